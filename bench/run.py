@@ -6,14 +6,21 @@ import campaigns
 import commands
 import learners
 import logs
+import study
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--threads", type=int, default=2)
-parser.add_argument("--only", choices=("learners", "commands", "logs", "campaigns"))
-arguments = parser.parse_args()
 
-print("Times are measured on this machine. The tables are simulated.\n")
-for part in (learners, commands, logs, campaigns):
-    if arguments.only in (None, part.__name__):
-        part.report(arguments.threads)
-        print()
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--only", choices=("learners", "commands", "logs", "campaigns", "study"))
+    arguments = parser.parse_args()
+
+    print("Times are measured on this machine. The tables are simulated.\n")
+    for part in (learners, commands, logs, campaigns, study):
+        if arguments.only in (None, part.__name__):
+            part.report(arguments.threads)
+            print()
+
+
+if __name__ == "__main__":  # the workers of a pool import this file too
+    main()

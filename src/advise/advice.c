@@ -198,5 +198,10 @@ scast_status advise(struct advice *out, struct arena *arena, const struct model 
     find_nearest(out, model);
     const struct axis *counts = &model->grid.counts;
     out->more_may_help = out->chosen->layout.count == counts->value[counts->length - 1];
-    return SCAST_OK;
+    if (!question->explains)
+        return SCAST_OK;
+    out->explanation = ARENA_NEW(arena, struct explanation, 1);
+    return out->explanation ? explain(out->explanation, model, question, out->tolerance,
+                                      out->chosen->layout.count, err)
+                            : FAIL_MEMORY(err);
 }

@@ -2,7 +2,7 @@
 #ifndef ADVISE_ADVICE_H
 #define ADVISE_ADVICE_H
 
-#include "advise/question.h"
+#include "advise/explanation.h"
 
 enum { NEAREST_SHOWN = 3 };
 
@@ -51,6 +51,7 @@ struct advice {
     struct open_feature open[MAX_FEATURES];
     size_t nearest_count;
     const struct curve *nearest[NEAREST_SHOWN];
+    struct explanation *explanation; /* if the question asked for one; else NULL */
 };
 
 /* The advice lives in `arena`, and points into the model and the question's schema. */

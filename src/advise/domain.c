@@ -34,10 +34,7 @@ static double procs_per_node(const struct pattern *pattern)
 
 bool mostly_sweeps(const struct curve_set *set)
 {
-    size_t sweeps = 0;
-    for (size_t i = 0; i < set->count; i++)
-        sweeps += curve_is_sweep(&set->curves[i]);
-    return 2 * sweeps >= set->count;
+    return 2 * count_sweeps(set) >= set->count;
 }
 
 void domain_build(struct domain *out, const struct curve_set *set)

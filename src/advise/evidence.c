@@ -34,8 +34,9 @@ static bool keep_curves(struct evidence *out, struct arena *arena, struct arena 
     return !arena->failed;
 }
 
-static double find_usual_gap(const struct matrix *x)
+double evidence_usual_gap(const struct evidence *evidence)
 {
+    const struct matrix *x = &evidence->x;
     if (x->rows < 2)
         return 0;
     double gaps[GAPS_SAMPLED];
@@ -72,7 +73,7 @@ scast_status evidence_build(struct evidence *out, struct arena *arena, const str
     if (!kept)
         return FAIL_MEMORY(err);
     TRY(encode_curves(&out->x, arena, encoder, out->curves, out->count, err));
-    out->usual_gap = find_usual_gap(&out->x);
+
     out->usual_spread = find_usual_spread(out);
     return SCAST_OK;
 }

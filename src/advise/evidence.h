@@ -11,12 +11,15 @@ struct evidence {
     size_t count;
     struct curve *curves; /* in the order of pattern_compare */
     struct matrix x;      /* their patterns, encoded */
-    double usual_gap;     /* nine in ten have another within this distance */
+    double usual_gap;     /* nine in ten have another within this distance; 0 in a classifier */
     double usual_spread;  /* of the logarithm of repeated runs */
 };
 
 scast_status evidence_build(struct evidence *out, struct arena *arena, const struct curve_set *set,
                             const struct encoder *encoder, uint64_t seed, scast_error *err);
+
+/* For `usual_gap`, which only a model of curves has use for. */
+double evidence_usual_gap(const struct evidence *evidence);
 
 /* The curve of exactly this pattern, or NULL. */
 const struct curve *evidence_find(const struct evidence *evidence, const struct pattern *pattern);

@@ -6,20 +6,13 @@
 static double correlation_with_count(const struct curve_set *set, size_t feature)
 {
     enum feature_kind kind = set->setting->schema.features[feature].kind;
-    double mean[2] = {0, 0};
-    double products[3] = {0, 0, 0};
+    struct covariation sums = {0};
     for (size_t i = 0; i < set->count; i++) {
         double value = set->curves[i].pattern.value[feature];
-        double x = (kind == KIND_WHOLE || kind == KIND_SIZE ? log(value) : value) - mean[0];
-        double y = count_position(set->curves[i].points->layout.count) - mean[1];
-        double weight = (double)i / (double)(i + 1);
-        products[0] += weight * x * x;
-        products[1] += weight * y * y;
-        products[2] += weight * x * y;
-        mean[0] += x / (double)(i + 1);
-        mean[1] += y / (double)(i + 1);
+        covariation_add(&sums, kind == KIND_WHOLE || kind == KIND_SIZE ? log(value) : value,
+                        count_position(set->curves[i].points->layout.count));
     }
-    return products[0] > 0 ? products[2] / sqrt(products[0] * products[1]) : NAN;
+    return correlation_of(&sums);
 }
 
 static scast_status check_lone_runs(const struct curve_set *set, scast_error *err)
@@ -75,6 +68,7 @@ static scast_status fit(struct model *model, const struct curve_set *set, scast_
     if (!model_has_curves(model))
         return classifier_fit(&model->classifier, &model->arena, set, &model->encoder, options,
                               err);
+    model->evidence.usual_gap = evidence_usual_gap(&model->evidence);
     struct forest_options forest = {EXTRA_TREES, options->trees, options->threads, options->seed,
                                     is_mostly_single_runs(set) ? SIZE_MAX : 0};
     return curve_model_fit(&model->curve, &model->arena, set, &model->encoder, &model->grid, forest,

@@ -56,11 +56,18 @@ double student_95(size_t degrees)
     return NORMAL_95 + 2.3723 * inverse + 2.8225 * inverse * inverse;
 }
 
-struct estimate estimate_mean(const double *values, size_t count)
+struct estimate estimate_signed_mean(const double *values, size_t count)
 {
     double mean = mean_of(values, count);
     double margin = student_95(count - 1) * deviation_of(values, count) / sqrt((double)count);
-    return (struct estimate){mean, margin > mean ? 0 : mean - margin, mean + margin};
+    return (struct estimate){mean, mean - margin, mean + margin};
+}
+
+struct estimate estimate_mean(const double *values, size_t count)
+{
+    struct estimate estimate = estimate_signed_mean(values, count);
+    estimate.low = estimate.low < 0 ? 0 : estimate.low;
+    return estimate;
 }
 
 struct estimate estimate_share(const double *values, size_t count)
@@ -71,4 +78,32 @@ struct estimate estimate_share(const double *values, size_t count)
     double margin = sqrt(pull * share * (1 - share) + pull * pull / 4) / (1 + pull);
     return (struct estimate){share, fmin(share, fmax(0, centre - margin)),
                              fmax(share, fmin(1, centre + margin))};
+}
+
+struct quartiles quartiles_of(double *values, size_t count)
+{
+    if (count == 0)
+        return (struct quartiles){NAN, NAN, NAN, NAN, NAN};
+    sort_doubles(values, count);
+    return (struct quartiles){values[0], quantile_of_sorted(values, count, 0.25),
+                              quantile_of_sorted(values, count, 0.5),
+                              quantile_of_sorted(values, count, 0.75), values[count - 1]};
+}
+
+void covariation_add(struct covariation *sums, double x, double y)
+{
+    double weight = sums->count / (sums->count + 1);
+    sums->count++;
+    x -= sums->mean_x;
+    y -= sums->mean_y;
+    sums->xx += weight * x * x;
+    sums->yy += weight * y * y;
+    sums->xy += weight * x * y;
+    sums->mean_x += x / sums->count;
+    sums->mean_y += y / sums->count;
+}
+
+double correlation_of(const struct covariation *sums)
+{
+    return sums->xx > 0 && sums->yy > 0 ? sums->xy / sqrt(sums->xx) / sqrt(sums->yy) : NAN;
 }

@@ -6,6 +6,7 @@
 #include "formats/table_options.h"
 #include "fs/driver.h"
 #include "report/page.h"
+#include "study/splits.h"
 
 enum command_bit {
     TRAIN = 1,
@@ -21,6 +22,7 @@ enum command_bit {
     APPLY = 1024,
     UNDO = 2048,
     DOCTOR = 4096,
+    REPORT = 8192,
 };
 
 struct command {
@@ -38,7 +40,11 @@ struct arguments {
     struct train_options training;
     bool tolerance_given;
     bool wanted[ALGORITHM_COUNT]; /* none, if --algorithm was not given */
-    size_t seed, folds, repeats;
+    size_t seed, folds, repeats;  /* the last is 0 if it was not given */
+    enum protocol protocol;
+    unsigned parts; /* of a study; none if --study was not given */
+    const char *test;
+    struct file_layout current_steps;
     const char *output;
 
     const char *model, *config, *filesystem, *directory, *patterns;
@@ -52,7 +58,7 @@ struct arguments {
     uint32_t counts[MAX_ALLOWED_COUNTS];
     size_t count_count;
     uint64_t stripe_size;
-    bool has_current;
+    bool has_current, explain;
     struct layout current;
 
     const char *sacct;

@@ -84,7 +84,8 @@ static scast_status answer(struct job *job, struct pattern_list *list, struct sc
                                    .fs_types = fs_types_to_show(job),
                                    .directory = a->directory ? a->directory : "DIR",
                                    .unicode = terminal_has_unicode(),
-                                   .total = list->count};
+                                   .total = list->count,
+                                   .explains = a->explain};
     size_t outside = 0;
     advice_report_begin(&job->page, &report);
     for (size_t i = 0; i < list->count; i++) {

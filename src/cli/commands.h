@@ -10,7 +10,7 @@
 #include "cli/arguments.h"
 #include "fs/apply.h"
 #include "site/config.h"
-#include "study/held_out.h"
+#include "study/study.h"
 
 /* What a command works with. main frees it, so a command may return at any point. */
 struct job {
@@ -18,7 +18,7 @@ struct job {
     struct notes notes;
     struct page page;
     struct arena arena;
-    struct measurements runs;
+    struct measurements runs, second_runs;
     struct curve_set curves;
     struct model *model;
     struct site_section site;                /* all zero unless stripecast.conf chose the model */
@@ -28,11 +28,14 @@ struct job {
     struct place place;
     struct targets targets;
     struct campaign campaign;
+    struct study study;
+    bool logs_stages; /* also where no terminal shows progress */
 };
 
 scast_status run_train(struct job *job, scast_error *err);
 scast_status run_advise(struct job *job, scast_error *err);
 scast_status run_evaluate(struct job *job, scast_error *err);
+scast_status run_report(struct job *job, scast_error *err);
 scast_status run_summarize(struct job *job, scast_error *err);
 scast_status run_describe(struct job *job, scast_error *err);
 
@@ -68,6 +71,10 @@ scast_status load_site(struct fs_choice *out, struct job *job, const char *direc
                        scast_error *err);
 scast_status load_model_of_site(struct job *job, scast_error *err);
 
+/* The section for the file system that the runs name, or that --filesystem does, if there is one.
+ */
+scast_status load_site_of_runs(struct job *job, scast_error *err);
+
 /* NULL if it is not set, or empty. */
 const char *variable(const char *name);
 
@@ -79,10 +86,17 @@ scast_status make_log_schema(const struct schema **out, struct job *job, scast_e
 scast_status apply_question_flags(struct question *question, struct schema *schema,
                                   const struct arguments *a, scast_error *err);
 
+/* outputs.c. The first refuses an -o that is missing, is an input, or cannot be written. The last
+ * frees the page. */
+scast_status check_output(const struct arguments *a, const char *what, const char *example,
+                          scast_error *err);
+struct phrase list_sources(const struct arguments *a);
+scast_status save_page(struct page *page, const char *path, scast_error *err);
+
 /* terminal.c */
 void print_note(void *job, enum note_level level, const char *text);
 void print_error(const char *text);
-void print_progress(void *job, size_t done, size_t total);
+void print_progress(void *job, const char *stage, size_t done, size_t total);
 void print_logs_read(void *job, size_t logs); /* SIZE_MAX clears the line */
 void print_trial(const struct job *job, const struct campaign *campaign);
 

@@ -96,6 +96,21 @@ scast_status load_site(struct fs_choice *out, struct job *job, const char *direc
     return SCAST_OK;
 }
 
+scast_status load_site_of_runs(struct job *job, scast_error *err)
+{
+    const struct arguments *a = &job->arguments;
+    const char *name = a->filesystem ? a->filesystem : job->runs.setting.origin[ORIGIN_FILESYSTEM];
+    char config[PATH_MAX];
+    bool is_asked = a->filesystem || a->config;
+    if ((*name || is_asked) && find_config(config, a))
+        TRY(site_find(&job->site, config, *name ? name : NULL, NULL, false, err));
+    if (is_asked && !*job->site.name)
+        return FAIL(err, SCAST_EINPUT, "stripecast.conf has no section %s",
+                    *name ? phrase_of("[%s]", shown(name).text).text
+                          : "that is the only one; choose with --filesystem");
+    return SCAST_OK;
+}
+
 scast_status load_model_of_site(struct job *job, scast_error *err)
 {
     const char *path = job->arguments.model ? job->arguments.model : variable("STRIPECAST_MODEL");
@@ -119,6 +134,7 @@ scast_status apply_question_flags(struct question *question, struct schema *sche
     question->counts = a->count_count ? a->counts : NULL;
     question->count_count = a->count_count;
     question->stripe_size = a->stripe_size;
+    question->explains = a->explain;
     question->has_current = a->has_current;
     question->current = a->current;
     for (size_t i = 0; i < a->feature_count; i++)

@@ -71,7 +71,8 @@ scast_status run_advise_log(struct job *job, scast_error *err)
     struct log_advice advice;
     TRY(advise_only_log(&advice, job, err));
     TRY(make_log_schema(&schema, job, err));
-    report_log_advice(&job->page, job->arguments.format, job->sides[0].runs, &advice, schema);
+    report_log_advice(&job->page, job->arguments.format, job->arguments.explain, job->sides[0].runs,
+                      &advice, schema);
     return SCAST_OK;
 }
 
@@ -199,6 +200,8 @@ scast_status run_audit(struct job *job, scast_error *err)
     if (a->merge && (a->shard_count || a->model || a->ppn || a->sacct))
         return FAIL(err, SCAST_EINVAL,
                     "--merge only adds up; give --shard, -m, --ppn and --sacct to the shards");
+    if (a->output)
+        TRY(check_output(a, "page", "PAGE.html", err));
     struct ledger *ledger = ARENA_NEW(&job->arena, struct ledger, 1);
     if (!ledger)
         return FAIL_MEMORY(err);
@@ -212,6 +215,12 @@ scast_status run_audit(struct job *job, scast_error *err)
     if (status == SCAST_OK) {
         ledger_rank(ledger);
         report_audit(&job->page, &(struct audit_report){a->format, a->top, a->anonymize}, ledger);
+    }
+    if (status == SCAST_OK && a->output) {
+        struct page html = {0};
+        report_audit(&html, &(struct audit_report){.top = a->top, a->anonymize, .as_page = true},
+                     ledger);
+        status = save_page(&html, a->output, err);
     }
     ledger_free(ledger);
     return status;

@@ -78,15 +78,30 @@ static const struct entry {
       "It reads every Darshan log below the folders, and skips and names the bad ones. Without a "
       "model it ranks by time in I/O.",
       "  stripecast audit /logs/2026 -m site.model --ppn 64\n"
+      "  stripecast audit /logs/2026 -m site.model --ppn 64 -o audit.html\n"
       "  stripecast audit /logs -m site.model --shard 3/16 --format json >shard-3.json\n"
       "  stripecast audit --merge shard-*.json --anonymize --format csv\n"},
      run_audit},
     {{EVALUATE, "evaluate", "FILE... [OPTION...]",
       "Score models on patterns that they have not seen",
-      "Beside them stand each fixed count and an oracle that knows the measurements.",
-      "  stripecast evaluate runs.csv\n"
+      "Beside them stand each fixed count, the published rules of thumb, the site's default, and "
+      "an "
+      "oracle that knows the measurements. The parts of --study are scorecard; best-counts, "
+      "correlations, variability, pca, scenarios, features and importance (together: paper); and "
+      "protocols, noise, learning, extrapolation, coverage and defaults.",
+      "  stripecast evaluate runs.csv --current 4\n"
+      "  stripecast evaluate runs.csv --protocol paper --study paper\n"
+      "  stripecast evaluate runs.csv --study defaults\n"
+      "  stripecast evaluate runs.csv --test applications.csv\n"
       "  stripecast evaluate runs.csv --algorithm curve,rf --repeats 10 --format json\n"},
      run_evaluate},
+    {{REPORT, "report", "FILE... -o PAGE.html [OPTION...]",
+      "Write a page that shows whether a model is worth trusting",
+      "It has the verdict, the scorecard, the default to set, and the whole study as charts. The "
+      "page is one file that loads nothing, so it can be mailed.",
+      "  stripecast report runs.csv -o site.html --current 4\n"
+      "  stripecast report runs.csv -o site.html --current 4M=1,64M=4,16\n"},
+     run_report},
     {{SUMMARIZE, "summarize", "FILE... [OPTION...]",
       "Show the measured curves and their best counts",
       "Use it to check that a table is read as you meant it.",
@@ -120,6 +135,7 @@ static void write_overview(struct page *page)
     page_add(page,
              "\nExamples:\n"
              "  stripecast calibrate /scratch/me --budget 4h -o runs.csv\n"
+             "  stripecast report runs.csv -o site.html\n"
              "  stripecast train runs.csv -o site.model\n"
              "  stripecast advise -m site.model --nodes 4 --procs 8 --filestrategy shared-file\n"
              "  stripecast advise -m site.model job.darshan\n"
@@ -162,6 +178,8 @@ static scast_status dispatch(struct job *job, char **words, scast_error *err)
 static void job_free(struct job *job)
 {
     campaign_free(&job->campaign);
+    study_free(&job->study);
+    measurements_free(&job->second_runs);
     place_close(&job->place);
     free(job->targets.list);
     model_free(job->model);

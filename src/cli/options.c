@@ -5,6 +5,7 @@
 #include "audit/ledger.h"
 #include "base/parallel.h"
 #include "fs/fs.h"
+#include "study/study.h"
 
 #define TAKER(name)                                                                                \
     static scast_status name(struct arguments *a, const struct option_row *row, const char *text,  \
@@ -106,9 +107,10 @@ TAKER(take_decimal)
 
 TAKER(take_protocol)
 {
-    (void)a;
     size_t choice;
-    return read_choice(&choice, row, text, err);
+    TRY(read_choice(&choice, row, text, err));
+    a->protocol = (enum protocol)choice;
+    return SCAST_OK;
 }
 
 static scast_status read_share(double *out, const char *text, scast_error *err)
@@ -170,6 +172,26 @@ TAKER(take_algorithms)
         a->wanted[a->training.algorithm] = true;
     } while (*text && row->commands == EVALUATE);
     return *text ? FAIL(err, SCAST_EINVAL, "a model has one algorithm") : SCAST_OK;
+}
+
+TAKER(take_parts)
+{
+    (void)row;
+    do {
+        struct phrase name = next_item(&text);
+        unsigned bits = text_same_but_for_case(name.text, "all") ? ALL_PARTS | 1U << PART_SCORECARD
+                        : text_same_but_for_case(name.text, "paper")
+                            ? PAPER_PARTS | 1U << PART_SCORECARD
+                            : 0;
+        for (unsigned part = 0; part <= PART_SCORECARD; part++)
+            if (strcmp(folded(name.text).text, folded(part_name((enum part)part)).text) == 0)
+                bits = 1U << part;
+        if (!bits)
+            return FAIL(err, SCAST_EINVAL, "'%s' is not all, paper, or the name of a part",
+                        shown(name.text).text);
+        a->parts |= bits;
+    } while (*text);
+    return SCAST_OK;
 }
 
 TAKER(take_counts)
@@ -235,6 +257,32 @@ TAKER(take_current)
     return text[length] ? size_parse(&a->current.stripe_size, text + length + 1, err) : SCAST_OK;
 }
 
+/* One layout, or a progressive one such as 4M=1,64M=4,16. */
+TAKER(take_default)
+{
+    struct file_layout *steps = &a->current_steps;
+    uint64_t end = 0;
+    for (steps->count = 0; end != TO_END_OF_FILE; steps->count++) {
+        struct phrase item = next_item(&text);
+        char *equals = strchr(item.text, '=');
+        uint64_t before = end;
+        end = TO_END_OF_FILE;
+        if (equals) {
+            *equals = '\0';
+            TRY(size_parse(&end, item.text, err));
+        }
+        if (end <= before || !equals != !*text || steps->count == MAX_COMPONENTS)
+            return FAIL(
+                err, SCAST_EINVAL,
+                "write a count, or rising sizes with the count up to each and then the last "
+                "count: 4M=1,64M=4,16");
+        TRY(take_current(a, row, equals ? equals + 1 : item.text, err));
+        steps->components[steps->count] =
+            (struct component){end, a->current.stripe_size, a->current.count};
+    }
+    return SCAST_OK;
+}
+
 TAKER(take_fs)
 {
     size_t choice;
@@ -276,7 +324,8 @@ TAKER(take_rule)
 #define AT(field) offsetof(struct arguments, field)
 
 enum {
-    RUNS = TRAIN | EVALUATE | SUMMARIZE | CALIBRATE,
+    STUDIES = EVALUATE | REPORT,
+    RUNS = TRAIN | STUDIES | SUMMARIZE | CALIBRATE,
     TABLES = RUNS | ADVISE,
     LOGS = INSPECT | COMPARE | AUDIT,
     MODELS = ADVISE | DESCRIBE | COMPARE | AUDIT,
@@ -303,6 +352,8 @@ const struct option_row OPTIONS[] = {
 
     {"output", 'o', "MODEL", TRAIN, GROUP_OWN, take_text, AT(output), "the file to write"},
     {"output", 'o', "FILE", CALIBRATE, GROUP_OWN, take_text, AT(output), "the table to write (default calibration.csv)"},
+    {"output", 'o', "PAGE.html", REPORT, GROUP_OWN, take_text, AT(output), "the file to write"},
+    {"output", 'o', "PAGE.html", AUDIT, GROUP_OWN, take_text, AT(output), "write a page as well"},
     {"budget", 0, "TIME", CALIBRATE, GROUP_OWN, take_time, AT(budget), "stop after this long, such as 4h"},
     {"max-runs", 0, "N", CALIBRATE, GROUP_OWN, take_whole, RUN_LIMIT, "stop after this many"},
     {"max-bytes", 0, "SIZE", CALIBRATE, GROUP_OWN, take_size, AT(max_bytes), "move no more than this"},
@@ -318,21 +369,25 @@ const struct option_row OPTIONS[] = {
     {"algorithm", 0, "LIST", EVALUATE, GROUP_OWN, take_algorithms, 0, "of curve, rf, et, gb, knn (default all)"},
     {"tolerance", 0, "SHARE", RUNS, GROUP_OWN, take_tolerance, 0, "of the peak to give up (default 0.1)"},
     {"tolerance", 0, "SHARE", JOBS | AUDIT, GROUP_OWN, take_tolerance, 0, "of the peak to give up (default as trained)"},
-    {"trees", 0, "N", TRAIN | EVALUATE, GROUP_OWN, take_whole, TREES, "in a forest, or rounds of gb (default 100)"},
-    {"neighbours", 0, "N", TRAIN | EVALUATE, GROUP_OWN, take_whole, NEIGHBOURS, "that vote in knn (default 5)"},
-    {"folds", 0, "N", TRAIN | EVALUATE, GROUP_OWN, take_whole, FOLDS, "of patterns to hold out (default 10)"},
-    {"repeats", 0, "N", EVALUATE, GROUP_OWN, take_whole, REPEATS, "shuffles of the folds (default 5)"},
-    {"protocol", 0, "held-out", EVALUATE, GROUP_OWN, take_protocol, 0, "whole patterns are held out (default)"},
+    {"trees", 0, "N", TRAIN | STUDIES, GROUP_OWN, take_whole, TREES, "in a forest, or rounds of gb (default 100)"},
+    {"neighbours", 0, "N", TRAIN | STUDIES, GROUP_OWN, take_whole, NEIGHBOURS, "that vote in knn (default 5)"},
+    {"folds", 0, "N", TRAIN | STUDIES, GROUP_OWN, take_whole, FOLDS, "of patterns to hold out (default 10)"},
+    {"repeats", 0, "N", STUDIES, GROUP_OWN, take_whole, REPEATS, "shuffles (default 5; paper: 10)"},
+    {"protocol", 0, "held-out|paper", EVALUATE, GROUP_OWN, take_protocol, 0, "the paper's tests on patterns that it saw"},
+    {"study", 0, "all|paper|LIST", EVALUATE, GROUP_OWN, take_parts, 0, "the parts to show (default scorecard)"},
+    {"test", 0, "FILE", EVALUATE, GROUP_OWN, take_text, AT(test), "a second table, of runs or of patterns"},
+    {"current", 0, "N|SIZE=N,...,N", STUDIES, GROUP_OWN, take_default, 0, "the site's default: 4, or 4M=1,64M=4,16"},
+    {"explain", 0, NULL, ADVISE, GROUP_OWN, take_switch, AT(explain), "what moved the answer, and what would alter it"},
     {"counts", 0, "LIST", JOBS | AUDIT, GROUP_OWN, take_counts, 0, "to choose from, such as 1,2,4 or 1-16"},
     {"stripe-size", 0, "SIZE", JOBS, GROUP_OWN, take_size, AT(stripe_size), "keep to this one"},
     {"current", 0, "N[:SIZE]", ADVISE | AUDIT, GROUP_OWN, take_current, 0, "the layout now, where no log shows it"},
     {"dir", 0, "DIR", ADVISE | DESCRIBE, GROUP_OWN, take_text, AT(directory), "where the job's files go"},
     {"fs-type", 0, "lustre|beegfs7|beegfs8", ADVISE | AUDIT, GROUP_OWN, take_fs, 0, "show only its command"},
-    {"filesystem", 0, "NAME", MODELS, GROUP_OWN, take_text, AT(filesystem), "the section of stripecast.conf"},
-    {"config", 0, "FILE", MODELS, GROUP_OWN, take_text, AT(config), "instead of the usual stripecast.conf"},
+    {"filesystem", 0, "NAME", MODELS | STUDIES, GROUP_OWN, take_text, AT(filesystem), "the section of stripecast.conf"},
+    {"config", 0, "FILE", MODELS | STUDIES, GROUP_OWN, take_text, AT(config), "instead of the usual stripecast.conf"},
     {"no-traces", 0, NULL, JOBS | INSPECT | COMPARE, GROUP_OWN, take_switch, AT(no_traces), "pass over a log's DXT, which can be huge"},
     {"noise", 0, "SHARE", COMPARE, GROUP_OWN, take_noise, 0, "by which runs vary, such as 0.1"},
-    {"top", 0, "N", AUDIT, GROUP_OWN, take_whole, TOP, "rows of each ranking in text (default 10)"},
+    {"top", 0, "N", AUDIT, GROUP_OWN, take_whole, TOP, "rows of each ranking for people (default 10)"},
     {"anonymize", 0, NULL, AUDIT, GROUP_OWN, take_switch, AT(anonymize), "show no program, user or path"},
     {"shard", 0, "I/N", AUDIT, GROUP_OWN, take_shard, 0, "take one of N parts of the logs"},
     {"merge", 0, NULL, AUDIT, GROUP_OWN, take_switch, AT(merge), "join the JSON of all N shards"},

@@ -34,14 +34,15 @@ void print_logs_read(void *job, size_t logs)
                       logs == SIZE_MAX ? "" : phrase_of("Read %zu logs", logs).text);
 }
 
-void print_progress(void *job, size_t done, size_t total)
+void print_progress(void *context, const char *stage, size_t done, size_t total)
 {
-    if (!shows_progress(job))
-        return;
-    if (done < total)
-        (void)fprintf(stderr, "\rScoring on held-out patterns: %zu of %zu fits", done, total);
-    else
-        (void)fprintf(stderr, "\r%60s\r", "");
+    const struct job *job = context;
+    if (shows_progress(job))
+        (void)fprintf(stderr, "%-60s\r",
+                      done < total ? phrase_of("%s: %zu of %zu fits", stage, done, total).text
+                                   : "");
+    else if (job->logs_stages && !job->arguments.quiet && done == 1)
+        (void)fprintf(stderr, "%s: %zu fits\n", stage, total);
 }
 
 /* A line a run, so that a batch job's log has them too. */

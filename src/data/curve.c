@@ -128,6 +128,14 @@ bool curve_is_sweep(const struct curve *curve)
     return curve->points[0].layout.count != curve->points[curve->length - 1].layout.count;
 }
 
+size_t count_sweeps(const struct curve_set *set)
+{
+    size_t sweeps = 0;
+    for (size_t i = 0; i < set->count; i++)
+        sweeps += curve_is_sweep(&set->curves[i]);
+    return sweeps;
+}
+
 bool curve_failed_at(const struct curve *curve, uint32_t count)
 {
     for (size_t i = 0; i < curve->failed_count; i++)

@@ -39,6 +39,8 @@ scast_status curves_build(struct curve_set *out, struct arena *arena,
 /* Whether it was measured at two counts or more, and so has something to say about the count. */
 bool curve_is_sweep(const struct curve *curve);
 
+size_t count_sweeps(const struct curve_set *set);
+
 bool curve_failed_at(const struct curve *curve, uint32_t count);
 
 /* The curve of exactly this pattern among sorted ones, or NULL. */

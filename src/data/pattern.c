@@ -71,6 +71,23 @@ scast_status pattern_check(const struct pattern *pattern, scast_error *err)
     return SCAST_OK;
 }
 
+struct pattern pattern_with(struct pattern pattern, size_t feature, double value)
+{
+    pattern.value[feature] = value;
+    if (pattern.value[FEATURE_PROCS] < pattern.value[FEATURE_NODES])
+        pattern.value[feature == FEATURE_NODES ? FEATURE_PROCS : FEATURE_NODES] = value;
+    return pattern;
+}
+
+double pattern_file_size(const struct pattern *pattern)
+{
+    const double *value = pattern->value;
+    if (!is_known(value[FEATURE_FILESTRATEGY]))
+        return NAN;
+    return value[FEATURE_TOTALDATA] /
+           (value[FEATURE_FILESTRATEGY] == SHARED_FILE ? 1 : value[FEATURE_PROCS]);
+}
+
 scast_status pattern_apply_ppn(struct pattern *pattern, double ppn, scast_error *err)
 {
     double *nodes = &pattern->value[FEATURE_NODES];

@@ -72,6 +72,12 @@ int pattern_compare(const struct pattern *a, const struct pattern *b);
 /* Refuses what no job can do, such as more nodes than processes. */
 scast_status pattern_check(const struct pattern *pattern, scast_error *err);
 
+/* With one feature changed. Where that leaves more nodes than processes, the other gives way. */
+struct pattern pattern_with(struct pattern pattern, size_t feature, double value);
+
+/* The bytes in one of its files; NaN if the pattern does not tell. */
+double pattern_file_size(const struct pattern *pattern);
+
 /* Derives nodes or procs from the other and the processes per node, or checks that they agree. */
 scast_status pattern_apply_ppn(struct pattern *pattern, double ppn, scast_error *err);
 

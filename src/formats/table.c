@@ -190,6 +190,21 @@ struct listing {
     const struct setting *setting;
 };
 
+static void look_beyond_features(struct pattern_list *list, struct reading *r)
+{
+    for (size_t i = 0; i < r->sheet.width; i++) {
+        struct column *column = &r->columns[i];
+        list->has_results |=
+            column->heading.role == ROLE_BANDWIDTH || column->heading.role == ROLE_RUNTIME;
+        if (column->role == NO_ROLE &&
+            text_same_but_for_case(r->sheet.headings[i], "application")) {
+            column->dismissed = true;
+            text_append(list->rows[list->count].name, NAME_SIZE, "%s",
+                        shown(cell_text(r, column)).text);
+        }
+    }
+}
+
 static scast_status take_pattern(void *context, struct reading *r, struct unused_watch *watch,
                                  scast_error *err)
 {
@@ -211,7 +226,8 @@ static scast_status take_pattern(void *context, struct reading *r, struct unused
              r->name.text, r->sheet.row->rows_passed, plural(r->sheet.row->rows_passed), line);
     if (!array_reserve(&list->rows, &list->capacity, list->count + 1, sizeof *list->rows))
         return FAIL_MEMORY(err);
-    list->rows[list->count].line = line;
+    list->rows[list->count] = (struct pattern_row){.line = line};
+    look_beyond_features(list, r);
     return read_pattern(&list->rows[list->count++].pattern, r, err);
 }
 

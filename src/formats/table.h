@@ -16,9 +16,11 @@ scast_status table_load_runs(struct measurements *out, const char *const *paths,
 struct pattern_list {
     struct pattern_row {
         struct pattern pattern;
-        size_t line; /* 0 if it is from no file */
+        size_t line;          /* 0 if it is from no file */
+        char name[NAME_SIZE]; /* from a column 'application'; else "" */
     } * rows;
     size_t count, capacity;
+    bool has_results; /* the file has a column of them, which was passed over */
 };
 
 /* Reads one pattern a row, in order. `setting` is a copy of a model's: its schema gains any levels

@@ -94,7 +94,8 @@ static scast_status plant_tree(void *context, size_t index, size_t worker, scast
     }
     out->mixture_count = mixtures;
     out->mixtures = ARENA_NEW(&g->kept, float, (mixtures * forest->outputs));
-    if (!out->mixtures)
+    out->gains = arena_copy(&g->kept, g->gains, p->data.columns, sizeof *g->gains);
+    if (g->kept.failed)
         return FAIL_MEMORY(err);
     for (size_t m = 0; m < mixtures; m++)
         mix(out->mixtures + m * forest->outputs, forest, g, g->spans[mixed_nodes[m]]);
@@ -237,6 +238,24 @@ void forest_predict(const struct forest *forest, const float *x, double *outputs
     }
     for (size_t k = 0; k < forest->outputs; k++)
         outputs[k] /= (double)forest->tree_count;
+}
+
+static void add_shares(double *sums, const double *values, size_t count)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += values[i];
+    for (size_t i = 0; i < count && total > 1e-9; i++)
+        sums[i] += larger(values[i], 0) / total;
+}
+
+void forest_importances(const struct forest *forest, size_t columns, double *importances)
+{
+    double sums[MAX_COLUMNS] = {0};
+    for (size_t t = 0; t < forest->tree_count; t++)
+        add_shares(sums, forest->trees[t].gains, columns);
+    memset(importances, 0, columns * sizeof *importances);
+    add_shares(importances, sums, columns);
 }
 
 void forest_codec(struct codec *codec, struct forest *forest, size_t columns, size_t outputs)

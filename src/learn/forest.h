@@ -18,6 +18,7 @@ struct forest_tree {
     struct tree tree;
     size_t mixture_count;
     float *mixtures; /* the values of leaves that hold several prototypes */
+    double *gains;   /* of each column; they are not stored */
 };
 
 /* Nearly every leaf holds one class or one row, so it links to a prototype that all trees share.
@@ -43,6 +44,10 @@ scast_status forest_fit_values(struct forest *out, struct arena *arena, const st
                                struct forest_options options, scast_error *err);
 
 void forest_predict(const struct forest *forest, const float *x, double *outputs);
+
+/* The mean decrease in impurity (MDI) by each column. They add up to 1, or are all 0 if no tree has
+ * a split. Not for a forest that was loaded. */
+void forest_importances(const struct forest *forest, size_t columns, double *importances);
 
 void forest_codec(struct codec *codec, struct forest *forest, size_t columns, size_t outputs);
 

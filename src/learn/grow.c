@@ -140,14 +140,17 @@ static void try_random_cut(struct split *best, struct grower *g, size_t c, struc
     offer(best, g, (struct split){0, c, bin, threshold});
 }
 
-static bool gains_enough(const struct grower *g, const struct split *split)
+static double gain_of(const struct grower *g, const struct split *split)
 {
-    if (g->rules.least_gain == 0)
-        return split->score >= 0;
     double squares = 0;
     for (size_t k = 1; k <= g->outputs; k++)
         squares += g->total[k] * g->total[k];
-    return split->score - squares / (g->total[0] + g->rules.ridge) > g->rules.least_gain;
+    return split->score - squares / (g->total[0] + g->rules.ridge);
+}
+
+static bool gains_enough(const struct grower *g, const struct split *split)
+{
+    return g->rules.least_gain == 0 ? split->score >= 0 : gain_of(g, split) > g->rules.least_gain;
 }
 
 /* `columns` lists every column once, and is shuffled as far as needed. */
@@ -227,9 +230,11 @@ static uint32_t partition(struct grower *g, struct span span, const struct split
 
 void grow_tree(struct grower *grower, struct random *random)
 {
-    uint8_t columns[MAX_COLUMNS];
-    for (size_t c = 0; c < MAX_COLUMNS; c++)
+    uint8_t columns[MAX_COLUMNS] = {0};
+    for (size_t c = 0; c < grower->data->columns; c++) {
         columns[c] = (uint8_t)c;
+        grower->gains[c] = 0;
+    }
     uint32_t rows = 0;
     for (uint32_t row = 0; row < grower->data->rows; row++) {
         grower->order[rows] = row;
@@ -245,6 +250,7 @@ void grow_tree(struct grower *grower, struct random *random)
             grower->tree.nodes[node] = node_make(LEAF_COLUMN, 0, 0);
             continue;
         }
+        grower->gains[split.column] += gain_of(grower, &split);
         uint32_t middle = partition(grower, span, &split);
         grower->tree.nodes[node] = node_make(split.column, count, split.threshold);
         grower->spans[count++] = (struct span){span.begin, middle, span.depth + 1};

@@ -32,9 +32,10 @@ struct grower {
     float *weights; /* a row with none is left out */
     float *sums;    /* rows × outputs; NULL if a row's weight goes to the output of its label */
 
-    struct tree tree;   /* leaves are blank */
-    struct span *spans; /* for each node, its part of `order` */
-    uint32_t *order;    /* rows */
+    struct tree tree;          /* leaves are blank */
+    struct span *spans;        /* for each node, its part of `order` */
+    uint32_t *order;           /* rows */
+    double gains[MAX_COLUMNS]; /* by how much each column's splits raised the score */
 
     struct arena kept; /* for what the caller keeps of each tree */
     uint32_t *spare;

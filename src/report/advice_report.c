@@ -107,6 +107,8 @@ json_t *json_advice(const struct advice_report *report, const struct advice *adv
         nearest =
             json_then(nearest, json_curve(&model->setting, advice->nearest[i], advice->tolerance));
     object = json_with(object, "nearest", nearest);
+    if (advice->explanation)
+        object = json_with(object, "explanation", json_explanation(report->schema, advice));
     return json_with(object, "commands", json_commands(report, advice->chosen->layout));
 }
 
@@ -142,6 +144,8 @@ static void write_csv(struct page *page, const struct advice_report *report,
     csv_text(page, averaged);
     csv_text(page, matters);
     csv_number(page, report->line ? (double)report->line : NAN);
+    if (report->explains)
+        csv_explanation(page, report->schema, advice->explanation);
     csv_end_row(page);
 }
 
@@ -158,6 +162,8 @@ void advice_report_begin(struct page *page, const struct advice_report *report)
                                ? "runtime_s,runtime_low_s,runtime_high_s"
                                : "mib_s,low,high");
         csv_headings(page, "chance,gain,averaged_over,changes_answer,line");
+        if (report->explains)
+            csv_headings(page, EXPLANATION_HEADINGS);
         csv_end_row(page);
     }
 }
@@ -173,6 +179,8 @@ void advice_report_add(struct page *page, struct advice_report *report, const st
         write_advice(page, report, advice);
     } else {
         write_brief_advice(page, report, advice);
+        write_explanation(page, 3, report, advice);
+        page_repeat(page, "\n", report->explains);
     }
     report->written++;
 }

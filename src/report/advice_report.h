@@ -14,6 +14,7 @@ struct advice_report {
     bool unicode;                /* the terminal can draw blocks */
     size_t total, written;
     size_t line; /* of the current pattern in its file; 0 without one */
+    bool explains;
 };
 
 void advice_report_begin(struct page *page, const struct advice_report *report);
@@ -28,6 +29,14 @@ void write_advice(struct page *page, const struct advice_report *report,
                   const struct advice *advice);
 void write_brief_advice(struct page *page, const struct advice_report *report,
                         const struct advice *advice);
+
+/* explanation_report.c. All but the JSON accept advice without an explanation. */
+#define EXPLANATION_HEADINGS "usual_count,moved_by,smallest_change,count_after_change"
+void write_explanation(struct page *page, size_t indent, const struct advice_report *report,
+                       const struct advice *advice);
+json_t *json_explanation(const struct schema *schema, const struct advice *advice);
+void csv_explanation(struct page *page, const struct schema *schema,
+                     const struct explanation *explanation);
 
 /* Where a model came from, and its score. */
 void write_trust(struct page *page, const struct model *model);

@@ -263,6 +263,7 @@ void write_advice(struct page *page, const struct advice_report *report,
     page_paragraph(page, 0, "The aim is the fewest %s within %g%% of the peak.",
                    resource_word(setting->resource, 2), 100 * advice->tolerance);
     write_caveats(page, report, advice);
+    write_explanation(page, 0, report, advice);
 
     page_add(page, "\nNearest measured patterns, as %s:%s with a star at the best:\n",
              resource_word(setting->resource, 2), result_unit(setting));

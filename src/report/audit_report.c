@@ -1,24 +1,9 @@
-#include "report/audit_report.h"
+#include "report/audit_listing.h"
 
 #include <stdlib.h>
 
 #include "base/units.h"
 #include "report/fields.h"
-
-/* An application as it may be shown. */
-struct row {
-    size_t rank;
-    struct phrase program;
-    int64_t user;
-    const struct application *of;
-};
-
-struct listing {
-    const struct audit_report *report;
-    const struct ledger *ledger;
-    struct row *rows;
-    size_t by_nodes;
-};
 
 /* Numbers in order of appearance, since a hash of a name could be guessed. */
 static bool make_rows(struct row *rows, const struct ledger *ledger, bool anonymized)
@@ -38,8 +23,7 @@ static bool make_rows(struct row *rows, const struct ledger *ledger, bool anonym
     return has_room;
 }
 
-/* NAN where nothing is known of it: no nodes, or no model. */
-static double amount(const struct listing *l, const struct row *row, size_t sum)
+double amount(const struct listing *l, const struct row *row, size_t sum)
 {
     const double *sums = row->of->sums;
     bool is_of_nodes = sum > SUM_IN_IO && (sum - SUM_IN_IO) % 2 == 1;
@@ -49,8 +33,7 @@ static double amount(const struct listing *l, const struct row *row, size_t sum)
     return sums[sum] / sum_unit((enum sum)sum);
 }
 
-static const char *fix_text(const struct listing *l, const struct row *row, size_t kind,
-                            size_t text)
+const char *fix_text(const struct listing *l, const struct row *row, size_t kind, size_t text)
 {
     const char *found = row->of->fixes[kind].texts[text];
     return found && !(l->report->anonymized && text >= FIX_COMMAND) ? found : "";
@@ -85,8 +68,7 @@ static int compare_spare(const void *left, const void *right)
                            : (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-/* Returns how many hold any. */
-static size_t rank_by_spare(const struct listing *l)
+size_t rank_by_spare(const struct listing *l)
 {
     qsort(l->rows, l->ledger->count, sizeof *l->rows, compare_spare);
     size_t count = 0;
@@ -152,9 +134,8 @@ static void write_csv(struct page *page, const struct listing *l)
     }
 }
 
-static struct phrase hours_shown(const struct listing *l, const struct row *row, size_t sum)
+struct phrase hours_shown(double hours)
 {
-    double hours = amount(l, row, sum);
     return hours > 0 && hours < 0.01 ? phrase_of("<0.01") : figure_shown(hours);
 }
 
@@ -181,16 +162,16 @@ static void write_time_entry(struct page *page, const struct listing *l, const s
     char figures[512] = "";
     if (sums[SUM_RECOVER + n] > 0)
         text_append(figures, sizeof figures, "%s to recover (%s to %s%s), of ",
-                    hours_shown(l, row, SUM_RECOVER + n).text,
-                    hours_shown(l, row, SUM_RECOVER_LOW + n).text,
-                    hours_shown(l, row, SUM_RECOVER_HIGH + n).text,
+                    hours_shown(amount(l, row, SUM_RECOVER + n)).text,
+                    hours_shown(amount(l, row, SUM_RECOVER_LOW + n)).text,
+                    hours_shown(amount(l, row, SUM_RECOVER_HIGH + n)).text,
                     sums[SUM_UNSURE + n] > 0
                         ? phrase_of("; %.0f%% of it unsure",
                                     100 * sums[SUM_UNSURE + n] / sums[SUM_RECOVER + n])
                               .text
                         : "");
     text_append(figures, sizeof figures, "%s in I/O on %s.",
-                hours_shown(l, row, SUM_IN_IO + n).text, size_shown(sums[SUM_BYTES]).text);
+                hours_shown(amount(l, row, SUM_IN_IO + n)).text, size_shown(sums[SUM_BYTES]).text);
     if (sums[SUM_PARTIAL_JOBS] > 0)
         text_append(figures, sizeof figures, " Partial logs: %.0f.", sums[SUM_PARTIAL_JOBS]);
     write_entry(page, l, row, FIX_SPEED, figures);
@@ -244,10 +225,10 @@ static void write_text(struct page *page, const struct listing *l)
     size_t holders = rank_by_spare(l);
     page_add(page, "\nBY TARGETS HELD FOR NO GAIN\n%s", holders > 0 ? "" : "\nNone found.\n");
     for (size_t i = 0; i < size_min(holders, top); i++)
-        write_entry(
-            page, l, &l->rows[i], FIX_RELEASE,
-            phrase_of("%s target-hours.", hours_shown(l, &l->rows[i], SUM_SPARE_TARGETS).text)
-                .text);
+        write_entry(page, l, &l->rows[i], FIX_RELEASE,
+                    phrase_of("%s target-hours.",
+                              hours_shown(amount(l, &l->rows[i], SUM_SPARE_TARGETS)).text)
+                        .text);
     if (ledger->named_count > 0)
         page_add(page, "\nSKIPPED\n\n");
     for (size_t i = 0; i < size_min(ledger->named_count, top); i++)
@@ -263,6 +244,8 @@ void report_audit(struct page *page, const struct audit_report *report, const st
                               ledger_by_nodes(ledger)};
     if (!listing.rows || !make_rows(listing.rows, ledger, report->anonymized))
         page->failed = true;
+    else if (report->as_page)
+        write_audit_page(page, &listing);
     else if (report->format == FORMAT_JSON)
         write_json(page, &listing);
     else if (report->format == FORMAT_CSV)

@@ -9,6 +9,7 @@ struct audit_report {
     enum format format;
     size_t top;      /* rows of each ranking in text; JSON and CSV have all */
     bool anonymized; /* programs and users become numbers, and paths are left out */
+    bool as_page;    /* HTML, whatever the format */
 };
 
 /* The ledger is ranked. */

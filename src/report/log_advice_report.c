@@ -69,11 +69,13 @@ static void write_json(struct page *page, const struct job_profile *profile,
 }
 
 static void write_csv(struct page *page, const struct log_advice *advice,
-                      const struct schema *schema)
+                      const struct schema *schema, bool explains)
 {
     csv_group_headings(page, schema);
     csv_headings(page, "verdict,count,in_range,advised_count,saved_s,saved_low_s,saved_high_s,"
                        "findings,command,undo");
+    if (explains)
+        csv_headings(page, EXPLANATION_HEADINGS);
     csv_end_row(page);
     for (const struct group_advice *a = advice->groups; a < advice->groups + advice->count; a++) {
         struct layout_commands commands;
@@ -89,6 +91,8 @@ static void write_csv(struct page *page, const struct log_advice *advice,
         csv_findings(page, &advice->findings, &a->findings);
         csv_text(page, commands.apply);
         csv_text(page, commands.undo);
+        if (explains)
+            csv_explanation(page, a->advisor ? &a->advisor->schema : schema, a->answer.explanation);
         csv_end_row(page);
     }
 }
@@ -190,6 +194,11 @@ static void write_text(struct page *page, const struct job_profile *profile,
         if (a->advisor)
             write_model_answer(page, a);
         write_findings(page, 3, &a->findings);
+        if (a->advisor && a->verdict != VERDICT_NO_ADVICE)
+            write_explanation(
+                page, 3,
+                &(struct advice_report){.model = a->advisor->model, .schema = &a->advisor->schema},
+                &a->answer);
         for (unsigned type = 0; type < FS_TYPE_COUNT; type++)
             write_commands(page, a, type);
     }
@@ -206,13 +215,14 @@ static void write_text(struct page *page, const struct job_profile *profile,
     }
 }
 
-void report_log_advice(struct page *page, enum format format, const struct job_profile *profile,
-                       const struct log_advice *advice, const struct schema *schema)
+void report_log_advice(struct page *page, enum format format, bool explains,
+                       const struct job_profile *profile, const struct log_advice *advice,
+                       const struct schema *schema)
 {
     if (format == FORMAT_JSON)
         write_json(page, profile, advice, schema);
     else if (format == FORMAT_CSV)
-        write_csv(page, advice, schema);
+        write_csv(page, advice, schema, explains);
     else
         write_text(page, profile, advice, schema);
 }

@@ -13,8 +13,9 @@ void report_profile(struct page *page, enum format format, const struct job_prof
                     const struct schema *schema);
 
 /* log_advice_report.c */
-void report_log_advice(struct page *page, enum format format, const struct job_profile *profile,
-                       const struct log_advice *advice, const struct schema *schema);
+void report_log_advice(struct page *page, enum format format, bool explains,
+                       const struct job_profile *profile, const struct log_advice *advice,
+                       const struct schema *schema);
 
 /* comparison_report.c */
 void report_comparison(struct page *page, enum format format, const struct comparison *comparison,

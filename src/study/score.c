@@ -1,7 +1,5 @@
 #include "study/score.h"
 
-#include <stdlib.h>
-
 const char *metric_key(enum metric metric)
 {
     static const char *const keys[METRICS] = {
@@ -26,20 +24,28 @@ struct marks score_choice(const struct curve *curve, const struct curve_point *c
     }};
 }
 
-scast_status score_summarize(struct estimate out[METRICS], const struct marks *marks, size_t count,
-                             scast_error *err)
+void score_summarize(struct estimate out[METRICS], const struct marks *marks, size_t count,
+                     double *values)
 {
-    double *values = calloc(count + 1, sizeof *values);
-    if (!values)
-        return FAIL_MEMORY(err);
     for (size_t metric = 0; metric < METRICS; metric++) {
         for (size_t i = 0; i < count; i++)
             values[i] = marks[i].of[metric];
         bool is_share = metric == METRIC_ACCURACY || metric == METRIC_VALID;
-        out[metric] = is_share ? estimate_share(values, count) : estimate_mean(values, count);
+        out[metric] = count == 0 ? (struct estimate){NAN, NAN, NAN}
+                      : is_share ? estimate_share(values, count)
+                                 : estimate_mean(values, count);
     }
     if (out[METRIC_BDW_LOST].high > 1)
         out[METRIC_BDW_LOST].high = 1;
-    free(values);
-    return SCAST_OK;
+}
+
+/* The loss on the edge counts in part, so that repeating all of them changes nothing. */
+double worst_tenth_of(double *losses, size_t count)
+{
+    double tenth = (double)count / 10;
+    double sum = 0;
+    sort_doubles(losses, count);
+    for (size_t i = 0; (double)i < tenth; i++)
+        sum += losses[count - 1 - i] * fmin(tenth - (double)i, 1);
+    return count > 0 ? sum / tenth : NAN;
 }

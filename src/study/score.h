@@ -27,8 +27,12 @@ const char *metric_key(enum metric metric);
 struct marks score_choice(const struct curve *curve, const struct curve_point *chosen,
                           double tolerance);
 
-/* Means over patterns. The intervals say how much a mean owes to the choice of patterns. */
-scast_status score_summarize(struct estimate out[METRICS], const struct marks *marks, size_t count,
-                             scast_error *err);
+/* Means over patterns. The intervals say how much a mean owes to the choice of patterns. `values`
+ * has room for `count`. */
+void score_summarize(struct estimate out[METRICS], const struct marks *marks, size_t count,
+                     double *values);
+
+/* The mean of the largest tenth. It sorts them. NaN if there are none. */
+double worst_tenth_of(double *losses, size_t count);
 
 #endif

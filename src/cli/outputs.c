@@ -1,0 +1,49 @@
+/* The files that commands write. */
+#include <string.h>
+
+#include "base/file.h"
+#include "cli/commands.h"
+
+/* Also of a folder that was typed with a slash at its end. */
+static struct phrase last_name(const char *path)
+{
+    size_t end = strlen(path);
+    while (end > 1 && path[end - 1] == '/')
+        end--;
+    size_t start = end;
+    while (start > 0 && path[start - 1] != '/')
+        start--;
+    return shown(phrase_of("%.*s", (int)(end - start), path + start).text);
+}
+
+struct phrase list_sources(const struct arguments *a)
+{
+    char names[128] = "";
+    size_t listed = size_min(a->file_count, 3);
+    for (size_t i = 0; i < listed; i++)
+        text_list(names, sizeof names, last_name(a->files[i]).text);
+    return listed < a->file_count ? phrase_of("%s and %zu more", names, a->file_count - listed)
+                                  : phrase_of("%s", names);
+}
+
+scast_status check_output(const struct arguments *a, const char *what, const char *example,
+                          scast_error *err)
+{
+    if (!a->output)
+        return FAIL(err, SCAST_EINVAL, "name the %s to write with -o %s", what, example);
+    for (size_t i = 0; i < a->file_count; i++)
+        if (file_is_same(a->output, a->files[i]))
+            return FAIL(err, SCAST_EINPUT, "-o would overwrite the input %s; choose another name",
+                        shown(a->files[i]).text);
+    if (a->model && file_is_same(a->output, a->model))
+        return FAIL(err, SCAST_EINPUT, "-o would overwrite the model; choose another name");
+    return file_check_replaceable(a->output, err);
+}
+
+scast_status save_page(struct page *page, const char *path, scast_error *err)
+{
+    scast_status status =
+        page->failed ? FAIL_MEMORY(err) : file_replace(path, page->text, page->size, err);
+    page_free(page);
+    return status;
+}

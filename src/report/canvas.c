@@ -1,0 +1,126 @@
+#include "report/canvas.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *colour_code(enum colour colour)
+{
+    static const char *const codes[COLOURS] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
+                                               "#d55e00", "#56b4e9", "#8994a0", "#1c2530"};
+    return codes[colour];
+}
+
+void canvas_line(struct page *page, double x1, double y1, double x2, double y2, const char *colour)
+{
+    page_add(page, "<path d=\"M%.1f %.1fL%.1f %.1f\" stroke=\"%s\"/>", x1, y1, x2, y2, colour);
+}
+
+void canvas_symbol(struct page *page, enum colour colour, double x, double y)
+{
+    static const char circle[] = "m-3.2 0a3.2 3.2 0 1 0 6.4 0a3.2 3.2 0 1 0-6.4 0";
+    static const char *const shapes[COLOURS] = {
+        circle,         "m-3-3h6v6h-6z", "m0-4l4 7h-8z", "m0-4l4 4l-4 4l-4-4z",
+        "m0 4l4-7h-8z", "m-4 0l7-4v8z",  "m4 0l-7-4v8z", circle};
+    page_add(page, "<path d=\"M%.1f %.1f%s\" fill=\"%s\"/>", x, y, shapes[colour],
+             colour_code(colour));
+}
+
+void canvas_text(struct page *page, double x, double y, const char *anchor, const char *text,
+                 size_t most)
+{
+    size_t size = 0;
+    size_t kept = 0;
+    size_t letters = 0;
+    for (; text[size] && letters <= most; letters++) {
+        kept = letters < most ? size : kept;
+        size += size_max(utf8_length(text + size), 1);
+    }
+    bool is_cut = letters > most;
+    html_element(page,
+                 phrase_of("text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\"", x, y, anchor).text,
+                 "%.*s%s", (int)(is_cut ? kept : size), text, is_cut ? "\xE2\x80\xA6" : "");
+}
+
+void canvas_bottom_axis(struct page *page, const struct ruler *ruler, const char *title, double top,
+                        double bottom)
+{
+    for (size_t i = 0; i < ruler->tick_count; i++) {
+        double x = ruler_place(ruler, ruler->ticks[i]);
+        bool is_origin = ruler->ticks[i] == 0 && ruler->scale <= SCALE_PERCENT;
+        canvas_line(page, x, top, x, bottom + 4, is_origin ? "#8994a0" : "#e6eaee");
+        canvas_text(page, x, bottom + 17, "middle", tick_shown(ruler, ruler->ticks[i]).text, 12);
+    }
+    double half = LETTER_WIDTH * (double)size_min(strlen(title), 52) / 2;
+    canvas_text(page, smaller((ruler->start + ruler->end) / 2, CANVAS_WIDTH - half), bottom + 34,
+                "middle", title, 52);
+}
+
+static void write_swatch(struct page *page, const struct series *s)
+{
+    const char *colour = colour_code(s->colour);
+    page_add(page, "<svg width=\"22\" height=\"14\" aria-hidden=\"true\">");
+    if (s->mark <= MARK_STEPS)
+        page_add(page, "<path d=\"M0 7h22\" stroke=\"%s\" stroke-width=\"2\"%s/>", colour,
+                 s->mark == MARK_DASHES ? " stroke-dasharray=\"5 3\"" : "");
+    if (s->mark == MARK_LINE || s->mark == MARK_SYMBOLS || s->mark == MARK_SPECKS)
+        canvas_symbol(page, s->colour, 11, 7);
+    if (s->mark == MARK_RING)
+        page_add(
+            page,
+            "<circle cx=\"11\" cy=\"7\" r=\"6\" fill=\"none\" stroke=\"%s\" stroke-width=\"2\"/>",
+            colour);
+    if (s->mark > MARK_RING)
+        page_add(page, "<path d=\"M1 2h20v10H1z\" fill=\"%s\" opacity=\"%s\"/>", colour,
+                 s->mark == MARK_BARS ? "1" : ".3");
+    page_add(page, "</svg>");
+}
+
+static void write_legend(struct page *page, const struct chart *chart)
+{
+    size_t named = 0;
+    for (const struct series *s = chart->series; s < chart->series + chart->series_count; s++) {
+        if (!s->name)
+            continue;
+        page_add(page, "%s<span>", named++ == 0 ? "<div class=\"legend\">" : "");
+        write_swatch(page, s);
+        html_text(page, s->name);
+        page_add(page, "</span>");
+    }
+    page_repeat(page, "</div>", named > 0);
+}
+
+static void chart_free(struct page *page, struct chart *chart)
+{
+    page->failed |= chart->arena.failed;
+    arena_free(&chart->arena);
+    free(chart->data);
+    chart->data = NULL;
+    chart->count = 0;
+}
+
+bool canvas_begin(struct page *page, struct chart *chart, double height)
+{
+    if (chart->count == 0 || chart->arena.failed) {
+        chart_free(page, chart);
+        return false;
+    }
+    if (chart->legend == LEGEND_SHARED)
+        write_legend(page, chart);
+    page_add(page, "\n<figure><figcaption>");
+    html_text(page, chart->title.text);
+    html_element(page, "span", "%s", chart->subtitle.text);
+    page_add(page, "</figcaption><svg viewBox=\"0 0 %d %.0f\" role=\"img\" aria-label=\"",
+             CANVAS_WIDTH, height);
+    html_text(page, chart->title.text);
+    page_add(page, "\">");
+    return true;
+}
+
+void canvas_end(struct page *page, struct chart *chart)
+{
+    page_add(page, "</svg>");
+    if (chart->legend == LEGEND_OWN)
+        write_legend(page, chart);
+    page_add(page, "</figure>");
+    chart_free(page, chart);
+}

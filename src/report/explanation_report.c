@@ -1,0 +1,76 @@
+/* What `advise --explain` adds. */
+#include "report/advice_report.h"
+
+/* A smaller influence is within the noise of the estimate. */
+static const double SLIGHT = 0.05;
+
+static struct phrase turn_shown(const struct schema *schema, const struct turning_point *turn)
+{
+    return phrase_of("%s %s", schema->features[turn->feature].name,
+                     feature_shown(schema, turn->feature, turn->value).text);
+}
+
+void write_explanation(struct page *page, size_t indent, const struct advice_report *report,
+                       const struct advice *advice)
+{
+    const struct explanation *e = advice->explanation;
+    const struct setting *setting = &report->model->setting;
+    const struct schema *schema = report->schema;
+    if (!e)
+        return;
+    page_add(page, "\n");
+    page_paragraph(
+        page, indent, "Why %u: for the measured patterns the model advises %.1f %s on average.%s",
+        advice->chosen->layout.count, e->usual_count, resource_word(setting->resource, 2),
+        e->influence_count > 0 ? " This job's features move that by:" : "");
+    size_t start = page->size;
+    for (const struct influence *i = e->influences; i < e->influences + e->influence_count; i++)
+        page_add(page, "%*s%s %s\t%s\n", (int)indent + 2, "", schema->features[i->feature].name,
+                 feature_shown(schema, i->feature, advice->pattern.value[i->feature]).text,
+                 fabs(i->counts) < SLIGHT ? "0.0" : phrase_of("%+.1f", i->counts).text);
+    page_align(page, start, "lr");
+    page_paragraph(
+        page, indent, "%s",
+        e->turn_count > 0
+            ? "The smallest changes that would alter the answer, nearest first:"
+            : "No change of one feature, within what was measured, would alter the answer.");
+    start = page->size;
+    for (const struct turning_point *t = e->turns; t < e->turns + e->turn_count; t++)
+        page_add(page, "%*s%s\t%s\n", (int)indent + 2, "", turn_shown(schema, t).text,
+                 layout_shown(setting, t->layout).text);
+    page_align(page, start, "l");
+}
+
+json_t *json_explanation(const struct schema *schema, const struct advice *advice)
+{
+    const struct explanation *e = advice->explanation;
+    json_t *influences = json_array();
+    for (const struct influence *i = e->influences; i < e->influences + e->influence_count; i++)
+        influences = json_then(influences,
+                               json_pack("{s:s, s:o}", "feature", schema->features[i->feature].name,
+                                         "counts", json_figure(i->counts)));
+    json_t *changes = json_array();
+    for (const struct turning_point *t = e->turns; t < e->turns + e->turn_count; t++) {
+        json_t *change = json_with(json_layout(t->layout), "feature",
+                                   json_string(schema->features[t->feature].name));
+        change = json_with(change, "value", json_feature(schema, t->feature, t->value));
+        changes = json_then(changes, json_with(change, "distance", json_figure(t->distance)));
+    }
+    json_t *object = json_with(json_object(), "usual_count", json_figure(e->usual_count));
+    return json_with(json_with(object, "influences", influences), "changes", changes);
+}
+
+void csv_explanation(struct page *page, const struct schema *schema, const struct explanation *e)
+{
+    char moved[2048] = "";
+    for (size_t i = 0; e && i < e->influence_count && fabs(e->influences[i].counts) >= SLIGHT; i++)
+        text_list(moved, sizeof moved,
+                  phrase_of("%s %+.2f", schema->features[e->influences[i].feature].name,
+                            e->influences[i].counts)
+                      .text);
+    bool turns = e && e->turn_count > 0;
+    csv_number(page, e ? rounded(e->usual_count) : NAN);
+    csv_text(page, moved);
+    csv_text(page, turns ? turn_shown(schema, e->turns).text : "");
+    csv_number(page, turns ? (double)e->turns->layout.count : NAN);
+}

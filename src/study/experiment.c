@@ -1,0 +1,130 @@
+#include "study/experiment.h"
+
+#include <stdatomic.h>
+
+#include "base/parallel.h"
+#include "base/random.h"
+
+/* More repeats than this change nothing in how a model treats a median. */
+enum { MOST_REPEATS_TOLD = 3 };
+
+struct running {
+    struct experiment *list;
+    const struct train_options *options;
+    const struct progress *progress;
+    const char *stage;
+    size_t fits, threads_per_fit;
+    atomic_size_t fits_done;
+};
+
+struct fit {
+    const struct experiment *experiment;
+    size_t split;
+    struct train_options options;
+    struct arena scratch;
+    struct measurements merged;
+    struct model *model;
+};
+
+static struct pattern without_hidden(struct pattern pattern, uint32_t hidden)
+{
+    for (size_t f = 0; f < MAX_FEATURES; f++)
+        if (hidden >> f & 1U)
+            pattern.value[f] = NAN;
+    return pattern;
+}
+
+/* Curves that only a hidden feature told apart become one, as in a table without that column. */
+static scast_status merge_alike(struct curve_set *set, struct fit *fit, scast_error *err)
+{
+    fit->merged.setting = *set->setting;
+    for (const struct curve *c = set->curves; c < set->curves + set->count; c++)
+        for (const struct curve_point *p = c->points; p < c->points + c->length; p++)
+            for (size_t run = 0; run < size_min(p->runs, MOST_REPEATS_TOLD); run++)
+                TRY(measurements_add(&fit->merged, &c->pattern, p->layout, p->mib_s, err));
+    return curves_build(set, &fit->scratch, &fit->merged, err);
+}
+
+/* A classifier gets a pattern once for each of its rows. Its label comes from the whole curve, so
+ * the model of curves gets that curve. */
+static scast_status training_set(struct curve_set *out, struct fit *fit, const uint32_t *rows,
+                                 scast_error *err)
+{
+    const struct experiment *e = fit->experiment;
+    const struct curve_set *all = e->attempts.splits->set;
+    size_t most_copies = e->algorithm == ALGORITHM_CURVE ? 1 : SIZE_MAX;
+    size_t total = 0;
+    for (size_t i = 0; i < all->count; i++)
+        total += size_min(rows[i], most_copies);
+    *out = (struct curve_set){all->setting, ARENA_NEW(&fit->scratch, struct curve, total), 0};
+    if (!out->curves)
+        return FAIL_MEMORY(err);
+    for (size_t i = 0; i < all->count; i++)
+        for (size_t copy = 0; copy < size_min(rows[i], most_copies); copy++) {
+            struct curve *curve = &out->curves[out->count++];
+            *curve = all->curves[i];
+            curve->pattern = without_hidden(curve->pattern, e->variant.hidden);
+        }
+    return e->variant.hidden && most_copies == 1 ? merge_alike(out, fit, err) : SCAST_OK;
+}
+
+static scast_status fit_and_try(struct fit *fit, scast_error *err)
+{
+    const struct experiment *e = fit->experiment;
+    const struct splits *s = e->attempts.splits;
+    uint32_t *rows = ARENA_NEW(&fit->scratch, uint32_t, s->set->count);
+    if (!rows)
+        return FAIL_MEMORY(err);
+    split_rows(rows, s, fit->split, e->variant.excluded, 1 - e->variant.share_dropped);
+    struct curve_set training;
+    TRY(training_set(&training, fit, rows, err));
+    if (count_sweeps(&training) == 0)
+        return SCAST_OK;
+    TRY(model_fit(&fit->model, &training, &fit->options, err));
+    for (size_t i = 0; i < s->scored_count; i++) {
+        if (!split_tests(s, fit->split, i))
+            continue;
+        const struct curve *curve = scored_curve(s, i);
+        struct pattern asked = without_hidden(curve->pattern, e->variant.hidden);
+        struct attempt *attempt = attempt_at(&e->attempts, fit->split, i);
+        TRY(attempt_of_model(attempt, fit->model, &asked, curve, err));
+        attempt->was_seen = rows[s->scored[i]] > 0;
+    }
+    return SCAST_OK;
+}
+
+static scast_status run_split(void *context, size_t split, size_t worker, scast_error *err)
+{
+    (void)worker;
+    struct running *r = context;
+    const struct experiment *e = r->list;
+    for (; split >= splits_tried(&e->attempts); e++)
+        split -= splits_tried(&e->attempts);
+    struct fit fit = {e, split, *r->options};
+    fit.options.algorithm = e->algorithm;
+    fit.options.threads = r->threads_per_fit;
+    fit.options.seed = mix_bits(fit.options.seed) + split;
+    measurements_init(&fit.merged);
+    scast_status status = fit_and_try(&fit, err);
+    if (split < e->kept)
+        e->models[split] = fit.model;
+    else
+        model_free(fit.model);
+    measurements_free(&fit.merged);
+    arena_free(&fit.scratch);
+    if (r->progress->tell)
+        r->progress->tell(r->progress->context, r->stage, atomic_fetch_add(&r->fits_done, 1) + 1,
+                          r->fits);
+    return status;
+}
+
+scast_status experiments_run(struct experiment *list, size_t count,
+                             const struct train_options *options, const struct progress *progress,
+                             const char *stage, scast_error *err)
+{
+    struct running r = {list, options, progress, stage};
+    for (size_t i = 0; i < count; i++)
+        r.fits += splits_tried(&list[i].attempts);
+    r.threads_per_fit = size_max(options->threads / size_max(r.fits, 1), 1);
+    return parallel_for(r.fits, options->threads, run_split, &r, err);
+}

@@ -1,0 +1,52 @@
+/* What a table shows before any model is trained: section II-A of Bandet et al. */
+#ifndef STUDY_SURVEY_H
+#define STUDY_SURVEY_H
+
+#include "advise/encoder.h"
+#include "base/stats.h"
+
+enum behaviour {
+    BEHAVIOUR_NEUTRAL, /* the highest median is below 1.3 times the lowest */
+    BEHAVIOUR_RISING,  /* of the two ends, only the largest count is near the peak */
+    BEHAVIOUR_FALLING, /* only the smallest */
+    BEHAVIOUR_PEAKED,  /* neither */
+    BEHAVIOUR_DIPPED,  /* both */
+    BEHAVIOURS
+};
+
+enum { SHOWN_COMPONENTS = 4 };
+
+const char *behaviour_name(enum behaviour behaviour);
+enum behaviour behaviour_of(const struct curve *curve, double tolerance);
+
+struct count_facts {
+    uint32_t count;
+    size_t best;                  /* the sweeps whose best count it is */
+    size_t repeated;              /* the patterns that were run more than once at it */
+    struct quartiles variability; /* of those runs: the standard deviation over the median */
+};
+
+struct survey {
+    size_t sweeps;
+    double **runs; /* for each curve: its first point's bandwidths in order, then its second's... */
+
+    size_t count_count;
+    struct count_facts *counts; /* ascending */
+
+    /* Over all runs, and then over those of each behaviour. The last variable is the count. */
+    struct behaviour_facts {
+        size_t patterns;
+        struct covariation with_bandwidth[MAX_FEATURES + 1];
+    } behaviours[1 + BEHAVIOURS];
+
+    /* Of the features as learners get them, each standardized. */
+    struct encoder encoder;
+    size_t components;
+    double explained[SHOWN_COMPONENTS];             /* the share of the variance */
+    double loadings[MAX_COLUMNS][SHOWN_COMPONENTS]; /* a column's correlation with a component */
+};
+
+scast_status survey_make(struct survey *out, struct arena *arena, const struct measurements *runs,
+                         const struct curve_set *set, double tolerance, scast_error *err);
+
+#endif
