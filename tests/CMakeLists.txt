@@ -60,7 +60,7 @@ endforeach()
 # Debian's scikit-learn belongs to Debian's Python, whichever comes first on the PATH.
 add_test(NAME oracles COMMAND sh -c
          "python=\${PYTHON:-/usr/bin/python3}; \"$python\" -c 'import sklearn, xgboost' || exit 77; \
-          exec \"$python\" -B -m unittest -v test_oracles"
+          exec \"$python\" -B -m unittest discover -v"
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/learn)
 set_tests_properties(oracles PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(oracles ${script_tests} PROPERTIES ENVIRONMENT

@@ -277,6 +277,8 @@ TAKER(take_default)
                 "write a count, or rising sizes with the count up to each and then the last "
                 "count: 4M=1,64M=4,16");
         TRY(take_current(a, row, equals ? equals + 1 : item.text, err));
+        if (a->current.count == 0 && (equals || before > 0))
+            return FAIL(err, SCAST_EINVAL, "a step needs one target or more");
         steps->components[steps->count] =
             (struct component){end, a->current.stripe_size, a->current.count};
     }

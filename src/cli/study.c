@@ -39,21 +39,34 @@ static scast_status prepare(struct job *job, unsigned parts, scast_error *err)
 static scast_status cases_of_list(struct transfer *t, struct job *job,
                                   const struct pattern_list *list, scast_error *err)
 {
-    if (!t->set) {
-        t->count = list->count;
-        t->cases = ARENA_NEW(&job->arena, struct transfer_case, list->count);
-    }
-    for (size_t i = 0; i < list->count && t->cases; i++) {
-        const struct pattern_row *row = &list->rows[i];
-        if (!t->set)
-            t->cases[i] = (struct transfer_case){arena_text(&job->arena, row->name), row->pattern};
-        for (size_t c = 0; t->set && *row->name && c < t->count; c++)
-            if (!*t->cases[c].name && pattern_compare(&t->cases[c].pattern, &row->pattern) == 0) {
-                const char *name = arena_text(&job->arena, row->name);
-                t->cases[c].name = name ? name : "";
-            }
-    }
+    t->count = list->count;
+    t->cases = ARENA_NEW(&job->arena, struct transfer_case, list->count);
+    for (size_t i = 0; i < list->count && t->cases; i++)
+        t->cases[i] = (struct transfer_case){arena_text(&job->arena, list->rows[i].name),
+                                             list->rows[i].pattern};
     return job->arena.failed ? FAIL_MEMORY(err) : SCAST_OK;
+}
+
+static scast_status name_cases(struct transfer *t, struct job *job, const struct pattern_list *list,
+                               scast_error *err)
+{
+    struct keyset cases = {.key_size = sizeof(struct pattern)};
+    bool has_room = true;
+    uint32_t number;
+    for (size_t i = 0; i < t->count && has_room; i++)
+        has_room = keyset_add(&cases, &t->cases[i].pattern, &number);
+    for (size_t i = 0; i < list->count && has_room; i++) {
+        struct pattern pattern = list->rows[i].pattern;
+        if (!is_known(pattern.value[FEATURE_OPERATION])) /* as in a table of runs */
+            pattern.value[FEATURE_OPERATION] = OPERATION_WRITE;
+        if (*list->rows[i].name && keyset_find(&cases, &pattern, &number) &&
+            !*t->cases[number].name) {
+            t->cases[number].name = arena_text(&job->arena, list->rows[i].name);
+            has_room = !job->arena.failed;
+        }
+    }
+    keyset_free(&cases);
+    return has_room ? SCAST_OK : FAIL_MEMORY(err);
 }
 
 /* The table may have runs, or only patterns. Read as the latter it also gives their names. */
@@ -82,7 +95,7 @@ static scast_status load_second_table(struct transfer *t, struct job *job, scast
                                                t->set ? NULL : &job->notes, &cause);
     if (as_list == SCAST_OK && (t->set || !list.has_results)) {
         t->schema = setting->schema;
-        status = cases_of_list(t, job, &list, err);
+        status = (t->set ? name_cases : cases_of_list)(t, job, &list, err);
     } else if (!t->set && list.count > 0 && !list.has_results) {
         status = FAIL(err, as_list, "%s", cause.text);
     }

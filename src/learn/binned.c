@@ -63,7 +63,7 @@ static bool bin_column(struct binned_column *out, struct arena *scratch, struct 
         ranked[i] = (struct ranked){((const float *)distinct->keys)[i], i};
     qsort(ranked, count, sizeof *ranked, compare_ranked);
 
-    size_t bins = size_min(count, MAX_BINS);
+    size_t bins = out->bins = size_min(count, MAX_BINS);
     for (size_t rank = 0; rank < count; rank++) {
         size_t bin = rank * bins / count;
         if (rank == 0 || bin != (rank - 1) * bins / count)
@@ -95,6 +95,7 @@ scast_status binned_build(struct binned *out, struct arena *arena, const struct 
         out->column[c].bin_of_row = ARENA_NEW(arena, uint8_t, out->rows);
         ok = !arena->failed &&
              bin_column(&out->column[c], &scratch, &distinct, x, c, sources, out->rows);
+        out->most_bins = size_max(out->most_bins, out->column[c].bins);
         keyset_free(&distinct);
         arena_free(&scratch);
     }

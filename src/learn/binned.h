@@ -13,6 +13,7 @@
 enum { MAX_BINS = 256 };
 
 struct binned_column {
+    size_t bins;
     uint8_t *bin_of_row;
     float low[MAX_BINS], high[MAX_BINS]; /* the values in each bin */
 };
@@ -20,6 +21,7 @@ struct binned_column {
 struct binned {
     size_t rows, columns;
     struct binned_column *column;
+    size_t most_bins; /* in any column */
     /* Rows that are equal, label included, are kept once and counted. */
     uint32_t *labels; /* NULL without labels, and then no rows are merged */
     float *copies;

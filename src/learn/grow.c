@@ -14,6 +14,22 @@ struct bin_range {
     unsigned first, last;
 };
 
+/* With few values a column, consecutive rows mostly add to the same bin and must wait for each
+ * other. So where every column is tried and all fit one histogram, they are filled together. */
+static uint8_t *number_cells(struct arena *scratch, const struct binned *data,
+                             struct grow_rules rules, size_t outputs)
+{
+    if (rules.columns_tried || rules.random_cuts || outputs != 1 ||
+        data->columns * data->most_bins > MAX_BINS)
+        return NULL;
+    uint8_t *cells = ARENA_NEW(scratch, uint8_t, (data->rows * data->columns));
+    for (size_t row = 0; cells && row < data->rows; row++)
+        for (size_t c = 0; c < data->columns; c++)
+            cells[row * data->columns + c] =
+                (uint8_t)(c * data->most_bins + data->column[c].bin_of_row[row]);
+    return cells;
+}
+
 scast_status growers_new(struct grower **out, struct arena *scratch, size_t count,
                          const struct binned *data, struct grow_rules rules, size_t outputs,
                          bool by_label, scast_error *err)
@@ -21,6 +37,7 @@ scast_status growers_new(struct grower **out, struct arena *scratch, size_t coun
     if (2 * data->rows + outputs > MAX_TREE_NODES)
         return FAIL(err, SCAST_ELIMIT, "%zu different rows are too many for a tree", data->rows);
     struct grower *growers = ARENA_NEW(scratch, struct grower, count);
+    uint8_t *cells = by_label ? NULL : number_cells(scratch, data, rules, outputs);
     size_t padded = outputs + 1 + 16; /* keeps two threads off one cache line */
     for (size_t i = 0; i < count && !scratch->failed; i++)
         growers[i] = (struct grower){
@@ -36,6 +53,7 @@ scast_status growers_new(struct grower **out, struct arena *scratch, size_t coun
             .histogram = ARENA_NEW(scratch, double, (MAX_BINS * (outputs + 1))),
             .total = ARENA_NEW(scratch, double, padded),
             .left = ARENA_NEW(scratch, double, padded),
+            .cells = cells,
         };
     *out = growers;
     return scratch->failed ? FAIL_MEMORY(err) : SCAST_OK;
@@ -76,6 +94,33 @@ static inline struct bin_range fill_histogram(struct grower *g, const uint8_t *b
     return range;
 }
 
+static void fill_all_columns(struct grower *g, struct span span)
+{
+    size_t columns = g->data->columns;
+    double *restrict histogram = g->histogram;
+    for (size_t i = span.begin; i < span.end; i++) {
+        uint32_t row = g->order[i];
+        const uint8_t *restrict cells = g->cells + row * columns;
+        double weight = (double)g->weights[row];
+        double sum = (double)g->sums[row];
+        for (size_t c = 0; c < columns; c++) {
+            double *cell = histogram + 2 * (size_t)cells[c];
+            cell[0] += weight;
+            cell[1] += sum;
+        }
+    }
+}
+
+static struct bin_range filled_range(const double *histogram, size_t bins)
+{
+    struct bin_range range = {0, (unsigned)bins - 1};
+    while (range.first < range.last && histogram[2 * (size_t)range.first] == 0)
+        range.first++;
+    while (range.first < range.last && histogram[2 * (size_t)range.last] == 0)
+        range.last--;
+    return range;
+}
+
 static void add_bins(double *restrict sum, const double *restrict histogram, size_t width,
                      unsigned first, unsigned last)
 {
@@ -111,13 +156,14 @@ static float threshold_between(double wanted, float below, float above)
     return threshold >= below && threshold < above ? threshold : below;
 }
 
-static void try_every_cut(struct split *best, struct grower *g, size_t c, struct bin_range range)
+static void try_every_cut(struct split *best, struct grower *g, const double *histogram, size_t c,
+                          struct bin_range range)
 {
     const struct binned_column *column = &g->data->column[c];
     size_t width = g->outputs + 1;
     for (unsigned bin = range.first, next; bin < range.last; bin = next) {
-        add_bins(g->left, g->histogram, width, bin, bin);
-        for (next = bin + 1; g->histogram[next * width] == 0;)
+        add_bins(g->left, histogram, width, bin, bin);
+        for (next = bin + 1; histogram[next * width] == 0;)
             next++;
         float below = column->high[bin];
         float above = column->low[next];
@@ -162,6 +208,8 @@ static bool find_split(struct split *best, struct grower *g, struct span span, u
     size_t wanted = g->rules.columns_tried ? g->rules.columns_tried : count;
     bool any_varies = false;
     *best = (struct split){.score = -1};
+    if (g->cells)
+        fill_all_columns(g, span);
     /* As in scikit-learn, constant columns count as tried, but one that varies must be found. */
     for (size_t tried = 0; tried < count && (tried < wanted || !any_varies); tried++) {
         size_t drawn = g->rules.columns_tried ? tried + random_below(random, count - tried) : tried;
@@ -170,22 +218,24 @@ static bool find_split(struct split *best, struct grower *g, struct span span, u
         columns[tried] = c;
 
         const uint8_t *bins = g->data->column[c].bin_of_row;
-        struct bin_range range = g->outputs == 1 /* the constant unrolls boosting's inner loop */
+        double *histogram = g->histogram + (g->cells ? 2 * g->data->most_bins * c : 0);
+        struct bin_range range = g->cells ? filled_range(histogram, g->data->column[c].bins)
+                                 : g->outputs == 1 /* the constant unrolls boosting's inner loop */
                                      ? fill_histogram(g, bins, span, 1)
                                      : fill_histogram(g, bins, span, g->outputs);
         if (range.first < range.last) {
             if (!any_varies) {
                 memset(g->total, 0, width * sizeof *g->total);
-                add_bins(g->total, g->histogram, width, range.first, range.last);
+                add_bins(g->total, histogram, width, range.first, range.last);
                 any_varies = true;
             }
             memset(g->left, 0, width * sizeof *g->left);
             if (g->rules.random_cuts)
                 try_random_cut(best, g, c, range, random);
             else
-                try_every_cut(best, g, c, range);
+                try_every_cut(best, g, histogram, c, range);
         }
-        memset(g->histogram + range.first * width, 0,
+        memset(histogram + range.first * width, 0,
                (range.last - range.first + 1) * width * sizeof *g->histogram);
     }
     return any_varies && gains_enough(g, best);

@@ -40,6 +40,7 @@ struct grower {
     struct arena kept; /* for what the caller keeps of each tree */
     uint32_t *spare;
     double *histogram, *total, *left;
+    uint8_t *cells; /* rows × columns: its bin among those of all columns; or NULL */
 };
 
 /* One grower a thread. With `by_label`, `outputs` is the number of classes. */

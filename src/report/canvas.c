@@ -44,11 +44,17 @@ void canvas_text(struct page *page, double x, double y, const char *anchor, cons
 void canvas_bottom_axis(struct page *page, const struct ruler *ruler, const char *title, double top,
                         double bottom)
 {
+    double free_from = -HUGE_VAL;
     for (size_t i = 0; i < ruler->tick_count; i++) {
         double x = ruler_place(ruler, ruler->ticks[i]);
         bool is_origin = ruler->ticks[i] == 0 && ruler->scale <= SCALE_PERCENT;
         canvas_line(page, x, top, x, bottom + 4, is_origin ? "#8994a0" : "#e6eaee");
-        canvas_text(page, x, bottom + 17, "middle", tick_shown(ruler, ruler->ticks[i]).text, 12);
+        struct phrase label = tick_shown(ruler, ruler->ticks[i]);
+        double reach = (LETTER_WIDTH + 1.2) * (double)strlen(label.text) / 2; /* digits are wide */
+        if (x - reach >= free_from) {
+            canvas_text(page, x, bottom + 17, "middle", label.text, 12);
+            free_from = x + reach + (ruler->scale == SCALE_PERCENT ? 4 : 0);
+        }
     }
     double half = LETTER_WIDTH * (double)size_min(strlen(title), 52) / 2;
     canvas_text(page, smaller((ruler->start + ruler->end) / 2, CANVAS_WIDTH - half), bottom + 34,

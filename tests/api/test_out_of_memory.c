@@ -5,6 +5,7 @@
 
 #include "audit/entry.h"
 #include "report/advice_report.h"
+#include "report/study_report.h"
 
 #include "study/held_out.h"
 #include "support/support.h"
@@ -44,13 +45,13 @@ struct work {
 static scast_status do_everything(struct work *w, const char *table, enum algorithm algorithm,
                                   scast_error *err)
 {
-    struct held_out_options options = {train_defaults(), .folds = 2};
-    options.training.algorithm = algorithm;
-    options.training.trees = 3;
+    struct train_options options = train_defaults();
+    options.algorithm = algorithm;
+    options.trees = 3;
     TRY(table_load_runs(&w->data.runs, &table, 1, &(struct table_options){0}, NULL, err));
     TRY(curves_build(&w->data.curves, &w->data.arena, &w->data.runs, err));
-    TRY(model_fit(&w->trained, &w->data.curves, &options.training, err));
-    TRY(held_out_score_model(w->trained, &w->data.curves, options, err));
+    TRY(model_fit(&w->trained, &w->data.curves, &options, err));
+    TRY(held_out_score_model(w->trained, &w->data.curves, 2, &(struct progress){0}, err));
     unsigned char *bytes;
     size_t size;
     TRY(container_pack(&bytes, &size, &MODEL_KIND, w->trained, err));
@@ -95,6 +96,53 @@ static void every_failed_allocation_is_an_error(void **state)
         }
         assert_true(needed > 100);
     }
+}
+
+static scast_status make_report(const struct simulation *data, scast_error *err)
+{
+    static struct study study;
+    struct page page = {0};
+    study = (struct study){&data->curves,
+                           &data->runs,
+                           {train_defaults(),
+                            {true, true},
+                            .folds = 2,
+                            .repeats = 1,
+                            .parts = ALL_PARTS & ~(1U << PART_PROTOCOLS)}};
+    study.options.training.trees = 1;
+    scast_status status = study_run(&study, err);
+    if (status == SCAST_OK)
+        report_site_page(&page, &study, "runs.csv", "1");
+    if (status == SCAST_OK && page.failed)
+        status = FAIL_MEMORY(err);
+    page_free(&page);
+    study_free(&study);
+    return status;
+}
+
+/* There are thousands, so it takes every seventh. */
+static void so_it_is_for_a_report(void **state)
+{
+    (void)state;
+    struct simulation data = {0};
+    failing_allocation = 0;
+    scast_error error;
+    measurements_init(&data.runs);
+    for (unsigned run = 0; run < 32; run++) {
+        struct pattern pattern = pattern_of(1 + run % 8, MIB);
+        REQUIRE_OK(measurements_add(&data.runs, &pattern, (struct layout){1 + run / 16, 0},
+                                    100 + run * run, &error));
+    }
+    simulation_finish(&data);
+    allocations = 0;
+    REQUIRE_OK(make_report(&data, &error));
+    size_t needed = allocations;
+    for (failing_allocation = 1; failing_allocation <= needed; failing_allocation += 7) {
+        allocations = 0;
+        if (make_report(&data, &error) != SCAST_ENOMEM)
+            give_up("allocation", (int)failing_allocation, "went unnoticed");
+    }
+    simulation_free(&data);
 }
 
 static scast_status read_log(const char *path, scast_error *err)
@@ -146,6 +194,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_failed_allocation_is_an_error),
+        cmocka_unit_test(so_it_is_for_a_report),
         cmocka_unit_test(so_it_is_for_logs_and_ior_output),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,6 +6,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
     needs_public_data
     stripecast evaluate "$PUBLIC/sweeps/marenostrum4.csv" --algorithm curve,rf --repeats 3 --format json >scores.json
     holds '.results[0] | .bdw_lost <= 0.03 and .valid >= 0.86 and .mean_count <= 3.35' <scores.json
+    holds '.results[0].coverage | . > 0.72 and . < 0.88' <scores.json
     holds '.results[0].bdw_lost < .results[1].bdw_lost' <scores.json
     holds '.results[] | select(.name == "fixed-8") | (.bdw_lost * 1000 | round) == 225' <scores.json
 }
@@ -55,4 +56,14 @@ source "$BATS_TEST_DIRNAME/common.bash"
         --value filestrategy:0=file-per-process --value filestrategy:1=shared-file \
         --value spatiality:0=contiguous --value spatiality:1=strided --column reqsize=request:KiB >saved.csv
     stripecast summarize "$PUBLIC/sweeps/marenostrum4.csv" --format csv | cmp - saved.csv
+}
+
+@test "the paper's protocol flatters a forest on MareNostrum 4 as it does scikit-learn's" {
+    needs_public_data
+    accuracy() {
+        stripecast evaluate "$PUBLIC/sweeps/marenostrum4.csv" --algorithm rf --format json "$@"
+    }
+    accuracy --protocol paper --repeats 100 |
+        holds '(.results[0].accuracy - 0.91 | fabs) < 0.025 and (.seen_in_training - 0.67 | fabs) < 0.03'
+    accuracy | holds '(.results[0].accuracy - 0.77 | fabs) < 0.035 and .seen_in_training == 0'
 }

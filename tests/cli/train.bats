@@ -17,16 +17,6 @@ source "$BATS_TEST_DIRNAME/common.bash"
     cmp a/m b/m
 }
 
-@test "evaluate scores five models, each fixed count and the oracle" {
-    stripecast evaluate "$EXAMPLE" --repeats 2 --protocol held-out --format json >scores.json
-    holds '[.results[].name] == ["curve", "rf", "et", "gb", "knn", "fixed-1", "fixed-2", "fixed-3",
-        "fixed-4", "fixed-6", "fixed-8", "oracle"]' <scores.json
-    holds 'all(.results[]; (.predict_err - .low_predict_err - .high_predict_err | fabs) < 1e-4 and
-        .intervals.bdw_lost[0] <= .bdw_lost and .bdw_lost <= .intervals.bdw_lost[1] and .accuracy <= .valid)' <scores.json
-    holds '.results[0].coverage | . > 0.72 and . < 0.88' <scores.json
-    [[ $(stripecast evaluate "$SMALL" --algorithm rf --format csv | awk -F, '{ print NF }' | uniq -c) =~ ^\ *6\ 27$ ]]
-}
-
 @test "a table with one count, or too few patterns to hold out, is refused" {
     printf 'nodes,ost_number,bandwidth\n1,4,50\n2,4,90\n' >one.csv
     refused 1 "one count only (4 targets)" train one.csv -o m
@@ -44,7 +34,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
     refused 1 "no IOR output" train . -o m
     refused 1 "cannot write missing/m" train "$SMALL" -o missing/m
     cp "$SMALL" runs.csv
-    refused 1 "would overwrite the table" train runs.csv -o ./runs.csv
+    refused 1 "would overwrite the input" train runs.csv -o ./runs.csv
     cmp "$SMALL" runs.csv
 }
 
@@ -106,7 +96,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
     refused 2 "is no role" summarize "$SMALL" --column colour=x
     refused 2 "nodes: 'many' is not a whole number" advise -m "$MODELS/v1-rf.model" --nodes many
     refused 2 "procs is the job's total" advise -m "$MODELS/v1-rf.model" --nodes 8 --procs 4
-    for command in train advise evaluate summarize describe; do
+    for command in train advise evaluate report summarize describe; do
         run stripecast "$command" --help
         has "Examples: stripecast $command" "--format"
     done

@@ -37,7 +37,7 @@ static void use_profile(struct side sides[2])
     for (unsigned format = FORMAT_TEXT; format <= FORMAT_CSV; format++) {
         struct page page = {0};
         report_profile(&page, (enum format)format, profile, schema);
-        report_log_advice(&page, (enum format)format, profile, &advice, schema);
+        report_log_advice(&page, (enum format)format, false, profile, &advice, schema);
         report_comparison(&page, (enum format)format, &comparison, schema);
         insist_on_plain_text(&page);
     }

@@ -58,7 +58,14 @@ static scast_status classify(struct problem *p, scast_error *err)
     struct learner learner;
     double start = now();
     TRY(learner_fit(&learner, &p->arena, &p->train, &labels, &p->options, err));
-    printf("%.9f\n", now() - start);
+    printf("%.9f", now() - start);
+    if (learner.algorithm == ALGORITHM_RF || learner.algorithm == ALGORITHM_ET) {
+        double importances[MAX_COLUMNS];
+        forest_importances(&learner.forest, p->train.columns, importances);
+        for (size_t c = 0; c < p->train.columns; c++)
+            printf(" %.17g", importances[c]);
+    }
+    printf("\n");
     TRY(make_output(p, labels.classes, err));
     for (size_t row = 0; row < p->test.rows; row++) {
         double probabilities[MAX_CLASSES];

@@ -98,6 +98,14 @@ class Random(unittest.TestCase):
     def test_extra_trees_regression(self):
         self.check("et-values", ExtraTreesRegressor, 300, 100)
 
+    def test_mean_decrease_in_impurity(self):
+        for method, peer in (("rf", RandomForestClassifier), ("et", ExtraTreesClassifier)):
+            for rows, levels in ((300, 100), (1000, 3)):
+                x, labels, _, test = problem(rows, levels)
+                expected = peer(TREES, random_state=1).fit(x, labels).feature_importances_
+                ours = fit(method, x, labels, test, TREES, threads=2).chosen
+                np.testing.assert_allclose(ours, expected, atol=0.008)
+
     def test_the_check_tells_the_two_forests_apart(self):
         with self.assertRaises(AssertionError):
             self.check("et", RandomForestClassifier, 300, 100)

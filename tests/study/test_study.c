@@ -1,0 +1,201 @@
+#include <string.h>
+
+#include "advise/rules.h"
+#include "base/random.h"
+#include "study/study.h"
+#include "support/support.h"
+
+static void the_metrics_are_those_of_the_paper(void **state)
+{
+    (void)state;
+    struct curve_point points[] = {{{1, 0}, 46}, {{2, 0}, 92}, {{4, 0}, 100}, {{8, 0}, 69}};
+    struct curve curve = {.points = points, .length = COUNT_OF(points)};
+    /* accuracy, valid, PredictErr, low, high, BdwLost, count */
+    static const struct marks expected[] = {{{0, 0, 1, 1, 0, 0.5, 1}},
+                                            {{1, 1, 0, 0, 0, 0, 2}},
+                                            {{0, 1, 2, 0, 2, 0, 4}},
+                                            {{0, 0, 6, 0, 6, 0.25, 8}}};
+    for (size_t i = 0; i < COUNT_OF(points); i++)
+        for (size_t metric = 0; metric < METRICS; metric++)
+            ASSERT_NEAR(score_choice(&curve, &points[i], 0.1).of[metric], expected[i].of[metric],
+                        1e-12);
+}
+
+static struct study *run_study(struct simulation *s, size_t threads, enum protocol protocol,
+                               unsigned parts)
+{
+    scast_error error;
+    struct study *study = ARENA_NEW(&s->arena, struct study, 1);
+    REQUIRE(study);
+    study->set = &s->curves;
+    study->runs = &s->runs;
+    study->options = (struct study_options){train_defaults(),
+                                            {true, true, true, true, true},
+                                            protocol,
+                                            10,
+                                            protocol == PROTOCOL_PAPER ? 40 : 2,
+                                            parts};
+    study->options.training.threads = threads;
+    study->options.training.trees = 30;
+    REQUIRE_OK(study_run(study, &error));
+    return study;
+}
+
+static double accuracy_of(const struct result *result)
+{
+    return result->scores.metrics[METRIC_ACCURACY].mean;
+}
+
+static void the_worst_tenth_is_a_tenth_at_any_size(void **state)
+{
+    (void)state;
+    double losses[25] = {0.2, 0.8, 0.5};
+    ASSERT_NEAR(worst_tenth_of(losses, 3), 0.8, 1e-12);
+    ASSERT_NEAR(worst_tenth_of(losses, 25), (0.8 + 0.5 + 0.2 / 2) / 2.5, 1e-12);
+}
+
+static void models_stand_beside_rules_and_the_oracle(void **state)
+{
+    (void)state;
+    struct simulation s;
+    simulate(&s, 0, 0);
+    struct study *study = run_study(&s, 1, PROTOCOL_HELD_OUT, 0);
+    const struct result *r = study->scorecard.of;
+    char names[512] = "";
+    for (size_t i = 0; i < study->scorecard.count; i++)
+        text_list(names, sizeof names, r[i].name.text);
+    assert_string_equal(names,
+                        "curve, rf, et, gb, knn, fixed-1, fixed-2, fixed-4, fixed-8, fixed-16, "
+                        "fixed-32, nodes, alcf-nekrs, oracle");
+    ASSERT_NEAR(accuracy_of(&r[5]), 1.0 / SIMULATED_PATTERNS, 1e-12);
+    ASSERT_NEAR(lost_by(&r[10]), 0, 0);
+    ASSERT_NEAR(accuracy_of(&r[13]), 1, 0);
+    assert_true(lost_by(r) < 0.03);
+    assert_ptr_equal(study->with_best_rule.rule, &r[10]);
+    ASSERT_NEAR(study->with_best_rule.count.mean, count_of(r) - 32, 1e-9);
+    study_free(study);
+    simulation_free(&s);
+}
+
+/* Best counts drawn by lot cannot be predicted, so a good score could only come from a leak. */
+static void draw_lots(struct simulation *s)
+{
+    scast_error error;
+    struct random random = random_stream(5, 0);
+    *s = (struct simulation){0};
+    measurements_init(&s->runs);
+    for (unsigned nodes = 1; nodes <= 80; nodes++) {
+        struct pattern pattern = pattern_of(nodes, MIB);
+        uint32_t best = 1 + random_below(&random, 4);
+        for (uint32_t run = 0; run < 12; run++)
+            REQUIRE_OK(measurements_add(&s->runs, &pattern, (struct layout){1 + run % 4, 0},
+                                        1 + run % 4 == best ? 200 : 100, &error));
+    }
+    simulation_finish(s);
+}
+
+static void a_held_out_pattern_is_really_unseen(void **state)
+{
+    (void)state;
+    struct simulation s;
+    draw_lots(&s);
+    struct study *study =
+        run_study(&s, 2, PROTOCOL_HELD_OUT, 1U << PART_DEFAULTS | 1U << PART_FEATURES);
+    for (size_t model = 0; model < ALGORITHM_COUNT; model++) {
+        assert_true(accuracy_of(&study->scorecard.of[model]) < 0.45);
+        ASSERT_NEAR(study->scorecard.of[model].scores.seen, 0, 0);
+    }
+    for (size_t i = 0; i < study->default_scores.count; i++)
+        assert_true(accuracy_of(&study->default_scores.of[i]) < 0.4);
+    for (size_t i = 0; i < study->features.count; i++)
+        assert_true(accuracy_of(&study->features.of[i]) < 0.45);
+    study_free(study);
+    simulation_free(&s);
+}
+
+static void the_papers_protocol_rewards_learning_by_heart(void **state)
+{
+    (void)state;
+    struct simulation s;
+    draw_lots(&s);
+    struct study *study = run_study(&s, 2, PROTOCOL_PAPER, 0);
+    const struct result *trees = &study->scorecard.of[ALGORITHM_ET];
+    double seen = 1 - pow(0.8, 4); /* that one of its four pairs is among the fifth */
+    assert_int_equal(trees->scores.attempts, 40 * 8);
+    ASSERT_NEAR(trees->scores.seen, seen, 0.06);
+    ASSERT_NEAR(accuracy_of(trees), seen + (1 - seen) / 4, 0.07);
+
+    uint32_t rows[80];
+    size_t total = 0;
+    split_rows(rows, &study->splits, 3, NULL, 1);
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        total += rows[i];
+    assert_int_equal(total, 80 * 4 / 5);
+    study_free(study);
+    simulation_free(&s);
+}
+
+static void behaviours_go_by_the_ends_of_a_curve(void **state)
+{
+    (void)state;
+    static const double speeds[BEHAVIOURS][3] = {
+        {100, 129, 110}, {100, 130, 120}, {100, 90, 50}, {50, 100, 80}, {100, 50, 95}};
+    for (size_t b = 0; b < BEHAVIOURS; b++) {
+        struct curve_point points[] = {
+            {{1, 0}, speeds[b][0]}, {{2, 0}, speeds[b][1]}, {{4, 1}, 1}, {{4, 2}, speeds[b][2]}};
+        assert_int_equal(behaviour_of(&(struct curve){.points = points, .length = 4}, 0.1), b);
+    }
+}
+
+static void published_rules_give_their_counts(void **state)
+{
+    (void)state;
+    /* archer2, nersc, sqrt, nodes, sqrt128, alcf-nekrs, scorpio, tacc, with 64 targets */
+    static const struct {
+        double strategy, gib;
+        uint32_t counts[8];
+    } cases[] = {{SHARED_FILE, 0.5, {64, 1, 1, 10, 3, 5, 40, 1}},
+                 {SHARED_FILE, 9.5, {64, 8, 4, 10, 9, 5, 40, 1}},
+                 {SHARED_FILE, 50, {64, 24, 8, 10, 21, 5, 40, 1}},
+                 {SHARED_FILE, 9000, {64, 64, 64, 10, 64, 5, 40, 48}},
+                 {FILE_PER_PROCESS, 4040, {1, 1, 11, 10, 29, 5, 40, 2}}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        for (size_t rule = 0; rule < COUNT_OF(cases->counts); rule++) {
+            struct pattern pattern = pattern_of(10, MIB);
+            pattern.value[FEATURE_PROCS] = 40;
+            pattern.value[FEATURE_FILESTRATEGY] = cases[i].strategy;
+            pattern.value[FEATURE_TOTALDATA] = cases[i].gib * 1024 * MIB;
+            uint32_t count = 0;
+            assert_true(rule_count(&count, &RULES_OF_THUMB[rule], &pattern, 64));
+            assert_int_equal(count, cases[i].counts[rule]);
+        }
+}
+
+static void a_file_passes_through_every_component(void **state)
+{
+    (void)state;
+    struct file_layout steps = {3, {{1, 1, 1}, {40, 1, 2}, {TO_END_OF_FILE, 1, 4}}};
+    const double mib_s[] = {10, 20, 40};
+    size_t reached;
+    ASSERT_NEAR(progressive_mib_s(&reached, &steps, mib_s, 1), 10, 1e-12);
+    assert_int_equal(reached, 0);
+    ASSERT_NEAR(progressive_mib_s(&reached, &steps, mib_s, 40), 20, 1e-12);
+    assert_int_equal(reached, 1);
+    ASSERT_NEAR(progressive_mib_s(&reached, &steps, mib_s, 120), 120 / (2.0 + 2.0), 1e-12);
+    assert_int_equal(reached, 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_metrics_are_those_of_the_paper),
+        cmocka_unit_test(the_worst_tenth_is_a_tenth_at_any_size),
+        cmocka_unit_test(models_stand_beside_rules_and_the_oracle),
+        cmocka_unit_test(a_held_out_pattern_is_really_unseen),
+        cmocka_unit_test(the_papers_protocol_rewards_learning_by_heart),
+        cmocka_unit_test(behaviours_go_by_the_ends_of_a_curve),
+        cmocka_unit_test(published_rules_give_their_counts),
+        cmocka_unit_test(a_file_passes_through_every_component),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
