@@ -53,6 +53,16 @@ target_include_directories(stripecast-core PUBLIC include src)
 target_link_libraries(stripecast-core PUBLIC PkgConfig::JANSSON PkgConfig::INIH ZLIB::ZLIB
                                              BZip2::BZip2 Threads::Threads m)
 
+# Each set of kernels has its own instructions, and one is chosen when the program runs.
+set(fused -ffp-contract=fast)
+set_source_files_properties(src/learn/kernels_neon.c PROPERTIES COMPILE_OPTIONS "${fused}")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  set_source_files_properties(src/learn/kernels_avx2.c PROPERTIES
+                              COMPILE_OPTIONS "${fused};-mavx2;-mfma")
+  set_source_files_properties(src/learn/kernels_avx512.c PROPERTIES
+                              COMPILE_OPTIONS "${fused};-mavx512f;-mfma")
+endif()
+
 if(STRIPECAST_LIBDEFLATE)
   pkg_check_modules(DEFLATE IMPORTED_TARGET libdeflate>=1.0)
 endif()

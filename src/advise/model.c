@@ -147,7 +147,7 @@ static void model_codec(struct codec *codec, void *object)
 }
 
 /* Any change to what model_codec stores needs a new version, and must still read the old ones. */
-const struct container_kind MODEL_KIND = {.tag = 1, .version = 1, .describe = model_codec};
+const struct container_kind MODEL_KIND = {.tag = TAG_ADVICE, .version = 1, .describe = model_codec};
 
 scast_status model_save(struct model *model, const char *path, scast_error *err)
 {

@@ -151,6 +151,15 @@ bool feature_is_open(size_t feature)
     return feature == FEATURE_API || feature >= STANDARD_FEATURES;
 }
 
+double standard_level(enum feature feature, const char *text)
+{
+    struct phrase spelling = folded(text);
+    for (size_t l = 0; l < MOST_STANDARD_LEVELS && STANDARD[feature].levels[l].name; l++)
+        if (word_in(spelling.text, STANDARD[feature].levels[l].spellings))
+            return (double)l;
+    return NAN;
+}
+
 static int find_level(const struct feature_type *type, size_t feature, const char *text)
 {
     for (size_t l = 0; l < type->level_count; l++)
@@ -162,11 +171,8 @@ static int find_level(const struct feature_type *type, size_t feature, const cha
     double number;
     if (quantity_parse(&number, QUANTITY_NONE, text))
         return feature == FEATURE_COLLECTIVE && (number == 0 || number == 1) ? (int)number : -1;
-    struct phrase spelling = folded(text);
-    for (size_t l = 0; l < MOST_STANDARD_LEVELS && STANDARD[feature].levels[l].name; l++)
-        if (word_in(spelling.text, STANDARD[feature].levels[l].spellings))
-            return (int)l;
-    return -1;
+    number = standard_level((enum feature)feature, text);
+    return is_known(number) ? (int)number : -1;
 }
 
 struct phrase levels_shown(const struct feature_type *type)

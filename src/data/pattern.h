@@ -93,6 +93,9 @@ bool feature_is_open(size_t feature);
 
 struct phrase levels_shown(const struct feature_type *type);
 
+/* The standard level that a word means in any usual spelling, or NAN. */
+double standard_level(enum feature feature, const char *text);
+
 /* Reads a level in any usual spelling. An open category gains the levels that it lacks. */
 scast_status level_parse(double *out, struct schema *schema, size_t feature, const char *text,
                          scast_error *err);

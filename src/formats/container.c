@@ -16,6 +16,12 @@ static const unsigned char MARK[8] = {0x89, 'S', 'C', 'A', 'S', 'T', '\r', '\n'}
 
 enum { TAG_AT = 8, VERSION_AT = 12, LENGTH_AT = 16, HEADER_SIZE = 24, CHECKSUM_SIZE = 4 };
 
+static const char *const KINDS[TAGS] = {
+    [TAG_ADVICE] = "a model of counts, from 'stripecast train'",
+    [TAG_FORECAST] = "a model for forecasts, from 'stripecast forecast train'",
+    [TAG_CHECKPOINT] = "the checkpoint of a training that has not ended",
+};
+
 static const char REMEDY[] = "copy it again, or train it again";
 
 static uint64_t get(const unsigned char *bytes, size_t size)
@@ -110,8 +116,12 @@ static scast_status check_envelope(const struct container_kind *kind, const unsi
         get(bytes + covered, CHECKSUM_SIZE) != checksum(bytes, covered))
         return FAIL(err, SCAST_EINPUT, "the model is damaged: its checksum does not match; %s",
                     REMEDY);
-    if (get(bytes + TAG_AT, 4) != kind->tag)
+    uint64_t tag = get(bytes + TAG_AT, 4);
+    if (tag == 0 || tag >= TAGS)
         return FAIL(err, SCAST_EVERSION, "a different kind of model, perhaps from a newer release");
+    if (tag != kind->tag)
+        return FAIL(err, SCAST_EINPUT, "this is %s, and what is needed is %s", KINDS[tag],
+                    KINDS[kind->tag]);
     return SCAST_OK;
 }
 

@@ -7,8 +7,10 @@
 
 #define MAX_MODEL_BYTES ((size_t)1 << 30)
 
+enum container_tag { TAG_ADVICE = 1, TAG_FORECAST, TAG_CHECKPOINT, TAGS };
+
 struct container_kind {
-    uint32_t tag;
+    enum container_tag tag;
     uint32_t version; /* the one written, and the newest that can be read */
     void (*describe)(struct codec *codec, void *object);
 };

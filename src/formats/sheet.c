@@ -80,9 +80,10 @@ scast_status sheet_open(struct sheet *out, struct arena *arena, const char *text
     if (!out->row)
         return FAIL_MEMORY(err);
     size_t lines = 0;
+    size_t most = options->most_rows ? options->most_rows : MAX_TABLE_ROWS;
     for (const char *at = strchr(text, '\n'); at; at = strchr(at + 1, '\n'))
-        if (++lines > MAX_TABLE_ROWS + MAX_LINES_ABOVE_HEADER)
-            return FAIL(err, SCAST_ELIMIT, "more than the limit of %d rows", MAX_TABLE_ROWS);
+        if (++lines > most + MAX_LINES_ABOVE_HEADER)
+            return FAIL(err, SCAST_ELIMIT, "more than the limit of %zu rows", most);
 
     if (options->header) {
         TRY(open_with_given_header(out, arena, text, options->header, err));

@@ -27,6 +27,7 @@ struct table_options {
     const char *path_pattern; /* see path_pattern.h; or NULL */
     enum decimal_mark decimal;
     size_t all_targets; /* what a count of -1 stands for; 0 if not known */
+    size_t most_rows;   /* 0 for the usual limit */
     bool mix;           /* accept runs of several file systems, pools or mechanisms */
 };
 

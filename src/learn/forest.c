@@ -111,6 +111,7 @@ static scast_status plant(struct planting *p, struct arena *arena, struct arena 
     if (arena->failed)
         return FAIL_MEMORY(err);
     struct grow_rules rules = {.columns_tried = columns_tried,
+                               .max_depth = options.max_depth,
                                .random_cuts = options.kind == EXTRA_TREES,
                                .least_weight = (double)options.least_leaf};
     TRY(growers_new(&p->growers, scratch, options.threads, &p->data, rules, steering,

@@ -5,13 +5,18 @@
 #include "learn/matrix.h"
 #include "learn/tree.h"
 
-enum forest_kind { RANDOM_FOREST, EXTRA_TREES };
+enum forest_kind {
+    RANDOM_FOREST,
+    EXTRA_TREES,
+    PLAIN_TREES /* all rows and the best cuts, so one is enough */
+};
 
 struct forest_options {
     enum forest_kind kind;
     size_t trees, threads;
     uint64_t seed;
     size_t least_leaf; /* rows; 0 grows the trees in full */
+    size_t max_depth;  /* 0 for no limit */
 };
 
 struct forest_tree {
@@ -34,7 +39,8 @@ scast_status forest_fit_classes(struct forest *out, struct arena *arena, const s
                                 const struct labels *labels, struct forest_options options,
                                 scast_error *err);
 
-/* Tries every column. Only the first `steering` columns of `y` choose the splits.
+/* Tries every column, of which there may be up to LEAF_COLUMN. Only the first `steering` columns of
+ * `y` choose the splits.
  *
  * If `held_out` is not NULL, each tree leaves a tenth of the rows out, and it receives, shaped like
  * `y`, each row's prediction by the trees that did not see it (NaN if there is none).

@@ -54,6 +54,8 @@ scast_status growers_new(struct grower **out, struct arena *scratch, size_t coun
             .total = ARENA_NEW(scratch, double, padded),
             .left = ARENA_NEW(scratch, double, padded),
             .cells = cells,
+            .gains = ARENA_NEW(scratch, double, data->columns),
+            .columns = ARENA_NEW(scratch, uint16_t, data->columns),
         };
     *out = growers;
     return scratch->failed ? FAIL_MEMORY(err) : SCAST_OK;
@@ -199,12 +201,12 @@ static bool gains_enough(const struct grower *g, const struct split *split)
     return g->rules.least_gain == 0 ? split->score >= 0 : gain_of(g, split) > g->rules.least_gain;
 }
 
-/* `columns` lists every column once, and is shuffled as far as needed. */
-static bool find_split(struct split *best, struct grower *g, struct span span, uint8_t *columns,
+static bool find_split(struct split *best, struct grower *g, struct span span,
                        struct random *random)
 {
     size_t width = g->outputs + 1;
     size_t count = g->data->columns;
+    uint16_t *columns = g->columns;
     size_t wanted = g->rules.columns_tried ? g->rules.columns_tried : count;
     bool any_varies = false;
     *best = (struct split){.score = -1};
@@ -213,7 +215,7 @@ static bool find_split(struct split *best, struct grower *g, struct span span, u
     /* As in scikit-learn, constant columns count as tried, but one that varies must be found. */
     for (size_t tried = 0; tried < count && (tried < wanted || !any_varies); tried++) {
         size_t drawn = g->rules.columns_tried ? tried + random_below(random, count - tried) : tried;
-        uint8_t c = columns[drawn];
+        uint16_t c = columns[drawn];
         columns[drawn] = columns[tried];
         columns[tried] = c;
 
@@ -280,9 +282,9 @@ static uint32_t partition(struct grower *g, struct span span, const struct split
 
 void grow_tree(struct grower *grower, struct random *random)
 {
-    uint8_t columns[MAX_COLUMNS] = {0};
+
     for (size_t c = 0; c < grower->data->columns; c++) {
-        columns[c] = (uint8_t)c;
+        grower->columns[c] = (uint16_t)c;
         grower->gains[c] = 0;
     }
     uint32_t rows = 0;
@@ -296,7 +298,7 @@ void grow_tree(struct grower *grower, struct random *random)
     for (size_t node = 0; node < count; node++) {
         struct span span = grower->spans[node];
         struct split split;
-        if (must_be_leaf(grower, span) || !find_split(&split, grower, span, columns, random)) {
+        if (must_be_leaf(grower, span) || !find_split(&split, grower, span, random)) {
             grower->tree.nodes[node] = node_make(LEAF_COLUMN, 0, 0);
             continue;
         }

@@ -32,13 +32,14 @@ struct grower {
     float *weights; /* a row with none is left out */
     float *sums;    /* rows × outputs; NULL if a row's weight goes to the output of its label */
 
-    struct tree tree;          /* leaves are blank */
-    struct span *spans;        /* for each node, its part of `order` */
-    uint32_t *order;           /* rows */
-    double gains[MAX_COLUMNS]; /* by how much each column's splits raised the score */
+    struct tree tree;   /* leaves are blank */
+    struct span *spans; /* for each node, its part of `order` */
+    uint32_t *order;    /* rows */
+    double *gains;      /* by how much each column's splits raised the score */
 
     struct arena kept; /* for what the caller keeps of each tree */
     uint32_t *spare;
+    uint16_t *columns; /* each once; shuffled as far as needed */
     double *histogram, *total, *left;
     uint8_t *cells; /* rows × columns: its bin among those of all columns; or NULL */
 };

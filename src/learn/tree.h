@@ -5,7 +5,7 @@
 #include "base/codec.h"
 
 enum { MAX_TREES = 10000 };
-enum { LINK_BITS = 24, MAX_TREE_NODES = 1 << LINK_BITS, LEAF_COLUMN = 255 };
+enum { LINK_BITS = 22, MAX_TREE_NODES = 1 << LINK_BITS, LEAF_COLUMN = 1023 };
 
 /* Eight bytes, because a model is loaded at the start of every job. */
 struct tree_node {

@@ -2,13 +2,8 @@
 #ifndef STUDY_EXPERIMENT_H
 #define STUDY_EXPERIMENT_H
 
+#include "base/notes.h"
 #include "study/attempts.h"
-
-/* `tell` is called from any thread, after each fit. It may be NULL. */
-struct progress {
-    void (*tell)(void *context, const char *stage, size_t done, size_t total);
-    void *context;
-};
 
 /* How training departs from the whole table. {0} does not. */
 struct variant {

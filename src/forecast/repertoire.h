@@ -1,0 +1,40 @@
+/* The jobs that a forecaster was trained on, so that it can tell a stranger and propose settings.
+ */
+#ifndef FORECAST_REPERTOIRE_H
+#define FORECAST_REPERTOIRE_H
+
+#include "forecast/timeline.h"
+
+enum { MOST_CHOICES = 16 };
+
+struct repertoire {
+    /* The values of each setting, ascending, with its least and its most among them. */
+    struct choices {
+        size_t count;
+        double values[MOST_CHOICES];
+        double usual; /* the median; NAN if no job had one */
+    } choices[JOB_SETTINGS];
+    double thresholds[MOST_CHOICES]; /* one that went with each choice of alignment boundary */
+    size_t most_running;
+    size_t targets; /* that are named, or else the largest stripe count */
+    bool has_targets;
+    double job_mib, job_steps; /* medians */
+    size_t experiments, jobs, samples;
+};
+
+/* Of the jobs that have a sample to score. */
+scast_status repertoire_of(struct repertoire *out, const struct samples *samples, scast_error *err);
+
+/* The first setting that lies outside, or JOB_SETTINGS. */
+enum job_setting repertoire_stranger(const struct repertoire *repertoire, const struct io_job *job);
+
+/* How a job, among that many, is unlike those of training; "" if it is not. */
+struct phrase repertoire_outside(const struct repertoire *repertoire, const struct io_job *job,
+                                 size_t running);
+
+void repertoire_codec(struct codec *codec, struct repertoire *repertoire);
+
+/* The samples to score that a job has. */
+size_t scorable_of_job(const struct samples *samples, size_t job);
+
+#endif

@@ -1,0 +1,76 @@
+#include "forecast/shared.h"
+
+#include <string.h>
+
+#include "forecast/teaching.h"
+
+bool shared_space_new(struct shared_space *out, struct arena *arena, const struct forecaster *model)
+{
+    out->states = aligned_floats(arena, JOBS_AT_ONCE * model->network.state_size);
+    return pass_new(&out->pass, arena, &model->network, JOBS_AT_ONCE, false);
+}
+
+static void add_network(struct shared_space *s, const struct forecaster *model, size_t network,
+                        size_t count)
+{
+    size_t size = model->network.state_size;
+    for (size_t i = 0; i < count; i++)
+        memcpy(s->states + i * size, s->members[i]->memory + network * size, size * sizeof(float));
+    const float *outputs = network_forward(&s->pass, model->weights[network], s->states, size);
+    for (size_t i = 0; i < count; i++) {
+        struct member *m = s->members[i];
+        memcpy(m->memory + network * size, s->states + i * size, size * sizeof(float));
+        struct estimate logs =
+            shared_logs(model, outputs + i * output_row(&model->network), &s->inputs[i], KNOWS_ALL);
+        m->forecast.mean += logs.mean / (double)model->network_count;
+        m->forecast.low += logs.low / (double)model->network_count;
+        m->forecast.high += logs.high / (double)model->network_count;
+    }
+}
+
+static void forecast_batch(struct shared_space *s, const struct forecaster *model,
+                           const struct crowd *crowd, size_t count)
+{
+    s->pass.packing.steps = 1;
+    s->pass.packing.rows[0] = count;
+    for (size_t i = 0; i < count; i++) {
+        struct member *m = s->members[i];
+        if (m->forecasts++ % MOST_SEQUENCE_STEPS == 0) /* where training cuts a job, too */
+            memset(m->memory, 0, crowd->memory_size * sizeof *m->memory);
+        m->forecast = (struct estimate){0};
+        inputs_of(&s->inputs[i], m, crowd);
+        s->inputs[i].knows &= forecaster_knows(model);
+        inputs_standardize(&s->inputs[i], &model->standardizer);
+        inputs_show(s->pass.input + i * SHOWN_INPUTS, &s->inputs[i], KNOWS_ALL);
+    }
+    for (size_t network = 0; network < model->network_count; network++)
+        add_network(s, model, network, count);
+    for (size_t i = 0; i < count; i++)
+        s->members[i]->forecast =
+            calibrated(s->members[i]->forecast, &model->calibrations[s->inputs[i].knows]);
+}
+
+void shared_forecast(struct shared_space *space, const struct forecaster *model,
+                     const struct crowd *crowd, size_t first)
+{
+    size_t count = 0;
+    for (size_t i = first; i < crowd->present; i++) {
+        if (is_under_way(crowd_member(crowd, i)))
+            space->members[count++] = crowd_member(crowd, i);
+        if (count == JOBS_AT_ONCE || (i + 1 == crowd->present && count > 0)) {
+            forecast_batch(space, model, crowd, count);
+            count = 0;
+        }
+    }
+}
+
+void shared_codec(struct codec *codec, struct forecaster *model)
+{
+    codec_floats(codec, &model->standardizer.mean, INPUTS);
+    codec_floats(codec, &model->standardizer.factor, INPUTS);
+    for (size_t view = 0; view < VIEWS; view++)
+        codec_double(codec, &model->offsets[view]);
+    const struct network *n = &model->network;
+    codec_require(codec, codec_ok(codec) && n->inputs == SHOWN_INPUTS &&
+                             n->layers[n->layer_count - 1].outputs == SHARED_OUTPUTS);
+}

@@ -1,0 +1,49 @@
+/* The models of He et al.: from 20 steps of five jobs' settings to those jobs' bandwidths. */
+#ifndef FORECAST_SLOTS_H
+#define FORECAST_SLOTS_H
+
+#include "forecast/forecaster.h"
+
+enum { STEP_INPUTS = SLOTS * SLOT_INPUTS, WINDOW_INPUTS = WINDOW_STEPS * STEP_INPUTS };
+
+/* A job, in the place that the order of the starts gives it. Starts as {0}, which is empty. */
+struct slot {
+    int64_t first, end;        /* the steps that it touches */
+    float inputs[SLOT_INPUTS]; /* scaled */
+};
+
+/* The seven settings, 0 where one is not set, and 1 for writing or 2 for reading. */
+double slot_input(const struct io_job *job, size_t input);
+void slot_fill(struct slot *slot, const struct forecaster *model, const struct io_job *job);
+
+/* The window that ends with `step`, with its steps `stride` floats apart. */
+void window_write(float *to, size_t stride, const struct slot slots[SLOTS], int64_t step);
+
+scast_status check_slot(size_t slot, const char *job, scast_error *err);
+
+/* Two recurrent layers of 64, and a dense one on their last step. */
+struct network recurrent_slots_network(enum layer_kind kind);
+
+struct slots_space {
+    struct pass pass;
+    struct slot slots[SLOTS];
+    float window[WINDOW_INPUTS];
+};
+
+bool slots_space_new(struct slots_space *out, struct arena *arena, const struct forecaster *model);
+
+/* The logarithms of the MiB/s in each slot, for the space's slots at that step. */
+void slots_predict(double logs[SLOTS], struct slots_space *space, const struct forecaster *model,
+                   int64_t step);
+
+scast_status slots_forecast(struct slots_space *space, const struct forecaster *model,
+                            const struct crowd *crowd, scast_error *err);
+
+void slots_codec(struct codec *codec, struct forecaster *model);
+
+/* slots_fit.c */
+scast_status slots_fit(struct forecaster *model, struct arena *scratch,
+                       const struct samples *samples, const struct forecast_options *options,
+                       scast_error *err);
+
+#endif

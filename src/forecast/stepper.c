@@ -1,0 +1,121 @@
+#include "forecast/stepper.h"
+
+#include <string.h>
+
+/* After a long silence, only so many steps are gone through. */
+enum { MOST_STEPS_CAUGHT_UP = 256 };
+
+struct stepper *stepper_new(struct arena *arena, const struct forecaster *model)
+{
+    struct stepper *s = ARENA_NEW(arena, struct stepper, 1);
+    if (!s)
+        return NULL;
+    s->model = model;
+    bool has_room = model->algorithm == FORECAST_SHARED ? shared_space_new(&s->shared, arena, model)
+                                                        : slots_space_new(&s->slots, arena, model);
+    return has_room ? s : NULL;
+}
+
+scast_status stepper_forecast(struct stepper *stepper, const struct crowd *crowd, scast_error *err)
+{
+    if (stepper->model->algorithm != FORECAST_SHARED)
+        return slots_forecast(&stepper->slots, stepper->model, crowd, err);
+    shared_forecast(&stepper->shared, stepper->model, crowd, 0);
+    return SCAST_OK;
+}
+
+scast_status stepper_go_to(struct stepper *stepper, struct crowd *crowd, double time,
+                           scast_error *err)
+{
+    TRY(check_times(time, INFINITY, err));
+    int64_t goal = step_holding(time, crowd->scale.step);
+    if (goal < crowd->step)
+        return FAIL(err, SCAST_EINPUT, "%.15g s is before the last forecast, which was for %.15g s",
+                    time, (double)crowd->step * crowd->scale.step);
+    while (crowd->step < goal) {
+        int64_t next = crowd_next_step(crowd);
+        if (next < goal - MOST_STEPS_CAUGHT_UP && crowd->present > 0)
+            next = goal - MOST_STEPS_CAUGHT_UP;
+        TRY(crowd_advance(crowd, next < goal ? next : goal, err));
+        TRY(stepper_forecast(stepper, crowd, err));
+    }
+    return SCAST_OK;
+}
+
+scast_status stepper_join(const struct stepper *stepper, struct crowd *crowd, const char *name,
+                          double start, struct io_job job, scast_error *err)
+{
+    if (stepper->model->algorithm != FORECAST_SHARED)
+        TRY(check_slot(crowd->joined, shown(name).text, err));
+    TRY(io_job_finish(&job, crowd->scale.targets, err));
+    job.target_count = forecaster_knows(stepper->model) & KNOWS_TARGETS ? job.target_count : 0;
+    return crowd_join(crowd, name, start, &job, 0, err);
+}
+
+struct playing {
+    struct cell_forecast *cells;
+    struct stepper *stepper;
+    const struct timeline *timeline;
+};
+
+static scast_status keep_step(void *context, struct crowd *crowd, scast_error *err)
+{
+    const struct playing *p = context;
+    TRY(stepper_forecast(p->stepper, crowd, err));
+    for (size_t i = 0; i < crowd->present; i++) {
+        struct estimate f = crowd_member(crowd, i)->forecast;
+        size_t cell = cell_now(p->timeline, crowd, i);
+        if (cell != SIZE_MAX)
+            p->cells[cell] = (struct cell_forecast){(float)f.mean, (float)f.low, (float)f.high};
+    }
+    return SCAST_OK;
+}
+
+scast_status stepper_play(struct cell_forecast *cells, struct stepper *stepper,
+                          const struct timeline *timeline,
+                          const struct trace_experiment *experiment, unsigned knows,
+                          scast_error *err)
+{
+    struct crowd blank = forecaster_crowd(stepper->model);
+    memset(stepper->slots.slots, 0, sizeof stepper->slots.slots);
+    struct playback playback = {timeline, knows & forecaster_knows(stepper->model), keep_step,
+                                &(struct playing){cells, stepper, timeline}};
+    return playback_whole(&playback, &blank, experiment, err);
+}
+
+scast_status forecast_timeline(struct cell_forecast **out, struct arena *arena,
+                               const struct forecaster *model, const struct timeline *timeline,
+                               unsigned knows, scast_error *err)
+{
+    *out = ARENA_NEW(arena, struct cell_forecast, timeline->cell_count);
+    struct stepper *stepper = stepper_new(arena, model);
+    if (!*out || !stepper)
+        return FAIL_MEMORY(err);
+    for (size_t e = 0; e < timeline->trace->experiment_count; e++)
+        TRY(stepper_play(*out, stepper, timeline, &timeline->trace->experiments[e], knows, err));
+    return SCAST_OK;
+}
+
+void warn_of_strangers(const struct forecaster *model, const struct timeline *timeline,
+                       const struct notes *notes)
+{
+    const struct trace *trace = timeline->trace;
+    const struct traced_job *first = NULL;
+    struct phrase cause = {""};
+    size_t count = 0;
+    for (size_t j = 0; j < trace->job_count; j++) {
+        size_t running = 0;
+        for (int64_t k = timeline->spans[j].first; k < timeline->spans[j].end; k++)
+            running = size_max(running, timeline->running[cell_of(timeline, j, k)]);
+        struct phrase outside = repertoire_outside(&model->repertoire, &trace->jobs[j].io, running);
+        if (*outside.text && count++ == 0) {
+            first = &trace->jobs[j];
+            cause = outside;
+        }
+    }
+    if (first)
+        note(notes, NOTE_WARNING,
+             "%zu of %zu jobs are outside what the model was trained on, so their forecasts and "
+             "ranges are guesses. For job '%s' of experiment '%s', %s",
+             count, trace->job_count, first->name, first->experiment, cause.text);
+}

@@ -1,0 +1,33 @@
+/* What the paper's models learn from: a window for each step that has a sample. */
+#ifndef FORECAST_WINDOWS_H
+#define FORECAST_WINDOWS_H
+
+#include "forecast/slots.h"
+#include "learn/course.h"
+
+struct window {
+    const struct slot *slots; /* of its experiment */
+    int64_t step;
+    float outputs[SLOTS]; /* scaled; 0 in an empty slot */
+    bool is_scorable[SLOTS];
+};
+
+struct windows {
+    struct window *list;
+    size_t count;
+    uint32_t *training, *held_out;
+    size_t training_count, held_out_count;
+};
+
+/* Also settles the model's scaling. */
+scast_status windows_cut(struct windows *out, struct arena *scratch, struct forecaster *model,
+                         const struct samples *samples, const struct forecast_options *options,
+                         scast_error *err);
+
+/* With the mean absolute error as its loss. */
+struct lesson windows_lesson(const struct windows *windows, bool is_recurrent);
+
+/* The paper's rate and batches. It names no end, so that is ours. */
+extern const struct syllabus PAPER_SYLLABUS;
+
+#endif

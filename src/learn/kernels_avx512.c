@@ -1,0 +1,11 @@
+/* For 32 registers of 16 lanes. The build gives this file alone the flag for AVX-512. */
+#include "learn/kernels.h"
+
+#ifdef __x86_64__
+#define LANES 16UL
+#define TILE_ROWS 6
+#define TILE_VECTORS 4
+#include "learn/kernels_vector.h"
+
+const struct kernels AVX512_KERNELS = {"avx512", multiply, activate, lstm_forward, lstm_backward};
+#endif

@@ -1,0 +1,192 @@
+/* The kernels in the compiler's vector types. A file for each instruction set includes this, after
+ * it has defined the LANES of a vector and the TILE_ROWS and TILE_VECTORS that fill its registers.
+ * Every set adds up in the same order, with fused multiply-adds. */
+#include <stdint.h>
+#include <string.h>
+
+#include "learn/kernels.h"
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED _Pragma("GCC unroll 24")
+
+typedef float vector __attribute__((vector_size(4 * LANES)));
+typedef int32_t mask __attribute__((vector_size(4 * LANES)));
+
+/* A single row has no others to overlap its additions with, so it takes a longer stretch. */
+enum { ROW_VECTORS = 8, DEPTH_AT_ONCE = 128 };
+
+INLINE vector load(const float *from)
+{
+    vector v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+INLINE void store(float *to, vector v)
+{
+    memcpy(to, &v, sizeof v);
+}
+
+INLINE vector all(float value)
+{
+    return value - (vector){0};
+}
+
+INLINE vector choose(mask where, vector yes, vector no)
+{
+    return (vector)((where & (mask)yes) | (~where & (mask)no));
+}
+
+/* The sizes are constants at every call, so the sums stay in registers. */
+INLINE void multiply_tile(const struct product *p, size_t row, size_t column, size_t rows,
+                          size_t vectors)
+{
+    vector sums[TILE_ROWS][ROW_VECTORS];
+    const float *start = p->start;
+    UNROLLED for (size_t i = 0; i < rows; i++) UNROLLED for (size_t j = 0; j < vectors; j++)
+        sums[i][j] = start ? load(start + (row + i) * p->start_row + column + j * LANES) : all(0);
+    const float *a = p->a + row * p->a_row;
+    const float *b = p->b + column;
+    for (size_t k = 0; k < p->depth; k++) {
+        vector factors[ROW_VECTORS];
+        UNROLLED for (size_t j = 0; j < vectors; j++) factors[j] =
+            load(b + k * p->b_row + j * LANES);
+        UNROLLED for (size_t i = 0; i < rows; i++)
+        {
+            vector value = all(a[i * p->a_row + k * p->a_column]);
+            UNROLLED for (size_t j = 0; j < vectors; j++) sums[i][j] += value * factors[j];
+        }
+    }
+    float *c = p->c + row * p->c_row + column;
+    size_t c_row = p->c_row;
+    UNROLLED for (size_t i = 0; i < rows; i++) UNROLLED for (size_t j = 0; j < vectors; j++)
+        store(c + i * c_row + j * LANES, sums[i][j]);
+}
+
+INLINE void multiply_strip(const struct product *p, size_t column, size_t vectors)
+{
+    size_t row = 0;
+    for (; row + TILE_ROWS <= p->rows && p->rows - row != TILE_ROWS + 2; row += TILE_ROWS)
+        multiply_tile(p, row, column, TILE_ROWS, vectors);
+    for (; row + 4 <= p->rows; row += 4)
+        multiply_tile(p, row, column, 4, vectors);
+    for (; row + 2 <= p->rows; row += 2)
+        multiply_tile(p, row, column, 2, vectors);
+    if (row < p->rows)
+        multiply_tile(p, row, column, 1, vectors);
+}
+
+static void multiply_shallow(const struct product *p)
+{
+    size_t column = 0;
+    for (; p->rows == 1 && column + ROW_VECTORS * LANES <= p->columns;
+         column += ROW_VECTORS * LANES)
+        multiply_tile(p, 0, column, 1, ROW_VECTORS);
+    for (; column + TILE_VECTORS * LANES <= p->columns; column += TILE_VECTORS * LANES)
+        multiply_strip(p, column, TILE_VECTORS);
+#if TILE_VECTORS * LANES > 16
+    for (; column + 2 * LANES <= p->columns; column += 2 * LANES)
+        multiply_strip(p, column, 2);
+    if (column < p->columns)
+        multiply_strip(p, column, 1);
+#endif
+}
+
+/* A stretch of the depth at a time, so that its strip of B stays in the nearest cache. */
+static void multiply(const struct product *whole)
+{
+    struct product part = *whole;
+    for (size_t done = 0; done == 0 || done < whole->depth; done += DEPTH_AT_ONCE) {
+        part.depth = whole->depth - done < DEPTH_AT_ONCE ? whole->depth - done : DEPTH_AT_ONCE;
+        part.a = whole->a + done * whole->a_column;
+        part.b = whole->b + done * whole->b_row;
+        multiply_shallow(&part);
+        part.start = part.c;
+        part.start_row = part.c_row;
+    }
+}
+
+/* 2 to the power x, as a whole power times a polynomial of the rest. NaN stays NaN. */
+INLINE vector power_of_two(vector x)
+{
+    const float rounder = 12582912; /* adding it leaves a whole number in the lowest bits */
+    x = choose(x > all(60), all(60), choose(x < all(-60), all(-60), x));
+    vector shifted = x + rounder;
+    vector rest = x - (shifted - rounder);
+    vector series = all(1.5403530e-4F);
+    series = series * rest + 1.3333558e-3F;
+    series = series * rest + 9.6181291e-3F;
+    series = series * rest + 5.5504109e-2F;
+    series = series * rest + 2.4022651e-1F;
+    series = series * rest + 6.9314718e-1F;
+    series = series * rest + 1;
+    return series * (vector)((((mask)shifted + 127) & 0xFF) << 23);
+}
+
+INLINE vector sigmoid(vector x)
+{
+    return 1 / (1 + power_of_two(x * -1.44269504F));
+}
+
+INLINE vector squash(vector x)
+{
+    return 2 / (1 + power_of_two(x * -2.88539008F)) - 1;
+}
+
+static void activate(float *values, size_t count, enum activation activation)
+{
+    for (size_t i = 0; i < count && activation != ACTIVATION_NONE; i += LANES) {
+        vector x = load(values + i);
+        store(values + i, activation == ACTIVATION_RELU   ? choose(x < all(0), all(0), x)
+                          : activation == ACTIVATION_TANH ? squash(x)
+                                                          : sigmoid(x));
+    }
+}
+
+static void lstm_forward(const struct lstm_step *step)
+{
+    struct lstm_step s = *step;
+    size_t n = s.width;
+    for (size_t row = 0; row < s.rows; row++)
+        for (size_t j = 0, at = row * n; j < n; j += LANES, at += LANES) {
+            float *gates = s.gates + row * 4 * n + j;
+            vector input = sigmoid(load(gates));
+            vector forget = sigmoid(load(gates + n));
+            vector candidate = squash(load(gates + 2 * n));
+            store(s.cells + at, forget * load(s.before + at) + input * candidate);
+            store(gates, input);
+            store(gates + n, forget);
+            store(gates + 2 * n, candidate);
+            store(gates + 3 * n, sigmoid(load(gates + 3 * n)));
+        }
+    /* Apart, since one long chain of steps that wait for each other would leave the units idle. */
+    for (size_t row = 0; row < s.rows; row++)
+        for (size_t j = 0, at = row * n; j < n; j += LANES, at += LANES) {
+            vector squashed = squash(load(s.cells + at));
+            store(s.squashed + at, squashed);
+            store(s.hidden + row * s.hidden_row + j,
+                  load(s.gates + row * 4 * n + 3 * n + j) * squashed);
+        }
+}
+
+static void lstm_backward(const struct lstm_step *step, float *carried)
+{
+    struct lstm_step s = *step;
+    size_t n = s.width;
+    for (size_t row = 0; row < s.rows; row++)
+        for (size_t j = 0, at = row * n; j < n; j += LANES, at += LANES) {
+            float *gates = s.gates + row * 4 * n + j;
+            vector input = load(gates);
+            vector forget = load(gates + n);
+            vector candidate = load(gates + 2 * n);
+            vector output = load(gates + 3 * n);
+            vector squashed = load(s.squashed + at);
+            vector by_hidden = load(s.hidden + row * s.hidden_row + j);
+            vector by_cell = load(carried + at) + by_hidden * output * (1 - squashed * squashed);
+            store(gates, by_cell * candidate * input * (1 - input));
+            store(gates + n, by_cell * load(s.before + at) * forget * (1 - forget));
+            store(gates + 2 * n, by_cell * input * (1 - candidate * candidate));
+            store(gates + 3 * n, by_hidden * squashed * output * (1 - output));
+            store(carried + at, by_cell * forget);
+        }
+}

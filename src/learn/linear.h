@@ -1,0 +1,12 @@
+/* Least squares, as a network of one layer. */
+#ifndef LEARN_LINEAR_H
+#define LEARN_LINEAR_H
+
+#include "learn/matrix.h"
+#include "learn/network.h"
+
+/* Inputs that say the same share their weight, as in the solution of least length. */
+scast_status linear_fit(struct network *out, float **weights, struct arena *arena,
+                        const struct matrix *x, const struct matrix *y, scast_error *err);
+
+#endif

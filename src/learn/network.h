@@ -1,0 +1,89 @@
+/* A stack of dense and recurrent layers, which works on a batch of sequences. */
+#ifndef LEARN_NETWORK_H
+#define LEARN_NETWORK_H
+
+#include "base/codec.h"
+#include "base/random.h"
+#include "learn/kernels.h"
+
+enum { MOST_LAYERS = 6, MOST_LAYER_WIDTH = 1024, MOST_SEQUENCE_STEPS = 128 };
+
+/* Models store these numbers. */
+enum layer_kind { LAYER_DENSE, LAYER_RNN, LAYER_LSTM, LAYER_KINDS };
+
+struct layer {
+    enum layer_kind kind;
+    size_t width;               /* of a recurrent layer, a multiple of KERNEL_WIDTH */
+    enum activation activation; /* of a dense layer */
+    bool passes_input;          /* a recurrent layer's input follows its own output */
+    bool takes_last_step;       /* a dense layer, and all after it, get that step only */
+
+    /* From network_lay_out. Its weights are a row of `sums` for each input, then for each of its
+     * own outputs if it is recurrent, and last a row of biases. */
+    size_t inputs, sums, outputs, offset;
+};
+
+/* The shape only. The weights are one array, which is kept apart. */
+struct network {
+    size_t inputs, layer_count;
+    struct layer layers[MOST_LAYERS];
+    size_t weight_count, state_size; /* from network_lay_out */
+};
+
+void network_lay_out(struct network *network);
+
+static inline size_t layer_rows(const struct layer *layer)
+{
+    return layer->inputs + (layer->kind == LAYER_DENSE ? 0 : layer->width) + 1;
+}
+
+/* As Keras does, but with plain random numbers for the recurrent weights too. */
+void network_initialize(float *weights, const struct network *network, struct random *random);
+
+/* Sequences from the longest to the shortest, packed step after step, so none needs padding. */
+struct packing {
+    size_t steps;
+    size_t rows[MOST_SEQUENCE_STEPS]; /* the sequences that reach each step */
+};
+
+/* One thread's workspace. */
+struct pass {
+    const struct network *network;
+    const struct kernels *kernels;
+    struct packing packing;
+    size_t rows; /* of all steps */
+
+    float *input; /* rows × the network's inputs; the caller fills it */
+    struct layer_values {
+        float *output, *by_output; /* rows × the padded outputs */
+        float *sums, *previous, *before, *cells, *squashed;
+    } layers[MOST_LAYERS];
+    float *transposed, *carried;
+};
+
+/* For up to that many rows, over all steps. False if memory ran out. */
+bool pass_new(struct pass *out, struct arena *arena, const struct network *network, size_t rows,
+              bool learns);
+
+/* The caller has set the packing and the input. With `states`, each sequence starts from its own
+ * and leaves its last there; they lie `state_row` floats apart. Returns the outputs. */
+const float *network_forward(struct pass *pass, const float *weights, float *states,
+                             size_t state_row);
+
+static inline size_t output_row(const struct network *network)
+{
+    return padded_width(network->layers[network->layer_count - 1].outputs);
+}
+
+/* Zeroed, and shaped like the outputs. The caller fills in the loss's derivatives by those. */
+float *pass_by_outputs(struct pass *pass);
+
+/* Adds the derivatives by the weights to `gradient`. It uses up what the forward pass left. */
+void network_backward(struct pass *pass, const float *weights, float *gradient);
+
+void network_codec(struct codec *codec, struct network *network);
+
+/* Zeroed, and aligned for the widest vector. */
+float *aligned_floats(struct arena *arena, size_t count);
+
+#endif
