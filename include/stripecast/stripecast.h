@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include <stripecast/error.h>
+#include <stripecast/forecast.h>
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,7 +1,6 @@
 #include "campaign/campaign.h"
 
 #include <string.h>
-#include <sys/statvfs.h>
 
 #include "base/clock.h"
 #include "base/units.h"
@@ -96,38 +95,13 @@ void campaign_free(struct campaign *c)
     journal_close(&c->journal);
 }
 
-static double room_above_floor(const struct campaign *c, double size, double free)
-{
-    return free - (isnan(c->terms.least_free) ? size / 20 : c->terms.least_free);
-}
-
-/* What may be written before the free space reaches its floor: in the file system now, and in the
- * directory's pool as it was at the start. */
-static double room_left(const struct campaign *c)
-{
-    struct statvfs facts;
-    if (statvfs(c->directory, &facts) != 0 || facts.f_blocks == 0)
-        return isnan(c->terms.least_free) ? HUGE_VAL : 0;
-    double block = (double)facts.f_frsize;
-    double room =
-        room_above_floor(c, (double)facts.f_blocks * block, (double)facts.f_bavail * block);
-    double size = 0;
-    double free = 0;
-    for (size_t i = 0; i < c->targets->count; i++)
-        if (c->targets->list[i].is_usable) {
-            size += c->targets->list[i].size;
-            free += c->targets->list[i].free;
-        }
-    return size > 0 ? smaller(room, room_above_floor(c, size, free)) : room;
-}
-
 /* Closes the patterns that are too large for what is left. Returns whether this one is. */
 static bool is_too_large(struct campaign *c, const struct pattern *pattern)
 {
     double total = pattern->value[FEATURE_TOTALDATA];
     bool passes_limit =
         c->journal.bytes + bytes_of_run(pattern, c->launcher) > c->terms.budget.bytes;
-    if (!passes_limit && total <= room_left(c))
+    if (!passes_limit && total <= room_left(c->directory, c->targets, c->terms.least_free))
         return false;
     if (!passes_limit && !c->stopped_by)
         note(c->terms.notes, NOTE_WARNING,

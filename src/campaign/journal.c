@@ -147,20 +147,33 @@ static scast_status read_heading(struct journal *journal, const json_t *line, co
         const char *is = json_string_value(json_object_get(wanted, KEYS[i]));
         if (!was || !is || strcmp(was, is) != 0)
             return FAIL(err, SCAST_EINPUT,
-                        "it is of a campaign with %s '%s', not '%s'; choose another table with -o",
+                        "it is of a campaign with %s '%s', not '%s'; choose another name with -o",
                         KEYS[i], shown(was ? was : "").text, shown(is ? is : "").text);
     }
     (void)text_copy(journal->workshop, sizeof journal->workshop, name);
     return SCAST_OK;
 }
 
+static bool collected_from_json(struct collected *out, json_t *object)
+{
+    json_int_t n[6];
+    if (json_unpack(object, "{s:I, s:I, s:[I,I], s:[I,I]}", "tried", &n[0], "kept", &n[1], "sizes",
+                    &n[2], &n[3], "pending", &n[4], &n[5]) != 0)
+        return false;
+    *out = (struct collected){
+        (size_t)n[0], (size_t)n[1], {(size_t)n[2], (size_t)n[3]}, {(size_t)n[4], (size_t)n[5]}};
+    return n[1] >= 0 && n[0] >= n[1] && n[2] >= 0 && n[3] >= 0 && n[4] >= n[2] && n[5] >= n[3];
+}
+
 static scast_status read_event(struct journal *journal, json_t *line, size_t number,
                                scast_error *err)
 {
     json_t *run = NULL;
+    json_t *traces = NULL;
     struct trial trial = {0};
-    if (json_unpack(line, "{s:F, s:F, s?o}", "spent_s", &journal->seconds, "spent_bytes",
-                    &journal->bytes, "run", &run) != 0 ||
+    if (json_unpack(line, "{s:F, s:F, s?o, s?o}", "spent_s", &journal->seconds, "spent_bytes",
+                    &journal->bytes, "run", &run, "traces", &traces) != 0 ||
+        (traces && !collected_from_json(&journal->collected, traces)) ||
         (run && !trial_from_json(&trial, run, &journal->setting->schema)))
         return FAIL(err, SCAST_EINPUT, "line %zu is damaged; remove that line to go on without it",
                     number);
@@ -249,4 +262,16 @@ scast_status journal_add(struct journal *journal, const struct trial *trial, sca
     }
     TRY(append(journal, line, err));
     return trial ? keep(journal, trial, err) : SCAST_OK;
+}
+
+scast_status journal_add_collected(struct journal *journal, const char *cause, scast_error *err)
+{
+    const struct collected *c = &journal->collected;
+    return append(journal,
+                  json_pack("{s:f, s:f, s:{s:I, s:I, s:[I,I], s:[I,I], s:s}}", "spent_s",
+                            journal->seconds, "spent_bytes", journal->bytes, "traces", "tried",
+                            (json_int_t)c->tried, "kept", (json_int_t)c->kept, "sizes",
+                            (json_int_t)c->sizes[0], (json_int_t)c->sizes[1], "pending",
+                            (json_int_t)c->pending[0], (json_int_t)c->pending[1], "cause", cause),
+                  err);
 }

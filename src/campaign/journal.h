@@ -5,6 +5,12 @@
 
 #include "campaign/workshop.h"
 
+/* How far a collection of traces is. */
+struct collected {
+    size_t tried, kept;          /* experiments */
+    size_t sizes[2], pending[2]; /* of its two tables, and what they grow to next */
+};
+
 /* Starts as {0}. */
 struct journal {
     bool is_open; /* else it is kept in memory only */
@@ -16,6 +22,7 @@ struct journal {
     struct trial *trials; /* those that ended; malloc'ed */
     size_t count, capacity;
     struct arena causes;
+    struct collected collected;
     double seconds, bytes; /* spent, also on trials that were cut off */
 };
 
@@ -34,6 +41,9 @@ void journal_close(struct journal *journal);
 
 /* Stores what has been spent, with a trial that has ended or without. */
 scast_status journal_add(struct journal *journal, const struct trial *trial, scast_error *err);
+
+/* Stores what has been spent and collected, with the cause of a failure or "". */
+scast_status journal_add_collected(struct journal *journal, const char *cause, scast_error *err);
 
 const char *trial_end_name(enum trial_end end);
 

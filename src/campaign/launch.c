@@ -61,12 +61,13 @@ scast_status launcher_find(struct launcher *launcher, struct arena *arena, const
     return find_probe(launcher, arena, probe, err);
 }
 
-static char *filled_in(struct arena *arena, const char *text, const struct pattern *pattern)
+static char *filled_in(struct arena *arena, const char *text, const struct probe_run *run)
 {
-    static const char *const NAMES[] = {"{nodes}", "{procs}", "{ppn}"};
+    const struct pattern *pattern = run->pattern;
+    static const char *const NAMES[] = {"{nodes}", "{procs}", "{ppn}", "{first}"};
     double nodes = pattern->value[FEATURE_NODES];
     const double values[] = {nodes, pattern->value[FEATURE_PROCS],
-                             pattern->value[FEATURE_PROCS] / nodes};
+                             pattern->value[FEATURE_PROCS] / nodes, (double)run->first_node};
     size_t size = 3 * strlen(text) + 1; /* no number is three times as long as its name */
     char *filled = ARENA_NEW(arena, char, size);
     for (size_t length = 0; filled && *text; length = strlen(filled)) {
@@ -87,7 +88,7 @@ struct words launch_words(struct arena *arena, const struct launcher *launcher,
                           const struct probe_run *run)
 {
     struct words words = {arena};
-    const char *start = filled_in(arena, launcher->command, run->pattern);
+    const char *start = filled_in(arena, launcher->command, run);
     (void)words_split(&words, start ? start : ""); /* checked when it was found */
     words_add(&words, "%s", launcher->probe);
     words_add(&words, "%s", run->path);

@@ -5,7 +5,7 @@
 #include "fs/hints.h"
 
 struct launcher {
-    const char *command; /* words with {nodes}, {procs} and {ppn}; the probe's follow */
+    const char *command; /* words with {nodes}, {procs}, {ppn} and {first}; the probe's follow */
     const char *probe;
     double deadline, settle; /* seconds, as the probe takes them */
     double patience;         /* for a launch beyond those, before it counts as hung */
@@ -24,6 +24,7 @@ struct probe_run {
     struct hints hints;
     double deadline;
     uint64_t seed;
+    size_t first_node; /* for {first} */
 };
 
 struct words launch_words(struct arena *arena, const struct launcher *launcher,

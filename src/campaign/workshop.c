@@ -28,15 +28,18 @@ bool workshop_name_is_valid(const char *name)
            strspn(name + length, "0123456789abcdef") == 12;
 }
 
-/* "data" and "data.N", and the files that ROMIO makes beside them. */
+/* "data" and "data.N", a probe's gate and trace, and the files that ROMIO makes beside them. */
 static bool is_ours(const char *name)
 {
     if (strncmp(name, ".data.", 6) == 0)
         return strstr(name, ".shfp.") != NULL;
-    return strncmp(name, "data", 4) == 0 && name[4 + strspn(name + 4, ".0123456789")] == '\0';
+    if (strncmp(name, "data", 4) != 0)
+        return false;
+    const char *rest = name + 4 + strspn(name + 4, ".0123456789");
+    return !*rest || word_in(rest, "gate trace");
 }
 
-static void remove_files(const struct workshop *w)
+void workshop_clear(const struct workshop *w)
 {
     DIR *folder = opendir(w->folder);
     for (const struct dirent *entry; folder && (entry = readdir(folder));)
@@ -57,7 +60,7 @@ scast_status workshop_open(struct workshop *w, const char *directory, const char
     bool is_left =
         lstat(w->folder, &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == geteuid();
     if (is_left) {
-        remove_files(w);
+        workshop_clear(w);
         is_left = rmdir(w->folder) != 0; /* so that it inherits afresh */
     }
     if (!is_left && mkdir(w->folder, 0700) != 0) {
@@ -71,7 +74,7 @@ void workshop_close(struct workshop *w)
 {
     if (!w->folder[0])
         return;
-    remove_files(w);
+    workshop_clear(w);
     scast_error why;
     /* A site's command may have changed more than the folder, such as the I/O nodes of the job. */
     if (w->fs->driver == &SITE_DRIVER && *w->start.recipe &&
@@ -99,9 +102,7 @@ static void name_file(char path[PATH_MAX], const struct workshop *w, const struc
         text_append(path, PATH_MAX, ".%zu", file);
 }
 
-/* Tools and the launcher together stay within what is left of the budget. */
-static struct child_limits limits_until(double end, double seconds,
-                                        const volatile sig_atomic_t *stop)
+struct child_limits limits_until(double end, double seconds, const volatile sig_atomic_t *stop)
 {
     double left = end - clock_steady();
     double grace = smaller(5, left / 10);
@@ -198,5 +199,5 @@ void workshop_run(struct workshop *w, struct trial *trial, struct trial_terms te
     }
     w->fs->limits = usual;
     fs_forget(w->fs);
-    remove_files(w);
+    workshop_clear(w);
 }

@@ -27,6 +27,15 @@ scast_status workshop_open(struct workshop *workshop, const char *directory, con
 /* Removes the folder and our files in it, and warns of anything else. */
 void workshop_close(struct workshop *workshop);
 
+void workshop_clear(const struct workshop *workshop);
+
+/* So that tools and the launcher together stay within a budget that lasts until `end`. */
+struct child_limits limits_until(double end, double seconds, const volatile sig_atomic_t *stop);
+
+/* room.c: what may be written before the free space reaches its floor, which is NAN for a
+ * twentieth. That holds in the file system now, and in the targets as they were listed. */
+double room_left(const char *directory, const struct targets *targets, double least_free);
+
 /* One run: what is asked, and what came of it. */
 struct trial {
     enum trial_kind { TRIAL_MEASURE, TRIAL_REFERENCE, TRIAL_SCAN } kind;

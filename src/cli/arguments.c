@@ -58,7 +58,10 @@ scast_status arguments_parse(struct arguments *out, const struct command *comman
                               .deadline = 60,
                               .settle = 1,
                               .patience = 120,
-                              .min_free = NAN};
+                              .min_free = NAN,
+                              .time = NAN,
+                              .new_job = io_job_blank()};
+    out->new_job.setting[JOB_OPERATION] = NAN;
     out->seed = (size_t)out->training.seed;
     out->training.threads = default_threads();
     bool only_files = false;

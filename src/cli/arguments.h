@@ -3,6 +3,7 @@
 #define CLI_ARGUMENTS_H
 
 #include "advise/question.h"
+#include "forecast/forecaster.h"
 #include "formats/table_options.h"
 #include "fs/driver.h"
 #include "report/page.h"
@@ -23,6 +24,12 @@ enum command_bit {
     UNDO = 2048,
     DOCTOR = 4096,
     REPORT = 8192,
+    FORECAST_COLLECT = 1 << 14,
+    FORECAST_IMPORT = 1 << 15,
+    FORECAST_TRAIN = 1 << 16,
+    FORECAST_EVALUATE = 1 << 17,
+    FORECAST_PREDICT = 1 << 18,
+    FORECAST_TUNE = 1 << 19,
 };
 
 struct command {
@@ -77,6 +84,17 @@ struct arguments {
     uint64_t max_bytes;
     double budget, deadline, settle, patience;
     double min_free; /* NAN if not given */
+
+    const char *jobs, *transfers, *settings, *plan;
+    enum forecast_algorithm forecaster;
+    bool forecasters[FORECAST_ALGORITHMS]; /* none, if --algorithm was not given */
+    enum sampling sampling;
+    bool search, stream, both_protocols;
+    size_t epochs, max_jobs, forecast_folds; /* each of these is 0 if it was not given */
+    double step, learning_rate;
+    uint64_t totaldata;
+    double time; /* NAN if not given */
+    struct io_job new_job;
 };
 
 /* `words` follow the command's name. The names of files are moved to its front. */

@@ -6,6 +6,7 @@
 #include "formats/table.h"
 #include "fs/fs.h"
 #include "report/advice_report.h"
+#include "report/forecast_report.h"
 #include "report/model_report.h"
 
 enum { PRINT_AFTER_BYTES = 1 << 16 };
@@ -149,6 +150,11 @@ scast_status run_describe(struct job *job, scast_error *err)
         return FAIL(err, SCAST_EINVAL, "name one model only");
     if (a->file_count == 1)
         a->model = a->files[0];
+    if (a->model && container_is_at(a->model, TAG_FORECAST)) {
+        TRY(forecaster_load(&job->forecaster, a->model, err));
+        report_forecaster(&job->page, a->format, job->forecaster, NULL);
+        return SCAST_OK;
+    }
     TRY(load_model(job, err));
     report_model(&job->page, a->format, job->model);
     return SCAST_OK;

@@ -1,7 +1,6 @@
 /* The commands that run the probe on a live file system: calibrate, doctor. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "advise/prescription.h"
@@ -12,139 +11,7 @@
 #include "report/campaign_report.h"
 #include "report/layout_report.h"
 
-enum {
-    USUAL_PPN = 16,
-    FULL_REPEATS = 3,
-    MOST_REPEATS = 10,
-    CHECK_REPEATS = 2,
-    CHECK_SECONDS = 300,
-    MOST_TABLE_BYTES = 1 << 30
-};
-
-/* What a campaign borrows. It lives in the job's arena. */
-struct preparation {
-    double started;
-    struct setting setting;
-    struct means means;
-    struct launcher launcher;
-    struct curve_set space;
-};
-
-static scast_status open_directory(struct job *job, scast_error *err)
-{
-    const struct arguments *a = &job->arguments;
-    if (a->file_count != 1)
-        return FAIL(err, SCAST_EINVAL, "name one directory on the file system");
-    struct fs_choice choice;
-    TRY(load_site(&choice, job, a->files[0], err));
-    return fs_open(&job->place.fs, job->place.directory, a->files[0], choice, err);
-}
-
-/* 0 if nothing says. */
-static size_t nodes_at_hand(const struct arguments *a)
-{
-    double nodes;
-    const char *slurm = variable("SLURM_JOB_NUM_NODES");
-    return a->nodes || !slurm || !whole_parse(&nodes, slurm, 1, 1e9) ? a->nodes : (size_t)nodes;
-}
-
-static size_t usual_ppn(void)
-{
-    double cores;
-    const char *slurm = variable("SLURM_CPUS_ON_NODE");
-    if (!slurm || !whole_parse(&cores, slurm, 1, 1e9))
-        cores = larger((double)sysconf(_SC_NPROCESSORS_ONLN), 1);
-    return size_min((size_t)cores, USUAL_PPN);
-}
-
-static scast_status find_means(struct means *out, struct job *job, scast_error *err)
-{
-    const struct arguments *a = &job->arguments;
-    struct place *place = &job->place;
-    TRY(fs_read(&place->now, &place->fs, place->directory, true, err));
-    scast_error why;
-    if (fs_targets(&job->targets, &place->fs, place->directory, place->now.pool, &why) != SCAST_OK)
-        note(&job->notes, a->table.all_targets ? NOTE_NOTICE : NOTE_WARNING, "%s", why.text);
-    size_t usable = usable_targets(&job->targets);
-    if (usable < job->targets.count)
-        note(&job->notes, NOTE_WARNING,
-             "only %zu of %zu targets can take new files; doctor names the others", usable,
-             job->targets.count);
-    if (usable == 0 && job->targets.count > 0)
-        return FAIL(err, SCAST_EINPUT, "there is no target to measure");
-    *out = (struct means){nodes_at_hand(a),
-                          a->ppn,
-                          a->table.all_targets ? a->table.all_targets : usable,
-                          job->site.most_count,
-                          a->count_count ? a->counts : NULL,
-                          a->count_count,
-                          a->stripe_size,
-                          place->now.layout.stripe_size};
-    if (!out->usual_stripe_size && place->fs.resource == RESOURCE_TARGETS)
-        out->usual_stripe_size = (uint64_t)MIB;
-    if (!out->nodes && (!a->space || a->check)) {
-        out->nodes = 1;
-        note(&job->notes, NOTE_WARNING,
-             "it runs on one node only, so nothing is learned about more, or about reading; see "
-             "--nodes");
-    }
-    if (!out->ppn && !a->space && !a->check)
-        out->ppn = usual_ppn();
-    return SCAST_OK;
-}
-
-static scast_status check_free_space(const struct job *job, scast_error *err)
-{
-    struct statvfs facts;
-    if (statvfs(job->place.directory, &facts) == 0 && facts.f_blocks > 0)
-        return SCAST_OK;
-    if (is_known(job->arguments.min_free))
-        return FAIL(err, SCAST_EINPUT,
-                    "the file system does not tell its free space, so --min-free cannot be kept");
-    note(&job->notes, NOTE_NOTICE, "the file system does not tell its free space, so none is kept");
-    return SCAST_OK;
-}
-
-static scast_status prepare(struct preparation *p, struct job *job, bool is_placed,
-                            scast_error *err)
-{
-    const struct arguments *a = &job->arguments;
-    struct place *place = &job->place;
-    if (is_placed && !place->fs.can_create)
-        return FAIL(err, SCAST_EINPUT, "%s cannot place a file on chosen targets",
-                    place->fs.driver->title);
-    TRY(check_free_space(job, err));
-    TRY(find_means(&p->means, job, err));
-    setting_of_place(&p->setting, &place->fs, place->now.pool, &job->site, a->filesystem,
-                     is_placed);
-    p->launcher = (struct launcher){.deadline = a->deadline,
-                                    .settle = a->settle,
-                                    .patience = a->patience,
-                                    .is_direct = a->direct,
-                                    .verifies = a->verify};
-    scast_status status = launcher_find(&p->launcher, &job->arena, a->launcher, a->probe, err);
-    if (status != SCAST_OK && (!a->dry_run || status != SCAST_EINPUT))
-        return status;
-    if (status != SCAST_OK)
-        note(&job->notes, NOTE_WARNING, "%s", err->text);
-
-    size_t repeats = a->check ? CHECK_REPEATS : a->full ? FULL_REPEATS : MOST_REPEATS;
-    struct campaign_terms terms = {.plan = {a->training.tolerance, a->training.seed,
-                                            a->full || a->check,
-                                            a->cell_repeats ? a->cell_repeats : repeats},
-                                   .budget = budget_of_flags(a),
-                                   .least_free = a->min_free,
-                                   .is_placed = is_placed,
-                                   .scans = !a->no_scan && !a->check && place->fs.can_create &&
-                                            place->fs.resource == RESOURCE_TARGETS,
-                                   .has_reference = !a->check,
-                                   .stop = catch_signals(),
-                                   .notes = &job->notes,
-                                   .context = job};
-    job->campaign =
-        (struct campaign){&place->fs, place->directory, &p->launcher, &job->targets, terms};
-    return SCAST_OK;
-}
+enum { CHECK_SECONDS = 300, MOST_TABLE_BYTES = 1 << 30 };
 
 static scast_status run_within_budget(struct campaign *c, scast_error *err)
 {
@@ -189,7 +56,8 @@ static scast_status check_model(struct preparation *p, struct job *job, scast_er
                     "or --stripe-size");
     TRY(load_model_of_site(job, err));
     const struct setting *measured = &job->model->setting;
-    TRY(prepare(p, job, a->placed || strstr(measured->origin[ORIGIN_MECHANISM], "placed"), err));
+    TRY(prepare_campaign(p, job, a->placed || strstr(measured->origin[ORIGIN_MECHANISM], "placed"),
+                         err));
     TRY(check_model_fits(job->model, &p->setting, c->fs, &job->site, a->force, &job->notes, err));
     TRY(staleness_space(&p->space, &job->arena, job->model, &p->means, measured, err));
     c->terms.budget.seconds = a->budget > 0 ? a->budget : CHECK_SECONDS;
@@ -256,7 +124,7 @@ static scast_status measure(struct preparation *p, struct job *job, scast_error 
                     "%s exists, and has no journal to resume from; choose another table with -o",
                     shown(a->output).text);
     TRY(file_check_replaceable(a->output, err));
-    TRY(prepare(p, job, a->placed, err));
+    TRY(prepare_campaign(p, job, a->placed, err));
     TRY(space_load(&p->space, &job->arena, a->space, &p->means, &p->setting, &job->notes, err));
     c->terms.after_trial = keep_trial;
     TRY(campaign_start(c, &p->space, journal.list[0], a->dry_run, p->started, err));
@@ -289,11 +157,8 @@ scast_status run_calibrate(struct job *job, scast_error *err)
         return run_replay(job, err);
     if (a->table.rule_count > 0)
         return FAIL(err, SCAST_EINVAL, "the flags for reading tables need --replay FILE");
-    struct preparation *p = ARENA_NEW(&job->arena, struct preparation, 1);
-    if (!p)
-        return FAIL_MEMORY(err);
-    p->started = clock_steady();
-    TRY(open_directory(job, err));
+    struct preparation *p;
+    TRY(open_live_directory(&p, job, err));
     return a->check ? check_model(p, job, err) : measure(p, job, err);
 }
 
@@ -301,7 +166,8 @@ scast_status run_doctor(struct job *job, scast_error *err)
 {
     const struct arguments *a = &job->arguments;
     const struct schema *schema;
-    TRY(open_directory(job, err));
+    struct preparation *p;
+    TRY(open_live_directory(&p, job, err));
     TRY(make_log_schema(&schema, job, err));
     struct diagnosis diagnosis = {&job->targets};
     struct workshop workshop = {&job->place.fs, NULL, schema, &job->notes};

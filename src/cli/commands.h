@@ -6,7 +6,8 @@
 #include "advise/comparison.h"
 #include "advise/log_advice.h"
 #include "base/notes.h"
-#include "campaign/campaign.h"
+#include "campaign/collection.h"
+#include "campaign/space.h"
 #include "cli/arguments.h"
 #include "fs/apply.h"
 #include "site/config.h"
@@ -29,7 +30,11 @@ struct job {
     struct targets targets;
     struct campaign campaign;
     struct study study;
-    bool logs_stages; /* also where no terminal shows progress */
+    struct trace trace;
+    struct forecaster *forecaster;
+    struct crowd crowd;
+    struct collection *collection; /* in the arena */
+    bool logs_stages;              /* also where no terminal shows progress */
 };
 
 scast_status run_train(struct job *job, scast_error *err);
@@ -52,11 +57,44 @@ scast_status run_doctor(struct job *job, scast_error *err);
 scast_status run_apply(struct job *job, scast_error *err);
 scast_status run_undo(struct job *job, scast_error *err);
 
+scast_status run_forecast_collect(struct job *job, scast_error *err);
+scast_status run_forecast_import(struct job *job, scast_error *err);
+scast_status run_forecast_train(struct job *job, scast_error *err);
+scast_status run_forecast_evaluate(struct job *job, scast_error *err);
+scast_status run_forecast_predict(struct job *job, scast_error *err);
+scast_status run_forecast_tune(struct job *job, scast_error *err);
+
+/* catalog.c. It ends with a row that has no name. */
+struct catalog_row {
+    struct command command;
+    scast_status (*run)(struct job *job, scast_error *err);
+};
+
+extern const struct catalog_row CATALOG[];
+
+/* live.c: what a campaign borrows. It lives in the job's arena. */
+struct preparation {
+    double started;
+    struct setting setting;
+    struct means means;
+    struct launcher launcher;
+    struct curve_set space;
+};
+
+scast_status open_live_directory(struct preparation **out, struct job *job, scast_error *err);
+scast_status prepare_campaign(struct preparation *p, struct job *job, bool is_placed,
+                              scast_error *err);
+
+/* 0 if nothing says. */
+size_t nodes_at_hand(const struct arguments *a);
+
 /* ask.c: the one job that the flags describe. */
 scast_status question_of_flags(struct question *out, struct job *job, scast_error *err);
 
 /* logs.c: advice for the log that is the only file, by the job's model. */
 scast_status advise_only_log(struct log_advice *out, struct job *job, scast_error *err);
+
+scast_status load_node_hints(struct node_hints *out, struct job *job, scast_error *err);
 
 /* replay.c */
 struct budget budget_of_flags(const struct arguments *a);
@@ -97,7 +135,9 @@ scast_status save_page(struct page *page, const char *path, scast_error *err);
 void print_note(void *job, enum note_level level, const char *text);
 void print_error(const char *text);
 void print_progress(void *job, const char *stage, size_t done, size_t total);
-void print_logs_read(void *job, size_t logs); /* SIZE_MAX clears the line */
+void print_logs_read(void *job, size_t logs);           /* SIZE_MAX clears the line */
+void print_epoch(void *job, size_t epoch, double loss); /* epoch 0 clears the line */
+void print_line(const struct job *job, const char *text);
 void print_trial(const struct job *job, const struct campaign *campaign);
 
 scast_status print_page(struct page *page, scast_error *err);

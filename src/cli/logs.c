@@ -8,7 +8,7 @@
 #include "report/audit_report.h"
 #include "report/log_report.h"
 
-static scast_status load_hints(struct node_hints *out, struct job *job, scast_error *err)
+scast_status load_node_hints(struct node_hints *out, struct job *job, scast_error *err)
 {
     const struct arguments *a = &job->arguments;
     *out = (struct node_hints){a->nodes, a->ppn, a->sacct ? &job->sacct : NULL};
@@ -43,7 +43,7 @@ static scast_status load_only_log(const struct schema **schema, struct job *job,
         return FAIL(err, SCAST_EINPUT, "%s is a folder; audit takes those",
                     shown(a->files[0]).text);
     struct node_hints hints;
-    TRY(load_hints(&hints, job, err));
+    TRY(load_node_hints(&hints, job, err));
     TRY(load_profile(&job->sides[0].runs[job->sides[0].count++], job, a->files[0], &hints, err));
     return make_log_schema(schema, job, err);
 }
@@ -132,7 +132,7 @@ scast_status run_compare(struct job *job, scast_error *err)
     struct node_hints hints;
     TRY(make_log_schema(&schema, job, err));
     TRY(load_advisors(&advisors, job, false, err));
-    TRY(load_hints(&hints, job, err));
+    TRY(load_node_hints(&hints, job, err));
     for (size_t when = 0; when < 2; when++)
         TRY(load_side(&job->sides[when], job, a->files[when], &hints, err));
     struct noise noise = {ASSUMED_NOISE, "assumed"};
@@ -173,7 +173,7 @@ static scast_status audit_logs(struct ledger *ledger, struct job *job, scast_err
     struct audit_options options = {
         &advisors, {0}, a->training.threads, a->anonymize, &job->notes, print_logs_read, job};
     TRY(load_advisors(&advisors, job, false, err));
-    TRY(load_hints(&options.hints, job, err));
+    TRY(load_node_hints(&options.hints, job, err));
     for (size_t i = 0; i < advisors.count; i++) {
         const struct model *model = advisors.list[i].model;
         ledger->has_model |= model_has_curves(model);

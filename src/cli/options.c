@@ -48,7 +48,10 @@ enum whole_option {
     TOP,
     RUN_LIMIT,
     CELL_REPEATS,
-    COUNT
+    COUNT,
+    EPOCHS,
+    MAX_JOBS,
+    FORECAST_FOLDS
 };
 
 TAKER(take_whole)
@@ -70,6 +73,9 @@ TAKER(take_whole)
         [CELL_REPEATS] = {&a->cell_repeats, 1, 1000},
         [COUNT] = {&a->count, 1, MAX_COUNT},
         [TOP] = {&a->top, 1, 1000000},
+        [EPOCHS] = {&a->epochs, 1, 100000},
+        [MAX_JOBS] = {&a->max_jobs, 1, MOST_MEMBERS},
+        [FORECAST_FOLDS] = {&a->forecast_folds, 2, 10000},
     };
     return read_whole(wholes[row->detail].value, text, wholes[row->detail].least,
                       wholes[row->detail].most, err);
@@ -109,7 +115,8 @@ TAKER(take_protocol)
 {
     size_t choice;
     TRY(read_choice(&choice, row, text, err));
-    a->protocol = (enum protocol)choice;
+    a->both_protocols = choice > PROTOCOL_PAPER;
+    a->protocol = choice == PROTOCOL_PAPER ? PROTOCOL_PAPER : PROTOCOL_HELD_OUT;
     return SCAST_OK;
 }
 
@@ -323,6 +330,61 @@ TAKER(take_rule)
     return table_options_add(&a->table, (enum rule_kind)row->detail, text, err);
 }
 
+TAKER(take_forecasters)
+{
+    do {
+        struct phrase name = next_item(&text);
+        a->forecaster = 0;
+        while (a->forecaster < FORECAST_ALGORITHMS &&
+               !text_same_but_for_case(name.text, forecast_algorithm_name(a->forecaster)))
+            a->forecaster++;
+        if (a->forecaster == FORECAST_ALGORITHMS)
+            return FAIL(err, SCAST_EINVAL, "'%s' is none of shared, lstm, rnn, dense, tree, linear",
+                        shown(name.text).text);
+        a->forecasters[a->forecaster] = true;
+    } while (*text && row->commands == FORECAST_EVALUATE);
+    return *text ? FAIL(err, SCAST_EINVAL, "a model has one algorithm") : SCAST_OK;
+}
+
+TAKER(take_sampling)
+{
+    size_t choice;
+    TRY(read_choice(&choice, row, text, err));
+    a->sampling = (enum sampling)choice;
+    return SCAST_OK;
+}
+
+TAKER(take_rate)
+{
+    (void)row;
+    return quantity_parse(&a->learning_rate, QUANTITY_NONE, text) && a->learning_rate > 0 &&
+                   a->learning_rate <= 1e9
+               ? SCAST_OK
+               : FAIL(err, SCAST_EINVAL, "'%s' is no rate, such as 0.01", shown(text).text);
+}
+
+TAKER(take_moment)
+{
+    (void)row;
+    return quantity_parse(&a->time, QUANTITY_TIME, text) && fabs(a->time) <= LATEST_TIME
+               ? SCAST_OK
+               : FAIL(err, SCAST_EINVAL, "'%s' is no time in seconds", shown(text).text);
+}
+
+TAKER(take_job_setting)
+{
+    bool is_named = strcmp(row->name, "set") == 0;
+    int length = (int)strcspn(text, "=");
+    enum job_setting setting =
+        job_setting_named(is_named ? phrase_of("%.*s", length, text).text : row->name);
+    if (setting == JOB_SETTINGS || (is_named && !text[length]))
+        return FAIL(err, SCAST_EINVAL,
+                    "write it as NAME=VALUE, with a column of jobs.csv such as chunk_size");
+    return io_job_set(&a->new_job, setting, is_named ? text + length + 1 : text, err) == SCAST_OK
+               ? SCAST_OK
+               : SCAST_EINVAL;
+}
+
 #define AT(field) offsetof(struct arguments, field)
 
 enum {
@@ -332,16 +394,19 @@ enum {
     LOGS = INSPECT | COMPARE | AUDIT,
     MODELS = ADVISE | DESCRIBE | COMPARE | AUDIT,
     JOBS = ADVISE | APPLY,
-    PLACES = CALIBRATE | APPLY | UNDO | DOCTOR,
-    ALL = TABLES | DESCRIBE | IMPORT | LOGS | PLACES
+    CAMPAIGNS = CALIBRATE | FORECAST_COLLECT,
+    PLACES = CAMPAIGNS | APPLY | UNDO | DOCTOR,
+    FITS = FORECAST_TRAIN | FORECAST_EVALUATE,
+    TRACES = FITS | FORECAST_PREDICT | FORECAST_TUNE,
+    ALL = TABLES | DESCRIBE | IMPORT | LOGS | PLACES | TRACES | FORECAST_IMPORT
 };
 
 /* clang-format off */
 const struct option_row OPTIONS[] = {
     {"nodes", 0, "N", JOBS | INSPECT | COMPARE, GROUP_JOB, take_whole, NODES, "compute nodes"},
     {"procs", 0, "N", JOBS, GROUP_JOB, take_feature, 0, "processes in all"},
-    {"ppn", 0, "N", JOBS | LOGS, GROUP_JOB, take_whole, PPN, "processes per node"},
-    {"sacct", 0, "FILE", JOBS | LOGS, GROUP_JOB, take_text, AT(sacct), "from: sacct -P -o JobIDRaw,NNodes,NTasks"},
+    {"ppn", 0, "N", JOBS | LOGS | FORECAST_IMPORT, GROUP_JOB, take_whole, PPN, "processes per node"},
+    {"sacct", 0, "FILE", JOBS | LOGS | FORECAST_IMPORT, GROUP_JOB, take_text, AT(sacct), "from: sacct -P -o JobIDRaw,NNodes,NTasks"},
     {"filestrategy", 0, "S", JOBS, GROUP_JOB, take_feature, 0, "shared-file or file-per-process"},
     {"spatiality", 0, "S", JOBS, GROUP_JOB, take_feature, 0, "contiguous, strided or random"},
     {"reqsize", 0, "SIZE", JOBS, GROUP_JOB, take_feature, 0, "of one request, such as 32K"},
@@ -352,13 +417,47 @@ const struct option_row OPTIONS[] = {
     {"feature", 0, "NAME=VALUE", JOBS, GROUP_JOB, take_feature, 0, "one that the model was trained with"},
     {"patterns", 0, "FILE", ADVISE, GROUP_JOB, take_text, AT(patterns), "many jobs, one a row; flags fill its gaps"},
 
-    {"output", 'o', "MODEL", TRAIN, GROUP_OWN, take_text, AT(output), "the file to write"},
+    {"nodes", 0, "N", FORECAST_TUNE, GROUP_JOB, take_job_setting, 0, "compute nodes"},
+    {"procs", 0, "N", FORECAST_TUNE, GROUP_JOB, take_job_setting, 0, "processes in all"},
+    {"operation", 0, "S", FORECAST_TUNE, GROUP_JOB, take_job_setting, 0, "write or read"},
+    {"api", 0, "S", FORECAST_TUNE, GROUP_JOB, take_job_setting, 0, "posix, mpiio or hdf5"},
+    {"reqsize", 0, "SIZE", FORECAST_TUNE, GROUP_JOB, take_job_setting, 0, "of one request, such as 8M"},
+    {"totaldata", 0, "SIZE", FORECAST_TUNE, GROUP_JOB, take_size, AT(totaldata), "of all processes together"},
+    {"set", 0, "NAME=VALUE", FORECAST_TUNE, GROUP_JOB, take_job_setting, 0, "a setting that is fixed: chunk_size=8M"},
+
+    {"jobs", 0, "FILE", TRACES, GROUP_OWN, take_text, AT(jobs), "one row a job, with its settings"},
+    {"transfers", 0, "FILE", FITS | FORECAST_PREDICT, GROUP_OWN, take_text, AT(transfers), "one row a request"},
+    {"step", 0, "SECONDS", FITS, GROUP_OWN, take_time, AT(step), "the time that one forecast is for"},
+    {"model", 'm', "MODEL", FORECAST_PREDICT | FORECAST_TUNE, GROUP_OWN, take_text, AT(model), "from forecast train"},
+    {"algorithm", 0, "NAME", FORECAST_TRAIN, GROUP_OWN, take_forecasters, 0, "shared (default), lstm, rnn, dense, tree, linear"},
+    {"algorithm", 0, "LIST", FORECAST_EVALUATE, GROUP_OWN, take_forecasters, 0, "of shared, lstm, rnn, dense, tree, linear"},
+    {"sampling", 0, "steps|paper", FITS, GROUP_OWN, take_sampling, 0, "bytes in a step (default), or the paper's way"},
+    {"search", 0, NULL, FITS, GROUP_OWN, take_switch, AT(search), "the paper's grids for tree and dense"},
+    {"epochs", 0, "N", FITS, GROUP_OWN, take_whole, EPOCHS, "at most (default 150; the paper's: 60)"},
+    {"learning-rate", 0, "RATE", FITS, GROUP_OWN, take_rate, 0, "of the networks (default 0.01)"},
+    {"targets", 0, "N", FITS, GROUP_OWN, take_whole, TARGETS, "how many there are (default as the jobs show)"},
+    {"protocol", 0, "held-out|paper|both", FORECAST_EVALUATE, GROUP_OWN, take_protocol, 0, "the paper's folds are of single steps"},
+    {"folds", 0, "N", FORECAST_EVALUATE, GROUP_OWN, take_whole, FORECAST_FOLDS, "default 5; paper: 10"},
+    {"max-jobs", 0, "N", FORECAST_EVALUATE, GROUP_OWN, take_whole, MAX_JOBS, "train only on steps with so many or fewer"},
+    {"stream", 0, NULL, FORECAST_PREDICT, GROUP_OWN, take_switch, AT(stream), "events in, forecasts out, as lines of JSON"},
+    {"until", 0, "SECONDS", FORECAST_PREDICT, GROUP_OWN, take_moment, 0, "how far to follow jobs that still run"},
+    {"at", 0, "SECONDS", FORECAST_TUNE, GROUP_OWN, take_moment, 0, "the new job's start (default the last start)"},
+    {"placed", 0, NULL, FORECAST_TUNE, GROUP_OWN, take_switch, AT(placed), "give it the least busy targets"},
+    {"tolerance", 0, "SHARE", FORECAST_TUNE, GROUP_OWN, take_tolerance, 0, "of its peak to give up for others (default 0.1)"},
+    {"dir", 0, "DIR", FORECAST_IMPORT, GROUP_OWN, take_text, AT(directory), "only files below it (default the main mount)"},
+    {"settings", 0, "FILE", FORECAST_IMPORT, GROUP_OWN, take_text, AT(settings), "by job id, or by the log's name"},
+    {"set", 0, "NAME=VALUE", FORECAST_IMPORT, GROUP_OWN, take_job_setting, 0, "where nothing else says: stripe_count=4"},
+    {"plan", 0, "FILE", FORECAST_COLLECT, GROUP_OWN, take_text, AT(plan), "run the experiments of this jobs.csv"},
+    {"space", 0, "FILE|paper|testbed", FORECAST_COLLECT, GROUP_OWN, take_text, AT(space), "what to draw from (default paper)"},
+    {"output", 'o', "FOLDER", FORECAST_COLLECT | FORECAST_IMPORT, GROUP_OWN, take_text, AT(output), "for the two tables (default traces)"},
+    {"output", 'o', "FILE", FORECAST_TUNE, GROUP_OWN, take_text, AT(output), "write the hints, for $ROMIO_HINTS"},
+    {"output", 'o', "MODEL", TRAIN | FORECAST_TRAIN, GROUP_OWN, take_text, AT(output), "the file to write"},
     {"output", 'o', "FILE", CALIBRATE, GROUP_OWN, take_text, AT(output), "the table to write (default calibration.csv)"},
     {"output", 'o', "PAGE.html", REPORT, GROUP_OWN, take_text, AT(output), "the file to write"},
-    {"output", 'o', "PAGE.html", AUDIT, GROUP_OWN, take_text, AT(output), "write a page as well"},
-    {"budget", 0, "TIME", CALIBRATE, GROUP_OWN, take_time, AT(budget), "stop after this long, such as 4h"},
-    {"max-runs", 0, "N", CALIBRATE, GROUP_OWN, take_whole, RUN_LIMIT, "stop after this many"},
-    {"max-bytes", 0, "SIZE", CALIBRATE, GROUP_OWN, take_size, AT(max_bytes), "move no more than this"},
+    {"output", 'o', "PAGE.html", AUDIT | FORECAST_EVALUATE, GROUP_OWN, take_text, AT(output), "write a page as well"},
+    {"budget", 0, "TIME", CAMPAIGNS, GROUP_OWN, take_time, AT(budget), "stop after this long, such as 4h"},
+    {"max-runs", 0, "N", CAMPAIGNS, GROUP_OWN, take_whole, RUN_LIMIT, "stop after this many"},
+    {"max-bytes", 0, "SIZE", CAMPAIGNS, GROUP_OWN, take_size, AT(max_bytes), "move no more than this"},
     {"full", 0, NULL, CALIBRATE, GROUP_OWN, take_switch, AT(full), "every cell in turn, in random order"},
     {"repeats", 0, "N", CALIBRATE, GROUP_OWN, take_whole, CELL_REPEATS, "of a cell, at most (default 10; 3 if full)"},
     {"replay", 0, "FILE", CALIBRATE, GROUP_OWN, take_text, AT(replay), "draw from recorded runs, instead of DIR"},
@@ -380,11 +479,11 @@ const struct option_row OPTIONS[] = {
     {"test", 0, "FILE", EVALUATE, GROUP_OWN, take_text, AT(test), "a second table, of runs or of patterns"},
     {"current", 0, "N|SIZE=N,...,N", STUDIES, GROUP_OWN, take_default, 0, "the site's default: 4, or 4M=1,64M=4,16"},
     {"explain", 0, NULL, ADVISE, GROUP_OWN, take_switch, AT(explain), "what moved the answer, and what would alter it"},
-    {"counts", 0, "LIST", JOBS | AUDIT, GROUP_OWN, take_counts, 0, "to choose from, such as 1,2,4 or 1-16"},
+    {"counts", 0, "LIST", JOBS | AUDIT | FORECAST_TUNE, GROUP_OWN, take_counts, 0, "to choose from, such as 1,2,4 or 1-16"},
     {"stripe-size", 0, "SIZE", JOBS, GROUP_OWN, take_size, AT(stripe_size), "keep to this one"},
     {"current", 0, "N[:SIZE]", ADVISE | AUDIT, GROUP_OWN, take_current, 0, "the layout now, where no log shows it"},
-    {"dir", 0, "DIR", ADVISE | DESCRIBE, GROUP_OWN, take_text, AT(directory), "where the job's files go"},
-    {"fs-type", 0, "lustre|beegfs7|beegfs8", ADVISE | AUDIT, GROUP_OWN, take_fs, 0, "show only its command"},
+    {"dir", 0, "DIR", ADVISE | DESCRIBE | FORECAST_TUNE, GROUP_OWN, take_text, AT(directory), "where the job's files go"},
+    {"fs-type", 0, "lustre|beegfs7|beegfs8", ADVISE | AUDIT | FORECAST_TUNE, GROUP_OWN, take_fs, 0, "show only its command"},
     {"filesystem", 0, "NAME", MODELS | STUDIES, GROUP_OWN, take_text, AT(filesystem), "the section of stripecast.conf"},
     {"config", 0, "FILE", MODELS | STUDIES, GROUP_OWN, take_text, AT(config), "instead of the usual stripecast.conf"},
     {"no-traces", 0, NULL, JOBS | INSPECT | COMPARE, GROUP_OWN, take_switch, AT(no_traces), "pass over a log's DXT, which can be huge"},
@@ -393,26 +492,26 @@ const struct option_row OPTIONS[] = {
     {"anonymize", 0, NULL, AUDIT, GROUP_OWN, take_switch, AT(anonymize), "show no program, user or path"},
     {"shard", 0, "I/N", AUDIT, GROUP_OWN, take_shard, 0, "take one of N parts of the logs"},
     {"merge", 0, NULL, AUDIT, GROUP_OWN, take_switch, AT(merge), "join the JSON of all N shards"},
-    {"targets", 0, "N", CALIBRATE, GROUP_OWN, take_whole, TARGETS, "how many there are (default as listed)"},
+    {"targets", 0, "N", CAMPAIGNS, GROUP_OWN, take_whole, TARGETS, "how many there are (default as listed)"},
 
-    {"dry-run", 'n', NULL, CALIBRATE, GROUP_LIVE, take_switch, AT(dry_run), "show runs, bytes and time, and run nothing"},
+    {"dry-run", 'n', NULL, CAMPAIGNS, GROUP_LIVE, take_switch, AT(dry_run), "show runs, bytes and time, and run nothing"},
     {"check", 0, NULL, CALIBRATE, GROUP_LIVE, take_switch, AT(check), "say whether a model has gone stale"},
     {"model", 'm', "MODEL", CALIBRATE, GROUP_LIVE, take_text, AT(model), "to check"},
     {"force", 0, NULL, CALIBRATE, GROUP_LIVE, take_switch, AT(force), "check a model that names another place"},
-    {"nodes", 0, "N", CALIBRATE | DOCTOR, GROUP_LIVE, take_whole, NODES, "at hand (default the Slurm job's, else 1)"},
+    {"nodes", 0, "N", CAMPAIGNS | DOCTOR, GROUP_LIVE, take_whole, NODES, "at hand (default the Slurm job's, else 1)"},
     {"ppn", 0, "N", CALIBRATE, GROUP_LIVE, take_whole, PPN, "processes per node, at most"},
     {"space", 0, "FILE|paper", CALIBRATE, GROUP_LIVE, take_text, AT(space), "the patterns and counts to choose from"},
     {"counts", 0, "LIST", CALIBRATE, GROUP_LIVE, take_counts, 0, "instead of the space's, such as 1,2,4"},
     {"stripe-size", 0, "SIZE", CALIBRATE, GROUP_LIVE, take_size, AT(stripe_size), "instead of the space's or the directory's"},
-    {"min-free", 0, "SIZE", CALIBRATE, GROUP_LIVE, take_min_free, 0, "space to leave free (default a twentieth)"},
-    {"launcher", 0, "COMMAND", CALIBRATE | DOCTOR, GROUP_LIVE, take_text, AT(launcher), "srun, mpiexec, or 'mpirun -np {procs}'"},
-    {"probe", 0, "FILE", CALIBRATE | DOCTOR, GROUP_LIVE, take_text, AT(probe), "instead of the stripecast-probe beside this"},
-    {"deadline", 0, "TIME", CALIBRATE, GROUP_LIVE, take_time, AT(deadline), "a run stops moving data then (default 60s)"},
-    {"settle", 0, "TIME", CALIBRATE, GROUP_LIVE, take_time, AT(settle), "from creating files to timing (default 1s)"},
-    {"patience", 0, "TIME", CALIBRATE, GROUP_LIVE, take_time, AT(patience), "beyond those, a run has hung (default 2min)"},
+    {"min-free", 0, "SIZE", CAMPAIGNS, GROUP_LIVE, take_min_free, 0, "space to leave free (default a twentieth)"},
+    {"launcher", 0, "COMMAND", CAMPAIGNS | DOCTOR, GROUP_LIVE, take_text, AT(launcher), "srun, mpiexec, or 'mpirun -np {procs}'"},
+    {"probe", 0, "FILE", CAMPAIGNS | DOCTOR, GROUP_LIVE, take_text, AT(probe), "instead of the stripecast-probe beside this"},
+    {"deadline", 0, "TIME", CAMPAIGNS, GROUP_LIVE, take_time, AT(deadline), "a run stops moving data then (default 60s)"},
+    {"settle", 0, "TIME", CAMPAIGNS, GROUP_LIVE, take_time, AT(settle), "from creating files to timing (default 1s)"},
+    {"patience", 0, "TIME", CAMPAIGNS, GROUP_LIVE, take_time, AT(patience), "beyond those, a run has hung (default 2min)"},
     {"direct", 0, NULL, CALIBRATE, GROUP_LIVE, take_switch, AT(direct), "POSIX runs bypass the page cache"},
     {"verify", 0, NULL, CALIBRATE, GROUP_LIVE, take_switch, AT(verify), "read back and check all data"},
-    {"placed", 0, NULL, CALIBRATE, GROUP_LIVE, take_switch, AT(placed), "put files on targets, unlike apply"},
+    {"placed", 0, NULL, CAMPAIGNS, GROUP_LIVE, take_switch, AT(placed), "put files on targets, unlike apply"},
     {"no-scan", 0, NULL, CALIBRATE, GROUP_LIVE, take_switch, AT(no_scan), "do not time single targets first"},
     {"fs-type", 0, "TYPE", PLACES, GROUP_LIVE, take_driver, 0, "lustre, beegfs7, beegfs8, cephfs, orangefs"},
     {"fs-command", 0, "COMMAND", PLACES, GROUP_LIVE, take_text, AT(fs.command), "the site's own, instead of any type"},
@@ -428,7 +527,7 @@ const struct option_row OPTIONS[] = {
     {"ignore", 0, "NAME", TABLES, GROUP_TABLES, take_rule, RULE_IGNORE, "leave a column out"},
     {"only", 0, "NAME=TEXT", TABLES, GROUP_TABLES, take_rule, RULE_ONLY, "use only such rows: pool=flash"},
     {"targets", 0, "N", RUNS & ~CALIBRATE, GROUP_TABLES, take_whole, TARGETS, "what a count of -1 stands for"},
-    {"decimal", 0, "point|comma", TABLES, GROUP_TABLES, take_decimal, 0, "how to read 1.234 and 1,234"},
+    {"decimal", 0, "point|comma", TABLES | TRACES | FORECAST_IMPORT, GROUP_TABLES, take_decimal, 0, "how to read 1.234 and 1,234"},
     {"header", 0, "NAMES", TABLES, GROUP_TABLES, take_text, AT(table.header), "for files without one: nodes,,bandwidth"},
     {"mix", 0, NULL, RUNS, GROUP_TABLES, take_switch, AT(table.mix), "accept several file systems or pools"},
 

@@ -31,10 +31,13 @@ scast_status check_output(const struct arguments *a, const char *what, const cha
 {
     if (!a->output)
         return FAIL(err, SCAST_EINVAL, "name the %s to write with -o %s", what, example);
-    for (size_t i = 0; i < a->file_count; i++)
-        if (file_is_same(a->output, a->files[i]))
+    const char *const named[] = {a->jobs, a->transfers, a->test};
+    for (size_t i = 0; i < a->file_count + COUNT_OF(named); i++) {
+        const char *input = i < a->file_count ? a->files[i] : named[i - a->file_count];
+        if (input && file_is_same(a->output, input))
             return FAIL(err, SCAST_EINPUT, "-o would overwrite the input %s; choose another name",
-                        shown(a->files[i]).text);
+                        shown(input).text);
+    }
     if (a->model && file_is_same(a->output, a->model))
         return FAIL(err, SCAST_EINPUT, "-o would overwrite the model; choose another name");
     return file_check_replaceable(a->output, err);

@@ -45,6 +45,21 @@ void print_progress(void *context, const char *stage, size_t done, size_t total)
         (void)fprintf(stderr, "%s: %zu fits\n", stage, total);
 }
 
+void print_line(const struct job *job, const char *text)
+{
+    if (!job->arguments.quiet)
+        (void)fprintf(stderr, "%s\n", text);
+}
+
+void print_epoch(void *job, size_t epoch, double loss)
+{
+    struct phrase line = phrase_of("epoch %zu: held-out loss %.4f", epoch, loss);
+    if (shows_progress(job))
+        (void)fprintf(stderr, "%-40s\r", epoch > 0 ? line.text : "");
+    else if (epoch == 1 || (epoch > 0 && epoch % 10 == 0))
+        print_line(job, line.text);
+}
+
 /* A line a run, so that a batch job's log has them too. */
 void print_trial(const struct job *job, const struct campaign *campaign)
 {

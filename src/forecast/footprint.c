@@ -34,7 +34,7 @@ struct footprint footprint_of(const struct io_job *job)
     f.holes = f.stride > f.chunk ? borders_within(f.round, f.chunk) : 0;
     double span = f.round + f.holes * (f.stride - f.chunk);
     f.growth = span / f.round;
-    f.targets = job->target_count > 0 ? (double)job->target_count : set[JOB_STRIPE_COUNT];
+    f.targets = set[JOB_STRIPE_COUNT];
     f.busy = smaller(f.targets, 1 + span / or_else(set[JOB_STRIPE_SIZE], MIB));
     f.passes = larger(1, or_else(span / (set[JOB_CB_NODES] * set[JOB_CB_BUFFER_SIZE]), 1));
     return f;

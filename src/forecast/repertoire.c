@@ -126,7 +126,9 @@ scast_status repertoire_of(struct repertoire *out, const struct samples *samples
     return status;
 }
 
-enum job_setting repertoire_stranger(const struct repertoire *repertoire, const struct io_job *job)
+/* The first setting that lies outside, or JOB_SETTINGS. */
+static enum job_setting repertoire_stranger(const struct repertoire *repertoire,
+                                            const struct io_job *job)
 {
     for (enum job_setting s = 0; s < JOB_SETTINGS; s++) {
         const struct choices *c = &repertoire->choices[s];
@@ -139,6 +141,13 @@ enum job_setting repertoire_stranger(const struct repertoire *repertoire, const 
             return s;
     }
     return JOB_SETTINGS;
+}
+
+bool repertoire_covers(const struct repertoire *repertoire, const struct io_job *job,
+                       size_t running)
+{
+    return running <= repertoire->most_running &&
+           repertoire_stranger(repertoire, job) == JOB_SETTINGS;
 }
 
 struct phrase repertoire_outside(const struct repertoire *repertoire, const struct io_job *job,
@@ -179,7 +188,7 @@ void repertoire_codec(struct codec *codec, struct repertoire *r)
         codec_double_or_nan(codec, &r->thresholds[i]);
     size_t *counts[] = {&r->most_running, &r->experiments, &r->jobs, &r->samples};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
-        codec_size(codec, counts[i], MOST_CELLS);
+        codec_size(codec, counts[i], MOST_JOB_STEPS);
     codec_size(codec, &r->targets, MAX_COUNT);
     codec_bool(codec, &r->has_targets);
     codec_double(codec, &r->job_mib);

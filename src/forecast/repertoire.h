@@ -25,10 +25,11 @@ struct repertoire {
 /* Of the jobs that have a sample to score. */
 scast_status repertoire_of(struct repertoire *out, const struct samples *samples, scast_error *err);
 
-/* The first setting that lies outside, or JOB_SETTINGS. */
-enum job_setting repertoire_stranger(const struct repertoire *repertoire, const struct io_job *job);
+/* Whether a job, among that many, is like those of training. */
+bool repertoire_covers(const struct repertoire *repertoire, const struct io_job *job,
+                       size_t running);
 
-/* How a job, among that many, is unlike those of training; "" if it is not. */
+/* How it is not; else "". */
 struct phrase repertoire_outside(const struct repertoire *repertoire, const struct io_job *job,
                                  size_t running);
 

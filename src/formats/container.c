@@ -1,7 +1,10 @@
 #include "formats/container.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #ifdef HAVE_LIBDEFLATE
@@ -51,6 +54,20 @@ static void put(unsigned char *bytes, size_t size, uint64_t value)
 bool container_has_mark(const char *start, size_t size)
 {
     return size >= sizeof MARK && memcmp(start, MARK, sizeof MARK) == 0;
+}
+
+bool container_is_at(const char *path, enum container_tag tag)
+{
+    struct stat facts;
+    unsigned char start[VERSION_AT];
+    int fd =
+        stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    bool is_read = read(fd, start, sizeof start) == sizeof start;
+    close(fd);
+    return is_read && container_has_mark((const char *)start, sizeof start) &&
+           get(start + TAG_AT, 4) == tag;
 }
 
 scast_status container_pack(unsigned char **bytes, size_t *size, const struct container_kind *kind,

@@ -17,6 +17,9 @@ struct container_kind {
 
 bool container_has_mark(const char *start, size_t size);
 
+/* Whether a regular file begins as one of that kind does. */
+bool container_is_at(const char *path, enum container_tag tag);
+
 /* The caller frees `*bytes`. */
 scast_status container_pack(unsigned char **bytes, size_t *size, const struct container_kind *kind,
                             void *object, scast_error *err);

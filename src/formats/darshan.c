@@ -124,6 +124,7 @@ scast_status darshan_load(struct darshan_log **out, const char *path, uint64_t t
 {
     *out = NULL;
     struct log_reading r = {.log = calloc(1, sizeof *r.log),
+                            .keeps_traces = trace_budget == KEEP_TRACES,
                             .hosts.key_size = sizeof(uint64_t),
                             .ranks_with_host.key_size = sizeof(int64_t)};
     if (!r.log)
@@ -155,6 +156,8 @@ void darshan_free(struct darshan_log *log)
     free(log->files);
     free(log->usages);
     free(log->names);
+    free(log->requests);
+    free(log->stripes);
     free(log);
 }
 

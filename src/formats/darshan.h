@@ -95,6 +95,18 @@ struct level_totals {
     uint32_t active_ranks[2]; /* from the heat map; 0 if that was not read */
 };
 
+/* From a trace. Times count from the job's start. */
+struct log_request {
+    double start, end;
+    uint64_t bytes;
+    uint32_t file, rank;
+    bool is_read, is_mpiio;
+};
+
+struct log_stripe {
+    uint32_t file, target;
+};
+
 /* All its text is printable. */
 struct darshan_log {
     char version[9];
@@ -103,6 +115,7 @@ struct darshan_log {
     int64_t user, job;
     uint32_t procs;
     double start, run_seconds;   /* the latter is NAN if the process died */
+    double start_fraction;       /* of a second; NAN before Darshan 3.4.1 */
     char command[JOB_TEXT_SIZE]; /* the mounts follow it */
     size_t mount_count;
     struct mount {
@@ -128,9 +141,16 @@ struct darshan_log {
     size_t file_count, usage_count, names_size;
     size_t file_capacity, usage_capacity, names_capacity;
 
+    struct log_request *requests; /* these two only with KEEP_TRACES */
+    struct log_stripe *stripes;
+    size_t request_count, request_capacity, stripe_count, stripe_capacity;
+
     size_t warning_count;
     struct phrase warnings[MOST_LOG_WARNINGS];
 };
+
+/* A budget without a limit, under which each request and each file's targets are kept too. */
+#define KEEP_TRACES (UINT64_MAX - 1)
 
 /* Reads a file or a pipe; "-" is standard input. Traces that take more than `trace_budget` bytes in
  * the file are passed over. The error does not name the file. */

@@ -112,6 +112,16 @@ static uint32_t read_components(struct log_reading *r, int64_t count, bool is_wa
     return last;
 }
 
+static void keep_stripe(struct log_reading *r, const struct log_file *file, int64_t target)
+{
+    struct darshan_log *log = r->log;
+    if (r->keeps_traces && target <= MAX_COUNT &&
+        make_room(r, &log->stripes, &log->stripe_capacity, log->stripe_count + 1,
+                  sizeof *log->stripes))
+        log->stripes[log->stripe_count++] =
+            (struct log_stripe){(uint32_t)(file - log->files), (uint32_t)target};
+}
+
 static void read_layout(struct log_reading *r, struct keyset *targets, bool has_components)
 {
     struct region *region = &r->region;
@@ -134,8 +144,8 @@ static void read_layout(struct log_reading *r, struct keyset *targets, bool has_
         file->layout = layout;
     is_wanted = is_wanted && has_data(r->log, file);
     for (int64_t i = 0; i < stripes && (at = region_take(region, 8)); i++)
-        if (is_wanted && region_i64(region, at) >= 0)
-            remember(r, targets, at, &layout);
+        if (is_wanted && region_i64(region, at) >= 0 && remember(r, targets, at, &layout))
+            keep_stripe(r, file, region_i64(region, at));
 }
 
 void read_lustre(struct log_reading *r, enum module module)

@@ -179,6 +179,7 @@ static void take_job(struct log_reading *r, const uint8_t *job, size_t size, boo
     log->job = region_i64(region, after_times + 8);
     log->procs = (uint32_t)procs;
     log->start = start;
+    log->start_fraction = is_wide ? (double)region_i64(region, job + 16) / 1e9 : NAN;
     log->run_seconds = end > 0 && end - start + fraction >= 0 ? end - start + fraction : NAN;
 
     char metadata[METADATA_SIZE + 1] = "";

@@ -24,6 +24,7 @@ struct log_reading {
     uint64_t heatmap_ids[LEVEL_COUNT]; /* 0 if no name tells */
     struct keyset hosts, ranks_with_host;
     uint32_t next_file;
+    bool keeps_traces;
     char *spare; /* the rest of the last block in the arena */
     size_t spare_size, block_size;
     size_t odd_records; /* whose counters are impossible, or disagree */

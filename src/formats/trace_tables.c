@@ -5,11 +5,6 @@
 #include "base/keyset.h"
 #include "formats/records.h"
 
-const char JOBS_HEADER[] = "experiment,job,start_s,end_s,nodes,procs,operation,api,reqsize,"
-                           "stripe_count,stripe_size,cb_nodes,cb_buffer_size,align_threshold,"
-                           "align_boundary,chunk_size,targets";
-const char TRANSFERS_HEADER[] = "experiment,job,rank,bytes,start_s,end_s";
-
 enum { EXPERIMENT, JOB, START, END, SHARED_FIELDS };
 enum { BYTES = SHARED_FIELDS, RANK, TRANSFER_FIELDS };
 enum { TARGETS = SHARED_FIELDS + JOB_SETTINGS, JOB_FIELDS };

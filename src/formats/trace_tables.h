@@ -6,8 +6,6 @@
 #include "data/trace.h"
 #include "formats/table_options.h"
 
-extern const char JOBS_HEADER[], TRANSFERS_HEADER[];
-
 /* `transfers` may be NULL. Of the options, the decimal mark and `all_targets` count. The caller
  * frees the trace in any case. */
 scast_status trace_load(struct trace *out, const char *jobs, const char *transfers,

@@ -17,11 +17,34 @@ const char *const HINT_FILE_NAMES[HINT_FILES] = {".stripecast-romio-hints", ".st
 
 static const char MARK[] = "# Written by stripecast apply.\n";
 
-static void add(struct hints *hints, const char *key, const char *prefix, uint64_t value)
+static void hints_add(struct hints *hints, const char *key, const char *value)
 {
     struct hint *hint = &hints->list[hints->count++];
     hint->key = key;
-    text_append(hint->value, sizeof hint->value, "%s%llu", prefix, (unsigned long long)value);
+    text_append(hint->value, sizeof hint->value, "%s", value);
+}
+
+static void add(struct hints *hints, const char *key, const char *prefix, uint64_t value)
+{
+    hints_add(hints, key, phrase_of("%s%llu", prefix, (unsigned long long)value).text);
+}
+
+struct hints hints_of_job(const struct io_job *job)
+{
+    struct hints hints = {0};
+    const double *set = job->setting;
+    if (set[JOB_API] == JOB_POSIX ||
+        (!is_known(set[JOB_CB_NODES]) && !is_known(set[JOB_CB_BUFFER_SIZE])))
+        return hints;
+    hints_add(&hints, set[JOB_OPERATION] == OPERATION_READ ? "romio_cb_read" : "romio_cb_write",
+              "enable");
+    if (is_known(set[JOB_CB_NODES])) {
+        add(&hints, "cb_nodes", "", (uint64_t)set[JOB_CB_NODES]);
+        hints_add(&hints, "cb_config_list", "*:*"); /* or ROMIO takes one a node at most */
+    }
+    if (is_known(set[JOB_CB_BUFFER_SIZE]))
+        add(&hints, "cb_buffer_size", "", (uint64_t)set[JOB_CB_BUFFER_SIZE]);
+    return hints;
 }
 
 struct hints hints_for(struct layout layout, const char *pool, double nodes, double procs)

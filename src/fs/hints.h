@@ -3,6 +3,7 @@
 #define FS_HINTS_H
 
 #include "base/notes.h"
+#include "data/io_job.h"
 #include "fs/driver.h"
 
 /* ROMIO reads no further. */
@@ -13,8 +14,11 @@ struct hints {
     struct hint {
         const char *key;
         char value[24];
-    } list[4];
+    } list[8];
 };
+
+/* Those under which a job's collective buffers are as its settings say. */
+struct hints hints_of_job(const struct io_job *job);
 
 /* `pool` is the directory's. Nodes and processes are NAN if not known. */
 struct hints hints_for(struct layout layout, const char *pool, double nodes, double procs);

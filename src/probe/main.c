@@ -68,6 +68,20 @@ static bool is_late(const struct part *part, double end)
     return any;
 }
 
+/* Lets a caller start several jobs at set times, however long each takes to launch. */
+static void pass_gate(const char *gate, const struct team *team)
+{
+    if (!gate || team->rank != 0)
+        return; /* the others wait at the pass's barrier */
+    int fd = open(gate, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        abandon_errno("create", gate);
+    for (; fd >= 0; fd = open(gate, O_RDONLY | O_CLOEXEC)) {
+        close(fd);
+        clock_sleep(0.01);
+    }
+}
+
 static void make_pass(struct pass *pass, const struct part *part)
 {
     const struct settings *s = part->settings;
@@ -166,11 +180,13 @@ static void run(const struct settings *s, const struct team *team)
     if (s->trace)
         trace.before = clocks_link(team);
     clock_sleep(s->settle);
+    pass_gate(s->is_read ? NULL : s->gate, team);
     make_pass(&writing, &writer);
     if (s->is_read || s->verifies) {
         reading.limit = requests_to_read(&writer, &reader, writing.requests);
         drop_cache(writer.path);
         clock_sleep(s->is_read ? s->settle : 0);
+        pass_gate(s->is_read ? s->gate : NULL, team);
         make_pass(&reading, &reader);
     }
     double clock_doubt = NAN;

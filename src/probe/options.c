@@ -28,6 +28,7 @@ static const char HELP[] =
     "  --settle TIME           wait between creating the files and timing\n"
     "  --verify                check every byte that was written\n"
     "  --trace FILE            write the start and end of every request, as CSV\n"
+    "  --gate FILE             create it when ready, and start once it is removed\n"
     "  --reuse                 use empty files that exist, with their layouts\n"
     "  --keep                  leave the files behind\n"
     "  --seed N                of the data and of the random order (default 1)\n"
@@ -75,8 +76,8 @@ static scast_status take_value(struct settings *s, const char *name, const char 
     }
     if (strcmp(name, "hint") == 0)
         return take_hint(s, text, err);
-    if (strcmp(name, "trace") == 0) {
-        s->trace = text;
+    if (word_in(name, "trace gate")) {
+        *(*name == 't' ? &s->trace : &s->gate) = text;
         return SCAST_OK;
     }
     double seed;

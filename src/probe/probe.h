@@ -12,7 +12,7 @@
 enum { MOST_HINTS = 64, PAGE = 4096 };
 
 struct settings {
-    const char *path, *trace;
+    const char *path, *trace, *gate;
     const struct io_api *api;
     struct schema schema;
     struct pattern pattern;

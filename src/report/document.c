@@ -1,5 +1,6 @@
 #include "report/document.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/units.h"
@@ -7,6 +8,20 @@
 static bool same_name(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+struct document *document_new(struct page *page)
+{
+    struct document *document = calloc(1, sizeof *document);
+    page->failed |= !document;
+    return document;
+}
+
+void document_free(struct page *page, struct document *document)
+{
+    page->failed |= document->arena.failed;
+    arena_free(&document->arena);
+    free(document);
 }
 
 struct section *section_begin(struct document *document, const char *key, const char *title)

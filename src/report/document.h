@@ -60,6 +60,10 @@ struct document {
     struct section sections[MOST_SECTIONS];
 };
 
+/* On the heap, as it is large. NULL fails the page. */
+struct document *document_new(struct page *page);
+void document_free(struct page *page, struct document *document);
+
 struct section *section_begin(struct document *document, const char *key, const char *title);
 
 /* By its key, or else its title; NULL if there is none. */
@@ -83,6 +87,8 @@ struct phrase interval_shown(enum style style, const struct value *value);
  * header line: with several sections, their columns are joined after a column 'table'. */
 void document_write(struct page *page, enum format format, const struct document *document,
                     json_t *head);
+void document_finish(struct page *page, enum format format, struct document *document,
+                     json_t *head); /* and frees it */
 void section_write_text(struct page *page, const struct section *section);
 
 #endif

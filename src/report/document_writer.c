@@ -187,3 +187,9 @@ void document_write(struct page *page, enum format format, const struct document
     page_add_json(page, head);
     page_add(page, "\n");
 }
+
+void document_finish(struct page *page, enum format format, struct document *document, json_t *head)
+{
+    document_write(page, format, document, head);
+    document_free(page, document);
+}

@@ -1,5 +1,4 @@
 /* A model of one table, tried on another. */
-#include <stdlib.h>
 
 #include "base/units.h"
 #include "report/study_tables.h"
@@ -92,11 +91,9 @@ static void describe_scores(struct document *d, const struct transfer *t)
 void report_transfer(struct page *page, enum format format, const struct transfer *t,
                      const struct study *s)
 {
-    struct document *d = calloc(1, sizeof *d);
-    if (!d) {
-        page->failed = true;
+    struct document *d = document_new(page);
+    if (!d)
         return;
-    }
     describe_scores(d, t);
     struct section *grid = section_begin(d, NULL, "Counts for the second table");
     struct section *rows = section_begin(d, "cases", NULL);
@@ -107,13 +104,11 @@ void report_transfer(struct page *page, enum format format, const struct transfe
                        : "The second has no results, so nothing is scored.");
     for (size_t i = 0; i < t->count; i++)
         describe_case(grid, rows, t, &t->cases[i], s->options.training.tolerance);
-    document_write(page, format, d,
-                   json_pack("{s:s, s:s, s:s, s:I, s:I, s:f}", "protocol", "second-table", "basis",
-                             t->set ? "measured" : "predicted", "resource",
-                             resource_key(s->set->setting->resource), "patterns",
-                             (json_int_t)t->count, "scored_patterns",
-                             (json_int_t)t->splits.scored_count, "tolerance",
-                             s->options.training.tolerance));
-    arena_free(&d->arena);
-    free(d);
+    document_finish(page, format, d,
+                    json_pack("{s:s, s:s, s:s, s:I, s:I, s:f}", "protocol", "second-table", "basis",
+                              t->set ? "measured" : "predicted", "resource",
+                              resource_key(s->set->setting->resource), "patterns",
+                              (json_int_t)t->count, "scored_patterns",
+                              (json_int_t)t->splits.scored_count, "tolerance",
+                              s->options.training.tolerance));
 }

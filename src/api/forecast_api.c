@@ -1,0 +1,154 @@
+#include <stripecast/stripecast.h>
+
+#include <stdlib.h>
+
+#include "forecast/stepper.h"
+
+/* The size of the job in the first release. An older program passes no more. */
+enum { FIRST_JOB_SIZE = offsetof(scast_job, n_targets) + sizeof(size_t) };
+
+struct scast_forecast {
+    struct arena arena;
+    struct stepper *stepper;
+    struct crowd crowd;
+    scast_bandwidth *results;
+    size_t count, capacity;
+    uint32_t targets[MOST_JOB_TARGETS];
+};
+
+static scast_status need(bool is_given, const char *function, scast_error *err)
+{
+    return is_given ? SCAST_OK : FAIL(err, SCAST_EINVAL, "%s was given NULL", function);
+}
+
+scast_status scast_forecaster_load(scast_forecaster **out, const char *path, scast_error *err)
+{
+    if (!out || !path) {
+        if (out)
+            *out = NULL;
+        return need(false, __func__, err);
+    }
+    struct forecaster *model;
+    scast_status status = forecaster_load(&model, path, err);
+    *out = (scast_forecaster *)model;
+    return status;
+}
+
+double scast_forecaster_step(const scast_forecaster *forecaster)
+{
+    return forecaster ? ((const struct forecaster *)forecaster)->scale.step : NAN;
+}
+
+void scast_forecaster_free(scast_forecaster *forecaster)
+{
+    forecaster_free((struct forecaster *)forecaster);
+}
+
+scast_status scast_forecast_new(scast_forecast **out, const scast_forecaster *forecaster,
+                                scast_error *err)
+{
+    if (out)
+        *out = NULL;
+    TRY(need(out && forecaster, __func__, err));
+    const struct forecaster *model = (const struct forecaster *)forecaster;
+    scast_forecast *f = calloc(1, sizeof *f);
+    if (!f)
+        return FAIL_MEMORY(err);
+    f->crowd = forecaster_crowd(model);
+    f->stepper = stepper_new(&f->arena, model);
+    if (!f->stepper) {
+        scast_forecast_free(f);
+        return FAIL_MEMORY(err);
+    }
+    *out = f;
+    return SCAST_OK;
+}
+
+void scast_forecast_free(scast_forecast *forecast)
+{
+    if (!forecast)
+        return;
+    crowd_free(&forecast->crowd);
+    arena_free(&forecast->arena);
+    free(forecast->results);
+    free(forecast);
+}
+
+static scast_status read_job(struct io_job *out, uint32_t *room, const scast_job *job,
+                             scast_error *err)
+{
+    if (job->size < FIRST_JOB_SIZE)
+        return FAIL(err, SCAST_EINVAL, "start the job from SCAST_JOB_INIT");
+    if (job->operation > SCAST_READ || job->api > SCAST_HDF5 ||
+        (job->n_targets > 0 && !job->targets))
+        return FAIL(err, SCAST_EINVAL, "the job's operation, api or targets have no such value");
+    const uint64_t given[JOB_SETTINGS] = {job->nodes,
+                                          job->procs,
+                                          0,
+                                          0,
+                                          job->reqsize,
+                                          job->stripe_count,
+                                          job->stripe_size,
+                                          job->cb_nodes,
+                                          job->cb_buffer_size,
+                                          job->align_threshold,
+                                          job->align_boundary,
+                                          job->chunk_size};
+    *out = io_job_blank();
+    for (enum job_setting s = 0; s < JOB_SETTINGS; s++)
+        TRY(io_job_set_number(out, s, (double)given[s], err));
+    out->setting[JOB_OPERATION] = job->operation == SCAST_READ ? OPERATION_READ : OPERATION_WRITE;
+    out->setting[JOB_API] = job->api ? (double)job->api - 1 : NAN;
+    for (size_t t = 0; t < job->n_targets; t++)
+        TRY(io_job_add_target(out, room, job->targets[t], err));
+    return SCAST_OK;
+}
+
+scast_status scast_forecast_start(scast_forecast *forecast, const char *name, double start_s,
+                                  const scast_job *job, scast_error *err)
+{
+    TRY(need(forecast && name && job, __func__, err));
+    struct io_job io;
+    TRY(read_job(&io, forecast->targets, job, err));
+    return stepper_join(forecast->stepper, &forecast->crowd, name, start_s, io, err);
+}
+
+scast_status scast_forecast_transfer(scast_forecast *forecast, const char *name, uint64_t bytes,
+                                     double start_s, double end_s, scast_error *err)
+{
+    TRY(need(forecast && name, __func__, err));
+    return crowd_request(&forecast->crowd, name, (double)bytes, start_s, end_s, err);
+}
+
+scast_status scast_forecast_end(scast_forecast *forecast, const char *name, double end_s,
+                                scast_error *err)
+{
+    TRY(need(forecast && name, __func__, err));
+    return crowd_end(&forecast->crowd, name, end_s, err);
+}
+
+scast_status scast_forecast_step(scast_forecast *f, double time_s, size_t *n_jobs, scast_error *err)
+{
+    TRY(need(f && n_jobs, __func__, err));
+    *n_jobs = f->count = 0;
+    TRY(stepper_go_to(f->stepper, &f->crowd, time_s, err));
+    if (!array_reserve(&f->results, &f->capacity, f->crowd.present + 1, sizeof *f->results))
+        return FAIL_MEMORY(err);
+    for (size_t i = 0; i < f->crowd.present; i++) {
+        const struct member *m = crowd_member(&f->crowd, i);
+        if (!is_under_way(m))
+            continue;
+        scast_bandwidth *result = &f->results[f->count++];
+        *result = (scast_bandwidth){
+            "", m->forecast.mean, m->forecast.low, m->forecast.high,
+            repertoire_covers(&f->stepper->model->repertoire, &m->io, f->crowd.present)};
+        text_copy(result->name, sizeof result->name, crowd_name(&f->crowd, i));
+    }
+    *n_jobs = f->count;
+    return SCAST_OK;
+}
+
+const scast_bandwidth *scast_forecast_job(const scast_forecast *forecast, size_t index)
+{
+    return forecast && index < forecast->count ? &forecast->results[index] : NULL;
+}

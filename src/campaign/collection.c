@@ -1,0 +1,226 @@
+#include "campaign/collection.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+enum { MIXES_OUTLINED = 200 };
+
+/* Changes with anything that changes which experiments are run. */
+static uint64_t fingerprint_of(const struct collection *c)
+{
+    uint64_t hash = hash_bytes(c->space, sizeof *c->space);
+    for (size_t j = 0; c->plan && j < c->plan->job_count; j++) {
+        const struct traced_job *job = &c->plan->jobs[j];
+        hash = mix_bits(hash + hash_bytes(job->io.setting, sizeof job->io.setting) +
+                        hash_bytes(&job->start, sizeof job->start) + job->slot);
+    }
+    return hash;
+}
+
+/* Only rows that a kill left half written are cut off. */
+static scast_status trim_table(const struct collection *c, enum trace_table table, scast_error *err)
+{
+    const struct collected *so_far = &c->campaign->journal.collected;
+    struct stat facts;
+    size_t size = stat(c->paths[table], &facts) == 0 ? (size_t)facts.st_size : 0;
+    if (size < so_far->sizes[table] || size > so_far->pending[table])
+        return FAIL(err, SCAST_EINPUT,
+                    "%s is not as the collection left it; choose another folder with -o",
+                    shown(c->paths[table]).text);
+    if (size > so_far->sizes[table] && truncate(c->paths[table], (off_t)so_far->sizes[table]) != 0)
+        return FAIL_ERRNO(err, errno, "cannot write %s", shown(c->paths[table]).text);
+    return SCAST_OK;
+}
+
+scast_status collection_start(struct collection *c, const struct setting *setting, bool is_dry,
+                              double started, scast_error *err)
+{
+    struct campaign *campaign = c->campaign;
+    struct words paths = {&c->arena};
+    for (size_t table = 0; table <= TRACE_TABLES; table++)
+        words_add(&paths, "%s/%s", c->folder,
+                  table < TRACE_TABLES ? TRACE_TABLE_NAMES[table] : "journal");
+    if (c->arena.failed)
+        return FAIL_MEMORY(err);
+    memcpy(c->paths, paths.list, sizeof c->paths);
+    for (size_t table = 0; table < TRACE_TABLES; table++)
+        if (access(c->paths[table], F_OK) == 0 && access(paths.list[TRACE_TABLES], F_OK) != 0)
+            return FAIL(
+                err, SCAST_EINPUT,
+                "%s exists, and has no journal to resume from; choose another folder with -o",
+                shown(c->paths[table]).text);
+    for (size_t e = 0; c->plan && e < c->plan->experiment_count; e++)
+        TRY(mix_of_plan(&c->mix, c->space, c->plan, e, err));
+    if (!is_dry && mkdir(c->folder, 0777) != 0 && errno != EEXIST)
+        return FAIL_ERRNO(err, errno, "cannot create %s", shown(c->folder).text);
+    struct phrase method =
+        phrase_of("collect --deadline %gs, space %016llx", campaign->launcher->deadline,
+                  (unsigned long long)fingerprint_of(c));
+    TRY(journal_open(&campaign->journal, paths.list[TRACE_TABLES],
+                     (struct journal_subject){campaign->directory, method.text, setting}, is_dry,
+                     err));
+    campaign->resumed = campaign->journal.collected.kept;
+    campaign->epoch = started - campaign->journal.seconds;
+    for (enum trace_table table = 0; table < TRACE_TABLES && !is_dry; table++)
+        TRY(trim_table(c, table, err));
+    return SCAST_OK;
+}
+
+static scast_status next_mix(double *bytes, struct collection *c, size_t number, scast_error *err)
+{
+    struct random random = random_stream(c->campaign->terms.plan.seed, number);
+    if (c->plan)
+        TRY(mix_of_plan(&c->mix, c->space, c->plan, number % c->plan->experiment_count, err));
+    else
+        mix_draw(&c->mix, c->space, &random);
+    *bytes = 0;
+    for (size_t j = 0; j < c->mix.count; j++)
+        *bytes += bytes_of_mix_job(&c->mix, j);
+    return SCAST_OK;
+}
+
+static double most_runs(const struct collection *c)
+{
+    return smaller(c->campaign->terms.budget.runs,
+                   c->plan ? (double)c->plan->experiment_count : HUGE_VAL);
+}
+
+static const char *limit_reached(const struct collection *c, double bytes)
+{
+    const struct campaign *campaign = c->campaign;
+    const struct campaign_terms *terms = &campaign->terms;
+    const struct journal *journal = &campaign->journal;
+    double tried = (double)journal->collected.tried;
+    double spent = clock_steady() - campaign->epoch;
+    double usual = tried > 0 ? spent / tried : c->mix.jobs[c->mix.count - 1].start;
+    return terms->stop && *terms->stop                    ? "signal"
+           : c->failures >= FAILURES_IN_A_ROW             ? "failures"
+           : tried >= terms->budget.runs                  ? "runs"
+           : tried >= most_runs(c)                        ? "space"
+           : spent + usual + 0.5 > terms->budget.seconds  ? "time"
+           : journal->bytes + bytes > terms->budget.bytes ? "bytes"
+           : bytes > room_left(campaign->directory, campaign->targets, terms->least_free)
+               ? "free_space"
+               : NULL;
+}
+
+/* The journal says first how far the tables will grow, so that a resume knows what is ours. */
+static scast_status append_rows(struct collection *c, const struct trace_text *text,
+                                scast_error *err)
+{
+    struct journal *journal = &c->campaign->journal;
+    struct collected *so_far = &journal->collected;
+    for (size_t table = 0; table < TRACE_TABLES; table++)
+        so_far->pending[table] = so_far->sizes[table] + text->tables[table].size;
+    TRY(journal_add_collected(journal, "", err));
+    for (size_t table = 0; table < TRACE_TABLES; table++) {
+        int fd = open(c->paths[table], O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+        int failure =
+            fd < 0 ? errno
+                   : file_finish(fd, text->tables[table].bytes, text->tables[table].size, true);
+        if (failure)
+            return FAIL_ERRNO(err, failure, "cannot write %s", shown(c->paths[table]).text);
+    }
+    memcpy(so_far->sizes, so_far->pending, sizeof so_far->sizes);
+    so_far->kept++;
+    return SCAST_OK;
+}
+
+/* Its bytes are charged before it starts, so that a kill cannot lead past the limit. */
+static scast_status run_one(struct collection *c, struct trace_text *text, double bytes,
+                            bool *is_cut_off, scast_error *err)
+{
+    struct campaign *campaign = c->campaign;
+    struct journal *journal = &campaign->journal;
+    const struct campaign_terms *terms = &campaign->terms;
+    journal->bytes += bytes;
+    journal->seconds = clock_steady() - campaign->epoch;
+    TRY(journal_add_collected(journal, "", err));
+    if (journal->collected.sizes[JOBS_TABLE] == 0)
+        trace_text_add_headers(text);
+    struct phrase name = phrase_of("%zu", journal->collected.tried + 1);
+    struct mix_terms mix_terms = {name.text,
+                                  terms->is_placed ? campaign->targets : NULL,
+                                  c->nodes,
+                                  terms->budget.seconds - journal->seconds,
+                                  mix_bits(terms->plan.seed + mix_bits(journal->collected.tried)) >>
+                                      16,
+                                  terms->stop};
+    scast_error why = {SCAST_OK};
+    bool has_worked =
+        mix_run(text, is_cut_off, &campaign->workshop, &c->mix, mix_terms, &why) == SCAST_OK;
+    journal->seconds = clock_steady() - campaign->epoch;
+    if (*is_cut_off)
+        return journal_add_collected(journal, "", err);
+    c->failures = has_worked ? 0 : c->failures + 1;
+    c->cause[0] = '\0';
+    text_append(c->cause, sizeof c->cause, "%s", has_worked ? "" : why.text);
+    text_make_printable(c->cause);
+    if (has_worked)
+        TRY(append_rows(c, text, err));
+    else
+        note(terms->notes, NOTE_WARNING, "experiment %s failed: %s", name.text, c->cause);
+    journal->collected.tried++;
+    TRY(journal_add_collected(journal, c->cause, err));
+    return terms->after_trial ? terms->after_trial(terms->context, campaign, err) : SCAST_OK;
+}
+
+scast_status collection_run(struct collection *c, scast_error *err)
+{
+    struct campaign *campaign = c->campaign;
+    campaign->workshop =
+        (struct workshop){campaign->fs, campaign->launcher, &campaign->journal.setting->schema,
+                          campaign->terms.notes};
+    TRY(workshop_open(&campaign->workshop, campaign->directory, campaign->journal.workshop, err));
+    while (!campaign->stopped_by) {
+        double bytes;
+        TRY(next_mix(&bytes, c, campaign->journal.collected.tried, err));
+        campaign->stopped_by = limit_reached(c, bytes);
+        if (campaign->stopped_by)
+            break;
+        struct trace_text text = {0};
+        bool is_cut_off = false;
+        scast_status status = run_one(c, &text, bytes, &is_cut_off, err);
+        trace_text_free(&text);
+        TRY(status);
+        if (is_cut_off)
+            campaign->stopped_by =
+                campaign->terms.stop && *campaign->terms.stop ? "signal" : "time";
+    }
+    workshop_close(&campaign->workshop);
+    return SCAST_OK;
+}
+
+scast_status collection_outline(struct outline *out, struct collection *c, scast_error *err)
+{
+    const struct journal *journal = &c->campaign->journal;
+    const struct budget *budget = &c->campaign->terms.budget;
+    double tried = (double)journal->collected.tried;
+    double bytes = 0;
+    double seconds = 0;
+    for (size_t i = 0; i < MIXES_OUTLINED; i++) {
+        double own;
+        TRY(next_mix(&own, c, journal->collected.tried + i, err));
+        const struct traced_job *last = &c->mix.jobs[c->mix.count - 1];
+        bytes += own / MIXES_OUTLINED;
+        seconds += (1 + c->campaign->launcher->settle + last->start +
+                    bytes_of_mix_job(&c->mix, c->mix.count - 1) / MIB / ASSUMED_TARGET_MIB_S) /
+                   MIXES_OUTLINED;
+    }
+    seconds = tried > 0 ? journal->seconds / tried : seconds;
+    double runs = smaller(smaller(most_runs(c) - tried, (budget->bytes - journal->bytes) / bytes),
+                          (budget->seconds - journal->seconds) / seconds);
+    runs = floor(larger(runs, 0));
+    *out = (struct outline){runs, runs * bytes, runs * seconds, .is_from_runs = tried > 0};
+    return SCAST_OK;
+}
+
+void collection_free(struct collection *collection)
+{
+    arena_free(&collection->arena);
+}

@@ -1,0 +1,23 @@
+/* One experiment on a live file system: several probes, started at set times. */
+#ifndef CAMPAIGN_MIX_RUN_H
+#define CAMPAIGN_MIX_RUN_H
+
+#include "campaign/mix_space.h"
+#include "campaign/workshop.h"
+#include "formats/trace_writer.h"
+
+struct mix_terms {
+    const char *name;
+    const struct targets *targets; /* to place files on; NULL to go by the directory's layout */
+    size_t nodes;                  /* at hand; 0 if not known */
+    double seconds_left;           /* of the budget */
+    uint64_t seed;
+    const volatile sig_atomic_t *stop;
+};
+
+/* Adds the experiment's rows to `out`. `*is_cut_off` tells a failure by the budget or a signal from
+ * others. It leaves no file behind. */
+scast_status mix_run(struct trace_text *out, bool *is_cut_off, struct workshop *workshop,
+                     const struct mix *mix, struct mix_terms terms, scast_error *err);
+
+#endif

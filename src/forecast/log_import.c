@@ -1,0 +1,256 @@
+#include "forecast/log_import.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "advise/grouping.h"
+
+/* An operation with less of a log's bytes, such as reading the input deck, is no job of its own. */
+static const double LEAST_SHARE = 0.05;
+
+struct import_reading {
+    struct log_import *import;
+    const char *path;
+    struct job_profile profile;
+    const struct mount *mount;
+    double bytes[2];    /* by operation */
+    bool *counts;       /* for each file, whether it is on the file system that is traced */
+    bool *is_traced[2]; /* and whether a request of that operation was taken from it */
+    bool *has_mpiio;
+    size_t left_out;
+    uint32_t targets[MOST_JOB_TARGETS];
+};
+
+static bool is_counted(const struct import_reading *r, const struct log_file *file)
+{
+    const char *name = log_file_name(r->profile.log, file);
+    return r->import->directory ? path_holds(r->import->directory, name) > 0
+                                : mount_of(r->profile.log, name) == r->mount && *name != '<';
+}
+
+/* The same bytes pass through MPI-IO and then POSIX, and the former is what the program asked. */
+static bool is_taken(const struct import_reading *r, const struct log_request *request)
+{
+    return r->counts[request->file] && request->is_mpiio == r->has_mpiio[request->file];
+}
+
+static scast_status survey_requests(struct import_reading *r, scast_error *err)
+{
+    const struct darshan_log *log = r->profile.log;
+    if (log->request_count == 0 || r->profile.group_count == 0)
+        return FAIL(err, SCAST_EINPUT, "it has no trace; run the job with DXT_ENABLE_IO_TRACE=1");
+    if (log->modules[MODULE_DXT_POSIX].partial || log->modules[MODULE_DXT_MPIIO].partial)
+        return FAIL(
+            err, SCAST_EINPUT,
+            "its trace ran out of room, so the job would seem to stop; raise DARSHAN_MODMEM");
+    bool **flags[] = {&r->counts, &r->has_mpiio, &r->is_traced[0], &r->is_traced[1]};
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        *flags[i] = ARENA_NEW(&r->profile.arena, bool, log->file_count);
+    if (r->profile.arena.failed)
+        return FAIL_MEMORY(err);
+    r->mount = r->profile.groups[0].mount;
+    for (size_t f = 0; f < log->file_count; f++)
+        r->counts[f] = is_counted(r, &log->files[f]);
+    for (size_t i = 0; i < log->request_count; i++)
+        r->has_mpiio[log->requests[i].file] |= log->requests[i].is_mpiio;
+    for (const struct log_request *q = log->requests; q < log->requests + log->request_count; q++)
+        if (is_taken(r, q) && check_request(q->start, q->end, (double)q->bytes, NULL) == SCAST_OK) {
+            r->bytes[q->is_read] += (double)q->bytes;
+            r->is_traced[q->is_read][q->file] = true;
+        }
+    if (r->bytes[0] + r->bytes[1] == 0)
+        return FAIL(err, SCAST_EINPUT, "its trace has no data of files %s",
+                    r->import->directory ? "below --dir" : "on its main file system");
+    return SCAST_OK;
+}
+
+static scast_status read_settings(struct io_job *io, struct import_reading *r, bool is_read,
+                                  scast_error *err)
+{
+    const struct darshan_log *log = r->profile.log;
+    io->setting[JOB_OPERATION] = is_read;
+    io->setting[JOB_PROCS] = log->procs;
+    io->setting[JOB_NODES] = r->profile.nodes;
+    for (size_t i = 0; i < log->stripe_count; i++)
+        if (r->is_traced[is_read][log->stripes[i].file])
+            TRY(io_job_add_target(io, r->targets, log->stripes[i].target, err));
+    for (size_t i = r->profile.group_count; i-- > 0;) { /* the largest comes last, and stays */
+        const struct file_group *group = &r->profile.groups[i];
+        if (group->pattern.value[FEATURE_OPERATION] != is_read || !is_counted(r, group->largest))
+            continue;
+        TRY(io_job_set(io, JOB_API, api_name(group->api), err));
+        const double values[][2] = {{JOB_REQSIZE, group->pattern.value[FEATURE_REQSIZE]},
+                                    {JOB_STRIPE_COUNT, group_layout(group).count},
+                                    {JOB_STRIPE_SIZE, (double)group_layout(group).stripe_size}};
+        for (size_t v = 0; v < COUNT_OF(values); v++)
+            (void)io_job_set_number(io, (enum job_setting)values[v][0], values[v][1], NULL);
+    }
+    if (io->target_count > 0) /* many files together are striped over all of their targets */
+        io->setting[JOB_STRIPE_COUNT] = (double)io->target_count;
+    return SCAST_OK;
+}
+
+static void add_other_settings(struct io_job *io, const struct import_reading *r)
+{
+    const struct trace *side = r->import->side;
+    struct phrase id = phrase_of("%lld", (long long)r->profile.log->job);
+    const char *file = file_base_name(r->path);
+    const struct io_job *listed = NULL;
+    for (size_t j = 0; side && j < side->job_count; j++) {
+        const char *name = side->jobs[j].name;
+        bool is_file = strncmp(name, file, strlen(name)) == 0 &&
+                       (!file[strlen(name)] || strcmp(file + strlen(name), ".darshan") == 0);
+        if (is_file || (!listed && strcmp(name, id.text) == 0))
+            listed = &side->jobs[j].io;
+    }
+    if (side && !listed)
+        note(r->import->notes, NOTE_WARNING,
+             "%s: --settings has no row for job %s, or for this name", shown(r->path).text,
+             id.text);
+    for (size_t s = 0; s < JOB_SETTINGS; s++)
+        if (s != JOB_OPERATION && listed && is_known(listed->setting[s]))
+            io->setting[s] = listed->setting[s];
+        else if (!is_known(io->setting[s]))
+            io->setting[s] = r->import->defaults.setting[s];
+    if (listed && listed->target_count > 0) {
+        io->target_count = listed->target_count;
+        io->targets = listed->targets;
+    }
+}
+
+/* The job's id, and a number after it where the id comes again. */
+static const char *name_job(struct log_import *import, int64_t id)
+{
+    for (size_t known = import->names.count, n = 1;; n++) {
+        char name[NAME_SIZE] = "";
+        uint32_t number;
+        text_append(name, sizeof name, "%llu%s", (unsigned long long)id,
+                    n > 1 ? phrase_of("_%zu", n).text : "");
+        if (!keyset_add(&import->names, name, &number))
+            return NULL;
+        if (number == known)
+            return arena_text(&import->arena, name);
+    }
+}
+
+static scast_status add_job(struct import_reading *r, bool is_read, scast_error *err)
+{
+    struct log_import *import = r->import;
+    const struct darshan_log *log = r->profile.log;
+    struct io_job io = io_job_blank();
+    TRY(read_settings(&io, r, is_read, err));
+    add_other_settings(&io, r);
+    if (io_job_finish(&io, 0, NULL) != SCAST_OK)
+        return FAIL(err, SCAST_EINPUT,
+                    "it shows no layout; give one with --settings FILE or --set stripe_count=N");
+    double origin = log->start + (is_known(log->start_fraction) ? log->start_fraction : 0.5);
+    TRY(check_times(origin, origin, err));
+    if (io.target_count > 0)
+        io.targets = arena_copy(&import->arena, io.targets, io.target_count, sizeof *io.targets);
+    const char *name = name_job(import, log->job);
+    if (!name || import->arena.failed ||
+        !array_reserve(&import->jobs, &import->capacity, import->count + 1, sizeof *import->jobs))
+        return FAIL_MEMORY(err);
+    struct imported_job *job = &import->jobs[import->count++];
+    *job = (struct imported_job){{.name = name, .io = io}};
+    for (const struct log_request *q = log->requests; q < log->requests + log->request_count; q++) {
+        if (q->is_read != is_read || !is_taken(r, q))
+            continue;
+        struct transfer_row row = {origin + q->start, origin + q->end, q->bytes, q->rank};
+        if (check_request(q->start, q->end, (double)q->bytes, NULL) == SCAST_OK)
+            TRY(transfer_rows_add(&job->rows, row, err));
+        else
+            r->left_out++;
+    }
+    job_span_rows(&job->job, &job->rows);
+    import->requests += job->rows.count;
+    return SCAST_OK;
+}
+
+static scast_status read_log(struct import_reading *r, scast_error *err)
+{
+    struct log_import *import = r->import;
+    TRY(profile_load(&r->profile, r->path, import->hints, KEEP_TRACES, err));
+    TRY(survey_requests(r, err));
+    const char *mount = r->mount ? r->mount->path : "";
+    if (!import->mount && !(import->mount = arena_text(&import->arena, mount)))
+        return FAIL_MEMORY(err);
+    if (!import->directory && strcmp(mount, import->mount) != 0)
+        return FAIL(
+            err, SCAST_EINVAL,
+            "its data is on '%s', and an earlier log's on '%s'; choose one file system with "
+            "--dir PATH",
+            mount, import->mount);
+    for (size_t operation = 0; operation < 2; operation++)
+        if (r->bytes[operation] >= LEAST_SHARE * (r->bytes[0] + r->bytes[1]))
+            TRY(add_job(r, operation == OPERATION_READ, err));
+    import->logs++;
+    import->coarse_logs += !is_known(r->profile.log->start_fraction);
+    if (r->left_out > 0)
+        note(import->notes, NOTE_WARNING,
+             "%s: left out %zu request%s with impossible times or sizes", shown(r->path).text,
+             r->left_out, plural(r->left_out));
+    return SCAST_OK;
+}
+
+scast_status log_import_add(struct log_import *import, const char *path, scast_error *err)
+{
+    import->names.key_size = NAME_SIZE;
+    struct import_reading reading = {import, path};
+    scast_error why;
+    scast_status status = read_log(&reading, &why);
+    profile_free(&reading.profile);
+    if (status == SCAST_ENOMEM || status == SCAST_EINVAL)
+        return FAIL(err, status == SCAST_EINVAL ? SCAST_EINPUT : status, "%s: %s", shown(path).text,
+                    why.text);
+    if (status != SCAST_OK)
+        note(import->notes, NOTE_WARNING, "%s: skipped: %s", shown(path).text, why.text);
+    import->skipped += status != SCAST_OK;
+    return import->requests <= MAX_TRACE_REQUESTS
+               ? SCAST_OK
+               : FAIL(err, SCAST_ELIMIT, "more than the limit of %d requests", MAX_TRACE_REQUESTS);
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct traced_job *a = left;
+    const struct traced_job *b = right;
+    return a->start != b->start ? (a->start < b->start ? -1 : 1) : strverscmp(a->name, b->name);
+}
+
+scast_status log_import_write(struct trace_text *out, struct log_import *import, scast_error *err)
+{
+    if (import->count == 0)
+        return FAIL(err, SCAST_EINPUT, "no log has a trace that can serve");
+    qsort(import->jobs, import->count, sizeof *import->jobs, compare_starts);
+    trace_text_add_headers(out);
+    for (size_t first = 0, next = 0; first < import->count; first = next) {
+        struct phrase name = phrase_of("%zu", ++import->experiments);
+        for (double end = -INFINITY;
+             next == first || (next < import->count && import->jobs[next].job.start < end);
+             next++) {
+            struct traced_job job = import->jobs[next].job;
+            job.experiment = name.text;
+            end = larger(end, job.end);
+            trace_text_add_job(out, &job, &import->jobs[next].rows, import->jobs[first].job.start);
+        }
+        import->in_company += next - first > 1 ? next - first : 0;
+    }
+    if (import->coarse_logs > 0)
+        note(import->notes, NOTE_WARNING,
+             "%zu of %zu logs give their start in whole seconds, so jobs may be a second off one "
+             "another; train with a --step of 2 s or more",
+             import->coarse_logs, import->logs);
+    if (import->in_company == 0)
+        note(import->notes, NOTE_WARNING, "no two jobs overlap, so nothing shows how they share");
+    return out->failed ? FAIL_MEMORY(err) : SCAST_OK;
+}
+
+void log_import_free(struct log_import *import)
+{
+    for (size_t i = 0; i < import->count; i++)
+        free(import->jobs[i].rows.list);
+    free(import->jobs);
+    keyset_free(&import->names);
+    arena_free(&import->arena);
+}

@@ -1,0 +1,36 @@
+/* Traces from the Darshan logs of jobs that ran with DXT. */
+#ifndef FORECAST_LOG_IMPORT_H
+#define FORECAST_LOG_IMPORT_H
+
+#include "advise/profile.h"
+#include "base/notes.h"
+#include "formats/trace_writer.h"
+
+/* The caller sets the first five, and calls log_import_free in any case. */
+struct log_import {
+    const struct node_hints *hints;
+    const struct trace *side; /* settings by job id or by the log's name; or NULL */
+    struct io_job defaults;   /* for what neither that nor the log has */
+    const char *directory;    /* only files below it count; or NULL for each log's main mount */
+    const struct notes *notes;
+
+    struct arena arena;
+    struct keyset names;
+    struct imported_job {
+        struct traced_job job; /* in seconds since 1970 */
+        struct transfer_rows rows;
+    } * jobs;
+    size_t count, capacity, requests, logs, skipped, coarse_logs;
+    const char *mount;              /* of the first log */
+    size_t experiments, in_company; /* from log_import_write; the latter counts jobs */
+};
+
+/* A log that cannot serve is skipped, with a warning. */
+scast_status log_import_add(struct log_import *import, const char *path, scast_error *err);
+
+/* Jobs that overlap, directly or through others, form an experiment. */
+scast_status log_import_write(struct trace_text *out, struct log_import *import, scast_error *err);
+
+void log_import_free(struct log_import *import);
+
+#endif
