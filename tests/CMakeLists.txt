@@ -11,11 +11,15 @@ function(add_test_program name)
 endfunction()
 
 add_test_program(learner-driver learn/driver.c)
+add_test_program(network-driver learn/network_driver.c)
+add_test_program(kernel-check learn/kernel_check.c)
 add_test_program(make-log formats/make_log.c)
 
-add_executable(example-advise EXCLUDE_FROM_ALL ../examples/advise.c)
-target_link_libraries(example-advise PRIVATE stripecast-shared)
-add_dependencies(test-programs example-advise)
+foreach(name advise forecast)
+  add_executable(example-${name} EXCLUDE_FROM_ALL ../examples/${name}.c)
+  target_link_libraries(example-${name} PRIVATE stripecast-shared)
+  add_dependencies(test-programs example-${name})
+endforeach()
 
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 if(CMOCKA_FOUND)

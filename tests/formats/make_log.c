@@ -13,10 +13,11 @@
 #include "base/memory.h"
 #include "base/units.h"
 
-enum { HEADER = 1328, MOST_FILES = 16, JOB = 0, NAMES, POSIX, MPIIO, LUSTRE, REGIONS };
+enum { HEADER = 1328, MOST_FILES = 16, JOB = 0, NAMES, POSIX, MPIIO, LUSTRE, DXT, REGIONS };
 
 struct job {
     double procs, run, user, id, partial, big_endian, posix_version;
+    double start; /* seconds after a fixed moment */
     double zeros; /* bytes of them at the end of the POSIX region */
     const char *command, *type;
 };
@@ -26,6 +27,7 @@ struct file {
     double each;        /* 1 for a file for each process, with its rank after the name */
     double slow;        /* how many times as long rank 0 then takes */
     double aggregators; /* if not 0, it goes through collective MPI-IO */
+    double traced;      /* 1 for a trace in which each rank has its share at an even pace */
     const char *name, *layout;
 };
 
@@ -155,6 +157,21 @@ static void add_layout(struct region *r, const char *layout, double id)
     }
 }
 
+static void add_trace(struct region *r, const struct job *job, const struct file *f, double id)
+{
+    int calls = (int)(f->bytes / job->procs / f->request);
+    for (int rank = 0; rank < job->procs; rank++) {
+        size_t at = add_record(r, 104, id, rank);
+        memcpy(r->bytes + at + 24, "node", sizeof "node");
+        put(r, at + (f->read > 0 ? 96 : 88), calls);
+        for (int i = 0; i < calls; i++) {
+            at = add_record(r, 32, (rank * calls + i) * f->request, f->request);
+            put_real(r, at + 16, f->seconds * i / calls);
+            put_real(r, at + 24, f->seconds * (i + 1) / calls);
+        }
+    }
+}
+
 static void add_file(struct region *regions, const struct job *job, const struct file *f,
                      double first_id)
 {
@@ -165,6 +182,8 @@ static void add_file(struct region *regions, const struct job *job, const struct
         add_posix(&regions[POSIX], job, f, id, rank);
         if (f->aggregators > 0)
             add_mpiio(&regions[MPIIO], job, f, id);
+        if (f->traced > 0)
+            add_trace(&regions[DXT], job, f, id);
         if (f->layout)
             add_layout(&regions[LUSTRE], f->layout, id);
     }
@@ -185,9 +204,9 @@ static void add_packed(struct region *out, const unsigned char *bytes, size_t si
 static void assemble(struct region *out, const struct region *regions, const struct job *job)
 {
     static const unsigned char zeros[1 << 20];
-    static const size_t slots[REGIONS] = {[POSIX] = 1, [MPIIO] = 2, [LUSTRE] = 8};
+    static const size_t slots[REGIONS] = {[POSIX] = 1, [MPIIO] = 2, [LUSTRE] = 8, [DXT] = 10};
     const uint64_t versions[REGIONS] = {
-        [POSIX] = (uint64_t)job->posix_version, [MPIIO] = 3, [LUSTRE] = 2};
+        [POSIX] = (uint64_t)job->posix_version, [MPIIO] = 3, [LUSTRE] = 2, [DXT] = 1};
     extend(out, HEADER);
     memcpy(out->bytes, "3.41", sizeof "3.41");
     put(out, 8, 6567223);
@@ -220,6 +239,8 @@ static void take_word(struct job *job, struct file *f, const char *word)
                 {"partial=", &job->partial},
                 {"big_endian=", &job->big_endian},
                 {"posix_version=", &job->posix_version},
+                {"start=", &job->start},
+                {"traced=", &f->traced},
                 {"zeros=", &job->zeros},
                 {"command=", NULL, &job->command},
                 {"type=", NULL, &job->type},
@@ -260,7 +281,8 @@ int main(int argc, char **argv)
     for (size_t i = 0; i <= REGIONS; i++)
         regions[i] = (struct region){.big_endian = job.big_endian > 0};
     extend(&regions[JOB], 1080);
-    const double facts[] = {job.user, 1e9, 0, 1e9 + job.run, 0, job.procs, job.id};
+    const double facts[] = {job.user, 1e9 + job.start, 0,     1e9 + job.start + job.run,
+                            0,        job.procs,       job.id};
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         put(&regions[JOB], 8 * i, facts[i]);
     add_text(&regions[JOB], phrase_of("%s\n%s\t/scratch\next4\t/", job.command, job.type).text);

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "report/advice_report.h"
 
@@ -25,6 +26,25 @@ static inline struct phrase input_as_file(const uint8_t *data, size_t size)
     fd = fd < 0 ? memfd_create("input", 0) : fd;
     insist(fd >= 0 && ftruncate(fd, 0) == 0 && pwrite(fd, data, size, 0) == (ssize_t)size);
     return phrase_of("/proc/self/fd/%d", fd);
+}
+
+static inline void put_little_endian(unsigned char *bytes, size_t size, uint64_t value)
+{
+    for (size_t i = 0; i < size; i++, value >>= 8)
+        bytes[i] = (unsigned char)value;
+}
+
+/* A malloc'ed copy with its length and checksum mended, so that changes get past them. */
+static inline unsigned char *mended_container(const uint8_t *data, size_t size)
+{
+    unsigned char *bytes = malloc(size + 1);
+    insist(bytes);
+    memcpy(bytes, data, size);
+    if (size >= 28) {
+        put_little_endian(bytes + 16, 8, size);
+        put_little_endian(bytes + size - 4, 4, crc32(0, bytes, (uInt)size - 4));
+    }
+    return bytes;
 }
 
 /* Nothing from the input may act on a terminal. This frees the page. */

@@ -1,0 +1,22 @@
+#ifndef TESTS_FUZZ_STREAM_H
+#define TESTS_FUZZ_STREAM_H
+
+#include "fuzz/fuzz.h"
+#include "report/forecast_report.h"
+
+/* Any forecaster that loads must take any lines. This cuts `lines` apart. */
+static inline void stream_lines(const struct forecaster *model, char *lines)
+{
+    struct arena arena = {0};
+    struct page page = {0};
+    struct stepper *stepper = stepper_new(&arena, model);
+    insist(stepper);
+    struct crowd crowd = forecaster_crowd(model);
+    for (char *line; (line = strsep(&lines, "\n"));)
+        (void)stream_take_line(&page, stepper, &crowd, line, NULL);
+    insist_on_plain_text(&page);
+    crowd_free(&crowd);
+    arena_free(&arena);
+}
+
+#endif

@@ -1,0 +1,112 @@
+/* Runs one of the paper's networks on a batch of made-up windows, for its peers to be held against.
+ *
+ *   network-driver numbers lstm|rnn FOLDER   writes arrays of floats there
+ *   network-driver batch THREADS             prints the median seconds of a training step
+ *   network-driver window                    and those of one forecast
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "forecast/windows.h"
+
+enum { BATCH = 120, OPTIMIZER_STEPS = 10, TIMINGS = 101 };
+
+static struct arena arena;
+static struct slot slots[BATCH][SLOTS];
+static struct window list[BATCH];
+static uint32_t examples[BATCH];
+static struct pupil pupil;
+static struct course course;
+static struct desk desk;
+
+static void require(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+static void prepare(enum layer_kind kind, size_t threads)
+{
+    static const struct windows windows = {list, BATCH};
+    struct random random = random_stream(1, 0);
+    for (uint32_t i = 0; i < BATCH; i++) {
+        examples[i] = i;
+        list[i] = (struct window){slots[i], WINDOW_STEPS - 1};
+        for (size_t s = 0; s < SLOTS; s++) {
+            slots[i][s].first = random_below(&random, WINDOW_STEPS / 2);
+            slots[i][s].end = slots[i][s].first + 5 + random_below(&random, WINDOW_STEPS);
+            for (size_t j = 0; j < SLOT_INPUTS; j++)
+                slots[i][s].inputs[j] = (float)random_unit(&random);
+            list[i].outputs[s] = (float)random_unit(&random);
+        }
+    }
+    pupil.network = recurrent_slots_network(kind);
+    course = (struct course){windows_lesson(&windows, true), PAPER_SYLLABUS, 1, threads, 1, &pupil};
+    require(course_start(&course, &arena, NULL) == SCAST_OK &&
+            desk_new(&desk, &arena, &course, &pupil, threads));
+}
+
+static void save(const char *folder, const char *name, const float *values, size_t count)
+{
+    require(file_replace(phrase_of("%s/%s", folder, name).text, values, count * sizeof *values,
+                         NULL) == SCAST_OK);
+}
+
+static void write_numbers(const char *folder)
+{
+    static float targets[BATCH][SLOTS];
+    for (size_t i = 0; i < BATCH; i++)
+        memcpy(targets[i], list[i].outputs, sizeof *targets);
+    struct pass pass;
+    require(pass_new(&pass, &arena, &pupil.network, (size_t)BATCH * WINDOW_STEPS, false));
+    course.lesson.present(course.lesson.context, &pass, examples, BATCH, NULL);
+    size_t count = pupil.network.weight_count;
+    save(folder, "inputs", pass.input, (size_t)BATCH * WINDOW_INPUTS);
+    save(folder, "targets", (const float *)targets, (size_t)BATCH * SLOTS);
+    save(folder, "weights", pupil.weights, count);
+    save(folder, "outputs", network_forward(&pass, pupil.weights, NULL, 0),
+         BATCH * output_row(&pupil.network));
+    for (size_t step = 0; step < OPTIMIZER_STEPS; step++) {
+        (void)desk_learn(&desk, examples, BATCH, &(struct random){0});
+        if (step == 0)
+            save(folder, "gradient", desk.shards[0].gradient, count);
+    }
+    save(folder, "trained", pupil.weights, count);
+}
+
+static double median_seconds(bool learns)
+{
+    static struct forecaster model;
+    static struct slots_space space;
+    model = (struct forecaster){
+        .network = pupil.network, .network_count = 1, .weights = {pupil.weights}, .most_mib_s = 1};
+    require(slots_space_new(&space, &arena, &model));
+    double seconds[TIMINGS];
+    for (size_t i = 0; i < TIMINGS; i++) {
+        double logs[SLOTS];
+        memcpy(space.slots, slots[i], sizeof space.slots);
+        double start = clock_steady();
+        if (learns)
+            (void)desk_learn(&desk, examples, BATCH, &(struct random){0});
+        else
+            slots_predict(logs, &space, &model, WINDOW_STEPS - 1);
+        seconds[i] = clock_steady() - start;
+    }
+    return quartiles_of(seconds, TIMINGS).median;
+}
+
+int main(int argc, char **argv)
+{
+    require(argc >= 2);
+    prepare(argc == 4 && strcmp(argv[2], "rnn") == 0 ? LAYER_RNN : LAYER_LSTM,
+            argc == 3 ? strtoul(argv[2], NULL, 10) : 2);
+    if (argc == 4)
+        write_numbers(argv[3]);
+    else
+        printf("%.9f %s\n", median_seconds(argc == 3), kernels_choose()->name);
+    arena_free(&arena);
+    return 0;
+}

@@ -1,0 +1,149 @@
+#include <math.h>
+#include <string.h>
+
+#include "learn/linear.h"
+#include "support/support.h"
+
+enum { INPUTS = 5, OUTPUTS = 3, ROWS = 9 };
+
+struct trial {
+    struct arena arena;
+    struct network network;
+    struct pass pass;
+    float *weights, *gradient;
+};
+
+static void prepare(struct trial *t, struct network network, struct packing packing)
+{
+    *t = (struct trial){.network = network};
+    network_lay_out(&t->network);
+    t->weights = aligned_floats(&t->arena, t->network.weight_count);
+    t->gradient = aligned_floats(&t->arena, t->network.weight_count);
+    REQUIRE(pass_new(&t->pass, &t->arena, &t->network, ROWS, true));
+    struct random random = random_stream(3, 0);
+    network_initialize(t->weights, &t->network, &random);
+    t->pass.packing = packing;
+    for (size_t i = 0; i < (size_t)ROWS * INPUTS; i++)
+        t->pass.input[i] = (float)random_normal(&random);
+}
+
+/* A sum of the outputs with fixed weights, which are then its derivatives. */
+static double loss_of(struct trial *t, size_t rows, bool learns)
+{
+    const float *outputs = network_forward(&t->pass, t->weights, NULL, 0);
+    float *by_outputs = learns ? pass_by_outputs(&t->pass) : NULL;
+    double loss = 0;
+    for (size_t i = 0; i < rows * OUTPUTS; i++) {
+        size_t at = i / OUTPUTS * output_row(&t->network) + i % OUTPUTS;
+        loss += sin((double)i + 1) * (double)outputs[at];
+        if (by_outputs)
+            by_outputs[at] = (float)sin((double)i + 1);
+    }
+    if (learns)
+        network_backward(&t->pass, t->weights, t->gradient);
+    return loss;
+}
+
+/* `kinks` is the share of weights whose nudge may cross a ReLU's corner. */
+static void check_gradient(struct network network, struct packing packing, size_t rows,
+                           double kinks)
+{
+    static struct trial t;
+    prepare(&t, network, packing);
+    (void)loss_of(&t, rows, true);
+    const float nudge = 0.004F;
+    size_t wrong = 0;
+    size_t large = 0;
+    for (size_t i = 0; i < t.network.weight_count; i++) {
+        float weight = t.weights[i];
+        t.weights[i] = weight + nudge;
+        double above = loss_of(&t, rows, false);
+        t.weights[i] = weight - nudge;
+        double slope = (above - loss_of(&t, rows, false)) / (double)(2 * nudge);
+        t.weights[i] = weight;
+        wrong += !(fabs(slope - (double)t.gradient[i]) < 1e-3);
+        large += fabs(slope) > 0.01;
+    }
+    assert_in_range(wrong, 0, (size_t)(kinks * (double)t.network.weight_count));
+    assert_true(large > 100);
+    arena_free(&t.arena);
+}
+
+static void gradients_of_the_papers_networks_are_the_slopes(void **state)
+{
+    (void)state;
+    const struct layer last = {LAYER_DENSE, OUTPUTS, .takes_last_step = true};
+    for (unsigned kind = LAYER_RNN; kind <= LAYER_LSTM; kind++) {
+        const struct layer layer = {(enum layer_kind)kind, 16};
+        check_gradient((struct network){INPUTS, 3, {layer, layer, last}},
+                       (struct packing){4, {2, 2, 2, 2}}, 2, 0);
+    }
+    for (unsigned a = ACTIVATION_RELU; a < ACTIVATIONS; a++) {
+        const struct layer layer = {LAYER_DENSE, 20, (enum activation)a};
+        check_gradient((struct network){INPUTS, 3, {layer, layer, {LAYER_DENSE, OUTPUTS}}},
+                       (struct packing){1, {ROWS}}, ROWS, a == ACTIVATION_RELU ? 0.05 : 0);
+    }
+}
+
+static const struct network SHARED_SHAPE = {INPUTS,
+                                            4,
+                                            {{LAYER_DENSE, 32, ACTIVATION_TANH},
+                                             {LAYER_LSTM, 16, .passes_input = true},
+                                             {LAYER_DENSE, 32, ACTIVATION_TANH},
+                                             {LAYER_DENSE, OUTPUTS}}};
+
+static void so_are_those_over_sequences_of_several_lengths(void **state)
+{
+    (void)state;
+    check_gradient(SHARED_SHAPE, (struct packing){4, {3, 3, 2, 1}}, ROWS, 0);
+}
+
+static void a_step_at_a_time_gives_what_the_whole_sequence_does(void **state)
+{
+    (void)state;
+    static struct trial whole;
+    static struct trial single;
+    prepare(&whole, SHARED_SHAPE, (struct packing){4, {1, 1, 1, 1}});
+    prepare(&single, SHARED_SHAPE, (struct packing){1, {1}});
+    const float *expected = network_forward(&whole.pass, whole.weights, NULL, 0);
+    float *states = aligned_floats(&single.arena, single.network.state_size);
+    for (size_t t = 0; t < 4; t++) {
+        memcpy(single.pass.input, whole.pass.input + t * INPUTS, INPUTS * sizeof(float));
+        const float *outputs = network_forward(&single.pass, single.weights, states, 0);
+        for (size_t j = 0; j < OUTPUTS; j++)
+            ASSERT_NEAR((double)outputs[j], (double)expected[t * output_row(&whole.network) + j],
+                        1e-6);
+    }
+    arena_free(&whole.arena);
+    arena_free(&single.arena);
+}
+
+static void least_squares_finds_a_plane_and_shares_among_twins(void **state)
+{
+    (void)state;
+    float x[] = {0, 0, 0, 1, 0, 0, 0, 1, 1, 2, 3, 3, 5, 1, 1}; /* the last two columns are alike */
+    float y[5];
+    for (size_t i = 0; i < COUNT_OF(y); i++)
+        y[i] = 7 + 2 * x[3 * i] - 4 * x[3 * i + 1];
+    struct arena arena = {0};
+    struct network network;
+    float *weights;
+    scast_error error;
+    REQUIRE_OK(linear_fit(&network, &weights, &arena, &(struct matrix){5, 3, x},
+                          &(struct matrix){5, 1, y}, &error));
+    const double expected[] = {2, -2, -2, 7};
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        ASSERT_NEAR((double)weights[i * network.layers[0].sums], expected[i], 1e-3);
+    arena_free(&arena);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(gradients_of_the_papers_networks_are_the_slopes),
+        cmocka_unit_test(so_are_those_over_sequences_of_several_lengths),
+        cmocka_unit_test(a_step_at_a_time_gives_what_the_whole_sequence_does),
+        cmocka_unit_test(least_squares_finds_a_plane_and_shares_among_twins),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
