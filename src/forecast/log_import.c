@@ -172,15 +172,14 @@ static scast_status read_log(struct import_reading *r, scast_error *err)
     struct log_import *import = r->import;
     TRY(profile_load(&r->profile, r->path, import->hints, KEEP_TRACES, err));
     TRY(survey_requests(r, err));
-    const char *mount = r->mount ? r->mount->path : "";
+    const char *mount = r->mount ? r->mount->path : "an unknown mount";
     if (!import->mount && !(import->mount = arena_text(&import->arena, mount)))
         return FAIL_MEMORY(err);
     if (!import->directory && strcmp(mount, import->mount) != 0)
-        return FAIL(
-            err, SCAST_EINVAL,
-            "its data is on '%s', and an earlier log's on '%s'; choose one file system with "
-            "--dir PATH",
-            mount, import->mount);
+        return FAIL(err, SCAST_EINVAL,
+                    "its data is on %s, and an earlier log's on %s; choose one file system with "
+                    "--dir PATH",
+                    mount, import->mount);
     for (size_t operation = 0; operation < 2; operation++)
         if (r->bytes[operation] >= LEAST_SHARE * (r->bytes[0] + r->bytes[1]))
             TRY(add_job(r, operation == OPERATION_READ, err));

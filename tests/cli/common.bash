@@ -80,3 +80,20 @@ use_stand_ins() {
     LUSTRE=(--fs-type lustre)
     LAUNCH=(--launcher 'launch {nodes} {procs}' --probe /bin/true)
 }
+
+# Has a browser lay out page.html wide and narrow, and leaves what it found in found.json.
+browse() {
+    local browser=${CHROMIUM:-chromium} flags=()
+    command -v "$browser" >/dev/null || skip "there is no chromium"
+    ((EUID == 0)) && flags=(--no-sandbox) # it does not start as root otherwise
+    cp "$ROOT/tests/report/inspect.html" .
+    timeout 120 "$browser" --headless --disable-gpu --disable-quic --no-first-run --disable-sync \
+        --disable-background-networking --disable-component-update --allow-file-access-from-files \
+        --user-data-dir="$PWD/browser" "${flags[@]}" --dump-dom "file://$PWD/inspect.html" 2>/dev/null |
+        sed -n 's/^FOUND //p' >found.json
+    jq -c 'map(.faults)' found.json | holds '. == [[], []]'
+}
+
+not_under_a_sanitizer() {
+    [[ $BUILD != *-?san ]] || skip "it is too slow under a sanitizer; make test runs it"
+}

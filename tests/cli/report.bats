@@ -8,19 +8,6 @@ report() {
     stripecast report "$@" -o page.html --trees 10 --repeats 1
 }
 
-# Has a browser lay out page.html wide and narrow, and leaves what it found in found.json.
-browse() {
-    local browser=${CHROMIUM:-chromium} flags=()
-    command -v "$browser" >/dev/null || skip "there is no chromium"
-    ((EUID == 0)) && flags=(--no-sandbox) # it does not start as root otherwise
-    cp "$ROOT/tests/report/inspect.html" .
-    timeout 120 "$browser" --headless --disable-gpu --disable-quic --no-first-run --disable-sync \
-        --disable-background-networking --disable-component-update --allow-file-access-from-files \
-        --user-data-dir="$PWD/browser" "${flags[@]}" --dump-dom "file://$PWD/inspect.html" 2>/dev/null |
-        sed -n 's/^FOUND //p' >found.json
-    jq -c 'map(.faults)' found.json | holds '. == [[], []]'
-}
-
 @test "the report opens with the verdict, and has a chart for each of the paper's figures" {
     awk -F, -v OFS=, 'NR > 1 && $1 == 1 && $5 == 32768 { $12 = 10 + NR % 2 } 1' "$EXAMPLE" >runs.csv
     run report runs.csv --current 1

@@ -61,8 +61,8 @@ static void check_gradient(struct network network, struct packing packing, size_
         t.weights[i] = weight - nudge;
         double slope = (above - loss_of(&t, rows, false)) / (double)(2 * nudge);
         t.weights[i] = weight;
-        wrong += !(fabs(slope - (double)t.gradient[i]) < 1e-3);
-        large += fabs(slope) > 0.01;
+        wrong += fabs(slope - (double)t.gradient[i]) < 1e-3 ? 0U : 1U;
+        large += fabs(slope) > 0.01 ? 1U : 0U;
     }
     assert_in_range(wrong, 0, (size_t)(kinks * (double)t.network.weight_count));
     assert_true(large > 100);

@@ -109,3 +109,22 @@ whole_course() {
         echo "# on $count: probe $(jq .mib_s result.json), fio $fio MiB/s (measured)" >&3
     done
 }
+
+@test "forecast collect traces jobs side by side, resumes, and a forecaster learns from it" {
+    printf '%s\n' 'jobs = 3' 'gap = 0.2s, 0.5s' 'nodes = 1' 'procs = 2' 'operation = write, read' 'api = hdf5' \
+        'reqsize = 512K' 'requests = 12' 'stripe_count = 1 to 2' 'stripe_size = 512K' 'cb_nodes = 1, 2' \
+        'align_threshold = 1K' 'align_boundary = 128K' 'chunk_size = 512K to 1M' >space
+    collect=(forecast collect "$DIR" --launcher "$ROOT/testbed/launch {procs} {ppn}+{first}" "${SITE[@]}"
+        --placed --nodes 3 --settle 0 --space space --max-runs 3)
+    stripecast "${collect[@]}" 3>&- &
+    pid=$!
+    until [[ -s traces/jobs.csv && $(wc -l <traces/jobs.csv) -gt 3 ]]; do kill -0 $pid && sleep 0.1; done
+    sleep 0.5
+    kill -KILL $pid
+    wait $pid || true
+    stripecast "${collect[@]}" --format json | holds '.resumed == 1 and .experiments == 3 and .failed == 0'
+    [[ $(wc -l <traces/transfers.csv) == $((1 + 3 * 3 * 2 * 12)) && -z $(ls -A "$DIR") ]]
+    awk -F, 'NR > 1 && split($NF, targets, "+") != $10 { exit 1 }' traces/jobs.csv
+    stripecast forecast train traces --step 0.05 -o model
+    stripecast forecast predict -m model --jobs traces/jobs.csv --format csv | grep -q '^[0-9]'
+}
