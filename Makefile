@@ -44,10 +44,12 @@ fuzz:
 
 bench: all
 	@scripts/install-packages bench
-	@scripts/conda-environment $(BUILD)-peers python=3.12 scikit-learn 'py-xgboost=*=cpu*' lightgbm
-	@cmake --build $(BUILD) --target learner-driver advise-call bare-programs make-log \
-	    -- -s --no-print-directory
-	PYTHONPATH=tests/learn $(BUILD)-peers/bin/python bench/run.py $(BENCH_FLAGS)
+	@scripts/conda-environment $(BUILD)-peers python=3.12 scikit-learn 'py-xgboost=*=cpu*' lightgbm \
+	    pytorch-cpu onnxruntime onnx
+	@scripts/conda-environment $(BUILD)-openblas libopenblas
+	@cmake --build $(BUILD) --target bench-programs -- -s --no-print-directory
+	OPENBLAS_LIBRARY=$(STRIPECAST_BUILD)-openblas/lib/libopenblas.so.0 PYTHONPATH=tests/learn \
+	    $(BUILD)-peers/bin/python -B bench/run.py $(BENCH_FLAGS)
 
 install: all
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix $(PREFIX))

@@ -10,3 +10,12 @@ if(TARGET PkgConfig::DEFLATE)
   target_link_libraries(bare-libdeflate PRIVATE PkgConfig::DEFLATE)
   add_dependencies(bare-programs bare-libdeflate)
 endif()
+
+add_executable(products EXCLUDE_FROM_ALL products.c)
+target_link_libraries(products PRIVATE stripecast-core ${CMAKE_DL_LIBS})
+add_executable(forecast-step EXCLUDE_FROM_ALL forecast_step.c)
+target_link_libraries(forecast-step PRIVATE stripecast-core)
+
+add_custom_target(bench-programs)
+add_dependencies(bench-programs advise-call bare-programs products forecast-step learner-driver
+                 network-driver make-log)

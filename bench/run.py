@@ -4,19 +4,22 @@ import argparse
 
 import campaigns
 import commands
+import forecast
 import learners
 import logs
 import study
+
+PARTS = (learners, commands, logs, campaigns, study, forecast)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=2)
-    parser.add_argument("--only", choices=("learners", "commands", "logs", "campaigns", "study"))
+    parser.add_argument("--only", choices=[part.__name__ for part in PARTS])
     arguments = parser.parse_args()
 
     print("Times are measured on this machine. The tables are simulated.\n")
-    for part in (learners, commands, logs, campaigns, study):
+    for part in PARTS:
         if arguments.only in (None, part.__name__):
             part.report(arguments.threads)
             print()

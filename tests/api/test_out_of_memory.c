@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "audit/entry.h"
+#include "forecast/tuning.h"
+#include "formats/trace_tables.h"
 #include "report/advice_report.h"
 #include "report/study_report.h"
 
@@ -190,11 +192,49 @@ static void so_it_is_for_logs_and_ior_output(void **state)
     }
 }
 
+static scast_status learn_and_tune(struct trace *trace, struct forecaster **model,
+                                   struct arena *arena, scast_error *err)
+{
+    TRY(trace_load(trace, FIXTURES "/small-trace/jobs.csv", FIXTURES "/small-trace/transfers.csv",
+                   &(struct table_options){0}, NULL, err));
+    struct samples samples;
+    TRY(samples_take(&samples, arena, trace, 0.5, SAMPLING_STEPS, err));
+    TRY(forecaster_fit(model, &samples, &(struct forecast_options){.threads = 1, .epochs = 1},
+                       err));
+    struct cell_forecast *cells;
+    TRY(forecast_timeline(&cells, arena, *model, &samples.timeline, KNOWS_ALL, err));
+    struct tuning tuning;
+    return tune(&tuning, arena, &(struct tuning_question){*model, NULL, NAN, io_job_blank(), NAN},
+                err);
+}
+
+static void so_it_is_for_forecasts(void **state)
+{
+    (void)state;
+    size_t needed = SIZE_MAX;
+    for (failing_allocation = 0; failing_allocation <= needed; failing_allocation++) {
+        struct trace trace = {0};
+        struct forecaster *model = NULL;
+        struct arena arena = {0};
+        scast_error error;
+        allocations = 0;
+        scast_status status = learn_and_tune(&trace, &model, &arena, &error);
+        needed = failing_allocation ? needed : allocations;
+        if (status != (failing_allocation ? SCAST_ENOMEM : SCAST_OK))
+            give_up("allocation", (int)failing_allocation, status ? error.text : "went unnoticed");
+        forecaster_free(model);
+        trace_free(&trace);
+        arena_free(&arena);
+    }
+    assert_true(needed > 10);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_failed_allocation_is_an_error),
         cmocka_unit_test(so_it_is_for_a_report),
+        cmocka_unit_test(so_it_is_for_forecasts),
         cmocka_unit_test(so_it_is_for_logs_and_ior_output),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

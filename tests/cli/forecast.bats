@@ -38,7 +38,7 @@ predict() {
 @test "trained with at most four jobs running, it beats fair share with five" {
     not_under_a_sanitizer
     stripecast forecast evaluate "$TRACES" --step 0.5 --algorithm shared --max-jobs 4 -q --format json |
-        holds '.by_running | .[1].name == "fair share" and (.[1].mape_running_5) as $fair | .[3:] | all(.mape_running_5 < $fair)'
+        holds '.by_running | .[1].name == "fair-share" and (.[1].mape_running_5) as $fair | .[3:] | all(.mape_running_5 < $fair)'
 }
 
 @test "a forecast uses nothing later than its step" {
@@ -77,7 +77,9 @@ END
     stripecast forecast predict -m "$MODEL" --stream <events |
         jq -r '.time_s as $time | .jobs[] | "\(.job),\($time),\(.mib_s),\(.low),\(.high)"' | sort >streamed
     predict --jobs "$ONE/jobs.csv" --transfers "$ONE/transfers.csv" | tail -n +2 | cut -d, -f2- | sort >filed
-    [[ $(wc -l <filed) -gt 30 && -z $(comm -13 streamed filed) ]]
+    awk -F, 'NR == FNR { for (i = 3; i <= 5; i++) streamed[$1, $2, i] = $i; next }
+        { for (i = 3; i <= 5; i++) agree += (streamed[$1, $2, i] / $i - 1) ^ 2 < 1e-8 }
+        END { exit !(FNR == 50 && agree == 150) }' streamed filed
 }
 
 @test "a bad line of a stream gets an answer, and the stream goes on" {
@@ -126,7 +128,7 @@ END
 @test "the paper's folds are labelled, and the page has its figures" {
     run stripecast forecast evaluate "$FEW" --step 0.5 --algorithm shared,tree --epochs 2 --folds 2 \
         --protocol both -o page.html
-    has "job 5" "fair share" "last step" "paper"
+    has "job 5" fair-share last-step "The paper's protocol"
     output=$(<page.html)
     has "Figure 7" "Figure 8"
     browse
@@ -149,14 +151,14 @@ END
     cp "$FEW"/*.csv .
     echo 1,1,0,100,2,1 >>transfers.csv
     refused 1 "before its start" "${train[@]}"
-    has transfers.csv:4802
+    has "transfers.csv: line 4802"
     sed -i '$c1,9,0,100,1,2' transfers.csv
     refused 1 "'9'" "${train[@]}"
     has jobs.csv
     sed -n 2p jobs.csv | sed 's/^1,1,/1,9,/' >sixth
     cat sixth >>jobs.csv
     refused 1 "is a sixth job" "${train[@]}" --algorithm lstm
-    refused 1 "the loss diverged" forecast train "$FEW" --step 0.5 -o model --learning-rate 1e30
+    refused 1 "the loss diverged" forecast train "$FEW" --step 0.5 -o model --learning-rate 1e9
     refused 1 "no job" forecast train "$FEW" --step 1000 -o model
     refused 2 "--step" forecast train "$FEW" -o model
     refused 1 "forecast" advise -m "$MODEL" --nodes 1
@@ -177,5 +179,9 @@ END
             awk -F, -v name="${model##*/}" 'NR > 1 { sum += $4 } END { printf "%s %.0f\n", name, sum }'
     done >sums
     diff sums - <<'END'
+v1-linear.model 537
+v1-rnn.model 542
+v1-shared.model 304
+v1-tree.model 353
 END
 }

@@ -23,5 +23,5 @@ source "$BATS_TEST_DIRNAME/common.bash"
 
 @test "the shared library exports the public functions and no others" {
     diff <(nm -D --defined-only "$BUILD/libstripecast.so" | awk '$2 == "T" { sub(/@.*/, "", $3); print $3 }' | sort) \
-        <(grep -oE '^[a-z].*\bscast_[a-z_]+\(' "$ROOT/include/stripecast/stripecast.h" | grep -oE 'scast_[a-z_]+\($' | tr -d '(' | sort)
+        <(grep -hoE '^[a-z].*\bscast_[a-z_]+\(' "$ROOT"/include/stripecast/*.h | grep -oE 'scast_[a-z_]+\($' | tr -d '(' | sort)
 }

@@ -36,15 +36,16 @@ traced() {
     wait "$(<pid)" || true
     rm stand-in/at-9
     cp traces/jobs.csv killed.csv
-    echo 3,1,0,10 >>traces/transfers.csv # what a kill in the midst of writing leaves
     stripecast "${COLLECT[@]}" --max-runs 4 --format json | holds '.resumed == 2 and .experiments == 4'
     [[ $(wc -l <killed.csv) == 7 && $(wc -l <traces/transfers.csv) == 25 && -z $(ls -A dir) ]]
     head -n 7 traces/jobs.csv | cmp - killed.csv
+    echo 9,1,0,10,0,1 >>traces/transfers.csv
+    refused 1 "is not as the collection left it" "${COLLECT[@]}" --max-runs 5
 }
 
 @test "collect keeps to its budget, runs a plan, and reports a probe that fails" {
     stripecast "${COLLECT[@]}" --max-bytes 30M --format json | holds '.experiments == 2 and .stopped_by == "bytes"'
-    printf '%s\n' experiment,job,start_s,stripe_count,targets a,1,0,2,3+5 a,2,0.1,1,5 >plan.csv
+    printf '%s\n' experiment,job,start_s,end_s,targets a,1,0,,3+5 a,2,0.1,,5 >plan.csv
     stripecast "${COLLECT[@]}" --plan plan.csv --placed -o planned
     [[ $(column targets planned/jobs.csv) == "3+5 5" ]]
     STAND_IN_FAILS='no such node' run stripecast "${COLLECT[@]}" --max-runs 9 -o failing
@@ -66,11 +67,11 @@ traced() {
     traced 13 100 8
     make-log logs/plain.darshan procs=4 file=/lustre/out bytes=64M request=1M seconds=1
     printf '%s\n' 'job;cb_nodes;stripe_count' '12;2;' '13;;8' >settings.csv
-    stripecast forecast import logs --settings settings.csv --ppn 2 --format json 2>notes |
-        holds '.logs == 4 and .skipped == 1 and .jobs == 3 and .experiments == 2 and .overlapping_jobs == 2'
+    stripecast forecast import logs --settings settings.csv --format json 2>notes |
+        holds '.logs == 3 and .skipped == 1 and .jobs == 3 and .experiments == 2 and .overlapping_jobs == 2'
     grep -q 'plain.darshan: skipped' notes
     [[ $(column experiment) == "1 1 2" && $(column stripe_count) == "4 2 8" && $(column cb_nodes) == 2 ]]
-    [[ $(column start_s) == "0 5 0" && $(column nodes) == "2 2 2" ]]
+    [[ $(column start_s) == "0.000000 5.000000 0.000000" && $(column procs) == "4 4 4" ]]
     [[ $(column bytes traces/transfers.csv | tr ' ' '\n' | awk '{ s += $1 } END { print s / 2^20 }') == 192 ]]
     refused 1 "exists" forecast import logs
 }

@@ -44,14 +44,14 @@ static double loss_of(struct trial *t, size_t rows, bool learns)
     return loss;
 }
 
-/* `kinks` is the share of weights whose nudge may cross a ReLU's corner. */
+/* Where a nudge may cross a ReLU's corner, the slopes on its two sides are the bounds. */
 static void check_gradient(struct network network, struct packing packing, size_t rows,
-                           double kinks)
+                           bool has_corners)
 {
     static struct trial t;
     prepare(&t, network, packing);
-    (void)loss_of(&t, rows, true);
-    const float nudge = 0.004F;
+    double loss = loss_of(&t, rows, true);
+    const float nudge = has_corners ? 0.001F : 0.004F;
     size_t wrong = 0;
     size_t large = 0;
     for (size_t i = 0; i < t.network.weight_count; i++) {
@@ -61,10 +61,11 @@ static void check_gradient(struct network network, struct packing packing, size_
         t.weights[i] = weight - nudge;
         double slope = (above - loss_of(&t, rows, false)) / (double)(2 * nudge);
         t.weights[i] = weight;
-        wrong += fabs(slope - (double)t.gradient[i]) < 1e-3 ? 0U : 1U;
+        double bend = has_corners ? fabs((above - loss) / (double)nudge - slope) : 0;
+        wrong += fabs(slope - (double)t.gradient[i]) < 1e-3 + bend ? 0U : 1U;
         large += fabs(slope) > 0.01 ? 1U : 0U;
     }
-    assert_in_range(wrong, 0, (size_t)(kinks * (double)t.network.weight_count));
+    assert_int_equal(wrong, 0);
     assert_true(large > 100);
     arena_free(&t.arena);
 }
@@ -76,12 +77,12 @@ static void gradients_of_the_papers_networks_are_the_slopes(void **state)
     for (unsigned kind = LAYER_RNN; kind <= LAYER_LSTM; kind++) {
         const struct layer layer = {(enum layer_kind)kind, 16};
         check_gradient((struct network){INPUTS, 3, {layer, layer, last}},
-                       (struct packing){4, {2, 2, 2, 2}}, 2, 0);
+                       (struct packing){4, {2, 2, 2, 2}}, 2, false);
     }
     for (unsigned a = ACTIVATION_RELU; a < ACTIVATIONS; a++) {
         const struct layer layer = {LAYER_DENSE, 20, (enum activation)a};
         check_gradient((struct network){INPUTS, 3, {layer, layer, {LAYER_DENSE, OUTPUTS}}},
-                       (struct packing){1, {ROWS}}, ROWS, a == ACTIVATION_RELU ? 0.05 : 0);
+                       (struct packing){1, {ROWS}}, ROWS, a == ACTIVATION_RELU);
     }
 }
 
@@ -95,7 +96,7 @@ static const struct network SHARED_SHAPE = {INPUTS,
 static void so_are_those_over_sequences_of_several_lengths(void **state)
 {
     (void)state;
-    check_gradient(SHARED_SHAPE, (struct packing){4, {3, 3, 2, 1}}, ROWS, 0);
+    check_gradient(SHARED_SHAPE, (struct packing){4, {3, 3, 2, 1}}, ROWS, false);
 }
 
 static void a_step_at_a_time_gives_what_the_whole_sequence_does(void **state)
