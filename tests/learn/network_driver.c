@@ -12,7 +12,7 @@
 #include "base/file.h"
 #include "forecast/windows.h"
 
-enum { BATCH = 120, OPTIMIZER_STEPS = 10, TIMINGS = 101 };
+enum { BATCH = 120, OPTIMIZER_STEPS = 10, TIMINGS = 1001 };
 
 static struct arena arena;
 static struct slot slots[BATCH][SLOTS];
@@ -73,8 +73,8 @@ static void write_numbers(const char *folder)
         (void)desk_learn(&desk, examples, BATCH, &(struct random){0});
         if (step == 0)
             save(folder, "gradient", desk.shards[0].gradient, count);
+        save(folder, phrase_of("step-%zu", step).text, pupil.weights, count);
     }
-    save(folder, "trained", pupil.weights, count);
 }
 
 static double median_seconds(bool learns)
@@ -85,9 +85,10 @@ static double median_seconds(bool learns)
         .network = pupil.network, .network_count = 1, .weights = {pupil.weights}, .most_mib_s = 1};
     require(slots_space_new(&space, &arena, &model));
     double seconds[TIMINGS];
-    for (size_t i = 0; i < TIMINGS; i++) {
+    size_t timings = learns ? TIMINGS / 10 : TIMINGS;
+    for (size_t i = 0; i < timings; i++) {
         double logs[SLOTS];
-        memcpy(space.slots, slots[i], sizeof space.slots);
+        memcpy(space.slots, slots[i % BATCH], sizeof space.slots);
         double start = clock_steady();
         if (learns)
             (void)desk_learn(&desk, examples, BATCH, &(struct random){0});
@@ -95,7 +96,7 @@ static double median_seconds(bool learns)
             slots_predict(logs, &space, &model, WINDOW_STEPS - 1);
         seconds[i] = clock_steady() - start;
     }
-    return quartiles_of(seconds, TIMINGS).median;
+    return quartiles_of(seconds, timings).median;
 }
 
 int main(int argc, char **argv)

@@ -49,17 +49,16 @@ class BesidePyTorch(unittest.TestCase):
         np.testing.assert_allclose(outputs, network(windows).detach(), atol=1e-5)
 
         optimizer = torch.optim.Adam(tensors.values(), lr=0.01)
-        learn(network, optimizer, windows, targets)
-        for name, gradient in by_name(ours["gradient"], gates).items():
-            np.testing.assert_allclose(gradient, tensors[name].grad, atol=1e-6, err_msg=name)
-        for _ in range(9):
+        for step in range(10):
             learn(network, optimizer, windows, targets)
-        for name, weights in by_name(ours["trained"], gates).items():
-            # Ten steps magnify single precision's rounding, so a lone weight may stray further.
-            errors = np.abs(weights - tensors[name].detach().numpy())
-            self.assertLess(np.quantile(errors, 0.99), 1e-4, name)
-            self.assertLess(errors.max(), 5e-4, name)
-            self.assertGreater(np.abs(weights - start[name]).max(), 0.01)
+            for name, gradient in by_name(ours["gradient"], gates).items() if step == 0 else ():
+                np.testing.assert_allclose(gradient, tensors[name].grad, atol=1e-6, err_msg=name)
+            for name, weights in by_name(ours[f"step-{step}"], gates).items():
+                np.testing.assert_allclose(weights, tensors[name].detach(), atol=1e-4, err_msg=name)
+                self.assertGreater(np.abs(weights - start[name]).max(), 0.005)
+                # At this rate training magnifies rounding, so much that PyTorch in single precision
+                # parts from itself by 1e-4. So it goes on from our weights, with its own moments.
+                tensors[name].data[:] = torch.tensor(weights)
 
     def test_lstm(self):
         self.check("lstm", 4)
