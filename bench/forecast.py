@@ -12,6 +12,7 @@ from pathlib import Path
 
 import onnxruntime
 import torch
+
 from commands import seconds, seconds_and_megabytes
 from driver import BUILD
 from paper_network import BATCH, INPUTS, SLOTS, STEPS, PaperNetwork, learn

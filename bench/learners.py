@@ -8,8 +8,9 @@ import lightgbm
 import numpy as np
 import sklearn
 import xgboost
-from driver import Array, fit
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+
+from driver import Array, fit
 from workload import RUNS_PER_PATTERN, simulate
 
 TREES = 100

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 import sklearn
 import xgboost
-from commands import seconds
-from driver import BUILD, Array
 from sklearn import ensemble
 from sklearn.neighbors import KNeighborsClassifier
 from threadpoolctl import threadpool_limits
+
+from commands import seconds
+from driver import BUILD, Array
 from workload import COUNTS, Workload, simulate
 
 PATTERNS = 528

@@ -13,8 +13,8 @@ import statistics
 import subprocess
 from pathlib import Path
 
-BUILD = Path(os.environ["STRIPECAST_BUILD"])
-LAUNCH = str(Path(__file__).resolve().parents[1] / "testbed/launch")
+from on_testbed import BUILD, LAUNCH, stripecast
+
 COUNTS = (1, 2, 4, 8)
 TIMING = ["--settle", "0.3s", "--deadline", "3s"]
 
@@ -38,10 +38,6 @@ KINDS = (
 )
 
 Pattern = tuple[str, ...]
-
-
-def stripecast(*words: object) -> str:
-    return subprocess.check_output([str(w) for w in (BUILD / "stripecast", *words)], text=True)
 
 
 def calibrate(folder: Path, directory: Path, budget: str) -> list[Pattern]:

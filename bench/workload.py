@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+
 from driver import Array
 
 COUNTS = np.arange(1, 9)

@@ -143,7 +143,9 @@ static scast_status run_one(struct collection *c, struct trace_text *text, doubl
     TRY(journal_add_collected(journal, "", err));
     if (journal->collected.sizes[JOBS_TABLE] == 0)
         trace_text_add_headers(text);
-    struct phrase name = phrase_of("%zu", journal->collected.tried + 1);
+    size_t number = journal->collected.tried;
+    struct phrase name =
+        c->plan ? phrase_of("%s", c->plan->experiments[number].name) : phrase_of("%zu", number + 1);
     struct mix_terms mix_terms = {name.text,
                                   terms->is_placed ? campaign->targets : NULL,
                                   c->nodes,

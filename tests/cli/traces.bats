@@ -47,7 +47,7 @@ traced() {
     stripecast "${COLLECT[@]}" --max-bytes 30M --format json | holds '.experiments == 2 and .stopped_by == "bytes"'
     printf '%s\n' experiment,job,start_s,end_s,targets a,1,0,,3+5 a,2,0.1,,5 >plan.csv
     stripecast "${COLLECT[@]}" --plan plan.csv --placed -o planned
-    [[ $(column targets planned/jobs.csv) == "3+5 5" ]]
+    [[ $(column targets planned/jobs.csv) == "3+5 5" && $(column experiment planned/jobs.csv) == "a a" ]]
     STAND_IN_FAILS='no such node' run stripecast "${COLLECT[@]}" --max-runs 9 -o failing
     has "no such node"
     [[ $status == 1 && -z $(ls -A dir) ]]

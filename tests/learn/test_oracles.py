@@ -4,11 +4,12 @@ import unittest
 
 import numpy as np
 import xgboost
-from driver import fit
 from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor, RandomForestClassifier
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, Matern
 from sklearn.neighbors import KNeighborsClassifier
+
+from driver import fit
 
 TREES = 1000
 

@@ -7,11 +7,13 @@ import unittest
 from pathlib import Path
 
 import numpy as np
+
 from driver import BUILD
 
 HAS_TORCH = importlib.util.find_spec("torch") is not None
 if HAS_TORCH:
     import torch
+
     from paper_network import BATCH, INPUTS, SLOTS, STEPS, WIDTH, PaperNetwork, learn
 
 PADDED_SLOTS = 16
@@ -54,7 +56,10 @@ class BesidePyTorch(unittest.TestCase):
             for name, gradient in by_name(ours["gradient"], gates).items() if step == 0 else ():
                 np.testing.assert_allclose(gradient, tensors[name].grad, atol=1e-6, err_msg=name)
             for name, weights in by_name(ours[f"step-{step}"], gates).items():
-                np.testing.assert_allclose(weights, tensors[name].detach(), atol=1e-4, err_msg=name)
+                # Where all gradients so far were near Adam's epsilon, its step is mostly rounding.
+                is_faint = optimizer.state[tensors[name]]["exp_avg_sq"].numpy() < 1e-17
+                errors = np.abs(weights - tensors[name].detach().numpy())
+                np.testing.assert_array_less(errors, np.where(is_faint, 1e-3, 1e-4), err_msg=name)
                 self.assertGreater(np.abs(weights - start[name]).max(), 0.005)
                 # At this rate training magnifies rounding, so much that PyTorch in single precision
                 # parts from itself by 1e-4. So it goes on from our weights, with its own moments.

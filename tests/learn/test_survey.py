@@ -8,9 +8,10 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from driver import BUILD
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
+
+from driver import BUILD
 
 EXAMPLE = Path(__file__).parents[2] / "examples/cephfs-sweep.csv"
 FEATURES = ("nodes", "procs", "filestrategy", "spatiality", "reqsize", "totaldata")
