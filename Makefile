@@ -11,6 +11,7 @@ all:
 	@scripts/install-packages build
 	@scripts/install-packages speed || echo "Going on without it: Darshan logs are read more slowly."
 	@scripts/install-packages probe || echo "Going on without them: only calibrate needs the probe."
+	@scripts/install-packages service || echo "Going on without them: only stripecastd needs them."
 	@echo "Building in $(BUILD)/"
 	@cmake -S . -B $(BUILD) $(CMAKE_FLAGS) >/dev/null
 	@cmake --build $(BUILD) --parallel $(JOBS) -- -s --no-print-directory

@@ -29,11 +29,10 @@ static scast_status refuse_or_warn(const char *cause, bool is_forced, const stru
     return SCAST_OK;
 }
 
-scast_status check_model_fits(const struct model *model, const struct setting *here,
+scast_status check_model_fits(const struct setting *setting, const struct setting *here,
                               const struct filesystem *fs, const struct site_section *site,
                               bool is_forced, const struct notes *notes, scast_error *err)
 {
-    const struct setting *setting = &model->setting;
     if (setting->resource != here->resource)
         return FAIL(err, SCAST_EINPUT, "the model counts %s, which no layout here sets",
                     resource_word(setting->resource, 2));
@@ -155,15 +154,36 @@ static const struct group_advice *main_output(const struct log_advice *advice,
     return best;
 }
 
+static const char NO_OUTPUT[] = "the log shows no output that matters, and a directory's layout "
+                                "does nothing for files that exist";
+
+static double io_share_of(const struct file_group *group)
+{
+    return group->run_share > 0 ? smaller(group->run_share, 0.99) : 0;
+}
+
+scast_status describe_main_output(struct prescription *out, const struct log_advice *advice,
+                                  const struct schema *schema, const char *directory,
+                                  scast_error *err)
+{
+    const struct group_advice *a = main_output(advice, directory);
+    if (!a)
+        return FAIL(err, SCAST_EINPUT, "%s", NO_OUTPUT);
+    if (time_is_moot(a) || is_found(&a->findings, FINDING_SMALL_FILES))
+        return FAIL(err, SCAST_EINPUT,
+                    "the log gives no reason to stripe; 'stripecast advise' says why");
+    *out = (struct prescription){
+        {0}, group_pattern(a->group, schema), NULL, schema, io_share_of(a->group)};
+    return SCAST_OK;
+}
+
 scast_status prescribe_for_log(struct prescription *out, struct arena *arena,
                                const struct log_advice *advice, const char *directory,
                                bool is_forced, const struct notes *notes, scast_error *err)
 {
     const struct group_advice *a = main_output(advice, directory);
     if (!a || !a->advisor)
-        return FAIL(err, SCAST_EINPUT,
-                    "the log shows no output that matters, and a directory's layout does nothing "
-                    "for files that exist");
+        return FAIL(err, SCAST_EINPUT, "%s", NO_OUTPUT);
     for (const struct group_advice *other = advice->groups; other < advice->groups + advice->count;
          other++)
         if (other->has_advised && !other->group->is_input &&
@@ -178,12 +198,15 @@ scast_status prescribe_for_log(struct prescription *out, struct arena *arena,
     question.pattern = a->answer.pattern;
     bool is_small = a->has_advised && is_found(&a->findings, FINDING_SMALL_FILES);
     if (is_small || (a->verdict == VERDICT_KEEP && a->current_from && !is_progressive_now(a))) {
-        *out = (struct prescription){is_small ? a->advised : a->current, question.pattern};
+        *out = (struct prescription){is_small ? a->advised : a->current, question.pattern, NULL,
+                                     question.schema, io_share_of(a->group)};
         return check_policy(out->layout.count, &out->pattern, &advisor->site, notes, err);
     }
     if (!a->has_advised)
         TRY(refuse_or_warn(
             "the log gives no reason to change a layout; 'stripecast advise' says why", is_forced,
             notes, err));
-    return prescribe(out, arena, advisor->model, question, &advisor->site, is_forced, notes, err);
+    TRY(prescribe(out, arena, advisor->model, question, &advisor->site, is_forced, notes, err));
+    out->io_share = io_share_of(a->group);
+    return SCAST_OK;
 }

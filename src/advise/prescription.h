@@ -12,10 +12,10 @@
 void setting_of_place(struct setting *out, const struct filesystem *fs, const char *pool,
                       const struct site_section *site, const char *name, bool is_placed);
 
-/* Refuses a model of other resources, and unless forced one that was measured elsewhere or
- * otherwise.
+/* Refuses a model's setting of other resources, and unless forced one that was measured elsewhere
+ * or otherwise.
  */
-scast_status check_model_fits(const struct model *model, const struct setting *here,
+scast_status check_model_fits(const struct setting *setting, const struct setting *here,
                               const struct filesystem *fs, const struct site_section *site,
                               bool is_forced, const struct notes *notes, scast_error *err);
 
@@ -28,7 +28,8 @@ struct prescription {
     struct layout layout;
     struct pattern pattern;
     const struct advice *advice; /* NULL if no model chose the layout */
-    const struct schema *schema; /* of the advice */
+    const struct schema *schema; /* of the pattern */
+    double io_share;             /* of the job's time, if a log shows it; else 0 */
 };
 
 /* Advice within the policy. Unless forced it refuses advice outside what was measured. */
@@ -36,7 +37,12 @@ scast_status prescribe(struct prescription *out, struct arena *arena, const stru
                        struct question question, const struct site_section *site, bool is_forced,
                        const struct notes *notes, scast_error *err);
 
-/* The same for a job's main output. It follows the verdict that `advise` gives. */
+/* The pattern of a job's main output, for another's model to judge. No layout is chosen. */
+scast_status describe_main_output(struct prescription *out, const struct log_advice *advice,
+                                  const struct schema *schema, const char *directory,
+                                  scast_error *err);
+
+/* As `prescribe`, for a job's main output. It follows the verdict that `advise` gives. */
 scast_status prescribe_for_log(struct prescription *out, struct arena *arena,
                                const struct log_advice *advice, const char *directory,
                                bool is_forced, const struct notes *notes, scast_error *err);

@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/units.h"
 
@@ -193,4 +195,14 @@ size_t path_holds(const char *folder, const char *path)
     bool inside = length > 0 && strncmp(path, folder, length) == 0 &&
                   (path[length] == '\0' || path[length] == '/' || folder[length - 1] == '/');
     return inside ? length : 0;
+}
+
+bool file_await(int fd, short event, double end)
+{
+    for (;;) {
+        double milliseconds = smaller(larger(1e3 * (end - clock_steady()), 0), INT_MAX - 1);
+        int ready = poll(&(struct pollfd){fd, event}, 1, (int)milliseconds + (milliseconds > 0));
+        if (ready >= 0 || errno != EINTR)
+            return ready > 0;
+    }
 }

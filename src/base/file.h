@@ -36,6 +36,10 @@ int file_finish(int fd, const void *bytes, size_t size, bool durable);
  * file system without locks refuses nobody. */
 bool file_claim(int fd, size_t byte);
 
+/* Waits for an event of poll(), or for the other side's end. False at `end`, on the steady clock.
+ */
+bool file_await(int fd, short event, double end);
+
 bool file_is_same(const char *path, const char *other);
 
 /* The length of `folder` if `path` is it or lies below it, else 0. It goes by the names alone. */

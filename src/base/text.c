@@ -207,3 +207,12 @@ const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+struct phrase next_item(const char **text)
+{
+    *text += strspn(*text, " ");
+    size_t length = strcspn(*text, ",");
+    struct phrase item = phrase_of("%.*s", (int)length, *text);
+    *text += length + ((*text)[length] == ',');
+    return item;
+}

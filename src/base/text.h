@@ -22,6 +22,9 @@ void text_vappend(char *buffer, size_t size, const char *format, va_list args) P
 /* Appends an item to a list, with a comma before all but the first. */
 void text_list(char *buffer, size_t size, const char *item);
 
+/* The next item of a list with commas, which `*text` then moves past. */
+struct phrase next_item(const char **text);
+
 /* Copies all of `text`, or nothing and returns false. */
 bool text_copy(char *buffer, size_t size, const char *text);
 

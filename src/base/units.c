@@ -135,3 +135,25 @@ struct phrase figure_shown(double value)
         return phrase_of("%.3g", value);
     return phrase_of("%.*f", value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2, value);
 }
+
+bool range_parse(struct whole_range *out, const char *text, double most)
+{
+    const char *dash = *text ? strchr(text + 1, '-') : NULL;
+    double first;
+    double last;
+    if (!whole_parse(&first, dash ? phrase_of("%.*s", (int)(dash - text), text).text : text, 0,
+                     most) ||
+        !whole_parse(&last, dash ? dash + 1 : text, first, most))
+        return false;
+    *out = (struct whole_range){(size_t)first, (size_t)last};
+    return true;
+}
+
+bool share_parse(double *out, const char *text)
+{
+    struct number number;
+    if (!number_scan(&number, text) || (*number.rest && strcmp(number.rest, "%") != 0))
+        return false;
+    *out = *number.rest ? number.value / 100 : number.value;
+    return *out >= 0 && *out < 1;
+}

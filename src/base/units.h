@@ -25,7 +25,16 @@ bool quantity_parse(double *out, enum quantity quantity, const char *text);
 /* The same for a whole number from `least` to `most`. */
 bool whole_parse(double *out, const char *text, double least, double most);
 
-/* The same for a size of one byte or more. */
+/* The same for "4" or "1-16", from 0 to `most`. */
+struct whole_range {
+    size_t first, last;
+};
+bool range_parse(struct whole_range *out, const char *text, double most);
+
+/* "0.1" or "10%", from 0 to below 1. */
+bool share_parse(double *out, const char *text);
+
+/* A size of one byte or more. */
 scast_status size_parse(uint64_t *out, const char *text, scast_error *err);
 
 /* Such as "32 KiB". */

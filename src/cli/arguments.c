@@ -53,7 +53,7 @@ scast_status arguments_parse(struct arguments *out, const struct command *comman
     *out = (struct arguments){.files = words,
                               .training = train_defaults(),
                               .folds = 10,
-
+                              .timeout = 1,
                               .top = 10,
                               .deadline = 60,
                               .settle = 1,

@@ -3,6 +3,7 @@
 #define CLI_ARGUMENTS_H
 
 #include "advise/question.h"
+#include "allocate/simulation.h"
 #include "forecast/forecaster.h"
 #include "formats/table_options.h"
 #include "fs/driver.h"
@@ -30,6 +31,9 @@ enum command_bit {
     FORECAST_EVALUATE = 1 << 17,
     FORECAST_PREDICT = 1 << 18,
     FORECAST_TUNE = 1 << 19,
+    SIMULATE = 1 << 20,
+    RUN = 1 << 21,
+    STATUS = 1 << 22,
 };
 
 struct command {
@@ -95,6 +99,14 @@ struct arguments {
     uint64_t totaldata;
     double time; /* NAN if not given */
     struct io_job new_job;
+
+    struct simulation_options simulation;
+    const char *list;
+
+    const char *like, *service, *placed_file;
+    double timeout;
+    double io_share; /* 0 if not given */
+    bool hold;
 };
 
 /* `words` follow the command's name. The names of files are moved to its front. */

@@ -58,7 +58,8 @@ static scast_status check_model(struct preparation *p, struct job *job, scast_er
     const struct setting *measured = &job->model->setting;
     TRY(prepare_campaign(p, job, a->placed || strstr(measured->origin[ORIGIN_MECHANISM], "placed"),
                          err));
-    TRY(check_model_fits(job->model, &p->setting, c->fs, &job->site, a->force, &job->notes, err));
+    TRY(check_model_fits(&job->model->setting, &p->setting, c->fs, &job->site, a->force,
+                         &job->notes, err));
     TRY(staleness_space(&p->space, &job->arena, job->model, &p->means, measured, err));
     c->terms.budget.seconds = a->budget > 0 ? a->budget : CHECK_SECONDS;
     c->terms.after_trial = show_trial;

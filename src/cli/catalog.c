@@ -50,6 +50,19 @@ const struct catalog_row CATALOG[] = {
       "  stripecast undo out/ --dry-run\n"
       "  stripecast undo out/\n"},
      run_undo},
+    {{RUN, "run", "--dir DIR [--like LOG] [OPTION...] -- COMMAND...",
+      "Set the layout and the hints, and run a job",
+      "It asks the service, or else the model, and ends as the job does. Whatever fails, the job "
+      "starts, and a line says what was set. The layout stays, and undo takes it back.",
+      "  stripecast run --dir out/ --like last.darshan -- srun ./app\n"
+      "  stripecast run --dir out/ --filestrategy shared-file --spatiality strided \\\n"
+      "      --reqsize 1M --totaldata 64G -- srun ./app\n"},
+     run_without_job},
+    {{STATUS, "status", "[OPTION...]", "Show the service's leases and targets",
+      "You see your own leases; root and the service's user see all.",
+      "  stripecast status\n"
+      "  stripecast status --service /run/stripecast/socket --format json\n"},
+     run_status},
     {{INSPECT, "inspect", "LOG [OPTION...]", "Show a job's access patterns, from its Darshan log",
       "Files that behave alike form a group, with its features, layout and speed. Most logs do not "
       "show the nodes; give them with --nodes, --ppn or --sacct.",
@@ -91,6 +104,12 @@ const struct catalog_row CATALOG[] = {
       "  stripecast report runs.csv -o site.html --current 4\n"
       "  stripecast report runs.csv -o site.html --current 4M=1,64M=4,16\n"},
      run_report},
+    {{SIMULATE, "simulate", "FILE... [OPTION...]", "Compare ways to share the targets among jobs",
+      "Applications are drawn from the measured patterns, and compute and do I/O in turn. An "
+      "allocator that learns sees only predictions for them.",
+      "  stripecast simulate runs.csv --apps 20 --targets 20 --load 0.4\n"
+      "  stripecast simulate runs.csv --placement greedy -o sharing.html\n"},
+     run_simulate},
     {{SUMMARIZE, "summarize", "FILE... [OPTION...]",
       "Show the measured curves and their best counts",
       "Use it to check that a table is read as you meant it.",

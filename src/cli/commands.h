@@ -5,11 +5,13 @@
 #include "advise/advisors.h"
 #include "advise/comparison.h"
 #include "advise/log_advice.h"
+#include "advise/prescription.h"
 #include "base/notes.h"
 #include "campaign/collection.h"
 #include "campaign/space.h"
 #include "cli/arguments.h"
 #include "fs/apply.h"
+#include "lease/client.h"
 #include "site/config.h"
 #include "study/study.h"
 
@@ -56,6 +58,9 @@ scast_status run_replay(struct job *job, scast_error *err);
 scast_status run_doctor(struct job *job, scast_error *err);
 scast_status run_apply(struct job *job, scast_error *err);
 scast_status run_undo(struct job *job, scast_error *err);
+scast_status run_without_job(struct job *job, scast_error *err);
+scast_status run_status(struct job *job, scast_error *err);
+scast_status run_simulate(struct job *job, scast_error *err);
 
 scast_status run_forecast_collect(struct job *job, scast_error *err);
 scast_status run_forecast_import(struct job *job, scast_error *err);
@@ -91,8 +96,28 @@ size_t nodes_at_hand(const struct arguments *a);
 /* ask.c: the one job that the flags describe. */
 scast_status question_of_flags(struct question *out, struct job *job, scast_error *err);
 
-/* logs.c: advice for the log that is the only file, by the job's model. */
-scast_status advise_only_log(struct log_advice *out, struct job *job, scast_error *err);
+/* layouts.c, for a job whose place is open. `log` may be NULL. The second asks no model, and
+ * chooses no layout. */
+scast_status prescribe_for_place(struct prescription *out, struct job *job, const char *log,
+                                 scast_error *err);
+scast_status describe_job(struct prescription *out, struct job *job, const char *log,
+                          scast_error *err);
+scast_status check_measured_here(struct job *job, const struct setting *setting, scast_error *err);
+struct hints hints_in_place(const struct job *job, const struct prescription *wanted);
+scast_status make_hints(struct hint_files *out, struct job *job, const struct hints *hints,
+                        scast_error *err);
+scast_status find_saved_layouts(char folder[PATH_MAX], scast_error *err);
+
+/* run.c. `options` and the job's `words` each end with NULL, and `job` may be NULL. Returns the
+ * exit status. */
+int run_with_job(struct job *job, const struct command *command, char **options, char **words);
+
+/* status.c. False if nothing names one. */
+bool find_service(struct service_address *out, const struct job *job);
+
+/* logs.c. The log is loaded into the job. */
+scast_status advise_named_log(struct log_advice *out, struct job *job, const char *path,
+                              const struct advisors *advisors, scast_error *err);
 
 scast_status load_node_hints(struct node_hints *out, struct job *job, scast_error *err);
 
@@ -128,13 +153,15 @@ scast_status apply_question_flags(struct question *question, struct schema *sche
  * frees the page. */
 scast_status check_output(const struct arguments *a, const char *what, const char *example,
                           scast_error *err);
+scast_status check_writable(const struct arguments *a, const char *path, const char *flag,
+                            scast_error *err);
 struct phrase list_sources(const struct arguments *a);
 scast_status save_page(struct page *page, const char *path, scast_error *err);
 
 /* terminal.c */
 void print_note(void *job, enum note_level level, const char *text);
 void print_error(const char *text);
-void print_progress(void *job, const char *stage, size_t done, size_t total);
+void print_progress(void *context, const char *stage, size_t done, size_t total);
 void print_logs_read(void *job, size_t logs);           /* SIZE_MAX clears the line */
 void print_epoch(void *job, size_t epoch, double loss); /* epoch 0 clears the line */
 void print_line(const struct job *job, const char *text);

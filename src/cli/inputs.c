@@ -79,18 +79,20 @@ scast_status load_site(struct fs_choice *out, struct job *job, const char *direc
     TRY(site_find(&job->site, config, a->filesystem, directory, false, err));
     if (!*site->name && a->filesystem) /* a name of the user's own does not lift the policy */
         TRY(site_find(&job->site, config, NULL, directory, false, err));
-    if (out->type || out->command)
-        return SCAST_OK;
-    out->type = *site->type.text ? site->type.text : NULL;
-    out->command = *site->command.text ? site->command.text : NULL;
+    bool is_chosen = out->type || out->command;
+    if (!is_chosen) {
+        out->type = *site->type.text ? site->type.text : NULL;
+        out->command = *site->command.text ? site->command.text : NULL;
+    }
     /* The working directory may be anyone's. */
     struct stat facts;
     bool is_trusted =
         a->config || variable("STRIPECAST_CONF") ||
         (stat(config, &facts) == 0 && (facts.st_uid == 0 || facts.st_uid == geteuid()));
-    if (out->command && !is_trusted)
+    if (!is_trusted && ((out->command && !is_chosen) || *site->service.text))
         return FAIL(err, SCAST_EINPUT,
-                    "%s names a command to run, and is neither yours nor root's; if you trust it, "
+                    "%s names a command to run or a service, and is neither yours nor root's; if "
+                    "you trust it, "
                     "name it with --config",
                     shown(config).text);
     return SCAST_OK;

@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "report/layout_report.h"
 
-static scast_status find_saved_layouts(char folder[PATH_MAX], scast_error *err)
+scast_status find_saved_layouts(char folder[PATH_MAX], scast_error *err)
 {
     const char *places[][2] = {{variable("STRIPECAST_STATE"), ""},
                                {variable("XDG_STATE_HOME"), "/stripecast"},
@@ -28,36 +28,58 @@ static scast_status open_place(struct job *job, scast_error *err)
     return place_open(&job->place, a->files[0], choice, saved_in, a->dry_run, err);
 }
 
-/* Flags may still describe the job, for the policy and the hints. */
-static scast_status take_count(struct prescription *out, struct job *job, scast_error *err)
+scast_status describe_job(struct prescription *out, struct job *job, const char *log,
+                          scast_error *err)
 {
     const struct arguments *a = &job->arguments;
     struct schema *schema = ARENA_NEW(&job->arena, struct schema, 1);
     if (!schema)
         return FAIL_MEMORY(err);
     schema_init(schema);
-    struct question question = {.pattern = pattern_unknown()};
+    TRY(schema_add_log_apis(schema, err));
+    *out = (struct prescription){{0}, pattern_unknown(), NULL, schema};
+    if (log) {
+        struct log_advice advice;
+        TRY(advise_named_log(&advice, job, log, &(struct advisors){0}, err));
+        TRY(describe_main_output(out, &advice, schema, job->place.directory, err));
+    }
+    struct question question = {.pattern = out->pattern};
     TRY(apply_question_flags(&question, schema, a, err));
     if (a->nodes)
         question.pattern.value[FEATURE_NODES] = (double)a->nodes;
-    if (a->ppn)
+    if (a->ppn && !log)
         TRY(pattern_apply_ppn(&question.pattern, (double)a->ppn, err));
-    TRY(pattern_check(&question.pattern, err));
-    *out = (struct prescription){{(uint32_t)a->count, a->stripe_size}, question.pattern};
+    out->pattern = question.pattern;
+    return pattern_check(&out->pattern, err);
+}
+
+/* Flags may still describe the job, for the policy and the hints. */
+static scast_status take_count(struct prescription *out, struct job *job, scast_error *err)
+{
+    TRY(describe_job(out, job, NULL, err));
+    out->layout = (struct layout){(uint32_t)job->arguments.count, job->arguments.stripe_size};
     return check_policy(out->layout.count, &out->pattern, &job->site, &job->notes, err);
 }
 
-static scast_status ask_model(struct prescription *out, struct job *job, scast_error *err)
+scast_status check_measured_here(struct job *job, const struct setting *setting, scast_error *err)
 {
-    struct arguments *a = &job->arguments;
     const struct place *place = &job->place;
     struct setting *here = ARENA_NEW(&job->arena, struct setting, 1);
     if (!here)
         return FAIL_MEMORY(err);
-    setting_of_place(here, &place->fs, place->now.pool, &job->site, a->filesystem, false);
+    setting_of_place(here, &place->fs, place->now.pool, &job->site, job->arguments.filesystem,
+                     false);
+    return check_model_fits(setting, here, &place->fs, &job->site, job->arguments.force,
+                            &job->notes, err);
+}
+
+scast_status prescribe_for_place(struct prescription *out, struct job *job, const char *log,
+                                 scast_error *err)
+{
+    struct arguments *a = &job->arguments;
     TRY(load_model_of_site(job, err));
-    TRY(check_model_fits(job->model, here, &place->fs, &job->site, a->force, &job->notes, err));
-    if (a->file_count == 1) {
+    TRY(check_measured_here(job, &job->model->setting, err));
+    if (!log) {
         struct question question;
         TRY(question_of_flags(&question, job, err));
         question.has_current = false;
@@ -65,27 +87,30 @@ static scast_status ask_model(struct prescription *out, struct job *job, scast_e
                          err);
     }
     struct log_advice advice;
-    a->directory = place->directory;
-    a->files++;
-    a->file_count--;
-    TRY(advise_only_log(&advice, job, err));
-    return prescribe_for_log(out, &job->arena, &advice, place->directory, a->force, &job->notes,
-                             err);
+    struct advisors advisors;
+    a->directory = job->place.directory;
+    TRY(load_advisors(&advisors, job, true, err));
+    TRY(advise_named_log(&advice, job, log, &advisors, err));
+    return prescribe_for_log(out, &job->arena, &advice, a->directory, a->force, &job->notes, err);
 }
 
-static scast_status make_hints(struct hint_files *out, struct job *job,
-                               const struct prescription *wanted, scast_error *err)
+struct hints hints_in_place(const struct job *job, const struct prescription *wanted)
 {
-    const struct place *place = &job->place;
+    const struct found_layout *now = &job->place.now;
+    struct layout layout = wanted->layout;
+    if (!layout.stripe_size)
+        layout.stripe_size = now->layout.stripe_size;
+    return hints_for(layout, now->pool, wanted->pattern.value[FEATURE_NODES],
+                     wanted->pattern.value[FEATURE_PROCS]);
+}
+
+scast_status make_hints(struct hint_files *out, struct job *job, const struct hints *hints,
+                        scast_error *err)
+{
     const char *site_file = *job->site.romio_hints    ? job->site.romio_hints
                             : variable("ROMIO_HINTS") ? variable("ROMIO_HINTS")
                                                       : "/etc/romio-hints";
-    struct layout layout = wanted->layout;
-    if (!layout.stripe_size)
-        layout.stripe_size = place->now.layout.stripe_size;
-    struct hints hints = hints_for(layout, place->now.pool, wanted->pattern.value[FEATURE_NODES],
-                                   wanted->pattern.value[FEATURE_PROCS]);
-    return hint_files_make(out, &job->arena, &hints, place->directory, site_file, err);
+    return hint_files_make(out, &job->arena, hints, job->place.directory, site_file, err);
 }
 
 scast_status run_apply(struct job *job, scast_error *err)
@@ -99,16 +124,15 @@ scast_status run_apply(struct job *job, scast_error *err)
         return FAIL(err, SCAST_EINVAL,
                     "describe the job with a Darshan log or with flags, or give --count");
     TRY(open_place(job, err));
-    if (job->place.fs.resource != RESOURCE_TARGETS)
-        return FAIL(
-            err, SCAST_EINPUT,
-            "the site's command counts I/O nodes, which are given to a job and not to a directory");
+    TRY(check_replaceable(&job->place, a->force, err));
     struct prescription wanted;
     struct hint_files hints = {0};
     struct layout_change outcome;
-    TRY(a->count ? take_count(&wanted, job, err) : ask_model(&wanted, job, err));
+    TRY(a->count ? take_count(&wanted, job, err)
+                 : prescribe_for_place(&wanted, job, a->file_count > 1 ? a->files[1] : NULL, err));
+    struct hints values = hints_in_place(job, &wanted);
     if (!a->no_hints)
-        TRY(make_hints(&hints, job, &wanted, err));
+        TRY(make_hints(&hints, job, &values, err));
     TRY(apply_layout(&outcome, &job->place, wanted.layout, &hints, a->force, &job->notes, err));
     report_change(&job->page, a->format,
                   &(struct change_report){&job->place, &outcome, &wanted, job->model});

@@ -33,43 +33,46 @@ static scast_status load_profile(struct job_profile *out, struct job *job, const
     return SCAST_OK;
 }
 
-/* Loads the one log of a command into the job, and gives the schema of its patterns. */
-static scast_status load_only_log(const struct schema **schema, struct job *job, scast_error *err)
+static scast_status load_log(struct job *job, const char *path, scast_error *err)
 {
-    const struct arguments *a = &job->arguments;
-    if (a->file_count != 1)
-        return FAIL(err, SCAST_EINVAL, "name one Darshan log; audit takes many");
-    if (is_folder(a->files[0]))
-        return FAIL(err, SCAST_EINPUT, "%s is a folder; audit takes those",
-                    shown(a->files[0]).text);
+    if (is_folder(path))
+        return FAIL(err, SCAST_EINPUT, "%s is a folder; audit takes those", shown(path).text);
     struct node_hints hints;
     TRY(load_node_hints(&hints, job, err));
-    TRY(load_profile(&job->sides[0].runs[job->sides[0].count++], job, a->files[0], &hints, err));
-    return make_log_schema(schema, job, err);
+    return load_profile(&job->sides[0].runs[job->sides[0].count++], job, path, &hints, err);
+}
+
+static scast_status check_one_log(const struct arguments *a, scast_error *err)
+{
+    return a->file_count == 1 ? SCAST_OK
+                              : FAIL(err, SCAST_EINVAL, "name one Darshan log; audit takes many");
 }
 
 scast_status run_inspect(struct job *job, scast_error *err)
 {
     const struct schema *schema;
-    TRY(load_only_log(&schema, job, err));
+    TRY(check_one_log(&job->arguments, err));
+    TRY(load_log(job, job->arguments.files[0], err));
+    TRY(make_log_schema(&schema, job, err));
     report_profile(&job->page, job->arguments.format, job->sides[0].runs, schema);
     return SCAST_OK;
 }
 
-scast_status advise_only_log(struct log_advice *out, struct job *job, scast_error *err)
+scast_status advise_named_log(struct log_advice *out, struct job *job, const char *path,
+                              const struct advisors *advisors, scast_error *err)
 {
-    const struct schema *schema;
-    struct advisors advisors;
-    TRY(load_advisors(&advisors, job, true, err));
-    TRY(load_only_log(&schema, job, err));
-    return advise_log(out, &job->arena, job->sides[0].runs, &advisors, false, err);
+    TRY(load_log(job, path, err));
+    return advise_log(out, &job->arena, job->sides[0].runs, advisors, false, err);
 }
 
 scast_status run_advise_log(struct job *job, scast_error *err)
 {
     const struct schema *schema;
     struct log_advice advice;
-    TRY(advise_only_log(&advice, job, err));
+    struct advisors advisors;
+    TRY(load_advisors(&advisors, job, true, err));
+    TRY(check_one_log(&job->arguments, err));
+    TRY(advise_named_log(&advice, job, job->arguments.files[0], &advisors, err));
     TRY(make_log_schema(&schema, job, err));
     report_log_advice(&job->page, job->arguments.format, job->arguments.explain, job->sides[0].runs,
                       &advice, schema);

@@ -98,17 +98,37 @@ static void job_free(struct job *job)
     free(job);
 }
 
+/* For `run`, the job's own command, which is cut off from ours; else NULL. */
+static char **split_off_job(const struct catalog_row *entry, char **words)
+{
+    for (; entry && entry->command.bit == RUN && *words; words++)
+        if (strcmp(*words, "--") == 0 && words[1]) {
+            *words = NULL;
+            return words + 1;
+        }
+    return NULL;
+}
+
 int main(int argc, char **argv)
 {
-    /* A limit on file size then fails the write, which is reported, instead of killing us. */
-    (void)signal(SIGXFSZ, SIG_IGN);
-    struct job *job = argc > 0 ? calloc(1, sizeof *job) : NULL;
+    if (argc == 0)
+        return EXIT_USAGE;
+    struct job *job = calloc(1, sizeof *job);
+    if (job)
+        job->notes = (struct notes){print_note, job};
+    const struct catalog_row *entry = find_command(argv + 1);
+    char **job_words = split_off_job(entry, argv + 1);
+    if (job_words) {
+        int code = run_with_job(job, &entry->command, argv + 2, job_words);
+        free(job); /* only another process has filled it */
+        return code;
+    }
     if (!job) {
         print_error("out of memory");
         return EXIT_FAILURE;
     }
-    job->notes = (struct notes){print_note, job};
-    const struct catalog_row *entry = find_command(argv + 1);
+    /* A limit on file size then fails the write, which is reported, instead of killing us. */
+    (void)signal(SIGXFSZ, SIG_IGN);
     scast_error error;
     scast_status status = dispatch(job, argv + 1, &error);
     if (status == SCAST_OK)

@@ -31,16 +31,22 @@ scast_status check_output(const struct arguments *a, const char *what, const cha
 {
     if (!a->output)
         return FAIL(err, SCAST_EINVAL, "name the %s to write with -o %s", what, example);
+    return check_writable(a, a->output, "-o", err);
+}
+
+scast_status check_writable(const struct arguments *a, const char *path, const char *flag,
+                            scast_error *err)
+{
     const char *const named[] = {a->jobs, a->transfers, a->test};
     for (size_t i = 0; i < a->file_count + COUNT_OF(named); i++) {
         const char *input = i < a->file_count ? a->files[i] : named[i - a->file_count];
-        if (input && file_is_same(a->output, input))
-            return FAIL(err, SCAST_EINPUT, "-o would overwrite the input %s; choose another name",
-                        shown(input).text);
+        if (input && file_is_same(path, input))
+            return FAIL(err, SCAST_EINPUT, "%s would overwrite the input %s; choose another name",
+                        flag, shown(input).text);
     }
-    if (a->model && file_is_same(a->output, a->model))
-        return FAIL(err, SCAST_EINPUT, "-o would overwrite the model; choose another name");
-    return file_check_replaceable(a->output, err);
+    if (a->model && file_is_same(path, a->model))
+        return FAIL(err, SCAST_EINPUT, "%s would overwrite the model; choose another name", flag);
+    return file_check_replaceable(path, err);
 }
 
 scast_status save_page(struct page *page, const char *path, scast_error *err)

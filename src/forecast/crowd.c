@@ -144,7 +144,7 @@ static void forget_leavers(struct crowd *crowd)
 {
     struct keyset names = {.key_size = sizeof(struct name)};
     size_t capacity = crowd->staying_count + 1;
-    struct member *members = malloc(capacity * sizeof *members);
+    struct member *members = calloc(capacity, sizeof *members);
     bool has_room = members != NULL;
     for (size_t i = 0; i < crowd->staying_count && has_room; i++) {
         uint32_t number;

@@ -6,12 +6,30 @@
 
 #include "base/clock.h"
 
+/* The tasks of a job array all come at once. */
+static const double LOCK_SECONDS = 60;
+static const double LOCK_GLANCE = 0.02;
+
+static scast_status wait_a_little(const struct place *place, double end, scast_error *err)
+{
+    clock_sleep(LOCK_GLANCE);
+    return clock_steady() < end ? SCAST_OK
+                                : FAIL(err, SCAST_EIO, "another apply or undo is at work on %s",
+                                       shown(place->directory).text);
+}
+
 scast_status place_open(struct place *out, const char *path, struct fs_choice choice,
                         const char *saved_in, bool is_dry, scast_error *err)
 {
     if (!realpath(path, out->directory))
         return FAIL_ERRNO(err, errno, "cannot use %s", shown(path).text);
-    TRY(history_open(&out->history, saved_in, out->directory, !is_dry, err));
+    for (double end = clock_steady() + LOCK_SECONDS;;) {
+        TRY(history_open(&out->history, saved_in, out->directory, !is_dry, err));
+        if (!out->history.is_busy)
+            break;
+        history_close(&out->history);
+        TRY(wait_a_little(out, end, err));
+    }
     struct fs_choice recorded = history_choice(&out->history);
     if (!choice.type && !choice.command) {
         choice.type = recorded.type;
@@ -42,10 +60,14 @@ static bool is_plain_as(const struct found_layout *found, struct layout layout,
            (!layout.stripe_size || is_untold || found->layout.stripe_size == layout.stripe_size);
 }
 
-static scast_status check_replaceable(const struct place *place, bool is_forced, scast_error *err)
+scast_status check_replaceable(const struct place *place, bool is_forced, scast_error *err)
 {
     const struct found_layout *now = &place->now;
     struct phrase name = shown(place->directory);
+    if (place->fs.resource != RESOURCE_TARGETS)
+        return FAIL(
+            err, SCAST_EINPUT,
+            "the site's command counts I/O nodes, which are given to a job and not to a directory");
     if (*now->oddity && !now->is_inherited)
         return FAIL(err, SCAST_EINPUT,
                     "the layout of %s has '%s', which undo could not bring back, so it stays. "
@@ -147,6 +169,43 @@ scast_status apply_layout(struct layout_change *out, struct place *place, struct
     TRY(history_put(history, index, &change, fs, place->directory, err));
     out->has_hints = put_hints(place, hints, notes);
     return SCAST_OK;
+}
+
+/* Tries for the lock. The layout is read again only if another command has been at it. */
+static scast_status look_again(struct place *place, const char *saved_in, scast_error *err)
+{
+    json_t *seen = json_incref(place->history.record);
+    history_close(&place->history);
+    scast_status status = history_open(&place->history, saved_in, place->directory, true, err);
+    bool is_same = seen == place->history.record || json_equal(seen, place->history.record);
+    json_decref(seen);
+    return status != SCAST_OK || is_same
+               ? status
+               : fs_read(&place->now, &place->fs, place->directory, true, err);
+}
+
+scast_status apply_among_siblings(struct layout_change *out, struct place *place,
+                                  const char *saved_in, struct layout layout,
+                                  const struct hint_files *hints, bool is_forced,
+                                  const struct notes *notes, scast_error *err)
+{
+    place->fs.is_dry = false;
+    for (double end = clock_steady() + LOCK_SECONDS;;) {
+        size_t length =
+            history_is_of(&place->history, place->directory) ? history_length(&place->history) : 0;
+        struct saved_change last;
+        if (length > 0 && is_plain_as(&place->now, layout, &place->fs) &&
+            history_get(&last, &place->history, length - 1, NULL) == SCAST_OK && last.is_done) {
+            *out = (struct layout_change){false, place->now, place->now,
+                                          put_hints(place, hints, notes), length};
+            return SCAST_OK;
+        }
+        if (place->history.is_locked && !place->history.is_busy)
+            return apply_layout(out, place, layout, hints, is_forced, notes, err);
+        if (place->history.is_busy)
+            TRY(wait_a_little(place, end, err));
+        TRY(look_again(place, saved_in, err));
+    }
 }
 
 scast_status undo_layout(struct layout_change *out, struct place *place, bool is_forced,

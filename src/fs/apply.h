@@ -31,6 +31,16 @@ scast_status apply_layout(struct layout_change *out, struct place *place, struct
                           const struct hint_files *hints, bool is_forced, const struct notes *notes,
                           scast_error *err);
 
+/* The same for a place that was opened dry. Of many jobs that want one layout, the first sets it
+ * and the others need no lock. */
+scast_status apply_among_siblings(struct layout_change *out, struct place *place,
+                                  const char *saved_in, struct layout layout,
+                                  const struct hint_files *hints, bool is_forced,
+                                  const struct notes *notes, scast_error *err);
+
+/* Refuses what both would refuse, whatever the layout. */
+scast_status check_replaceable(const struct place *place, bool is_forced, scast_error *err);
+
 /* Takes back the last change. */
 scast_status undo_layout(struct layout_change *out, struct place *place, bool is_forced,
                          const struct notes *notes, scast_error *err);

@@ -102,29 +102,53 @@ static scast_status add_site_hints(char *text, size_t size, const struct hints *
     return SCAST_OK;
 }
 
-static void write_script(char *script, const struct hints *hints, const char *directory)
+/* Cray MPICH's list for all files. */
+static struct phrase cray_hints(const struct hints *hints)
 {
-    static const char *const OPEN_MPI[][2] = {{"striping_factor", "fs_lustre_stripe_width"},
-                                              {"striping_unit", "fs_lustre_stripe_size"},
-                                              {"cb_nodes", "io_ompio_num_aggregators"}};
+    struct phrase list = {"*"};
+    for (const struct hint *hint = hints->list; hint < hints->list + hints->count; hint++) {
+        const char *fence = strchr(hint->value, ':') ? "#" : "";
+        text_append(list.text, sizeof list.text, ":%s=%s%s%s", hint->key, fence, hint->value,
+                    fence);
+    }
+    return list;
+}
+
+static void add_open_mpi_variables(struct words *out, const struct hints *hints)
+{
+    static const char *const NAMES[][2] = {{"striping_factor", "fs_lustre_stripe_width"},
+                                           {"striping_unit", "fs_lustre_stripe_size"},
+                                           {"cb_nodes", "io_ompio_num_aggregators"}};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        if (value_of(hints, NAMES[i][0]))
+            words_add(out, "OMPI_MCA_%s=%s", NAMES[i][1], value_of(hints, NAMES[i][0]));
+}
+
+void hint_variables(struct words *out, const struct hints *hints, const char *directory,
+                    const char *cray_so_far)
+{
+    words_add(out, "ROMIO_HINTS=%s/%s", directory, HINT_FILE_NAMES[ROMIO_FILE]);
+    if (hints->count > 0)
+        words_add(out, "MPICH_MPIIO_HINTS=%s%s%s", cray_so_far ? cray_so_far : "",
+                  cray_so_far ? "," : "", cray_hints(hints).text);
+    add_open_mpi_variables(out, hints);
+}
+
+static void write_script(char *script, struct arena *arena, const struct hints *hints,
+                         const char *directory)
+{
     char word[COMMAND_SIZE];
     (void)text_shell_word(word, sizeof word, directory); /* it has room for any path */
     text_append(script, SCRIPT_SIZE, "%sexport ROMIO_HINTS=%s/%s\n", MARK, word,
                 HINT_FILE_NAMES[ROMIO_FILE]);
-    if (hints->count == 0)
-        return;
-    /* Cray MPICH gets them after any that the site has set. */
-    text_append(script, SCRIPT_SIZE,
-                "export MPICH_MPIIO_HINTS=\"${MPICH_MPIIO_HINTS:+$MPICH_MPIIO_HINTS,}*");
-    for (const struct hint *hint = hints->list; hint < hints->list + hints->count; hint++) {
-        const char *fence = strchr(hint->value, ':') ? "#" : "";
-        text_append(script, SCRIPT_SIZE, ":%s=%s%s%s", hint->key, fence, hint->value, fence);
-    }
-    text_append(script, SCRIPT_SIZE, "\"\n");
-    for (size_t i = 0; i < COUNT_OF(OPEN_MPI); i++)
-        if (value_of(hints, OPEN_MPI[i][0]))
-            text_append(script, SCRIPT_SIZE, "export OMPI_MCA_%s=%s\n", OPEN_MPI[i][1],
-                        value_of(hints, OPEN_MPI[i][0]));
+    if (hints->count > 0) /* after any that the site has set */
+        text_append(script, SCRIPT_SIZE,
+                    "export MPICH_MPIIO_HINTS=\"${MPICH_MPIIO_HINTS:+$MPICH_MPIIO_HINTS,}%s\"\n",
+                    cray_hints(hints).text);
+    struct words variables = {arena};
+    add_open_mpi_variables(&variables, hints);
+    for (size_t i = 0; i < variables.count; i++)
+        text_append(script, SCRIPT_SIZE, "export %s\n", variables.list[i]);
 }
 
 scast_status hint_files_make(struct hint_files *out, struct arena *arena, const struct hints *hints,
@@ -138,7 +162,9 @@ scast_status hint_files_make(struct hint_files *out, struct arena *arena, const 
     text_append(romio, size, "%s", MARK);
     for (size_t i = 0; i < hints->count; i++)
         text_append(romio, size, "%s %s\n", hints->list[i].key, hints->list[i].value);
-    write_script(script, hints, directory);
+    write_script(script, arena, hints, directory);
+    if (arena->failed)
+        return FAIL_MEMORY(err);
     *out = (struct hint_files){{romio, script}};
     return add_site_hints(romio, size, hints, site_file, err);
 }

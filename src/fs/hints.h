@@ -2,6 +2,7 @@
 #ifndef FS_HINTS_H
 #define FS_HINTS_H
 
+#include "base/child.h"
 #include "base/notes.h"
 #include "data/io_job.h"
 #include "fs/driver.h"
@@ -35,6 +36,10 @@ struct hint_files {
 /* Merges with the site's hint file, since ROMIO reads only one. `site_file` need not exist. */
 scast_status hint_files_make(struct hint_files *out, struct arena *arena, const struct hints *hints,
                              const char *directory, const char *site_file, scast_error *err);
+
+/* Adds NAME=VALUE for what the script exports. `cray_so_far` is $MPICH_MPIIO_HINTS, or NULL. */
+void hint_variables(struct words *out, const struct hints *hints, const char *directory,
+                    const char *cray_so_far);
 
 /* Writes or removes the files in a directory. It touches none that it did not write. */
 scast_status hint_files_put(const struct hint_files *files, const char *directory,

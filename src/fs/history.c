@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 
-enum { HISTORY_VERSION = 1, LOCK_SECONDS = 60 };
+enum { HISTORY_VERSION = 1 };
 
 static json_t *changes_of(const struct history *history)
 {
@@ -37,15 +37,6 @@ static struct phrase inode_of(const char *directory)
 {
     struct stat facts;
     return phrase_of("%llu", stat(directory, &facts) == 0 ? (unsigned long long)facts.st_ino : 0);
-}
-
-/* The tasks of a job array all come at once. */
-static bool await_lock(int fd, size_t byte)
-{
-    for (double end = clock_steady() + LOCK_SECONDS; !file_claim(fd, byte); clock_sleep(0.05))
-        if (clock_steady() > end)
-            return false;
-    return true;
 }
 
 static scast_status load(struct history *history, const char *directory, scast_error *err)
@@ -83,9 +74,7 @@ scast_status history_open(struct history *out, const char *folder, const char *d
         out->is_locked = out->lock >= 0;
         if (!out->is_locked)
             return FAIL_ERRNO(err, errno, "cannot write %s", shown(lock).text);
-        if (!await_lock(out->lock, hash >> 33))
-            return FAIL(err, SCAST_EIO, "another apply or undo is at work on %s",
-                        shown(directory).text);
+        out->is_busy = !file_claim(out->lock, hash >> 33);
     }
     char aside[PATH_MAX] = "";
     text_append(aside, sizeof aside, "%s.%s", out->path, inode_of(directory).text);
@@ -111,6 +100,7 @@ void history_close(struct history *history)
     json_decref(history->record);
     if (history->is_locked)
         close(history->lock);
+    *history = (struct history){0};
 }
 
 size_t history_length(const struct history *history)

@@ -22,11 +22,12 @@ struct history {
     char path[PATH_MAX];
     json_t *record;
     bool is_locked;
+    bool is_busy; /* another command has the lock, so this one must not write */
     int lock;
 };
 
-/* Waits a while for other commands on the same directory. `for_writing` creates the
- * folder. A directory that was never changed has an empty history. */
+/* `for_writing` creates the folder, and locks the history unless it is busy.
+ * A directory that was never changed has an empty history. */
 scast_status history_open(struct history *out, const char *folder, const char *directory,
                           bool for_writing, scast_error *err);
 void history_close(struct history *history);

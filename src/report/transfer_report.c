@@ -16,9 +16,10 @@ static void put_outcome(struct section *section, const char *prefix, const struc
 static struct phrase choice_shown(const struct transfer *t, uint32_t count,
                                   const struct curve_point *point)
 {
-    return point ? phrase_of("%u (%s)", count,
-                             figure_shown(result_shown(t->set->setting, point->mib_s)).text)
-                 : phrase_of("%u", count);
+    return point && t->set
+               ? phrase_of("%u (%s)", count,
+                           figure_shown(result_shown(t->set->setting, point->mib_s)).text)
+               : phrase_of("%u", count);
 }
 
 static void put_pattern(struct section *section, const struct schema *schema,

@@ -27,7 +27,10 @@ static scast_status set_number(struct site_section *section, const char *key, co
         return FAIL(
             err, SCAST_EINPUT,
             "unknown key; the keys are model, path, type, command, filesystem, pool, mechanism, "
-            "default_count, default_stripe_size, max_count, max_bytes_per_target and romio_hints");
+            "default_count, default_stripe_size, max_count, max_bytes_per_target, romio_hints, "
+            "mode, exclude, "
+            "service, munge_socket, targets, down, full, max_leases_per_user, lease_time and "
+            "io_share");
     if (!whole_parse(&number, value, is_cap ? 1 : 0, MAX_COUNT))
         return FAIL(err, SCAST_EINPUT, "'%s' is not a count", shown(value).text);
     *(is_cap ? &section->most_count : &section->default_layout.count) = (uint32_t)number;
@@ -35,9 +38,41 @@ static scast_status set_number(struct site_section *section, const char *key, co
     return SCAST_OK;
 }
 
+const char *mode_name(enum site_mode mode)
+{
+    static const char *const names[] = {"on", "shadow", "off"};
+    return names[mode];
+}
+
+static scast_status set_job_key(struct site_section *section, const char *key, const char *value,
+                                scast_error *err)
+{
+    if (word_in(key, "service munge_socket")) {
+        *(*key == 's' ? &section->service : &section->munge_socket) = phrase_of("%s", value);
+        return SCAST_OK;
+    }
+    if (strcmp(key, "exclude") == 0) {
+        if (*value != '/')
+            return FAIL(err, SCAST_EINPUT, "it must be an absolute path, one to a line");
+        if (strlen(section->excluded) + strlen(value) + 2 > sizeof section->excluded)
+            return FAIL(err, SCAST_ELIMIT, "the paths pass the limit of %zu bytes",
+                        sizeof section->excluded);
+        text_append(section->excluded, sizeof section->excluded, "%s\n", value);
+        return SCAST_OK;
+    }
+    for (section->mode = MODE_ON; section->mode <= MODE_OFF; section->mode++)
+        if (text_same_but_for_case(value, mode_name(section->mode)))
+            return SCAST_OK;
+    return FAIL(err, SCAST_EINPUT, "use on, shadow or off");
+}
+
 static scast_status set_key(struct site_section *section, const char *config_path, const char *key,
                             const char *value, scast_error *err)
 {
+    if (word_in(key, "targets down full max_leases_per_user lease_time io_share"))
+        return SCAST_OK; /* only the service reads these */
+    if (word_in(key, "service munge_socket exclude mode"))
+        return set_job_key(section, key, value, err);
     if (word_in(key, "model romio_hints")) {
         char *path = *key == 'm' ? section->model : section->romio_hints;
         int folder = *value == '/' ? 0 : (int)(file_base_name(config_path) - config_path);
@@ -84,11 +119,24 @@ static scast_status take_entry(void *context, const char *name, const char *key,
     return set_key(&config->sections[at], config->path, key, value, err);
 }
 
-/* The length of a section's path if it holds the directory, else 0. */
-static size_t holds(const struct site_section *section, const char *directory)
+/* The length of the path if it holds the directory, else 0. */
+static size_t holds(const char *path, const char *directory)
 {
     char resolved[PATH_MAX];
-    return path_holds(realpath(section->path, resolved) ? resolved : section->path, directory);
+    return path_holds(realpath(path, resolved) ? resolved : path, directory);
+}
+
+scast_status site_allows_jobs(const struct site_section *section, const char *directory, bool looks,
+                              scast_error *err)
+{
+    if (section->mode == MODE_OFF)
+        return FAIL(err, SCAST_EINPUT, "the site has switched [%s] off", shown(section->name).text);
+    for (const char *line = section->excluded; directory && *line; line = strchr(line, '\n') + 1) {
+        struct phrase path = phrase_of("%.*s", (int)strcspn(line, "\n"), line);
+        if (looks ? holds(path.text, directory) : path_holds(path.text, directory))
+            return FAIL(err, SCAST_EINPUT, "the site excludes %s", shown(path.text).text);
+    }
+    return SCAST_OK;
 }
 
 static scast_status choose(struct site_section *out, const struct config *config, const char *name,
@@ -103,7 +151,7 @@ static scast_status choose(struct site_section *out, const struct config *config
     for (const struct site_section *s = config->sections; s < config->sections + config->count;
          s++) {
         text_list(names, sizeof names, shown(s->name).text);
-        size_t length = !name && directory ? holds(s, directory) : 0;
+        size_t length = !name && directory ? holds(s->path, directory) : 0;
         bool is_only = config->count == 1 && !(directory && s->path[0]);
         if (name ? strcmp(s->name, name) == 0 : length > longest || is_only) {
             found = s;
@@ -120,7 +168,7 @@ static scast_status choose(struct site_section *out, const struct config *config
     if (!found)
         return FAIL(err, SCAST_EINPUT, "choose a section with --filesystem or --dir; it has: %s",
                     config->count ? names : "none");
-    if (directory && found->path[0] && !holds(found, directory))
+    if (directory && found->path[0] && !holds(found->path, directory))
         return FAIL(err, SCAST_EINPUT, "%s is not under %s, the path of [%s]",
                     shown(directory).text, shown(found->path).text, shown(found->name).text);
     if (needs_model && !found->model[0])

@@ -9,6 +9,9 @@
 
 enum { MAX_SECTIONS = 64 };
 
+/* Of `run` and the service. In shadow mode they decide, and set nothing. */
+enum site_mode { MODE_ON, MODE_SHADOW, MODE_OFF };
+
 struct site_section {
     char name[NAME_SIZE];
     char path[PATH_MAX];                  /* where it is mounted; "" if not given */
@@ -21,7 +24,18 @@ struct site_section {
     struct layout default_layout;
     uint32_t most_count;            /* 0 for no cap */
     uint64_t most_bytes_per_target; /* of one file; 0 for no cap */
+
+    struct phrase service, munge_socket; /* "" if not given */
+    enum site_mode mode;
+    char excluded[PATH_MAX]; /* paths, each with a newline after it */
 };
+
+const char *mode_name(enum site_mode mode);
+
+/* Refuses if the mode is off, or `directory` is excluded. That may be NULL. Links in the
+ * section's paths are followed only if it `looks` at the file system. */
+scast_status site_allows_jobs(const struct site_section *section, const char *directory, bool looks,
+                              scast_error *err);
 
 /* The section called `name`; without a name, the one whose path holds `directory`; without that
  * either, the only one. It never falls back on another. `name` and `directory` may be NULL. Unless

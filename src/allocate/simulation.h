@@ -1,0 +1,55 @@
+/* Section IV of Bandet et al.: random sets of applications, under each strategy and load. */
+#ifndef ALLOCATE_SIMULATION_H
+#define ALLOCATE_SIMULATION_H
+
+#include "allocate/allocators.h"
+#include "base/stats.h"
+
+enum { MOST_APPLICATIONS = 100000, MOST_LOADS = 16, MOST_STRATEGIES = ALLOCATORS * PLACEMENTS };
+
+struct simulation_options {
+    size_t applications, targets, servers, trials;
+    size_t phases;   /* 0 for 2 to 20, at random */
+    double duration; /* of an application that is alone on its smallest count, in seconds */
+    size_t load_count;
+    double loads[MOST_LOADS];
+    unsigned allocators, placements; /* a bit for each that is wanted */
+    bool keeps_applications;
+};
+
+/* Fills in what is 0. */
+void simulation_defaults(struct simulation_options *options);
+
+enum measure { MEAN_SLOWDOWN, WORST_SLOWDOWN, OCCUPATION, NODE_HOURS, MEAN_COUNT, MEASURES };
+
+struct application_record {
+    const struct specimen *specimen;
+    size_t phases, point;
+    double compute, mib; /* of one phase */
+    uint32_t *targets;
+    double slowdown;
+};
+
+struct strategy_result {
+    double load;
+    struct strategy strategy;
+    struct estimate measures[MEASURES]; /* over the trials */
+    double *trials;                     /* measures × trials */
+    struct application_record *records; /* trials × applications, if they are kept */
+};
+
+struct sharing_study {
+    struct simulation_options options;
+    struct train_options training;
+    struct specimens specimens;
+    size_t strategy_count, count;
+    struct strategy_result *results; /* loads × strategies */
+};
+
+/* Every strategy and load meets the same applications in a trial. */
+scast_status simulation_run(struct sharing_study *out, struct arena *arena,
+                            const struct curve_set *set, const struct simulation_options *options,
+                            const struct train_options *training, const struct progress *progress,
+                            scast_error *err);
+
+#endif

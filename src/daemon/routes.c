@@ -1,0 +1,129 @@
+/* What each route does, for a user who is known. */
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "daemon/service.h"
+#include "report/fields.h"
+
+static json_t *refusal(enum reply_code *code, enum reply_code kind, const char *cause)
+{
+    *code = kind;
+    return json_pack("{s:o}", "error", json_text(cause));
+}
+
+static scast_status keep(struct service *s, const struct lease *lease, scast_error *err)
+{
+    TRY(book_add(&s->book, lease, err));
+    scast_status status = store_add(s->store, lease, err);
+    if (status != SCAST_OK) {
+        book_remove(&s->book, book_find(&s->book, lease->id));
+        error_prefix(err, "the lease cannot be stored: ");
+        s->counters.failed_writes++;
+    }
+    return status;
+}
+
+static scast_status grant_lease(json_t **out, enum reply_code *code, struct arena *arena,
+                                struct service *s, json_t *json, uint32_t user, scast_error *err)
+{
+    struct lease_request request;
+    struct lease lease;
+    struct grant grant;
+    *code = REPLY_MALFORMED;
+    TRY(request_read(&request, arena, json, s->book.terms->model, err));
+    scast_status status = book_decide(&lease, &grant, code, arena, &s->book, &request, user, err);
+    status = status == SCAST_OK ? keep(s, &lease, err) : status;
+    if (status != SCAST_OK) {
+        audit_record(s, "refuse",
+                     json_pack("{s:I, s:o, s:o, s:o}", "user", (json_int_t)user, "job",
+                               json_text(request.job), "directory", json_text(request.directory),
+                               "cause", json_text(err->text)));
+        return status;
+    }
+    json_t *details = json_with(lease_json(&lease), "alone_count", json_integer(grant.alone_count));
+    details = json_with(details, "pattern",
+                        json_pattern(request.question.schema, &request.question.pattern));
+    audit_record(s, grant.is_shadow ? "shadow" : "grant", details);
+    s->counters.granted++;
+    *code = REPLY_GRANTED;
+    *out = grant_json(&grant);
+    return SCAST_OK;
+}
+
+static json_t *post_lease(enum reply_code *code, struct service *s, const struct visit *visit)
+{
+    double start = clock_steady();
+    json_error_t why;
+    json_t *json = json_loadb(visit->body, visit->size, 0, &why);
+    if (!json)
+        return refusal(code, REPLY_MALFORMED, phrase_of("it is no JSON: %s", why.text).text);
+    struct arena arena = {0};
+    scast_error error;
+    json_t *answer = NULL;
+    if (grant_lease(&answer, code, &arena, s, json, visit->user, &error) != SCAST_OK)
+        answer = refusal(code, *code, error.text);
+    arena_free(&arena);
+    json_decref(json);
+    count_decision(&s->counters, clock_steady() - start);
+    return answer;
+}
+
+/* One that stays in the store comes back after a restart, and expires then. */
+static void record_end(struct service *s, const struct lease *lease, const char *event)
+{
+    s->counters.failed_writes += store_remove(s->store, lease->id, NULL) != SCAST_OK;
+    audit_record(
+        s, event,
+        json_pack("{s:I, s:I}", "lease", (json_int_t)lease->id, "user", (json_int_t)lease->user));
+}
+
+static void record_expiry(void *service, const struct lease *lease)
+{
+    struct service *s = service;
+    s->counters.expired++;
+    record_end(s, lease, "expire");
+}
+
+void expire_leases(struct service *service)
+{
+    book_sweep(&service->book, record_expiry, service);
+}
+
+static json_t *change_lease(enum reply_code *code, struct service *s, const struct visit *visit,
+                            const char *number)
+{
+    double id;
+    bool is_number = !number[strspn(number, "0123456789")] && whole_parse(&id, number, 1, 9e15);
+    struct lease *lease = is_number ? book_find(&s->book, (uint64_t)id) : NULL;
+    if (!word_in(visit->method, "PUT DELETE"))
+        return refusal(code, REPLY_WRONG_METHOD, "PUT renews a lease, and DELETE releases it");
+    if (!lease)
+        return refusal(code, REPLY_NOT_FOUND, "there is no such lease; it may have expired");
+    if (lease->user != visit->user)
+        return refusal(code, REPLY_FORBIDDEN, "that lease is another user's");
+    if (*visit->method == 'P') {
+        book_renew(&s->book, lease);
+        return json_pack("{s:f}", "lease_s", s->book.terms->policy.lease_seconds);
+    }
+    s->counters.released++;
+    record_end(s, lease, "release");
+    book_remove(&s->book, lease);
+    return json_object();
+}
+
+json_t *answer_visit(enum reply_code *code, struct service *s, const struct visit *visit)
+{
+    *code = REPLY_OK;
+    if (strcmp(visit->route, LEASES_ROUTE) == 0)
+        return strcmp(visit->method, "POST") == 0
+                   ? post_lease(code, s, visit)
+                   : refusal(code, REPLY_WRONG_METHOD, "POST asks for a lease");
+    if (strncmp(visit->route, LEASES_ROUTE "/", sizeof LEASES_ROUTE) == 0)
+        return change_lease(code, s, visit, visit->route + sizeof LEASES_ROUTE);
+    if (strcmp(visit->route, STATUS_ROUTE) == 0)
+        return strcmp(visit->method, "GET") == 0 ? status_json(s, visit->user)
+                                                 : refusal(code, REPLY_WRONG_METHOD, "use GET");
+    return refusal(code, REPLY_NOT_FOUND,
+                   "the routes are " LEASES_ROUTE ", " STATUS_ROUTE " and /metrics");
+}

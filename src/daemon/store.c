@@ -1,0 +1,149 @@
+/* Renewals are not stored: a service that starts gives every lease a whole term, since no job could
+ * renew while it was away. */
+#include <limits.h>
+#include <sqlite3.h>
+#include <stdlib.h>
+
+#include "daemon/service.h"
+
+enum { STORE_VERSION = 1 };
+
+/* A commit is in the kernel's hands, and so outlives the process. A loss of power may cost the last
+ * few, which saves a sync for each job. */
+static const char SETTINGS[] = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
+                               "PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT";
+
+static const char SCHEMA[] =
+    "BEGIN; CREATE TABLE leases (id INTEGER PRIMARY KEY, user INTEGER NOT NULL,"
+    " granted REAL NOT NULL, count INTEGER NOT NULL, stripe_size INTEGER NOT NULL,"
+    " load REAL NOT NULL, stake REAL NOT NULL, targets TEXT NOT NULL, directory TEXT NOT NULL,"
+    " job TEXT NOT NULL); PRAGMA user_version = 1; COMMIT";
+
+struct store {
+    sqlite3 *database;
+    sqlite3_stmt *add, *remove, *query;
+};
+
+static scast_status check(const struct store *store, int result, scast_error *err)
+{
+    if (result == SQLITE_OK || result == SQLITE_DONE || result == SQLITE_ROW)
+        return SCAST_OK;
+    return FAIL(err, SCAST_EIO, "%s",
+                result == SQLITE_BUSY ? "another stripecastd is using it"
+                                      : sqlite3_errmsg(store->database));
+}
+
+static scast_status prepare(struct store *store, sqlite3_stmt **statement, const char *text,
+                            scast_error *err)
+{
+    (void)sqlite3_finalize(*statement); /* its last error has been reported */
+    return check(store, sqlite3_prepare_v2(store->database, text, -1, statement, NULL), err);
+}
+
+static const char *text_at(sqlite3_stmt *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return text && text_is_printable(text) ? text : "";
+}
+
+static scast_status take_row(struct book *book, sqlite3_stmt *row, scast_error *err)
+{
+    struct lease lease = {
+        (uint64_t)sqlite3_column_int64(row, 0),
+        (uint32_t)sqlite3_column_int64(row, 1),
+        sqlite3_column_double(row, 2),
+        {(uint32_t)sqlite3_column_int64(row, 3), (uint64_t)sqlite3_column_int64(row, 4)},
+        sqlite3_column_double(row, 5),
+        sqlite3_column_double(row, 6),
+        NULL,
+        text_at(row, 8),
+        text_at(row, 9)};
+    if (lease.id <= book->last_id || lease.id >= 1ULL << 53 || lease.layout.count > MAX_COUNT ||
+        !(lease.load >= 0 && lease.load <= 1) || !(lease.stake >= 0 && lease.stake < 1e18))
+        return FAIL(err, SCAST_EINPUT, "lease %llu is damaged", (unsigned long long)lease.id);
+    struct arena arena = {0};
+    json_t *targets = json_loads(text_at(row, 7), JSON_DECODE_ANY, NULL);
+    scast_status status = targets_read(&lease.targets, &arena, targets, lease.layout.count, err);
+    if (status == SCAST_OK)
+        status = book_add(book, &lease, err);
+    json_decref(targets);
+    arena_free(&arena);
+    return status;
+}
+
+static scast_status start(struct store *s, const char *path, struct book *book, scast_error *err)
+{
+    TRY(check(s, sqlite3_open(path, &s->database), err));
+    TRY(check(s, sqlite3_exec(s->database, SETTINGS, NULL, NULL, NULL), err));
+    TRY(prepare(s, &s->query, "PRAGMA user_version", err));
+    TRY(check(s, sqlite3_step(s->query), err));
+    int version = sqlite3_column_int(s->query, 0);
+    TRY(check(s, sqlite3_reset(s->query), err));
+    if (version > STORE_VERSION)
+        return FAIL(err, SCAST_EVERSION, "it is from a newer release");
+    if (version == 0)
+        TRY(check(s, sqlite3_exec(s->database, SCHEMA, NULL, NULL, NULL), err));
+    TRY(prepare(s, &s->add, "INSERT INTO leases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", err));
+    TRY(prepare(s, &s->remove, "DELETE FROM leases WHERE id = ?", err));
+    TRY(prepare(s, &s->query, "SELECT * FROM leases ORDER BY id", err));
+    int result;
+    while ((result = sqlite3_step(s->query)) == SQLITE_ROW)
+        TRY(take_row(book, s->query, err));
+    return check(s, result, err);
+}
+
+scast_status store_open(struct store **out, const char *folder, struct book *book, scast_error *err)
+{
+    char path[PATH_MAX] = "";
+    text_append(path, sizeof path, "%s/leases.sqlite", folder);
+    *out = calloc(1, sizeof **out);
+    scast_status status = *out ? start(*out, path, book, err) : FAIL_MEMORY(err);
+    if (status != SCAST_OK)
+        error_prefix(err, "%s: ", shown(path).text);
+    return status;
+}
+
+/* `bound` joins the results of the bindings, and is 0 if all went well. */
+static scast_status execute(struct store *store, sqlite3_stmt *statement, int bound,
+                            scast_error *err)
+{
+    scast_status status = bound ? FAIL_MEMORY(err) : check(store, sqlite3_step(statement), err);
+    (void)sqlite3_reset(statement); /* it repeats the step's result */
+    return status;
+}
+
+scast_status store_add(struct store *store, const struct lease *l, scast_error *err)
+{
+    json_t *list = targets_json(l->targets, l->layout.count);
+    char *targets = list ? json_dumps(list, JSON_COMPACT | JSON_ENCODE_ANY) : NULL;
+    sqlite3_stmt *s = store->add;
+    int bound = !targets || sqlite3_bind_int64(s, 1, (sqlite3_int64)l->id) ||
+                sqlite3_bind_int64(s, 2, l->user) || sqlite3_bind_double(s, 3, l->granted) ||
+                sqlite3_bind_int64(s, 4, l->layout.count) ||
+                sqlite3_bind_int64(s, 5, (sqlite3_int64)l->layout.stripe_size) ||
+                sqlite3_bind_double(s, 6, l->load) || sqlite3_bind_double(s, 7, l->stake) ||
+                sqlite3_bind_text(s, 8, targets, -1, SQLITE_STATIC) ||
+                sqlite3_bind_text(s, 9, l->directory, -1, SQLITE_STATIC) ||
+                sqlite3_bind_text(s, 10, l->job, -1, SQLITE_STATIC);
+    scast_status status = execute(store, s, bound, err);
+    free(targets);
+    json_decref(list);
+    return status;
+}
+
+scast_status store_remove(struct store *store, uint64_t id, scast_error *err)
+{
+    return execute(store, store->remove, sqlite3_bind_int64(store->remove, 1, (sqlite3_int64)id),
+                   err);
+}
+
+void store_close(struct store *store)
+{
+    if (!store)
+        return;
+    (void)sqlite3_finalize(store->add);
+    (void)sqlite3_finalize(store->remove);
+    (void)sqlite3_finalize(store->query);
+    (void)sqlite3_close(store->database); /* what it could not merge stays in the log */
+    free(store);
+}

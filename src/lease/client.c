@@ -1,0 +1,206 @@
+#include "lease/client.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/child.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "lease/credential.h"
+
+enum { MOST_REPLY_BYTES = 64 << 20, REPLY_STEP = 1 << 16, RENEWALS_PER_LEASE = 4 };
+
+static const double RENEWAL_SECONDS = 2;
+
+struct call {
+    struct arena arena;
+    int fd;
+    double end;
+    struct content reply;
+    size_t capacity;
+};
+
+/* Returns 0 or an errno, as do the next three. */
+static int await(const struct call *call, short event)
+{
+    return file_await(call->fd, event, call->end) ? 0 : ETIMEDOUT;
+}
+
+static int connect_to(struct call *call, const struct sockaddr *address, socklen_t size)
+{
+    if (call->fd >= 0)
+        close(call->fd);
+    call->fd = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (call->fd < 0)
+        return errno;
+    int failure = connect(call->fd, address, size) == 0 ? 0 : errno;
+    socklen_t length = sizeof failure;
+    if (failure == EINPROGRESS && (failure = await(call, POLLOUT)) == 0 &&
+        getsockopt(call->fd, SOL_SOCKET, SO_ERROR, &failure, &length) != 0)
+        return errno;
+    return failure;
+}
+
+static int send_all(const struct call *call, const char *text)
+{
+    for (size_t left = strlen(text); left > 0;) {
+        int failure = await(call, POLLOUT);
+        ssize_t sent = failure ? 0 : send(call->fd, text, left, MSG_NOSIGNAL);
+        if (failure || (sent < 0 && errno != EAGAIN && errno != EINTR))
+            return failure ? failure : errno;
+        text += sent > 0 ? sent : 0;
+        left -= sent > 0 ? (size_t)sent : 0;
+    }
+    return 0;
+}
+
+static int receive_all(struct call *call)
+{
+    struct content *reply = &call->reply;
+    for (ssize_t size = 1; size != 0;) {
+        if (reply->size > MOST_REPLY_BYTES ||
+            !array_reserve(&reply->bytes, &call->capacity, reply->size + REPLY_STEP + 1, 1))
+            return ENOMEM;
+        int failure = await(call, POLLIN);
+        size = failure ? 0 : recv(call->fd, reply->bytes + reply->size, REPLY_STEP, 0);
+        if (failure || (size < 0 && errno != EAGAIN && errno != EINTR))
+            return failure ? failure : errno;
+        reply->size += size > 0 ? (size_t)size : 0;
+        reply->bytes[reply->size] = '\0';
+    }
+    return 0;
+}
+
+static scast_status blame(int failure, scast_error *err)
+{
+    return failure == 0           ? SCAST_OK
+           : failure == ETIMEDOUT ? FAIL(err, SCAST_EIO, "it did not answer in time")
+                                  : FAIL_ERRNO(err, failure, "it cannot be reached");
+}
+
+static scast_status reach(struct call *call, const char *where, scast_error *err)
+{
+    struct sockaddr_un local = {AF_UNIX};
+    if (strchr(where, '/'))
+        return blame(text_copy(local.sun_path, sizeof local.sun_path, where)
+                         ? connect_to(call, (struct sockaddr *)&local, sizeof local)
+                         : ENAMETOOLONG,
+                     err);
+    const char *colon = strrchr(where, ':');
+    if (!colon)
+        return FAIL(err, SCAST_EINPUT, "that is neither HOST:PORT nor a path with a slash");
+    int brackets = *where == '[' && colon > where + 1;
+    struct phrase host = phrase_of("%.*s", (int)(colon - where) - 2 * brackets, where + brackets);
+    struct addrinfo *found;
+    int failure =
+        getaddrinfo(host.text, colon + 1, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    if (failure != 0)
+        return FAIL(err, SCAST_EIO, "it cannot be found: %s", gai_strerror(failure));
+    failure = EHOSTUNREACH;
+    for (const struct addrinfo *a = found; a && failure; a = a->ai_next)
+        failure = connect_to(call, a->ai_addr, a->ai_addrlen);
+    freeaddrinfo(found);
+    return blame(failure, err);
+}
+
+scast_status reply_read(struct reply *out, const char *text, scast_error *err)
+{
+    const char *body = strstr(text, "\r\n\r\n");
+    if (!body || strncmp(text, "HTTP/1.", 7) != 0 || body < text + 12)
+        return FAIL(err, SCAST_EIO, "its answer is no HTTP");
+    int code = (int)strtol(phrase_of("%.3s", text + 9).text, NULL, 10);
+    out->body = json_loads(body, 0, NULL);
+    if (!json_is_object(out->body))
+        return FAIL(err, SCAST_EIO, "its answer has the status %d and no JSON", code);
+    out->code = code;
+    if (code == REPLY_OK || code == REPLY_GRANTED)
+        return SCAST_OK;
+    const char *cause = json_string_value(json_object_get(out->body, "error"));
+    char words[512] = "";
+    text_append(words, sizeof words, "%s", cause ? cause : "it refuses");
+    text_make_printable(words);
+    return FAIL(err, SCAST_EINPUT, "%s", words);
+}
+
+static scast_status converse(struct call *call, const struct service_address *service,
+                             const char *method, const char *route, const json_t *body,
+                             scast_error *err)
+{
+    char *credential = NULL;
+    TRY(reach(call, service->where.text, err));
+    if (!strchr(service->where.text, '/'))
+        TRY(credential_make(&credential, service->munge_socket.text, method, route, err));
+    if (credential && !arena_own(&call->arena, credential))
+        return FAIL_MEMORY(err);
+    char *text = body ? json_dumps(body, JSON_COMPACT) : NULL;
+    if (body && (!text || !arena_own(&call->arena, text)))
+        return FAIL_MEMORY(err);
+    struct words request = {&call->arena};
+    words_add(&request, "%s %s HTTP/1.0\r\n%s%s%sContent-Length: %zu\r\n\r\n%s", method, route,
+              credential ? "Authorization: " : "", credential ? credential : "",
+              credential ? "\r\n" : "", text ? strlen(text) : 0, text ? text : "");
+    if (call->arena.failed)
+        return FAIL_MEMORY(err);
+    TRY(blame(send_all(call, request.list[0]), err));
+    return blame(receive_all(call), err);
+}
+
+scast_status service_call(struct reply *out, const struct service_address *service,
+                          const char *method, const char *route, json_t *body, double seconds,
+                          scast_error *err)
+{
+    *out = (struct reply){0};
+    struct call call = {.fd = -1, .end = clock_steady() + seconds};
+    scast_status status = converse(&call, service, method, route, body, err);
+    if (status == SCAST_OK)
+        status = reply_read(out, call.reply.bytes, err);
+    if (status != SCAST_OK)
+        error_prefix(err, "the service at %s: ", shown(service->where.text).text);
+    if (call.fd >= 0)
+        close(call.fd);
+    free(call.reply.bytes);
+    arena_free(&call.arena);
+    json_decref(body);
+    return status;
+}
+
+scast_status lease_take(struct grant *out, bool *is_refused, struct arena *arena,
+                        const struct service_address *service, const struct lease_request *request,
+                        double seconds, scast_error *err)
+{
+    struct reply reply = {0};
+    json_t *body = request_json(request);
+    scast_status status =
+        body ? service_call(&reply, service, "POST", LEASES_ROUTE, body, seconds, err)
+             : FAIL_MEMORY(err);
+    if (status == SCAST_OK && (status = grant_read(out, arena, reply.body, err)) != SCAST_OK)
+        error_prefix(err, "the service at %s: ", shown(service->where.text).text);
+    *is_refused = reply.code == REPLY_FORBIDDEN || reply.code == REPLY_NO_ADVICE;
+    json_decref(reply.body);
+    return status;
+}
+
+void lease_hold(const struct service_address *service, uint64_t lease, double lease_seconds, int fd)
+{
+    struct phrase route = phrase_of(LEASES_ROUTE "/%llu", (unsigned long long)lease);
+    for (bool has_ended = false; !has_ended;) {
+        char ignored[64];
+        bool has_input =
+            file_await(fd, POLLIN, clock_steady() + lease_seconds / RENEWALS_PER_LEASE);
+        has_ended = has_input && read(fd, ignored, sizeof ignored) <= 0;
+        if (has_input && !has_ended)
+            continue;
+        struct reply reply;
+        (void)service_call(&reply, service, has_ended ? "DELETE" : "PUT", route.text, NULL,
+                           RENEWAL_SECONDS, NULL);
+        double granted = json_number_value(json_object_get(reply.body, "lease_s"));
+        lease_seconds = granted >= 1 ? granted : lease_seconds;
+        json_decref(reply.body);
+    }
+}

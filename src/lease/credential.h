@@ -1,0 +1,18 @@
+/* Who is asking over TCP, by MUNGE. A credential is for one method and route, and serves once. */
+#ifndef LEASE_CREDENTIAL_H
+#define LEASE_CREDENTIAL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+bool has_munge(void);
+
+/* `socket` is that of munged, or "" for the usual one. `*out` is malloc'ed. */
+scast_status credential_make(char **out, const char *socket, const char *method, const char *route,
+                             scast_error *err);
+scast_status credential_check(uint32_t *user, const char *credential, const char *socket,
+                              const char *method, const char *route, scast_error *err);
+
+#endif

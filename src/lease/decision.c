@@ -1,0 +1,125 @@
+/* From a request to a lease: the policy, the model's advice, and the others' load. */
+#include <string.h>
+
+#include "advise/prescription.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "lease/book.h"
+
+/* No job's word about its own I/O weighs more than this, or less. */
+static const double LEAST_IO_SHARE = 0.001;
+static const double MOST_IO_SHARE = 0.98;
+
+static scast_status check_place(enum reply_code *code, const struct terms *terms,
+                                const struct lease_request *r, scast_error *err)
+{
+    const struct site_section *site = &terms->policy.site;
+    const char *pool = site->origin[ORIGIN_POOL];
+    *code = REPLY_MALFORMED;
+    if (!r->directory && *site->excluded)
+        return FAIL(err, SCAST_EINPUT, "it needs the \"directory\", as some are excluded");
+    *code = REPLY_FORBIDDEN;
+    TRY(site_allows_jobs(site, r->directory, false, err));
+    if (*pool && r->pool && strcmp(pool, r->pool) != 0)
+        return FAIL(err, SCAST_EINPUT, "it hands out pool '%s', and the directory is in '%s'", pool,
+                    shown(r->pool).text);
+    *code = REPLY_UNAVAILABLE;
+    return terms->sharing.open_count > 0 ? SCAST_OK : FAIL(err, SCAST_EIO, "no target is up");
+}
+
+/* `*sibling` is a lease of the same user on the same directory, or NULL. */
+static scast_status check_quota(const struct lease **sibling, const struct book *book,
+                                const char *directory, uint32_t user, scast_error *err)
+{
+    size_t held = 0;
+    *sibling = NULL;
+    for (size_t i = 0; i < book->count; i++) {
+        const struct lease *l = &book->leases[i];
+        held += l->user == user;
+        if (l->user == user && directory && !*sibling && strcmp(l->directory, directory) == 0)
+            *sibling = l;
+    }
+    if (held >= book->terms->policy.quota)
+        return FAIL(err, SCAST_ELIMIT, "user %u holds %zu lease%s, which is the quota", user, held,
+                    plural(held));
+    return book->count < MOST_LEASES
+               ? SCAST_OK
+               : FAIL(err, SCAST_ELIMIT, "the limit of %d leases is reached", MOST_LEASES);
+}
+
+/* Nothing beyond the advice is on offer, nor what the model cannot vouch for. `points` gets the
+ * point of each offer. */
+static void list_offers(struct demand *demand, const struct advice_point **points,
+                        const struct advice *advice, const struct lease *sibling, double io_share)
+{
+    const struct advice_point *shared = NULL;
+    for (size_t k = 0; k < advice->point_count && sibling; k++)
+        if (advice->points[k].layout.count == sibling->layout.count)
+            shared = &advice->points[k];
+    /* Jobs in one directory have one layout, so the first decides for a whole job array. */
+    const struct advice_point *last = shared ? shared : advice->chosen;
+    for (const struct advice_point *p = shared ? shared : advice->points; p <= last; p++) {
+        bool is_doubtful = !is_known(p->mib_s) || p->basis == BASIS_EXTRAPOLATED ||
+                           (advice->measured && curve_failed_at(advice->measured, p->layout.count));
+        if (is_doubtful && p != last)
+            continue;
+        points[demand->count] = p;
+        demand->offers[demand->count++] =
+            (struct offer){p->layout.count, is_known(p->mib_s) ? 1 / p->mib_s : 1};
+    }
+    demand_scale(demand, demand->count - 1,
+                 smaller(larger(io_share, LEAST_IO_SHARE), MOST_IO_SHARE));
+}
+
+scast_status book_decide(struct lease *lease, struct grant *grant, enum reply_code *code,
+                         struct arena *arena, struct book *book, const struct lease_request *r,
+                         uint32_t user, scast_error *err)
+{
+    struct terms *terms = book->terms;
+    const struct policy *policy = &terms->policy;
+    const struct lease *sibling;
+    struct prescription alone;
+    TRY(check_place(code, terms, r, err));
+    *code = REPLY_OVER_QUOTA;
+    TRY(check_quota(&sibling, book, r->directory, user, err));
+    scast_status status =
+        prescribe(&alone, arena, terms->model, r->question, &policy->site, r->is_forced, NULL, err);
+    *code = status == SCAST_OK || status == SCAST_ENOMEM ? REPLY_UNAVAILABLE : REPLY_NO_ADVICE;
+    TRY(status);
+
+    size_t most = alone.advice->point_count;
+    struct demand demand = {0, ARENA_NEW(arena, struct offer, most)};
+    const struct advice_point **points = ARENA_NEW(arena, const struct advice_point *, most);
+    uint32_t *targets = r->is_placed ? ARENA_NEW(arena, uint32_t, policy->site.most_count) : NULL;
+    if (arena->failed)
+        return FAIL_MEMORY(err);
+    list_offers(&demand, points, alone.advice, sibling,
+                r->io_share > 0 ? r->io_share : policy->io_share);
+    struct claim claim;
+    const struct advice_point *point =
+        points[sharing_choose(&claim, &terms->sharing, &demand, targets)];
+    for (size_t i = 0; targets && i < claim.count; i++)
+        targets[i] = policy->targets[targets[i]].id;
+    bool is_shared = sibling && sibling->layout.count == claim.count;
+
+    /* Ids follow the clock, so that none comes again after a restart. */
+    double now = clock_wall();
+    *lease = (struct lease){(uint64_t)larger(now * 1e3, (double)(book->last_id + 1)),
+                            user,
+                            now,
+                            is_shared ? sibling->layout : point->layout,
+                            claim.load,
+                            claim.stake,
+                            targets,
+                            r->directory ? r->directory : "",
+                            r->job ? r->job : ""};
+    *grant = (struct grant){lease->id,
+                            policy->lease_seconds,
+                            policy->site.mode == MODE_SHADOW,
+                            lease->layout,
+                            targets,
+                            alone.layout.count,
+                            terms->model->setting.runtime_only ? NAN : point->mib_s};
+    memcpy(grant->origin, terms->model->setting.origin, sizeof grant->origin);
+    return SCAST_OK;
+}

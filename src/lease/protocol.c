@@ -1,0 +1,192 @@
+#include "lease/protocol.h"
+
+#include <limits.h>
+#include <string.h>
+
+json_t *targets_json(const uint32_t *targets, size_t count)
+{
+    json_t *list = targets ? json_array() : json_null();
+    for (size_t i = 0; targets && i < count; i++)
+        if (json_array_append_new(list, json_integer(targets[i])) != 0) {
+            json_decref(list);
+            return NULL;
+        }
+    return list;
+}
+
+scast_status targets_read(uint32_t **out, struct arena *arena, const json_t *json, size_t count,
+                          scast_error *err)
+{
+    *out = NULL;
+    if (!json || json_is_null(json))
+        return SCAST_OK;
+    if (!json_is_array(json) || json_array_size(json) != count)
+        return FAIL(err, SCAST_EINPUT, "a list of %zu numbers was expected", count);
+    if (!(*out = ARENA_NEW(arena, uint32_t, count)))
+        return FAIL_MEMORY(err);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *item = json_array_get(json, i);
+        json_int_t value = json_integer_value(item);
+        if (!json_is_integer(item) || value < 0 || value > UINT32_MAX)
+            return FAIL(err, SCAST_EINPUT, "item %zu of a list is no whole number", i + 1);
+        (*out)[i] = (uint32_t)value;
+    }
+    return SCAST_OK;
+}
+
+/* Paths need not be UTF-8, and JSON must be. */
+static json_t *text_json(const char *text)
+{
+    char copy[PATH_MAX] = "";
+    text_append(copy, sizeof copy, "%s", text ? text : "");
+    text_make_printable(copy);
+    return text ? json_string(copy) : json_null();
+}
+
+static json_t *pattern_json(const struct schema *schema, const struct pattern *pattern)
+{
+    json_t *object = json_object();
+    for (size_t f = 0; f < schema->count; f++) {
+        const struct feature_type *type = &schema->features[f];
+        double value = pattern->value[f];
+        if (is_known(value) &&
+            json_object_set_new(object, type->name,
+                                type->kind == KIND_CATEGORY ? text_json(type->levels[(size_t)value])
+                                                            : json_real(value)) != 0) {
+            json_decref(object);
+            return NULL;
+        }
+    }
+    return object;
+}
+
+json_t *request_json(const struct lease_request *r)
+{
+    const struct question *q = &r->question;
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:f, s:b, s:b}", "pattern",
+                     pattern_json(q->schema, &q->pattern), "directory", text_json(r->directory),
+                     "pool", text_json(r->pool), "job", text_json(r->job), "counts",
+                     targets_json(q->counts, q->count_count), "stripe_size",
+                     (json_int_t)q->stripe_size, "tolerance",
+                     is_known(q->tolerance) ? json_real(q->tolerance) : json_null(), "io_share",
+                     r->io_share, "placed", r->is_placed, "force", r->is_forced);
+}
+
+static scast_status read_pattern(struct question *q, struct arena *arena, json_t *pattern,
+                                 scast_error *err)
+{
+    struct schema *schema = arena_copy(arena, q->schema, 1, sizeof *schema);
+    if (!schema)
+        return FAIL_MEMORY(err);
+    q->schema = schema;
+    if (json_object_size(pattern) == 0)
+        return FAIL(err, SCAST_EINPUT, "it needs a \"pattern\" with the job's features");
+    for (void *at = json_object_iter(pattern); at; at = json_object_iter_next(pattern, at)) {
+        const char *name = json_object_iter_key(at);
+        const json_t *value = json_object_iter_value(at);
+        if (json_is_object(value) || json_is_array(value))
+            return FAIL(err, SCAST_EINPUT, "\"%s\" needs a number or a word", shown(name).text);
+        struct phrase number =
+            phrase_of("%.17g", json_is_true(value) ? 1 : json_number_value(value));
+        if (!json_is_null(value))
+            TRY(pattern_set(&q->pattern, schema, name,
+                            json_is_string(value) ? json_string_value(value) : number.text, err));
+    }
+    return pattern_check(&q->pattern, err);
+}
+
+/* A path that could lead out of an excluded one, or into it, is refused. */
+static bool is_plain_path(const char *path)
+{
+    for (const char *slash = path; slash; slash = strchr(slash + 1, '/')) {
+        size_t length = *slash ? strcspn(slash + 1, "/") : 0;
+        if (*slash != '/' || (length <= 2 && strspn(slash + 1, ".") == length && slash[1]))
+            return false;
+    }
+    return strlen(path) < PATH_MAX && text_is_printable(path);
+}
+
+static void drop_nulls(json_t *object)
+{
+    for (void *at = json_object_iter(object); at;) {
+        void *next = json_object_iter_next(object, at);
+        if (json_is_null(json_object_iter_value(at)))
+            (void)json_object_del(object, json_object_iter_key(at));
+        at = next;
+    }
+}
+
+scast_status request_read(struct lease_request *out, struct arena *arena, json_t *json,
+                          const struct model *model, scast_error *err)
+{
+    *out = (struct lease_request){question_for(model)};
+    struct question *q = &out->question;
+    json_t *pattern = NULL;
+    json_t *counts = NULL;
+    json_int_t stripe_size = 0;
+    int flags[2] = {0};
+    json_error_t why;
+    drop_nulls(json);
+    if (json_unpack_ex(json, &why, 0, "{s:o, s?s, s?s, s?s, s?o, s?I, s?F, s?F, s?b, s?b}",
+                       "pattern", &pattern, "directory", &out->directory, "pool", &out->pool, "job",
+                       &out->job, "counts", &counts, "stripe_size", &stripe_size, "tolerance",
+                       &q->tolerance, "io_share", &out->io_share, "placed", &flags[0], "force",
+                       &flags[1]) != 0)
+        return FAIL(err, SCAST_EINPUT, "it is no request for a lease: %s", shown(why.text).text);
+    out->is_placed = flags[0];
+    out->is_forced = flags[1];
+    if (out->directory && !is_plain_path(out->directory))
+        return FAIL(err, SCAST_EINPUT, "\"directory\" must be absolute, without . or .. or //");
+    if (out->job && (strlen(out->job) >= NAME_SIZE || !text_is_printable(out->job)))
+        return FAIL(err, SCAST_EINPUT, "\"job\" is a name of up to %d bytes", NAME_SIZE - 1);
+    if (stripe_size < 0 || out->io_share < 0 || out->io_share >= 1)
+        return FAIL(err, SCAST_EINPUT,
+                    "\"stripe_size\" is bytes, and \"io_share\" from 0 to below 1");
+    q->stripe_size = (uint64_t)stripe_size;
+    q->count_count = json_array_size(counts);
+    if (counts && (q->count_count == 0 || q->count_count > MOST_ASKED_COUNTS))
+        return FAIL(err, SCAST_EINPUT, "\"counts\" is a list of 1 to %d", MOST_ASKED_COUNTS);
+    uint32_t *list;
+    TRY(targets_read(&list, arena, counts, q->count_count, err));
+    q->counts = list;
+    return read_pattern(q, arena, pattern, err);
+}
+
+json_t *grant_json(const struct grant *g)
+{
+    return json_pack(
+        "{s:I, s:f, s:b, s:i, s:o, s:o, s:i, s:o, s:s, s:{s:s, s:s, s:s}}", "lease",
+        (json_int_t)g->lease, "lease_s", g->seconds, "shadow", g->is_shadow, "count",
+        (int)g->layout.count, "stripe_size",
+        g->layout.stripe_size ? json_integer((json_int_t)g->layout.stripe_size) : json_null(),
+        "targets", targets_json(g->targets, g->layout.count), "alone_count", (int)g->alone_count,
+        "mib_s", isfinite(g->mib_s) ? json_real(g->mib_s) : json_null(), "basis", "predicted",
+        "model", "filesystem", g->origin[ORIGIN_FILESYSTEM], "pool", g->origin[ORIGIN_POOL],
+        "mechanism", g->origin[ORIGIN_MECHANISM]);
+}
+
+scast_status grant_read(struct grant *out, struct arena *arena, json_t *json, scast_error *err)
+{
+    *out = (struct grant){.mib_s = NAN};
+    json_int_t numbers[4] = {0};
+    const char *origin[ORIGIN_PARTS];
+    json_t *targets = NULL;
+    int is_shadow;
+    drop_nulls(json);
+    if (json_unpack(json, "{s:I, s:F, s:b, s:I, s?I, s?o, s:I, s?F, s:{s:s, s:s, s:s}}", "lease",
+                    &numbers[0], "lease_s", &out->seconds, "shadow", &is_shadow, "count",
+                    &numbers[1], "stripe_size", &numbers[2], "targets", &targets, "alone_count",
+                    &numbers[3], "mib_s", &out->mib_s, "model", "filesystem",
+                    &origin[ORIGIN_FILESYSTEM], "pool", &origin[ORIGIN_POOL], "mechanism",
+                    &origin[ORIGIN_MECHANISM]) != 0 ||
+        numbers[0] < 1 || numbers[1] < 1 || numbers[1] > MAX_COUNT || numbers[2] < 0 ||
+        out->seconds < 1 || out->seconds > 1e6)
+        return FAIL(err, SCAST_EIO, "its answer is no lease");
+    out->lease = (uint64_t)numbers[0];
+    out->is_shadow = is_shadow;
+    out->layout = (struct layout){(uint32_t)numbers[1], (uint64_t)numbers[2]};
+    out->alone_count = (uint32_t)numbers[3];
+    for (size_t part = 0; part < ORIGIN_PARTS; part++)
+        text_append(out->origin[part], NAME_SIZE, "%s", shown(origin[part]).text);
+    return targets_read(&out->targets, arena, targets, out->layout.count, err);
+}

@@ -1,0 +1,17 @@
+/* What `simulate` shows. */
+#ifndef REPORT_SIMULATION_REPORT_H
+#define REPORT_SIMULATION_REPORT_H
+
+#include "allocate/simulation.h"
+#include "report/page.h"
+
+void report_simulation(struct page *page, enum format format, const struct sharing_study *study);
+
+/* With the paper's Figure 14. */
+void write_simulation_page(struct page *page, const struct sharing_study *study,
+                           const char *sources);
+
+/* CSV with a row for each application that the study kept. */
+void write_simulated_applications(struct page *page, const struct sharing_study *study);
+
+#endif
