@@ -126,6 +126,8 @@ else()
   message(NOTICE "No MPI was found, so stripecast-probe is not built. Only calibrate needs it.")
 endif()
 
+add_subdirectory(contrib)
+
 enable_testing()
 add_subdirectory(tests)
 add_subdirectory(bench)

@@ -16,6 +16,9 @@ target_link_libraries(products PRIVATE stripecast-core ${CMAKE_DL_LIBS})
 add_executable(forecast-step EXCLUDE_FROM_ALL forecast_step.c)
 target_link_libraries(forecast-step PRIVATE stripecast-core)
 
+add_executable(service-load EXCLUDE_FROM_ALL service_load.c)
+target_link_libraries(service-load PRIVATE stripecast-core)
+
 add_custom_target(bench-programs)
 add_dependencies(bench-programs advise-call bare-programs products forecast-step learner-driver
-                 network-driver make-log)
+                 network-driver make-log service-load)

@@ -7,9 +7,10 @@ import commands
 import forecast
 import learners
 import logs
+import sharing
 import study
 
-PARTS = (learners, commands, logs, campaigns, study, forecast)
+PARTS = (learners, commands, logs, campaigns, study, forecast, sharing)
 
 
 def main() -> None:

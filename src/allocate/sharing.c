@@ -7,6 +7,10 @@
  * mean load, and by less than the sum: by the mean times n to this power. */
 static const double WIDENING = 0.5;
 
+/* Jobs that started together meet more often than their loads say, so a target with many is worse
+ * than it looks. This steers the choice of targets, and not that of the count. */
+static const double COINCIDENCE = 0.1;
+
 /* Less than this is what rounding has left of claims that are gone. */
 static const double NO_LOAD = 1e-7;
 
@@ -119,11 +123,14 @@ void sharing_take_stretch(const struct sharing *s, const struct claim *claim, si
 }
 
 static double cost_of_stretch(const struct sharing *s, const struct claim *claim, size_t first,
-                              size_t count)
+                              size_t count, double coincidence)
 {
     double cost = 0;
-    for (size_t at = first; at < first + count; at++)
-        cost += cost_on(&s->targets[s->ring[at < s->open_count ? at : at - s->open_count]], claim);
+    for (size_t at = first; at < first + count; at++) {
+        const struct crowding *c =
+            &s->targets[s->ring[at < s->open_count ? at : at - s->open_count]];
+        cost += cost_on(c, claim) + coincidence * c->stake;
+    }
     return cost;
 }
 
@@ -133,21 +140,21 @@ double sharing_place(const struct sharing *s, const struct claim *claim)
 {
     double cost = cost_on(&s->unplaced, claim) * claim->count;
     if (!claim->targets)
-        return cost +
-               cost_of_stretch(s, claim, 0, s->open_count) * claim->count / (double)s->open_count;
+        return cost + cost_of_stretch(s, claim, 0, s->open_count, 0) * claim->count /
+                          (double)s->open_count;
     size_t stretches = (s->open_count + claim->count - 1) / claim->count;
     size_t best = 0;
     double least = INFINITY;
     for (size_t i = 0, at = s->turn % stretches; i < stretches;
          i++, at = at + 1 < stretches ? at + 1 : 0) {
-        double there = cost_of_stretch(s, claim, at * claim->count, claim->count);
+        double there = cost_of_stretch(s, claim, at * claim->count, claim->count, COINCIDENCE);
         if (there < least) {
             least = there;
             best = at;
         }
     }
     sharing_take_stretch(s, claim, best * claim->count);
-    return cost + least;
+    return cost + cost_of_stretch(s, claim, best * claim->count, claim->count, 0);
 }
 
 size_t sharing_choose(struct claim *out, const struct sharing *s, const struct demand *demand,

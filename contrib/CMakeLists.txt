@@ -1,0 +1,13 @@
+find_path(SPANK_INCLUDE slurm/spank.h)
+if(SPANK_INCLUDE)
+  add_library(spank MODULE slurm/spank.c)
+  target_include_directories(spank SYSTEM PRIVATE ${SPANK_INCLUDE})
+  set_target_properties(spank PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  if(STRIPECAST_SANITIZE OR STRIPECAST_FUZZ) # slurmstepd could not load it
+    set_target_properties(spank PROPERTIES EXCLUDE_FROM_ALL ON)
+  else()
+    install(TARGETS spank DESTINATION lib/stripecast)
+  endif()
+else()
+  message(NOTICE "Slurm's headers were not found, so its plugin is not built.")
+endif()

@@ -1,0 +1,176 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2030,SC2031 # the jobs expand them; bats calls setup in each test's subshell
+# shellcheck source=tests/cli/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+# shellcheck source=tests/cli/service.bash
+source "$BATS_TEST_DIRNAME/service.bash"
+
+setup_file() {
+    train_simulated
+}
+
+setup() {
+    use_stand_ins
+    printf '%s\n' '[scratch]' "model = $SIMULATED" "path = $PWD" 'type = lustre' 'targets = 0-7' >stripecast.conf
+    JOB=(--nodes 2 --procs 8 --filestrategy shared-file --reqsize 1M --totaldata 16G --operation write)
+    RUN=(stripecast run --dir dir --timeout 30s "${JOB[@]}") # a busy machine must not fail these tests
+}
+
+teardown() {
+    clean_up_service
+}
+
+count() {
+    lfs getstripe -d --raw "$PWD/dir" | awk '$1 == "stripe_count:" { print $2 }'
+}
+
+with_service() {
+    prepare_service
+    printf '%s\n' "service = $SOCKET" "$@" >>stripecast.conf
+    start_service
+}
+
+@test "it sets the layout and the hints, leaves them, and undo takes them back" {
+    MPICH_MPIIO_HINTS=site run "${RUN[@]}" -- sh -c 'cat "$ROMIO_HINTS"; echo "$MPICH_MPIIO_HINTS $OMPI_MCA_fs_lustre_stripe_width"'
+    has "dir: set 4 targets" "from the model alone" "striping_factor 4" "site,*:striping_factor=4" " 4"
+    [[ $status == 0 && $(count) == 4 ]]
+    run "${RUN[@]}" --no-hints -- sh -c 'echo "${ROMIO_HINTS:-none}"'
+    has "kept 4 targets" "without MPI-IO hints" none
+    stripecast undo dir
+    [[ $(count) == 0 && -z $(ls -A dir) ]]
+}
+
+@test "a log or Slurm describes the job" {
+    make-log job.darshan procs=8 run=400 file="$PWD/dir/out" bytes=16G request=1M seconds=160 layout=-1:1
+    SLURM_JOB_NUM_NODES=2 stripecast run --dir dir --timeout 30s --like job.darshan -- true
+    [[ $(count) == 4 ]]
+    SLURM_JOB_NUM_NODES=4 SLURM_NTASKS=16 stripecast run --dir dir --timeout 30s "${JOB[@]:4}" -- true
+    [[ $(count) == 8 ]]
+}
+
+@test "the job keeps its arguments, input, output, signals and end" {
+    [[ $(echo in | "${RUN[@]}" -q -- sh -c 'cat; echo "$@"' sh --help -- 'a  b') == $'in\n--help -- a  b' ]]
+    signals() { "$@" grep -E '^Sig(Blk|Ign)' /proc/self/status; }
+    [[ $(signals "${RUN[@]}" --) == "$(signals env)" ]]
+    run "${RUN[@]}" -- sh -c 'exit 42'
+    [[ $status == 42 ]]
+    [[ $(python3 -c 'import subprocess, sys; print(subprocess.call(sys.argv[1:]))' "${RUN[@]}" -- sh -c 'kill -SEGV $$') == -11 ]]
+    "${RUN[@]}" -- ./missing || [[ $? == 127 ]]
+
+    "${RUN[@]}" -- sh -c 'trap "touch warned" USR1; trap "exit 7" TERM; touch ready; while :; do sleep 0.05; done' 3>&- &
+    pid=$!
+    eventually test -e ready
+    kill -USR1 $pid
+    eventually test -e warned
+    kill -TERM $pid
+    wait $pid && false || [[ $? == 7 ]]
+}
+
+@test "whatever fails, the job starts, and a line says so" {
+    starts() {
+        run "${@:2}" -- echo started
+        has "warning: " "no layout or hints were set" "$1" started
+        [[ $status == 0 && $(count) == 0 && -z $(ls -A dir) ]]
+    }
+    starts "no option --colour" "${RUN[@]}" --colour
+    starts "--dir" stripecast run "${JOB[@]}"
+    starts "cannot use missing" "${RUN[@]}" --dir missing
+    starts "broken" "${RUN[@]}" -m broken
+    starts "stripecast.conf" "${RUN[@]}" --like stripecast.conf
+    starts "outside what was measured" "${RUN[@]}" --totaldata 900T
+    starts "Operation not permitted" env STAND_IN_REFUSES=1 "${RUN[@]}"
+    starts "Not a directory" env STRIPECAST_STATE=/dev/null/state "${RUN[@]}"
+    mkfifo never
+    starts "does not wait more than 1 s" stripecast run --dir dir "${JOB[@]}" --like never
+    echo "exclude = $PWD/dir" >>stripecast.conf
+    starts "excludes" "${RUN[@]}"
+    echo 'mode = off' >>stripecast.conf
+    starts "switched" "${RUN[@]}"
+    echo 'nonsense' >>stripecast.conf
+    starts "line 8" "${RUN[@]}"
+    refused 2 "--" run --dir dir "${JOB[@]}" true
+}
+
+@test "a tool that hangs does not hold the job, and a progressive layout stays" {
+    STAND_IN_HANGS=1 run "${RUN[@]}" --timeout 3s -- echo started
+    has "may be the old or the new one" started
+    stripecast undo dir
+    lfs setstripe -E 4M -c 1 -E -1 -c 2 dir
+    run "${RUN[@]}" -- echo started
+    has "progressive" started
+}
+
+@test "with the service it holds a lease while it runs, also past the lease's time and a restart" {
+    with_service 'lease_time = 2s'
+    SLURM_JOB_ID=91 "${RUN[@]}" -- sh -c 'until [ -e stop ]; do sleep 0.05; done' 2>line 3>&- &
+    pid=$!
+    eventually leases_are 1
+    stop_service KILL
+    start_service
+    sleep 3
+    call GET /v1/status | holds '.leases | length == 1 and .[0].job == "91" and .[0].count == 4'
+    touch stop
+    wait $pid
+    eventually grep -q release state/audit.jsonl
+    grep -q "set 4 targets.*(lease [0-9]*)" line
+
+    "${RUN[@]}" -- sleep 600 3>&- &
+    pid=$!
+    eventually leases_are 1
+    eventually pgrep -P $pid -x sleep
+    kill -KILL $pid
+    eventually leases_are 0
+}
+
+@test "a service that is dead or hangs leaves the decision to the model" {
+    with_service
+    kill -STOP "$SERVICE_PID"
+    run "${RUN[@]}" --timeout 5s -- echo started
+    has "set 4 targets" "from the model alone" "did not answer in time" started
+    stop_service KILL
+    run "${RUN[@]}" -- echo started
+    has "kept 4 targets" "cannot be reached" started
+}
+
+@test "the service's policy holds for a job that has neither a model nor the configuration" {
+    with_service 'max_count = 2'
+    make-log job.darshan procs=8 run=400 file="$PWD/dir/out" bytes=16G request=1M seconds=160 layout=-1:1
+    echo '[none]' >empty.conf
+    alone=(stripecast run --dir dir --timeout 30s --config empty.conf "${LUSTRE[@]}" --service "$SOCKET" --nodes 2 --like job.darshan)
+    reload 'mode = shadow'
+    run "${alone[@]}" -- echo started
+    has "shadow mode: nothing was set; it would be 2 targets" started
+    reload 'mode = off'
+    run "${alone[@]}" -m "$SIMULATED" -- echo started
+    has "no layout or hints were set" "switched" started
+    [[ $(count) == 0 ]]
+    reload 'mode = on'
+    "${alone[@]}" -- true
+    [[ $(count) == 2 ]]
+    jq -s . state/audit.jsonl | holds 'map(select(.event == "grant"))[0].load == 0.4'
+}
+
+@test "exact targets are named only for the file that asks, and a lease that is not used is given back" {
+    with_service 'down = 0-3'
+    run "${RUN[@]}" --placed-file out -- true
+    has "out is on targets 4,5,6,7"
+    echo data >dir/out
+    run "${RUN[@]}" --placed-file out -- cat dir/out
+    has "out was not placed: it exists" data
+    [[ $(grep -c -- ' -o ' stand-in/calls) == 1 ]]
+    mkdir other
+    STAND_IN_REFUSES=1 "${RUN[@]}" --dir other -- timeout 20 sh -c 'until [ "$(grep -c release state/audit.jsonl)" = 3 ]; do sleep 0.05; done'
+}
+
+@test "the tasks of a job array set one layout once" {
+    with_service
+    for task in {1..12}; do
+        "${RUN[@]}" -- touch "done-$task" 2>>lines 3>&- &
+        pids+=($!)
+    done
+    wait "${pids[@]}"
+    [[ $(grep -c ': set 4 targets' lines) == 1 && $(grep -c ': kept 4 targets' lines) == 11 ]]
+    [[ $(grep -c 'setstripe -c' stand-in/calls) == 1 ]]
+    stripecast undo dir --format json | holds '.undos_left == 0'
+    eventually leases_are 0
+}
