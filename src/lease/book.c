@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/keyset.h"
 
 static scast_status fill_terms(struct terms *t, const char *config_path, const char *name,
                                scast_error *err)
@@ -95,6 +96,7 @@ scast_status book_add(struct book *book, const struct lease *lease, scast_error 
     struct lease *copy = &book->leases[book->count++];
     *copy = *lease;
     copy->memory = memory;
+    copy->directory_hash = hash_bytes(lease->directory, sizes[1]);
     copy->targets = lease->targets ? memcpy(memory, lease->targets, sizes[0]) : NULL;
     copy->directory = memcpy(memory + sizes[0], lease->directory, sizes[1]);
     copy->job = memcpy(memory + sizes[0] + sizes[1], lease->job, sizes[2]);

@@ -28,6 +28,7 @@ struct lease {
     uint32_t *targets;           /* their ids; NULL if the file system chooses them */
     const char *directory, *job; /* "" if not given */
     double expires;              /* on the steady clock */
+    uint64_t directory_hash;     /* in a book, for a quick search */
     void *memory;                /* in a book, the block that holds the targets and the texts */
 };
 

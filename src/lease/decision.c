@@ -3,7 +3,7 @@
 
 #include "advise/prescription.h"
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/keyset.h"
 #include "lease/book.h"
 
 /* No job's word about its own I/O weighs more than this, or less. */
@@ -32,11 +32,13 @@ static scast_status check_quota(const struct lease **sibling, const struct book 
                                 const char *directory, uint32_t user, scast_error *err)
 {
     size_t held = 0;
+    uint64_t hash = directory ? hash_bytes(directory, strlen(directory) + 1) : 0;
     *sibling = NULL;
     for (size_t i = 0; i < book->count; i++) {
         const struct lease *l = &book->leases[i];
         held += l->user == user;
-        if (l->user == user && directory && !*sibling && strcmp(l->directory, directory) == 0)
+        if (l->directory_hash == hash && l->user == user && directory && !*sibling &&
+            strcmp(l->directory, directory) == 0)
             *sibling = l;
     }
     if (held >= book->terms->policy.quota)

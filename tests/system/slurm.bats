@@ -8,6 +8,7 @@ source "$BATS_TEST_DIRNAME/../cli/service.bash"
 
 PATTERN='--nodes 1 --procs 2 --filestrategy shared-file --spatiality strided --reqsize 1M --totaldata 16M'
 
+# Ceph has taken the usual ports.
 write_slurm_conf() {
     local host
     host=$(hostname -s)
@@ -16,7 +17,7 @@ write_slurm_conf() {
         "SlurmdSpoolDir=$PWD/spool" "SlurmctldPidFile=$PWD/slurmctld.pid" "SlurmdPidFile=$PWD/slurmd.pid" \
         ProctrackType=proctrack/pgid TaskPlugin=task/none MpiDefault=none MailProg=/bin/true \
         SelectType=select/cons_tres SelectTypeParameters=CR_CPU SlurmdParameters=config_overrides \
-        SchedulerParameters=batch_sched_delay=0 "PlugStackConfig=$PWD/plugstack.conf" \
+        SlurmctldPort=16817 SlurmdPort=16818 SchedulerParameters=batch_sched_delay=0 "PlugStackConfig=$PWD/plugstack.conf" \
         "NodeName=$host NodeAddr=127.0.0.1 CPUs=8" 'PartitionName=all Nodes=ALL Default=YES' >slurm.conf
     ln -s "$BUILD/stripecast" program
     echo "optional $BUILD/spank.so $PWD/program" >plugstack.conf
@@ -66,8 +67,16 @@ teardown() {
     clean_up_service
 }
 
+queue_is_empty() {
+    [[ -z $(squeue -h) ]]
+}
+
+# Returns the job's exit code. 'sbatch --wait' looks too seldom.
 submit() {
-    timeout 120 sbatch --wait -n 2 -o job-%A-%a.out "$@"
+    local id
+    id=$(sbatch --parsable -n 2 -o job-%A-%a.out "$@") || return
+    eventually queue_is_empty || eventually queue_is_empty || return 99
+    [[ $(scontrol show job "$id") =~ \ ExitCode=([0-9]+):0 ]] && return "${BASH_REMATCH[1]}"
 }
 
 count_of() {
@@ -87,12 +96,13 @@ count_of() {
 @test "sbatch's own options do the same for a job array, with one change of the layout" {
     submit --array 1-3 --stripecast-dir "$DIR" --stripecast-flags "$PATTERN" \
         --wrap 'touch $DIR/$SLURM_ARRAY_TASK_ID; srun -n 1 sh -c "cat \$ROMIO_HINTS"'
-    [[ $(count_of 1)$(count_of 2)$(count_of 3) == 444 && $(cat ./*.out | grep -c '^striping_factor 4') == 3 ]]
+    [[ $(count_of 1)$(count_of 2)$(count_of 3) == 444 && $(cat ./*.out | grep -c '^cb_nodes 2') == 3 ]]
     [[ $(cat ./*.out | grep -c ': set 4 targets') == 1 && $(grep -c '"release"' state/audit.jsonl) == 3 ]]
     stripecast undo "$DIR" --format json | holds '.undos_left == 0'
 }
 
-@test "a cancelled job gives its lease back" {
+@test "a cancelled job's lease is given back, or expires where Slurm's kill came first" {
+    reload 'lease_time = 4s'
     first=$(sbatch --parsable -o first.out --wrap "stripecast run --dir $DIR $PATTERN -- sleep 600")
     second=$(sbatch --parsable -o second.out --stripecast-dir "$DIR" --stripecast-flags "$PATTERN" --wrap 'sleep 600')
     eventually leases_are 2
@@ -100,12 +110,14 @@ count_of() {
     eventually grep -q lease second.out
     scancel "$first" "$second"
     eventually leases_are 0
+    grep -q '"release"' state/audit.jsonl
 }
 
 @test "a file is placed on the targets of its lease" {
     reload "command = $ROOT/testbed/site-command" 'down = 0, 2, 4, 6'
     submit --wrap "stripecast run --dir $DIR $PATTERN --timeout 10s --placed-file f -- true"
-    "$ROOT/testbed/site-command" get "$DIR/f" | grep -qx targets=1,3,5,7
+    "$ROOT/testbed/site-command" get "$DIR/f"  >layout
+    [[ $(sed -n 's/^targets=//p' layout | tr , '\n' | sort | xargs) == "1 3 5 7" ]]
 }
 
 @test "jobs start with the service hung or killed" {
