@@ -30,7 +30,8 @@ def play(number: int, job: Row) -> float:
     procs, request = int(job["procs"]), int(job["reqsize"])
     total = max(round(float(job["phase_bytes"]) / procs / request), 1) * procs * request
     ranks = [str(procs), f"{procs // int(job['nodes'])}+{number * NODES_EACH}"]
-    probe = [LAUNCH, *ranks, str(BUILD / "stripecast-probe"), path, f"--totaldata={total}"]
+    probe = [LAUNCH, *ranks, str(BUILD / "stripecast-probe"), path, "--reuse"]
+    probe += [f"--totaldata={total}"]
     probe += [f"--{key}={job[key]}" for key in ("spatiality", "reqsize")] + [f"--settle={SETTLE}"]
     layout = [job["count"], job["stripe_size"], job["targets"].replace("+", ",")]
     waited = 0.0
