@@ -5,7 +5,8 @@ CMAKE_FLAGS ?=
 FUZZ_SECONDS ?= 60
 export STRIPECAST_BUILD = $(abspath $(BUILD))
 
-.PHONY: all demo test test-system sanitize lint fuzz bench install clean
+.PHONY: all demo test test-system test-threads test-install sanitize lint fuzz bench install \
+        packages clean
 
 all:
 	@scripts/install-packages build
@@ -31,6 +32,14 @@ test:
 test-system: all
 	@scripts/test-system $(BUILD) bats --tap tests/system
 
+test-threads:
+	@scripts/install-packages build test
+	@scripts/test-threads $(BUILD)-tsan
+
+test-install: packages
+	@scripts/install-packages test install
+	@bats --tap tests/install
+
 sanitize:
 	@scripts/install-packages build test
 	@cmake -S . -B $(BUILD)-asan -DSTRIPECAST_SANITIZE=address,undefined,float-cast-overflow \
@@ -55,5 +64,10 @@ bench: all
 install: all
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix $(PREFIX))
 
+packages: all
+	@scripts/install-packages packages
+	@cd $(BUILD) && cpack >cpack.log && cpack --config CPackSourceConfig.cmake >>cpack.log
+	@ls $(BUILD)/stripecast[-_][0-9]*
+
 clean:
-	rm -rf $(BUILD) $(BUILD)-asan $(BUILD)-clang $(BUILD)-tsan
+	rm -rf $(BUILD) $(addprefix $(BUILD)-,asan clang tsan peers openblas)

@@ -6,11 +6,12 @@ import campaigns
 import commands
 import forecast
 import learners
+import limits
 import logs
 import sharing
 import study
 
-PARTS = (learners, commands, logs, campaigns, study, forecast, sharing)
+PARTS = (learners, commands, logs, campaigns, study, forecast, sharing, limits)
 
 
 def main() -> None:

@@ -15,6 +15,10 @@ add_test_program(network-driver learn/network_driver.c)
 add_test_program(kernel-check learn/kernel_check.c)
 add_test_program(make-log formats/make_log.c)
 
+add_test_program(stripecast-faulty support/faults.c $<TARGET_OBJECTS:stripecast-cli>)
+target_link_options(stripecast-faulty PRIVATE
+  -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=write,--wrap=fsync,--wrap=rename)
+
 foreach(name advise forecast)
   add_executable(example-${name} EXCLUDE_FROM_ALL ../examples/${name}.c)
   target_link_libraries(example-${name} PRIVATE stripecast-shared)

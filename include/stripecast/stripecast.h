@@ -16,7 +16,7 @@
 extern "C" {
 #endif
 
-/* Such as "0.1.0". */
+/* Such as "1.0.0". */
 const char *scast_version(void);
 
 typedef struct scast_model scast_model;

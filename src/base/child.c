@@ -66,7 +66,7 @@ struct running {
     struct pollfd pipes[PIPES];
     struct content got[PIPES];
     size_t capacity[PIPES];
-    bool has_ended, is_cut;
+    bool has_ended, is_cut, lacks_memory;
 };
 
 /* Only calls that are safe between fork and exec. */
@@ -122,7 +122,8 @@ static bool collect(struct running *r, int wait_ms)
         bool fits = got->size < MOST_OUTPUT &&
                     array_reserve(&got->bytes, &r->capacity[i], got->size + READ_STEP + 1, 1);
         ssize_t size = fits ? read(r->pipes[i].fd, got->bytes + got->size, READ_STEP) : 0;
-        r->is_cut |= !fits;
+        r->is_cut |= got->size >= MOST_OUTPUT;
+        r->lacks_memory |= !fits;
         if (size > 0) {
             got->size += (size_t)size;
         } else if (size == 0 || errno != EINTR) {
@@ -202,7 +203,7 @@ scast_status child_run(struct child *out, const struct words *words, struct chil
     if (r.is_cut)
         return FAIL(err, SCAST_ELIMIT, "%s printed more than can be read",
                     shown(words->list[0]).text);
-    return words->arena->failed ? FAIL_MEMORY(err) : SCAST_OK;
+    return words->arena->failed || r.lacks_memory ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
 /* The start of what it said, on one line and without rules of dashes. */

@@ -48,6 +48,44 @@ static void threads_that_share_a_model_get_the_same_answers(void **state)
     scast_model_free(model);
 }
 
+struct forecasts {
+    const scast_forecaster *forecaster;
+    double mib_s[JOBS];
+};
+
+static scast_status forecast_for_job(void *context, size_t index, size_t worker, scast_error *err)
+{
+    (void)worker;
+    struct forecasts *all = context;
+    scast_job job = SCAST_JOB_INIT;
+    job.stripe_count = (uint32_t)(1 + index % 4);
+    scast_forecast *forecast;
+    size_t count;
+    TRY(scast_forecast_new(&forecast, all->forecaster, err));
+    TRY(scast_forecast_start(forecast, "job", 0, &job, err));
+    TRY(scast_forecast_step(forecast, (double)(index % 3), &count, err));
+    all->mib_s[index] = scast_forecast_job(forecast, 0)->mib_s;
+    scast_forecast_free(forecast);
+    return SCAST_OK;
+}
+
+static void so_do_those_that_share_a_forecaster(void **state)
+{
+    (void)state;
+    scast_error error;
+    scast_forecaster *forecaster;
+    REQUIRE_OK(
+        scast_forecaster_load(&forecaster, "tests/fixtures/forecasters/v1-shared.model", &error));
+    static struct forecasts alone;
+    static struct forecasts together;
+    alone.forecaster = together.forecaster = forecaster;
+    REQUIRE_OK(parallel_for(JOBS, 1, forecast_for_job, &alone, &error));
+    REQUIRE_OK(parallel_for(JOBS, 8, forecast_for_job, &together, &error));
+    assert_memory_equal(alone.mib_s, together.mib_s, sizeof alone.mib_s);
+    assert_true(alone.mib_s[3] > alone.mib_s[0]);
+    scast_forecaster_free(forecaster);
+}
+
 static void advice_outlives_its_model_and_says_when_it_is_a_guess(void **state)
 {
     (void)state;
@@ -140,6 +178,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_that_share_a_model_get_the_same_answers),
+        cmocka_unit_test(so_do_those_that_share_a_forecaster),
         cmocka_unit_test(advice_outlives_its_model_and_says_when_it_is_a_guess),
         cmocka_unit_test(a_wrong_request_is_an_error),
         cmocka_unit_test(a_log_gives_patterns_that_a_model_takes),

@@ -86,3 +86,8 @@ audit() {
     for i in $(seq 1100); do ln "$TREE/12/24/slow.darshan" "many/$i.darshan"; done
     stripecast audit many --format json | holds '.logs == 1100 and .applications[0].jobs == 1100'
 }
+
+@test "an audit of the first format version merges" {
+    stripecast audit --merge "$ROOT/tests/fixtures/state/v1-audit.json" --format json |
+        holds "(.applications | length) > 0 and . == $(<"$ROOT/tests/fixtures/state/v1-audit.json")"
+}

@@ -43,6 +43,12 @@ traced() {
     refused 1 "is not as the collection left it" "${COLLECT[@]}" --max-runs 5
 }
 
+@test "a collection of the first format version resumes" {
+    cp -r "$ROOT/tests/fixtures/state/v1-collection" traces
+    sed -i "s|DIRECTORY|$(realpath dir)|" traces/journal
+    stripecast "${COLLECT[@]}" --max-runs 2 --format json | holds '.resumed == 1 and .experiments == 2'
+}
+
 @test "collect keeps to its budget, runs a plan, and reports a probe that fails" {
     stripecast "${COLLECT[@]}" --max-bytes 30M --format json | holds '.experiments == 2 and .stopped_by == "bytes"'
     printf '%s\n' experiment,job,start_s,end_s,targets a,1,0,,3+5 a,2,0.1,,5 >plan.csv

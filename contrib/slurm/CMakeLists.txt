@@ -1,6 +1,6 @@
 find_path(SPANK_INCLUDE slurm/spank.h)
 if(SPANK_INCLUDE)
-  add_library(spank MODULE slurm/spank.c)
+  add_library(spank MODULE spank.c)
   target_include_directories(spank SYSTEM PRIVATE ${SPANK_INCLUDE})
   set_target_properties(spank PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   if(STRIPECAST_SANITIZE OR STRIPECAST_FUZZ) # slurmstepd could not load it
