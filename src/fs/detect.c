@@ -104,7 +104,9 @@ scast_status fs_open(struct filesystem *out, char directory[PATH_MAX], const cha
 
     struct words words = {&out->memory};
     if (choice.command && (!words_split(&words, choice.command) || words.count == 0))
-        return FAIL(err, SCAST_EINPUT, "the site's command is empty, or has an open quote");
+        return out->memory.failed
+                   ? FAIL_MEMORY(err)
+                   : FAIL(err, SCAST_EINPUT, "the site's command is empty, or has an open quote");
     if (choice.command)
         out->driver = &SITE_DRIVER;
     else

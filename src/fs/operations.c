@@ -9,6 +9,8 @@ scast_status fs_read(struct found_layout *out, struct filesystem *fs, const char
 {
     memset(out, 0, sizeof *out);
     scast_status status = fs->driver->read(out, fs, path, is_directory, err);
+    if (fs->memory.failed)
+        status = FAIL_MEMORY(err);
     if (status != SCAST_OK)
         error_prefix(err, "cannot read the layout of %s: ", shown(path).text);
     else if (!text_make_printable(out->recipe) || strlen(out->recipe) + 8 > RECIPE_SIZE)
