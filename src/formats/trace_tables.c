@@ -45,6 +45,10 @@ static scast_status read_key(struct job_key *out, const struct records *r, scast
             return FAIL(err, SCAST_ELIMIT, "the %s's name is past the limit of %d bytes",
                         r->fields[f].name, NAME_SIZE - 1);
         text_make_printable(name);
+        /* A data frame saves the number 12 as 12.0, and may do so in only one of the tables. */
+        char *rest = name + strspn(name, "0123456789");
+        if (rest > name && strcmp(rest, ".0") == 0)
+            *rest = '\0';
     }
     return SCAST_OK;
 }

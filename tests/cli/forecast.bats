@@ -59,6 +59,7 @@ predict() {
     for table in jobs transfers; do
         { head -n 1 "$FEW/$table.csv" && tail -n +2 "$FEW/$table.csv" | sort -t, -k4,4r -k5; } >"shuffled/$table.csv"
     done
+    sed -i -E 's/^([0-9]+),/\1.0,/' shuffled/transfers.csv
     stripecast forecast train "$FEW" --step 0.5 --epochs 3 --threads 1 -o a -q
     stripecast forecast train shuffled --step 0.5 --epochs 3 --threads 3 -o b -q
     cmp <(MODEL=a predict --jobs "$ONE/jobs.csv") <(MODEL=b predict --jobs "$ONE/jobs.csv")

@@ -19,7 +19,7 @@ main_job() {
     examples=$PWD/prefix/share/doc/stripecast/examples
     read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$PWD/prefix" -name '*.pc')") pkg-config --cflags --libs stripecast)
     cc -Wall -Werror "$examples/advise.c" "${flags[@]}" -o advise
-    LD_LIBRARY_PATH=$(dirname "$(find prefix -name libstripecast.so.1)") ./advise site.model | grep targets
+    LD_LIBRARY_PATH=$(dirname "$(find prefix -name libstripecast.so.1)") ./advise site.model | grep "^use 8"
     readelf -d advise | grep -F '[libstripecast.so.1]'
     cmake -S "$BATS_TEST_DIRNAME" -B user -DCMAKE_PREFIX_PATH="$PWD/prefix" -DEXAMPLES="$examples"
     cmake --build user
