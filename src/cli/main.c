@@ -1,6 +1,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <stripecast/stripecast.h>
 
@@ -98,6 +99,18 @@ static void job_free(struct job *job)
     free(job);
 }
 
+/* Short of memory, Jansson's parser may go on without a character, and a saved layout would be
+ * misread. To end here is as safe as a kill. */
+static void *allocate_for_json(size_t size)
+{
+    void *block = malloc(size);
+    if (!block) {
+        print_error("out of memory");
+        _exit(EXIT_FAILURE);
+    }
+    return block;
+}
+
 /* For `run`, the job's own command, which is cut off from ours; else NULL. */
 static char **split_off_job(const struct catalog_row *entry, char **words)
 {
@@ -113,6 +126,7 @@ int main(int argc, char **argv)
 {
     if (argc == 0)
         return EXIT_USAGE;
+    json_set_alloc_funcs(allocate_for_json, free);
     struct job *job = calloc(1, sizeof *job);
     if (job)
         job->notes = (struct notes){print_note, job};

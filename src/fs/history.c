@@ -44,10 +44,7 @@ static scast_status load(struct history *history, const char *directory, scast_e
     if (access(history->path, F_OK) != 0 && errno == ENOENT)
         return SCAST_OK;
     json_error_t why;
-    errno = 0;
     history->record = json_load_file(history->path, 0, &why);
-    if (errno == ENOMEM) /* Jansson would blame the file, or go on without a character */
-        return FAIL_MEMORY(err);
     const json_t *record = history->record;
     if (json_integer_value(json_object_get(record, "version")) > HISTORY_VERSION)
         return FAIL(err, SCAST_EVERSION, "%s is from a newer release", shown(history->path).text);

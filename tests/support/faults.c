@@ -2,7 +2,6 @@
  * or the write, sync or rename $FAILING_WRITE, counted from 1. At the end it writes how many of
  * each there were to the file $FAULT_COUNTS. */
 #include <errno.h>
-#include <jansson.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -47,7 +46,6 @@ __attribute__((constructor)) static void start(void)
         const char *number = getenv(names[kind]);
         failing[kind] = number ? strtoul(number, NULL, 10) : 0;
     }
-    json_set_alloc_funcs(__wrap_malloc, free);
 }
 
 __attribute__((destructor)) static void finish(void)
