@@ -70,7 +70,7 @@ scast_status scast_forecast_step(scast_forecast *forecast, double time_s, size_t
 typedef struct scast_bandwidth {
     char name[64];
     double mib_s, low, high; /* predicted, with an 80% range */
-    uint32_t in_range;       /* 0 if the job or the crowd is unlike those of training */
+    uint32_t in_range;       /* 0 if the job, its speed or the crowd is unlike those of training */
 } scast_bandwidth;
 
 /* NULL past the end. It lives until the next step. */

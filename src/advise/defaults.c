@@ -27,7 +27,10 @@ static void fill_job(struct workload_job *job, struct curve_point *points, const
 static scast_status design(struct defaults *out, struct arena *scratch, const struct model *model,
                            uint32_t most_count, scast_error *err)
 {
-    struct workload w = {model, model->evidence.count};
+    /* The curve of a pattern that was run at one count is a guess, and gets no vote. */
+    struct curve_set measured = {NULL, model->evidence.curves, model->evidence.count};
+    size_t sweeps = count_sweeps(&measured);
+    struct workload w = {model, sweeps > 0 ? sweeps : measured.count};
     struct question question = question_for(model);
     question.most_count = most_count;
     TRY(question_layouts(&w.layouts, &w.layout_count, scratch, &question, model, err));
@@ -37,10 +40,13 @@ static scast_status design(struct defaults *out, struct arena *scratch, const st
     double *regrets = ARENA_NEW(scratch, double, w.layout_count);
     if (scratch->failed)
         return FAIL_MEMORY(err);
-    for (size_t i = 0; i < w.job_count; i++) {
+    const struct curve *curve = measured.curves;
+    for (size_t i = 0; i < w.job_count; i++, curve++) {
+        while (sweeps > 0 && !curve_is_sweep(curve))
+            curve++;
         w.jobs[i].mib_s = values + 2 * i * w.layout_count;
         w.jobs[i].regret = w.jobs[i].mib_s + w.layout_count;
-        fill_job(&w.jobs[i], points, &w, &model->evidence.curves[i]);
+        fill_job(&w.jobs[i], points, &w, curve);
         for (size_t j = 0; j < w.layout_count; j++)
             regrets[j] += w.jobs[i].regret[j];
     }

@@ -202,7 +202,11 @@ scast_status prescribe_for_log(struct prescription *out, struct arena *arena,
                                      question.schema, io_share_of(a->group)};
         return check_policy(out->layout.count, &out->pattern, &advisor->site, notes, err);
     }
-    if (!a->has_advised)
+    if (is_found(&a->findings, FINDING_NO_MODEL))
+        TRY(refuse_or_warn("the log's files were on another kind of file system than the model's; "
+                           "describe the job with flags",
+                           is_forced, notes, err));
+    else if (!a->has_advised)
         TRY(refuse_or_warn(
             "the log gives no reason to change a layout; 'stripecast advise' says why", is_forced,
             notes, err));

@@ -139,9 +139,10 @@ scast_status scast_forecast_step(scast_forecast *f, double time_s, size_t *n_job
         if (!is_under_way(m))
             continue;
         scast_bandwidth *result = &f->results[f->count++];
-        *result = (scast_bandwidth){
-            "", m->forecast.mean, m->forecast.low, m->forecast.high,
-            repertoire_covers(&f->stepper->model->repertoire, &m->io, f->crowd.present)};
+        *result =
+            (scast_bandwidth){"", m->forecast.mean, m->forecast.low, m->forecast.high,
+                              !m->is_astray && repertoire_covers(&f->stepper->model->repertoire,
+                                                                 &m->io, f->crowd.present)};
         text_copy(result->name, sizeof result->name, crowd_name(&f->crowd, i));
     }
     *n_jobs = f->count;

@@ -134,6 +134,8 @@ scast_status entry_make(struct application *out, const char *path,
     out->sums[SUM_JOBS] = 1;
     out->sums[SUM_JOBS_WITHOUT_NODES] = !is_known(profile->nodes);
     out->sums[SUM_PARTIAL_JOBS] = is_found(&advice->findings, FINDING_PARTIAL);
+    out->sums[SUM_JOBS_WITHOUT_MODEL] =
+        advice->count > 0 && is_found(&advice->groups->findings, FINDING_NO_MODEL);
     for (size_t i = 0; i < advice->count; i++)
         if (is_found(&advice->groups[i].findings, FINDING_ONE_STRIPE))
             out->sums[SUM_ONE_STRIPE_JOBS] = 1;

@@ -9,6 +9,7 @@ const char *sum_key(enum sum sum)
 {
     static const char *const keys[SUM_COUNT] = {"jobs",
                                                 "jobs_without_nodes",
+                                                "jobs_without_model",
                                                 "partial_jobs",
                                                 "one_stripe_jobs",
                                                 "bytes",

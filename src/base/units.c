@@ -131,9 +131,10 @@ struct phrase size_shown(double bytes)
 
 struct phrase figure_shown(double value)
 {
-    if (value < 1)
+    double size = fabs(value);
+    if (size < 1)
         return phrase_of("%.3g", value);
-    return phrase_of("%.*f", value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2, value);
+    return phrase_of("%.*f", size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2, value);
 }
 
 bool range_parse(struct whole_range *out, const char *text, double most)

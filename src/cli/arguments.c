@@ -68,12 +68,18 @@ scast_status arguments_parse(struct arguments *out, const struct command *comman
     for (char **word = words; *word && !out->help; word++) {
         if (only_files || (*word)[0] != '-' || (*word)[1] == '\0')
             out->files[out->file_count++] = *word;
+        else if (command->bit == RUN && out->file_count > 0)
+            return FAIL(err, SCAST_EINVAL,
+                        "'%s' is no option; a log follows --like, and the job's command --",
+                        shown(out->files[0]).text);
         else if (strcmp(*word, "--") == 0)
             only_files = true;
         else
             TRY(take_option(out, command, &word, err));
     }
     out->training.seed = out->seed;
+    if (out->like && command->bit != RUN) /* the option's own word has left room */
+        memcpy(&out->files[out->file_count++], &out->like, sizeof out->like);
     return SCAST_OK;
 }
 

@@ -66,7 +66,7 @@ static unsigned fs_types_to_show(const struct job *job)
     const struct setting *setting = &job->model->setting;
     if (setting->resource == RESOURCE_IO_NODES)
         return 0; /* no layout sets those */
-    if (job->arguments.fs_types)
+    if (job->arguments.fs.type)
         return job->arguments.fs_types;
     return *job->site.type.text ? job->site.fs_types
                                 : fs_types_possible(setting->origin[ORIGIN_FILESYSTEM]);

@@ -52,6 +52,12 @@ static scast_status load_samples(struct samples *out, struct job *job, const cha
     if (scored < FEW_SAMPLES)
         note(&job->notes, NOTE_WARNING,
              "%zu samples are few; forecasts and ranges from them are rough", scored);
+    size_t running = 0;
+    for (size_t j = 0; j < job->trace.job_count; j++)
+        running += isfinite(job->trace.jobs[j].end) ? 0U : 1U;
+    if (running > 0)
+        note(&job->notes, NOTE_NOTICE, "jobs without an end_s give no samples, and there are %zu",
+             running);
     if (out->idle > scored)
         note(&job->notes, NOTE_WARNING,
              "most steps moved no bytes, and a forecast is for one that does; try a longer --step");
@@ -223,7 +229,7 @@ scast_status run_forecast_predict(struct job *job, scast_error *err)
     TRY(timeline_make(&timeline, &job->arena, &job->trace, job->forecaster->scale.step, a->time,
                       err));
     TRY(forecast_timeline(&cells, &job->arena, job->forecaster, &timeline, KNOWS_ALL, err));
-    warn_of_strangers(job->forecaster, &timeline, &job->notes);
+    warn_of_strangers(job->forecaster, &timeline, cells, &job->notes);
     report_forecasts(&job->page, a->format, &timeline, cells);
     return SCAST_OK;
 }
@@ -260,6 +266,6 @@ scast_status run_forecast_tune(struct job *job, scast_error *err)
         TRY(save_page(&hints, a->output, err));
     }
     report_tuning(&job->page, a->format, &tuning, a->directory ? a->directory : "DIR",
-                  a->fs_types ? a->fs_types : ALL_FS_TYPES);
+                  a->fs.type ? a->fs_types : ALL_FS_TYPES);
     return SCAST_OK;
 }

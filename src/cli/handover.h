@@ -10,6 +10,11 @@
 
 enum { LINE_SIZE = 2048, VARIABLES_SIZE = 1 << 16 };
 
+#define NOTHING_SET "no layout or hints were set"
+#define LAYOUT_IN_DOUBT                                                                            \
+    "no hints were set, and the layout may be the old or the new one ('stripecast undo' brings "   \
+    "the old back)"
+
 enum stage {
     STAGE_DECIDING,
     STAGE_SETTING, /* the layout may be either */

@@ -56,13 +56,18 @@ static scast_status import_into(struct ior_table *table, struct job *job, scast_
              "a cache, not the storage, served %zu of %zu results; the column 'cached' marks them",
              cached, table->count);
     report_import(&job->page, a->format, table);
-    return SCAST_OK;
+    struct page file = {0};
+    if (a->output)
+        report_import(&file, FORMAT_CSV, table);
+    return a->output ? save_page(&file, a->output, err) : SCAST_OK;
 }
 
 scast_status run_import(struct job *job, scast_error *err)
 {
     if (job->arguments.file_count == 0)
         return FAIL(err, SCAST_EINVAL, "name at least one file or folder of IOR output");
+    if (job->arguments.output)
+        TRY(check_output(&job->arguments, "table", "runs.csv", err));
     measurements_init(&job->runs);
     struct schema *schema = &job->runs.setting.schema;
     struct rules rules;

@@ -15,6 +15,7 @@ struct job_plan {
     struct prescription wanted;
     bool has_layout, is_shadow;
     struct grant grant;
+    struct layout_change change;
     char source[LINE_SIZE / 2]; /* who decided, in words */
 };
 
@@ -83,12 +84,28 @@ static scast_status accept_grant(struct job_plan *p, scast_error *err)
     return SCAST_OK;
 }
 
+/* A log's verdict to keep a count still leaves the service free to give fewer. */
+static scast_status offer_up_to(struct question *question, struct job *job, uint32_t kept,
+                                scast_error *err)
+{
+    const struct axis *measured = &job->model->grid.counts;
+    uint32_t *counts = ARENA_NEW(&job->arena, uint32_t, measured->length + 1);
+    if (!counts)
+        return FAIL_MEMORY(err);
+    size_t count = 0;
+    for (; count < measured->length && measured->value[count] < kept; count++)
+        counts[count] = (uint32_t)measured->value[count];
+    counts[count] = kept;
+    question->counts = counts;
+    question->count_count = count + 1;
+    return SCAST_OK;
+}
+
 static scast_status ask_service(struct job_plan *p, scast_error *err)
 {
     struct job *job = p->job;
     const struct arguments *a = &job->arguments;
     char path[PATH_MAX];
-    /* The log's verdict may have settled the layout, and the service then only books it. */
     bool is_settled = p->has_layout && !p->wanted.advice;
     struct lease_request request = {
         {p->wanted.schema, p->wanted.pattern, a->tolerance_given ? a->training.tolerance : NAN,
@@ -99,15 +116,11 @@ static scast_status ask_service(struct job_plan *p, scast_error *err)
         a->io_share > 0 ? a->io_share : p->wanted.io_share,
         can_place(job, path),
         a->force || is_settled};
-    if (is_settled) {
-        request.question.counts = &p->wanted.layout.count;
-        request.question.count_count = 1;
-    }
+    if (is_settled)
+        TRY(offer_up_to(&request.question, job, p->wanted.layout.count, err));
     bool is_refused;
     scast_status status = lease_take(&p->grant, &is_refused, &job->arena, &p->handover->service,
                                      &request, SERVICE_SHARE * a->timeout, err);
-    if (status == SCAST_OK && is_settled)
-        p->grant.layout = p->wanted.layout;
     if (status == SCAST_OK)
         return accept_grant(p, err);
     p->grant.targets = NULL;
@@ -180,24 +193,23 @@ static scast_status carry_out(struct job_plan *p, scast_error *err)
     struct handover *h = p->handover;
     struct hint_files files = {0};
     struct words variables = {&job->arena};
-    struct layout_change change;
     if (!a->no_hints) {
         struct hints hints = hints_in_place(job, &p->wanted);
         TRY(make_hints(&files, job, &hints, err));
         hint_variables(&variables, &hints, place->directory, variable("MPICH_MPIIO_HINTS"));
     }
     h->stage = STAGE_SETTING;
-    TRY(apply_among_siblings(&change, place, p->saved_in, p->wanted.layout, &files, a->force,
+    TRY(apply_among_siblings(&p->change, place, p->saved_in, p->wanted.layout, &files, a->force,
                              &job->notes, err));
     h->keeps_lease = true;
     h->stage = STAGE_SET;
-    place->now = change.after;
-    bool has_hints = change.has_hints && !job->arena.failed;
+    place->now = p->change.after;
+    bool has_hints = p->change.has_hints && !job->arena.failed;
     if (has_hints)
         keep_variables(h, &variables);
     struct phrase file = a->placed_file ? place_file(p) : phrase_of("%s", "");
     text_append(h->line, LINE_SIZE, "%s %s, %s MPI-IO hints (%s)%s",
-                change.is_changed ? "set" : "kept", found_shown(&change.after).text,
+                p->change.is_changed ? "set" : "kept", found_shown(&p->change.after).text,
                 has_hints ? "and set the" : "without", p->source, file.text);
     return SCAST_OK;
 }
@@ -207,14 +219,16 @@ void prepare_job(struct handover *out, struct job *job)
     scast_error error;
     struct job_plan plan = {job, out};
     scast_status status = decide(&plan, &error);
-    if (status == SCAST_OK && plan.is_shadow) {
-        out->keeps_lease = true;
-        text_append(out->line, LINE_SIZE,
-                    "shadow mode: nothing was set; it would be %u target%s (%s)",
-                    plan.wanted.layout.count, plural(plan.wanted.layout.count), plan.source);
+    bool is_dry = job->arguments.dry_run;
+    if (status == SCAST_OK && (plan.is_shadow || is_dry)) {
+        out->keeps_lease = !is_dry;
+        text_append(out->line, LINE_SIZE, "%s: nothing was set; it would be %u target%s (%s)",
+                    is_dry ? "dry run" : "shadow mode", plan.wanted.layout.count,
+                    plural(plan.wanted.layout.count), plan.source);
     } else if (status != SCAST_OK || carry_out(&plan, &error) != SCAST_OK) {
         out->is_warning = true;
-        text_append(out->line, LINE_SIZE, "no layout or hints were set: %s", error.text);
+        text_append(out->line, LINE_SIZE, "%s: %s",
+                    plan.change.is_in_doubt ? LAYOUT_IN_DOUBT : NOTHING_SET, error.text);
     }
     out->stage = STAGE_DONE;
 }

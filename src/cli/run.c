@@ -34,8 +34,9 @@ struct supervision {
 
 static void watch_signals(struct supervision *s)
 {
-    static const int NUMBERS[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
-                                  SIGALRM, SIGXCPU, SIGURG,  SIGCHLD, SIGPIPE};
+    static const int NUMBERS[] = {SIGHUP,  SIGINT,  SIGQUIT,   SIGTERM, SIGUSR1, SIGUSR2, SIGALRM,
+                                  SIGXCPU, SIGURG,  SIGCHLD,   SIGPIPE, SIGXFSZ, SIGABRT, SIGTSTP,
+                                  SIGCONT, SIGPROF, SIGVTALRM, SIGIO,   SIGPWR};
     /* With these arguments none of the calls can fail. */
     (void)sigemptyset(&s->watched);
     for (size_t i = 0; i < COUNT_OF(NUMBERS); i++)
@@ -63,11 +64,9 @@ static void tell_outcome(struct supervision *s, bool has_ended)
     struct phrase cause =
         has_ended ? phrase_of("the preparation broke off")
                   : phrase_of("the job does not wait more than %g s", s->job->arguments.timeout);
-    const char *state = stage == STAGE_DECIDING ? "no layout or hints were set"
-                        : stage == STAGE_SET
-                            ? "the layout was set, but no hints"
-                            : "no hints were set, and the layout may be the old or the new one "
-                              "('stripecast undo' brings the old back)";
+    const char *state = stage == STAGE_DECIDING ? NOTHING_SET
+                        : stage == STAGE_SET    ? "the layout was set, but no hints"
+                                                : LAYOUT_IN_DOUBT;
     tell(s, !s->is_prepared || h->is_warning,
          s->is_prepared ? h->line : phrase_of("%s: %s", state, cause.text).text);
 }
@@ -95,7 +94,7 @@ static void prepare(struct supervision *s, double end)
         s->handover = memory;
         tell_outcome(s, has_ended);
     } else {
-        tell(s, true, phrase_of("no layout or hints were set: %s", strerror(failure)).text);
+        tell(s, true, phrase_of(NOTHING_SET ": %s", strerror(failure)).text);
     }
     if (has_pipe)
         close(done[0]);
@@ -149,6 +148,17 @@ static _Noreturn void become_job(const struct supervision *s, char **command)
     _exit(failure == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
+/* Has a signal act on this process as usual. */
+static void suffer(int number)
+{
+    sigset_t only;
+    (void)sigemptyset(&only);
+    (void)sigaddset(&only, number);
+    (void)sigprocmask(SIG_UNBLOCK, &only, NULL);
+    (void)raise(number);
+    (void)sigprocmask(SIG_BLOCK, &only, NULL);
+}
+
 /* Returns the job's status. `early` has the signals that came before it was there. */
 static int follow(const struct supervision *s, pid_t job, sigset_t *early)
 {
@@ -157,13 +167,16 @@ static int follow(const struct supervision *s, pid_t job, sigset_t *early)
         int number = sigwaitinfo(&s->watched, &info);
         if (number == SIGCHLD && waitpid(job, &status, WNOHANG) == job)
             return status;
-        if (number < 0 || number == SIGCHLD || (number == SIGPIPE && info.si_pid == getpid()))
-            continue;
+        if (number < 0 || number == SIGCHLD || info.si_pid == getpid())
+            continue; /* the last is from a line of ours that could not be written */
         /* The keys of a terminal have reached the job already. */
-        bool is_typed = info.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+        bool is_typed = info.si_code == SI_KERNEL &&
+                        (number == SIGINT || number == SIGQUIT || number == SIGTSTP);
         if (!is_typed || sigismember(early, number))
             (void)kill(job, number);
         (void)sigdelset(early, number);
+        if (number == SIGTSTP)
+            suffer(number);
     }
 }
 
@@ -171,13 +184,9 @@ static int end_like(int status)
 {
     if (!WIFSIGNALED(status))
         return WEXITSTATUS(status);
-    sigset_t only;
-    (void)sigemptyset(&only);
-    (void)sigaddset(&only, WTERMSIG(status));
     (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* ours must not replace the job's */
     (void)signal(WTERMSIG(status), SIG_DFL);
-    (void)sigprocmask(SIG_UNBLOCK, &only, NULL);
-    (void)raise(WTERMSIG(status));
+    suffer(WTERMSIG(status));
     return EXIT_SIGNAL + WTERMSIG(status);
 }
 
@@ -190,15 +199,23 @@ static void parse_and_prepare(struct supervision *s, const struct command *comma
     if (status == SCAST_OK)
         prepare(s, start + PREPARATION_SHARE * s->job->arguments.timeout);
     else
-        tell(s, true, phrase_of("no layout or hints were set: %.220s", error.text).text);
+        tell(s, true, phrase_of(NOTHING_SET ": %.220s", error.text).text);
 }
 
 int run_with_job(struct job *job, const struct command *command, char **options, char **words)
 {
     struct supervision s = {job};
     watch_signals(&s);
+    /* No pipe of ours may take the place of a closed stream. The job finds them closed again. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            (void)open("/dev/null", O_RDWR | O_CLOEXEC);
     parse_and_prepare(&s, command, options);
     keep_lease(&s);
+    if (job && job->arguments.dry_run) {
+        release_lease(&s);
+        return EXIT_SUCCESS;
+    }
     sigset_t early;
     (void)sigpending(&early);
     pid_t self = getpid();
@@ -214,7 +231,7 @@ int run_with_job(struct job *job, const struct command *command, char **options,
 
 scast_status run_without_job(struct job *job, scast_error *err)
 {
-    if (!job->arguments.hold)
+    if (!job->arguments.hold && !job->arguments.dry_run)
         return FAIL(err, SCAST_EINVAL, "end the line with -- and the job's command");
     struct supervision s = {job};
     watch_signals(&s);

@@ -262,9 +262,8 @@ TAKER(take_default)
 
 TAKER(take_fs)
 {
-    size_t choice;
     a->fs_types = fs_types_named(text);
-    return a->fs_types ? SCAST_OK : read_choice(&choice, row, text, err);
+    return take_driver(a, row, text, err);
 }
 
 TAKER(take_driver)
@@ -381,10 +380,10 @@ TAKER(take_loads)
     return SCAST_OK;
 }
 
-/* Allocators, or with a detail of 1 the placements that go with any of them. */
+/* Allocators, or with a detail of 1 placements. */
 TAKER(take_strategies)
 {
-    unsigned count = row->detail ? PLACEMENT_AWARE : ALLOCATORS;
+    unsigned count = row->detail ? PLACEMENTS : ALLOCATORS;
     do {
         struct phrase item = next_item(&text);
         struct phrase names = {""};

@@ -6,6 +6,7 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -114,6 +115,8 @@ static void serve(struct evhttp_request *request, void *context)
     const char *body = (const char *)evbuffer_pullup(input, -1);
     struct visit visit = {method_name(evhttp_request_get_command(request)), route ? route : "",
                           body ? body : "", body ? evbuffer_get_length(input) : 0, UINT32_MAX};
+    visit.has_left =
+        poll(&(struct pollfd){fd, door->kind == DOOR_SOCKET ? POLLHUP : POLLRDHUP}, 1, 0) > 0;
     scast_error error;
     struct page page = {0};
     scast_status status = identify(&visit, door, request, fd, &error);

@@ -90,6 +90,9 @@ static scast_status load(struct service *s, scast_error *err)
     /* A second section that is added later must not make the choice unclear. */
     const char *name = s->book.terms ? s->book.terms->policy.site.name : s->options.filesystem;
     struct terms *terms;
+    if (access(s->options.config, F_OK) != 0)
+        return FAIL(err, SCAST_EIO, "there is no %s; name the configuration with --config",
+                    shown(s->options.config).text);
     TRY(terms_load(&terms, s->options.config, name, err));
     book_set_terms(&s->book, terms);
     say("[%s] is %s, with %zu of %zu targets open", shown(terms->policy.site.name).text,
@@ -131,7 +134,8 @@ static scast_status serve(struct service *s, struct event *events[4], scast_erro
         bool is_timer = i == COUNT_OF(SIGNALS);
         events[i] = event_new(s->events, is_timer ? -1 : SIGNALS[i],
                               is_timer ? EV_PERSIST : EV_SIGNAL | EV_PERSIST, on_event, s);
-        if (!events[i] || event_add(events[i], is_timer ? &(struct timeval){0, 500000} : NULL) != 0)
+        if (!events[i] ||
+            event_add(events[i], is_timer ? &(struct timeval){0, SWEEP_MICROSECONDS} : NULL) != 0)
             return FAIL_MEMORY(err);
     }
     TRY(load(s, err));
@@ -142,6 +146,7 @@ static scast_status serve(struct service *s, struct event *events[4], scast_erro
     TRY(audit_open(s, err));
     TRY(doors_open(s, err));
     s->started = clock_wall();
+    s->swept = clock_steady();
     audit_record(s, "start", json_pack("{s:I}", "leases", (json_int_t)s->book.count));
     return event_base_dispatch(s->events) == 0 ? SCAST_OK
                                                : FAIL(err, SCAST_EIO, "the event loop failed");

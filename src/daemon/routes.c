@@ -53,6 +53,8 @@ static scast_status grant_lease(json_t **out, enum reply_code *code, struct aren
 
 static json_t *post_lease(enum reply_code *code, struct service *s, const struct visit *visit)
 {
+    if (visit->has_left)
+        return refusal(code, REPLY_UNAVAILABLE, "the connection was closed before the answer");
     double start = clock_steady();
     json_error_t why;
     json_t *json = json_loadb(visit->body, visit->size, 0, &why);
@@ -62,7 +64,8 @@ static json_t *post_lease(enum reply_code *code, struct service *s, const struct
     scast_error error;
     json_t *answer = NULL;
     if (grant_lease(&answer, code, &arena, s, json, visit->user, &error) != SCAST_OK)
-        answer = refusal(code, *code, error.text);
+        answer = json_with(refusal(code, *code, error.text), "shadow",
+                           json_boolean(s->book.terms->policy.site.mode == MODE_SHADOW));
     arena_free(&arena);
     json_decref(json);
     count_decision(&s->counters, clock_steady() - start);
@@ -87,6 +90,12 @@ static void record_expiry(void *service, const struct lease *lease)
 
 void expire_leases(struct service *service)
 {
+    /* While the service stood still, no job could renew. */
+    double now = clock_steady();
+    double pause = now - service->swept;
+    service->swept = now;
+    for (size_t i = 0; i < service->book.count && pause > 2e-6 * SWEEP_MICROSECONDS; i++)
+        service->book.leases[i].expires += pause;
     book_sweep(&service->book, record_expiry, service);
 }
 

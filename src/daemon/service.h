@@ -16,7 +16,7 @@ struct daemon_options {
 
 enum door_kind { DOOR_SOCKET, DOOR_TCP, DOOR_METRICS, DOORS };
 
-enum { LATENCY_BUCKETS = 6, HIGHEST_REPLY = 600 };
+enum { LATENCY_BUCKETS = 6, HIGHEST_REPLY = 600, SWEEP_MICROSECONDS = 500000 };
 
 struct counters {
     uint64_t replies[HIGHEST_REPLY];
@@ -39,7 +39,7 @@ struct service {
     struct store *store;
     int audit; /* a file descriptor */
     bool is_audit_failing;
-    double started;
+    double started, swept;
     scast_error reload_error; /* its text is "" unless the last reload failed */
     struct counters counters;
 };
@@ -56,6 +56,7 @@ struct visit {
     const char *method, *route, *body;
     size_t size;
     uint32_t user;
+    bool has_left; /* the client gave up waiting, so nobody would use a lease */
 };
 
 /* NULL if memory ran out. */

@@ -60,6 +60,9 @@ struct observation {
     double last_end;
     double weights[SPANS], log_durations[SPANS], durations[SPANS];
     double last_mib_s; /* in the latest step of which any bytes are known */
+    /* Over the latest steps in which it had requests under way: their number, the MiB that it
+     * moved, and those that the networks had forecast. */
+    double busy_steps, busy_mib, promised_mib;
 };
 
 struct member {
@@ -81,6 +84,8 @@ struct member {
     struct expectation expected[VIEWS];
     struct observation seen;
     struct estimate forecast; /* MiB/s with an 80% range, from a stepper */
+    double promise;           /* its mean before any correction; 0 before the first */
+    bool is_astray;           /* its requests show a speed far from that */
 };
 
 /* Starts from crowd_new. */

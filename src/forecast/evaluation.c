@@ -22,18 +22,28 @@ static scast_status deal_folds(struct evaluation *e, struct arena *arena, scast_
     struct random random = random_stream(e->options.training.seed, 0);
     random_order(&random, order, t->trace->experiment_count);
     size_t dealt = 0;
+    size_t all = e->samples->counts[CELL_SAMPLE] - e->samples->idle;
     for (size_t i = 0; i < t->trace->experiment_count; i++) {
         const struct trace_experiment *x = &t->trace->experiments[order[i]];
         uint64_t salt = random_bits(&random);
         size_t scorable = 0;
-        for (size_t job = x->first_job; job < x->first_job + x->job_count; job++) {
+        for (size_t job = x->first_job; job < x->first_job + x->job_count; job++)
             scorable += scorable_of_job(e->samples, job);
+        /* A busy machine gives one long experiment. Held out whole, it would leave nothing to learn
+         * from. */
+        bool is_cut = !e->options.by_samples && 3 * scorable > 2 * all &&
+                      x->job_count >= 4 * e->options.folds;
+        size_t stretches = is_cut ? e->options.folds : 1;
+        e->cut_experiment = is_cut ? x->name : e->cut_experiment;
+        for (size_t slot = 0; slot < x->job_count; slot++) {
+            size_t job = x->first_job + slot;
             for (int64_t k = t->spans[job].first; k < t->spans[job].end; k++)
                 e->fold_of[cell_of(t, job, k)] =
-                    (uint16_t)((e->options.by_samples ? mix_bits(salt + (uint64_t)k) : dealt) %
+                    (uint16_t)((e->options.by_samples ? mix_bits(salt + (uint64_t)k)
+                                                      : dealt + slot * stretches / x->job_count) %
                                e->options.folds);
         }
-        dealt += scorable > 0;
+        dealt += scorable > 0 ? stretches : 0;
     }
     if (!e->options.by_samples && dealt < 2)
         return FAIL(err, SCAST_EINPUT,
@@ -96,7 +106,8 @@ static scast_status try_model(const struct evaluation *e, const struct forecaste
         for (size_t i = 0; i < t->trace->experiment_count; i++) {
             const struct trace_experiment *x = &t->trace->experiments[i];
             size_t cell = t->spans[x->first_job].cell;
-            if (e->options.by_samples || (cell < t->cell_count && e->fold_of[cell] == fold))
+            if (e->options.by_samples || x->name == e->cut_experiment ||
+                (cell < t->cell_count && e->fold_of[cell] == fold))
                 TRY(stepper_play(cells, stepper, t, x, m->knows, err));
         }
         for (size_t cell = 0; cell < t->cell_count; cell++)

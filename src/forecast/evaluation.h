@@ -42,7 +42,8 @@ struct method {
 struct evaluation {
     const struct samples *samples;
     struct evaluation_options options;
-    uint16_t *fold_of; /* each cell */
+    uint16_t *fold_of;          /* each cell */
+    const char *cut_experiment; /* the name of one that was cut into stretches of time; or NULL */
     size_t method_count, scored;
     struct method methods[MOST_METHODS];
 };

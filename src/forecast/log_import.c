@@ -107,12 +107,17 @@ static void add_other_settings(struct io_job *io, const struct import_reading *r
         note(r->import->notes, NOTE_WARNING,
              "%s: --settings has no row for job %s, or for this name", shown(r->path).text,
              id.text);
-    for (size_t s = 0; s < JOB_SETTINGS; s++)
-        if (s != JOB_OPERATION && listed && is_known(listed->setting[s]))
-            io->setting[s] = listed->setting[s];
-        else if (!is_known(io->setting[s]))
-            io->setting[s] = r->import->defaults.setting[s];
-    if (listed && listed->target_count > 0) {
+    for (enum job_setting s = 0; s < JOB_SETTINGS; s++) {
+        double given = listed && s != JOB_OPERATION ? listed->setting[s] : NAN;
+        if (!is_known(io->setting[s]))
+            io->setting[s] = is_known(given) ? given : r->import->defaults.setting[s];
+        else if (is_known(given) && given != io->setting[s])
+            note(r->import->notes, NOTE_WARNING,
+                 "%s: the log's %s of %s stands, not the %s of --settings", shown(r->path).text,
+                 job_setting_name(s), job_setting_shown(s, io->setting[s]).text,
+                 job_setting_shown(s, given).text);
+    }
+    if (listed && listed->target_count > 0 && io->target_count == 0) {
         io->target_count = listed->target_count;
         io->targets = listed->targets;
     }

@@ -5,6 +5,8 @@ const double SPAN_STEPS[SPANS] = {0.5, 2, 6};
 
 static const double SHORTEST_DURATION = 1e-3; /* of a step */
 
+static const double PROMISE_STEPS = 16; /* that are remembered */
+
 /* The part of a stretch of steps that is still remembered at its end. */
 static double remembered(double steps, double span)
 {
@@ -43,6 +45,18 @@ static double add_finished(struct observation *seen, double mib, double ago, dou
     return ago >= 1 ? 0 : ago + duration > 1 ? mib * (1 - ago) / duration : mib;
 }
 
+/* The time between a job's phases of I/O says nothing about its speed, and is left out. */
+static void check_promise(struct member *m, double mib, double seconds, double step)
+{
+    struct observation *seen = &m->seen;
+    if (m->promise == 0 || !(seconds >= 0))
+        return;
+    double kept = exp(-seconds / step / PROMISE_STEPS);
+    seen->busy_steps = seen->busy_steps * kept + seconds / step;
+    seen->busy_mib = seen->busy_mib * kept + mib;
+    seen->promised_mib = seen->promised_mib * kept + m->promise * seconds;
+}
+
 void member_observe(struct member *m, const struct crowd *crowd, double elapsed)
 {
     add_expected(m, crowd, elapsed);
@@ -51,6 +65,9 @@ void member_observe(struct member *m, const struct crowd *crowd, double elapsed)
     double step = crowd->scale.step;
     double last_mib = 0;
     size_t kept = 0;
+    double mib_before = seen->mib;
+    double busy_until = seen->has_any ? seen->last_end : -HUGE_VAL;
+    double first_start = INFINITY;
     for (size_t i = 0; i < m->waiting_count; i++) {
         struct request r = m->waiting[i];
         double ago = (double)crowd->step - in_steps(r.end, step);
@@ -61,7 +78,10 @@ void member_observe(struct member *m, const struct crowd *crowd, double elapsed)
         last_mib += add_finished(seen, (double)r.bytes / MIB, ago, (r.end - r.start) / step);
         seen->last_end = seen->has_any ? larger(seen->last_end, r.end) : r.end;
         seen->has_any = true;
+        first_start = smaller(first_start, r.start);
     }
+    check_promise(m, seen->mib - mib_before, seen->last_end - larger(first_start, busy_until),
+                  step);
     for (size_t s = 0; s < SPANS && kept < m->waiting_count; s++)
         seen->durations[s] = exp(seen->log_durations[s] / seen->weights[s]);
     m->waiting_count = kept;

@@ -27,7 +27,7 @@ static scast_status join_running(struct rehearsal *r, scast_error *err)
                          err);
 }
 
-/* The targets are those that any job names, filled up from 0 to the model's number. */
+/* The targets are those that any job names, here or in training. */
 static scast_status rank_targets(struct rehearsal *r, scast_error *err)
 {
     const struct tuning_question *q = r->question;
@@ -44,7 +44,8 @@ static scast_status rank_targets(struct rehearsal *r, scast_error *err)
             *jobs += (uint32_t)(*jobs == 0) + (job->start <= q->time && job->end > q->time);
         }
     }
-    for (size_t id = 0; known < q->model->scale.targets; id++) {
+    for (size_t i = 0; i < q->model->repertoire.named_count; i++) {
+        uint32_t id = q->model->repertoire.named[i];
         known += load[id] == 0;
         load[id] += load[id] == 0;
     }
@@ -53,6 +54,7 @@ static scast_status rank_targets(struct rehearsal *r, scast_error *err)
         for (uint32_t id = 0; id <= MAX_COUNT; id++)
             if (load[id] == level)
                 r->targets[count++] = id;
+    r->target_count = size_min(count, MOST_JOB_TARGETS);
     return SCAST_OK;
 }
 
@@ -145,6 +147,10 @@ scast_status rehearse(struct proposal *proposal, struct rehearsal *r, bool with_
                       scast_error *err)
 {
     *proposal = (struct proposal){proposal->job};
+    if (r->targets && proposal->job.setting[JOB_STRIPE_COUNT] > (double)r->target_count)
+        return FAIL(err, SCAST_EINPUT,
+                    "--placed knows the ids of only %zu targets; choose among fewer with --counts",
+                    r->target_count);
     proposal->job.targets = r->targets;
     proposal->job.target_count =
         r->targets ? size_min((size_t)proposal->job.setting[JOB_STRIPE_COUNT], MOST_JOB_TARGETS)

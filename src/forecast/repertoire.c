@@ -69,6 +69,10 @@ static void survey_targets(struct repertoire *out, const struct survey_space *s,
         out->targets = size_max(out->targets, (size_t)io->setting[JOB_STRIPE_COUNT]);
     }
     out->has_targets = named > 0;
+    for (uint32_t id = 0; id <= MAX_COUNT && out->named_count < size_min(named, MOST_JOB_TARGETS);
+         id++)
+        if (is_named[id])
+            out->named[out->named_count++] = id;
     out->targets = size_min(size_max(out->targets, named), MAX_COUNT);
 }
 
@@ -191,6 +195,11 @@ void repertoire_codec(struct codec *codec, struct repertoire *r)
         codec_size(codec, counts[i], MOST_JOB_STEPS);
     codec_size(codec, &r->targets, MAX_COUNT);
     codec_bool(codec, &r->has_targets);
+    codec_size(codec, &r->named_count, MOST_JOB_TARGETS);
+    for (size_t i = 0; i < r->named_count; i++) {
+        codec_u32(codec, &r->named[i]);
+        codec_require(codec, r->named[i] <= MAX_COUNT);
+    }
     codec_double(codec, &r->job_mib);
     codec_double(codec, &r->job_steps);
     codec_require(codec, r->job_mib > 0 && r->job_steps >= 1 && r->targets > 0);

@@ -18,7 +18,9 @@ struct repertoire {
     size_t most_running;
     size_t targets; /* that are named, or else the largest stripe count */
     bool has_targets;
-    double job_mib, job_steps; /* medians */
+    size_t named_count;
+    uint32_t named[MOST_JOB_TARGETS]; /* the ids of those, or the first so many */
+    double job_mib, job_steps;        /* medians */
     size_t experiments, jobs, samples;
 };
 

@@ -28,6 +28,26 @@ static void add_network(struct shared_space *s, const struct forecaster *model, 
     }
 }
 
+/* The networks know only the speeds of training. If a job's own requests show a file system that is
+ * much slower or faster by now, its forecast follows them: from a ratio of 1.5, and wholly from its
+ * square. */
+static void follow_requests(struct member *m)
+{
+    static const double USUAL_RATIO = 1.5;
+    static const double ASTRAY_RATIO = 2;
+    static const double FEWEST_STEPS = 3;
+    const struct observation *seen = &m->seen;
+    bool has_evidence =
+        seen->busy_steps >= FEWEST_STEPS && seen->busy_mib > 0 && seen->promised_mib > 0;
+    double drift = has_evidence ? log(seen->busy_mib / seen->promised_mib) : 0;
+    double factor =
+        exp(copysign(smaller(fabs(drift), 2 * larger(fabs(drift) - log(USUAL_RATIO), 0)), drift));
+    m->promise = m->forecast.mean;
+    m->is_astray = fabs(drift) > log(ASTRAY_RATIO);
+    m->forecast = (struct estimate){m->forecast.mean * factor, m->forecast.low * factor,
+                                    m->forecast.high * factor};
+}
+
 static void forecast_batch(struct shared_space *s, const struct forecaster *model,
                            const struct crowd *crowd, size_t count)
 {
@@ -45,9 +65,11 @@ static void forecast_batch(struct shared_space *s, const struct forecaster *mode
     }
     for (size_t network = 0; network < model->network_count; network++)
         add_network(s, model, network, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         s->members[i]->forecast =
             calibrated(s->members[i]->forecast, &model->calibrations[s->inputs[i].knows]);
+        follow_requests(s->members[i]);
+    }
 }
 
 void shared_forecast(struct shared_space *space, const struct forecaster *model,

@@ -66,7 +66,8 @@ static scast_status keep_step(void *context, struct crowd *crowd, scast_error *e
         struct estimate f = crowd_member(crowd, i)->forecast;
         size_t cell = cell_now(p->timeline, crowd, i);
         if (cell != SIZE_MAX)
-            p->cells[cell] = (struct cell_forecast){(float)f.mean, (float)f.low, (float)f.high};
+            p->cells[cell] = (struct cell_forecast){(float)f.mean, (float)f.low, (float)f.high,
+                                                    crowd_member(crowd, i)->is_astray};
     }
     return SCAST_OK;
 }
@@ -97,8 +98,18 @@ scast_status forecast_timeline(struct cell_forecast **out, struct arena *arena,
 }
 
 void warn_of_strangers(const struct forecaster *model, const struct timeline *timeline,
-                       const struct notes *notes)
+                       const struct cell_forecast *cells, const struct notes *notes)
 {
+    size_t astray = 0;
+    for (size_t cell = 0; cell < timeline->cell_count; cell++)
+        astray += cells[cell].is_astray;
+    if (20 * astray > timeline->cell_count) /* a few are usual */
+        note(
+            notes, NOTE_WARNING,
+            "in %zu of %zu steps a job's requests ran at under half or over twice what the model "
+            "expects. "
+            "The forecasts follow them, but are rough; if the file system has changed, train again",
+            astray, timeline->cell_count);
     const struct trace *trace = timeline->trace;
     const struct traced_job *first = NULL;
     struct phrase cause = {""};

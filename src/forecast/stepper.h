@@ -27,6 +27,7 @@ scast_status stepper_join(const struct stepper *stepper, struct crowd *crowd, co
 
 struct cell_forecast {
     float mib_s, low, high;
+    bool is_astray;
 };
 
 /* Writes the cells in which the experiment's jobs are under way. */
@@ -40,8 +41,8 @@ scast_status forecast_timeline(struct cell_forecast **out, struct arena *arena,
                                const struct forecaster *model, const struct timeline *timeline,
                                unsigned knows, scast_error *err);
 
-/* Warns of jobs that are unlike those of training. */
+/* Warns of jobs, and of speeds, that are unlike those of training. */
 void warn_of_strangers(const struct forecaster *model, const struct timeline *timeline,
-                       const struct notes *notes);
+                       const struct cell_forecast *cells, const struct notes *notes);
 
 #endif

@@ -54,6 +54,7 @@ struct rehearsal {
     double *undisturbed; /* steps × those: their MiB/s without the new job */
     double *lost, *had;  /* for each of them */
     uint32_t *targets;   /* the least busy first */
+    size_t target_count;
 };
 
 /* The caller frees its crowd in any case. */

@@ -147,7 +147,8 @@ static void check_magnitude(struct reading *r, const struct column *column)
               "column '%s' reaches %g with no unit, which is too large for MiB/s; give the unit, "
               "such as --column %s",
               name.text, most, column_flag(r, column, "B/s").text);
-    else if (column->role == ROLE_BANDWIDTH && most < UNLIKELY_MIB_S)
+    else if (column->role == ROLE_BANDWIDTH && most < UNLIKELY_MIB_S &&
+             !r->of_role[ROLE_MECHANISM]) /* with that column, calibrate wrote it */
         note(r->notes, NOTE_WARNING,
              "%s: column '%s' has no unit and is read as MiB/s, but reaches only %g. If that is "
              "wrong, so is every bandwidth shown; give the unit, such as --column %s",

@@ -48,7 +48,7 @@ static scast_status read_key(struct job_key *out, const struct records *r, scast
         /* A data frame saves the number 12 as 12.0, and may do so in only one of the tables. */
         char *rest = name + strspn(name, "0123456789");
         if (rest > name && strcmp(rest, ".0") == 0)
-            *rest = '\0';
+            memset(rest, 0, strlen(rest)); /* keys compare as bytes */
     }
     return SCAST_OK;
 }

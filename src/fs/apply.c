@@ -102,7 +102,8 @@ static scast_status set_and_read(struct found_layout *after, struct place *place
     return SCAST_OK;
 }
 
-static void roll_back(struct place *place, size_t index, scast_error *err)
+/* Returns whether the layout is as it was. */
+static bool roll_back(struct place *place, size_t index, scast_error *err)
 {
     struct found_layout now;
     const struct found_layout *former = &place->now;
@@ -116,6 +117,7 @@ static void roll_back(struct place *place, size_t index, scast_error *err)
         text_append(err->text, sizeof err->text, ". %s",
                     is_back ? "The layout is as it was"
                             : "The former layout is saved; try 'stripecast undo'");
+    return is_back;
 }
 
 /* The layout stands without them, so a failure is only a warning. */
@@ -152,7 +154,7 @@ scast_status apply_layout(struct layout_change *out, struct place *place, struct
     TRY(history_put(history, index, &change, fs, place->directory, err));
     scast_status status = set_and_read(&out->after, place, &change, err);
     if (status != SCAST_OK) {
-        roll_back(place, index, err);
+        out->is_in_doubt = !roll_back(place, index, err);
         return status;
     }
     /* A job script applies the same layout again and again, and one undo should still do. */
@@ -160,13 +162,16 @@ scast_status apply_layout(struct layout_change *out, struct place *place, struct
                       out->after.is_inherited != place->now.is_inherited;
     struct saved_change last;
     if (!out->is_changed && index > 0 && history_get(&last, history, index - 1, NULL) == SCAST_OK &&
-        strcmp(last.applied, out->after.recipe) == 0) {
+        (last.is_done ? strcmp(last.applied, out->after.recipe) == 0
+                      : is_plain_as(&out->after, last.wanted, fs))) {
         change.former = last.former;
         out->undos_left = index--;
     }
     change.is_done = true;
     memcpy(change.applied, out->after.recipe, RECIPE_SIZE);
-    TRY(history_put(history, index, &change, fs, place->directory, err));
+    status = history_put(history, index, &change, fs, place->directory, err);
+    out->is_in_doubt = status != SCAST_OK;
+    TRY(status);
     out->has_hints = put_hints(place, hints, notes);
     return SCAST_OK;
 }
@@ -196,8 +201,9 @@ scast_status apply_among_siblings(struct layout_change *out, struct place *place
         struct saved_change last;
         if (length > 0 && is_plain_as(&place->now, layout, &place->fs) &&
             history_get(&last, &place->history, length - 1, NULL) == SCAST_OK && last.is_done) {
-            *out = (struct layout_change){false, place->now, place->now,
-                                          put_hints(place, hints, notes), length};
+            *out = (struct layout_change){
+                false, place->now, place->now,
+                hints->text[SCRIPT_FILE] && put_hints(place, hints, notes), length};
             return SCAST_OK;
         }
         if (place->history.is_locked && !place->history.is_busy)
@@ -217,7 +223,8 @@ scast_status undo_layout(struct layout_change *out, struct place *place, bool is
     size_t length = history_length(history);
     if (length == 0)
         return FAIL(err, SCAST_EINPUT,
-                    "no layout of %s is saved: there is no %s. Each user undoes their own changes",
+                    "there is nothing to undo: no layout of %s is saved in %s. Each user undoes "
+                    "their own changes",
                     name.text, shown(history->path).text);
     struct saved_change change;
     struct saved_change earlier = {0};

@@ -23,6 +23,7 @@ struct layout_change {
     struct found_layout before, after;
     bool has_hints;
     size_t undos_left;
+    bool is_in_doubt; /* after a failure: the layout may be the new one */
 };
 
 /* The former layout is on disk before anything changes, and comes back if the new one does not

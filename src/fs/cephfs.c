@@ -46,10 +46,14 @@ static scast_status list_targets(struct targets *out, struct filesystem *fs, con
     (void)directory, (void)pool;
     const char *text;
     struct words words = tool(fs, "ceph --connect-timeout 10 osd tree --format json");
-    TRY(tool_ask(&text, fs, &words, err));
+    scast_status status = tool_ask(&text, fs, &words, err);
+    if (status != SCAST_OK && err)
+        text_append(
+            err->text, sizeof err->text,
+            ". This needs access to Ceph's monitors; without it, give calibrate --targets N");
+    TRY(status);
     json_t *tree = json_loads(text, 0, NULL);
     const json_t *nodes = json_object_get(tree, "nodes");
-    scast_status status = SCAST_OK;
     for (size_t i = 0; i < json_array_size(nodes) && status == SCAST_OK; i++) {
         const json_t *node = json_array_get(nodes, i);
         const json_t *id = json_object_get(node, "id");

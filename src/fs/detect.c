@@ -42,7 +42,8 @@ struct phrase mount_find(struct filesystem *out, const char *mountinfo, const ch
 {
     char line[3 * PATH_MAX];
     char field[PATH_MAX];
-    struct phrase type = {""};
+    struct phrase type = {"unknown"}; /* a chroot's own mount is not listed */
+    memcpy(out->root, "/", sizeof "/");
     for (size_t longest = 1; next_line(line, sizeof line, &mountinfo);) {
         const char *tail = strstr(line, " - ");
         read_field(field, line, 4);

@@ -148,3 +148,15 @@ uint32_t romio_writers(uint32_t stripes, uint32_t nodes)
         writers--;
     return writers > 0 ? writers : 1;
 }
+
+bool own_layout_command(char command[COMMAND_SIZE], struct layout layout, const char *directory)
+{
+    command[0] = '\0';
+    text_append(command, COMMAND_SIZE, "stripecast apply --count %u ", layout.count);
+    if (layout.stripe_size)
+        text_append(command, COMMAND_SIZE, "--stripe-size %llu ",
+                    (unsigned long long)layout.stripe_size);
+    text_append(command, COMMAND_SIZE, "%s", *directory == '-' ? "./" : "");
+    return text_is_printable(directory) &&
+           text_shell_word(strchr(command, '\0'), COMMAND_SIZE - strlen(command), directory);
+}

@@ -42,6 +42,9 @@ unsigned fs_types_possible(const char *filesystem);
 scast_status fs_command(char command[COMMAND_SIZE], const struct fs_type *type, enum fs_verb verb,
                         const struct file_layout *layout, const char *path, scast_error *err);
 
+/* A command for any file system, through `stripecast apply`. False if the name cannot be shown. */
+bool own_layout_command(char command[COMMAND_SIZE], struct layout layout, const char *directory);
+
 /* The aggregators that ROMIO's Lustre driver uses by default, with one on offer on each node. */
 uint32_t romio_writers(uint32_t stripes, uint32_t nodes);
 

@@ -181,7 +181,8 @@ scast_status lease_take(struct grant *out, bool *is_refused, struct arena *arena
              : FAIL_MEMORY(err);
     if (status == SCAST_OK && (status = grant_read(out, arena, reply.body, err)) != SCAST_OK)
         error_prefix(err, "the service at %s: ", shown(service->where.text).text);
-    *is_refused = reply.code == REPLY_FORBIDDEN || reply.code == REPLY_NO_ADVICE;
+    *is_refused = reply.code == REPLY_FORBIDDEN || reply.code == REPLY_NO_ADVICE ||
+                  json_is_true(json_object_get(reply.body, "shadow"));
     json_decref(reply.body);
     return status;
 }

@@ -52,15 +52,10 @@ static scast_status check_quota(const struct lease **sibling, const struct book 
 /* Nothing beyond the advice is on offer, nor what the model cannot vouch for. `points` gets the
  * point of each offer. */
 static void list_offers(struct demand *demand, const struct advice_point **points,
-                        const struct advice *advice, const struct lease *sibling, double io_share)
+                        const struct advice *advice, double io_share)
 {
-    const struct advice_point *shared = NULL;
-    for (size_t k = 0; k < advice->point_count && sibling; k++)
-        if (advice->points[k].layout.count == sibling->layout.count)
-            shared = &advice->points[k];
-    /* Jobs in one directory have one layout, so the first decides for a whole job array. */
-    const struct advice_point *last = shared ? shared : advice->chosen;
-    for (const struct advice_point *p = shared ? shared : advice->points; p <= last; p++) {
+    const struct advice_point *last = advice->chosen;
+    for (const struct advice_point *p = advice->points; p <= last; p++) {
         bool is_doubtful = !is_known(p->mib_s) || p->basis == BASIS_EXTRAPOLATED ||
                            (advice->measured && curve_failed_at(advice->measured, p->layout.count));
         if (is_doubtful && p != last)
@@ -73,6 +68,29 @@ static void list_offers(struct demand *demand, const struct advice_point **point
                  smaller(larger(io_share, LEAST_IO_SHARE), MOST_IO_SHARE));
 }
 
+/* Jobs in one directory have one layout, so the first decides for all that come while it runs. */
+static scast_status prescribe_beside(struct prescription *alone, struct prescription *offered,
+                                     struct arena *arena, const struct terms *terms,
+                                     const struct lease_request *r, const struct lease *sibling,
+                                     scast_error *err)
+{
+    const struct site_section *site = &terms->policy.site;
+    struct question question = r->question;
+    TRY(prescribe(alone, arena, terms->model, question, site, r->is_forced, NULL, err));
+    *offered = *alone;
+    if (!sibling)
+        return SCAST_OK;
+    question.counts = &sibling->layout.count;
+    question.count_count = 1;
+    scast_status status = prescribe(offered, arena, terms->model, question, site, true, NULL, err);
+    if (status == SCAST_OK && offered->layout.count != sibling->layout.count)
+        status = FAIL(err, SCAST_EINPUT, "this one needs %u", offered->layout.count);
+    if (status != SCAST_OK)
+        error_prefix(err, "another of your jobs uses the directory with a count of %u: ",
+                     sibling->layout.count);
+    return status;
+}
+
 scast_status book_decide(struct lease *lease, struct grant *grant, enum reply_code *code,
                          struct arena *arena, struct book *book, const struct lease_request *r,
                          uint32_t user, scast_error *err)
@@ -81,35 +99,33 @@ scast_status book_decide(struct lease *lease, struct grant *grant, enum reply_co
     const struct policy *policy = &terms->policy;
     const struct lease *sibling;
     struct prescription alone;
+    struct prescription offered;
     TRY(check_place(code, terms, r, err));
     *code = REPLY_OVER_QUOTA;
     TRY(check_quota(&sibling, book, r->directory, user, err));
-    scast_status status =
-        prescribe(&alone, arena, terms->model, r->question, &policy->site, r->is_forced, NULL, err);
+    scast_status status = prescribe_beside(&alone, &offered, arena, terms, r, sibling, err);
     *code = status == SCAST_OK || status == SCAST_ENOMEM ? REPLY_UNAVAILABLE : REPLY_NO_ADVICE;
     TRY(status);
 
-    size_t most = alone.advice->point_count;
+    size_t most = offered.advice->point_count;
     struct demand demand = {0, ARENA_NEW(arena, struct offer, most)};
     const struct advice_point **points = ARENA_NEW(arena, const struct advice_point *, most);
     uint32_t *targets = r->is_placed ? ARENA_NEW(arena, uint32_t, policy->site.most_count) : NULL;
     if (arena->failed)
         return FAIL_MEMORY(err);
-    list_offers(&demand, points, alone.advice, sibling,
-                r->io_share > 0 ? r->io_share : policy->io_share);
+    list_offers(&demand, points, offered.advice, r->io_share > 0 ? r->io_share : policy->io_share);
     struct claim claim;
     const struct advice_point *point =
         points[sharing_choose(&claim, &terms->sharing, &demand, targets)];
     for (size_t i = 0; targets && i < claim.count; i++)
         targets[i] = policy->targets[targets[i]].id;
-    bool is_shared = sibling && sibling->layout.count == claim.count;
 
     /* Ids follow the clock, so that none comes again after a restart. */
     double now = clock_wall();
     *lease = (struct lease){(uint64_t)larger(now * 1e3, (double)(book->last_id + 1)),
                             user,
                             now,
-                            is_shared ? sibling->layout : point->layout,
+                            sibling ? sibling->layout : point->layout,
                             claim.load,
                             claim.stake,
                             targets,

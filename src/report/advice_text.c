@@ -202,10 +202,13 @@ static void write_caveats(struct page *page, const struct advice_report *report,
 static void write_commands(struct page *page, const struct advice_report *report,
                            struct layout layout)
 {
-    if (report->fs_types == 0)
+    char own[COMMAND_SIZE];
+    if (report->model->setting.resource != RESOURCE_TARGETS)
         return;
     page_add(page, "\nTo apply it to a directory that exists:\n");
     size_t start = page->size;
+    if (own_layout_command(own, layout, report->directory))
+        page_add(page, "  With an undo\t%s\n", own);
     for (unsigned i = 0; i < FS_TYPE_COUNT; i++) {
         char command[COMMAND_SIZE];
         scast_error why;
@@ -217,11 +220,12 @@ static void write_commands(struct page *page, const struct advice_report *report
             page_add(page, "  %s\tcannot: %s\n", FS_TYPES[i].title, why.text);
     }
     page_align(page, start, "l");
-    page_paragraph(page, 0, "Only new files are affected.%s",
-                   report->fs_types & fs_types_named("lustre")
-                       ? " On Lustre this replaces the directory's whole layout, a progressive one "
-                         "too; 'lfs getstripe -d' shows it first."
-                       : "");
+    page_paragraph(
+        page, 0, "Only new files are affected.%s",
+        report->fs_types & fs_types_named("lustre")
+            ? " The command for Lustre replaces the directory's whole layout, a progressive one "
+              "too; 'lfs getstripe -d' shows it first."
+            : "");
 }
 
 void write_trust(struct page *page, const struct model *model)

@@ -214,6 +214,11 @@ static void write_text(struct page *page, const struct listing *l)
         ledger->has_model
             ? "Time to recover is predicted, and unsure where the verdict is only to try."
             : "There is no 'curve' model, so no time is predicted; name one with -m.");
+    if (ledger->has_model && ledger_total(ledger, SUM_JOBS_WITHOUT_MODEL) > 0)
+        page_paragraph(page, 0,
+                       "Nothing is predicted for %.0f of the jobs, whose main files lie on a file "
+                       "system that has no model here.",
+                       ledger_total(ledger, SUM_JOBS_WITHOUT_MODEL));
     page_add(page, "\nBY %s-HOURS %s\n", l->by_nodes ? "NODE" : "PROCESS",
              ledger->has_model ? "TO RECOVER" : "IN I/O");
     for (size_t i = 0; i < size_min(ledger->count, top); i++)

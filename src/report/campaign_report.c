@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "report/fields.h"
+#include "study/study.h"
 
 void write_campaign_table(struct page *page, const struct journal *journal)
 {
@@ -182,6 +183,12 @@ void report_campaign(struct page *page, enum format format, const struct campaig
                        tally.otherwise_granted);
     write_drift(page, r->drift);
     write_scan(page, r->scan, c);
+    if (tally.patterns < size_min(LEAST_SWEEPS_JUDGED, c->planner.space->count))
+        page_paragraph(page, 0,
+                       "That is too few patterns to judge a model, which takes %d. The same "
+                       "command with a larger limit goes on%s.",
+                       LEAST_SWEEPS_JUDGED,
+                       tally.cut_short ? "; or start afresh with a shorter --deadline" : "");
     page_add(page, "\nNext:\n  stripecast train %s -o site.model\n",
              shown_as_argument(r->table).text);
 }

@@ -151,6 +151,9 @@ void describe_defaults(struct document *d, const struct study *s)
         "designed in the same way without the tested pattern.",
         layout_shown(s->set->setting, s->defaults->single).text,
         s->defaults->progressive.count > 0 ? " The progressive one is for Lustre." : "");
+    if (count_sweeps(s->set) < LEAST_SWEEPS_JUDGED)
+        section_say(section, REMARK_BEFORE,
+                    "It rests on too few patterns to be set for a whole site.");
     const struct results *all = &s->default_scores;
     for (const struct result *r = all->of; r < all->of + all->count; r++) {
         bool is_single = r == all->of;

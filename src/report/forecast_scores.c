@@ -37,6 +37,11 @@ static void describe_by_slot(struct section *s, const struct evaluation *e)
             : phrase_of("%zu folds, each of whole experiments that the model has not seen.",
                         o->folds)
                   .text);
+    if (e->cut_experiment)
+        section_say(s, REMARK_BEFORE,
+                    "But experiment '%s' has most samples, so its jobs were held out in stretches "
+                    "of time. Their neighbours were in training, which flatters a little.",
+                    e->cut_experiment);
     section_say(s, REMARK_BEFORE,
                 "MAPE against measured bandwidth at steps of %g s, in all and by the order of the "
                 "jobs' starts (Table II). %s",

@@ -76,7 +76,8 @@ static void write_answer(struct page *page, const struct forecaster *model,
                 jobs, json_pack("{s:s, s:o, s:o, s:o, s:b}", "job", crowd_name(crowd, i), "mib_s",
                                 json_figure(m->forecast.mean), "low", json_figure(m->forecast.low),
                                 "high", json_figure(m->forecast.high), "in_range",
-                                repertoire_covers(&model->repertoire, &m->io, crowd->present)));
+                                !m->is_astray &&
+                                    repertoire_covers(&model->repertoire, &m->io, crowd->present)));
     }
     page_add_json(page, json_pack("{s:s, s:o, s:o, s:o}", "basis", "predicted", "time_s",
                                   json_exact(time_of_step(crowd->step, crowd->scale.step)),

@@ -15,10 +15,28 @@ static struct phrase setup_shown(const struct sharing_study *s)
                      plural(s->specimens.count), o->trials, plural(o->trials));
 }
 
+/* Of those that a site could run. */
+static void name_the_best(struct section *s, const struct strategy_result *results, size_t count)
+{
+    const struct strategy_result *best = NULL;
+    for (const struct strategy_result *r = results; r < results + count; r++)
+        if (r->strategy.allocator != ALLOCATOR_BBA &&
+            r->strategy.allocator != ALLOCATOR_DEFINITION_1 &&
+            (!best || r->measures[MEAN_SLOWDOWN].mean < best->measures[MEAN_SLOWDOWN].mean))
+            best = r;
+    if (best && count > 1)
+        section_say(s, REMARK_BEFORE,
+                    "At load %g, the best without perfect knowledge is '%s' with %s placement.",
+                    best->load, allocator_name(best->strategy.allocator),
+                    placement_name(best->strategy.placement));
+}
+
 static struct section *describe(struct document *d, const struct sharing_study *study)
 {
     struct section *s = section_begin(d, "results", "Simulated slowdown of I/O");
     section_say(s, REMARK_BEFORE, "%s", setup_shown(study).text);
+    for (size_t load = 0; load < study->options.load_count; load++)
+        name_the_best(s, study->results + load * study->strategy_count, study->strategy_count);
     for (const struct strategy_result *r = study->results; r < study->results + study->count; r++) {
         const struct estimate *m = r->measures;
         row_begin(s, r->strategy.allocator == ALLOCATOR_AWARE);

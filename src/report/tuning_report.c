@@ -1,4 +1,6 @@
 /* The settings that tune proposes, and how to set the chosen ones. */
+#include <string.h>
+
 #include "report/forecast_report.h"
 
 void write_hint_file(struct page *page, const struct io_job *job)
@@ -6,14 +8,6 @@ void write_hint_file(struct page *page, const struct io_job *job)
     struct hints hints = hints_of_job(job);
     for (size_t i = 0; i < hints.count; i++)
         page_add(page, "%s %s\n", hints.list[i].key, hints.list[i].value);
-}
-
-static struct phrase targets_shown(const struct io_job *job, const char *between)
-{
-    struct phrase list = {""};
-    for (size_t t = 0; t < job->target_count; t++)
-        text_append(list.text, sizeof list.text, "%s%u", t > 0 ? between : "", job->targets[t]);
-    return list;
 }
 
 static void describe_proposal(struct section *s, const struct tuning *t, const struct proposal *p)
@@ -80,6 +74,28 @@ static json_t *add_command(json_t *commands, struct section *s, const char *key,
     return json_with(commands, key, json_string(command));
 }
 
+/* A directory's layout would leave the targets to the file system, and the forecast would not hold.
+ */
+static json_t *describe_placement(struct section *s, const struct io_job *job, struct layout layout,
+                                  const char *directory)
+{
+    char path[PATH_MAX] = "";
+    char command[COMMAND_SIZE + 8 * MOST_JOB_TARGETS];
+    text_append(path, sizeof path, "%s%s/FILE", *directory == '-' ? "./" : "", directory);
+    text_make_printable(path);
+    if (fs_layout_command(command, FS_TYPES, layout, "FILE", NULL) != SCAST_OK)
+        return json_object();
+    *strrchr(command, ' ') = '\0';
+    for (size_t t = 0; t < job->target_count; t++)
+        text_append(command, sizeof command, "%s%u", t > 0 ? "," : " -o ", job->targets[t]);
+    text_append(command, sizeof command, " ");
+    (void)text_shell_word(strchr(command, '\0'), sizeof command - strlen(command),
+                          path); /* it has room */
+    return add_command(json_object(), s, FS_TYPES->key,
+                       "The forecast holds for a file that is created on these targets. On Lustre",
+                       command);
+}
+
 static json_t *describe_layout(struct section *s, const struct io_job *job, const char *directory,
                                unsigned fs_types)
 {
@@ -87,22 +103,18 @@ static json_t *describe_layout(struct section *s, const struct io_job *job, cons
     struct layout layout = {(uint32_t)job->setting[JOB_STRIPE_COUNT],
                             is_known(size) ? (uint64_t)size : 0};
     char command[COMMAND_SIZE] = "";
-    text_append(command, sizeof command, "stripecast apply %s --count %u%s --no-hints",
-                shown_as_argument(directory).text, layout.count,
-                layout.stripe_size ? phrase_of(" --stripe-size %.0f", size).text : "");
-    json_t *commands =
-        add_command(json_object(), s, "stripecast", "The layout, with an undo", command);
+    if (job->target_count > 0)
+        return describe_placement(s, job, layout, directory);
+    json_t *commands = json_object();
+    if (own_layout_command(command, layout, directory)) {
+        text_append(command, sizeof command, " --no-hints");
+        commands = add_command(commands, s, "stripecast", "The layout, with an undo", command);
+    }
     for (size_t i = 0; i < FS_TYPE_COUNT; i++)
         if (fs_types & 1U << i &&
             fs_layout_command(command, &FS_TYPES[i], layout, directory, NULL) == SCAST_OK)
             commands = add_command(commands, s, FS_TYPES[i].key,
                                    phrase_of("Or on %s", FS_TYPES[i].title).text, command);
-    if (job->target_count > 0)
-        section_say(
-            s, REMARK_AFTER,
-            "The forecast holds for a file that is created on the targets %s%s; on Lustre that "
-            "is 'lfs setstripe -o'.",
-            targets_shown(job, ",").text, job->target_count > 32 ? " (see --format json)" : "");
     return commands;
 }
 

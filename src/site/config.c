@@ -220,9 +220,13 @@ scast_status site_check_model(const struct site_section *section, const struct s
         if (part == ORIGIN_FILESYSTEM && !*wanted && *recorded)
             wanted = section->name;
         if (*wanted && !text_same_but_for_case(wanted, recorded))
-            return FAIL(err, SCAST_EINPUT, "%s was measured on %s '%s', not on '%s'",
-                        shown(section->model).text, origin_name((enum origin_part)part),
-                        *recorded ? recorded : "(not recorded)", shown(wanted).text);
+            return FAIL(
+                err, SCAST_EINPUT, "%s was measured on %s '%s', not on '%s'%s",
+                shown(section->model).text, origin_name((enum origin_part)part),
+                *recorded ? recorded : "(not recorded)", shown(wanted).text,
+                wanted == section->name
+                    ? "; if they are the same, name the section so, or give it the key 'filesystem'"
+                    : "");
     }
     return SCAST_OK;
 }

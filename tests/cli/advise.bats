@@ -161,3 +161,11 @@ END
     echo 4,home >>jobs.csv
     refused 1 "line 6 has filesystem 'home', but the model is of 'scratch'" advise -m "$MODELS/v1-curve.model" --patterns jobs.csv
 }
+
+@test "every file system gets a command with an undo, and --like names a log as in run" {
+    run stripecast advise -m "$MODELS/v1-curve.model" --nodes 4 --filestrategy shared-file --fs-type cephfs --dir 'my out'
+    has "stripecast apply --count 4 --stripe-size 1048576 'my out'"
+    [[ $output != *setstripe* ]]
+    cmp <(stripecast advise -m "$MODELS/v1-curve.model" --like "$LOGS/run-26.darshan") \
+        <(stripecast advise -m "$MODELS/v1-curve.model" "$LOGS/run-26.darshan")
+}

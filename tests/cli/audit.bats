@@ -91,3 +91,9 @@ audit() {
     stripecast audit --merge "$ROOT/tests/fixtures/state/v1-audit.json" --format json |
         holds "(.applications | length) > 0 and . == $(<"$ROOT/tests/fixtures/state/v1-audit.json")"
 }
+
+@test "jobs that no model applies to are counted" {
+    printf '%s\n' '[scratch]' "model = $MODELS/v1-curve.model" 'path = /elsewhere' >stripecast.conf
+    run stripecast audit "$LOGS/run-26.darshan" --ppn 2
+    has "Nothing is predicted for 1 of the jobs"
+}

@@ -142,9 +142,40 @@ END
     holds '.running == 2 and (.proposals | map(.mib_s) | . == (sort | reverse))
         and (.proposals | all(.chunk_size == 1048576 and .others_lose >= 0))
         and (.proposals[] | select(.chosen) | .mib_s) > .random_mib_s and .hdf5 != null
-        and (.commands.lustre | contains("setstripe") and contains("my out"))' <tuned
+        and (.commands | keys) == ["lustre"] and (.commands.lustre | test("setstripe.* -o [0-3,]+ .my out/FILE"))' <tuned
     grep -q "^cb_nodes $(jq '.proposals[] | select(.chosen) | .cb_nodes' tuned)$" hints
     stripecast forecast tune -m "$MODEL" --counts 1 --format json | holds '.running == 0 and (.proposals | map(.stripe_count)) == [1]'
+}
+
+@test "tune places a job only on targets that exist" {
+    cp "$FEW"/*.csv .
+    awk -F, -v OFS=, 'NR > 1 { gsub(/[0-3]/, "10&", $NF) } 1' "$FEW/jobs.csv" >jobs.csv
+    stripecast forecast train . --step 0.5 --epochs 3 -o model -q
+    printf '%s\n' job,start_s,end_s,targets a,0,,100+101 >running.csv
+    stripecast forecast tune -m model --jobs running.csv --placed --counts 2 --format json | holds '.targets == [102, 103]'
+    stripecast forecast train . --step 0.5 --epochs 1 --targets 8 -o model -q
+    refused 1 "ids of only 4" forecast tune -m model --placed --counts 5
+}
+
+@test "a forecast follows requests that are far slower than in training, and says so" {
+    {
+        echo '{"event": "start", "job": "a", "start_s": 0, "targets": [0, 1, 2, 3]}'
+        jq -nc 'range(60) | {event: "transfer", job: "a", bytes: 2097152, start_s: ., end_s: (. + 1)}'
+        echo '{"event": "forecast", "time_s": 60}'
+    } | stripecast forecast predict -m "$MODEL" --stream | holds '.jobs[0] | .low < 2 and .high > 2 and (.in_range | not)'
+    awk -F, -v OFS=, 'NR > 1 { $4 = int($4 / 10) } 1' "$ONE/transfers.csv" >slow.csv
+    run predict --jobs "$ONE/jobs.csv" --transfers slow.csv
+    has "under half or over twice"
+}
+
+@test "one long experiment is held out in stretches of time" {
+    for table in jobs transfers; do
+        awk -F, -v OFS=, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+            NR > 1 { $at["start_s"] += 20 * $1; $at["end_s"] += 20 * $1; $2 = $1 "-" $2; $1 = "all" } 1' "$FEW/$table.csv" >$table.csv
+    done
+    run stripecast forecast evaluate . --step 0.5 --algorithm shared --epochs 2
+    has "5 folds" "'all' has most samples"
+    stripecast forecast evaluate . --step 0.5 --algorithm shared --format json | holds '.results[-1] | .mape < 0.4 and .coverage > 0.6'
 }
 
 @test "bad traces are refused with the cause" {

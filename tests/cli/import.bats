@@ -113,3 +113,8 @@ make_sweep() {
     refused 1 "no IOR output" import "$EXAMPLE"
     refused 1 "binary" import "$LOGS/run-01.darshan"
 }
+
+@test "-o writes the table" {
+    stripecast import "$ROOT/tests/fixtures/ior/own-dev-json.json" --format csv -o runs.csv >printed
+    cmp printed runs.csv
+}

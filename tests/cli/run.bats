@@ -174,3 +174,74 @@ with_service() {
     stripecast undo dir --format json | holds '.undos_left == 0'
     eventually leases_are 0
 }
+
+@test "a dry run says what it would set, and runs nothing" {
+    with_service
+    run "${RUN[@]}" --dry-run -- touch ran
+    has "dry run: nothing was set; it would be 4 targets"
+    [[ $status == 0 && ! -e ran && $(count) == 0 ]]
+    eventually leases_are 0
+}
+
+@test "a job that runs keeps its layout and its hints, whatever the next one asks for" {
+    with_service
+    "${RUN[@]}" -- sh -c 'touch ready; until [ -e stop ]; do sleep 0.05; done; cat "$ROMIO_HINTS"' <&- >&- 3>&- &
+    pid=$!
+    eventually test -e ready
+    run "${RUN[@]}" --counts 1,2 --no-hints -- true
+    has "kept 4 targets" "alone it would get 2"
+    eventually leases_are 1
+    [[ -e dir/.stripecast-romio-hints ]]
+    kill $pid
+}
+
+@test "a log that says to keep its count still gives way under load" {
+    train_gentle
+    with_service 'model = gentle.model'
+    make-log job.darshan procs=8 run=176 file="$PWD/dir/out" bytes=16G request=1M seconds=88 layout=-1:8
+    like=(stripecast run --dir dir --timeout 30s --nodes 2 --like job.darshan -- true)
+    run "${like[@]}"
+    has "Keep what you have" "set 8 targets"
+    eventually leases_are 0
+    for _ in {1..20}; do call POST /v1/leases '{"pattern": {"nodes": 2}, "io_share": 0.5}'; done
+    run "${like[@]}"
+    has "set 1 target" "alone it would get 8"
+}
+
+@test "a pause of the service costs no lease, and leaves none for jobs that gave up" {
+    with_service 'lease_time = 2s'
+    "${RUN[@]}" -- sleep 600 3>&- &
+    pid=$!
+    eventually leases_are 1
+    kill -STOP "$SERVICE_PID"
+    "${RUN[@]}" --timeout 9s -- true
+    kill -CONT "$SERVICE_PID"
+    sleep 1
+    call GET /v1/status | holds '.lease_count == 1 and .granted == 1 and .expired == 0'
+    kill $pid
+}
+
+@test "shadow mode holds past the quota" {
+    with_service 'mode = shadow' 'max_leases_per_user = 1'
+    call POST /v1/leases '{"pattern": {"nodes": 2}, "force": true}'
+    echo 'mode = on' >>stripecast.conf # which only the job reads
+    run "${RUN[@]}" -- true
+    has "no layout or hints were set" quota
+}
+
+@test "a layout that may have changed is said to, and one undo brings the old back" {
+    mkdir tools
+    printf '%s\n' '#!/bin/sh' '[ ! -e broken ] || exit 1' "$ROOT/tests/stand-ins/lfs \"\$@\" || exit" \
+        '[ "$1" != setstripe ] || touch broken' >tools/lfs
+    chmod +x tools/lfs
+    PATH=$PWD/tools:$PATH run "${RUN[@]}" -- true
+    has "may be the old or the new one"
+    "${RUN[@]}" -- true
+    stripecast undo dir
+    [[ $(count) == 0 ]]
+}
+
+@test "a line that cannot be written does not stop the job" {
+    head -c 9000 /dev/zero >full
+    [[ $(ulimit -f 8 && stripecast run --dir missing -- echo started 2>>full) == started ]]
+}

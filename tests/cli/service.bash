@@ -82,3 +82,10 @@ reload() {
 has_reloaded() {
     [[ $(metrics | grep '^stripecast_reloads_total') != "$1" ]]
 }
+
+# gentle.model, in which each doubling of the count gains a quarter.
+train_gentle() {
+    awk 'BEGIN { print "nodes,ost_number,bandwidth"
+        for (n = 1; n <= 4; n++) for (c = 1; c <= 8; c *= 2) print n "," c "," 100 * c ^ 0.3 }' |
+        stripecast train -q - -o gentle.model
+}

@@ -46,9 +46,7 @@ ask() {
 }
 
 @test "under load a job gets fewer targets than alone, but not in a directory that is in use" {
-    awk 'BEGIN { print "nodes,ost_number,bandwidth"
-        for (n = 1; n <= 4; n++) for (c = 1; c <= 8; c *= 2) print n "," c "," 100 * c ^ 0.3 }' |
-        stripecast train -q - -o gentle.model
+    train_gentle
     sed -i 's/^model.*/model = gentle.model/' stripecast.conf
     PATTERN='"pattern": {"nodes": 2}, "io_share": 0.5'
     start_service

@@ -151,3 +151,11 @@ END
     stripecast advise -m m job.darshan --nodes 2 --explain --format json |
         holds '.advice[0] | (.explanation | .usual_count + ([.influences[].counts] | add)) - .count | fabs < 1e-3'
 }
+
+@test "a pattern that was run at one count has no say in the defaults" {
+    awk 'BEGIN { print "nodes,ost_number,bandwidth"
+        for (n = 1; n <= 4; n++) for (c = 1; c <= 8; c *= 2) print n "," c "," 100 * c
+        for (n = 64; n <= 72; n++) print n ",1,9000" }' >runs.csv
+    run stripecast evaluate runs.csv --algorithm curve --study defaults --repeats 1 --format json
+    grep '^{' <<<"$output" | holds '.defaults[0].count == 8 and (.guide | all(.count == 8))'
+}

@@ -72,10 +72,11 @@ traced() {
     traced 12 5 8 layout=-1:2
     traced 13 100 8
     make-log logs/plain.darshan procs=4 file=/lustre/out bytes=64M request=1M seconds=1
-    printf '%s\n' 'job;cb_nodes;stripe_count' '12;2;' '13;;8' >settings.csv
+    printf '%s\n' 'job;cb_nodes;stripe_count' '12;2;16' '13;;8' >settings.csv
     stripecast forecast import logs --settings settings.csv --format json 2>notes |
         holds '.logs == 3 and .skipped == 1 and .jobs == 3 and .experiments == 2 and .overlapping_jobs == 2'
     grep -q 'plain.darshan: skipped' notes
+    grep -q "log's stripe_count of 2 stands" notes
     [[ $(column experiment) == "1 1 2" && $(column stripe_count) == "4 2 8" && $(column cb_nodes) == 2 ]]
     [[ $(column start_s) == "0.000000 5.000000 0.000000" && $(column procs) == "4 4 4" ]]
     [[ $(column bytes traces/transfers.csv | tr ' ' '\n' | awk '{ s += $1 } END { print s / 2^20 }') == 192 ]]
