@@ -77,16 +77,28 @@ LIMITS: list[tuple[str, int, Callable[[int], str]]] = [
     ("a count", 10**5, lambda n: runs([f"{n},5"])),
     ("layouts of a pattern", 16384, lambda n: runs(f"{i + 1},5" for i in range(n))),
     ("features of your own", 8, features),
-    ("values of a category", 32, lambda n: runs((f"1,5,v{i}" for i in range(n)), ",k") + " --feature=k"),
+    (
+        "values of a category",
+        32,
+        lambda n: runs((f"1,5,v{i}" for i in range(n)), ",k") + " --feature=k",
+    ),
     ("counts to choose from", 2048, lambda n: f"advise {MODEL} --nodes=1 --counts=1-{n}"),
-    ("processes of a log", 1 << 24, lambda n: made_log(f"procs={n}", "file=/f", "bytes=1G", "request=1M", "seconds=1")),
+    (
+        "processes of a log",
+        1 << 24,
+        lambda n: made_log(f"procs={n}", "file=/f", "bytes=1G", "request=1M", "seconds=1"),
+    ),
     ("logs on a side", 64, lambda n: f"compare {linked_logs(n)} {LOG}"),
     ("sections", 64, sections),
     ("jobs of a trace", 2 * 10**6, lambda n: predict(f"{i // 4},{i},0,0.5,1," for i in range(n))),
     ("jobs at a time", 10**5, lambda n: predict(f"1,{i},0,0.5,1," for i in range(n))),
     ("targets of a job", 4096, lambda n: predict([f"1,a,0,1,{n}," + "+".join(map(str, range(n)))])),
     ("requests", 5 * 10**7, requests),
-    ("applications", 10**5, lambda n: f"simulate usual.csv --apps={n} --targets=1000 --allocator=aware"),
+    (
+        "applications",
+        10**5,
+        lambda n: f"simulate usual.csv --apps={n} --targets=1000 --allocator=aware",
+    ),
     ("simulated targets", 10**4, lambda n: f"simulate usual.csv --apps=2000 --targets={n}"),
     ("targets of a policy", 10**4, policy),
 ]
@@ -95,7 +107,9 @@ LIMITS: list[tuple[str, int, Callable[[int], str]]] = [
 def attempt(line: str) -> tuple[int, str, str]:
     """The status, the errors, and the cost. A line that starts with d is for the service."""
     words = line.split()
-    words = [f"{BUILD}/stripecastd", *words[1:]] if words[0] == "d" else [f"{BUILD}/stripecast", *words]
+    words = (
+        [f"{BUILD}/stripecastd", *words[1:]] if words[0] == "d" else [f"{BUILD}/stripecast", *words]
+    )
     start = time.perf_counter()
     result = subprocess.run(
         ["time", "-q", "-f", "%M", "-o", "peak", "timeout", str(MOST_SECONDS), *words],
@@ -105,7 +119,11 @@ def attempt(line: str) -> tuple[int, str, str]:
         text=True,
     )
     megabytes = int(Path("peak").read_text()) * 1024 / 1e6
-    return result.returncode, result.stderr, f"{time.perf_counter() - start:.1f} s, {megabytes:.0f} MB"
+    return (
+        result.returncode,
+        result.stderr,
+        f"{time.perf_counter() - start:.1f} s, {megabytes:.0f} MB",
+    )
 
 
 def report(threads: int) -> None:

@@ -238,7 +238,8 @@ scast_status run_without_job(struct job *job, scast_error *err)
     prepare(&s, clock_steady() + PREPARATION_SHARE * job->arguments.timeout);
     if (s.handover && s.handover->lease)
         (void)start_keeper(&s, STDIN_FILENO, -1);
-    for (const char *v = s.is_prepared ? s.handover->variables : ""; *v; v += strlen(v) + 1)
+    for (const char *v = s.handover && s.is_prepared ? s.handover->variables : ""; *v;
+         v += strlen(v) + 1)
         page_add_bytes(&job->page, v, strlen(v) + 1);
     return SCAST_OK;
 }

@@ -14,7 +14,7 @@
 #include "daemon/service.h"
 #include "report/fields.h"
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, EVENTS = 4 /* three signals and a timer */ };
 
 static const char HELP[] =
     "Usage: stripecastd --state FOLDER [--socket PATH] [--port N] [OPTION...]\n\n"
@@ -125,7 +125,7 @@ static void on_event(evutil_socket_t number, short what, void *service)
     audit_record(s, "reload", json_pack("{s:o}", "cause", json_text(s->reload_error.text)));
 }
 
-static scast_status serve(struct service *s, struct event *events[4], scast_error *err)
+static scast_status serve(struct service *s, struct event *events[EVENTS], scast_error *err)
 {
     static const int SIGNALS[] = {SIGHUP, SIGTERM, SIGINT};
     if (!(s->events = event_base_new()))
@@ -155,7 +155,7 @@ static scast_status serve(struct service *s, struct event *events[4], scast_erro
 int main(int argc, char **argv)
 {
     static struct service service = {.audit = -1};
-    struct event *events[4] = {NULL};
+    struct event *events[EVENTS] = {NULL};
     enum task task = TASK_SERVE;
     scast_error error;
     (void)signal(SIGPIPE, SIG_IGN);
@@ -173,7 +173,7 @@ int main(int argc, char **argv)
         say("error: %s", error.text);
 
     doors_close(&service);
-    for (size_t i = 0; i < COUNT_OF(events); i++)
+    for (size_t i = 0; i < EVENTS; i++)
         if (events[i])
             event_free(events[i]);
     if (service.events)

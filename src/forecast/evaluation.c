@@ -232,7 +232,10 @@ scast_status evaluation_run(struct evaluation *out, struct arena *arena,
                        size_max(all.targets, options->training.targets), err));
     TRY(parallel_for(v.algorithm_count * out->options.folds, options->training.threads, run_fit, &v,
                      err));
-    for (size_t m = 0; m < out->method_count; m++)
-        score(&out->methods[m], samples, sums);
+    for (struct method *m = out->methods; m < out->methods + out->method_count; m++) {
+        score(m, samples, sums);
+        if (out->cut_experiment) /* the spread between experiments then says nothing */
+            m->error.low = m->error.high = NAN;
+    }
     return SCAST_OK;
 }

@@ -10,7 +10,7 @@ static void put_outcome(struct section *section, const char *prefix, const struc
     put_number(section,
                (struct field){phrase_of("%s%s", prefix, timed ? "runtime_s" : "mib_s").text, NULL,
                               STYLE_FIGURE},
-               point ? result_shown(t->set->setting, point->mib_s) : NAN);
+               point && t->set ? result_shown(t->set->setting, point->mib_s) : NAN);
 }
 
 static struct phrase choice_shown(const struct transfer *t, uint32_t count,

@@ -15,7 +15,7 @@ setup() {
     mkdir logs out
     cp "$SIMULATED" site.model
     for log in job rerun logs/one; do
-        make-log $log.darshan procs=32 run=400 file=/lustre/out bytes=16G request=1M seconds=160 layout=-1:1
+        make-log "$log.darshan" procs=32 run=400 file=/lustre/out bytes=16G request=1M seconds=160 layout=-1:1
     done
     for count in 1 2; do
         mkdir -p "ior-results/stripes-$count"

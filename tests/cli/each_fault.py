@@ -1,4 +1,4 @@
-"""Fails each allocation and each write of a command in turn. Usage: each_fault.py [--then CHECK] WORD...
+"""Fails each allocation and write of a command in turn: each_fault.py [--then CHECK] WORD...
 
 Every run starts from the working directory as it is now. It must give the right result, or else
 an error and no file that is neither the old nor the new one. A sanitizer build also finds leaks.
@@ -33,7 +33,9 @@ def fault_of(result):
     now = files()
     if result.returncode == 0:
         is_right = result.stdout == good.stdout and (check or now == after)
-        return None if is_right or b"warning" in result.stderr.replace(good.stderr, b"") else "wrong"
+        return (
+            None if is_right or b"warning" in result.stderr.replace(good.stderr, b"") else "wrong"
+        )
     if result.returncode != 1 or not re.search(rb"error: .*(memory|space)", result.stderr):
         return f"status {result.returncode}, without the cause"
     if check:

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2016,SC2030,SC2031 # the jobs expand them; bats calls setup in each test's subshell
+# shellcheck disable=SC2016,SC2030,SC2031,SC2119 # the jobs expand them; bats calls setup in each test's subshell
 # shellcheck source=tests/cli/common.bash
 source "$BATS_TEST_DIRNAME/common.bash"
 # shellcheck source=tests/cli/service.bash

@@ -1,4 +1,4 @@
-# shellcheck disable=SC2034 # the variables are for the tests
+# shellcheck disable=SC2034,SC2119,SC2120 # the variables are for the tests, and arguments optional
 # A service of the test's own, and a munged if it asks for one.
 
 # eventually COMMAND...: it succeeds within 20 s.

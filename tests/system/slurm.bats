@@ -47,7 +47,7 @@ setup_file() {
 }
 
 teardown_file() {
-    for pid in $DAEMONS; do kill "$pid" && wait "$pid" || true; done
+    for pid in $DAEMONS; do { kill "$pid" && wait "$pid"; } || true; done
     rm -rf "$MUNGE_FOLDER"
 }
 
