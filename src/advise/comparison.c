@@ -93,10 +93,10 @@ static bool has_same_layout(const struct file_group *a, const struct file_group 
 static double measure(struct change *change, size_t when, const struct side *side)
 {
     const struct file_group *first = change->groups[when];
-    double speeds[MAX_COMPARED_LOGS];
-    size_t count = 0;
-    for (const struct job_profile *run = side->runs; run < side->runs + side->count; run++) {
-        const struct file_group *group = run == side->runs ? first : counterpart(first, run);
+    double speeds[MAX_COMPARED_LOGS] = {log(group_mib_s(first))};
+    size_t count = 1;
+    for (size_t run = 1; run < side->count; run++) {
+        const struct file_group *group = counterpart(first, &side->runs[run]);
         if (!group || differences(first, group).text[0] ||
             (first->layout.count > 0 && !has_same_layout(first, group)))
             add_doubt(change,
