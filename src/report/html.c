@@ -48,6 +48,8 @@ static const char STYLE[] =
     "width:33.3%;padding:0 10px 10px 0}.scroll{overflow:visible}"
     ".beside{gap:8px 12px}.beside>div{flex-basis:min-content}.beside>figure{flex:0 0 31%}"
     "h2,h3,h2+p,h3+p,.legend{break-after:avoid}p,tr,.verdict,.tiles{break-inside:avoid}"
+    /* Else a chart's own legend would chain it to the next section, and leave pages empty. */
+    "figure .legend{break-after:auto}.legend+.charts{margin-top:8px}"
     "details:not([open]){display:none}}";
 
 void html_text(struct page *page, const char *text)
