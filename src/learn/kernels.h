@@ -2,6 +2,7 @@
 #ifndef LEARN_KERNELS_H
 #define LEARN_KERNELS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Every width that a kernel works across is a multiple of this. */
@@ -32,6 +33,9 @@ struct product {
     size_t start_row;
     float *c;
     size_t c_row;
+    /* One row uses each value of B once, so it waits for memory. If B is used again and again,
+     * going back through it every other time starts with what the nearest cache still holds. */
+    bool goes_back;
 };
 
 /* One step of an LSTM for some rows. */

@@ -12,8 +12,8 @@
 typedef float vector __attribute__((vector_size(4 * LANES)));
 typedef int32_t mask __attribute__((vector_size(4 * LANES)));
 
-/* A single row has no others to overlap its additions with, so it takes a longer stretch. */
-enum { ROW_VECTORS = 8, DEPTH_AT_ONCE = 128 };
+/* A single row has no others to overlap its additions with, so it takes half of the registers. */
+enum { ROW_VECTORS = 4 * TILE_VECTORS, ROW_DEPTH_AT_ONCE = 16, DEPTH_AT_ONCE = 128 };
 
 INLINE vector load(const float *from)
 {
@@ -41,14 +41,14 @@ INLINE vector choose(mask where, vector yes, vector no)
 INLINE void multiply_tile(const struct product *p, size_t row, size_t column, size_t rows,
                           size_t vectors)
 {
-    vector sums[TILE_ROWS][ROW_VECTORS];
+    vector sums[TILE_ROWS][TILE_VECTORS];
     const float *start = p->start;
     UNROLLED for (size_t i = 0; i < rows; i++) UNROLLED for (size_t j = 0; j < vectors; j++)
         sums[i][j] = start ? load(start + (row + i) * p->start_row + column + j * LANES) : all(0);
     const float *a = p->a + row * p->a_row;
     const float *b = p->b + column;
     for (size_t k = 0; k < p->depth; k++) {
-        vector factors[ROW_VECTORS];
+        vector factors[TILE_VECTORS];
         UNROLLED for (size_t j = 0; j < vectors; j++) factors[j] =
             load(b + k * p->b_row + j * LANES);
         UNROLLED for (size_t i = 0; i < rows; i++)
@@ -76,12 +76,38 @@ INLINE void multiply_strip(const struct product *p, size_t column, size_t vector
         multiply_tile(p, row, column, 1, vectors);
 }
 
+INLINE void multiply_row(const struct product *p, size_t column, size_t vectors)
+{
+    vector sums[ROW_VECTORS];
+    UNROLLED for (size_t j = 0; j < vectors; j++) sums[j] =
+        p->start ? load(p->start + column + j * LANES) : all(0);
+    size_t parts = (p->depth + ROW_DEPTH_AT_ONCE - 1) / ROW_DEPTH_AT_ONCE;
+    for (size_t part = 0; part < parts; part++) {
+        size_t first = (p->goes_back ? parts - 1 - part : part) * ROW_DEPTH_AT_ONCE;
+        for (size_t k = first; k < first + ROW_DEPTH_AT_ONCE && k < p->depth; k++) {
+            vector value = all(p->a[k * p->a_column]);
+            const float *b = p->b + k * p->b_row + column;
+            UNROLLED for (size_t j = 0; j < vectors; j++) sums[j] += value * load(b + j * LANES);
+        }
+    }
+    float *c = p->c + column;
+    UNROLLED for (size_t j = 0; j < vectors; j++) store(c + j * LANES, sums[j]);
+}
+
+static void multiply_one_row(const struct product *p)
+{
+    size_t column = 0;
+    for (; column + ROW_VECTORS * LANES <= p->columns; column += ROW_VECTORS * LANES)
+        multiply_row(p, column, ROW_VECTORS);
+    for (; column + 4 * LANES <= p->columns; column += 4 * LANES)
+        multiply_row(p, column, 4);
+    for (; column < p->columns; column += KERNEL_WIDTH)
+        multiply_row(p, column, KERNEL_WIDTH / LANES);
+}
+
 static void multiply_shallow(const struct product *p)
 {
     size_t column = 0;
-    for (; p->rows == 1 && column + ROW_VECTORS * LANES <= p->columns;
-         column += ROW_VECTORS * LANES)
-        multiply_tile(p, 0, column, 1, ROW_VECTORS);
     for (; column + TILE_VECTORS * LANES <= p->columns; column += TILE_VECTORS * LANES)
         multiply_strip(p, column, TILE_VECTORS);
 #if TILE_VECTORS * LANES > 16
@@ -95,6 +121,10 @@ static void multiply_shallow(const struct product *p)
 /* A stretch of the depth at a time, so that its strip of B stays in the nearest cache. */
 static void multiply(const struct product *whole)
 {
+    if (whole->rows == 1) {
+        multiply_one_row(whole);
+        return;
+    }
     struct product part = *whole;
     for (size_t done = 0; done == 0 || done < whole->depth; done += DEPTH_AT_ONCE) {
         part.depth = whole->depth - done < DEPTH_AT_ONCE ? whole->depth - done : DEPTH_AT_ONCE;

@@ -53,21 +53,6 @@ static void start_from(float *to, const float *states, size_t state_row, size_t 
         memset(to, 0, rows * width * sizeof *to);
 }
 
-/* One row uses each weight once, so it waits for memory. Going through the weights back and forth
- * starts each step with those that the nearest cache still holds. */
-static void add_recurrent(const struct kernels *kernels, struct product whole, bool goes_back)
-{
-    size_t parts = whole.rows == 1 ? whole.depth / KERNEL_WIDTH : 1;
-    struct product part = whole;
-    part.depth /= parts;
-    for (size_t i = 0; i < parts; i++) {
-        size_t first = (goes_back ? parts - 1 - i : i) * part.depth;
-        part.a = whole.a + first;
-        part.b = whole.b + first * whole.b_row;
-        kernels->multiply(&part);
-    }
-}
-
 /* The inputs' part of the sums is there already. */
 static void recur(const struct pass *pass, const struct layer *l, const struct layer_values *v,
                   const float *weights, float *states, size_t state_row)
@@ -85,11 +70,9 @@ static void recur(const struct pass *pass, const struct layer *l, const struct l
         float *sums = v->sums + first * l->sums;
         float *output = v->output + first * stride;
         if (t > 0 || states)
-            add_recurrent(pass->kernels,
-                          (struct product){rows, l->sums, n, v->previous + first * n, n, 1,
-                                           weights + l->inputs * l->sums, l->sums, sums, l->sums,
-                                           sums, l->sums},
-                          t % 2 == 1);
+            pass->kernels->multiply(&(struct product){rows, l->sums, n, v->previous + first * n, n,
+                                                      1, weights + l->inputs * l->sums, l->sums,
+                                                      sums, l->sums, sums, l->sums, t % 2 == 1});
         if (is_lstm) {
             struct lstm_step step = step_at(l, v, first, rows, v->output);
             pass->kernels->lstm_forward(&step);

@@ -45,7 +45,8 @@ static bool products_agree(const struct kernels *k)
     static const size_t columns[] = {16, 32, 48, 64, 112, 256, 272};
     static const size_t depths[] = {0, 1, 40, 129, 257};
     for (size_t i = 0; i < 140; i++) {
-        struct product p = {i % 3 == 0 ? 1 : 1 + i / 6, columns[i % 7], depths[i % 5]};
+        struct product p = {i % 3 == 0 ? 1 : 1 + i / 6, columns[i % 7], depths[i % 5],
+                            .goes_back = i % 8 < 4};
         multiply(&PLAIN_KERNELS, &plain, p, i % 4);
         multiply(k, &fast, p, i % 4);
         if (!agree(2e-4))
