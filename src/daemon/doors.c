@@ -19,7 +19,7 @@
 #include "lease/credential.h"
 #include "report/fields.h"
 
-enum { REQUEST_SECONDS = 2, MOST_HEADER_BYTES = 8192, BACKLOG = 4096, MOST_DESCRIPTORS = 65536 };
+enum { MOST_HEADER_BYTES = 8192, BACKLOG = 4096, MOST_DESCRIPTORS = 65536 };
 
 /* libevent's callbacks for a connection have room for one pointer, and that is the connection. */
 static struct service *the_service;
@@ -80,56 +80,41 @@ static const char *method_name(enum evhttp_cmd_type method)
                                          : "HEAD";
 }
 
-static scast_status identify(struct visit *visit, const struct door *door,
-                             struct evhttp_request *request, int fd, scast_error *err)
+/* -1 if libevent has dropped the connection, while the request waited for its check. */
+static int descriptor_of(struct evhttp_request *request)
 {
-    if (door->kind == DOOR_SOCKET) {
-        struct ucred peer;
-        socklen_t size = sizeof peer;
-        if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
-            return FAIL_ERRNO(err, errno, "the socket does not tell its peer");
-        visit->user = peer.uid;
-        return SCAST_OK;
-    }
-    if (door->kind == DOOR_METRICS)
-        return strcmp(visit->route, "/metrics") == 0
-                   ? SCAST_OK
-                   : FAIL(err, SCAST_EINPUT, "this port has only /metrics");
-    const char *credential =
-        evhttp_find_header(evhttp_request_get_input_headers(request), "Authorization");
-    if (!credential)
-        return FAIL(err, SCAST_EINPUT, "TCP needs a MUNGE credential in the header Authorization");
-    return credential_check(&visit->user, credential,
-                            door->service->book.terms->policy.site.munge_socket.text, visit->method,
-                            visit->route, err);
+    struct evhttp_connection *connection = evhttp_request_get_connection(request);
+    return connection ? bufferevent_getfd(evhttp_connection_get_bufferevent(connection)) : -1;
 }
 
-static void serve(struct evhttp_request *request, void *context)
+static struct visit visit_of(struct evhttp_request *request, uint32_t user)
 {
-    const struct door *door = context;
-    int fd = bufferevent_getfd(
-        evhttp_connection_get_bufferevent(evhttp_request_get_connection(request)));
-    *start_of_request(fd) = 0;
     struct evbuffer *input = evhttp_request_get_input_buffer(request);
     const char *route = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
     const char *body = (const char *)evbuffer_pullup(input, -1);
-    struct visit visit = {method_name(evhttp_request_get_command(request)), route ? route : "",
-                          body ? body : "", body ? evbuffer_get_length(input) : 0, UINT32_MAX};
-    visit.has_left =
-        poll(&(struct pollfd){fd, door->kind == DOOR_SOCKET ? POLLHUP : POLLRDHUP}, 1, 0) > 0;
-    scast_error error;
+    return (struct visit){method_name(evhttp_request_get_command(request)), route ? route : "",
+                          body ? body : "", body ? evbuffer_get_length(input) : 0, user};
+}
+
+static void answer(struct evhttp_request *request, const struct identity *who, void *context)
+{
+    const struct door *door = context;
+    struct visit visit = visit_of(request, who->user);
+    struct pollfd client = {descriptor_of(request),
+                            door->kind == DOOR_SOCKET ? POLLHUP : POLLRDHUP};
+    visit.has_left = client.fd < 0 || poll(&client, 1, 0) > 0;
+    door->service->has_munge_failed |= door->kind == DOOR_TCP && who->status == SCAST_EIO;
     struct page page = {0};
-    scast_status status = identify(&visit, door, request, fd, &error);
-    enum reply_code code = status == SCAST_OK       ? REPLY_OK
-                           : status == SCAST_EINPUT ? REPLY_UNKNOWN_USER
-                                                    : REPLY_UNAVAILABLE;
-    bool is_metrics = status == SCAST_OK && strcmp(visit.route, "/metrics") == 0;
+    enum reply_code code = who->status == SCAST_OK       ? REPLY_OK
+                           : who->status == SCAST_EINPUT ? REPLY_UNKNOWN_USER
+                                                         : REPLY_UNAVAILABLE;
+    bool is_metrics = who->status == SCAST_OK && strcmp(visit.route, "/metrics") == 0;
     if (is_metrics)
         write_metrics(&page, door->service);
     else
-        page_add_json(&page, status == SCAST_OK
+        page_add_json(&page, who->status == SCAST_OK
                                  ? answer_visit(&code, door->service, &visit)
-                                 : json_pack("{s:o}", "error", json_text(error.text)));
+                                 : json_pack("{s:o}", "error", json_text(who->error.text)));
     if (page.failed ||
         evbuffer_add(evhttp_request_get_output_buffer(request), page.text, page.size) != 0 ||
         evhttp_add_header(evhttp_request_get_output_headers(request), "Content-Type",
@@ -138,6 +123,37 @@ static void serve(struct evhttp_request *request, void *context)
     door->service->counters.replies[code]++;
     evhttp_send_reply(request, (int)code, code < REPLY_MALFORMED ? "OK" : "Refused", NULL);
     page_free(&page);
+}
+
+static scast_status identify_peer(uint32_t *user, int fd, scast_error *err)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
+        return FAIL_ERRNO(err, errno, "the socket does not tell its peer");
+    *user = peer.uid;
+    return SCAST_OK;
+}
+
+static void serve(struct evhttp_request *request, void *context)
+{
+    const struct door *door = context;
+    const struct service *s = door->service;
+    int fd = descriptor_of(request);
+    *start_of_request(fd) = 0;
+    struct identity who = {.user = UINT32_MAX};
+    struct visit visit = visit_of(request, who.user);
+    if (door->kind == DOOR_TCP) {
+        who.status = checker_submit(s->checker, request, &visit,
+                                    s->book.terms->policy.site.munge_socket.text, &who.error);
+        if (who.status == SCAST_OK)
+            return;
+    } else if (door->kind == DOOR_SOCKET) {
+        who.status = identify_peer(&who.user, fd, &who.error);
+    } else if (strcmp(visit.route, "/metrics") != 0) {
+        who.status = FAIL(&who.error, SCAST_EINPUT, "this port has only /metrics");
+    }
+    answer(request, &who, context);
 }
 
 static void resume_accepting(evutil_socket_t fd, short what, void *listener)
@@ -242,8 +258,10 @@ scast_status doors_open(struct service *s, scast_error *err)
         s->doors[kind] = (struct door){s, kind};
     if (o->port && !has_munge())
         return FAIL(err, SCAST_EINPUT, "--port needs MUNGE, and this build has none");
-    if (o->port)
+    if (o->port) {
+        TRY(checker_open(&s->checker, s->events, answer, &s->doors[DOOR_TCP], err));
         TRY(open_port(&s->doors[DOOR_TCP], o->address, o->port, err));
+    }
     if (o->metrics_port)
         TRY(open_port(&s->doors[DOOR_METRICS], o->address, o->metrics_port, err));
     return o->socket ? open_socket(&s->doors[DOOR_SOCKET], o->socket, err) : SCAST_OK;
@@ -251,6 +269,7 @@ scast_status doors_open(struct service *s, scast_error *err)
 
 void doors_close(struct service *s)
 {
+    checker_close(s->checker);
     for (size_t kind = 0; kind < DOORS; kind++)
         if (s->doors[kind].http)
             evhttp_free(s->doors[kind].http);

@@ -96,6 +96,10 @@ void expire_leases(struct service *service)
     service->swept = now;
     for (size_t i = 0; i < service->book.count && pause > 2e-6 * SWEEP_MICROSECONDS; i++)
         service->book.leases[i].expires += pause;
+    /* Nor could one on another node while munged failed. */
+    for (size_t i = 0; i < service->book.count && service->has_munge_failed; i++)
+        book_renew(&service->book, &service->book.leases[i]);
+    service->has_munge_failed = false;
     book_sweep(&service->book, record_expiry, service);
 }
 

@@ -1,4 +1,4 @@
-/* stripecastd. One thread serves all, and no handler waits for a client. */
+/* stripecastd. One thread serves all, and no handler waits for a client or for munged. */
 #ifndef DAEMON_SERVICE_H
 #define DAEMON_SERVICE_H
 
@@ -16,7 +16,7 @@ struct daemon_options {
 
 enum door_kind { DOOR_SOCKET, DOOR_TCP, DOOR_METRICS, DOORS };
 
-enum { LATENCY_BUCKETS = 6, HIGHEST_REPLY = 600, SWEEP_MICROSECONDS = 500000 };
+enum { LATENCY_BUCKETS = 6, HIGHEST_REPLY = 600, SWEEP_MICROSECONDS = 500000, REQUEST_SECONDS = 2 };
 
 struct counters {
     uint64_t replies[HIGHEST_REPLY];
@@ -33,7 +33,9 @@ struct service {
         enum door_kind kind;
         struct evhttp *http;
     } doors[DOORS];
-    double *request_starts; /* for each file descriptor; 0 between requests */
+    struct checker *checker; /* NULL without the TCP door */
+    bool has_munge_failed;   /* since the last sweep */
+    double *request_starts;  /* for each file descriptor; 0 between requests */
     size_t most_descriptors;
     struct book book;
     struct store *store;
@@ -62,6 +64,22 @@ struct visit {
 /* NULL if memory ran out. */
 json_t *answer_visit(enum reply_code *code, struct service *service, const struct visit *visit);
 void expire_leases(struct service *service);
+
+/* checker.c. The handler gets each request that was submitted, later, on the event loop. */
+struct identity {
+    scast_status status;
+    scast_error error;
+    uint32_t user;
+};
+
+typedef void identity_handler(struct evhttp_request *request, const struct identity *who,
+                              void *context);
+
+scast_status checker_open(struct checker **out, struct event_base *events,
+                          identity_handler *handler, void *context, scast_error *err);
+scast_status checker_submit(struct checker *checker, struct evhttp_request *request,
+                            const struct visit *visit, const char *munge_socket, scast_error *err);
+void checker_close(struct checker *checker);
 
 /* status.c */
 json_t *status_json(const struct service *service, uint32_t user);

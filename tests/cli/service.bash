@@ -45,7 +45,7 @@ start_munge() {
 clean_up_service() {
     local status=0
     [[ -z ${SERVICE_PID:-} ]] || stop_service || { status=1 && cat service.log; }
-    [[ -z ${MUNGE_PID:-} ]] || { kill "$MUNGE_PID" && wait "$MUNGE_PID"; } || true
+    [[ -z ${MUNGE_PID:-} ]] || { kill -CONT "$MUNGE_PID" && kill "$MUNGE_PID" && wait "$MUNGE_PID"; } || true
     [[ -z ${PUBLIC_FOLDER:-} ]] || rm -rf "$PUBLIC_FOLDER"
     return $status
 }

@@ -148,6 +148,34 @@ ask() {
     stripecast status --service "127.0.0.1:$port" --format json | holds '.filesystem == "scratch"'
 }
 
+@test "a hung munged holds up only TCP, and no lease goes to a client that gave up" {
+    start_munge
+    echo "munge_socket = $MUNGE" >>stripecast.conf
+    port=$(free_port)
+    start_service --port "$port"
+    for name in gone patient; do munge -S "$MUNGE" -s 'stripecast POST /v1/leases' >$name; done
+    post() { curl -s --noproxy '*' -m "$2" -H "Authorization: $(<"$1")" -d "{$PATTERN}" "http://127.0.0.1:$port/v1/leases"; }
+    kill -STOP "$MUNGE_PID"
+    post gone 0.3 || [[ $? == 28 ]]
+    ask | holds '.code == 201'
+    kill -CONT "$MUNGE_PID"
+    post patient 20 | holds '.count > 0'
+    leases_are 2
+}
+
+@test "no lease expires while munged is down" {
+    printf '%s\n' "munge_socket = $PWD/none" "lease_time = 2s" >>stripecast.conf
+    port=$(free_port)
+    start_service --port "$port"
+    ask | holds '.code == 201'
+    for _ in {1..12}; do
+        [[ $(curl -s --noproxy '*' -o /dev/null -w '%{http_code}' -H 'Authorization: any' "http://127.0.0.1:$port/") == 503 ]]
+        sleep 0.25
+    done
+    leases_are 1
+    eventually leases_are 0
+}
+
 @test "malformed requests are refused with the cause" {
     start_service
     while IFS='|' read -r code cause body; do
