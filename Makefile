@@ -33,7 +33,7 @@ test-system: all
 	@scripts/test-system $(BUILD) bats --tap tests/system
 
 test-threads:
-	@scripts/install-packages build test
+	@scripts/install-packages build service test
 	@scripts/test-threads $(BUILD)-tsan
 
 test-install: packages
