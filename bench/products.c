@@ -9,7 +9,7 @@
 #include "base/stats.h"
 #include "learn/network.h"
 
-enum { ROW_MAJOR = 101, AS_IT_IS = 111, TRANSPOSED = 112, ROUNDS = 31, MOST_FLOATS = 2400 * 256 };
+enum { ROW_MAJOR = 101, AS_IT_IS = 111, TRANSPOSED = 112, ROUNDS = 31, MAX_FLOATS = 2400 * 256 };
 
 typedef void gemm(int, int, int, int, int, int, float, const float *, int, const float *, int,
                   float, float *, int);
@@ -51,13 +51,13 @@ int main(int argc, char **argv)
     void *library = argc == 2 ? dlopen(argv[1], RTLD_NOW) : NULL;
     void *symbol = library ? dlsym(library, "cblas_sgemm") : NULL;
     struct arena arena = {0};
-    float *a = aligned_floats(&arena, 3 * (size_t)MOST_FLOATS);
+    float *a = aligned_floats(&arena, 3 * (size_t)MAX_FLOATS);
     if (!symbol || !a)
         abort();
     gemm *peer;
     memcpy(&peer, &symbol, sizeof peer);
-    float *b = a + MOST_FLOATS;
-    for (size_t i = 0; i < 2 * (size_t)MOST_FLOATS; i++)
+    float *b = a + MAX_FLOATS;
+    for (size_t i = 0; i < 2 * (size_t)MAX_FLOATS; i++)
         a[i] = (float)(i % 17) / 16;
     for (const struct shape *s = SHAPES; s < SHAPES + COUNT_OF(SHAPES); s++) {
         struct product p = {s->rows,
@@ -70,7 +70,7 @@ int main(int argc, char **argv)
                             s->columns,
                             NULL,
                             0,
-                            b + MOST_FLOATS,
+                            b + MAX_FLOATS,
                             s->columns};
         double ratios[ROUNDS];
         for (size_t i = 0; i < ROUNDS; i++)

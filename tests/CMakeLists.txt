@@ -13,7 +13,7 @@ endfunction()
 add_test_program(learner-driver learn/driver.c)
 add_test_program(network-driver learn/network_driver.c)
 add_test_program(kernel-check learn/kernel_check.c)
-add_test_program(make-log formats/make_log.c)
+add_test_program(make-log darshan/make_log.c)
 
 add_test_program(stripecast-faulty support/faults.c $<TARGET_OBJECTS:stripecast-cli>)
 target_link_options(stripecast-faulty PRIVATE

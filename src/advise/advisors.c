@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "advise/profile.h"
 #include "base/file.h"
+#include "diagnose/profile.h"
 
 scast_status advisor_init(struct advisor *out, const struct model *model,
                           const struct site_section *site, scast_error *err)
@@ -12,10 +12,10 @@ scast_status advisor_init(struct advisor *out, const struct model *model,
     out->site = *site;
     if (!site->path[0] || !realpath(site->path, out->resolved_path))
         out->resolved_path[0] = '\0';
-    out->schema = model->setting.schema;
+    out->schema = model->platform.schema;
     out->question = question_for(model);
     out->question.schema = &out->schema;
-    out->question.most_count = site->most_count;
+    out->question.max_count = site->max_count;
     return schema_add_log_apis(&out->schema, err);
 }
 

@@ -3,7 +3,7 @@
 #ifndef ADVISE_ADVISORS_H
 #define ADVISE_ADVISORS_H
 
-#include "advise/question.h"
+#include "model/question.h"
 #include "site/config.h"
 
 struct advisor {

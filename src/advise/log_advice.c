@@ -61,7 +61,7 @@ static scast_status add_outliers(struct group_advice *a, struct arena *arena, sc
             "current", phrase_of("the current count is %u; the measurements cover %u to %u",
                                  a->current.count, (unsigned)counts->value[0], (unsigned)most)};
     const char *pool = a->group->layout.components[a->group->bulk].pool;
-    const char *measured = model->setting.origin[ORIGIN_POOL];
+    const char *measured = model->platform.origin[ORIGIN_POOL];
     if (a->group->layout.count && *pool && *measured && !text_same_but_for_case(pool, measured))
         list[answer->outlier_count++] = (struct outlier){
             "pool",
@@ -72,7 +72,7 @@ static scast_status add_outliers(struct group_advice *a, struct arena *arena, sc
     unsigned of_log = fs_types_possible(group_fs_type(a->group));
     unsigned of_model = a->advisor->site.fs_types
                             ? a->advisor->site.fs_types
-                            : fs_types_possible(model->setting.origin[ORIGIN_FILESYSTEM]);
+                            : fs_types_possible(model->platform.origin[ORIGIN_FILESYSTEM]);
     if (counts_targets(a) && of_log != ALL_FS_TYPES && of_model != ALL_FS_TYPES &&
         (of_log | of_model) && !(of_log & of_model)) {
         list[answer->outlier_count++] = (struct outlier){
@@ -93,7 +93,7 @@ static void predict_saving(struct group_advice *a)
     if (!answer->has_current || !model_has_curves(a->advisor->model))
         return;
     double moving = a->group->seconds * (1 - a->group->meta_share);
-    double expected = a->advisor->model->setting.runtime_only
+    double expected = a->advisor->model->platform.runtime_only
                           ? moving
                           : group_bytes(a->group) / MIB / answer->current.mib_s;
     double explained = fmin(moving, expected);
@@ -160,7 +160,7 @@ static void warn_of_romio(struct group_advice *a)
 
 static void note_layout(struct group_advice *a)
 {
-    const struct file_layout *layout = &a->group->layout;
+    const struct layout *layout = &a->group->layout;
     if (layout->is_unusual)
         a->findings.of[FINDING_NO_COMMAND] =
             phrase_of("The layout is mirrored, overstriped or otherwise unusual, and a command "
@@ -190,7 +190,7 @@ static unsigned fs_types_of(struct group_advice *a, const struct advisors *advis
     if (named || (a->advisor && *a->advisor->site.type.text))
         return named;
     if (!*type)
-        return a->advisor ? fs_types_possible(a->advisor->model->setting.origin[ORIGIN_FILESYSTEM])
+        return a->advisor ? fs_types_possible(a->advisor->model->platform.origin[ORIGIN_FILESYSTEM])
                           : ALL_FS_TYPES;
     if (a->has_advised)
         a->findings.of[FINDING_NO_COMMAND] =

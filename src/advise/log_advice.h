@@ -2,10 +2,10 @@
 #ifndef ADVISE_LOG_ADVICE_H
 #define ADVISE_LOG_ADVICE_H
 
-#include "advise/advice.h"
 #include "advise/advisors.h"
-#include "advise/findings.h"
+#include "diagnose/findings.h"
 #include "fs/fs.h"
+#include "model/advice.h"
 
 enum verdict {
     VERDICT_CHANGE, /* clearly faster, and within what was measured */
@@ -24,9 +24,9 @@ struct group_advice {
     enum verdict verdict;
 
     const char *current_from; /* "log", "flag" or "default"; NULL if it is not known */
-    struct layout current;
+    struct striping current;
     bool has_advised; /* a layout to change to */
-    struct layout advised;
+    struct striping advised;
     double saved, saved_low, saved_high; /* seconds; NAN if there is no prediction */
 
     unsigned fs_types;     /* to give commands for */
@@ -48,7 +48,7 @@ scast_status advise_log(struct log_advice *out, struct arena *arena,
 
 static inline bool counts_targets(const struct group_advice *a)
 {
-    return !a->advisor || a->advisor->model->setting.resource == RESOURCE_TARGETS;
+    return !a->advisor || a->advisor->model->platform.resource == RESOURCE_TARGETS;
 }
 
 static inline bool is_progressive_now(const struct group_advice *a)

@@ -115,17 +115,18 @@ void place_layouts(struct log_advice *advice, const struct job_profile *profile,
 
 /* It keeps the pools, and the components before the one with most of the data. No later one gets
  * narrower than that. */
-static struct file_layout advised_layout(const struct group_advice *a)
+static struct layout advised_layout(const struct group_advice *a)
 {
-    struct file_layout layout = a->group->layout;
+    struct layout layout = a->group->layout;
     if (layout.count == 0)
         return plain_layout(a->advised);
     struct component *bulk = &layout.components[a->group->bulk];
-    bulk->stripe_size = a->advised.stripe_size;
+    bulk->striping.stripe_size = a->advised.stripe_size;
     bulk->kind = COMPONENT_STRIPED;
-    bulk->count = a->advised.count;
+    bulk->striping.count = a->advised.count;
     for (struct component *later = bulk; later < layout.components + layout.count; later++)
-        later->count = later->count > bulk->count ? later->count : bulk->count;
+        later->striping.count = later->striping.count > bulk->striping.count ? later->striping.count
+                                                                             : bulk->striping.count;
     layout.components[layout.count - 1].end = TO_END_OF_FILE;
     return layout;
 }
@@ -144,12 +145,12 @@ void group_commands(struct layout_commands *out, const struct group_advice *advi
     if (out->moves_data)
         path = group->files == 1 && group->is_named_truly ? group->name : "FILE";
     enum fs_verb verb = out->moves_data ? FS_MIGRATE : FS_SET;
-    struct file_layout wanted = advised_layout(advice);
+    struct layout wanted = advised_layout(advice);
     if (fs_command(out->apply, type, verb, &wanted, path, NULL) != SCAST_OK)
         return;
     (void)fs_command(out->show, type, out->moves_data ? FS_SHOW_FILE : FS_SHOW, NULL, path,
                      NULL); /* it stays empty on failure */
-    struct file_layout old = group->layout.count ? group->layout : plain_layout(advice->current);
+    struct layout old = group->layout.count ? group->layout : plain_layout(advice->current);
     bool is_whole = advice->current_from && strcmp(advice->current_from, "default") != 0 &&
                     old.components[old.count - 1].end == TO_END_OF_FILE;
     if (is_whole && fs_command(out->undo, type, verb, &old, path, NULL) == SCAST_OK)

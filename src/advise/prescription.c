@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "base/units.h"
 
-void setting_of_place(struct setting *out, const struct filesystem *fs, const char *pool,
-                      const struct site_section *site, const char *name, bool is_placed)
+void platform_of_place(struct platform *out, const struct filesystem *fs, const char *pool,
+                       const struct site_section *site, const char *name, bool is_placed)
 {
     memset(out, 0, sizeof *out);
     schema_init(&out->schema);
@@ -29,19 +29,19 @@ static scast_status refuse_or_warn(const char *cause, bool is_forced, const stru
     return SCAST_OK;
 }
 
-scast_status check_model_fits(const struct setting *setting, const struct setting *here,
+scast_status check_model_fits(const struct platform *platform, const struct platform *here,
                               const struct filesystem *fs, const struct site_section *site,
                               bool is_forced, const struct notes *notes, scast_error *err)
 {
-    if (setting->resource != here->resource)
+    if (platform->resource != here->resource)
         return FAIL(err, SCAST_EINPUT, "the model counts %s, which no layout here sets",
-                    resource_word(setting->resource, 2));
-    bool has_origin = *setting->origin[ORIGIN_FILESYSTEM] != '\0';
+                    resource_word(platform->resource, 2));
+    bool has_origin = *platform->origin[ORIGIN_FILESYSTEM] != '\0';
     for (size_t part = 0; part < ORIGIN_PARTS; part++) {
-        const char *measured = setting->origin[part];
+        const char *measured = platform->origin[part];
         /* A table of calibrate's has a mechanism, and there an empty pool means none. */
         bool is_recorded =
-            *measured || (part == ORIGIN_POOL && strcmp(setting->origin[ORIGIN_MECHANISM],
+            *measured || (part == ORIGIN_POOL && strcmp(platform->origin[ORIGIN_MECHANISM],
                                                         here->origin[ORIGIN_MECHANISM]) == 0);
         const char *alias = part == ORIGIN_FILESYSTEM  ? fs->name
                             : part == ORIGIN_MECHANISM ? site->origin[part]
@@ -54,7 +54,7 @@ scast_status check_model_fits(const struct setting *setting, const struct settin
                     origin_name((enum origin_part)part), measured, here->origin[part]);
         TRY(refuse_or_warn(cause, is_forced, notes, err));
     }
-    if (*site->name && !*site->path && strcmp(setting->origin[ORIGIN_FILESYSTEM], fs->name) != 0)
+    if (*site->name && !*site->path && strcmp(platform->origin[ORIGIN_FILESYSTEM], fs->name) != 0)
         note(notes, NOTE_WARNING, "[%s] has no path, so nothing shows that it is %s",
              shown(site->name).text, fs->name);
     else if (!has_origin && !*site->model)
@@ -71,7 +71,7 @@ static double least_count(const struct pattern *pattern, const struct site_secti
     double bytes = value[FEATURE_TOTALDATA];
     if (value[FEATURE_FILESTRATEGY] == FILE_PER_PROCESS)
         bytes /= value[FEATURE_PROCS];
-    return site->most_bytes_per_target ? ceil(bytes / (double)site->most_bytes_per_target) : 1;
+    return site->max_bytes_per_target ? ceil(bytes / (double)site->max_bytes_per_target) : 1;
 }
 
 scast_status check_policy(uint32_t count, const struct pattern *pattern,
@@ -79,10 +79,10 @@ scast_status check_policy(uint32_t count, const struct pattern *pattern,
                           scast_error *err)
 {
     double least = least_count(pattern, site);
-    struct phrase cap = size_shown((double)site->most_bytes_per_target);
-    if (site->most_count && count > site->most_count)
+    struct phrase cap = size_shown((double)site->max_bytes_per_target);
+    if (site->max_count && count > site->max_count)
         return FAIL(err, SCAST_EINPUT, "[%s] allows a count of %u at most, and this needs %u",
-                    shown(site->name).text, site->most_count, count);
+                    shown(site->name).text, site->max_count, count);
     if (count < least)
         return FAIL(err, SCAST_EINPUT,
                     "[%s] allows %s of one file on a target, so this needs a count of %.0f or more",
@@ -99,10 +99,10 @@ scast_status prescribe(struct prescription *out, struct arena *arena, const stru
                        const struct notes *notes, scast_error *err)
 {
     double least = fmin(fmax(least_count(&question.pattern, site), 1), MAX_COUNT);
-    if (site->most_count && least > site->most_count)
+    if (site->max_count && least > site->max_count)
         return check_policy((uint32_t)least, &question.pattern, site, notes, err);
 
-    question.most_count = site->most_count;
+    question.max_count = site->max_count;
 
     if (least > 1) {
         const struct axis *measured = &model->grid.counts;
@@ -114,7 +114,7 @@ scast_status prescribe(struct prescription *out, struct arena *arena, const stru
         for (size_t i = 0; i < offered; i++) {
             counts[kept] = question.counts ? question.counts[i] : (uint32_t)measured->value[i];
             kept += counts[kept] >= least &&
-                    (!question.most_count || counts[kept] <= question.most_count);
+                    (!question.max_count || counts[kept] <= question.max_count);
         }
         counts[kept] = (uint32_t)least;
         question.counts = counts;
@@ -124,8 +124,9 @@ scast_status prescribe(struct prescription *out, struct arena *arena, const stru
     if (!advice)
         return FAIL_MEMORY(err);
     TRY(advise(advice, arena, model, &question, err));
-    *out = (struct prescription){advice->chosen->layout, question.pattern, advice, question.schema};
-    TRY(check_policy(out->layout.count, &question.pattern, site, notes, err));
+    *out =
+        (struct prescription){advice->chosen->striping, question.pattern, advice, question.schema};
+    TRY(check_policy(out->striping.count, &question.pattern, site, notes, err));
     for (size_t i = 0; i < advice->open_count; i++)
         if (advice->open[i].matters)
             note(notes, NOTE_WARNING, "the advice depends on %s, which was not given",
@@ -200,7 +201,7 @@ scast_status prescribe_for_log(struct prescription *out, struct arena *arena,
     if (is_small || (a->verdict == VERDICT_KEEP && a->current_from && !is_progressive_now(a))) {
         *out = (struct prescription){is_small ? a->advised : a->current, question.pattern, NULL,
                                      question.schema, io_share_of(a->group)};
-        return check_policy(out->layout.count, &out->pattern, &advisor->site, notes, err);
+        return check_policy(out->striping.count, &out->pattern, &advisor->site, notes, err);
     }
     if (is_found(&a->findings, FINDING_NO_MODEL))
         TRY(refuse_or_warn("the log's files were on another kind of file system than the model's; "

@@ -9,13 +9,13 @@
 
 /* What runs in this directory are recorded under. A site's section, or `name`, names the file
  * system; else it names itself. */
-void setting_of_place(struct setting *out, const struct filesystem *fs, const char *pool,
-                      const struct site_section *site, const char *name, bool is_placed);
+void platform_of_place(struct platform *out, const struct filesystem *fs, const char *pool,
+                       const struct site_section *site, const char *name, bool is_placed);
 
 /* Refuses a model's setting of other resources, and unless forced one that was measured elsewhere
  * or otherwise.
  */
-scast_status check_model_fits(const struct setting *setting, const struct setting *here,
+scast_status check_model_fits(const struct platform *platform, const struct platform *here,
                               const struct filesystem *fs, const struct site_section *site,
                               bool is_forced, const struct notes *notes, scast_error *err);
 
@@ -25,7 +25,7 @@ scast_status check_policy(uint32_t count, const struct pattern *pattern,
                           scast_error *err);
 
 struct prescription {
-    struct layout layout;
+    struct striping striping;
     struct pattern pattern;
     const struct advice *advice; /* NULL if no model chose the layout */
     const struct schema *schema; /* of the pattern */

@@ -55,7 +55,7 @@ static bool is_in_doubt(const struct group_advice *a, bool is_partial)
 static bool may_gain(const struct group_advice *a)
 {
     const struct advice *answer = &a->answer;
-    bool is_more = answer->chosen->layout.count > a->current.count;
+    bool is_more = answer->chosen->striping.count > a->current.count;
     bool is_large = answer->gain * (1 - answer->tolerance) > 1;
     if (answer->outlier_count == 0)
         return is_known(answer->gain) ? is_large : is_more; /* a classifier has no gain */
@@ -83,7 +83,7 @@ static enum verdict weigh_speed(const struct group_advice *a, bool one_stripe, b
 static enum verdict weigh_narrowing(struct group_advice *a, enum verdict otherwise, bool is_partial)
 {
     const struct advice *answer = &a->answer;
-    if (!answer->has_current || answer->chosen->layout.count >= a->current.count ||
+    if (!answer->has_current || answer->chosen->striping.count >= a->current.count ||
         is_progressive_now(a) || a->group->is_input)
         return otherwise;
     bool has_curves = model_has_curves(a->advisor->model);
@@ -91,7 +91,7 @@ static enum verdict weigh_narrowing(struct group_advice *a, enum verdict otherwi
     if (costs_speed && answer->is_restricted)
         a->findings.of[FINDING_NOT_ALLOWED] = phrase_of(
             "The current count is not among those allowed. The best that is, %u, %s.",
-            answer->chosen->layout.count,
+            answer->chosen->striping.count,
             has_curves
                 ? phrase_of("would run at %.2f times the speed (predicted)", answer->gain).text
                 : "may be slower");
@@ -105,11 +105,11 @@ static enum verdict weigh_narrowing(struct group_advice *a, enum verdict otherwi
     return is_past_plateau ? VERDICT_TRY : otherwise;
 }
 
-static void advise_layout(struct group_advice *a, struct layout layout)
+static void advise_layout(struct group_advice *a, struct striping striping)
 {
     a->has_advised = true;
-    a->advised = layout;
-    if (!layout.stripe_size || is_progressive_now(a))
+    a->advised = striping;
+    if (!striping.stripe_size || is_progressive_now(a))
         a->advised.stripe_size = a->current.stripe_size;
 }
 
@@ -119,7 +119,7 @@ static void judge_small_files(struct group_advice *a, bool is_partial)
     a->verdict =
         is_too_wide && !a->group->is_input && !is_partial ? VERDICT_FEWER : VERDICT_NOT_STRIPING;
     if (a->verdict == VERDICT_FEWER)
-        advise_layout(a, (struct layout){1, 0});
+        advise_layout(a, (struct striping){1, 0});
 }
 
 static void judge_by_model(struct group_advice *a, bool one_stripe, bool is_partial)
@@ -127,7 +127,7 @@ static void judge_by_model(struct group_advice *a, bool one_stripe, bool is_part
     enum verdict by_speed =
         time_is_moot(a) ? VERDICT_NOT_STRIPING : weigh_speed(a, one_stripe, is_partial);
     a->verdict = by_speed >= VERDICT_KEEP ? weigh_narrowing(a, by_speed, is_partial) : by_speed;
-    struct layout chosen = a->answer.chosen->layout;
+    struct striping chosen = a->answer.chosen->striping;
     /* One stripe is too few whatever a model guesses. */
     bool is_no_help = by_speed == VERDICT_TRY && a->answer.outlier_count > 0 && a->current_from &&
                       chosen.count <= a->current.count;

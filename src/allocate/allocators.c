@@ -1,7 +1,7 @@
 #include "allocate/allocators.h"
 
 /* Each round lets every applicant choose again. Later ones change little. */
-enum { MOST_ROUNDS = 8 };
+enum { MAX_ROUNDS = 8 };
 
 const char *allocator_name(enum allocator allocator)
 {
@@ -19,15 +19,15 @@ const char *placement_name(enum placement placement)
 
 double applicant_nodes(const struct applicant *applicant)
 {
-    double nodes = applicant->specimen->curve.pattern.value[FEATURE_NODES];
+    double nodes = applicant->app_profile->curve.pattern.value[FEATURE_NODES];
     return is_known(nodes) ? nodes : 1;
 }
 
 static size_t nearest_by_ratio(const struct curve *curve, double count)
 {
     size_t k = 0;
-    while (k + 1 < curve->length && count * count > (double)curve->points[k].layout.count *
-                                                        curve->points[k + 1].layout.count)
+    while (k + 1 < curve->length && count * count > (double)curve->points[k].striping.count *
+                                                        curve->points[k + 1].striping.count)
         k++;
     return k;
 }
@@ -36,7 +36,7 @@ static size_t nearest_by_ratio(const struct curve *curve, double count)
 static size_t choose_alone(const struct allocation *all, const struct applicant *a,
                            enum allocator allocator, double all_nodes)
 {
-    const struct curve *curve = &a->specimen->curve;
+    const struct curve *curve = &a->app_profile->curve;
     switch (allocator) {
     case ALLOCATOR_ALL:
         return curve->length - 1;
@@ -48,11 +48,11 @@ static size_t choose_alone(const struct allocation *all, const struct applicant 
     case ALLOCATOR_DEFINITION_1:
         return (size_t)(curve_best(curve, all->tolerance) - curve->points);
     case ALLOCATOR_RF:
-        return a->specimen->advised[ALGORITHM_RF];
+        return a->app_profile->advised[ALGORITHM_RF];
     case ALLOCATOR_KNN:
-        return a->specimen->advised[ALGORITHM_KNN];
+        return a->app_profile->advised[ALGORITHM_KNN];
     case ALLOCATOR_CURVE:
-        return a->specimen->advised[ALGORITHM_CURVE];
+        return a->app_profile->advised[ALGORITHM_CURVE];
     default:
         return 0;
     }
@@ -65,13 +65,13 @@ static void choose_together(struct allocation *all, enum allocator allocator)
 {
     bool is_online = allocator == ALLOCATOR_AWARE_ONLINE;
     sharing_clear(&all->sharing);
-    for (size_t round = 0; round < (is_online ? 1 : MOST_ROUNDS); round++)
+    for (size_t round = 0; round < (is_online ? 1 : MAX_ROUNDS); round++)
         for (struct applicant *a = all->applicants; a < all->applicants + all->count; a++) {
             if (round > 0)
                 sharing_enter(&all->sharing, &a->claim, -1);
             struct demand demand = a->demand;
             if (is_online)
-                demand.count = a->specimen->advised[ALGORITHM_CURVE] + 1;
+                demand.count = a->app_profile->advised[ALGORITHM_CURVE] + 1;
             a->point = sharing_choose(&a->claim, &all->sharing, &demand,
                                       allocator == ALLOCATOR_AWARE_COUNTS ? NULL : a->room);
             sharing_enter(&all->sharing, &a->claim, 1);

@@ -2,7 +2,7 @@
 #ifndef ALLOCATE_ALLOCATORS_H
 #define ALLOCATE_ALLOCATORS_H
 
-#include "allocate/specimens.h"
+#include "allocate/app_profiles.h"
 #include "base/random.h"
 
 enum allocator {
@@ -31,7 +31,7 @@ const char *allocator_name(enum allocator allocator);
 const char *placement_name(enum placement placement);
 
 struct applicant {
-    const struct specimen *specimen;
+    const struct app_profile *app_profile;
     size_t phases;
     double io_share;      /* of its time, alone on its smallest count */
     struct demand demand; /* as predicted, with an offer for each point of the curve */

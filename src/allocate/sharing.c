@@ -48,7 +48,7 @@ static int compare_places(const void *left, const void *right)
 
 bool sharing_new(struct sharing *out, struct arena *arena, const uint32_t *servers, size_t count)
 {
-    *out = (struct sharing){count, ARENA_NEW(arena, struct crowding, count), 0,
+    *out = (struct sharing){count, ARENA_NEW(arena, struct contention, count), 0,
                             ARENA_NEW(arena, uint32_t, count)};
     struct ring_place *places = ARENA_NEW(arena, struct ring_place, count);
     double *sizes = ARENA_NEW(arena, double, count);
@@ -69,8 +69,8 @@ bool sharing_new(struct sharing *out, struct arena *arena, const uint32_t *serve
 void sharing_clear(struct sharing *s)
 {
     for (size_t t = 0; t < s->target_count; t++)
-        s->targets[t] = (struct crowding){0};
-    s->unplaced = (struct crowding){0};
+        s->targets[t] = (struct contention){0};
+    s->unplaced = (struct contention){0};
 }
 
 /* Schweitzer's approximation of mean value analysis, solved for jobs that are alike. */
@@ -83,7 +83,7 @@ static double queue_of(double jobs, double duty)
 }
 
 /* It counts as so many like jobs as have the same two sums. */
-static void crowd_in(struct crowding *c, struct crowding more, double share)
+static void job_set_in(struct contention *c, struct contention more, double share)
 {
     c->load += share * more.load;
     c->squared_load += share * more.squared_load;
@@ -100,20 +100,20 @@ static void crowd_in(struct crowding *c, struct crowding more, double share)
 
 void sharing_enter(struct sharing *s, const struct claim *claim, double sign)
 {
-    struct crowding alone = {claim->load, claim->load * claim->load, claim->stake};
+    struct contention alone = {claim->load, claim->load * claim->load, claim->stake};
     if (!claim->targets) {
-        crowd_in(&s->unplaced, alone, sign * claim->count / (double)size_max(s->open_count, 1));
+        job_set_in(&s->unplaced, alone, sign * claim->count / (double)size_max(s->open_count, 1));
         return;
     }
     for (uint32_t i = 0; i < claim->count; i++)
-        crowd_in(&s->targets[claim->targets[i]], alone, sign);
+        job_set_in(&s->targets[claim->targets[i]], alone, sign);
     s->turn += sign > 0;
 }
 
 /* What the others do to the claim there, and it to them. */
-static double cost_on(const struct crowding *crowding, const struct claim *claim)
+static double cost_on(const struct contention *contention, const struct claim *claim)
 {
-    return claim->stake * crowding->queue + claim->load * crowding->pressure;
+    return claim->stake * contention->queue + claim->load * contention->pressure;
 }
 
 void sharing_take_stretch(const struct sharing *s, const struct claim *claim, size_t first)
@@ -127,7 +127,7 @@ static double cost_of_stretch(const struct sharing *s, const struct claim *claim
 {
     double cost = 0;
     for (size_t at = first; at < first + count; at++) {
-        const struct crowding *c =
+        const struct contention *c =
             &s->targets[s->ring[at < s->open_count ? at : at - s->open_count]];
         cost += cost_on(c, claim) + coincidence * c->stake;
     }

@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 
-enum { MOST_SHARED_TARGETS = 10000 };
+enum { MAX_SHARED_TARGETS = 10000 };
 
 /* A count that a job could get, and how it would fare there alone. */
 struct offer {
@@ -35,7 +35,7 @@ struct claim {
 struct claim claim_of(const struct offer *offer, uint32_t *targets);
 
 /* Some claims together. */
-struct crowding {
+struct contention {
     double load, squared_load, stake; /* their sums */
     double queue;    /* how many of them are active on average, as each holds the others up */
     double pressure; /* by how much their slowdowns grow with one more's load */
@@ -43,11 +43,11 @@ struct crowding {
 
 struct sharing {
     size_t target_count;
-    struct crowding *targets;
+    struct contention *targets;
     size_t open_count;
     uint32_t *ring; /* the open targets, so that any stretch is spread evenly over the servers */
-    struct crowding unplaced; /* an open target's part of the claims that name none */
-    size_t turn;              /* where a search starts, so that ties go round */
+    struct contention unplaced; /* an open target's part of the claims that name none */
+    size_t turn;                /* where a search starts, so that ties go round */
 };
 
 #define CLOSED_TARGET UINT32_MAX

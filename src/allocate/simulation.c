@@ -5,12 +5,12 @@
 #include "allocate/simulator.h"
 #include "base/parallel.h"
 
-enum { FEWEST_PHASES = 2, MOST_PHASES = 20, MOST_RECORDS = 1000000 };
+enum { FEWEST_PHASES = 2, MAX_PHASES = 20, MAX_SIMULATED_RECORDS = 1000000 };
 
-static const double MOST_IO_SHARE = 0.98;
+static const double MAX_IO_SHARE = 0.98;
 
 /* Work that grows with both; this much takes some minutes. */
-static const double MOST_WORK = 1e10;
+static const double MAX_WORK = 1e10;
 
 void simulation_defaults(struct simulation_options *o)
 {
@@ -38,22 +38,22 @@ struct trial_run {
 static void draw_applicant(struct applicant *a, struct trial_run *t, struct random *random)
 {
     const struct simulation_options *o = &t->study->options;
-    const struct specimens *specimens = &t->study->specimens;
-    const struct specimen *b = &specimens->list[random_below(random, specimens->count)];
-    size_t phases = FEWEST_PHASES + random_below(random, MOST_PHASES - FEWEST_PHASES + 1);
+    const struct app_profiles *app_profiles = &t->study->app_profiles;
+    const struct app_profile *b = &app_profiles->list[random_below(random, app_profiles->count)];
+    size_t phases = FEWEST_PHASES + random_below(random, MAX_PHASES - FEWEST_PHASES + 1);
     double most = 2 * t->result->load * (double)o->targets / (double)o->applications;
     size_t length = b->curve.length;
     *a = (struct applicant){b,
                             o->phases ? o->phases : phases,
-                            smaller((1 - random_unit(random)) * most, MOST_IO_SHARE),
+                            smaller((1 - random_unit(random)) * most, MAX_IO_SHARE),
                             {length, ARENA_NEW(&t->arena, struct offer, length)}};
-    a->room = ARENA_NEW(&t->arena, uint32_t, b->curve.points[length - 1].layout.count);
+    a->room = ARENA_NEW(&t->arena, uint32_t, b->curve.points[length - 1].striping.count);
     if (t->arena.failed)
         return;
     for (size_t k = 0; k < length; k++)
         a->demand.offers[k] = (struct offer){
-            b->curve.points[k].layout.count,
-            1 / (specimens->has_predictions ? b->predicted[k] : b->curve.points[k].mib_s)};
+            b->curve.points[k].striping.count,
+            1 / (app_profiles->has_predictions ? b->predicted[k] : b->curve.points[k].mib_s)};
     demand_scale(&a->demand, 0, a->io_share);
 }
 
@@ -80,7 +80,7 @@ static scast_status prepare(struct trial_run *t, scast_error *err)
 
 static double phase_mib(const struct applicant *a, double duration)
 {
-    return duration / (double)a->phases * a->io_share * a->specimen->curve.points[0].mib_s;
+    return duration / (double)a->phases * a->io_share * a->app_profile->curve.points[0].mib_s;
 }
 
 static void take_stock(struct trial_run *t, const struct simulated_totals *totals)
@@ -92,7 +92,7 @@ static void take_stock(struct trial_run *t, const struct simulated_totals *total
         const struct simulated_job *job = &t->jobs[i];
         double mib = phase_mib(a, o->duration);
         double slowdown =
-            job->waited * curve_peak(&a->specimen->curve)->mib_s / mib / (double)a->phases;
+            job->waited * curve_peak(&a->app_profile->curve)->mib_s / mib / (double)a->phases;
         values[MEAN_SLOWDOWN] += slowdown / (double)o->applications;
         values[WORST_SLOWDOWN] = larger(values[WORST_SLOWDOWN], slowdown);
         values[NODE_HOURS] += applicant_nodes(a) * job->waited / 3600;
@@ -100,8 +100,8 @@ static void take_stock(struct trial_run *t, const struct simulated_totals *total
         if (!t->result->records)
             continue;
         struct application_record *r = &t->result->records[t->number * o->applications + i];
-        *r = (struct application_record){a->specimen, a->phases,  a->point, job->compute,
-                                         mib,         r->targets, slowdown};
+        *r = (struct application_record){a->app_profile, a->phases, a->point, job->compute, mib,
+                                         r->targets,     slowdown};
         memcpy(r->targets, a->room, job->count * sizeof *a->room);
     }
     for (size_t m = 0; m < MEASURES; m++)
@@ -115,10 +115,10 @@ static scast_status play(struct trial_run *t, scast_error *err)
     allocate(&t->allocation, t->result->strategy);
     for (size_t i = 0; i < o->applications; i++) {
         const struct applicant *a = &t->allocation.applicants[i];
-        const struct curve_point *point = &a->specimen->curve.points[a->point];
+        const struct curve_point *point = &a->app_profile->curve.points[a->point];
         t->jobs[i] = (struct simulated_job){
             a->phases, o->duration / (double)a->phases * (1 - a->io_share),
-            phase_mib(a, o->duration) / point->mib_s, point->layout.count, a->room};
+            phase_mib(a, o->duration) / point->mib_s, point->striping.count, a->room};
     }
     struct simulated_totals totals;
     TRY(simulate_jobs(&totals, t->jobs, o->applications, o->targets, err));
@@ -139,10 +139,11 @@ static scast_status run_trial(void *context, size_t index, size_t worker, scast_
     return status;
 }
 
-static size_t list_strategies(struct strategy out[MOST_STRATEGIES], const struct sharing_study *s)
+static size_t list_strategies(struct strategy out[MAX_STRATEGIES], const struct sharing_study *s)
 {
     size_t count = 0;
-    for (enum allocator a = 0; a < (s->specimens.has_predictions ? ALLOCATORS : ALLOCATOR_RF); a++)
+    for (enum allocator a = 0; a < (s->app_profiles.has_predictions ? ALLOCATORS : ALLOCATOR_RF);
+         a++)
         for (enum placement p = 0; p < PLACEMENTS && s->options.allocators >> a & 1U; p++)
             if (a >= ALLOCATOR_AWARE_ONLINE
                     ? p == PLACEMENT_AWARE
@@ -154,22 +155,23 @@ static size_t list_strategies(struct strategy out[MOST_STRATEGIES], const struct
 static scast_status make_room(struct sharing_study *s, struct arena *arena, scast_error *err)
 {
     const struct simulation_options *o = &s->options;
-    struct strategy strategies[MOST_STRATEGIES];
+    struct strategy strategies[MAX_STRATEGIES];
     s->strategy_count = list_strategies(strategies, s);
     s->count = s->strategy_count * o->load_count;
     if (s->count == 0)
         return FAIL(err, SCAST_EINPUT,
                     "those allocators learn, which takes two patterns with a choice of counts");
     size_t widest = 0;
-    for (const struct specimen *b = s->specimens.list; b < s->specimens.list + s->specimens.count;
-         b++)
-        widest = size_max(widest, b->curve.points[b->curve.length - 1].layout.count);
+    for (const struct app_profile *b = s->app_profiles.list;
+         b < s->app_profiles.list + s->app_profiles.count; b++)
+        widest = size_max(widest, b->curve.points[b->curve.length - 1].striping.count);
     size_t records = o->keeps_applications ? o->trials * o->applications : 0;
-    if (records * s->count > MOST_RECORDS || records * s->count * widest > 100UL * MOST_RECORDS)
+    if (records * s->count > MAX_SIMULATED_RECORDS ||
+        records * s->count * widest > 100UL * MAX_SIMULATED_RECORDS)
         return FAIL(err, SCAST_ELIMIT,
                     "the list would pass the limit of %d applications, or of 100 targets for each; "
                     "ask for fewer trials or allocators",
-                    MOST_RECORDS);
+                    MAX_SIMULATED_RECORDS);
     s->results = ARENA_NEW(arena, struct strategy_result, s->count);
     for (size_t i = 0; i < s->count && !arena->failed; i++) {
         struct strategy_result *r = &s->results[i];
@@ -189,15 +191,15 @@ scast_status simulation_run(struct sharing_study *out, struct arena *arena,
                             scast_error *err)
 {
     *out = (struct sharing_study){*o, *training};
-    if (o->targets > MOST_SHARED_TARGETS)
-        return FAIL(err, SCAST_ELIMIT, "the limit is %d targets", MOST_SHARED_TARGETS);
+    if (o->targets > MAX_SHARED_TARGETS)
+        return FAIL(err, SCAST_ELIMIT, "the limit is %d targets", MAX_SHARED_TARGETS);
     if ((double)o->applications * (double)(o->targets + 1000) *
             (double)(o->trials * o->load_count) >
-        MOST_WORK)
+        MAX_WORK)
         return FAIL(err, SCAST_ELIMIT,
                     "applications × (targets + 1,000) × trials × loads is past the limit of %g",
-                    MOST_WORK);
-    TRY(specimens_find(&out->specimens, arena, set, o->targets, training, progress, err));
+                    MAX_WORK);
+    TRY(app_profiles_find(&out->app_profiles, arena, set, o->targets, training, progress, err));
     TRY(make_room(out, arena, err));
     TRY(parallel_for(out->count * o->trials, training->threads, run_trial, out, err));
     for (struct strategy_result *r = out->results; r < out->results + out->count; r++)

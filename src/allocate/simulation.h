@@ -5,14 +5,14 @@
 #include "allocate/allocators.h"
 #include "base/stats.h"
 
-enum { MOST_APPLICATIONS = 100000, MOST_LOADS = 16, MOST_STRATEGIES = ALLOCATORS * PLACEMENTS };
+enum { MAX_SIMULATED_APPS = 100000, MAX_LOADS = 16, MAX_STRATEGIES = ALLOCATORS * PLACEMENTS };
 
 struct simulation_options {
     size_t applications, targets, servers, trials;
     size_t phases;   /* 0 for 2 to 20, at random */
     double duration; /* of an application that is alone on its smallest count, in seconds */
     size_t load_count;
-    double loads[MOST_LOADS];
+    double loads[MAX_LOADS];
     unsigned allocators, placements; /* a bit for each that is wanted */
     bool keeps_applications;
 };
@@ -23,7 +23,7 @@ void simulation_defaults(struct simulation_options *options);
 enum measure { MEAN_SLOWDOWN, WORST_SLOWDOWN, OCCUPATION, NODE_HOURS, MEAN_COUNT, MEASURES };
 
 struct application_record {
-    const struct specimen *specimen;
+    const struct app_profile *app_profile;
     size_t phases, point;
     double compute, mib; /* of one phase */
     uint32_t *targets;
@@ -41,7 +41,7 @@ struct strategy_result {
 struct sharing_study {
     struct simulation_options options;
     struct train_options training;
-    struct specimens specimens;
+    struct app_profiles app_profiles;
     size_t strategy_count, count;
     struct strategy_result *results; /* loads × strategies */
 };

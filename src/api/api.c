@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "advise/advice.h"
+#include "model/advice.h"
 
 _Static_assert((int)SCAST_EXTRAPOLATED == (int)BASIS_EXTRAPOLATED &&
                    (int)SCAST_IO_NODES == (int)RESOURCE_IO_NODES,
@@ -111,9 +111,9 @@ static scast_status publish(scast_advice **out, const struct model *model,
     if (!held)
         return FAIL_MEMORY(err);
     held->shown = (scast_advice){
-        .count = advice->chosen->layout.count,
-        .resource = model->setting.resource,
-        .stripe_size = advice->chosen->layout.stripe_size,
+        .count = advice->chosen->striping.count,
+        .resource = model->platform.resource,
+        .stripe_size = advice->chosen->striping.stripe_size,
         .in_range = advice->outlier_count == 0,
         .outside = held->outside,
         .n_points = advice->point_count,
@@ -124,11 +124,11 @@ static scast_status publish(scast_advice **out, const struct model *model,
     for (size_t i = 0; i < advice->outlier_count; i++)
         text_append(held->outside, sizeof held->outside, "%s%s", i ? ". " : "",
                     advice->outliers[i].reason.text);
-    double unit = model->setting.runtime_only ? NAN : 1;
+    double unit = model->platform.runtime_only ? NAN : 1;
     for (size_t i = 0; i < advice->point_count; i++) {
         const struct advice_point *p = &advice->points[i];
-        held->points[i] = (scast_point){p->layout.count, p->basis,      p->layout.stripe_size,
-                                        unit * p->mib_s, unit * p->low, unit * p->high,
+        held->points[i] = (scast_point){p->striping.count, p->basis,      p->striping.stripe_size,
+                                        unit * p->mib_s,   unit * p->low, unit * p->high,
                                         p->chance};
     }
     *out = &held->shown;

@@ -10,10 +10,10 @@ enum { FIRST_JOB_SIZE = offsetof(scast_job, n_targets) + sizeof(size_t) };
 struct scast_forecast {
     struct arena arena;
     struct stepper *stepper;
-    struct crowd crowd;
+    struct job_set job_set;
     scast_bandwidth *results;
     size_t count, capacity;
-    uint32_t targets[MOST_JOB_TARGETS];
+    uint32_t targets[MAX_JOB_TARGETS];
 };
 
 static scast_status need(bool is_given, const char *function, scast_error *err)
@@ -54,7 +54,7 @@ scast_status scast_forecast_new(scast_forecast **out, const scast_forecaster *fo
     scast_forecast *f = calloc(1, sizeof *f);
     if (!f)
         return FAIL_MEMORY(err);
-    f->crowd = forecaster_crowd(model);
+    f->job_set = forecaster_job_set(model);
     f->stepper = stepper_new(&f->arena, model);
     if (!f->stepper) {
         scast_forecast_free(f);
@@ -68,7 +68,7 @@ void scast_forecast_free(scast_forecast *forecast)
 {
     if (!forecast)
         return;
-    crowd_free(&forecast->crowd);
+    job_set_free(&forecast->job_set);
     arena_free(&forecast->arena);
     free(forecast->results);
     free(forecast);
@@ -110,40 +110,40 @@ scast_status scast_forecast_start(scast_forecast *forecast, const char *name, do
     TRY(need(forecast && name && job, __func__, err));
     struct io_job io;
     TRY(read_job(&io, forecast->targets, job, err));
-    return stepper_join(forecast->stepper, &forecast->crowd, name, start_s, io, err);
+    return stepper_join(forecast->stepper, &forecast->job_set, name, start_s, io, err);
 }
 
 scast_status scast_forecast_transfer(scast_forecast *forecast, const char *name, uint64_t bytes,
                                      double start_s, double end_s, scast_error *err)
 {
     TRY(need(forecast && name, __func__, err));
-    return crowd_request(&forecast->crowd, name, (double)bytes, start_s, end_s, err);
+    return job_set_request(&forecast->job_set, name, (double)bytes, start_s, end_s, err);
 }
 
 scast_status scast_forecast_end(scast_forecast *forecast, const char *name, double end_s,
                                 scast_error *err)
 {
     TRY(need(forecast && name, __func__, err));
-    return crowd_end(&forecast->crowd, name, end_s, err);
+    return job_set_end(&forecast->job_set, name, end_s, err);
 }
 
 scast_status scast_forecast_step(scast_forecast *f, double time_s, size_t *n_jobs, scast_error *err)
 {
     TRY(need(f && n_jobs, __func__, err));
     *n_jobs = f->count = 0;
-    TRY(stepper_go_to(f->stepper, &f->crowd, time_s, err));
-    if (!array_reserve(&f->results, &f->capacity, f->crowd.present + 1, sizeof *f->results))
+    TRY(stepper_go_to(f->stepper, &f->job_set, time_s, err));
+    if (!array_reserve(&f->results, &f->capacity, f->job_set.present + 1, sizeof *f->results))
         return FAIL_MEMORY(err);
-    for (size_t i = 0; i < f->crowd.present; i++) {
-        const struct member *m = crowd_member(&f->crowd, i);
+    for (size_t i = 0; i < f->job_set.present; i++) {
+        const struct running_job *m = job_set_at(&f->job_set, i);
         if (!is_under_way(m))
             continue;
         scast_bandwidth *result = &f->results[f->count++];
         *result =
             (scast_bandwidth){"", m->forecast.mean, m->forecast.low, m->forecast.high,
-                              !m->is_astray && repertoire_covers(&f->stepper->model->repertoire,
-                                                                 &m->io, f->crowd.present)};
-        text_copy(result->name, sizeof result->name, crowd_name(&f->crowd, i));
+                              !m->is_drifting && job_domain_covers(&f->stepper->model->domain,
+                                                                   &m->io, f->job_set.present)};
+        text_copy(result->name, sizeof result->name, job_set_name(&f->job_set, i));
     }
     *n_jobs = f->count;
     return SCAST_OK;

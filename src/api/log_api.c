@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "advise/profile.h"
+#include "diagnose/profile.h"
 
 _Static_assert((int)SCAST_UNKNOWN == (int)SURE_UNKNOWN &&
                    (int)SCAST_TOTALDATA == (int)FEATURE_TOTALDATA,

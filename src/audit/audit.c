@@ -22,7 +22,7 @@ struct task {
 };
 
 struct audit {
-    struct ledger *ledger;
+    struct audit_totals *totals;
     const struct audit_options *options;
     size_t top_length;
     size_t count;
@@ -56,28 +56,28 @@ static scast_status run_task(void *context, size_t index, size_t worker, scast_e
 
 static scast_status skip(struct audit *audit, const char *path, const char *cause, scast_error *err)
 {
-    audit->ledger->skipped++;
+    audit->totals->skipped++;
     note(audit->options->notes, NOTE_WARNING, "skipped %s: %s",
          audit->options->hides_names ? "a log" : shown(path).text, cause);
-    return ledger_name_skipped(audit->ledger, path, cause, err);
+    return totals_name_skipped(audit->totals, path, cause, err);
 }
 
 static scast_status run_batch(struct audit *audit, scast_error *err)
 {
-    struct ledger *ledger = audit->ledger;
+    struct audit_totals *totals = audit->totals;
     scast_status status = parallel_for(audit->count, audit->options->threads, run_task, audit, err);
     for (struct task *task = audit->tasks; task < audit->tasks + audit->count; task++) {
-        ledger->logs += task->result == TASK_READ;
-        ledger->other_files += task->result == TASK_NO_LOG;
+        totals->logs += task->result == TASK_READ;
+        totals->other_files += task->result == TASK_NO_LOG;
         if (status == SCAST_OK && task->result == TASK_READ)
-            status = ledger_add(ledger, &task->entry, err);
+            status = totals_add(totals, &task->entry, err);
         else if (status == SCAST_OK && task->result == TASK_SKIPPED)
             status = skip(audit, task->path, task->cause.text, err);
         application_free(&task->entry);
     }
     audit->count = 0;
     if (audit->options->progress)
-        audit->options->progress(audit->options->progress_context, ledger->logs);
+        audit->options->progress(audit->options->progress_context, totals->logs);
     return status;
 }
 
@@ -88,7 +88,7 @@ static bool is_in_shard(const struct audit *audit, const char *path)
     uint64_t hash = 0;
     for (const char *c = path + audit->top_length; *c; c++)
         hash = *c == '/' ? hash : mix_bits(hash + (unsigned char)*c);
-    return hash % audit->ledger->shard_count == audit->ledger->shard;
+    return hash % audit->totals->shard_count == audit->totals->shard;
 }
 
 static scast_status take_file(void *context, const char *path, const char *trouble,
@@ -113,13 +113,13 @@ static scast_status take_path(struct audit *audit, const char *path, scast_error
     return is_tree ? walk_folder(path, take_file, audit, err) : take_file(audit, path, NULL, err);
 }
 
-scast_status audit_paths(struct ledger *ledger, const char *const *paths, size_t path_count,
+scast_status audit_paths(struct audit_totals *totals, const char *const *paths, size_t path_count,
                          const struct audit_options *options, scast_error *err)
 {
     struct audit *audit = calloc(1, sizeof *audit);
     if (!audit)
         return FAIL_MEMORY(err);
-    audit->ledger = ledger;
+    audit->totals = totals;
     audit->options = options;
     scast_status status = SCAST_OK;
     for (size_t i = 0; i < path_count && status == SCAST_OK; i++)

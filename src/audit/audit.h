@@ -3,7 +3,7 @@
 #define AUDIT_AUDIT_H
 
 #include "advise/log_advice.h"
-#include "audit/ledger.h"
+#include "audit/totals.h"
 
 struct audit_options {
     const struct advisors *advisors;
@@ -17,11 +17,11 @@ struct audit_options {
 
 /* Takes the files below each path that belong to the ledger's shard. One that is no sound log is
  * skipped with a note. */
-scast_status audit_paths(struct ledger *ledger, const char *const *paths, size_t path_count,
+scast_status audit_paths(struct audit_totals *totals, const char *const *paths, size_t path_count,
                          const struct audit_options *options, scast_error *err);
 
 /* merge.c: from the JSON of every shard of one audit. */
-scast_status audit_merge(struct ledger *ledger, const char *const *paths, size_t path_count,
+scast_status audit_merge(struct audit_totals *totals, const char *const *paths, size_t path_count,
                          scast_error *err);
 
 #endif

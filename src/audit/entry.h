@@ -3,7 +3,7 @@
 #define AUDIT_ENTRY_H
 
 #include "advise/log_advice.h"
-#include "audit/ledger.h"
+#include "audit/totals.h"
 
 /* `out` starts as {0}, and the caller frees it even on failure. */
 scast_status entry_make(struct application *out, const char *path,

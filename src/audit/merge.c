@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "audit/audit.h"
-#include "formats/sources.h"
+#include "table/sources.h"
 
 struct merge {
-    struct ledger *ledger;
+    struct audit_totals *totals;
     size_t shard_count; /* 0 before the first */
     bool is_seen[MAX_SHARDS];
 };
@@ -58,7 +58,7 @@ static scast_status read_application(struct application *out, const json_t *row,
     return SCAST_OK;
 }
 
-static scast_status add_lists(struct ledger *ledger, const json_t *applications,
+static scast_status add_lists(struct audit_totals *totals, const json_t *applications,
                               const json_t *skipped, scast_error *err)
 {
     if (!json_is_array(applications) || !json_is_array(skipped))
@@ -68,7 +68,7 @@ static scast_status add_lists(struct ledger *ledger, const json_t *applications,
         memset(&entry, 0, sizeof entry);
         scast_status status = read_application(&entry, json_array_get(applications, i), err);
         if (status == SCAST_OK)
-            status = ledger_add(ledger, &entry, err);
+            status = totals_add(totals, &entry, err);
         application_free(&entry);
         TRY(status);
     }
@@ -78,7 +78,7 @@ static scast_status add_lists(struct ledger *ledger, const json_t *applications,
         if (json_unpack(json_array_get(skipped, i), "{s:s, s:s}", "log", &path, "cause", &cause) !=
             0)
             return fail_form(err);
-        TRY(ledger_name_skipped(ledger, path, cause, err));
+        TRY(totals_name_skipped(totals, path, cause, err));
     }
     return SCAST_OK;
 }
@@ -86,17 +86,17 @@ static scast_status add_lists(struct ledger *ledger, const json_t *applications,
 static scast_status check_shard(struct merge *merge, int shard, int shard_count,
                                 const char *settings, scast_error *err)
 {
-    struct ledger *ledger = merge->ledger;
+    struct audit_totals *totals = merge->totals;
     if (shard < 0 || shard >= shard_count || shard_count > MAX_SHARDS)
         return fail_form(err);
     if (merge->shard_count == 0) {
         merge->shard_count = (size_t)shard_count;
-        ledger->settings = shown(settings);
+        totals->settings = shown(settings);
     }
     if (merge->shard_count != (size_t)shard_count)
         return FAIL(err, SCAST_EINPUT, "it is one of %d shards, but an earlier file is one of %zu",
                     shard_count, merge->shard_count);
-    if (strcmp(ledger->settings.text, settings) != 0)
+    if (strcmp(totals->settings.text, settings) != 0)
         return FAIL(err, SCAST_EINPUT,
                     "it was made with another model or other flags than an earlier file");
     if (merge->is_seen[shard])
@@ -107,7 +107,7 @@ static scast_status check_shard(struct merge *merge, int shard, int shard_count,
 
 static scast_status add_shard(struct merge *merge, json_t *root, scast_error *err)
 {
-    struct ledger *ledger = merge->ledger;
+    struct audit_totals *totals = merge->totals;
     if (json_integer_value(json_object_get(root, "version")) > AUDIT_VERSION)
         return FAIL(err, SCAST_EVERSION, "it comes from a newer release of stripecast");
     if (json_is_true(json_object_get(root, "anonymized")))
@@ -125,11 +125,11 @@ static scast_status add_shard(struct merge *merge, json_t *root, scast_error *er
         counts[0] < 0 || counts[1] < 0 || counts[2] < 0)
         return fail_form(err);
     TRY(check_shard(merge, shard, shard_count, settings, err));
-    ledger->has_model = has_model;
-    ledger->logs += (size_t)counts[0];
-    ledger->skipped += (size_t)counts[1];
-    ledger->other_files += (size_t)counts[2];
-    return add_lists(ledger, json_object_get(root, "applications"),
+    totals->has_model = has_model;
+    totals->logs += (size_t)counts[0];
+    totals->skipped += (size_t)counts[1];
+    totals->other_files += (size_t)counts[2];
+    return add_lists(totals, json_object_get(root, "applications"),
                      json_object_get(root, "skipped_logs"), err);
 }
 
@@ -137,7 +137,7 @@ static scast_status read_shard(struct merge *merge, const char *path, scast_erro
 {
     struct source source;
     json_error_t why;
-    scast_status status = source_load(&source, path, err);
+    scast_status status = source_load(&source, path, NULL, err);
     json_t *root = status == SCAST_OK ? json_loads(source.content.bytes, 0, &why) : NULL;
     if (root)
         status = add_shard(merge, root, err);
@@ -164,13 +164,13 @@ static scast_status check_all_seen(const struct merge *merge, scast_error *err)
     return SCAST_OK;
 }
 
-scast_status audit_merge(struct ledger *ledger, const char *const *paths, size_t path_count,
+scast_status audit_merge(struct audit_totals *totals, const char *const *paths, size_t path_count,
                          scast_error *err)
 {
     struct merge *merge = calloc(1, sizeof *merge);
     if (!merge)
         return FAIL_MEMORY(err);
-    merge->ledger = ledger;
+    merge->totals = totals;
     scast_status status = SCAST_OK;
     for (size_t i = 0; i < path_count && status == SCAST_OK; i++)
         status = read_shard(merge, paths[i], err);

@@ -14,14 +14,14 @@
 #include "base/clock.h"
 #include "base/file.h"
 
-enum { MOST_OUTPUT = 16 << 20, READ_STEP = 1 << 16, POLL_MS = 20, QUOTED_BYTES = 400 };
+enum { MAX_OUTPUT = 16 << 20, READ_STEP = 1 << 16, POLL_MS = 20, QUOTED_BYTES = 400 };
 
 void words_add(struct words *words, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     char *word;
-    if (words->count == MOST_WORDS || vasprintf(&word, format, args) < 0)
+    if (words->count == MAX_WORDS || vasprintf(&word, format, args) < 0)
         words->arena->failed = true;
     else if (arena_own(words->arena, word))
         words->list[words->count++] = word;
@@ -119,10 +119,10 @@ static bool collect(struct running *r, int wait_ms)
         struct content *got = &r->got[i];
         if (r->pipes[i].fd < 0 || !ready[i].revents)
             continue;
-        bool fits = got->size < MOST_OUTPUT &&
+        bool fits = got->size < MAX_OUTPUT &&
                     array_reserve(&got->bytes, &r->capacity[i], got->size + READ_STEP + 1, 1);
         ssize_t size = fits ? read(r->pipes[i].fd, got->bytes + got->size, READ_STEP) : 0;
-        r->is_cut |= got->size >= MOST_OUTPUT;
+        r->is_cut |= got->size >= MAX_OUTPUT;
         r->lacks_memory |= !fits;
         if (size > 0) {
             got->size += (size_t)size;
@@ -179,8 +179,8 @@ static char *keep(struct arena *arena, const struct content *got)
 scast_status child_run(struct child *out, const struct words *words, struct child_limits limits,
                        scast_error *err)
 {
-    if (words->count == MOST_WORDS)
-        return FAIL(err, SCAST_ELIMIT, "a command has more than the limit of %d words", MOST_WORDS);
+    if (words->count == MAX_WORDS)
+        return FAIL(err, SCAST_ELIMIT, "a command has more than the limit of %d words", MAX_WORDS);
     if (words->arena->failed)
         return FAIL_MEMORY(err);
     if (words->count == 0)

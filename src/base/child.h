@@ -7,13 +7,13 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum { MOST_WORDS = 256 };
+enum { MAX_WORDS = 256 };
 
 /* A program and its arguments. Starts as {arena}. A failure sticks in the arena. */
 struct words {
     struct arena *arena;
     size_t count;
-    char *list[MOST_WORDS + 1];
+    char *list[MAX_WORDS + 1];
 };
 
 /* Adds one word, whatever it holds. */

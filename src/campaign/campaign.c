@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 
-enum { RUNS_BETWEEN_REFERENCES = 15, MOST_SCAN_SECONDS = 10 };
+enum { RUNS_BETWEEN_REFERENCES = 15, MAX_SCAN_SECONDS = 10 };
 
 double bytes_of_run(const struct pattern *pattern, const struct launcher *launcher)
 {
@@ -14,9 +14,9 @@ double bytes_of_run(const struct pattern *pattern, const struct launcher *launch
 }
 
 /* A short, plain write from many nodes to many targets, which feels whatever else goes on. */
-static struct cell *choose_reference(const struct planner *p)
+static struct plan_cell *choose_reference(const struct planner *p)
 {
-    struct cell *best = NULL;
+    struct plan_cell *best = NULL;
     double most = -HUGE_VAL;
     for (size_t i = 0; i < p->space->count; i++) {
         const double *v = p->space->curves[i].pattern.value;
@@ -38,14 +38,14 @@ static struct cell *choose_reference(const struct planner *p)
 static scast_status tell_planner(struct campaign *c, const struct trial *trial, scast_error *err)
 {
     struct planner *planner = &c->planner;
-    struct cell *asked = planner_find(planner, &trial->pattern, trial->asked);
+    struct plan_cell *asked = planner_find(planner, &trial->pattern, trial->asked);
     if (trial->kind == TRIAL_SCAN || !asked)
         return SCAST_OK;
     if (trial->end != TRIAL_OK) {
         planner_record_failure(planner, asked);
         return SCAST_OK;
     }
-    struct cell *granted = planner_find(planner, &trial->pattern, trial->granted);
+    struct plan_cell *granted = planner_find(planner, &trial->pattern, trial->granted);
     if (!granted && trial->granted.count == trial->asked.count)
         granted = asked;
     asked->is_closed |= granted != asked;
@@ -72,13 +72,13 @@ scast_status campaign_start(struct campaign *c, const struct curve_set *space,
     struct phrase method = phrase_of("--deadline %gs%s", c->launcher->deadline,
                                      c->launcher->is_direct ? " --direct" : "");
     TRY(journal_open(&c->journal, journal_path,
-                     (struct journal_subject){c->directory, method.text, space->setting}, is_dry,
+                     (struct journal_subject){c->directory, method.text, space->platform}, is_dry,
                      err));
-    struct plan_options plan = c->terms.plan;
+    struct plan_options plan = c->options.plan;
     plan.deadline = c->launcher->deadline;
-    plan.launch_seconds = isfinite(c->terms.budget.seconds) ? 1 + c->launcher->settle : HUGE_VAL;
+    plan.launch_seconds = isfinite(c->options.budget.seconds) ? 1 + c->launcher->settle : HUGE_VAL;
     TRY(planner_start(&c->planner, space, plan, err));
-    c->reference = c->terms.has_reference ? choose_reference(&c->planner) : NULL;
+    c->reference = c->options.has_reference ? choose_reference(&c->planner) : NULL;
     c->resumed = c->journal.count;
     c->epoch = started - c->journal.seconds;
     for (size_t i = 0; i < c->journal.count; i++)
@@ -90,7 +90,7 @@ scast_status campaign_start(struct campaign *c, const struct curve_set *space,
 
 void campaign_free(struct campaign *c)
 {
-    workshop_close(&c->workshop);
+    scratch_dir_close(&c->scratch_dir);
     planner_free(&c->planner);
     journal_close(&c->journal);
 }
@@ -100,11 +100,12 @@ static bool is_too_large(struct campaign *c, const struct pattern *pattern)
 {
     double total = pattern->value[FEATURE_TOTALDATA];
     bool passes_limit =
-        c->journal.bytes + bytes_of_run(pattern, c->launcher) > c->terms.budget.bytes;
-    if (!passes_limit && total <= room_left(c->directory, c->targets, c->terms.least_free))
+        c->journal.bytes + bytes_of_run(pattern, c->launcher) > c->options.budget.bytes;
+    if (!passes_limit &&
+        total <= space_above_floor(c->directory, c->targets, c->options.least_free))
         return false;
     if (!passes_limit && !c->stopped_by)
-        note(c->terms.notes, NOTE_WARNING,
+        note(c->options.notes, NOTE_WARNING,
              "runs of %s and more are left out, to keep free space; see --min-free",
              size_shown(total).text);
     c->stopped_by = passes_limit ? "bytes" : "free_space";
@@ -123,13 +124,13 @@ static size_t failures_in_a_row(const struct campaign *c)
 }
 
 /* Repeating a run that worked tells a broken campaign from a few patterns that cannot run. */
-static struct cell *canary(const struct campaign *c)
+static struct plan_cell *canary(const struct campaign *c)
 {
     const struct measurements *results = &c->planner.results;
     if (failures_in_a_row(c) != FAILURES_IN_A_ROW / 2 || results->run_count == 0)
         return NULL;
     const struct run *last = &results->runs[results->run_count - 1];
-    return planner_find(&c->planner, measurements_pattern(results, last->pattern), last->layout);
+    return planner_find(&c->planner, measurements_pattern(results, last->pattern), last->striping);
 }
 
 static bool is_reference_due(const struct campaign *c)
@@ -149,13 +150,13 @@ static scast_status choose_trial(struct trial *out, bool *has_next, struct campa
                                  scast_error *err)
 {
     *has_next = true;
-    if (c->terms.scans && c->planner.results.run_count == 0) {
+    if (c->options.scans && c->planner.results.run_count == 0) {
         struct scan scan;
         TRY(scan_read(&scan, &c->fs->memory, c, err));
         if (scan_next(out, &scan, c) && !is_too_large(c, &out->pattern))
             return SCAST_OK;
     }
-    struct cell *cell = canary(c);
+    struct plan_cell *cell = canary(c);
     bool is_reference = !cell && is_reference_due(c);
     cell = is_reference ? c->reference : cell;
     while (!cell || is_too_large(c, &cell->curve->pattern)) {
@@ -167,14 +168,14 @@ static scast_status choose_trial(struct trial *out, bool *has_next, struct campa
     *has_next = cell != NULL;
     if (cell)
         *out = (struct trial){is_reference ? TRIAL_REFERENCE : TRIAL_MEASURE, cell->curve->pattern,
-                              cell->layout};
+                              cell->striping};
     return SCAST_OK;
 }
 
 /* A scan names its target. Placed files get targets in turn, unless a site's command chooses. */
 static const char *targets_for(const struct campaign *c, const struct trial *trial)
 {
-    if (trial->kind != TRIAL_SCAN && !c->terms.is_placed)
+    if (trial->kind != TRIAL_SCAN && !c->options.is_placed)
         return NULL;
     size_t size = 11 * (size_t)trial->asked.count + 1;
     char *list = ARENA_NEW(&c->fs->memory, char, size);
@@ -195,14 +196,14 @@ static const char *targets_for(const struct campaign *c, const struct trial *tri
 static void warn_of(const struct campaign *c, const struct trial *trial)
 {
     if (trial->end != TRIAL_OK)
-        note(c->terms.notes, NOTE_WARNING, "run %zu failed: %s", c->journal.count, trial->cause);
+        note(c->options.notes, NOTE_WARNING, "run %zu failed: %s", c->journal.count, trial->cause);
     for (size_t i = 0; i + 1 < c->journal.count; i++)
         if (c->journal.trials[i].end == TRIAL_OK &&
-            layout_compare(&c->journal.trials[i].asked, &trial->asked) == 0 &&
-            layout_compare(&c->journal.trials[i].granted, &trial->granted) == 0)
+            striping_compare(&c->journal.trials[i].asked, &trial->asked) == 0 &&
+            striping_compare(&c->journal.trials[i].granted, &trial->granted) == 0)
             return;
     if (trial->end == TRIAL_OK && trial->granted.count != trial->asked.count)
-        note(c->terms.notes, NOTE_WARNING,
+        note(c->options.notes, NOTE_WARNING,
              "a count of %u was asked for and %u was granted, which is what the table records",
              trial->asked.count, trial->granted.count);
 }
@@ -216,12 +217,12 @@ static scast_status make_trial(struct campaign *c, struct trial *trial, scast_er
     journal->seconds = clock_steady() - c->epoch;
     TRY(journal_add(journal, NULL, err));
     char cause[CAUSE_SIZE];
-    struct trial_terms terms = {targets_for(c, trial), c->launcher->deadline,
-                                c->terms.budget.seconds - (clock_steady() - c->epoch),
-                                journal->count + 1, c->terms.stop};
+    struct trial_options options = {targets_for(c, trial), c->launcher->deadline,
+                                    c->options.budget.seconds - (clock_steady() - c->epoch),
+                                    journal->count + 1, c->options.stop};
     if (trial->kind == TRIAL_SCAN)
-        terms.deadline = smaller(terms.deadline, MOST_SCAN_SECONDS);
-    workshop_run(&c->workshop, trial, terms, cause);
+        options.deadline = smaller(options.deadline, MAX_SCAN_SECONDS);
+    scratch_dir_run(&c->scratch_dir, trial, options, cause);
     journal->seconds = clock_steady() - c->epoch;
     if (trial->end == TRIAL_CUT_OFF)
         return journal_add(journal, NULL, err);
@@ -231,7 +232,7 @@ static scast_status make_trial(struct campaign *c, struct trial *trial, scast_er
     TRY(journal_add(journal, trial, err));
     warn_of(c, trial);
     TRY(tell_planner(c, trial, err));
-    return c->terms.after_trial ? c->terms.after_trial(c->terms.context, c, err) : SCAST_OK;
+    return c->options.after_trial ? c->options.after_trial(c->options.context, c, err) : SCAST_OK;
 }
 
 static const char *limit_reached(const struct campaign *c)
@@ -241,18 +242,18 @@ static const char *limit_reached(const struct campaign *c)
     /* A run that would probably be cut off is not worth starting. */
     double spent = clock_steady() - c->epoch;
     double usual = journal->count > 0 ? spent / (double)journal->count : 0;
-    return c->terms.stop && *c->terms.stop                  ? "signal"
-           : failures >= FAILURES_IN_A_ROW                  ? "failures"
-           : (double)journal->count >= c->terms.budget.runs ? "runs"
-           : spent + usual + 0.5 > c->terms.budget.seconds  ? "time"
-                                                            : NULL;
+    return c->options.stop && *c->options.stop                ? "signal"
+           : failures >= FAILURES_IN_A_ROW                    ? "failures"
+           : (double)journal->count >= c->options.budget.runs ? "runs"
+           : spent + usual + 0.5 > c->options.budget.seconds  ? "time"
+                                                              : NULL;
 }
 
 scast_status campaign_run(struct campaign *c, scast_error *err)
 {
-    c->workshop =
-        (struct workshop){c->fs, c->launcher, &c->journal.setting->schema, c->terms.notes};
-    TRY(workshop_open(&c->workshop, c->directory, c->journal.workshop, err));
+    c->scratch_dir =
+        (struct scratch_dir){c->fs, c->launcher, &c->journal.platform->schema, c->options.notes};
+    TRY(scratch_dir_open(&c->scratch_dir, c->directory, c->journal.scratch_dir, err));
     const char *limit;
     while (!(limit = limit_reached(c))) {
         struct trial trial;
@@ -264,19 +265,19 @@ scast_status campaign_run(struct campaign *c, scast_error *err)
         }
         TRY(make_trial(c, &trial, err));
         if (trial.end == TRIAL_CUT_OFF) {
-            limit = c->terms.stop && *c->terms.stop ? "signal" : "time";
+            limit = c->options.stop && *c->options.stop ? "signal" : "time";
             break;
         }
     }
     c->stopped_by = limit;
-    workshop_close(&c->workshop);
+    scratch_dir_close(&c->scratch_dir);
     return SCAST_OK;
 }
 
 double campaign_seconds_left(const struct campaign *c)
 {
     const struct journal *journal = &c->journal;
-    const struct budget *budget = &c->terms.budget;
+    const struct budget *budget = &c->options.budget;
     double runs = 0;
     for (size_t i = 0; i < c->planner.cell_count; i++)
         if (!c->planner.cells[i].is_closed)

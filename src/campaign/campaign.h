@@ -9,7 +9,7 @@ enum { FAILURES_IN_A_ROW = 6 };
 
 struct campaign;
 
-struct campaign_terms {
+struct campaign_options {
     struct plan_options plan;
     struct budget budget;
     double least_free; /* bytes; NAN for a twentieth of the file system */
@@ -28,14 +28,14 @@ struct campaign {
     const char *directory;
     const struct launcher *launcher;
     const struct targets *targets; /* none, if they could not be listed */
-    struct campaign_terms terms;
+    struct campaign_options options;
 
     struct journal journal;
     struct planner planner;
-    struct workshop workshop;
-    struct cell *reference; /* NULL if no pattern suits */
-    size_t resumed;         /* trials of earlier starts */
-    double epoch;           /* the steady time at which nothing had been spent */
+    struct scratch_dir scratch_dir;
+    struct plan_cell *reference; /* NULL if no pattern suits */
+    size_t resumed;              /* trials of earlier starts */
+    double epoch;                /* the steady time at which nothing had been spent */
     /* "runs", "time", "bytes", "free_space", "signal", "failures", or "space" if all was run */
     const char *stopped_by;
 };
@@ -64,13 +64,13 @@ bool trial_is_tabled(const struct journal *journal, size_t index);
 #define ASSUMED_TARGET_MIB_S 500.0
 #define ASSUMED_NODE_MIB_S 2000.0
 
-struct outline {
+struct campaign_estimate {
     double runs, bytes, seconds; /* estimated */
     double most_runs, most_bytes, most_seconds;
     bool is_from_runs; /* the time of a run is that of the earlier ones, and not assumed */
 };
 
-struct outline campaign_outline(const struct campaign *campaign);
+struct campaign_estimate campaign_estimate(const struct campaign *campaign);
 
 /* scan.c: a first pass over single targets. */
 struct target_speed {
@@ -93,7 +93,7 @@ scast_status scan_read(struct scan *out, struct arena *arena, const struct campa
 bool scan_next(struct trial *out, const struct scan *scan, const struct campaign *campaign);
 
 /* drift.c: what the reference run shows. */
-struct drift {
+struct reference_drift {
     size_t runs;
     double median, lowest; /* MiB/s */
     double spread;         /* of one run about the trend, as a share; NAN from too few */
@@ -103,7 +103,7 @@ struct drift {
     size_t disturbed;      /* runs far below the median */
 };
 
-scast_status drift_read(struct drift *out, struct arena *arena, const struct campaign *campaign,
-                        scast_error *err);
+scast_status drift_read(struct reference_drift *out, struct arena *arena,
+                        const struct campaign *campaign, scast_error *err);
 
 #endif

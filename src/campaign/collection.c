@@ -37,7 +37,7 @@ static scast_status trim_table(const struct collection *c, enum trace_table tabl
     return SCAST_OK;
 }
 
-scast_status collection_start(struct collection *c, const struct setting *setting, bool is_dry,
+scast_status collection_start(struct collection *c, const struct platform *platform, bool is_dry,
                               double started, scast_error *err)
 {
     struct campaign *campaign = c->campaign;
@@ -62,7 +62,7 @@ scast_status collection_start(struct collection *c, const struct setting *settin
         phrase_of("collect --deadline %gs, space %016llx", campaign->launcher->deadline,
                   (unsigned long long)fingerprint_of(c));
     TRY(journal_open(&campaign->journal, paths.list[TRACE_TABLES],
-                     (struct journal_subject){campaign->directory, method.text, setting}, is_dry,
+                     (struct journal_subject){campaign->directory, method.text, platform}, is_dry,
                      err));
     campaign->resumed = campaign->journal.collected.kept;
     campaign->epoch = started - campaign->journal.seconds;
@@ -73,7 +73,7 @@ scast_status collection_start(struct collection *c, const struct setting *settin
 
 static scast_status next_mix(double *bytes, struct collection *c, size_t number, scast_error *err)
 {
-    struct random random = random_stream(c->campaign->terms.plan.seed, number);
+    struct random random = random_stream(c->campaign->options.plan.seed, number);
     if (c->plan)
         TRY(mix_of_plan(&c->mix, c->space, c->plan, number % c->plan->experiment_count, err));
     else
@@ -86,25 +86,25 @@ static scast_status next_mix(double *bytes, struct collection *c, size_t number,
 
 static double most_runs(const struct collection *c)
 {
-    return smaller(c->campaign->terms.budget.runs,
+    return smaller(c->campaign->options.budget.runs,
                    c->plan ? (double)c->plan->experiment_count : HUGE_VAL);
 }
 
 static const char *limit_reached(const struct collection *c, double bytes)
 {
     const struct campaign *campaign = c->campaign;
-    const struct campaign_terms *terms = &campaign->terms;
+    const struct campaign_options *options = &campaign->options;
     const struct journal *journal = &campaign->journal;
     double tried = (double)journal->collected.tried;
     double spent = clock_steady() - campaign->epoch;
     double usual = tried > 0 ? spent / tried : c->mix.jobs[c->mix.count - 1].start;
-    return terms->stop && *terms->stop                    ? "signal"
-           : c->failures >= FAILURES_IN_A_ROW             ? "failures"
-           : tried >= terms->budget.runs                  ? "runs"
-           : tried >= most_runs(c)                        ? "space"
-           : spent + usual + 0.5 > terms->budget.seconds  ? "time"
-           : journal->bytes + bytes > terms->budget.bytes ? "bytes"
-           : bytes > room_left(campaign->directory, campaign->targets, terms->least_free)
+    return options->stop && *options->stop                  ? "signal"
+           : c->failures >= FAILURES_IN_A_ROW               ? "failures"
+           : tried >= options->budget.runs                  ? "runs"
+           : tried >= most_runs(c)                          ? "space"
+           : spent + usual + 0.5 > options->budget.seconds  ? "time"
+           : journal->bytes + bytes > options->budget.bytes ? "bytes"
+           : bytes > space_above_floor(campaign->directory, campaign->targets, options->least_free)
                ? "free_space"
                : NULL;
 }
@@ -137,7 +137,7 @@ static scast_status run_one(struct collection *c, struct trace_text *text, doubl
 {
     struct campaign *campaign = c->campaign;
     struct journal *journal = &campaign->journal;
-    const struct campaign_terms *terms = &campaign->terms;
+    const struct campaign_options *options = &campaign->options;
     journal->bytes += bytes;
     journal->seconds = clock_steady() - campaign->epoch;
     TRY(journal_add_collected(journal, "", err));
@@ -146,16 +146,16 @@ static scast_status run_one(struct collection *c, struct trace_text *text, doubl
     size_t number = journal->collected.tried;
     struct phrase name =
         c->plan ? phrase_of("%s", c->plan->experiments[number].name) : phrase_of("%zu", number + 1);
-    struct mix_terms mix_terms = {name.text,
-                                  terms->is_placed ? campaign->targets : NULL,
-                                  c->nodes,
-                                  terms->budget.seconds - journal->seconds,
-                                  mix_bits(terms->plan.seed + mix_bits(journal->collected.tried)) >>
-                                      16,
-                                  terms->stop};
+    struct mix_options mix_options = {
+        name.text,
+        options->is_placed ? campaign->targets : NULL,
+        c->nodes,
+        options->budget.seconds - journal->seconds,
+        mix_bits(options->plan.seed + mix_bits(journal->collected.tried)) >> 16,
+        options->stop};
     scast_error why = {SCAST_OK};
     bool has_worked =
-        mix_run(text, is_cut_off, &campaign->workshop, &c->mix, mix_terms, &why) == SCAST_OK;
+        mix_run(text, is_cut_off, &campaign->scratch_dir, &c->mix, mix_options, &why) == SCAST_OK;
     journal->seconds = clock_steady() - campaign->epoch;
     if (*is_cut_off)
         return journal_add_collected(journal, "", err);
@@ -166,19 +166,20 @@ static scast_status run_one(struct collection *c, struct trace_text *text, doubl
     if (has_worked)
         TRY(append_rows(c, text, err));
     else
-        note(terms->notes, NOTE_WARNING, "experiment %s failed: %s", name.text, c->cause);
+        note(options->notes, NOTE_WARNING, "experiment %s failed: %s", name.text, c->cause);
     journal->collected.tried++;
     TRY(journal_add_collected(journal, c->cause, err));
-    return terms->after_trial ? terms->after_trial(terms->context, campaign, err) : SCAST_OK;
+    return options->after_trial ? options->after_trial(options->context, campaign, err) : SCAST_OK;
 }
 
 scast_status collection_run(struct collection *c, scast_error *err)
 {
     struct campaign *campaign = c->campaign;
-    campaign->workshop =
-        (struct workshop){campaign->fs, campaign->launcher, &campaign->journal.setting->schema,
-                          campaign->terms.notes};
-    TRY(workshop_open(&campaign->workshop, campaign->directory, campaign->journal.workshop, err));
+    campaign->scratch_dir =
+        (struct scratch_dir){campaign->fs, campaign->launcher, &campaign->journal.platform->schema,
+                             campaign->options.notes};
+    TRY(scratch_dir_open(&campaign->scratch_dir, campaign->directory, campaign->journal.scratch_dir,
+                         err));
     while (!campaign->stopped_by) {
         double bytes;
         TRY(next_mix(&bytes, c, campaign->journal.collected.tried, err));
@@ -192,16 +193,17 @@ scast_status collection_run(struct collection *c, scast_error *err)
         TRY(status);
         if (is_cut_off)
             campaign->stopped_by =
-                campaign->terms.stop && *campaign->terms.stop ? "signal" : "time";
+                campaign->options.stop && *campaign->options.stop ? "signal" : "time";
     }
-    workshop_close(&campaign->workshop);
+    scratch_dir_close(&campaign->scratch_dir);
     return SCAST_OK;
 }
 
-scast_status collection_outline(struct outline *out, struct collection *c, scast_error *err)
+scast_status collection_outline(struct campaign_estimate *out, struct collection *c,
+                                scast_error *err)
 {
     const struct journal *journal = &c->campaign->journal;
-    const struct budget *budget = &c->campaign->terms.budget;
+    const struct budget *budget = &c->campaign->options.budget;
     double tried = (double)journal->collected.tried;
     double bytes = 0;
     double seconds = 0;
@@ -218,7 +220,8 @@ scast_status collection_outline(struct outline *out, struct collection *c, scast
     double runs = smaller(smaller(most_runs(c) - tried, (budget->bytes - journal->bytes) / bytes),
                           (budget->seconds - journal->seconds) / seconds);
     runs = floor(larger(runs, 0));
-    *out = (struct outline){runs, runs * bytes, runs * seconds, .is_from_runs = tried > 0};
+    *out =
+        (struct campaign_estimate){runs, runs * bytes, runs * seconds, .is_from_runs = tried > 0};
     return SCAST_OK;
 }
 

@@ -22,14 +22,14 @@ struct collection {
 };
 
 /* Reads the journal in the folder, and unless `is_dry` brings the tables in step with it. */
-scast_status collection_start(struct collection *collection, const struct setting *setting,
+scast_status collection_start(struct collection *collection, const struct platform *platform,
                               bool is_dry, double started, scast_error *err);
 
 /* As campaign_run. */
 scast_status collection_run(struct collection *collection, scast_error *err);
 
 /* What it would still do. */
-scast_status collection_outline(struct outline *out, struct collection *collection,
+scast_status collection_outline(struct campaign_estimate *out, struct collection *collection,
                                 scast_error *err);
 
 void collection_free(struct collection *collection);

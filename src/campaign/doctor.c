@@ -8,41 +8,41 @@
 #include "base/units.h"
 
 struct examination {
-    struct workshop *workshop;
+    struct scratch_dir *scratch_dir;
     struct filesystem *fs;
     struct targets *targets;
     const char *directory, *launcher, *probe;
     size_t nodes;
     const volatile sig_atomic_t *stop;
-    struct layout layout;    /* to try */
-    struct checkup *checkup; /* the one at hand */
+    struct striping striping;   /* to try */
+    struct doctor_check *check; /* the one at hand */
 };
 
 static scast_status found(const struct examination *e, struct phrase detail)
 {
-    (void)text_copy(e->checkup->detail, CAUSE_SIZE, detail.text);
+    (void)text_copy(e->check->detail, CAUSE_SIZE, detail.text);
     return SCAST_OK;
 }
 
 static scast_status skip(const struct examination *e, const char *why)
 {
-    e->checkup->state = CHECKUP_SKIPPED;
+    e->check->state = CHECK_SKIPPED;
     return found(e, phrase_of("%s", why));
 }
 
 static scast_status check_read(struct examination *e, scast_error *err)
 {
-    char name[WORKSHOP_NAME_SIZE];
-    workshop_name(name);
-    TRY(workshop_open(e->workshop, e->directory, name, err));
-    return found(e, found_shown(&e->workshop->start));
+    char name[SCRATCH_NAME_SIZE];
+    scratch_dir_name(name);
+    TRY(scratch_dir_open(e->scratch_dir, e->directory, name, err));
+    return found(e, found_shown(&e->scratch_dir->start));
 }
 
 static scast_status check_targets(struct examination *e, scast_error *err)
 {
-    TRY(fs_targets(e->targets, e->fs, e->directory, e->workshop->start.pool, err));
+    TRY(fs_targets(e->targets, e->fs, e->directory, e->scratch_dir->start.pool, err));
     size_t usable = usable_targets(e->targets);
-    e->layout.count = (uint32_t)size_min(e->layout.count, size_max(usable, 1));
+    e->striping.count = (uint32_t)size_min(e->striping.count, size_max(usable, 1));
     return found(e, phrase_of("%zu of %zu can take new files", usable, e->targets->count));
 }
 
@@ -51,8 +51,8 @@ static scast_status read_back(const struct examination *e, const char *path, boo
 {
     struct found_layout got;
     TRY(fs_read(&got, e->fs, path, is_directory, err));
-    if (got.layout.count != (target ? 1 : e->layout.count) ||
-        (got.layout.stripe_size && got.layout.stripe_size != e->layout.stripe_size))
+    if (got.striping.count != (target ? 1 : e->striping.count) ||
+        (got.striping.stripe_size && got.striping.stripe_size != e->striping.stripe_size))
         return FAIL(err, SCAST_EIO, "it got %s instead", found_shown(&got).text);
     if (target && got.target_count > 0 && got.targets[0] != target->id)
         return FAIL(err, SCAST_EIO, "it is on target %u instead of %u", got.targets[0], target->id);
@@ -61,17 +61,17 @@ static scast_status read_back(const struct examination *e, const char *path, boo
 
 static scast_status check_set(struct examination *e, scast_error *err)
 {
-    const struct workshop *w = e->workshop;
-    TRY(e->fs->driver->set(e->fs, w->folder, e->layout, &w->start, err));
+    const struct scratch_dir *w = e->scratch_dir;
+    TRY(e->fs->driver->set(e->fs, w->folder, e->striping, &w->start, err));
     return read_back(e, w->folder, true, NULL, err);
 }
 
 static scast_status check_file(struct examination *e, const struct target *target, scast_error *err)
 {
     char path[PATH_MAX] = "";
-    text_append(path, sizeof path, "%s/data", e->workshop->folder);
+    text_append(path, sizeof path, "%s/data", e->scratch_dir->folder);
     if (target) {
-        TRY(e->fs->driver->create(e->fs, path, (struct layout){1, e->layout.stripe_size},
+        TRY(e->fs->driver->create(e->fs, path, (struct striping){1, e->striping.stripe_size},
                                   phrase_of("%u", target->id).text, err));
     } else {
         int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -100,7 +100,7 @@ static scast_status check_create(struct examination *e, scast_error *err)
 
 static scast_status check_restore(struct examination *e, scast_error *err)
 {
-    const struct workshop *w = e->workshop;
+    const struct scratch_dir *w = e->scratch_dir;
     TRY(fs_bring_back(e->fs, w->folder, &w->start, err));
     return found(e, found_shown(&w->start));
 }
@@ -109,7 +109,7 @@ static scast_status check_probe(struct examination *e, scast_error *err)
 {
     struct launcher launcher = {.deadline = 10, .patience = 120, .verifies = true};
     struct arena arena = {0};
-    struct trial trial = {TRIAL_MEASURE, pattern_unknown(), e->layout};
+    struct trial trial = {TRIAL_MEASURE, pattern_unknown(), e->striping};
     char cause[CAUSE_SIZE];
     double *value = trial.pattern.value;
     memset(value, 0, STANDARD_FEATURES * sizeof *value);
@@ -118,11 +118,11 @@ static scast_status check_probe(struct examination *e, scast_error *err)
     value[FEATURE_REQSIZE] = MIB;
     value[FEATURE_TOTALDATA] = 2 * MIB * value[FEATURE_PROCS];
     scast_status status = launcher_find(&launcher, &arena, e->launcher, e->probe, err);
-    e->workshop->launcher = &launcher;
+    e->scratch_dir->launcher = &launcher;
     if (status == SCAST_OK)
-        workshop_run(e->workshop, &trial, (struct trial_terms){NULL, 10, HUGE_VAL, 1, e->stop},
-                     cause);
-    e->workshop->launcher = NULL;
+        scratch_dir_run(e->scratch_dir, &trial,
+                        (struct trial_options){NULL, 10, HUGE_VAL, 1, e->stop}, cause);
+    e->scratch_dir->launcher = NULL;
     struct phrase detail = phrase_of("%.0f processes on %zu node%s wrote and verified a file",
                                      value[FEATURE_PROCS], e->nodes, plural(e->nodes));
     arena_free(&arena);
@@ -130,8 +130,8 @@ static scast_status check_probe(struct examination *e, scast_error *err)
     return trial.end == TRIAL_OK ? found(e, detail) : FAIL(err, SCAST_EIO, "%s", cause);
 }
 
-void doctor_examine(struct diagnosis *out, struct workshop *workshop, const char *directory,
-                    const char *launcher, const char *probe, size_t nodes,
+void doctor_examine(struct doctor_result *out, struct scratch_dir *scratch_dir,
+                    const char *directory, const char *launcher, const char *probe, size_t nodes,
                     const volatile sig_atomic_t *stop)
 {
     enum { READ, TARGETS, SET };
@@ -143,20 +143,20 @@ void doctor_examine(struct diagnosis *out, struct workshop *workshop, const char
                   {"set", check_set, READ},       {"inherit", check_inherit, SET},
                   {"create", check_create, READ}, {"restore", check_restore, SET},
                   {"probe", check_probe, SET}};
-    _Static_assert(COUNT_OF(CHECKS) <= MOST_CHECKUPS, "each has a place");
+    _Static_assert(COUNT_OF(CHECKS) <= MAX_DOCTOR_CHECKS, "each has a place");
     /* A size that is nobody's default, so that a command which does nothing is seen. */
-    struct examination e = {workshop, workshop->fs, out->targets, directory,     launcher,
-                            probe,    nodes,        stop,         {2, 256 << 10}};
+    struct examination e = {scratch_dir, scratch_dir->fs, out->targets, directory,     launcher,
+                            probe,       nodes,           stop,         {2, 256 << 10}};
     for (size_t i = 0; i < COUNT_OF(CHECKS) && !(stop && *stop); i++) {
-        e.checkup = &out->checkups[out->count++];
-        *e.checkup = (struct checkup){CHECKS[i].name};
+        e.check = &out->checks[out->count++];
+        *e.check = (struct doctor_check){CHECKS[i].name};
         scast_error why;
-        if (out->checkups[CHECKS[i].needs].state != CHECKUP_OK) {
+        if (out->checks[CHECKS[i].needs].state != CHECK_OK) {
             (void)skip(&e, phrase_of("it needs '%s'", CHECKS[CHECKS[i].needs].name).text);
         } else if (CHECKS[i].check(&e, &why) != SCAST_OK) {
-            e.checkup->state = CHECKUP_FAILED;
-            text_append(e.checkup->detail, CAUSE_SIZE, "%s", why.text);
+            e.check->state = CHECK_FAILED;
+            text_append(e.check->detail, CAUSE_SIZE, "%s", why.text);
         }
     }
-    workshop_close(workshop);
+    scratch_dir_close(scratch_dir);
 }

@@ -2,27 +2,27 @@
 #ifndef CAMPAIGN_DOCTOR_H
 #define CAMPAIGN_DOCTOR_H
 
-#include "campaign/workshop.h"
+#include "campaign/scratch_dir.h"
 
-enum { MOST_CHECKUPS = 8 };
+enum { MAX_DOCTOR_CHECKS = 8 };
 
-struct checkup {
+struct doctor_check {
     const char *name;
-    enum { CHECKUP_OK, CHECKUP_FAILED, CHECKUP_SKIPPED } state;
+    enum { CHECK_OK, CHECK_FAILED, CHECK_SKIPPED } state;
     char detail[CAUSE_SIZE];
 };
 
 /* Starts as {targets}, which it fills in. */
-struct diagnosis {
+struct doctor_result {
     struct targets *targets;
     size_t count;
-    struct checkup checkups[MOST_CHECKUPS];
+    struct doctor_check checks[MAX_DOCTOR_CHECKS];
 };
 
 /* Whatever goes wrong is a checkup that failed. `launcher` and `probe` are as launcher_find takes
  * them, and `nodes` is how many to launch on. */
-void doctor_examine(struct diagnosis *out, struct workshop *workshop, const char *directory,
-                    const char *launcher, const char *probe, size_t nodes,
+void doctor_examine(struct doctor_result *out, struct scratch_dir *scratch_dir,
+                    const char *directory, const char *launcher, const char *probe, size_t nodes,
                     const volatile sig_atomic_t *stop);
 
 #endif

@@ -5,7 +5,7 @@
 static const double DISTURBED_BELOW = 0.7; /* of the median */
 
 /* A straight line through the logarithms, against the runs' order. */
-static void fit_trend(struct drift *out, const double *logs, double tolerance)
+static void fit_trend(struct reference_drift *out, const double *logs, double tolerance)
 {
     double count = (double)out->runs;
     double mean = mean_of(logs, out->runs);
@@ -23,11 +23,11 @@ static void fit_trend(struct drift *out, const double *logs, double tolerance)
         out->may_drift && fabs(slope) > student_95(out->runs - 2) * out->spread / sqrt(places);
 }
 
-scast_status drift_read(struct drift *out, struct arena *arena, const struct campaign *c,
+scast_status drift_read(struct reference_drift *out, struct arena *arena, const struct campaign *c,
                         scast_error *err)
 {
     const struct journal *journal = &c->journal;
-    *out = (struct drift){0, NAN, NAN, NAN, NAN};
+    *out = (struct reference_drift){0, NAN, NAN, NAN, NAN};
     double *logs = ARENA_NEW(arena, double, journal->count);
     if (!logs)
         return FAIL_MEMORY(err);

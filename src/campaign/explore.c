@@ -1,11 +1,11 @@
 /* Which pattern to sweep next: the one that brings most doubt nearer to a measurement, for its
  * cost. That favours a pattern in the middle of many unsure ones over one in a far corner. */
-#include "advise/weighing.h"
 #include "base/units.h"
 #include "campaign/planner.h"
+#include "model/regret.h"
 
 /* Past this many patterns, each choice weighs a new sample. */
-enum { MOST_WEIGHED = 512 };
+enum { MAX_WEIGHED = 512 };
 
 static const double MOOT_BELOW = 0.55; /* of what is near the peak */
 
@@ -47,19 +47,19 @@ static bool has_kin(const struct model *model, const struct pattern *pattern)
 /* Marks the cells that are predicted far below the peak, and returns the share of the others. The
  * two fastest stay, and so does direct access, which is no point on the curve of the rest. */
 static double find_moot_cells(struct candidate *c, const struct planner *p,
-                              const struct weighing *w)
+                              const struct regret_table *w)
 {
     double mib_s[SWEPT_LAYOUTS];
     uint32_t counts[SWEPT_LAYOUTS];
     size_t length = 0;
     double peak = 0;
     double second = 0;
-    for (const struct cell *cell = cells_of(p, c->pattern); cell < cells_of(p, c->pattern + 1);
+    for (const struct plan_cell *cell = cells_of(p, c->pattern); cell < cells_of(p, c->pattern + 1);
          cell++) {
         if (!cell->is_swept)
             continue;
-        counts[length] = cell->layout.count;
-        mib_s[length] = weighing_point(w, cell->layout).mib_s;
+        counts[length] = cell->striping.count;
+        mib_s[length] = regret_table_point(w, cell->striping).mib_s;
         second = larger(second, smaller(peak, mib_s[length]));
         peak = larger(peak, mib_s[length++]);
     }
@@ -72,7 +72,8 @@ static double find_moot_cells(struct candidate *c, const struct planner *p,
 static void skip_moot_cells(const struct planner *p, const struct candidate *c)
 {
     size_t i = 0;
-    for (struct cell *cell = cells_of(p, c->pattern); cell < cells_of(p, c->pattern + 1); cell++)
+    for (struct plan_cell *cell = cells_of(p, c->pattern); cell < cells_of(p, c->pattern + 1);
+         cell++)
         if (cell->is_swept)
             cell->is_moot = c->moot >> i++ & 1U;
 }
@@ -85,16 +86,18 @@ static scast_status judge(struct candidate *c, const struct planner *p, const st
     question.pattern = curve->pattern;
     question.within = curve;
     struct arena arena = {0};
-    struct weighing w;
-    scast_status status = weighing_make(&w, &arena, model, &question, p->options.tolerance, err);
+    struct regret_table w;
+    scast_status status =
+        regret_table_make(&w, &arena, model, &question, p->options.tolerance, err);
     if (status == SCAST_OK) {
         /* No advice is quite sure, least of all where nothing like the pattern was measured. */
 
-        c->stake = w.regret[weighing_choose(&w, 0, w.layout_count, MAX_FEATURES, NAN)] +
+        c->stake = w.regret[regret_table_choose(&w, 0, w.layout_count, MAX_FEATURES, NAN)] +
                    larger(p->options.tolerance, DEFAULT_TOLERANCE) / 2;
-        double bytes = model->setting.runtime_only ? MIB : curve->pattern.value[FEATURE_TOTALDATA];
+        double bytes = model->platform.runtime_only ? MIB : curve->pattern.value[FEATURE_TOTALDATA];
         double passes = curve->pattern.value[FEATURE_OPERATION] == OPERATION_READ ? 2 : 1;
-        double seconds = bytes / MIB / weighing_point(&w, w.layouts[w.layout_count / 2]).mib_s;
+        double seconds =
+            bytes / MIB / regret_table_point(&w, w.stripings[w.layout_count / 2]).mib_s;
         if (p->options.deadline > 0)
             seconds = passes * fmin(seconds, p->options.deadline);
         c->cost = is_known(seconds) ? 1 + seconds / p->options.launch_seconds : 1;
@@ -120,7 +123,7 @@ static double worth_of(const struct candidate *c, const struct candidate *all, s
  * which a pattern would widen it. */
 static size_t widening(const struct planner *p, const struct domain *seen, size_t pattern)
 {
-    return seen ? domain_check(NULL, seen, &p->space->setting->schema,
+    return seen ? domain_check(NULL, seen, &p->space->platform->schema,
                                &p->space->curves[pattern].pattern)
                 : 0;
 }
@@ -137,12 +140,12 @@ static size_t gather(struct candidate *out, const struct planner *p, const struc
         if (!sweep_next(p, order[i]))
             continue;
         size_t ways = widening(p, seen, order[i]);
-        if (count < MOST_WEIGHED || ways > most)
-            out[count < MOST_WEIGHED ? count++ : MOST_WEIGHED - 1] =
+        if (count < MAX_WEIGHED || ways > most)
+            out[count < MAX_WEIGHED ? count++ : MAX_WEIGHED - 1] =
                 (struct candidate){order[i], sqrt((double)p->patterns.columns), 1, 1};
         most = size_max(most, ways);
     }
-    for (size_t i = 0, compared = 0; i < p->space->count && compared < 8 * MOST_WEIGHED; i++) {
+    for (size_t i = 0, compared = 0; i < p->space->count && compared < 8 * MAX_WEIGHED; i++) {
         if (!is_visited(p, order[i]))
             continue;
         compared++;
@@ -153,10 +156,10 @@ static size_t gather(struct candidate *out, const struct planner *p, const struc
     return count;
 }
 
-scast_status most_telling_sweep(struct cell **out, const struct planner *p,
+scast_status most_telling_sweep(struct plan_cell **out, const struct planner *p,
                                 const struct model *model, struct arena *scratch, scast_error *err)
 {
-    struct candidate *candidates = ARENA_NEW(scratch, struct candidate, MOST_WEIGHED);
+    struct candidate *candidates = ARENA_NEW(scratch, struct candidate, MAX_WEIGHED);
     uint32_t *order = ARENA_NEW(scratch, uint32_t, p->space->count);
     if (scratch->failed)
         return FAIL_MEMORY(err);

@@ -9,7 +9,7 @@
 
 #include "base/file.h"
 
-enum { JOURNAL_VERSION = 1, MOST_JOURNAL_BYTES = 1 << 30 };
+enum { JOURNAL_VERSION = 1, MAX_JOURNAL_BYTES = 1 << 30 };
 
 static const char START[] = "{\"stripecast_journal\":";
 static const char *const KINDS[] = {"measure", "reference", "scan"};
@@ -114,9 +114,9 @@ static bool trial_from_json(struct trial *t, json_t *object, const struct schema
         return false;
     t->kind = (enum trial_kind)kind_number;
     t->end = (enum trial_end)end_number;
-    t->asked = (struct layout){(uint32_t)n[0], (uint64_t)n[1]};
+    t->asked = (struct striping){(uint32_t)n[0], (uint64_t)n[1]};
     t->target = (uint32_t)n[2];
-    t->granted = (struct layout){(uint32_t)n[3], (uint64_t)n[4]};
+    t->granted = (struct striping){(uint32_t)n[3], (uint64_t)n[4]};
     t->result.is_complete = is_complete;
     return pattern_from_json(&t->pattern, pattern, schema) && text_is_printable(t->cause) &&
            (t->end != TRIAL_OK || t->result.mib_s > 0);
@@ -124,12 +124,12 @@ static bool trial_from_json(struct trial *t, json_t *object, const struct schema
 
 static json_t *heading_of(const struct journal *journal, struct journal_subject subject)
 {
-    const struct setting *s = journal->setting;
+    const struct platform *s = journal->platform;
     return json_pack("{s:i, s:s, s:s, s:s, s:s, s:s, s:s, s:s}", "stripecast_journal",
                      JOURNAL_VERSION, "directory", subject.directory, "method", subject.method,
                      "filesystem", s->origin[ORIGIN_FILESYSTEM], "pool", s->origin[ORIGIN_POOL],
                      "mechanism", s->origin[ORIGIN_MECHANISM], "resource",
-                     resource_key(s->resource), "scratch", journal->workshop);
+                     resource_key(s->resource), "scratch", journal->scratch_dir);
 }
 
 static scast_status read_heading(struct journal *journal, const json_t *line, const json_t *wanted,
@@ -140,7 +140,7 @@ static scast_status read_heading(struct journal *journal, const json_t *line, co
     if (json_integer_value(json_object_get(line, "stripecast_journal")) > JOURNAL_VERSION)
         return FAIL(err, SCAST_EVERSION, "it is from a newer release");
     const char *name = json_string_value(json_object_get(line, "scratch"));
-    if (!name || !workshop_name_is_valid(name))
+    if (!name || !scratch_dir_name_is_valid(name))
         return FAIL(err, SCAST_EINPUT, "line 1 is damaged");
     for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
         const char *was = json_string_value(json_object_get(line, KEYS[i]));
@@ -150,7 +150,7 @@ static scast_status read_heading(struct journal *journal, const json_t *line, co
                         "it is of a campaign with %s '%s', not '%s'; choose another name with -o",
                         KEYS[i], shown(was ? was : "").text, shown(is ? is : "").text);
     }
-    (void)text_copy(journal->workshop, sizeof journal->workshop, name);
+    (void)text_copy(journal->scratch_dir, sizeof journal->scratch_dir, name);
     return SCAST_OK;
 }
 
@@ -174,7 +174,7 @@ static scast_status read_event(struct journal *journal, json_t *line, size_t num
     if (json_unpack(line, "{s:F, s:F, s?o, s?o}", "spent_s", &journal->seconds, "spent_bytes",
                     &journal->bytes, "run", &run, "traces", &traces) != 0 ||
         (traces && !collected_from_json(&journal->collected, traces)) ||
-        (run && !trial_from_json(&trial, run, &journal->setting->schema)))
+        (run && !trial_from_json(&trial, run, &journal->platform->schema)))
         return FAIL(err, SCAST_EINPUT, "line %zu is damaged; remove that line to go on without it",
                     number);
     return run ? keep(journal, &trial, err) : SCAST_OK;
@@ -215,7 +215,7 @@ static scast_status resume(struct journal *journal, size_t *whole, const json_t 
             return FAIL(err, SCAST_EIO, "another campaign is writing it");
     }
     struct content content;
-    TRY(file_read(&content, journal->path, MOST_JOURNAL_BYTES, NULL, err));
+    TRY(file_read(&content, journal->path, MAX_JOURNAL_BYTES, NULL, err));
     scast_status status = read_lines(journal, whole, &content, heading, err);
     if (status == SCAST_OK && !is_dry && *whole < content.size &&
         ftruncate(journal->fd, (off_t)*whole) != 0)
@@ -227,8 +227,8 @@ static scast_status resume(struct journal *journal, size_t *whole, const json_t 
 scast_status journal_open(struct journal *journal, const char *path, struct journal_subject subject,
                           bool is_dry, scast_error *err)
 {
-    *journal = (struct journal){.path = path, .setting = subject.setting};
-    workshop_name(journal->workshop);
+    *journal = (struct journal){.path = path, .platform = subject.platform};
+    scratch_dir_name(journal->scratch_dir);
     if (!path)
         return SCAST_OK;
     json_t *heading = heading_of(journal, subject);
@@ -256,7 +256,7 @@ scast_status journal_add(struct journal *journal, const struct trial *trial, sca
     json_t *line =
         json_pack("{s:f, s:f}", "spent_s", journal->seconds, "spent_bytes", journal->bytes);
     if (trial &&
-        json_object_set_new(line, "run", trial_as_json(trial, &journal->setting->schema)) != 0) {
+        json_object_set_new(line, "run", trial_as_json(trial, &journal->platform->schema)) != 0) {
         json_decref(line);
         return FAIL_MEMORY(err);
     }

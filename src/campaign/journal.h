@@ -3,7 +3,7 @@
 #ifndef CAMPAIGN_JOURNAL_H
 #define CAMPAIGN_JOURNAL_H
 
-#include "campaign/workshop.h"
+#include "campaign/scratch_dir.h"
 
 /* How far a collection of traces is. */
 struct collected {
@@ -16,8 +16,8 @@ struct journal {
     bool is_open; /* else it is kept in memory only */
     int fd;
     const char *path;
-    const struct setting *setting;
-    char workshop[WORKSHOP_NAME_SIZE];
+    const struct platform *platform;
+    char scratch_dir[SCRATCH_NAME_SIZE];
 
     struct trial *trials; /* those that ended; malloc'ed */
     size_t count, capacity;
@@ -30,7 +30,7 @@ struct journal {
 struct journal_subject {
     const char *directory;
     const char *method; /* the flags that change what a run measures */
-    const struct setting *setting;
+    const struct platform *platform;
 };
 
 /* Reads the journal if there is one, and refuses one of another subject. Unless

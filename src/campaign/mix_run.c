@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "formats/records.h"
+#include "table/records.h"
 
 static const double GLANCE = 0.005; /* seconds */
 
@@ -27,20 +27,20 @@ struct runner {
 };
 
 struct mixing {
-    struct workshop *workshop;
+    struct scratch_dir *scratch_dir;
     const struct mix *mix;
-    struct mix_terms terms;
+    struct mix_options options;
     double end, allowed;
     struct child_limits limits;
     volatile sig_atomic_t gives_up;    /* ends every probe */
     atomic_size_t ended, first_failed; /* the latter counts from 1 */
-    struct runner runners[MOST_MIX_JOBS];
+    struct runner runners[MAX_MIX_JOBS];
 };
 
 /* A plan's own targets, or some at random. */
 static const char *choose_targets(struct runner *r, struct random *random)
 {
-    const struct targets *all = r->mixing->terms.targets;
+    const struct targets *all = r->mixing->options.targets;
     const struct io_job *io = &r->job.io;
     size_t wanted = io->target_count ? io->target_count : (size_t)io->setting[JOB_STRIPE_COUNT];
     char *list = ARENA_NEW(&r->arena, char, (11 * wanted + 1));
@@ -57,15 +57,15 @@ static const char *choose_targets(struct runner *r, struct random *random)
 
 static scast_status create_file(struct runner *r, struct random *random, scast_error *err)
 {
-    struct workshop *w = r->mixing->workshop;
+    struct scratch_dir *w = r->mixing->scratch_dir;
     const double *set = r->job.io.setting;
-    struct layout layout = {(uint32_t)set[JOB_STRIPE_COUNT], (uint64_t)set[JOB_STRIPE_SIZE]};
-    if (r->mixing->terms.targets) {
+    struct striping striping = {(uint32_t)set[JOB_STRIPE_COUNT], (uint64_t)set[JOB_STRIPE_SIZE]};
+    if (r->mixing->options.targets) {
         const char *list = choose_targets(r, random);
         return r->arena.failed ? FAIL_MEMORY(err)
-                               : w->fs->driver->create(w->fs, r->path, layout, list, err);
+                               : w->fs->driver->create(w->fs, r->path, striping, list, err);
     }
-    TRY(w->fs->driver->set(w->fs, w->folder, layout, &w->start, err));
+    TRY(w->fs->driver->set(w->fs, w->folder, striping, &w->start, err));
     int fd = open(r->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     return fd >= 0 && close(fd) == 0
                ? SCAST_OK
@@ -76,14 +76,14 @@ static scast_status create_file(struct runner *r, struct random *random, scast_e
 static scast_status read_back(struct runner *r, scast_error *err)
 {
     struct found_layout found;
-    TRY(fs_read(&found, r->mixing->workshop->fs, r->path, false, err));
-    if (found.is_progressive || found.layout.count == 0)
+    TRY(fs_read(&found, r->mixing->scratch_dir->fs, r->path, false, err));
+    if (found.is_progressive || found.striping.count == 0)
         return FAIL(err, SCAST_EIO, "the file got another kind of layout than was set: %s",
                     found_shown(&found).text);
     struct io_job *io = &r->job.io;
-    io->setting[JOB_STRIPE_COUNT] = found.layout.count;
-    if (found.layout.stripe_size)
-        io->setting[JOB_STRIPE_SIZE] = (double)found.layout.stripe_size;
+    io->setting[JOB_STRIPE_COUNT] = found.striping.count;
+    if (found.striping.stripe_size)
+        io->setting[JOB_STRIPE_SIZE] = (double)found.striping.stripe_size;
     io->target_count = found.target_count;
     io->targets = arena_copy(&r->arena, found.targets, found.target_count, sizeof *found.targets);
     return io->targets ? SCAST_OK : FAIL_MEMORY(err);
@@ -107,14 +107,14 @@ static void compose_command(struct runner *r, size_t index)
     for (size_t f = 0; f < STANDARD_FEATURES; f++)
         r->pattern.value[f] = values[f];
     size_t nodes = (size_t)set[JOB_NODES];
-    struct probe_run run = {m->workshop->schema,
+    struct probe_run run = {m->scratch_dir->schema,
                             &r->pattern,
                             r->path,
                             hints_of_job(&r->job.io),
-                            m->workshop->launcher->deadline,
-                            m->terms.seed + index,
-                            index % size_max(m->terms.nodes / nodes, 1) * nodes};
-    r->words = launch_words(&r->arena, m->workshop->launcher, &run);
+                            m->scratch_dir->launcher->deadline,
+                            m->options.seed + index,
+                            index % size_max(m->options.nodes / nodes, 1) * nodes};
+    r->words = launch_words(&r->arena, m->scratch_dir->launcher, &run);
     static const char *const flags[] = {"align-threshold", "align-boundary", "chunk-size"};
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (is_known(set[JOB_ALIGN_THRESHOLD + i]))
@@ -130,14 +130,14 @@ static scast_status prepare(struct mixing *m, size_t index, struct random *rando
     struct words paths = {&r->arena};
     static const char *const endings[] = {"", ".gate", ".trace"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
-        words_add(&paths, "%s/data.%zu%s", m->workshop->folder, index + 1, endings[i]);
+        words_add(&paths, "%s/data.%zu%s", m->scratch_dir->folder, index + 1, endings[i]);
     if (r->arena.failed)
         return FAIL_MEMORY(err);
     r->path = paths.list[0];
     r->gate = paths.list[1];
     r->trace = paths.list[2];
-    struct filesystem *fs = m->workshop->fs;
-    fs->limits = limits_until(m->end, fs->limits.seconds, m->terms.stop);
+    struct filesystem *fs = m->scratch_dir->fs;
+    fs->limits = limits_until(m->end, fs->limits.seconds, m->options.stop);
     TRY(create_file(r, random, err));
     TRY(read_back(r, err));
     compose_command(r, index);
@@ -161,7 +161,7 @@ static void conduct(struct mixing *m, size_t started)
 {
     double origin = NAN;
     for (size_t ready = 0; m->ended < started; clock_sleep(GLANCE)) {
-        if (m->first_failed || started < m->mix->count || (m->terms.stop && *m->terms.stop))
+        if (m->first_failed || started < m->mix->count || (m->options.stop && *m->options.stop))
             m->gives_up = 1;
         for (struct runner *r = m->runners; r < m->runners + started && !m->gives_up; r++) {
             if (!r->is_ready && access(r->gate, F_OK) == 0) {
@@ -176,7 +176,7 @@ static void conduct(struct mixing *m, size_t started)
 
 static scast_status run_probes(struct mixing *m, scast_error *err)
 {
-    const struct launcher *launcher = m->workshop->launcher;
+    const struct launcher *launcher = m->scratch_dir->launcher;
     m->allowed = 3 * (launcher->deadline + launcher->settle) + launcher->patience +
                  m->mix->jobs[m->mix->count - 1].start;
     m->limits = limits_until(m->end, m->allowed, &m->gives_up);
@@ -227,26 +227,26 @@ static scast_status gather(struct trace_text *out, struct mixing *m, scast_error
     for (size_t i = 0; i < m->mix->count; i++) {
         struct phrase name = phrase_of("%zu", i + 1);
         struct traced_job job = m->runners[i].job;
-        job.experiment = m->terms.name;
+        job.experiment = m->options.name;
         job.name = name.text;
         trace_text_add_job(out, &job, &m->runners[i].rows, origin);
     }
     return out->failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
-scast_status mix_run(struct trace_text *out, bool *is_cut_off, struct workshop *workshop,
-                     const struct mix *mix, struct mix_terms terms, scast_error *err)
+scast_status mix_run(struct trace_text *out, bool *is_cut_off, struct scratch_dir *scratch_dir,
+                     const struct mix *mix, struct mix_options options, scast_error *err)
 {
     *is_cut_off = false;
     struct mixing *m = calloc(1, sizeof *m);
     if (!m)
         return FAIL_MEMORY(err);
-    m->workshop = workshop;
+    m->scratch_dir = scratch_dir;
     m->mix = mix;
-    m->terms = terms;
-    m->end = clock_steady() + terms.seconds_left;
-    struct child_limits usual = workshop->fs->limits;
-    struct random random = random_stream(terms.seed, 0);
+    m->options = options;
+    m->end = clock_steady() + options.seconds_left;
+    struct child_limits usual = scratch_dir->fs->limits;
+    struct random random = random_stream(options.seed, 0);
     scast_status status = SCAST_OK;
     for (size_t i = 0; i < mix->count && status == SCAST_OK; i++)
         status = prepare(m, i, &random, err);
@@ -254,16 +254,17 @@ scast_status mix_run(struct trace_text *out, bool *is_cut_off, struct workshop *
     status = status == SCAST_OK ? gather(out, m, err) : status;
     bool is_timed_out =
         m->first_failed && m->runners[m->first_failed - 1].child.end == CHILD_TIMED_OUT;
-    *is_cut_off = status != SCAST_OK && ((terms.stop && *terms.stop) ||
-                                         (is_timed_out && m->limits.seconds < m->allowed) ||
-                                         clock_steady() + 2 * workshop->fs->limits.grace > m->end);
+    *is_cut_off =
+        status != SCAST_OK &&
+        ((options.stop && *options.stop) || (is_timed_out && m->limits.seconds < m->allowed) ||
+         clock_steady() + 2 * scratch_dir->fs->limits.grace > m->end);
     for (size_t i = 0; i < mix->count; i++) {
         arena_free(&m->runners[i].arena);
         free(m->runners[i].rows.list);
     }
     free(m);
-    workshop->fs->limits = usual;
-    fs_forget(workshop->fs);
-    workshop_clear(workshop);
+    scratch_dir->fs->limits = usual;
+    fs_forget(scratch_dir->fs);
+    scratch_dir_clear(scratch_dir);
     return status;
 }

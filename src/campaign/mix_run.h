@@ -3,10 +3,10 @@
 #define CAMPAIGN_MIX_RUN_H
 
 #include "campaign/mix_space.h"
-#include "campaign/workshop.h"
-#include "formats/trace_writer.h"
+#include "campaign/scratch_dir.h"
+#include "table/trace_writer.h"
 
-struct mix_terms {
+struct mix_options {
     const char *name;
     const struct targets *targets; /* to place files on; NULL to go by the directory's layout */
     size_t nodes;                  /* at hand; 0 if not known */
@@ -17,7 +17,7 @@ struct mix_terms {
 
 /* Adds the experiment's rows to `out`. `*is_cut_off` tells a failure by the budget or a signal from
  * others. It leaves no file behind. */
-scast_status mix_run(struct trace_text *out, bool *is_cut_off, struct workshop *workshop,
-                     const struct mix *mix, struct mix_terms terms, scast_error *err);
+scast_status mix_run(struct trace_text *out, bool *is_cut_off, struct scratch_dir *scratch_dir,
+                     const struct mix *mix, struct mix_options options, scast_error *err);
 
 #endif

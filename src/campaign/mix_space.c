@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/ini.h"
 #include "forecast/footprint.h"
-#include "formats/ini.h"
 
 /* Table I of He et al., on their 16 nodes. */
 static const char PAPER[] = "jobs = 5\ngap = 10s, 30s\nnodes = 16\nprocs = 64\n"
@@ -48,7 +48,7 @@ static scast_status read_value(double *out, size_t key, const char *text, scast_
         return quantity_parse(out, QUANTITY_TIME, text) && *out >= 0 && *out <= 86400
                    ? SCAST_OK
                    : FAIL(err, SCAST_EINPUT, "'%s' is no time of up to a day", shown(text).text);
-    double most = key == MIX_JOBS ? MOST_MIX_JOBS : 1e6;
+    double most = key == MIX_JOBS ? MAX_MIX_JOBS : 1e6;
     return whole_parse(out, text, 1, most)
                ? SCAST_OK
                : FAIL(err, SCAST_EINPUT, "'%s' is no whole number from 1 to %.0f", shown(text).text,
@@ -67,9 +67,9 @@ static scast_status take_item(struct mix_values *values, size_t key, char *item,
     TRY(read_value(&last, key, to ? to + strlen(" to ") : item, err));
     if (last < first || (to && first == 0))
         return FAIL(err, SCAST_EINPUT, "a range rises from above 0, as in 16M to 128M");
-    size_t count = to ? (size_t)smaller(last / first, MOST_MIX_VALUES + 1) : 1;
-    if (values->count + count > MOST_MIX_VALUES)
-        return FAIL(err, SCAST_ELIMIT, "more than the limit of %d values", MOST_MIX_VALUES);
+    size_t count = to ? (size_t)smaller(last / first, MAX_MIX_VALUES + 1) : 1;
+    if (values->count + count > MAX_MIX_VALUES)
+        return FAIL(err, SCAST_ELIMIT, "more than the limit of %d values", MAX_MIX_VALUES);
     for (size_t i = 1; i <= count; i++)
         values->list[values->count++] = first * (double)i;
     return SCAST_OK;
@@ -95,8 +95,8 @@ static scast_status take_entry(void *context, const char *section, const char *n
     return SCAST_OK;
 }
 
-static scast_status fit_to_means(struct mix_space *space, const struct means *means,
-                                 scast_error *err)
+static scast_status fit_to_resources(struct mix_space *space, const struct resources *resources,
+                                     scast_error *err)
 {
     static const size_t needed[] = {MIX_JOBS,    MIX_GAP,          MIX_REQUESTS,
                                     JOB_NODES,   JOB_PROCS,        JOB_API,
@@ -107,16 +107,16 @@ static scast_status fit_to_means(struct mix_space *space, const struct means *me
     struct mix_values *counts = &space->of[JOB_STRIPE_COUNT];
     size_t kept = 0;
     for (size_t i = 0; i < counts->count; i++)
-        if (count_is_possible((uint32_t)counts->list[i], means))
+        if (count_is_possible((uint32_t)counts->list[i], resources))
             counts->list[kept++] = counts->list[i];
     counts->count = kept;
     if (kept == 0)
         return FAIL(err, SCAST_EINPUT, "every stripe_count is more than there are targets");
     for (size_t n = 0; n < space->of[JOB_NODES].count; n++) {
         double nodes = space->of[JOB_NODES].list[n];
-        if (means->nodes && nodes > (double)means->nodes)
+        if (resources->nodes && nodes > (double)resources->nodes)
             return FAIL(err, SCAST_EINPUT, "a job needs %.0f nodes, and there are %zu; see --nodes",
-                        nodes, means->nodes);
+                        nodes, resources->nodes);
         for (size_t p = 0; p < space->of[JOB_PROCS].count; p++)
             if (fmod(space->of[JOB_PROCS].list[p], nodes) != 0)
                 return FAIL(err, SCAST_EINPUT, "%.0f procs do not divide among %.0f nodes",
@@ -125,14 +125,14 @@ static scast_status fit_to_means(struct mix_space *space, const struct means *me
     return SCAST_OK;
 }
 
-scast_status mix_space_load(struct mix_space *out, const char *name, const struct means *means,
-                            scast_error *err)
+scast_status mix_space_load(struct mix_space *out, const char *name,
+                            const struct resources *resources, scast_error *err)
 {
     memset(out, 0, sizeof *out);
     scast_status status = mix_preset(name) ? ini_read_text(mix_preset(name), take_entry, out, err)
                                            : ini_read_file(name, take_entry, out, err);
     if (status == SCAST_OK)
-        status = fit_to_means(out, means, err);
+        status = fit_to_resources(out, resources, err);
     if (status != SCAST_OK)
         error_prefix(err, "the space %s: ", shown(name).text);
     return status;
@@ -180,9 +180,9 @@ scast_status mix_of_plan(struct mix *out, const struct mix_space *space, const s
                          size_t experiment, scast_error *err)
 {
     const struct trace_experiment *e = &plan->experiments[experiment];
-    if (e->job_count > MOST_MIX_JOBS)
+    if (e->job_count > MAX_MIX_JOBS)
         return FAIL(err, SCAST_ELIMIT, "experiment '%s' of the plan is past the limit of %d jobs",
-                    e->name, MOST_MIX_JOBS);
+                    e->name, MAX_MIX_JOBS);
     out->count = e->job_count;
     for (size_t j = 0; j < out->count; j++) {
         struct traced_job *job = &out->jobs[j];

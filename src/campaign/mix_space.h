@@ -6,29 +6,29 @@
 #include "campaign/space.h"
 #include "data/trace.h"
 
-enum { MOST_MIX_JOBS = 64, MOST_MIX_VALUES = 256 };
+enum { MAX_MIX_JOBS = 64, MAX_MIX_VALUES = 256 };
 enum { MIX_JOBS = JOB_SETTINGS, MIX_REQUESTS, MIX_GAP, MIX_KEYS };
 
 struct mix_space {
     struct mix_values {
         size_t count;
-        double list[MOST_MIX_VALUES];
+        double list[MAX_MIX_VALUES];
     } of[MIX_KEYS];
 };
 
 /* One experiment. Its jobs' starts count from the first, and they have no names or ends yet. */
 struct mix {
     size_t count;
-    struct traced_job jobs[MOST_MIX_JOBS];
-    double requests[MOST_MIX_JOBS]; /* of each process */
+    struct traced_job jobs[MAX_MIX_JOBS];
+    double requests[MAX_MIX_JOBS]; /* of each process */
 };
 
 /* The text of a preset, or NULL. */
 const char *mix_preset(const char *name);
 
 /* `name` is a preset or a file. Stripe counts beyond the means are left out. */
-scast_status mix_space_load(struct mix_space *out, const char *name, const struct means *means,
-                            scast_error *err);
+scast_status mix_space_load(struct mix_space *out, const char *name,
+                            const struct resources *resources, scast_error *err);
 
 void mix_draw(struct mix *out, const struct mix_space *space, struct random *random);
 

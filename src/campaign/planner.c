@@ -3,7 +3,7 @@
 enum { FAILURES_TO_CLOSE = 2 };
 
 /* The ends, and between them one at random from each equal part, so that patterns differ. */
-static void mark_sweep(struct cell *cells, size_t length, struct random *random)
+static void mark_sweep(struct plan_cell *cells, size_t length, struct random *random)
 {
     for (size_t i = 0; i < length; i++)
         cells[i].is_swept = length <= SWEPT_LAYOUTS || i == 0 || i + 1 == length;
@@ -23,7 +23,7 @@ static scast_status list_cells(struct planner *p, scast_error *err)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < space->count; i++)
         p->first_cell[i + 1] = p->cell_count += space->curves[i].length;
-    p->cells = ARENA_NEW(&p->arena, struct cell, p->cell_count);
+    p->cells = ARENA_NEW(&p->arena, struct plan_cell, p->cell_count);
     p->order = ARENA_NEW(&p->arena, uint32_t, p->cell_count);
     if (p->arena.failed)
         return FAIL_MEMORY(err);
@@ -31,7 +31,7 @@ static scast_status list_cells(struct planner *p, scast_error *err)
     for (size_t i = 0; i < space->count; i++) {
         const struct curve *curve = &space->curves[i];
         for (size_t j = 0; j < curve->length; j++)
-            cells_of(p, i)[j] = (struct cell){curve, curve->points[j].layout};
+            cells_of(p, i)[j] = (struct plan_cell){curve, curve->points[j].striping};
         mark_sweep(cells_of(p, i), curve->length, &random);
     }
     p->at = p->cell_count;
@@ -43,7 +43,7 @@ scast_status planner_start(struct planner *out, const struct curve_set *space,
 {
     *out = (struct planner){options, .space = space};
     measurements_init(&out->results);
-    out->results.setting = *space->setting;
+    out->results.platform = *space->platform;
     struct encoder encoder;
     domain_build(&out->domain, space);
     TRY(encoder_build(&encoder, space, &out->domain, true, err));
@@ -58,7 +58,7 @@ void planner_free(struct planner *planner)
 }
 
 /* Each round has an order of its own, and passes over the cells that an earlier start has run. */
-static struct cell *next_of_grid(struct planner *p)
+static struct plan_cell *next_of_grid(struct planner *p)
 {
     for (size_t passed = 0; passed < 2 * p->cell_count; p->at++, passed++) {
         if (p->at == p->cell_count) {
@@ -69,7 +69,7 @@ static struct cell *next_of_grid(struct planner *p)
             random_order(&random, p->order, p->cell_count);
             p->at = 0;
         }
-        struct cell *cell = &p->cells[p->order[p->at]];
+        struct plan_cell *cell = &p->cells[p->order[p->at]];
         if (!cell->is_closed && cell->runs <= p->round) {
             p->at++;
             return cell;
@@ -80,7 +80,8 @@ static struct cell *next_of_grid(struct planner *p)
 
 bool is_visited(const struct planner *p, size_t pattern)
 {
-    for (const struct cell *cell = cells_of(p, pattern); cell < cells_of(p, pattern + 1); cell++)
+    for (const struct plan_cell *cell = cells_of(p, pattern); cell < cells_of(p, pattern + 1);
+         cell++)
         if (cell->runs + cell->failures > 0)
             return true;
     return false;
@@ -88,16 +89,16 @@ bool is_visited(const struct planner *p, size_t pattern)
 
 /* A cell was left out wrongly if the next larger of the sweep has turned out near the peak, or the
  * next smaller is the peak. */
-static bool borders_on_peak(const struct planner *p, const struct cell *cells, size_t at)
+static bool borders_on_peak(const struct planner *p, const struct plan_cell *cells, size_t at)
 {
     size_t length = cells->curve->length;
     double peak = -HUGE_VAL;
-    const struct cell *below = NULL;
-    const struct cell *above = NULL;
+    const struct plan_cell *below = NULL;
+    const struct plan_cell *above = NULL;
     for (size_t i = 0; i < length; i++) {
         if (cells[i].runs > 0)
             peak = larger(peak, cells[i].mean);
-        if (cells[i].is_swept && i < at && cells[i].layout.count > 0)
+        if (cells[i].is_swept && i < at && cells[i].striping.count > 0)
             below = &cells[i];
         if (cells[i].is_swept && i > at && !above)
             above = &cells[i];
@@ -108,13 +109,13 @@ static bool borders_on_peak(const struct planner *p, const struct cell *cells, s
 }
 
 /* From the ends inwards, so that a sweep that is cut short still shows the trend. */
-struct cell *sweep_next(const struct planner *p, size_t pattern)
+struct plan_cell *sweep_next(const struct planner *p, size_t pattern)
 {
-    struct cell *next = NULL;
-    struct cell *second_thought = NULL;
+    struct plan_cell *next = NULL;
+    struct plan_cell *second_thought = NULL;
     size_t length = p->space->curves[pattern].length;
     for (size_t i = 0; i < length; i++) {
-        struct cell *cell = &cells_of(p, pattern)[i % 2 ? i / 2 : length - 1 - i / 2];
+        struct plan_cell *cell = &cells_of(p, pattern)[i % 2 ? i / 2 : length - 1 - i / 2];
         if (!cell->is_swept || cell->is_closed || cell->runs > 0)
             continue;
         if (!cell->is_moot && (!next || cell->failures < next->failures))
@@ -126,7 +127,7 @@ struct cell *sweep_next(const struct planner *p, size_t pattern)
     return next ? next : second_thought;
 }
 
-static scast_status choose(struct cell **out, struct planner *p, struct model **model,
+static scast_status choose(struct plan_cell **out, struct planner *p, struct model **model,
                            struct arena *scratch, scast_error *err)
 {
     bool has_new = false;
@@ -149,7 +150,7 @@ static scast_status choose(struct cell **out, struct planner *p, struct model **
     return SCAST_OK;
 }
 
-scast_status planner_next(struct cell **out, struct planner *p, scast_error *err)
+scast_status planner_next(struct plan_cell **out, struct planner *p, scast_error *err)
 {
     if (p->options.is_full) {
         *out = next_of_grid(p);
@@ -169,14 +170,15 @@ scast_status planner_next(struct cell **out, struct planner *p, scast_error *err
     return status;
 }
 
-scast_status planner_record(struct planner *p, struct cell *cell, double mib_s, scast_error *err)
+scast_status planner_record(struct planner *p, struct plan_cell *cell, double mib_s,
+                            scast_error *err)
 {
     double value = log(mib_s);
     double deviation = value - cell->mean;
     cell->mean += deviation / (double)++cell->runs;
     cell->squares += deviation * (value - cell->mean);
     cell->is_closed |= cell->runs >= p->options.repeats;
-    return measurements_add(&p->results, &cell->curve->pattern, cell->layout, mib_s, err);
+    return measurements_add(&p->results, &cell->curve->pattern, cell->striping, mib_s, err);
 }
 
 /* A pattern that has failed a few times and never worked. */
@@ -184,7 +186,8 @@ static bool is_given_up(const struct planner *p, size_t pattern)
 {
     size_t runs = 0;
     size_t failures = 0;
-    for (const struct cell *cell = cells_of(p, pattern); cell < cells_of(p, pattern + 1); cell++) {
+    for (const struct plan_cell *cell = cells_of(p, pattern); cell < cells_of(p, pattern + 1);
+         cell++) {
         runs += cell->runs;
         failures += cell->failures;
     }
@@ -211,7 +214,7 @@ static size_t sole_suspect(const struct planner *p, const struct pattern *patter
 
 /* A value that alone explains two such patterns, as an API that the probe lacks, is given up too.
  */
-void planner_record_failure(struct planner *p, struct cell *cell)
+void planner_record_failure(struct planner *p, struct plan_cell *cell)
 {
     const struct curve *curves = p->space->curves;
     cell->is_closed |= ++cell->failures >= FAILURES_TO_CLOSE + cell->runs;
@@ -223,7 +226,7 @@ void planner_record_failure(struct planner *p, struct cell *cell)
     for (size_t i = 0; i < p->space->count && is_known(value); i++)
         witnesses += curves[i].pattern.value[suspect] == value && is_given_up(p, i) &&
                      sole_suspect(p, &curves[i].pattern) == suspect;
-    for (struct cell *other = p->cells; other < p->cells + p->cell_count; other++)
+    for (struct plan_cell *other = p->cells; other < p->cells + p->cell_count; other++)
         other->is_closed |= other->curve == cell->curve ||
                             (witnesses > 1 && other->curve->pattern.value[suspect] == value);
 }
@@ -235,7 +238,7 @@ void planner_resume(struct planner *p)
     for (size_t i = 0; i + 1 < results->patterns.count; i++) {
         const struct curve *curve =
             curves_find(p->space->curves, p->space->count, measurements_pattern(results, i));
-        struct cell *cells = cells_of(p, (size_t)(curve - p->space->curves));
+        struct plan_cell *cells = cells_of(p, (size_t)(curve - p->space->curves));
         size_t run = 0;
         for (size_t j = 0; j < curve->length; j++)
             run += cells[j].runs > 0;
@@ -250,14 +253,15 @@ void planner_close_from(struct planner *p, double totaldata)
         p->cells[i].is_closed |= p->cells[i].curve->pattern.value[FEATURE_TOTALDATA] >= totaldata;
 }
 
-struct cell *planner_find(const struct planner *p, const struct pattern *pattern,
-                          struct layout layout)
+struct plan_cell *planner_find(const struct planner *p, const struct pattern *pattern,
+                               struct striping striping)
 {
     const struct curve *curve = curves_find(p->space->curves, p->space->count, pattern);
-    struct cell *cells = curve ? cells_of(p, (size_t)(curve - p->space->curves)) : NULL;
+    struct plan_cell *cells = curve ? cells_of(p, (size_t)(curve - p->space->curves)) : NULL;
     for (size_t i = 0; cells && i < curve->length; i++)
-        if (cells[i].layout.count == layout.count &&
-            (!cells[i].layout.stripe_size || cells[i].layout.stripe_size == layout.stripe_size))
+        if (cells[i].striping.count == striping.count &&
+            (!cells[i].striping.stripe_size ||
+             cells[i].striping.stripe_size == striping.stripe_size))
             return &cells[i];
     return NULL;
 }

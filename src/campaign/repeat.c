@@ -1,13 +1,13 @@
 /* Which runs to repeat: only those where noise may have decided the best count. */
-#include "advise/outlook.h"
 #include "campaign/planner.h"
+#include "model/prediction.h"
 
 /* A median of three outvotes one wild run. Smaller surprises are left to the fit. */
 enum { RUNS_TO_CONFIRM = 3, SURPRISING_TOLERANCES = 4 };
 
 /* Definition 1 over the cells that were run, on their means or on `predicted` logarithms. */
-static struct cell *best_of(struct cell *cells, const double *predicted, double tolerance,
-                            struct cell **peak)
+static struct plan_cell *best_of(struct plan_cell *cells, const double *predicted, double tolerance,
+                                 struct plan_cell **peak)
 {
     size_t length = cells->curve->length;
     double most = -HUGE_VAL;
@@ -23,16 +23,16 @@ static struct cell *best_of(struct cell *cells, const double *predicted, double 
     return NULL;
 }
 
-static bool wants_confirming(const struct cell *cell)
+static bool wants_confirming(const struct plan_cell *cell)
 {
     return !cell->is_closed && cell->runs < RUNS_TO_CONFIRM;
 }
 
-scast_status surprising_cell(struct cell **out, struct planner *p, const struct model *model,
+scast_status surprising_cell(struct plan_cell **out, struct planner *p, const struct model *model,
                              struct arena *scratch, scast_error *err)
 {
     double *predicted = ARENA_NEW(scratch, double, MAX_CURVE_POINTS);
-    struct outlook *outlook = ARENA_NEW(scratch, struct outlook, 1);
+    struct curve_prediction *prediction = ARENA_NEW(scratch, struct curve_prediction, 1);
     if (scratch->failed)
         return FAIL_MEMORY(err);
     double tolerance = p->options.tolerance;
@@ -41,17 +41,17 @@ scast_status surprising_cell(struct cell **out, struct planner *p, const struct 
     for (size_t i = 0; i < model->evidence.count; i++) {
         const struct pattern *pattern = &model->evidence.curves[i].pattern;
         const struct curve *curve = curves_find(p->space->curves, p->space->count, pattern);
-        struct cell *cells = cells_of(p, (size_t)(curve - p->space->curves));
-        outlook_make(outlook, model, pattern);
-        outlook->anchors = NULL; /* the fit alone, in which the neighbours have a say */
+        struct plan_cell *cells = cells_of(p, (size_t)(curve - p->space->curves));
+        predict_curve(prediction, model, pattern);
+        prediction->anchors = NULL; /* the fit alone, in which the neighbours have a say */
         for (size_t j = 0; j < curve->length; j++) {
-            struct prospect prospect;
-            outlook_at(&prospect, outlook, cells[j].layout);
+            struct point_prediction prospect;
+            prediction_at(&prospect, prediction, cells[j].striping);
             predicted[j] = log(prospect.mib_s);
         }
-        struct cell *peak;
-        struct cell *by_runs = best_of(cells, NULL, tolerance, &peak);
-        struct cell *by_fit = best_of(cells, predicted, tolerance, &peak);
+        struct plan_cell *peak;
+        struct plan_cell *by_runs = best_of(cells, NULL, tolerance, &peak);
+        struct plan_cell *by_fit = best_of(cells, predicted, tolerance, &peak);
         if (!by_runs || !by_fit || !(wants_confirming(by_runs) || wants_confirming(by_fit)))
             continue;
         double surprise = fabs(by_runs->mean - by_fit->mean -
@@ -69,7 +69,7 @@ static double pooled_variance(const struct planner *p)
 {
     double squares = DEFAULT_TOLERANCE * DEFAULT_TOLERANCE; /* as if from one pair of repeats */
     double degrees = 1;
-    for (const struct cell *cell = p->cells; cell < p->cells + p->cell_count; cell++) {
+    for (const struct plan_cell *cell = p->cells; cell < p->cells + p->cell_count; cell++) {
         squares += cell->squares;
         degrees += cell->runs > 0 ? (double)cell->runs - 1 : 0;
     }
@@ -78,8 +78,8 @@ static double pooled_variance(const struct planner *p)
 
 /* By how much one more run of `cell` would lessen the expected loss, if its difference from `other`
  * decides the count at `threshold`. */
-static double worth_of_repeat(const struct cell *cell, const struct cell *other, double threshold,
-                              double variance)
+static double worth_of_repeat(const struct plan_cell *cell, const struct plan_cell *other,
+                              double threshold, double variance)
 {
     double runs = (double)cell->runs;
     double error = sqrt(variance / runs + variance / (double)other->runs);
@@ -87,17 +87,17 @@ static double worth_of_repeat(const struct cell *cell, const struct cell *other,
     return exp(-z * z / 2) / error * variance / (runs * (runs + 1));
 }
 
-struct cell *closest_call(const struct planner *p)
+struct plan_cell *closest_call(const struct planner *p)
 {
     double variance = pooled_variance(p);
     double slack = -log(1 - p->options.tolerance);
-    struct cell *closest = NULL;
+    struct plan_cell *closest = NULL;
     double most = -1;
     for (size_t i = 0; i < p->space->count; i++) {
-        struct cell *peak = NULL;
-        const struct cell *best = best_of(cells_of(p, i), NULL, p->options.tolerance, &peak);
+        struct plan_cell *peak = NULL;
+        const struct plan_cell *best = best_of(cells_of(p, i), NULL, p->options.tolerance, &peak);
         best = peak ? best : NULL;
-        for (struct cell *cell = cells_of(p, i); cell < cells_of(p, i + 1); cell++) {
+        for (struct plan_cell *cell = cells_of(p, i); cell < cells_of(p, i + 1); cell++) {
             double worth = 1e-9 / (double)(cell->runs + 1); /* in the end, the least run */
             if (best && cell->runs == 0)
                 worth += cell + 1 == best ? sqrt(variance) : 0; /* the sweep left it out */

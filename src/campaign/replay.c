@@ -20,7 +20,7 @@ static int compare_runs(const void *left, const void *right, void *places)
     const size_t *place = places;
     if (a->pattern != b->pattern)
         return place[a->pattern] < place[b->pattern] ? -1 : 1;
-    int by_layout = layout_compare(&a->layout, &b->layout);
+    int by_layout = striping_compare(&a->striping, &b->striping);
     return by_layout ? by_layout : (a->mib_s > b->mib_s) - (a->mib_s < b->mib_s);
 }
 
@@ -32,7 +32,7 @@ static scast_status prepare(struct deck *deck, struct curve_set *space, struct a
     size_t cells = 0;
     for (size_t i = 0; i < curves->count; i++)
         cells += curves->curves[i].length;
-    *space = (struct curve_set){curves->setting, ARENA_NEW(arena, struct curve, curves->count),
+    *space = (struct curve_set){curves->platform, ARENA_NEW(arena, struct curve, curves->count),
                                 curves->count};
     struct curve_point *points = ARENA_NEW(arena, struct curve_point, cells);
     size_t *places = ARENA_NEW(arena, size_t, recording->patterns.count);
@@ -45,7 +45,7 @@ static scast_status prepare(struct deck *deck, struct curve_set *space, struct a
         const struct curve *curve = &curves->curves[i];
         space->curves[i] = (struct curve){curve->pattern, points + cell, curve->length};
         for (size_t j = 0; j < curve->length; j++, cell++) {
-            points[cell].layout = curve->points[j].layout;
+            points[cell].striping = curve->points[j].striping;
             deck->first[cell] = start;
             start += deck->left[cell] = curve->points[j].runs;
         }
@@ -74,10 +74,10 @@ static const struct run *draw(struct deck *deck, size_t cell)
 static scast_status play(struct replay *out, struct planner *planner, struct deck *deck,
                          struct budget budget, scast_error *err)
 {
-    bool is_timed = planner->space->setting->runtime_only;
+    bool is_timed = planner->space->platform->runtime_only;
     out->stopped_by = "table";
     while ((double)out->count < budget.runs) {
-        struct cell *cell;
+        struct plan_cell *cell;
         double start = clock_steady();
         TRY(planner_next(&cell, planner, err));
         out->longest_choice = larger(out->longest_choice, clock_steady() - start);
@@ -111,7 +111,7 @@ scast_status replay_campaign(struct replay *out, struct arena *arena,
                              struct plan_options options, struct budget budget, scast_error *err)
 {
     bool needs_sizes =
-        isfinite(budget.bytes) || (isfinite(budget.seconds) && !curves->setting->runtime_only);
+        isfinite(budget.bytes) || (isfinite(budget.seconds) && !curves->platform->runtime_only);
     for (size_t i = 0; i < curves->count && needs_sizes; i++)
         if (!is_known(curves->curves[i].pattern.value[FEATURE_TOTALDATA]))
             return FAIL(err, SCAST_EINPUT,

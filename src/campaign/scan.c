@@ -41,7 +41,7 @@ scast_status scan_read(struct scan *out, struct arena *arena, const struct campa
 bool scan_next(struct trial *out, const struct scan *scan, const struct campaign *c)
 {
     const struct journal *journal = &c->journal;
-    const struct budget *budget = &c->terms.budget;
+    const struct budget *budget = &c->options.budget;
     /* Two failures before any success mean that targets cannot be chosen, as without root. */
     if (!c->reference || (scan->scanned == 0 && journal->count - c->resumed >= 2) ||
         (double)journal->count + 1 > SCAN_SHARE * budget->runs ||
@@ -59,7 +59,7 @@ bool scan_next(struct trial *out, const struct scan *scan, const struct campaign
     /* One node's part of the reference run, in one file. */
     *out = (struct trial){TRIAL_SCAN,
                           c->reference->curve->pattern,
-                          {1, c->reference->layout.stripe_size},
+                          {1, c->reference->striping.stripe_size},
                           next->target->id};
     double *value = out->pattern.value;
     value[FEATURE_PROCS] /= value[FEATURE_NODES];

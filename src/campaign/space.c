@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "base/ini.h"
 #include "base/units.h"
-#include "formats/ini.h"
 
 enum { PPN = STANDARD_FEATURES, COUNTS, STRIPE_SIZE, KEYS };
-enum { MOST_VALUES = 2048, MOST_GRIDS = 64, DEFAULT_COUNTS = 8, TEXT_SIZE = 1024 };
+enum { MAX_VALUES = 2048, MAX_GRIDS = 64, DEFAULT_COUNTS = 8, TEXT_SIZE = 1024 };
 
 /* Table I of Bandet et al., with their file system's stripe size. */
 static const char PAPER[] = "nodes = 1, 4, 8, 16\n"
@@ -28,19 +28,19 @@ static struct phrase ladder(size_t most)
                     : phrase_of("%s", most > 1 ? "1, 2" : "1");
 }
 
-const char *space_text(struct arena *arena, const char *name, const struct means *means)
+const char *space_text(struct arena *arena, const char *name, const struct resources *resources)
 {
     char *text = name ? NULL : ARENA_NEW(arena, char, TEXT_SIZE);
     if (!text)
         return name && strcmp(name, "paper") == 0 ? PAPER : NULL;
-    size_t nodes = size_max(means->nodes, 1);
+    size_t nodes = size_max(resources->nodes, 1);
     text_append(text, TEXT_SIZE,
                 "nodes = %s\nppn = %s\nreqsize = 32K, 1M, 16M\ntotaldata = 256M, %zuG, %zuG\n"
                 "operation = %s\n"
                 "[shared]\nspatiality = contiguous, strided, random\n"
                 "[collective]\nspatiality = contiguous, strided\napi = mpiio\ncollective = 1\n"
                 "[each its own]\nfilestrategy = file-per-process\n",
-                ladder(nodes).text, ladder(size_max(means->ppn, 1)).text,
+                ladder(nodes).text, ladder(size_max(resources->ppn, 1)).text,
                 (size_t)ceil(sqrt((double)nodes * 4)), 16 * nodes,
                 nodes > 1 ? "write, read" : "write");
     return text;
@@ -58,9 +58,9 @@ struct grid_of_values {
 struct space_reading {
     struct arena *arena;
     struct schema schema;
-    const struct means *means;
+    const struct resources *resources;
     size_t count;
-    struct grid_of_values grids[MOST_GRIDS + 1];
+    struct grid_of_values grids[MAX_GRIDS + 1];
     struct measurements cells;
     size_t tried, left_out;
     const char *obstacle; /* the last */
@@ -71,8 +71,8 @@ static scast_status add_value(struct values *values, double value, scast_error *
     for (size_t i = 0; i < values->count; i++)
         if (values->list[i] == value)
             return SCAST_OK;
-    if (values->count == MOST_VALUES)
-        return FAIL(err, SCAST_ELIMIT, "more than the limit of %d values", MOST_VALUES);
+    if (values->count == MAX_VALUES)
+        return FAIL(err, SCAST_ELIMIT, "more than the limit of %d values", MAX_VALUES);
     values->list[values->count++] = value;
     return SCAST_OK;
 }
@@ -111,8 +111,8 @@ static scast_status take_entry(void *context, const char *section, const char *n
     size_t at = 0;
     while (*section && at <= r->count && strcmp(r->grids[at].name.text, section) != 0)
         at++;
-    if (at > MOST_GRIDS)
-        return FAIL(err, SCAST_ELIMIT, "the limit is %d sections", MOST_GRIDS);
+    if (at > MAX_GRIDS)
+        return FAIL(err, SCAST_ELIMIT, "the limit is %d sections", MAX_GRIDS);
     r->count = size_max(r->count, at);
     r->grids[at].name = phrase_of("%s", section);
     int key = word_in(name, "ppn")                                ? PPN
@@ -125,7 +125,7 @@ static scast_status take_entry(void *context, const char *section, const char *n
             "unknown key; the keys are nodes, ppn, procs, filestrategy, spatiality, reqsize, "
             "totaldata, operation, api, collective, counts and stripe_size");
     struct values *values = &r->grids[at].of[key];
-    if (!values->list && !(values->list = ARENA_NEW(r->arena, double, MOST_VALUES)))
+    if (!values->list && !(values->list = ARENA_NEW(r->arena, double, MAX_VALUES)))
         return FAIL_MEMORY(err);
     do {
         text += strspn(text, " \t");
@@ -138,7 +138,7 @@ static scast_status take_entry(void *context, const char *section, const char *n
 }
 
 const char *pattern_obstacle(struct pattern *pattern, const struct schema *schema,
-                             const struct means *means)
+                             const struct resources *resources)
 {
     double *value = pattern->value;
     for (size_t f = 0; f < STANDARD_FEATURES; f++) {
@@ -157,17 +157,17 @@ const char *pattern_obstacle(struct pattern *pattern, const struct schema *schem
         return "there is less data for a process than one request";
     if (value[FEATURE_REQSIZE] > 1024 * MIB)
         return "a request is past the probe's limit of 1 GiB";
-    if (means->nodes && value[FEATURE_NODES] > (double)means->nodes)
+    if (resources->nodes && value[FEATURE_NODES] > (double)resources->nodes)
         return "it needs more nodes than there are (see --nodes)";
-    if (means->ppn && value[FEATURE_PROCS] > (double)means->ppn * value[FEATURE_NODES])
+    if (resources->ppn && value[FEATURE_PROCS] > (double)resources->ppn * value[FEATURE_NODES])
         return "it needs more processes on a node than --ppn allows";
     return NULL;
 }
 
-bool count_is_possible(uint32_t count, const struct means *means)
+bool count_is_possible(uint32_t count, const struct resources *resources)
 {
-    return (!means->targets || count <= means->targets) &&
-           (!means->most_count || count <= means->most_count);
+    return (!resources->targets || count <= resources->targets) &&
+           (!resources->max_count || count <= resources->max_count);
 }
 
 /* Evenly by ratio: powers of two as far as those are few enough, and the most. */
@@ -183,33 +183,35 @@ static void default_counts(struct values *counts, size_t most)
 static scast_status settle_layouts(struct grid_of_values *grid, struct space_reading *r,
                                    scast_error *err)
 {
-    const struct means *means = r->means;
+    const struct resources *resources = r->resources;
     struct values asked = grid->of[COUNTS];
     struct values *counts = &grid->of[COUNTS];
-    *counts = (struct values){0, ARENA_NEW(r->arena, double, MOST_VALUES)};
+    *counts = (struct values){0, ARENA_NEW(r->arena, double, MAX_VALUES)};
     double *size = ARENA_NEW(r->arena, double, 1);
     if (r->arena->failed)
         return FAIL_MEMORY(err);
-    bool has_direct = r->cells.setting.resource == RESOURCE_IO_NODES;
-    for (size_t i = 0; i < (means->counts ? means->count_count : asked.count); i++) {
-        uint32_t count = means->counts ? means->counts[i] : (uint32_t)asked.list[i];
-        if (count_is_possible(count, means) && (count > 0 || has_direct))
+    bool has_direct = r->cells.platform.resource == RESOURCE_IO_NODES;
+    for (size_t i = 0; i < (resources->counts ? resources->count_count : asked.count); i++) {
+        uint32_t count = resources->counts ? resources->counts[i] : (uint32_t)asked.list[i];
+        if (count_is_possible(count, resources) && (count > 0 || has_direct))
             TRY(add_value(counts, count, err));
     }
-    if (!means->counts && asked.count == 0) {
-        if (!means->targets)
+    if (!resources->counts && asked.count == 0) {
+        if (!resources->targets)
             return FAIL(err, SCAST_EINPUT,
                         "the number of targets is not known; give it with --targets, or give "
                         "--counts");
-        default_counts(counts, means->most_count ? size_min(means->most_count, means->targets)
-                                                 : means->targets);
+        default_counts(counts, resources->max_count
+                                   ? size_min(resources->max_count, resources->targets)
+                                   : resources->targets);
     }
     if (counts->count < 2)
         return FAIL(err, SCAST_EINPUT,
                     "fewer than two counts are within the targets and the site's cap, so there is "
                     "nothing to compare");
-    *size = (double)(means->stripe_size ? means->stripe_size : means->usual_stripe_size);
-    if (means->stripe_size || grid->of[STRIPE_SIZE].count == 0)
+    *size =
+        (double)(resources->stripe_size ? resources->stripe_size : resources->usual_stripe_size);
+    if (resources->stripe_size || grid->of[STRIPE_SIZE].count == 0)
         grid->of[STRIPE_SIZE] = (struct values){1, size};
     return SCAST_OK;
 }
@@ -226,7 +228,7 @@ static scast_status add_pattern(struct space_reading *r, const struct grid_of_va
         return FAIL(err, SCAST_EINPUT, "give ppn or procs, not both");
     if (is_known(values[PPN]))
         pattern.value[FEATURE_PROCS] = values[PPN] * values[FEATURE_NODES];
-    const char *obstacle = pattern_obstacle(&pattern, &r->schema, r->means);
+    const char *obstacle = pattern_obstacle(&pattern, &r->schema, r->resources);
     /* On one node a read finds what it has just written in the cache. */
     if (!obstacle && pattern.value[FEATURE_OPERATION] == OPERATION_READ &&
         pattern.value[FEATURE_NODES] < 2)
@@ -236,12 +238,12 @@ static scast_status add_pattern(struct space_reading *r, const struct grid_of_va
     const struct values *counts = &grid->of[COUNTS];
     const struct values *sizes = &grid->of[STRIPE_SIZE];
     r->tried += obstacle ? 1 : counts->count * sizes->count;
-    if (r->tried > MOST_CELLS)
-        return FAIL(err, SCAST_ELIMIT, "it has more than the limit of %d cells", MOST_CELLS);
+    if (r->tried > MAX_SPACE_CELLS)
+        return FAIL(err, SCAST_ELIMIT, "it has more than the limit of %d cells", MAX_SPACE_CELLS);
     for (size_t i = 0; i < counts->count * sizes->count && !obstacle; i++)
         TRY(measurements_add(&r->cells, &pattern,
-                             (struct layout){(uint32_t)counts->list[i / sizes->count],
-                                             (uint64_t)sizes->list[i % sizes->count]},
+                             (struct striping){(uint32_t)counts->list[i / sizes->count],
+                                               (uint64_t)sizes->list[i % sizes->count]},
                              1, err));
     return SCAST_OK;
 }
@@ -264,7 +266,7 @@ static scast_status add_grid(struct space_reading *r, struct grid_of_values grid
 static scast_status load(struct curve_set *out, struct arena *arena, struct space_reading *r,
                          const char *name, scast_error *err)
 {
-    const char *text = space_text(r->arena, name, r->means);
+    const char *text = space_text(r->arena, name, r->resources);
     if (r->arena->failed)
         return FAIL_MEMORY(err);
     TRY(text ? ini_read_text(text, take_entry, r, err) : ini_read_file(name, take_entry, r, err));
@@ -276,7 +278,7 @@ static scast_status load(struct curve_set *out, struct arena *arena, struct spac
 }
 
 scast_status space_load(struct curve_set *out, struct arena *arena, const char *name,
-                        const struct means *means, const struct setting *setting,
+                        const struct resources *resources, const struct platform *platform,
                         const struct notes *notes, scast_error *err)
 {
     struct arena scratch = {0};
@@ -284,12 +286,12 @@ scast_status space_load(struct curve_set *out, struct arena *arena, const char *
     if (!r)
         return FAIL_MEMORY(err);
     r->arena = &scratch;
-    r->schema = setting->schema;
-    r->means = means;
+    r->schema = platform->schema;
+    r->resources = resources;
     measurements_init(&r->cells);
-    r->cells.setting = *setting;
+    r->cells.platform = *platform;
     scast_status status = load(out, arena, r, name, err);
-    out->setting = setting;
+    out->platform = platform;
     if (status != SCAST_OK && name)
         error_prefix(err, "%s: ", shown(name).text);
     if (status == SCAST_OK && r->left_out > 0 && name)

@@ -5,13 +5,13 @@
 #include "base/notes.h"
 #include "data/curve.h"
 
-enum { MOST_CELLS = 1000000 };
+enum { MAX_SPACE_CELLS = 1000000 };
 
 /* What there is to measure with. */
-struct means {
+struct resources {
     size_t nodes, ppn;      /* at most; 0 for no limit */
     size_t targets;         /* 0 if not known */
-    uint32_t most_count;    /* 0 for no cap */
+    uint32_t max_count;     /* 0 for no cap */
     const uint32_t *counts; /* instead of the space's own; or NULL */
     size_t count_count;
     uint64_t stripe_size;       /* instead of the space's own; or 0 */
@@ -21,18 +21,18 @@ struct means {
 /* `name` is "paper", a file, or NULL for the default. The curves have no bandwidths, and borrow the
  * setting. */
 scast_status space_load(struct curve_set *out, struct arena *arena, const char *name,
-                        const struct means *means, const struct setting *setting,
+                        const struct resources *resources, const struct platform *platform,
                         const struct notes *notes, scast_error *err);
 
 /* The text of a space that is built in, or NULL if `name` is none. */
-const char *space_text(struct arena *arena, const char *name, const struct means *means);
+const char *space_text(struct arena *arena, const char *name, const struct resources *resources);
 
 /* Why the probe cannot run a pattern with these means, or NULL. Unknown features get its defaults.
  */
 const char *pattern_obstacle(struct pattern *pattern, const struct schema *schema,
-                             const struct means *means);
+                             const struct resources *resources);
 
 /* Whether the layout is within the targets and the cap. */
-bool count_is_possible(uint32_t count, const struct means *means);
+bool count_is_possible(uint32_t count, const struct resources *resources);
 
 #endif

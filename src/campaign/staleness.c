@@ -6,11 +6,11 @@ enum { CHECKED_PATTERNS = 8 };
 
 /* Keeps what can be set here. Returns the seconds that one run of each took. */
 static double keep_points(struct curve *out, const struct curve *measured,
-                          const struct means *means)
+                          const struct resources *resources)
 {
     size_t length = 0;
     while (length < measured->length &&
-           count_is_possible(measured->points[length].layout.count, means))
+           count_is_possible(measured->points[length].striping.count, resources))
         length++;
     out->length = size_min(length, TARGET_BANDS);
     double seconds = 0;
@@ -22,16 +22,16 @@ static double keep_points(struct curve *out, const struct curve *measured,
 }
 
 static bool can_run(struct curve *out, const struct curve *measured, const struct model *model,
-                    const struct means *means)
+                    const struct resources *resources)
 {
     out->pattern = measured->pattern;
     const double *value = out->pattern.value;
-    return !pattern_obstacle(&out->pattern, &model->setting.schema, means) &&
+    return !pattern_obstacle(&out->pattern, &model->platform.schema, resources) &&
            (value[FEATURE_OPERATION] == OPERATION_WRITE || value[FEATURE_NODES] > 1);
 }
 
 scast_status staleness_space(struct curve_set *out, struct arena *arena, const struct model *model,
-                             const struct means *means, const struct setting *setting,
+                             const struct resources *resources, const struct platform *platform,
                              scast_error *err)
 {
     const struct evidence *evidence = &model->evidence;
@@ -42,16 +42,16 @@ scast_status staleness_space(struct curve_set *out, struct arena *arena, const s
     double *sorted = ARENA_NEW(arena, double, evidence->count);
     if (arena->failed)
         return FAIL_MEMORY(err);
-    if (model->setting.schema.count > STANDARD_FEATURES)
+    if (model->platform.schema.count > STANDARD_FEATURES)
         return FAIL(err, SCAST_EINPUT,
                     "the model has features of its own, which the probe cannot set");
     size_t count = 0;
     for (size_t i = 0; i < evidence->count; i++) {
         struct curve *curve = &curves[count];
         curve->points = points + count * TARGET_BANDS;
-        if (!can_run(curve, &evidence->curves[i], model, means))
+        if (!can_run(curve, &evidence->curves[i], model, resources))
             continue;
-        sorted[count] = seconds[count] = keep_points(curve, &evidence->curves[i], means);
+        sorted[count] = seconds[count] = keep_points(curve, &evidence->curves[i], resources);
         count += curve->length > 1 &&
                  (count == 0 || pattern_compare(&curve[-1].pattern, &curve->pattern) < 0);
     }
@@ -62,7 +62,7 @@ scast_status staleness_space(struct curve_set *out, struct arena *arena, const s
     /* Evenly from the quicker half. */
     sort_doubles(sorted, count);
     size_t quick = size_max(count / 2, size_min(count, CHECKED_PATTERNS));
-    *out = (struct curve_set){setting, curves};
+    *out = (struct curve_set){platform, curves};
     for (size_t i = 0, seen = 0; i < count && seen < quick; i++)
         if (seconds[i] <= sorted[quick - 1] && seen++ * CHECKED_PATTERNS >= out->count * quick)
             curves[out->count++] = curves[i];
@@ -76,8 +76,8 @@ static struct band judge_band(const struct planner *planner, size_t band)
     struct band out = {0, {NAN, NAN, NAN}};
     for (size_t i = 0; i < planner->space->count; i++) {
         const struct curve *curve = &planner->space->curves[i];
-        size_t at = band == MOST_TARGETS ? curve->length - 1 : band;
-        const struct cell *cell = &cells_of(planner, i)[at];
+        size_t at = band == MAX_TARGETS ? curve->length - 1 : band;
+        const struct plan_cell *cell = &cells_of(planner, i)[at];
         if (cell->runs > 0 && (band != MIDDLE_TARGETS || curve->length == TARGET_BANDS))
             logs[out.cells++] = cell->mean - log(curve->points[at].mib_s);
     }

@@ -8,10 +8,10 @@
 /* Some quick patterns of the model's that can be run here, at their fewest, middle and most
  * targets. The points keep the measured medians. */
 scast_status staleness_space(struct curve_set *out, struct arena *arena, const struct model *model,
-                             const struct means *means, const struct setting *setting,
+                             const struct resources *resources, const struct platform *platform,
                              scast_error *err);
 
-enum { FEWEST_TARGETS, MIDDLE_TARGETS, MOST_TARGETS, TARGET_BANDS };
+enum { FEWEST_TARGETS, MIDDLE_TARGETS, MAX_TARGETS, TARGET_BANDS };
 
 /* Smaller changes are no reason to measure again, so only their absence need be shown. */
 #define FRESH_WITHIN 1.3

@@ -83,27 +83,27 @@ scast_status arguments_parse(struct arguments *out, const struct command *comman
     return SCAST_OK;
 }
 
-void write_command_help(struct page *page, const struct command *command)
+void write_command_help(struct buffer *buffer, const struct command *command)
 {
     static const char *const titles[GROUP_COUNT] = {"The job", "Options", "On the file system",
                                                     "Reading tables", "Common options"};
-    page_add(page, "Usage: stripecast %s %s\n\n", command->name, command->usage);
-    page_paragraph(page, 0, "%s. %s", command->summary, command->details);
-    page_add(page, "\nExamples:\n%s", command->examples);
+    buffer_add(buffer, "Usage: stripecast %s %s\n\n", command->name, command->usage);
+    buffer_paragraph(buffer, 0, "%s. %s", command->summary, command->details);
+    buffer_add(buffer, "\nExamples:\n%s", command->examples);
     for (unsigned group = 0; group < GROUP_COUNT; group++) {
         size_t start = 0;
         for (const struct option_row *row = OPTIONS; row->name; row++) {
             if (row->group != group || !(row->commands & command->bit))
                 continue;
             if (start == 0) {
-                page_add(page, "\n%s:\n", titles[group]);
-                start = page->size;
+                buffer_add(buffer, "\n%s:\n", titles[group]);
+                start = buffer->size;
             }
-            page_add(page, "  %s--%s %s\t%s\n",
-                     row->letter ? phrase_of("-%c, ", row->letter).text : "", row->name,
-                     row->argument ? row->argument : "", row->help);
+            buffer_add(buffer, "  %s--%s %s\t%s\n",
+                       row->letter ? phrase_of("-%c, ", row->letter).text : "", row->name,
+                       row->argument ? row->argument : "", row->help);
         }
         if (start > 0)
-            page_align(page, start, "l");
+            buffer_align(buffer, start, "l");
     }
 }

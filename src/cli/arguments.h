@@ -2,13 +2,13 @@
 #ifndef CLI_ARGUMENTS_H
 #define CLI_ARGUMENTS_H
 
-#include "advise/question.h"
 #include "allocate/simulation.h"
 #include "forecast/forecaster.h"
-#include "formats/table_options.h"
 #include "fs/driver.h"
-#include "report/page.h"
+#include "model/question.h"
+#include "output/buffer.h"
 #include "study/splits.h"
+#include "table/table_options.h"
 
 enum command_bit {
     TRAIN = 1,
@@ -55,7 +55,7 @@ struct arguments {
     enum protocol protocol;
     unsigned parts; /* of a study; none if --study was not given */
     const char *test;
-    struct file_layout current_steps;
+    struct layout current_steps;
     const char *output;
 
     const char *model, *config, *filesystem, *directory, *patterns;
@@ -70,7 +70,7 @@ struct arguments {
     size_t count_count;
     uint64_t stripe_size;
     bool has_current, explain;
-    struct layout current;
+    struct striping current;
 
     const char *sacct;
     bool no_traces, anonymize, merge;
@@ -113,6 +113,6 @@ struct arguments {
 scast_status arguments_parse(struct arguments *out, const struct command *command, char **words,
                              scast_error *err);
 
-void write_command_help(struct page *page, const struct command *command);
+void write_command_help(struct buffer *buffer, const struct command *command);
 
 #endif

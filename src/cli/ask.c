@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "formats/table.h"
 #include "fs/fs.h"
 #include "report/advice_report.h"
 #include "report/forecast_report.h"
 #include "report/model_report.h"
+#include "table/table.h"
 
 enum { PRINT_AFTER_BYTES = 1 << 16 };
 
@@ -17,7 +17,7 @@ static scast_status make_question(struct question *out, const struct job *job,
     const struct arguments *a = &job->arguments;
     *out = question_for(job->model);
     out->schema = schema;
-    out->most_count = job->site.most_count;
+    out->max_count = job->site.max_count;
     if (a->nodes)
         out->pattern.value[FEATURE_NODES] = (double)a->nodes;
     TRY(apply_question_flags(out, schema, a, err));
@@ -50,7 +50,8 @@ static scast_status fill_gaps(struct pattern_list *list, struct pattern given,
 
 scast_status question_of_flags(struct question *out, struct job *job, scast_error *err)
 {
-    struct schema *schema = arena_copy(&job->arena, &job->model->setting.schema, 1, sizeof *schema);
+    struct schema *schema =
+        arena_copy(&job->arena, &job->model->platform.schema, 1, sizeof *schema);
     if (!schema)
         return FAIL_MEMORY(err);
     TRY(make_question(out, job, schema, err));
@@ -63,13 +64,13 @@ scast_status question_of_flags(struct question *out, struct job *job, scast_erro
 
 static unsigned fs_types_to_show(const struct job *job)
 {
-    const struct setting *setting = &job->model->setting;
-    if (setting->resource == RESOURCE_IO_NODES)
+    const struct platform *platform = &job->model->platform;
+    if (platform->resource == RESOURCE_IO_NODES)
         return 0; /* no layout sets those */
     if (job->arguments.fs.type)
         return job->arguments.fs_types;
     return *job->site.type.text ? job->site.fs_types
-                                : fs_types_possible(setting->origin[ORIGIN_FILESYSTEM]);
+                                : fs_types_possible(platform->origin[ORIGIN_FILESYSTEM]);
 }
 
 static scast_status answer(struct job *job, struct pattern_list *list, struct schema *schema,
@@ -88,7 +89,7 @@ static scast_status answer(struct job *job, struct pattern_list *list, struct sc
                                    .total = list->count,
                                    .explains = a->explain};
     size_t outside = 0;
-    advice_report_begin(&job->page, &report);
+    advice_report_begin(&job->buffer, &report);
     for (size_t i = 0; i < list->count; i++) {
         struct arena arena = {0};
         struct advice advice;
@@ -97,14 +98,14 @@ static scast_status answer(struct job *job, struct pattern_list *list, struct sc
         scast_status status = advise(&advice, &arena, job->model, &question, err);
         if (status == SCAST_OK) {
             outside += advice.outlier_count > 0;
-            advice_report_add(&job->page, &report, &advice);
+            advice_report_add(&job->buffer, &report, &advice);
         }
         arena_free(&arena);
         TRY(status);
-        if (job->page.size > PRINT_AFTER_BYTES)
-            TRY(print_page(&job->page, err));
+        if (job->buffer.size > PRINT_AFTER_BYTES)
+            TRY(print_buffer(&job->buffer, err));
     }
-    advice_report_end(&job->page, &report);
+    advice_report_end(&job->buffer, &report);
     if (outside > 0 && a->format != FORMAT_TEXT)
         note(&job->notes, NOTE_WARNING,
              "%zu of %zu pattern%s outside what was measured; see in_range", outside, list->count,
@@ -126,17 +127,17 @@ scast_status run_advise(struct job *job, scast_error *err)
     if (a->file_count > 0)
         return run_advise_log(job, err);
     TRY(load_model(job, err));
-    struct setting *setting = arena_copy(&job->arena, &job->model->setting, 1, sizeof *setting);
-    if (!setting)
+    struct platform *platform = arena_copy(&job->arena, &job->model->platform, 1, sizeof *platform);
+    if (!platform)
         return FAIL_MEMORY(err);
-    struct schema *schema = &setting->schema;
+    struct schema *schema = &platform->schema;
 
     struct pattern_row single = {pattern_unknown(), 0};
     struct pattern_list list = {.rows = &single, .count = 1};
     if (!a->patterns)
         return answer(job, &list, schema, err);
     scast_status status =
-        table_load_patterns(&list, a->patterns, setting, &a->table, &job->notes, err);
+        table_load_patterns(&list, a->patterns, platform, &a->table, &job->notes, err);
     if (status == SCAST_OK)
         status = answer(job, &list, schema, err);
     free(list.rows);
@@ -152,10 +153,10 @@ scast_status run_describe(struct job *job, scast_error *err)
         a->model = a->files[0];
     if (a->model && container_is_at(a->model, TAG_FORECAST)) {
         TRY(forecaster_load(&job->forecaster, a->model, err));
-        report_forecaster(&job->page, a->format, job->forecaster, NULL);
+        report_forecaster(&job->buffer, a->format, job->forecaster, NULL);
         return SCAST_OK;
     }
     TRY(load_model(job, err));
-    report_model(&job->page, a->format, job->model);
+    report_model(&job->buffer, a->format, job->model);
     return SCAST_OK;
 }

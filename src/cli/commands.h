@@ -3,13 +3,13 @@
 #define CLI_COMMANDS_H
 
 #include "advise/advisors.h"
-#include "advise/comparison.h"
 #include "advise/log_advice.h"
 #include "advise/prescription.h"
 #include "base/notes.h"
 #include "campaign/collection.h"
 #include "campaign/space.h"
 #include "cli/arguments.h"
+#include "diagnose/comparison.h"
 #include "fs/apply.h"
 #include "lease/client.h"
 #include "site/config.h"
@@ -19,7 +19,7 @@
 struct job {
     struct arguments arguments;
     struct notes notes;
-    struct page page;
+    struct buffer buffer;
     struct arena arena;
     struct measurements runs, second_runs;
     struct curve_set curves;
@@ -34,7 +34,7 @@ struct job {
     struct study study;
     struct trace trace;
     struct forecaster *forecaster;
-    struct crowd crowd;
+    struct job_set job_set;
     struct collection *collection; /* in the arena */
     bool logs_stages;              /* also where no terminal shows progress */
 };
@@ -78,16 +78,16 @@ struct catalog_row {
 extern const struct catalog_row CATALOG[];
 
 /* live.c: what a campaign borrows. It lives in the job's arena. */
-struct preparation {
+struct campaign_setup {
     double started;
-    struct setting setting;
-    struct means means;
+    struct platform platform;
+    struct resources resources;
     struct launcher launcher;
     struct curve_set space;
 };
 
-scast_status open_live_directory(struct preparation **out, struct job *job, scast_error *err);
-scast_status prepare_campaign(struct preparation *p, struct job *job, bool is_placed,
+scast_status open_live_directory(struct campaign_setup **out, struct job *job, scast_error *err);
+scast_status prepare_campaign(struct campaign_setup *p, struct job *job, bool is_placed,
                               scast_error *err);
 
 /* 0 if nothing says. */
@@ -102,7 +102,8 @@ scast_status prescribe_for_place(struct prescription *out, struct job *job, cons
                                  scast_error *err);
 scast_status describe_job(struct prescription *out, struct job *job, const char *log,
                           scast_error *err);
-scast_status check_measured_here(struct job *job, const struct setting *setting, scast_error *err);
+scast_status check_measured_here(struct job *job, const struct platform *platform,
+                                 scast_error *err);
 struct hints hints_in_place(const struct job *job, const struct prescription *wanted);
 scast_status make_hints(struct hint_files *out, struct job *job, const struct hints *hints,
                         scast_error *err);
@@ -156,7 +157,7 @@ scast_status check_output(const struct arguments *a, const char *what, const cha
 scast_status check_writable(const struct arguments *a, const char *path, const char *flag,
                             scast_error *err);
 struct phrase list_sources(const struct arguments *a);
-scast_status save_page(struct page *page, const char *path, scast_error *err);
+scast_status save_buffer(struct buffer *buffer, const char *path, scast_error *err);
 
 /* terminal.c */
 void print_note(void *job, enum note_level level, const char *text);
@@ -167,7 +168,7 @@ void print_epoch(void *job, size_t epoch, double loss); /* epoch 0 clears the li
 void print_line(const struct job *job, const char *text);
 void print_trial(const struct job *job, const struct campaign *campaign);
 
-scast_status print_page(struct page *page, scast_error *err);
+scast_status print_buffer(struct buffer *buffer, scast_error *err);
 bool terminal_has_unicode(void);
 
 /* signals.c. From now on, signals that would end the program set the flag instead. A minute after

@@ -8,8 +8,8 @@
 
 #include "base/walk.h"
 #include "cli/commands.h"
-#include "formats/trace_tables.h"
 #include "report/forecast_report.h"
+#include "table/trace_tables.h"
 
 enum { FEW_SAMPLES = 1000, HELD_OUT_FOLDS = 5, PAPER_FOLDS = 10, LONGEST_LINE = 1 << 20 };
 
@@ -97,7 +97,7 @@ scast_status run_forecast_train(struct job *job, scast_error *err)
     print_epoch(job, 0, NAN);
     TRY(status);
     struct forecaster *model = job->forecaster;
-    if (!model->repertoire.has_targets && !a->table.all_targets)
+    if (!model->domain.has_targets && !a->table.all_targets)
         note(&job->notes, NOTE_NOTICE,
              "no job names its targets, so their number is taken to be the largest stripe count, "
              "%zu; "
@@ -109,8 +109,8 @@ scast_status run_forecast_train(struct job *job, scast_error *err)
     if (container_is_at(checkpoint.list[0], TAG_CHECKPOINT))
         (void)unlink(checkpoint.list[0]); /* if it stays, it only resumes to the same model */
     if (a->format == FORMAT_TEXT)
-        page_add(&job->page, "Wrote %s\n\n", shown(a->output).text);
-    report_forecaster(&job->page, a->format, model, &samples);
+        buffer_add(&job->buffer, "Wrote %s\n\n", shown(a->output).text);
+    report_forecaster(&job->buffer, a->format, model, &samples);
     return SCAST_OK;
 }
 
@@ -152,11 +152,11 @@ scast_status run_forecast_evaluate(struct job *job, scast_error *err)
         TRY(evaluation_run(&list[i], &job->arena, &samples, &options, err));
     }
     if (a->output) {
-        struct page page = {0};
-        write_forecast_page(&page, list, count, sources_of(a).text);
-        TRY(save_page(&page, a->output, err));
+        struct buffer buffer = {0};
+        write_forecast_page(&buffer, list, count, sources_of(a).text);
+        TRY(save_buffer(&buffer, a->output, err));
     }
-    report_evaluations(&job->page, a->format, list, count);
+    report_evaluations(&job->buffer, a->format, list, count);
     return SCAST_OK;
 }
 
@@ -176,7 +176,7 @@ static scast_status take_line(struct job *job, struct stepper *stepper, char *li
                               scast_error *err)
 {
     if (strchr(line, '\n') || feof(stdin))
-        return stream_take_line(&job->page, stepper, &job->crowd, line, err);
+        return stream_take_line(&job->buffer, stepper, &job->job_set, line, err);
     bool is_long = strlen(line) + 1 == LONGEST_LINE;
     while (is_long && fgets(line, LONGEST_LINE, stdin) && !strchr(line, '\n'))
         continue;
@@ -191,7 +191,7 @@ static scast_status serve_stream(struct job *job, scast_error *err)
     char *line = ARENA_NEW(&job->arena, char, LONGEST_LINE);
     if (!stepper || !line)
         return FAIL_MEMORY(err);
-    job->crowd = forecaster_crowd(job->forecaster);
+    job->job_set = forecaster_job_set(job->forecaster);
     size_t refused = 0;
     for (size_t number = 1; fgets(line, LONGEST_LINE, stdin); number++) {
         scast_status status = take_line(job, stepper, line, err);
@@ -200,11 +200,11 @@ static scast_status serve_stream(struct job *job, scast_error *err)
         if (status != SCAST_OK) {
             refused++;
             text_make_printable(err->text);
-            page_add_json(&job->page,
-                          json_pack("{s:I, s:s}", "line", (json_int_t)number, "error", err->text));
-            page_add(&job->page, "\n");
+            buffer_add_json(&job->buffer, json_pack("{s:I, s:s}", "line", (json_int_t)number,
+                                                    "error", err->text));
+            buffer_add(&job->buffer, "\n");
         }
-        TRY(print_page(&job->page, err));
+        TRY(print_buffer(&job->buffer, err));
     }
     if (ferror(stdin))
         return FAIL_ERRNO(err, errno, "cannot read standard input");
@@ -230,7 +230,7 @@ scast_status run_forecast_predict(struct job *job, scast_error *err)
                       err));
     TRY(forecast_timeline(&cells, &job->arena, job->forecaster, &timeline, KNOWS_ALL, err));
     warn_of_strangers(job->forecaster, &timeline, cells, &job->notes);
-    report_forecasts(&job->page, a->format, &timeline, cells);
+    report_forecasts(&job->buffer, a->format, &timeline, cells);
     return SCAST_OK;
 }
 
@@ -260,12 +260,12 @@ scast_status run_forecast_tune(struct job *job, scast_error *err)
         note(&job->notes, NOTE_WARNING, "this is outside what the model was trained on: %s",
              tuning.outside.text);
     if (a->output) {
-        struct page hints = {0};
-        page_add(&hints, "# Written by stripecast forecast tune.\n");
+        struct buffer hints = {0};
+        buffer_add(&hints, "# Written by stripecast forecast tune.\n");
         write_hint_file(&hints, &tuning.chosen->job);
-        TRY(save_page(&hints, a->output, err));
+        TRY(save_buffer(&hints, a->output, err));
     }
-    report_tuning(&job->page, a->format, &tuning, a->directory ? a->directory : "DIR",
+    report_tuning(&job->buffer, a->format, &tuning, a->directory ? a->directory : "DIR",
                   a->fs.type ? a->fs_types : ALL_FS_TYPES);
     return SCAST_OK;
 }

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "formats/table.h"
+#include "table/table.h"
 
 scast_status load_curves(struct job *job, scast_error *err)
 {
@@ -56,7 +56,7 @@ scast_status load_model(struct job *job, scast_error *err)
         struct site_section wanted = {0};
         text_append(wanted.model, sizeof wanted.model, "%s", path);
         text_append(wanted.origin[ORIGIN_FILESYSTEM], NAME_SIZE, "%s", a->filesystem);
-        return site_check_model(&wanted, &job->model->setting, err);
+        return site_check_model(&wanted, &job->model->platform, err);
     }
     char config[PATH_MAX];
     if (!find_config(config, a))
@@ -64,7 +64,7 @@ scast_status load_model(struct job *job, scast_error *err)
                     "no model: name one with -m, set STRIPECAST_MODEL, or write a stripecast.conf");
     TRY(site_find(&job->site, config, a->filesystem, a->directory, true, err));
     TRY(model_load(&job->model, job->site.model, err));
-    return site_check_model(&job->site, &job->model->setting, err);
+    return site_check_model(&job->site, &job->model->platform, err);
 }
 
 scast_status load_site(struct fs_choice *out, struct job *job, const char *directory,
@@ -101,7 +101,7 @@ scast_status load_site(struct fs_choice *out, struct job *job, const char *direc
 scast_status load_site_of_runs(struct job *job, scast_error *err)
 {
     const struct arguments *a = &job->arguments;
-    const char *name = a->filesystem ? a->filesystem : job->runs.setting.origin[ORIGIN_FILESYSTEM];
+    const char *name = a->filesystem ? a->filesystem : job->runs.platform.origin[ORIGIN_FILESYSTEM];
     char config[PATH_MAX];
     bool is_asked = a->filesystem || a->config;
     if ((*name || is_asked) && find_config(config, a))
@@ -125,7 +125,7 @@ scast_status load_model_of_site(struct job *job, scast_error *err)
                     "no model: name one with -m, set STRIPECAST_MODEL, or give the directory's "
                     "file system one in stripecast.conf");
     TRY(model_load(&job->model, job->site.model, err));
-    return site_check_model(&job->site, &job->model->setting, err);
+    return site_check_model(&job->site, &job->model->platform, err);
 }
 
 scast_status apply_question_flags(struct question *question, struct schema *schema,
@@ -180,7 +180,7 @@ scast_status load_advisors(struct advisors *out, struct job *job, bool needs_one
     }
     for (size_t i = 0; i < count; i++) {
         TRY(model_load(&job->site_models[i], sections[i].model, err));
-        TRY(site_check_model(&sections[i], &job->site_models[i]->setting, err));
+        TRY(site_check_model(&sections[i], &job->site_models[i]->platform, err));
         TRY(add_advisor(out, job, job->site_models[i], &sections[i], err));
     }
     return SCAST_OK;

@@ -57,19 +57,19 @@ scast_status describe_job(struct prescription *out, struct job *job, const char 
 static scast_status take_count(struct prescription *out, struct job *job, scast_error *err)
 {
     TRY(describe_job(out, job, NULL, err));
-    out->layout = (struct layout){(uint32_t)job->arguments.count, job->arguments.stripe_size};
-    return check_policy(out->layout.count, &out->pattern, &job->site, &job->notes, err);
+    out->striping = (struct striping){(uint32_t)job->arguments.count, job->arguments.stripe_size};
+    return check_policy(out->striping.count, &out->pattern, &job->site, &job->notes, err);
 }
 
-scast_status check_measured_here(struct job *job, const struct setting *setting, scast_error *err)
+scast_status check_measured_here(struct job *job, const struct platform *platform, scast_error *err)
 {
     const struct place *place = &job->place;
-    struct setting *here = ARENA_NEW(&job->arena, struct setting, 1);
+    struct platform *here = ARENA_NEW(&job->arena, struct platform, 1);
     if (!here)
         return FAIL_MEMORY(err);
-    setting_of_place(here, &place->fs, place->now.pool, &job->site, job->arguments.filesystem,
-                     false);
-    return check_model_fits(setting, here, &place->fs, &job->site, job->arguments.force,
+    platform_of_place(here, &place->fs, place->now.pool, &job->site, job->arguments.filesystem,
+                      false);
+    return check_model_fits(platform, here, &place->fs, &job->site, job->arguments.force,
                             &job->notes, err);
 }
 
@@ -78,7 +78,7 @@ scast_status prescribe_for_place(struct prescription *out, struct job *job, cons
 {
     struct arguments *a = &job->arguments;
     TRY(load_model_of_site(job, err));
-    TRY(check_measured_here(job, &job->model->setting, err));
+    TRY(check_measured_here(job, &job->model->platform, err));
     if (!log) {
         struct question question;
         TRY(question_of_flags(&question, job, err));
@@ -97,10 +97,10 @@ scast_status prescribe_for_place(struct prescription *out, struct job *job, cons
 struct hints hints_in_place(const struct job *job, const struct prescription *wanted)
 {
     const struct found_layout *now = &job->place.now;
-    struct layout layout = wanted->layout;
-    if (!layout.stripe_size)
-        layout.stripe_size = now->layout.stripe_size;
-    return hints_for(layout, now->pool, wanted->pattern.value[FEATURE_NODES],
+    struct striping striping = wanted->striping;
+    if (!striping.stripe_size)
+        striping.stripe_size = now->striping.stripe_size;
+    return hints_for(striping, now->pool, wanted->pattern.value[FEATURE_NODES],
                      wanted->pattern.value[FEATURE_PROCS]);
 }
 
@@ -133,8 +133,8 @@ scast_status run_apply(struct job *job, scast_error *err)
     struct hints values = hints_in_place(job, &wanted);
     if (!a->no_hints)
         TRY(make_hints(&hints, job, &values, err));
-    TRY(apply_layout(&outcome, &job->place, wanted.layout, &hints, a->force, &job->notes, err));
-    report_change(&job->page, a->format,
+    TRY(apply_layout(&outcome, &job->place, wanted.striping, &hints, a->force, &job->notes, err));
+    report_change(&job->buffer, a->format,
                   &(struct change_report){&job->place, &outcome, &wanted, job->model});
     return SCAST_OK;
 }
@@ -147,6 +147,6 @@ scast_status run_undo(struct job *job, scast_error *err)
     struct layout_change outcome;
     TRY(open_place(job, err));
     TRY(undo_layout(&outcome, &job->place, a->force, &job->notes, err));
-    report_change(&job->page, a->format, &(struct change_report){&job->place, &outcome});
+    report_change(&job->buffer, a->format, &(struct change_report){&job->place, &outcome});
     return SCAST_OK;
 }

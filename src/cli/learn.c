@@ -29,15 +29,15 @@ scast_status run_train(struct job *job, scast_error *err)
                                  &(struct progress){print_progress, job}, err));
     TRY(model_save(job->model, a->output, err));
     if (a->format == FORMAT_TEXT)
-        page_add(&job->page, "Wrote %s\n", shown(a->output).text);
-    report_model(&job->page, a->format, job->model);
+        buffer_add(&job->buffer, "Wrote %s\n", shown(a->output).text);
+    report_model(&job->buffer, a->format, job->model);
     return SCAST_OK;
 }
 
 scast_status run_summarize(struct job *job, scast_error *err)
 {
     TRY(load_curves(job, err));
-    report_curves(&job->page, job->arguments.format, &job->runs, &job->curves,
+    report_curves(&job->buffer, job->arguments.format, &job->runs, &job->curves,
                   job->arguments.training.tolerance);
     return SCAST_OK;
 }
@@ -45,8 +45,8 @@ scast_status run_summarize(struct job *job, scast_error *err)
 static scast_status import_into(struct ior_table *table, struct job *job, scast_error *err)
 {
     const struct arguments *a = &job->arguments;
-    TRY(sources_read((const char *const *)a->files, a->file_count, ior_table_add, table,
-                     &job->notes, err));
+    TRY(sources_read((const char *const *)a->files, a->file_count, a->table.encoding, ior_table_add,
+                     table, &job->notes, err));
     TRY(ior_table_check(table, err));
     size_t cached = 0;
     for (size_t i = 0; i < table->count; i++)
@@ -55,11 +55,11 @@ static scast_status import_into(struct ior_table *table, struct job *job, scast_
         note(&job->notes, NOTE_WARNING,
              "a cache, not the storage, served %zu of %zu results; the column 'cached' marks them",
              cached, table->count);
-    report_import(&job->page, a->format, table);
-    struct page file = {0};
+    report_import(&job->buffer, a->format, table);
+    struct buffer file = {0};
     if (a->output)
         report_import(&file, FORMAT_CSV, table);
-    return a->output ? save_page(&file, a->output, err) : SCAST_OK;
+    return a->output ? save_buffer(&file, a->output, err) : SCAST_OK;
 }
 
 scast_status run_import(struct job *job, scast_error *err)
@@ -69,7 +69,7 @@ scast_status run_import(struct job *job, scast_error *err)
     if (job->arguments.output)
         TRY(check_output(&job->arguments, "table", "runs.csv", err));
     measurements_init(&job->runs);
-    struct schema *schema = &job->runs.setting.schema;
+    struct schema *schema = &job->runs.platform.schema;
     struct rules rules;
     TRY(rules_parse(&rules, &job->arena, &job->arguments.table, schema, err));
     struct ior_table table = {&rules, schema, &job->notes};

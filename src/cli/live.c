@@ -7,11 +7,11 @@
 #include "base/units.h"
 #include "cli/commands.h"
 
-enum { USUAL_PPN = 16, FULL_REPEATS = 3, MOST_REPEATS = 10, CHECK_REPEATS = 2 };
+enum { USUAL_PPN = 16, FULL_REPEATS = 3, MAX_REPEATS = 10, CHECK_REPEATS = 2 };
 
-scast_status open_live_directory(struct preparation **out, struct job *job, scast_error *err)
+scast_status open_live_directory(struct campaign_setup **out, struct job *job, scast_error *err)
 {
-    *out = ARENA_NEW(&job->arena, struct preparation, 1);
+    *out = ARENA_NEW(&job->arena, struct campaign_setup, 1);
     if (!*out)
         return FAIL_MEMORY(err);
     (*out)->started = clock_steady();
@@ -39,7 +39,7 @@ static size_t usual_ppn(void)
     return size_min((size_t)cores, USUAL_PPN);
 }
 
-static scast_status find_means(struct means *out, struct job *job, scast_error *err)
+static scast_status find_means(struct resources *out, struct job *job, scast_error *err)
 {
     const struct arguments *a = &job->arguments;
     struct place *place = &job->place;
@@ -54,14 +54,14 @@ static scast_status find_means(struct means *out, struct job *job, scast_error *
              job->targets.count);
     if (usable == 0 && job->targets.count > 0)
         return FAIL(err, SCAST_EINPUT, "there is no target to measure");
-    *out = (struct means){nodes_at_hand(a),
-                          a->ppn,
-                          a->table.all_targets ? a->table.all_targets : usable,
-                          job->site.most_count,
-                          a->count_count ? a->counts : NULL,
-                          a->count_count,
-                          a->stripe_size,
-                          place->now.layout.stripe_size};
+    *out = (struct resources){nodes_at_hand(a),
+                              a->ppn,
+                              a->table.all_targets ? a->table.all_targets : usable,
+                              job->site.max_count,
+                              a->count_count ? a->counts : NULL,
+                              a->count_count,
+                              a->stripe_size,
+                              place->now.striping.stripe_size};
     if (!out->usual_stripe_size && place->fs.resource == RESOURCE_TARGETS)
         out->usual_stripe_size = (uint64_t)MIB;
     if (!out->nodes && (!a->space || a->check)) {
@@ -87,7 +87,7 @@ static scast_status check_free_space(const struct job *job, scast_error *err)
     return SCAST_OK;
 }
 
-scast_status prepare_campaign(struct preparation *p, struct job *job, bool is_placed,
+scast_status prepare_campaign(struct campaign_setup *p, struct job *job, bool is_placed,
                               scast_error *err)
 {
     const struct arguments *a = &job->arguments;
@@ -96,9 +96,9 @@ scast_status prepare_campaign(struct preparation *p, struct job *job, bool is_pl
         return FAIL(err, SCAST_EINPUT, "%s cannot place a file on chosen targets",
                     place->fs.driver->title);
     TRY(check_free_space(job, err));
-    TRY(find_means(&p->means, job, err));
-    setting_of_place(&p->setting, &place->fs, place->now.pool, &job->site, a->filesystem,
-                     is_placed);
+    TRY(find_means(&p->resources, job, err));
+    platform_of_place(&p->platform, &place->fs, place->now.pool, &job->site, a->filesystem,
+                      is_placed);
     p->launcher = (struct launcher){.deadline = a->deadline,
                                     .settle = a->settle,
                                     .patience = a->patience,
@@ -110,20 +110,20 @@ scast_status prepare_campaign(struct preparation *p, struct job *job, bool is_pl
     if (status != SCAST_OK)
         note(&job->notes, NOTE_WARNING, "%s", err->text);
 
-    size_t repeats = a->check ? CHECK_REPEATS : a->full ? FULL_REPEATS : MOST_REPEATS;
-    struct campaign_terms terms = {.plan = {a->training.tolerance, a->training.seed,
-                                            a->full || a->check,
-                                            a->cell_repeats ? a->cell_repeats : repeats},
-                                   .budget = budget_of_flags(a),
-                                   .least_free = a->min_free,
-                                   .is_placed = is_placed,
-                                   .scans = !a->no_scan && !a->check && place->fs.can_create &&
-                                            place->fs.resource == RESOURCE_TARGETS,
-                                   .has_reference = !a->check,
-                                   .stop = catch_signals(),
-                                   .notes = &job->notes,
-                                   .context = job};
+    size_t repeats = a->check ? CHECK_REPEATS : a->full ? FULL_REPEATS : MAX_REPEATS;
+    struct campaign_options options = {.plan = {a->training.tolerance, a->training.seed,
+                                                a->full || a->check,
+                                                a->cell_repeats ? a->cell_repeats : repeats},
+                                       .budget = budget_of_flags(a),
+                                       .least_free = a->min_free,
+                                       .is_placed = is_placed,
+                                       .scans = !a->no_scan && !a->check && place->fs.can_create &&
+                                                place->fs.resource == RESOURCE_TARGETS,
+                                       .has_reference = !a->check,
+                                       .stop = catch_signals(),
+                                       .notes = &job->notes,
+                                       .context = job};
     job->campaign =
-        (struct campaign){&place->fs, place->directory, &p->launcher, &job->targets, terms};
+        (struct campaign){&place->fs, place->directory, &p->launcher, &job->targets, options};
     return SCAST_OK;
 }

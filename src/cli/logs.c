@@ -12,7 +12,8 @@ scast_status load_node_hints(struct node_hints *out, struct job *job, scast_erro
 {
     const struct arguments *a = &job->arguments;
     *out = (struct node_hints){a->nodes, a->ppn, a->sacct ? &job->sacct : NULL};
-    return a->sacct ? sacct_load(&job->sacct, a->sacct, &job->notes, err) : SCAST_OK;
+    return a->sacct ? sacct_load(&job->sacct, a->sacct, a->table.encoding, &job->notes, err)
+                    : SCAST_OK;
 }
 
 static scast_status load_profile(struct job_profile *out, struct job *job, const char *path,
@@ -54,7 +55,7 @@ scast_status run_inspect(struct job *job, scast_error *err)
     TRY(check_one_log(&job->arguments, err));
     TRY(load_log(job, job->arguments.files[0], err));
     TRY(make_log_schema(&schema, job, err));
-    report_profile(&job->page, job->arguments.format, job->sides[0].runs, schema);
+    report_profile(&job->buffer, job->arguments.format, job->sides[0].runs, schema);
     return SCAST_OK;
 }
 
@@ -74,8 +75,8 @@ scast_status run_advise_log(struct job *job, scast_error *err)
     TRY(check_one_log(&job->arguments, err));
     TRY(advise_named_log(&advice, job, job->arguments.files[0], &advisors, err));
     TRY(make_log_schema(&schema, job, err));
-    report_log_advice(&job->page, job->arguments.format, job->arguments.explain, job->sides[0].runs,
-                      &advice, schema);
+    report_log_advice(&job->buffer, job->arguments.format, job->arguments.explain,
+                      job->sides[0].runs, &advice, schema);
     return SCAST_OK;
 }
 
@@ -145,7 +146,7 @@ scast_status run_compare(struct job *job, scast_error *err)
         take_model_noise(&noise, advisor_for(&advisors, job->sides[0].runs->groups->directory));
     struct comparison comparison;
     TRY(compare_runs(&comparison, &job->arena, job->sides, noise, err));
-    report_comparison(&job->page, a->format, &comparison, schema);
+    report_comparison(&job->buffer, a->format, &comparison, schema);
     return SCAST_OK;
 }
 
@@ -161,7 +162,7 @@ static struct phrase digest_settings(const struct job *job, const struct advisor
         struct phrase facts =
             phrase_of("%d %zu %zu %a %a %a %u %u %u %zu", advisor->model->options.algorithm,
                       p->runs, p->patterns, p->bdw_lost.mean,
-                      advisor->model->evidence.curves->points->mib_s, q->tolerance, q->most_count,
+                      advisor->model->evidence.curves->points->mib_s, q->tolerance, q->max_count,
                       q->current.count, advisor->site.default_layout.count, q->count_count);
         digest = 31 * digest + hash_bytes(facts.text, strlen(facts.text)) +
                  hash_bytes(a->counts, a->count_count * sizeof *a->counts);
@@ -169,7 +170,7 @@ static struct phrase digest_settings(const struct job *job, const struct advisor
     return phrase_of("%016llx-%zu-%zu", (unsigned long long)digest, a->ppn, job->sacct.count);
 }
 
-static scast_status audit_logs(struct ledger *ledger, struct job *job, scast_error *err)
+static scast_status audit_logs(struct audit_totals *totals, struct job *job, scast_error *err)
 {
     const struct arguments *a = &job->arguments;
     struct advisors advisors;
@@ -179,17 +180,17 @@ static scast_status audit_logs(struct ledger *ledger, struct job *job, scast_err
     TRY(load_node_hints(&options.hints, job, err));
     for (size_t i = 0; i < advisors.count; i++) {
         const struct model *model = advisors.list[i].model;
-        ledger->has_model |= model_has_curves(model);
+        totals->has_model |= model_has_curves(model);
         if (model->provenance.cached_runs > 0)
             note(&job->notes, NOTE_WARNING,
                  "a cache served %zu of the model's %zu runs, so its advice is doubtful",
                  model->provenance.cached_runs, model->provenance.runs);
     }
-    ledger->settings = digest_settings(job, &advisors);
-    ledger->shard = a->shard;
-    ledger->shard_count = size_max(a->shard_count, 1);
+    totals->settings = digest_settings(job, &advisors);
+    totals->shard = a->shard;
+    totals->shard_count = size_max(a->shard_count, 1);
     scast_status status =
-        audit_paths(ledger, (const char *const *)a->files, a->file_count, &options, err);
+        audit_paths(totals, (const char *const *)a->files, a->file_count, &options, err);
     print_logs_read(job, SIZE_MAX);
     return status;
 }
@@ -205,26 +206,26 @@ scast_status run_audit(struct job *job, scast_error *err)
                     "--merge only adds up; give --shard, -m, --ppn and --sacct to the shards");
     if (a->output)
         TRY(check_output(a, "page", "PAGE.html", err));
-    struct ledger *ledger = ARENA_NEW(&job->arena, struct ledger, 1);
-    if (!ledger)
+    struct audit_totals *totals = ARENA_NEW(&job->arena, struct audit_totals, 1);
+    if (!totals)
         return FAIL_MEMORY(err);
-    ledger_init(ledger);
+    totals_init(totals);
     scast_status status =
-        a->merge ? audit_merge(ledger, (const char *const *)a->files, a->file_count, err)
-                 : audit_logs(ledger, job, err);
-    if (status == SCAST_OK && ledger->logs == 0 && ledger->shard_count == 1)
+        a->merge ? audit_merge(totals, (const char *const *)a->files, a->file_count, err)
+                 : audit_logs(totals, job, err);
+    if (status == SCAST_OK && totals->logs == 0 && totals->shard_count == 1)
         status = FAIL(err, SCAST_EINPUT, "found no Darshan log that could be read; skipped %zu",
-                      ledger->skipped);
+                      totals->skipped);
     if (status == SCAST_OK) {
-        ledger_rank(ledger);
-        report_audit(&job->page, &(struct audit_report){a->format, a->top, a->anonymize}, ledger);
+        totals_rank(totals);
+        report_audit(&job->buffer, &(struct audit_report){a->format, a->top, a->anonymize}, totals);
     }
     if (status == SCAST_OK && a->output) {
-        struct page html = {0};
+        struct buffer html = {0};
         report_audit(&html, &(struct audit_report){.top = a->top, a->anonymize, .as_page = true},
-                     ledger);
-        status = save_page(&html, a->output, err);
+                     totals);
+        status = save_buffer(&html, a->output, err);
     }
-    ledger_free(ledger);
+    totals_free(totals);
     return status;
 }

@@ -9,28 +9,28 @@
 
 enum { EXIT_USAGE = 2 };
 
-static void write_overview(struct page *page)
+static void write_overview(struct buffer *buffer)
 {
-    page_add(page, "Usage: stripecast COMMAND [OPTION...]\n\n");
-    page_paragraph(
-        page, 0,
+    buffer_add(buffer, "Usage: stripecast COMMAND [OPTION...]\n\n");
+    buffer_paragraph(
+        buffer, 0,
         "Learns how a parallel file system behaves, and tells each job the fewest storage "
         "targets (or I/O nodes) that give near-peak bandwidth.");
-    page_add(page, "\nCommands:\n");
-    size_t start = page->size;
+    buffer_add(buffer, "\nCommands:\n");
+    size_t start = buffer->size;
     for (const struct catalog_row *row = CATALOG; row->run; row++)
-        page_add(page, "  %s\t%s\n", row->command.name, row->command.summary);
-    page_align(page, start, "l");
-    page_add(page,
-             "\nExamples:\n"
-             "  stripecast calibrate /scratch/me --budget 4h -o runs.csv\n"
-             "  stripecast report runs.csv -o site.html\n"
-             "  stripecast train runs.csv -o site.model\n"
-             "  stripecast advise -m site.model --nodes 4 --procs 8 --filestrategy shared-file\n"
-             "  stripecast advise -m site.model job.darshan\n"
-             "  stripecast audit /logs -m site.model\n\n"
-             "'stripecast COMMAND --help' lists a command's options, and 'stripecast --version'\n"
-             "shows the release. Exit status: 0 done, 1 bad input or failure, 2 wrong usage.\n");
+        buffer_add(buffer, "  %s\t%s\n", row->command.name, row->command.summary);
+    buffer_align(buffer, start, "l");
+    buffer_add(buffer,
+               "\nExamples:\n"
+               "  stripecast calibrate /scratch/me --budget 4h -o runs.csv\n"
+               "  stripecast report runs.csv -o site.html\n"
+               "  stripecast train runs.csv -o site.model\n"
+               "  stripecast advise -m site.model --nodes 4 --procs 8 --filestrategy shared-file\n"
+               "  stripecast advise -m site.model job.darshan\n"
+               "  stripecast audit /logs -m site.model\n\n"
+               "'stripecast COMMAND --help' lists a command's options, and 'stripecast --version'\n"
+               "shows the release. Exit status: 0 done, 1 bad input or failure, 2 wrong usage.\n");
 }
 
 /* A name has one word or two. */
@@ -52,7 +52,7 @@ static scast_status dispatch(struct job *job, char **words, scast_error *err)
     if (!words[0])
         return FAIL(err, SCAST_EINVAL, "name a command, such as train or advise");
     if (word_in(words[0], "--version -V version")) {
-        page_add(&job->page, "stripecast %s\n", scast_version());
+        buffer_add(&job->buffer, "stripecast %s\n", scast_version());
         return SCAST_OK;
     }
     bool help = word_in(words[0], HELP);
@@ -68,9 +68,9 @@ static scast_status dispatch(struct job *job, char **words, scast_error *err)
     if (!help && !job->arguments.help)
         return row->run(job, err);
     if (row)
-        write_command_help(&job->page, &row->command);
+        write_command_help(&job->buffer, &row->command);
     else
-        write_overview(&job->page);
+        write_overview(&job->buffer);
     return SCAST_OK;
 }
 
@@ -80,7 +80,7 @@ static void job_free(struct job *job)
     study_free(&job->study);
     if (job->collection)
         collection_free(job->collection);
-    crowd_free(&job->crowd);
+    job_set_free(&job->job_set);
     forecaster_free(job->forecaster);
     trace_free(&job->trace);
     measurements_free(&job->second_runs);
@@ -95,7 +95,7 @@ static void job_free(struct job *job)
     free(job->sacct.rows);
     measurements_free(&job->runs);
     arena_free(&job->arena);
-    page_free(&job->page);
+    buffer_free(&job->buffer);
     free(job);
 }
 
@@ -146,7 +146,7 @@ int main(int argc, char **argv)
     scast_error error;
     scast_status status = dispatch(job, argv + 1, &error);
     if (status == SCAST_OK)
-        status = print_page(&job->page, &error);
+        status = print_buffer(&job->buffer, &error);
     if (status == SCAST_EINVAL)
         text_append(error.text, sizeof error.text, "\nSee 'stripecast %s%s--help'.",
                     entry ? entry->command.name : "", entry ? " " : "");

@@ -49,10 +49,10 @@ scast_status check_writable(const struct arguments *a, const char *path, const c
     return file_check_replaceable(path, err);
 }
 
-scast_status save_page(struct page *page, const char *path, scast_error *err)
+scast_status save_buffer(struct buffer *buffer, const char *path, scast_error *err)
 {
     scast_status status =
-        page->failed ? FAIL_MEMORY(err) : file_replace(path, page->text, page->size, err);
-    page_free(page);
+        buffer->failed ? FAIL_MEMORY(err) : file_replace(path, buffer->text, buffer->size, err);
+    buffer_free(buffer);
     return status;
 }

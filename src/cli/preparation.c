@@ -66,19 +66,19 @@ static scast_status accept_grant(struct job_plan *p, scast_error *err)
     const struct grant *g = &p->grant;
     p->handover->lease_seconds = g->seconds;
     p->handover->lease = g->lease;
-    struct setting *setting = ARENA_NEW(&job->arena, struct setting, 1);
-    if (!setting)
+    struct platform *platform = ARENA_NEW(&job->arena, struct platform, 1);
+    if (!platform)
         return FAIL_MEMORY(err);
-    memcpy(setting->origin, g->origin, sizeof setting->origin);
-    if (!job->model || memcmp(g->origin, job->model->setting.origin, sizeof g->origin) != 0)
-        TRY(check_measured_here(job, setting, err));
-    TRY(check_policy(g->layout.count, &p->wanted.pattern, &job->site, NULL, err));
-    p->wanted.layout = g->layout;
+    memcpy(platform->origin, g->origin, sizeof platform->origin);
+    if (!job->model || memcmp(g->origin, job->model->platform.origin, sizeof g->origin) != 0)
+        TRY(check_measured_here(job, platform, err));
+    TRY(check_policy(g->striping.count, &p->wanted.pattern, &job->site, NULL, err));
+    p->wanted.striping = g->striping;
     p->has_layout = true;
     p->is_shadow |= g->is_shadow;
     *p->source = '\0';
     text_append(p->source, sizeof p->source, "lease %llu%s", (unsigned long long)g->lease,
-                g->alone_count != g->layout.count
+                g->alone_count != g->striping.count
                     ? phrase_of("; alone it would get %u", g->alone_count).text
                     : "");
     return SCAST_OK;
@@ -117,7 +117,7 @@ static scast_status ask_service(struct job_plan *p, scast_error *err)
         can_place(job, path),
         a->force || is_settled};
     if (is_settled)
-        TRY(offer_up_to(&request.question, job, p->wanted.layout.count, err));
+        TRY(offer_up_to(&request.question, job, p->wanted.striping.count, err));
     bool is_refused;
     scast_status status = lease_take(&p->grant, &is_refused, &job->arena, &p->handover->service,
                                      &request, SERVICE_SHARE * a->timeout, err);
@@ -167,9 +167,9 @@ static struct phrase place_file(const struct job_plan *p)
     struct job *job = p->job;
     struct phrase name = shown(job->arguments.placed_file);
     char path[PATH_MAX];
-    size_t size = 11 * (size_t)p->wanted.layout.count + 1;
+    size_t size = 11 * (size_t)p->wanted.striping.count + 1;
     char *list = ARENA_NEW(&job->arena, char, size);
-    for (size_t i = 0; list && p->grant.targets && i < p->wanted.layout.count; i++)
+    for (size_t i = 0; list && p->grant.targets && i < p->wanted.striping.count; i++)
         text_append(list, size, "%s%u", i ? "," : "", p->grant.targets[i]);
     scast_error why;
     struct filesystem *fs = &job->place.fs;
@@ -178,9 +178,9 @@ static struct phrase place_file(const struct job_plan *p)
                   access(path, F_OK) == 0 ? "it exists" : "this file system cannot");
     else if (!list || !*list)
         error_set(&why, SCAST_EINPUT, "only the service names targets");
-    else if (fs->driver->create(fs, path, job->place.now.layout, list, &why) == SCAST_OK)
-        return phrase_of("; %.80s is on target%s %.100s", name.text, plural(p->wanted.layout.count),
-                         list);
+    else if (fs->driver->create(fs, path, job->place.now.striping, list, &why) == SCAST_OK)
+        return phrase_of("; %.80s is on target%s %.100s", name.text,
+                         plural(p->wanted.striping.count), list);
     p->handover->is_warning = true;
     return phrase_of("; %.80s was not placed: %.150s", name.text, why.text);
 }
@@ -199,7 +199,7 @@ static scast_status carry_out(struct job_plan *p, scast_error *err)
         hint_variables(&variables, &hints, place->directory, variable("MPICH_MPIIO_HINTS"));
     }
     h->stage = STAGE_SETTING;
-    TRY(apply_among_siblings(&p->change, place, p->saved_in, p->wanted.layout, &files, a->force,
+    TRY(apply_among_siblings(&p->change, place, p->saved_in, p->wanted.striping, &files, a->force,
                              &job->notes, err));
     h->keeps_lease = true;
     h->stage = STAGE_SET;
@@ -223,8 +223,8 @@ void prepare_job(struct handover *out, struct job *job)
     if (status == SCAST_OK && (plan.is_shadow || is_dry)) {
         out->keeps_lease = !is_dry;
         text_append(out->line, LINE_SIZE, "%s: nothing was set; it would be %u target%s (%s)",
-                    is_dry ? "dry run" : "shadow mode", plan.wanted.layout.count,
-                    plural(plan.wanted.layout.count), plan.source);
+                    is_dry ? "dry run" : "shadow mode", plan.wanted.striping.count,
+                    plural(plan.wanted.striping.count), plan.source);
     } else if (status != SCAST_OK || carry_out(&plan, &error) != SCAST_OK) {
         out->is_warning = true;
         text_append(out->line, LINE_SIZE, "%s: %s",

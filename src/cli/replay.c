@@ -1,8 +1,8 @@
 /* calibrate --replay: a campaign against recorded runs. */
 #include "base/file.h"
 #include "cli/commands.h"
-#include "formats/table.h"
 #include "report/replay_report.h"
+#include "table/table.h"
 
 static double limit_of(double given)
 {
@@ -17,12 +17,12 @@ struct budget budget_of_flags(const struct arguments *a)
 
 static scast_status save_runs(const struct job *job, const struct replay *replay, scast_error *err)
 {
-    struct page table = {0};
+    struct buffer table = {0};
     write_drawn_runs(&table, replay, &job->runs);
     scast_status status = table.failed
                               ? FAIL_MEMORY(err)
                               : file_replace(job->arguments.output, table.text, table.size, err);
-    page_free(&table);
+    buffer_free(&table);
     return status;
 }
 
@@ -52,6 +52,6 @@ scast_status run_replay(struct job *job, scast_error *err)
                     replay.stopped_by);
     if (a->output)
         TRY(save_runs(job, &replay, err));
-    report_replay(&job->page, a->format, &replay, &job->runs);
+    report_replay(&job->buffer, a->format, &replay, &job->runs);
     return SCAST_OK;
 }

@@ -240,6 +240,6 @@ scast_status run_without_job(struct job *job, scast_error *err)
         (void)start_keeper(&s, STDIN_FILENO, -1);
     for (const char *v = s.handover && s.is_prepared ? s.handover->variables : ""; *v;
          v += strlen(v) + 1)
-        page_add_bytes(&job->page, v, strlen(v) + 1);
+        buffer_add_bytes(&job->buffer, v, strlen(v) + 1);
     return SCAST_OK;
 }

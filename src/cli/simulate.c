@@ -28,16 +28,16 @@ scast_status run_simulate(struct job *job, scast_error *err)
     struct sharing_study study;
     TRY(simulation_run(&study, &job->arena, &job->curves, o, &a->training,
                        &(struct progress){print_progress, job}, err));
-    struct page file = {0};
+    struct buffer file = {0};
     if (a->list) {
         write_simulated_applications(&file, &study);
-        TRY(save_page(&file, a->list, err));
+        TRY(save_buffer(&file, a->list, err));
     }
     if (a->output) {
-        file = (struct page){0};
+        file = (struct buffer){0};
         write_simulation_page(&file, &study, list_sources(a).text);
-        TRY(save_page(&file, a->output, err));
+        TRY(save_buffer(&file, a->output, err));
     }
-    report_simulation(&job->page, a->format, &study);
+    report_simulation(&job->buffer, a->format, &study);
     return SCAST_OK;
 }

@@ -28,7 +28,7 @@ scast_status run_status(struct job *job, scast_error *err)
     struct reply reply;
     scast_status status = service_call(&reply, &service, "GET", STATUS_ROUTE, NULL, PATIENCE, err);
     if (status == SCAST_OK)
-        report_status(&job->page, a->format, reply.body);
+        report_status(&job->buffer, a->format, reply.body);
     json_decref(reply.body);
     return status;
 }

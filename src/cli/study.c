@@ -6,8 +6,8 @@
 
 #include "base/file.h"
 #include "cli/commands.h"
-#include "formats/table.h"
 #include "report/study_report.h"
+#include "table/table.h"
 
 enum { HELD_OUT_REPEATS = 5, SCORECARD = 1 << PART_SCORECARD };
 
@@ -27,7 +27,7 @@ static scast_status prepare(struct job *job, unsigned parts, scast_error *err)
                                 .parts = parts & ALL_PARTS,
                                 .site_default = a->current_steps,
                                 .all_targets = (uint32_t)a->table.all_targets,
-                                .most_count = job->site.most_count,
+                                .max_count = job->site.max_count,
                                 .progress = {print_progress, job}};
     if (o->site_default.count == 0 && job->site.has_default)
         o->site_default = plain_layout(job->site.default_layout);
@@ -36,7 +36,7 @@ static scast_status prepare(struct job *job, unsigned parts, scast_error *err)
     return SCAST_OK;
 }
 
-static scast_status cases_of_list(struct transfer *t, struct job *job,
+static scast_status cases_of_list(struct transfer_study *t, struct job *job,
                                   const struct pattern_list *list, scast_error *err)
 {
     t->count = list->count;
@@ -47,8 +47,8 @@ static scast_status cases_of_list(struct transfer *t, struct job *job,
     return job->arena.failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
-static scast_status name_cases(struct transfer *t, struct job *job, const struct pattern_list *list,
-                               scast_error *err)
+static scast_status name_cases(struct transfer_study *t, struct job *job,
+                               const struct pattern_list *list, scast_error *err)
 {
     struct keyset cases = {.key_size = sizeof(struct pattern)};
     bool has_room = true;
@@ -70,10 +70,10 @@ static scast_status name_cases(struct transfer *t, struct job *job, const struct
 }
 
 /* The table may have runs, or only patterns. Read as the latter it also gives their names. */
-static scast_status load_second_table(struct transfer *t, struct job *job, scast_error *err)
+static scast_status load_second_table(struct transfer_study *t, struct job *job, scast_error *err)
 {
     const struct arguments *a = &job->arguments;
-    struct setting *setting = arena_copy(&job->arena, job->curves.setting, 1, sizeof *setting);
+    struct platform *platform = arena_copy(&job->arena, job->curves.platform, 1, sizeof *platform);
     struct curve_set *second = ARENA_NEW(&job->arena, struct curve_set, 1);
     if (job->arena.failed)
         return FAIL_MEMORY(err);
@@ -81,20 +81,20 @@ static scast_status load_second_table(struct transfer *t, struct job *job, scast
         table_load_runs(&job->second_runs, &a->test, 1, &a->table, &job->notes, err);
     if (status == SCAST_OK) {
         TRY(curves_build(second, &job->arena, &job->second_runs, err));
-        TRY(transfer_from_curves(t, &job->arena, setting, second, err));
-        setting->schema = t->schema;
+        TRY(transfer_from_curves(t, &job->arena, platform, second, err));
+        platform->schema = t->schema;
     }
     struct stat facts;
     if (status == SCAST_ENOMEM || stat(a->test, &facts) != 0 || !S_ISREG(facts.st_mode))
         return status; /* a pipe cannot be read again */
     for (size_t part = 0; part < ORIGIN_PARTS; part++)
-        setting->origin[part][0] = '\0';
+        platform->origin[part][0] = '\0';
     struct pattern_list list;
     scast_error cause;
-    scast_status as_list = table_load_patterns(&list, a->test, setting, &a->table,
+    scast_status as_list = table_load_patterns(&list, a->test, platform, &a->table,
                                                t->set ? NULL : &job->notes, &cause);
     if (as_list == SCAST_OK && (t->set || !list.has_results)) {
-        t->schema = setting->schema;
+        t->schema = platform->schema;
         status = (t->set ? name_cases : cases_of_list)(t, job, &list, err);
     } else if (!t->set && list.count > 0 && !list.has_results) {
         status = FAIL(err, as_list, "%s", cause.text);
@@ -105,19 +105,19 @@ static scast_status load_second_table(struct transfer *t, struct job *job, scast
 
 static scast_status test_on_second_table(struct job *job, scast_error *err)
 {
-    struct transfer *transfer = ARENA_NEW(&job->arena, struct transfer, 1);
+    struct transfer_study *transfer = ARENA_NEW(&job->arena, struct transfer_study, 1);
     if (!transfer)
         return FAIL_MEMORY(err);
     TRY(load_second_table(transfer, job, err));
     for (size_t part = 0; part < ORIGIN_PARTS && transfer->set; part++) {
-        const char *first = job->runs.setting.origin[part];
-        const char *second = job->second_runs.setting.origin[part];
+        const char *first = job->runs.platform.origin[part];
+        const char *second = job->second_runs.platform.origin[part];
         if (*first && *second && !text_same_but_for_case(first, second))
             note(&job->notes, NOTE_WARNING, "the models are of %s '%s', and are tested on '%s'",
                  origin_name((enum origin_part)part), first, second);
     }
     TRY(transfer_run(transfer, &job->study, err));
-    report_transfer(&job->page, job->arguments.format, transfer, &job->study);
+    report_transfer(&job->buffer, job->arguments.format, transfer, &job->study);
     return SCAST_OK;
 }
 
@@ -133,7 +133,7 @@ scast_status run_evaluate(struct job *job, scast_error *err)
         return test_on_second_table(job, err);
     struct study *study = &job->study;
     TRY(parts < 1U << PART_SCENARIOS ? study_survey(study, err) : study_run(study, err));
-    report_study(&job->page, a->format, study, parts | study->options.parts);
+    report_study(&job->buffer, a->format, study, parts | study->options.parts);
     return SCAST_OK;
 }
 
@@ -149,14 +149,14 @@ scast_status run_report(struct job *job, scast_error *err)
     job->logs_stages = true;
     TRY(is_short ? study_survey(study, err) : study_run(study, err));
 
-    struct page html = {0};
+    struct buffer html = {0};
     report_site_page(&html, study, list_sources(a).text, scast_version());
-    TRY(save_page(&html, a->output, err));
+    TRY(save_buffer(&html, a->output, err));
     if (a->format != FORMAT_TEXT) {
-        report_study(&job->page, a->format, study, study->options.parts | SCORECARD);
+        report_study(&job->buffer, a->format, study, study->options.parts | SCORECARD);
         return SCAST_OK;
     }
-    page_add(&job->page, "Wrote %s\n\n", shown(a->output).text);
-    report_verdict(&job->page, study);
+    buffer_add(&job->buffer, "Wrote %s\n\n", shown(a->output).text);
+    report_verdict(&job->buffer, study);
     return SCAST_OK;
 }

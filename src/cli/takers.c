@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "audit/ledger.h"
+#include "audit/totals.h"
 #include "base/parallel.h"
 #include "fs/fs.h"
 #include "study/study.h"
@@ -55,10 +55,10 @@ TAKER(take_whole)
         [COUNT] = {&a->count, 1, MAX_COUNT},
         [TOP] = {&a->top, 1, 1000000},
         [EPOCHS] = {&a->epochs, 1, 100000},
-        [MAX_JOBS] = {&a->max_jobs, 1, MOST_MEMBERS},
+        [MAX_JOBS] = {&a->max_jobs, 1, MAX_RUNNING_JOBS},
         [FORECAST_FOLDS] = {&a->forecast_folds, 2, 10000},
-        [APPLICATIONS] = {&a->simulation.applications, 1, MOST_APPLICATIONS},
-        [SERVERS] = {&a->simulation.servers, 1, MOST_SHARED_TARGETS},
+        [APPLICATIONS] = {&a->simulation.applications, 1, MAX_SIMULATED_APPS},
+        [SERVERS] = {&a->simulation.servers, 1, MAX_SHARED_TARGETS},
         [TRIALS] = {&a->simulation.trials, 1, 10000},
         [PHASES] = {&a->simulation.phases, 1, 100},
     };
@@ -228,14 +228,14 @@ TAKER(take_current)
         return FAIL(err, SCAST_EINVAL, "-1 means all targets; give their number");
     TRY(read_whole(&count, phrase_of("%.*s", (int)length, text).text, 0, MAX_COUNT, err));
     a->has_current = true;
-    a->current = (struct layout){(uint32_t)count, 0};
+    a->current = (struct striping){(uint32_t)count, 0};
     return text[length] ? size_parse(&a->current.stripe_size, text + length + 1, err) : SCAST_OK;
 }
 
 /* One layout, or a progressive one such as 4M=1,64M=4,16. */
 TAKER(take_default)
 {
-    struct file_layout *steps = &a->current_steps;
+    struct layout *steps = &a->current_steps;
     uint64_t end = 0;
     for (steps->count = 0; end != TO_END_OF_FILE; steps->count++) {
         struct phrase item = next_item(&text);
@@ -254,8 +254,7 @@ TAKER(take_default)
         TRY(take_current(a, row, equals ? equals + 1 : item.text, err));
         if (a->current.count == 0 && (equals || before > 0))
             return FAIL(err, SCAST_EINVAL, "a step needs one target or more");
-        steps->components[steps->count] =
-            (struct component){end, a->current.stripe_size, a->current.count};
+        steps->components[steps->count] = (struct component){.end = end, .striping = a->current};
     }
     return SCAST_OK;
 }
@@ -372,8 +371,8 @@ TAKER(take_loads)
         if (load < 0.001 || load > 100)
             return FAIL(err, SCAST_EINVAL, "'%s' is no load from 0.001 to 100, such as 0.4",
                         shown(item.text).text);
-        if (o->load_count == MOST_LOADS)
-            return FAIL(err, SCAST_ELIMIT, "more than the limit of %d loads", MOST_LOADS);
+        if (o->load_count == MAX_LOADS)
+            return FAIL(err, SCAST_ELIMIT, "more than the limit of %d loads", MAX_LOADS);
         o->loads[o->load_count++] = load;
     } while (*text);
     sort_doubles(o->loads, o->load_count);

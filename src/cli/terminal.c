@@ -63,20 +63,20 @@ void print_epoch(void *job, size_t epoch, double loss)
 /* A line a run, so that a batch job's log has them too. */
 void print_trial(const struct job *job, const struct campaign *campaign)
 {
-    struct page line = {0};
+    struct buffer line = {0};
     write_progress(&line, campaign);
     if (!job->arguments.quiet && !line.failed)
         (void)fputs(line.text, stderr);
-    page_free(&line);
+    buffer_free(&line);
 }
 
-scast_status print_page(struct page *page, scast_error *err)
+scast_status print_buffer(struct buffer *buffer, scast_error *err)
 {
-    if (page->failed)
+    if (buffer->failed)
         return FAIL_MEMORY(err);
-    size_t size = page->size;
-    page->size = 0;
-    if (size > 0 && (fwrite(page->text, 1, size, stdout) != size || fflush(stdout) != 0))
+    size_t size = buffer->size;
+    buffer->size = 0;
+    if (size > 0 && (fwrite(buffer->text, 1, size, stdout) != size || fflush(stdout) != 0))
         return FAIL_ERRNO(err, errno, "cannot write to standard output");
     return SCAST_OK;
 }

@@ -8,9 +8,9 @@
 #include "base/clock.h"
 #include "base/walk.h"
 #include "cli/commands.h"
-#include "formats/trace_tables.h"
 #include "report/campaign_report.h"
 #include "report/forecast_report.h"
+#include "table/trace_tables.h"
 
 static const char USUAL_FOLDER[] = "traces";
 
@@ -24,28 +24,28 @@ static scast_status show_experiment(void *job, const struct campaign *c, scast_e
     return SCAST_OK;
 }
 
-static scast_status collect(struct collection *collection, struct preparation *p, struct job *job,
-                            scast_error *err)
+static scast_status collect(struct collection *collection, struct campaign_setup *p,
+                            struct job *job, scast_error *err)
 {
     const struct arguments *a = &job->arguments;
     struct campaign *c = &job->campaign;
-    TRY(collection_start(collection, &p->setting, a->dry_run, p->started, err));
+    TRY(collection_start(collection, &p->platform, a->dry_run, p->started, err));
     if (a->dry_run) {
-        struct outline outline;
+        struct campaign_estimate outline;
         TRY(collection_outline(&outline, collection, err));
-        report_collection_outline(&job->page, a->format, collection, &outline,
+        report_collection_outline(&job->buffer, a->format, collection, &outline,
                                   mix_preset(a->space));
         return SCAST_OK;
     }
     if (c->resumed > 0)
         note(&job->notes, NOTE_NOTICE, "resuming after %zu experiment%s and %s", c->resumed,
              plural(c->resumed), duration_shown(c->journal.seconds).text);
-    give_up_after(c->terms.budget.seconds - c->journal.seconds);
+    give_up_after(c->options.budget.seconds - c->journal.seconds);
     TRY(collection_run(collection, err));
     bool is_empty = c->journal.collected.kept == 0;
     if (!is_empty)
-        report_collection(&job->page, a->format, collection);
-    TRY(print_page(&job->page, err));
+        report_collection(&job->buffer, a->format, collection);
+    TRY(print_buffer(&job->buffer, err));
     if (strcmp(c->stopped_by, "signal") == 0)
         return FAIL(err, SCAST_EIO, "interrupted; the same command resumes");
     if (collection->failures >= (is_empty ? 1 : FAILURES_IN_A_ROW))
@@ -71,19 +71,19 @@ scast_status run_forecast_collect(struct job *job, scast_error *err)
                     "give a limit, such as --budget 4h, --max-runs or --max-bytes");
     a->space = a->space ? a->space : "paper";
     let_steps_overlap(a);
-    struct preparation *p;
+    struct campaign_setup *p;
     TRY(open_live_directory(&p, job, err));
     TRY(prepare_campaign(p, job, a->placed, err));
     if (job->place.fs.resource != RESOURCE_TARGETS)
         return FAIL(err, SCAST_EINPUT,
                     "the site's command counts I/O nodes, and traces are of targets");
-    job->campaign.terms.after_trial = show_experiment;
+    job->campaign.options.after_trial = show_experiment;
     struct mix_space *space = ARENA_NEW(&job->arena, struct mix_space, 1);
     job->collection = ARENA_NEW(&job->arena, struct collection, 1);
     if (job->arena.failed)
         return FAIL_MEMORY(err);
-    TRY(mix_space_load(space, a->space, &p->means, err));
-    a->table.all_targets = p->means.targets;
+    TRY(mix_space_load(space, a->space, &p->resources, err));
+    a->table.all_targets = p->resources.targets;
     if (a->plan)
         TRY(trace_load(&job->trace, a->plan, NULL, &a->table, &job->notes, err));
     const struct mix_values *operations = &space->of[JOB_OPERATION];
@@ -91,8 +91,9 @@ scast_status run_forecast_collect(struct job *job, scast_error *err)
         if (operations->list[i] == OPERATION_READ && space->of[JOB_NODES].list[0] == 1)
             note(&job->notes, NOTE_WARNING,
                  "a job on one node may read its data from that node's cache");
-    *job->collection = (struct collection){&job->campaign, space, a->plan ? &job->trace : NULL,
-                                           a->output ? a->output : USUAL_FOLDER, p->means.nodes};
+    *job->collection =
+        (struct collection){&job->campaign, space, a->plan ? &job->trace : NULL,
+                            a->output ? a->output : USUAL_FOLDER, p->resources.nodes};
     return collect(job->collection, p, job, err);
 }
 
@@ -172,7 +173,7 @@ scast_status run_forecast_import(struct job *job, scast_error *err)
         status = file_replace(tables.list[table], text.tables[table].bytes, text.tables[table].size,
                               err);
     if (status == SCAST_OK)
-        report_log_import(&job->page, a->format, &import, folder);
+        report_log_import(&job->buffer, a->format, &import, folder);
     trace_text_free(&text);
     log_import_free(&import);
     free(paths.list);

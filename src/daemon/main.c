@@ -88,17 +88,18 @@ static scast_status read_options(struct daemon_options *o, enum task *task, int 
 static scast_status load(struct service *s, scast_error *err)
 {
     /* A second section that is added later must not make the choice unclear. */
-    const char *name = s->book.terms ? s->book.terms->policy.site.name : s->options.filesystem;
-    struct terms *terms;
+    const char *name =
+        s->lease_table.config ? s->lease_table.config->policy.site.name : s->options.filesystem;
+    struct service_config *config;
     if (access(s->options.config, F_OK) != 0)
         return FAIL(err, SCAST_EIO, "there is no %s; name the configuration with --config",
                     shown(s->options.config).text);
-    TRY(terms_load(&terms, s->options.config, name, err));
-    book_set_terms(&s->book, terms);
-    say("[%s] is %s, with %zu of %zu targets open", shown(terms->policy.site.name).text,
-        terms->policy.site.mode == MODE_SHADOW ? "in shadow mode"
-                                               : mode_name(terms->policy.site.mode),
-        terms->sharing.open_count, terms->policy.target_count);
+    TRY(service_config_load(&config, s->options.config, name, err));
+    lease_table_configure(&s->lease_table, config);
+    say("[%s] is %s, with %zu of %zu targets open", shown(config->policy.site.name).text,
+        config->policy.site.mode == MODE_SHADOW ? "in shadow mode"
+                                                : mode_name(config->policy.site.mode),
+        config->sharing.open_count, config->policy.target_count);
     return SCAST_OK;
 }
 
@@ -142,12 +143,12 @@ static scast_status serve(struct service *s, struct event *events[EVENTS], scast
     (void)umask(0077);
     if (mkdir(s->options.state, 0700) != 0 && errno != EEXIST)
         return FAIL_ERRNO(err, errno, "cannot create %s", shown(s->options.state).text);
-    TRY(store_open(&s->store, s->options.state, &s->book, err));
+    TRY(store_open(&s->store, s->options.state, &s->lease_table, err));
     TRY(audit_open(s, err));
     TRY(doors_open(s, err));
     s->started = clock_wall();
     s->swept = clock_steady();
-    audit_record(s, "start", json_pack("{s:I}", "leases", (json_int_t)s->book.count));
+    audit_record(s, "start", json_pack("{s:I}", "leases", (json_int_t)s->lease_table.count));
     return event_base_dispatch(s->events) == 0 ? SCAST_OK
                                                : FAIL(err, SCAST_EIO, "the event loop failed");
 }
@@ -179,7 +180,7 @@ int main(int argc, char **argv)
     if (service.events)
         event_base_free(service.events);
     store_close(service.store);
-    book_free(&service.book);
+    lease_table_free(&service.lease_table);
     if (service.audit >= 0)
         close(service.audit);
     return status == SCAST_OK ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -14,10 +14,10 @@ static json_t *refusal(enum reply_code *code, enum reply_code kind, const char *
 
 static scast_status keep(struct service *s, const struct lease *lease, scast_error *err)
 {
-    TRY(book_add(&s->book, lease, err));
+    TRY(lease_table_add(&s->lease_table, lease, err));
     scast_status status = store_add(s->store, lease, err);
     if (status != SCAST_OK) {
-        book_remove(&s->book, book_find(&s->book, lease->id));
+        lease_table_remove(&s->lease_table, lease_table_find(&s->lease_table, lease->id));
         error_prefix(err, "the lease cannot be stored: ");
         s->counters.failed_writes++;
     }
@@ -31,8 +31,9 @@ static scast_status grant_lease(json_t **out, enum reply_code *code, struct aren
     struct lease lease;
     struct grant grant;
     *code = REPLY_MALFORMED;
-    TRY(request_read(&request, arena, json, s->book.terms->model, err));
-    scast_status status = book_decide(&lease, &grant, code, arena, &s->book, &request, user, err);
+    TRY(request_read(&request, arena, json, s->lease_table.config->model, err));
+    scast_status status =
+        lease_table_decide(&lease, &grant, code, arena, &s->lease_table, &request, user, err);
     status = status == SCAST_OK ? keep(s, &lease, err) : status;
     if (status != SCAST_OK) {
         audit_record(s, "refuse",
@@ -65,7 +66,7 @@ static json_t *post_lease(enum reply_code *code, struct service *s, const struct
     json_t *answer = NULL;
     if (grant_lease(&answer, code, &arena, s, json, visit->user, &error) != SCAST_OK)
         answer = json_with(refusal(code, *code, error.text), "shadow",
-                           json_boolean(s->book.terms->policy.site.mode == MODE_SHADOW));
+                           json_boolean(s->lease_table.config->policy.site.mode == MODE_SHADOW));
     arena_free(&arena);
     json_decref(json);
     count_decision(&s->counters, clock_steady() - start);
@@ -94,13 +95,13 @@ void expire_leases(struct service *service)
     double now = clock_steady();
     double pause = now - service->swept;
     service->swept = now;
-    for (size_t i = 0; i < service->book.count && pause > 2e-6 * SWEEP_MICROSECONDS; i++)
-        service->book.leases[i].expires += pause;
+    for (size_t i = 0; i < service->lease_table.count && pause > 2e-6 * SWEEP_MICROSECONDS; i++)
+        service->lease_table.leases[i].expires += pause;
     /* Nor could one on another node while munged failed. */
-    for (size_t i = 0; i < service->book.count && service->has_munge_failed; i++)
-        book_renew(&service->book, &service->book.leases[i]);
+    for (size_t i = 0; i < service->lease_table.count && service->has_munge_failed; i++)
+        lease_table_renew(&service->lease_table, &service->lease_table.leases[i]);
     service->has_munge_failed = false;
-    book_sweep(&service->book, record_expiry, service);
+    lease_table_sweep(&service->lease_table, record_expiry, service);
 }
 
 static json_t *change_lease(enum reply_code *code, struct service *s, const struct visit *visit,
@@ -108,7 +109,7 @@ static json_t *change_lease(enum reply_code *code, struct service *s, const stru
 {
     double id;
     bool is_number = !number[strspn(number, "0123456789")] && whole_parse(&id, number, 1, 9e15);
-    struct lease *lease = is_number ? book_find(&s->book, (uint64_t)id) : NULL;
+    struct lease *lease = is_number ? lease_table_find(&s->lease_table, (uint64_t)id) : NULL;
     if (!word_in(visit->method, "PUT DELETE"))
         return refusal(code, REPLY_WRONG_METHOD, "PUT renews a lease, and DELETE releases it");
     if (!lease)
@@ -116,12 +117,12 @@ static json_t *change_lease(enum reply_code *code, struct service *s, const stru
     if (lease->user != visit->user)
         return refusal(code, REPLY_FORBIDDEN, "that lease is another user's");
     if (*visit->method == 'P') {
-        book_renew(&s->book, lease);
-        return json_pack("{s:f}", "lease_s", s->book.terms->policy.lease_seconds);
+        lease_table_renew(&s->lease_table, lease);
+        return json_pack("{s:f}", "lease_s", s->lease_table.config->policy.lease_seconds);
     }
     s->counters.released++;
     record_end(s, lease, "release");
-    book_remove(&s->book, lease);
+    lease_table_remove(&s->lease_table, lease);
     return json_object();
 }
 

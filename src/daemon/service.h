@@ -6,8 +6,8 @@
 #include <event2/event.h>
 #include <event2/http.h>
 
-#include "lease/book.h"
-#include "report/page.h"
+#include "lease/lease_table.h"
+#include "output/buffer.h"
 
 struct daemon_options {
     const char *config, *filesystem, *state, *socket, *address;
@@ -37,7 +37,7 @@ struct service {
     bool has_munge_failed;   /* since the last sweep */
     double *request_starts;  /* for each file descriptor; 0 between requests */
     size_t most_descriptors;
-    struct book book;
+    struct lease_table lease_table;
     struct store *store;
     int audit; /* a file descriptor */
     bool is_audit_failing;
@@ -83,7 +83,7 @@ void checker_close(struct checker *checker);
 
 /* status.c */
 json_t *status_json(const struct service *service, uint32_t user);
-void write_metrics(struct page *page, const struct service *service);
+void write_metrics(struct buffer *buffer, const struct service *service);
 void count_decision(struct counters *counters, double seconds);
 
 /* audit.c. A record that cannot be written is counted, and holds no job up. The second takes over
@@ -92,7 +92,7 @@ scast_status audit_open(struct service *service, scast_error *err);
 void audit_record(struct service *service, const char *event, json_t *details);
 
 /* store.c: the leases in SQLite. Opening reads them into the book, and keeps other services out. */
-scast_status store_open(struct store **out, const char *folder, struct book *book,
+scast_status store_open(struct store **out, const char *folder, struct lease_table *lease_table,
                         scast_error *err);
 scast_status store_add(struct store *store, const struct lease *lease, scast_error *err);
 scast_status store_remove(struct store *store, uint64_t id, scast_error *err);

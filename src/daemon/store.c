@@ -46,7 +46,7 @@ static const char *text_at(sqlite3_stmt *row, int column)
     return text && text_is_printable(text) ? text : "";
 }
 
-static scast_status take_row(struct book *book, sqlite3_stmt *row, scast_error *err)
+static scast_status take_row(struct lease_table *lease_table, sqlite3_stmt *row, scast_error *err)
 {
     struct lease lease = {
         (uint64_t)sqlite3_column_int64(row, 0),
@@ -58,20 +58,22 @@ static scast_status take_row(struct book *book, sqlite3_stmt *row, scast_error *
         NULL,
         text_at(row, 8),
         text_at(row, 9)};
-    if (lease.id <= book->last_id || lease.id >= 1ULL << 53 || lease.layout.count > MAX_COUNT ||
-        !(lease.load >= 0 && lease.load <= 1) || !(lease.stake >= 0 && lease.stake < 1e18))
+    if (lease.id <= lease_table->last_id || lease.id >= 1ULL << 53 ||
+        lease.striping.count > MAX_COUNT || !(lease.load >= 0 && lease.load <= 1) ||
+        !(lease.stake >= 0 && lease.stake < 1e18))
         return FAIL(err, SCAST_EINPUT, "lease %llu is damaged", (unsigned long long)lease.id);
     struct arena arena = {0};
     json_t *targets = json_loads(text_at(row, 7), JSON_DECODE_ANY, NULL);
-    scast_status status = targets_read(&lease.targets, &arena, targets, lease.layout.count, err);
+    scast_status status = targets_read(&lease.targets, &arena, targets, lease.striping.count, err);
     if (status == SCAST_OK)
-        status = book_add(book, &lease, err);
+        status = lease_table_add(lease_table, &lease, err);
     json_decref(targets);
     arena_free(&arena);
     return status;
 }
 
-static scast_status start(struct store *s, const char *path, struct book *book, scast_error *err)
+static scast_status start(struct store *s, const char *path, struct lease_table *lease_table,
+                          scast_error *err)
 {
     TRY(check(s, sqlite3_open(path, &s->database), err));
     TRY(check(s, sqlite3_exec(s->database, SETTINGS, NULL, NULL, NULL), err));
@@ -88,16 +90,17 @@ static scast_status start(struct store *s, const char *path, struct book *book, 
     TRY(prepare(s, &s->query, "SELECT * FROM leases ORDER BY id", err));
     int result;
     while ((result = sqlite3_step(s->query)) == SQLITE_ROW)
-        TRY(take_row(book, s->query, err));
+        TRY(take_row(lease_table, s->query, err));
     return check(s, result, err);
 }
 
-scast_status store_open(struct store **out, const char *folder, struct book *book, scast_error *err)
+scast_status store_open(struct store **out, const char *folder, struct lease_table *lease_table,
+                        scast_error *err)
 {
     char path[PATH_MAX] = "";
     text_append(path, sizeof path, "%s/leases.sqlite", folder);
     *out = calloc(1, sizeof **out);
-    scast_status status = *out ? start(*out, path, book, err) : FAIL_MEMORY(err);
+    scast_status status = *out ? start(*out, path, lease_table, err) : FAIL_MEMORY(err);
     if (status != SCAST_OK)
         error_prefix(err, "%s: ", shown(path).text);
     return status;
@@ -114,13 +117,13 @@ static scast_status execute(struct store *store, sqlite3_stmt *statement, int bo
 
 scast_status store_add(struct store *store, const struct lease *l, scast_error *err)
 {
-    json_t *list = targets_json(l->targets, l->layout.count);
+    json_t *list = targets_json(l->targets, l->striping.count);
     char *targets = list ? json_dumps(list, JSON_COMPACT | JSON_ENCODE_ANY) : NULL;
     sqlite3_stmt *s = store->add;
     int bound = !targets || sqlite3_bind_int64(s, 1, (sqlite3_int64)l->id) ||
                 sqlite3_bind_int64(s, 2, l->user) || sqlite3_bind_double(s, 3, l->granted) ||
-                sqlite3_bind_int64(s, 4, l->layout.count) ||
-                sqlite3_bind_int64(s, 5, (sqlite3_int64)l->layout.stripe_size) ||
+                sqlite3_bind_int64(s, 4, l->striping.count) ||
+                sqlite3_bind_int64(s, 5, (sqlite3_int64)l->striping.stripe_size) ||
                 sqlite3_bind_double(s, 6, l->load) || sqlite3_bind_double(s, 7, l->stake) ||
                 sqlite3_bind_text(s, 8, targets, -1, SQLITE_STATIC) ||
                 sqlite3_bind_text(s, 9, l->directory, -1, SQLITE_STATIC) ||

@@ -5,7 +5,7 @@
 #include "base/stats.h"
 
 struct sample {
-    struct layout layout;
+    struct striping striping;
     double mib_s;
 };
 
@@ -13,7 +13,7 @@ static int compare_samples(const void *left, const void *right)
 {
     const struct sample *a = left;
     const struct sample *b = right;
-    int order = layout_compare(a, b);
+    int order = striping_compare(a, b);
     return order ? order : (a->mib_s > b->mib_s) - (a->mib_s < b->mib_s);
 }
 
@@ -30,7 +30,7 @@ static struct curve_point summarize_repeats(const struct sample *repeats, size_t
     for (size_t i = 0; i < count; i++)
         logs[i] = log(repeats[i].mib_s);
     return (struct curve_point){
-        .layout = repeats->layout,
+        .striping = repeats->striping,
         .mib_s = (repeats[(count - 1) / 2].mib_s + repeats[count / 2].mib_s) / 2,
         .spread = deviation_of(logs, count),
         .runs = count,
@@ -47,20 +47,20 @@ static size_t sort_runs(struct sample *samples, size_t *ends, const struct measu
         ends[p + 1] += ends[p];
     for (size_t i = 0; i < runs->run_count; i++) {
         const struct run *run = &runs->runs[i];
-        samples[ends[run->pattern]++] = (struct sample){run->layout, run->mib_s};
+        samples[ends[run->pattern]++] = (struct sample){run->striping, run->mib_s};
     }
     size_t points = 0;
     for (size_t p = 0, begin = 0; p < runs->patterns.count; begin = ends[p++]) {
         qsort(samples + begin, ends[p] - begin, sizeof *samples, compare_samples);
         for (size_t i = begin; i < ends[p]; i++)
-            points += i == begin || layout_compare(&samples[i - 1], &samples[i]) != 0;
+            points += i == begin || striping_compare(&samples[i - 1], &samples[i]) != 0;
     }
     return points;
 }
 
 static void note_failure(struct curve *curve, uint32_t count)
 {
-    if (curve_nearest(curve, (struct layout){count, 0})->layout.count == count)
+    if (curve_nearest(curve, (struct striping){count, 0})->striping.count == count)
         return;
     for (size_t i = 0; i < curve->failed_count; i++)
         if (count < curve->failed[i]) {
@@ -68,7 +68,7 @@ static void note_failure(struct curve *curve, uint32_t count)
             curve->failed[i] = count;
             count = larger;
         }
-    if (curve->failed_count < MOST_FAILED_COUNTS)
+    if (curve->failed_count < MAX_FAILED_COUNTS)
         curve->failed[curve->failed_count++] = count;
 }
 
@@ -91,7 +91,7 @@ static scast_status build(struct curve_set *out, struct arena *arena, struct are
         *curve = (struct curve){.pattern = *measurements_pattern(runs, p), .points = point};
         while (first < ends[p]) {
             size_t end = first + 1;
-            while (end < ends[p] && layout_compare(&samples[first], &samples[end]) == 0)
+            while (end < ends[p] && striping_compare(&samples[first], &samples[end]) == 0)
                 end++;
             *point++ = summarize_repeats(samples + first, end - first, logs);
             curve->length++;
@@ -116,7 +116,7 @@ static scast_status build(struct curve_set *out, struct arena *arena, struct are
 scast_status curves_build(struct curve_set *out, struct arena *arena,
                           const struct measurements *runs, scast_error *err)
 {
-    *out = (struct curve_set){.setting = &runs->setting, .count = runs->patterns.count};
+    *out = (struct curve_set){.platform = &runs->platform, .count = runs->patterns.count};
     struct arena scratch = {0};
     scast_status status = build(out, arena, &scratch, runs, err);
     arena_free(&scratch);
@@ -125,7 +125,7 @@ scast_status curves_build(struct curve_set *out, struct arena *arena,
 
 bool curve_is_sweep(const struct curve *curve)
 {
-    return curve->points[0].layout.count != curve->points[curve->length - 1].layout.count;
+    return curve->points[0].striping.count != curve->points[curve->length - 1].striping.count;
 }
 
 size_t count_sweeps(const struct curve_set *set)
@@ -165,18 +165,18 @@ const struct curve_point *curve_best(const struct curve *curve, double tolerance
     const struct curve_point *first = curve->points;
     while (first < peak && !is_near_peak(first->mib_s, peak->mib_s, tolerance))
         first++;
-    return curve_nearest(curve, (struct layout){.count = first->layout.count});
+    return curve_nearest(curve, (struct striping){.count = first->striping.count});
 }
 
-const struct curve_point *curve_nearest(const struct curve *curve, struct layout layout)
+const struct curve_point *curve_nearest(const struct curve *curve, struct striping striping)
 {
     const struct curve_point *nearest = curve->points;
-    double least = layout_distance(nearest->layout, layout);
+    double least = striping_distance(nearest->striping, striping);
     for (size_t i = 1; i < curve->length; i++) {
         const struct curve_point *point = &curve->points[i];
-        double distance = layout_distance(point->layout, layout);
+        double distance = striping_distance(point->striping, striping);
         if (distance < least - 1e-12 ||
-            (distance <= least && point->layout.count == nearest->layout.count &&
+            (distance <= least && point->striping.count == nearest->striping.count &&
              point->mib_s > nearest->mib_s)) {
             nearest = point;
             least = distance;
@@ -188,7 +188,7 @@ const struct curve_point *curve_nearest(const struct curve *curve, struct layout
 void curve_codec(struct codec *codec, const struct schema *schema, struct curve *curve)
 {
     pattern_codec(codec, schema, &curve->pattern);
-    codec_size(codec, &curve->failed_count, MOST_FAILED_COUNTS);
+    codec_size(codec, &curve->failed_count, MAX_FAILED_COUNTS);
     for (size_t i = 0; i < curve->failed_count; i++)
         codec_u32(codec, &curve->failed[i]);
     codec_size(codec, &curve->length, MAX_CURVE_POINTS);
@@ -196,11 +196,11 @@ void curve_codec(struct codec *codec, const struct schema *schema, struct curve 
     codec_items(codec, &curve->points, curve->length, sizeof *curve->points);
     for (size_t i = 0; i < curve->length && codec_ok(codec); i++) {
         struct curve_point *point = &curve->points[i];
-        layout_codec(codec, &point->layout);
+        striping_codec(codec, &point->striping);
         codec_double(codec, &point->mib_s);
         codec_double(codec, &point->spread);
         codec_size(codec, &point->runs, MAX_RUNS);
         codec_require(codec, point->mib_s > 0 && point->runs > 0 &&
-                                 (i == 0 || layout_compare(point - 1, point) < 0));
+                                 (i == 0 || striping_compare(point - 1, point) < 0));
     }
 }

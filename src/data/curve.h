@@ -8,10 +8,10 @@
 /* The paper's choice, after the run-to-run variability that it saw. */
 #define DEFAULT_TOLERANCE 0.1
 
-enum { MAX_CURVE_POINTS = 16384, MOST_FAILED_COUNTS = 8 };
+enum { MAX_CURVE_POINTS = 16384, MAX_FAILED_COUNTS = 8 };
 
 struct curve_point {
-    struct layout layout;
+    struct striping striping;
     double mib_s;  /* the median over repeats */
     double spread; /* the standard deviation of their logarithms */
     size_t runs;
@@ -19,15 +19,15 @@ struct curve_point {
 
 struct curve {
     struct pattern pattern;
-    struct curve_point *points; /* in the order of layout_compare; at least one */
+    struct curve_point *points; /* in the order of striping_compare; at least one */
     size_t length;
-    uint32_t failed[MOST_FAILED_COUNTS]; /* the smallest counts at which every run failed */
+    uint32_t failed[MAX_FAILED_COUNTS]; /* the smallest counts at which every run failed */
     size_t failed_count;
 };
 
 /* Curves in the order of pattern_compare, so that the order of rows changes no result. */
 struct curve_set {
-    const struct setting *setting;
+    const struct platform *platform;
     struct curve *curves;
     size_t count;
 };
@@ -59,7 +59,7 @@ static inline bool is_near_peak(double mib_s, double peak, double tolerance)
 const struct curve_point *curve_best(const struct curve *curve, double tolerance);
 
 /* The point nearest to a layout by ratio. Without a stripe size, the best at the nearest count. */
-const struct curve_point *curve_nearest(const struct curve *curve, struct layout layout);
+const struct curve_point *curve_nearest(const struct curve *curve, struct striping striping);
 
 void curve_codec(struct codec *codec, const struct schema *schema, struct curve *curve);
 

@@ -106,8 +106,8 @@ scast_status io_job_add_target(struct io_job *job, uint32_t *room, double target
     for (size_t i = 0; i < job->target_count; i++)
         if (room[i] == (uint32_t)target)
             return SCAST_OK; /* Lustre's overstriping */
-    if (job->target_count == MOST_JOB_TARGETS)
-        return FAIL(err, SCAST_ELIMIT, "more than the limit of %d targets", MOST_JOB_TARGETS);
+    if (job->target_count == MAX_JOB_TARGETS)
+        return FAIL(err, SCAST_ELIMIT, "more than the limit of %d targets", MAX_JOB_TARGETS);
     room[job->target_count++] = (uint32_t)target;
     return SCAST_OK;
 }

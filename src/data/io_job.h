@@ -27,7 +27,7 @@ enum job_setting {
 /* The levels of a pattern's api, with one for all the rest. */
 enum job_api { JOB_POSIX, JOB_MPIIO, JOB_HDF5, JOB_OTHER_API };
 
-enum { MOST_JOB_TARGETS = 4096 };
+enum { MAX_JOB_TARGETS = 4096 };
 
 struct io_job {
     double setting[JOB_SETTINGS]; /* NAN where it is not set, or not known */
@@ -56,7 +56,7 @@ scast_status io_job_set_number(struct io_job *job, enum job_setting setting, dou
 scast_status io_job_set(struct io_job *job, enum job_setting setting, const char *text,
                         scast_error *err);
 
-/* Adds one to `room`, which has MOST_JOB_TARGETS places and becomes the job's list. */
+/* Adds one to `room`, which has MAX_JOB_TARGETS places and becomes the job's list. */
 scast_status io_job_add_target(struct io_job *job, uint32_t *room, double target, scast_error *err);
 
 /* The same for a list such as "2+0+3". */

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-int layout_compare(const void *left, const void *right)
+int striping_compare(const void *left, const void *right)
 {
-    const struct layout *a = left;
-    const struct layout *b = right;
+    const struct striping *a = left;
+    const struct striping *b = right;
     if (a->count != b->count)
         return a->count < b->count ? -1 : 1;
     return (a->stripe_size > b->stripe_size) - (a->stripe_size < b->stripe_size);
@@ -16,7 +16,7 @@ double count_position(uint32_t count)
     return count == 0 ? -1 : log2(count);
 }
 
-double layout_distance(struct layout a, struct layout b)
+double striping_distance(struct striping a, struct striping b)
 {
     double distance = fabs(count_position(a.count) - count_position(b.count));
     if (a.stripe_size && b.stripe_size)
@@ -24,7 +24,7 @@ double layout_distance(struct layout a, struct layout b)
     return distance;
 }
 
-size_t bulk_component(const struct file_layout *layout, double file_size)
+size_t bulk_component(const struct layout *layout, double file_size)
 {
     size_t bulk = 0;
     double most = 0;
@@ -52,9 +52,9 @@ const char *resource_key(enum resource resource)
     return resource == RESOURCE_IO_NODES ? "io_nodes" : "targets";
 }
 
-void layout_codec(struct codec *codec, struct layout *layout)
+void striping_codec(struct codec *codec, struct striping *striping)
 {
-    codec_u32(codec, &layout->count);
-    codec_u64(codec, &layout->stripe_size);
-    codec_require(codec, layout->count <= MAX_COUNT && layout->stripe_size <= INT64_MAX);
+    codec_u32(codec, &striping->count);
+    codec_u64(codec, &striping->stripe_size);
+    codec_require(codec, striping->count <= MAX_COUNT && striping->stripe_size <= INT64_MAX);
 }

@@ -12,16 +12,15 @@ enum { MAX_COUNT = 100000 };
 /* What is being counted. */
 enum resource { RESOURCE_TARGETS, RESOURCE_IO_NODES };
 
-struct layout {
+struct striping {
     uint32_t count;       /* 0 I/O nodes means direct access */
     uint64_t stripe_size; /* bytes; 0 if not known, or left to the file system */
 };
 
 /* One range of a Lustre file, with a layout of its own. A plain file has just one. */
 struct component {
-    uint64_t end; /* bytes, or TO_END_OF_FILE */
-    uint64_t stripe_size;
-    uint32_t count; /* 0 where the data is on the metadata server */
+    uint64_t end;             /* bytes, or TO_END_OF_FILE */
+    struct striping striping; /* the count is 0 where the data is on the metadata server */
     enum component_kind { COMPONENT_STRIPED, COMPONENT_ON_MDT, COMPONENT_OTHER } kind;
     char pool[24];
 };
@@ -31,33 +30,33 @@ struct component {
 enum { MAX_COMPONENTS = 16 };
 
 /* In ascending order. A log shows only those that the file had grown into. */
-struct file_layout {
+struct layout {
     size_t count; /* 0 if not known */
     struct component components[MAX_COMPONENTS];
     bool is_unusual; /* mirrored, overstriped, foreign, or with more components than fit here */
 };
 
-static inline struct file_layout plain_layout(struct layout layout)
+static inline struct layout plain_layout(struct striping striping)
 {
-    return (struct file_layout){1, {{TO_END_OF_FILE, layout.stripe_size, layout.count}}};
+    return (struct layout){1, {{.end = TO_END_OF_FILE, .striping = striping}}};
 }
 
-static inline bool is_progressive(const struct file_layout *layout)
+static inline bool is_progressive(const struct layout *layout)
 {
     return layout->count > 0 && layout->components[0].end != TO_END_OF_FILE;
 }
 
 /* The component that holds most of a file of that size. There must be one. */
-size_t bulk_component(const struct file_layout *layout, double file_size);
+size_t bulk_component(const struct layout *layout, double file_size);
 
 /* Orders by count, then stripe size. Takes pointers to layouts, or to what begins with one. */
-int layout_compare(const void *left, const void *right);
+int striping_compare(const void *left, const void *right);
 
 /* Counts compare by ratio, so this is log2, with direct access one step below 1. */
 double count_position(uint32_t count);
 
 /* The doublings from one layout to another; a count's weigh more than any stripe size's. */
-double layout_distance(struct layout a, struct layout b);
+double striping_distance(struct striping a, struct striping b);
 
 /* "targets", "I/O node". */
 const char *resource_word(enum resource resource, size_t count);
@@ -65,6 +64,6 @@ const char *resource_word(enum resource resource, size_t count);
 /* "targets", "io_nodes". */
 const char *resource_key(enum resource resource);
 
-void layout_codec(struct codec *codec, struct layout *layout);
+void striping_codec(struct codec *codec, struct striping *striping);
 
 #endif

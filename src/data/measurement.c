@@ -12,7 +12,7 @@ void measurements_init(struct measurements *set)
 {
     *set = (struct measurements){.patterns.key_size = sizeof(struct pattern),
                                  .failures.key_size = sizeof(struct failure)};
-    schema_init(&set->setting.schema);
+    schema_init(&set->platform.schema);
 }
 
 void measurements_free(struct measurements *set)
@@ -25,11 +25,11 @@ void measurements_free(struct measurements *set)
 }
 
 scast_status measurements_add(struct measurements *set, const struct pattern *pattern,
-                              struct layout layout, double mib_s, scast_error *err)
+                              struct striping striping, double mib_s, scast_error *err)
 {
     if (set->run_count == MAX_RUNS)
         return FAIL(err, SCAST_ELIMIT, "more than the limit of %d runs in all", MAX_RUNS);
-    struct run run = {.layout = layout, .mib_s = mib_s};
+    struct run run = {.striping = striping, .mib_s = mib_s};
     if (!keyset_add(&set->patterns, pattern, &run.pattern) ||
         !array_reserve(&set->runs, &set->run_capacity, set->run_count + 1, sizeof run))
         return FAIL_MEMORY(err);
@@ -46,13 +46,13 @@ scast_status measurements_add_failure(struct measurements *set, const struct pat
                : FAIL_MEMORY(err);
 }
 
-void setting_codec(struct codec *codec, struct setting *setting)
+void platform_codec(struct codec *codec, struct platform *platform)
 {
-    schema_codec(codec, &setting->schema);
-    size_t resource = setting->resource;
+    schema_codec(codec, &platform->schema);
+    size_t resource = platform->resource;
     codec_size(codec, &resource, RESOURCE_IO_NODES);
-    setting->resource = (enum resource)resource;
-    codec_bool(codec, &setting->runtime_only);
+    platform->resource = (enum resource)resource;
+    codec_bool(codec, &platform->runtime_only);
     for (size_t part = 0; part < ORIGIN_PARTS; part++)
-        codec_text(codec, setting->origin[part], NAME_SIZE);
+        codec_text(codec, platform->origin[part], NAME_SIZE);
 }

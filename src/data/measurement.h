@@ -12,7 +12,7 @@ enum { MAX_RUNS = 10000000 };
 enum origin_part { ORIGIN_FILESYSTEM, ORIGIN_POOL, ORIGIN_MECHANISM, ORIGIN_PARTS };
 
 /* What all runs of a set have in common. A model keeps it. */
-struct setting {
+struct platform {
     struct schema schema;
     enum resource resource;
     /* Run times came without data sizes. Every "mib_s" is then 1 / seconds: right for comparing
@@ -22,7 +22,7 @@ struct setting {
 };
 
 struct run {
-    struct layout layout;
+    struct striping striping;
     double mib_s;
     uint32_t pattern; /* its number in `patterns` */
 };
@@ -33,7 +33,7 @@ struct failure {
 };
 
 struct measurements {
-    struct setting setting;
+    struct platform platform;
     struct keyset patterns;
     struct run *runs;
     size_t run_count, run_capacity;
@@ -47,7 +47,7 @@ const char *origin_name(enum origin_part part);
 void measurements_init(struct measurements *set);
 void measurements_free(struct measurements *set);
 scast_status measurements_add(struct measurements *set, const struct pattern *pattern,
-                              struct layout layout, double mib_s, scast_error *err);
+                              struct striping striping, double mib_s, scast_error *err);
 
 scast_status measurements_add_failure(struct measurements *set, const struct pattern *pattern,
                                       uint32_t count, scast_error *err);
@@ -58,6 +58,6 @@ static inline const struct pattern *measurements_pattern(const struct measuremen
     return (const struct pattern *)set->patterns.keys + number;
 }
 
-void setting_codec(struct codec *codec, struct setting *setting);
+void platform_codec(struct codec *codec, struct platform *platform);
 
 #endif

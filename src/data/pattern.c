@@ -4,7 +4,7 @@
 
 #include "base/units.h"
 
-enum { MOST_STANDARD_LEVELS = 4 };
+enum { MAX_STANDARD_LEVELS = 4 };
 
 static const double LARGEST_WHOLE = 1e9;
 static const double LARGEST_NUMBER = 1e18;
@@ -14,7 +14,7 @@ static const struct {
     enum feature_kind kind;
     struct {
         const char *name, *spellings; /* spellings are folded */
-    } levels[MOST_STANDARD_LEVELS];
+    } levels[MAX_STANDARD_LEVELS];
 } STANDARD[STANDARD_FEATURES] = {
     {"nodes", KIND_WHOLE, {{0}}},
     {"procs", KIND_WHOLE, {{0}}},
@@ -112,7 +112,7 @@ void schema_init(struct schema *schema)
         struct feature_type *type = &schema->features[f];
         text_copy(type->name, NAME_SIZE, STANDARD[f].name);
         type->kind = STANDARD[f].kind;
-        for (size_t l = 0; l < MOST_STANDARD_LEVELS && STANDARD[f].levels[l].name; l++)
+        for (size_t l = 0; l < MAX_STANDARD_LEVELS && STANDARD[f].levels[l].name; l++)
             text_copy(type->levels[type->level_count++], NAME_SIZE, STANDARD[f].levels[l].name);
     }
 }
@@ -154,7 +154,7 @@ bool feature_is_open(size_t feature)
 double standard_level(enum feature feature, const char *text)
 {
     struct phrase spelling = folded(text);
-    for (size_t l = 0; l < MOST_STANDARD_LEVELS && STANDARD[feature].levels[l].name; l++)
+    for (size_t l = 0; l < MAX_STANDARD_LEVELS && STANDARD[feature].levels[l].name; l++)
         if (word_in(spelling.text, STANDARD[feature].levels[l].spellings))
             return (double)l;
     return NAN;

@@ -8,13 +8,13 @@ struct finding_baselines {
     const struct timeline *timeline;
 };
 
-static scast_status keep_step(void *context, struct crowd *crowd, scast_error *err)
+static scast_status keep_step(void *context, struct job_set *job_set, scast_error *err)
 {
     (void)err;
     const struct finding_baselines *f = context;
-    for (size_t i = 0; i < crowd->present; i++) {
-        const struct member *m = crowd_member(crowd, i);
-        size_t cell = cell_now(f->timeline, crowd, i);
+    for (size_t i = 0; i < job_set->present; i++) {
+        const struct running_job *m = job_set_at(job_set, i);
+        size_t cell = cell_now(f->timeline, job_set, i);
         if (cell == SIZE_MAX)
             continue;
         f->values->of[BASELINE_CONSTANT][cell] = 1;
@@ -34,7 +34,7 @@ scast_status baselines_find(struct baseline_values *out, struct arena *arena,
         out->of[b] = ARENA_NEW(arena, float, t->cell_count);
     if (arena->failed)
         return FAIL_MEMORY(err);
-    struct crowd blank = crowd_new((struct crowd_scale){t->step, targets, 1, 1}, 0);
+    struct job_set blank = job_set_new((struct job_set_scale){t->step, targets, 1, 1}, 0);
     struct playback playback = {t, KNOWS_ALL, keep_step, &(struct finding_baselines){out, t}};
     for (size_t e = 0; e < t->trace->experiment_count; e++)
         TRY(playback_whole(&playback, &blank, &t->trace->experiments[e], err));

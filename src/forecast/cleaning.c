@@ -75,9 +75,9 @@ static scast_status clean(struct samples *s, const struct trace_experiment *e,
     const struct timeline *t = &s->timeline;
     struct job_span span = experiment_span(t, e);
     size_t steps = (size_t)(span.end - span.first);
-    if (steps > MOST_JOB_STEPS)
+    if (steps > MAX_JOB_STEPS)
         return FAIL(err, SCAST_ELIMIT, "experiment '%s' is past the limit of %d steps", e->name,
-                    MOST_JOB_STEPS);
+                    MAX_JOB_STEPS);
     struct instant *instants = ARENA_NEW(scratch, struct instant, steps + 1);
     struct event *events = ARENA_NEW(scratch, struct event, (2 * e->job_count));
     if (scratch->failed)

@@ -220,8 +220,8 @@ scast_status evaluation_run(struct evaluation *out, struct arena *arena,
     *out = (struct evaluation){samples, *options,
                                .scored = samples->counts[CELL_SAMPLE] - samples->idle};
     struct evaluating v = {out};
-    struct repertoire all;
-    TRY(repertoire_of(&all, samples, err));
+    struct job_domain all;
+    TRY(job_domain_of(&all, samples, err));
     TRY(deal_folds(out, arena, err));
     list_methods(&v, arena, all.has_targets);
     struct error_sum *sums =

@@ -13,7 +13,7 @@ enum baseline {
 };
 
 enum {
-    MOST_METHODS = BASELINES + KNOWLEDGES + FORECAST_ALGORITHMS,
+    MAX_METHODS = BASELINES + KNOWLEDGES + FORECAST_ALGORITHMS,
     RUNNING_CLASSES = 6 /* 1 to 5 jobs, and more */
 };
 
@@ -45,7 +45,7 @@ struct evaluation {
     uint16_t *fold_of;          /* each cell */
     const char *cut_experiment; /* the name of one that was cut into stretches of time; or NULL */
     size_t method_count, scored;
-    struct method methods[MOST_METHODS];
+    struct method methods[MAX_METHODS];
 };
 
 scast_status evaluation_run(struct evaluation *out, struct arena *arena,

@@ -20,13 +20,13 @@ scast_status forecaster_fit(struct forecaster **out, const struct samples *sampl
         return FAIL_MEMORY(err);
     model->algorithm = options->algorithm;
     model->sampling = samples->sampling;
-    TRY(repertoire_of(&model->repertoire, samples, err));
-    if (options->targets > 0 && options->targets < model->repertoire.targets)
+    TRY(job_domain_of(&model->domain, samples, err));
+    if (options->targets > 0 && options->targets < model->domain.targets)
         return FAIL(err, SCAST_EINPUT, "the jobs use %zu targets, which is more than --targets %zu",
-                    model->repertoire.targets, options->targets);
-    model->scale = (struct crowd_scale){samples->timeline.step,
-                                        size_max(options->targets, model->repertoire.targets), 1,
-                                        model->repertoire.job_mib};
+                    model->domain.targets, options->targets);
+    model->scale = (struct job_set_scale){samples->timeline.step,
+                                          size_max(options->targets, model->domain.targets), 1,
+                                          model->domain.job_mib};
     for (size_t knows = 0; knows < KNOWLEDGES; knows++)
         model->calibrations[knows].mape = NAN;
     struct arena scratch = {0};
@@ -47,18 +47,18 @@ void forecaster_free(struct forecaster *model)
 unsigned forecaster_knows(const struct forecaster *model)
 {
     return model->algorithm != FORECAST_SHARED ? 0
-           : model->repertoire.has_targets     ? KNOWS_ALL
+           : model->domain.has_targets         ? KNOWS_ALL
                                                : KNOWS_REQUESTS;
 }
 
-struct crowd forecaster_crowd(const struct forecaster *model)
+struct job_set forecaster_job_set(const struct forecaster *model)
 {
     bool is_shared = model->algorithm == FORECAST_SHARED;
-    return crowd_new(model->scale,
-                     is_shared ? model->network_count * model->network.state_size : 0);
+    return job_set_new(model->scale,
+                       is_shared ? model->network_count * model->network.state_size : 0);
 }
 
-static void scale_codec(struct codec *codec, struct crowd_scale *scale)
+static void scale_codec(struct codec *codec, struct job_set_scale *scale)
 {
     codec_double(codec, &scale->step);
     codec_size(codec, &scale->targets, MAX_COUNT);
@@ -80,14 +80,14 @@ static void forecaster_codec(struct codec *codec, void *object)
     codec_text(codec, model->release, sizeof model->release);
     codec_text(codec, model->sources.text, sizeof model->sources.text);
     scale_codec(codec, &model->scale);
-    repertoire_codec(codec, &model->repertoire);
+    job_domain_codec(codec, &model->domain);
     for (struct calibration *c = model->calibrations; c < model->calibrations + KNOWLEDGES; c++) {
         codec_double(codec, &c->below);
         codec_double(codec, &c->above);
         codec_double_or_nan(codec, &c->mape);
     }
     codec_size(codec, &model->epochs, UINT32_MAX);
-    codec_size(codec, &model->network_count, MOST_NETWORKS);
+    codec_size(codec, &model->network_count, MAX_NETWORKS);
     codec_require(codec, (model->network_count == 0) == (algorithm == FORECAST_TREE));
     if (model->network_count > 0)
         network_codec(codec, &model->network);

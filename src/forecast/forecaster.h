@@ -4,10 +4,10 @@
 
 #include "base/notes.h"
 #include "forecast/inputs.h"
-#include "forecast/repertoire.h"
-#include "formats/container.h"
+#include "forecast/job_domain.h"
 #include "learn/forest.h"
 #include "learn/network.h"
+#include "store/container.h"
 
 /* Models store these numbers. */
 enum forecast_algorithm {
@@ -20,20 +20,20 @@ enum forecast_algorithm {
     FORECAST_ALGORITHMS
 };
 
-enum { MOST_NETWORKS = 8, SLOTS = 5, SLOT_INPUTS = 8, WINDOW_STEPS = 20 };
+enum { MAX_NETWORKS = 8, SLOTS = 5, SLOT_INPUTS = 8, WINDOW_STEPS = 20 };
 
 struct forecaster {
     struct arena arena;
     enum forecast_algorithm algorithm;
     enum sampling sampling;
-    struct crowd_scale scale;
-    struct repertoire repertoire;
+    struct job_set_scale scale;
+    struct job_domain domain;
     char release[NAME_SIZE];
     struct phrase sources;
 
     struct network network;
     size_t network_count; /* whose outputs are averaged; 0 for a tree */
-    float *weights[MOST_NETWORKS];
+    float *weights[MAX_NETWORKS];
     size_t epochs;
 
     /* For each knowledge, as seen on the experiments that stopped training. The margins move the
@@ -79,7 +79,7 @@ void forecaster_free(struct forecaster *model);
 unsigned forecaster_knows(const struct forecaster *model);
 
 /* An empty one that suits the model. */
-struct crowd forecaster_crowd(const struct forecaster *model);
+struct job_set forecaster_job_set(const struct forecaster *model);
 
 extern const struct container_kind FORECASTER_KIND;
 

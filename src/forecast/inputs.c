@@ -26,7 +26,8 @@ static double change_of(const struct expectation *e)
     return e->former_rate > 0 ? ln(e->rates[0] / e->former_rate) : 0;
 }
 
-static void of_settings(struct inputs *out, const struct member *m, const struct crowd *crowd)
+static void of_settings(struct inputs *out, const struct running_job *m,
+                        const struct job_set *job_set)
 {
     const double *set = m->io.setting;
     const struct footprint *f = &m->footprint;
@@ -57,21 +58,22 @@ static void of_settings(struct inputs *out, const struct member *m, const struct
         m->age < 1,
         ln(e->rates[0]),
         change_of(e),
-        e->work / crowd->scale.job_mib,
-        ln(TRICKLE + e->work / crowd->scale.job_mib),
-        ln((double)crowd->present),
+        e->work / job_set->scale.job_mib,
+        ln(TRICKLE + e->work / job_set->scale.job_mib),
+        ln((double)job_set->present),
         ln(1 + e->others[PRESSURE_JOBS]),
         e->others[PRESSURE_BUSY],
         e->others[PRESSURE_YOUNG],
         e->others[PRESSURE_READING],
         e->others[PRESSURE_GROWTH],
         e->others[PRESSURE_WORN],
-        crowd->present == 1,
+        job_set->present == 1,
     };
     KEEP(out, 0, values, SETTINGS_INPUTS);
 }
 
-static void of_targets(struct inputs *out, const struct member *m, const struct crowd *crowd)
+static void of_targets(struct inputs *out, const struct running_job *m,
+                       const struct job_set *job_set)
 {
     const struct expectation *e = &m->expected[VIEW_PLACED];
     const double values[] = {
@@ -80,7 +82,7 @@ static void of_targets(struct inputs *out, const struct member *m, const struct 
         ln(e->rates[2] / e->rates[0]),
         ln(e->fair_share / m->footprint.growth / e->rates[0]),
         change_of(e),
-        e->work / crowd->scale.job_mib,
+        e->work / job_set->scale.job_mib,
         ln(1 + e->fewest),
         ln(1 + e->most),
         ln(1 + e->others[PRESSURE_JOBS]),
@@ -95,23 +97,23 @@ static void of_targets(struct inputs *out, const struct member *m, const struct 
 }
 
 /* What the job moved lately, over what was expected of it. */
-static double surprise(const struct member *m, enum view view, size_t span, double trickle)
+static double surprise(const struct running_job *m, enum view view, size_t span, double trickle)
 {
     return ln((m->seen.recent[span] + trickle) / (m->expected[view].recent[span] + trickle));
 }
 
-static void of_requests(struct inputs *out, const struct member *m, const struct crowd *crowd,
-                        double per_step)
+static void of_requests(struct inputs *out, const struct running_job *m,
+                        const struct job_set *job_set, double per_step)
 {
     const struct observation *seen = &m->seen;
     const struct footprint *f = &m->footprint;
     const struct expectation *e = &m->expected[VIEW_BLIND];
     double trickle = TRICKLE * per_step;
-    double idle = larger((double)crowd->step - seen->last_end / crowd->scale.step, 0);
+    double idle = larger((double)job_set->step - seen->last_end / job_set->scale.step, 0);
     double round = floor(seen->mib * MIB / f->round + 1e-6);
     const double values[] = {
-        seen->mib / crowd->scale.job_mib,
-        ln(TRICKLE + seen->mib / crowd->scale.job_mib),
+        seen->mib / job_set->scale.job_mib,
+        ln(TRICKLE + seen->mib / job_set->scale.job_mib),
         seen->mib * MIB / f->round - round,
         ln(0.1 + idle),
         exp(-idle),
@@ -138,7 +140,7 @@ static void of_requests(struct inputs *out, const struct member *m, const struct
     KEEP(out, KNOWS_REQUESTS, values, REQUESTS_INPUTS);
 }
 
-static void of_both(struct inputs *out, const struct member *m, double trickle)
+static void of_both(struct inputs *out, const struct running_job *m, double trickle)
 {
     const struct expectation *e = &m->expected[VIEW_PLACED];
     const double values[] = {
@@ -153,23 +155,25 @@ static void of_both(struct inputs *out, const struct member *m, double trickle)
     KEEP(out, KNOWS_ALL, values, JOINT_INPUTS);
 }
 
-void inputs_of(struct inputs *out, const struct member *member, const struct crowd *crowd)
+void inputs_of(struct inputs *out, const struct running_job *running_job,
+               const struct job_set *job_set)
 {
-    double per_step = crowd->scale.target_mib_s * crowd->scale.step;
+    double per_step = job_set->scale.target_mib_s * job_set->scale.step;
     /* A job may have nobody who reports its requests, so silence before the first says nothing. */
-    out->knows = (member->io.target_count > 0 ? KNOWS_TARGETS : 0U) |
-                 (member->seen.has_any ? KNOWS_REQUESTS : 0U);
+    out->knows = (running_job->io.target_count > 0 ? KNOWS_TARGETS : 0U) |
+                 (running_job->seen.has_any ? KNOWS_REQUESTS : 0U);
     for (size_t i = SETTINGS_INPUTS; i < INPUTS; i++)
         out->values[i] = NAN;
     for (size_t view = 0; view < VIEWS; view++)
-        out->base[view] = (float)ln(member->expected[view].rates[0] * crowd->scale.target_mib_s);
-    of_settings(out, member, crowd);
+        out->base[view] =
+            (float)ln(running_job->expected[view].rates[0] * job_set->scale.target_mib_s);
+    of_settings(out, running_job, job_set);
     if (out->knows & KNOWS_TARGETS)
-        of_targets(out, member, crowd);
+        of_targets(out, running_job, job_set);
     if (out->knows & KNOWS_REQUESTS)
-        of_requests(out, member, crowd, per_step);
+        of_requests(out, running_job, job_set, per_step);
     if (out->knows == KNOWS_ALL)
-        of_both(out, member, TRICKLE * per_step);
+        of_both(out, running_job, TRICKLE * per_step);
 }
 
 void inputs_standardize(struct inputs *inputs, const struct standardizer *standardizer)

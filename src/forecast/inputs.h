@@ -23,7 +23,8 @@ struct inputs {
     unsigned knows;
 };
 
-void inputs_of(struct inputs *out, const struct member *member, const struct crowd *crowd);
+void inputs_of(struct inputs *out, const struct running_job *running_job,
+               const struct job_set *job_set);
 
 static inline enum view view_of(unsigned knows)
 {

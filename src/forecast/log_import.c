@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "advise/grouping.h"
+#include "diagnose/grouping.h"
 
 /* An operation with less of a log's bytes, such as reading the input deck, is no job of its own. */
 static const double LEAST_SHARE = 0.05;
@@ -18,7 +18,7 @@ struct import_reading {
     bool *is_traced[2]; /* and whether a request of that operation was taken from it */
     bool *has_mpiio;
     size_t left_out;
-    uint32_t targets[MOST_JOB_TARGETS];
+    uint32_t targets[MAX_JOB_TARGETS];
 };
 
 static bool is_counted(const struct import_reading *r, const struct log_file *file)

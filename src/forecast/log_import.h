@@ -2,9 +2,9 @@
 #ifndef FORECAST_LOG_IMPORT_H
 #define FORECAST_LOG_IMPORT_H
 
-#include "advise/profile.h"
 #include "base/notes.h"
-#include "formats/trace_writer.h"
+#include "diagnose/profile.h"
+#include "table/trace_writer.h"
 
 /* The caller sets the first five, and calls log_import_free in any case. */
 struct log_import {

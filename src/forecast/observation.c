@@ -1,5 +1,5 @@
 /* A job's past: what it was expected to move, and what its finished requests did. */
-#include "forecast/crowd.h"
+#include "forecast/job_set.h"
 
 const double SPAN_STEPS[SPANS] = {0.5, 2, 6};
 
@@ -13,14 +13,14 @@ static double remembered(double steps, double span)
     return steps > 1e-9 ? -expm1(-steps / span) * span / steps : 1;
 }
 
-static void add_expected(struct member *m, const struct crowd *crowd, double elapsed)
+static void add_expected(struct running_job *m, const struct job_set *job_set, double elapsed)
 {
     double steps = m->presence > 0 ? m->presence + elapsed - 1 : 0;
     for (size_t s = 0; s < SPANS; s++) {
         double kept = exp(-elapsed / SPAN_STEPS[s]);
         double added = remembered(steps, SPAN_STEPS[s]);
         for (struct expectation *e = m->expected; e < m->expected + VIEWS; e++) {
-            double mib = e->rates[0] * crowd->scale.target_mib_s * crowd->scale.step * steps;
+            double mib = e->rates[0] * job_set->scale.target_mib_s * job_set->scale.step * steps;
             e->recent[s] = e->recent[s] * kept + mib * added;
             e->work += s == 0 ? mib : 0;
             e->former_rate = e->rates[0];
@@ -46,23 +46,23 @@ static double add_finished(struct observation *seen, double mib, double ago, dou
 }
 
 /* The time between a job's phases of I/O says nothing about its speed, and is left out. */
-static void check_promise(struct member *m, double mib, double seconds, double step)
+static void check_promise(struct running_job *m, double mib, double seconds, double step)
 {
     struct observation *seen = &m->seen;
-    if (m->promise == 0 || !(seconds >= 0))
+    if (m->raw_forecast == 0 || !(seconds >= 0))
         return;
     double kept = exp(-seconds / step / PROMISE_STEPS);
     seen->busy_steps = seen->busy_steps * kept + seconds / step;
     seen->busy_mib = seen->busy_mib * kept + mib;
-    seen->promised_mib = seen->promised_mib * kept + m->promise * seconds;
+    seen->raw_forecast_mib = seen->raw_forecast_mib * kept + m->raw_forecast * seconds;
 }
 
-void member_observe(struct member *m, const struct crowd *crowd, double elapsed)
+void job_observe(struct running_job *m, const struct job_set *job_set, double elapsed)
 {
-    add_expected(m, crowd, elapsed);
+    add_expected(m, job_set, elapsed);
     m->presence = smaller(1 + m->age, 1);
     struct observation *seen = &m->seen;
-    double step = crowd->scale.step;
+    double step = job_set->scale.step;
     double last_mib = 0;
     size_t kept = 0;
     double mib_before = seen->mib;
@@ -70,7 +70,7 @@ void member_observe(struct member *m, const struct crowd *crowd, double elapsed)
     double first_start = INFINITY;
     for (size_t i = 0; i < m->waiting_count; i++) {
         struct request r = m->waiting[i];
-        double ago = (double)crowd->step - in_steps(r.end, step);
+        double ago = (double)job_set->step - in_steps(r.end, step);
         if (ago < 0) {
             m->waiting[kept++] = r;
             continue;

@@ -1,12 +1,12 @@
 #include "forecast/pieces.h"
 
 /* Some 170 MB. More would teach a model of this size little. */
-enum { MOST_ROWS = 500000 };
+enum { MAX_ROWS = 500000 };
 
 static size_t pieces_of_job(const struct job_span *span)
 {
     return span->end > span->first_whole
-               ? (size_t)(span->end - span->first_whole - 1) / MOST_SEQUENCE_STEPS + 1
+               ? (size_t)(span->end - span->first_whole - 1) / MAX_SEQUENCE_STEPS + 1
                : 0;
 }
 
@@ -15,10 +15,10 @@ static void measure_pieces(struct pieces *p, size_t job)
     const struct timeline *t = &p->samples->timeline;
     for (int64_t k = t->spans[job].first_whole; k < t->spans[job].end; k++) {
         size_t place = (size_t)(k - t->spans[job].first_whole);
-        struct piece *piece = &p->list[p->first_of_job[job] + place / MOST_SEQUENCE_STEPS];
+        struct piece *piece = &p->list[p->first_of_job[job] + place / MAX_SEQUENCE_STEPS];
         piece->job = job;
         if (is_scorable(p->samples, cell_of(t, job, k)))
-            piece->length = place % MOST_SEQUENCE_STEPS + 1;
+            piece->length = place % MAX_SEQUENCE_STEPS + 1;
     }
 }
 
@@ -41,7 +41,7 @@ static scast_status lay_out(struct pieces *p, struct arena *scratch, uint64_t se
     random_order(&random, order, p->count);
     for (size_t i = 0; i < p->count; i++) {
         struct piece *piece = &p->list[order[i]];
-        piece->length = p->row_count < MOST_ROWS ? piece->length : 0;
+        piece->length = p->row_count < MAX_ROWS ? piece->length : 0;
         piece->first_row = p->row_count;
         p->row_count += piece->length;
     }
@@ -50,22 +50,22 @@ static scast_status lay_out(struct pieces *p, struct arena *scratch, uint64_t se
     return scratch->failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
-static scast_status take_step(void *context, struct crowd *crowd, scast_error *err)
+static scast_status take_step(void *context, struct job_set *job_set, scast_error *err)
 {
     (void)err;
     struct pieces *p = context;
     const struct timeline *t = &p->samples->timeline;
-    for (size_t i = 0; i < crowd->present; i++) {
-        const struct member *m = crowd_member(crowd, i);
-        size_t cell = cell_now(t, crowd, i);
+    for (size_t i = 0; i < job_set->present; i++) {
+        const struct running_job *m = job_set_at(job_set, i);
+        size_t cell = cell_now(t, job_set, i);
         if (!is_under_way(m) || cell == SIZE_MAX)
             continue;
-        size_t place = (size_t)(crowd->step - t->spans[m->tag].first_whole);
-        const struct piece *piece = &p->list[p->first_of_job[m->tag] + place / MOST_SEQUENCE_STEPS];
-        if (place % MOST_SEQUENCE_STEPS >= piece->length)
+        size_t place = (size_t)(job_set->step - t->spans[m->tag].first_whole);
+        const struct piece *piece = &p->list[p->first_of_job[m->tag] + place / MAX_SEQUENCE_STEPS];
+        if (place % MAX_SEQUENCE_STEPS >= piece->length)
             continue;
-        size_t row = piece->first_row + place % MOST_SEQUENCE_STEPS;
-        inputs_of(&p->inputs[row], m, crowd);
+        size_t row = piece->first_row + place % MAX_SEQUENCE_STEPS;
+        inputs_of(&p->inputs[row], m, job_set);
         p->logs[row] = is_scorable(p->samples, cell) ? logf(p->samples->mib_s[cell]) : NAN;
     }
     return SCAST_OK;
@@ -76,7 +76,7 @@ static scast_status fill(struct pieces *p, const struct forecaster *model, unsig
 {
     const struct trace *trace = p->samples->timeline.trace;
     struct playback playback = {&p->samples->timeline, knows, take_step, p};
-    struct crowd blank = crowd_new(model->scale, 0);
+    struct job_set blank = job_set_new(model->scale, 0);
     for (size_t i = 0; i < trace->experiment_count; i++) {
         const struct trace_experiment *e = &trace->experiments[i];
         size_t end = i + 1 < trace->experiment_count ? p->first_of_job[e[1].first_job] : p->count;

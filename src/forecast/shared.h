@@ -31,7 +31,7 @@ enum { JOBS_AT_ONCE = 96 };
 struct shared_space {
     struct pass pass;
     struct inputs inputs[JOBS_AT_ONCE];
-    struct member *members[JOBS_AT_ONCE];
+    struct running_job *jobs[JOBS_AT_ONCE];
     float *states;
 };
 
@@ -40,7 +40,7 @@ bool shared_space_new(struct shared_space *out, struct arena *arena,
 
 /* Forecasts for the members under way, from the one with that place among those present on. */
 void shared_forecast(struct shared_space *space, const struct forecaster *model,
-                     const struct crowd *crowd, size_t first);
+                     const struct job_set *job_set, size_t first);
 
 void shared_codec(struct codec *codec, struct forecaster *model);
 

@@ -2,7 +2,7 @@
 
 #include "forecast/pieces.h"
 #include "forecast/shared.h"
-#include "forecast/teaching.h"
+#include "forecast/training.h"
 
 /* Each network holds out one of the parts. */
 enum { NETWORKS = 4, PARTS = 10 };
@@ -14,16 +14,16 @@ static const struct network SHAPE = {SHOWN_INPUTS,
                                       {LAYER_DENSE, 32, ACTIVATION_RELU},
                                       {LAYER_DENSE, SHARED_OUTPUTS}}};
 
-static const struct syllabus SYLLABUS = {.batch = 16,
-                                         .shards = 1,
-                                         .rate = 0.01,
-                                         .decay = 0.1,
-                                         .longest_gradient = 1,
-                                         .memory = 0.99,
-                                         .epoch_examples = 2048,
-                                         .most_epochs = 150,
-                                         .patience = 6,
-                                         .most_cuts = 1};
+static const struct hyperparams HYPERPARAMS = {.batch = 16,
+                                               .shards = 1,
+                                               .rate = 0.01,
+                                               .decay = 0.1,
+                                               .longest_gradient = 1,
+                                               .memory = 0.99,
+                                               .epoch_examples = 2048,
+                                               .most_epochs = 150,
+                                               .patience = 6,
+                                               .most_cuts = 1};
 
 static const double ROUNDING = 0.1; /* of the loss's corner, in logarithms */
 static const double RANGE_WEIGHT = 0.5;
@@ -128,15 +128,16 @@ static double judge(const void *context, const struct pass *pass, const uint32_t
 }
 
 /* With a single job there is nothing to hold out, and it serves twice. */
-static scast_status enrol(struct pupil *pupil, struct arena *scratch, const struct pieces *pieces,
-                          const uint8_t *part_of, size_t part, scast_error *err)
+static scast_status enrol(struct net_state *net_state, struct arena *scratch,
+                          const struct pieces *pieces, const uint8_t *part_of, size_t part,
+                          scast_error *err)
 {
     static const unsigned tested[] = {0, KNOWS_TARGETS, KNOWS_ALL};
     uint32_t *training = ARENA_NEW(scratch, uint32_t, pieces->count);
     uint32_t *held_out = ARENA_NEW(scratch, uint32_t, pieces->count * COUNT_OF(tested));
     if (scratch->failed)
         return FAIL_MEMORY(err);
-    *pupil = (struct pupil){SHAPE, training, held_out};
+    *net_state = (struct net_state){SHAPE, training, held_out};
     size_t in_part = 0;
     size_t others = 0;
     for (const struct piece *p = pieces->list; p < pieces->list + pieces->count; p++)
@@ -146,28 +147,30 @@ static scast_status enrol(struct pupil *pupil, struct arena *scratch, const stru
         if (pieces->list[i].length == 0)
             continue;
         if (!is_in_part || others == 0)
-            training[pupil->training_count++] = i * KNOWLEDGES;
+            training[net_state->training_count++] = i * KNOWLEDGES;
         for (size_t k = 0; k < COUNT_OF(tested) && (is_in_part || in_part == 0); k++)
-            held_out[pupil->held_out_count++] = i * KNOWLEDGES + tested[k];
+            held_out[net_state->held_out_count++] = i * KNOWLEDGES + tested[k];
     }
     return SCAST_OK;
 }
 
 static scast_status calibrate(struct forecaster *model, struct arena *scratch,
-                              const struct course *course, scast_error *err)
+                              const struct trainer *trainer, scast_error *err)
 {
-    const struct shared_lesson *l = course->lesson.context;
+    const struct shared_lesson *l = trainer->dataset.context;
     struct misses misses[KNOWLEDGES];
     size_t room = 0;
-    for (const struct pupil *p = course->pupils; p < course->pupils + course->count; p++)
+    for (const struct net_state *p = trainer->net_states; p < trainer->net_states + trainer->count;
+         p++)
         for (size_t i = 0; i < p->held_out_count; i++)
             room += p->held_out[i] % KNOWLEDGES == 0 ? piece_of(l, p->held_out[i])->length : 0;
     for (size_t knows = 0; knows < KNOWLEDGES; knows++)
         misses_new(&misses[knows], scratch, room);
     struct pass pass;
-    if (!pass_new(&pass, scratch, &model->network, (size_t)KNOWLEDGES * MOST_SEQUENCE_STEPS, false))
+    if (!pass_new(&pass, scratch, &model->network, (size_t)KNOWLEDGES * MAX_SEQUENCE_STEPS, false))
         return FAIL_MEMORY(err);
-    for (const struct pupil *p = course->pupils; p < course->pupils + course->count; p++)
+    for (const struct net_state *p = trainer->net_states; p < trainer->net_states + trainer->count;
+         p++)
         for (const uint32_t *e = p->held_out; e < p->held_out + p->held_out_count; e++) {
             if (*e % KNOWLEDGES != 0)
                 continue;
@@ -185,25 +188,25 @@ scast_status shared_fit(struct forecaster *model, struct arena *scratch,
                         const struct samples *samples, const struct forecast_options *options,
                         scast_error *err)
 {
-    struct shared_lesson lesson = {model};
-    TRY(pieces_cut(&lesson.pieces, scratch, model, samples, options->seed, err));
+    struct shared_lesson dataset = {model};
+    TRY(pieces_cut(&dataset.pieces, scratch, model, samples, options->seed, err));
     const uint8_t *part_of = deal_jobs(scratch, samples, PARTS, options->seed);
     if (!part_of)
         return FAIL_MEMORY(err);
-    struct pupil pupils[MOST_NETWORKS];
-    struct course course = {{&lesson, present, judge, MOST_SEQUENCE_STEPS},
-                            SYLLABUS,
-                            .count = size_min(NETWORKS, model->repertoire.jobs),
-                            pupils};
-    for (size_t i = 0; i < course.count; i++)
-        TRY(enrol(&pupils[i], scratch, &lesson.pieces, part_of, i, err));
-    TRY(teach(&course, scratch, samples, options, err));
-    model->network = pupils[0].network;
-    model->network_count = course.count;
-    for (size_t i = 0; i < course.count; i++) {
-        model->weights[i] =
-            arena_copy(&model->arena, pupils[i].best, model->network.weight_count, sizeof(float));
-        model->epochs = size_max(model->epochs, pupils[i].epochs);
+    struct net_state net_states[MAX_NETWORKS];
+    struct trainer trainer = {{&dataset, present, judge, MAX_SEQUENCE_STEPS},
+                              HYPERPARAMS,
+                              .count = size_min(NETWORKS, model->domain.jobs),
+                              net_states};
+    for (size_t i = 0; i < trainer.count; i++)
+        TRY(enrol(&net_states[i], scratch, &dataset.pieces, part_of, i, err));
+    TRY(teach(&trainer, scratch, samples, options, err));
+    model->network = net_states[0].network;
+    model->network_count = trainer.count;
+    for (size_t i = 0; i < trainer.count; i++) {
+        model->weights[i] = arena_copy(&model->arena, net_states[i].best,
+                                       model->network.weight_count, sizeof(float));
+        model->epochs = size_max(model->epochs, net_states[i].epochs);
     }
-    return model->arena.failed ? FAIL_MEMORY(err) : calibrate(model, scratch, &course, err);
+    return model->arena.failed ? FAIL_MEMORY(err) : calibrate(model, scratch, &trainer, err);
 }

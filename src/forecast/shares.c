@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "forecast/crowd.h"
+#include "forecast/job_set.h"
 
 enum { QUEUE_ROUNDS = 12 };
 
@@ -33,65 +33,67 @@ void shares_free(struct shares_space *space)
 }
 
 /* Near 1 once a job has moved what a usual one does. */
-static double lateness(double mib, const struct crowd *crowd)
+static double lateness(double mib, const struct job_set *job_set)
 {
-    return 1 / (1 + exp((0.85 - mib / crowd->scale.job_mib) * 10));
+    return 1 / (1 + exp((0.85 - mib / job_set->scale.job_mib) * 10));
 }
 
-static void exert(double *out, const struct member *m, enum view view, const struct crowd *crowd)
+static void exert(double *out, const struct running_job *m, enum view view,
+                  const struct job_set *job_set)
 {
     const struct footprint *f = &m->footprint;
     const struct observation *seen = &m->seen;
-    double step = crowd->scale.step;
-    double idle = (double)crowd->step - seen->last_end / step;
+    double step = job_set->scale.step;
+    double idle = (double)job_set->step - seen->last_end / step;
     out[PRESSURE_JOBS] = m->presence;
     out[PRESSURE_BUSY] = m->presence * f->busy / f->targets;
     out[PRESSURE_YOUNG] = m->presence * exp(-larger(m->age, 0) / 2);
     out[PRESSURE_READING] = m->io.setting[JOB_OPERATION] == OPERATION_READ ? m->presence : 0;
     out[PRESSURE_GROWTH] = m->presence * log(f->growth);
-    out[PRESSURE_WORN] = m->presence * lateness(m->expected[view].work, crowd);
-    out[PRESSURE_SEEN] = seen->recent[1] / (SPAN_STEPS[1] * step) / crowd->scale.target_mib_s *
+    out[PRESSURE_WORN] = m->presence * lateness(m->expected[view].work, job_set);
+    out[PRESSURE_SEEN] = seen->recent[1] / (SPAN_STEPS[1] * step) / job_set->scale.target_mib_s *
                          f->growth / f->targets;
     out[PRESSURE_STALLED] = seen->has_any ? 1 - exp(-larger(idle, 0)) : 0;
-    out[PRESSURE_FINISHING] = seen->has_any ? lateness(seen->mib, crowd) : 0;
+    out[PRESSURE_FINISHING] = seen->has_any ? lateness(seen->mib, job_set) : 0;
 }
 
-static double share_of_all(const struct member *m, const struct crowd *crowd)
+static double share_of_all(const struct running_job *m, const struct job_set *job_set)
 {
-    return smaller(m->footprint.targets / (double)crowd->scale.targets, 1);
+    return smaller(m->footprint.targets / (double)job_set->scale.targets, 1);
 }
 
-static scast_status make_room(struct crowd *crowd, scast_error *err)
+static scast_status make_room(struct job_set *job_set, scast_error *err)
 {
     size_t queues = 1;
     size_t targets = 1;
-    for (size_t i = 0; i < crowd->present; i++) {
-        const struct io_job *io = &crowd_member(crowd, i)->io;
+    for (size_t i = 0; i < job_set->present; i++) {
+        const struct io_job *io = &job_set_at(job_set, i)->io;
         queues += io->target_count;
         for (size_t t = 0; t < io->target_count; t++)
             targets = size_max(targets, io->targets[t] + 1);
     }
-    struct shares_space *s = crowd->space = crowd->space ? crowd->space : calloc(1, sizeof *s);
+    struct shares_space *s = job_set->space =
+        job_set->space ? job_set->space : calloc(1, sizeof *s);
     if (!s || !array_reserve(&s->targets, &s->target_capacity, targets, sizeof *s->targets) ||
         !array_reserve(&s->queues, &s->queue_capacity, queues, sizeof *s->queues) ||
-        !array_reserve(&s->exerted, &s->exerted_capacity, crowd->present + 1, sizeof *s->exerted))
+        !array_reserve(&s->exerted, &s->exerted_capacity, job_set->present + 1, sizeof *s->exerted))
         return FAIL_MEMORY(err);
     memset(s->targets, 0, targets * sizeof *s->targets);
     memset(s->spread, 0, sizeof s->spread);
     return SCAST_OK;
 }
 
-static void sum_pressures(struct crowd *crowd)
+static void sum_pressures(struct job_set *job_set)
 {
-    struct shares_space *s = crowd->space;
-    for (size_t i = 0; i < crowd->present; i++) {
-        const struct member *m = crowd_member(crowd, i);
+    struct shares_space *s = job_set->space;
+    for (size_t i = 0; i < job_set->present; i++) {
+        const struct running_job *m = job_set_at(job_set, i);
         for (enum view view = 0; view < VIEWS; view++) {
             double *own = s->exerted[i][view];
-            exert(own, m, view, crowd);
+            exert(own, m, view, job_set);
             size_t placed = view == VIEW_PLACED ? m->io.target_count : 0;
             for (size_t p = 0; p < PRESSURES && placed == 0; p++)
-                s->spread[view][p] += own[p] * share_of_all(m, crowd);
+                s->spread[view][p] += own[p] * share_of_all(m, job_set);
             for (size_t t = 0; t < placed; t++)
                 for (size_t p = 0; p < PRESSURES; p++)
                     s->targets[m->io.targets[t]].pressures[p] += own[p];
@@ -99,18 +101,18 @@ static void sum_pressures(struct crowd *crowd)
     }
 }
 
-static void expect_blind(struct member *m, const double *own, const struct crowd *crowd)
+static void expect_blind(struct running_job *m, const double *own, const struct job_set *job_set)
 {
     struct expectation *e = &m->expected[VIEW_BLIND];
     for (size_t p = 0; p < PRESSURES; p++)
         e->others[p] =
-            larger(crowd->space->spread[VIEW_BLIND][p] - own[p] * share_of_all(m, crowd), 0);
+            larger(job_set->space->spread[VIEW_BLIND][p] - own[p] * share_of_all(m, job_set), 0);
     e->fewest = e->most = e->others[PRESSURE_JOBS];
     e->fair_share = m->footprint.targets / (1 + e->most);
     e->rates[0] = e->fair_share / m->footprint.growth;
 }
 
-static void expect_placed(struct member *m, const double *own, const struct shares_space *s)
+static void expect_placed(struct running_job *m, const double *own, const struct shares_space *s)
 {
     struct expectation *e = &m->expected[VIEW_PLACED];
     memcpy(e->others, s->spread[VIEW_PLACED], sizeof e->others);
@@ -130,14 +132,14 @@ static void expect_placed(struct member *m, const double *own, const struct shar
 }
 
 /* The requests that a job keeps in flight, in each of the models. */
-static double window_of(const struct member *m, size_t model)
+static double window_of(const struct running_job *m, size_t model)
 {
     return model == 0 ? 8 : model == 1 ? 2 : 2 * m->footprint.busy;
 }
 
 /* One job's part of a round. A request waits for the others' that it finds at a target, and for
  * all but one of its own job's. */
-static void queue_up(struct member *m, size_t model, double *own, struct shares_space *s,
+static void queue_up(struct running_job *m, size_t model, double *own, struct shares_space *s,
                      double background)
 {
     double window = window_of(m, model);
@@ -157,16 +159,16 @@ static void queue_up(struct member *m, size_t model, double *own, struct shares_
 
 /* Schweitzer's approximation of a closed queueing network. It lets a job's busiest target hold up
  * its others, and leaves what they then have to spare to the rest. */
-static void solve_queues(struct crowd *crowd, size_t model)
+static void solve_queues(struct job_set *job_set, size_t model)
 {
-    struct shares_space *s = crowd->space;
+    struct shares_space *s = job_set->space;
     double background = 0;
     size_t queues = 0;
     size_t targets = 0;
-    for (size_t i = 0; i < crowd->present; i++) {
-        const struct member *m = crowd_member(crowd, i);
+    for (size_t i = 0; i < job_set->present; i++) {
+        const struct running_job *m = job_set_at(job_set, i);
         if (m->io.target_count == 0)
-            background += m->presence * window_of(m, model) / (double)crowd->scale.targets;
+            background += m->presence * window_of(m, model) / (double)job_set->scale.targets;
         for (size_t t = 0; t < m->io.target_count; t++) {
             targets = size_max(targets, m->io.targets[t] + 1);
             s->queues[queues++] = 0;
@@ -179,8 +181,8 @@ static void solve_queues(struct crowd *crowd, size_t model)
             t->next_queue = 0;
         }
         double *own = s->queues;
-        for (size_t i = 0; i < crowd->present; i++) {
-            struct member *m = crowd_member(crowd, i);
+        for (size_t i = 0; i < job_set->present; i++) {
+            struct running_job *m = job_set_at(job_set, i);
             if (m->io.target_count > 0)
                 queue_up(m, model, own, s, background);
             own += m->io.target_count;
@@ -188,19 +190,19 @@ static void solve_queues(struct crowd *crowd, size_t model)
     }
 }
 
-scast_status shares_expect(struct crowd *crowd, scast_error *err)
+scast_status shares_expect(struct job_set *job_set, scast_error *err)
 {
-    TRY(make_room(crowd, err));
-    sum_pressures(crowd);
-    for (size_t i = 0; i < crowd->present; i++) {
-        struct member *m = crowd_member(crowd, i);
-        expect_blind(m, crowd->space->exerted[i][VIEW_BLIND], crowd);
+    TRY(make_room(job_set, err));
+    sum_pressures(job_set);
+    for (size_t i = 0; i < job_set->present; i++) {
+        struct running_job *m = job_set_at(job_set, i);
+        expect_blind(m, job_set->space->exerted[i][VIEW_BLIND], job_set);
         if (m->io.target_count > 0)
-            expect_placed(m, crowd->space->exerted[i][VIEW_PLACED], crowd->space);
+            expect_placed(m, job_set->space->exerted[i][VIEW_PLACED], job_set->space);
         else
             m->expected[VIEW_PLACED] = m->expected[VIEW_BLIND];
     }
     for (size_t model = 0; model < QUEUE_MODELS; model++)
-        solve_queues(crowd, model);
+        solve_queues(job_set, model);
     return SCAST_OK;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "forecast/teaching.h"
+#include "forecast/training.h"
 
 /* Of the largest bandwidth. These models can give 0 or less, which has no logarithm. */
 static const double LEAST_OUTPUT = 1e-4;
@@ -77,20 +77,20 @@ void slots_predict(double logs[SLOTS], struct slots_space *space, const struct f
 }
 
 scast_status slots_forecast(struct slots_space *space, const struct forecaster *model,
-                            const struct crowd *crowd, scast_error *err)
+                            const struct job_set *job_set, scast_error *err)
 {
-    for (size_t i = 0; i < crowd->present; i++) {
-        const struct member *m = crowd_member(crowd, i);
-        TRY(check_slot(m->slot, crowd_name(crowd, i), err));
+    for (size_t i = 0; i < job_set->present; i++) {
+        const struct running_job *m = job_set_at(job_set, i);
+        TRY(check_slot(m->slot, job_set_name(job_set, i), err));
         struct slot *slot = &space->slots[m->slot];
         slot_fill(slot, model, &m->io);
         slot->first = step_holding(m->start, model->scale.step);
-        slot->end = crowd->step + 1;
+        slot->end = job_set->step + 1;
     }
     double logs[SLOTS];
-    slots_predict(logs, space, model, crowd->step);
-    for (size_t i = 0; i < crowd->present; i++) {
-        struct member *m = crowd_member(crowd, i);
+    slots_predict(logs, space, model, job_set->step);
+    for (size_t i = 0; i < job_set->present; i++) {
+        struct running_job *m = job_set_at(job_set, i);
         double value = logs[m->slot];
         m->forecast = calibrated((struct estimate){value, value, value}, model->calibrations);
     }

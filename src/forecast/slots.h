@@ -37,7 +37,7 @@ void slots_predict(double logs[SLOTS], struct slots_space *space, const struct f
                    int64_t step);
 
 scast_status slots_forecast(struct slots_space *space, const struct forecaster *model,
-                            const struct crowd *crowd, scast_error *err);
+                            const struct job_set *job_set, scast_error *err);
 
 void slots_codec(struct codec *codec, struct forecaster *model);
 

@@ -1,11 +1,11 @@
 /* Trains the paper's models, with its grid searches (section V-C). */
 #include <string.h>
 
-#include "forecast/teaching.h"
+#include "forecast/training.h"
 #include "forecast/windows.h"
 #include "learn/linear.h"
 
-enum { MOST_MATRIX_ROWS = 60000, PAPER_DEPTH = 7, DEEPEST = 19 };
+enum { MAX_MATRIX_ROWS = 60000, PAPER_DEPTH = 7, DEEPEST = 19 };
 
 static struct network dense_network(size_t layers, size_t width, enum activation activation)
 {
@@ -16,18 +16,18 @@ static struct network dense_network(size_t layers, size_t width, enum activation
     return network;
 }
 
-static size_t list_networks(struct pupil *pupils, const struct forecast_options *o)
+static size_t list_networks(struct net_state *net_states, const struct forecast_options *o)
 {
-    pupils[0].network = o->algorithm == FORECAST_DENSE ? dense_network(2, 100, ACTIVATION_TANH)
-                        : o->algorithm == FORECAST_RNN ? recurrent_slots_network(LAYER_RNN)
-                                                       : recurrent_slots_network(LAYER_LSTM);
+    net_states[0].network = o->algorithm == FORECAST_DENSE ? dense_network(2, 100, ACTIVATION_TANH)
+                            : o->algorithm == FORECAST_RNN ? recurrent_slots_network(LAYER_RNN)
+                                                           : recurrent_slots_network(LAYER_LSTM);
     if (o->algorithm != FORECAST_DENSE || !o->searches)
         return 1;
     size_t count = 0;
     for (size_t layers = 2; layers <= 4; layers++)
         for (size_t width = 50; width <= 150; width += 25)
             for (enum activation a = ACTIVATION_RELU; a < ACTIVATIONS; a++)
-                pupils[count++].network = dense_network(layers, width, a);
+                net_states[count++].network = dense_network(layers, width, a);
     return count;
 }
 
@@ -35,17 +35,18 @@ static scast_status fit_network(struct forecaster *model, struct arena *scratch,
                                 const struct windows *w, const struct samples *samples,
                                 const struct forecast_options *options, scast_error *err)
 {
-    struct pupil *pupils = ARENA_NEW(scratch, struct pupil, MOST_PUPILS);
-    if (!pupils)
+    struct net_state *net_states = ARENA_NEW(scratch, struct net_state, MAX_TRAINED_NETWORKS);
+    if (!net_states)
         return FAIL_MEMORY(err);
-    struct course course = {windows_lesson(w, options->algorithm != FORECAST_DENSE), PAPER_SYLLABUS,
-                            .count = list_networks(pupils, options), pupils};
-    for (struct pupil *p = pupils; p < pupils + course.count; p++)
-        *p = (struct pupil){p->network, w->training, w->held_out, w->training_count,
-                            w->held_out_count};
-    TRY(teach(&course, scratch, samples, options, err));
-    const struct pupil *best = pupils;
-    for (const struct pupil *p = pupils; p < pupils + course.count; p++)
+    struct trainer trainer = {windows_lesson(w, options->algorithm != FORECAST_DENSE),
+                              PAPER_HYPERPARAMS, .count = list_networks(net_states, options),
+                              net_states};
+    for (struct net_state *p = net_states; p < net_states + trainer.count; p++)
+        *p = (struct net_state){p->network, w->training, w->held_out, w->training_count,
+                                w->held_out_count};
+    TRY(teach(&trainer, scratch, samples, options, err));
+    const struct net_state *best = net_states;
+    for (const struct net_state *p = net_states; p < net_states + trainer.count; p++)
         best = p->best_loss < best->best_loss ? p : best;
     model->network = best->network;
     model->network_count = 1;
@@ -93,7 +94,7 @@ static scast_status fit_tree(struct forecaster *model, const struct windows *win
 static scast_status fit_to_matrix(struct forecaster *model, struct arena *scratch,
                                   const struct windows *windows, bool searches, scast_error *err)
 {
-    size_t rows = size_min(windows->training_count, MOST_MATRIX_ROWS);
+    size_t rows = size_min(windows->training_count, MAX_MATRIX_ROWS);
     struct matrix x = {rows, WINDOW_INPUTS, ARENA_NEW(scratch, float, (rows * WINDOW_INPUTS))};
     struct matrix y = {rows, SLOTS, ARENA_NEW(scratch, float, (rows * SLOTS))};
     if (scratch->failed)

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* After a long silence, only so many steps are gone through. */
-enum { MOST_STEPS_CAUGHT_UP = 256 };
+enum { MAX_STEPS_CAUGHT_UP = 256 };
 
 struct stepper *stepper_new(struct arena *arena, const struct forecaster *model)
 {
@@ -16,40 +16,41 @@ struct stepper *stepper_new(struct arena *arena, const struct forecaster *model)
     return has_room ? s : NULL;
 }
 
-scast_status stepper_forecast(struct stepper *stepper, const struct crowd *crowd, scast_error *err)
+scast_status stepper_forecast(struct stepper *stepper, const struct job_set *job_set,
+                              scast_error *err)
 {
     if (stepper->model->algorithm != FORECAST_SHARED)
-        return slots_forecast(&stepper->slots, stepper->model, crowd, err);
-    shared_forecast(&stepper->shared, stepper->model, crowd, 0);
+        return slots_forecast(&stepper->slots, stepper->model, job_set, err);
+    shared_forecast(&stepper->shared, stepper->model, job_set, 0);
     return SCAST_OK;
 }
 
-scast_status stepper_go_to(struct stepper *stepper, struct crowd *crowd, double time,
+scast_status stepper_go_to(struct stepper *stepper, struct job_set *job_set, double time,
                            scast_error *err)
 {
     TRY(check_times(time, INFINITY, err));
-    int64_t goal = step_holding(time, crowd->scale.step);
-    if (goal < crowd->step)
+    int64_t goal = step_holding(time, job_set->scale.step);
+    if (goal < job_set->step)
         return FAIL(err, SCAST_EINPUT, "%.15g s is before the last forecast, which was for %.15g s",
-                    time, (double)crowd->step * crowd->scale.step);
-    while (crowd->step < goal) {
-        int64_t next = crowd_next_step(crowd);
-        if (next < goal - MOST_STEPS_CAUGHT_UP && crowd->present > 0)
-            next = goal - MOST_STEPS_CAUGHT_UP;
-        TRY(crowd_advance(crowd, next < goal ? next : goal, err));
-        TRY(stepper_forecast(stepper, crowd, err));
+                    time, (double)job_set->step * job_set->scale.step);
+    while (job_set->step < goal) {
+        int64_t next = job_set_next_step(job_set);
+        if (next < goal - MAX_STEPS_CAUGHT_UP && job_set->present > 0)
+            next = goal - MAX_STEPS_CAUGHT_UP;
+        TRY(job_set_advance(job_set, next < goal ? next : goal, err));
+        TRY(stepper_forecast(stepper, job_set, err));
     }
     return SCAST_OK;
 }
 
-scast_status stepper_join(const struct stepper *stepper, struct crowd *crowd, const char *name,
+scast_status stepper_join(const struct stepper *stepper, struct job_set *job_set, const char *name,
                           double start, struct io_job job, scast_error *err)
 {
     if (stepper->model->algorithm != FORECAST_SHARED)
-        TRY(check_slot(crowd->joined, shown(name).text, err));
-    TRY(io_job_finish(&job, crowd->scale.targets, err));
+        TRY(check_slot(job_set->joined, shown(name).text, err));
+    TRY(io_job_finish(&job, job_set->scale.targets, err));
     job.target_count = forecaster_knows(stepper->model) & KNOWS_TARGETS ? job.target_count : 0;
-    return crowd_join(crowd, name, start, &job, 0, err);
+    return job_set_join(job_set, name, start, &job, 0, err);
 }
 
 struct playing {
@@ -58,16 +59,16 @@ struct playing {
     const struct timeline *timeline;
 };
 
-static scast_status keep_step(void *context, struct crowd *crowd, scast_error *err)
+static scast_status keep_step(void *context, struct job_set *job_set, scast_error *err)
 {
     const struct playing *p = context;
-    TRY(stepper_forecast(p->stepper, crowd, err));
-    for (size_t i = 0; i < crowd->present; i++) {
-        struct estimate f = crowd_member(crowd, i)->forecast;
-        size_t cell = cell_now(p->timeline, crowd, i);
+    TRY(stepper_forecast(p->stepper, job_set, err));
+    for (size_t i = 0; i < job_set->present; i++) {
+        struct estimate f = job_set_at(job_set, i)->forecast;
+        size_t cell = cell_now(p->timeline, job_set, i);
         if (cell != SIZE_MAX)
             p->cells[cell] = (struct cell_forecast){(float)f.mean, (float)f.low, (float)f.high,
-                                                    crowd_member(crowd, i)->is_astray};
+                                                    job_set_at(job_set, i)->is_drifting};
     }
     return SCAST_OK;
 }
@@ -77,7 +78,7 @@ scast_status stepper_play(struct cell_forecast *cells, struct stepper *stepper,
                           const struct trace_experiment *experiment, unsigned knows,
                           scast_error *err)
 {
-    struct crowd blank = forecaster_crowd(stepper->model);
+    struct job_set blank = forecaster_job_set(stepper->model);
     memset(stepper->slots.slots, 0, sizeof stepper->slots.slots);
     struct playback playback = {timeline, knows & forecaster_knows(stepper->model), keep_step,
                                 &(struct playing){cells, stepper, timeline}};
@@ -102,7 +103,7 @@ void warn_of_strangers(const struct forecaster *model, const struct timeline *ti
 {
     size_t astray = 0;
     for (size_t cell = 0; cell < timeline->cell_count; cell++)
-        astray += cells[cell].is_astray;
+        astray += cells[cell].is_drifting;
     if (20 * astray > timeline->cell_count) /* a few are usual */
         note(
             notes, NOTE_WARNING,
@@ -118,7 +119,7 @@ void warn_of_strangers(const struct forecaster *model, const struct timeline *ti
         size_t running = 0;
         for (int64_t k = timeline->spans[j].first; k < timeline->spans[j].end; k++)
             running = size_max(running, timeline->running[cell_of(timeline, j, k)]);
-        struct phrase outside = repertoire_outside(&model->repertoire, &trace->jobs[j].io, running);
+        struct phrase outside = job_domain_outside(&model->domain, &trace->jobs[j].io, running);
         if (*outside.text && count++ == 0) {
             first = &trace->jobs[j];
             cause = outside;

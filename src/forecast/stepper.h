@@ -15,19 +15,20 @@ struct stepper {
 struct stepper *stepper_new(struct arena *arena, const struct forecaster *model);
 
 /* Gives each member that is under way its forecast for the crowd's step. */
-scast_status stepper_forecast(struct stepper *stepper, const struct crowd *crowd, scast_error *err);
+scast_status stepper_forecast(struct stepper *stepper, const struct job_set *job_set,
+                              scast_error *err);
 
 /* For a live crowd: goes to the step that holds `time`, through those between. */
-scast_status stepper_go_to(struct stepper *stepper, struct crowd *crowd, double time,
+scast_status stepper_go_to(struct stepper *stepper, struct job_set *job_set, double time,
                            scast_error *err);
 
 /* Joins a job to a live crowd, or says why the model cannot take it. */
-scast_status stepper_join(const struct stepper *stepper, struct crowd *crowd, const char *name,
+scast_status stepper_join(const struct stepper *stepper, struct job_set *job_set, const char *name,
                           double start, struct io_job job, scast_error *err);
 
 struct cell_forecast {
     float mib_s, low, high;
-    bool is_astray;
+    bool is_drifting;
 };
 
 /* Writes the cells in which the experiment's jobs are under way. */

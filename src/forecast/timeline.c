@@ -27,13 +27,13 @@ static scast_status lay_out(struct timeline *t, const struct trace_experiment *e
             step_from(job->start, t->step), has_ended ? step_holding(job->end, t->step) : open_end,
             t->cell_count};
         t->cell_count += (size_t)(t->spans[j].end - t->spans[j].first);
-        if (t->cell_count > MOST_JOB_STEPS)
+        if (t->cell_count > MAX_JOB_STEPS)
             return FAIL(
                 err, SCAST_ELIMIT,
                 "with steps of %g s the jobs have more than the limit of %d, as of job '%s' "
                 "of experiment '%s'; check that times are in seconds, or take a longer "
                 "--step or fewer jobs",
-                t->step, MOST_JOB_STEPS, job->name, job->experiment);
+                t->step, MAX_JOB_STEPS, job->name, job->experiment);
     }
     return SCAST_OK;
 }

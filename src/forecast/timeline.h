@@ -5,7 +5,7 @@
 #include "data/trace.h"
 #include "forecast/steps.h"
 
-enum { MOST_JOB_STEPS = 20000000 };
+enum { MAX_JOB_STEPS = 20000000 };
 
 /* Models store these numbers. */
 enum sampling {

@@ -4,14 +4,14 @@
 #include <stdlib.h>
 
 enum {
-    MOST_SWEEPS = 3,
+    MAX_SWEEPS = 3,
     RANDOM_DRAWS = 64,
-    SMALL_CROWD = 32 /* in a larger one, all counts share one search */
+    SMALL_JOB_SET = 32 /* in a larger one, all counts share one search */
 };
 
 static const struct choices *choices_for(const struct tuning_question *q, enum job_setting s)
 {
-    return &q->model->repertoire.choices[s];
+    return &q->model->domain.choices[s];
 }
 
 /* How many values are open. The threshold follows the boundary. */
@@ -32,11 +32,11 @@ static void choose(struct io_job *job, const struct tuning_question *q, enum job
         return;
     job->setting[s] = choices_for(q, s)->values[choice];
     if (s == JOB_ALIGN_BOUNDARY && !is_known(q->job.setting[JOB_ALIGN_THRESHOLD]))
-        job->setting[JOB_ALIGN_THRESHOLD] = q->model->repertoire.thresholds[choice];
+        job->setting[JOB_ALIGN_THRESHOLD] = q->model->domain.thresholds[choice];
 }
 
 /* The alignment and the chunk size matter by how they divide, so they are tried in pairs. */
-static scast_status improve(struct proposal *best, struct rehearsal *r, enum job_setting s,
+static scast_status improve(struct proposal *best, struct rollout *r, enum job_setting s,
                             scast_error *err)
 {
     const struct tuning_question *q = r->question;
@@ -46,20 +46,20 @@ static scast_status improve(struct proposal *best, struct rehearsal *r, enum job
         choose(&other.job, q, s, i / seconds);
         if (s == JOB_ALIGN_BOUNDARY)
             choose(&other.job, q, JOB_CHUNK_SIZE, i % seconds);
-        TRY(rehearse(&other, r, false, err));
+        TRY(rollout_run(&other, r, false, err));
         if (other.own.mean > best->own.mean)
             *best = other;
     }
     return SCAST_OK;
 }
 
-static scast_status search(struct proposal *best, struct rehearsal *r, scast_error *err)
+static scast_status search(struct proposal *best, struct rollout *r, scast_error *err)
 {
     static const enum job_setting order[] = {JOB_ALIGN_BOUNDARY, JOB_STRIPE_SIZE, JOB_CB_NODES,
                                              JOB_CB_BUFFER_SIZE};
-    TRY(rehearse(best, r, false, err));
+    TRY(rollout_run(best, r, false, err));
     double before = 0;
-    for (size_t sweep = 0; sweep < MOST_SWEEPS && best->own.mean > 1.01 * before; sweep++) {
+    for (size_t sweep = 0; sweep < MAX_SWEEPS && best->own.mean > 1.01 * before; sweep++) {
         before = best->own.mean;
         for (size_t i = 0; i < COUNT_OF(order); i++)
             TRY(improve(best, r, order[i], err));
@@ -74,7 +74,7 @@ static double count_at(const struct tuning_question *q, size_t i)
                                                       : choices_for(q, JOB_STRIPE_COUNT)->values[i];
 }
 
-static scast_status draw_at_random(struct tuning *t, struct rehearsal *r, scast_error *err)
+static scast_status draw_at_random(struct tuning *t, struct rollout *r, scast_error *err)
 {
     const struct tuning_question *q = &t->question;
     struct random random = random_stream(q->seed, 0);
@@ -83,7 +83,7 @@ static scast_status draw_at_random(struct tuning *t, struct rehearsal *r, scast_
         for (enum job_setting s = JOB_STRIPE_SIZE; s < JOB_SETTINGS; s++)
             choose(&p.job, q, s, random_below(&random, open_choices(q, s)));
         p.job.setting[JOB_STRIPE_COUNT] = count_at(q, draw % t->count);
-        TRY(rehearse(&p, r, false, err));
+        TRY(rollout_run(&p, r, false, err));
         t->random_mib_s += p.own.mean / RANDOM_DRAWS;
     }
     return SCAST_OK;
@@ -110,15 +110,14 @@ static void settle_choice(struct tuning *t)
         if (is_cheaper && p->own.mean >= (1 - t->question.tolerance) * t->proposals->own.mean)
             t->chosen = p;
     }
-    t->outside =
-        repertoire_outside(&t->question.model->repertoire, &t->chosen->job, t->running + 1);
+    t->outside = job_domain_outside(&t->question.model->domain, &t->chosen->job, t->running + 1);
 }
 
-static scast_status propose(struct tuning *t, struct rehearsal *r, struct arena *arena,
+static scast_status propose(struct tuning *t, struct rollout *r, struct arena *arena,
                             scast_error *err)
 {
     const struct tuning_question *q = &t->question;
-    TRY(rehearsal_start(r, arena, q, err));
+    TRY(rollout_start(r, arena, q, err));
     t->running = r->running;
     struct proposal start = {q->job};
     for (enum job_setting s = JOB_STRIPE_SIZE; s < JOB_SETTINGS; s++)
@@ -129,9 +128,9 @@ static scast_status propose(struct tuning *t, struct rehearsal *r, struct arena 
         struct proposal *p = &t->proposals[i];
         *p = start;
         p->job.setting[JOB_STRIPE_COUNT] = count_at(q, i);
-        if (t->running <= SMALL_CROWD)
+        if (t->running <= SMALL_JOB_SET)
             TRY(search(p, r, err));
-        TRY(rehearse(p, r, true, err));
+        TRY(rollout_run(p, r, true, err));
     }
     settle_choice(t);
     return draw_at_random(t, r, err);
@@ -149,7 +148,7 @@ static scast_status complete_question(struct tuning *t, scast_error *err)
         return FAIL(err, SCAST_EINPUT, "--placed needs a model that learned from jobs' targets");
     if (!is_known(q->time))
         q->time = running ? running->jobs[running->job_count - 1].start : 0;
-    q->mib = is_known(q->mib) ? q->mib : q->model->repertoire.job_mib;
+    q->mib = is_known(q->mib) ? q->mib : q->model->domain.job_mib;
     for (enum job_setting s = 0; s < FIRST_TUNABLE; s++)
         if (!is_known(q->job.setting[s]))
             q->job.setting[s] = choices_for(q, s)->usual;
@@ -171,8 +170,8 @@ scast_status tune(struct tuning *out, struct arena *arena, const struct tuning_q
     out->proposals = ARENA_NEW(arena, struct proposal, out->count);
     if (!out->proposals)
         return FAIL_MEMORY(err);
-    struct rehearsal rehearsal;
-    scast_status status = propose(out, &rehearsal, arena, err);
-    crowd_free(&rehearsal.crowd);
+    struct rollout rollout;
+    scast_status status = propose(out, &rollout, arena, err);
+    job_set_free(&rollout.job_set);
     return status;
 }

@@ -41,13 +41,13 @@ scast_status tune(struct tuning *out, struct arena *arena, const struct tuning_q
                   scast_error *err);
 
 /* rehearsal.c: the running jobs as of the new one's start, from which each proposal is played. */
-enum { MOST_REHEARSED_STEPS = 64 };
+enum { MAX_ROLLOUT_STEPS = 64 };
 
-struct rehearsal {
+struct rollout {
     const struct tuning_question *question;
     struct arena *arena;
     struct stepper *stepper;
-    struct crowd crowd;
+    struct job_set job_set;
     struct slot slots[SLOTS];
     size_t running;
     const char **names;  /* of those */
@@ -58,11 +58,11 @@ struct rehearsal {
 };
 
 /* The caller frees its crowd in any case. */
-scast_status rehearsal_start(struct rehearsal *out, struct arena *arena,
-                             const struct tuning_question *question, scast_error *err);
+scast_status rollout_start(struct rollout *out, struct arena *arena,
+                           const struct tuning_question *question, scast_error *err);
 
 /* Fills in a proposal for its job. What the others lose takes longer to find. */
-scast_status rehearse(struct proposal *proposal, struct rehearsal *rehearsal, bool with_others,
-                      scast_error *err);
+scast_status rollout_run(struct proposal *proposal, struct rollout *rollout, bool with_others,
+                         scast_error *err);
 
 #endif

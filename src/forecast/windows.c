@@ -1,23 +1,23 @@
 #include "forecast/windows.h"
 
-#include "forecast/teaching.h"
+#include "forecast/training.h"
 
 enum { PARTS = 10 };
 
-const struct syllabus PAPER_SYLLABUS = {.batch = 120,
-                                        .shards = 2,
-                                        .rate = 0.01,
-                                        .epoch_examples = 60000,
-                                        .most_epochs = 60,
-                                        .patience = 15};
+const struct hyperparams PAPER_HYPERPARAMS = {.batch = 120,
+                                              .shards = 2,
+                                              .rate = 0.01,
+                                              .epoch_examples = 60000,
+                                              .most_epochs = 60,
+                                              .patience = 15};
 
 static void find_largest(struct forecaster *model, const struct samples *samples)
 {
     for (size_t i = 0; i + 1 < SLOT_INPUTS; i++) {
-        const struct choices *seen = &model->repertoire.choices[FIRST_TUNABLE + i];
+        const struct choices *seen = &model->domain.choices[FIRST_TUNABLE + i];
         model->most_input[i] = seen->count > 0 ? seen->values[seen->count - 1] : 0;
     }
-    const struct choices *operations = &model->repertoire.choices[JOB_OPERATION];
+    const struct choices *operations = &model->domain.choices[JOB_OPERATION];
     model->most_input[SLOT_INPUTS - 1] = operations->values[operations->count - 1] + 1;
     for (size_t cell = 0; cell < samples->timeline.cell_count; cell++)
         if (is_scorable(samples, cell))
@@ -67,7 +67,7 @@ scast_status windows_cut(struct windows *out, struct arena *scratch, struct fore
                          scast_error *err)
 {
     const struct trace *trace = samples->timeline.trace;
-    size_t room = model->repertoire.samples;
+    size_t room = model->domain.samples;
     *out = (struct windows){ARENA_NEW(scratch, struct window, room), 0,
                             ARENA_NEW(scratch, uint32_t, room), ARENA_NEW(scratch, uint32_t, room)};
     struct slot *slots = ARENA_NEW(scratch, struct slot, (trace->experiment_count * SLOTS));
@@ -125,7 +125,7 @@ static double judge(const void *context, const struct pass *pass, const uint32_t
     return loss;
 }
 
-struct lesson windows_lesson(const struct windows *windows, bool is_recurrent)
+struct dataset_ops windows_lesson(const struct windows *windows, bool is_recurrent)
 {
-    return (struct lesson){windows, present, judge, is_recurrent ? WINDOW_STEPS : 1};
+    return (struct dataset_ops){windows, present, judge, is_recurrent ? WINDOW_STEPS : 1};
 }

@@ -3,7 +3,7 @@
 #define FORECAST_WINDOWS_H
 
 #include "forecast/slots.h"
-#include "learn/course.h"
+#include "learn/trainer.h"
 
 struct window {
     const struct slot *slots; /* of its experiment */
@@ -25,9 +25,9 @@ scast_status windows_cut(struct windows *out, struct arena *scratch, struct fore
                          scast_error *err);
 
 /* With the mean absolute error as its loss. */
-struct lesson windows_lesson(const struct windows *windows, bool is_recurrent);
+struct dataset_ops windows_lesson(const struct windows *windows, bool is_recurrent);
 
 /* The paper's rate and batches. It names no end, so that is ours. */
-extern const struct syllabus PAPER_SYLLABUS;
+extern const struct hyperparams PAPER_HYPERPARAMS;
 
 #endif

@@ -52,12 +52,13 @@ void place_close(struct place *place)
 }
 
 /* A site's command need not tell the stripe size. */
-static bool is_plain_as(const struct found_layout *found, struct layout layout,
+static bool is_plain_as(const struct found_layout *found, struct striping striping,
                         const struct filesystem *fs)
 {
-    bool is_untold = fs->driver == &SITE_DRIVER && !found->layout.stripe_size;
-    return !found->is_progressive && found->layout.count == layout.count &&
-           (!layout.stripe_size || is_untold || found->layout.stripe_size == layout.stripe_size);
+    bool is_untold = fs->driver == &SITE_DRIVER && !found->striping.stripe_size;
+    return !found->is_progressive && found->striping.count == striping.count &&
+           (!striping.stripe_size || is_untold ||
+            found->striping.stripe_size == striping.stripe_size);
 }
 
 scast_status check_replaceable(const struct place *place, bool is_forced, scast_error *err)
@@ -68,11 +69,11 @@ scast_status check_replaceable(const struct place *place, bool is_forced, scast_
         return FAIL(
             err, SCAST_EINPUT,
             "the site's command counts I/O nodes, which are given to a job and not to a directory");
-    if (*now->oddity && !now->is_inherited)
+    if (*now->unsupported && !now->is_inherited)
         return FAIL(err, SCAST_EINPUT,
                     "the layout of %s has '%s', which undo could not bring back, so it stays. "
                     "Apply to a new directory instead",
-                    name.text, now->oddity);
+                    name.text, now->unsupported);
     if (is_forced)
         return SCAST_OK;
     if (strcmp(place->directory, place->fs.root) == 0)
@@ -80,11 +81,11 @@ scast_status check_replaceable(const struct place *place, bool is_forced, scast_
                     "%s is the root of its mount, so its layout is everyone's default; if you mean "
                     "that, use --force",
                     name.text);
-    if (now->is_progressive || *now->oddity)
+    if (now->is_progressive || *now->unsupported)
         return FAIL(err, SCAST_EINPUT,
                     "%s has a progressive or composite layout (%s), which a single count would "
                     "replace for files of every size; if you mean that, use --force",
-                    name.text, now->recipe);
+                    name.text, now->restore_args);
     return SCAST_OK;
 }
 
@@ -96,9 +97,10 @@ static scast_status set_and_read(struct found_layout *after, struct place *place
     TRY(fs_read(after, &place->fs, place->directory, true, err));
     /* BeeGFS's recipe says whether data is mirrored, which a count must not change. */
     if (!is_plain_as(after, change->wanted, &place->fs) || strcmp(after->pool, former->pool) != 0 ||
-        !strstr(after->recipe, "type=mirrored") != !strstr(former->recipe, "type=mirrored"))
+        !strstr(after->restore_args, "type=mirrored") !=
+            !strstr(former->restore_args, "type=mirrored"))
         return FAIL(err, SCAST_EIO, "the file system granted %s (%s) instead",
-                    found_shown(after).text, after->recipe);
+                    found_shown(after).text, after->restore_args);
     return SCAST_OK;
 }
 
@@ -108,7 +110,7 @@ static bool roll_back(struct place *place, size_t index, scast_error *err)
     struct found_layout now;
     const struct found_layout *former = &place->now;
     bool is_back = fs_read(&now, &place->fs, place->directory, true, NULL) == SCAST_OK &&
-                   strcmp(now.recipe, former->recipe) == 0 &&
+                   strcmp(now.restore_args, former->restore_args) == 0 &&
                    now.is_inherited == former->is_inherited;
     is_back = is_back || fs_bring_back(&place->fs, place->directory, former, NULL) == SCAST_OK;
     if (is_back) /* should this fail, undo finds nothing to do */
@@ -131,22 +133,22 @@ static bool put_hints(const struct place *place, const struct hint_files *hints,
     return false;
 }
 
-scast_status apply_layout(struct layout_change *out, struct place *place, struct layout layout,
+scast_status apply_layout(struct layout_change *out, struct place *place, struct striping striping,
                           const struct hint_files *hints, bool is_forced, const struct notes *notes,
                           scast_error *err)
 {
     struct filesystem *fs = &place->fs;
     struct history *history = &place->history;
     TRY(check_replaceable(place, is_forced, err));
-    if (!layout.stripe_size)
-        layout.stripe_size = place->now.layout.stripe_size;
-    struct saved_change change = {time_shown(clock_wall()), place->now, layout, .hints = *hints};
+    if (!striping.stripe_size)
+        striping.stripe_size = place->now.striping.stripe_size;
+    struct saved_change change = {time_shown(clock_wall()), place->now, striping, .hints = *hints};
     size_t index = history_is_of(history, place->directory) ? history_length(history) : 0;
-    *out = (struct layout_change){true, place->now, {layout}, .undos_left = index + 1};
+    *out = (struct layout_change){true, place->now, {striping}, .undos_left = index + 1};
     memcpy(out->after.pool, place->now.pool, NAME_SIZE);
     if (fs->is_dry) {
         out->has_hints = put_hints(place, hints, notes);
-        return fs->driver->set(fs, place->directory, layout, &place->now, err);
+        return fs->driver->set(fs, place->directory, striping, &place->now, err);
     }
 
     if (index == 0)
@@ -158,17 +160,17 @@ scast_status apply_layout(struct layout_change *out, struct place *place, struct
         return status;
     }
     /* A job script applies the same layout again and again, and one undo should still do. */
-    out->is_changed = strcmp(out->after.recipe, place->now.recipe) != 0 ||
+    out->is_changed = strcmp(out->after.restore_args, place->now.restore_args) != 0 ||
                       out->after.is_inherited != place->now.is_inherited;
     struct saved_change last;
     if (!out->is_changed && index > 0 && history_get(&last, history, index - 1, NULL) == SCAST_OK &&
-        (last.is_done ? strcmp(last.applied, out->after.recipe) == 0
+        (last.is_done ? strcmp(last.applied, out->after.restore_args) == 0
                       : is_plain_as(&out->after, last.wanted, fs))) {
         change.former = last.former;
         out->undos_left = index--;
     }
     change.is_done = true;
-    memcpy(change.applied, out->after.recipe, RECIPE_SIZE);
+    memcpy(change.applied, out->after.restore_args, RESTORE_ARGS_SIZE);
     status = history_put(history, index, &change, fs, place->directory, err);
     out->is_in_doubt = status != SCAST_OK;
     TRY(status);
@@ -190,7 +192,7 @@ static scast_status look_again(struct place *place, const char *saved_in, scast_
 }
 
 scast_status apply_among_siblings(struct layout_change *out, struct place *place,
-                                  const char *saved_in, struct layout layout,
+                                  const char *saved_in, struct striping striping,
                                   const struct hint_files *hints, bool is_forced,
                                   const struct notes *notes, scast_error *err)
 {
@@ -199,7 +201,7 @@ scast_status apply_among_siblings(struct layout_change *out, struct place *place
         size_t length =
             history_is_of(&place->history, place->directory) ? history_length(&place->history) : 0;
         struct saved_change last;
-        if (length > 0 && is_plain_as(&place->now, layout, &place->fs) &&
+        if (length > 0 && is_plain_as(&place->now, striping, &place->fs) &&
             history_get(&last, &place->history, length - 1, NULL) == SCAST_OK && last.is_done) {
             *out = (struct layout_change){
                 false, place->now, place->now,
@@ -207,7 +209,7 @@ scast_status apply_among_siblings(struct layout_change *out, struct place *place
             return SCAST_OK;
         }
         if (place->history.is_locked && !place->history.is_busy)
-            return apply_layout(out, place, layout, hints, is_forced, notes, err);
+            return apply_layout(out, place, striping, hints, is_forced, notes, err);
         if (place->history.is_busy)
             TRY(wait_a_little(place, end, err));
         TRY(look_again(place, saved_in, err));
@@ -237,18 +239,19 @@ scast_status undo_layout(struct layout_change *out, struct place *place, bool is
                     "it the saved layout all the same, use --force",
                     name.text);
 
-    bool is_back = now->is_inherited == change.former.is_inherited &&
-                   (now->is_inherited || strcmp(now->recipe, change.former.recipe) == 0);
-    bool is_as_left = change.is_done ? strcmp(now->recipe, change.applied) == 0
-                                     : now->layout.count == change.wanted.count;
+    bool is_back =
+        now->is_inherited == change.former.is_inherited &&
+        (now->is_inherited || strcmp(now->restore_args, change.former.restore_args) == 0);
+    bool is_as_left = change.is_done ? strcmp(now->restore_args, change.applied) == 0
+                                     : now->striping.count == change.wanted.count;
     if (!is_back && !is_as_left && !is_forced)
         return FAIL(err, SCAST_EINPUT,
                     "someone has changed %s since the apply of %s: it now has %s (%s). To replace "
                     "that by %s, use --force",
-                    name.text, change.time.text, found_shown(now).text, now->recipe,
+                    name.text, change.time.text, found_shown(now).text, now->restore_args,
                     found_shown(&change.former).text);
     if (!is_back && !is_as_left)
-        note(notes, NOTE_WARNING, "someone else's layout is replaced: %s", now->recipe);
+        note(notes, NOTE_WARNING, "someone else's layout is replaced: %s", now->restore_args);
     *out = (struct layout_change){!is_back, *now, change.former, .undos_left = length - 1};
     /* On Lustre, a layout that equals the root's only looks inherited. */
     if (!is_back || change.former.is_inherited)

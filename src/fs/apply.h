@@ -28,14 +28,14 @@ struct layout_change {
 
 /* The former layout is on disk before anything changes, and comes back if the new one does not
  * hold. A stripe size of 0 keeps the present one. */
-scast_status apply_layout(struct layout_change *out, struct place *place, struct layout layout,
+scast_status apply_layout(struct layout_change *out, struct place *place, struct striping striping,
                           const struct hint_files *hints, bool is_forced, const struct notes *notes,
                           scast_error *err);
 
 /* The same for a place that was opened dry. Of many jobs that want one layout, the first sets it
  * and the others need no lock. */
 scast_status apply_among_siblings(struct layout_change *out, struct place *place,
-                                  const char *saved_in, struct layout layout,
+                                  const char *saved_in, struct striping striping,
                                   const struct hint_files *hints, bool is_forced,
                                   const struct notes *notes, scast_error *err);
 

@@ -57,11 +57,12 @@ static scast_status read_layout(struct found_layout *out, struct filesystem *fs,
 }
 
 /* Only root may name a pool or a type, so they are named only where they have to change. */
-static scast_status set_pattern(struct filesystem *fs, const char *directory, struct layout layout,
-                                const char *pool, const char *type, scast_error *err)
+static scast_status set_pattern(struct filesystem *fs, const char *directory,
+                                struct striping striping, const char *pool, const char *type,
+                                scast_error *err)
 {
     struct words words;
-    TRY(tool_to_set(&words, fs, fs->driver->key, layout, "", err));
+    TRY(tool_to_set(&words, fs, fs->driver->key, striping, "", err));
     if (pool)
         words_add(&words, "--%s=%s", is_8(fs) ? "pool" : "storagepoolid", pool);
     if (type)
@@ -75,36 +76,37 @@ static scast_status set_pattern(struct filesystem *fs, const char *directory, st
     return status;
 }
 
-static scast_status set_layout(struct filesystem *fs, const char *directory, struct layout layout,
-                               const struct found_layout *former, scast_error *err)
+static scast_status set_layout(struct filesystem *fs, const char *directory,
+                               struct striping striping, const struct found_layout *former,
+                               scast_error *err)
 {
     (void)former;
-    return set_pattern(fs, directory, layout, NULL, NULL, err);
+    return set_pattern(fs, directory, striping, NULL, NULL, err);
 }
 
-static scast_status restore(struct filesystem *fs, const char *directory, const char *recipe,
+static scast_status restore(struct filesystem *fs, const char *directory, const char *restore_args,
                             scast_error *err)
 {
-    struct layout layout;
+    struct striping striping;
     struct found_layout now;
-    recipe = recipe ? recipe : "";
-    TRY(layout_parse(&layout, word_after(recipe, "count=").text, word_after(recipe, "size=").text,
-                     err));
+    restore_args = restore_args ? restore_args : "";
+    TRY(layout_parse(&striping, word_after(restore_args, "count=").text,
+                     word_after(restore_args, "size=").text, err));
     TRY(fs_read(&now, fs, directory, true, err));
-    struct phrase pool = word_after(recipe, "pool=");
-    struct phrase type = word_after(recipe, "type=");
+    struct phrase pool = word_after(restore_args, "pool=");
+    struct phrase type = word_after(restore_args, "type=");
     return set_pattern(
-        fs, directory, layout, strcmp(pool.text, now.pool) != 0 ? pool.text : NULL,
-        strcmp(type.text, word_after(now.recipe, "type=").text) != 0 ? type.text : NULL, err);
+        fs, directory, striping, strcmp(pool.text, now.pool) != 0 ? pool.text : NULL,
+        strcmp(type.text, word_after(now.restore_args, "type=").text) != 0 ? type.text : NULL, err);
 }
 
-static scast_status create(struct filesystem *fs, const char *path, struct layout layout,
+static scast_status create(struct filesystem *fs, const char *path, struct striping striping,
                            const char *targets, scast_error *err)
 {
     if (!targets)
         return FAIL(err, SCAST_EINPUT, "BeeGFS creates a file only on a list of targets");
     struct words options;
-    TRY(tool_to_set(&options, fs, fs->driver->key, layout, "", err));
+    TRY(tool_to_set(&options, fs, fs->driver->key, striping, "", err));
     struct words words =
         tool(fs, is_8(fs) ? "beegfs entry create file" : "beegfs-ctl --createfile");
     words_add(&words, "--targets=%s", targets);

@@ -8,7 +8,7 @@ enum { LINE_SIZE = 1 << 14, POOL_ID_WIDTH = 7 };
 static scast_status parse_list(struct found_layout *out, const char *text, scast_error *err)
 {
     struct phrase actual = word_after(text, "actual:");
-    TRY(layout_parse(&out->layout, *actual.text ? actual.text : word_after(text, "desired:").text,
+    TRY(layout_parse(&out->striping, *actual.text ? actual.text : word_after(text, "desired:").text,
                      word_after(text, "Chunksize:").text, err));
     name_keep(out->pool, word_after(text, "Storage Pool:").text);
     char line[LINE_SIZE];
@@ -28,18 +28,18 @@ static scast_status parse_table(struct found_layout *out, const char *text, scas
             pool = phrase_of("%.*s", (int)digits, word.text + 1);
         if (digits > 0 && word.text[1 + digits] == 'x') {
             name_keep(out->pool, pool.text);
-            return layout_parse(&out->layout, word.text + 1, word.text + digits + 2, err);
+            return layout_parse(&out->striping, word.text + 1, word.text + digits + 2, err);
         }
     }
-    return layout_parse(&out->layout, "", "", err);
+    return layout_parse(&out->striping, "", "", err);
 }
 
 scast_status beegfs_entry_parse(struct found_layout *out, const char *text, scast_error *err)
 {
     const char *details = strstr(text, "Stripe pattern details:");
     TRY(details ? parse_list(out, details, err) : parse_table(out, text, err));
-    text_append(out->recipe, RECIPE_SIZE, "count=%u size=%llu type=%s%s%s", out->layout.count,
-                (unsigned long long)out->layout.stripe_size,
+    text_append(out->restore_args, RESTORE_ARGS_SIZE, "count=%u size=%llu type=%s%s%s",
+                out->striping.count, (unsigned long long)out->striping.stripe_size,
                 strstr(details ? details : text, "Buddy Mirror") ? "mirrored" : "raid0",
                 *out->pool ? " pool=" : "", out->pool);
     return SCAST_OK;

@@ -68,17 +68,18 @@ static scast_status list_targets(struct targets *out, struct filesystem *fs, con
 }
 
 /* The nearest layout above a directory. If that lies above the mount, only a new file shows it. */
-static scast_status read_inherited(char recipe[RECIPE_SIZE], const struct filesystem *fs,
-                                   const char *directory, scast_error *err)
+static scast_status read_inherited(char restore_args[RESTORE_ARGS_SIZE],
+                                   const struct filesystem *fs, const char *directory,
+                                   scast_error *err)
 {
     char path[PATH_MAX] = "";
     text_append(path, sizeof path, "%s", directory);
-    while (!*recipe && strlen(path) > strlen(fs->root)) {
+    while (!*restore_args && strlen(path) > strlen(fs->root)) {
         char *slash = strrchr(path, '/');
         slash[slash == path] = '\0';
-        TRY(attribute_get(recipe, RECIPE_SIZE, path, OF_DIRECTORY, err));
+        TRY(attribute_get(restore_args, RESTORE_ARGS_SIZE, path, OF_DIRECTORY, err));
     }
-    if (*recipe)
+    if (*restore_args)
         return SCAST_OK;
     path[0] = '\0';
     text_append(path, sizeof path, "%s/.stripecast-XXXXXX", directory);
@@ -86,7 +87,8 @@ static scast_status read_inherited(char recipe[RECIPE_SIZE], const struct filesy
     if (fd < 0)
         return FAIL_ERRNO(err, errno, "cannot create a file to see what it inherits");
     close(fd);
-    scast_status status = attribute_get(recipe, RECIPE_SIZE, path, "ceph.file.layout", err);
+    scast_status status =
+        attribute_get(restore_args, RESTORE_ARGS_SIZE, path, "ceph.file.layout", err);
     unlink(path);
     return status;
 }
@@ -94,38 +96,39 @@ static scast_status read_inherited(char recipe[RECIPE_SIZE], const struct filesy
 static scast_status read_layout(struct found_layout *out, struct filesystem *fs, const char *path,
                                 bool is_directory, scast_error *err)
 {
-    TRY(attribute_get(out->recipe, RECIPE_SIZE, path,
+    TRY(attribute_get(out->restore_args, RESTORE_ARGS_SIZE, path,
                       is_directory ? OF_DIRECTORY : "ceph.file.layout", err));
-    out->is_inherited = is_directory && !*out->recipe;
+    out->is_inherited = is_directory && !*out->restore_args;
     if (out->is_inherited)
-        TRY(read_inherited(out->recipe, fs, path, err));
-    name_keep(out->pool, word_after(out->recipe, " pool=").text);
-    return layout_parse(&out->layout, word_after(out->recipe, "stripe_count=").text,
-                        word_after(out->recipe, "stripe_unit=").text, err);
+        TRY(read_inherited(out->restore_args, fs, path, err));
+    name_keep(out->pool, word_after(out->restore_args, " pool=").text);
+    return layout_parse(&out->striping, word_after(out->restore_args, "stripe_count=").text,
+                        word_after(out->restore_args, "stripe_unit=").text, err);
 }
 
 /* The size of objects changes what a count means, so it is always the same. Fields that are not
  * named, the pool among them, stay. */
-static scast_status set_layout(struct filesystem *fs, const char *directory, struct layout layout,
-                               const struct found_layout *former, scast_error *err)
+static scast_status set_layout(struct filesystem *fs, const char *directory,
+                               struct striping striping, const struct found_layout *former,
+                               scast_error *err)
 {
     (void)former;
-    unsigned long long unit = layout.stripe_size ? layout.stripe_size : USUAL_OBJECT;
+    unsigned long long unit = striping.stripe_size ? striping.stripe_size : USUAL_OBJECT;
     if (unit % LEAST_UNIT != 0 || unit > 1U << 30)
         return FAIL(err, SCAST_EINPUT,
                     "CephFS needs a stripe size that is a multiple of 64 KiB, up to 1 GiB");
     struct phrase value = phrase_of("stripe_unit=%llu stripe_count=%u object_size=%llu", unit,
-                                    layout.count, (USUAL_OBJECT + unit - 1) / unit * unit);
+                                    striping.count, (USUAL_OBJECT + unit - 1) / unit * unit);
     scast_status status = attribute_set(fs, directory, OF_DIRECTORY, value.text, err);
     if (status == SCAST_EIO && err && text_has_word(err->text, "permitted permission"))
         text_append(err->text, sizeof err->text, ". The client needs the capability p");
     return status;
 }
 
-static scast_status restore(struct filesystem *fs, const char *directory, const char *recipe,
+static scast_status restore(struct filesystem *fs, const char *directory, const char *restore_args,
                             scast_error *err)
 {
-    return attribute_set(fs, directory, OF_DIRECTORY, recipe ? recipe : "", err);
+    return attribute_set(fs, directory, OF_DIRECTORY, restore_args ? restore_args : "", err);
 }
 
 const struct fs_driver CEPHFS_DRIVER = {"cephfs",   "CephFS",     "ceph fuse.ceph-fuse",

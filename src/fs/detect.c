@@ -7,7 +7,7 @@
 #include "base/walk.h"
 #include "fs/tool.h"
 
-enum { MOST_MOUNTINFO = 64 << 20, TOOL_SECONDS = 60 };
+enum { MAX_MOUNTINFO = 64 << 20, TOOL_SECONDS = 60 };
 
 static const struct fs_driver *const DRIVERS[] = {&LUSTRE_DRIVER, &BEEGFS7_DRIVER,  &BEEGFS8_DRIVER,
                                                   &CEPHFS_DRIVER, &ORANGEFS_DRIVER, NULL};
@@ -95,7 +95,7 @@ scast_status fs_open(struct filesystem *out, char directory[PATH_MAX], const cha
         return FAIL(err, SCAST_ELIMIT, "the name of %s is too long, or is not plain UTF-8",
                     shown(path).text);
     struct content mountinfo;
-    scast_status status = file_read(&mountinfo, "/proc/self/mountinfo", MOST_MOUNTINFO, NULL, err);
+    scast_status status = file_read(&mountinfo, "/proc/self/mountinfo", MAX_MOUNTINFO, NULL, err);
     if (status != SCAST_OK) {
         error_prefix(err, "/proc/self/mountinfo: ");
         return status;

@@ -6,7 +6,7 @@
 #include "data/measurement.h"
 #include "fs/fs.h"
 
-enum { RECIPE_SIZE = 2048, MOST_FILE_TARGETS = 2048 };
+enum { RESTORE_ARGS_SIZE = 2048, MAX_FILE_TARGETS = 2048 };
 
 struct target {
     uint32_t id;
@@ -24,14 +24,14 @@ struct targets {
 
 /* A layout as it was read from a file or a directory. */
 struct found_layout {
-    struct layout layout; /* of the last component; a 0 leaves it to the file system */
-    bool uses_all;        /* targets, whatever their number */
+    struct striping striping; /* of the last component; a 0 leaves it to the file system */
+    bool uses_all;            /* targets, whatever their number */
     bool is_progressive, is_inherited;
     char pool[NAME_SIZE];
-    char recipe[RECIPE_SIZE]; /* all that the driver needs to bring it back */
-    char oddity[NAME_SIZE];   /* what the recipe would lose; or "" */
-    size_t target_count;      /* of a file, where the file system tells */
-    uint32_t targets[MOST_FILE_TARGETS];
+    char restore_args[RESTORE_ARGS_SIZE]; /* all that the driver needs to bring it back */
+    char unsupported[NAME_SIZE];          /* what the recipe would lose; or "" */
+    size_t target_count;                  /* of a file, where the file system tells */
+    uint32_t targets[MAX_FILE_TARGETS];
 };
 
 struct filesystem;
@@ -48,13 +48,13 @@ struct fs_driver {
     scast_status (*read)(struct found_layout *out, struct filesystem *fs, const char *path,
                          bool is_directory, scast_error *err);
     /* Keeps the pool of `former`, the directory's layout until now. */
-    scast_status (*set)(struct filesystem *fs, const char *directory, struct layout layout,
+    scast_status (*set)(struct filesystem *fs, const char *directory, struct striping striping,
                         const struct found_layout *former, scast_error *err);
     /* Without a recipe, the directory inherits again. */
-    scast_status (*restore)(struct filesystem *fs, const char *directory, const char *recipe,
+    scast_status (*restore)(struct filesystem *fs, const char *directory, const char *restore_args,
                             scast_error *err);
     /* A new, empty file on the targets of a list such as "3,1", or on any if that is NULL. */
-    scast_status (*create)(struct filesystem *fs, const char *path, struct layout layout,
+    scast_status (*create)(struct filesystem *fs, const char *path, struct striping striping,
                            const char *targets, scast_error *err);
 };
 

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum { KIB_SHIFT = 10, MIB_SHIFT = 20, LEAST_STRIPE = 64 << KIB_SHIFT, MOST_LUSTRE_COUNT = 2000 };
+enum { KIB_SHIFT = 10, MIB_SHIFT = 20, LEAST_STRIPE = 64 << KIB_SHIFT, MAX_LUSTRE_COUNT = 2000 };
 
 static void append_size(char *command, const char *option, uint64_t size, const char *kib,
                         const char *mib)
@@ -22,12 +22,12 @@ static scast_status lustre_options(char *command, const struct component *c, sca
         text_append(command, COMMAND_SIZE, " -L mdt");
         return SCAST_OK;
     }
-    if (c->count > MOST_LUSTRE_COUNT)
-        return FAIL(err, SCAST_EINVAL, "Lustre stripes over %d targets at most", MOST_LUSTRE_COUNT);
-    if (c->stripe_size % LEAST_STRIPE != 0 || c->stripe_size > UINT32_MAX)
+    if (c->striping.count > MAX_LUSTRE_COUNT)
+        return FAIL(err, SCAST_EINVAL, "Lustre stripes over %d targets at most", MAX_LUSTRE_COUNT);
+    if (c->striping.stripe_size % LEAST_STRIPE != 0 || c->striping.stripe_size > UINT32_MAX)
         return FAIL(err, SCAST_EINVAL, "its stripe size must be a multiple of 64 KiB, below 4 GiB");
-    text_append(command, COMMAND_SIZE, " -c %u", c->count);
-    append_size(command, " -S ", c->stripe_size, "K", "M");
+    text_append(command, COMMAND_SIZE, " -c %u", c->striping.count);
+    append_size(command, " -S ", c->striping.stripe_size, "K", "M");
     if (c->pool[0])
         text_append(command, COMMAND_SIZE, " -p %s", shown_as_argument(c->pool).text);
     return SCAST_OK;
@@ -35,7 +35,7 @@ static scast_status lustre_options(char *command, const struct component *c, sca
 
 static scast_status check_beegfs(const struct component *c, scast_error *err)
 {
-    uint64_t size = c->stripe_size;
+    uint64_t size = c->striping.stripe_size;
     if (size && ((size & (size - 1)) != 0 || size < LEAST_STRIPE || size > 1U << 31))
         return FAIL(err, SCAST_EINVAL,
                     "its chunk size must be a power of two from 64 KiB to 2 GiB");
@@ -45,15 +45,15 @@ static scast_status check_beegfs(const struct component *c, scast_error *err)
 
 static scast_status beegfs7_options(char *command, const struct component *c, scast_error *err)
 {
-    text_append(command, COMMAND_SIZE, " --numtargets=%u", c->count);
-    append_size(command, " --chunksize=", c->stripe_size, "k", "m");
+    text_append(command, COMMAND_SIZE, " --numtargets=%u", c->striping.count);
+    append_size(command, " --chunksize=", c->striping.stripe_size, "k", "m");
     return check_beegfs(c, err);
 }
 
 static scast_status beegfs8_options(char *command, const struct component *c, scast_error *err)
 {
-    text_append(command, COMMAND_SIZE, " --num-targets %u", c->count);
-    append_size(command, " --chunk-size ", c->stripe_size, "Ki", "Mi");
+    text_append(command, COMMAND_SIZE, " --num-targets %u", c->striping.count);
+    append_size(command, " --chunk-size ", c->striping.stripe_size, "Ki", "Mi");
     return check_beegfs(c, err);
 }
 
@@ -98,7 +98,7 @@ unsigned fs_types_possible(const char *filesystem)
 }
 
 static scast_status append_arguments(char *command, const struct fs_type *type,
-                                     const struct file_layout *layout, const char *path,
+                                     const struct layout *layout, const char *path,
                                      scast_error *err)
 {
     for (size_t i = 0; layout && i < layout->count; i++) {
@@ -122,7 +122,7 @@ static scast_status append_arguments(char *command, const struct fs_type *type,
 }
 
 scast_status fs_command(char command[COMMAND_SIZE], const struct fs_type *type, enum fs_verb verb,
-                        const struct file_layout *layout, const char *path, scast_error *err)
+                        const struct layout *layout, const char *path, scast_error *err)
 {
     command[0] = '\0';
     if (!type->verbs[verb])
@@ -135,9 +135,9 @@ scast_status fs_command(char command[COMMAND_SIZE], const struct fs_type *type, 
 }
 
 scast_status fs_layout_command(char command[COMMAND_SIZE], const struct fs_type *type,
-                               struct layout layout, const char *directory, scast_error *err)
+                               struct striping striping, const char *directory, scast_error *err)
 {
-    struct file_layout plain = plain_layout(layout);
+    struct layout plain = plain_layout(striping);
     return fs_command(command, type, FS_SET, &plain, directory, err);
 }
 
@@ -149,13 +149,13 @@ uint32_t romio_writers(uint32_t stripes, uint32_t nodes)
     return writers > 0 ? writers : 1;
 }
 
-bool own_layout_command(char command[COMMAND_SIZE], struct layout layout, const char *directory)
+bool own_layout_command(char command[COMMAND_SIZE], struct striping striping, const char *directory)
 {
     command[0] = '\0';
-    text_append(command, COMMAND_SIZE, "stripecast apply --count %u ", layout.count);
-    if (layout.stripe_size)
+    text_append(command, COMMAND_SIZE, "stripecast apply --count %u ", striping.count);
+    if (striping.stripe_size)
         text_append(command, COMMAND_SIZE, "--stripe-size %llu ",
-                    (unsigned long long)layout.stripe_size);
+                    (unsigned long long)striping.stripe_size);
     text_append(command, COMMAND_SIZE, "%s", *directory == '-' ? "./" : "");
     return text_is_printable(directory) &&
            text_shell_word(strchr(command, '\0'), COMMAND_SIZE - strlen(command), directory);

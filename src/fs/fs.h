@@ -40,16 +40,17 @@ unsigned fs_types_possible(const char *filesystem);
 
 /* A shell command, or "" on failure. `layout` is NULL for a verb that takes none. */
 scast_status fs_command(char command[COMMAND_SIZE], const struct fs_type *type, enum fs_verb verb,
-                        const struct file_layout *layout, const char *path, scast_error *err);
+                        const struct layout *layout, const char *path, scast_error *err);
 
 /* A command for any file system, through `stripecast apply`. False if the name cannot be shown. */
-bool own_layout_command(char command[COMMAND_SIZE], struct layout layout, const char *directory);
+bool own_layout_command(char command[COMMAND_SIZE], struct striping striping,
+                        const char *directory);
 
 /* The aggregators that ROMIO's Lustre driver uses by default, with one on offer on each node. */
 uint32_t romio_writers(uint32_t stripes, uint32_t nodes);
 
 /* A shell command that sets a directory's layout. A stripe size of 0 is left as it is. */
 scast_status fs_layout_command(char command[COMMAND_SIZE], const struct fs_type *type,
-                               struct layout layout, const char *directory, scast_error *err);
+                               struct striping striping, const char *directory, scast_error *err);
 
 #endif

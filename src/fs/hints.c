@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "fs/tool.h"
 
-enum { MOST_SITE_FILE = 1 << 20, SCRIPT_SIZE = COMMAND_SIZE + 1024 };
+enum { MAX_SITE_FILE = 1 << 20, SCRIPT_SIZE = COMMAND_SIZE + 1024 };
 
 const char *const HINT_FILE_NAMES[HINT_FILES] = {".stripecast-romio-hints", ".stripecast-hints.sh"};
 
@@ -47,17 +47,17 @@ struct hints hints_of_job(const struct io_job *job)
     return hints;
 }
 
-struct hints hints_for(struct layout layout, const char *pool, double nodes, double procs)
+struct hints hints_for(struct striping striping, const char *pool, double nodes, double procs)
 {
     struct hints hints = {0};
     /* Striping hints ask for a layout without a pool, which would override the directory's. */
-    if (!*pool && layout.count > 0)
-        add(&hints, "striping_factor", "", layout.count);
-    if (!*pool && layout.stripe_size)
-        add(&hints, "striping_unit", "", layout.stripe_size);
+    if (!*pool && striping.count > 0)
+        add(&hints, "striping_factor", "", striping.count);
+    if (!*pool && striping.stripe_size)
+        add(&hints, "striping_unit", "", striping.stripe_size);
     /* A writer for each target, and never fewer than the default of one a node. */
     if (is_known(nodes) && is_known(procs)) {
-        double writers = smaller(larger(nodes, layout.count), procs);
+        double writers = smaller(larger(nodes, striping.count), procs);
         add(&hints, "cb_nodes", "", (uint64_t)writers);
         add(&hints, "cb_config_list", "*:", (uint64_t)ceil(writers / nodes));
     }
@@ -79,13 +79,13 @@ static scast_status add_site_hints(char *text, size_t size, const struct hints *
     if (access(path, F_OK) != 0)
         return SCAST_OK;
     struct content site;
-    scast_status status = file_read(&site, path, MOST_SITE_FILE, NULL, err);
+    scast_status status = file_read(&site, path, MAX_SITE_FILE, NULL, err);
     if (status != SCAST_OK) {
         error_prefix(err, "%s: ", shown(path).text);
         return status;
     }
-    site.bytes[size_min(site.size, MOST_HINT_FILE)] = '\0';
-    char line[MOST_HINT_FILE + 1];
+    site.bytes[size_min(site.size, MAX_HINT_FILE)] = '\0';
+    char line[MAX_HINT_FILE + 1];
     for (const char *rest = site.bytes; next_line(line, sizeof line, &rest);) {
         const char *words = line;
         struct phrase key = next_word(&words);
@@ -95,10 +95,10 @@ static scast_status add_site_hints(char *text, size_t size, const struct hints *
             text_append(text, size, "%s\n", line);
     }
     free(site.bytes);
-    if (strlen(text) > MOST_HINT_FILE)
+    if (strlen(text) > MAX_HINT_FILE)
         return FAIL(err, SCAST_ELIMIT,
                     "with those of %s the hints pass the %d bytes that ROMIO reads; use --no-hints",
-                    shown(path).text, MOST_HINT_FILE);
+                    shown(path).text, MAX_HINT_FILE);
     return SCAST_OK;
 }
 
@@ -154,7 +154,7 @@ static void write_script(char *script, struct arena *arena, const struct hints *
 scast_status hint_files_make(struct hint_files *out, struct arena *arena, const struct hints *hints,
                              const char *directory, const char *site_file, scast_error *err)
 {
-    size_t size = 2 * MOST_HINT_FILE;
+    size_t size = 2 * MAX_HINT_FILE;
     char *romio = ARENA_NEW(arena, char, size);
     char *script = ARENA_NEW(arena, char, SCRIPT_SIZE);
     if (arena->failed)

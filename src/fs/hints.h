@@ -8,7 +8,7 @@
 #include "fs/driver.h"
 
 /* ROMIO reads no further. */
-enum { MOST_HINT_FILE = 4096 };
+enum { MAX_HINT_FILE = 4096 };
 
 struct hints {
     size_t count;
@@ -22,7 +22,7 @@ struct hints {
 struct hints hints_of_job(const struct io_job *job);
 
 /* `pool` is the directory's. Nodes and processes are NAN if not known. */
-struct hints hints_for(struct layout layout, const char *pool, double nodes, double procs);
+struct hints hints_for(struct striping striping, const char *pool, double nodes, double procs);
 
 enum { ROMIO_FILE, SCRIPT_FILE, HINT_FILES };
 

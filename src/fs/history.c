@@ -113,7 +113,7 @@ scast_status history_get(struct saved_change *out, const struct history *history
 {
     memset(out, 0, sizeof *out);
     const char *time = NULL;
-    const char *recipe = NULL;
+    const char *restore_args = NULL;
     const char *pool = NULL;
     const char *applied = NULL;
     json_int_t numbers[4] = {0};
@@ -121,22 +121,23 @@ scast_status history_get(struct saved_change *out, const struct history *history
     struct found_layout *former = &out->former;
     if (json_unpack(json_array_get(changes_of(history), index),
                     "{s:s, s:{s:s, s:I, s:I, s:s, s:b, s:b, s:b}, s:{s:I, s:I}, s?s, s?s, s?s}",
-                    "time", &time, "former", "recipe", &recipe, "count", &numbers[0], "stripe_size",
-                    &numbers[1], "pool", &pool, "inherited", &flags[0], "progressive", &flags[1],
-                    "all_targets", &flags[2], "wanted", "count", &numbers[2], "stripe_size",
-                    &numbers[3], "applied", &applied, "romio_hints", &out->hints.text[ROMIO_FILE],
-                    "hints_script", &out->hints.text[SCRIPT_FILE]) != 0 ||
-        !text_copy(former->recipe, RECIPE_SIZE, recipe) || !text_is_printable(recipe) ||
-        !text_copy(former->pool, NAME_SIZE, shown(pool).text) ||
-        !text_copy(out->applied, RECIPE_SIZE, applied ? applied : ""))
+                    "time", &time, "former", "recipe", &restore_args, "count", &numbers[0],
+                    "stripe_size", &numbers[1], "pool", &pool, "inherited", &flags[0],
+                    "progressive", &flags[1], "all_targets", &flags[2], "wanted", "count",
+                    &numbers[2], "stripe_size", &numbers[3], "applied", &applied, "romio_hints",
+                    &out->hints.text[ROMIO_FILE], "hints_script",
+                    &out->hints.text[SCRIPT_FILE]) != 0 ||
+        !text_copy(former->restore_args, RESTORE_ARGS_SIZE, restore_args) ||
+        !text_is_printable(restore_args) || !text_copy(former->pool, NAME_SIZE, shown(pool).text) ||
+        !text_copy(out->applied, RESTORE_ARGS_SIZE, applied ? applied : ""))
         return FAIL(err, SCAST_EINPUT, "change %zu in %s is damaged", index + 1,
                     shown(history->path).text);
     out->time = shown(time);
-    former->layout = (struct layout){(uint32_t)numbers[0], (uint64_t)numbers[1]};
+    former->striping = (struct striping){(uint32_t)numbers[0], (uint64_t)numbers[1]};
     former->is_inherited = flags[0];
     former->is_progressive = flags[1];
     former->uses_all = flags[2];
-    out->wanted = (struct layout){(uint32_t)numbers[2], (uint64_t)numbers[3]};
+    out->wanted = (struct striping){(uint32_t)numbers[2], (uint64_t)numbers[3]};
     out->is_done = applied != NULL;
     return SCAST_OK;
 }
@@ -168,8 +169,8 @@ static json_t *change_as_json(const struct saved_change *change)
     const struct found_layout *former = &change->former;
     json_t *object = json_pack(
         "{s:s, s:{s:s, s:I, s:I, s:s, s:b, s:b, s:b}, s:{s:I, s:I}}", "time", change->time.text,
-        "former", "recipe", former->recipe, "count", (json_int_t)former->layout.count,
-        "stripe_size", (json_int_t)former->layout.stripe_size, "pool", former->pool, "inherited",
+        "former", "recipe", former->restore_args, "count", (json_int_t)former->striping.count,
+        "stripe_size", (json_int_t)former->striping.stripe_size, "pool", former->pool, "inherited",
         former->is_inherited, "progressive", former->is_progressive, "all_targets",
         former->uses_all, "wanted", "count", (json_int_t)change->wanted.count, "stripe_size",
         (json_int_t)change->wanted.stripe_size);
@@ -189,7 +190,7 @@ scast_status history_put(struct history *history, size_t index, const struct sav
     bool is_whole = changes != NULL;
     /* The oldest is the one that matters most, so past the limit the second goes. */
     for (size_t i = 0; i < index; i++)
-        if (i != 1 || index < MOST_CHANGES || !change || !change->is_done)
+        if (i != 1 || index < MAX_CHANGES || !change || !change->is_done)
             is_whole &= json_array_append(changes, json_array_get(changes_of(history), i)) == 0;
     if (change)
         is_whole &= json_array_append_new(changes, change_as_json(change)) == 0;

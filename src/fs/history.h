@@ -6,14 +6,14 @@
 
 #include "fs/hints.h"
 
-enum { MOST_CHANGES = 1000 };
+enum { MAX_CHANGES = 1000 };
 
 struct saved_change {
     struct phrase time;
     struct found_layout former;
-    struct layout wanted;
+    struct striping wanted;
     bool is_done; /* else the command was cut off, and the directory may have either layout */
-    char applied[RECIPE_SIZE];
+    char applied[RESTORE_ARGS_SIZE];
     struct hint_files hints;
 };
 

@@ -72,24 +72,24 @@ static scast_status read_layout(struct found_layout *out, struct filesystem *fs,
     TRY(get_stripe(out, fs, path, is_directory, err));
     if (!is_directory)
         return SCAST_OK;
-    if (out->target_count > 0 && !*out->oddity)
-        name_keep(out->oddity, "a list of targets");
-    out->is_inherited = strcmp(out->recipe, "-c 0 -S 0") == 0 && !*out->oddity;
+    if (out->target_count > 0 && !*out->unsupported)
+        name_keep(out->unsupported, "a list of targets");
+    out->is_inherited = strcmp(out->restore_args, "-c 0 -S 0") == 0 && !*out->unsupported;
     struct found_layout root = {0};
     if (strcmp(path, fs->root) == 0 || get_stripe(&root, fs, fs->root, true, NULL) != SCAST_OK)
         return SCAST_OK;
-    if (root.target_count > 0 && !*root.oddity)
-        name_keep(root.oddity, "a list of targets");
+    if (root.target_count > 0 && !*root.unsupported)
+        name_keep(root.unsupported, "a list of targets");
     if (out->is_inherited)
         *out = root;
-    out->is_inherited = strcmp(out->recipe, root.recipe) == 0 &&
-                        strcmp(out->oddity, root.oddity) == 0 &&
+    out->is_inherited = strcmp(out->restore_args, root.restore_args) == 0 &&
+                        strcmp(out->unsupported, root.unsupported) == 0 &&
                         memcmp(out->targets, root.targets, sizeof root.targets) == 0;
     /* New files take from the root what the directory leaves open. */
     if (!*out->pool)
         memcpy(out->pool, root.pool, NAME_SIZE);
-    if (!out->layout.stripe_size)
-        out->layout.stripe_size = root.layout.stripe_size;
+    if (!out->striping.stripe_size)
+        out->striping.stripe_size = root.striping.stripe_size;
     return SCAST_OK;
 }
 
@@ -105,37 +105,39 @@ static scast_status act_on(struct filesystem *fs, struct words words, const char
 static scast_status drop_pool(struct filesystem *fs, const char *directory,
                               const struct found_layout *now, scast_error *err)
 {
-    return strstr(now->recipe, " -p ") ? act_on(fs, tool(fs, "lfs setstripe -d"), directory, err)
-                                       : SCAST_OK;
+    return strstr(now->restore_args, " -p ")
+               ? act_on(fs, tool(fs, "lfs setstripe -d"), directory, err)
+               : SCAST_OK;
 }
 
-static scast_status set_layout(struct filesystem *fs, const char *directory, struct layout layout,
-                               const struct found_layout *former, scast_error *err)
+static scast_status set_layout(struct filesystem *fs, const char *directory,
+                               struct striping striping, const struct found_layout *former,
+                               scast_error *err)
 {
     struct words words;
-    TRY(tool_to_set(&words, fs, "lustre", layout, former->pool, err));
+    TRY(tool_to_set(&words, fs, "lustre", striping, former->pool, err));
     if (!*former->pool)
         TRY(drop_pool(fs, directory, former, err));
     return act_on(fs, words, directory, err);
 }
 
-static scast_status restore(struct filesystem *fs, const char *directory, const char *recipe,
+static scast_status restore(struct filesystem *fs, const char *directory, const char *restore_args,
                             scast_error *err)
 {
     struct found_layout now = {0};
-    if (recipe && !strstr(recipe, " -p ") &&
+    if (restore_args && !strstr(restore_args, " -p ") &&
         get_stripe(&now, fs, directory, true, NULL) == SCAST_OK)
         TRY(drop_pool(fs, directory, &now, err));
     struct words words = tool(fs, "lfs setstripe");
-    (void)words_split(&words, recipe ? recipe : "-d");
+    (void)words_split(&words, restore_args ? restore_args : "-d");
     return act_on(fs, words, directory, err);
 }
 
-static scast_status create(struct filesystem *fs, const char *path, struct layout layout,
+static scast_status create(struct filesystem *fs, const char *path, struct striping striping,
                            const char *targets, scast_error *err)
 {
     struct words words;
-    TRY(tool_to_set(&words, fs, "lustre", layout, "", err));
+    TRY(tool_to_set(&words, fs, "lustre", striping, "", err));
     if (targets) {
         words_add(&words, "-o");
         words_add(&words, "%s", targets);

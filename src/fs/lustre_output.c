@@ -28,30 +28,32 @@ static void append_option(struct stripe_scan *scan, char letter, const char *val
 {
     struct found_layout *out = scan->out;
     if (!scan->is_composite || strcmp(value, "0") != 0) {
-        text_append(out->recipe, RECIPE_SIZE, "%s-%c %s", *out->recipe ? " " : "", letter, value);
+        text_append(out->restore_args, RESTORE_ARGS_SIZE, "%s-%c %s", *out->restore_args ? " " : "",
+                    letter, value);
         *follows = true;
-    } else if (*follows && !*out->oddity) {
-        name_keep(out->oddity, "a default after a component with a value");
+    } else if (*follows && !*out->unsupported) {
+        name_keep(out->unsupported, "a default after a component with a value");
     }
 }
 
 static void append_to_recipe(struct stripe_scan *scan)
 {
     const struct extent_rule *rule = &scan->rule;
-    char *recipe = scan->out->recipe;
+    char *restore_args = scan->out->restore_args;
     if (scan->is_composite)
-        text_append(recipe, RECIPE_SIZE, "%s-E %s", *recipe ? " " : "",
+        text_append(restore_args, RESTORE_ARGS_SIZE, "%s-E %s", *restore_args ? " " : "",
                     is_digit(*rule->end.text) ? rule->end.text : "-1");
     if (rule->on_mdt) {
-        text_append(recipe, RECIPE_SIZE, " -L mdt");
+        text_append(restore_args, RESTORE_ARGS_SIZE, " -L mdt");
         return;
     }
     append_option(scan, rule->is_overstriped ? 'C' : 'c', rule->count.text, &scan->follows_count);
     append_option(scan, 'S', rule->size.text, &scan->follows_size);
     if (is_digit(*rule->first.text))
-        text_append(recipe, RECIPE_SIZE, " -i %s", rule->first.text);
+        text_append(restore_args, RESTORE_ARGS_SIZE, " -i %s", rule->first.text);
     if (*rule->pool.text || scan->follows_pool)
-        text_append(recipe, RECIPE_SIZE, " -p %s", *rule->pool.text ? rule->pool.text : "none");
+        text_append(restore_args, RESTORE_ARGS_SIZE, " -p %s",
+                    *rule->pool.text ? rule->pool.text : "none");
 }
 
 static scast_status end_component(struct stripe_scan *scan, scast_error *err)
@@ -59,7 +61,7 @@ static scast_status end_component(struct stripe_scan *scan, scast_error *err)
     struct found_layout *out = scan->out;
     const struct extent_rule *rule = &scan->rule;
     out->uses_all = *rule->count.text == '-';
-    TRY(layout_parse(&out->layout, out->uses_all ? "0" : rule->count.text, rule->size.text, err));
+    TRY(layout_parse(&out->striping, out->uses_all ? "0" : rule->count.text, rule->size.text, err));
     name_keep(out->pool, rule->pool.text);
     append_to_recipe(scan);
     out->is_progressive = scan->components > 1 || is_digit(*rule->end.text);
@@ -122,8 +124,8 @@ scast_status lfs_getstripe_parse(struct found_layout *out, const char *text, sca
         scan.is_composite |= begins_component;
         scan.components += begins_component;
         struct phrase value = next_word(&text);
-        if (!take_key(&scan, key, value) && !*out->oddity)
-            name_keep(out->oddity, phrase_of("%s %s", key, value.text).text);
+        if (!take_key(&scan, key, value) && !*out->unsupported)
+            name_keep(out->unsupported, phrase_of("%s %s", key, value.text).text);
     }
     return end_component(&scan, err);
 }

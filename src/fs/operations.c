@@ -13,8 +13,9 @@ scast_status fs_read(struct found_layout *out, struct filesystem *fs, const char
         status = FAIL_MEMORY(err);
     if (status != SCAST_OK)
         error_prefix(err, "cannot read the layout of %s: ", shown(path).text);
-    else if (!text_make_printable(out->recipe) || strlen(out->recipe) + 8 > RECIPE_SIZE)
-        (void)text_copy(out->oddity, sizeof out->oddity, "text that cannot be saved");
+    else if (!text_make_printable(out->restore_args) ||
+             strlen(out->restore_args) + 8 > RESTORE_ARGS_SIZE)
+        (void)text_copy(out->unsupported, sizeof out->unsupported, "text that cannot be saved");
     return status;
 }
 
@@ -45,27 +46,27 @@ scast_status fs_bring_back(struct filesystem *fs, const char *directory,
     struct found_layout now;
     /* Lustre does not say whether a layout is inherited, so that may have been a wrong guess. */
     for (int inherits = former->is_inherited; inherits >= 0; inherits--) {
-        TRY(fs->driver->restore(fs, directory, inherits ? NULL : former->recipe, err));
+        TRY(fs->driver->restore(fs, directory, inherits ? NULL : former->restore_args, err));
         if (fs->is_dry)
             return SCAST_OK;
         TRY(fs_read(&now, fs, directory, true, err));
-        if ((inherits && now.is_inherited) || strcmp(now.recipe, former->recipe) == 0)
+        if ((inherits && now.is_inherited) || strcmp(now.restore_args, former->restore_args) == 0)
             return SCAST_OK;
     }
     return FAIL(err, SCAST_EIO, "%s was to get '%s' back, but has '%s'", shown(directory).text,
-                former->recipe, now.recipe);
+                former->restore_args, now.restore_args);
 }
 
 struct phrase found_shown(const struct found_layout *found)
 {
-    uint32_t count = found->layout.count;
+    uint32_t count = found->striping.count;
     struct phrase text = phrase_of("%s%s", found->is_progressive ? "progressive, ending on " : "",
                                    found->uses_all ? "all targets"
                                    : count > 0 ? phrase_of("%u target%s", count, plural(count)).text
                                                : "the default count");
-    if (found->layout.stripe_size)
+    if (found->striping.stripe_size)
         text_append(text.text, sizeof text, " with %s stripes",
-                    size_shown((double)found->layout.stripe_size).text);
+                    size_shown((double)found->striping.stripe_size).text);
     text_append(text.text, sizeof text, "%s%s%s", *found->pool ? ", pool " : "", found->pool,
                 found->is_inherited ? " (inherited)" : "");
     return text;

@@ -30,7 +30,7 @@ static scast_status read_file_layout(struct found_layout *out, struct filesystem
     struct words words = tool(fs, "pvfs2-viewdist -f");
     words_add(&words, "%s", path);
     TRY(tool_ask(&text, fs, &words, err));
-    return layout_parse(&out->layout, word_after(text, "datafiles/servers =").text,
+    return layout_parse(&out->striping, word_after(text, "datafiles/servers =").text,
                         word_after(text, "strip_size:").text, err);
 }
 
@@ -43,37 +43,38 @@ static scast_status read_layout(struct found_layout *out, struct filesystem *fs,
     struct phrase values[ATTRIBUTE_COUNT];
     for (size_t i = 0; i < ATTRIBUTE_COUNT; i++) {
         TRY(attribute_get(values[i].text, sizeof values[i], path, ATTRIBUTES[i], err));
-        text_append(out->recipe, RECIPE_SIZE, "%s%s", i ? "|" : "", values[i].text);
+        text_append(out->restore_args, RESTORE_ARGS_SIZE, "%s%s", i ? "|" : "", values[i].text);
     }
-    out->is_inherited = strcmp(out->recipe, "||") == 0;
+    out->is_inherited = strcmp(out->restore_args, "||") == 0;
     struct phrase size = word_after(values[PARAMETERS].text, "strip_size:");
-    return layout_parse(&out->layout, is_digit(*values[COUNT].text) ? values[COUNT].text : "0",
+    return layout_parse(&out->striping, is_digit(*values[COUNT].text) ? values[COUNT].text : "0",
                         *size.text ? size.text : "0", err);
 }
 
-static scast_status restore(struct filesystem *fs, const char *directory, const char *recipe,
+static scast_status restore(struct filesystem *fs, const char *directory, const char *restore_args,
                             scast_error *err)
 {
-    recipe = recipe ? recipe : "";
+    restore_args = restore_args ? restore_args : "";
     for (size_t i = 0; i < ATTRIBUTE_COUNT; i++) {
-        int length = (int)strcspn(recipe, "|");
-        TRY(attribute_set(fs, directory, ATTRIBUTES[i], phrase_of("%.*s", length, recipe).text,
-                          err));
-        recipe += length + (recipe[length] == '|');
+        int length = (int)strcspn(restore_args, "|");
+        TRY(attribute_set(fs, directory, ATTRIBUTES[i],
+                          phrase_of("%.*s", length, restore_args).text, err));
+        restore_args += length + (restore_args[length] == '|');
     }
     return SCAST_OK;
 }
 
-static scast_status set_layout(struct filesystem *fs, const char *directory, struct layout layout,
-                               const struct found_layout *former, scast_error *err)
+static scast_status set_layout(struct filesystem *fs, const char *directory,
+                               struct striping striping, const struct found_layout *former,
+                               scast_error *err)
 {
     (void)former;
-    if (!layout.stripe_size)
-        return attribute_set(fs, directory, ATTRIBUTES[COUNT], phrase_of("%u", layout.count).text,
+    if (!striping.stripe_size)
+        return attribute_set(fs, directory, ATTRIBUTES[COUNT], phrase_of("%u", striping.count).text,
                              err);
     return restore(fs, directory,
-                   phrase_of("%u|simple_stripe|strip_size:%llu", layout.count,
-                             (unsigned long long)layout.stripe_size)
+                   phrase_of("%u|simple_stripe|strip_size:%llu", striping.count,
+                             (unsigned long long)striping.stripe_size)
                        .text,
                    err);
 }

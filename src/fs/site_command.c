@@ -73,18 +73,18 @@ static scast_status read_layout(struct found_layout *out, struct filesystem *fs,
     struct words words = verb(fs, "get", path);
     TRY(tool_ask(&text, fs, &words, err));
     const char *size = value_of(fs, text, "stripe_size");
-    TRY(layout_parse(&out->layout, value_of(fs, text, "count"), *size ? size : "0", err));
+    TRY(layout_parse(&out->striping, value_of(fs, text, "count"), *size ? size : "0", err));
     name_keep(out->pool, value_of(fs, text, "pool"));
     out->is_inherited = strcmp(value_of(fs, text, "inherited"), "1") == 0;
     out->is_progressive = strcmp(value_of(fs, text, "progressive"), "1") == 0;
     const char *saved = value_of(fs, text, "saved");
     if (*saved)
-        text_append(out->recipe, RECIPE_SIZE, "%s", saved);
+        text_append(out->restore_args, RESTORE_ARGS_SIZE, "%s", saved);
     else
-        text_append(out->recipe, RECIPE_SIZE, "%u:%llu", out->layout.count,
-                    (unsigned long long)out->layout.stripe_size);
+        text_append(out->restore_args, RESTORE_ARGS_SIZE, "%u:%llu", out->striping.count,
+                    (unsigned long long)out->striping.stripe_size);
     if (!*saved && out->is_progressive)
-        name_keep(out->oddity, "components for which the command gives no saved=");
+        name_keep(out->unsupported, "components for which the command gives no saved=");
     for (const char *id = value_of(fs, text, "targets"); id; id = strchr(id, ',')) {
         id += *id == ',';
         found_add_target(out, id);
@@ -93,36 +93,37 @@ static scast_status read_layout(struct found_layout *out, struct filesystem *fs,
 }
 
 static scast_status act_with_layout(struct filesystem *fs, const char *name, const char *path,
-                                    struct layout layout, const char *targets, scast_error *err)
+                                    struct striping striping, const char *targets, scast_error *err)
 {
     struct words words = verb(fs, name, path);
-    words_add(&words, "%u", layout.count);
-    words_add(&words, "%llu", (unsigned long long)layout.stripe_size);
+    words_add(&words, "%u", striping.count);
+    words_add(&words, "%llu", (unsigned long long)striping.stripe_size);
     if (targets)
         words_add(&words, "%s", targets);
     return tool_act(fs, &words, err);
 }
 
-static scast_status set_layout(struct filesystem *fs, const char *directory, struct layout layout,
-                               const struct found_layout *former, scast_error *err)
+static scast_status set_layout(struct filesystem *fs, const char *directory,
+                               struct striping striping, const struct found_layout *former,
+                               scast_error *err)
 {
     (void)former;
-    return act_with_layout(fs, "set", directory, layout, NULL, err);
+    return act_with_layout(fs, "set", directory, striping, NULL, err);
 }
 
-static scast_status restore(struct filesystem *fs, const char *directory, const char *recipe,
+static scast_status restore(struct filesystem *fs, const char *directory, const char *restore_args,
                             scast_error *err)
 {
     struct words words = verb(fs, "restore", directory);
-    if (recipe)
-        words_add(&words, "%s", recipe);
+    if (restore_args)
+        words_add(&words, "%s", restore_args);
     return tool_act(fs, &words, err);
 }
 
-static scast_status create(struct filesystem *fs, const char *path, struct layout layout,
+static scast_status create(struct filesystem *fs, const char *path, struct striping striping,
                            const char *targets, scast_error *err)
 {
-    return act_with_layout(fs, "create", path, layout, targets, err);
+    return act_with_layout(fs, "create", path, striping, targets, err);
 }
 
 const struct fs_driver SITE_DRIVER = {"site",       "the site's command", "",         identify,

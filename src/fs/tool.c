@@ -14,10 +14,10 @@ struct words tool(struct filesystem *fs, const char *start)
 }
 
 scast_status tool_to_set(struct words *out, struct filesystem *fs, const char *type,
-                         struct layout layout, const char *pool, scast_error *err)
+                         struct striping striping, const char *pool, scast_error *err)
 {
     char command[COMMAND_SIZE];
-    struct file_layout plain = plain_layout(layout);
+    struct layout plain = plain_layout(striping);
     if (!text_copy(plain.components->pool, sizeof plain.components->pool, pool))
         return FAIL(err, SCAST_EINPUT, "the pool's name is too long");
     const struct fs_type *kind = FS_TYPES;
@@ -127,7 +127,8 @@ bool digits_parse(uint64_t *out, const char *text, uint64_t most)
     return is_digit(*text);
 }
 
-scast_status layout_parse(struct layout *out, const char *count, const char *size, scast_error *err)
+scast_status layout_parse(struct striping *out, const char *count, const char *size,
+                          scast_error *err)
 {
     uint64_t number;
     if (!digits_parse(&number, count, MAX_COUNT) ||
@@ -165,6 +166,6 @@ scast_status targets_add(struct targets *targets, uint64_t id, bool is_usable, c
 void found_add_target(struct found_layout *found, const char *digits)
 {
     uint64_t id;
-    if (found->target_count < MOST_FILE_TARGETS && digits_parse(&id, digits, UINT32_MAX))
+    if (found->target_count < MAX_FILE_TARGETS && digits_parse(&id, digits, UINT32_MAX))
         found->targets[found->target_count++] = (uint32_t)id;
 }

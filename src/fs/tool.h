@@ -9,7 +9,7 @@ struct words tool(struct filesystem *fs, const char *start);
 
 /* The same command as `advise` prints, without the path. */
 scast_status tool_to_set(struct words *out, struct filesystem *fs, const char *type,
-                         struct layout layout, const char *pool, scast_error *err);
+                         struct striping striping, const char *pool, scast_error *err);
 
 /* Runs a command that changes nothing, and gives what it printed. */
 scast_status tool_ask(const char **output, const struct filesystem *fs, const struct words *words,
@@ -37,7 +37,7 @@ struct phrase word_after(const char *text, const char *label);
 bool digits_parse(uint64_t *out, const char *text, uint64_t most);
 
 /* Reads the count, and the stripe size with an optional binary suffix. */
-scast_status layout_parse(struct layout *out, const char *count, const char *size,
+scast_status layout_parse(struct striping *out, const char *count, const char *size,
                           scast_error *err);
 
 /* Takes as much as fits, made printable. */

@@ -6,7 +6,7 @@
 #include "base/stats.h"
 #include "learn/complete.h"
 
-enum { MOST_COMPONENTS = 12, MOST_SCORES = 1 + MOST_COMPONENTS };
+enum { MAX_PRINCIPAL_COMPONENTS = 12, MAX_SCORES = 1 + MAX_PRINCIPAL_COMPONENTS };
 
 /* The processes predict scores: the level, then the shape's components. Process p starts at p. */
 static size_t process_outputs(const struct blend *blend, size_t process)
@@ -42,7 +42,7 @@ struct blending {
     const struct matrix *x;
     struct matrix parts; /* rows × (width + 1) */
     uint64_t seed;
-    double *scores, *held_out_scores; /* rows × MOST_SCORES */
+    double *scores, *held_out_scores; /* rows × MAX_SCORES */
     double *held_out_parts;
     struct arena kept[BLEND_PROCESSES];
 };
@@ -51,7 +51,7 @@ static scast_status fit_process(void *context, size_t process, size_t worker, sc
 {
     (void)worker;
     struct blending *b = context;
-    struct gp_targets targets = {process_outputs(b->blend, process), MOST_SCORES,
+    struct gp_targets targets = {process_outputs(b->blend, process), MAX_SCORES,
                                  b->scores + process, b->held_out_scores + process};
     if (targets.outputs == 0)
         return SCAST_OK;
@@ -67,7 +67,7 @@ static void weigh_learners(const struct blending *b)
     for (size_t row = 0; row < b->x->rows; row++) {
         const double *by_forest = b->held_out_parts + row * (width + 1);
         double by_process[MAX_WIDTH + 1];
-        unpack_scores(blend, b->held_out_scores + row * MOST_SCORES, by_process);
+        unpack_scores(blend, b->held_out_scores + row * MAX_SCORES, by_process);
         for (size_t k = 0; k <= width && !isnan(by_forest[0]); k++) {
             double truth = (double)matrix_row(&b->parts, row)[k];
             forest_error[k == width] += (by_forest[k] - truth) * (by_forest[k] - truth);
@@ -124,20 +124,20 @@ static scast_status fit(struct blending *b, struct arena *arena, const double *y
         for (size_t k = 0; k < width; k++)
             matrix_row(&b->parts, row)[k] = (float)(y[row * width + k] - level);
         matrix_row(&b->parts, row)[width] = (float)level;
-        b->scores[row * MOST_SCORES] = level;
+        b->scores[row * MAX_SCORES] = level;
     }
     TRY(choose_leaves(&options, b, err));
     TRY(forest_fit_values(&blend->forest, arena, b->x, &b->parts, width, b->held_out_parts, options,
                           err));
-    TRY(pca_fit(&blend->shapes, arena, &b->parts, width, MOST_COMPONENTS, err));
+    TRY(pca_fit(&blend->shapes, arena, &b->parts, width, MAX_PRINCIPAL_COMPONENTS, err));
     for (size_t row = 0; row < rows; row++)
-        pca_project(&blend->shapes, matrix_row(&b->parts, row), b->scores + row * MOST_SCORES + 1);
+        pca_project(&blend->shapes, matrix_row(&b->parts, row), b->scores + row * MAX_SCORES + 1);
     TRY(parallel_for(BLEND_PROCESSES, options.threads, fit_process, b, err));
 
     weigh_learners(b);
     for (size_t row = 0; row < rows; row++)
-        combine(blend, b->held_out_parts + row * (width + 1),
-                b->held_out_scores + row * MOST_SCORES, held_out + row * width);
+        combine(blend, b->held_out_parts + row * (width + 1), b->held_out_scores + row * MAX_SCORES,
+                held_out + row * width);
     return SCAST_OK;
 }
 
@@ -152,8 +152,8 @@ scast_status blend_fit(struct blend *out, struct arena *arena, const struct matr
         .x = x,
         .parts = {x->rows, width + 1, ARENA_NEW(&scratch, float, (x->rows * (width + 1)))},
         .seed = options.seed,
-        .scores = ARENA_NEW(&scratch, double, (x->rows * MOST_SCORES)),
-        .held_out_scores = ARENA_NEW(&scratch, double, (x->rows * MOST_SCORES)),
+        .scores = ARENA_NEW(&scratch, double, (x->rows * MAX_SCORES)),
+        .held_out_scores = ARENA_NEW(&scratch, double, (x->rows * MAX_SCORES)),
         .held_out_parts = ARENA_NEW(&scratch, double, (x->rows * (width + 1))),
     };
     scast_status status =
@@ -167,7 +167,7 @@ scast_status blend_fit(struct blend *out, struct arena *arena, const struct matr
 void blend_predict(const struct blend *blend, const float *x, double *y)
 {
     double by_forest[MAX_WIDTH + 1];
-    double scores[MOST_SCORES] = {0};
+    double scores[MAX_SCORES] = {0};
     forest_predict(&blend->forest, x, by_forest);
     for (size_t p = 0; p < BLEND_PROCESSES && process_outputs(blend, p) > 0; p++)
         gp_predict(&blend->processes[p], x, scores + p);
@@ -181,7 +181,7 @@ void blend_codec(struct codec *codec, struct blend *blend, size_t columns, size_
     codec_double(codec, &blend->forest_share_of_level);
     forest_codec(codec, &blend->forest, columns, width + 1);
     pca_codec(codec, &blend->shapes, width);
-    if (!codec_require(codec, blend->shapes.components <= MOST_COMPONENTS))
+    if (!codec_require(codec, blend->shapes.components <= MAX_PRINCIPAL_COMPONENTS))
         return;
     for (size_t p = 0; p < BLEND_PROCESSES && process_outputs(blend, p) > 0; p++)
         gp_codec(codec, &blend->processes[p], columns, process_outputs(blend, p));

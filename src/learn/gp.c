@@ -7,7 +7,7 @@
 #include "learn/minimize.h"
 
 /* The search for lengths solves the system many times, so it takes fewer points. */
-enum { MOST_SEARCH_POINTS = 160, MOST_SEARCH_STEPS = 25 };
+enum { MAX_SEARCH_POINTS = 160, MAX_SEARCH_STEPS = 25 };
 
 static const double ROOT_3 = 1.7320508075688772;
 static const double LEAST_NOISE = 1e-4; /* keeps the system well conditioned */
@@ -94,7 +94,7 @@ static void add_gradient(double *gradient, const struct fitting *f, const double
     const struct gp *gp = f->gp;
     size_t n = f->n;
     double *restrict pull = f->work; /* twice the derivative by each entry of a row of the kernel */
-    double gaps[MOST_SEARCH_POINTS];
+    double gaps[MAX_SEARCH_POINTS];
     for (size_t i = 0; i < n; i++) {
         for (size_t j = 0; j <= i; j++)
             pull[j] = (double)gp->outputs * f->inverse[i * n + j];
@@ -180,7 +180,7 @@ static scast_status fit(struct gp *gp, struct arena *arena, struct arena *scratc
         .gp = gp,
         .x = x,
         .sample = sample,
-        .n = size_min(n, MOST_SEARCH_POINTS),
+        .n = size_min(n, MAX_SEARCH_POINTS),
         .y = ARENA_NEW(scratch, double, (gp->outputs * n)),
         .inverse = ARENA_NEW(scratch, double, (n * n)),
         .work = ARENA_NEW(scratch, double, (n * n)),
@@ -195,7 +195,7 @@ static scast_status fit(struct gp *gp, struct arena *arena, struct arena *scratc
     double variables[MAX_VARIABLES];
     for (size_t v = 0; v <= gp->columns; v++)
         variables[v] = prior_centre(gp, v);
-    minimize(variables, gp->columns + 1, misfit, &f, MOST_SEARCH_STEPS, 0.01);
+    minimize(variables, gp->columns + 1, misfit, &f, MAX_SEARCH_STEPS, 0.01);
     f.n = n;
     if (!isfinite(solve(&f, variables)))
         return FAIL(err, SCAST_EINPUT, "the Gaussian process has no solution for these values");

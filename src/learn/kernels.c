@@ -71,7 +71,7 @@ static void lstm_backward(const struct lstm_step *s, float *carried)
 
 const struct kernels PLAIN_KERNELS = {"plain", multiply, activate, lstm_forward, lstm_backward};
 
-size_t kernels_available(const struct kernels *out[MOST_KERNEL_SETS])
+size_t kernels_available(const struct kernels *out[MAX_KERNEL_SETS])
 {
     size_t count = 0;
 #if defined(__x86_64__)
@@ -88,7 +88,7 @@ size_t kernels_available(const struct kernels *out[MOST_KERNEL_SETS])
 
 const struct kernels *kernels_choose(void)
 {
-    const struct kernels *sets[MOST_KERNEL_SETS];
+    const struct kernels *sets[MAX_KERNEL_SETS];
     size_t count = kernels_available(sets);
     const char *wanted = getenv("STRIPECAST_KERNELS");
     for (size_t i = 0; wanted && i < count; i++)

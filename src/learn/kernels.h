@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 /* Every width that a kernel works across is a multiple of this. */
-enum { KERNEL_WIDTH = 16, MOST_KERNEL_SETS = 4 };
+enum { KERNEL_WIDTH = 16, MAX_KERNEL_SETS = 4 };
 
 static inline size_t padded_width(size_t width)
 {
@@ -60,7 +60,7 @@ struct kernels {
 };
 
 /* Those that this processor can run, the fastest first and the plain one last. */
-size_t kernels_available(const struct kernels *out[MOST_KERNEL_SETS]);
+size_t kernels_available(const struct kernels *out[MAX_KERNEL_SETS]);
 
 /* The fastest, unless $STRIPECAST_KERNELS names another that is available. */
 const struct kernels *kernels_choose(void);

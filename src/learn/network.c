@@ -76,8 +76,8 @@ bool pass_new(struct pass *out, struct arena *arena, const struct network *netwo
 
 void network_codec(struct codec *codec, struct network *network)
 {
-    codec_size(codec, &network->inputs, MOST_LAYER_WIDTH);
-    codec_size(codec, &network->layer_count, MOST_LAYERS);
+    codec_size(codec, &network->inputs, MAX_LAYER_WIDTH);
+    codec_size(codec, &network->layer_count, MAX_LAYERS);
     codec_require(codec, network->inputs > 0 && network->layer_count > 0);
     bool is_past_steps = false;
     for (struct layer *l = network->layers; l < network->layers + network->layer_count; l++) {
@@ -85,7 +85,7 @@ void network_codec(struct codec *codec, struct network *network)
         size_t activation = l->activation;
         codec_size(codec, &kind, LAYER_KINDS - 1);
         codec_size(codec, &activation, ACTIVATIONS - 1);
-        codec_size(codec, &l->width, MOST_LAYER_WIDTH);
+        codec_size(codec, &l->width, MAX_LAYER_WIDTH);
         codec_bool(codec, &l->passes_input);
         codec_bool(codec, &l->takes_last_step);
         l->kind = (enum layer_kind)kind;

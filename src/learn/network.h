@@ -6,7 +6,7 @@
 #include "base/random.h"
 #include "learn/kernels.h"
 
-enum { MOST_LAYERS = 6, MOST_LAYER_WIDTH = 1024, MOST_SEQUENCE_STEPS = 128 };
+enum { MAX_LAYERS = 6, MAX_LAYER_WIDTH = 1024, MAX_SEQUENCE_STEPS = 128 };
 
 /* Models store these numbers. */
 enum layer_kind { LAYER_DENSE, LAYER_RNN, LAYER_LSTM, LAYER_KINDS };
@@ -26,7 +26,7 @@ struct layer {
 /* The shape only. The weights are one array, which is kept apart. */
 struct network {
     size_t inputs, layer_count;
-    struct layer layers[MOST_LAYERS];
+    struct layer layers[MAX_LAYERS];
     size_t weight_count, state_size; /* from network_lay_out */
 };
 
@@ -43,7 +43,7 @@ void network_initialize(float *weights, const struct network *network, struct ra
 /* Sequences from the longest to the shortest, packed step after step, so none needs padding. */
 struct packing {
     size_t steps;
-    size_t rows[MOST_SEQUENCE_STEPS]; /* the sequences that reach each step */
+    size_t rows[MAX_SEQUENCE_STEPS]; /* the sequences that reach each step */
 };
 
 /* One thread's workspace. */
@@ -57,7 +57,7 @@ struct pass {
     struct layer_values {
         float *output, *by_output; /* rows × the padded outputs */
         float *sums, *previous, *before, *cells, *squashed;
-    } layers[MOST_LAYERS];
+    } layers[MAX_LAYERS];
     float *transposed, *carried;
 };
 

@@ -14,7 +14,7 @@
 #include "base/file.h"
 #include "lease/credential.h"
 
-enum { MOST_REPLY_BYTES = 64 << 20, REPLY_STEP = 1 << 16, RENEWALS_PER_LEASE = 4 };
+enum { MAX_REPLY_BYTES = 64 << 20, REPLY_STEP = 1 << 16, RENEWALS_PER_LEASE = 4 };
 
 static const double RENEWAL_SECONDS = 2;
 
@@ -64,7 +64,7 @@ static int receive_all(struct call *call)
 {
     struct content *reply = &call->reply;
     for (ssize_t size = 1; size != 0;) {
-        if (reply->size > MOST_REPLY_BYTES ||
+        if (reply->size > MAX_REPLY_BYTES ||
             !array_reserve(&reply->bytes, &call->capacity, reply->size + REPLY_STEP + 1, 1))
             return ENOMEM;
         int failure = await(call, POLLIN);

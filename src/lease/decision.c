@@ -4,16 +4,16 @@
 #include "advise/prescription.h"
 #include "base/clock.h"
 #include "base/keyset.h"
-#include "lease/book.h"
+#include "lease/lease_table.h"
 
 /* No job's word about its own I/O weighs more than this, or less. */
 static const double LEAST_IO_SHARE = 0.001;
-static const double MOST_IO_SHARE = 0.98;
+static const double MAX_IO_SHARE = 0.98;
 
-static scast_status check_place(enum reply_code *code, const struct terms *terms,
+static scast_status check_place(enum reply_code *code, const struct service_config *config,
                                 const struct lease_request *r, scast_error *err)
 {
-    const struct site_section *site = &terms->policy.site;
+    const struct site_section *site = &config->policy.site;
     const char *pool = site->origin[ORIGIN_POOL];
     *code = REPLY_MALFORMED;
     if (!r->directory && *site->excluded)
@@ -24,29 +24,29 @@ static scast_status check_place(enum reply_code *code, const struct terms *terms
         return FAIL(err, SCAST_EINPUT, "it hands out pool '%s', and the directory is in '%s'", pool,
                     shown(r->pool).text);
     *code = REPLY_UNAVAILABLE;
-    return terms->sharing.open_count > 0 ? SCAST_OK : FAIL(err, SCAST_EIO, "no target is up");
+    return config->sharing.open_count > 0 ? SCAST_OK : FAIL(err, SCAST_EIO, "no target is up");
 }
 
 /* `*sibling` is a lease of the same user on the same directory, or NULL. */
-static scast_status check_quota(const struct lease **sibling, const struct book *book,
+static scast_status check_quota(const struct lease **sibling, const struct lease_table *lease_table,
                                 const char *directory, uint32_t user, scast_error *err)
 {
     size_t held = 0;
     uint64_t hash = directory ? hash_bytes(directory, strlen(directory) + 1) : 0;
     *sibling = NULL;
-    for (size_t i = 0; i < book->count; i++) {
-        const struct lease *l = &book->leases[i];
+    for (size_t i = 0; i < lease_table->count; i++) {
+        const struct lease *l = &lease_table->leases[i];
         held += l->user == user;
         if (l->directory_hash == hash && l->user == user && directory && !*sibling &&
             strcmp(l->directory, directory) == 0)
             *sibling = l;
     }
-    if (held >= book->terms->policy.quota)
+    if (held >= lease_table->config->policy.quota)
         return FAIL(err, SCAST_ELIMIT, "user %u holds %zu lease%s, which is the quota", user, held,
                     plural(held));
-    return book->count < MOST_LEASES
+    return lease_table->count < MAX_LEASES
                ? SCAST_OK
-               : FAIL(err, SCAST_ELIMIT, "the limit of %d leases is reached", MOST_LEASES);
+               : FAIL(err, SCAST_ELIMIT, "the limit of %d leases is reached", MAX_LEASES);
 }
 
 /* Nothing beyond the advice is on offer, nor what the model cannot vouch for. `points` gets the
@@ -56,76 +56,77 @@ static void list_offers(struct demand *demand, const struct advice_point **point
 {
     const struct advice_point *last = advice->chosen;
     for (const struct advice_point *p = advice->points; p <= last; p++) {
-        bool is_doubtful = !is_known(p->mib_s) || p->basis == BASIS_EXTRAPOLATED ||
-                           (advice->measured && curve_failed_at(advice->measured, p->layout.count));
+        bool is_doubtful =
+            !is_known(p->mib_s) || p->basis == BASIS_EXTRAPOLATED ||
+            (advice->measured && curve_failed_at(advice->measured, p->striping.count));
         if (is_doubtful && p != last)
             continue;
         points[demand->count] = p;
         demand->offers[demand->count++] =
-            (struct offer){p->layout.count, is_known(p->mib_s) ? 1 / p->mib_s : 1};
+            (struct offer){p->striping.count, is_known(p->mib_s) ? 1 / p->mib_s : 1};
     }
     demand_scale(demand, demand->count - 1,
-                 smaller(larger(io_share, LEAST_IO_SHARE), MOST_IO_SHARE));
+                 smaller(larger(io_share, LEAST_IO_SHARE), MAX_IO_SHARE));
 }
 
 /* Jobs in one directory have one layout, so the first decides for all that come while it runs. */
 static scast_status prescribe_beside(struct prescription *alone, struct prescription *offered,
-                                     struct arena *arena, const struct terms *terms,
+                                     struct arena *arena, const struct service_config *config,
                                      const struct lease_request *r, const struct lease *sibling,
                                      scast_error *err)
 {
-    const struct site_section *site = &terms->policy.site;
+    const struct site_section *site = &config->policy.site;
     struct question question = r->question;
-    TRY(prescribe(alone, arena, terms->model, question, site, r->is_forced, NULL, err));
+    TRY(prescribe(alone, arena, config->model, question, site, r->is_forced, NULL, err));
     *offered = *alone;
     if (!sibling)
         return SCAST_OK;
-    question.counts = &sibling->layout.count;
+    question.counts = &sibling->striping.count;
     question.count_count = 1;
-    scast_status status = prescribe(offered, arena, terms->model, question, site, true, NULL, err);
-    if (status == SCAST_OK && offered->layout.count != sibling->layout.count)
-        status = FAIL(err, SCAST_EINPUT, "this one needs %u", offered->layout.count);
+    scast_status status = prescribe(offered, arena, config->model, question, site, true, NULL, err);
+    if (status == SCAST_OK && offered->striping.count != sibling->striping.count)
+        status = FAIL(err, SCAST_EINPUT, "this one needs %u", offered->striping.count);
     if (status != SCAST_OK)
         error_prefix(err, "another of your jobs uses the directory with a count of %u: ",
-                     sibling->layout.count);
+                     sibling->striping.count);
     return status;
 }
 
-scast_status book_decide(struct lease *lease, struct grant *grant, enum reply_code *code,
-                         struct arena *arena, struct book *book, const struct lease_request *r,
-                         uint32_t user, scast_error *err)
+scast_status lease_table_decide(struct lease *lease, struct grant *grant, enum reply_code *code,
+                                struct arena *arena, struct lease_table *lease_table,
+                                const struct lease_request *r, uint32_t user, scast_error *err)
 {
-    struct terms *terms = book->terms;
-    const struct policy *policy = &terms->policy;
+    struct service_config *config = lease_table->config;
+    const struct policy *policy = &config->policy;
     const struct lease *sibling;
     struct prescription alone;
     struct prescription offered;
-    TRY(check_place(code, terms, r, err));
+    TRY(check_place(code, config, r, err));
     *code = REPLY_OVER_QUOTA;
-    TRY(check_quota(&sibling, book, r->directory, user, err));
-    scast_status status = prescribe_beside(&alone, &offered, arena, terms, r, sibling, err);
+    TRY(check_quota(&sibling, lease_table, r->directory, user, err));
+    scast_status status = prescribe_beside(&alone, &offered, arena, config, r, sibling, err);
     *code = status == SCAST_OK || status == SCAST_ENOMEM ? REPLY_UNAVAILABLE : REPLY_NO_ADVICE;
     TRY(status);
 
     size_t most = offered.advice->point_count;
     struct demand demand = {0, ARENA_NEW(arena, struct offer, most)};
     const struct advice_point **points = ARENA_NEW(arena, const struct advice_point *, most);
-    uint32_t *targets = r->is_placed ? ARENA_NEW(arena, uint32_t, policy->site.most_count) : NULL;
+    uint32_t *targets = r->is_placed ? ARENA_NEW(arena, uint32_t, policy->site.max_count) : NULL;
     if (arena->failed)
         return FAIL_MEMORY(err);
     list_offers(&demand, points, offered.advice, r->io_share > 0 ? r->io_share : policy->io_share);
     struct claim claim;
     const struct advice_point *point =
-        points[sharing_choose(&claim, &terms->sharing, &demand, targets)];
+        points[sharing_choose(&claim, &config->sharing, &demand, targets)];
     for (size_t i = 0; targets && i < claim.count; i++)
         targets[i] = policy->targets[targets[i]].id;
 
     /* Ids follow the clock, so that none comes again after a restart. */
     double now = clock_wall();
-    *lease = (struct lease){(uint64_t)larger(now * 1e3, (double)(book->last_id + 1)),
+    *lease = (struct lease){(uint64_t)larger(now * 1e3, (double)(lease_table->last_id + 1)),
                             user,
                             now,
-                            sibling ? sibling->layout : point->layout,
+                            sibling ? sibling->striping : point->striping,
                             claim.load,
                             claim.stake,
                             targets,
@@ -134,10 +135,10 @@ scast_status book_decide(struct lease *lease, struct grant *grant, enum reply_co
     *grant = (struct grant){lease->id,
                             policy->lease_seconds,
                             policy->site.mode == MODE_SHADOW,
-                            lease->layout,
+                            lease->striping,
                             targets,
-                            alone.layout.count,
-                            terms->model->setting.runtime_only ? NAN : point->mib_s};
-    memcpy(grant->origin, terms->model->setting.origin, sizeof grant->origin);
+                            alone.striping.count,
+                            config->model->platform.runtime_only ? NAN : point->mib_s};
+    memcpy(grant->origin, config->model->platform.origin, sizeof grant->origin);
     return SCAST_OK;
 }

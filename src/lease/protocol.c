@@ -144,8 +144,8 @@ scast_status request_read(struct lease_request *out, struct arena *arena, json_t
                     "\"stripe_size\" is bytes, and \"io_share\" from 0 to below 1");
     q->stripe_size = (uint64_t)stripe_size;
     q->count_count = json_array_size(counts);
-    if (counts && (q->count_count == 0 || q->count_count > MOST_ASKED_COUNTS))
-        return FAIL(err, SCAST_EINPUT, "\"counts\" is a list of 1 to %d", MOST_ASKED_COUNTS);
+    if (counts && (q->count_count == 0 || q->count_count > MAX_ASKED_COUNTS))
+        return FAIL(err, SCAST_EINPUT, "\"counts\" is a list of 1 to %d", MAX_ASKED_COUNTS);
     uint32_t *list;
     TRY(targets_read(&list, arena, counts, q->count_count, err));
     q->counts = list;
@@ -157,9 +157,9 @@ json_t *grant_json(const struct grant *g)
     return json_pack(
         "{s:I, s:f, s:b, s:i, s:o, s:o, s:i, s:o, s:s, s:{s:s, s:s, s:s}}", "lease",
         (json_int_t)g->lease, "lease_s", g->seconds, "shadow", g->is_shadow, "count",
-        (int)g->layout.count, "stripe_size",
-        g->layout.stripe_size ? json_integer((json_int_t)g->layout.stripe_size) : json_null(),
-        "targets", targets_json(g->targets, g->layout.count), "alone_count", (int)g->alone_count,
+        (int)g->striping.count, "stripe_size",
+        g->striping.stripe_size ? json_integer((json_int_t)g->striping.stripe_size) : json_null(),
+        "targets", targets_json(g->targets, g->striping.count), "alone_count", (int)g->alone_count,
         "mib_s", isfinite(g->mib_s) ? json_real(g->mib_s) : json_null(), "basis", "predicted",
         "model", "filesystem", g->origin[ORIGIN_FILESYSTEM], "pool", g->origin[ORIGIN_POOL],
         "mechanism", g->origin[ORIGIN_MECHANISM]);
@@ -184,9 +184,9 @@ scast_status grant_read(struct grant *out, struct arena *arena, json_t *json, sc
         return FAIL(err, SCAST_EIO, "its answer is no lease");
     out->lease = (uint64_t)numbers[0];
     out->is_shadow = is_shadow;
-    out->layout = (struct layout){(uint32_t)numbers[1], (uint64_t)numbers[2]};
+    out->striping = (struct striping){(uint32_t)numbers[1], (uint64_t)numbers[2]};
     out->alone_count = (uint32_t)numbers[3];
     for (size_t part = 0; part < ORIGIN_PARTS; part++)
         text_append(out->origin[part], NAME_SIZE, "%s", shown(origin[part]).text);
-    return targets_read(&out->targets, arena, targets, out->layout.count, err);
+    return targets_read(&out->targets, arena, targets, out->striping.count, err);
 }

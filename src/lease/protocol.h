@@ -4,12 +4,12 @@
 
 #include <jansson.h>
 
-#include "advise/question.h"
+#include "model/question.h"
 
 #define LEASES_ROUTE "/v1/leases"
 #define STATUS_ROUTE "/v1/status"
 
-enum { MOST_REQUEST_BYTES = 16384, MOST_ASKED_COUNTS = 256 };
+enum { MAX_REQUEST_BYTES = 16384, MAX_ASKED_COUNTS = 256 };
 
 enum reply_code {
     REPLY_OK = 200,
@@ -43,7 +43,7 @@ struct grant {
     uint64_t lease;
     double seconds; /* for which it holds without a renewal */
     bool is_shadow; /* the job is to set nothing */
-    struct layout layout;
+    struct striping striping;
     uint32_t *targets;                    /* as many as the count; or NULL */
     uint32_t alone_count;                 /* what the job would get on an idle system */
     double mib_s;                         /* predicted, alone; NAN from a classifier */

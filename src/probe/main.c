@@ -14,7 +14,7 @@
 #include "probe/probe.h"
 #include "report/fields.h"
 
-enum { EXIT_USAGE = 2, MOST_TRACED = 1 << 26 };
+enum { EXIT_USAGE = 2, MAX_TRACED = 1 << 26 };
 
 struct pass {
     bool is_read, checks;
@@ -157,13 +157,13 @@ static void print_result(const struct part *part, const struct team *team, const
         "may_be_cached", s->is_read && !s->is_direct && !team->reads_cross_nodes, "hints",
         timed->hints ? json_incref(timed->hints) : json_null(), "clock_doubt_s",
         json_figure(clock_doubt));
-    struct page page = {0};
-    page_add_json(&page, result);
-    if (page.failed)
+    struct buffer buffer = {0};
+    buffer_add_json(&buffer, result);
+    if (buffer.failed)
         abandon("out of memory");
-    if (puts(page.text) < 0 || fflush(stdout) != 0)
+    if (puts(buffer.text) < 0 || fflush(stdout) != 0)
         abandon_errno("write to", "standard output");
-    page_free(&page);
+    buffer_free(&buffer);
 }
 
 static void run(const struct settings *s, const struct team *team)
@@ -211,8 +211,8 @@ static scast_status check_size(const struct settings *s, const struct team *team
     if (requests == 0)
         return FAIL(err, SCAST_EINVAL, "--totaldata is too small to give %d process%s a request",
                     team->size, team->size == 1 ? "" : "es");
-    if (s->trace && requests > MOST_TRACED)
-        return FAIL(err, SCAST_ELIMIT, "--trace has a limit of %d requests a process", MOST_TRACED);
+    if (s->trace && requests > MAX_TRACED)
+        return FAIL(err, SCAST_ELIMIT, "--trace has a limit of %d requests a process", MAX_TRACED);
     return s->trace && team->rank == 0 ? file_check_replaceable(s->trace, err) : SCAST_OK;
 }
 

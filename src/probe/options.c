@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "probe/probe.h"
 
-enum { MOST_REQUEST = 1 << 30 }; /* MPI counts in an int */
+enum { MAX_REQUEST = 1 << 30 }; /* MPI counts in an int */
 
 static const char HELP[] =
     "Usage: mpiexec -n PROCS stripecast-probe FILE --reqsize SIZE --totaldata SIZE [OPTION...]\n"
@@ -52,7 +52,7 @@ static scast_status take_hint(struct settings *s, const char *text, scast_error 
     if (length == 0 || !text[length] || !text[length + 1])
         return FAIL(err, SCAST_EINVAL, "write it as KEY=VALUE");
     if (length >= MPI_MAX_INFO_KEY || strlen(text + length) > MPI_MAX_INFO_VAL ||
-        s->hint_count == MOST_HINTS)
+        s->hint_count == MAX_HINTS)
         return FAIL(err, SCAST_EINVAL, "it is too long for MPI, or one too many");
     s->hints[s->hint_count++] = text;
     return SCAST_OK;
@@ -118,7 +118,7 @@ static scast_status complete(struct settings *s, scast_error *err)
         return FAIL(err, SCAST_EINVAL, "give a FILE, --reqsize and --totaldata");
     if (strlen(s->path) + 16 > PATH_MAX)
         return FAIL(err, SCAST_ELIMIT, "the file's name is too long");
-    if (value[FEATURE_REQSIZE] > MOST_REQUEST || value[FEATURE_TOTALDATA] > 0x1p53)
+    if (value[FEATURE_REQSIZE] > MAX_REQUEST || value[FEATURE_TOTALDATA] > 0x1p53)
         return FAIL(err, SCAST_ELIMIT, "the limits are 1 GiB a request and 8 PiB in all");
     for (size_t f = FEATURE_FILESTRATEGY; f < STANDARD_FEATURES; f++)
         value[f] = is_known(value[f]) ? value[f] : 0; /* each default is the first level */

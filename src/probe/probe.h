@@ -9,7 +9,7 @@
 
 #include "data/pattern.h"
 
-enum { MOST_HINTS = 64, PAGE = 4096 };
+enum { MAX_HINTS = 64, PAGE = 4096 };
 
 struct settings {
     const char *path, *trace, *gate;
@@ -20,8 +20,8 @@ struct settings {
     bool is_shared, is_read, is_collective, is_direct, verifies, keeps, reuses;
     double deadline, settle; /* seconds; no deadline if 0 */
     size_t hint_count;
-    const char *hints[MOST_HINTS]; /* KEY=VALUE */
-    const char *only_shows;        /* the help or the version, instead of a run */
+    const char *hints[MAX_HINTS]; /* KEY=VALUE */
+    const char *only_shows;       /* the help or the version, instead of a run */
 };
 
 /* options.c */

@@ -6,8 +6,9 @@
 
 static json_t *json_point(const struct model *model, const struct advice_point *point)
 {
-    bool timed = model->setting.runtime_only;
-    json_t *object = json_with_result(json_layout(point->layout), &model->setting, point->mib_s);
+    bool timed = model->platform.runtime_only;
+    json_t *object =
+        json_with_result(json_striping(point->striping), &model->platform, point->mib_s);
     object = json_with(object, "low", timed ? json_null() : json_figure(point->low));
     object = json_with(object, "high", timed ? json_null() : json_figure(point->high));
     if (timed) {
@@ -28,8 +29,8 @@ static json_t *json_with_points(json_t *object, const struct model *model,
         if (model_has_curves(model))
             curve = json_then(curve, json_point(model, p));
         else
-            votes = json_then(votes,
-                              json_with(json_layout(p->layout), "share", json_figure(p->chance)));
+            votes = json_then(
+                votes, json_with(json_striping(p->striping), "share", json_figure(p->chance)));
     return json_with(json_with(object, "curve", curve), "votes", votes);
 }
 
@@ -49,7 +50,7 @@ static json_t *json_open_feature(const struct schema *schema, const struct open_
 {
     json_t *answers = json_array();
     for (const struct answer *a = open->answers; a < open->answers + open->answer_count; a++)
-        answers = json_then(answers, json_with(json_layout(a->layout), "value",
+        answers = json_then(answers, json_with(json_striping(a->striping), "value",
                                                json_feature(schema, open->feature, a->value)));
     json_t *object = json_pack("{s:s, s:b}", "feature", schema->features[open->feature].name,
                                "changes_answer", open->matters);
@@ -77,13 +78,13 @@ static json_t *json_with_caveats(json_t *object, const struct advice_report *rep
     return json_with(object, "more_may_help", json_boolean(advice->more_may_help));
 }
 
-static json_t *json_commands(const struct advice_report *report, struct layout layout)
+static json_t *json_commands(const struct advice_report *report, struct striping striping)
 {
     json_t *commands = json_object();
     for (unsigned i = 0; i < FS_TYPE_COUNT; i++) {
         char command[COMMAND_SIZE];
         if (report->fs_types >> i & 1U &&
-            fs_layout_command(command, &FS_TYPES[i], layout, report->directory, NULL) == SCAST_OK)
+            fs_layout_command(command, &FS_TYPES[i], striping, report->directory, NULL) == SCAST_OK)
             commands = json_with(commands, FS_TYPES[i].key, json_string(command));
     }
     return commands;
@@ -93,7 +94,7 @@ json_t *json_advice(const struct advice_report *report, const struct advice *adv
 {
     const struct model *model = report->model;
     json_t *object = json_point(model, advice->chosen);
-    object = json_with(object, "resource", json_string(resource_key(model->setting.resource)));
+    object = json_with(object, "resource", json_string(resource_key(model->platform.resource)));
     object = json_with(object, "tolerance", json_figure(advice->tolerance));
     object = json_with(object, "pattern", json_pattern(report->schema, &advice->pattern));
     object = json_with_caveats(object, report, advice);
@@ -105,17 +106,17 @@ json_t *json_advice(const struct advice_report *report, const struct advice *adv
     json_t *nearest = json_array();
     for (size_t i = 0; i < advice->nearest_count; i++)
         nearest =
-            json_then(nearest, json_curve(&model->setting, advice->nearest[i], advice->tolerance));
+            json_then(nearest, json_curve(&model->platform, advice->nearest[i], advice->tolerance));
     object = json_with(object, "nearest", nearest);
     if (advice->explanation)
         object = json_with(object, "explanation", json_explanation(report->schema, advice));
-    return json_with(object, "commands", json_commands(report, advice->chosen->layout));
+    return json_with(object, "commands", json_commands(report, advice->chosen->striping));
 }
 
-static void write_csv(struct page *page, const struct advice_report *report,
+static void write_csv(struct buffer *buffer, const struct advice_report *report,
                       const struct advice *advice)
 {
-    const struct setting *setting = &report->model->setting;
+    const struct platform *platform = &report->model->platform;
     const struct advice_point *chosen = advice->chosen;
     char outside[1024] = "";
     char averaged[1024] = "";
@@ -128,65 +129,66 @@ static void write_csv(struct page *page, const struct advice_report *report,
         if (advice->open[i].matters)
             text_list(matters, sizeof matters, name);
     }
-    csv_pattern(page, report->schema, &advice->pattern);
-    csv_layout(page, chosen->layout);
-    csv_text(page, resource_key(setting->resource));
-    csv_number(page, advice->outlier_count == 0);
-    csv_text(page, outside);
-    csv_text(page, basis_name(chosen->basis));
-    csv_number(page, rounded(result_shown(setting, chosen->mib_s)));
-    csv_number(page,
-               rounded(result_shown(setting, setting->runtime_only ? chosen->high : chosen->low)));
-    csv_number(page,
-               rounded(result_shown(setting, setting->runtime_only ? chosen->low : chosen->high)));
-    csv_number(page, rounded(chosen->chance));
-    csv_number(page, advice->has_current ? rounded(advice->gain) : NAN);
-    csv_text(page, averaged);
-    csv_text(page, matters);
-    csv_number(page, report->line ? (double)report->line : NAN);
+    csv_pattern(buffer, report->schema, &advice->pattern);
+    csv_striping(buffer, chosen->striping);
+    csv_text(buffer, resource_key(platform->resource));
+    csv_number(buffer, advice->outlier_count == 0);
+    csv_text(buffer, outside);
+    csv_text(buffer, basis_name(chosen->basis));
+    csv_number(buffer, rounded(result_shown(platform, chosen->mib_s)));
+    csv_number(buffer, rounded(result_shown(platform,
+                                            platform->runtime_only ? chosen->high : chosen->low)));
+    csv_number(buffer, rounded(result_shown(platform,
+                                            platform->runtime_only ? chosen->low : chosen->high)));
+    csv_number(buffer, rounded(chosen->chance));
+    csv_number(buffer, advice->has_current ? rounded(advice->gain) : NAN);
+    csv_text(buffer, averaged);
+    csv_text(buffer, matters);
+    csv_number(buffer, report->line ? (double)report->line : NAN);
     if (report->explains)
-        csv_explanation(page, report->schema, advice->explanation);
-    csv_end_row(page);
+        csv_explanation(buffer, report->schema, advice->explanation);
+    csv_end_row(buffer);
 }
 
-void advice_report_begin(struct page *page, const struct advice_report *report)
+void advice_report_begin(struct buffer *buffer, const struct advice_report *report)
 {
     if (report->format == FORMAT_JSON) {
-        page_add(page, "{\"model\": ");
-        page_add_json(page, json_model(report->model));
-        page_add(page, ",\n\"advice\": [");
+        buffer_add(buffer, "{\"model\": ");
+        buffer_add_json(buffer, json_model(report->model));
+        buffer_add(buffer, ",\n\"advice\": [");
     } else if (report->format == FORMAT_CSV) {
-        csv_pattern_headings(page, report->schema);
-        csv_headings(page, "count,stripe_size,resource,in_range,outside,basis");
-        csv_headings(page, report->model->setting.runtime_only
-                               ? "runtime_s,runtime_low_s,runtime_high_s"
-                               : "mib_s,low,high");
-        csv_headings(page, "chance,gain,averaged_over,changes_answer,line");
+        csv_pattern_headings(buffer, report->schema);
+        csv_headings(buffer, "count,stripe_size,resource,in_range,outside,basis");
+        csv_headings(buffer, report->model->platform.runtime_only
+                                 ? "runtime_s,runtime_low_s,runtime_high_s"
+                                 : "mib_s,low,high");
+        csv_headings(buffer, "chance,gain,averaged_over,changes_answer,line");
         if (report->explains)
-            csv_headings(page, EXPLANATION_HEADINGS);
-        csv_end_row(page);
+            csv_headings(buffer, EXPLANATION_HEADINGS);
+        csv_end_row(buffer);
     }
 }
 
-void advice_report_add(struct page *page, struct advice_report *report, const struct advice *advice)
+void advice_report_add(struct buffer *buffer, struct advice_report *report,
+                       const struct advice *advice)
 {
     if (report->format == FORMAT_JSON) {
-        page_add(page, "%s\n", report->written > 0 ? "," : "");
-        page_add_json(page, json_advice(report, advice));
+        buffer_add(buffer, "%s\n", report->written > 0 ? "," : "");
+        buffer_add_json(buffer, json_advice(report, advice));
     } else if (report->format == FORMAT_CSV) {
-        write_csv(page, report, advice);
+        write_csv(buffer, report, advice);
     } else if (report->total == 1) {
-        write_advice(page, report, advice);
+        write_advice(buffer, report, advice);
     } else {
-        write_brief_advice(page, report, advice);
-        write_explanation(page, 3, report, advice);
-        page_repeat(page, "\n", report->explains);
+        write_brief_advice(buffer, report, advice);
+        write_explanation(buffer, 3, report, advice);
+        buffer_repeat(buffer, "\n", report->explains);
     }
     report->written++;
 }
 
-void advice_report_end(struct page *page, const struct advice_report *report)
+void advice_report_end(struct buffer *buffer, const struct advice_report *report)
 {
     if (report->format == FORMAT_JSON)
-        page_add(page, "\n]}\n");
+        buffer_add(buffer, "\n]}\n");
 }

@@ -13,7 +13,7 @@ struct row {
 
 struct listing {
     const struct audit_report *report;
-    const struct ledger *ledger;
+    const struct audit_totals *totals;
     struct row *rows;
     size_t by_nodes;
 };
@@ -30,6 +30,6 @@ struct phrase hours_shown(double hours);
 size_t rank_by_spare(const struct listing *l);
 
 /* audit_page.c */
-void write_audit_page(struct page *page, const struct listing *l);
+void write_audit_page(struct buffer *buffer, const struct listing *l);
 
 #endif

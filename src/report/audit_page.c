@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "base/units.h"
+#include "output/chart.h"
 #include "report/audit_listing.h"
-#include "report/chart.h"
 
 struct audit_page {
-    struct page *page;
+    struct buffer *buffer;
     const struct listing *listing;
     const char *unit;
     struct document document;
@@ -14,17 +14,17 @@ struct audit_page {
 
 static double total_hours(const struct listing *l, size_t sum)
 {
-    return ledger_total(l->ledger, (enum sum)sum) / sum_unit((enum sum)sum);
+    return totals_total(l->totals, (enum sum)sum) / sum_unit((enum sum)sum);
 }
 
 static void write_verdict(struct audit_page *p)
 {
     const struct listing *l = p->listing;
-    const struct ledger *ledger = l->ledger;
+    const struct audit_totals *totals = l->totals;
     struct phrase in_io = hours_shown(total_hours(l, SUM_IN_IO + l->by_nodes));
     double recover = total_hours(l, SUM_RECOVER + l->by_nodes);
     struct section *s = section_begin(&p->document, NULL, "Verdict");
-    if (!ledger->has_model) {
+    if (!totals->has_model) {
         section_say(s, REMARK_BEFORE, "These jobs spent %s %s in I/O.", in_io.text, p->unit);
         section_say(s, REMARK_BEFORE,
                     "That is measured. There is no 'curve' model, so no saving is predicted.");
@@ -50,16 +50,16 @@ static void write_verdict(struct audit_page *p)
     if (!l->by_nodes)
         section_say(s, REMARK_AFTER,
                     "%.0f logs do not show their nodes. For node-hours, give --ppn or --sacct.",
-                    ledger_total(ledger, SUM_JOBS_WITHOUT_NODES));
-    html_verdict(p->page, s);
+                    totals_total(totals, SUM_JOBS_WITHOUT_NODES));
+    html_verdict(p->buffer, s);
     const struct tile tiles[] = {
         {in_io, phrase_of("%s in I/O, measured", p->unit)},
-        {size_shown(ledger_total(ledger, SUM_BYTES)), phrase_of("read and written, measured")},
-        {phrase_of("%.0f", ledger_total(ledger, SUM_ONE_STRIPE_JOBS)),
+        {size_shown(totals_total(totals, SUM_BYTES)), phrase_of("read and written, measured")},
+        {phrase_of("%.0f", totals_total(totals, SUM_ONE_STRIPE_JOBS)),
          phrase_of("jobs with a large shared file on one stripe")},
         {hours_shown(total_hours(l, SUM_SPARE_TARGETS)),
          phrase_of("target-hours held for no gain, predicted")}};
-    html_tiles(p->page, tiles, COUNT_OF(tiles) - !ledger->has_model);
+    html_tiles(p->buffer, tiles, COUNT_OF(tiles) - !totals->has_model);
 }
 
 /* Small sums are drawn in seconds. */
@@ -82,7 +82,7 @@ static void draw_ranking(const struct audit_page *p, const char *title, const ch
                            is_saving ? scale * amount(l, row, SUM_RECOVER_LOW + l->by_nodes) : 0,
                            is_saving ? scale * amount(l, row, SUM_RECOVER_HIGH + l->by_nodes) : 0,
                            .label = phrase_of("%zu. %s", row->rank, row->program.text).text});
-    draw_bars(p->page, &chart, STYLE_FIGURE);
+    draw_bars(p->buffer, &chart, STYLE_FIGURE);
 }
 
 static void write_fixes(const struct audit_page *p, size_t kind, size_t rows)
@@ -93,13 +93,13 @@ static void write_fixes(const struct audit_page *p, size_t kind, size_t rows)
     for (const struct row *row = l->rows; row < l->rows + rows; row++) {
         if (!*fix_text(l, row, kind, FIX_ADVICE))
             continue;
-        html_element(p->page, "h3", "%zu. %s, user %lld", row->rank, row->program.text,
+        html_element(p->buffer, "h3", "%zu. %s, user %lld", row->rank, row->program.text,
                      (long long)row->user);
-        html_element(p->page, "p", "%s", fix_text(l, row, kind, FIX_ADVICE));
+        html_element(p->buffer, "p", "%s", fix_text(l, row, kind, FIX_ADVICE));
         for (size_t text = FIX_COMMAND; text < FIX_TEXTS; text++)
             if (*fix_text(l, row, kind, text)) {
-                html_element(p->page, "div class=\"note\"", "%s", labels[text]);
-                html_element(p->page, "pre", "%s", fix_text(l, row, kind, text));
+                html_element(p->buffer, "div class=\"note\"", "%s", labels[text]);
+                html_element(p->buffer, "pre", "%s", fix_text(l, row, kind, text));
             }
     }
 }
@@ -107,9 +107,9 @@ static void write_fixes(const struct audit_page *p, size_t kind, size_t rows)
 static void write_by_time(struct audit_page *p)
 {
     const struct listing *l = p->listing;
-    size_t rows = size_min(l->ledger->count, l->report->top);
+    size_t rows = size_min(l->totals->count, l->report->top);
     struct section *s = section_begin(
-        &p->document, NULL, l->ledger->has_model ? "By time to recover" : "By time in I/O");
+        &p->document, NULL, l->totals->has_model ? "By time to recover" : "By time in I/O");
     for (const struct row *row = l->rows; row < l->rows + rows; row++) {
         const double *sums = row->of->sums;
         row_begin(s, false);
@@ -120,75 +120,75 @@ static void write_by_time(struct audit_page *p)
         put_text(s, NULL, "data", size_shown(sums[SUM_BYTES]).text);
         put_text(s, NULL, phrase_of("%s in I/O", p->unit).text,
                  hours_shown(amount(l, row, SUM_IN_IO + l->by_nodes)).text);
-        if (l->ledger->has_model)
+        if (l->totals->has_model)
             put_text(s, NULL, "to recover",
                      hours_shown(amount(l, row, SUM_RECOVER + l->by_nodes)).text);
         put_number(s, (struct field){NULL, "jobs on one stripe", STYLE_WHOLE},
                    sums[SUM_ONE_STRIPE_JOBS]);
         put_number(s, (struct field){NULL, "partial logs", STYLE_WHOLE}, sums[SUM_PARTIAL_JOBS]);
     }
-    if (l->ledger->count > rows)
+    if (l->totals->count > rows)
         section_say(s, REMARK_AFTER, "There are %zu more; see --top, or --format csv.",
-                    l->ledger->count - rows);
-    html_section_head(p->page, "h2", s);
-    html_charts_begin(p->page);
+                    l->totals->count - rows);
+    html_section_head(p->buffer, "h2", s);
+    html_charts_begin(p->buffer);
     draw_ranking(p, "Time to recover", "Predicted, with its range", SUM_RECOVER + l->by_nodes,
                  rows);
     draw_ranking(p, "Time in I/O", "Measured", SUM_IN_IO + l->by_nodes, rows);
-    html_charts_end(p->page);
-    html_section_body(p->page, s, false);
+    html_charts_end(p->buffer);
+    html_section_body(p->buffer, s, false);
     write_fixes(p, FIX_SPEED, rows);
 }
 
 static void write_rest(const struct audit_page *p)
 {
     const struct listing *l = p->listing;
-    const struct ledger *ledger = l->ledger;
+    const struct audit_totals *totals = l->totals;
     size_t holders = size_min(rank_by_spare(l), l->report->top);
     if (holders > 0) {
-        html_element(p->page, "h2", "By targets held for no gain");
-        html_charts_begin(p->page);
+        html_element(p->buffer, "h2", "By targets held for no gain");
+        html_charts_begin(p->buffer);
         draw_ranking(p, "Targets held for no gain", "Predicted", SUM_SPARE_TARGETS, holders);
-        html_charts_end(p->page);
+        html_charts_end(p->buffer);
         write_fixes(p, FIX_RELEASE, holders);
     }
-    size_t named = size_min(ledger->named_count, l->report->top);
-    if (ledger->skipped > 0)
-        html_element(p->page, "h2", "Skipped logs");
+    size_t named = size_min(totals->named_count, l->report->top);
+    if (totals->skipped > 0)
+        html_element(p->buffer, "h2", "Skipped logs");
     for (size_t i = 0; i < named; i++)
-        html_element(p->page, "p class=\"note\"", "%s: %s",
-                     l->report->anonymized ? "A log" : ledger->named[i].path,
-                     ledger->named[i].cause);
-    if (ledger->skipped > named)
-        html_element(p->page, "p class=\"note\"", "And %zu more.", ledger->skipped - named);
+        html_element(p->buffer, "p class=\"note\"", "%s: %s",
+                     l->report->anonymized ? "A log" : totals->named[i].path,
+                     totals->named[i].cause);
+    if (totals->skipped > named)
+        html_element(p->buffer, "p class=\"note\"", "And %zu more.", totals->skipped - named);
 }
 
-void write_audit_page(struct page *page, const struct listing *l)
+void write_audit_page(struct buffer *buffer, const struct listing *l)
 {
-    const struct ledger *ledger = l->ledger;
+    const struct audit_totals *totals = l->totals;
     struct audit_page *p = calloc(1, sizeof *p);
     if (!p) {
-        page->failed = true;
+        buffer->failed = true;
         return;
     }
-    p->page = page;
+    p->buffer = buffer;
     p->listing = l;
     p->unit = l->by_nodes ? "node-hours" : "process-hours";
     html_begin(
-        page, "Which applications to mend first",
-        phrase_of("%zu Darshan log%s of %zu application%s%s; %zu skipped.", ledger->logs,
-                  plural(ledger->logs), ledger->count, plural(ledger->count),
-                  ledger->shard_count > 1
-                      ? phrase_of(", in shard %zu/%zu", ledger->shard, ledger->shard_count).text
+        buffer, "Which applications to mend first",
+        phrase_of("%zu Darshan log%s of %zu application%s%s; %zu skipped.", totals->logs,
+                  plural(totals->logs), totals->count, plural(totals->count),
+                  totals->shard_count > 1
+                      ? phrase_of(", in shard %zu/%zu", totals->shard, totals->shard_count).text
                       : "",
-                  ledger->skipped)
+                  totals->skipped)
             .text);
     write_verdict(p);
     write_by_time(p);
     write_rest(p);
-    html_end(page, "Made by stripecast. Savings are predictions for a job that runs alone; "
-                   "'stripecast compare' checks one against a rerun.");
-    page->failed |= p->document.arena.failed;
+    html_end(buffer, "Made by stripecast. Savings are predictions for a job that runs alone; "
+                     "'stripecast compare' checks one against a rerun.");
+    buffer->failed |= p->document.arena.failed;
     arena_free(&p->document.arena);
     free(p);
 }

@@ -2,8 +2,8 @@
 #ifndef REPORT_AUDIT_REPORT_H
 #define REPORT_AUDIT_REPORT_H
 
-#include "audit/ledger.h"
-#include "report/page.h"
+#include "audit/totals.h"
+#include "output/buffer.h"
 
 struct audit_report {
     enum format format;
@@ -13,7 +13,7 @@ struct audit_report {
 };
 
 /* The ledger is ranked. */
-void report_audit(struct page *page, const struct audit_report *report,
-                  const struct ledger *ledger);
+void report_audit(struct buffer *buffer, const struct audit_report *report,
+                  const struct audit_totals *totals);
 
 #endif

@@ -41,26 +41,27 @@ static const struct file_group *any_group(const struct change *change)
     return change->groups[change->groups[0] ? 0 : 1];
 }
 
-static void write_csv(struct page *page, const struct change *change, const struct schema *schema)
+static void write_csv(struct buffer *buffer, const struct change *change,
+                      const struct schema *schema)
 {
     struct pattern pattern = group_pattern(any_group(change), schema);
-    char doubts[MOST_DOUBTS * sizeof(struct phrase)] = "";
+    char doubts[MAX_DOUBTS * sizeof(struct phrase)] = "";
     for (size_t i = 0; i < change->doubt_count; i++)
         text_append(doubts, sizeof doubts, "%s%s", i > 0 ? " " : "", change->doubts[i].text);
-    csv_pattern(page, schema, &pattern);
-    csv_text(page, any_group(change)->name);
+    csv_pattern(buffer, schema, &pattern);
+    csv_text(buffer, any_group(change)->name);
     for (size_t when = 0; when < 2; when++) {
         const struct file_group *group = change->groups[when];
-        csv_number(page, group && group->layout.count ? (double)group_layout(group).count : NAN);
-        csv_number(page, rounded(change->mib_s[when]));
+        csv_number(buffer, group && group->layout.count ? (double)group_layout(group).count : NAN);
+        csv_number(buffer, rounded(change->mib_s[when]));
     }
-    csv_text(page, outcome_key(change->outcome));
+    csv_text(buffer, outcome_key(change->outcome));
     const double figures[] = {change->ratio, change->low, change->high, change->noise.spread};
     for (size_t i = 0; i < COUNT_OF(figures); i++)
-        csv_number(page, rounded(figures[i]));
-    csv_text(page, change->noise.from);
-    csv_text(page, doubts);
-    csv_end_row(page);
+        csv_number(buffer, rounded(figures[i]));
+    csv_text(buffer, change->noise.from);
+    csv_text(buffer, doubts);
+    csv_end_row(buffer);
 }
 
 static const char *noise_shown(const char *from)
@@ -72,65 +73,66 @@ static const char *noise_shown(const char *from)
                : "which is assumed; give -m, --noise, or folders of repeated runs";
 }
 
-static void write_text(struct page *page, size_t number, const struct change *change,
+static void write_text(struct buffer *buffer, size_t number, const struct change *change,
                        const struct schema *schema)
 {
     static const char *const outcomes[] = {"Faster, by more than the noise",
                                            "Slower, by more than the noise",
                                            "No change beyond the noise"};
     struct pattern pattern = group_pattern(any_group(change), schema);
-    page_add(page, "%s%zu. %s\n", number > 1 ? "\n" : "", number, any_group(change)->name);
-    page_paragraph(page, 3, "Pattern: %s", pattern_shown(schema, &pattern).text);
+    buffer_add(buffer, "%s%zu. %s\n", number > 1 ? "\n" : "", number, any_group(change)->name);
+    buffer_paragraph(buffer, 3, "Pattern: %s", pattern_shown(schema, &pattern).text);
     if (change->doubt_count > 0 && change->outcome != OUTCOME_UNMATCHED) {
         struct pattern after = group_pattern(change->groups[1], schema);
         if (pattern_compare(&pattern, &after) != 0)
-            page_paragraph(page, 3, "Pattern after: %s", pattern_shown(schema, &after).text);
+            buffer_paragraph(buffer, 3, "Pattern after: %s", pattern_shown(schema, &after).text);
     }
     for (size_t when = 0; when < 2; when++)
         if (change->groups[when])
-            page_paragraph(page, 3, "%s: %s MiB/s for %s s (measured, %zu run%s); layout %s",
-                           when ? "After" : "Before", figure_shown(change->mib_s[when]).text,
-                           figure_shown(change->seconds[when]).text, change->runs[when],
-                           plural(change->runs[when]),
-                           group_layout_shown(change->groups[when]).text);
+            buffer_paragraph(buffer, 3, "%s: %s MiB/s for %s s (measured, %zu run%s); layout %s",
+                             when ? "After" : "Before", figure_shown(change->mib_s[when]).text,
+                             figure_shown(change->seconds[when]).text, change->runs[when],
+                             plural(change->runs[when]),
+                             group_layout_shown(change->groups[when]).text);
     if (change->outcome == OUTCOME_UNMATCHED) {
-        page_paragraph(page, 3, "The log %s has no such files.", WHEN[change->groups[0] != NULL]);
+        buffer_paragraph(buffer, 3, "The log %s has no such files.",
+                         WHEN[change->groups[0] != NULL]);
         return;
     }
-    page_add(page, "\n");
-    page_paragraph(page, 3, "%s: %s times the speed (95%% interval %s to %s).%s",
-                   outcomes[change->outcome], figure_shown(change->ratio).text,
-                   figure_shown(change->low).text, figure_shown(change->high).text,
-                   change->outcome == OUTCOME_NO_CLEAR_CHANGE ? " More runs would narrow that."
-                   : change->doubt_count > 0                  ? " But the layout may not be why:"
-                   : change->outcome == OUTCOME_FASTER        ? " The change helped."
-                                                              : " The change hurt.");
+    buffer_add(buffer, "\n");
+    buffer_paragraph(buffer, 3, "%s: %s times the speed (95%% interval %s to %s).%s",
+                     outcomes[change->outcome], figure_shown(change->ratio).text,
+                     figure_shown(change->low).text, figure_shown(change->high).text,
+                     change->outcome == OUTCOME_NO_CLEAR_CHANGE ? " More runs would narrow that."
+                     : change->doubt_count > 0                  ? " But the layout may not be why:"
+                     : change->outcome == OUTCOME_FASTER        ? " The change helped."
+                                                                : " The change hurt.");
     for (size_t i = 0; i < change->doubt_count; i++)
-        page_paragraph(page, 5, "%s", change->doubts[i].text);
-    page_paragraph(page, 3, "Runs are taken to vary by %.0f%%, %s.", 100 * change->noise.spread,
-                   noise_shown(change->noise.from));
+        buffer_paragraph(buffer, 5, "%s", change->doubts[i].text);
+    buffer_paragraph(buffer, 3, "Runs are taken to vary by %.0f%%, %s.", 100 * change->noise.spread,
+                     noise_shown(change->noise.from));
 }
 
-void report_comparison(struct page *page, enum format format, const struct comparison *comparison,
-                       const struct schema *schema)
+void report_comparison(struct buffer *buffer, enum format format,
+                       const struct comparison *comparison, const struct schema *schema)
 {
     if (format == FORMAT_JSON) {
         json_t *changes = json_array();
         for (size_t i = 0; i < comparison->count; i++)
             changes = json_then(changes, json_change(&comparison->changes[i], schema));
-        page_add_json(page, json_with(json_object(), "changes", changes));
-        page_add(page, "\n");
+        buffer_add_json(buffer, json_with(json_object(), "changes", changes));
+        buffer_add(buffer, "\n");
     } else if (format == FORMAT_CSV) {
-        csv_pattern_headings(page, schema);
-        csv_headings(page, "name,count_before,mib_s_before,count_after,mib_s_after,outcome,ratio,"
-                           "low,high,noise,noise_from,doubts");
-        csv_end_row(page);
+        csv_pattern_headings(buffer, schema);
+        csv_headings(buffer, "name,count_before,mib_s_before,count_after,mib_s_after,outcome,ratio,"
+                             "low,high,noise,noise_from,doubts");
+        csv_end_row(buffer);
         for (size_t i = 0; i < comparison->count; i++)
-            write_csv(page, &comparison->changes[i], schema);
+            write_csv(buffer, &comparison->changes[i], schema);
     } else {
         for (size_t i = 0; i < comparison->count; i++)
-            write_text(page, i + 1, &comparison->changes[i], schema);
+            write_text(buffer, i + 1, &comparison->changes[i], schema);
         if (comparison->count == 0)
-            page_add(page, "Neither log shows data read from a file or written to one.\n");
+            buffer_add(buffer, "Neither log shows data read from a file or written to one.\n");
     }
 }

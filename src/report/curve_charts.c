@@ -1,6 +1,7 @@
 /* Curves of bandwidth against count, as measured and as predicted. */
 #include <stdlib.h>
 
+#include "report/fields.h"
 #include "report/study_charts.h"
 
 enum {
@@ -8,15 +9,15 @@ enum {
     USUAL_SHOWN = 6,
     WORST_SHOWN = 3,
     EACH_BEHAVIOUR_SHOWN = 4,
-    MOST_SPECKS = 1500
+    MAX_SPECKS = 1500
 };
 
 static struct chart_axis result_axis(const struct study *s, const char *prefix, enum scale scale)
 {
-    const struct setting *setting = s->set->setting;
+    const struct platform *platform = s->set->platform;
     return (struct chart_axis){phrase_of("%s%s (%s)", prefix,
-                                         setting->runtime_only ? "run time" : "bandwidth",
-                                         result_unit(setting)),
+                                         platform->runtime_only ? "run time" : "bandwidth",
+                                         result_unit(platform)),
                                scale};
 }
 
@@ -25,12 +26,12 @@ static void add_medians(struct chart *chart, const struct study *s, const struct
                         double peak)
 {
     for (size_t i = 0; i < curve->length;) {
-        uint32_t count = curve->points[i].layout.count;
+        uint32_t count = curve->points[i].striping.count;
         double mib_s = 0;
-        for (; i < curve->length && curve->points[i].layout.count == count; i++)
+        for (; i < curve->length && curve->points[i].striping.count == count; i++)
             mib_s = larger(mib_s, curve->points[i].mib_s);
         chart_add(chart, (struct datum){count, peak > 0 ? mib_s / peak
-                                                        : result_shown(s->set->setting, mib_s)});
+                                                        : result_shown(s->set->platform, mib_s)});
     }
 }
 
@@ -42,7 +43,7 @@ static struct chart curve_chart(const struct study *s, const struct curve *curve
         if (!domain_varies(&s->domain, f))
             pattern.value[f] = NAN;
     return (struct chart){{""},
-                          pattern_shown(&s->set->setting->schema, &pattern),
+                          pattern_shown(&s->set->platform->schema, &pattern),
                           count_axis(s, ""),
                           result_axis(s, "", SCALE_LINEAR),
                           number == 0 ? LEGEND_SHARED : LEGEND_NONE};
@@ -53,11 +54,11 @@ static void add_ring(struct chart *chart, const struct study *s, const char *nam
 {
     chart_series(chart, name, MARK_RING, VERMILLION);
     if (point)
-        chart_add(chart,
-                  (struct datum){point->layout.count, result_shown(s->set->setting, point->mib_s)});
+        chart_add(chart, (struct datum){point->striping.count,
+                                        result_shown(s->set->platform, point->mib_s)});
 }
 
-void draw_measured_curves(struct page *page, const struct study *s)
+void draw_measured_curves(struct buffer *buffer, const struct study *s)
 {
     size_t drawn = 0;
     for (const struct curve *c = s->set->curves; c < s->set->curves + s->set->count; c++) {
@@ -65,14 +66,15 @@ void draw_measured_curves(struct page *page, const struct study *s)
             continue;
         struct chart chart = curve_chart(s, c, drawn++);
         const struct curve_point *best = curve_best(c, s->options.training.tolerance);
-        chart.title = curve_is_sweep(c)
-                          ? phrase_of("Best: %s", layout_shown(s->set->setting, best->layout).text)
-                          : phrase_of("Measured at one count");
+        chart.title =
+            curve_is_sweep(c)
+                ? phrase_of("Best: %s", striping_shown(s->set->platform, best->striping).text)
+                : phrase_of("Measured at one count");
         chart_series(&chart, "measured median", MARK_LINE, BLACK);
         add_medians(&chart, s, c, 0);
         if (curve_is_sweep(c))
             add_ring(&chart, s, "best count", best);
-        draw_plot(page, &chart);
+        draw_plot(buffer, &chart);
     }
 }
 
@@ -82,34 +84,35 @@ static double loss_of(const struct study *s, const struct unseen_curve *u)
         .of[METRIC_BDW_LOST];
 }
 
-static void draw_unseen(struct page *page, const struct study *s, const struct unseen_curve *u,
+static void draw_unseen(struct buffer *buffer, const struct study *s, const struct unseen_curve *u,
                         size_t number, const char *prefix)
 {
-    const struct setting *setting = s->set->setting;
+    const struct platform *platform = s->set->platform;
     struct chart chart = curve_chart(s, u->measured, number);
-    chart.title = phrase_of("%s %u, best %u, %.0f%% lost", prefix, u->attempt->chosen.layout.count,
-                            curve_best(u->measured, s->options.training.tolerance)->layout.count,
-                            100 * loss_of(s, u));
+    chart.title =
+        phrase_of("%s %u, best %u, %.0f%% lost", prefix, u->attempt->chosen.striping.count,
+                  curve_best(u->measured, s->options.training.tolerance)->striping.count,
+                  100 * loss_of(s, u));
     for (size_t pass = 0; pass < 2; pass++) {
         chart_series(&chart, pass ? "predicted" : "80% range", pass ? MARK_DASHES : MARK_BAND,
                      BLUE);
         for (const struct advice_point *p = u->points; p < u->points + u->point_count; p++)
-            chart_add(&chart, (struct datum){p->layout.count, result_shown(setting, p->mib_s),
-                                             result_shown(setting, p->low),
-                                             result_shown(setting, p->high)});
+            chart_add(&chart, (struct datum){p->striping.count, result_shown(platform, p->mib_s),
+                                             result_shown(platform, p->low),
+                                             result_shown(platform, p->high)});
     }
     chart_series(&chart, "measured median", MARK_LINE, BLACK);
     add_medians(&chart, s, u->measured, 0);
     add_ring(&chart, s, "advised count", &u->attempt->chosen);
-    draw_plot(page, &chart);
+    draw_plot(buffer, &chart);
 }
 
 /* The scored patterns are in random order, so the first few are a fair sample. */
-void draw_unseen_curves(struct page *page, const struct study *s)
+void draw_unseen_curves(struct buffer *buffer, const struct study *s)
 {
     size_t usual = size_min(USUAL_SHOWN, s->unseen_count);
     for (size_t i = 0; i < usual; i++)
-        draw_unseen(page, s, &s->unseen[i], i, "Advised");
+        draw_unseen(buffer, s, &s->unseen[i], i, "Advised");
     size_t worst[WORST_SHOWN];
     for (size_t rank = 0; rank < WORST_SHOWN; rank++) {
         double most = 0.005;
@@ -124,11 +127,11 @@ void draw_unseen_curves(struct page *page, const struct study *s)
             }
         }
         if (worst[rank] != SIZE_MAX)
-            draw_unseen(page, s, &s->unseen[worst[rank]], 1, "Bad miss: advised");
+            draw_unseen(buffer, s, &s->unseen[worst[rank]], 1, "Bad miss: advised");
     }
 }
 
-static void draw_behaviour(struct page *page, const struct study *s, enum behaviour behaviour,
+static void draw_behaviour(struct buffer *buffer, const struct study *s, enum behaviour behaviour,
                            double peak)
 {
     struct chart chart = {phrase_of("Figure 1. Some %s curves", behaviour_name(behaviour)),
@@ -145,21 +148,21 @@ static void draw_behaviour(struct page *page, const struct study *s, enum behavi
             add_medians(&chart, s, curve, peak);
         }
     }
-    draw_plot(page, &chart);
+    draw_plot(buffer, &chart);
 }
 
-void draw_normalized_curves(struct page *page, const struct study *s)
+void draw_normalized_curves(struct buffer *buffer, const struct study *s)
 {
     double peak = 0;
     for (size_t i = 0; i < s->set->count; i++)
         peak = larger(peak, curve_peak(&s->set->curves[i])->mib_s);
     for (size_t b = 0; b < BEHAVIOURS; b++)
-        draw_behaviour(page, s, (enum behaviour)b, peak);
+        draw_behaviour(buffer, s, (enum behaviour)b, peak);
 }
 
-void draw_predictions(struct page *page, const struct study *s)
+void draw_predictions(struct buffer *buffer, const struct study *s)
 {
-    const struct setting *setting = s->set->setting;
+    const struct platform *platform = s->set->platform;
     struct chart chart = {
         phrase_of("Predicted against measured"), phrase_of("Medians of unseen patterns"),
         result_axis(s, "measured ", SCALE_LOG), result_axis(s, "predicted ", SCALE_LOG)};
@@ -168,14 +171,15 @@ void draw_predictions(struct page *page, const struct study *s)
     chart_series(&chart, NULL, MARK_SPECKS, BLUE);
     for (const struct unseen_curve *u = s->unseen; u < s->unseen + s->unseen_count; u++)
         for (const struct advice_point *p = u->points;
-             p < u->points + u->point_count && chart.count < MOST_SPECKS; p++) {
-            double measured = result_shown(setting, curve_nearest(u->measured, p->layout)->mib_s);
-            chart_add(&chart, (struct datum){measured, result_shown(setting, p->mib_s)});
+             p < u->points + u->point_count && chart.count < MAX_SPECKS; p++) {
+            double measured =
+                result_shown(platform, curve_nearest(u->measured, p->striping)->mib_s);
+            chart_add(&chart, (struct datum){measured, result_shown(platform, p->mib_s)});
             low = smaller(low, measured);
             high = larger(high, measured);
         }
     chart_series(&chart, "perfect prediction", MARK_DASHES, BLACK);
     for (size_t end = 0; end < 2 && high > 0; end++)
         chart_add(&chart, (struct datum){end ? high : low, end ? high : low});
-    draw_plot(page, &chart);
+    draw_plot(buffer, &chart);
 }

@@ -5,13 +5,13 @@
 #include "data/curve.h"
 #include "report/fields.h"
 
-void report_curves(struct page *page, enum format format, const struct measurements *runs,
+void report_curves(struct buffer *buffer, enum format format, const struct measurements *runs,
                    const struct curve_set *set, double tolerance);
 
-json_t *json_curve(const struct setting *setting, const struct curve *curve, double tolerance);
+json_t *json_curve(const struct platform *platform, const struct curve *curve, double tolerance);
 
 /* Two indented lines: the pattern, then the best median at each count. */
-void write_curve(struct page *page, const struct setting *setting, const struct curve *curve,
+void write_curve(struct buffer *buffer, const struct platform *platform, const struct curve *curve,
                  double tolerance);
 
 #endif

@@ -3,19 +3,23 @@
 
 #include "base/units.h"
 #include "fs/fs.h"
+#include "report/fields.h"
 #include "report/study_tables.h"
 
-struct phrase steps_shown(const struct file_layout *layout)
+struct phrase steps_shown(const struct layout *layout)
 {
     struct phrase text = {""};
     for (const struct component *c = layout->components; c < layout->components + layout->count;
          c++)
-        text_list(text.text, sizeof text.text,
-                  c->end != TO_END_OF_FILE
-                      ? phrase_of("%u up to %s", c->count, size_shown((double)c->end).text).text
-                      : phrase_of("%s %s", layout->count > 1 ? "then" : "always",
-                                  c->count == MAX_COUNT ? "all" : phrase_of("%u", c->count).text)
-                            .text);
+        text_list(
+            text.text, sizeof text.text,
+            c->end != TO_END_OF_FILE
+                ? phrase_of("%u up to %s", c->striping.count, size_shown((double)c->end).text).text
+                : phrase_of("%s %s", layout->count > 1 ? "then" : "always",
+                            c->striping.count == MAX_COUNT
+                                ? "all"
+                                : phrase_of("%u", c->striping.count).text)
+                      .text);
     return text;
 }
 
@@ -25,16 +29,17 @@ static struct phrase default_shown(const struct study *s, const struct result *r
         return phrase_of("advice for each job");
     if (strcmp(r->name.text, "guide") == 0)
         return phrase_of("the table for the user guide");
-    return strcmp(r->name.text, "single") == 0 ? layout_shown(s->set->setting, s->defaults->single)
-                                               : steps_shown(&s->defaults->progressive);
+    return strcmp(r->name.text, "single") == 0
+               ? striping_shown(s->set->platform, s->defaults->single)
+               : steps_shown(&s->defaults->progressive);
 }
 
 static void say_commands(struct section *section, struct section *commands, const struct study *s)
 {
-    const struct setting *setting = s->set->setting;
-    unsigned types = fs_types_possible(setting->origin[ORIGIN_FILESYSTEM]);
-    struct file_layout plain = plain_layout(s->defaults->single);
-    for (unsigned i = 0; i < FS_TYPE_COUNT && setting->resource == RESOURCE_TARGETS; i++) {
+    const struct platform *platform = s->set->platform;
+    unsigned types = fs_types_possible(platform->origin[ORIGIN_FILESYSTEM]);
+    struct layout plain = plain_layout(s->defaults->single);
+    for (unsigned i = 0; i < FS_TYPE_COUNT && platform->resource == RESOURCE_TARGETS; i++) {
         bool in_steps = s->defaults->progressive.count > 0 && fs_types_named("lustre") >> i & 1U;
         char command[COMMAND_SIZE];
         scast_error why;
@@ -77,7 +82,7 @@ static void say_limits(struct section *section, const struct study *s)
 
 static struct phrase bounds_shown(const struct study *s, size_t feature, const struct bounds *b)
 {
-    const struct schema *schema = &s->set->setting->schema;
+    const struct schema *schema = &s->set->platform->schema;
     struct phrase text = {""};
     for (unsigned level = 0; b->barred && level < MAX_LEVELS; level++)
         if ((s->domain.all[feature].levels & ~b->barred) >> level & 1U)
@@ -103,12 +108,12 @@ static void describe_guide(struct document *d, const struct study *s)
                     "No division of the jobs would do much better than one count.");
     bool is_used[MAX_FEATURES] = {false};
     for (const struct guide_row *row = rows; row < end; row++)
-        for (size_t f = 0; f < s->set->setting->schema.count; f++)
+        for (size_t f = 0; f < s->set->platform->schema.count; f++)
             is_used[f] |= *bounds_shown(s, f, &row->bounds[f]).text != '\0';
     for (const struct guide_row *row = rows; row < end; row++) {
         char condition[1024] = "";
         row_begin(section, false);
-        for (size_t f = 0; f < s->set->setting->schema.count; f++) {
+        for (size_t f = 0; f < s->set->platform->schema.count; f++) {
             struct phrase text = bounds_shown(s, f, &row->bounds[f]);
             if (is_used[f])
                 put_text(section, NULL, feature_name(s, f), *text.text ? text.text : "any");
@@ -117,16 +122,16 @@ static void describe_guide(struct document *d, const struct study *s)
                             feature_name(s, f), text.text);
         }
         put_text(section, "condition", NULL, *condition ? condition : "any job");
-        put_text(section, NULL, "use", layout_shown(s->set->setting, row->layout).text);
-        put_number(section, (struct field){"count", NULL, STYLE_WHOLE}, row->layout.count);
+        put_text(section, NULL, "use", striping_shown(s->set->platform, row->striping).text);
+        put_number(section, (struct field){"count", NULL, STYLE_WHOLE}, row->striping.count);
         put_number(section, (struct field){"stripe_size", NULL, STYLE_WHOLE},
-                   row->layout.stripe_size ? (double)row->layout.stripe_size : NAN);
+                   row->striping.stripe_size ? (double)row->striping.stripe_size : NAN);
         put_number(section, (struct field){"patterns", "measured patterns", STYLE_WHOLE},
                    (double)row->patterns);
     }
 }
 
-static void describe_components(struct document *d, const struct file_layout *layout)
+static void describe_components(struct document *d, const struct layout *layout)
 {
     struct section *section = section_begin(d, "progressive_layout", NULL);
     for (const struct component *c = layout->components; c < layout->components + layout->count;
@@ -134,9 +139,9 @@ static void describe_components(struct document *d, const struct file_layout *la
         row_begin(section, false);
         put_number(section, (struct field){"end", NULL, STYLE_WHOLE},
                    c->end == TO_END_OF_FILE ? NAN : (double)c->end);
-        put_number(section, (struct field){"count", NULL, STYLE_WHOLE}, c->count);
+        put_number(section, (struct field){"count", NULL, STYLE_WHOLE}, c->striping.count);
         put_number(section, (struct field){"stripe_size", NULL, STYLE_WHOLE},
-                   c->stripe_size ? (double)c->stripe_size : NAN);
+                   c->striping.stripe_size ? (double)c->striping.stripe_size : NAN);
     }
 }
 
@@ -149,7 +154,7 @@ void describe_defaults(struct document *d, const struct study *s)
         section, REMARK_BEFORE,
         "For jobs that do not ask, the best single layout is %s.%s Each loss is that of a default "
         "designed in the same way without the tested pattern.",
-        layout_shown(s->set->setting, s->defaults->single).text,
+        striping_shown(s->set->platform, s->defaults->single).text,
         s->defaults->progressive.count > 0 ? " The progressive one is for Lustre." : "");
     if (count_sweeps(s->set) < LEAST_SWEEPS_JUDGED)
         section_say(section, REMARK_BEFORE,

@@ -5,11 +5,12 @@
 
 static const char *const STATES[] = {"ok", "failed", "skipped"};
 
-static void write_json(struct page *page, const struct diagnosis *d, const struct place *place)
+static void write_json(struct buffer *buffer, const struct doctor_result *d,
+                       const struct place *place)
 {
     json_t *checks = json_array();
     json_t *targets = json_array();
-    for (const struct checkup *c = d->checkups; c < d->checkups + d->count; c++)
+    for (const struct doctor_check *c = d->checks; c < d->checks + d->count; c++)
         checks = json_then(checks, json_pack("{s:s, s:s, s:s}", "name", c->name, "state",
                                              STATES[c->state], "detail", c->detail));
     for (size_t i = 0; i < d->targets->count; i++) {
@@ -18,49 +19,49 @@ static void write_json(struct page *page, const struct diagnosis *d, const struc
                                                "server", json_text(t->server), "state", t->state,
                                                "usable", t->is_usable));
     }
-    page_add_json(page, json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:o}", "release",
-                                  STRIPECAST_VERSION, "directory", place->directory, "type",
-                                  place->fs.driver->key, "filesystem", place->fs.name, "resource",
-                                  resource_key(place->fs.resource), "checks", checks, "targets",
-                                  targets));
-    page_add(page, "\n");
+    buffer_add_json(buffer, json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:o}", "release",
+                                      STRIPECAST_VERSION, "directory", place->directory, "type",
+                                      place->fs.driver->key, "filesystem", place->fs.name,
+                                      "resource", resource_key(place->fs.resource), "checks",
+                                      checks, "targets", targets));
+    buffer_add(buffer, "\n");
 }
 
-static void write_csv(struct page *page, const struct diagnosis *d)
+static void write_csv(struct buffer *buffer, const struct doctor_result *d)
 {
-    csv_headings(page, "name,state,detail");
-    csv_end_row(page);
-    for (const struct checkup *c = d->checkups; c < d->checkups + d->count; c++) {
-        csv_text(page, c->name);
-        csv_text(page, STATES[c->state]);
-        csv_text(page, c->detail);
-        csv_end_row(page);
+    csv_headings(buffer, "name,state,detail");
+    csv_end_row(buffer);
+    for (const struct doctor_check *c = d->checks; c < d->checks + d->count; c++) {
+        csv_text(buffer, c->name);
+        csv_text(buffer, STATES[c->state]);
+        csv_text(buffer, c->detail);
+        csv_end_row(buffer);
     }
 }
 
-void report_diagnosis(struct page *page, enum format format, const struct diagnosis *d,
+void report_diagnosis(struct buffer *buffer, enum format format, const struct doctor_result *d,
                       const struct place *place)
 {
     if (format == FORMAT_JSON)
-        write_json(page, d, place);
+        write_json(buffer, d, place);
     if (format == FORMAT_CSV)
-        write_csv(page, d);
+        write_csv(buffer, d);
     if (format != FORMAT_TEXT)
         return;
-    page_add(page, "stripecast %s, in %s\nFile system %s, through %s\n\n", STRIPECAST_VERSION,
-             place->directory, place->fs.name, place->fs.driver->title);
-    size_t start = page->size;
-    for (const struct checkup *c = d->checkups; c < d->checkups + d->count; c++)
-        page_add(page, "  %s\t%s\t%s\n", c->name,
-                 c->state == CHECKUP_FAILED ? "FAILED" : STATES[c->state], c->detail);
-    page_align(page, start, "l");
+    buffer_add(buffer, "stripecast %s, in %s\nFile system %s, through %s\n\n", STRIPECAST_VERSION,
+               place->directory, place->fs.name, place->fs.driver->title);
+    size_t start = buffer->size;
+    for (const struct doctor_check *c = d->checks; c < d->checks + d->count; c++)
+        buffer_add(buffer, "  %s\t%s\t%s\n", c->name,
+                   c->state == CHECK_FAILED ? "FAILED" : STATES[c->state], c->detail);
+    buffer_align(buffer, start, "l");
     const char *gap = "\n";
     for (size_t i = 0; i < d->targets->count; i++) {
         const struct target *t = &d->targets->list[i];
         if (t->is_usable && strcmp(t->state, "degraded") != 0)
             continue;
-        page_add(page, "%sTarget %u%s%s: %s\n", gap, t->id, *t->server ? " on " : "", t->server,
-                 t->state);
+        buffer_add(buffer, "%sTarget %u%s%s: %s\n", gap, t->id, *t->server ? " on " : "", t->server,
+                   t->state);
         gap = "";
     }
 }

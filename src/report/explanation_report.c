@@ -10,35 +10,35 @@ static struct phrase turn_shown(const struct schema *schema, const struct turnin
                      feature_shown(schema, turn->feature, turn->value).text);
 }
 
-void write_explanation(struct page *page, size_t indent, const struct advice_report *report,
+void write_explanation(struct buffer *buffer, size_t indent, const struct advice_report *report,
                        const struct advice *advice)
 {
     const struct explanation *e = advice->explanation;
-    const struct setting *setting = &report->model->setting;
+    const struct platform *platform = &report->model->platform;
     const struct schema *schema = report->schema;
     if (!e)
         return;
-    page_add(page, "\n");
-    page_paragraph(
-        page, indent, "Why %u: for the measured patterns the model advises %.1f %s on average.%s",
-        advice->chosen->layout.count, e->usual_count, resource_word(setting->resource, 2),
+    buffer_add(buffer, "\n");
+    buffer_paragraph(
+        buffer, indent, "Why %u: for the measured patterns the model advises %.1f %s on average.%s",
+        advice->chosen->striping.count, e->usual_count, resource_word(platform->resource, 2),
         e->influence_count > 0 ? " This job's features move that by:" : "");
-    size_t start = page->size;
+    size_t start = buffer->size;
     for (const struct influence *i = e->influences; i < e->influences + e->influence_count; i++)
-        page_add(page, "%*s%s %s\t%s\n", (int)indent + 2, "", schema->features[i->feature].name,
-                 feature_shown(schema, i->feature, advice->pattern.value[i->feature]).text,
-                 fabs(i->counts) < SLIGHT ? "0.0" : phrase_of("%+.1f", i->counts).text);
-    page_align(page, start, "lr");
-    page_paragraph(
-        page, indent, "%s",
+        buffer_add(buffer, "%*s%s %s\t%s\n", (int)indent + 2, "", schema->features[i->feature].name,
+                   feature_shown(schema, i->feature, advice->pattern.value[i->feature]).text,
+                   fabs(i->counts) < SLIGHT ? "0.0" : phrase_of("%+.1f", i->counts).text);
+    buffer_align(buffer, start, "lr");
+    buffer_paragraph(
+        buffer, indent, "%s",
         e->turn_count > 0
             ? "The smallest changes that would alter the answer, nearest first:"
             : "No change of one feature, within what was measured, would alter the answer.");
-    start = page->size;
+    start = buffer->size;
     for (const struct turning_point *t = e->turns; t < e->turns + e->turn_count; t++)
-        page_add(page, "%*s%s\t%s\n", (int)indent + 2, "", turn_shown(schema, t).text,
-                 layout_shown(setting, t->layout).text);
-    page_align(page, start, "l");
+        buffer_add(buffer, "%*s%s\t%s\n", (int)indent + 2, "", turn_shown(schema, t).text,
+                   striping_shown(platform, t->striping).text);
+    buffer_align(buffer, start, "l");
 }
 
 json_t *json_explanation(const struct schema *schema, const struct advice *advice)
@@ -51,7 +51,7 @@ json_t *json_explanation(const struct schema *schema, const struct advice *advic
                                          "counts", json_figure(i->counts)));
     json_t *changes = json_array();
     for (const struct turning_point *t = e->turns; t < e->turns + e->turn_count; t++) {
-        json_t *change = json_with(json_layout(t->layout), "feature",
+        json_t *change = json_with(json_striping(t->striping), "feature",
                                    json_string(schema->features[t->feature].name));
         change = json_with(change, "value", json_feature(schema, t->feature, t->value));
         changes = json_then(changes, json_with(change, "distance", json_figure(t->distance)));
@@ -60,7 +60,8 @@ json_t *json_explanation(const struct schema *schema, const struct advice *advic
     return json_with(json_with(object, "influences", influences), "changes", changes);
 }
 
-void csv_explanation(struct page *page, const struct schema *schema, const struct explanation *e)
+void csv_explanation(struct buffer *buffer, const struct schema *schema,
+                     const struct explanation *e)
 {
     char moved[2048] = "";
     for (size_t i = 0; e && i < e->influence_count && fabs(e->influences[i].counts) >= SLIGHT; i++)
@@ -69,8 +70,8 @@ void csv_explanation(struct page *page, const struct schema *schema, const struc
                             e->influences[i].counts)
                       .text);
     bool turns = e && e->turn_count > 0;
-    csv_number(page, e ? rounded(e->usual_count) : NAN);
-    csv_text(page, moved);
-    csv_text(page, turns ? turn_shown(schema, e->turns).text : "");
-    csv_number(page, turns ? (double)e->turns->layout.count : NAN);
+    csv_number(buffer, e ? rounded(e->usual_count) : NAN);
+    csv_text(buffer, moved);
+    csv_text(buffer, turns ? turn_shown(schema, e->turns).text : "");
+    csv_number(buffer, turns ? (double)e->turns->striping.count : NAN);
 }

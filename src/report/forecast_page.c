@@ -1,8 +1,8 @@
 /* The page of a forecast's evaluation, with Figures 7 and 8 of He et al. */
-#include "report/chart.h"
+#include "output/chart.h"
 #include "report/forecast_report.h"
 
-enum { MOST_POINTS = 1500, MOST_CHARTED_STEPS = 300 };
+enum { MAX_POINTS = 1500, MAX_CHARTED_STEPS = 300 };
 
 /* The default with all that it can know, else the paper's LSTM, else whichever was tried. */
 static const struct method *lead_method(const struct evaluation *e)
@@ -18,7 +18,7 @@ static const struct method *papers_method(const struct evaluation *e)
     return NULL;
 }
 
-static void write_verdict(struct page *page, struct document *d, const struct evaluation *e)
+static void write_verdict(struct buffer *buffer, struct document *d, const struct evaluation *e)
 {
     const struct method *lead = lead_method(e);
     const struct method *rival = e->methods;
@@ -39,15 +39,15 @@ static void write_verdict(struct page *page, struct document *d, const struct ev
         100 * rival->error.mean,
         e->options.by_samples ? "That is under the paper's protocol, which flatters a model."
                               : "That is on experiments that neither has seen.");
-    html_verdict(page, s);
+    html_verdict(buffer, s);
     const struct tile tiles[] = {
         {number_shown(STYLE_PERCENT, lead->error.mean), phrase_of("error of the model")},
         {number_shown(STYLE_PERCENT, rival->error.mean), phrase_of("of the best baseline")},
         {number_shown(STYLE_PERCENT, lead->coverage), phrase_of("within the 80%% range")}};
-    html_tiles(page, tiles, COUNT_OF(tiles));
+    html_tiles(buffer, tiles, COUNT_OF(tiles));
 }
 
-static void draw_errors(struct page *page, const struct evaluation *e)
+static void draw_errors(struct buffer *buffer, const struct evaluation *e)
 {
     struct chart chart = {phrase_of("Error of each forecast"),
                           phrase_of("%s", e->options.by_samples ? "The paper's folds of samples"
@@ -60,7 +60,7 @@ static void draw_errors(struct page *page, const struct evaluation *e)
                                                         : ORANGE,
                       (struct datum){0, m->error.mean, m->error.low, m->error.high,
                                      .label = method_shown(m).text});
-    draw_bars(page, &chart, STYLE_PERCENT);
+    draw_bars(buffer, &chart, STYLE_PERCENT);
 }
 
 /* `method` is NULL for what was measured. */
@@ -69,7 +69,7 @@ static void add_steps(struct chart *chart, const struct samples *samples, size_t
 {
     const struct timeline *t = &samples->timeline;
     const struct job_span *span = &t->spans[job];
-    for (int64_t k = span->first_whole; k < span->end_whole && k < span->first + MOST_CHARTED_STEPS;
+    for (int64_t k = span->first_whole; k < span->end_whole && k < span->first + MAX_CHARTED_STEPS;
          k++) {
         size_t cell = cell_of(t, job, k);
         struct cell_forecast f =
@@ -93,14 +93,14 @@ static const struct trace_experiment *draw_experiment(const struct evaluation *e
     return &trace->experiments[at];
 }
 
-static void write_experiment(struct page *page, const struct evaluation *e)
+static void write_experiment(struct buffer *buffer, const struct evaluation *e)
 {
     const struct timeline *t = &e->samples->timeline;
     const struct trace_experiment *x = draw_experiment(e);
-    html_element(page, "h2", "One experiment, step by step (Figure 7)");
-    html_element(page, "p", "Experiment %s was drawn at random. These are its first jobs.",
+    html_element(buffer, "h2", "One experiment, step by step (Figure 7)");
+    html_element(buffer, "p", "Experiment %s was drawn at random. These are its first jobs.",
                  x->name);
-    html_charts_begin(page);
+    html_charts_begin(buffer);
     for (size_t job = x->first_job; job < x->first_job + size_min(x->job_count, SLOTS); job++) {
         const struct traced_job *j = &t->trace->jobs[job];
         struct chart chart = {phrase_of("Job %s", j->name),
@@ -117,13 +117,13 @@ static void write_experiment(struct page *page, const struct evaluation *e)
         }
         chart_series(&chart, "measured", MARK_SYMBOLS, BLACK);
         add_steps(&chart, e->samples, job, NULL, false);
-        draw_plot(page, &chart);
+        draw_plot(buffer, &chart);
     }
-    html_charts_end(page);
+    html_charts_end(buffer);
 }
 
-static void draw_correlation(struct page *page, const struct evaluation *e, const struct method *m,
-                             enum colour colour)
+static void draw_correlation(struct buffer *buffer, const struct evaluation *e,
+                             const struct method *m, enum colour colour)
 {
     const struct timeline *t = &e->samples->timeline;
     struct chart chart = {method_shown(m),
@@ -131,7 +131,7 @@ static void draw_correlation(struct page *page, const struct evaluation *e, cons
                           {phrase_of("measured (MiB/s)"), SCALE_LINEAR},
                           {phrase_of("predicted (MiB/s)"), SCALE_LINEAR}};
     struct covariation sums = {0};
-    size_t every = e->scored / SLOTS / MOST_POINTS + 1;
+    size_t every = e->scored / SLOTS / MAX_POINTS + 1;
     double most = 0;
     chart_series(&chart, NULL, MARK_SPECKS, colour);
     for (size_t job = 0; job < t->trace->job_count; job++)
@@ -143,7 +143,7 @@ static void draw_correlation(struct page *page, const struct evaluation *e, cons
             struct datum point = {(double)e->samples->mib_s[cell], (double)m->cells[cell].mib_s};
             covariation_add(&sums, point.x, point.y);
             most = larger(most, point.x);
-            if ((size_t)sums.count % every == 0 && chart.count < 2 * (size_t)MOST_POINTS)
+            if ((size_t)sums.count % every == 0 && chart.count < 2 * (size_t)MAX_POINTS)
                 chart_add(&chart, point);
         }
     chart.subtitle = phrase_of("%.0f samples; correlation %s", sums.count,
@@ -155,42 +155,42 @@ static void draw_correlation(struct page *page, const struct evaluation *e, cons
     chart_series(&chart, "fitted line", MARK_STROKE, VERMILLION);
     chart_add(&chart, (struct datum){0, sums.mean_y - slope * sums.mean_x});
     chart_add(&chart, (struct datum){most, sums.mean_y + slope * (most - sums.mean_x)});
-    draw_plot(page, &chart);
+    draw_plot(buffer, &chart);
 }
 
-void write_forecast_page(struct page *page, const struct evaluation *list, size_t count,
+void write_forecast_page(struct buffer *buffer, const struct evaluation *list, size_t count,
                          const char *sources)
 {
-    struct document *d = document_new(page);
+    struct document *d = document_new(buffer);
     if (!d)
         return;
     const struct trace *trace = list->samples->timeline.trace;
-    html_begin(page, "How well bandwidth is forecast",
+    html_begin(buffer, "How well bandwidth is forecast",
                phrase_of("%zu jobs of %zu experiment%s, from %.150s.", trace->job_count,
                          trace->experiment_count, plural(trace->experiment_count), sources)
                    .text);
-    write_verdict(page, d, list);
-    html_charts_begin(page);
+    write_verdict(buffer, d, list);
+    html_charts_begin(buffer);
     for (size_t i = 0; i < count; i++) {
-        draw_errors(page, &list[i]);
+        draw_errors(buffer, &list[i]);
         describe_evaluation(d, &list[i]);
     }
-    html_charts_end(page);
+    html_charts_end(buffer);
     for (size_t i = 1; i < d->count; i++) {
-        html_section_head(page, "h2", &d->sections[i]);
-        html_section_body(page, &d->sections[i], false);
+        html_section_head(buffer, "h2", &d->sections[i]);
+        html_section_body(buffer, &d->sections[i], false);
     }
-    write_experiment(page, list);
-    html_element(page, "h2", "Predicted against measured (Figure 8)");
-    html_element(page, "p",
+    write_experiment(buffer, list);
+    html_element(buffer, "h2", "Predicted against measured (Figure 8)");
+    html_element(buffer, "p",
                  "The first job of every experiment. A forecast with the least relative "
                  "error lies somewhat below the mean.");
-    html_charts_begin(page);
-    draw_correlation(page, list, lead_method(list), BLUE);
+    html_charts_begin(buffer);
+    draw_correlation(buffer, list, lead_method(list), BLUE);
     if (papers_method(list))
-        draw_correlation(page, list, papers_method(list), ORANGE);
-    html_charts_end(page);
-    html_end(page, "Made by stripecast. The figures' numbers are those of He, Dai and Bao, "
-                   "'Modeling HPC Storage Performance Using Long Short-Term Memory Networks'.");
-    document_free(page, d);
+        draw_correlation(buffer, list, papers_method(list), ORANGE);
+    html_charts_end(buffer);
+    html_end(buffer, "Made by stripecast. The figures' numbers are those of He, Dai and Bao, "
+                     "'Modeling HPC Storage Performance Using Long Short-Term Memory Networks'.");
+    document_free(buffer, d);
 }

@@ -40,7 +40,7 @@ static struct phrase shape_shown(const struct forecaster *m)
 static void describe_origin(struct section *s, const struct forecaster *m,
                             const struct samples *samples)
 {
-    const struct repertoire *r = &m->repertoire;
+    const struct job_domain *r = &m->domain;
     section_say(s, REMARK_BEFORE,
                 "%s (%s), for steps of %g s on %zu target%s. Trained%s%s on %zu jobs of %zu "
                 "experiment%s, with up to %zu at a time%s.",
@@ -88,7 +88,7 @@ static void describe_forecaster(struct document *d, const struct forecaster *m,
     }
     s = section_begin(d, "settings", "The settings that it has seen");
     for (enum job_setting setting = 0; setting < JOB_SETTINGS; setting++) {
-        const struct choices *c = &m->repertoire.choices[setting];
+        const struct choices *c = &m->domain.choices[setting];
         if (c->count == 0)
             continue;
         row_begin(s, false);
@@ -98,62 +98,63 @@ static void describe_forecaster(struct document *d, const struct forecaster *m,
     }
 }
 
-void report_forecaster(struct page *page, enum format format, const struct forecaster *model,
+void report_forecaster(struct buffer *buffer, enum format format, const struct forecaster *model,
                        const struct samples *samples)
 {
-    struct document *d = document_new(page);
+    struct document *d = document_new(buffer);
     if (!d)
         return;
     describe_forecaster(d, model, samples);
-    document_finish(page, format, d,
+    document_finish(buffer, format, d,
                     json_pack("{s:s, s:s}", "kind", "forecast", "basis", "measured"));
 }
 
-static void write_forecast(struct page *page, enum format format, const struct traced_job *job,
+static void write_forecast(struct buffer *buffer, enum format format, const struct traced_job *job,
                            double time, struct cell_forecast f)
 {
     const double values[] = {(double)f.mib_s, (double)f.low, (double)f.high};
     if (format == FORMAT_JSON) {
-        page_add_json(page, json_pack("{s:s, s:s, s:o, s:o, s:o, s:o}", "experiment",
-                                      job->experiment, "job", job->name, "time_s", json_exact(time),
-                                      "mib_s", json_figure(values[0]), "low",
-                                      json_figure(values[1]), "high", json_figure(values[2])));
+        buffer_add_json(buffer, json_pack("{s:s, s:s, s:o, s:o, s:o, s:o}", "experiment",
+                                          job->experiment, "job", job->name, "time_s",
+                                          json_exact(time), "mib_s", json_figure(values[0]), "low",
+                                          json_figure(values[1]), "high", json_figure(values[2])));
     } else if (format == FORMAT_CSV) {
-        csv_text(page, job->experiment);
-        csv_text(page, job->name);
-        csv_number(page, time);
+        csv_text(buffer, job->experiment);
+        csv_text(buffer, job->name);
+        csv_number(buffer, time);
         for (size_t i = 0; i < COUNT_OF(values); i++)
-            csv_number(page, rounded(values[i]));
-        csv_end_row(page);
+            csv_number(buffer, rounded(values[i]));
+        csv_end_row(buffer);
     } else {
-        page_add(page, "%s\t%s\t%.15g\t%s\t(%s to %s)\n", job->experiment, job->name, time,
-                 figure_shown(values[0]).text, figure_shown(values[1]).text,
-                 figure_shown(values[2]).text);
+        buffer_add(buffer, "%s\t%s\t%.15g\t%s\t(%s to %s)\n", job->experiment, job->name, time,
+                   figure_shown(values[0]).text, figure_shown(values[1]).text,
+                   figure_shown(values[2]).text);
     }
 }
 
-void report_forecasts(struct page *page, enum format format, const struct timeline *t,
+void report_forecasts(struct buffer *buffer, enum format format, const struct timeline *t,
                       const struct cell_forecast *cells)
 {
     if (format == FORMAT_TEXT)
-        page_add(page, "Predicted for steps of %g s, with 80%% ranges.\n\n", t->step);
-    size_t start = page->size;
+        buffer_add(buffer, "Predicted for steps of %g s, with 80%% ranges.\n\n", t->step);
+    size_t start = buffer->size;
     if (format == FORMAT_JSON)
-        page_add(page, "{\"basis\": \"predicted\", \"step_s\": %.15g, \"forecasts\": [\n", t->step);
+        buffer_add(buffer, "{\"basis\": \"predicted\", \"step_s\": %.15g, \"forecasts\": [\n",
+                   t->step);
     else
-        page_add(page, "%s\n",
-                 format == FORMAT_CSV ? "experiment,job,time_s,mib_s,low,high"
-                                      : "experiment\tjob\ttime (s)\tMiB/s\t");
+        buffer_add(buffer, "%s\n",
+                   format == FORMAT_CSV ? "experiment,job,time_s,mib_s,low,high"
+                                        : "experiment\tjob\ttime (s)\tMiB/s\t");
     size_t rows = 0;
     for (size_t job = 0; job < t->trace->job_count; job++)
         for (int64_t k = t->spans[job].first_whole; k < t->spans[job].end_whole; k++) {
             if (format == FORMAT_JSON && rows++ > 0)
-                page_add(page, ",\n");
-            write_forecast(page, format, &t->trace->jobs[job], time_of_step(k, t->step),
+                buffer_add(buffer, ",\n");
+            write_forecast(buffer, format, &t->trace->jobs[job], time_of_step(k, t->step),
                            cells[cell_of(t, job, k)]);
         }
     if (format == FORMAT_JSON)
-        page_add(page, "]}\n");
+        buffer_add(buffer, "]}\n");
     if (format == FORMAT_TEXT)
-        page_align(page, start, "llrrl");
+        buffer_align(buffer, start, "llrrl");
 }

@@ -94,16 +94,16 @@ void describe_evaluation(struct document *d, const struct evaluation *e)
         describe_by_running(section_begin(d, "by_running", "By the number of jobs running"), e);
 }
 
-void report_evaluations(struct page *page, enum format format, const struct evaluation *list,
+void report_evaluations(struct buffer *buffer, enum format format, const struct evaluation *list,
                         size_t count)
 {
-    struct document *d = document_new(page);
+    struct document *d = document_new(buffer);
     if (!d)
         return;
     for (size_t i = 0; i < count; i++)
         describe_evaluation(d, &list[i]);
     const struct samples *s = list->samples;
-    document_finish(page, format, d,
+    document_finish(buffer, format, d,
                     json_pack("{s:s, s:s, s:o, s:I, s:I, s:I, s:I, s:I}", "protocol",
                               list->options.by_samples ? "paper" : "held-out", "basis", "measured",
                               "step_s", json_exact(s->timeline.step), "folds",

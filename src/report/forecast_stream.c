@@ -43,10 +43,10 @@ static scast_status take_setting(struct io_job *job, uint32_t *room, const char 
                : FAIL(err, SCAST_EINPUT, "its value is of the wrong type");
 }
 
-static scast_status take_start(const struct stepper *stepper, struct crowd *crowd, const char *name,
-                               json_t *event, scast_error *err)
+static scast_status take_start(const struct stepper *stepper, struct job_set *job_set,
+                               const char *name, json_t *event, scast_error *err)
 {
-    uint32_t room[MOST_JOB_TARGETS];
+    uint32_t room[MAX_JOB_TARGETS];
     struct io_job job = io_job_blank();
     double start;
     TRY(number_at(&start, event, "start_s", err));
@@ -61,32 +61,33 @@ static scast_status take_start(const struct stepper *stepper, struct crowd *crow
     const json_t *end = json_object_get(event, "end_s");
     if (json_is_number(end))
         TRY(check_times(start, json_number_value(end), err));
-    TRY(stepper_join(stepper, crowd, name, start, job, err));
-    return json_is_number(end) ? crowd_end(crowd, name, json_number_value(end), err) : SCAST_OK;
+    TRY(stepper_join(stepper, job_set, name, start, job, err));
+    return json_is_number(end) ? job_set_end(job_set, name, json_number_value(end), err) : SCAST_OK;
 }
 
-static void write_answer(struct page *page, const struct forecaster *model,
-                         const struct crowd *crowd)
+static void write_answer(struct buffer *buffer, const struct forecaster *model,
+                         const struct job_set *job_set)
 {
     json_t *jobs = json_array();
-    for (size_t i = 0; i < crowd->present; i++) {
-        const struct member *m = crowd_member(crowd, i);
+    for (size_t i = 0; i < job_set->present; i++) {
+        const struct running_job *m = job_set_at(job_set, i);
         if (is_under_way(m))
             jobs = json_then(
-                jobs, json_pack("{s:s, s:o, s:o, s:o, s:b}", "job", crowd_name(crowd, i), "mib_s",
-                                json_figure(m->forecast.mean), "low", json_figure(m->forecast.low),
-                                "high", json_figure(m->forecast.high), "in_range",
-                                !m->is_astray &&
-                                    repertoire_covers(&model->repertoire, &m->io, crowd->present)));
+                jobs,
+                json_pack("{s:s, s:o, s:o, s:o, s:b}", "job", job_set_name(job_set, i), "mib_s",
+                          json_figure(m->forecast.mean), "low", json_figure(m->forecast.low),
+                          "high", json_figure(m->forecast.high), "in_range",
+                          !m->is_drifting &&
+                              job_domain_covers(&model->domain, &m->io, job_set->present)));
     }
-    page_add_json(page, json_pack("{s:s, s:o, s:o, s:o}", "basis", "predicted", "time_s",
-                                  json_exact(time_of_step(crowd->step, crowd->scale.step)),
-                                  "step_s", json_exact(crowd->scale.step), "jobs", jobs));
-    page_add(page, "\n");
+    buffer_add_json(buffer, json_pack("{s:s, s:o, s:o, s:o}", "basis", "predicted", "time_s",
+                                      json_exact(time_of_step(job_set->step, job_set->scale.step)),
+                                      "step_s", json_exact(job_set->scale.step), "jobs", jobs));
+    buffer_add(buffer, "\n");
 }
 
-static scast_status take_event(struct page *page, struct stepper *stepper, struct crowd *crowd,
-                               json_t *event, scast_error *err)
+static scast_status take_event(struct buffer *buffer, struct stepper *stepper,
+                               struct job_set *job_set, json_t *event, scast_error *err)
 {
     const char *kind = json_string_value(json_object_get(event, "event"));
     if (!kind || strchr(kind, ' ') || !word_in(kind, "start transfer end forecast"))
@@ -94,8 +95,8 @@ static scast_status take_event(struct page *page, struct stepper *stepper, struc
     double n[3];
     if (strcmp(kind, "forecast") == 0) {
         TRY(number_at(n, event, "time_s", err));
-        TRY(stepper_go_to(stepper, crowd, *n, err));
-        write_answer(page, stepper->model, crowd);
+        TRY(stepper_go_to(stepper, job_set, *n, err));
+        write_answer(buffer, stepper->model, job_set);
         return SCAST_OK;
     }
     const json_t *job = json_object_get(event, "job");
@@ -104,17 +105,17 @@ static scast_status take_event(struct page *page, struct stepper *stepper, struc
     if (!name)
         return FAIL(err, SCAST_EINPUT, "it needs a \"job\", by name or by number");
     if (strcmp(kind, "start") == 0)
-        return take_start(stepper, crowd, name, event, err);
+        return take_start(stepper, job_set, name, event, err);
     TRY(number_at(&n[2], event, "end_s", err));
     if (strcmp(kind, "end") == 0)
-        return crowd_end(crowd, name, n[2], err);
+        return job_set_end(job_set, name, n[2], err);
     TRY(number_at(&n[0], event, "bytes", err));
     TRY(number_at(&n[1], event, "start_s", err));
-    return crowd_request(crowd, name, n[0], n[1], n[2], err);
+    return job_set_request(job_set, name, n[0], n[1], n[2], err);
 }
 
-scast_status stream_take_line(struct page *page, struct stepper *stepper, struct crowd *crowd,
-                              const char *line, scast_error *err)
+scast_status stream_take_line(struct buffer *buffer, struct stepper *stepper,
+                              struct job_set *job_set, const char *line, scast_error *err)
 {
     line += strncmp(line, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     if (!line[strspn(line, " \t\r\n")])
@@ -122,7 +123,7 @@ scast_status stream_take_line(struct page *page, struct stepper *stepper, struct
     json_error_t why;
     json_t *event = json_loads(line, 0, &why);
     scast_status status = event
-                              ? take_event(page, stepper, crowd, event, err)
+                              ? take_event(buffer, stepper, job_set, event, err)
                               : FAIL(err, SCAST_EINPUT, "it is no JSON: %s", shown(why.text).text);
     json_decref(event);
     return status;

@@ -2,10 +2,10 @@
 #ifndef REPORT_IMPORT_REPORT_H
 #define REPORT_IMPORT_REPORT_H
 
-#include "formats/ior_table.h"
-#include "report/page.h"
+#include "output/buffer.h"
+#include "table/ior_table.h"
 
 /* Its text is CSV too, since the table is for `train` to read. */
-void report_import(struct page *page, enum format format, const struct ior_table *table);
+void report_import(struct buffer *buffer, enum format format, const struct ior_table *table);
 
 #endif

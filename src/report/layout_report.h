@@ -5,7 +5,7 @@
 #include "advise/prescription.h"
 #include "campaign/doctor.h"
 #include "fs/apply.h"
-#include "report/page.h"
+#include "output/buffer.h"
 
 struct change_report {
     const struct place *place;
@@ -15,10 +15,10 @@ struct change_report {
     const struct model *model;
 };
 
-void report_change(struct page *page, enum format format, const struct change_report *report);
+void report_change(struct buffer *buffer, enum format format, const struct change_report *report);
 
 /* doctor_report.c */
-void report_diagnosis(struct page *page, enum format format, const struct diagnosis *diagnosis,
-                      const struct place *place);
+void report_diagnosis(struct buffer *buffer, enum format format,
+                      const struct doctor_result *diagnosis, const struct place *place);
 
 #endif

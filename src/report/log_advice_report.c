@@ -36,10 +36,10 @@ static json_t *json_group_advice(const struct group_advice *a, const struct sche
     object = json_with(object, "summary", json_string(verdict_shown(a).text));
     object = json_with(
         object, "current_layout",
-        a->current_from ? json_with(json_layout(a->current), "from", json_string(a->current_from))
+        a->current_from ? json_with(json_striping(a->current), "from", json_string(a->current_from))
                         : json_null());
-    object =
-        json_with(object, "advised_layout", a->has_advised ? json_layout(a->advised) : json_null());
+    object = json_with(object, "advised_layout",
+                       a->has_advised ? json_striping(a->advised) : json_null());
     object = json_with(object, "seconds_saved",
                        is_known(a->saved)
                            ? json_pack("{s:o, s:o, s:o, s:s}", "expected", json_figure(a->saved),
@@ -52,52 +52,53 @@ static json_t *json_group_advice(const struct group_advice *a, const struct sche
     return json_with(json_with_commands(object, a), "group", json_group(a->group, schema));
 }
 
-static void write_json(struct page *page, const struct job_profile *profile,
+static void write_json(struct buffer *buffer, const struct job_profile *profile,
                        const struct log_advice *advice, const struct schema *schema)
 {
     const struct advisor *first = advice->count > 0 ? advice->groups->advisor : NULL;
-    page_add(page, "{\"model\": ");
-    page_add_json(page, first ? json_model(first->model) : json_null());
-    page_add(page, ",\n\"job\": ");
-    page_add_json(page, json_job(profile));
-    page_add(page, ",\n\"advice\": [");
+    buffer_add(buffer, "{\"model\": ");
+    buffer_add_json(buffer, first ? json_model(first->model) : json_null());
+    buffer_add(buffer, ",\n\"job\": ");
+    buffer_add_json(buffer, json_job(profile));
+    buffer_add(buffer, ",\n\"advice\": [");
     for (size_t i = 0; i < advice->count; i++) {
-        page_add(page, "%s\n", i > 0 ? "," : "");
-        page_add_json(page, json_group_advice(&advice->groups[i], schema));
+        buffer_add(buffer, "%s\n", i > 0 ? "," : "");
+        buffer_add_json(buffer, json_group_advice(&advice->groups[i], schema));
     }
-    page_add(page, "\n]}\n");
+    buffer_add(buffer, "\n]}\n");
 }
 
-static void write_csv(struct page *page, const struct log_advice *advice,
+static void write_csv(struct buffer *buffer, const struct log_advice *advice,
                       const struct schema *schema, bool explains)
 {
-    csv_group_headings(page, schema);
-    csv_headings(page, "verdict,count,in_range,advised_count,saved_s,saved_low_s,saved_high_s,"
-                       "findings,command,undo");
+    csv_group_headings(buffer, schema);
+    csv_headings(buffer, "verdict,count,in_range,advised_count,saved_s,saved_low_s,saved_high_s,"
+                         "findings,command,undo");
     if (explains)
-        csv_headings(page, EXPLANATION_HEADINGS);
-    csv_end_row(page);
+        csv_headings(buffer, EXPLANATION_HEADINGS);
+    csv_end_row(buffer);
     for (const struct group_advice *a = advice->groups; a < advice->groups + advice->count; a++) {
         struct layout_commands commands;
         sole_commands(&commands, a);
-        csv_group(page, a->group, schema);
-        csv_text(page, verdict_key(a->verdict));
-        csv_number(page, a->advisor ? (double)a->answer.chosen->layout.count : NAN);
-        csv_number(page, a->advisor && a->answer.outlier_count == 0);
-        csv_number(page, a->has_advised ? (double)a->advised.count : NAN);
-        csv_number(page, rounded(a->saved));
-        csv_number(page, rounded(a->saved_low));
-        csv_number(page, rounded(a->saved_high));
-        csv_findings(page, &advice->findings, &a->findings);
-        csv_text(page, commands.apply);
-        csv_text(page, commands.undo);
+        csv_group(buffer, a->group, schema);
+        csv_text(buffer, verdict_key(a->verdict));
+        csv_number(buffer, a->advisor ? (double)a->answer.chosen->striping.count : NAN);
+        csv_number(buffer, a->advisor && a->answer.outlier_count == 0);
+        csv_number(buffer, a->has_advised ? (double)a->advised.count : NAN);
+        csv_number(buffer, rounded(a->saved));
+        csv_number(buffer, rounded(a->saved_low));
+        csv_number(buffer, rounded(a->saved_high));
+        csv_findings(buffer, &advice->findings, &a->findings);
+        csv_text(buffer, commands.apply);
+        csv_text(buffer, commands.undo);
         if (explains)
-            csv_explanation(page, a->advisor ? &a->advisor->schema : schema, a->answer.explanation);
-        csv_end_row(page);
+            csv_explanation(buffer, a->advisor ? &a->advisor->schema : schema,
+                            a->answer.explanation);
+        csv_end_row(buffer);
     }
 }
 
-static void write_commands(struct page *page, const struct group_advice *a, unsigned type)
+static void write_commands(struct buffer *buffer, const struct group_advice *a, unsigned type)
 {
     struct layout_commands commands;
     group_commands(&commands, a, type);
@@ -105,27 +106,27 @@ static void write_commands(struct page *page, const struct group_advice *a, unsi
         return;
     /* A new directory has no old layout, and the undo is not to use it. */
     bool is_new = !commands.moves_data && !a->directory;
-    page_add(page, "\n   On %s%s:\n", FS_TYPES[type].title,
-             is_new ? ", with a new directory for these files as DIR" : "");
+    buffer_add(buffer, "\n   On %s%s:\n", FS_TYPES[type].title,
+               is_new ? ", with a new directory for these files as DIR" : "");
     if (commands.show[0] && !is_new)
-        page_add(page, "     Note the old layout  %s\n", commands.show);
-    page_add(page, "     Apply                %s\n", commands.apply);
+        buffer_add(buffer, "     Note the old layout  %s\n", commands.show);
+    buffer_add(buffer, "     Apply                %s\n", commands.apply);
     if (commands.undo[0])
-        page_add(page, "     Undo                 %s\n", commands.undo);
+        buffer_add(buffer, "     Undo                 %s\n", commands.undo);
     if (commands.moves_data)
-        page_paragraph(page, 5, "That copies the data, and blocks other access meanwhile.%s",
-                       a->group->files > 1 ? " Run it on each file." : "");
+        buffer_paragraph(buffer, 5, "That copies the data, and blocks other access meanwhile.%s",
+                         a->group->files > 1 ? " Run it on each file." : "");
     else
-        page_paragraph(page, 5, "Only new files are affected%s.%s",
-                       a->group->is_input ? ", so copy the input anew" : "",
-                       is_new && !is_found(&a->findings, FINDING_SHARED_DIRECTORY)
-                           ? " The log names no directory that is safe to change."
-                           : "");
+        buffer_paragraph(buffer, 5, "Only new files are affected%s.%s",
+                         a->group->is_input ? ", so copy the input anew" : "",
+                         is_new && !is_found(&a->findings, FINDING_SHARED_DIRECTORY)
+                             ? " The log names no directory that is safe to change."
+                             : "");
     if (!commands.moves_data && !is_new)
-        page_paragraph(page, 5, "%s If the first command showed another layout, set that one.",
-                       commands.undo_is_default ? "The undo returns to the file system's default."
-                       : commands.undo[0]       ? "The undo sets the layout that the files had."
-                                                : "The log gives no undo.");
+        buffer_paragraph(buffer, 5, "%s If the first command showed another layout, set that one.",
+                         commands.undo_is_default ? "The undo returns to the file system's default."
+                         : commands.undo[0]       ? "The undo sets the layout that the files had."
+                                                  : "The log gives no undo.");
 }
 
 static struct phrase span_shown(double low, double high)
@@ -136,93 +137,94 @@ static struct phrase span_shown(double low, double high)
                                            : phrase_of("%s to %s", from.text, to.text);
 }
 
-static void write_outside(struct page *page, const struct group_advice *a)
+static void write_outside(struct buffer *buffer, const struct group_advice *a)
 {
     const struct advice *answer = &a->answer;
     if (answer->outlier_count > 0 && a->verdict == VERDICT_NOT_STRIPING) {
-        page_paragraph(page, 3, "It is also outside what was measured.");
+        buffer_paragraph(buffer, 3, "It is also outside what was measured.");
         return;
     }
     if (answer->outlier_count > 0 && a->verdict != VERDICT_NO_ADVICE)
-        page_paragraph(page, 3, "The job is outside what was measured%s:",
-                       a->has_advised && a->verdict == VERDICT_TRY ? ", so this is a guess" : "");
+        buffer_paragraph(buffer, 3, "The job is outside what was measured%s:",
+                         a->has_advised && a->verdict == VERDICT_TRY ? ", so this is a guess" : "");
     for (size_t i = 0; i < answer->outlier_count; i++)
-        page_paragraph(page, 5, "%s", answer->outliers[i].reason.text);
+        buffer_paragraph(buffer, 5, "%s", answer->outliers[i].reason.text);
 }
 
-static void write_model_answer(struct page *page, const struct group_advice *a)
+static void write_model_answer(struct buffer *buffer, const struct group_advice *a)
 {
     const struct advice *answer = &a->answer;
-    const struct setting *setting = &a->advisor->model->setting;
+    const struct platform *platform = &a->advisor->model->platform;
     struct pattern nothing = pattern_unknown();
     if (is_known(a->saved) && (a->advised.count >= a->current.count || a->saved_low > 0))
-        page_paragraph(page, 3, "That %s %s s of the %s (predicted%s).",
-                       a->verdict == VERDICT_CHANGE ? "saves" : "may save",
-                       span_shown(a->saved_low, a->saved_high).text,
-                       figure_shown(a->group->seconds).text,
-                       a->saved_low < 0 ? "; below 0 is a loss" : "");
+        buffer_paragraph(buffer, 3, "That %s %s s of the %s (predicted%s).",
+                         a->verdict == VERDICT_CHANGE ? "saves" : "may save",
+                         span_shown(a->saved_low, a->saved_high).text,
+                         figure_shown(a->group->seconds).text,
+                         a->saved_low < 0 ? "; below 0 is a loss" : "");
     else if (is_known(a->saved))
-        page_paragraph(page, 3, "It would run at %s times the speed (predicted).",
-                       span_shown(answer->gain_low, answer->gain_high).text);
+        buffer_paragraph(buffer, 3, "It would run at %s times the speed (predicted).",
+                         span_shown(answer->gain_low, answer->gain_high).text);
     else if (!a->has_advised && a->verdict != VERDICT_NO_ADVICE && answer->outlier_count == 0)
-        page_paragraph(page, 3, "For this pattern the model gives %s (%s).",
-                       layout_shown(setting, answer->chosen->layout).text,
-                       basis_name(answer->chosen->basis));
-    write_outside(page, a);
+        buffer_paragraph(buffer, 3, "For this pattern the model gives %s (%s).",
+                         striping_shown(platform, answer->chosen->striping).text,
+                         basis_name(answer->chosen->basis));
+    write_outside(buffer, a);
     if (pattern_compare(&a->advisor->question.pattern, &nothing) != 0)
-        page_paragraph(page, 3, "By your flags, the model was asked with: %s.",
-                       pattern_shown(&a->advisor->schema, &a->advisor->question.pattern).text);
+        buffer_paragraph(buffer, 3, "By your flags, the model was asked with: %s.",
+                         pattern_shown(&a->advisor->schema, &a->advisor->question.pattern).text);
     if (a->current_from && strcmp(a->current_from, "default") == 0)
-        page_paragraph(page, 3, "The current count is taken to be the site's default, %u.",
-                       a->current.count);
+        buffer_paragraph(buffer, 3, "The current count is taken to be the site's default, %u.",
+                         a->current.count);
     if (answer->more_may_help && a->has_advised && a->verdict != VERDICT_FEWER)
-        page_paragraph(page, 3, "No larger count was measured, so more might be faster still.");
+        buffer_paragraph(buffer, 3, "No larger count was measured, so more might be faster still.");
     if (answer->has_barred && a->has_advised)
-        page_paragraph(page, 3, "%s would be faster still, but is not allowed.",
-                       layout_shown(setting, answer->barred.layout).text);
+        buffer_paragraph(buffer, 3, "%s would be faster still, but is not allowed.",
+                         striping_shown(platform, answer->barred.striping).text);
 }
 
-static void write_text(struct page *page, const struct job_profile *profile,
+static void write_text(struct buffer *buffer, const struct job_profile *profile,
                        const struct log_advice *advice, const struct schema *schema)
 {
-    write_job(page, profile, &advice->findings);
+    write_job(buffer, profile, &advice->findings);
     for (size_t i = 0; i < advice->count; i++) {
         const struct group_advice *a = &advice->groups[i];
-        write_group(page, i + 1, a->group, schema);
-        page_add(page, "\n");
-        page_paragraph(page, 3, "%s", verdict_shown(a).text);
+        write_group(buffer, i + 1, a->group, schema);
+        buffer_add(buffer, "\n");
+        buffer_paragraph(buffer, 3, "%s", verdict_shown(a).text);
         if (a->advisor)
-            write_model_answer(page, a);
-        write_findings(page, 3, &a->findings);
+            write_model_answer(buffer, a);
+        write_findings(buffer, 3, &a->findings);
         if (a->advisor && a->verdict != VERDICT_NO_ADVICE)
             write_explanation(
-                page, 3,
+                buffer, 3,
                 &(struct advice_report){.model = a->advisor->model, .schema = &a->advisor->schema},
                 &a->answer);
         for (unsigned type = 0; type < FS_TYPE_COUNT; type++)
-            write_commands(page, a, type);
+            write_commands(buffer, a, type);
     }
     size_t rest = profile->group_count + profile->groups_left_out - advice->count;
     if (rest > 0)
-        page_add(page, "\nLeft out: %zu group%s with little of the data and time; see 'inspect'.\n",
-                 rest, plural(rest));
+        buffer_add(buffer,
+                   "\nLeft out: %zu group%s with little of the data and time; see 'inspect'.\n",
+                   rest, plural(rest));
     for (size_t i = 0; i < advice->count; i++) {
         size_t first = 0;
         while (advice->groups[first].advisor != advice->groups[i].advisor)
             first++;
         if (first == i && advice->groups[i].advisor)
-            write_trust(page, advice->groups[i].advisor->model);
+            write_trust(buffer, advice->groups[i].advisor->model);
     }
 }
 
-void report_log_advice(struct page *page, enum format format, bool explains,
+void report_log_advice(struct buffer *buffer, enum format format, bool explains,
                        const struct job_profile *profile, const struct log_advice *advice,
                        const struct schema *schema)
 {
     if (format == FORMAT_JSON)
-        write_json(page, profile, advice, schema);
+        write_json(buffer, profile, advice, schema);
     else if (format == FORMAT_CSV)
-        write_csv(page, advice, schema, explains);
+        write_csv(buffer, advice, schema, explains);
     else
-        write_text(page, profile, advice, schema);
+        write_text(buffer, profile, advice, schema);
 }

@@ -41,20 +41,21 @@ json_t *json_job(const struct job_profile *profile)
     return json_with(job, "warnings", warnings);
 }
 
-json_t *json_file_layout(const struct file_layout *layout, size_t bulk)
+json_t *json_layout(const struct layout *layout, size_t bulk)
 {
     if (layout->count == 0)
         return json_null();
     json_t *components = json_array();
     for (const struct component *c = layout->components; c < layout->components + layout->count;
          c++) {
-        json_t *object = json_layout((struct layout){c->count, c->stripe_size});
+        json_t *object =
+            json_striping((struct striping){c->striping.count, c->striping.stripe_size});
         object =
             json_with(object, "end", json_exact(c->end == TO_END_OF_FILE ? NAN : (double)c->end));
         components = json_then(components, json_with(object, "pool", json_text(c->pool)));
     }
-    json_t *object = json_layout(
-        (struct layout){layout->components[bulk].count, layout->components[bulk].stripe_size});
+    json_t *object = json_striping((struct striping){
+        layout->components[bulk].striping.count, layout->components[bulk].striping.stripe_size});
     object = json_with(object, "progressive", json_boolean(is_progressive(layout)));
     return json_with(object, "components", components);
 }
@@ -74,7 +75,7 @@ json_t *json_group(const struct file_group *group, const struct schema *schema)
     object = json_with(object, "files", json_exact((double)group->files));
     object = json_with(object, "rounds", json_exact(group->rounds));
     object = json_with(object, "largest_file", json_exact(group->largest_size));
-    object = json_with(object, "layout", json_file_layout(&group->layout, group->bulk));
+    object = json_with(object, "layout", json_layout(&group->layout, group->bulk));
     object = json_with(object, "basis", json_string("measured"));
     object = json_with(object, "mib_s", json_figure(group_mib_s(group)));
     object = json_with(object, "seconds", json_figure(group->seconds));
@@ -100,48 +101,48 @@ static struct phrase doubts_shown(const struct file_group *group, const struct s
     return list;
 }
 
-void csv_group_headings(struct page *page, const struct schema *schema)
+void csv_group_headings(struct buffer *buffer, const struct schema *schema)
 {
-    csv_pattern_headings(page, schema);
-    csv_headings(page, "not_exact,kind,name,directory,files,current_count,current_stripe_size,"
-                       "measured_mib_s,seconds,run_share");
+    csv_pattern_headings(buffer, schema);
+    csv_headings(buffer, "not_exact,kind,name,directory,files,current_count,current_stripe_size,"
+                         "measured_mib_s,seconds,run_share");
 }
 
-void csv_group(struct page *page, const struct file_group *group, const struct schema *schema)
+void csv_group(struct buffer *buffer, const struct file_group *group, const struct schema *schema)
 {
     struct pattern pattern = group_pattern(group, schema);
-    struct layout layout = group_layout(group);
-    csv_pattern(page, schema, &pattern);
-    csv_text(page, doubts_shown(group, schema).text);
-    csv_text(page, group_kind(group));
-    csv_text(page, group->name);
-    csv_text(page, group->directory);
-    csv_number(page, (double)group->files);
-    csv_number(page, group->layout.count ? (double)layout.count : NAN);
-    csv_number(page, group->layout.count ? (double)layout.stripe_size : NAN);
-    csv_number(page, rounded(group_mib_s(group)));
-    csv_number(page, rounded(group->seconds));
-    csv_number(page, rounded(group->run_share));
+    struct striping striping = group_layout(group);
+    csv_pattern(buffer, schema, &pattern);
+    csv_text(buffer, doubts_shown(group, schema).text);
+    csv_text(buffer, group_kind(group));
+    csv_text(buffer, group->name);
+    csv_text(buffer, group->directory);
+    csv_number(buffer, (double)group->files);
+    csv_number(buffer, group->layout.count ? (double)striping.count : NAN);
+    csv_number(buffer, group->layout.count ? (double)striping.stripe_size : NAN);
+    csv_number(buffer, rounded(group_mib_s(group)));
+    csv_number(buffer, rounded(group->seconds));
+    csv_number(buffer, rounded(group->run_share));
 }
 
-void csv_findings(struct page *page, const struct findings *job, const struct findings *group)
+void csv_findings(struct buffer *buffer, const struct findings *job, const struct findings *group)
 {
     char codes[512] = "";
     for (size_t f = 0; f < FINDING_COUNT; f++)
         if (is_found(group, (enum finding)f) ||
             (f == FINDING_PARTIAL && is_found(job, FINDING_PARTIAL)))
             text_list(codes, sizeof codes, finding_key((enum finding)f));
-    csv_text(page, codes);
+    csv_text(buffer, codes);
 }
 
-void write_findings(struct page *page, size_t indent, const struct findings *findings)
+void write_findings(struct buffer *buffer, size_t indent, const struct findings *findings)
 {
     for (size_t f = 0; f < FINDING_COUNT; f++)
         if (is_found(findings, (enum finding)f))
-            page_paragraph(page, indent, "%s", findings->of[f].text);
+            buffer_paragraph(buffer, indent, "%s", findings->of[f].text);
 }
 
-void write_job(struct page *page, const struct job_profile *profile,
+void write_job(struct buffer *buffer, const struct job_profile *profile,
                const struct findings *findings)
 {
     const struct darshan_log *log = profile->log;
@@ -150,56 +151,58 @@ void write_job(struct page *page, const struct job_profile *profile,
         nodes =
             phrase_of("%s%.0f node%s", profile->nodes_sureness == SURE_AT_LEAST ? "at least " : "",
                       profile->nodes, profile->nodes == 1 ? "" : "s");
-    page_paragraph(page, 0, "Job %lld, %s: %u process%s on %s.", (long long)log->job,
-                   profile->program.text, log->procs, log->procs == 1 ? "" : "es", nodes.text);
+    buffer_paragraph(buffer, 0, "Job %lld, %s: %u process%s on %s.", (long long)log->job,
+                     profile->program.text, log->procs, log->procs == 1 ? "" : "es", nodes.text);
     if (log->run_seconds > 0)
-        page_paragraph(
-            page, 0, "It ran for %s s, %.1f%% of them in I/O calls, and moved %s (measured).",
+        buffer_paragraph(
+            buffer, 0, "It ran for %s s, %.1f%% of them in I/O calls, and moved %s (measured).",
             figure_shown(log->run_seconds).text, 100 * profile->io_seconds / log->run_seconds,
             size_shown(profile->bytes).text);
-    write_findings(page, 0, findings);
+    write_findings(buffer, 0, findings);
     if (profile->group_count == 0)
-        page_paragraph(page, 0, "The log shows no data read from a file or written to one.");
+        buffer_paragraph(buffer, 0, "The log shows no data read from a file or written to one.");
 }
 
 struct phrase group_layout_shown(const struct file_group *group)
 {
-    const struct file_layout *layout = &group->layout;
+    const struct layout *layout = &group->layout;
     const struct component *bulk = &layout->components[group->bulk];
     if (layout->count == 0)
         return phrase_of("not in the log");
-    struct phrase text = bulk->kind == COMPONENT_ON_MDT
-                             ? phrase_of("on the metadata server")
-                             : phrase_of("%u stripe%s of %s", bulk->count, plural(bulk->count),
-                                         size_shown((double)bulk->stripe_size).text);
+    struct phrase text =
+        bulk->kind == COMPONENT_ON_MDT
+            ? phrase_of("on the metadata server")
+            : phrase_of("%u stripe%s of %s", bulk->striping.count, plural(bulk->striping.count),
+                        size_shown((double)bulk->striping.stripe_size).text);
     if (bulk->pool[0])
         text_append(text.text, sizeof text.text, " in pool %s", bulk->pool);
     for (size_t i = 0; i < layout->count && is_progressive(layout); i++)
         text_append(text.text, sizeof text.text, "%s%u",
                     i == 0 ? " for most of the data; progressive with " : ", ",
-                    layout->components[i].count);
+                    layout->components[i].striping.count);
     return text;
 }
 
-void write_group(struct page *page, size_t number, const struct file_group *group,
+void write_group(struct buffer *buffer, size_t number, const struct file_group *group,
                  const struct schema *schema)
 {
     struct pattern pattern = group_pattern(group, schema);
-    page_add(page, "\n%zu. %s (%s, %zu file%s)\n", number, *group->name ? group->name : "unnamed",
-             group_kind(group), group->files, plural(group->files));
-    page_paragraph(page, 3, "Pattern: %s", pattern_shown(schema, &pattern).text);
+    buffer_add(buffer, "\n%zu. %s (%s, %zu file%s)\n", number,
+               *group->name ? group->name : "unnamed", group_kind(group), group->files,
+               plural(group->files));
+    buffer_paragraph(buffer, 3, "Pattern: %s", pattern_shown(schema, &pattern).text);
     struct phrase doubts = doubts_shown(group, schema);
     if (doubts.text[0])
-        page_paragraph(page, 3, "Not exact: %s", doubts.text);
+        buffer_paragraph(buffer, 3, "Not exact: %s", doubts.text);
     if (group->is_aggregated)
-        page_paragraph(page, 3, "Below MPI-IO: %.0f process%s, %s requests", group->received_ranks,
-                       group->received_ranks == 1 ? "" : "es",
-                       size_shown(group->received_size).text);
-    page_paragraph(page, 3, "Layout: %s", group_layout_shown(group).text);
+        buffer_paragraph(buffer, 3, "Below MPI-IO: %.0f process%s, %s requests",
+                         group->received_ranks, group->received_ranks == 1 ? "" : "es",
+                         size_shown(group->received_size).text);
+    buffer_paragraph(buffer, 3, "Layout: %s", group_layout_shown(group).text);
     if (group->seconds > 0)
-        page_paragraph(page, 3, "Measured: %s MiB/s for %s s%s",
-                       figure_shown(group_mib_s(group)).text, figure_shown(group->seconds).text,
-                       is_known(group->run_share)
-                           ? phrase_of(", %.1f%% of the run time", 100 * group->run_share).text
-                           : "");
+        buffer_paragraph(buffer, 3, "Measured: %s MiB/s for %s s%s",
+                         figure_shown(group_mib_s(group)).text, figure_shown(group->seconds).text,
+                         is_known(group->run_share)
+                             ? phrase_of(", %.1f%% of the run time", 100 * group->run_share).text
+                             : "");
 }

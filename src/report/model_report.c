@@ -2,14 +2,15 @@
 
 #include "base/units.h"
 
-struct phrase origin_shown(const struct setting *setting)
+struct phrase origin_shown(const struct platform *platform)
 {
     struct phrase text = {""};
     for (size_t part = 0; part < ORIGIN_PARTS; part++)
-        if (setting->origin[part][0])
-            text_list(text.text, sizeof text.text,
-                      phrase_of("%s %s", origin_name((enum origin_part)part), setting->origin[part])
-                          .text);
+        if (platform->origin[part][0])
+            text_list(
+                text.text, sizeof text.text,
+                phrase_of("%s %s", origin_name((enum origin_part)part), platform->origin[part])
+                    .text);
     return text;
 }
 
@@ -28,70 +29,72 @@ static struct phrase axis_shown(const struct axis *axis, bool as_sizes)
     return text;
 }
 
-static void write_score(struct page *page, const struct model *model)
+static void write_score(struct buffer *buffer, const struct model *model)
 {
     const struct provenance *p = &model->provenance;
     if (p->scored_patterns == 0) {
-        page_paragraph(page, 0,
-                       "No held-out score: that needs two patterns that were measured at several "
-                       "counts. Advice for any pattern that was not measured is untested.");
+        buffer_paragraph(buffer, 0,
+                         "No held-out score: that needs two patterns that were measured at several "
+                         "counts. Advice for any pattern that was not measured is untested.");
         return;
     }
-    page_add(page,
-             "Held-out score, measured on %zu patterns that were each left out of training:\n",
-             p->scored_patterns);
-    size_t start = page->size;
-    page_add(
-        page,
+    buffer_add(buffer,
+               "Held-out score, measured on %zu patterns that were each left out of training:\n",
+               p->scored_patterns);
+    size_t start = buffer->size;
+    buffer_add(
+        buffer,
         "  bandwidth lost\t%.1f%%\t(95%% interval %.1f to %.1f; always %u would lose %.1f%%)\n",
         100 * p->bdw_lost.mean, 100 * p->bdw_lost.low, 100 * p->bdw_lost.high, p->best_fixed_count,
         100 * p->best_fixed_bdw_lost);
-    page_add(page, "  within %g%% of the peak\t%.0f%%\n", 100 * model->options.tolerance,
-             100 * p->valid);
-    page_add(page, "  exactly the best count\t%.0f%%\n", 100 * p->accuracy);
-    page_add(page, "  mean count\t%.2f\t(the best counts average %.2f)\n", p->mean_count,
-             p->oracle_mean_count);
-    page_align(page, start, "lrl");
+    buffer_add(buffer, "  within %g%% of the peak\t%.0f%%\n", 100 * model->options.tolerance,
+               100 * p->valid);
+    buffer_add(buffer, "  exactly the best count\t%.0f%%\n", 100 * p->accuracy);
+    buffer_add(buffer, "  mean count\t%.2f\t(the best counts average %.2f)\n", p->mean_count,
+               p->oracle_mean_count);
+    buffer_align(buffer, start, "lrl");
     if (p->best_fixed_bdw_lost < p->bdw_lost.mean)
-        page_paragraph(page, 0, "Giving every job %s would lose less bandwidth than this model.",
-                       layout_shown(&model->setting, (struct layout){p->best_fixed_count, 0}).text);
+        buffer_paragraph(
+            buffer, 0, "Giving every job %s would lose less bandwidth than this model.",
+            striping_shown(&model->platform, (struct striping){p->best_fixed_count, 0}).text);
 }
 
-void write_cache_doubt(struct page *page, const struct model *model)
+void write_cache_doubt(struct buffer *buffer, const struct model *model)
 {
     const struct provenance *p = &model->provenance;
     if (p->cached_runs > 0)
-        page_paragraph(page, 0, "DOUBTFUL: a cache, not the storage, served %zu of its %zu runs.",
-                       p->cached_runs, p->runs);
+        buffer_paragraph(buffer, 0,
+                         "DOUBTFUL: a cache, not the storage, served %zu of its %zu runs.",
+                         p->cached_runs, p->runs);
 }
 
-static void write_text(struct page *page, const struct model *model)
+static void write_text(struct buffer *buffer, const struct model *model)
 {
     const struct provenance *p = &model->provenance;
-    const struct setting *setting = &model->setting;
-    page_paragraph(page, 0, "Model '%s', from %zu runs of %zu pattern%s in %s%s.",
-                   algorithm_name(model->options.algorithm), p->runs, p->patterns,
-                   plural(p->patterns), p->sources.text,
-                   p->failed_runs ? phrase_of(", without %zu that failed", p->failed_runs).text
-                                  : "");
-    write_cache_doubt(page, model);
-    page_add(page, "\nThe measurements cover:\n");
-    size_t start = page->size;
+    const struct platform *platform = &model->platform;
+    buffer_paragraph(buffer, 0, "Model '%s', from %zu runs of %zu pattern%s in %s%s.",
+                     algorithm_name(model->options.algorithm), p->runs, p->patterns,
+                     plural(p->patterns), p->sources.text,
+                     p->failed_runs ? phrase_of(", without %zu that failed", p->failed_runs).text
+                                    : "");
+    write_cache_doubt(buffer, model);
+    buffer_add(buffer, "\nThe measurements cover:\n");
+    size_t start = buffer->size;
     for (size_t part = 0; part < ORIGIN_PARTS; part++)
-        if (setting->origin[part][0])
-            page_add(page, "  %s\t%s\n", origin_name((enum origin_part)part),
-                     setting->origin[part]);
-    page_add(page, "  %s\t%s\n", resource_word(setting->resource, 2),
-             axis_shown(&model->grid.counts, false).text);
+        if (platform->origin[part][0])
+            buffer_add(buffer, "  %s\t%s\n", origin_name((enum origin_part)part),
+                       platform->origin[part]);
+    buffer_add(buffer, "  %s\t%s\n", resource_word(platform->resource, 2),
+               axis_shown(&model->grid.counts, false).text);
     if (model->grid.sizes.value[0])
-        page_add(page, "  stripe_size\t%s\n", axis_shown(&model->grid.sizes, true).text);
-    for (size_t f = 0; f < setting->schema.count; f++)
+        buffer_add(buffer, "  stripe_size\t%s\n", axis_shown(&model->grid.sizes, true).text);
+    for (size_t f = 0; f < platform->schema.count; f++)
         if (is_known(model->domain.covered[f].low))
-            page_add(page, "  %s\t%s\n", setting->schema.features[f].name,
-                     extent_shown(&model->domain.covered[f], &setting->schema, f).text);
-    page_align(page, start, "l");
-    page_add(page, "\n");
-    write_score(page, model);
+            buffer_add(buffer, "  %s\t%s\n", platform->schema.features[f].name,
+                       extent_shown(&model->domain.covered[f], &platform->schema, f).text);
+    buffer_align(buffer, start, "l");
+    buffer_add(buffer, "\n");
+    write_score(buffer, model);
 }
 
 static json_t *json_score(const struct provenance *p)
@@ -120,7 +123,7 @@ static json_t *json_axis(const struct axis *axis, bool zero_is_none)
 /* For each feature its levels, or its least and greatest value. */
 static json_t *json_reach(const struct model *model)
 {
-    const struct schema *schema = &model->setting.schema;
+    const struct schema *schema = &model->platform.schema;
     json_t *reach = json_object();
     for (size_t f = 0; f < schema->count; f++) {
         const struct extent *extent = &model->domain.covered[f];
@@ -141,14 +144,15 @@ static json_t *json_reach(const struct model *model)
 json_t *json_model(const struct model *model)
 {
     const struct provenance *p = &model->provenance;
-    json_t *object = json_pack(
-        "{s:s, s:s, s:s, s:s, s:I, s:I, s:I, s:o, s:I}", "algorithm",
-        algorithm_name(model->options.algorithm), "resource", resource_key(model->setting.resource),
-        "release", p->release, "sources", p->sources.text, "runs", (json_int_t)p->runs,
-        "failed_runs", (json_int_t)p->failed_runs, "patterns", (json_int_t)p->patterns, "tolerance",
-        json_figure(model->options.tolerance), "seed", (json_int_t)model->options.seed);
+    json_t *object =
+        json_pack("{s:s, s:s, s:s, s:s, s:I, s:I, s:I, s:o, s:I}", "algorithm",
+                  algorithm_name(model->options.algorithm), "resource",
+                  resource_key(model->platform.resource), "release", p->release, "sources",
+                  p->sources.text, "runs", (json_int_t)p->runs, "failed_runs",
+                  (json_int_t)p->failed_runs, "patterns", (json_int_t)p->patterns, "tolerance",
+                  json_figure(model->options.tolerance), "seed", (json_int_t)model->options.seed);
     for (size_t part = 0; part < ORIGIN_PARTS; part++) {
-        const char *origin = model->setting.origin[part];
+        const char *origin = model->platform.origin[part];
         object = json_with(object, origin_name((enum origin_part)part),
                            *origin ? json_string(origin) : json_null());
     }
@@ -159,36 +163,36 @@ json_t *json_model(const struct model *model)
     return json_with(object, "held_out", json_score(p));
 }
 
-static void write_csv(struct page *page, const struct model *model)
+static void write_csv(struct buffer *buffer, const struct model *model)
 {
     const struct provenance *p = &model->provenance;
-    csv_headings(page,
+    csv_headings(buffer,
                  "algorithm,resource,sources,filesystem,pool,mechanism,runs,failed_runs,patterns,"
                  "tolerance,held_out_patterns,accuracy,valid,bdw_lost,mean_count");
-    csv_end_row(page);
-    csv_text(page, algorithm_name(model->options.algorithm));
-    csv_text(page, resource_key(model->setting.resource));
-    csv_text(page, p->sources.text);
+    csv_end_row(buffer);
+    csv_text(buffer, algorithm_name(model->options.algorithm));
+    csv_text(buffer, resource_key(model->platform.resource));
+    csv_text(buffer, p->sources.text);
     for (size_t part = 0; part < ORIGIN_PARTS; part++)
-        csv_text(page, model->setting.origin[part]);
+        csv_text(buffer, model->platform.origin[part]);
     const double facts[] = {(double)p->runs, (double)p->failed_runs, (double)p->patterns,
                             model->options.tolerance, (double)p->scored_patterns};
     const double scores[] = {p->accuracy, p->valid, p->bdw_lost.mean, p->mean_count};
     for (size_t i = 0; i < COUNT_OF(facts); i++)
-        csv_number(page, facts[i]);
+        csv_number(buffer, facts[i]);
     for (size_t i = 0; i < COUNT_OF(scores); i++)
-        csv_number(page, p->scored_patterns ? rounded(scores[i]) : NAN);
-    csv_end_row(page);
+        csv_number(buffer, p->scored_patterns ? rounded(scores[i]) : NAN);
+    csv_end_row(buffer);
 }
 
-void report_model(struct page *page, enum format format, const struct model *model)
+void report_model(struct buffer *buffer, enum format format, const struct model *model)
 {
     if (format == FORMAT_TEXT) {
-        write_text(page, model);
+        write_text(buffer, model);
     } else if (format == FORMAT_CSV) {
-        write_csv(page, model);
+        write_csv(buffer, model);
     } else {
-        page_add_json(page, json_model(model));
-        page_add(page, "\n");
+        buffer_add_json(buffer, json_model(model));
+        buffer_add(buffer, "\n");
     }
 }

@@ -2,17 +2,17 @@
 #ifndef REPORT_MODEL_REPORT_H
 #define REPORT_MODEL_REPORT_H
 
-#include "advise/model.h"
+#include "model/model.h"
 #include "report/fields.h"
 
-void report_model(struct page *page, enum format format, const struct model *model);
+void report_model(struct buffer *buffer, enum format format, const struct model *model);
 
 /* A warning if some of its runs did not reach the storage; else nothing. */
-void write_cache_doubt(struct page *page, const struct model *model);
+void write_cache_doubt(struct buffer *buffer, const struct model *model);
 
 json_t *json_model(const struct model *model);
 
 /* "filesystem scratch, pool flash", or "". */
-struct phrase origin_shown(const struct setting *setting);
+struct phrase origin_shown(const struct platform *platform);
 
 #endif

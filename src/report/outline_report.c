@@ -4,41 +4,43 @@
 #include "report/campaign_report.h"
 #include "report/fields.h"
 
-static void write_text(struct page *page, const struct campaign *c, const struct outline *o,
-                       const char *space)
+static void write_text(struct buffer *buffer, const struct campaign *c,
+                       const struct campaign_estimate *o, const char *space)
 {
-    const struct setting *setting = c->journal.setting;
-    page_add(page, "Dry run in %s, through %s.\n", c->directory, c->fs->driver->title);
-    page_paragraph(
-        page, 0, "The space has %zu patterns, and %zu cells of a pattern and a layout.%s",
+    const struct platform *platform = c->journal.platform;
+    buffer_add(buffer, "Dry run in %s, through %s.\n", c->directory, c->fs->driver->title);
+    buffer_paragraph(
+        buffer, 0, "The space has %zu patterns, and %zu cells of a pattern and a layout.%s",
         c->planner.space->count, c->planner.cell_count,
         c->resumed ? phrase_of(" It would resume after %zu runs.", c->resumed).text : "");
-    page_add(page, "\n");
-    size_t start = page->size;
-    page_add(page, "\testimated\tat most\n  runs\t%.0f\t%.0f\n  bytes\t%s\t%s\n  time\t%s\t%s\n",
-             o->runs, o->most_runs, size_shown(o->bytes).text, size_shown(o->most_bytes).text,
-             duration_shown(o->seconds).text, duration_shown(o->most_seconds).text);
-    page_align(page, start, "lr");
-    page_add(page, "\n");
-    page_paragraph(page, 0, "The estimate %s. One run's files exist at a time.%s",
-                   o->is_from_runs ? "goes by the runs so far"
-                                   : phrase_of("assumes %.0f MiB/s a target and %.0f MiB/s a node",
-                                               ASSUMED_TARGET_MIB_S, ASSUMED_NODE_MIB_S)
-                                         .text,
-                   c->terms.has_reference
-                       ? " Reference runs and the pass over single targets count against the "
-                         "limits, and without limits come on top."
-                       : "");
-    page_add(page, "\nRecorded as: %s, %s\nLauncher: %s\n", setting->origin[ORIGIN_FILESYSTEM],
-             setting->origin[ORIGIN_MECHANISM], shown(c->launcher->command).text);
+    buffer_add(buffer, "\n");
+    size_t start = buffer->size;
+    buffer_add(buffer,
+               "\testimated\tat most\n  runs\t%.0f\t%.0f\n  bytes\t%s\t%s\n  time\t%s\t%s\n",
+               o->runs, o->most_runs, size_shown(o->bytes).text, size_shown(o->most_bytes).text,
+               duration_shown(o->seconds).text, duration_shown(o->most_seconds).text);
+    buffer_align(buffer, start, "lr");
+    buffer_add(buffer, "\n");
+    buffer_paragraph(buffer, 0, "The estimate %s. One run's files exist at a time.%s",
+                     o->is_from_runs
+                         ? "goes by the runs so far"
+                         : phrase_of("assumes %.0f MiB/s a target and %.0f MiB/s a node",
+                                     ASSUMED_TARGET_MIB_S, ASSUMED_NODE_MIB_S)
+                               .text,
+                     c->options.has_reference
+                         ? " Reference runs and the pass over single targets count against the "
+                           "limits, and without limits come on top."
+                         : "");
+    buffer_add(buffer, "\nRecorded as: %s, %s\nLauncher: %s\n", platform->origin[ORIGIN_FILESYSTEM],
+               platform->origin[ORIGIN_MECHANISM], shown(c->launcher->command).text);
     if (space)
-        page_add(page, "\nThe space, as a file for --space:\n%s", space);
+        buffer_add(buffer, "\nThe space, as a file for --space:\n%s", space);
 }
 
-void report_outline(struct page *page, enum format format, const struct campaign *c,
+void report_outline(struct buffer *buffer, enum format format, const struct campaign *c,
                     const char *space)
 {
-    struct outline o = campaign_outline(c);
+    struct campaign_estimate o = campaign_estimate(c);
     const struct {
         const char *name;
         double value;
@@ -52,19 +54,19 @@ void report_outline(struct page *page, enum format format, const struct campaign
                    {"most_bytes", round(o.most_bytes)},
                    {"most_seconds", ceil(o.most_seconds)}};
     if (format == FORMAT_TEXT) {
-        write_text(page, c, &o, space);
+        write_text(buffer, c, &o, space);
     } else if (format == FORMAT_JSON) {
         json_t *object = json_pack("{s:s}", "basis", "predicted");
         for (size_t i = 0; i < COUNT_OF(figures); i++)
             object = json_with(object, figures[i].name, json_exact(figures[i].value));
-        page_add_json(page, object);
-        page_add(page, "\n");
+        buffer_add_json(buffer, object);
+        buffer_add(buffer, "\n");
     } else {
         for (size_t i = 0; i < COUNT_OF(figures); i++)
-            csv_text(page, figures[i].name);
-        csv_end_row(page);
+            csv_text(buffer, figures[i].name);
+        csv_end_row(buffer);
         for (size_t i = 0; i < COUNT_OF(figures); i++)
-            csv_number(page, figures[i].value);
-        csv_end_row(page);
+            csv_number(buffer, figures[i].value);
+        csv_end_row(buffer);
     }
 }

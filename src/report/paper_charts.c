@@ -2,7 +2,7 @@
 
 #include "report/study_charts.h"
 
-void draw_scenarios(struct page *page, const struct study *s)
+void draw_scenarios(struct buffer *buffer, const struct study *s)
 {
     struct chart charts[] = {
         {phrase_of("Figure 6. Accuracy"), phrase_of("Lines are 95%% intervals"),
@@ -22,9 +22,9 @@ void draw_scenarios(struct page *page, const struct study *s)
             chart_add_bar(&charts[c], model_colour(r), bars[c]);
         }
     }
-    draw_bars(page, &charts[0], STYLE_PERCENT);
-    draw_bars(page, &charts[1], STYLE_DECIMAL);
-    draw_bars(page, &charts[2], STYLE_FINE_PERCENT);
+    draw_bars(buffer, &charts[0], STYLE_PERCENT);
+    draw_bars(buffer, &charts[1], STYLE_DECIMAL);
+    draw_bars(buffer, &charts[2], STYLE_FINE_PERCENT);
 }
 
 static void add_training_shares(struct chart *chart, const struct count_accuracy *row,
@@ -35,8 +35,8 @@ static void add_training_shares(struct chart *chart, const struct count_accuracy
         chart_add(chart, (struct datum){row[c].count, row[c].training_share});
 }
 
-static void draw_boxes(struct page *page, const struct study *s, const struct count_accuracy *row,
-                       size_t counts)
+static void draw_boxes(struct buffer *buffer, const struct study *s,
+                       const struct count_accuracy *row, size_t counts)
 {
     struct chart chart = {phrase_of("Figure 9. AllData, '%s'", row->of->name.text),
                           phrase_of("Quartiles and extremes over the folds"),
@@ -48,13 +48,13 @@ static void draw_boxes(struct page *page, const struct study *s, const struct co
                   (struct datum){row[c].count, q.median, q.lower, q.upper, q.least, q.most});
     }
     add_training_shares(&chart, row, counts);
-    draw_plot(page, &chart);
+    draw_plot(buffer, &chart);
 }
 
-void draw_accuracy_by_count(struct page *page, const struct study *s)
+void draw_accuracy_by_count(struct buffer *buffer, const struct study *s)
 {
     size_t counts = s->accuracy_count / s->scenarios.count;
-    draw_boxes(page, s, s->accuracies, counts);
+    draw_boxes(buffer, s, s->accuracies, counts);
     for (size_t r = 0; r < s->scenarios.count; r += s->model_count) {
         const struct count_accuracy *row = &s->accuracies[r * counts];
         const char *name = row->of->group.text;
@@ -72,11 +72,11 @@ void draw_accuracy_by_count(struct page *page, const struct study *s)
                 chart_add(&chart, (struct datum){row[c].count, row[m * counts + c].accuracy});
         }
         add_training_shares(&chart, row, counts);
-        draw_plot(page, &chart);
+        draw_plot(buffer, &chart);
     }
 }
 
-void draw_without_features(struct page *page, const struct study *s)
+void draw_without_features(struct buffer *buffer, const struct study *s)
 {
     for (size_t m = 0; m < s->model_count && s->features.count > 0; m++) {
         struct chart chart = {phrase_of("Figure 12. '%s' without...", s->features.of[m].name.text),
@@ -86,11 +86,11 @@ void draw_without_features(struct page *page, const struct study *s)
             chart_add_bar(&chart, i == m ? GREY : model_colour(r),
                           bar_of(r->group.text, r->scores.metrics[METRIC_ACCURACY]));
         }
-        draw_bars(page, &chart, STYLE_PERCENT);
+        draw_bars(buffer, &chart, STYLE_PERCENT);
     }
 }
 
-static void draw_weights(struct page *page, const struct study *s, enum algorithm algorithm,
+static void draw_weights(struct buffer *buffer, const struct study *s, enum algorithm algorithm,
                          bool by_mdi)
 {
     struct chart chart = {
@@ -105,12 +105,12 @@ static void draw_weights(struct page *page, const struct study *s, enum algorith
             chart_add_bar(&chart, (enum colour)algorithm,
                           bar_of(feature_name(s, i->feature),
                                  by_mdi ? (struct estimate){i->mdi} : i->accuracy_drop));
-    draw_bars(page, &chart, STYLE_PERCENT);
+    draw_bars(buffer, &chart, STYLE_PERCENT);
 }
 
-void draw_importance(struct page *page, const struct study *s)
+void draw_importance(struct buffer *buffer, const struct study *s)
 {
-    draw_weights(page, s, ALGORITHM_RF, true);
-    draw_weights(page, s, ALGORITHM_RF, false);
-    draw_weights(page, s, ALGORITHM_CURVE, false);
+    draw_weights(buffer, s, ALGORITHM_RF, true);
+    draw_weights(buffer, s, ALGORITHM_RF, false);
+    draw_weights(buffer, s, ALGORITHM_CURVE, false);
 }

@@ -67,7 +67,7 @@ struct phrase variable_shown(const struct study *s, size_t variable)
         return phrase_of("%s", feature_name(s, variable));
     return phrase_of(
         "%s=%s", feature_name(s, variable),
-        feature_shown(&s->set->setting->schema, variable, s->domain.all[variable].high).text);
+        feature_shown(&s->set->platform->schema, variable, s->domain.all[variable].high).text);
 }
 
 void describe_correlations(struct document *d, const struct study *s)
@@ -131,7 +131,7 @@ struct phrase column_shown(const struct study *s, size_t column)
     if (c->encoding != AS_LEVEL)
         return phrase_of("%s", feature_name(s, c->feature));
     return phrase_of("%s=%s", feature_name(s, c->feature),
-                     feature_shown(&s->set->setting->schema, c->feature, (double)c->other).text);
+                     feature_shown(&s->set->platform->schema, c->feature, (double)c->other).text);
 }
 
 void describe_pca(struct document *d, const struct study *s)

@@ -29,13 +29,13 @@ static json_t *json_top_file(const struct darshan_log *log)
     const struct log_file *file = log_top_file(&bytes, log);
     if (!file)
         return json_null();
-    struct file_layout layout;
+    struct layout layout;
     log_file_layout(&layout, log, file);
     /* The id is text, since many readers of JSON would round it. */
     return json_pack("{s:s, s:o, s:o, s:o}", "id",
                      phrase_of("%llu", (unsigned long long)file->id).text, "name",
                      json_text(log_file_name(log, file)), "bytes", json_exact(bytes), "layout",
-                     json_file_layout(&layout, bulk_component(&layout, bytes)));
+                     json_layout(&layout, bulk_component(&layout, bytes)));
 }
 
 static struct findings findings_of(const struct file_group *group,
@@ -74,48 +74,49 @@ static json_t *json_profile(const struct job_profile *profile, const struct sche
     return json_with(object, "patterns", patterns);
 }
 
-static void write_text(struct page *page, const struct job_profile *profile,
+static void write_text(struct buffer *buffer, const struct job_profile *profile,
                        const struct findings *of_job, const struct schema *schema)
 {
-    write_job(page, profile, of_job);
+    write_job(buffer, profile, of_job);
     if (!is_known(profile->nodes))
-        page_paragraph(
-            page, 0, "The log does not show the nodes. Give them with --nodes, --ppn or --sacct.");
+        buffer_paragraph(
+            buffer, 0,
+            "The log does not show the nodes. Give them with --nodes, --ppn or --sacct.");
     if (profile->log->targets_used > 0)
-        page_paragraph(page, 0, "Its files lie on %zu target%s in all.", profile->log->targets_used,
-                       plural(profile->log->targets_used));
+        buffer_paragraph(buffer, 0, "Its files lie on %zu target%s in all.",
+                         profile->log->targets_used, plural(profile->log->targets_used));
     size_t shown_count = 0;
     for (size_t g = 0; g < profile->group_count; g++) {
         if (g >= GROUPS_IN_TEXT && !group_matters(&profile->groups[g], profile))
             continue;
         struct findings findings = findings_of(&profile->groups[g], profile);
-        write_group(page, ++shown_count, &profile->groups[g], schema);
-        write_findings(page, 3, &findings);
+        write_group(buffer, ++shown_count, &profile->groups[g], schema);
+        write_findings(buffer, 3, &findings);
     }
     size_t rest = profile->group_count + profile->groups_left_out - shown_count;
     if (rest > 0)
-        page_add(page, "\nand %zu smaller group%s; see --format csv\n", rest, plural(rest));
+        buffer_add(buffer, "\nand %zu smaller group%s; see --format csv\n", rest, plural(rest));
 }
 
-void report_profile(struct page *page, enum format format, const struct job_profile *profile,
+void report_profile(struct buffer *buffer, enum format format, const struct job_profile *profile,
                     const struct schema *schema)
 {
     struct findings of_job = {0};
     find_in_job(&of_job, profile);
     if (format == FORMAT_JSON) {
-        page_add_json(page, json_profile(profile, schema));
-        page_add(page, "\n");
+        buffer_add_json(buffer, json_profile(profile, schema));
+        buffer_add(buffer, "\n");
     } else if (format == FORMAT_CSV) {
-        csv_group_headings(page, schema);
-        csv_headings(page, "findings");
-        csv_end_row(page);
+        csv_group_headings(buffer, schema);
+        csv_headings(buffer, "findings");
+        csv_end_row(buffer);
         for (size_t g = 0; g < profile->group_count; g++) {
             struct findings findings = findings_of(&profile->groups[g], profile);
-            csv_group(page, &profile->groups[g], schema);
-            csv_findings(page, &of_job, &findings);
-            csv_end_row(page);
+            csv_group(buffer, &profile->groups[g], schema);
+            csv_findings(buffer, &of_job, &findings);
+            csv_end_row(buffer);
         }
     } else {
-        write_text(page, profile, &of_job, schema);
+        write_text(buffer, profile, &of_job, schema);
     }
 }

@@ -3,13 +3,13 @@
 #define REPORT_REPLAY_REPORT_H
 
 #include "campaign/replay.h"
-#include "report/page.h"
+#include "output/buffer.h"
 
 /* A measurement table of the runs drawn, with the columns that the recording has. */
-void write_drawn_runs(struct page *page, const struct replay *replay,
+void write_drawn_runs(struct buffer *buffer, const struct replay *replay,
                       const struct measurements *recording);
 
-void report_replay(struct page *page, enum format format, const struct replay *replay,
+void report_replay(struct buffer *buffer, enum format format, const struct replay *replay,
                    const struct measurements *recording);
 
 #endif

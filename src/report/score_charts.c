@@ -8,7 +8,7 @@ static bool is_charted(const struct study *s, const struct result *r)
            word_in(r->name.text, "fixed-1 fixed-4 archer2 nersc sqrt nodes");
 }
 
-void draw_scorecard(struct page *page, const struct study *s)
+void draw_scorecard(struct buffer *buffer, const struct study *s)
 {
     struct chart charts[] = {{phrase_of("Bandwidth lost, on average"),
                               phrase_of("Less is better; lines are 95%% intervals"),
@@ -31,9 +31,9 @@ void draw_scorecard(struct page *page, const struct study *s)
         chart_add_bar(&charts[1], colour, (struct datum){0, r->scores.worst_tenth, .label = label});
         chart_add_bar(&charts[2], colour, (struct datum){0, count_of(r), .label = label});
     }
-    draw_bars(page, &charts[0], STYLE_FINE_PERCENT);
-    draw_bars(page, &charts[1], STYLE_PERCENT);
-    draw_bars(page, &charts[2], STYLE_DECIMAL);
+    draw_bars(buffer, &charts[0], STYLE_FINE_PERCENT);
+    draw_bars(buffer, &charts[1], STYLE_PERCENT);
+    draw_bars(buffer, &charts[2], STYLE_DECIMAL);
 }
 
 static void add_level(struct chart *chart, const char *name, enum colour colour, double level)
@@ -46,7 +46,7 @@ static void add_level(struct chart *chart, const char *name, enum colour colour,
     chart_add(chart, (struct datum){chart->data[last].x, level});
 }
 
-void draw_learning(struct page *page, const struct study *s)
+void draw_learning(struct buffer *buffer, const struct study *s)
 {
     struct chart chart = {phrase_of("The learning curve"),
                           phrase_of("On unseen patterns, with 95%% intervals"),
@@ -62,10 +62,10 @@ void draw_learning(struct page *page, const struct study *s)
         add_level(&chart, "best rule", ORANGE, lost_by(s->with_best_rule.rule));
     if (chart.count > 0 && s->noise.count > 0)
         add_level(&chart, "noise floor", BLACK, lost_by(s->noise.of));
-    draw_plot(page, &chart);
+    draw_plot(buffer, &chart);
 }
 
-static void draw_groups(struct page *page, struct chart chart, const struct results *results,
+static void draw_groups(struct buffer *buffer, struct chart chart, const struct results *results,
                         size_t group_size, enum metric metric)
 {
     for (size_t i = 0; i < results->count; i++) {
@@ -74,21 +74,21 @@ static void draw_groups(struct page *page, struct chart chart, const struct resu
         bar.heading = i % group_size == 0 ? r->group.text : NULL;
         chart_add_bar(&chart, model_colour(r), bar);
     }
-    draw_bars(page, &chart, metric == METRIC_BDW_LOST ? STYLE_FINE_PERCENT : STYLE_PERCENT);
+    draw_bars(buffer, &chart, metric == METRIC_BDW_LOST ? STYLE_FINE_PERCENT : STYLE_PERCENT);
 }
 
-void draw_protocols(struct page *page, const struct study *s)
+void draw_protocols(struct buffer *buffer, const struct study *s)
 {
-    draw_groups(page,
+    draw_groups(buffer,
                 (struct chart){phrase_of("Accuracy by protocol"),
                                phrase_of("The paper's tests on patterns that it saw"),
                                .y = share_axis("accuracy")},
                 &s->protocols, s->model_count, METRIC_ACCURACY);
 }
 
-void draw_extrapolation(struct page *page, const struct study *s)
+void draw_extrapolation(struct buffer *buffer, const struct study *s)
 {
-    draw_groups(page,
+    draw_groups(buffer,
                 (struct chart){phrase_of("Extrapolating"),
                                phrase_of("With the largest jobs held out"), .y = loss_axis()},
                 &s->extrapolation, s->model_count + 1, METRIC_BDW_LOST);

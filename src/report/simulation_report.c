@@ -1,18 +1,19 @@
 #include "report/simulation_report.h"
 
 #include "base/units.h"
-#include "report/chart.h"
-#include "report/document.h"
+#include "output/chart.h"
+#include "output/document.h"
+#include "output/html.h"
 #include "report/fields.h"
-#include "report/html.h"
 
 static struct phrase setup_shown(const struct sharing_study *s)
 {
     const struct simulation_options *o = &s->options;
     return phrase_of("%zu application%s on %zu %s, drawn from %zu measured pattern%s; %zu trial%s.",
                      o->applications, plural(o->applications), o->targets,
-                     resource_word(s->specimens.setting->resource, o->targets), s->specimens.count,
-                     plural(s->specimens.count), o->trials, plural(o->trials));
+                     resource_word(s->app_profiles.platform->resource, o->targets),
+                     s->app_profiles.count, plural(s->app_profiles.count), o->trials,
+                     plural(o->trials));
 }
 
 /* Of those that a site could run. */
@@ -57,25 +58,25 @@ static struct section *describe(struct document *d, const struct sharing_study *
         "interval is 95%%, over the trials. 'Busy' is the targets' occupation, and "
         "'node-h' the node-hours spent waiting for I/O. bba and definition-1 know the "
         "measurements. %s",
-        study->specimens.has_predictions
+        study->app_profiles.has_predictions
             ? "rf, knn, curve and the three forms of aware use models that never saw the pattern."
             : "Fewer than two patterns have a choice of counts, so the allocators that learn are "
               "left out.");
     return s;
 }
 
-void report_simulation(struct page *page, enum format format, const struct sharing_study *study)
+void report_simulation(struct buffer *buffer, enum format format, const struct sharing_study *study)
 {
     const struct simulation_options *o = &study->options;
-    struct document *d = document_new(page);
+    struct document *d = document_new(buffer);
     if (!d)
         return;
     (void)describe(d, study);
-    document_finish(page, format, d,
+    document_finish(buffer, format, d,
                     json_pack("{s:s, s:I, s:I, s:I, s:I}", "basis", "simulated", "apps",
                               (json_int_t)o->applications, "targets", (json_int_t)o->targets,
                               "trials", (json_int_t)o->trials, "patterns",
-                              (json_int_t)study->specimens.count));
+                              (json_int_t)study->app_profiles.count));
 }
 
 static const struct {
@@ -85,8 +86,8 @@ static const struct {
              {ALLOCATOR_KNN, PURPLE},  {ALLOCATOR_CURVE, GREEN}, {ALLOCATOR_AWARE_COUNTS, SKY},
              {ALLOCATOR_AWARE, BLUE}};
 
-static void draw_loads(struct page *page, const struct sharing_study *study, enum measure measure,
-                       const char *title, struct chart_axis axis)
+static void draw_loads(struct buffer *buffer, const struct sharing_study *study,
+                       enum measure measure, const char *title, struct chart_axis axis)
 {
     enum placement shown_placement = PLACEMENT_GREEDY;
     while (!(study->options.placements >> shown_placement & 1U))
@@ -111,65 +112,65 @@ static void draw_loads(struct page *page, const struct sharing_study *study, enu
                                          has_interval ? e.high : 0});
             }
         }
-    draw_plot(page, &chart);
+    draw_plot(buffer, &chart);
 }
 
-void write_simulation_page(struct page *page, const struct sharing_study *study,
+void write_simulation_page(struct buffer *buffer, const struct sharing_study *study,
                            const char *sources)
 {
-    struct document *d = document_new(page);
+    struct document *d = document_new(buffer);
     if (!d)
         return;
-    html_begin(page, "Sharing the targets among jobs",
+    html_begin(buffer, "Sharing the targets among jobs",
                phrase_of("Simulated on the curves of %.200s.", sources).text);
-    html_charts_begin(page);
-    draw_loads(page, study, MEAN_SLOWDOWN, "Figure 14. Mean slowdown of I/O",
+    html_charts_begin(buffer);
+    draw_loads(buffer, study, MEAN_SLOWDOWN, "Figure 14. Mean slowdown of I/O",
                (struct chart_axis){{"Slowdown (lower is better)"}});
-    draw_loads(page, study, OCCUPATION, "Occupation of the targets",
+    draw_loads(buffer, study, OCCUPATION, "Occupation of the targets",
                (struct chart_axis){{"Share of the time"}, SCALE_PERCENT});
-    html_charts_end(page);
+    html_charts_end(buffer);
     const struct section *results = describe(d, study);
-    html_section_head(page, "h2", results);
-    html_section_body(page, results, true);
-    html_end(page, "Made by stripecast. The figure's number is that of Bandet, Boito and Pallez "
-                   "(hal-04698511), who outline the experiment; its definition is ours.");
-    document_free(page, d);
+    html_section_head(buffer, "h2", results);
+    html_section_body(buffer, results, true);
+    html_end(buffer, "Made by stripecast. The figure's number is that of Bandet, Boito and Pallez "
+                     "(hal-04698511), who outline the experiment; its definition is ours.");
+    document_free(buffer, d);
 }
 
-static void write_record(struct page *page, const struct schema *schema,
+static void write_record(struct buffer *buffer, const struct schema *schema,
                          const struct application_record *a)
 {
-    const struct curve *curve = &a->specimen->curve;
-    struct layout layout = curve->points[a->point].layout;
-    csv_pattern(page, schema, &curve->pattern);
-    csv_number(page, (double)a->phases);
-    csv_number(page, a->compute);
-    csv_number(page, round(a->mib * MIB));
-    csv_number(page, curve_peak(curve)->mib_s);
-    csv_layout(page, layout);
-    csv_number(page, a->targets[0]);
-    for (size_t i = 1; i < layout.count; i++)
-        page_add(page, "+%u", a->targets[i]);
-    csv_number(page, a->slowdown);
-    csv_end_row(page);
+    const struct curve *curve = &a->app_profile->curve;
+    struct striping striping = curve->points[a->point].striping;
+    csv_pattern(buffer, schema, &curve->pattern);
+    csv_number(buffer, (double)a->phases);
+    csv_number(buffer, a->compute);
+    csv_number(buffer, round(a->mib * MIB));
+    csv_number(buffer, curve_peak(curve)->mib_s);
+    csv_striping(buffer, striping);
+    csv_number(buffer, a->targets[0]);
+    for (size_t i = 1; i < striping.count; i++)
+        buffer_add(buffer, "+%u", a->targets[i]);
+    csv_number(buffer, a->slowdown);
+    csv_end_row(buffer);
 }
 
-void write_simulated_applications(struct page *page, const struct sharing_study *study)
+void write_simulated_applications(struct buffer *buffer, const struct sharing_study *study)
 {
-    const struct schema *schema = &study->specimens.setting->schema;
+    const struct schema *schema = &study->app_profiles.platform->schema;
     const struct simulation_options *o = &study->options;
-    csv_headings(page, "load,allocator,placement,trial");
-    csv_pattern_headings(page, schema);
-    csv_headings(page, "phases,compute_s,phase_bytes,peak_mib_s,count,stripe_size,targets,"
-                       "simulated_slowdown");
-    csv_end_row(page);
+    csv_headings(buffer, "load,allocator,placement,trial");
+    csv_pattern_headings(buffer, schema);
+    csv_headings(buffer, "phases,compute_s,phase_bytes,peak_mib_s,count,stripe_size,targets,"
+                         "simulated_slowdown");
+    csv_end_row(buffer);
     for (const struct strategy_result *r = study->results; r < study->results + study->count; r++)
         for (size_t i = 0; i < o->trials * o->applications; i++) {
             size_t trial = i / o->applications + 1;
-            csv_number(page, r->load);
-            csv_text(page, allocator_name(r->strategy.allocator));
-            csv_text(page, placement_name(r->strategy.placement));
-            csv_number(page, (double)trial);
-            write_record(page, schema, &r->records[i]);
+            csv_number(buffer, r->load);
+            csv_text(buffer, allocator_name(r->strategy.allocator));
+            csv_text(buffer, placement_name(r->strategy.placement));
+            csv_number(buffer, (double)trial);
+            write_record(buffer, schema, &r->records[i]);
         }
 }

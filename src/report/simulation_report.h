@@ -3,15 +3,16 @@
 #define REPORT_SIMULATION_REPORT_H
 
 #include "allocate/simulation.h"
-#include "report/page.h"
+#include "output/buffer.h"
 
-void report_simulation(struct page *page, enum format format, const struct sharing_study *study);
+void report_simulation(struct buffer *buffer, enum format format,
+                       const struct sharing_study *study);
 
 /* With the paper's Figure 14. */
-void write_simulation_page(struct page *page, const struct sharing_study *study,
+void write_simulation_page(struct buffer *buffer, const struct sharing_study *study,
                            const char *sources);
 
 /* CSV with a row for each application that the study kept. */
-void write_simulated_applications(struct page *page, const struct sharing_study *study);
+void write_simulated_applications(struct buffer *buffer, const struct sharing_study *study);
 
 #endif

@@ -5,16 +5,16 @@
 #include "report/study_charts.h"
 
 struct site_page {
-    struct page *page;
+    struct buffer *buffer;
     const struct study *study;
     struct document document;
 };
 
 static void draw(const struct site_page *p, study_drawer *drawer)
 {
-    html_charts_begin(p->page);
-    drawer(p->page, p->study);
-    html_charts_end(p->page);
+    html_charts_begin(p->buffer);
+    drawer(p->buffer, p->study);
+    html_charts_end(p->buffer);
 }
 
 /* A table that charts show as well is folded. */
@@ -22,22 +22,22 @@ static void write_section(const struct site_page *p, const char *tag, const char
                           study_drawer *drawer, bool folded)
 {
     const struct section *section = section_find(&p->document, name);
-    html_section_head(p->page, tag, section);
+    html_section_head(p->buffer, tag, section);
     if (drawer)
         draw(p, drawer);
-    html_section_body(p->page, section, folded);
+    html_section_body(p->buffer, section, folded);
 }
 
 /* One chart, with its table beside it. */
 static void write_beside(const struct site_page *p, const char *name, study_drawer *drawer)
 {
     const struct section *section = section_find(&p->document, name);
-    html_section_head(p->page, "h3", section);
-    page_add(p->page, "<div class=\"beside\">");
-    drawer(p->page, p->study);
-    page_add(p->page, "<div>");
-    html_section_body(p->page, section, false);
-    page_add(p->page, "</div></div>");
+    html_section_head(p->buffer, "h3", section);
+    buffer_add(p->buffer, "<div class=\"beside\">");
+    drawer(p->buffer, p->study);
+    buffer_add(p->buffer, "<div>");
+    html_section_body(p->buffer, section, false);
+    buffer_add(p->buffer, "</div></div>");
 }
 
 static void write_tiles(const struct site_page *p)
@@ -54,9 +54,9 @@ static void write_tiles(const struct site_page *p)
          phrase_of("%s a job with the advice, against %.1f", resources(s), count_of(rule))},
         {phrase_of("%u", s->defaults->single.count),
          phrase_of("%s: the best single default, which loses %.1f%%",
-                   resource_word(s->set->setting->resource, s->defaults->single.count),
+                   resource_word(s->set->platform->resource, s->defaults->single.count),
                    100 * lost_by(s->default_scores.of))}};
-    html_tiles(p->page, tiles, COUNT_OF(tiles));
+    html_tiles(p->buffer, tiles, COUNT_OF(tiles));
 }
 
 static void write_decisions(const struct site_page *p)
@@ -64,9 +64,9 @@ static void write_decisions(const struct site_page *p)
     write_section(p, "h2", "results", draw_scorecard, false);
     write_section(p, "h2", "defaults", NULL, false);
     write_section(p, "h3", "guide", NULL, false);
-    html_element(p->page, "h2", "Measured and predicted curves");
+    html_element(p->buffer, "h2", "Measured and predicted curves");
     html_element(
-        p->page, "p",
+        p->buffer, "p",
         "Each was predicted by a model that had not seen the pattern. The first six are drawn at "
         "random, and any after them are the worst misses among the rest.");
     draw(p, draw_unseen_curves);
@@ -74,7 +74,7 @@ static void write_decisions(const struct site_page *p)
 
 static void write_trust(const struct site_page *p)
 {
-    html_element(p->page, "h2", "How far to trust it");
+    html_element(p->buffer, "h2", "How far to trust it");
     write_section(p, "h3", "noise", NULL, false);
     write_beside(p, "learning", draw_learning);
     write_beside(p, "coverage", draw_predictions);
@@ -84,9 +84,9 @@ static void write_trust(const struct site_page *p)
 
 static void write_paper(const struct site_page *p)
 {
-    html_element(p->page, "h2", "The study of Bandet et al., on these runs");
+    html_element(p->buffer, "h2", "The study of Bandet et al., on these runs");
     html_element(
-        p->page, "p",
+        p->buffer, "p",
         "Figures have the numbers that they have in the paper. Unlike there, a tested pattern was "
         "never in training.");
     draw(p, draw_normalized_curves);
@@ -102,9 +102,9 @@ static void write_paper(const struct site_page *p)
 
 static void write_short_page(const struct site_page *p)
 {
-    html_element(p->page, "h2", "Measured curves");
+    html_element(p->buffer, "h2", "Measured curves");
     html_element(
-        p->page, "p",
+        p->buffer, "p",
         "The best count is the fewest %s whose median is within %g%% of the peak. It holds for "
         "these patterns only. No default is proposed from so few.",
         resources(p->study), 100 * p->study->options.training.tolerance);
@@ -115,13 +115,13 @@ static void write_short_page(const struct site_page *p)
 static void write_reach(const struct site_page *p)
 {
     const struct study *s = p->study;
-    const struct schema *schema = &s->set->setting->schema;
+    const struct schema *schema = &s->set->platform->schema;
     char reach[4096] = "";
     for (size_t f = 0; f < schema->count; f++)
         if (is_known(s->domain.covered[f].low))
             text_append(reach, sizeof reach, "; %s %s", feature_name(s, f),
                         extent_shown(&s->domain.covered[f], schema, f).text);
-    html_element(p->page, "p class=\"note\"",
+    html_element(p->buffer, "p class=\"note\"",
                  "What was measured: %u to %u %s%s. All of this is for a job that runs alone.",
                  s->survey->counts[0].count, s->survey->counts[s->survey->count_count - 1].count,
                  resources(s), reach);
@@ -130,9 +130,9 @@ static void write_reach(const struct site_page *p)
 static void write_page(const struct site_page *p, const char *sources, const char *release)
 {
     const struct study *s = p->study;
-    const struct setting *setting = s->set->setting;
-    const char *name = setting->origin[ORIGIN_FILESYSTEM];
-    struct phrase origin = origin_shown(setting);
+    const struct platform *platform = s->set->platform;
+    const char *name = platform->origin[ORIGIN_FILESYSTEM];
+    struct phrase origin = origin_shown(platform);
     char subtitle[1024] = "";
     text_append(subtitle, sizeof subtitle, "%zu measured run%s of %zu pattern%s, from %s%s%s.",
                 s->runs->run_count, plural(s->runs->run_count), s->set->count,
@@ -140,10 +140,10 @@ static void write_page(const struct site_page *p, const char *sources, const cha
     if (s->runs->failed_runs > 0)
         text_append(subtitle, sizeof subtitle, " Failed runs, left out: %zu.",
                     s->runs->failed_runs);
-    html_begin(p->page,
+    html_begin(p->buffer,
                phrase_of("How many %s to use%s%s", resources(s), *name ? " on " : "", name).text,
                subtitle);
-    html_verdict(p->page, section_find(&p->document, "verdict"));
+    html_verdict(p->buffer, section_find(&p->document, "verdict"));
     if (s->scorecard.count > 0)
         write_tiles(p);
     write_reach(p);
@@ -154,28 +154,28 @@ static void write_page(const struct site_page *p, const char *sources, const cha
     } else {
         write_short_page(p);
     }
-    html_end(p->page, phrase_of("Made by stripecast %s, with seed %llu. The best count and the "
-                                "metrics are those of Bandet, "
-                                "Boito and Pallez, Prediction and Interpretability of HPC I/O "
-                                "Resources Usage with Machine "
-                                "Learning (2024).",
-                                release, (unsigned long long)s->options.training.seed)
-                          .text);
+    html_end(p->buffer, phrase_of("Made by stripecast %s, with seed %llu. The best count and the "
+                                  "metrics are those of Bandet, "
+                                  "Boito and Pallez, Prediction and Interpretability of HPC I/O "
+                                  "Resources Usage with Machine "
+                                  "Learning (2024).",
+                                  release, (unsigned long long)s->options.training.seed)
+                            .text);
 }
 
-void report_site_page(struct page *page, const struct study *study, const char *sources,
+void report_site_page(struct buffer *buffer, const struct study *study, const char *sources,
                       const char *release)
 {
     struct site_page *p = calloc(1, sizeof *p);
     if (!p) {
-        page->failed = true;
+        buffer->failed = true;
         return;
     }
-    p->page = page;
+    p->buffer = buffer;
     p->study = study;
     describe_study(&p->document, study, study->options.parts | 1U << PART_SCORECARD);
-    page->failed |= p->document.arena.failed;
-    if (!page->failed)
+    buffer->failed |= p->document.arena.failed;
+    if (!buffer->failed)
         write_page(p, sources, release);
     arena_free(&p->document.arena);
     free(p);

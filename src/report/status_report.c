@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "report/document.h"
+#include "output/document.h"
 #include "report/fields.h"
 
 static struct phrase text_at(const json_t *object, const char *key)
@@ -16,7 +16,7 @@ static double number_at(const json_t *object, const char *key)
     return json_number_value(json_object_get(object, key));
 }
 
-static void write_summary(struct page *page, const json_t *status)
+static void write_summary(struct buffer *buffer, const json_t *status)
 {
     const json_t *targets = json_object_get(status, "targets");
     struct phrase closed = {""};
@@ -32,32 +32,32 @@ static void write_summary(struct page *page, const json_t *status)
             text_list(closed.text, sizeof closed.text,
                       phrase_of("%.0f is %.20s", number_at(target, "target"), state.text).text);
     }
-    page_add(page, "File system\t%s\nMode\t%s\nRunning since\t%s (release %s)\n",
-             text_at(status, "filesystem").text, text_at(status, "mode").text,
-             text_at(status, "since").text, text_at(status, "release").text);
-    page_add(page, "Targets\t%zu of %zu open%s%s\n", open, json_array_size(targets),
-             *closed.text ? "; " : "", closed.text);
-    page_add(page, "Busiest target\t%.2f jobs active on average (predicted)\n", busiest);
-    page_add(page, "Leases\t%.0f out; %.0f granted and %.0f expired since the start\n",
-             number_at(status, "lease_count"), number_at(status, "granted"),
-             number_at(status, "expired"));
-    page_align(page, 0, "l");
+    buffer_add(buffer, "File system\t%s\nMode\t%s\nRunning since\t%s (release %s)\n",
+               text_at(status, "filesystem").text, text_at(status, "mode").text,
+               text_at(status, "since").text, text_at(status, "release").text);
+    buffer_add(buffer, "Targets\t%zu of %zu open%s%s\n", open, json_array_size(targets),
+               *closed.text ? "; " : "", closed.text);
+    buffer_add(buffer, "Busiest target\t%.2f jobs active on average (predicted)\n", busiest);
+    buffer_add(buffer, "Leases\t%.0f out; %.0f granted and %.0f expired since the start\n",
+               number_at(status, "lease_count"), number_at(status, "granted"),
+               number_at(status, "expired"));
+    buffer_align(buffer, 0, "l");
     const char *error = json_string_value(json_object_get(status, "reload_error"));
     if (error && text_is_printable(error))
-        page_paragraph(page, 0, "The last reload failed, so an older policy is in force: %s",
-                       error);
+        buffer_paragraph(buffer, 0, "The last reload failed, so an older policy is in force: %s",
+                         error);
     if (number_at(status, "failed_writes") > 0)
-        page_add(page, "%.0f writes to its state have failed.\n",
-                 number_at(status, "failed_writes"));
+        buffer_add(buffer, "%.0f writes to its state have failed.\n",
+                   number_at(status, "failed_writes"));
 }
 
 static void describe_lease(struct section *s, const json_t *lease)
 {
     const json_t *targets = json_object_get(lease, "targets");
     const char *directory = json_string_value(json_object_get(lease, "directory"));
-    struct page list = {0};
+    struct buffer list = {0};
     for (size_t t = 0; t < json_array_size(targets); t++)
-        page_add(&list, "%s%.0f", t ? "+" : "", json_number_value(json_array_get(targets, t)));
+        buffer_add(&list, "%s%.0f", t ? "+" : "", json_number_value(json_array_get(targets, t)));
     row_begin(s, false);
     put_text(s, "lease", "lease", phrase_of("%.0f", number_at(lease, "lease")).text);
     put_text(s, "user", "user", phrase_of("%.0f", number_at(lease, "user")).text);
@@ -68,30 +68,30 @@ static void describe_lease(struct section *s, const json_t *lease)
     put_text(s, "directory", "directory",
              directory && text_is_printable(directory) ? directory : "");
     s->arena->failed |= list.failed;
-    page_free(&list);
+    buffer_free(&list);
 }
 
-void report_status(struct page *page, enum format format, json_t *status)
+void report_status(struct buffer *buffer, enum format format, json_t *status)
 {
     const json_t *leases = json_object_get(status, "leases");
     if (format == FORMAT_JSON) {
-        page_add_json(page, json_incref(status));
-        page_add(page, "\n");
+        buffer_add_json(buffer, json_incref(status));
+        buffer_add(buffer, "\n");
         return;
     }
     if (format == FORMAT_TEXT)
-        write_summary(page, status);
+        write_summary(buffer, status);
     if (json_array_size(leases) == 0) {
-        page_add(page, "%s",
-                 format == FORMAT_CSV ? "lease,user,job,since,count,targets,directory\n" : "");
+        buffer_add(buffer, "%s",
+                   format == FORMAT_CSV ? "lease,user,job,since,count,targets,directory\n" : "");
         return;
     }
-    struct document *d = document_new(page);
+    struct document *d = document_new(buffer);
     if (!d)
         return;
-    page_add(page, "%s", format == FORMAT_TEXT ? "\n" : "");
+    buffer_add(buffer, "%s", format == FORMAT_TEXT ? "\n" : "");
     struct section *s = section_begin(d, "leases", "The newest leases that you may see");
     for (size_t i = 0; i < json_array_size(leases); i++)
         describe_lease(s, json_array_get(leases, i));
-    document_finish(page, format, d, NULL);
+    document_finish(buffer, format, d, NULL);
 }

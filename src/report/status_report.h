@@ -4,9 +4,9 @@
 
 #include <jansson.h>
 
-#include "report/page.h"
+#include "output/buffer.h"
 
 /* JSON is the service's answer, and CSV has its leases. */
-void report_status(struct page *page, enum format format, json_t *status);
+void report_status(struct buffer *buffer, enum format format, json_t *status);
 
 #endif

@@ -3,10 +3,10 @@
 #ifndef REPORT_STUDY_CHARTS_H
 #define REPORT_STUDY_CHARTS_H
 
-#include "report/chart.h"
+#include "output/chart.h"
 #include "report/study_tables.h"
 
-typedef void study_drawer(struct page *page, const struct study *s);
+typedef void study_drawer(struct buffer *buffer, const struct study *s);
 
 /* curve_charts.c */
 study_drawer draw_measured_curves, draw_unseen_curves, draw_normalized_curves, draw_predictions;

@@ -43,7 +43,7 @@ void put_scores(struct section *section, const struct scores *scores, enum shown
 void say_omissions(struct section *section, const struct study *s, enum part part)
 {
     const struct omission *end = s->omissions + s->omission_count;
-    bool is_said[MOST_OMISSIONS] = {false};
+    bool is_said[MAX_OMISSIONS] = {false};
     for (const struct omission *o = s->omissions; o < end; o++) {
         char names[512] = "";
         for (const struct omission *other = o; o->part == part && other < end; other++)
@@ -116,7 +116,7 @@ static void say_key(struct section *section, const struct study *s, bool incompl
     section_say(section, REMARK_AFTER, "Published rules are capped at %s%s.",
                 s->options.all_targets ? phrase_of("%u", s->options.all_targets).text
                                        : "the largest count that was measured",
-                s->set->setting->resource == RESOURCE_TARGETS
+                s->set->platform->resource == RESOURCE_TARGETS
                     ? ""
                     : ". They were written for storage targets, not for I/O nodes");
 }
@@ -192,7 +192,7 @@ static json_t *json_head(const struct study *s)
     const struct splits *splits = &s->splits;
     json_t *head = json_pack(
         "{s:s, s:s, s:s, s:I, s:I, s:I, s:I, s:f}", "protocol", protocol_name(s->options.protocol),
-        "basis", "measured", "resource", resource_key(s->set->setting->resource), "patterns",
+        "basis", "measured", "resource", resource_key(s->set->platform->resource), "patterns",
         (json_int_t)s->set->count, "scored_patterns", (json_int_t)splits->scored_count, "folds",
         (json_int_t)splits->folds, "repeats", (json_int_t)splits->repeats, "tolerance",
         s->options.training.tolerance);
@@ -200,11 +200,11 @@ static json_t *json_head(const struct study *s)
                      json_figure(s->scorecard.count > 0 ? s->scorecard.of->scores.seen : NAN));
 }
 
-void report_study(struct page *page, enum format format, const struct study *s, unsigned parts)
+void report_study(struct buffer *buffer, enum format format, const struct study *s, unsigned parts)
 {
     struct document *d = calloc(1, sizeof *d);
     if (!d) {
-        page->failed = true;
+        buffer->failed = true;
         return;
     }
     bool is_plain = parts == 1U << PART_SCORECARD;
@@ -212,20 +212,21 @@ void report_study(struct page *page, enum format format, const struct study *s, 
         describe_scorecard(d, s);
     else
         describe_study(d, s, parts);
-    document_write(page, format, d, json_head(s));
+    document_write(buffer, format, d, json_head(s));
     if (is_plain && format == FORMAT_TEXT)
-        page_add(page, "\nFor the whole study, add '--study all', or use 'stripecast report'.\n");
+        buffer_add(buffer,
+                   "\nFor the whole study, add '--study all', or use 'stripecast report'.\n");
     arena_free(&d->arena);
     free(d);
 }
 
-void report_verdict(struct page *page, const struct study *s)
+void report_verdict(struct buffer *buffer, const struct study *s)
 {
     struct document *d = calloc(1, sizeof *d);
-    page->failed |= !d;
+    buffer->failed |= !d;
     if (d) {
         describe_verdict(d, s);
-        document_write(page, FORMAT_TEXT, d, NULL);
+        document_write(buffer, FORMAT_TEXT, d, NULL);
         arena_free(&d->arena);
     }
     free(d);

@@ -18,12 +18,12 @@ void put_scores(struct section *section, const struct scores *scores, enum shown
 /* "targets", "I/O nodes". */
 static inline const char *resources(const struct study *s)
 {
-    return resource_word(s->set->setting->resource, 2);
+    return resource_word(s->set->platform->resource, 2);
 }
 
 static inline const char *feature_name(const struct study *s, size_t feature)
 {
-    return s->set->setting->schema.features[feature].name;
+    return s->set->platform->schema.features[feature].name;
 }
 
 /* verdict_text.c */
@@ -63,6 +63,6 @@ double patterns_trained(const struct study *s, const struct result *point);
 void describe_defaults(struct document *d, const struct study *s);
 
 /* "1 up to 4 MiB, then 8". */
-struct phrase steps_shown(const struct file_layout *layout);
+struct phrase steps_shown(const struct layout *layout);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "report/study_charts.h"
 
-void draw_best_counts(struct page *page, const struct study *s)
+void draw_best_counts(struct buffer *buffer, const struct study *s)
 {
     const struct survey *survey = s->survey;
     struct chart chart = {phrase_of("Figure 2. Best counts"), phrase_of("Measured, cumulative"),
@@ -13,7 +13,7 @@ void draw_best_counts(struct page *page, const struct study *s)
         total += (double)survey->counts[i].best;
         chart_add(&chart, (struct datum){survey->counts[i].count, total / (double)survey->sweeps});
     }
-    draw_plot(page, &chart);
+    draw_plot(buffer, &chart);
 }
 
 /* A level tells which way is up, and is shorter than its feature's name with it. */
@@ -23,7 +23,7 @@ static struct phrase short_name(struct phrase name)
     return level && is_letter(level[1]) ? phrase_of("%s", level + 1) : name;
 }
 
-void draw_correlations(struct page *page, const struct study *s)
+void draw_correlations(struct buffer *buffer, const struct study *s)
 {
     for (size_t b = 0; b <= BEHAVIOURS; b++) {
         const struct behaviour_facts *facts = &s->survey->behaviours[b];
@@ -38,11 +38,11 @@ void draw_correlations(struct page *page, const struct study *s)
                 chart_add_bar(&chart, b ? (enum colour)(b - 1) : GREY,
                               (struct datum){0, correlation_of(&facts->with_bandwidth[v]),
                                              .label = short_name(variable_shown(s, v)).text});
-        draw_bars(page, &chart, STYLE_DECIMAL);
+        draw_bars(buffer, &chart, STYLE_DECIMAL);
     }
 }
 
-void draw_variability(struct page *page, const struct study *s)
+void draw_variability(struct buffer *buffer, const struct study *s)
 {
     struct chart chart = {phrase_of("Figure 4. Variability of repeated runs"),
                           phrase_of("Measured quartiles; whiskers end at 1.5 boxes"),
@@ -56,7 +56,7 @@ void draw_variability(struct page *page, const struct study *s)
                                          larger(q.least, q.lower - reach),
                                          smaller(q.most, q.upper + reach)});
     }
-    draw_plot(page, &chart);
+    draw_plot(buffer, &chart);
 }
 
 static struct chart_axis component_axis(const struct survey *survey, size_t k)
@@ -66,7 +66,7 @@ static struct chart_axis component_axis(const struct survey *survey, size_t k)
         SCALE_LINEAR, -1, 1};
 }
 
-void draw_components(struct page *page, const struct study *s)
+void draw_components(struct buffer *buffer, const struct study *s)
 {
     const struct survey *survey = s->survey;
     for (size_t k = 0; k + 1 < survey->components; k++) {
@@ -78,6 +78,6 @@ void draw_components(struct page *page, const struct study *s)
             if (hypot(survey->loadings[c][k], survey->loadings[c][k + 1]) > 0.1)
                 chart_add(&chart, (struct datum){survey->loadings[c][k], survey->loadings[c][k + 1],
                                                  .label = short_name(column_shown(s, c)).text});
-        draw_plot(page, &chart);
+        draw_plot(buffer, &chart);
     }
 }

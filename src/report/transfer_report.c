@@ -1,24 +1,25 @@
 /* A model of one table, tried on another. */
 
 #include "base/units.h"
+#include "report/fields.h"
 #include "report/study_tables.h"
 
-static void put_outcome(struct section *section, const char *prefix, const struct transfer *t,
+static void put_outcome(struct section *section, const char *prefix, const struct transfer_study *t,
                         const struct curve_point *point)
 {
-    bool timed = t->set && t->set->setting->runtime_only;
+    bool timed = t->set && t->set->platform->runtime_only;
     put_number(section,
                (struct field){phrase_of("%s%s", prefix, timed ? "runtime_s" : "mib_s").text, NULL,
                               STYLE_FIGURE},
-               point && t->set ? result_shown(t->set->setting, point->mib_s) : NAN);
+               point && t->set ? result_shown(t->set->platform, point->mib_s) : NAN);
 }
 
-static struct phrase choice_shown(const struct transfer *t, uint32_t count,
+static struct phrase choice_shown(const struct transfer_study *t, uint32_t count,
                                   const struct curve_point *point)
 {
     return point && t->set
                ? phrase_of("%u (%s)", count,
-                           figure_shown(result_shown(t->set->setting, point->mib_s)).text)
+                           figure_shown(result_shown(t->set->platform, point->mib_s)).text)
                : phrase_of("%u", count);
 }
 
@@ -36,8 +37,9 @@ static void put_pattern(struct section *section, const struct schema *schema,
     }
 }
 
-static void describe_case(struct section *grid, struct section *rows, const struct transfer *t,
-                          const struct transfer_case *c, double tolerance)
+static void describe_case(struct section *grid, struct section *rows,
+                          const struct transfer_study *t, const struct transfer_case *c,
+                          double tolerance)
 {
     const struct curve_point *best =
         c->measured && curve_is_sweep(c->measured) ? curve_best(c->measured, tolerance) : NULL;
@@ -45,7 +47,7 @@ static void describe_case(struct section *grid, struct section *rows, const stru
     put_text(grid, NULL, "", *c->name ? c->name : pattern_shown(&t->schema, &c->pattern).text);
     if (t->set)
         put_text(grid, NULL, "expected",
-                 best ? choice_shown(t, best->layout.count, best).text : "");
+                 best ? choice_shown(t, best->striping.count, best).text : "");
     for (size_t m = 0; m < t->results.count; m++) {
         const struct curve_point *got = best ? curve_nearest(c->measured, c->advised[m]) : NULL;
         put_text(grid, NULL, t->results.of[m].name.text,
@@ -57,7 +59,7 @@ static void describe_case(struct section *grid, struct section *rows, const stru
         put_number(rows, (struct field){"count", NULL, STYLE_WHOLE}, c->advised[m].count);
         put_outcome(rows, "", t, got);
         put_number(rows, (struct field){"expected_count", NULL, STYLE_WHOLE},
-                   best ? (double)best->layout.count : NAN);
+                   best ? (double)best->striping.count : NAN);
         put_outcome(rows, "expected_", t, best);
         put_number(rows, (struct field){"in_range", NULL, STYLE_FLAG}, !*c->outside.text);
         put_text(rows, "outside", NULL, c->outside.text);
@@ -66,7 +68,7 @@ static void describe_case(struct section *grid, struct section *rows, const stru
     put_text(grid, NULL, "outside what was measured", c->outside.text);
 }
 
-static void describe_scores(struct document *d, const struct transfer *t)
+static void describe_scores(struct document *d, const struct transfer_study *t)
 {
     struct section *section =
         section_begin(d, "results", t->set ? "Scores on the second table" : NULL);
@@ -89,10 +91,10 @@ static void describe_scores(struct document *d, const struct transfer *t)
     }
 }
 
-void report_transfer(struct page *page, enum format format, const struct transfer *t,
+void report_transfer(struct buffer *buffer, enum format format, const struct transfer_study *t,
                      const struct study *s)
 {
-    struct document *d = document_new(page);
+    struct document *d = document_new(buffer);
     if (!d)
         return;
     describe_scores(d, t);
@@ -100,15 +102,15 @@ void report_transfer(struct page *page, enum format format, const struct transfe
     struct section *rows = section_begin(d, "cases", NULL);
     section_say(grid, REMARK_BEFORE, "Predicted by models of the whole first table (Table III). %s",
                 t->set ? phrase_of("In brackets is the measured median, in %s.",
-                                   result_unit(t->set->setting))
+                                   result_unit(t->set->platform))
                              .text
                        : "The second has no results, so nothing is scored.");
     for (size_t i = 0; i < t->count; i++)
         describe_case(grid, rows, t, &t->cases[i], s->options.training.tolerance);
-    document_finish(page, format, d,
+    document_finish(buffer, format, d,
                     json_pack("{s:s, s:s, s:s, s:I, s:I, s:f}", "protocol", "second-table", "basis",
                               t->set ? "measured" : "predicted", "resource",
-                              resource_key(s->set->setting->resource), "patterns",
+                              resource_key(s->set->platform->resource), "patterns",
                               (json_int_t)t->count, "scored_patterns",
                               (json_int_t)t->splits.scored_count, "tolerance",
                               s->options.training.tolerance));

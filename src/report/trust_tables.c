@@ -90,7 +90,7 @@ void describe_learning(struct document *d, const struct study *s)
     if (s->learning.count == 0)
         return;
     const char *sentence;
-    const char *outlook = learning_outlook(&sentence, s);
+    const char *prediction = learning_outlook(&sentence, s);
     section_say(section, REMARK_BEFORE, "'%s', trained on a random part of the patterns. %s",
                 s->learning.of->name.text, sentence);
     for (const struct result *r = s->learning.of; r < s->learning.of + s->learning.count; r++) {
@@ -104,7 +104,7 @@ void describe_learning(struct document *d, const struct study *s)
                    round(patterns * (double)s->runs->run_count / (double)s->set->count));
         put_scores(section, &r->scores, SHOW_BRIEF);
         put_estimate(section, (struct field){"extra_loss", NULL, STYLE_PERCENT}, r->extra_loss);
-        put_text(section, "outlook", NULL, outlook);
+        put_text(section, "outlook", NULL, prediction);
     }
 }
 

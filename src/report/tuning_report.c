@@ -3,11 +3,11 @@
 
 #include "report/forecast_report.h"
 
-void write_hint_file(struct page *page, const struct io_job *job)
+void write_hint_file(struct buffer *buffer, const struct io_job *job)
 {
     struct hints hints = hints_of_job(job);
     for (size_t i = 0; i < hints.count; i++)
-        page_add(page, "%s %s\n", hints.list[i].key, hints.list[i].value);
+        buffer_add(buffer, "%s %s\n", hints.list[i].key, hints.list[i].value);
 }
 
 static void describe_proposal(struct section *s, const struct tuning *t, const struct proposal *p)
@@ -76,14 +76,14 @@ static json_t *add_command(json_t *commands, struct section *s, const char *key,
 
 /* A directory's layout would leave the targets to the file system, and the forecast would not hold.
  */
-static json_t *describe_placement(struct section *s, const struct io_job *job, struct layout layout,
-                                  const char *directory)
+static json_t *describe_placement(struct section *s, const struct io_job *job,
+                                  struct striping striping, const char *directory)
 {
     char path[PATH_MAX] = "";
-    char command[COMMAND_SIZE + 8 * MOST_JOB_TARGETS];
+    char command[COMMAND_SIZE + 8 * MAX_JOB_TARGETS];
     text_append(path, sizeof path, "%s%s/FILE", *directory == '-' ? "./" : "", directory);
     text_make_printable(path);
-    if (fs_layout_command(command, FS_TYPES, layout, "FILE", NULL) != SCAST_OK)
+    if (fs_layout_command(command, FS_TYPES, striping, "FILE", NULL) != SCAST_OK)
         return json_object();
     *strrchr(command, ' ') = '\0';
     for (size_t t = 0; t < job->target_count; t++)
@@ -100,19 +100,19 @@ static json_t *describe_layout(struct section *s, const struct io_job *job, cons
                                unsigned fs_types)
 {
     double size = job->setting[JOB_STRIPE_SIZE];
-    struct layout layout = {(uint32_t)job->setting[JOB_STRIPE_COUNT],
-                            is_known(size) ? (uint64_t)size : 0};
+    struct striping striping = {(uint32_t)job->setting[JOB_STRIPE_COUNT],
+                                is_known(size) ? (uint64_t)size : 0};
     char command[COMMAND_SIZE] = "";
     if (job->target_count > 0)
-        return describe_placement(s, job, layout, directory);
+        return describe_placement(s, job, striping, directory);
     json_t *commands = json_object();
-    if (own_layout_command(command, layout, directory)) {
+    if (own_layout_command(command, striping, directory)) {
         text_append(command, sizeof command, " --no-hints");
         commands = add_command(commands, s, "stripecast", "The layout, with an undo", command);
     }
     for (size_t i = 0; i < FS_TYPE_COUNT; i++)
         if (fs_types & 1U << i &&
-            fs_layout_command(command, &FS_TYPES[i], layout, directory, NULL) == SCAST_OK)
+            fs_layout_command(command, &FS_TYPES[i], striping, directory, NULL) == SCAST_OK)
             commands = add_command(commands, s, FS_TYPES[i].key,
                                    phrase_of("Or on %s", FS_TYPES[i].title).text, command);
     return commands;
@@ -144,10 +144,10 @@ static json_t *describe_libraries(json_t *head, struct section *s, const struct 
     return json_with(json_with(head, "hints", pairs), "hdf5", hdf5);
 }
 
-void report_tuning(struct page *page, enum format format, const struct tuning *t,
+void report_tuning(struct buffer *buffer, enum format format, const struct tuning *t,
                    const char *directory, unsigned fs_types)
 {
-    struct document *d = document_new(page);
+    struct document *d = document_new(buffer);
     if (!d)
         return;
     describe_proposals(section_begin(d, "proposals", "Settings for the new job"), t);
@@ -161,5 +161,5 @@ void report_tuning(struct page *page, enum format format, const struct tuning *t
                   (json_int_t)t->running, "random_mib_s", json_figure(t->random_mib_s), "in_range",
                   !*t->outside.text, "outside", json_text(t->outside.text), "targets", targets,
                   "commands", describe_layout(s, job, directory, fs_types));
-    document_finish(page, format, d, describe_libraries(head, s, job));
+    document_finish(buffer, format, d, describe_libraries(head, s, job));
 }

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/ini.h"
 #include "base/units.h"
-#include "formats/ini.h"
 #include "fs/driver.h"
 
 struct config {
@@ -21,7 +21,7 @@ static scast_status set_number(struct site_section *section, const char *key, co
     if (strcmp(key, "default_stripe_size") == 0)
         return size_parse(&section->default_layout.stripe_size, value, err);
     if (strcmp(key, "max_bytes_per_target") == 0)
-        return size_parse(&section->most_bytes_per_target, value, err);
+        return size_parse(&section->max_bytes_per_target, value, err);
     bool is_cap = strcmp(key, "max_count") == 0;
     if (!is_cap && strcmp(key, "default_count") != 0)
         return FAIL(
@@ -33,7 +33,7 @@ static scast_status set_number(struct site_section *section, const char *key, co
             "io_share");
     if (!whole_parse(&number, value, is_cap ? 1 : 0, MAX_COUNT))
         return FAIL(err, SCAST_EINPUT, "'%s' is not a count", shown(value).text);
-    *(is_cap ? &section->most_count : &section->default_layout.count) = (uint32_t)number;
+    *(is_cap ? &section->max_count : &section->default_layout.count) = (uint32_t)number;
     section->has_default |= !is_cap;
     return SCAST_OK;
 }
@@ -211,12 +211,12 @@ scast_status site_list(struct site_section **out, size_t *count, struct arena *a
     return status;
 }
 
-scast_status site_check_model(const struct site_section *section, const struct setting *setting,
+scast_status site_check_model(const struct site_section *section, const struct platform *platform,
                               scast_error *err)
 {
     for (size_t part = 0; part < ORIGIN_PARTS; part++) {
         const char *wanted = section->origin[part];
-        const char *recorded = setting->origin[part];
+        const char *recorded = platform->origin[part];
         if (part == ORIGIN_FILESYSTEM && !*wanted && *recorded)
             wanted = section->name;
         if (*wanted && !text_same_but_for_case(wanted, recorded))

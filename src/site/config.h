@@ -21,9 +21,9 @@ struct site_section {
     unsigned fs_types;                    /* of the type; 0 if none has a command to print */
     char romio_hints[PATH_MAX];           /* the site's hint file; "" if not given */
     bool has_default;
-    struct layout default_layout;
-    uint32_t most_count;            /* 0 for no cap */
-    uint64_t most_bytes_per_target; /* of one file; 0 for no cap */
+    struct striping default_layout;
+    uint32_t max_count;            /* 0 for no cap */
+    uint64_t max_bytes_per_target; /* of one file; 0 for no cap */
 
     struct phrase service, munge_socket; /* "" if not given */
     enum site_mode mode;
@@ -48,7 +48,7 @@ scast_status site_list(struct site_section **out, size_t *count, struct arena *a
                        const char *config_path, scast_error *err);
 
 /* Refuses a model that was measured on something other than the section describes. */
-scast_status site_check_model(const struct site_section *section, const struct setting *setting,
+scast_status site_check_model(const struct site_section *section, const struct platform *platform,
                               scast_error *err);
 
 #endif

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ini.h"
 #include "base/keyset.h"
 #include "base/units.h"
-#include "formats/ini.h"
 
 struct policy_reading {
     struct policy *policy;
@@ -41,8 +41,8 @@ static scast_status add_target(struct policy_reading *r, uint32_t id, const char
     struct policy *p = r->policy;
     char key[NAME_SIZE] = "";
     text_append(key, sizeof key, "%s", server ? server : phrase_of("\n%u", id).text);
-    if (p->target_count == MOST_POLICY_TARGETS)
-        return FAIL(err, SCAST_ELIMIT, "the limit is %d targets", MOST_POLICY_TARGETS);
+    if (p->target_count == MAX_POLICY_TARGETS)
+        return FAIL(err, SCAST_ELIMIT, "the limit is %d targets", MAX_POLICY_TARGETS);
     struct policy_target *target = &p->targets[p->target_count++];
     target->id = id;
     return keyset_add(&r->servers, key, &target->server) ? SCAST_OK : FAIL_MEMORY(err);
@@ -92,8 +92,8 @@ static scast_status take_entry(void *context, const char *section, const char *k
                          value, err);
     if (strcmp(key, "max_leases_per_user") == 0) {
         double quota;
-        if (!whole_parse(&quota, value, 1, MOST_LEASES))
-            return FAIL(err, SCAST_EINPUT, "it is a whole number from 1 to %d", MOST_LEASES);
+        if (!whole_parse(&quota, value, 1, MAX_LEASES))
+            return FAIL(err, SCAST_EINPUT, "it is a whole number from 1 to %d", MAX_LEASES);
         p->quota = (size_t)quota;
     }
     if (strcmp(key, "lease_time") == 0 &&
@@ -124,7 +124,7 @@ static scast_status read_twice(struct policy_reading *r, const char *path, scast
 scast_status policy_load(struct policy *out, struct arena *arena, const char *config_path,
                          const char *name, scast_error *err)
 {
-    *out = (struct policy){.targets = ARENA_NEW(arena, struct policy_target, MOST_POLICY_TARGETS),
+    *out = (struct policy){.targets = ARENA_NEW(arena, struct policy_target, MAX_POLICY_TARGETS),
                            .quota = 1000,
                            .lease_seconds = 120,
                            .io_share = 0.1};

@@ -4,7 +4,7 @@
 
 #include "site/config.h"
 
-enum { MOST_POLICY_TARGETS = 10000, MOST_LEASES = 100000 };
+enum { MAX_POLICY_TARGETS = 10000, MAX_LEASES = 100000 };
 
 enum target_state { TARGET_UP, TARGET_FULL, TARGET_DOWN };
 

@@ -1,6 +1,6 @@
 #include "study/attempts.h"
 
-#include "advise/defaults.h"
+#include "model/defaults.h"
 
 bool attempts_new(struct attempts *out, struct arena *arena, const struct splits *splits,
                   size_t repeats, double tolerance)
@@ -29,11 +29,11 @@ scast_status attempt_of_model(struct attempt *out, const struct model *model,
     struct advice advice = {0};
     scast_status status = advise_within(&advice, &arena, model, pattern, curve, err);
     if (status == SCAST_OK) {
-        *out = attempt_of_layout(curve, advice.chosen->layout);
+        *out = attempt_of_layout(curve, advice.chosen->striping);
         out->is_outside = advice.outlier_count > 0;
         for (size_t i = 0; i < advice.point_count && model_has_curves(model); i++) {
             const struct advice_point *point = &advice.points[i];
-            double measured = curve_nearest(curve, point->layout)->mib_s;
+            double measured = curve_nearest(curve, point->striping)->mib_s;
             /* A median that was trained on lies in its own range, which shows nothing. */
             bool counts = point->basis != BASIS_MEASURED;
             out->covered += counts && measured >= point->low && measured <= point->high;
@@ -44,14 +44,15 @@ scast_status attempt_of_model(struct attempt *out, const struct model *model,
     return status;
 }
 
-struct attempt attempt_of_layout(const struct curve *curve, struct layout layout)
+struct attempt attempt_of_layout(const struct curve *curve, struct striping striping)
 {
-    const struct curve_point *chosen = curve_nearest(curve, layout);
-    return (struct attempt){
-        .is_made = true, .is_substituted = chosen->layout.count != layout.count, .chosen = *chosen};
+    const struct curve_point *chosen = curve_nearest(curve, striping);
+    return (struct attempt){.is_made = true,
+                            .is_substituted = chosen->striping.count != striping.count,
+                            .chosen = *chosen};
 }
 
-struct attempt attempt_of_steps(const struct curve *curve, const struct file_layout *steps,
+struct attempt attempt_of_steps(const struct curve *curve, const struct layout *steps,
                                 uint32_t most)
 {
     struct attempt attempts[MAX_COMPONENTS] = {{0}};
@@ -59,7 +60,8 @@ struct attempt attempt_of_steps(const struct curve *curve, const struct file_lay
     for (size_t i = 0; i < steps->count; i++) {
         const struct component *c = &steps->components[i];
         attempts[i] = attempt_of_layout(
-            curve, (struct layout){c->count < most ? c->count : most, c->stripe_size});
+            curve, (struct striping){c->striping.count < most ? c->striping.count : most,
+                                     c->striping.stripe_size});
         mib_s[i] = attempts[i].chosen.mib_s;
     }
     size_t reached;

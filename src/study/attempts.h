@@ -2,7 +2,7 @@
 #ifndef STUDY_ATTEMPTS_H
 #define STUDY_ATTEMPTS_H
 
-#include "advise/advice.h"
+#include "model/advice.h"
 #include "study/score.h"
 #include "study/splits.h"
 
@@ -61,11 +61,11 @@ scast_status attempt_of_model(struct attempt *out, const struct model *model,
                               const struct pattern *pattern, const struct curve *curve,
                               scast_error *err);
 
-struct attempt attempt_of_layout(const struct curve *curve, struct layout layout);
+struct attempt attempt_of_layout(const struct curve *curve, struct striping striping);
 
 /* Of a progressive layout, with its counts capped at `most`. The bandwidth is worked out from those
  * of its components, and the count is the last that the pattern's files reach. */
-struct attempt attempt_of_steps(const struct curve *curve, const struct file_layout *steps,
+struct attempt attempt_of_steps(const struct curve *curve, const struct layout *steps,
                                 uint32_t most);
 
 /* A choice that needs no training is the same wherever its pattern is tested. */

@@ -22,9 +22,9 @@ static struct count_coverage coverage_at(const struct study *s, uint32_t count)
     struct count_coverage out = {count};
     for (const struct unseen_curve *u = s->unseen; u < s->unseen + s->unseen_count; u++)
         for (const struct advice_point *p = u->points; p < u->points + u->point_count; p++) {
-            if (p->layout.count != count)
+            if (p->striping.count != count)
                 continue;
-            double measured = curve_nearest(u->measured, p->layout)->mib_s;
+            double measured = curve_nearest(u->measured, p->striping)->mib_s;
             out.points++;
             out.below += measured < p->low;
             out.above += measured > p->high;

@@ -6,7 +6,7 @@
 #include "base/random.h"
 
 /* More repeats than this change nothing in how a model treats a median. */
-enum { MOST_REPEATS_TOLD = 3 };
+enum { MAX_REPEATS_TOLD = 3 };
 
 struct running {
     struct experiment *list;
@@ -37,11 +37,11 @@ static struct pattern without_hidden(struct pattern pattern, uint32_t hidden)
 /* Curves that only a hidden feature told apart become one, as in a table without that column. */
 static scast_status merge_alike(struct curve_set *set, struct fit *fit, scast_error *err)
 {
-    fit->merged.setting = *set->setting;
+    fit->merged.platform = *set->platform;
     for (const struct curve *c = set->curves; c < set->curves + set->count; c++)
         for (const struct curve_point *p = c->points; p < c->points + c->length; p++)
-            for (size_t run = 0; run < size_min(p->runs, MOST_REPEATS_TOLD); run++)
-                TRY(measurements_add(&fit->merged, &c->pattern, p->layout, p->mib_s, err));
+            for (size_t run = 0; run < size_min(p->runs, MAX_REPEATS_TOLD); run++)
+                TRY(measurements_add(&fit->merged, &c->pattern, p->striping, p->mib_s, err));
     return curves_build(set, &fit->scratch, &fit->merged, err);
 }
 
@@ -56,7 +56,7 @@ static scast_status training_set(struct curve_set *out, struct fit *fit, const u
     size_t total = 0;
     for (size_t i = 0; i < all->count; i++)
         total += size_min(rows[i], most_copies);
-    *out = (struct curve_set){all->setting, ARENA_NEW(&fit->scratch, struct curve, total), 0};
+    *out = (struct curve_set){all->platform, ARENA_NEW(&fit->scratch, struct curve, total), 0};
     if (!out->curves)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < all->count; i++)

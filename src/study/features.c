@@ -28,7 +28,7 @@ scast_status study_features(struct study *s, scast_error *err)
         return SCAST_OK;
     for (size_t i = 0; i < batch.count; i++)
         variants[i] = (struct named_variant){
-            phrase_of("%s", s->set->setting->schema.features[features[i]].name),
+            phrase_of("%s", s->set->platform->schema.features[features[i]].name),
             {.hidden = 1U << features[i]}};
     if (domain_varies(&s->domain, FEATURE_NODES) && domain_varies(&s->domain, FEATURE_PROCS))
         variants[batch.count++] = (struct named_variant){

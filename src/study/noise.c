@@ -2,7 +2,7 @@
 #include "base/random.h"
 #include "study/parts.h"
 
-enum { NOISE_DRAWS = 40, MOST_RUNS_DRAWN = 256 };
+enum { NOISE_DRAWS = 40, MAX_RUNS_DRAWN = 256 };
 
 struct drawing {
     struct random random;
@@ -16,8 +16,8 @@ static double median_of(double *values, size_t count)
 
 static void measure_again(struct drawing *d, size_t point, const double *runs, size_t count)
 {
-    double drawn[MOST_RUNS_DRAWN];
-    size_t size = size_min(count, MOST_RUNS_DRAWN);
+    double drawn[MAX_RUNS_DRAWN];
+    size_t size = size_min(count, MAX_RUNS_DRAWN);
     for (size_t i = 0; i < size; i++)
         drawn[i] = runs[random_below(&d->random, count)];
     d->second.points[point].mib_s = median_of(drawn, size);
@@ -25,9 +25,9 @@ static void measure_again(struct drawing *d, size_t point, const double *runs, s
 
 static void halve(struct drawing *d, size_t point, const double *runs, size_t count)
 {
-    uint32_t order[MOST_RUNS_DRAWN];
-    double drawn[MOST_RUNS_DRAWN];
-    size_t size = size_min(count, MOST_RUNS_DRAWN);
+    uint32_t order[MAX_RUNS_DRAWN];
+    double drawn[MAX_RUNS_DRAWN];
+    size_t size = size_min(count, MAX_RUNS_DRAWN);
     random_order(&d->random, order, size);
     for (size_t i = 0; i < size; i++)
         drawn[i] = runs[order[i] * count / size];
@@ -70,7 +70,7 @@ static scast_status add_floor(struct study *s, const char *name, point_drawer *d
         const double *runs = s->survey->runs[s->splits.scored[i]];
         size_t made = 0;
         for (; made < NOISE_DRAWS && draw(&d, scored_curve(&s->splits, i), runs, drawer); made++) {
-            struct layout chosen = curve_best(&d.second, tolerance)->layout;
+            struct striping chosen = curve_best(&d.second, tolerance)->striping;
             struct marks own = score_choice(&d.first, curve_nearest(&d.first, chosen), tolerance);
             for (size_t metric = 0; metric < METRICS; metric++)
                 marks[patterns].of[metric] += own.of[metric] / NOISE_DRAWS;

@@ -30,7 +30,7 @@ scast_status study_learning(struct study *s, scast_error *err)
 
 static scast_status hold_out_largest(struct study *s, size_t feature, scast_error *err)
 {
-    const struct schema *schema = &s->set->setting->schema;
+    const struct schema *schema = &s->set->platform->schema;
     const char *name = schema->features[feature].name;
     double largest = -HUGE_VAL;
     for (const struct curve *c = s->set->curves; c < s->set->curves + s->set->count; c++)

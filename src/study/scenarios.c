@@ -32,7 +32,7 @@ static bool prune(bool *excluded, struct study *s, enum scenario scenario)
     size_t left = s->survey->sweeps - removed;
     if (scenario <= NO_CONTIGUOUS && !domain_has(&s->domain, feature))
         omit(s, PART_SCENARIOS, ABOUT[scenario].name, "the table has no %s",
-             s->set->setting->schema.features[feature].name);
+             s->set->platform->schema.features[feature].name);
     else if (removed == 0 || left < 2)
         omit(s, PART_SCENARIOS, ABOUT[scenario].name, "%s %s",
              removed == 0 ? "no pattern"
@@ -50,7 +50,7 @@ static double training_share(const struct study *s, const bool *excluded, uint32
         const struct curve *curve = &s->set->curves[i];
         if (curve_is_sweep(curve) && !(excluded && excluded[i])) {
             all++;
-            matching += curve_best(curve, s->options.training.tolerance)->layout.count == count;
+            matching += curve_best(curve, s->options.training.tolerance)->striping.count == count;
         }
     }
     return matching / all;
@@ -60,7 +60,7 @@ static struct count_accuracy accuracy_at(const struct study *s, const struct res
                                          const uint32_t *best, uint32_t count)
 {
     struct count_accuracy out = {result, count};
-    double shares[MOST_STUDY_SPLITS];
+    double shares[MAX_STUDY_SPLITS];
     size_t share_count = 0;
     for (size_t split = 0; split < splits_tried(&result->attempts); split++) {
         size_t attempts = 0;
@@ -69,7 +69,7 @@ static struct count_accuracy accuracy_at(const struct study *s, const struct res
             const struct attempt *attempt = attempt_at(&result->attempts, split, i);
             if (best[i] == count && attempt->is_made && split_tests(&s->splits, split, i)) {
                 attempts++;
-                hits += attempt->chosen.layout.count == count;
+                hits += attempt->chosen.striping.count == count;
             }
         }
         if (attempts > 0)
@@ -93,7 +93,7 @@ static scast_status split_by_count(struct study *s, scast_error *err)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < s->splits.scored_count; i++)
         best[i] =
-            curve_best(scored_curve(&s->splits, i), s->options.training.tolerance)->layout.count;
+            curve_best(scored_curve(&s->splits, i), s->options.training.tolerance)->striping.count;
     for (size_t r = 0; r < s->scenarios.count; r++)
         for (size_t c = 0; c < survey->count_count; c++)
             if (survey->counts[c].best > 0)

@@ -12,7 +12,7 @@ struct marks score_choice(const struct curve *curve, const struct curve_point *c
                           double tolerance)
 {
     const struct curve_point *best = curve_best(curve, tolerance);
-    double excess = (double)chosen->layout.count - (double)best->layout.count;
+    double excess = (double)chosen->striping.count - (double)best->striping.count;
     return (struct marks){{
         [METRIC_ACCURACY] = excess == 0,
         [METRIC_VALID] = is_near_peak(chosen->mib_s, curve_peak(curve)->mib_s, tolerance),
@@ -20,7 +20,7 @@ struct marks score_choice(const struct curve *curve, const struct curve_point *c
         [METRIC_LOW_ERR] = excess < 0 ? -excess : 0,
         [METRIC_HIGH_ERR] = excess > 0 ? excess : 0,
         [METRIC_BDW_LOST] = fmax(1 - chosen->mib_s / best->mib_s, 0),
-        [METRIC_MEAN_COUNT] = chosen->layout.count,
+        [METRIC_MEAN_COUNT] = chosen->striping.count,
     }};
 }
 

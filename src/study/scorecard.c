@@ -1,14 +1,14 @@
 /* The models beside what costs nothing: fixed counts, published rules and the site's default. */
 #include <string.h>
 
-#include "advise/rules.h"
+#include "model/rules.h"
 #include "study/parts.h"
 
 static uint32_t all_targets(const struct study *s)
 {
     uint32_t most = 1;
     for (const struct curve *c = s->set->curves; c < s->set->curves + s->set->count; c++)
-        most = (uint32_t)size_max(most, c->points[c->length - 1].layout.count);
+        most = (uint32_t)size_max(most, c->points[c->length - 1].striping.count);
     return s->options.all_targets ? s->options.all_targets : most;
 }
 
@@ -30,7 +30,7 @@ static bool apply_rule(const struct result *result, const struct study *s)
     uint32_t all = all_targets(s);
     for (size_t i = 0; i < splits->scored_count; i++) {
         const struct curve *curve = scored_curve(splits, i);
-        struct layout layout = {result->count, 0};
+        struct striping striping = {result->count, 0};
         if (result->steps) {
             if (!is_known(pattern_file_size(&curve->pattern)))
                 return false;
@@ -38,12 +38,12 @@ static bool apply_rule(const struct result *result, const struct study *s)
             continue;
         }
         if (result->kind == RESULT_ORACLE)
-            layout = curve_best(curve, result->attempts.tolerance)->layout;
+            striping = curve_best(curve, result->attempts.tolerance)->striping;
         if (result->kind == RESULT_SITE)
-            layout = (struct layout){site->count, site->stripe_size};
-        if (rule && !rule_count(&layout.count, rule, &curve->pattern, all))
+            striping = (struct striping){site->striping.count, site->striping.stripe_size};
+        if (rule && !rule_count(&striping.count, rule, &curve->pattern, all))
             return false;
-        attempts_set(&result->attempts, i, attempt_of_layout(curve, layout));
+        attempts_set(&result->attempts, i, attempt_of_layout(curve, striping));
     }
     return true;
 }
@@ -84,7 +84,7 @@ static scast_status add_rules(struct study *s, const struct grid *grid, scast_er
                      (struct result){phrase_of("%s", r->name), RESULT_RULE, r->summary,
                                      .steps = r->count ? NULL : &r->steps},
                      err));
-    const struct file_layout *own = &s->options.site_default;
+    const struct layout *own = &s->options.site_default;
     if (own->count > 0)
         TRY(add_rule(s,
                      (struct result){phrase_of("site-default"), RESULT_SITE,

@@ -18,7 +18,7 @@ static scast_status try_split(void *context, size_t split, size_t worker, scast_
     if (!s->base->models[split])
         return SCAST_OK;
     struct defaults defaults;
-    TRY(defaults_design(&defaults, s->base->models[split], s->options.most_count, err));
+    TRY(defaults_design(&defaults, s->base->models[split], s->options.max_count, err));
     for (size_t i = 0; i < s->splits.scored_count; i++) {
         const struct curve *curve = scored_curve(&s->splits, i);
         if (!split_tests(&s->splits, split, i))
@@ -26,7 +26,7 @@ static scast_status try_split(void *context, size_t split, size_t worker, scast_
         *attempt_at(&scoring->attempts[SINGLE], split, i) =
             attempt_of_layout(curve, defaults.single);
         *attempt_at(&scoring->attempts[GUIDE], split, i) =
-            attempt_of_layout(curve, guide_find(&defaults, &curve->pattern)->layout);
+            attempt_of_layout(curve, guide_find(&defaults, &curve->pattern)->striping);
         if (defaults.progressive.count > 0 && is_known(pattern_file_size(&curve->pattern)))
             *attempt_at(&scoring->attempts[PROGRESSIVE], split, i) =
                 attempt_of_steps(curve, &defaults.progressive, MAX_COUNT);
@@ -43,7 +43,7 @@ static scast_status design_on_all(struct study *s, scast_error *err)
     options.algorithm = ALGORITHM_CURVE;
     struct model *model = NULL;
     TRY(model_fit(&model, s->set, &options, err));
-    scast_status status = defaults_design(s->defaults, model, s->options.most_count, err);
+    scast_status status = defaults_design(s->defaults, model, s->options.max_count, err);
     model_free(model);
     return status;
 }
@@ -66,7 +66,7 @@ scast_status study_defaults(struct study *s, scast_error *err)
     for (size_t kind = 0; kind < KINDS; kind++) {
         if (kind == PROGRESSIVE && s->defaults->progressive.count == 0) {
             omit(s, PART_DEFAULTS, names[kind], "%s",
-                 s->set->setting->resource == RESOURCE_TARGETS
+                 s->set->platform->resource == RESOURCE_TARGETS
                      ? "it needs totaldata, filestrategy and procs for every pattern"
                      : "the table counts I/O nodes, which no layout sets");
             continue;

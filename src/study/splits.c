@@ -24,7 +24,7 @@ scast_status splits_deal(struct splits *s, struct arena *arena, scast_error *err
                     "there %s",
                     sweeps ? "is only one" : "are none");
     bool is_paper = s->protocol == PROTOCOL_PAPER;
-    s->scored_count = size_min(sweeps, MOST_SCORED_PATTERNS);
+    s->scored_count = size_min(sweeps, MAX_SCORED_PATTERNS);
     /* A sample is dealt into fewer folds, so that each fit still leaves out as large a share. */
     size_t folds = size_min((s->folds * s->scored_count + sweeps - 1) / sweeps, s->scored_count);
     s->folds = is_paper ? 1 : size_max(folds, 1);
@@ -67,7 +67,7 @@ static uint32_t counts_measured(const struct curve *curve)
 {
     uint32_t counts = 1;
     for (size_t i = 1; i < curve->length; i++)
-        counts += curve->points[i].layout.count != curve->points[i - 1].layout.count;
+        counts += curve->points[i].striping.count != curve->points[i - 1].striping.count;
     return counts;
 }
 

@@ -5,7 +5,7 @@
 #include "data/curve.h"
 
 /* Of a larger table, a random sample of this many patterns is scored. */
-enum { MOST_SCORED_PATTERNS = 2000 };
+enum { MAX_SCORED_PATTERNS = 2000 };
 
 enum protocol {
     PROTOCOL_HELD_OUT, /* a tested pattern is never trained on */

@@ -61,7 +61,7 @@ scast_status results_add_batch(struct results *results, struct study *s, const s
 
 void omit(struct study *s, enum part part, const char *name, const char *format, ...)
 {
-    if (s->omission_count == MOST_OMISSIONS)
+    if (s->omission_count == MAX_OMISSIONS)
         return;
     struct omission *omission = &s->omissions[s->omission_count++];
     *omission = (struct omission){part, phrase_of("%s", name)};
@@ -83,7 +83,7 @@ static size_t repeats_to_keep(const struct study *s, enum algorithm algorithm)
 {
     bool is_curve = algorithm == ALGORITHM_CURVE;
     if (is_curve && study_has(s, PART_DEFAULTS))
-        return size_min(s->splits.repeats, MOST_STUDY_SPLITS / s->splits.folds);
+        return size_min(s->splits.repeats, MAX_STUDY_SPLITS / s->splits.folds);
     return study_has(s, PART_IMPORTANCE) || (is_curve && study_has(s, PART_COVERAGE))
                ? s->brief_repeats
                : 0;
@@ -96,14 +96,14 @@ static scast_status try_whole_table(struct study *s, scast_error *err)
     TRY(splits_deal(&s->splits, &s->arena, err));
     s->brief_repeats = o->protocol == PROTOCOL_PAPER ? o->repeats : 1;
 
-    if (o->parts && s->brief_repeats * s->splits.folds > MOST_STUDY_SPLITS)
-        return FAIL(err, SCAST_ELIMIT, "a study has a limit of %d folds", MOST_STUDY_SPLITS);
+    if (o->parts && s->brief_repeats * s->splits.folds > MAX_STUDY_SPLITS)
+        return FAIL(err, SCAST_ELIMIT, "a study has a limit of %d folds", MAX_STUDY_SPLITS);
     for (size_t a = 0; a < ALGORITHM_COUNT; a++) {
         if (!o->wanted[a])
             continue;
         struct experiment *e = &s->base[s->model_count++];
         e->algorithm = (enum algorithm)a;
-        e->models = ARENA_NEW(&s->arena, struct model *, MOST_STUDY_SPLITS);
+        e->models = ARENA_NEW(&s->arena, struct model *, MAX_STUDY_SPLITS);
         if (!e->models ||
             !attempts_new(&e->attempts, &s->arena, &s->splits, o->repeats, o->training.tolerance))
             return FAIL_MEMORY(err);

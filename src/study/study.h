@@ -2,7 +2,7 @@
 #ifndef STUDY_STUDY_H
 #define STUDY_STUDY_H
 
-#include "advise/defaults.h"
+#include "model/defaults.h"
 #include "study/experiment.h"
 #include "study/survey.h"
 
@@ -30,7 +30,7 @@ enum { PAPER_PARTS = (1 << PART_PROTOCOLS) - 1, ALL_PARTS = (1 << PART_COUNT) - 
 /* With fewer sweeps than the first, no verdict is given; below the second it is a weak one. */
 enum { LEAST_SWEEPS_JUDGED = 8, FEW_SWEEPS = 30 };
 
-enum { MOST_STUDY_SPLITS = 100, MOST_OMISSIONS = 64, PAPER_REPEATS = 10 };
+enum { MAX_STUDY_SPLITS = 100, MAX_OMISSIONS = 64, PAPER_REPEATS = 10 };
 
 const char *part_name(enum part part);
 
@@ -39,10 +39,10 @@ struct study_options {
     bool wanted[ALGORITHM_COUNT];  /* the first is the one that the verdict is about */
     enum protocol protocol;
     size_t folds, repeats;
-    unsigned parts;                  /* a bit for each */
-    struct file_layout site_default; /* empty if it is not known */
-    uint32_t all_targets;            /* 0 for the largest count that was measured */
-    uint32_t most_count;             /* of a default; 0 for no cap */
+    unsigned parts;             /* a bit for each */
+    struct layout site_default; /* empty if it is not known */
+    uint32_t all_targets;       /* 0 for the largest count that was measured */
+    uint32_t max_count;         /* of a default; 0 for no cap */
     struct progress progress;
 };
 
@@ -62,8 +62,8 @@ struct result {
     const char *summary; /* of a rule */
     struct phrase group; /* the scenario, the feature that was left out, or the like */
     struct variant variant;
-    uint32_t count;                  /* of a fixed count */
-    const struct file_layout *steps; /* of a progressive one, whose bandwidths are worked out */
+    uint32_t count;             /* of a fixed count */
+    const struct layout *steps; /* of a progressive one, whose bandwidths are worked out */
     struct attempts attempts;
     struct scores scores;
     struct estimate extra_loss; /* against what its part compares it with, if anything */
@@ -139,7 +139,7 @@ struct study {
     struct defaults *defaults;
 
     size_t omission_count; /* what this table cannot support */
-    struct omission omissions[MOST_OMISSIONS];
+    struct omission omissions[MAX_OMISSIONS];
 };
 
 scast_status study_run(struct study *study, scast_error *err);

@@ -21,9 +21,10 @@ enum behaviour behaviour_of(const struct curve *curve, double tolerance)
     double last = 0;
     for (size_t i = 0; i < curve->length; i++) {
         const struct curve_point *point = &curve->points[i];
-        last = i > 0 && point->layout.count == point[-1].layout.count ? larger(last, point->mib_s)
-                                                                      : point->mib_s;
-        if (i + 1 < curve->length && point[1].layout.count == point->layout.count)
+        last = i > 0 && point->striping.count == point[-1].striping.count
+                   ? larger(last, point->mib_s)
+                   : point->mib_s;
+        if (i + 1 < curve->length && point[1].striping.count == point->striping.count)
             continue;
         first = is_known(first) ? first : last;
         lowest = smaller(lowest, last);
@@ -55,7 +56,7 @@ static scast_status sort_runs(struct survey *out, struct arena *arena,
     for (const struct run *run = runs->runs; run < runs->runs + runs->run_count; run++) {
         const struct curve *curve = curves[run->pattern];
         const struct curve_point *point =
-            bsearch(&run->layout, curve->points, curve->length, sizeof *point, layout_compare);
+            bsearch(&run->striping, curve->points, curve->length, sizeof *point, striping_compare);
         *ends[run->pattern][point - curve->points]++ = run->mib_s;
     }
     for (size_t p = 0; p < set->count; p++)
@@ -65,7 +66,7 @@ static scast_status sort_runs(struct survey *out, struct arena *arena,
 }
 
 struct cell {
-    struct layout layout;
+    struct striping striping;
     bool is_best;
     double variability; /* NaN for a single run */
 };
@@ -81,11 +82,11 @@ static size_t list_cells(struct cell *cells, const struct survey *survey,
         const double *runs = survey->runs[c];
         for (const struct curve_point *p = curve->points; p < curve->points + curve->length; p++) {
             cells[count++] = (struct cell){
-                p->layout, p == best, p->runs > 1 ? deviation_of(runs, p->runs) / p->mib_s : NAN};
+                p->striping, p == best, p->runs > 1 ? deviation_of(runs, p->runs) / p->mib_s : NAN};
             runs += p->runs;
         }
     }
-    qsort(cells, count, sizeof *cells, layout_compare);
+    qsort(cells, count, sizeof *cells, striping_compare);
     return count;
 }
 
@@ -103,8 +104,8 @@ static scast_status survey_counts(struct survey *out, struct arena *arena,
     const struct cell *end = cells + list_cells(cells, out, set, tolerance);
     while (cells < end) {
         struct count_facts *facts = &out->counts[out->count_count++];
-        for (facts->count = cells->layout.count; cells < end && cells->layout.count == facts->count;
-             cells++) {
+        for (facts->count = cells->striping.count;
+             cells < end && cells->striping.count == facts->count; cells++) {
             facts->best += cells->is_best;
             if (is_known(cells->variability))
                 values[facts->repeated++] = cells->variability;
@@ -123,7 +124,7 @@ static void correlate(struct behaviour_facts *facts, const struct curve *curve, 
             for (size_t f = 0; f < features; f++)
                 if (is_known(curve->pattern.value[f]))
                     covariation_add(&facts->with_bandwidth[f], curve->pattern.value[f], *runs);
-            covariation_add(&facts->with_bandwidth[MAX_FEATURES], p->layout.count, *runs);
+            covariation_add(&facts->with_bandwidth[MAX_FEATURES], p->striping.count, *runs);
         }
 }
 
@@ -176,7 +177,7 @@ scast_status survey_make(struct survey *out, struct arena *arena, const struct m
     *out = (struct survey){.sweeps = count_sweeps(set)};
     TRY(sort_runs(out, arena, runs, set, err));
     TRY(survey_counts(out, arena, set, tolerance, err));
-    size_t features = set->setting->schema.count;
+    size_t features = set->platform->schema.count;
     for (size_t c = 0; c < set->count; c++) {
         const struct curve *curve = &set->curves[c];
         correlate(out->behaviours, curve, out->runs[c], features);

@@ -2,8 +2,8 @@
 #ifndef STUDY_SURVEY_H
 #define STUDY_SURVEY_H
 
-#include "advise/encoder.h"
 #include "base/stats.h"
+#include "model/encoder.h"
 
 enum behaviour {
     BEHAVIOUR_NEUTRAL, /* the highest median is below 1.3 times the lowest */

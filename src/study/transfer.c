@@ -21,20 +21,21 @@ static scast_status translate(struct pattern *out, struct schema *schema, const 
     return SCAST_OK;
 }
 
-scast_status transfer_from_curves(struct transfer *out, struct arena *arena,
-                                  const struct setting *first, const struct curve_set *second,
+scast_status transfer_from_curves(struct transfer_study *out, struct arena *arena,
+                                  const struct platform *first, const struct curve_set *second,
                                   scast_error *err)
 {
-    if (first->resource != second->setting->resource)
+    if (first->resource != second->platform->resource)
         return FAIL(err, SCAST_EINPUT, "the table to test on counts %s, and the other %s",
-                    resource_word(second->setting->resource, 2), resource_word(first->resource, 2));
-    *out = (struct transfer){first->schema, second, second->count,
-                             ARENA_NEW(arena, struct transfer_case, second->count)};
+                    resource_word(second->platform->resource, 2),
+                    resource_word(first->resource, 2));
+    *out = (struct transfer_study){first->schema, second, second->count,
+                                   ARENA_NEW(arena, struct transfer_case, second->count)};
     if (!out->cases)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < out->count; i++) {
         out->cases[i] = (struct transfer_case){"", .measured = &second->curves[i]};
-        TRY(translate(&out->cases[i].pattern, &out->schema, &second->setting->schema,
+        TRY(translate(&out->cases[i].pattern, &out->schema, &second->platform->schema,
                       &second->curves[i].pattern, err));
     }
     return SCAST_OK;
@@ -49,7 +50,7 @@ static scast_status advise_case(struct transfer_case *c, size_t slot, const stru
     question.schema = schema;
     question.pattern = c->pattern;
     for (size_t i = 0; c->measured && curve_is_sweep(c->measured) && i < c->measured->length; i++) {
-        uint32_t count = c->measured->points[i].layout.count;
+        uint32_t count = c->measured->points[i].striping.count;
         if ((count > 0 || model->grid.counts.value[0] == 0) &&
             question.count_count < COUNT_OF(counts)) {
             counts[question.count_count++] = count;
@@ -60,7 +61,7 @@ static scast_status advise_case(struct transfer_case *c, size_t slot, const stru
     struct advice advice;
     scast_status status = advise(&advice, &arena, model, &question, err);
     if (status == SCAST_OK) {
-        c->advised[slot] = advice.chosen->layout;
+        c->advised[slot] = advice.chosen->striping;
         c->was_seen = advice.measured != NULL;
         for (size_t i = 0; i < advice.outlier_count && slot == 0; i++)
             text_list(c->outside.text, sizeof c->outside.text, advice.outliers[i].feature);
@@ -69,7 +70,7 @@ static scast_status advise_case(struct transfer_case *c, size_t slot, const stru
     return status;
 }
 
-static scast_status try_model(struct transfer *t, struct study *s, enum algorithm algorithm,
+static scast_status try_model(struct transfer_study *t, struct study *s, enum algorithm algorithm,
                               scast_error *err)
 {
     struct train_options options = s->options.training;
@@ -95,7 +96,7 @@ static scast_status try_model(struct transfer *t, struct study *s, enum algorith
     return results_add(&t->results, result, err);
 }
 
-scast_status transfer_run(struct transfer *t, struct study *s, scast_error *err)
+scast_status transfer_run(struct transfer_study *t, struct study *s, scast_error *err)
 {
     TRY(model_check_input(s->set, err));
     t->splits = (struct splits){t->set, .folds = 1, .repeats = 1};

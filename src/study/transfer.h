@@ -5,17 +5,17 @@
 #include "study/study.h"
 
 struct transfer_case {
-    const char *name;                       /* "" if it has none */
-    struct pattern pattern;                 /* in the transfer's schema */
-    const struct curve *measured;           /* NULL if it was not */
-    bool was_seen;                          /* in the first table */
-    struct phrase outside;                  /* the features that are; "" if none */
-    struct layout advised[ALGORITHM_COUNT]; /* by each of the results */
+    const char *name;                         /* "" if it has none */
+    struct pattern pattern;                   /* in the transfer's schema */
+    const struct curve *measured;             /* NULL if it was not */
+    bool was_seen;                            /* in the first table */
+    struct phrase outside;                    /* the features that are; "" if none */
+    struct striping advised[ALGORITHM_COUNT]; /* by each of the results */
 };
 
 /* The caller sets the schema, which is the first table's with any further levels, and the cases.
  * Case i is curve i of `set`, which is NULL if nothing was measured. */
-struct transfer {
+struct transfer_study {
     struct schema schema;
     const struct curve_set *set;
     size_t count;
@@ -26,11 +26,11 @@ struct transfer {
 };
 
 /* Makes a case of each curve of a second table. */
-scast_status transfer_from_curves(struct transfer *out, struct arena *arena,
-                                  const struct setting *first, const struct curve_set *second,
+scast_status transfer_from_curves(struct transfer_study *out, struct arena *arena,
+                                  const struct platform *first, const struct curve_set *second,
                                   scast_error *err);
 
 /* Of the study only the set, the options and the arena are used. */
-scast_status transfer_run(struct transfer *transfer, struct study *study, scast_error *err);
+scast_status transfer_run(struct transfer_study *transfer, struct study *study, scast_error *err);
 
 #endif

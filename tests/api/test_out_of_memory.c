@@ -5,9 +5,9 @@
 
 #include "audit/entry.h"
 #include "forecast/tuning.h"
-#include "formats/trace_tables.h"
 #include "report/advice_report.h"
 #include "report/study_report.h"
+#include "table/trace_tables.h"
 
 #include "study/held_out.h"
 #include "support/support.h"
@@ -41,7 +41,7 @@ void *__wrap_realloc(void *block, size_t size)
 struct work {
     struct simulation data;
     struct model *trained, *loaded;
-    struct page page;
+    struct buffer buffer;
 };
 
 static scast_status do_everything(struct work *w, const char *table, enum algorithm algorithm,
@@ -67,8 +67,8 @@ static scast_status do_everything(struct work *w, const char *table, enum algori
     struct advice advice;
     TRY(advise(&advice, &w->data.arena, w->loaded, &question, err));
     struct advice_report report = {FORMAT_TEXT, w->loaded, question.schema, 1, "DIR", .total = 1};
-    advice_report_add(&w->page, &report, &advice);
-    return w->page.failed ? FAIL_MEMORY(err) : SCAST_OK;
+    advice_report_add(&w->buffer, &report, &advice);
+    return w->buffer.failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
 static void every_failed_allocation_is_an_error(void **state)
@@ -90,7 +90,7 @@ static void every_failed_allocation_is_an_error(void **state)
             if (status != (failing_allocation ? SCAST_ENOMEM : SCAST_OK))
                 give_up("allocation", (int)failing_allocation,
                         status ? error.text : "went unnoticed");
-            page_free(&w->page);
+            buffer_free(&w->buffer);
             model_free(w->trained);
             model_free(w->loaded);
             simulation_free(&w->data);
@@ -103,7 +103,7 @@ static void every_failed_allocation_is_an_error(void **state)
 static scast_status make_report(const struct simulation *data, scast_error *err)
 {
     static struct study study;
-    struct page page = {0};
+    struct buffer buffer = {0};
     study = (struct study){&data->curves,
                            &data->runs,
                            {train_defaults(),
@@ -114,10 +114,10 @@ static scast_status make_report(const struct simulation *data, scast_error *err)
     study.options.training.trees = 1;
     scast_status status = study_run(&study, err);
     if (status == SCAST_OK)
-        report_site_page(&page, &study, "runs.csv", "1");
-    if (status == SCAST_OK && page.failed)
+        report_site_page(&buffer, &study, "runs.csv", "1");
+    if (status == SCAST_OK && buffer.failed)
         status = FAIL_MEMORY(err);
-    page_free(&page);
+    buffer_free(&buffer);
     study_free(&study);
     return status;
 }
@@ -132,7 +132,7 @@ static void so_it_is_for_a_report(void **state)
     measurements_init(&data.runs);
     for (unsigned run = 0; run < 32; run++) {
         struct pattern pattern = pattern_of(1 + run % 8, MIB);
-        REQUIRE_OK(measurements_add(&data.runs, &pattern, (struct layout){1 + run / 16, 0},
+        REQUIRE_OK(measurements_add(&data.runs, &pattern, (struct striping){1 + run / 16, 0},
                                     100 + run * run, &error));
     }
     simulation_finish(&data);

@@ -16,7 +16,7 @@ static double lost_after(size_t runs, uint64_t seed)
     for (size_t i = 0; i < replay.count; i++)
         REQUIRE_OK(measurements_add(&drawn.runs,
                                     measurements_pattern(&all.runs, replay.runs[i]->pattern),
-                                    replay.runs[i]->layout, replay.runs[i]->mib_s, &error));
+                                    replay.runs[i]->striping, replay.runs[i]->mib_s, &error));
     simulation_finish(&drawn);
     struct model *model = fit_model(&drawn.curves, ALGORITHM_CURVE);
     double lost = 0;
@@ -28,7 +28,7 @@ static double lost_after(size_t runs, uint64_t seed)
         assert_true(advice.outlier_count == 0);
         const double *value = question.pattern.value;
         lost += 1 - simulated_mib_s(value[FEATURE_NODES], value[FEATURE_REQSIZE],
-                                    advice.chosen->layout.count) /
+                                    advice.chosen->striping.count) /
                         simulated_mib_s(value[FEATURE_NODES], value[FEATURE_REQSIZE], 32);
     }
     model_free(model);
@@ -57,15 +57,16 @@ static void repeats_go_where_noise_decides(void **state)
                              &error));
     /* The first curve doubles throughout. In the second, 16 is just about within the tolerance. */
     for (size_t run = 0; run < 20; run++) {
-        struct cell *cell;
+        struct plan_cell *cell;
         REQUIRE_OK(planner_next(&cell, &planner, &error));
         REQUIRE(cell);
         double most = cell->curve == space.curves.curves ? 32 : 17.8;
-        REQUIRE_OK(planner_record(&planner, cell, smaller(cell->layout.count, most), &error));
+        REQUIRE_OK(planner_record(&planner, cell, smaller(cell->striping.count, most), &error));
     }
-    for (const struct cell *cell = planner.cells; cell < planner.cells + planner.cell_count; cell++)
+    for (const struct plan_cell *cell = planner.cells; cell < planner.cells + planner.cell_count;
+         cell++)
         assert_int_equal(cell->runs > 1,
-                         cell->curve != space.curves.curves && cell->layout.count >= 16);
+                         cell->curve != space.curves.curves && cell->striping.count >= 16);
     planner_free(&planner);
     simulation_free(&space);
 }
@@ -83,13 +84,13 @@ static void slow_counts_are_left_out_unless_the_runs_contradict_that(void **stat
     /* The first eight curves double throughout, and the ninth is flat. */
     const struct curve *seen[10] = {NULL};
     for (size_t patterns = 0; patterns < 10;) {
-        struct cell *cell;
+        struct plan_cell *cell;
         REQUIRE_OK(planner_next(&cell, &planner, &error));
         REQUIRE(cell);
         if (!is_visited(&planner, (size_t)(cell->curve - space.curves.curves)))
             seen[patterns++] = cell->curve;
-        REQUIRE_OK(planner_record(&planner, cell, cell->curve == seen[8] ? 32 : cell->layout.count,
-                                  &error));
+        REQUIRE_OK(planner_record(&planner, cell,
+                                  cell->curve == seen[8] ? 32 : cell->striping.count, &error));
     }
     assert_int_equal(cells_of(&planner, (size_t)(seen[7] - space.curves.curves))->runs, 0);
     assert_true(cells_of(&planner, (size_t)(seen[8] - space.curves.curves))->runs > 0);

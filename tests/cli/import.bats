@@ -17,12 +17,12 @@ make_sweep() {
 }
 
 @test "our own output of every version gives the right runs" {
-    python3 "$ROOT/tests/formats/check_ior.py" "$IOR"
+    python3 "$ROOT/tests/ior/check_ior.py" "$IOR"
 }
 
 @test "the public output gives the right runs" {
     needs_public_data
-    python3 "$ROOT/tests/formats/check_ior.py" "$PUBLIC/ior"
+    python3 "$ROOT/tests/ior/check_ior.py" "$PUBLIC/ior"
 }
 
 @test "the public sweeps train in one command, and agree with their tables" {

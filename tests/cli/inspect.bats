@@ -7,13 +7,13 @@ json() {
 }
 
 @test "our own logs give what darshan-parser prints, and the pattern that was run" {
-    python3 "$ROOT/tests/formats/check_darshan.py" "$LOGS"
-    python3 "$ROOT/tests/formats/check_darshan.py" "$LOGS" --no-traces
+    python3 "$ROOT/tests/darshan/check_darshan.py" "$LOGS"
+    python3 "$ROOT/tests/darshan/check_darshan.py" "$LOGS" --no-traces
 }
 
 @test "the public logs of every release give what darshan-parser prints" {
     needs_public_data
-    python3 "$ROOT/tests/formats/check_darshan.py" "$PUBLIC/darshan"
+    python3 "$ROOT/tests/darshan/check_darshan.py" "$PUBLIC/darshan"
     refused 1 "Darshan 3.0 and later" inspect "$PUBLIC/darshan/legacy/x86-2.0.0.darshan.gz"
     json "$PUBLIC/darshan/skew-ior.darshan" | holds '.patterns[0].aggregation.procs == 56'
     json "$PUBLIC/darshan/sample-badost.darshan" | holds '.patterns[0].findings[0].code == "stragglers"'

@@ -12,7 +12,7 @@ static void medians_are_taken_over_repeats(void **state)
     struct pattern pattern = pattern_of(1, MIB);
     measurements_init(&s.runs);
     for (size_t i = 0; i < COUNT_OF(runs); i++)
-        REQUIRE_OK(measurements_add(&s.runs, &pattern, (struct layout){runs[i].count, 0},
+        REQUIRE_OK(measurements_add(&s.runs, &pattern, (struct striping){runs[i].count, 0},
                                     runs[i].mib_s, &error));
     simulation_finish(&s);
     assert_int_equal(s.curves.count, 1);
@@ -29,13 +29,13 @@ static void the_best_count_is_the_smallest_valid_one(void **state)
     struct curve_point points[] = {
         {{0, 0}, 10}, {{1, 0}, 55}, {{2, 0}, 99}, {{4, 0}, 80}, {{8, 0}, 110}};
     struct curve curve = {.points = points, .length = COUNT_OF(points)};
-    assert_int_equal(curve_peak(&curve)->layout.count, 8);
-    assert_int_equal(curve_best(&curve, 0.1)->layout.count, 2); /* 99 is exactly 90% */
-    assert_int_equal(curve_best(&curve, 0.09)->layout.count, 8);
-    assert_int_equal(curve_best(&curve, 0)->layout.count, 8);
-    assert_int_equal(curve_best(&curve, 0.5)->layout.count, 1);
-    assert_int_equal(curve_best(&curve, 0.95)->layout.count, 0);
-    assert_int_equal(curve_nearest(&curve, (struct layout){3, 0})->layout.count, 4);
+    assert_int_equal(curve_peak(&curve)->striping.count, 8);
+    assert_int_equal(curve_best(&curve, 0.1)->striping.count, 2); /* 99 is exactly 90% */
+    assert_int_equal(curve_best(&curve, 0.09)->striping.count, 8);
+    assert_int_equal(curve_best(&curve, 0)->striping.count, 8);
+    assert_int_equal(curve_best(&curve, 0.5)->striping.count, 1);
+    assert_int_equal(curve_best(&curve, 0.95)->striping.count, 0);
+    assert_int_equal(curve_nearest(&curve, (struct striping){3, 0})->striping.count, 4);
 }
 
 static void the_best_count_comes_with_its_best_stripe_size(void **state)
@@ -44,7 +44,7 @@ static void the_best_count_comes_with_its_best_stripe_size(void **state)
     struct curve_point points[] = {{{1, 64}, 50}, {{2, 64}, 91}, {{2, 128}, 95}, {{4, 64}, 100}};
     struct curve curve = {.points = points, .length = COUNT_OF(points)};
     assert_ptr_equal(curve_best(&curve, 0.1), &points[2]);
-    assert_ptr_equal(curve_nearest(&curve, (struct layout){2, 64}), &points[1]);
+    assert_ptr_equal(curve_nearest(&curve, (struct striping){2, 64}), &points[1]);
 }
 
 int main(void)

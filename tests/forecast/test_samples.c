@@ -1,7 +1,7 @@
 /* Traces that are small enough to sample on paper. */
 #include "forecast/windows.h"
-#include "formats/trace_tables.h"
 #include "support/support.h"
+#include "table/trace_tables.h"
 
 struct sampled {
     struct trace trace;

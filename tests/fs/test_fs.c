@@ -14,17 +14,17 @@ static void commands_follow_each_tool_s_syntax(void **state)
     scast_error error;
     char command[COMMAND_SIZE];
     for (size_t i = 0; i < FS_TYPE_COUNT; i++) {
-        REQUIRE_OK(
-            fs_layout_command(command, &FS_TYPES[i], (struct layout){4, 512 << 10}, "out", &error));
+        REQUIRE_OK(fs_layout_command(command, &FS_TYPES[i], (struct striping){4, 512 << 10}, "out",
+                                     &error));
         assert_string_equal(command, expected[i][0]);
-        REQUIRE_OK(fs_layout_command(command, &FS_TYPES[i], (struct layout){8, 4 << 20},
+        REQUIRE_OK(fs_layout_command(command, &FS_TYPES[i], (struct striping){8, 4 << 20},
                                      "-my dir; x", &error));
         assert_string_equal(command, expected[i][1]);
         assert_int_equal(
-            fs_layout_command(command, &FS_TYPES[i], (struct layout){4, 1000000}, "out", NULL),
+            fs_layout_command(command, &FS_TYPES[i], (struct striping){4, 1000000}, "out", NULL),
             SCAST_EINVAL);
         /* Only Lustre takes a size that is no power of two. */
-        assert_int_equal(fs_layout_command(command, &FS_TYPES[i], (struct layout){4, 3 << 20},
+        assert_int_equal(fs_layout_command(command, &FS_TYPES[i], (struct striping){4, 3 << 20},
                                            "out", NULL) == SCAST_OK,
                          i == 0);
     }

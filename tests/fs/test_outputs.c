@@ -13,9 +13,9 @@ static struct phrase layout_found(const char *name, const char *text)
     struct found_layout f = {0};
     if ((*name == 'l' ? lfs_getstripe_parse : beegfs_entry_parse)(&f, text, &error) != SCAST_OK)
         return phrase_of("refused");
-    struct phrase found = phrase_of("%s", *f.oddity ? f.oddity : f.recipe);
+    struct phrase found = phrase_of("%s", *f.unsupported ? f.unsupported : f.restore_args);
     text_append(found.text, sizeof found, "%s",
-                f.is_progressive && !*f.oddity ? " progressive" : "");
+                f.is_progressive && !*f.unsupported ? " progressive" : "");
     for (size_t i = 0; i < f.target_count; i++)
         text_append(found.text, sizeof found, "%s%u", i ? "," : " on ", f.targets[i]);
     return found;

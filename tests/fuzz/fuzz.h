@@ -48,12 +48,12 @@ static inline unsigned char *mended_container(const uint8_t *data, size_t size)
 }
 
 /* Nothing from the input may act on a terminal. This frees the page. */
-static inline void insist_on_plain_text(struct page *page)
+static inline void insist_on_plain_text(struct buffer *buffer)
 {
-    insist(!page->failed);
-    for (char *rest = page->text, *line; (line = strsep(&rest, "\n"));)
+    insist(!buffer->failed);
+    for (char *rest = buffer->text, *line; (line = strsep(&rest, "\n"));)
         insist(text_is_printable(line));
-    page_free(page);
+    buffer_free(buffer);
 }
 
 /* Any model that loads must answer, and the answer must print in every format. */
@@ -67,13 +67,13 @@ static inline void ask_and_print(const struct model *model)
         struct advice advice;
         if (advise(&advice, &arena, model, &question, NULL) == SCAST_OK)
             for (unsigned format = FORMAT_TEXT; format <= FORMAT_CSV; format++) {
-                struct page page = {0};
+                struct buffer buffer = {0};
                 struct advice_report report = {
                     (enum format)format, model, question.schema, 7, "DIR", .total = 1};
-                advice_report_begin(&page, &report);
-                advice_report_add(&page, &report, &advice);
-                insist(!page.failed);
-                page_free(&page);
+                advice_report_begin(&buffer, &report);
+                advice_report_add(&buffer, &report, &advice);
+                insist(!buffer.failed);
+                buffer_free(&buffer);
             }
         arena_free(&arena);
         question.pattern = model->evidence.curves[0].pattern;

@@ -4,23 +4,23 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static struct setting setting = {.origin = {"test", "", "directory"}};
-    schema_init(&setting.schema);
+    static struct platform platform = {.origin = {"test", "", "directory"}};
+    schema_init(&platform.schema);
     struct phrase path = input_as_file(data, size);
     struct journal journal;
     if (journal_open(&journal, path.text,
-                     (struct journal_subject){"DIRECTORY", "--deadline 60s", &setting}, true,
+                     (struct journal_subject){"DIRECTORY", "--deadline 60s", &platform}, true,
                      NULL) == SCAST_OK) {
-        struct page page = {0};
-        write_campaign_table(&page, &journal);
-        insist_on_plain_text(&page);
+        struct buffer buffer = {0};
+        write_campaign_table(&buffer, &journal);
+        insist_on_plain_text(&buffer);
     }
     journal_close(&journal);
 
     struct arena arena = {0};
     struct curve_set space;
-    const struct means means = {4, 2, 8, .usual_stripe_size = 1 << 20};
-    if (space_load(&space, &arena, path.text, &means, &setting, NULL, NULL) == SCAST_OK)
+    const struct resources resources = {4, 2, 8, .usual_stripe_size = 1 << 20};
+    if (space_load(&space, &arena, path.text, &resources, &platform, NULL, NULL) == SCAST_OK)
         insist(space.count > 0 && space.curves->pattern.value[FEATURE_NODES] <= 4);
     arena_free(&arena);
     return 0;

@@ -35,11 +35,11 @@ static void use_profile(struct side sides[2])
     insist(entry_make(&entry, "log", profile, &advice, NULL) == SCAST_OK);
     application_free(&entry);
     for (unsigned format = FORMAT_TEXT; format <= FORMAT_CSV; format++) {
-        struct page page = {0};
-        report_profile(&page, (enum format)format, profile, schema);
-        report_log_advice(&page, (enum format)format, false, profile, &advice, schema);
-        report_comparison(&page, (enum format)format, &comparison, schema);
-        insist_on_plain_text(&page);
+        struct buffer buffer = {0};
+        report_profile(&buffer, (enum format)format, profile, schema);
+        report_log_advice(&buffer, (enum format)format, false, profile, &advice, schema);
+        report_comparison(&buffer, (enum format)format, &comparison, schema);
+        insist_on_plain_text(&buffer);
     }
 }
 

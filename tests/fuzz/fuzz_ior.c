@@ -1,8 +1,8 @@
 /* Reads the input as IOR's output, for import and for train, and as sacct's. */
-#include "formats/sacct.h"
-#include "formats/table.h"
 #include "fuzz/fuzz.h"
 #include "report/import_report.h"
+#include "table/sacct.h"
+#include "table/table.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -14,18 +14,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     measurements_free(&runs);
 
     struct rules rules = {0};
-    struct ior_table table = {&rules, &runs.setting.schema};
-    if (sources_read(paths, 1, ior_table_add, &table, NULL, NULL) == SCAST_OK &&
+    struct ior_table table = {&rules, &runs.platform.schema};
+    if (sources_read(paths, 1, NULL, ior_table_add, &table, NULL, NULL) == SCAST_OK &&
         ior_table_check(&table, NULL) == SCAST_OK)
         for (unsigned format = FORMAT_JSON; format <= FORMAT_CSV; format++) {
-            struct page page = {0};
-            report_import(&page, (enum format)format, &table);
-            insist_on_plain_text(&page);
+            struct buffer buffer = {0};
+            report_import(&buffer, (enum format)format, &table);
+            insist_on_plain_text(&buffer);
         }
     ior_table_free(&table);
 
     struct sacct sacct;
-    if (sacct_load(&sacct, path.text, NULL, NULL) == SCAST_OK)
+    if (sacct_load(&sacct, path.text, NULL, NULL, NULL) == SCAST_OK)
         insist(!(sacct_nodes(&sacct, sacct.rows->job, 64) > 64));
     free(sacct.rows);
     return 0;

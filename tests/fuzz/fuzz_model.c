@@ -8,9 +8,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct model *model = calloc(1, sizeof *model);
     insist(model);
     if (container_unpack(model, &model->arena, &MODEL_KIND, bytes, size, NULL) == SCAST_OK) {
-        struct page page = {0};
-        report_model(&page, FORMAT_TEXT, model);
-        page_free(&page);
+        struct buffer buffer = {0};
+        report_model(&buffer, FORMAT_TEXT, model);
+        buffer_free(&buffer);
         ask_and_print(model);
     }
     model_free(model);

@@ -1,6 +1,6 @@
 /* Reads the input as runs and as patterns. Runs that load must also train, store and advise. */
-#include "formats/table.h"
 #include "fuzz/fuzz.h"
+#include "table/table.h"
 
 static void train_on(const struct measurements *runs, size_t variety)
 {
@@ -41,10 +41,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             train_on(&runs, size);
         measurements_free(&runs);
     }
-    struct setting setting = {0};
+    struct platform platform = {0};
     struct pattern_list list;
-    schema_init(&setting.schema);
-    table_load_patterns(&list, file.text, &setting, options, NULL, &error);
+    schema_init(&platform.schema);
+    table_load_patterns(&list, file.text, &platform, options, NULL, &error);
     free(list.rows);
     return 0;
 }

@@ -9,7 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (int tool = 0; tool < 2; tool++) {
         struct found_layout found = {0};
         if ((tool ? lfs_getstripe_parse : beegfs_entry_parse)(&found, text, NULL) == SCAST_OK)
-            insist(found.layout.count <= MAX_COUNT && text_is_printable(found_shown(&found).text));
+            insist(found.striping.count <= MAX_COUNT &&
+                   text_is_printable(found_shown(&found).text));
     }
     struct targets targets = {0};
     (void)lfs_df_parse(&targets, text, NULL);

@@ -1,7 +1,7 @@
 /* Reads the input as jobs.csv, and what follows a form feed as transfers.csv. */
-#include "formats/trace_tables.h"
 #include "fuzz/fuzz.h"
 #include "report/forecast_report.h"
+#include "table/trace_tables.h"
 
 static void sample(const struct trace *trace, enum sampling sampling)
 {

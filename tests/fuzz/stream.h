@@ -8,14 +8,14 @@
 static inline void stream_lines(const struct forecaster *model, char *lines)
 {
     struct arena arena = {0};
-    struct page page = {0};
+    struct buffer buffer = {0};
     struct stepper *stepper = stepper_new(&arena, model);
     insist(stepper);
-    struct crowd crowd = forecaster_crowd(model);
+    struct job_set job_set = forecaster_job_set(model);
     for (char *line; (line = strsep(&lines, "\n"));)
-        (void)stream_take_line(&page, stepper, &crowd, line, NULL);
-    insist_on_plain_text(&page);
-    crowd_free(&crowd);
+        (void)stream_take_line(&buffer, stepper, &job_set, line, NULL);
+    insist_on_plain_text(&buffer);
+    job_set_free(&job_set);
     arena_free(&arena);
 }
 

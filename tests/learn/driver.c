@@ -10,10 +10,10 @@
 #include <string.h>
 #include <time.h>
 
-#include "advise/classifier.h"
 #include "base/file.h"
 #include "base/units.h"
 #include "learn/gp.h"
+#include "model/classifier.h"
 
 struct problem {
     struct arena arena;

@@ -95,7 +95,7 @@ int main(void)
     for (size_t part = 0; part < PARTS; part++)
         for (size_t i = 0; i < ROOM; i++)
             given.of[part][i] = (float)(4 * random_unit(&random) - 2);
-    const struct kernels *sets[MOST_KERNEL_SETS];
+    const struct kernels *sets[MAX_KERNEL_SETS];
     size_t count = kernels_available(sets);
     for (size_t i = 0; i + 1 < count; i++) {
         const struct kernels *k = sets[i];

@@ -18,9 +18,9 @@ static struct arena arena;
 static struct slot slots[BATCH][SLOTS];
 static struct window list[BATCH];
 static uint32_t examples[BATCH];
-static struct pupil pupil;
-static struct course course;
-static struct desk desk;
+static struct net_state net_state;
+static struct trainer trainer;
+static struct workspace workspace;
 
 static void require(bool condition)
 {
@@ -43,10 +43,11 @@ static void prepare(enum layer_kind kind, size_t threads)
             list[i].outputs[s] = (float)random_unit(&random);
         }
     }
-    pupil.network = recurrent_slots_network(kind);
-    course = (struct course){windows_lesson(&windows, true), PAPER_SYLLABUS, 1, threads, 1, &pupil};
-    require(course_start(&course, &arena, NULL) == SCAST_OK &&
-            desk_new(&desk, &arena, &course, &pupil, threads));
+    net_state.network = recurrent_slots_network(kind);
+    trainer = (struct trainer){
+        windows_lesson(&windows, true), PAPER_HYPERPARAMS, 1, threads, 1, &net_state};
+    require(trainer_start(&trainer, &arena, NULL) == SCAST_OK &&
+            workspace_new(&workspace, &arena, &trainer, &net_state, threads));
 }
 
 static void save(const char *folder, const char *name, const float *values, size_t count)
@@ -61,19 +62,19 @@ static void write_numbers(const char *folder)
     for (size_t i = 0; i < BATCH; i++)
         memcpy(targets[i], list[i].outputs, sizeof *targets);
     struct pass pass;
-    require(pass_new(&pass, &arena, &pupil.network, (size_t)BATCH * WINDOW_STEPS, false));
-    course.lesson.present(course.lesson.context, &pass, examples, BATCH, NULL);
-    size_t count = pupil.network.weight_count;
+    require(pass_new(&pass, &arena, &net_state.network, (size_t)BATCH * WINDOW_STEPS, false));
+    trainer.dataset.present(trainer.dataset.context, &pass, examples, BATCH, NULL);
+    size_t count = net_state.network.weight_count;
     save(folder, "inputs", pass.input, (size_t)BATCH * WINDOW_INPUTS);
     save(folder, "targets", (const float *)targets, (size_t)BATCH * SLOTS);
-    save(folder, "weights", pupil.weights, count);
-    save(folder, "outputs", network_forward(&pass, pupil.weights, NULL, 0),
-         BATCH * output_row(&pupil.network));
+    save(folder, "weights", net_state.weights, count);
+    save(folder, "outputs", network_forward(&pass, net_state.weights, NULL, 0),
+         BATCH * output_row(&net_state.network));
     for (size_t step = 0; step < OPTIMIZER_STEPS; step++) {
-        (void)desk_learn(&desk, examples, BATCH, &(struct random){0});
+        (void)workspace_learn(&workspace, examples, BATCH, &(struct random){0});
         if (step == 0)
-            save(folder, "gradient", desk.shards[0].gradient, count);
-        save(folder, phrase_of("step-%zu", step).text, pupil.weights, count);
+            save(folder, "gradient", workspace.shards[0].gradient, count);
+        save(folder, phrase_of("step-%zu", step).text, net_state.weights, count);
     }
 }
 
@@ -81,8 +82,10 @@ static double median_seconds(bool learns)
 {
     static struct forecaster model;
     static struct slots_space space;
-    model = (struct forecaster){
-        .network = pupil.network, .network_count = 1, .weights = {pupil.weights}, .most_mib_s = 1};
+    model = (struct forecaster){.network = net_state.network,
+                                .network_count = 1,
+                                .weights = {net_state.weights},
+                                .most_mib_s = 1};
     require(slots_space_new(&space, &arena, &model));
     double seconds[TIMINGS];
     size_t timings = learns ? TIMINGS / 10 : TIMINGS;
@@ -91,7 +94,7 @@ static double median_seconds(bool learns)
         memcpy(space.slots, slots[i % BATCH], sizeof space.slots);
         double start = clock_steady();
         if (learns)
-            (void)desk_learn(&desk, examples, BATCH, &(struct random){0});
+            (void)workspace_learn(&workspace, examples, BATCH, &(struct random){0});
         else
             slots_predict(logs, &space, &model, WINDOW_STEPS - 1);
         seconds[i] = clock_steady() - start;

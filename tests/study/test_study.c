@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "advise/rules.h"
 #include "base/random.h"
+#include "model/rules.h"
 #include "study/study.h"
 #include "support/support.h"
 
@@ -88,7 +88,7 @@ static void draw_lots(struct simulation *s)
         struct pattern pattern = pattern_of(nodes, MIB);
         uint32_t best = 1 + random_below(&random, 4);
         for (uint32_t run = 0; run < 12; run++)
-            REQUIRE_OK(measurements_add(&s->runs, &pattern, (struct layout){1 + run % 4, 0},
+            REQUIRE_OK(measurements_add(&s->runs, &pattern, (struct striping){1 + run % 4, 0},
                                         1 + run % 4 == best ? 200 : 100, &error));
     }
     simulation_finish(s);
@@ -174,7 +174,7 @@ static void published_rules_give_their_counts(void **state)
 static void a_file_passes_through_every_component(void **state)
 {
     (void)state;
-    struct file_layout steps = {3, {{1, 1, 1}, {40, 1, 2}, {TO_END_OF_FILE, 1, 4}}};
+    struct layout steps = {3, {{1, {1, 1}}, {40, {2, 1}}, {TO_END_OF_FILE, {4, 1}}}};
     const double mib_s[] = {10, 20, 40};
     size_t reached;
     ASSERT_NEAR(progressive_mib_s(&reached, &steps, mib_s, 1), 10, 1e-12);

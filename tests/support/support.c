@@ -68,8 +68,8 @@ void simulate(struct simulation *out, double gaps, double noise)
             double mib_s =
                 simulated_mib_s(nodes, reqsize, count) * exp(noise * random_normal(&random));
             if (random_unit(&random) >= gaps)
-                REQUIRE_OK(measurements_add(&out->runs, &pattern, (struct layout){count, 0}, mib_s,
-                                            &error));
+                REQUIRE_OK(measurements_add(&out->runs, &pattern, (struct striping){count, 0},
+                                            mib_s, &error));
         }
     }
     simulation_finish(out);

@@ -9,8 +9,8 @@
 
 #include <cmocka.h>
 
-#include "advise/advice.h"
-#include "formats/table.h"
+#include "model/advice.h"
+#include "table/table.h"
 
 /* cmocka's own failure does not tell static analysis that it never returns. */
 _Noreturn void give_up(const char *file, int line, const char *text);

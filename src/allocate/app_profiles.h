@@ -1,0 +1,29 @@
+/* The patterns that simulated applications have: how each really fares, and what models that never
+ * saw it expect. */
+#ifndef ALLOCATE_APP_PROFILES_H
+#define ALLOCATE_APP_PROFILES_H
+
+#include "allocate/sharing.h"
+#include "base/notes.h"
+#include "data/curve.h"
+#include "model/training.h"
+
+struct app_profile {
+    struct curve curve; /* as measured: each count that fits, at its best stripe size */
+    double *predicted;  /* the MiB/s at those, by the model of curves */
+    size_t advised[ALGORITHM_COUNT]; /* the number of a point, for the models that were asked */
+};
+
+struct app_profiles {
+    const struct platform *platform;
+    size_t count;
+    struct app_profile *list;
+    bool has_predictions; /* there were patterns enough to hold one out */
+};
+
+scast_status app_profiles_find(struct app_profiles *out, struct arena *arena,
+                               const struct curve_set *set, size_t targets,
+                               const struct train_options *options, const struct progress *progress,
+                               scast_error *err);
+
+#endif

@@ -1,0 +1,159 @@
+#include "audit/totals.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+const char *sum_key(enum sum sum)
+{
+    static const char *const keys[SUM_COUNT] = {"jobs",
+                                                "jobs_without_nodes",
+                                                "jobs_without_model",
+                                                "partial_jobs",
+                                                "one_stripe_jobs",
+                                                "bytes",
+                                                "io_hours",
+                                                "spare_target_hours",
+                                                "io_proc_hours",
+                                                "io_node_hours",
+                                                "recover_proc_hours",
+                                                "recover_node_hours",
+                                                "recover_proc_hours_low",
+                                                "recover_node_hours_low",
+                                                "recover_proc_hours_high",
+                                                "recover_node_hours_high",
+                                                "unsure_proc_hours",
+                                                "unsure_node_hours"};
+    return keys[sum];
+}
+
+double sum_unit(enum sum sum)
+{
+    return sum >= SUM_IO ? 3.6e6 : 1;
+}
+
+const char *fix_kind_key(enum fix_kind kind)
+{
+    return kind == FIX_SPEED ? "fix" : "release";
+}
+
+const char *fix_text_key(enum fix_text text)
+{
+    static const char *const keys[FIX_TEXTS] = {"verdict", "advice", "command", "undo", "log"};
+    return keys[text];
+}
+
+void totals_init(struct audit_totals *totals)
+{
+    memset(totals, 0, sizeof *totals);
+    totals->keys.key_size = sizeof(struct application_key);
+    totals->shard_count = 1;
+}
+
+void application_free(struct application *application)
+{
+    for (size_t kind = 0; kind < FIX_KINDS; kind++)
+        for (size_t text = 0; text < FIX_TEXTS; text++) {
+            free(application->fixes[kind].texts[text]);
+            application->fixes[kind].texts[text] = NULL;
+        }
+}
+
+void totals_free(struct audit_totals *totals)
+{
+    for (size_t i = 0; i < totals->count; i++)
+        application_free(&totals->applications[i]);
+    for (size_t i = 0; i < totals->named_count; i++) {
+        free(totals->named[i].path);
+        free(totals->named[i].cause);
+    }
+    free(totals->applications);
+    keyset_free(&totals->keys);
+}
+
+static bool shows_it_better(const struct fix *fix, const struct fix *other)
+{
+    if (!fix->texts[FIX_LOG] || !other->texts[FIX_LOG])
+        return fix->texts[FIX_LOG] != NULL;
+    if (fix->priority != other->priority)
+        return fix->priority > other->priority;
+    return fix->weight != other->weight ? fix->weight > other->weight
+                                        : strcmp(fix->texts[FIX_LOG], other->texts[FIX_LOG]) < 0;
+}
+
+scast_status totals_add(struct audit_totals *totals, struct application *addition, scast_error *err)
+{
+    uint32_t number;
+    /* Programs whose names change with every run would else fill the memory. */
+    if (totals->count >= MAX_APPLICATIONS && !keyset_find(&totals->keys, &addition->key, &number))
+        addition->key = (struct application_key){{"(all further programs)"}, -1};
+    if (!array_reserve(&totals->applications, &totals->capacity, totals->count + 1,
+                       sizeof *totals->applications) ||
+        !keyset_add(&totals->keys, &addition->key, &number))
+        return FAIL_MEMORY(err);
+    if (number == totals->count)
+        totals->applications[totals->count++] = (struct application){.key = addition->key};
+    struct application *row = &totals->applications[number];
+    for (size_t sum = 0; sum < SUM_COUNT; sum++)
+        row->sums[sum] += addition->sums[sum];
+    for (size_t kind = 0; kind < FIX_KINDS; kind++)
+        if (shows_it_better(&addition->fixes[kind], &row->fixes[kind])) {
+            struct fix old = row->fixes[kind];
+            row->fixes[kind] = addition->fixes[kind];
+            addition->fixes[kind] = old;
+        }
+    return SCAST_OK;
+}
+
+scast_status totals_name_skipped(struct audit_totals *totals, const char *path, const char *cause,
+                                 scast_error *err)
+{
+    if (totals->named_count == MAX_SKIPPED_NAMED)
+        return SCAST_OK;
+    struct skipped_log *entry = &totals->named[totals->named_count++];
+    *entry = (struct skipped_log){text_printable_copy(path), text_printable_copy(cause)};
+    return entry->path && entry->cause ? SCAST_OK : FAIL_MEMORY(err);
+}
+
+double totals_total(const struct audit_totals *totals, enum sum sum)
+{
+    double total = 0;
+    for (size_t i = 0; i < totals->count; i++)
+        total += totals->applications[i].sums[sum];
+    return total;
+}
+
+size_t totals_by_nodes(const struct audit_totals *totals)
+{
+    return totals_total(totals, SUM_JOBS_WITHOUT_NODES) == 0;
+}
+
+static int compare_applications(const void *left, const void *right, void *by_nodes)
+{
+    const struct application *a = left;
+    const struct application *b = right;
+    static const size_t order[] = {SUM_RECOVER, SUM_IN_IO};
+    for (size_t i = 0; i < COUNT_OF(order); i++) {
+        size_t sum = order[i] + *(size_t *)by_nodes;
+        if (a->sums[sum] != b->sums[sum])
+            return a->sums[sum] > b->sums[sum] ? -1 : 1;
+    }
+    int by_name = strcmp(a->key.program.text, b->key.program.text);
+    return by_name ? by_name : (a->key.user > b->key.user) - (a->key.user < b->key.user);
+}
+
+static int compare_skipped(const void *left, const void *right)
+{
+    return strcmp(((const struct skipped_log *)left)->path,
+                  ((const struct skipped_log *)right)->path);
+}
+
+void totals_rank(struct audit_totals *totals)
+{
+    size_t by_nodes = totals_by_nodes(totals);
+    if (totals->count > 0)
+        qsort_r(totals->applications, totals->count, sizeof *totals->applications,
+                compare_applications, &by_nodes);
+    qsort(totals->named, totals->named_count, sizeof *totals->named, compare_skipped);
+}

@@ -1,0 +1,216 @@
+#include "darshan/darshan.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "darshan/reading.h"
+
+typedef void module_reader(struct log_reading *r, enum module module);
+
+/* Regions tend to list files in the same order, so the next one is tried first. */
+struct log_file *find_file(struct log_reading *r, uint64_t id)
+{
+    uint32_t number = r->next_file;
+    bool is_next = number < r->log->file_count && r->log->files[number].id == id;
+    if (!is_next && !keyset_find(&r->log->ids, &id, &number))
+        return NULL;
+    r->next_file = number + 1;
+    return &r->log->files[number];
+}
+
+bool remember(struct log_reading *r, struct keyset *set, const void *key, uint32_t *number)
+{
+    if (!keyset_add(set, key, number))
+        region_fail(&r->region, SCAST_ENOMEM, "out of memory");
+    else if (set->count > (set == &r->ranks_with_host ? MAX_LOG_PROCS : MAX_LOG_FILES))
+        region_fail(&r->region, SCAST_ELIMIT,
+                    phrase_of("its %s region has more than the limit of %d entries", r->region.name,
+                              MAX_LOG_FILES)
+                        .text);
+    return r->region.failure.code == SCAST_OK;
+}
+
+bool make_room(struct log_reading *r, void *items, size_t *capacity, size_t needed, size_t size)
+{
+    bool has_room = array_reserve(items, capacity, needed, size);
+    if (!has_room)
+        region_fail(&r->region, SCAST_ENOMEM, "out of memory");
+    return has_room;
+}
+
+void log_warn(struct darshan_log *log, struct phrase warning)
+{
+    if (log->warning_count < MAX_LOG_WARNINGS)
+        log->warnings[log->warning_count++] = warning;
+}
+
+/* Without its counters a log says nothing. Any other module can be done without. */
+static scast_status read_module(struct log_reading *r, enum module module, module_reader *read,
+                                scast_error *err)
+{
+    const struct module_entry *entry = &r->log->modules[module];
+    if (entry->length == 0)
+        return SCAST_OK;
+    if (entry->version == 0 || entry->version > module_newest(module)) {
+        struct phrase cause =
+            phrase_of("its %s records have the unknown version %u; this release reads 1 to %u",
+                      module_name(module), entry->version, module_newest(module));
+        if (module < LEVEL_COUNT)
+            return FAIL(err, SCAST_EVERSION, "%s", cause.text);
+        log_warn(r->log, phrase_of("%s, so they are passed over", cause.text));
+        return SCAST_OK;
+    }
+    region_open(&r->region, module_name(module), entry->offset, entry->length);
+    read(r, module);
+    return region_close(&r->region, err);
+}
+
+/* It shows which ranks moved data, and only a merged record hides that. */
+static bool needs_heatmap(const struct darshan_log *log)
+{
+    for (size_t i = 0; i < log->usage_count && !log->modules[MODULE_HEATMAP].partial; i++)
+        if (log->usages[i].merged &&
+            log->usages[i].flows[0]->ranks + log->usages[i].flows[1]->ranks > 1)
+            return true;
+    return false;
+}
+
+static void add_warnings(const struct log_reading *r)
+{
+    struct darshan_log *log = r->log;
+    if (isnan(log->run_seconds))
+        log_warn(log, phrase_of("the job never ended: this is what one process left when it died"));
+    if (r->odd_records > 0)
+        log_warn(log,
+                 phrase_of("%zu record%s counters that cannot be true, such as a negative time",
+                           r->odd_records, r->odd_records == 1 ? " has" : "s have"));
+    if (strcmp(log->version, "3.20") == 0)
+        log_warn(
+            log,
+            phrase_of(
+                "Darshan 3.2.0 could overwrite its own counters, so request sizes may be wrong"));
+    if (log->modules[MODULE_DFS].length > 0 || log->modules[MODULE_DAOS].length > 0)
+        log_warn(log, phrase_of("the job also used DAOS, whose I/O is not shown"));
+}
+
+static scast_status read_log(struct log_reading *r, uint64_t trace_budget, scast_error *err)
+{
+    TRY(read_header_and_job(r, err));
+    for (size_t level = 0; level < LEVEL_COUNT; level++)
+        TRY(read_module(r, (enum module)level, read_counters, err));
+    region_open(&r->region, "name", r->names.offset, r->names.length);
+    read_names(r);
+    TRY(region_close(&r->region, err));
+    TRY(read_module(r, MODULE_LUSTRE, read_lustre, err));
+    TRY(read_module(r, MODULE_H5F, read_hdf5_files, err));
+    TRY(read_module(r, MODULE_H5D, read_hdf5_datasets, err));
+    TRY(read_module(r, MODULE_APMPI, read_apmpi, err));
+    uint64_t traces =
+        r->log->modules[MODULE_DXT_POSIX].length + r->log->modules[MODULE_DXT_MPIIO].length;
+    if (traces <= trace_budget) {
+        TRY(read_module(r, MODULE_DXT_POSIX, read_trace, err));
+        TRY(read_module(r, MODULE_DXT_MPIIO, read_trace, err));
+    }
+    if (needs_heatmap(r->log))
+        TRY(read_module(r, MODULE_HEATMAP, read_heatmap, err));
+    add_warnings(r);
+    return SCAST_OK;
+}
+
+scast_status darshan_load(struct darshan_log **out, const char *path, uint64_t trace_budget,
+                          scast_error *err)
+{
+    *out = NULL;
+    struct log_reading r = {.log = calloc(1, sizeof *r.log),
+                            .keeps_traces = trace_budget == KEEP_TRACES,
+                            .hosts.key_size = sizeof(uint64_t),
+                            .ranks_with_host.key_size = sizeof(int64_t)};
+    if (!r.log)
+        return FAIL_MEMORY(err);
+    r.log->ids.key_size = sizeof(uint64_t);
+    r.log->components.key_size = sizeof(struct component_link);
+    r.region.source = &r.source;
+    scast_status status = log_source_open(&r.source, path, err);
+    if (status == SCAST_OK)
+        status = read_log(&r, trace_budget, err);
+    region_free(&r.region);
+    log_source_close(&r.source);
+    keyset_free(&r.hosts);
+    keyset_free(&r.ranks_with_host);
+    if (status == SCAST_OK)
+        *out = r.log;
+    else
+        darshan_free(r.log);
+    return status;
+}
+
+void darshan_free(struct darshan_log *log)
+{
+    if (!log)
+        return;
+    arena_free(&log->arena);
+    keyset_free(&log->ids);
+    keyset_free(&log->components);
+    free(log->files);
+    free(log->usages);
+    free(log->names);
+    free(log->requests);
+    free(log->stripes);
+    free(log);
+}
+
+bool log_lacks_files(const struct darshan_log *log)
+{
+    return log->modules[MODULE_POSIX].partial || log->modules[MODULE_MPIIO].partial ||
+           log->modules[MODULE_STDIO].partial;
+}
+
+const char *log_file_name(const struct darshan_log *log, const struct log_file *file)
+{
+    return file->name ? log->names + file->name - 1 : "";
+}
+
+struct usage *log_file_usage(const struct darshan_log *log, const struct log_file *file,
+                             enum module level)
+{
+    return file->usage[level] ? &log->usages[file->usage[level] - 1] : NULL;
+}
+
+void log_file_layout(struct layout *out, const struct darshan_log *log, const struct log_file *file)
+{
+    const struct component_link *links = log->components.keys;
+    out->count = 0;
+    out->is_unusual = false;
+    for (uint32_t at = file->layout; at; at = links[at - 1].previous) {
+        const struct component_link *link = &links[at - 1];
+        out->is_unusual |= link->is_mirror || link->component.kind == COMPONENT_OTHER ||
+                           out->count == MAX_COMPONENTS;
+        if (link->is_mirror)
+            continue;
+        out->count = size_min(out->count + 1, MAX_COMPONENTS);
+        memmove(out->components + 1, out->components, (out->count - 1) * sizeof *out->components);
+        out->components[0] = link->component;
+    }
+}
+
+const struct log_file *log_top_file(double *bytes, const struct darshan_log *log)
+{
+    const struct log_file *top = NULL;
+    *bytes = 0;
+    for (const struct log_file *file = log->files; file && file < log->files + log->file_count;
+         file++) {
+        const struct usage *usages[] = {log_file_usage(log, file, MODULE_POSIX),
+                                        log_file_usage(log, file, MODULE_STDIO)};
+        double moved = 0;
+        for (size_t i = 0; i < 2; i++)
+            moved += usages[i] ? usages[i]->flows[0]->bytes + usages[i]->flows[1]->bytes : 0;
+        if ((usages[0] || usages[1]) &&
+            (!top || moved > *bytes || (moved == *bytes && file->id < top->id))) {
+            top = file;
+            *bytes = moved;
+        }
+    }
+    return top;
+}

@@ -1,0 +1,191 @@
+/* A Darshan log, boiled down to one entry a file. See docs/darshan.md. */
+#ifndef DARSHAN_DARSHAN_H
+#define DARSHAN_DARSHAN_H
+
+#include "base/keyset.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "data/layout.h"
+
+enum {
+    MAX_LOG_FILES = 4000000,
+    MAX_LOG_PROCS = 1 << 24,
+    MAX_TALLIES = 4,
+    MAX_LOG_WARNINGS = 8,
+    MAX_MOUNTS = 256,
+    JOB_TEXT_SIZE = 8192
+};
+
+enum module {
+    /* The levels: the same bytes pass through MPI-IO and then POSIX. STDIO is apart. */
+    MODULE_POSIX,
+    MODULE_MPIIO,
+    MODULE_STDIO,
+    LEVEL_COUNT,
+    MODULE_H5F = LEVEL_COUNT,
+    MODULE_H5D,
+    MODULE_PNETCDF_FILE,
+    MODULE_PNETCDF_VAR,
+    MODULE_BGQ,
+    MODULE_LUSTRE,
+    MODULE_DXT_POSIX,
+    MODULE_DXT_MPIIO,
+    MODULE_MDHIM,
+    MODULE_APXC,
+    MODULE_APMPI,
+    MODULE_HEATMAP,
+    MODULE_DFS,
+    MODULE_DAOS,
+    MODULE_COUNT
+};
+
+/* How often a size occurred. */
+struct tally {
+    double bytes, count;
+};
+
+/* How the larger requests of each rank follow one another, from a trace. */
+struct steps {
+    float adjoining, forward, backward;
+};
+
+/* One operation on one file at one level, over all ranks. */
+struct flow {
+    double bytes, extent;
+    double calls, collective_calls;
+    double bulk_calls;              /* of the sizes that carry most of the bytes */
+    double consecutive, sequential; /* POSIX only */
+    double seconds;                 /* of the slowest rank, with a share of its metadata time */
+    double rank_seconds, rank_meta_seconds; /* summed over the ranks */
+    struct tally sizes[MAX_TALLIES];
+    struct steps steps;
+    uint32_t ranks;     /* that moved the data; an estimate if `merged` */
+    uint32_t lead_rank; /* the lowest of them, or NO_RANK */
+    bool is_even;       /* merged, and all ranks moved as much */
+};
+
+#define NO_RANK UINT32_MAX
+
+/* One file at one level. */
+struct usage {
+    struct flow *flows[2]; /* by operation; `no_flow` for one that moved nothing */
+    double opens, shared_opens, switches;
+    struct tally *gaps; /* forward jumps, of both operations; NULL without any */
+    bool merged;        /* all ranks touched it, and Darshan kept only their sum */
+};
+
+/* The numbers in it count from 1, and 0 is none. Use the functions below. */
+struct log_file {
+    uint64_t id;
+    size_t name;
+    uint32_t usage[LEVEL_COUNT];
+    uint32_t layout;
+    bool name_is_altered; /* it had bytes that cannot be shown */
+    bool is_hdf5;
+    float dataset_bytes, largest_dataset_bytes;
+    double dataset_request; /* the usual size in the largest dataset */
+};
+
+/* One level over all files, the standard streams too, as darshan-parser counts it. */
+struct level_totals {
+    size_t records;
+    double bytes[2], calls[2];
+    double seconds; /* the slowest rank's on its own files, plus the slowest's on each merged one */
+    double rank_seconds, rank_meta_seconds;
+    uint32_t active_ranks[2]; /* from the heat map; 0 if that was not read */
+};
+
+/* From a trace. Times count from the job's start. */
+struct log_request {
+    double start, end;
+    uint64_t bytes;
+    uint32_t file, rank;
+    bool is_read, is_mpiio;
+};
+
+struct log_stripe {
+    uint32_t file, target;
+};
+
+/* All its text is printable. */
+struct darshan_log {
+    char version[9];
+    const char *compression;
+    struct phrase runtime; /* the release of Darshan that wrote it; or "" */
+    int64_t user, job;
+    uint32_t procs;
+    double start, run_seconds;   /* the latter is NAN if the process died */
+    double start_fraction;       /* of a second; NAN before Darshan 3.4.1 */
+    char command[JOB_TEXT_SIZE]; /* the mounts follow it */
+    size_t mount_count;
+    struct mount {
+        const char *type, *path;
+    } mounts[MAX_MOUNTS];
+
+    struct module_entry {
+        uint64_t offset, length; /* absent if the length is 0 */
+        uint32_t version;
+        bool partial;
+    } modules[MODULE_COUNT];
+    struct level_totals totals[LEVEL_COUNT];
+    size_t hosts, ranks_with_host; /* from APMPI and the traces */
+    size_t targets_used;           /* over all Lustre files with data */
+
+    struct arena arena;  /* has the flows and gaps */
+    struct flow no_flow; /* all zero */
+    struct keyset ids;   /* numbers the files */
+    struct log_file *files;
+    struct usage *usages;
+    char *names;
+    struct keyset components; /* each with the number of the one before, so layouts are shared */
+    size_t file_count, usage_count, names_size;
+    size_t file_capacity, usage_capacity, names_capacity;
+
+    struct log_request *requests; /* these two only with KEEP_TRACES */
+    struct log_stripe *stripes;
+    size_t request_count, request_capacity, stripe_count, stripe_capacity;
+
+    size_t warning_count;
+    struct phrase warnings[MAX_LOG_WARNINGS];
+};
+
+/* A budget without a limit, under which each request and each file's targets are kept too. */
+#define KEEP_TRACES (UINT64_MAX - 1)
+
+/* Reads a file or a pipe; "-" is standard input. Traces that take more than `trace_budget` bytes in
+ * the file are passed over. The error does not name the file. */
+scast_status darshan_load(struct darshan_log **out, const char *path, uint64_t trace_budget,
+                          scast_error *err);
+
+/* Accepts NULL. */
+void darshan_free(struct darshan_log *log);
+
+void log_warn(struct darshan_log *log, struct phrase warning);
+
+/* Whether a file is named as a log, begins as one, or cannot be looked into. */
+bool darshan_may_be_at(const char *path);
+
+/* As darshan-parser prints it, and as a key in JSON. */
+const char *module_name(enum module module);
+const char *module_key(enum module module);
+
+/* Whether Darshan ran out of room for some files, so that totals are lower bounds. */
+bool log_lacks_files(const struct darshan_log *log);
+
+/* "" if it has none. */
+const char *log_file_name(const struct darshan_log *log, const struct log_file *file);
+
+/* NULL if the file was not used at that level. */
+struct usage *log_file_usage(const struct darshan_log *log, const struct log_file *file,
+                             enum module level);
+
+void log_file_layout(struct layout *out, const struct darshan_log *log,
+                     const struct log_file *file);
+
+/* The file with most bytes at the POSIX and STDIO levels, or NULL. */
+const struct log_file *log_top_file(double *bytes, const struct darshan_log *log);
+
+/* Adds to a list that keeps the tallies with most bytes in all, in that order. */
+void tally_add(struct tally list[MAX_TALLIES], struct tally tally);
+
+#endif

@@ -1,0 +1,264 @@
+#include "darshan/region.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#ifdef HAVE_LIBDEFLATE
+#include <libdeflate.h>
+#endif
+
+#include "base/memory.h"
+#include "base/units.h"
+
+struct region_buffers {
+    uint8_t packed[32 << 10];
+    uint8_t plain[2 * LARGEST_TAKE];
+};
+
+scast_status log_source_read_at(const struct log_source *source, void *out, size_t size,
+                                uint64_t offset, scast_error *err)
+{
+    if (offset > source->size || size > source->size - offset)
+        return FAIL(err, SCAST_EINPUT, "the log is cut short");
+    if (source->bytes)
+        memcpy(out, source->bytes + offset, size);
+    for (size_t done = 0; !source->bytes && done < size;) {
+        ssize_t got = pread(source->fd, (char *)out + done, size - done, (off_t)(offset + done));
+        if (got == 0)
+            return FAIL(err, SCAST_EINPUT, "the log was cut short while it was read");
+        if (got < 0 && errno != EINTR)
+            return FAIL_ERRNO(err, errno, "cannot read it");
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return SCAST_OK;
+}
+
+static bool has_failed(const struct region *r)
+{
+    return r->failure.code != SCAST_OK;
+}
+
+void region_fail(struct region *r, scast_status status, const char *cause)
+{
+    if (has_failed(r))
+        return;
+    if (status == SCAST_EINPUT)
+        error_set(&r->failure, status, "the log is damaged: in its %s region %s", r->name, cause);
+    else
+        error_set(&r->failure, status, "%s", cause);
+}
+
+static void fail_memory(struct region *r)
+{
+    region_fail(r, SCAST_ENOMEM, "out of memory");
+}
+
+static void end_stream(struct region *r)
+{
+    if (r->in_stream && r->compression == COMPRESSION_BZIP2)
+        BZ2_bzDecompressEnd(&r->bzip2); /* it fails only for a stream that never began */
+    r->in_stream = false;
+}
+
+void region_open(struct region *r, const char *name, uint64_t offset, uint64_t length)
+{
+    end_stream(r);
+    r->name = name;
+    r->has_long_streams = false;
+    r->offset = offset;
+    r->unread = length;
+    r->limit =
+        length > MAX_REGION_BYTES / MAX_REGION_RATIO ? length * MAX_REGION_RATIO : MAX_REGION_BYTES;
+    r->expanded = r->packed_at = r->packed_end = r->at = r->end = 0;
+    if (!r->buffers)
+        r->buffers = malloc(sizeof *r->buffers);
+    if (!r->buffers)
+        fail_memory(r);
+}
+
+scast_status region_close(struct region *r, scast_error *err)
+{
+    if (has_failed(r) && err)
+        *err = r->failure;
+    return r->failure.code;
+}
+
+void region_free(struct region *r)
+{
+    end_stream(r);
+    if (r->zlib_is_ready)
+        inflateEnd(&r->zlib);
+#ifdef HAVE_LIBDEFLATE
+    libdeflate_free_decompressor(r->whole);
+#endif
+    free(r->buffers);
+}
+
+/* The steps move what they can from `packed` to `plain`. */
+
+/* libdeflate is twice as fast as zlib, but takes only a stream that fits the buffers whole, as one
+ * rank's mostly does. Anything else is left to zlib, damage too. */
+static bool step_whole_stream(struct region *r)
+{
+#ifdef HAVE_LIBDEFLATE
+    size_t used;
+    size_t made;
+    if (r->in_stream || r->has_long_streams)
+        return false;
+    r->whole = r->whole ? r->whole : libdeflate_alloc_decompressor();
+    r->has_long_streams =
+        !r->whole || libdeflate_zlib_decompress_ex(
+                         r->whole, r->buffers->packed + r->packed_at, r->packed_end - r->packed_at,
+                         r->buffers->plain + r->end, sizeof r->buffers->plain - r->end, &used,
+                         &made) != LIBDEFLATE_SUCCESS;
+    if (r->has_long_streams)
+        return false;
+    r->packed_at += used;
+    r->end += made;
+    return true;
+#else
+    (void)r;
+    return false;
+#endif
+}
+
+static void step_zlib(struct region *r)
+{
+    z_stream *z = &r->zlib;
+    if (step_whole_stream(r))
+        return;
+    if (!r->in_stream && (r->zlib_is_ready ? inflateReset(z) : inflateInit(z)) != Z_OK) {
+        fail_memory(r);
+        return;
+    }
+    r->zlib_is_ready = true;
+    z->next_in = r->buffers->packed + r->packed_at;
+    z->avail_in = (uInt)(r->packed_end - r->packed_at);
+    z->next_out = r->buffers->plain + r->end;
+    z->avail_out = (uInt)(sizeof r->buffers->plain - r->end);
+    int result = inflate(z, Z_FINISH); /* spares the window if the stream ends within this call */
+    r->packed_at = r->packed_end - z->avail_in;
+    r->end = sizeof r->buffers->plain - z->avail_out;
+    r->in_stream = result != Z_STREAM_END;
+    if (result == Z_MEM_ERROR)
+        fail_memory(r);
+    else if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
+        region_fail(r, SCAST_EINPUT,
+                    phrase_of("the packed data is corrupt (%s)", z->msg ? z->msg : "zlib").text);
+}
+
+static void step_bzip2(struct region *r)
+{
+    bz_stream *z = &r->bzip2;
+    if (!r->in_stream && BZ2_bzDecompressInit(z, 0, 0) != BZ_OK) {
+        fail_memory(r);
+        return;
+    }
+    r->in_stream = true;
+    z->next_in = (char *)r->buffers->packed + r->packed_at;
+    z->avail_in = (unsigned)(r->packed_end - r->packed_at);
+    z->next_out = (char *)r->buffers->plain + r->end;
+    z->avail_out = (unsigned)(sizeof r->buffers->plain - r->end);
+    int result = BZ2_bzDecompress(z);
+    r->packed_at = r->packed_end - z->avail_in;
+    r->end = sizeof r->buffers->plain - z->avail_out;
+    if (result == BZ_STREAM_END)
+        end_stream(r);
+    else if (result == BZ_MEM_ERROR)
+        fail_memory(r);
+    else if (result != BZ_OK)
+        region_fail(r, SCAST_EINPUT, "the packed data is corrupt (bzip2)");
+}
+
+static void step_plain(struct region *r)
+{
+    size_t size = size_min(r->packed_end - r->packed_at, sizeof r->buffers->plain - r->end);
+    memcpy(r->buffers->plain + r->end, r->buffers->packed + r->packed_at, size);
+    r->packed_at += size;
+    r->end += size;
+}
+
+/* Keeps `packed` at least half full, so that a short stream is in it whole. */
+static bool refill(struct region *r)
+{
+    uint8_t *packed = r->buffers->packed;
+    size_t kept = r->packed_end - r->packed_at;
+    size_t room = sizeof r->buffers->packed - kept;
+    if (r->unread == 0 || kept >= room)
+        return true;
+    size_t size = (size_t)(r->unread < room ? r->unread : room);
+    memmove(packed, packed + r->packed_at, kept);
+    r->packed_at = 0;
+    r->packed_end = kept + size;
+    r->offset += size;
+    r->unread -= size;
+    return log_source_read_at(r->source, packed + kept, size, r->offset - size, &r->failure) ==
+           SCAST_OK;
+}
+
+/* Unpacks some more. Every rank packs a stream of its own, so one follows another. False at the end
+ * of the region. */
+static bool step(struct region *r)
+{
+    if (!refill(r))
+        return false;
+    bool is_dry = r->packed_at == r->packed_end;
+    if (is_dry && !r->in_stream)
+        return false;
+    size_t before = r->end;
+    if (r->compression == COMPRESSION_ZLIB)
+        step_zlib(r);
+    else if (r->compression == COMPRESSION_BZIP2)
+        step_bzip2(r);
+    else
+        step_plain(r);
+    if (is_dry && r->in_stream && r->end == before)
+        region_fail(r, SCAST_EINPUT, "the packed data is cut short");
+    r->expanded += r->end - before;
+    if (r->expanded > r->limit)
+        region_fail(r, SCAST_ELIMIT,
+                    phrase_of("its %s region expands past the limit of %s", r->name,
+                              size_shown((double)r->limit).text)
+                        .text);
+    return !has_failed(r);
+}
+
+const uint8_t *region_peek(struct region *r, size_t *size)
+{
+    if (!has_failed(r) && r->end - r->at < *size) {
+        memmove(r->buffers->plain, r->buffers->plain + r->at, r->end - r->at);
+        r->end -= r->at;
+        r->at = 0;
+        while (r->end < *size && step(r))
+            ;
+    }
+    *size = has_failed(r) ? 0 : size_min(*size, r->end - r->at);
+    return has_failed(r) ? NULL : r->buffers->plain + r->at;
+}
+
+bool region_has_more(struct region *r)
+{
+    size_t size = 1;
+    return region_peek(r, &size) && size > 0;
+}
+
+const uint8_t *region_take(struct region *r, size_t size)
+{
+    size_t there = size;
+    const uint8_t *bytes = region_peek(r, &there);
+    if (there < size) {
+        region_fail(r, SCAST_EINPUT, "the last record is cut short");
+        return NULL;
+    }
+    r->at += size;
+    return bytes;
+}
+
+void region_reject(struct region *r, const char *cause)
+{
+    do
+        r->at = r->end;
+    while (region_has_more(r));
+    region_fail(r, SCAST_EINPUT, cause);
+}

@@ -1,0 +1,197 @@
+#include "diagnose/comparison.h"
+
+#include <string.h>
+
+#include "base/stats.h"
+#include "base/units.h"
+#include "diagnose/findings.h"
+
+/* Fewer repeats than this say too little about their own spread. */
+enum { LEAST_DEGREES = 2 };
+
+const char *outcome_key(enum outcome outcome)
+{
+    static const char *const keys[] = {"faster", "slower", "no_clear_change", "unmatched"};
+    return keys[outcome];
+}
+
+static double doublings_apart(const struct file_group *a, const struct file_group *b,
+                              size_t feature)
+{
+    return fabs(log2(a->pattern.value[feature] / b->pattern.value[feature]));
+}
+
+/* Names and directories are no guide, since a new layout often comes with a new directory. */
+static const struct file_group *counterpart(const struct file_group *group,
+                                            const struct job_profile *profile)
+{
+    const struct file_group *best = NULL;
+    double least = 6;
+    for (const struct file_group *g = profile->groups; g < profile->groups + profile->group_count;
+         g++) {
+        double distance =
+            doublings_apart(group, g, FEATURE_TOTALDATA) +
+            doublings_apart(group, g, FEATURE_REQSIZE) / 2 + (g->api != group->api) +
+            0.1 * (strcmp(g->name, group->name) != 0) +
+            (g->pattern.value[FEATURE_FILESTRATEGY] != group->pattern.value[FEATURE_FILESTRATEGY]);
+        if (g->pattern.value[FEATURE_OPERATION] == group->pattern.value[FEATURE_OPERATION] &&
+            g->seconds > 0 && distance < least) {
+            best = g;
+            least = distance;
+        }
+    }
+    return best;
+}
+
+static void add_doubt(struct change *change, struct phrase doubt)
+{
+    for (size_t i = 0; i < change->doubt_count; i++)
+        if (strcmp(change->doubts[i].text, doubt.text) == 0)
+            return;
+    if (change->doubt_count < MAX_DOUBTS)
+        change->doubts[change->doubt_count++] = doubt;
+}
+
+static struct phrase differences(const struct file_group *a, const struct file_group *b)
+{
+    static const struct {
+        size_t feature;
+        const char *name;
+        double slack; /* as a share */
+    } features[] = {{FEATURE_NODES, "nodes", 0},
+                    {FEATURE_PROCS, "processes", 0.1},
+                    {FEATURE_FILESTRATEGY, "file strategy", 0},
+                    {FEATURE_SPATIALITY, "spatiality", 0},
+                    {FEATURE_REQSIZE, "request size", 0.2},
+                    {FEATURE_TOTALDATA, "amount of data", 0.2},
+                    {FEATURE_COLLECTIVE, "collective calls", 0}};
+    struct phrase list = {""};
+    for (size_t i = 0; i < COUNT_OF(features); i++) {
+        size_t f = features[i].feature;
+        double x = a->pattern.value[f];
+        double y = b->pattern.value[f];
+        /* A guess can change with the layout, as MPI-IO's aggregators do. */
+        if (a->sureness[f] < SURE_GUESS && b->sureness[f] < SURE_GUESS &&
+            fabs(x - y) > features[i].slack * fmax(x, y))
+            text_list(list.text, sizeof list.text, features[i].name);
+    }
+    if (a->api != b->api)
+        text_list(list.text, sizeof list.text, "API");
+    if (a->mount && b->mount && strcmp(a->mount->path, b->mount->path) != 0)
+        text_list(list.text, sizeof list.text, "file system");
+    return list;
+}
+
+static bool has_same_layout(const struct file_group *a, const struct file_group *b)
+{
+    return a->layout.count > 0 && a->layout.count == b->layout.count &&
+           memcmp(a->layout.components, b->layout.components,
+                  a->layout.count * sizeof *a->layout.components) == 0;
+}
+
+/* Sums up one side, and returns the squared deviations of its runs. */
+static double measure(struct change *change, size_t when, const struct side *side)
+{
+    const struct file_group *first = change->groups[when];
+    double speeds[MAX_COMPARED_LOGS] = {log(group_mib_s(first))};
+    size_t count = 1;
+    for (size_t run = 1; run < side->count; run++) {
+        const struct file_group *group = counterpart(first, &side->runs[run]);
+        if (!group || differences(first, group).text[0] ||
+            (first->layout.count > 0 && !has_same_layout(first, group)))
+            add_doubt(change,
+                      phrase_of("Some logs %s are no repeats of the first, and are left out.",
+                                when ? "after" : "before"));
+        else
+            speeds[count++] = log(group_mib_s(group));
+    }
+    change->runs[when] = count;
+    change->mib_s[when] = exp(mean_of(speeds, count));
+    change->seconds[when] = group_bytes(first) / MIB / change->mib_s[when];
+    return pow(deviation_of(speeds, count), 2) * (double)(count - 1);
+}
+
+static void find_doubts(struct change *change, const struct side sides[2])
+{
+    struct phrase list = differences(change->groups[0], change->groups[1]);
+    if (strcmp(sides[0].runs->program.text, sides[1].runs->program.text) != 0)
+        text_list(list.text, sizeof list.text, "program");
+    if (list.text[0])
+        add_doubt(change, phrase_of("The runs also differ in %s.", list.text));
+    if (has_same_layout(change->groups[0], change->groups[1]))
+        add_doubt(change, phrase_of("The layout did not change. A directory's layout reaches new "
+                                    "files only, and MPI-IO hints override it."));
+    for (size_t when = 0; when < 2; when++) {
+        const struct darshan_log *log = sides[when].runs->log;
+        if (log_lacks_files(log) || !is_known(log->run_seconds))
+            add_doubt(change, phrase_of("The log %s is partial.", when ? "after" : "before"));
+    }
+    if (fmax(change->seconds[0], change->seconds[1]) < 1)
+        add_doubt(
+            change,
+            phrase_of(
+                "The I/O took under a second, which says more about caches than about storage."));
+}
+
+static void judge(struct change *change, const struct side sides[2], struct noise noise)
+{
+    double squares = measure(change, 0, &sides[0]) + measure(change, 1, &sides[1]);
+    size_t degrees = change->runs[0] + change->runs[1] - 2;
+    bool uses_repeats =
+        degrees >= LEAST_DEGREES && squares > 1e-12 && strcmp(noise.from, "flag") != 0;
+    change->noise =
+        uses_repeats ? (struct noise){sqrt(squares / (double)degrees), "repeats"} : noise;
+    double margin = student_95(uses_repeats ? degrees : SIZE_MAX) * change->noise.spread *
+                    sqrt(1 / (double)change->runs[0] + 1 / (double)change->runs[1]);
+    change->ratio = change->mib_s[1] / change->mib_s[0];
+    change->low = change->ratio / exp(margin);
+    change->high = change->ratio * exp(margin);
+    change->outcome = change->low > 1    ? OUTCOME_FASTER
+                      : change->high < 1 ? OUTCOME_SLOWER
+                                         : OUTCOME_NO_CLEAR_CHANGE;
+    find_doubts(change, sides);
+}
+
+static bool is_listed(const struct comparison *comparison, size_t when,
+                      const struct file_group *group)
+{
+    for (size_t i = 0; i < comparison->count; i++)
+        if (comparison->changes[i].groups[when] == group)
+            return true;
+    return false;
+}
+
+scast_status compare_runs(struct comparison *out, struct arena *arena, const struct side sides[2],
+                          struct noise noise, scast_error *err)
+{
+    *out =
+        (struct comparison){0, ARENA_NEW(arena, struct change,
+                                         sides[0].runs->group_count + sides[1].runs->group_count)};
+    if (!out->changes)
+        return FAIL_MEMORY(err);
+    for (size_t when = 0; when < 2; when++) {
+        const struct job_profile *run = sides[when].runs;
+        for (const struct file_group *g = run->groups; g < run->groups + run->group_count; g++) {
+            if (!group_matters(g, run) || is_listed(out, when, g))
+                continue;
+            const struct file_group *other = counterpart(g, sides[!when].runs);
+            bool is_mutual = other && counterpart(other, run) == g;
+            struct change *change = &out->changes[out->count++];
+            *change = (struct change){.mib_s = {NAN, NAN},
+                                      .seconds = {NAN, NAN},
+                                      NAN,
+                                      NAN,
+                                      NAN,
+                                      {NAN, ""},
+                                      OUTCOME_UNMATCHED};
+            change->groups[when] = g;
+            change->groups[!when] = is_mutual ? other : NULL;
+            change->runs[when] = 1;
+            change->mib_s[when] = group_mib_s(g);
+            change->seconds[when] = g->seconds;
+            if (is_mutual)
+                judge(change, sides, noise);
+        }
+    }
+    return SCAST_OK;
+}

@@ -1,0 +1,50 @@
+/* Whether a job's I/O became faster after a change of layout, by more than the noise. */
+#ifndef DIAGNOSE_COMPARISON_H
+#define DIAGNOSE_COMPARISON_H
+
+#include "diagnose/profile.h"
+
+enum { MAX_COMPARED_LOGS = 64 };
+
+/* How much the speed of a shared file system is taken to vary if nothing shows it: the standard
+ * deviation of its logarithm from run to run. */
+#define ASSUMED_NOISE 0.25
+
+/* Runs of one job. The first stands for all. */
+struct side {
+    size_t count;
+    struct job_profile runs[MAX_COMPARED_LOGS];
+};
+
+struct noise {
+    double spread;
+    const char *from; /* "flag", "repeats", "model" or "assumed" */
+};
+
+enum outcome { OUTCOME_FASTER, OUTCOME_SLOWER, OUTCOME_NO_CLEAR_CHANGE, OUTCOME_UNMATCHED };
+
+enum { MAX_DOUBTS = 6 };
+
+struct change {
+    const struct file_group *groups[2]; /* before and after; one is NULL if it is unmatched */
+    size_t runs[2];
+    double mib_s[2], seconds[2]; /* geometric means over the runs */
+    double ratio, low, high;     /* of the speeds, with a 95% interval */
+    struct noise noise;
+    enum outcome outcome;
+    size_t doubt_count; /* reasons not to credit the layout with it */
+    struct phrase doubts[MAX_DOUBTS];
+};
+
+struct comparison {
+    size_t count;
+    struct change *changes; /* for each group that matters on either side */
+};
+
+/* Repeats of the job override `noise`, unless that is from a flag. */
+scast_status compare_runs(struct comparison *out, struct arena *arena, const struct side sides[2],
+                          struct noise noise, scast_error *err);
+
+const char *outcome_key(enum outcome outcome);
+
+#endif

@@ -1,0 +1,205 @@
+#include "diagnose/file_use.h"
+
+#include <string.h>
+
+#include "data/pattern.h"
+
+static const double LEAST_SHARE_OF_FILE = 0.05;
+
+/* A pair of ranks that each read the other's file looks as if both shared both. With more ranks it
+ * takes ever more passes until all have touched every file. */
+enum { MAX_RANKS_THAT_SWAP = 4 };
+
+const char *api_name(enum api api)
+{
+    static const char *const names[] = {"posix", "mpiio", "hdf5", "stdio", "pnetcdf"};
+    return names[api];
+}
+
+const char *sureness_key(enum sureness sureness)
+{
+    static const char *const keys[] = {"exact",   "likely", "at_least",
+                                       "at_most", "guess",  "unknown"};
+    return keys[sureness];
+}
+
+double request_size(enum sureness *sureness, const struct flow *flow)
+{
+    struct tally top = flow->sizes[0];
+    double share = top.bytes * top.count / flow->bytes;
+    *sureness = share >= 0.9 ? SURE_EXACT : share >= 0.5 ? SURE_LIKELY : SURE_GUESS;
+    if (share >= 0.5)
+        return top.bytes;
+    return larger(
+        round(flow->bytes / larger(flow->bulk_calls > 0 ? flow->bulk_calls : flow->calls, 1)), 1);
+}
+
+double file_use_extent(const struct file_use *use)
+{
+    return use->received->extent > 1 ? use->received->extent : use->issued->bytes;
+}
+
+/* By their ids, which are hashes of the names, and so outlast anonymizing. */
+static bool is_standard_stream(const struct darshan_log *log, const struct log_file *file)
+{
+    return file->id == 15920181672442173319U || file->id == 7238257241479193519U ||
+           file->id == 14734109647742566553U ||
+           (*log_file_name(log, file) == '<' &&
+            word_in(log_file_name(log, file), "<STDIN> <STDOUT> <STDERR>"));
+}
+
+static void find_api(struct file_use *use, const struct darshan_log *log)
+{
+    const struct module_entry *modules = log->modules;
+    bool is_mpiio = use->level == MODULE_MPIIO;
+    use->api = use->level == MODULE_STDIO ? API_STDIO : is_mpiio ? API_MPIIO : API_POSIX;
+    use->api_sureness = SURE_EXACT;
+    if (use->file->is_hdf5 && use->level != MODULE_STDIO) {
+        use->api = API_HDF5;
+        return;
+    }
+    /* These do not tell which files are theirs. */
+    bool has_datasets = modules[MODULE_H5D].length > 0 && modules[MODULE_H5D].version < 2 &&
+                        modules[MODULE_H5F].length == 0;
+    if (is_mpiio && (has_datasets || modules[MODULE_PNETCDF_FILE].length > 0))
+        use->api = has_datasets ? API_HDF5 : API_PNETCDF;
+    /* Darshan is often built without the modules for the libraries above MPI-IO. */
+    if (is_mpiio)
+        use->api_sureness = SURE_LIKELY;
+}
+
+/* A second rank would have begun further on, or gone over the same bytes. */
+static bool shows_one_rank(const struct flow *posix)
+{
+    return posix->sequential == posix->consecutive && posix->consecutive + 1 == posix->calls &&
+           posix->bytes == posix->extent;
+}
+
+static void find_ranks(struct file_use *use, const struct darshan_log *log)
+{
+    use->ranks = use->issued->ranks;
+    use->lead_rank = use->issued->lead_rank;
+    use->ranks_sureness = SURE_EXACT;
+    const struct usage *usage = log_file_usage(log, use->file, use->level);
+    if (!usage->merged || use->ranks == 1)
+        return;
+    const struct level_totals *totals = &log->totals[use->level];
+    uint32_t active = totals->active_ranks[use->operation];
+    bool is_main = use->issued->bytes > totals->bytes[use->operation] / 2;
+    bool is_alone = use->issued->bytes > 0.99 * totals->bytes[use->operation];
+    if (active > 0 && (is_alone || (is_main && active < use->ranks)))
+        use->ranks = active;
+    bool may_swap = log->procs <= MAX_RANKS_THAT_SWAP && usage->shared_opens == 0 &&
+                    usage->flows[!use->operation]->bytes > 0;
+    if (may_swap || !(use->issued->is_even || (is_main && active == use->ranks)))
+        use->ranks_sureness = SURE_LIKELY;
+    if (!use->is_collective && use->level != MODULE_STDIO && shows_one_rank(use->received)) {
+        use->ranks = 1;
+        use->ranks_sureness = SURE_EXACT;
+    }
+    if (use->ranks == 1)
+        use->lead_rank = NO_RANK;
+}
+
+static struct file_use describe(const struct darshan_log *log, const struct log_file *file,
+                                enum module level, size_t operation)
+{
+    struct file_use use = {file, operation, level};
+    use.issued = use.received = log_file_usage(log, file, level)->flows[operation];
+    const struct usage *posix = log_file_usage(log, file, MODULE_POSIX);
+    /* In a partial log the ranks that moved the data may have had no room for its record. */
+    if (level == MODULE_MPIIO && posix && posix->flows[operation]->bytes > use.issued->bytes / 2)
+        use.received = posix->flows[operation];
+    use.is_collective = use.issued->collective_calls > 0 &&
+                        2 * use.issued->collective_calls >= use.issued->bulk_calls;
+    find_api(&use, log);
+    find_ranks(&use, log);
+    enum sureness unused;
+    use.is_aggregated =
+        use.issued->collective_calls > 0 &&
+        (2 * use.received->ranks <= use.ranks ||
+         request_size(&unused, use.received) > 1.2 * request_size(&unused, use.issued));
+    use.is_collective |= use.is_aggregated;
+    return use;
+}
+
+/* To fill the holes in what it writes, MPI-IO reads first. Those reads are not the program's. */
+static bool is_program_at_posix(const struct usage *posix, const struct usage *mpiio,
+                                size_t operation)
+{
+    if (!mpiio)
+        return true;
+    return mpiio->flows[operation]->bytes == 0 &&
+           (operation == OPERATION_WRITE || mpiio->flows[OPERATION_WRITE]->bytes == 0 ||
+            4 * posix->switches < posix->flows[OPERATION_READ]->calls);
+}
+
+static size_t list_file(struct file_use *out, const struct darshan_log *log,
+                        const struct log_file *file)
+{
+    double bytes[LEVEL_COUNT][2] = {{0}};
+    double total = 0;
+    for (size_t level = 0; level < LEVEL_COUNT; level++) {
+        const struct usage *usage = log_file_usage(log, file, (enum module)level);
+        for (size_t operation = 0; usage && operation < 2; operation++)
+            if (level != MODULE_POSIX ||
+                is_program_at_posix(usage, log_file_usage(log, file, MODULE_MPIIO), operation))
+                total += bytes[level][operation] = usage->flows[operation]->bytes;
+    }
+    size_t count = 0;
+    for (size_t level = 0; level < LEVEL_COUNT; level++)
+        for (size_t operation = 0; operation < 2; operation++)
+            if (total > 0 && bytes[level][operation] >= LEAST_SHARE_OF_FILE * total)
+                out[count++] = describe(log, file, (enum module)level, operation);
+    return count;
+}
+
+static bool may_be_swapped(const struct file_use *use, const struct darshan_log *log,
+                           double least_bytes)
+{
+    const struct usage *usage = log_file_usage(log, use->file, use->level);
+    return usage->merged && usage->shared_opens == 0 && usage->flows[0]->bytes > least_bytes &&
+           usage->flows[1]->bytes > least_bytes;
+}
+
+/* As many like files as ranks, all written and read back, are most likely one for each. */
+static void find_swapped_files(struct file_use *uses, size_t count, const struct darshan_log *log)
+{
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        if (may_be_swapped(&uses[i], log, 0))
+            largest = larger(largest, uses[i].issued->bytes);
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += may_be_swapped(&uses[i], log, largest / 4);
+    for (size_t i = 0; i < count && found == 2 * log->procs; i++)
+        if (uses[i].ranks > 1 && may_be_swapped(&uses[i], log, largest / 4)) {
+            uses[i].ranks = 1;
+            uses[i].lead_rank = NO_RANK;
+            uses[i].ranks_sureness = SURE_GUESS;
+        }
+}
+
+scast_status file_uses_list(struct file_use **out, size_t *count, struct arena *arena,
+                            const struct darshan_log *log, scast_error *err)
+{
+    size_t flows = 0;
+    for (size_t i = 0; i < log->usage_count; i++)
+        for (size_t operation = 0; operation < 2; operation++)
+            flows += log->usages[i].flows[operation] != &log->no_flow;
+    struct file_use *uses = *out = ARENA_NEW(arena, struct file_use, flows);
+    if (!uses)
+        return FAIL_MEMORY(err);
+    *count = 0;
+    for (size_t i = 0; i < log->file_count; i++)
+        if (!is_standard_stream(log, &log->files[i]))
+            *count += list_file(uses + *count, log, &log->files[i]);
+    if (log->procs <= MAX_RANKS_THAT_SWAP)
+        find_swapped_files(uses, *count, log);
+    /* Files that one rank each moved, but not which, are dealt out in turn. */
+    uint32_t next[2] = {0, 0};
+    for (size_t i = 0; i < *count; i++)
+        if (uses[i].lead_rank == NO_RANK)
+            uses[i].lead_rank = next[uses[i].operation]++ % log->procs;
+    return SCAST_OK;
+}

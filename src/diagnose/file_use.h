@@ -1,0 +1,41 @@
+/* What a program did to one file with one operation, as far as its log can tell. */
+#ifndef DIAGNOSE_FILE_USE_H
+#define DIAGNOSE_FILE_USE_H
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "darshan/darshan.h"
+
+/* From the surest down. */
+enum sureness { SURE_EXACT, SURE_LIKELY, SURE_AT_LEAST, SURE_AT_MOST, SURE_GUESS, SURE_UNKNOWN };
+
+enum api { API_POSIX, API_MPIIO, API_HDF5, API_STDIO, API_PNETCDF };
+
+struct file_use {
+    const struct log_file *file;
+    size_t operation;
+    enum module level;
+    const struct flow *issued;   /* as the program issued it: at the MPI-IO level if there is one */
+    const struct flow *received; /* by the file system; the same if that was not recorded */
+    enum api api;
+    enum sureness api_sureness, ranks_sureness;
+    uint32_t ranks, lead_rank;
+    bool is_collective;
+    bool is_aggregated; /* MPI-IO passed the data through fewer ranks, or in other pieces */
+};
+
+/* Every file but the standard streams, once for each operation that has 5% of its bytes. */
+scast_status file_uses_list(struct file_use **out, size_t *count, struct arena *arena,
+                            const struct darshan_log *log, scast_error *err);
+
+/* The size that carries most bytes. Where none carries half, the mean of the larger requests. */
+double request_size(enum sureness *sureness, const struct flow *flow);
+
+/* The size of the file, as far as this use reached. */
+double file_use_extent(const struct file_use *use);
+
+const char *api_name(enum api api);
+const char *sureness_key(enum sureness sureness);
+
+#endif

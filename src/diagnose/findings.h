@@ -1,0 +1,59 @@
+/* What a log shows about why a job's I/O is slow. None of it needs a model. */
+#ifndef DIAGNOSE_FINDINGS_H
+#define DIAGNOSE_FINDINGS_H
+
+#include "diagnose/profile.h"
+
+enum finding {
+    /* Striping is not the cause. */
+    FINDING_UNSTRIPED,
+    FINDING_LITTLE_IO,
+    FINDING_METADATA,
+    FINDING_SMALL_FILES,
+    FINDING_TINY_REQUESTS,
+    FINDING_SINGLE_PROCESS,
+    FINDING_STRAGGLERS,
+    CAUSE_COUNT,
+    /* It may be. */
+    FINDING_ONE_STRIPE = CAUSE_COUNT,
+    FINDING_FEW_AGGREGATORS,
+    /* Reasons for care. */
+    FINDING_PARTIAL,
+    FINDING_NO_MODEL,
+    FINDING_NODES_UNKNOWN,
+    FINDING_LAYOUT_UNKNOWN,
+    FINDING_UNLIKE_MODEL,
+    FINDING_NOT_ALLOWED,
+    FINDING_PROGRESSIVE,
+    FINDING_NO_COMMAND,
+    FINDING_ROMIO_WRITERS,
+    FINDING_SAME_FILES,
+    FINDING_SHARED_DIRECTORY,
+    FINDING_COUNT
+};
+
+/* Starts as {0}. What was not found is "". No text has a name from the log. */
+struct findings {
+    struct phrase of[FINDING_COUNT];
+};
+
+static inline bool is_found(const struct findings *findings, enum finding finding)
+{
+    return findings->of[finding].text[0] != '\0';
+}
+
+const char *finding_key(enum finding finding);
+
+void find_in_job(struct findings *out, const struct job_profile *profile);
+void find_in_group(struct findings *out, const struct file_group *group);
+
+/* Whether it is the largest, or has 5% of the job's bytes or I/O time. */
+bool group_matters(const struct file_group *group, const struct job_profile *profile);
+
+/* Whether each file is used only within one stripe of a usual size. */
+bool group_is_small(const struct file_group *group);
+
+/* The file system's type, or "" if the log does not tell. */
+const char *group_fs_type(const struct file_group *group);
+
+#endif

@@ -1,0 +1,18 @@
+/* The features, names and times of one group of files. */
+#ifndef DIAGNOSE_GROUP_SUMMARY_H
+#define DIAGNOSE_GROUP_SUMMARY_H
+
+#include "diagnose/profile.h"
+
+/* The files that have the same first rank. */
+struct team {
+    double ranks, seconds;
+};
+
+/* There is at least one use. `teams` is scratch space with one for each rank. The names live in the
+ * profile's arena. */
+scast_status group_summarize(struct file_group *out, struct job_profile *profile,
+                             struct team *teams, const struct file_use *const *uses, size_t count,
+                             scast_error *err);
+
+#endif

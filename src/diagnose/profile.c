@@ -1,0 +1,185 @@
+#include "diagnose/profile.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/units.h"
+#include "diagnose/group_summary.h"
+#include "diagnose/grouping.h"
+
+/* A trace names only the hosts of ranks that did I/O, so it yields to what the user knows. */
+static scast_status find_nodes(struct job_profile *profile, const struct node_hints *hints,
+                               scast_error *err)
+{
+    const struct darshan_log *log = profile->log;
+    double shown_by_log = log->procs == 1 ? 1 : log->hosts > 0 ? (double)log->hosts : NAN;
+    bool log_is_exact = log->procs == 1 || log->ranks_with_host == log->procs;
+    double scheduled = hints->sacct ? sacct_nodes(hints->sacct, log->job, log->procs) : NAN;
+    double told = hints->nodes          ? (double)hints->nodes
+                  : is_known(scheduled) ? scheduled
+                  : hints->per_node     ? ceil(log->procs / (double)hints->per_node)
+                                        : NAN;
+    if (!log_is_exact && told > log->procs)
+        return FAIL(err, SCAST_EINPUT, "its %u processes cannot fill %.0f nodes", log->procs, told);
+    bool uses_log = log_is_exact || !is_known(told) || told < shown_by_log;
+    profile->nodes = uses_log ? shown_by_log : told;
+    profile->nodes_from = !is_known(profile->nodes)              ? ""
+                          : uses_log                             ? "log"
+                          : !hints->nodes && is_known(scheduled) ? "sacct"
+                                                                 : "flag";
+    profile->nodes_sureness = !is_known(profile->nodes)   ? SURE_UNKNOWN
+                              : uses_log && !log_is_exact ? SURE_AT_LEAST
+                                                          : SURE_EXACT;
+    if (is_known(told) && told != profile->nodes && (hints->nodes || hints->per_node))
+        log_warn(profile->log, phrase_of("the log shows %.0f node%s, which is used, not %.0f",
+                                         profile->nodes, plural((size_t)profile->nodes), told));
+    return SCAST_OK;
+}
+
+static struct phrase next_base_name(const char **command)
+{
+    const char *start = *command + strspn(*command, " ");
+    *command = start + strcspn(start, " ");
+    const char *slash = memrchr(start, '/', (size_t)(*command - start));
+    start = slash ? slash + 1 : start;
+    return phrase_of("%.*s", (int)size_min((size_t)(*command - start), 100), start);
+}
+
+static struct phrase program_of(const char *command)
+{
+    struct phrase program = next_base_name(&command);
+    struct phrase stem = phrase_of("%.*s", (int)strcspn(program.text, "0123456789."), program.text);
+    bool is_interpreter = word_in(stem.text, "python julia Rscript perl bash sh java");
+    while (is_interpreter && *command) {
+        struct phrase word = next_base_name(&command);
+        is_interpreter = strcmp(word.text, "-c") != 0; /* then code follows, and no name */
+        if (word.text[0] && word.text[0] != '-')
+            return shown(phrase_of("%s %s", program.text, word.text).text);
+    }
+    return shown(program.text[0] ? program.text : "(unnamed)");
+}
+
+/* MPI-IO's time includes that of the POSIX calls below it, so the two are not added. */
+static void find_time(struct job_profile *profile)
+{
+    const struct level_totals *totals = profile->log->totals;
+    const struct level_totals *main =
+        &totals[totals[MODULE_MPIIO].seconds > totals[MODULE_POSIX].seconds];
+    const struct level_totals *streams = &totals[MODULE_STDIO];
+    double seconds = fmax(main->seconds, 0) + fmax(streams->seconds, 0);
+    double summed = main->rank_seconds + streams->rank_seconds;
+    profile->io_seconds = fmin(seconds, profile->log->run_seconds);
+    profile->meta_share =
+        summed > 0 ? (main->rank_meta_seconds + streams->rank_meta_seconds) / summed : 0;
+}
+
+struct member_list {
+    double bytes;
+    uint32_t number;
+    size_t count;
+    const struct file_use **uses;
+};
+
+static int compare_by_bytes(const void *left, const void *right)
+{
+    const struct member_list *a = left;
+    const struct member_list *b = right;
+    if (a->bytes != b->bytes)
+        return a->bytes > b->bytes ? -1 : 1;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+static scast_status find_groups(struct job_profile *profile, struct arena *scratch,
+                                scast_error *err)
+{
+    struct file_use *uses;
+    size_t use_count;
+    size_t count;
+    TRY(file_uses_list(&uses, &use_count, scratch, profile->log, err));
+    uint32_t *group_of = ARENA_NEW(scratch, uint32_t, use_count);
+    const struct file_use **members = ARENA_NEW(scratch, const struct file_use *, use_count);
+    if (!group_of || !members)
+        return FAIL_MEMORY(err);
+    TRY(group_uses(group_of, &count, uses, use_count, profile->log, err));
+    struct member_list *lists = ARENA_NEW(scratch, struct member_list, count);
+    profile->groups = ARENA_NEW(&profile->arena, struct file_group, size_min(count, MAX_GROUPS));
+    struct team *teams = ARENA_NEW(scratch, struct team, profile->log->procs);
+    if (!lists || !teams || !profile->groups)
+        return FAIL_MEMORY(err);
+    for (size_t i = 0; i < use_count; i++) {
+        lists[group_of[i]].count++;
+        lists[group_of[i]].bytes += uses[i].issued->bytes;
+        profile->bytes += uses[i].issued->bytes;
+    }
+    for (size_t g = 0, start = 0; g < count; g++) {
+        size_t length = lists[g].count;
+        lists[g] = (struct member_list){lists[g].bytes, (uint32_t)g, 0, members + start};
+        start += length;
+    }
+    for (size_t i = 0; i < use_count; i++)
+        lists[group_of[i]].uses[lists[group_of[i]].count++] = &uses[i];
+    qsort(lists, count, sizeof *lists, compare_by_bytes);
+    profile->group_count = size_min(count, MAX_GROUPS);
+    profile->groups_left_out = count - profile->group_count;
+    for (size_t g = 0; g < profile->group_count; g++)
+        TRY(group_summarize(&profile->groups[g], profile, teams, lists[g].uses, lists[g].count,
+                            err));
+    return SCAST_OK;
+}
+
+scast_status profile_load(struct job_profile *out, const char *path, const struct node_hints *hints,
+                          uint64_t trace_budget, scast_error *err)
+{
+    *out = (struct job_profile){.log = NULL};
+    TRY(darshan_load(&out->log, path, trace_budget, err));
+    TRY(find_nodes(out, hints, err));
+    out->program = program_of(out->log->command);
+    find_time(out);
+    struct arena scratch = {0};
+    scast_status status = find_groups(out, &scratch, err);
+    arena_free(&scratch);
+    return status;
+}
+
+void profile_free(struct job_profile *profile)
+{
+    darshan_free(profile->log);
+    arena_free(&profile->arena);
+    profile->log = NULL;
+}
+
+scast_status schema_add_log_apis(struct schema *schema, scast_error *err)
+{
+    double level;
+    return level_parse(&level, schema, FEATURE_API, api_name(API_PNETCDF), err);
+}
+
+struct pattern group_pattern(const struct file_group *group, const struct schema *schema)
+{
+    struct pattern pattern = group->pattern;
+    const struct feature_type *type = &schema->features[FEATURE_API];
+    for (size_t level = 0; level < type->level_count; level++)
+        if (strcmp(folded(type->levels[level]).text, api_name(group->api)) == 0)
+            pattern.value[FEATURE_API] = (double)level;
+    return pattern;
+}
+
+const char *group_kind(const struct file_group *group)
+{
+    if (group->pattern.value[FEATURE_OPERATION] == OPERATION_READ)
+        return group->is_input ? "input" : "output";
+    bool trickles = group->pattern.value[FEATURE_REQSIZE] < KIB && group->largest_size < 64 * MIB;
+    return trickles ? "log" : "output";
+}
+
+double group_mib_s(const struct file_group *group)
+{
+    return group->seconds > 0 ? group_bytes(group) / MIB / group->seconds : NAN;
+}
+
+struct striping group_layout(const struct file_group *group)
+{
+    const struct component *bulk = &group->layout.components[group->bulk];
+    return group->layout.count ? bulk->striping : (struct striping){0, 0};
+}

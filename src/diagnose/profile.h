@@ -1,0 +1,84 @@
+/* A job's I/O as a few access patterns, worked out from its log. */
+#ifndef DIAGNOSE_PROFILE_H
+#define DIAGNOSE_PROFILE_H
+
+#include "data/pattern.h"
+#include "diagnose/file_use.h"
+#include "table/sacct.h"
+
+enum { MAX_GROUPS = 256 };
+
+/* Files that behave alike, under one operation. */
+struct file_group {
+    struct pattern pattern; /* without the API, whose number depends on the schema */
+    enum api api;
+    enum sureness sureness[STANDARD_FEATURES];
+    size_t files;
+    double rounds;         /* of files that follow one another, such as checkpoints */
+    double ranks_per_file; /* the most on any one */
+
+    const char *name;          /* with a * for what differs */
+    const char *directory;     /* the deepest that holds them all; "" if none does */
+    bool is_named_truly;       /* so that a command may use the directory and the largest file */
+    const struct mount *mount; /* or NULL */
+    const struct log_file *largest;
+    double largest_size;
+    bool is_input; /* the job did not write the largest */
+
+    struct layout layout; /* of the largest */
+    size_t bulk;          /* its component with most of the data */
+
+    double seconds;      /* that the slowest rank spent in calls on them */
+    double mean_seconds; /* over the ranks */
+    double meta_share;   /* of that, in calls that move no data */
+    double run_share;    /* NAN if the run time is not known */
+
+    bool is_aggregated;
+    double received_size, received_ranks; /* as the file system saw it, on the largest */
+};
+
+/* What the user knows of a job's nodes. Starts as {0}. */
+struct node_hints {
+    size_t nodes, per_node;
+    const struct sacct *sacct;
+};
+
+struct job_profile {
+    struct arena arena;
+    struct darshan_log *log;
+    double nodes; /* NAN if not known */
+    enum sureness nodes_sureness;
+    const char *nodes_from; /* "log", "flag", "sacct" or "" */
+    struct phrase program;  /* without its directory, and for an interpreter with its script */
+    double bytes;           /* of all groups */
+    double io_seconds, meta_share;
+    size_t group_count, groups_left_out;
+    struct file_group *groups; /* most bytes first */
+};
+
+/* The caller frees `out` even on failure. The error does not name the file. */
+scast_status profile_load(struct job_profile *out, const char *path, const struct node_hints *hints,
+                          uint64_t trace_budget, scast_error *err);
+void profile_free(struct job_profile *profile);
+
+/* Adds to a schema the APIs that a log can show. */
+scast_status schema_add_log_apis(struct schema *schema, scast_error *err);
+
+/* The pattern with its API, under a schema that has them all. */
+struct pattern group_pattern(const struct file_group *group, const struct schema *schema);
+
+/* "input", "output", or "log" for a trickle of small writes. */
+const char *group_kind(const struct file_group *group);
+
+static inline double group_bytes(const struct file_group *group)
+{
+    return group->pattern.value[FEATURE_TOTALDATA];
+}
+
+/* NAN where the log has no time. */
+double group_mib_s(const struct file_group *group);
+
+/* The layout of most of the data, with a count of 0 if it is not known or on no target. */
+struct striping group_layout(const struct file_group *group);
+
+#endif

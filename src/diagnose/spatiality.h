@@ -1,0 +1,20 @@
+/* Whether requests are contiguous, strided or random. docs/darshan.md gives the rules. */
+#ifndef DIAGNOSE_SPATIALITY_H
+#define DIAGNOSE_SPATIALITY_H
+
+#include "diagnose/file_use.h"
+
+/* Starts as {0}. Small files say little each, so their evidence is summed. */
+struct spatial_evidence {
+    double bytes[3]; /* that speak for each spatiality */
+    double bytes_by_sureness[SURE_UNKNOWN];
+    double requests, adjoining, backward;
+};
+
+void spatial_evidence_add(struct spatial_evidence *evidence, const struct file_use *use,
+                          const struct darshan_log *log);
+
+/* CONTIGUOUS, STRIDED or RANDOM_ACCESS. */
+unsigned spatiality_of(enum sureness *sureness, const struct spatial_evidence *evidence);
+
+#endif

@@ -1,0 +1,267 @@
+#include "ior/ior.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/stats.h"
+#include "base/units.h"
+#include "ior/scan.h"
+
+/* Well past the fastest targets and network cards that are sold. */
+static const double MAX_MIB_S_OF_TARGET = 40 * KIB;
+static const double MAX_MIB_S_OF_NODE = 200 * KIB;
+/* Storage reads at up to about twice the speed at which it writes. */
+static const double MAX_READS_PER_WRITE = 5;
+
+static double either(double first, double second)
+{
+    return is_known(first) ? first : second;
+}
+
+static double positive(double value)
+{
+    return value > 0 && value < 1e18 ? value : NAN;
+}
+
+static double bytes_of_kib(double kib)
+{
+    return positive(round(kib * KIB));
+}
+
+/* IOR calls it NCMPI, and Darshan PnetCDF. */
+static struct phrase api_of(const char *printed)
+{
+    struct phrase name = folded(phrase_of("%.*s", (int)strcspn(printed, " ("), printed).text);
+    return strcmp(name.text, "ncmpi") == 0 ? phrase_of("pnetcdf") : shown(name.text);
+}
+
+static double spatiality_set(const double *of, double segments)
+{
+    if (of[IOR_RANDOM] == 1)
+        return RANDOM_ACCESS;
+    if (!is_known(of[IOR_FILE_PER_PROCESS]))
+        return NAN;
+    if (of[IOR_FILE_PER_PROCESS] == 1 || of[IOR_TASKS] == 1)
+        return CONTIGUOUS;
+    return segments > 1 ? STRIDED : segments == 1 ? CONTIGUOUS : NAN;
+}
+
+/* Where a row's speed and time fix the number of segments, as in CSV; else NAN. */
+static double segments_moved(const double *row, double round_size)
+{
+    double rate = row[IOR_MIB_S] * MIB / round_size;
+    bool is_sharp = rate * (row[IOR_SECONDS_ROUNDING] + row[IOR_SECONDS] / 1e4) < 0.25;
+    double segments = rate * row[IOR_SECONDS];
+    return is_sharp && fabs(segments - round(segments)) < 0.25 ? round(segments) : NAN;
+}
+
+static void settle_sizes(struct ior_run *run, const double *of, const double *summary,
+                         const double *row)
+{
+    double *value = run->pattern.value;
+    value[FEATURE_REQSIZE] =
+        either(either(positive(summary[IOR_TRANSFER]), of[IOR_TRANSFER]),
+               either(bytes_of_kib(row[IOR_TRANSFER_KIB]), of[IOR_ROUGH_TRANSFER]));
+    run->block_size = either(either(positive(summary[IOR_BLOCK]), of[IOR_BLOCK]),
+                             either(bytes_of_kib(row[IOR_BLOCK_KIB]), of[IOR_ROUGH_BLOCK]));
+    double round_size = value[FEATURE_PROCS] * run->block_size;
+    run->segments = positive(either(
+        either(of[IOR_SEGMENTS], summary[IOR_SEGMENTS]),
+        either(round(of[IOR_ROUGH_AGGREGATE] / round_size), segments_moved(row, round_size))));
+    run->planned = positive(round_size * run->segments);
+
+    /* A deadline cuts a run short. The warning that says so may have gone to another file. */
+    double moved = round(row[IOR_MIB_S] * MIB * row[IOR_SECONDS]);
+    double most = row[IOR_MIB_S] * MIB * (row[IOR_SECONDS] + row[IOR_SECONDS_ROUNDING]);
+    double summed = either(summary[IOR_MOVED], round(summary[IOR_MOVED_MIB] * MIB));
+    if (run->repetitions == 1 && fabs(summed - moved) < moved / 100)
+        moved = summed;
+    if (!is_known(moved))
+        moved = most = summed;
+    value[FEATURE_TOTALDATA] = either(positive(row[IOR_MOVED]),
+                                      most < 0.98 * run->planned ? positive(moved) : run->planned);
+}
+
+static void settle_layout(struct ior_run *run, const struct ior_test *test, const double *of,
+                          const double *row)
+{
+    run->count = either(row[IOR_COUNT], of[IOR_COUNT]);
+    run->stripe_size = either(row[IOR_STRIPE_SIZE], of[IOR_STRIPE_SIZE]);
+    run->count_from = is_known(row[IOR_COUNT])              ? "hint"
+                      : is_known(test->facts.of[IOR_COUNT]) ? "ior"
+                      : is_known(run->count)                ? "command"
+                                                            : "";
+}
+
+/* `run` starts with what all runs of the test share. */
+static void settle_run(struct ior_run *run, const struct ior_test *test, const double *of,
+                       const struct ior_row *row)
+{
+    const double *summary = test->summary[row->operation].of;
+    double *value = run->pattern.value;
+    value[FEATURE_OPERATION] = (double)row->operation;
+    value[FEATURE_PROCS] = positive(either(of[IOR_TASKS], row->facts.of[IOR_TASKS]));
+    value[FEATURE_NODES] =
+        positive(either(of[IOR_NODES], ceil(value[FEATURE_PROCS] / of[IOR_PER_NODE])));
+    if (value[FEATURE_NODES] > value[FEATURE_PROCS])
+        value[FEATURE_NODES] = NAN; /* -N left some nodes idle, and IOR does not say how many */
+    if (is_known(of[IOR_FILE_PER_PROCESS]))
+        value[FEATURE_FILESTRATEGY] =
+            of[IOR_FILE_PER_PROCESS] == 1 ? FILE_PER_PROCESS : SHARED_FILE;
+    value[FEATURE_COLLECTIVE] = of[IOR_COLLECTIVE];
+    settle_sizes(run, of, summary, row->facts.of);
+    value[FEATURE_SPATIALITY] = spatiality_set(of, run->segments);
+    settle_layout(run, test, of, row->facts.of);
+    run->mib_s = row->facts.of[IOR_MIB_S];
+    run->summary_max = summary[IOR_MAX];
+    run->summary_mean = summary[IOR_MEAN];
+}
+
+static scast_status add_run(struct ior_output *out, const struct ior_run *run, scast_error *err)
+{
+    if (!array_reserve(&out->runs, &out->capacity, out->run_count + 1, sizeof *out->runs))
+        return FAIL_MEMORY(err);
+    out->runs[out->run_count++] = *run;
+    return SCAST_OK;
+}
+
+static scast_status find_usual_speeds(struct ior_run *runs, size_t count, const double *of,
+                                      scast_error *err)
+{
+    if (count == 0 || !(of[IOR_READS_OWN] == 1 || runs->pattern.value[FEATURE_NODES] == 1))
+        return SCAST_OK;
+    double *speeds = malloc(count * sizeof *speeds);
+    if (!speeds)
+        return FAIL_MEMORY(err);
+    for (size_t operation = 0; operation < 2; operation++) {
+        size_t found = 0;
+        for (size_t i = 0; i < count; i++)
+            if (runs[i].pattern.value[FEATURE_OPERATION] == (double)operation)
+                speeds[found++] = runs[i].mib_s;
+        sort_doubles(speeds, found);
+        for (size_t i = 0; i < count && found > 0; i++)
+            runs[i].usual_mib_s[operation] = quantile_of_sorted(speeds, found, 0.5);
+    }
+    free(speeds);
+    return SCAST_OK;
+}
+
+static bool differs(double printed_kib, double setting)
+{
+    return fabs(printed_kib * KIB - setting) > setting / 100 + 8;
+}
+
+/* As when two jobs write to one file. No row of such a test can be trusted. */
+static bool has_foreign_rows(const struct ior_test *test, const struct ior_row *rows)
+{
+    const double *of = test->facts.of;
+    double last[2] = {-1, -1};
+    for (size_t i = 0; i < test->row_count && test->tables > 0; i++) {
+        const struct ior_row *row = &rows[test->first_row + i];
+        if (differs(row->facts.of[IOR_TRANSFER_KIB], of[IOR_ROUGH_TRANSFER]) ||
+            differs(row->facts.of[IOR_BLOCK_KIB], of[IOR_ROUGH_BLOCK]) ||
+            row->facts.of[IOR_ITERATION] <= last[row->operation])
+            return true;
+        last[row->operation] = row->facts.of[IOR_ITERATION];
+    }
+    return false;
+}
+
+static scast_status add_test(struct ior_output *out, struct ior_run shared,
+                             const struct ior_test *test, const struct ior_row *rows,
+                             scast_error *err)
+{
+    struct ior_facts facts = test->facts;
+    ior_take_command(&facts, test);
+    size_t first = out->run_count;
+    double done[2] = {0, 0};
+    for (size_t i = 0; i < test->row_count; i++) {
+        const struct ior_row *row = &rows[test->first_row + i];
+        struct ior_run run = shared;
+        if (!(row->facts.of[IOR_MIB_S] >= 0)) {
+            out->broken_rows++;
+            continue;
+        }
+        run.repetition = done[row->operation]++;
+        settle_run(&run, test, facts.of, row);
+        TRY(add_run(out, &run, err));
+    }
+    bool has_summary = false;
+    for (size_t operation = 0; operation < 2; operation++) {
+        struct ior_row mean = {operation, ior_no_facts()};
+        mean.facts.of[IOR_MIB_S] = test->summary[operation].of[IOR_MEAN];
+        has_summary |= mean.facts.of[IOR_MIB_S] >= 0;
+        if (!(mean.facts.of[IOR_MIB_S] >= 0))
+            continue;
+        if (done[operation] > 0 || test->tables > 0) {
+            out->has_lost_rows |= done[operation] < shared.repetitions;
+            continue;
+        }
+        struct ior_run run = shared;
+        run.repetition = run.repetitions == 1 ? 0 : NAN;
+        settle_run(&run, test, facts.of, &mean);
+        TRY(add_run(out, &run, err));
+    }
+    double fewest = done[0] > 0 && done[1] > 0 ? fmin(done[0], done[1]) : done[0] + done[1];
+    bool complete = has_summary || (fewest > 0 && !(fewest < shared.repetitions));
+    out->unfinished_tests += !complete;
+    for (size_t i = first; i < out->run_count; i++)
+        out->runs[i].complete = complete;
+    return out->runs ? find_usual_speeds(out->runs + first, out->run_count - first, facts.of, err)
+                     : SCAST_OK;
+}
+
+static scast_status add_tests(struct ior_output *out, struct arena *arena,
+                              const struct ior_scan *scan, scast_error *err)
+{
+    size_t number = 0;
+    for (size_t i = 0; i < scan->test_count; i++) {
+        const struct ior_test *test = &scan->tests[i];
+        if (test->row_count == 0 && !is_known(test->facts.of[IOR_ROUGH_TRANSFER]))
+            continue; /* mdtest names an api too */
+        int folder = (int)(file_base_name(test->file_name) - test->file_name);
+        struct ior_run shared = {
+            .test = number++,
+            .version = arena_text(arena, shown(test->version).text),
+            .api = arena_text(arena, api_of(test->api).text),
+            .directory = arena_text(
+                arena, shown(phrase_of("%.*s", folder - (folder > 1), test->file_name).text).text),
+            .test_file = arena_text(arena, shown(test->file_name).text),
+            .pattern = pattern_unknown(),
+            .repetitions = test->facts.of[IOR_REPETITIONS],
+            .usual_mib_s = {NAN, NAN},
+        };
+        if (arena->failed)
+            return FAIL_MEMORY(err);
+        if (has_foreign_rows(test, scan->rows))
+            out->mixed_tests++;
+        else
+            TRY(add_test(out, shared, test, scan->rows, err));
+    }
+    return SCAST_OK;
+}
+
+scast_status ior_read(struct ior_output *out, struct arena *arena, char *text, scast_error *err)
+{
+    struct ior_scan scan;
+    scast_status status = ior_scan(&scan, text, err);
+    *out = (struct ior_output){.broken_rows = scan.broken_rows};
+    if (status == SCAST_OK)
+        status = add_tests(out, arena, &scan, err);
+    free(scan.tests);
+    free(scan.rows);
+    keyset_free(&scan.hosts);
+    return status;
+}
+
+bool ior_run_is_cached(const struct ior_run *run)
+{
+    const double *value = run->pattern.value;
+    double files = value[FEATURE_FILESTRATEGY] == SHARED_FILE ? 1 : value[FEATURE_PROCS];
+    bool is_read = value[FEATURE_OPERATION] == OPERATION_READ;
+    return run->mib_s > MAX_MIB_S_OF_TARGET * positive(run->count) * files ||
+           run->mib_s > MAX_MIB_S_OF_NODE * value[FEATURE_NODES] ||
+           (is_read && fmax(run->mib_s, run->usual_mib_s[OPERATION_READ]) >
+                           MAX_READS_PER_WRITE * positive(run->usual_mib_s[OPERATION_WRITE]));
+}

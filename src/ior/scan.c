@@ -1,0 +1,420 @@
+/* Goes through IOR's output line by line. Its JSON is read in the same way, pair by pair, because a
+ * strict parser would refuse what IOR 3.2 prints, what a killed run leaves, and warnings that land
+ * inside the document. */
+#include "ior/scan.h"
+
+#include <string.h>
+
+#define BANNER ": MPI Coordinated Test of Parallel I/O"
+
+enum { NO_OPERATION = 2 };
+
+static const char BLANKS[] = " \t";
+
+/* The separator, if a line is the heading of IOR's CSV, as printed or as a spreadsheet saves it. */
+static char csv_separator(const char *line)
+{
+    struct phrase start = phrase_of("%.*s", (int)size_min(strcspn(line, "\n"), 255), line);
+    const char *mark = strpbrk(start.text, ",;\t");
+    struct phrase words = folded(start.text);
+    bool is_heading = mark && strstr(words.text, "bwmibs") && strstr(words.text, "xferkib") &&
+                      strstr(words.text, "numtasks") && strstr(words.text, "wrrds");
+    return (char)(is_heading ? *mark : '\0');
+}
+
+static bool has_csv_heading(const char *text)
+{
+    const char *at = strstr(text, "/rd");
+    at = at ? at : strstr(text, "/RD");
+    at = at ? at : strstr(text, "/Rd");
+    while (at && at > text && at[-1] != '\n')
+        at--;
+    return at && csv_separator(at);
+}
+
+bool ior_recognizes(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "xfersize"));) {
+        at += strlen("xfersize");
+        at += strspn(at, " \t\"");
+        if (*at == '=' || *at == ':')
+            return strstr(text, "aggregate filesize") != NULL;
+    }
+    return has_csv_heading(text) || strstr(text, "(ior.c:") ||
+           (strstr(text, BANNER) && strstr(text, "Command line"));
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static size_t operation_named(const char *word)
+{
+    struct phrase name = folded(word);
+    return strcmp(name.text, "write") == 0  ? OPERATION_WRITE
+           : strcmp(name.text, "read") == 0 ? OPERATION_READ
+                                            : NO_OPERATION;
+}
+
+static char *trimmed(char *text)
+{
+    text += strspn(text, BLANKS);
+    for (char *end = strchr(text, '\0'); end > text && strchr(BLANKS, end[-1]);)
+        *--end = '\0';
+    return text;
+}
+
+static char *without_colours(char *line)
+{
+    for (char *at = line; (at = strstr(at, "\x1B["));) {
+        char *end = at + 2 + strspn(at + 2, "0123456789;");
+        end += *end != '\0';
+        memset(at, ' ', (size_t)(end - at));
+    }
+    return line;
+}
+
+/* Launchers label lines with the rank, as "0: " or "[1,0]<stream>:", and mail quotes them. */
+static char *without_label(char *line)
+{
+    line += strspn(line, " \t>");
+    size_t digits = strspn(line, "0123456789");
+    if (digits > 0 && line[digits] == ':' && !is_digit(line[digits + 1]))
+        return line + digits + 1;
+    size_t inside = *line == '[' ? strspn(line + 1, "0123456789,") : 0;
+    if (inside == 0 || line[inside + 1] != ']')
+        return line;
+    line += inside + 2;
+    char *end = *line == '<' ? strstr(line, ">:") : NULL;
+    return end ? end + 2 : line;
+}
+
+/* Any other label, such as a host or a time, shows on the first lines of a launch, and has as many
+ * words on each. */
+static char *without_words_in_front(struct ior_scan *s, char *line)
+{
+    const char *anchor = strstr(line, BANNER) ? strstr(line, "IOR-") : strstr(line, "Command line");
+    if (anchor && anchor > line && anchor[-1] == '"')
+        anchor--;
+    if (anchor && (anchor == line || strchr(BLANKS, anchor[-1])) && strchr(anchor, ':') &&
+        line + strcspn(line, "{\"") >= anchor) {
+        s->label_words = 0;
+        for (const char *at = line; at < anchor; at += strspn(at, BLANKS), s->label_words++)
+            at += strcspn(at, BLANKS);
+    }
+    for (size_t i = 0; i < s->label_words; i++) {
+        line += strcspn(line, BLANKS);
+        line += strspn(line, BLANKS);
+    }
+    return line;
+}
+
+static size_t split(char *fields[MAX_IOR_FIELDS], char *line)
+{
+    size_t count = 0;
+    char *rest;
+    for (char *field = strtok_r(line, BLANKS, &rest); field && count < MAX_IOR_FIELDS;
+         field = strtok_r(NULL, BLANKS, &rest))
+        fields[count++] = field;
+    return count;
+}
+
+static size_t split_csv(char *fields[MAX_IOR_FIELDS], char *line, char separator)
+{
+    size_t count = 0;
+    for (char *field;
+         count < MAX_IOR_FIELDS && (field = strsep(&line, (char[]){separator, '\0'}));) {
+        for (char *c = field; *c; c++)
+            *c = (char)(*c == '"' ? ' ' : *c == ',' ? '.' : *c);
+        fields[count++] = trimmed(field);
+    }
+    while (count > 0 && !*fields[count - 1])
+        count--;
+    return count;
+}
+
+static struct ior_test *current_test(const struct ior_scan *s)
+{
+    return s->test_count > s->first_test_of_launch ? &s->tests[s->test_count - 1] : NULL;
+}
+
+static void begin_launch(struct ior_scan *s, const char *command)
+{
+    s->command = command;
+    s->first_test_of_launch = s->test_count;
+    s->next_test_id = 0;
+    s->section = IOR_ELSEWHERE;
+}
+
+static scast_status begin_test(struct ior_scan *s, enum ior_section section, scast_error *err)
+{
+    if (s->test_count == MAX_IOR_TESTS)
+        return FAIL(err, SCAST_ELIMIT, "it has more than the limit of %d tests", MAX_IOR_TESTS);
+    if (!array_reserve(&s->tests, &s->test_capacity, s->test_count + 1, sizeof *s->tests))
+        return FAIL_MEMORY(err);
+    struct ior_facts none = ior_no_facts();
+    struct ior_test *test = &s->tests[s->test_count++];
+    *test = (struct ior_test){none, {none, none}, s->version, s->command, "", "", s->row_count};
+    test->facts.of[IOR_TEST_ID] = s->next_test_id++;
+    if (s->placed_tasks > 0)
+        test->facts.of[IOR_NODES] = (double)s->hosts.count;
+    keyset_free(&s->hosts);
+    s->placed_tasks = 0;
+    s->next_row = none;
+    s->section = section;
+    s->json_parts = 0;
+    s->json_row_is_open = s->in_returned_hints = false;
+    return SCAST_OK;
+}
+
+static scast_status add_row(struct ior_scan *s, struct ior_row row, scast_error *err)
+{
+    if (s->row_count == MAX_IOR_ROWS)
+        return FAIL(err, SCAST_ELIMIT, "it has more than the limit of %d results", MAX_IOR_ROWS);
+    if (!array_reserve(&s->rows, &s->row_capacity, s->row_count + 1, sizeof *s->rows))
+        return FAIL_MEMORY(err);
+    s->rows[s->row_count++] = row;
+    s->tests[s->test_count - 1].row_count++;
+    s->next_row.of[IOR_MOVED] = NAN; /* the hints hold until others are shown */
+    return SCAST_OK;
+}
+
+/* One table sums up all tests of a launch. That of IOR 2 has no ids, and follows each test. */
+static void file_summary(struct ior_scan *s)
+{
+    double id = s->summary.facts.of[IOR_TEST_ID];
+    for (size_t i = s->test_count; i-- > s->first_test_of_launch;)
+        if (s->summary.operation != NO_OPERATION && s->tests[i].tables <= 1 &&
+            (!is_known(id) || s->tests[i].facts.of[IOR_TEST_ID] == id)) {
+            s->tests[i].summary[s->summary.operation] = s->summary.facts;
+            return;
+        }
+}
+
+static void take_summary_line(struct ior_scan *s, char **fields, size_t count)
+{
+    s->summary = (struct ior_row){operation_named(fields[0]), ior_no_facts()};
+    bool has_named_fields = s->heading_count > 1 && strcmp(s->headings[1], "Max(MiB)") == 0;
+    if (count < 5 || (has_named_fields && count < s->heading_count))
+        return;
+    s->summary.facts.of[IOR_MAX] = ior_number(fields[1]);
+    s->summary.facts.of[IOR_MEAN] = ior_number(fields[3]);
+    for (size_t i = 1; has_named_fields && i < s->heading_count; i++)
+        ior_take_field(&s->summary.facts, s->headings[i], fields[i]);
+    file_summary(s);
+}
+
+/* CSV shows no settings, so only a change in its rows tells that another test has begun. */
+static bool continues_csv_test(const struct ior_scan *s, const struct ior_row *row)
+{
+    static const enum ior_number settings[] = {IOR_TASKS, IOR_BLOCK_KIB, IOR_TRANSFER_KIB};
+    for (size_t i = 0; i < COUNT_OF(settings) && s->tests[s->test_count - 1].row_count > 0; i++)
+        if (islessgreater(s->rows[s->row_count - 1].facts.of[settings[i]],
+                          row->facts.of[settings[i]]))
+            return false;
+    return true;
+}
+
+static scast_status take_csv_line(struct ior_scan *s, char *line, bool is_whole, scast_error *err)
+{
+    char *fields[MAX_IOR_FIELDS];
+    size_t count = split_csv(fields, line, s->separator);
+    struct ior_row row = {NO_OPERATION, s->next_row};
+    for (size_t i = 0; i < count && count == s->heading_count; i++) {
+        if (text_same_but_for_case(s->headings[i], "access"))
+            row.operation = operation_named(fields[i]);
+        ior_take_field(&row.facts, s->headings[i], fields[i]);
+    }
+    if (row.operation == NO_OPERATION) {
+        s->broken_rows += count > 2 || !is_whole;
+        return SCAST_OK;
+    }
+    if (!continues_csv_test(s, &row))
+        TRY(begin_test(s, IOR_IN_CSV, err));
+    return add_row(s, row, err);
+}
+
+static scast_status take_table_line(struct ior_scan *s, char *line, scast_error *err)
+{
+    char *fields[MAX_IOR_FIELDS];
+    size_t count = split(fields, line);
+    if (count < 2 || operation_named(fields[0]) == NO_OPERATION || !is_digit(*fields[1]))
+        return SCAST_OK;
+    if (s->section == IOR_IN_SUMMARY) {
+        take_summary_line(s, fields, count);
+        return SCAST_OK;
+    }
+    /* The last field counts repetitions. If it is none, the row was cut or written into. */
+    const char *last = count >= s->heading_count ? fields[s->heading_count - 1] : "?";
+    if (!current_test(s) || current_test(s)->tables > 1 || last[strspn(last, "0123456789")]) {
+        s->broken_rows++;
+        return SCAST_OK;
+    }
+    struct ior_row row = {operation_named(fields[0]), s->next_row};
+    for (size_t i = 1; i < s->heading_count; i++)
+        ior_take_field(&row.facts, s->headings[i], fields[i]);
+    return add_row(s, row, err);
+}
+
+/* `value` is NULL for an object or a list. */
+static scast_status take_json_in_test(struct ior_scan *s, const char *key, const char *value,
+                                      scast_error *err)
+{
+    unsigned part = strcmp(key, "Parameters") == 0 ? 1 : strcmp(key, "Options") == 0 ? 2 : 0;
+    if (part && (s->section != IOR_IN_SETTINGS || s->json_parts & part))
+        TRY(begin_test(s, IOR_IN_SETTINGS, err));
+    s->json_parts |= part;
+    struct ior_test *test = current_test(s);
+    if (test && strcmp(key, "Results") == 0)
+        s->section = IOR_ELSEWHERE;
+    if (!test || !value)
+        return SCAST_OK;
+    if (s->section == IOR_IN_SETTINGS) {
+        ior_take_setting(test, key, value);
+    } else if (strcmp(key, "access") == 0) {
+        s->json_row_is_open = operation_named(value) != NO_OPERATION;
+        if (s->json_row_is_open)
+            return add_row(s, (struct ior_row){operation_named(value), s->next_row}, err);
+    } else if (s->json_row_is_open) {
+        ior_take_field(&s->rows[s->row_count - 1].facts, key, value);
+    }
+    return SCAST_OK;
+}
+
+static scast_status take_json_pair(struct ior_scan *s, const char *key, const char *value,
+                                   scast_error *err)
+{
+    if (value && strcmp(key, "Version") == 0) {
+        s->version = value;
+    } else if (value && strcmp(key, "Command line") == 0) {
+        begin_launch(s, value);
+    } else if (word_in(key, "tests summary")) {
+        s->section = *key == 's' ? IOR_IN_SUMMARY : IOR_ELSEWHERE;
+        s->summary.operation = NO_OPERATION;
+    } else if (s->section != IOR_IN_SUMMARY) {
+        return take_json_in_test(s, key, value, err);
+    } else if (value && strcmp(key, "operation") == 0) {
+        s->summary = (struct ior_row){operation_named(value), ior_no_facts()};
+    } else if (value) {
+        ior_take_field(&s->summary.facts, key, value);
+        if (is_known(s->summary.facts.of[IOR_TEST_ID]))
+            file_summary(s);
+    }
+    return SCAST_OK;
+}
+
+/* IOR does not escape quotes, so a string ends at one that the document's punctuation follows. */
+static char *end_of_string(char *text)
+{
+    char *quote = strchr(text, '"');
+    while (quote && !strchr(",}", quote[1 + strspn(quote + 1, BLANKS)]))
+        quote = strchr(quote + 1, '"');
+    return quote;
+}
+
+static scast_status take_json_line(struct ior_scan *s, char *line, bool is_whole, scast_error *err)
+{
+    for (char *key = strchr(line, '"'); key;) {
+        char *key_end = strchr(++key, '"');
+        char *value = key_end ? key_end + 1 + strspn(key_end + 1, BLANKS) : NULL;
+        if (!value || *value != ':')
+            break;
+        value += 1 + strspn(value + 1, BLANKS);
+        bool is_nested = *value == '{' || *value == '[';
+        bool is_string = *value == '"';
+        value += is_string;
+        char *end = is_string ? end_of_string(value) : value + strcspn(value, ",}]{[ \t");
+        if (!end || (!*end && !is_whole))
+            break; /* cut off, perhaps within a number */
+        char *next = strchr(end + (*end != '\0'), '"');
+        bool closes = memchr(end, '}', next ? (size_t)(next - end) : strlen(end)) != NULL;
+        *key_end = *end = '\0';
+        TRY(take_json_pair(s, key, is_nested ? NULL : value, err));
+        s->json_row_is_open &= !closes;
+        key = next;
+    }
+    return SCAST_OK;
+}
+
+static scast_status take_placement(struct ior_scan *s, const char *line, scast_error *err)
+{
+    const char *host = strstr(line, " on ");
+    uint64_t hash = host ? hash_bytes(host, strlen(host)) : 0;
+    uint32_t number;
+    s->placed_tasks += host != NULL;
+    return !host || keyset_add(&s->hosts, &hash, &number) ? SCAST_OK : FAIL_MEMORY(err);
+}
+
+/* A line "label = value" or "label : value". */
+static scast_status take_labelled_line(struct ior_scan *s, char *line, scast_error *err)
+{
+    char *mark = strpbrk(line, strstr(line, "WARNING") ? "=" : "=:");
+    if (!mark)
+        return SCAST_OK;
+    *mark = '\0';
+    const char *label = trimmed(line);
+    const char *value = trimmed(mark + 1);
+    double number = ior_number(value);
+    if (starts_with(label, "Command line"))
+        begin_launch(s, value);
+    if (strstr(label, "Using actual aggregate bytes moved"))
+        s->next_row.of[IOR_MOVED] = number;
+    if (s->in_returned_hints && word_in(label, "striping_factor striping_unit") && number >= 1)
+        s->next_row.of[strstr(label, "unit") ? IOR_STRIPE_SIZE : IOR_COUNT] = number;
+    if (strcmp(label, "api") == 0)
+        TRY(begin_test(s, IOR_IN_SETTINGS, err));
+    if (s->section == IOR_IN_SETTINGS && !s->in_returned_hints)
+        ior_take_setting(current_test(s), label, value);
+    return SCAST_OK;
+}
+
+static scast_status take_line(struct ior_scan *s, char *line, bool is_whole, scast_error *err)
+{
+    char *banner = starts_with(line, "IOR-") ? strstr(line, BANNER) : NULL;
+    bool in_table = s->section >= IOR_IN_ROWS && s->heading_count > 0;
+    if (banner) {
+        *banner = '\0';
+        s->version = line + strlen("IOR-");
+        begin_launch(s, "");
+    } else if (strchr(line, '/') && csv_separator(line)) {
+        s->separator = csv_separator(line);
+        s->heading_count = split_csv(s->headings, line, s->separator);
+        return begin_test(s, IOR_IN_CSV, err);
+    } else if (s->section == IOR_IN_CSV && text_has_word(line, "write read")) {
+        return take_csv_line(s, line, is_whole, err);
+    } else if (line[strspn(line, " \t,[]{}")] == '"') {
+        return take_json_line(s, line, is_whole, err);
+    } else if ((starts_with(line, "access") && strstr(line, "bw(MiB/s)")) ||
+               (starts_with(line, "Operation") && strstr(line, "(MiB)"))) {
+        s->section = *line == 'a' ? IOR_IN_ROWS : IOR_IN_SUMMARY;
+        s->heading_count = split(s->headings, line);
+        if (s->section == IOR_IN_ROWS && current_test(s))
+            current_test(s)->tables++;
+    } else if (in_table && (starts_with(line, "write") || starts_with(line, "read"))) {
+        return take_table_line(s, line, err);
+    } else if (starts_with(line, "hints ") || *line == '}') {
+        s->in_returned_hints = starts_with(line, "hints returned");
+        s->json_row_is_open = false;
+    } else if (starts_with(line, "task ") && is_digit(line[strlen("task ")])) {
+        return take_placement(s, line, err);
+    } else {
+        return take_labelled_line(s, line, err);
+    }
+    return SCAST_OK;
+}
+
+scast_status ior_scan(struct ior_scan *out, char *text, scast_error *err)
+{
+    *out = (struct ior_scan){.version = "", .command = "", .hosts.key_size = sizeof(uint64_t)};
+    out->next_row = out->summary.facts = ior_no_facts();
+    for (char *line = text, *next; *line; line = next) {
+        char *end = strchrnul(line, '\n');
+        bool is_whole = *end == '\n';
+        next = end + is_whole;
+        *end = '\0';
+        line = without_words_in_front(out, trimmed(without_label(without_colours(line))));
+        TRY(take_line(out, line, is_whole, err));
+    }
+    return SCAST_OK;
+}

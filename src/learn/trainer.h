@@ -1,0 +1,89 @@
+/* Trains networks side by side, an epoch at a time, each until held-out examples stop improving. */
+#ifndef LEARN_TRAINER_H
+#define LEARN_TRAINER_H
+
+#include "learn/adam.h"
+#include "learn/network.h"
+
+enum { MAX_TRAINED_NETWORKS = 64, MAX_BATCH = 128, MAX_BATCH_SHARDS = 4 };
+
+struct net_state {
+    /* The caller sets these. The examples are numbers that only its lesson understands. */
+    struct network network;
+    const uint32_t *training, *held_out;
+    size_t training_count, held_out_count;
+
+    float *weights, *average;
+    float *best; /* the result: the average at the least held-out loss */
+    struct adam adam;
+    double rate, best_loss;
+    size_t epochs, stale, cuts;
+    bool is_done;
+};
+
+struct dataset_ops {
+    const void *context;
+    /* Fills in the packing and the input, and may reorder the examples. `random` is NULL for
+     * held-out ones. */
+    void (*present)(const void *context, struct pass *pass, uint32_t *examples, size_t count,
+                    struct random *random);
+    /* Returns the sum of the losses, and adds their number to `*terms`. Unless `by_outputs` is
+     * NULL, it gets the sum's derivatives. */
+    double (*judge)(const void *context, const struct pass *pass, const uint32_t *examples,
+                    size_t count, const float *outputs, float *by_outputs, double *terms);
+    size_t most_steps; /* of an example */
+};
+
+struct hyperparams {
+    size_t batch;
+    size_t
+        shards; /* of a batch. They are the same with any number of threads, and so is the result */
+    double rate, decay;
+    double longest_gradient; /* 0 for no limit */
+    double memory;           /* of the running average of the weights, for each batch; 0 for none */
+    size_t epoch_examples;   /* at most */
+    size_t most_epochs;
+    size_t patience, most_cuts; /* after so many stale epochs the rate is cut, or at last it ends */
+};
+
+/* The caller sets the first six. */
+struct trainer {
+    struct dataset_ops dataset;
+    struct hyperparams hyperparams;
+    uint64_t seed;
+    size_t threads, count;
+    struct net_state *net_states;
+};
+
+/* Gives the pupils their first weights, in `arena`. */
+scast_status trainer_start(struct trainer *trainer, struct arena *arena, scast_error *err);
+
+/* One more epoch for each pupil that is not done. It fails if a loss diverges. */
+scast_status trainer_epoch(struct trainer *trainer, scast_error *err);
+
+bool trainer_is_done(const struct trainer *trainer);
+
+/* All that changes in training, for a course that has been started. */
+void trainer_codec(struct codec *codec, struct trainer *trainer);
+
+/* One pupil's workspace, and its step on one batch, which returns the mean loss. */
+struct workspace {
+    const struct trainer *trainer;
+    struct net_state *net_state;
+    size_t threads;
+    struct shard {
+        struct pass pass;
+        float *gradient;
+        uint32_t examples[MAX_BATCH];
+        size_t count;
+        struct random random;
+        double loss, terms;
+    } shards[MAX_BATCH_SHARDS];
+};
+
+bool workspace_new(struct workspace *out, struct arena *arena, const struct trainer *trainer,
+                   struct net_state *net_state, size_t threads);
+double workspace_learn(struct workspace *workspace, const uint32_t *examples, size_t count,
+                       struct random *random);
+
+#endif

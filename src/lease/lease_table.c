@@ -1,0 +1,165 @@
+#include "lease/lease_table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/keyset.h"
+
+static scast_status fill_terms(struct service_config *t, const char *config_path, const char *name,
+                               scast_error *err)
+{
+    struct policy *policy = &t->policy;
+    TRY(policy_load(policy, &t->arena, config_path, name, err));
+    TRY(model_load(&t->model, policy->site.model, err));
+    TRY(site_check_model(&policy->site, &t->model->platform, err));
+    if (t->model->platform.resource != RESOURCE_TARGETS)
+        return FAIL(err, SCAST_EINPUT, "%s counts I/O nodes, and the service hands out targets",
+                    shown(policy->site.model).text);
+    uint32_t *servers = ARENA_NEW(&t->arena, uint32_t, policy->target_count);
+    for (size_t i = 0; servers && i < policy->target_count; i++)
+        servers[i] =
+            policy->targets[i].state == TARGET_UP ? policy->targets[i].server : CLOSED_TARGET;
+    if (!sharing_new(&t->sharing, &t->arena, servers, policy->target_count))
+        return FAIL_MEMORY(err);
+    if (!policy->site.max_count || policy->site.max_count > t->sharing.open_count)
+        policy->site.max_count = (uint32_t)t->sharing.open_count;
+    return SCAST_OK;
+}
+
+scast_status service_config_load(struct service_config **out, const char *config_path,
+                                 const char *name, scast_error *err)
+{
+    *out = calloc(1, sizeof **out);
+    scast_status status = *out ? fill_terms(*out, config_path, name, err) : FAIL_MEMORY(err);
+    if (status != SCAST_OK) {
+        service_config_free(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void service_config_free(struct service_config *config)
+{
+    if (!config)
+        return;
+    model_free(config->model);
+    arena_free(&config->arena);
+    free(config);
+}
+
+static void enter(struct lease_table *lease_table, const struct lease *lease, double sign)
+{
+    struct claim claim = {lease->striping.count, lease->load, lease->stake};
+    if (lease->targets) {
+        claim.targets = lease_table->places;
+        claim.count = 0;
+    }
+    for (size_t i = 0; lease->targets && i < lease->striping.count; i++) {
+        size_t place = policy_find_target(&lease_table->config->policy, lease->targets[i]);
+        if (place != SIZE_MAX && claim.count < COUNT_OF(lease_table->places))
+            lease_table->places[claim.count++] = (uint32_t)place;
+    }
+    sharing_enter(&lease_table->config->sharing, &claim, sign);
+}
+
+void lease_table_configure(struct lease_table *lease_table, struct service_config *config)
+{
+    service_config_free(lease_table->config);
+    lease_table->config = config;
+    for (size_t i = 0; i < lease_table->count; i++)
+        enter(lease_table, &lease_table->leases[i], 1);
+}
+
+void lease_table_free(struct lease_table *lease_table)
+{
+    for (size_t i = 0; i < lease_table->count; i++)
+        free(lease_table->leases[i].memory);
+    free(lease_table->leases);
+    service_config_free(lease_table->config);
+}
+
+void lease_table_renew(const struct lease_table *lease_table, struct lease *lease)
+{
+    lease->expires = clock_steady() + lease_table->config->policy.lease_seconds;
+}
+
+scast_status lease_table_add(struct lease_table *lease_table, const struct lease *lease,
+                             scast_error *err)
+{
+    size_t sizes[] = {lease->targets ? lease->striping.count * sizeof *lease->targets : 0,
+                      strlen(lease->directory) + 1, strlen(lease->job) + 1};
+    char *memory = malloc(sizes[0] + sizes[1] + sizes[2]);
+    if (!memory || !array_reserve(&lease_table->leases, &lease_table->capacity,
+                                  lease_table->count + 1, sizeof *lease)) {
+        free(memory);
+        return FAIL_MEMORY(err);
+    }
+    struct lease *copy = &lease_table->leases[lease_table->count++];
+    *copy = *lease;
+    copy->memory = memory;
+    copy->directory_hash = hash_bytes(lease->directory, sizes[1]);
+    copy->targets = lease->targets ? memcpy(memory, lease->targets, sizes[0]) : NULL;
+    copy->directory = memcpy(memory + sizes[0], lease->directory, sizes[1]);
+    copy->job = memcpy(memory + sizes[0] + sizes[1], lease->job, sizes[2]);
+    lease_table->last_id = lease->id;
+    lease_table_renew(lease_table, copy);
+    enter(lease_table, copy, 1);
+    return SCAST_OK;
+}
+
+static int compare_ids(const void *id, const void *lease)
+{
+    uint64_t a = *(const uint64_t *)id;
+    uint64_t b = ((const struct lease *)lease)->id;
+    return (a > b) - (a < b);
+}
+
+struct lease *lease_table_find(const struct lease_table *lease_table, uint64_t id)
+{
+    return lease_table->count ? bsearch(&id, lease_table->leases, lease_table->count,
+                                        sizeof *lease_table->leases, compare_ids)
+                              : NULL;
+}
+
+static void withdraw(struct lease_table *lease_table, struct lease *lease)
+{
+    enter(lease_table, lease, -1);
+    free(lease->memory);
+}
+
+void lease_table_remove(struct lease_table *lease_table, struct lease *lease)
+{
+    withdraw(lease_table, lease);
+    memmove(lease, lease + 1,
+            (size_t)(lease_table->leases + --lease_table->count - lease) * sizeof *lease);
+    if (lease_table->count == 0)
+        sharing_clear(&lease_table->config->sharing); /* of what rounding has left */
+}
+
+void lease_table_sweep(struct lease_table *lease_table,
+                       void (*tell)(void *context, const struct lease *lease), void *context)
+{
+    double now = clock_steady();
+    size_t kept = 0;
+    for (size_t i = 0; i < lease_table->count; i++) {
+        if (lease_table->leases[i].expires > now) {
+            lease_table->leases[kept++] = lease_table->leases[i];
+            continue;
+        }
+        tell(context, &lease_table->leases[i]);
+        withdraw(lease_table, &lease_table->leases[i]);
+    }
+    lease_table->count = kept;
+    if (kept == 0)
+        sharing_clear(&lease_table->config->sharing);
+}
+
+json_t *lease_json(const struct lease *l)
+{
+    return json_pack("{s:I, s:I, s:s, s:s, s:s, s:i, s:I, s:o, s:f}", "lease", (json_int_t)l->id,
+                     "user", (json_int_t)l->user, "job", l->job, "directory", l->directory, "since",
+                     time_shown(l->granted).text, "count", (int)l->striping.count, "stripe_size",
+                     (json_int_t)l->striping.stripe_size, "targets",
+                     targets_json(l->targets, l->striping.count), "load", l->load);
+}

@@ -1,0 +1,63 @@
+/* A model's answer to a question, with all that a person needs to judge it. */
+#ifndef MODEL_ADVICE_H
+#define MODEL_ADVICE_H
+
+#include "model/explanation.h"
+
+enum { NEAREST_SHOWN = 3 };
+
+struct advice_point {
+    struct striping striping;
+    double mib_s, low, high; /* the median and its 80% range; NAN from a classifier */
+    double chance;           /* of being near the peak; from a classifier, its share of the votes */
+    enum basis basis;
+};
+
+/* A feature that the question left out, and what each of its values would lead to. */
+struct open_feature {
+    size_t feature;
+    bool matters; /* whether any answer differs from the advice */
+    /* 0 if other features are open too: each answer would then rest on a few guesses. */
+    size_t answer_count;
+    struct answer {
+        double value;
+        struct striping striping;
+    } * answers;
+};
+
+struct advice {
+    struct pattern pattern; /* as asked */
+    double tolerance;
+    size_t point_count;
+    struct advice_point *points; /* one a count, each at its best stripe size */
+    const struct advice_point *chosen;
+    bool more_may_help; /* it is the largest count that was measured */
+
+    /* Of the measured counts that are not allowed, the fastest, if it beats the advice by more than
+     * the tolerance. */
+    bool has_barred;
+    struct advice_point barred;
+    bool is_restricted;           /* some measured count is not allowed */
+    const struct curve *measured; /* of this very pattern; or NULL */
+
+    bool has_current;
+    bool current_size_is_open; /* it matters and was not given, so the best is assumed */
+    struct advice_point current;
+    double gain, gain_low, gain_high; /* chosen over current, with an 80% range */
+
+    size_t outlier_count;
+    struct outlier *outliers;
+    size_t open_count;
+    struct open_feature open[MAX_FEATURES];
+    size_t nearest_count;
+    const struct curve *nearest[NEAREST_SHOWN];
+    struct explanation *explanation; /* if the question asked for one; else NULL */
+};
+
+/* The advice lives in `arena`, and points into the model and the question's schema. */
+scast_status advise(struct advice *out, struct arena *arena, const struct model *model,
+                    const struct question *question, scast_error *err);
+
+const char *basis_name(enum basis basis);
+
+#endif

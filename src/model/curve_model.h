@@ -1,0 +1,35 @@
+/* The default model: a pattern's whole curve, and the ways in which that prediction goes wrong.
+ * docs/method.md explains it. Everything here is the logarithm of a bandwidth at each knot. */
+#ifndef MODEL_CURVE_MODEL_H
+#define MODEL_CURVE_MODEL_H
+
+#include "learn/blend.h"
+#include "model/encoder.h"
+#include "model/grid.h"
+
+/* Past this many patterns, close ones are pooled, which bounds the model's size. */
+enum { MAX_POOLS = 1024, MAX_SCENARIOS = 256 };
+
+#define RANGE_COVERAGE 0.8
+
+struct curve_model {
+    struct blend blend;
+    /* Errors made on training patterns while each was held out. Added to a prediction, each is a
+     * scenario of what the real curve may be. */
+    size_t scenarios;
+    float *errors;   /* knots × scenarios */
+    double *margins; /* for each knot, the size that RANGE_COVERAGE of the errors stay within */
+    /* The encoded pattern of each scenario. The last few have none: they are draws of the prior. */
+    struct matrix sources;
+    float *severities; /* for each scenario, the size of its errors relative to the mean */
+};
+
+scast_status curve_model_fit(struct curve_model *out, struct arena *arena,
+                             const struct curve_set *set, const struct encoder *encoder,
+                             const struct grid *grid, struct forest_options options,
+                             scast_error *err);
+
+void curve_model_codec(struct codec *codec, struct curve_model *model, size_t columns,
+                       size_t knots);
+
+#endif

@@ -1,0 +1,37 @@
+/* The measured curves that a model keeps, to show beside its advice and to answer from. */
+#ifndef MODEL_EVIDENCE_H
+#define MODEL_EVIDENCE_H
+
+#include "model/encoder.h"
+
+/* Past these a random sample is kept, so that a model stays quick to load. */
+enum { MAX_EVIDENCE_CURVES = 1024, MAX_EVIDENCE_POINTS = MAX_CURVE_POINTS };
+
+struct evidence {
+    size_t count;
+    struct curve *curves; /* in the order of pattern_compare */
+    struct matrix x;      /* their patterns, encoded */
+    double usual_gap;     /* nine in ten have another within this distance; 0 in a classifier */
+    double usual_spread;  /* of the logarithm of repeated runs */
+};
+
+scast_status evidence_build(struct evidence *out, struct arena *arena, const struct curve_set *set,
+                            const struct encoder *encoder, uint64_t seed, scast_error *err);
+
+/* For `usual_gap`, which only a model of curves has use for. */
+double evidence_usual_gap(const struct evidence *evidence);
+
+/* The curve of exactly this pattern, or NULL. */
+const struct curve *evidence_find(const struct evidence *evidence, const struct pattern *pattern);
+
+/* Whether a curve's medians can be taken as they are. Single runs cannot, if repeats have shown the
+ * file system to be noisy. */
+bool evidence_is_firm(const struct evidence *evidence, const struct curve *curve);
+
+/* The standard error of the logarithm of a point's median. */
+double evidence_error(const struct evidence *evidence, const struct curve_point *point);
+
+void evidence_codec(struct codec *codec, struct evidence *evidence, const struct schema *schema,
+                    size_t columns);
+
+#endif

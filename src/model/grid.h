@@ -1,0 +1,63 @@
+/* The layouts at which a model holds its curves, and how to read a curve between them. */
+#ifndef MODEL_GRID_H
+#define MODEL_GRID_H
+
+#include "data/curve.h"
+
+enum { MAX_GRID_COUNTS = 64, MAX_GRID_SIZES = 8, MAX_KNOTS = 128 };
+
+struct axis {
+    size_t length;
+    uint64_t value[MAX_GRID_COUNTS];  /* ascending; all were measured */
+    double position[MAX_GRID_COUNTS]; /* log2 */
+};
+
+/* Knot k is count k / sizes.length with stripe size k % sizes.length. */
+struct grid {
+    struct axis counts;
+    struct axis sizes; /* the single value 0 if the table has no stripe size */
+    bool measured[MAX_KNOTS];
+};
+
+enum basis {
+    BASIS_MEASURED,     /* this very pattern was run at this layout */
+    BASIS_PREDICTED,    /* other patterns were */
+    BASIS_INTERPOLATED, /* the layout lies between measured ones */
+    BASIS_EXTRAPOLATED, /* or beyond them */
+};
+
+/* A logarithm of bandwidth, as a weighted sum of those at knots. */
+struct stencil {
+    size_t terms;
+    struct {
+        size_t knot;
+        double weight;
+    } term[12];
+    double shift;
+    double beyond; /* the logarithm of the ratio by which it leaves the grid */
+    enum basis basis;
+};
+
+/* Takes every measured count and size, or a well spread choice if there are too many. */
+scast_status grid_build(struct grid *out, const struct curve_set *set, scast_error *err);
+
+static inline size_t grid_knots(const struct grid *grid)
+{
+    return grid->counts.length * grid->sizes.length;
+}
+
+static inline bool grid_varies_size(const struct grid *grid)
+{
+    return grid->sizes.length > 1;
+}
+
+struct striping grid_layout(const struct grid *grid, size_t knot);
+size_t grid_nearest(const struct grid *grid, struct striping striping);
+
+/* Straight between knots, in logarithms. Past the largest count the curve stays level, and below
+ * the smallest it falls in proportion, so that neither side tempts. */
+struct stencil grid_stencil(const struct grid *grid, struct striping striping);
+
+void grid_codec(struct codec *codec, struct grid *grid);
+
+#endif

@@ -1,0 +1,171 @@
+#include "model/model.h"
+
+#include <stdlib.h>
+
+/* Pearson's, over patterns that each have one count. NaN if the feature is constant or has gaps. */
+static double correlation_with_count(const struct curve_set *set, size_t feature)
+{
+    enum feature_kind kind = set->platform->schema.features[feature].kind;
+    struct covariation sums = {0};
+    for (size_t i = 0; i < set->count; i++) {
+        double value = set->curves[i].pattern.value[feature];
+        covariation_add(&sums, kind == KIND_WHOLE || kind == KIND_SIZE ? log(value) : value,
+                        count_position(set->curves[i].points->striping.count));
+    }
+    return correlation_of(&sums);
+}
+
+static scast_status check_lone_runs(const struct curve_set *set, scast_error *err)
+{
+    const struct schema *schema = &set->platform->schema;
+    for (size_t f = 0; f < schema->count; f++)
+        if (fabs(correlation_with_count(set, f)) > 0.95)
+            return FAIL(
+                err, SCAST_EINPUT,
+                "no pattern was run at two counts, and the count moves in step with %s, so "
+                "their effects cannot be told apart; measure some patterns at several counts",
+                schema->features[f].name);
+    return SCAST_OK;
+}
+
+scast_status model_check_input(const struct curve_set *set, scast_error *err)
+{
+    if (set->count == 0)
+        return FAIL(err, SCAST_EINPUT, "there are no runs to learn from");
+    uint32_t count = set->curves[0].points[0].striping.count;
+    bool varies = false;
+    for (size_t i = 0; i < set->count; i++) {
+        if (curve_is_sweep(&set->curves[i]))
+            return SCAST_OK;
+        varies |= set->curves[i].points[0].striping.count != count;
+    }
+    if (varies)
+        return check_lone_runs(set, err);
+    return FAIL(err, SCAST_EINPUT,
+                "the runs have one count only (%u %s), so there is nothing to compare; measure at "
+                "two counts or more",
+                count, resource_word(set->platform->resource, count));
+}
+
+/* Medians of repeats are smooth already. Single runs are not, and then trees may pool patterns. */
+static bool is_mostly_single_runs(const struct curve_set *set)
+{
+    size_t points = 0;
+    size_t single = 0;
+    for (const struct curve *curve = set->curves; curve < set->curves + set->count; curve++)
+        for (size_t i = 0; i < curve->length; i++, points++)
+            single += curve->points[i].runs == 1;
+    return 2 * single > points;
+}
+
+static scast_status fit(struct model *model, const struct curve_set *set, scast_error *err)
+{
+    const struct train_options *options = &model->options;
+    domain_build(&model->domain, set);
+    TRY(encoder_build(&model->encoder, set, &model->domain, model_has_curves(model), err));
+    TRY(grid_build(&model->grid, set, err));
+    TRY(evidence_build(&model->evidence, &model->arena, set, &model->encoder, options->seed, err));
+    if (!model_has_curves(model))
+        return classifier_fit(&model->classifier, &model->arena, set, &model->encoder, options,
+                              err);
+    model->evidence.usual_gap = evidence_usual_gap(&model->evidence);
+    struct forest_options forest = {EXTRA_TREES, options->trees, options->threads, options->seed,
+                                    is_mostly_single_runs(set) ? SIZE_MAX : 0};
+    return curve_model_fit(&model->curve, &model->arena, set, &model->encoder, &model->grid, forest,
+                           err);
+}
+
+static scast_status hand_over(struct model **out, struct model *model, scast_status status)
+{
+    *out = status == SCAST_OK ? model : NULL;
+    if (status != SCAST_OK)
+        model_free(model);
+    return status;
+}
+
+scast_status model_fit(struct model **out, const struct curve_set *set,
+                       const struct train_options *options, scast_error *err)
+{
+    *out = NULL;
+    struct model *model = calloc(1, sizeof *model);
+    if (!model)
+        return FAIL_MEMORY(err);
+    model->options = *options;
+    model->platform = *set->platform;
+    return hand_over(out, model, fit(model, set, err));
+}
+
+static void options_codec(struct codec *codec, struct train_options *options)
+{
+    size_t algorithm = options->algorithm;
+    codec_size(codec, &algorithm, ALGORITHM_COUNT - 1);
+    options->algorithm = (enum algorithm)algorithm;
+    codec_double(codec, &options->tolerance);
+    codec_require(codec, options->tolerance >= 0 && options->tolerance < 1);
+    codec_size(codec, &options->trees, MAX_TREES);
+    codec_size(codec, &options->neighbours, MAX_NEIGHBOURS);
+    codec_u64(codec, &options->seed);
+}
+
+static void provenance_codec(struct codec *codec, struct provenance *provenance)
+{
+    codec_text(codec, provenance->release, sizeof provenance->release);
+    codec_text(codec, provenance->sources.text, sizeof provenance->sources.text);
+    codec_size(codec, &provenance->runs, UINT32_MAX);
+    codec_size(codec, &provenance->failed_runs, UINT32_MAX);
+    codec_size(codec, &provenance->cached_runs, UINT32_MAX);
+    codec_size(codec, &provenance->patterns, UINT32_MAX);
+    codec_size(codec, &provenance->scored_patterns, UINT32_MAX);
+    codec_double(codec, &provenance->accuracy);
+    codec_double(codec, &provenance->valid);
+    codec_double(codec, &provenance->mean_count);
+    codec_double(codec, &provenance->oracle_mean_count);
+    codec_double(codec, &provenance->bdw_lost.mean);
+    codec_double(codec, &provenance->bdw_lost.low);
+    codec_double(codec, &provenance->bdw_lost.high);
+    codec_u32(codec, &provenance->best_fixed_count);
+    codec_double(codec, &provenance->best_fixed_bdw_lost);
+}
+
+static void model_codec(struct codec *codec, void *object)
+{
+    struct model *model = object;
+    options_codec(codec, &model->options);
+    provenance_codec(codec, &model->provenance);
+    platform_codec(codec, &model->platform);
+    domain_codec(codec, &model->domain, &model->platform.schema);
+    encoder_codec(codec, &model->encoder);
+    grid_codec(codec, &model->grid);
+    size_t columns = model->encoder.count;
+    evidence_codec(codec, &model->evidence, &model->platform.schema, columns);
+    if (!codec_ok(codec))
+        return;
+    if (model_has_curves(model))
+        curve_model_codec(codec, &model->curve, columns, grid_knots(&model->grid));
+    else
+        classifier_codec(codec, &model->classifier, model->options.algorithm, columns);
+}
+
+/* Any change to what model_codec stores needs a new version, and must still read the old ones. */
+const struct container_kind MODEL_KIND = {.tag = TAG_ADVICE, .version = 1, .describe = model_codec};
+
+scast_status model_save(struct model *model, const char *path, scast_error *err)
+{
+    return container_save(path, &MODEL_KIND, model, err);
+}
+
+scast_status model_load(struct model **out, const char *path, scast_error *err)
+{
+    *out = NULL;
+    struct model *model = calloc(1, sizeof *model);
+    if (!model)
+        return FAIL_MEMORY(err);
+    return hand_over(out, model, container_load(model, &model->arena, &MODEL_KIND, path, err));
+}
+
+void model_free(struct model *model)
+{
+    if (model)
+        arena_free(&model->arena);
+    free(model);
+}

@@ -1,0 +1,57 @@
+/* A trained model of one file system. Once made, it is only read, so threads can share it. */
+#ifndef MODEL_MODEL_H
+#define MODEL_MODEL_H
+
+#include "base/stats.h"
+#include "model/classifier.h"
+#include "model/curve_model.h"
+#include "model/evidence.h"
+#include "store/container.h"
+
+/* Where a model came from. It has no date or path, so the same input gives the same bytes. */
+struct provenance {
+    char release[NAME_SIZE];
+    struct phrase sources;
+    size_t runs, failed_runs, cached_runs, patterns;
+    /* Its score on patterns held out from training; none if `scored_patterns` is 0. */
+    size_t scored_patterns;
+    double accuracy, valid, mean_count, oracle_mean_count;
+    struct estimate bdw_lost;
+    uint32_t best_fixed_count; /* the rule of thumb that would have lost least on them */
+    double best_fixed_bdw_lost;
+};
+
+struct model {
+    struct arena arena;
+    struct train_options options;
+    struct provenance provenance; /* the caller's to fill in */
+    struct platform platform;
+    struct domain domain;
+    struct encoder encoder;
+    struct grid grid;
+    struct evidence evidence;
+    union {
+        struct curve_model curve;
+        struct classifier classifier;
+    };
+};
+
+extern const struct container_kind MODEL_KIND;
+
+/* Refuses measurements that nothing can be learned from. */
+scast_status model_check_input(const struct curve_set *set, scast_error *err);
+
+scast_status model_fit(struct model **out, const struct curve_set *set,
+                       const struct train_options *options, scast_error *err);
+scast_status model_save(struct model *model, const char *path, scast_error *err);
+scast_status model_load(struct model **out, const char *path, scast_error *err);
+
+/* Accepts NULL. */
+void model_free(struct model *model);
+
+static inline bool model_has_curves(const struct model *model)
+{
+    return model->options.algorithm == ALGORITHM_CURVE;
+}
+
+#endif

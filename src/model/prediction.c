@@ -1,0 +1,227 @@
+#include "model/prediction.h"
+
+static const double MAX_WIDENING = 4;
+static const double WIDEST_LOG = 50; /* keeps every result finite and above zero */
+
+static double bounded(double logarithm)
+{
+    return logarithm > WIDEST_LOG ? WIDEST_LOG : logarithm > -WIDEST_LOG ? logarithm : -WIDEST_LOG;
+}
+
+/* Some kinds of pattern are harder to predict than others, so the errors made on patterns near this
+ * one count more: by the inverse square of their distance. Returns the errors' relative size. */
+static double weigh_scenarios(double *weight, const struct model *model, const float *x)
+{
+    const struct curve_model *curve = &model->curve;
+    const struct matrix *sources = &curve->sources;
+    double softening = model->evidence.usual_gap * model->evidence.usual_gap + 1e-6;
+    double total = 0;
+    for (size_t s = 0; s < sources->rows; s++) {
+        double distance = softening;
+        for (size_t c = 0; c < sources->columns; c++) {
+            double gap = (double)x[c] - (double)matrix_row(sources, s)[c];
+            distance += gap * gap;
+        }
+        weight[s] = 1 / distance;
+        total += weight[s];
+    }
+    double severity = 0;
+    for (size_t s = 0; s < curve->scenarios; s++) {
+        weight[s] = (s < sources->rows ? weight[s] / total * (double)sources->rows : 1) /
+                    (double)curve->scenarios;
+        severity += weight[s] * (double)curve->severities[s];
+    }
+    return severity;
+}
+
+void predict_curve(struct curve_prediction *out, const struct model *model,
+                   const struct pattern *pattern)
+{
+    const struct evidence *evidence = &model->evidence;
+    float x[MAX_COLUMNS];
+    encode(x, &model->encoder, pattern);
+    out->model = model;
+    out->measured = evidence_find(evidence, pattern);
+    out->anchors =
+        out->measured && evidence_is_firm(evidence, out->measured) ? out->measured : NULL;
+    blend_predict(&model->curve.blend, x, out->at_knot);
+
+    /* The errors were measured at the usual distance from a neighbour, and grow beyond it. */
+    struct neighbour nearest = {0};
+    neighbours_find(&nearest, 1, &evidence->x, x);
+    double gap = sqrt((double)nearest.squared_distance);
+    out->widening = weigh_scenarios(out->weight, model, x);
+    if (gap > evidence->usual_gap && evidence->usual_gap > 0)
+        out->widening *= fmin(gap / evidence->usual_gap, MAX_WIDENING);
+}
+
+static double apply(const struct stencil *stencil, const double *at_knot)
+{
+    double sum = 0;
+    for (size_t t = 0; t < stencil->terms; t++)
+        sum += stencil->term[t].weight * at_knot[stencil->term[t].knot];
+    return sum;
+}
+
+struct anchor {
+    const struct curve_point *point;
+    double weight;
+};
+
+/* The measured points on either side of a layout's count, weighted by nearness. */
+static size_t find_anchors(struct anchor anchors[2], const struct curve *curve,
+                           struct striping striping)
+{
+    size_t above = 0;
+    while (above + 1 < curve->length && curve->points[above].striping.count < striping.count)
+        above++;
+    struct striping upper = {curve->points[above].striping.count, striping.stripe_size};
+    anchors[0] = (struct anchor){curve_nearest(curve, upper), 1};
+    if (above == 0 || upper.count <= striping.count)
+        return 1;
+    struct striping lower = {curve->points[above - 1].striping.count, striping.stripe_size};
+    if (lower.count == 0)
+        return 1;
+    anchors[0].weight = (count_position(striping.count) - count_position(lower.count)) /
+                        (count_position(upper.count) - count_position(lower.count));
+    anchors[1] = (struct anchor){curve_nearest(curve, lower), 1 - anchors[0].weight};
+    return 2;
+}
+
+void prediction_at(struct point_prediction *out, const struct curve_prediction *prediction,
+                   struct striping striping)
+{
+    const struct model *model = prediction->model;
+    struct stencil *error = &out->error;
+    out->striping = striping;
+    *error = grid_stencil(&model->grid, striping);
+    out->margin =
+        bounded(apply(error, model->curve.margins) * prediction->widening + error->beyond);
+    double centre = apply(error, prediction->at_knot) + error->shift;
+
+    /* Where the pattern was measured the prediction's error is known, and it carries over to the
+     * layouts nearby. */
+    struct anchor anchors[2];
+    size_t anchor_count =
+        prediction->anchors ? find_anchors(anchors, prediction->anchors, striping) : 0;
+    for (size_t a = 0; a < anchor_count; a++) {
+        const struct curve_point *point = anchors[a].point;
+        double margin = bounded(NORMAL_80 * evidence_error(&model->evidence, point));
+        if (striping_compare(&point->striping, &striping) == 0) {
+            *out = (struct point_prediction){
+                striping, point->mib_s, margin, {.basis = BASIS_MEASURED}};
+            return;
+        }
+        struct stencil there = grid_stencil(&model->grid, point->striping);
+        centre += anchors[a].weight *
+                  (log(point->mib_s) - apply(&there, prediction->at_knot) - there.shift);
+        out->margin = fmax(out->margin, margin);
+        for (size_t t = 0; t < there.terms; t++) {
+            there.term[t].weight *= -anchors[a].weight;
+            error->term[error->terms++] = there.term[t];
+        }
+    }
+    out->mib_s = exp(bounded(centre));
+}
+
+void prospect_errors(double *errors, const struct point_prediction *prospect,
+                     const struct curve_model *model)
+{
+    for (size_t s = 0; s < model->scenarios; s++)
+        errors[s] = 0;
+    for (size_t t = 0; t < prospect->error.terms; t++) {
+        const float *at_knot = model->errors + prospect->error.term[t].knot * model->scenarios;
+        double weight = prospect->error.term[t].weight;
+        for (size_t s = 0; s < model->scenarios; s++)
+            errors[s] += weight * (double)at_knot[s];
+    }
+}
+
+/* Definition 1 in each scenario. */
+struct verdicts {
+    double peak[MAX_SCENARIOS];
+    double best_position[MAX_SCENARIOS], best_mib_s[MAX_SCENARIOS];
+};
+
+static void find_verdicts(struct verdicts *v, const struct point_prediction *prospects,
+                          size_t count, size_t scenarios, double tolerance, const double *mib_s)
+{
+    for (size_t s = 0; s < scenarios; s++) {
+        v->peak[s] = v->best_mib_s[s] = 0;
+        v->best_position[s] = HUGE_VAL;
+    }
+    for (size_t j = 0; j < count; j++)
+        for (size_t s = 0; s < scenarios; s++)
+            v->peak[s] =
+                mib_s[j * scenarios + s] > v->peak[s] ? mib_s[j * scenarios + s] : v->peak[s];
+    for (size_t j = 0; j < count; j++) {
+        double position = count_position(prospects[j].striping.count);
+        for (size_t s = 0; s < scenarios; s++) {
+            double here = mib_s[j * scenarios + s];
+            double near = is_near_peak(here, v->peak[s], tolerance) ? position : HUGE_VAL;
+            double best = near < v->best_position[s] ? near : v->best_position[s];
+            double rival = position == best ? here : 0; /* another stripe size at the best count */
+            v->best_position[s] = best;
+            v->best_mib_s[s] = rival > v->best_mib_s[s] ? rival : v->best_mib_s[s];
+        }
+    }
+}
+
+/* A count at which every run of the pattern failed gives next to nothing. */
+static double expected_mib_s(const struct point_prediction *prospect,
+                             const struct curve_prediction *prediction)
+{
+    bool failed =
+        prediction->measured && curve_failed_at(prediction->measured, prospect->striping.count);
+    return failed ? exp(-WIDEST_LOG) : prospect->mib_s;
+}
+
+/* Doubt may add targets, but is no reason to take fewer than the predicted curve needs. */
+static void hold_to_curve(double *regret, const struct point_prediction *prospects, size_t count,
+                          const struct curve_prediction *prediction, double tolerance)
+{
+    double peak = 0;
+    for (size_t j = 0; j < count; j++)
+        peak = larger(peak, expected_mib_s(&prospects[j], prediction));
+    size_t best = 0;
+    while (best + 1 < count &&
+           !is_near_peak(expected_mib_s(&prospects[best], prediction), peak, tolerance))
+        best++;
+    for (size_t j = 0; j < best; j++)
+        regret[j] = larger(regret[j], regret[best] + 1e-9);
+}
+
+void prospects_judge(double *regret, double *chance, const struct point_prediction *prospects,
+                     size_t count, const struct curve_prediction *prediction, double tolerance,
+                     double *work)
+{
+    const struct curve_model *model = &prediction->model->curve;
+    size_t scenarios = model->scenarios;
+    for (size_t j = 0; j < count; j++) {
+        double *mib_s = work + j * scenarios;
+        prospect_errors(mib_s, &prospects[j], model);
+        double centre = expected_mib_s(&prospects[j], prediction);
+        for (size_t s = 0; s < scenarios; s++)
+            mib_s[s] = centre * (double)expf((float)bounded(mib_s[s]));
+    }
+    struct verdicts v;
+    find_verdicts(&v, prospects, count, scenarios, tolerance, work);
+    for (size_t j = 0; j < count; j++) {
+        const double *mib_s = work + j * scenarios;
+        double position = count_position(prospects[j].striping.count);
+        double sum = 0;
+        double near = 0;
+        for (size_t s = 0; s < scenarios; s++) {
+            /* (x + |x|) / 2 is x or 0, without a branch that would often be mispredicted. */
+            double lost = 1 - mib_s[s] / v.best_mib_s[s];
+            double excess = position - v.best_position[s];
+            sum +=
+                prediction->weight[s] * (lost + fabs(lost) + tolerance * (excess + fabs(excess)));
+            near +=
+                prediction->weight[s] * (is_near_peak(mib_s[s], v.peak[s], tolerance) ? 1.0 : 0.0);
+        }
+        regret[j] = sum / 2;
+        chance[j] = near > 1 - 1e-9 ? 1 : near;
+    }
+    hold_to_curve(regret, prospects, count, prediction, tolerance);
+}

@@ -1,0 +1,48 @@
+/* What a curve model expects of one whole pattern, at any layout, and what each choice risks. */
+#ifndef MODEL_PREDICTION_H
+#define MODEL_PREDICTION_H
+
+#include "model/model.h"
+
+/* Half of an 80% range of a normal distribution, in standard deviations. */
+#define NORMAL_80 1.2815516
+
+struct curve_prediction {
+    const struct model *model;
+    const struct curve *measured; /* if this very pattern was; else NULL */
+    const struct curve *anchors;  /* the same, if its own runs overrule the fit */
+    double at_knot[MAX_KNOTS];
+    double weight[MAX_SCENARIOS]; /* of each scenario; they add up to 1 */
+    double widening;              /* of the range, against that of a usual pattern */
+};
+
+/* The outlook at one layout. */
+struct point_prediction {
+    struct striping striping;
+    double mib_s;
+    double margin;        /* of the range, as a logarithm */
+    struct stencil error; /* a scenario's error here, from those at the knots */
+};
+
+void predict_curve(struct curve_prediction *out, const struct model *model,
+                   const struct pattern *pattern);
+
+void prediction_at(struct point_prediction *out, const struct curve_prediction *prediction,
+                   struct striping striping);
+
+/* Fills `errors` with the logarithm of real over predicted bandwidth in each scenario. */
+void prospect_errors(double *errors, const struct point_prediction *prospect,
+                     const struct curve_model *model);
+
+/* Judges layouts, given in order, against Definition 1 in every scenario.
+ *
+ * `regret` gets the mean of the bandwidth lost, plus the tolerance for each doubling of the count
+ * past what was needed; no layout before the best of the predicted curve gets less than that one.
+ * `chance` gets the share in which the layout is near the peak. `work` has room for count ×
+ * scenarios values.
+ */
+void prospects_judge(double *regret, double *chance, const struct point_prediction *prospects,
+                     size_t count, const struct curve_prediction *prediction, double tolerance,
+                     double *work);
+
+#endif

@@ -1,0 +1,108 @@
+#include "model/question.h"
+
+#include <stdlib.h>
+
+struct question question_for(const struct model *model)
+{
+    return (struct question){
+        .schema = &model->platform.schema, .pattern = pattern_unknown(), .tolerance = NAN};
+}
+
+static scast_status check_count(uint32_t count, const struct model *model, scast_error *err)
+{
+    if (count > MAX_COUNT)
+        return FAIL(err, SCAST_EINVAL, "a count of %u is past the limit of %d", count, MAX_COUNT);
+    if (count == 0 && model->platform.resource == RESOURCE_TARGETS)
+        return FAIL(err, SCAST_EINVAL, "a count of 0 is no number of targets");
+    if (count == 0 && model->grid.counts.value[0] != 0)
+        return FAIL(err, SCAST_EINVAL, "direct access (0 I/O nodes) was never measured");
+    return SCAST_OK;
+}
+
+scast_status question_check(const struct question *question, const struct model *model,
+                            scast_error *err)
+{
+    double tolerance = question->tolerance;
+    if (tolerance < 0 || tolerance >= 1)
+        return FAIL(err, SCAST_EINVAL, "the tolerance is a share from 0 to below 1, such as 0.1");
+    if (!model_has_curves(model) && fabs(tolerance - model->options.tolerance) > 1e-9)
+        return FAIL(err, SCAST_EINPUT,
+                    "this %s model learned the best count for a tolerance of %g and knows no "
+                    "other; train it with --tolerance %g, or use --algorithm curve",
+                    algorithm_name(model->options.algorithm), model->options.tolerance, tolerance);
+    if (question->count_count > MAX_ALLOWED_COUNTS)
+        return FAIL(err, SCAST_ELIMIT, "more than the limit of %d counts to choose from",
+                    MAX_ALLOWED_COUNTS);
+    for (size_t i = 0; i < question->count_count; i++)
+        TRY(check_count(question->counts[i], model, err));
+    if (question->has_current)
+        TRY(check_count(question->current.count, model, err));
+    if ((question->stripe_size || question->current.stripe_size) && !model->grid.sizes.value[0])
+        return FAIL(err, SCAST_EINPUT,
+                    "the model's measurements have no stripe size, so it cannot tell one from "
+                    "another; ask without one");
+    return pattern_check(&question->pattern, err);
+}
+
+size_t stripings_of_count(struct striping out[MAX_GRID_SIZES], const struct grid *grid,
+                          struct striping wanted)
+{
+    out[0] = wanted;
+    if (wanted.stripe_size)
+        return 1;
+    size_t count = 0;
+    for (size_t s = 0; s < grid->sizes.length; s++) {
+        out[count] = (struct striping){wanted.count, grid->sizes.value[s]};
+        count += grid->measured[grid_nearest(grid, out[count])];
+    }
+    return size_max(count, 1);
+}
+
+static size_t list_layouts(struct striping *out, const struct question *question,
+                           const struct model *model)
+{
+    const struct grid *grid = &model->grid;
+    size_t count = 0;
+    if (question->within) {
+        for (; count < question->within->length; count++)
+            out[count] = question->within->points[count].striping;
+        return count;
+    }
+    for (size_t i = 0; i < (question->counts ? question->count_count : grid->counts.length); i++) {
+        struct striping wanted = {question->counts ? question->counts[i]
+                                                   : (uint32_t)grid->counts.value[i],
+                                  question->stripe_size};
+        count += stripings_of_count(out + count, grid, wanted);
+    }
+    /* A class may be a layout that was too rare for a knot of its own. */
+    bool restricted = question->counts || question->stripe_size;
+    for (size_t k = 0; !model_has_curves(model) && !restricted && k < model->classifier.class_count;
+         k++)
+        out[count++] = model->classifier.classes[k];
+    return count;
+}
+
+scast_status question_stripings(struct striping **out, size_t *count, struct arena *arena,
+                                const struct question *question, const struct model *model,
+                                scast_error *err)
+{
+    size_t room = question->within
+                      ? question->within->length
+                      : question->count_count * MAX_GRID_SIZES + MAX_KNOTS + MAX_CLASSES;
+    struct striping *stripings = ARENA_NEW(arena, struct striping, room);
+    if (!stripings)
+        return FAIL_MEMORY(err);
+    size_t listed = list_layouts(stripings, question, model);
+    qsort(stripings, listed, sizeof *stripings, striping_compare);
+    *out = stripings;
+    *count = 0;
+    for (size_t i = 0; i < listed; i++) {
+        bool repeated = *count > 0 && striping_compare(&stripings[*count - 1], &stripings[i]) == 0;
+        if (!repeated && (!question->max_count || stripings[i].count <= question->max_count))
+            stripings[(*count)++] = stripings[i];
+    }
+    if (*count == 0)
+        return FAIL(err, SCAST_EINPUT, "no count is left to choose from under the cap of %u",
+                    question->max_count);
+    return SCAST_OK;
+}

@@ -1,0 +1,34 @@
+/* What to train, and how. */
+#ifndef MODEL_TRAINING_H
+#define MODEL_TRAINING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Models store these numbers. */
+enum algorithm {
+    ALGORITHM_CURVE,
+    ALGORITHM_RF,
+    ALGORITHM_ET,
+    ALGORITHM_GB,
+    ALGORITHM_KNN,
+    ALGORITHM_COUNT
+};
+
+struct train_options {
+    enum algorithm algorithm;
+    double tolerance;
+    size_t trees; /* for boosting, rounds */
+    size_t neighbours;
+    size_t threads; /* changes no result */
+    uint64_t seed;
+};
+
+/* The defaults of scikit-learn and XGBoost, which the paper used, on one thread. */
+struct train_options train_defaults(void);
+
+const char *algorithm_name(enum algorithm algorithm);
+bool algorithm_parse(enum algorithm *out, const char *name);
+
+#endif

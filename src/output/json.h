@@ -1,0 +1,22 @@
+/* Builds JSON values without a check after every call. */
+#ifndef OUTPUT_JSON_H
+#define OUTPUT_JSON_H
+
+#include <jansson.h>
+
+#include "output/buffer.h"
+
+/* Running out of memory makes a value NULL, and these pass a NULL on, so only the buffer is
+ * checked. They take over the references that they are given. */
+json_t *json_with(json_t *object, const char *key, json_t *value);
+json_t *json_then(json_t *array, json_t *value);
+void buffer_add_json(struct buffer *buffer, json_t *value);
+
+/* Null for NaN, and an integer for a whole number. */
+json_t *json_exact(double value);
+json_t *json_figure(double value);
+
+/* Null for NULL and "". The text is printable. */
+json_t *json_text(const char *text);
+
+#endif

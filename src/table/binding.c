@@ -1,0 +1,255 @@
+/* Gives each role its column, by the user's flags and then by the headings. */
+#include <string.h>
+
+#include "table/reading.h"
+
+static struct phrase list_headings(const struct reading *r)
+{
+    struct phrase list = {""};
+    for (size_t i = 0; i < r->sheet.width; i++)
+        if (*r->sheet.headings[i])
+            text_list(list.text, sizeof list.text, shown(r->sheet.headings[i]).text);
+    return list;
+}
+
+static void read_headings(struct reading *r)
+{
+    for (size_t i = 0; i < r->sheet.width; i++) {
+        struct column *column = &r->columns[i];
+        column->role = NO_ROLE;
+        column->heading = heading_read(r->sheet.headings[i], r->schema);
+        const char *unit = r->sheet.units[i];
+        if (!cell_is_missing(unit) && !column->heading.unit[0]) {
+            unit += strspn(unit, "([");
+            struct phrase whole = phrase_of("%s (%s)", r->sheet.headings[i], unit);
+            if (column->heading.role == ROLE_TIME)
+                column->heading = heading_read(whole.text, r->schema);
+            else
+                text_append(column->heading.unit, NAME_SIZE, "%.*s", (int)strcspn(unit, ")]"),
+                            unit);
+        }
+    }
+}
+
+/* A heading that only a flag explains may still end in a unit: "Durchsatz [MB/s]". */
+static void take_by_flag(struct column *column, const char *heading, const struct rule *rule)
+{
+    struct heading *meaning = &column->heading;
+    if (meaning->role != rule->role)
+        meaning->yes = meaning->no = NULL;
+    meaning->role = rule->role;
+    meaning->certainty = NAMED_BY_FLAG;
+    if (!meaning->operation && text_has_word(heading, "read reads"))
+        meaning->operation = "read";
+    if (rule->value.text[0])
+        text_copy(meaning->unit, NAME_SIZE, rule->value.text);
+    for (const char *at = heading; *at && !meaning->unit[0]; at++) {
+        bool starts_word = at > heading && !is_letter(at[-1]);
+        if (starts_word && unit_worth(role_quantity(rule->role), at) > 0)
+            text_append(meaning->unit, NAME_SIZE, "%.*s", (int)strcspn(at, ")]"), at);
+    }
+}
+
+static int find_by_heading_or_role(const struct reading *r, const char *name)
+{
+    int found = sheet_find(&r->sheet, name);
+    size_t role = heading_read(name, r->schema).role;
+    for (size_t i = 0; i < r->sheet.width && found < 0 && role != NO_ROLE; i++)
+        if (r->columns[i].heading.role == role)
+            found = (int)i;
+    return found;
+}
+
+static void apply_rule(struct reading *r, size_t index)
+{
+    const struct rule *rule = &r->rules->list[index];
+    int found = sheet_find(&r->sheet, rule->name.text);
+    r->filter_column[index] = -1;
+    if (rule->kind == RULE_SET) {
+        r->preset[rule->role] = rule->value.text;
+    } else if (rule->kind == RULE_COLUMN && found >= 0) {
+        take_by_flag(&r->columns[found], r->sheet.headings[found], rule);
+    } else if (rule->kind == RULE_IGNORE && found >= 0) {
+        r->columns[found].heading.role = NO_ROLE;
+        r->columns[found].dismissed = true;
+    } else if (rule->kind == RULE_IGNORE) {
+        note(r->notes, NOTE_NOTICE, "%s: no column '%s' to ignore", r->name.text,
+             shown(rule->name.text).text);
+    } else if (rule->kind == RULE_ONLY) {
+        r->filter_column[index] = find_by_heading_or_role(r, rule->name.text);
+        if (r->filter_column[index] >= 0)
+            r->columns[r->filter_column[index]].dismissed = true;
+        else
+            doubt(r, "--only names '%s', but the columns are: %s", shown(rule->name.text).text,
+                  list_headings(r).text);
+    }
+}
+
+static bool is_rival(size_t role, size_t other)
+{
+    return role == other || (role == ROLE_TARGETS && other == ROLE_IO_NODES);
+}
+
+/* Targets and I/O nodes compete as one role, since a table has one count. */
+static void bind_role(struct reading *r, size_t role)
+{
+    struct column *best = NULL;
+    struct column *tied = NULL;
+    for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
+        if (!is_rival(role, column->heading.role))
+            continue;
+        if (!best || column->heading.certainty > best->heading.certainty) {
+            best = column;
+            tied = NULL;
+        } else if (column->heading.certainty == best->heading.certainty) {
+            tied = column;
+        }
+    }
+    if (!best)
+        return;
+    role = best->heading.role;
+    if (tied)
+        doubt(r, "columns '%s' and '%s' could both be the %s; choose with --column %s",
+              column_name(r, best).text, column_name(r, tied).text,
+              is_rival(ROLE_TARGETS, role) ? "count" : role_name(role, r->schema),
+              shown_as_argument(
+                  phrase_of("%s=%s", role_name(role, r->schema), column_name(r, best).text).text)
+                  .text);
+    best->role = role;
+    best->has_value_rules = rules_find(r->rules, RULE_VALUE, role) != NULL;
+    r->of_role[role] = best;
+}
+
+static bool is_supplied(const struct reading *r, size_t role)
+{
+    return r->of_role[role] || r->preset[role];
+}
+
+/* A column of writes beside one of reads: the table is read once for each. */
+static void choose_operation(struct reading *r, size_t role)
+{
+    struct column *of_operation[2] = {NULL, NULL};
+    for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
+        if (column->heading.role != role)
+            continue;
+        const char *operation = column->heading.operation;
+        struct column **slot = &of_operation[operation && strcmp(operation, "read") == 0];
+        if (!operation || *slot || column->heading.certainty == NAMED_BY_FLAG)
+            return;
+        *slot = column;
+    }
+    if (!of_operation[0] || !of_operation[1] || is_supplied(r, FEATURE_OPERATION))
+        return;
+    r->has_both_operations = true;
+    of_operation[!r->wants_reads]->heading.role = NO_ROLE;
+    of_operation[!r->wants_reads]->dismissed = true;
+}
+
+static void bind_result_role(struct reading *r, size_t role)
+{
+    choose_operation(r, role);
+    bind_role(r, role);
+}
+
+static void bind_status(struct reading *r)
+{
+    for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
+        struct phrase name = folded(r->sheet.headings[column - r->columns]);
+        bool is_code = word_in(name.text, "exit exitcode exitstatus rc returncode");
+        if (column->role == NO_ROLE && strcmp(name.text, "cached") == 0) {
+            r->cached = column;
+            column->dismissed = true;
+        }
+        if (!r->status && column->role == NO_ROLE && !column->dismissed &&
+            (is_code || word_in(name.text, "status state outcome"))) {
+            r->status = column;
+            r->status_is_exit_code = is_code;
+            column->dismissed = true;
+        }
+    }
+}
+
+static void bind_count_and_result(struct reading *r)
+{
+    bind_role(r, ROLE_TARGETS);
+    r->count_role =
+        is_supplied(r, ROLE_IO_NODES) && !r->of_role[ROLE_TARGETS] ? ROLE_IO_NODES : ROLE_TARGETS;
+    if (!is_supplied(r, r->count_role))
+        doubt(r,
+              "no column gives the count; the columns are: %s. Name it with --column "
+              "ost_number=NAME or --column io_nodes=NAME, or give the whole file one with "
+              "--set ost_number=N or --path-pattern",
+              list_headings(r).text);
+
+    bool runtime_asked = rules_find(r->rules, RULE_COLUMN, ROLE_RUNTIME) &&
+                         !rules_find(r->rules, RULE_COLUMN, ROLE_BANDWIDTH);
+    bind_result_role(r, runtime_asked ? ROLE_RUNTIME : ROLE_BANDWIDTH);
+    if (!r->of_role[ROLE_BANDWIDTH] && !r->of_role[ROLE_RUNTIME])
+        bind_result_role(r, runtime_asked ? ROLE_BANDWIDTH : ROLE_RUNTIME);
+    r->result_role = r->of_role[ROLE_RUNTIME] ? ROLE_RUNTIME : ROLE_BANDWIDTH;
+    const struct column *result = r->of_role[r->result_role];
+    if (!result)
+        doubt(r,
+              "no column gives the result; the columns are: %s. Name it with --column "
+              "bandwidth=NAME[:UNIT] or --column runtime=NAME[:UNIT]",
+              list_headings(r).text);
+    else if (!r->preset[FEATURE_OPERATION] && result->heading.operation)
+        r->preset[FEATURE_OPERATION] = result->heading.operation;
+    r->operation_is_assumed = !is_supplied(r, FEATURE_OPERATION);
+    if (r->operation_is_assumed)
+        r->preset[FEATURE_OPERATION] = "write";
+    bind_status(r);
+}
+
+/* A flag may be meant for another of several files, so it is no error while the role is filled. */
+static void check_rule_was_met(struct reading *r, const struct rule *rule)
+{
+    const struct column *column = rule->role < ROLE_COUNT ? r->of_role[rule->role] : NULL;
+    bool names_column = rule->kind == RULE_COLUMN || rule->kind == RULE_FEATURE;
+    bool missed = names_column && sheet_find(&r->sheet, rule->name.text) < 0;
+    if (missed && !is_supplied(r, rule->role))
+        doubt(r, "there is no column '%s'; the columns are: %s", shown(rule->name.text).text,
+              list_headings(r).text);
+    else if (missed && column && rule->kind == RULE_COLUMN)
+        note(r->notes, NOTE_NOTICE, "%s: there is no column '%s', so %s comes from '%s'",
+             r->name.text, shown(rule->name.text).text, role_name(rule->role, r->schema),
+             column_name(r, column).text);
+    else if (rule->kind == RULE_SET && column && r->path)
+        note(r->notes, NOTE_NOTICE, "%s: column '%s' gives %s, so --set fills only its empty cells",
+             r->name.text, column_name(r, column).text, role_name(rule->role, r->schema));
+}
+
+void bind_columns(struct reading *r, const char *const from_path[ROLE_COUNT])
+{
+    read_headings(r);
+    for (size_t i = 0; i < r->rules->count; i++)
+        apply_rule(r, i);
+    for (size_t role = 0; role < ROLE_COUNT; role++)
+        if (from_path[role])
+            r->preset[role] = from_path[role];
+    bool any = false;
+    for (size_t role = 0; role <= ROLE_MECHANISM; role++) {
+        if (r->has_results || role != ROLE_STRIPE_SIZE)
+            bind_role(r, role);
+        any |= role <= ROLE_PPN && r->of_role[role];
+    }
+    if (r->has_results)
+        bind_count_and_result(r);
+    else if (!any)
+        doubt(r,
+              "no column is a feature of a pattern; the columns are: %s. Name them with "
+              "--column ROLE=NAME",
+              list_headings(r).text);
+
+    for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
+        size_t role = column->heading.role;
+        column->dismissed |=
+            role == ROLE_TIME || (!r->has_results && role >= ROLE_TARGETS && role != NO_ROLE);
+    }
+    for (size_t i = 0; i < r->rules->count; i++)
+        check_rule_was_met(r, &r->rules->list[i]);
+    if (is_supplied(r, ROLE_PPN) && !is_supplied(r, FEATURE_NODES) &&
+        !is_supplied(r, FEATURE_PROCS))
+        doubt(r, "processes per node need the nodes too; give them with --column nodes=NAME or "
+                 "--set nodes=N");
+}

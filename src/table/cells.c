@@ -1,0 +1,195 @@
+/* From the text of a cell to its value. */
+#include <string.h>
+
+#include "data/layout.h"
+#include "table/reading.h"
+
+/* Wide enough for any run, and narrow enough that no ratio of results overflows. */
+static const double LEAST_RESULT = 1e-9;
+static const double LARGEST_RESULT = 1e12;
+
+/* "1:02.5", "01:02:03", and Slurm's "1-02:03:04". */
+static bool read_clock(double *seconds, const char *text)
+{
+    double days = 0;
+    size_t digits = strspn(text, "0123456789");
+    if (text[digits] == '-' &&
+        quantity_parse(&days, QUANTITY_NONE, phrase_of("%.*s", (int)digits, text).text))
+        text += digits + 1;
+    *seconds = 0;
+    for (int parts = 1; parts <= 3; parts++) {
+        struct number number;
+        if (!is_digit(*text) || !number_scan(&number, text))
+            return false;
+        *seconds = *seconds * 60 + number.value;
+        if (*number.rest != ':') {
+            *seconds += days * 86400;
+            return parts > (days > 0 ? 2 : 1) && !*number.rest;
+        }
+        text = number.rest + 1;
+    }
+    return false;
+}
+
+static scast_status read_number(double *out, size_t role, const struct column *column,
+                                const char *text, scast_error *err)
+{
+    if (role == ROLE_RUNTIME && read_clock(out, text))
+        return SCAST_OK;
+    struct number number;
+    enum quantity quantity = role_quantity(role);
+    if (!number_scan(&number, text) || (*number.rest && quantity == QUANTITY_NONE))
+        return FAIL(err, SCAST_EINPUT, "'%s' is not a number", shown(text).text);
+    number_resolve(out, &number,
+                   column ? column->mark : MARK_POINT); /* a doubt was raised before */
+    double worth = column && column->worth > 0 ? column->worth : 1;
+    if (*number.rest)
+        worth = unit_worth(quantity, number.rest);
+    if (worth == 0)
+        return FAIL(err, SCAST_EINPUT, "'%s' is not a number with a unit such as %s",
+                    shown(text).text, unit_examples(quantity));
+    *out *= worth;
+    return SCAST_OK;
+}
+
+static scast_status read_count(double *out, const struct reading *r, size_t role,
+                               const struct column *column, const char *text, scast_error *err)
+{
+    *out = ALL_TARGETS;
+    if (!word_in(folded(text).text, "all max"))
+        TRY(read_number(out, role, column, text, err));
+    if (*out == ALL_TARGETS && r->options->all_targets == 0)
+        return FAIL(err, SCAST_EINPUT,
+                    "'%s' means all of them, and the table does not say how many that is; give "
+                    "the number with --targets N",
+                    shown(text).text);
+    if (*out == ALL_TARGETS)
+        *out = (double)r->options->all_targets;
+    if (*out == 0 && role == ROLE_TARGETS)
+        return FAIL(
+            err, SCAST_EINPUT,
+            "a count of 0 means the default of the day; say what that was with "
+            "--value ost_number:0=N, or, if these are I/O nodes, use --column io_nodes=NAME");
+    if (*out < 0 || *out != floor(*out))
+        return FAIL(err, SCAST_EINPUT, "'%s' is not a count", shown(text).text);
+    if (*out > MAX_COUNT)
+        return FAIL(err, SCAST_ELIMIT, "a count of %g is past the limit of %d", *out, MAX_COUNT);
+    return SCAST_OK;
+}
+
+static scast_status read_level(double *out, struct reading *r, size_t role,
+                               const struct column *column, const char *text, scast_error *err)
+{
+    double yes;
+    if (column && column->heading.yes &&
+        level_parse(&yes, r->schema, FEATURE_COLLECTIVE, text, NULL) == SCAST_OK)
+        text = yes != 0 ? column->heading.yes : column->heading.no;
+    scast_status status = level_parse(out, r->schema, role, text, err);
+    if (status == SCAST_EINPUT && err && column)
+        text_append(
+            err->text, sizeof err->text,
+            "; say which it is with --value %s, or leave the column out with --ignore %s",
+            shown_as_argument(phrase_of("%s:%s=MEANING", role_name(role, r->schema), text).text)
+                .text,
+            shown_as_argument(column_name(r, column).text).text);
+    return status;
+}
+
+scast_status convert_text(double *out, struct reading *r, size_t role, const struct column *column,
+                          const char *text, scast_error *err)
+{
+    enum feature_kind kind = role == ROLE_PPN      ? KIND_WHOLE
+                             : role < MAX_FEATURES ? r->schema->features[role].kind
+                                                   : KIND_SIZE;
+    /* In a site's own category, "none" is a value like any other. */
+    bool is_own_word =
+        role >= STANDARD_FEATURES && kind == KIND_CATEGORY && text_same_but_for_case(text, "none");
+    *out = NAN;
+    if (cell_is_missing(text) && !is_own_word)
+        return SCAST_OK;
+    if (kind == KIND_CATEGORY)
+        return read_level(out, r, role, column, text, err);
+    if (role == ROLE_TARGETS || role == ROLE_IO_NODES)
+        return read_count(out, r, role, column, text, err);
+    TRY(read_number(out, role, column, text, err));
+    if (role != ROLE_BANDWIDTH && role != ROLE_RUNTIME)
+        return number_accept(out, kind, err);
+    if (*out != 0 && !(*out >= LEAST_RESULT && *out <= LARGEST_RESULT))
+        return FAIL(err, SCAST_ELIMIT, "'%s' is outside the limits of %g to %g", shown(text).text,
+                    LEAST_RESULT, LARGEST_RESULT);
+    return SCAST_OK;
+}
+
+scast_status read_value(double *out, struct reading *r, size_t role, scast_error *err)
+{
+    struct column *column = r->of_role[role];
+    *out = r->preset_value[role];
+    if (!column)
+        return SCAST_OK;
+    const char *text = cell_text(r, column);
+    uint32_t number = profile_number(&column->profile, text);
+    if (!column->is_converted[number]) {
+        scast_status status = convert_text(&column->converted[number], r, role, column, text, err);
+        if (status != SCAST_OK) {
+            error_prefix(err, "line %zu, column '%s': ", r->sheet.row->line,
+                         column_name(r, column).text);
+            return status;
+        }
+        column->is_converted[number] = number < FEW_VALUES;
+    }
+    if (is_known(column->converted[number]))
+        *out = column->converted[number];
+    if (!r->units || role != r->result_role)
+        return SCAST_OK;
+    *out *= unit_worth(role_quantity(role), r->sheet.row->cells[r->units - r->columns]);
+    if (!(*out >= LEAST_RESULT && *out <= LARGEST_RESULT))
+        return FAIL(err, SCAST_EINPUT, "line %zu: column '%s' gives no unit, or no likely one",
+                    r->sheet.row->line, column_name(r, r->units).text);
+    return SCAST_OK;
+}
+
+static scast_status explain_few_procs(const struct reading *r, const struct pattern *pattern,
+                                      scast_error *err)
+{
+    const struct column *column = r->of_role[FEATURE_PROCS];
+    struct phrase flag = phrase_of("ppn=%s", column ? column_name(r, column).text : "NAME");
+    return FAIL(err, SCAST_EINPUT,
+                "line %zu has %.0f procs on %.0f nodes, so procs cannot be the total; if it is "
+                "per node, say so with --column %s",
+                r->sheet.row->line, pattern->value[FEATURE_PROCS], pattern->value[FEATURE_NODES],
+                shown_as_argument(flag.text).text);
+}
+
+static scast_status check_file_size(const struct reading *r, const struct pattern *pattern,
+                                    scast_error *err)
+{
+    const struct column *column = r->of_role[FEATURE_TOTALDATA];
+    if (!column || column->heading.certainty != LOOSE_NAME ||
+        pattern->value[FEATURE_FILESTRATEGY] != FILE_PER_PROCESS)
+        return SCAST_OK;
+    struct phrase name = column_name(r, column);
+    if (!strstr(folded(name.text).text, "filesize"))
+        return SCAST_OK;
+    return FAIL(err, SCAST_EINPUT,
+                "line %zu has a file for each process, so '%s' may be one file's size or the "
+                "total. If it is the total, say so with --column %s; else use --ignore %s",
+                r->sheet.row->line, name.text,
+                shown_as_argument(phrase_of("totaldata=%s", name.text).text).text,
+                shown_as_argument(name.text).text);
+}
+
+scast_status read_pattern(struct pattern *out, struct reading *r, scast_error *err)
+{
+    *out = pattern_unknown();
+    for (size_t f = 0; f < r->schema->count; f++)
+        TRY(read_value(&out->value[f], r, f, err));
+    TRY(check_file_size(r, out, err));
+    double ppn;
+    TRY(read_value(&ppn, r, ROLE_PPN, err));
+    scast_error cause;
+    if (is_known(ppn) && pattern_apply_ppn(out, ppn, &cause) != SCAST_OK)
+        return FAIL(err, SCAST_EINPUT,
+                    "line %zu: %s; leave the wrong column out with --ignore NAME",
+                    r->sheet.row->line, cause.text);
+    return pattern_check(out, NULL) == SCAST_OK ? SCAST_OK : explain_few_procs(r, out, err);
+}

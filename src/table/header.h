@@ -1,0 +1,28 @@
+/* Finds a table's separator and its header, below any title. */
+#ifndef TABLE_HEADER_H
+#define TABLE_HEADER_H
+
+#include "base/csv.h"
+#include "table/table_options.h"
+
+enum { MAX_LINES_ABOVE_HEADER = 200 };
+
+struct header_place {
+    struct cursor cursor;
+    char separator;
+};
+
+/* `row` is scratch space. */
+scast_status header_find(struct header_place *out, const char *text, const struct schema *schema,
+                         const struct rules *rules, struct row *row, scast_error *err);
+
+/* For a file without a header: finds the first row that has a number and `width` cells. */
+scast_status header_find_body(struct header_place *out, const char *text, size_t width,
+                              struct row *row, scast_error *err);
+
+/* Whether a heading is what a user means by `name`. */
+bool heading_matches(const char *heading, const char *name);
+
+size_t row_count_numbers(const struct row *row);
+
+#endif

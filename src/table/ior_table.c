@@ -1,0 +1,330 @@
+#include "table/ior_table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "data/layout.h"
+#include "table/path_pattern.h"
+
+/* A column below ROLE_COUNT is that role. */
+enum {
+    COLUMN_CACHED = ROLE_COUNT,
+    COLUMN_BLOCK,
+    COLUMN_SEGMENTS,
+    COLUMN_PLANNED,
+    COLUMN_COUNT_FROM,
+    COLUMN_COMPLETE,
+    COLUMN_DIRECTORY,
+    COLUMN_VERSION,
+    COLUMN_FILE,
+    COLUMN_TEST,
+    COLUMN_REPETITION,
+    COLUMN_END
+};
+
+static const char *const HEADINGS[COLUMN_END - ROLE_COUNT] = {
+    "cached",    "blocksize",   "segments", "planned", "count_from", "complete",
+    "directory", "ior_version", "file",     "test",    "repetition"};
+
+static const char COUNT_HINT[] =
+    "Give it with --set ost_number=N, or take it from the path with --path-pattern, as in "
+    "'*_{ost_number}.txt' or 'stripes-{ost_number}/*'";
+
+/* NAN where there is none. The API stays a word. */
+static scast_status read_presets(double values[ROLE_COUNT], const char *const *preset,
+                                 struct schema *schema, scast_error *err)
+{
+    struct pattern given = pattern_unknown();
+    for (size_t role = 0; role < ROLE_COUNT; role++)
+        values[role] = NAN;
+    for (size_t f = 0; f < STANDARD_FEATURES; f++) {
+        if (preset[f] && f != FEATURE_API)
+            TRY(pattern_set(&given, schema, schema->features[f].name, preset[f], err));
+        values[f] = given.value[f];
+    }
+    const char *count = preset[ROLE_TARGETS];
+    if (count && !whole_parse(&values[ROLE_TARGETS], count, -1, MAX_COUNT))
+        return FAIL(err, SCAST_EINVAL, "'%s' is not a count", shown(count).text);
+    uint64_t size;
+    if (preset[ROLE_STRIPE_SIZE]) {
+        TRY(size_parse(&size, preset[ROLE_STRIPE_SIZE], err));
+        values[ROLE_STRIPE_SIZE] = (double)size;
+    }
+    return SCAST_OK;
+}
+
+/* What IOR printed comes first. */
+static void fill_gaps(struct ior_run *run, const double *values, const char *count_from)
+{
+    for (size_t f = 0; f < STANDARD_FEATURES; f++)
+        if (!is_known(run->pattern.value[f]))
+            run->pattern.value[f] = values[f];
+    if (!is_known(run->stripe_size))
+        run->stripe_size = values[ROLE_STRIPE_SIZE];
+    if (!is_known(run->count) && is_known(values[ROLE_TARGETS])) {
+        run->count = values[ROLE_TARGETS];
+        run->count_from = count_from;
+    }
+}
+
+static void report_file(const struct notes *notes, const char *name,
+                        const struct ior_output *output)
+{
+    if (output->mixed_tests > 0)
+        note(notes, NOTE_WARNING,
+             "%s: left out %zu test%s whose rows do not fit the settings; did two jobs write to "
+             "this file?",
+             name, output->mixed_tests, plural(output->mixed_tests));
+    if (output->broken_rows > 0)
+        note(notes, NOTE_WARNING, "%s: left out %zu result%s cut, garbled or without settings",
+             name, output->broken_rows, output->broken_rows == 1 ? " that is" : "s that are");
+    else if (output->has_lost_rows)
+        note(notes, NOTE_WARNING,
+             "%s: some repetitions have no row that can be read; a time limit ended them, or lines "
+             "were wrapped or written into",
+             name);
+    else if (output->run_count == 0 && output->mixed_tests == 0)
+        note(notes, NOTE_WARNING, "%s: found no result; IOR may have stopped before its first",
+             name);
+    if (output->unfinished_tests > 0 && output->run_count > 0)
+        note(notes, NOTE_WARNING, "%s: %zu test%s did not finish; the finished repetitions count",
+             name, output->unfinished_tests, plural(output->unfinished_tests));
+}
+
+/* What the path pattern and --set give the runs of one test. */
+struct given {
+    const char **preset;
+    double values[ROLE_COUNT];
+    const char *count_from;
+    bool is_unmatched;
+};
+
+/* One job may loop over directories, so the pattern may also be of the file that IOR tested. */
+static scast_status find_given(struct given *out, struct ior_table *table, const char *path,
+                               const char *test_file, scast_error *err)
+{
+    const char **preset = out->preset = ARENA_NEW(&table->arena, const char *, ROLE_COUNT);
+    const char *pattern = table->rules->path_pattern;
+    bool matched = !pattern;
+    if (!preset)
+        return FAIL_MEMORY(err);
+    if (!matched)
+        TRY(path_pattern_match(preset, &matched, &table->arena, pattern, path, table->schema, err));
+    if (!matched && *test_file)
+        TRY(path_pattern_match(preset, &matched, &table->arena, pattern, test_file, table->schema,
+                               err));
+    out->is_unmatched |= !matched;
+    out->count_from = preset[ROLE_TARGETS] ? "path" : "set";
+    for (size_t role = 0; role < ROLE_COUNT; role++) {
+        const struct rule *set = rules_find(table->rules, RULE_SET, role);
+        if (set && !preset[role])
+            preset[role] = set->value.text;
+        if (preset[role] && !text_is_printable(preset[role]))
+            return FAIL(err, SCAST_EINPUT, "'%s' is no plain text", shown(preset[role]).text);
+        table->is_preset[role] |= preset[role] != NULL;
+    }
+    return read_presets(out->values, preset, table->schema, err);
+}
+
+static scast_status add_runs(struct ior_table *table, const struct source *source,
+                             const struct ior_output *output, scast_error *err)
+{
+    const char *file = arena_text(&table->arena, source->name.text);
+    if (output->run_count > MAX_IMPORTED_RUNS - table->count)
+        return FAIL(err, SCAST_ELIMIT, "more than the limit of %d IOR results", MAX_IMPORTED_RUNS);
+    if (!file || !array_reserve(&table->entries, &table->capacity, table->count + output->run_count,
+                                sizeof *table->entries))
+        return FAIL_MEMORY(err);
+    report_file(table->notes, file, output);
+    struct given given = {.is_unmatched = false};
+    bool was_overruled = false;
+    for (size_t i = 0; i < output->run_count; i++) {
+        const struct ior_run *run = &output->runs[i];
+        if (i == 0 || strcmp(run->test_file, run[-1].test_file) != 0)
+            TRY(find_given(&given, table, source->path, run->test_file, err));
+        double count = given.values[ROLE_TARGETS];
+        if (!was_overruled && count > 0 && islessgreater(run->count, count)) {
+            note(table->notes, NOTE_WARNING,
+                 "%s: IOR shows a count of %.0f, which is used, not %.0f", file, run->count, count);
+            was_overruled = true;
+        }
+        struct ior_entry *entry = &table->entries[table->count++];
+        *entry = (struct ior_entry){*run, file, given.preset};
+        fill_gaps(&entry->run, given.values, given.count_from);
+    }
+    if (given.is_unmatched)
+        note(table->notes, NOTE_WARNING,
+             "%s: --path-pattern matches neither it nor the file that IOR tested", file);
+    return SCAST_OK;
+}
+
+scast_status ior_table_add(void *context, struct source *source, scast_error *err)
+{
+    struct ior_table *table = context;
+    if (!source->is_ior)
+        return FAIL(err, SCAST_EINPUT,
+                    "there is no IOR output in it. A table needs no import: give it to train");
+    table->file_count++;
+    struct ior_output output;
+    scast_status status = ior_read(&output, &table->arena, source->content.bytes, err);
+    if (status == SCAST_OK)
+        status = add_runs(table, source, &output, err);
+    free(output.runs);
+    return status;
+}
+
+static size_t count_role(const struct ior_table *table)
+{
+    return table->is_preset[ROLE_IO_NODES] ? ROLE_IO_NODES : ROLE_TARGETS;
+}
+
+static bool is_empty(struct ior_cell cell)
+{
+    return cell.text ? !*cell.text : !is_known(cell.number);
+}
+
+static size_t count_filled(const struct ior_table *table, size_t column)
+{
+    size_t filled = 0;
+    for (size_t row = 0; row < table->count; row++)
+        filled += !is_empty(ior_table_cell(table, row, column));
+    return filled;
+}
+
+scast_status ior_table_check(const struct ior_table *table, scast_error *err)
+{
+    if (table->count == 0)
+        return FAIL(err, SCAST_EINPUT, "the IOR output has no result");
+    size_t uncounted = table->count - count_filled(table, count_role(table));
+    size_t first = 0;
+    while (uncounted > 0 && !is_empty(ior_table_cell(table, first, count_role(table))))
+        first++;
+    if (uncounted > 0)
+        note(table->notes, NOTE_WARNING,
+             "%zu of %zu IOR results (first in %s) do not show their stripe count, and cannot be "
+             "learned from. %s",
+             uncounted, table->count, table->entries[first].file, COUNT_HINT);
+    size_t stopped = 0;
+    for (const struct ior_entry *e = table->entries; e < table->entries + table->count; e++)
+        stopped += e->run.pattern.value[FEATURE_TOTALDATA] < e->run.planned;
+    if (stopped > 0)
+        note(
+            table->notes, NOTE_WARNING,
+            "%zu IOR result%s stopped at a deadline, so totaldata follows the speed, and sets each "
+            "apart as a pattern. To take them for repeats, train with --column totaldata=planned",
+            stopped, plural(stopped));
+    return SCAST_OK;
+}
+
+size_t ior_table_columns(size_t out[MAX_IOR_COLUMNS], const struct ior_table *table)
+{
+    size_t count = 0;
+    for (size_t column = 0; column < COLUMN_END; column++) {
+        bool is_usual = column < STANDARD_FEATURES || column >= ROLE_COUNT ||
+                        column == ROLE_STRIPE_SIZE || column == ROLE_BANDWIDTH;
+        if (column == count_role(table) || is_usual ||
+            (column <= ROLE_MECHANISM && table->is_preset[column]))
+            out[count++] = column;
+    }
+    return count;
+}
+
+const char *ior_table_heading(const struct ior_table *table, size_t column)
+{
+    return column < ROLE_COUNT ? role_name(column, table->schema) : HEADINGS[column - ROLE_COUNT];
+}
+
+static struct ior_cell feature_cell(const struct schema *schema, const struct ior_entry *entry,
+                                    size_t feature)
+{
+    double value = entry->run.pattern.value[feature];
+    if (feature == FEATURE_API)
+        return (struct ior_cell){*entry->run.api ? entry->run.api : entry->preset[feature], NAN};
+    bool is_word = schema->features[feature].kind == KIND_CATEGORY && is_known(value) &&
+                   feature != FEATURE_COLLECTIVE;
+    return (struct ior_cell){is_word ? schema->features[feature].levels[(size_t)value] : NULL,
+                             value};
+}
+
+struct ior_cell ior_table_cell(const struct ior_table *table, size_t row, size_t column)
+{
+    const struct ior_entry *entry = &table->entries[row];
+    const struct ior_run *run = &entry->run;
+    /* clang-format off */
+    switch (column) {
+    case ROLE_STRIPE_SIZE:  return (struct ior_cell){NULL, run->stripe_size};
+    case ROLE_TARGETS:      return (struct ior_cell){NULL, run->count};
+    case ROLE_BANDWIDTH:    return (struct ior_cell){NULL, run->mib_s};
+    case COLUMN_CACHED:     return (struct ior_cell){NULL, ior_run_is_cached(run)};
+    case COLUMN_BLOCK:      return (struct ior_cell){NULL, run->block_size};
+    case COLUMN_SEGMENTS:   return (struct ior_cell){NULL, run->segments};
+    case COLUMN_PLANNED:    return (struct ior_cell){NULL, run->planned};
+    case COLUMN_COUNT_FROM: return (struct ior_cell){run->count_from};
+    case COLUMN_COMPLETE:   return (struct ior_cell){NULL, run->complete};
+    case COLUMN_DIRECTORY:  return (struct ior_cell){run->directory};
+    case COLUMN_VERSION:    return (struct ior_cell){run->version};
+    case COLUMN_FILE:       return (struct ior_cell){entry->file};
+    case COLUMN_TEST:       return (struct ior_cell){NULL, (double)run->test};
+    case COLUMN_REPETITION: return (struct ior_cell){NULL, run->repetition};
+    default:                break;
+    }
+    /* clang-format on */
+    return column < STANDARD_FEATURES ? feature_cell(table->schema, entry, column)
+                                      : (struct ior_cell){entry->preset[column], NAN};
+}
+
+struct builder {
+    char *text;
+    size_t size, capacity;
+    bool failed;
+};
+
+static void add_cell(struct builder *b, const char *text, bool is_last)
+{
+    b->failed = b->failed || !array_reserve(&b->text, &b->capacity, b->size + strlen(text) + 2, 1);
+    if (b->failed)
+        return;
+    for (; *text; text++)
+        b->text[b->size++] = (char)(*text == '"' ? '\'' : *text); /* which would open a quotation */
+    b->text[b->size++] = is_last ? '\n' : '\t';
+    b->text[b->size] = '\0';
+}
+
+scast_status ior_table_text(char **out, const struct ior_table *table, scast_error *err)
+{
+    if (table->count > 0 && count_filled(table, count_role(table)) == 0)
+        return FAIL(err, SCAST_EINPUT, "the IOR output shows no stripe count. %s", COUNT_HINT);
+    TRY(ior_table_check(table, err));
+    size_t columns[MAX_IOR_COLUMNS];
+    size_t width = 0;
+    for (size_t i = 0, all = ior_table_columns(columns, table); i < all; i++)
+        if (count_filled(table, columns[i]) > 0)
+            columns[width++] = columns[i];
+    struct builder b = {0};
+    for (size_t i = 0; i < width; i++) {
+        bool is_size = columns[i] == FEATURE_REQSIZE || columns[i] == FEATURE_TOTALDATA ||
+                       columns[i] == ROLE_STRIPE_SIZE || columns[i] == ROLE_BANDWIDTH;
+        const char *unit = columns[i] == ROLE_BANDWIDTH ? " (MiB/s)" : " (B)";
+        add_cell(&b,
+                 phrase_of("%s%s", ior_table_heading(table, columns[i]), is_size ? unit : "").text,
+                 i + 1 == width);
+    }
+    for (size_t row = 0; row < table->count; row++)
+        for (size_t i = 0; i < width && !is_empty(ior_table_cell(table, row, count_role(table)));
+             i++) {
+            struct ior_cell cell = ior_table_cell(table, row, columns[i]);
+            add_cell(&b,
+                     is_empty(cell) ? ""
+                     : cell.text    ? cell.text
+                                    : phrase_of("%.15g", cell.number).text,
+                     i + 1 == width);
+        }
+    *out = b.text;
+    return b.failed ? FAIL_MEMORY(err) : SCAST_OK;
+}
+
+void ior_table_free(struct ior_table *table)
+{
+    free(table->entries);
+    arena_free(&table->arena);
+}

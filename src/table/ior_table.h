@@ -1,0 +1,51 @@
+/* The runs of many IOR files as one measurement table. */
+#ifndef TABLE_IOR_TABLE_H
+#define TABLE_IOR_TABLE_H
+
+#include "ior/ior.h"
+#include "table/sources.h"
+#include "table/table_options.h"
+
+enum { MAX_IMPORTED_RUNS = 2000000, MAX_IOR_COLUMNS = 64 };
+
+struct ior_table {
+    /* Set by the caller. The rest starts as 0. */
+    const struct rules *rules;
+    struct schema *schema;
+    const struct notes *notes;
+
+    struct arena arena;
+    struct ior_entry {
+        struct ior_run run;
+        const char *file;
+        const char *const *preset; /* by role, from the path and --set */
+    } * entries;
+    size_t count, capacity;
+    bool is_preset[ROLE_COUNT]; /* for any file */
+    size_t file_count;
+};
+
+/* A word if `text` is not NULL; else a number, or NAN for nothing. */
+struct ior_cell {
+    const char *text;
+    double number;
+};
+
+/* A source_taker, whose context is the table. A source that is no IOR output is a failure. */
+scast_status ior_table_add(void *context, struct source *source, scast_error *err);
+
+/* Fails if there are no runs, and warns of those that have no count. */
+scast_status ior_table_check(const struct ior_table *table, scast_error *err);
+
+/* Writes the columns, as numbers for the two functions below. Returns how many. */
+size_t ior_table_columns(size_t out[MAX_IOR_COLUMNS], const struct ior_table *table);
+const char *ior_table_heading(const struct ior_table *table, size_t column);
+struct ior_cell ior_table_cell(const struct ior_table *table, size_t row, size_t column);
+
+/* The runs that have a count, with tabs between cells, for the table reader. It is malloc'ed.
+ * This makes the check above too. */
+scast_status ior_table_text(char **out, const struct ior_table *table, scast_error *err);
+
+void ior_table_free(struct ior_table *table);
+
+#endif

@@ -1,0 +1,125 @@
+/* Decides which rows are runs, and which are remarks, totals, failures or unwanted. */
+#include <string.h>
+
+#include "table/reading.h"
+
+static const char SUMMARIES[] = "total totals subtotal grandtotal sum mean average avg median max "
+                                "maximum min minimum std stdev stddev";
+static const char FAILURES[] = "fail failed failure error timeout timedout killed cancelled "
+                               "canceled aborted crashed oom outofmemory nodefail";
+
+/* Several --only for one column are alternatives; for different columns all must hold. */
+static bool passes_filters(const struct reading *r)
+{
+    for (size_t i = 0; i < r->rules->count; i++) {
+        bool passes = r->filter_column[i] < 0;
+        for (size_t j = 0; j < r->rules->count && !passes; j++)
+            passes =
+                r->filter_column[j] == r->filter_column[i] &&
+                cell_means(r->sheet.row->cells[r->filter_column[j]], r->rules->list[j].value.text);
+        if (!passes)
+            return false;
+    }
+    return true;
+}
+
+static bool status_says_failed(const struct reading *r)
+{
+    const char *cell = r->status ? r->sheet.row->cells[r->status - r->columns] : "";
+    struct number number;
+    /* Under "status" a 1 could as well mean success. */
+    if (number_scan(&number, cell))
+        return r->status_is_exit_code && (number.value != 0 || strpbrk(number.rest, "123456789"));
+    return word_in(folded(cell).text, FAILURES);
+}
+
+static bool has_failed(const struct reading *r)
+{
+    const struct column *result = r->has_results ? r->of_role[r->result_role] : NULL;
+    if (!result)
+        return false;
+    if (r->status && status_says_failed(r))
+        return true;
+    const char *cell = cell_text(r, result);
+    if (*cell >= '1' && *cell <= '9')
+        return false;
+    struct number number;
+    return cell_is_missing(cell) ||
+           (number_scan(&number, cell) && number.value <= 0 && *number.rest != ':');
+}
+
+/* "Total" or "Mean" in a column where no value can be such a word. */
+static bool is_summary(const struct reading *r)
+{
+    const struct row *row = r->sheet.row;
+    for (size_t i = 0; i < size_min(row->used, r->sheet.width); i++) {
+        const struct column *column = &r->columns[i];
+        bool is_free_text = column->role >= STANDARD_FEATURES && column->role < MAX_FEATURES;
+        if (!is_letter(*row->cells[i]) || is_free_text || column->has_value_rules ||
+            (column->role < STANDARD_FEATURES && i > 0 &&
+             r->schema->features[column->role].kind == KIND_CATEGORY))
+            continue;
+        struct phrase word = folded(row->cells[i]);
+        bool means_all = column->role == r->count_role && strcmp(word.text, "max") == 0;
+        if (!means_all && word_in(word.text, SUMMARIES))
+            return true;
+    }
+    return false;
+}
+
+static bool is_remark(struct reading *r)
+{
+    const struct row *row = r->sheet.row;
+    if (!r->has_results)
+        return false;
+    if (row->used == 1 && !cell_is_number(row->cells[0]))
+        return true;
+    /* A summary follows what it sums up. If the first row has such a word, it is a label. */
+    if (r->rows + r->failed_rows == 0) {
+        r->has_summary_labels = is_summary(r);
+        return false;
+    }
+    return !r->has_summary_labels && is_summary(r);
+}
+
+static scast_status check_remark(const struct reading *r, scast_error *err)
+{
+    const struct row *row = r->sheet.row;
+    if (r->operation_is_assumed && row->used == 1 && text_has_word(row->cells[0], "read reads"))
+        return FAIL(err, SCAST_EINPUT,
+                    "line %zu, '%s', seems to begin a part with reads, but no column gives the "
+                    "operation. Add one, or say what all runs are with --set operation=write",
+                    row->line, shown(row->cells[0]).text);
+    return SCAST_OK;
+}
+
+scast_status reading_next(struct reading *r, scast_error *err)
+{
+    const struct row *row = r->sheet.row;
+    if (r->sheet.rows_read == 0)
+        r->rows = r->failed_rows = r->filtered_rows = r->remark_rows = 0;
+    for (;;) {
+        TRY(sheet_next(&r->sheet, err));
+        if (row->used == 0)
+            return SCAST_OK;
+        bool wanted = passes_filters(r);
+        if ((wanted || row->used == 1) && is_remark(r)) {
+            TRY(check_remark(r, err));
+            if (r->remark_rows++ == 0)
+                r->first_remark_line = row->line;
+        } else if (!wanted) {
+            r->filtered_rows++;
+        } else {
+            break;
+        }
+    }
+    r->row_has_failed = has_failed(r);
+    if (r->row_has_failed && r->failed_rows++ == 0)
+        r->first_failed_line = row->line;
+    if (!r->row_has_failed && row->count < r->sheet.width)
+        return FAIL(err, SCAST_EINPUT,
+                    "line %zu has %zu cell%s, but the header has %zu; mend the line or remove it",
+                    row->line, row->count, plural(row->count), r->sheet.width);
+    r->rows += !r->row_has_failed;
+    return SCAST_OK;
+}

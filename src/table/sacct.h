@@ -1,0 +1,29 @@
+/* The nodes of jobs, from the output of Slurm's sacct. */
+#ifndef TABLE_SACCT_H
+#define TABLE_SACCT_H
+
+#include <stdint.h>
+
+#include "base/notes.h"
+#include "base/text.h"
+
+/* `rows` is malloc'ed, and the caller frees it even on failure. */
+struct sacct {
+    struct sacct_row {
+        int64_t job;
+        uint32_t nodes, tasks; /* no tasks if they are not shown */
+        bool is_step;
+    } * rows;
+    size_t count, capacity;
+};
+
+/* It needs the columns JobIDRaw or JobID, and NNodes or AllocNodes; or just those two with no
+ * header. They may be aligned, or have bars, commas, semicolons or tabs between them. */
+scast_status sacct_load(struct sacct *out, const char *path, const char *encoding,
+                        const struct notes *notes, scast_error *err);
+
+/* Of the steps that may have written a log of that many processes, or else of the whole job. NAN if
+ * the job is not listed, or such steps differ. */
+double sacct_nodes(const struct sacct *sacct, int64_t job, uint32_t procs);
+
+#endif

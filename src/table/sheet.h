@@ -1,0 +1,43 @@
+/* A table in a file, as headings and rows of text, with what people put around it taken away. */
+#ifndef TABLE_SHEET_H
+#define TABLE_SHEET_H
+
+#include "base/file.h"
+#include "table/header.h"
+
+#define MAX_TABLE_BYTES ((size_t)2 << 30)
+
+enum { MAX_TABLE_ROWS = 10000000 };
+
+struct sheet {
+    char separator;
+    size_t header_line; /* 0 if the headings came from an option */
+    size_t width;
+    const char **headings;
+    const char **units; /* from a row of units below the header; "" without one */
+    struct row *row;    /* the current one; it has `width` cells at least */
+
+    struct cursor body, cursor;
+    size_t body_width;  /* the cells in the first row, where the headings came from an option */
+    bool has_row_names; /* R writes a first column with no place in the header */
+    size_t rows_read;
+};
+
+/* `text` is decoded, and must outlive the sheet. */
+scast_status sheet_open(struct sheet *out, struct arena *arena, const char *text,
+                        const struct table_options *options, const struct rules *rules,
+                        const struct schema *schema, scast_error *err);
+
+void sheet_rewind(struct sheet *sheet);
+
+/* Moves to the next row of data. `sheet->row->used` is 0 after the last. A short row is padded
+ * with empty cells and keeps its `count`. */
+scast_status sheet_next(struct sheet *sheet, scast_error *err);
+
+/* The column with that heading, or with that number counted from 1; else -1. */
+int sheet_find(const struct sheet *sheet, const char *name);
+
+/* A column's heading for a message, or its number if it has none. */
+struct phrase sheet_column_name(const struct sheet *sheet, size_t column);
+
+#endif

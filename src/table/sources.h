@@ -1,0 +1,33 @@
+/* From the names that a user gives, files or folders, to the texts that hold runs. */
+#ifndef TABLE_SOURCES_H
+#define TABLE_SOURCES_H
+
+#include "base/file.h"
+#include "base/notes.h"
+#include "base/text.h"
+
+enum { MAX_SOURCE_FILES = 1000000 };
+
+struct source {
+    const char *path;
+    struct phrase name;     /* for messages */
+    struct content content; /* decoded; the taker may write to it */
+    bool is_ior;            /* else it may be a table */
+};
+
+/* Follow it with source_finish, even on failure. */
+scast_status source_load(struct source *out, const char *path, const char *encoding,
+                         scast_error *err);
+
+/* Frees the source and returns `status`. A failure gains the name of the file. */
+scast_status source_finish(struct source *source, scast_status status, scast_error *err);
+
+typedef scast_status source_taker(void *context, struct source *source, scast_error *err);
+
+/* A folder stands for the IOR output below it, in the order of the names. Only if there is none
+ * does it stand for its .csv and .tsv files, since tables beside IOR output tend to repeat it. */
+scast_status sources_read(const char *const *paths, size_t path_count, const char *encoding,
+                          source_taker *take, void *context, const struct notes *notes,
+                          scast_error *err);
+
+#endif

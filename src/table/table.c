@@ -1,0 +1,399 @@
+#include "table/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "table/ior_table.h"
+#include "table/unused.h"
+
+/* What the files read so far have established. */
+struct gathering {
+    struct measurements *runs;
+    struct reading blank; /* what each file's reading starts from */
+    struct ior_table ior;
+    struct phrase emptiness; /* why the last file gave no run; "" if it did */
+    bool kind_is_known[MAX_FEATURES];
+    bool origin_is_known[ORIGIN_PARTS];
+    size_t runs_without_origin[ORIGIN_PARTS];
+    size_t runs_without[MAX_FEATURES];
+    size_t runs_without_stripe_size;
+};
+
+/* NULL if neither the table nor a flag gives it. */
+static const char *origin_text(const struct reading *r, enum origin_part part)
+{
+    size_t role = ROLE_FILESYSTEM + part;
+    const char *text = r->of_role[role] ? cell_text(r, r->of_role[role]) : NULL;
+    return r->preset[role] && (!text || !*text) ? r->preset[role] : text;
+}
+
+static scast_status check_origin(struct gathering *g, const struct reading *r,
+                                 enum origin_part part, scast_error *err)
+{
+    const char *text = origin_text(r, part);
+    if (!text) {
+        g->runs_without_origin[part]++;
+        return SCAST_OK;
+    }
+    char *known = g->runs->platform.origin[part];
+    if (g->origin_is_known[part] && text_same_but_for_case(known, text))
+        return SCAST_OK;
+    struct phrase name = shown(cell_is_missing(text) ? "" : text);
+    if (!g->origin_is_known[part] && !text_copy(known, NAME_SIZE, name.text))
+        return FAIL(err, SCAST_ELIMIT, "line %zu: the %s's name is past the limit of %d bytes",
+                    r->sheet.row->line, origin_name(part), NAME_SIZE - 1);
+    g->origin_is_known[part] = true;
+    if (text_same_but_for_case(known, name.text))
+        return SCAST_OK;
+    if (!r->options->mix)
+        return FAIL(err, SCAST_EINPUT,
+                    "line %zu has %s '%s', but earlier runs have '%s', and a model describes only "
+                    "one. Choose with --only %s, or pool them with --mix",
+                    r->sheet.row->line, origin_name(part), name.text, known,
+                    shown_as_argument(phrase_of("%s=%s", origin_name(part), known).text).text);
+    text_copy(known, NAME_SIZE, "mixed");
+    return SCAST_OK;
+}
+
+/* The first run decides what is counted and what results mean, and all others must agree. */
+static scast_status check_setting(struct gathering *g, const struct reading *r, bool runtime_only,
+                                  scast_error *err)
+{
+    struct platform *platform = &g->runs->platform;
+    enum resource resource = r->count_role == ROLE_IO_NODES ? RESOURCE_IO_NODES : RESOURCE_TARGETS;
+    if (g->runs->run_count == 0) {
+        platform->resource = resource;
+        platform->runtime_only = runtime_only;
+    }
+    if (resource != platform->resource)
+        return FAIL(err, SCAST_EINPUT,
+                    "it counts %s, but an earlier file counts %s; train on each "
+                    "by itself",
+                    resource_word(resource, 2), resource_word(platform->resource, 2));
+    if (runtime_only != platform->runtime_only)
+        return FAIL(err, SCAST_EINPUT,
+                    "line %zu: some runs have a bandwidth, and others a runtime with no totaldata "
+                    "to make one of; give it with --set totaldata=SIZE",
+                    r->sheet.row->line);
+    for (size_t part = 0; part < ORIGIN_PARTS; part++)
+        TRY(check_origin(g, r, (enum origin_part)part, err));
+    return SCAST_OK;
+}
+
+/* Of a failed run the rest may be garbage too, and is then passed over. */
+static scast_status take_failure(struct gathering *g, struct reading *r, scast_error *err)
+{
+    struct pattern pattern;
+    double count;
+    g->runs->failed_runs++;
+    if (read_pattern(&pattern, r, NULL) != SCAST_OK ||
+        read_value(&count, r, r->count_role, NULL) != SCAST_OK || !is_known(count))
+        return SCAST_OK;
+    return measurements_add_failure(g->runs, &pattern, (uint32_t)count, err);
+}
+
+/* Adds the current row, unless its result turns out to be zero. */
+static scast_status take_run(void *context, struct reading *r, struct unused_watch *watch,
+                             scast_error *err)
+{
+    struct gathering *g = context;
+    struct pattern pattern;
+    double result;
+    double count;
+    double stripe_size;
+    if (r->row_has_failed)
+        return take_failure(g, r, err);
+    TRY(read_value(&result, r, r->result_role, err));
+    if (!(result > 0)) {
+        if (r->failed_rows++ == 0)
+            r->first_failed_line = r->sheet.row->line;
+        return take_failure(g, r, err);
+    }
+    TRY(read_pattern(&pattern, r, err));
+    TRY(read_value(&count, r, r->count_role, err));
+    TRY(read_value(&stripe_size, r, ROLE_STRIPE_SIZE, err));
+    if (!is_known(count))
+        return FAIL(err, SCAST_EINPUT,
+                    "line %zu has a result but no count; fill it in, remove the line, or give "
+                    "such lines one with --set %s=N",
+                    r->sheet.row->line, role_name(r->count_role, r->schema));
+
+    double bytes = pattern.value[FEATURE_TOTALDATA];
+    bool timed = r->result_role == ROLE_RUNTIME;
+    TRY(check_setting(g, r, timed && !is_known(bytes), err));
+    if (timed)
+        result = (is_known(bytes) ? bytes / MIB : 1) / result;
+    for (size_t f = 0; f < r->schema->count; f++)
+        g->runs_without[f] += !is_known(pattern.value[f]);
+    g->runs_without_stripe_size += !is_known(stripe_size);
+    r->cached_runs += r->cached && word_in(folded(cell_text(r, r->cached)).text, "1 yes true");
+    struct striping striping = {(uint32_t)count, is_known(stripe_size) ? (uint64_t)stripe_size : 0};
+    TRY(measurements_add(g->runs, &pattern, striping, result, err));
+    return unused_observe(watch, r, &g->runs->runs[g->runs->run_count - 1], err);
+}
+
+/* In its name, or in the title above its header. */
+static bool speaks_of_reads(const struct reading *r, const char *text)
+{
+    bool found = text_has_word(file_base_name(r->name.text), "read reads");
+    for (struct cursor c = {text, 1}; c.line < r->sheet.header_line; cursor_skip_line(&c))
+        found |=
+            text_has_word(phrase_of("%.*s", (int)strcspn(c.at, "\n"), c.at).text, "read reads");
+    return found;
+}
+
+/* What was read otherwise than the user may think. */
+static void report_file(const struct reading *r, const char *text, const struct unused_watch *watch)
+{
+    if (r->operation_is_assumed && speaks_of_reads(r, text))
+        note(r->notes, NOTE_WARNING,
+             "%s: its name or title speaks of reads, but with no operation column its runs count "
+             "as writes; say which with --set operation=read or write",
+             r->name.text);
+    char renamed[512] = "";
+    for (size_t role = 0; role < ROLE_COUNT; role++) {
+        const struct column *column = r->of_role[role];
+        if (column && column->heading.certainty < OWN_NAME)
+            text_list(
+                renamed, sizeof renamed,
+                phrase_of("'%s' as %s", column_name(r, column).text, role_name(role, r->schema))
+                    .text);
+    }
+    if (*renamed)
+        note(r->notes, NOTE_NOTICE, "%s: read %s", r->name.text, renamed);
+    unused_report(watch, r);
+    if (r->failed_rows > 0)
+        note(
+            r->notes, NOTE_WARNING,
+            "%s: left out %zu failed run%s, with an empty, NA or zero result%s (first on line %zu)",
+            r->name.text, r->failed_rows, plural(r->failed_rows),
+            r->status ? " or a failed status" : "", r->first_failed_line);
+    if (r->cached_runs > 0)
+        note(r->notes, NOTE_WARNING,
+             "%s: a cache, not the storage, served %zu of %zu runs, and a model learns a wrong "
+             "count from those. Leave them out with --only cached=0",
+             r->name.text, r->cached_runs, r->rows);
+    if (r->remark_rows > 0)
+        note(r->notes, NOTE_WARNING,
+             "%s: left out %zu line%s of plain text or totals (first on line %zu)", r->name.text,
+             r->remark_rows, plural(r->remark_rows), r->first_remark_line);
+    if (r->filtered_rows > 0)
+        note(r->notes, NOTE_NOTICE, "%s: --only left out %zu row%s", r->name.text, r->filtered_rows,
+             plural(r->filtered_rows));
+}
+
+typedef scast_status row_taker(void *context, struct reading *r, struct unused_watch *watch,
+                               scast_error *err);
+
+struct listing {
+    struct pattern_list *list;
+    const struct platform *platform;
+};
+
+static void look_beyond_features(struct pattern_list *list, struct reading *r)
+{
+    for (size_t i = 0; i < r->sheet.width; i++) {
+        struct column *column = &r->columns[i];
+        list->has_results |=
+            column->heading.role == ROLE_BANDWIDTH || column->heading.role == ROLE_RUNTIME;
+        if (column->role == NO_ROLE &&
+            text_same_but_for_case(r->sheet.headings[i], "application")) {
+            column->dismissed = true;
+            text_append(list->rows[list->count].name, NAME_SIZE, "%s",
+                        shown(cell_text(r, column)).text);
+        }
+    }
+}
+
+static scast_status take_pattern(void *context, struct reading *r, struct unused_watch *watch,
+                                 scast_error *err)
+{
+    (void)watch;
+    struct pattern_list *list = ((struct listing *)context)->list;
+    size_t line = r->sheet.row->line;
+    for (size_t part = 0; part < ORIGIN_PARTS; part++) {
+        const char *recorded = ((struct listing *)context)->platform->origin[part];
+        const char *text = origin_text(r, (enum origin_part)part);
+        if (text && *recorded && !cell_is_missing(text) && strcmp(recorded, "mixed") != 0 &&
+            !text_same_but_for_case(recorded, shown(text).text))
+            return FAIL(err, SCAST_EINPUT, "line %zu has %s '%s', but the model is of '%s'", line,
+                        origin_name((enum origin_part)part), shown(text).text, recorded);
+    }
+    if (r->sheet.row->rows_passed > 0)
+        note(r->notes, NOTE_WARNING,
+             "%s: %zu empty or commented row%s before line %zu got no answer; match answers to "
+             "rows by 'line'",
+             r->name.text, r->sheet.row->rows_passed, plural(r->sheet.row->rows_passed), line);
+    if (!array_reserve(&list->rows, &list->capacity, list->count + 1, sizeof *list->rows))
+        return FAIL_MEMORY(err);
+    list->rows[list->count] = (struct pattern_row){.line = line};
+    look_beyond_features(list, r);
+    return read_pattern(&list->rows[list->count++].pattern, r, err);
+}
+
+static scast_status read_text(struct reading *r, const char *text, row_taker *take, void *context,
+                              scast_error *err)
+{
+    struct unused_watch watch = {0};
+    scast_status status = reading_start(r, text, err);
+    while (status == SCAST_OK) {
+        status = reading_next(r, err);
+        if (status != SCAST_OK || r->sheet.row->used == 0)
+            break;
+        status = take(context, r, &watch, err);
+    }
+    if (status == SCAST_OK)
+        report_file(r, text, &watch);
+    unused_free(&watch);
+    reading_free(r);
+    return status;
+}
+
+static scast_status read_table(struct reading *r, const char *text, row_taker *take, void *context,
+                               scast_error *err)
+{
+    struct reading again = *r;
+    again.wants_reads = true;
+    TRY(read_text(r, text, take, context, err));
+    return r->has_both_operations ? read_text(&again, text, take, context, err) : SCAST_OK;
+}
+
+/* A file without runs is a warning if others have some, and else the failure. */
+static scast_status gather(struct gathering *g, struct reading *r, const char *text,
+                           scast_error *err)
+{
+    if (g->emptiness.text[0])
+        note(r->notes, NOTE_WARNING, "%s", g->emptiness.text);
+    size_t before = g->runs->run_count;
+    TRY(read_table(r, text, take_run, g, err));
+    g->runs->cached_runs += r->cached_runs;
+    const char *cause = r->failed_rows     ? "every run in it failed"
+                        : r->filtered_rows ? "--only leaves none of its rows"
+                                           : "there is a header, but no rows below it";
+    g->emptiness = g->runs->run_count > before ? (struct phrase){""}
+                                               : phrase_of("%.200s: %s", r->name.text, cause);
+    return SCAST_OK;
+}
+
+static scast_status gather_source(void *context, struct source *source, scast_error *err)
+{
+    struct gathering *g = context;
+    if (source->is_ior)
+        return ior_table_add(&g->ior, source, err);
+    struct reading r = g->blank;
+    r.name = source->name;
+    r.path = source->path;
+    return gather(g, &r, source->content.bytes, err);
+}
+
+/* IOR's results go through the reader of tables too, so that the same flags work on them. */
+static scast_status gather_ior(struct gathering *g, scast_error *err)
+{
+    struct table_options options = *g->blank.options;
+    options.header = NULL;
+    options.decimal = MARK_POINT;
+    struct reading r = g->blank;
+    r.name = phrase_of("the IOR results");
+    r.options = &options;
+    char *text = NULL;
+    scast_status status = ior_table_text(&text, &g->ior, err);
+    if (status == SCAST_OK) {
+        status = gather(g, &r, text, err);
+        if (status != SCAST_OK)
+            error_prefix(err, "%s, in the lines of 'stripecast import': ", r.name.text);
+    }
+    free(text);
+    return status;
+}
+
+static scast_status check_whole(const struct gathering *g, const struct notes *notes,
+                                scast_error *err)
+{
+    const struct measurements *runs = g->runs;
+    size_t total = runs->run_count;
+    if (total == 0)
+        return FAIL(err, SCAST_EINPUT, "%s", g->emptiness.text);
+    if (g->emptiness.text[0])
+        note(notes, NOTE_WARNING, "%s", g->emptiness.text);
+    if (g->runs_without_stripe_size > 0 && g->runs_without_stripe_size < total)
+        return FAIL(err, SCAST_EINPUT,
+                    "%zu of %zu runs have no stripe size; give theirs with --set stripe_size=SIZE, "
+                    "or use --ignore stripe_size",
+                    g->runs_without_stripe_size, total);
+    for (size_t f = 0; f < runs->platform.schema.count; f++) {
+        const char *name = runs->platform.schema.features[f].name;
+        if (g->runs_without[f] > 0 && g->runs_without[f] < total)
+            note(notes, NOTE_WARNING,
+                 "%zu of %zu runs have no %s, and count as patterns of their own; give it with "
+                 "--set %s=VALUE, or fill down the cells if a spreadsheet had them merged",
+                 g->runs_without[f], total, name, shown_as_argument(name).text);
+    }
+    for (size_t part = 0; part < ORIGIN_PARTS; part++)
+        if (g->runs_without_origin[part] > 0 && runs->platform.origin[part][0])
+            note(notes, NOTE_WARNING, "%zu runs name no %s, and are taken to be of '%s'",
+                 g->runs_without_origin[part], origin_name((enum origin_part)part),
+                 runs->platform.origin[part]);
+    for (size_t i = 0; i < total; i++)
+        if (runs->runs[i].striping.stripe_size % (64 << 10) != 0) {
+            note(notes, NOTE_WARNING,
+                 "a stripe size of %llu bytes is no multiple of 64 KiB. kB and MB are decimal; "
+                 "write KiB and MiB, or K and M, for the binary units",
+                 (unsigned long long)runs->runs[i].striping.stripe_size);
+            break;
+        }
+    if (runs->platform.runtime_only)
+        note(notes, NOTE_NOTICE, "runtimes without totaldata give seconds, not bandwidths");
+    return SCAST_OK;
+}
+
+scast_status table_load_runs(struct measurements *out, const char *const *paths, size_t path_count,
+                             const struct table_options *options, const struct notes *notes,
+                             scast_error *err)
+{
+    measurements_init(out);
+    struct gathering g = {.runs = out};
+    struct arena arena = {0};
+    struct rules rules;
+    g.blank = (struct reading){.options = options,
+                               .rules = &rules,
+                               .notes = notes,
+                               .schema = &out->platform.schema,
+                               .has_results = true,
+                               .kind_is_known = g.kind_is_known};
+    g.ior = (struct ior_table){&rules, &out->platform.schema, notes};
+    scast_status status = rules_parse(&rules, &arena, options, &out->platform.schema, err);
+    if (status == SCAST_OK)
+        status = sources_read(paths, path_count, options->encoding, gather_source, &g, notes, err);
+    if (status == SCAST_OK && g.ior.file_count > 0)
+        status = gather_ior(&g, err);
+    ior_table_free(&g.ior);
+    arena_free(&arena);
+    return status == SCAST_OK ? check_whole(&g, notes, err) : status;
+}
+
+scast_status table_load_patterns(struct pattern_list *out, const char *path,
+                                 struct platform *platform, const struct table_options *options,
+                                 const struct notes *notes, scast_error *err)
+{
+    *out = (struct pattern_list){0};
+    struct schema *schema = &platform->schema;
+    struct arena arena = {0};
+    struct rules rules;
+    struct reading r = {.options = options, .rules = &rules, .notes = notes, .schema = schema};
+    scast_status status = rules_parse(&rules, &arena, options, schema, err);
+    if (status == SCAST_OK) {
+        struct source source;
+        status = source_load(&source, path, NULL, err);
+        r.name = source.name;
+        r.path = path;
+        if (status == SCAST_OK)
+            status = read_table(&r, source.content.bytes, take_pattern,
+                                &(struct listing){out, platform}, err);
+        status = source_finish(&source, status, err);
+    }
+    arena_free(&arena);
+    if (status == SCAST_OK && out->count == 0)
+        return FAIL(err, SCAST_EINPUT, "%s: there is a header, but no patterns below it",
+                    r.name.text);
+    return status;
+}

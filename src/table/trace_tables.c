@@ -1,0 +1,190 @@
+#include "table/trace_tables.h"
+
+#include <string.h>
+
+#include "base/keyset.h"
+#include "table/records.h"
+
+enum { EXPERIMENT, JOB, START, END, SHARED_FIELDS };
+enum { BYTES = SHARED_FIELDS, RANK, TRANSFER_FIELDS };
+enum { TARGETS = SHARED_FIELDS + JOB_SETTINGS, JOB_FIELDS };
+
+static const struct record_field TRANSFER_COLUMNS[TRANSFER_FIELDS] = {
+    {"experiment", "experimentid exp"},
+    {"job", "jobid", QUANTITY_NONE, true},
+    {"start_s", "start starttime", QUANTITY_TIME, true},
+    {"end_s", "end endtime", QUANTITY_TIME, true},
+    {"bytes", "size length", QUANTITY_SIZE, true},
+    {"rank"},
+};
+
+struct job_key {
+    char experiment[NAME_SIZE], job[NAME_SIZE];
+};
+
+struct loading {
+    struct trace *trace;
+    size_t all_targets;
+    bool has_times;
+    const char *jobs_path;
+    struct keyset keys; /* numbered as the jobs are */
+    size_t stray_requests, first_stray_line;
+    uint32_t targets[MAX_JOB_TARGETS];
+};
+
+static scast_status read_key(struct job_key *out, const struct records *r, scast_error *err)
+{
+    memset(out, 0, sizeof *out);
+    const char *texts[] = {r->column[EXPERIMENT] < 0 ? "1" : record_text(r, EXPERIMENT),
+                           record_text(r, JOB)};
+    for (size_t f = EXPERIMENT; f <= JOB; f++) {
+        char *name = f == JOB ? out->job : out->experiment;
+        if (!*texts[f])
+            return FAIL(err, SCAST_EINPUT, "column %s has no value", r->fields[f].name);
+        if (!text_copy(name, NAME_SIZE, texts[f]))
+            return FAIL(err, SCAST_ELIMIT, "the %s's name is past the limit of %d bytes",
+                        r->fields[f].name, NAME_SIZE - 1);
+        text_make_printable(name);
+        /* A data frame saves the number 12 as 12.0, and may do so in only one of the tables. */
+        char *rest = name + strspn(name, "0123456789");
+        if (rest > name && strcmp(rest, ".0") == 0)
+            memset(rest, 0, strlen(rest)); /* keys compare as bytes */
+    }
+    return SCAST_OK;
+}
+
+static scast_status read_setting(struct io_job *job, const struct records *r, enum job_setting s,
+                                 scast_error *err)
+{
+    size_t field = SHARED_FIELDS + s;
+    const char *text = record_text(r, field);
+    if (cell_is_missing(text))
+        return SCAST_OK;
+    if (s == JOB_OPERATION || s == JOB_API)
+        return record_blame(r, field, io_job_set(job, s, text, err), err);
+    double value;
+    TRY(record_number(&value, r, field, true, err));
+    return record_blame(r, field, io_job_set_number(job, s, value, err), err);
+}
+
+static scast_status take_job(void *context, const struct records *r, scast_error *err)
+{
+    struct loading *l = context;
+    struct job_key key;
+    TRY(read_key(&key, r, err));
+    struct traced_job job = {key.experiment, key.job, 0, 0, io_job_blank(), r->sheet.row->line};
+    for (enum job_setting s = 0; s < JOB_SETTINGS; s++)
+        TRY(read_setting(&job.io, r, s, err));
+    const char *targets = record_text(r, TARGETS);
+    if (!cell_is_missing(targets))
+        TRY(record_blame(r, TARGETS, io_job_set_targets(&job.io, l->targets, targets, err), err));
+    if (l->has_times) {
+        if (r->sheet.row->count <= (size_t)r->column[END])
+            return FAIL(err, SCAST_EINPUT, "it is cut short before column end_s");
+        TRY(record_number(&job.start, r, START, true, err));
+        TRY(record_number(&job.end, r, END, false, err));
+        job.end = is_known(job.end) ? job.end : INFINITY;
+        TRY(io_job_finish(&job.io, l->all_targets, err));
+    }
+    return trace_add_job(l->trace, job, err);
+}
+
+static scast_status index_jobs(struct loading *l, scast_error *err)
+{
+    struct phrase file = shown(l->jobs_path);
+    if (l->trace->job_count == 0)
+        return FAIL(err, SCAST_EINPUT, "%s: there is a header, but no jobs below it", file.text);
+    TRY(trace_order_jobs(l->trace, err));
+    for (size_t j = 0; j < l->trace->job_count; j++) {
+        const struct traced_job *job = &l->trace->jobs[j];
+        struct job_key key = {0};
+        text_copy(key.experiment, NAME_SIZE, job->experiment);
+        text_copy(key.job, NAME_SIZE, job->name);
+        uint32_t number;
+        if (!keyset_add(&l->keys, &key, &number))
+            return FAIL_MEMORY(err);
+        size_t other = l->trace->jobs[number].line;
+        if (number != j)
+            return FAIL(err, SCAST_EINPUT,
+                        "%s: lines %zu and %zu both have job '%s' of experiment '%s'", file.text,
+                        size_min(other, job->line), size_max(other, job->line), job->name,
+                        job->experiment);
+    }
+    return SCAST_OK;
+}
+
+static scast_status load_jobs(struct loading *l, struct records records, scast_error *err)
+{
+    struct record_field fields[JOB_FIELDS] = {[TARGETS] = {"targets", "osts"}};
+    memcpy(fields, TRANSFER_COLUMNS, SHARED_FIELDS * sizeof *fields);
+    fields[START].is_required = fields[END].is_required = l->has_times;
+    for (enum job_setting s = 0; s < JOB_SETTINGS; s++)
+        fields[SHARED_FIELDS + s] =
+            (struct record_field){job_setting_name(s), NULL, job_setting_quantity(s)};
+    records.fields = fields;
+    records.field_count = JOB_FIELDS;
+    TRY(records_read(&records, l->jobs_path, take_job, l, err));
+    return index_jobs(l, err);
+}
+
+static scast_status take_request(void *context, const struct records *r, scast_error *err)
+{
+    struct loading *l = context;
+    struct job_key key;
+    struct request request;
+    double bytes;
+    TRY(read_key(&key, r, err));
+    if (!keyset_find(&l->keys, &key, &request.job))
+        return FAIL(err, SCAST_EINPUT, "job '%s' of experiment '%s' is missing from %s", key.job,
+                    key.experiment, shown(l->jobs_path).text);
+    TRY(record_number(&request.start, r, START, true, err));
+    TRY(record_number(&request.end, r, END, true, err));
+    TRY(record_number(&bytes, r, BYTES, true, err));
+    TRY(check_request(request.start, request.end, bytes, err));
+    request.bytes = (float)bytes;
+    const struct traced_job *job = &l->trace->jobs[request.job];
+    if ((request.end < job->start || request.start > job->end) && l->stray_requests++ == 0)
+        l->first_stray_line = r->sheet.row->line;
+    return trace_add_request(l->trace, request, err);
+}
+
+static scast_status load(struct loading *l, const char *transfers,
+                         const struct table_options *options, const struct notes *notes,
+                         scast_error *err)
+{
+    struct records records = {TRANSFER_COLUMNS,
+                              TRANSFER_FIELDS,
+                              {.decimal = options->decimal, .max_rows = MAX_TRACE_REQUESTS},
+                              notes};
+    *l->trace = (struct trace){0};
+    l->keys = (struct keyset){.key_size = sizeof(struct job_key)};
+    scast_status status = load_jobs(l, records, err);
+    if (status == SCAST_OK && transfers)
+        status = records_read(&records, transfers, take_request, l, err);
+    keyset_free(&l->keys);
+    TRY(status);
+    trace_order_requests(l->trace);
+    if (l->stray_requests > 0)
+        note(notes, NOTE_WARNING,
+             "%s: %zu of %zu requests lie outside their job's start_s and end_s (first on line "
+             "%zu); both files must count from the experiment's start",
+             shown(transfers).text, l->stray_requests, l->trace->request_count,
+             l->first_stray_line);
+    return SCAST_OK;
+}
+
+scast_status trace_load(struct trace *out, const char *jobs, const char *transfers,
+                        const struct table_options *options, const struct notes *notes,
+                        scast_error *err)
+{
+    return load(&(struct loading){out, options->all_targets, true, jobs}, transfers, options, notes,
+                err);
+}
+
+scast_status trace_load_settings(struct trace *out, const char *path,
+                                 const struct table_options *options, const struct notes *notes,
+                                 scast_error *err)
+{
+    return load(&(struct loading){out, options->all_targets, false, path}, NULL, options, notes,
+                err);
+}

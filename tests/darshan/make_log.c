@@ -1,0 +1,298 @@
+/* Writes a made-up Darshan log of format 3.41, for what no real sample shows.
+ *
+ *   make-log OUT [KEY=VALUE...] [file=NAME [KEY=VALUE...]]...
+ *
+ * The keys are those of `struct job` and `struct file`. A layout is END:COUNT[:POOL] with commas
+ * between its components, and -1 for the last end.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+
+enum { HEADER = 1328, MAX_FILES = 16, JOB = 0, NAMES, POSIX, MPIIO, LUSTRE, DXT, REGIONS };
+
+struct job {
+    double procs, run, user, id, partial, big_endian, posix_version;
+    double start; /* seconds after a fixed moment */
+    double zeros; /* bytes of them at the end of the POSIX region */
+    const char *command, *type;
+};
+
+struct file {
+    double bytes, request, seconds, meta, read;
+    double each;        /* 1 for a file for each process, with its rank after the name */
+    double slow;        /* how many times as long rank 0 then takes */
+    double aggregators; /* if not 0, it goes through collective MPI-IO */
+    double traced;      /* 1 for a trace in which each rank has its share at an even pace */
+    const char *name, *layout;
+};
+
+struct region {
+    unsigned char *bytes;
+    size_t size, capacity;
+    bool big_endian;
+};
+
+static void require(bool condition)
+{
+    if (!condition)
+        abort();
+}
+
+/* Returns where the new zeros begin. */
+static size_t extend(struct region *r, size_t size)
+{
+    require(array_reserve(&r->bytes, &r->capacity, r->size + size, 1) && r->bytes);
+    memset(r->bytes + r->size, 0, size);
+    r->size += size;
+    return r->size - size;
+}
+
+static void put_bits(struct region *r, size_t at, uint64_t bits, size_t size)
+{
+    for (size_t i = 0; i < size; i++, bits >>= 8)
+        r->bytes[at + (r->big_endian ? size - 1 - i : i)] = (unsigned char)bits;
+}
+
+static void put(struct region *r, size_t at, double whole)
+{
+    put_bits(r, at, (uint64_t)(int64_t)whole, 8);
+}
+
+static void put_real(struct region *r, size_t at, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    put_bits(r, at, bits, 8);
+}
+
+static void add_text(struct region *r, const char *text)
+{
+    size_t at = extend(r, strlen(text) + 1);
+    memcpy(r->bytes + at, text, strlen(text) + 1);
+}
+
+static size_t add_record(struct region *r, size_t size, double id, double rank)
+{
+    size_t at = extend(r, size);
+    put(r, at, id);
+    put(r, at + 8, rank);
+    return at;
+}
+
+static size_t bin_of(double size)
+{
+    static const double ends[] = {100, KIB, 10 * KIB, 100 * KIB, MIB, 4 * MIB, 10 * MIB, 100 * MIB};
+    size_t bin = 0;
+    while (bin < COUNT_OF(ends) && size > ends[bin])
+        bin++;
+    return bin;
+}
+
+static void add_posix(struct region *r, const struct job *job, const struct file *f, double id,
+                      double rank)
+{
+    size_t at = add_record(r, 704, id, rank);
+    size_t of_write = f->read > 0 ? 0 : 8;
+    double ranks = rank >= 0 ? 1 : f->aggregators > 0 ? f->aggregators : job->procs;
+    double bytes = rank >= 0 ? f->bytes / job->procs : f->bytes;
+    double calls = bytes / f->request;
+    double seconds = rank == 0 ? f->seconds * f->slow : f->seconds;
+    put(r, at + 16, rank >= 0 ? 1 : job->procs);
+    put(r, at + 40 + of_write, calls);
+    put(r, at + 128 + of_write, bytes);
+    put(r, at + 144 + of_write, bytes - 1);
+    put(r, at + 160 + of_write, calls - ranks);
+    put(r, at + 176 + of_write, calls - 1);
+    put(r, at + 248 + 10 * of_write + 8 * bin_of(f->request), calls);
+    put(r, at + 472, f->request);
+    put(r, at + 504, calls);
+    put_real(r, at + 632 + of_write, seconds * ranks);
+    put_real(r, at + 648, f->meta * ranks);
+    put_real(r, at + 680, seconds + f->meta);
+    put_real(r, at + 696, bytes * bytes / job->procs * (1 / ranks - 1 / job->procs));
+}
+
+static void add_mpiio(struct region *r, const struct job *job, const struct file *f, double id)
+{
+    size_t at = add_record(r, 560, id, -1);
+    size_t of_write = f->read > 0 ? 0 : 8;
+    put(r, at + 24, job->procs);
+    put(r, at + 48 + of_write, f->bytes / f->request);
+    put(r, at + 128 + of_write, f->bytes);
+    put(r, at + 168 + 10 * of_write + 8 * bin_of(f->request), f->bytes / f->request);
+    put(r, at + 328, f->request);
+    put(r, at + 360, f->bytes / f->request);
+    put_real(r, at + 488 + of_write, f->seconds * job->procs);
+    put_real(r, at + 536, f->seconds);
+}
+
+static double number(const char *text)
+{
+    double value;
+    require(quantity_parse(&value, QUANTITY_SIZE,
+                           phrase_of("%.*s", (int)strcspn(text, ":,"), text).text));
+    return value;
+}
+
+static void add_layout(struct region *r, const char *layout, double id)
+{
+    size_t start = add_record(r, 32, id, -1);
+    double components = 0;
+    for (const char *text = layout; *text; text += *text == ',') {
+        size_t at = extend(r, 72);
+        put(r, at, MIB);
+        put(r, at + 40, number(text));
+        text += strcspn(text, ":") + 1;
+        put(r, at + 8, number(text));
+        text += strcspn(text, ":,");
+        text += *text == ':';
+        memcpy(r->bytes + at + 56, text, size_min(strcspn(text, ","), 16));
+        text += strcspn(text, ",");
+        put(r, start + 16, ++components);
+    }
+}
+
+static void add_trace(struct region *r, const struct job *job, const struct file *f, double id)
+{
+    int calls = (int)(f->bytes / job->procs / f->request);
+    for (int rank = 0; rank < job->procs; rank++) {
+        size_t at = add_record(r, 104, id, rank);
+        memcpy(r->bytes + at + 24, "node", sizeof "node");
+        put(r, at + (f->read > 0 ? 96 : 88), calls);
+        for (int i = 0; i < calls; i++) {
+            at = add_record(r, 32, (rank * calls + i) * f->request, f->request);
+            put_real(r, at + 16, f->seconds * i / calls);
+            put_real(r, at + 24, f->seconds * (i + 1) / calls);
+        }
+    }
+}
+
+static void add_file(struct region *regions, const struct job *job, const struct file *f,
+                     double first_id)
+{
+    for (int rank = f->each > 0 ? 0 : -1; rank < (f->each > 0 ? job->procs : 0); rank++) {
+        double id = first_id + rank + 2;
+        put(&regions[NAMES], extend(&regions[NAMES], 8), id);
+        add_text(&regions[NAMES], rank < 0 ? f->name : phrase_of("%s%d", f->name, rank).text);
+        add_posix(&regions[POSIX], job, f, id, rank);
+        if (f->aggregators > 0)
+            add_mpiio(&regions[MPIIO], job, f, id);
+        if (f->traced > 0)
+            add_trace(&regions[DXT], job, f, id);
+        if (f->layout)
+            add_layout(&regions[LUSTRE], f->layout, id);
+    }
+}
+
+static void add_packed(struct region *out, const unsigned char *bytes, size_t size, size_t times)
+{
+    uLongf packed = compressBound(size);
+    size_t at = extend(out, packed);
+    require(compress(out->bytes + at, &packed, bytes, size) == Z_OK);
+    out->size = at + packed;
+    for (size_t i = 1; i < times; i++) {
+        size_t copy = extend(out, packed);
+        memcpy(out->bytes + copy, out->bytes + at, packed);
+    }
+}
+
+static void assemble(struct region *out, const struct region *regions, const struct job *job)
+{
+    static const unsigned char zeros[1 << 20];
+    static const size_t slots[REGIONS] = {[POSIX] = 1, [MPIIO] = 2, [LUSTRE] = 8, [DXT] = 10};
+    const uint64_t versions[REGIONS] = {
+        [POSIX] = (uint64_t)job->posix_version, [MPIIO] = 3, [LUSTRE] = 2, [DXT] = 1};
+    extend(out, HEADER);
+    memcpy(out->bytes, "3.41", sizeof "3.41");
+    put(out, 8, 6567223);
+    put(out, 24, 2 * job->partial);
+    for (size_t i = 0; i < REGIONS; i++) {
+        size_t start = out->size;
+        if (regions[i].size > 0)
+            add_packed(out, regions[i].bytes, regions[i].size, 1);
+        if (i == POSIX && job->zeros > 0)
+            add_packed(out, zeros, sizeof zeros, (size_t)job->zeros / sizeof zeros);
+        if (i == JOB)
+            continue;
+        size_t entry = i == NAMES ? 32 : 48 + 16 * slots[i];
+        put(out, entry, (double)start);
+        put(out, entry + 8, (double)(out->size - start));
+        put_bits(out, 1072 + 4 * slots[i], versions[i], 4);
+    }
+}
+
+static void take_word(struct job *job, struct file *f, const char *word)
+{
+    const struct {
+        const char *key;
+        double *number;
+        const char **text;
+    } keys[] = {{"procs=", &job->procs},
+                {"run=", &job->run},
+                {"user=", &job->user},
+                {"id=", &job->id},
+                {"partial=", &job->partial},
+                {"big_endian=", &job->big_endian},
+                {"posix_version=", &job->posix_version},
+                {"start=", &job->start},
+                {"traced=", &f->traced},
+                {"zeros=", &job->zeros},
+                {"command=", NULL, &job->command},
+                {"type=", NULL, &job->type},
+                {"bytes=", &f->bytes},
+                {"request=", &f->request},
+                {"seconds=", &f->seconds},
+                {"meta=", &f->meta},
+                {"read=", &f->read},
+                {"each=", &f->each},
+                {"slow=", &f->slow},
+                {"aggregators=", &f->aggregators},
+                {"file=", NULL, &f->name},
+                {"layout=", NULL, &f->layout}};
+    size_t i = 0;
+    while (strncmp(word, keys[i].key, strlen(keys[i].key)) != 0)
+        require(++i < COUNT_OF(keys));
+    if (keys[i].number)
+        *keys[i].number = number(word + strlen(keys[i].key));
+    else
+        *keys[i].text = word + strlen(keys[i].key);
+}
+
+int main(int argc, char **argv)
+{
+    struct job job = {
+        16, 1000, 1000, 77, .posix_version = 4, .command = "/bin/app", .type = "lustre"};
+    struct file files[MAX_FILES + 1]; /* the first has what comes before any name */
+    size_t count = 0;
+    files[0] = (struct file){16 * KIB * MIB, MIB, 160, .slow = 1};
+    for (int i = 2; i < argc; i++) {
+        if (strncmp(argv[i], "file=", 5) == 0) {
+            require(count < MAX_FILES);
+            files[++count] = files[0];
+        }
+        take_word(&job, &files[count], argv[i]);
+    }
+    struct region regions[REGIONS + 1];
+    for (size_t i = 0; i <= REGIONS; i++)
+        regions[i] = (struct region){.big_endian = job.big_endian > 0};
+    extend(&regions[JOB], 1080);
+    const double facts[] = {job.user, 1e9 + job.start, 0,     1e9 + job.start + job.run,
+                            0,        job.procs,       job.id};
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        put(&regions[JOB], 8 * i, facts[i]);
+    add_text(&regions[JOB], phrase_of("%s\n%s\t/scratch\next4\t/", job.command, job.type).text);
+    for (size_t i = 1; i <= count; i++)
+        add_file(regions, &job, &files[i], 1e7 * (double)i);
+    struct region *out = &regions[REGIONS];
+    assemble(out, regions, &job);
+    FILE *stream = argc > 1 ? fopen(argv[1], "wb") : NULL;
+    require(stream && fwrite(out->bytes, 1, out->size, stream) == out->size && fclose(stream) == 0);
+    for (size_t i = 0; i <= REGIONS; i++)
+        free(regions[i].bytes);
+    return 0;
+}
