@@ -23,6 +23,14 @@ json_t *json_pattern(const struct schema *schema, const struct pattern *pattern)
     return object;
 }
 
+void pattern_columns(struct result_writer *writer, const struct schema *schema)
+{
+    for (size_t f = 0; f < schema->count; f++) {
+        const char *name = schema->features[f].name;
+        result_column(writer, name, (struct key_path){.depth = 2, .keys = {"pattern", name}});
+    }
+}
+
 static double stripe_size_of(struct striping striping)
 {
     return striping.stripe_size ? (double)striping.stripe_size : NAN;

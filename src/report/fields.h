@@ -3,7 +3,7 @@
 #define REPORT_FIELDS_H
 
 #include "data/measurement.h"
-#include "output/json.h"
+#include "output/result.h"
 
 json_t *json_feature(const struct schema *schema, size_t feature, double value);
 
@@ -15,6 +15,9 @@ json_t *json_striping(struct striping striping);
 
 /* Adds "mib_s", or "runtime_s" with a null "mib_s" where there is no bandwidth. */
 json_t *json_with_result(json_t *object, const struct platform *platform, double mib_s);
+
+/* Adds a CSV column for each feature of the pattern that the rows have under the key "pattern". */
+void pattern_columns(struct result_writer *writer, const struct schema *schema);
 
 void csv_feature(struct buffer *buffer, const struct schema *schema, size_t feature, double value);
 void csv_pattern_headings(struct buffer *buffer, const struct schema *schema);
