@@ -52,7 +52,7 @@ pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 
 # Everything but the programs. It is internal: other projects link the shared library.
 file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c)
-list(FILTER core_sources EXCLUDE REGEX "/src/(cli|daemon|probe)/[^/]*$")
+list(FILTER core_sources EXCLUDE REGEX "/src/(options|cli|daemon|probe)/[^/]*$")
 add_library(stripecast-core STATIC ${core_sources})
 target_include_directories(stripecast-core PUBLIC include src)
 target_link_libraries(stripecast-core PUBLIC PkgConfig::JANSSON PkgConfig::INIH ZLIB::ZLIB
@@ -97,11 +97,14 @@ set_target_properties(stripecast-shared PROPERTIES OUTPUT_NAME stripecast EXPORT
                       VERSION ${PROJECT_VERSION} SOVERSION 1
                       LINK_DEPENDS ${PROJECT_SOURCE_DIR}/src/api/stripecast.map)
 
+add_library(stripecast-options STATIC src/options/options.c)
+target_link_libraries(stripecast-options PUBLIC stripecast-core)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_library(stripecast-cli OBJECT ${cli_sources}) # the tests link it too
 target_link_libraries(stripecast-cli PRIVATE stripecast-core)
 add_executable(stripecast $<TARGET_OBJECTS:stripecast-cli>)
-target_link_libraries(stripecast PRIVATE stripecast-core)
+target_link_libraries(stripecast PRIVATE stripecast-options)
 
 if(STRIPECAST_SERVICE)
   pkg_check_modules(SERVICE IMPORTED_TARGET libevent>=2.1 sqlite3>=3.7)
@@ -109,7 +112,7 @@ endif()
 if(STRIPECAST_SERVICE AND SERVICE_FOUND)
   file(GLOB daemon_sources CONFIGURE_DEPENDS src/daemon/*.c)
   add_executable(stripecastd ${daemon_sources})
-  target_link_libraries(stripecastd PRIVATE stripecast-core PkgConfig::SERVICE)
+  target_link_libraries(stripecastd PRIVATE stripecast-options PkgConfig::SERVICE)
 elseif(STRIPECAST_SERVICE)
   message(NOTICE "libevent or SQLite was not found, so stripecastd is not built.")
 endif()
@@ -120,7 +123,7 @@ endif()
 if(STRIPECAST_PROBE AND MPI_C_FOUND)
   file(GLOB probe_sources CONFIGURE_DEPENDS src/probe/*.c)
   add_executable(stripecast-probe ${probe_sources})
-  target_link_libraries(stripecast-probe PRIVATE stripecast-core MPI::MPI_C)
+  target_link_libraries(stripecast-probe PRIVATE stripecast-options MPI::MPI_C)
   target_link_options(stripecast-probe PRIVATE -Wl,--as-needed)
   set(HDF5_PREFER_PARALLEL ON)
   find_package(HDF5 1.10 QUIET COMPONENTS C)

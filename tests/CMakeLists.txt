@@ -5,7 +5,7 @@ add_compile_definitions(FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 function(add_test_program name)
   add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
-  target_link_libraries(${name} PRIVATE stripecast-core)
+  target_link_libraries(${name} PRIVATE stripecast-options)
   target_include_directories(${name} PRIVATE .)
   add_dependencies(test-programs ${name})
 endfunction()
