@@ -6,11 +6,11 @@
 #include "base/text.h"
 
 /* Far beyond any real value, and small enough that sums and products stay finite. */
-static const double LARGEST_VALUE = 1e30;
+static const double MAX_MAGNITUDE = 1e30;
 
-bool codec_require(struct codec *codec, bool sound)
+bool codec_require(struct codec *codec, bool is_valid)
 {
-    if (!sound && codec_ok(codec))
+    if (!is_valid && codec_ok(codec))
         codec->status = SCAST_EINPUT;
     return codec_ok(codec);
 }
@@ -60,11 +60,11 @@ void codec_u64(struct codec *codec, uint64_t *value)
     transfer(codec, value, 1, sizeof *value);
 }
 
-void codec_size(struct codec *codec, size_t *value, size_t most)
+void codec_size(struct codec *codec, size_t *value, size_t max)
 {
     uint32_t stored = (uint32_t)*value;
     codec_u32(codec, &stored);
-    codec_require(codec, stored <= most);
+    codec_require(codec, stored <= max);
     if (codec_reading(codec))
         *value = codec_ok(codec) ? stored : 0;
 }
@@ -84,7 +84,7 @@ void codec_double_or_nan(struct codec *codec, double *value)
     if (isnan(*value))
         *value = NAN;
     else
-        codec_require(codec, fabs(*value) <= LARGEST_VALUE);
+        codec_require(codec, fabs(*value) <= MAX_MAGNITUDE);
 }
 
 void codec_double(struct codec *codec, double *value)
@@ -142,18 +142,18 @@ void codec_floats(struct codec *codec, float **values, size_t count)
 {
     if (!transfer_array(codec, values, count, sizeof **values))
         return;
-    bool sound = true;
+    bool is_valid = true;
     for (size_t i = 0; i < count; i++)
-        sound &= fabsf((*values)[i]) <= (float)LARGEST_VALUE;
-    codec_require(codec, sound);
+        is_valid &= fabsf((*values)[i]) <= (float)MAX_MAGNITUDE;
+    codec_require(codec, is_valid);
 }
 
 void codec_doubles(struct codec *codec, double **values, size_t count)
 {
     if (!transfer_array(codec, values, count, sizeof **values))
         return;
-    bool sound = true;
+    bool is_valid = true;
     for (size_t i = 0; i < count; i++)
-        sound &= fabs((*values)[i]) <= LARGEST_VALUE;
-    codec_require(codec, sound);
+        is_valid &= fabs((*values)[i]) <= MAX_MAGNITUDE;
+    codec_require(codec, is_valid);
 }

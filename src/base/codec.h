@@ -16,9 +16,10 @@
 
 struct codec {
     scast_status status;
+    uint32_t version; /* of the bytes being read or written; see store/container.h */
     /* Reading: the bytes left, and where arrays go. `arena` is NULL when writing. */
     struct arena *arena;
-    unsigned char *input; /* in a malloc'ed block, whose start is the start of the output */
+    unsigned char *input; /* in a malloc'ed copy of the output, so that arrays are aligned */
     size_t input_left;
     /* Writing: a malloc'ed buffer that the caller frees. */
     unsigned char *output;
@@ -35,18 +36,18 @@ static inline bool codec_reading(const struct codec *codec)
     return codec->arena != NULL;
 }
 
-/* Marks the data as damaged unless `sound`. Returns codec_ok. */
-bool codec_require(struct codec *codec, bool sound);
+/* Marks the data as damaged unless `is_valid`. Returns codec_ok. */
+bool codec_require(struct codec *codec, bool is_valid);
 
 void codec_u32(struct codec *codec, uint32_t *value);
 void codec_u64(struct codec *codec, uint64_t *value);
 void codec_bool(struct codec *codec, bool *value);
-void codec_size(struct codec *codec, size_t *value, size_t most);
+void codec_size(struct codec *codec, size_t *value, size_t max);
 
 /* A finite number of ordinary magnitude, as are those of the arrays below. */
 void codec_double(struct codec *codec, double *value);
 
-/* The same, or NaN. */
+/* As codec_double, but NaN is allowed too. */
 void codec_double_or_nan(struct codec *codec, double *value);
 
 /* A string of printable UTF-8 in a buffer of `size` bytes. */
@@ -58,8 +59,7 @@ void codec_words(struct codec *codec, void *words_pointer, size_t count);
 void codec_floats(struct codec *codec, float **values, size_t count);
 void codec_doubles(struct codec *codec, double **values, size_t count);
 
-/* Allocates an array of structures when reading; the caller then describes each. Returns codec_ok.
- */
+/* When reading, allocates an array of structures for the caller to describe. Returns codec_ok. */
 bool codec_items(struct codec *codec, void *items_pointer, size_t count, size_t size);
 
 #endif

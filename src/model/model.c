@@ -146,7 +146,7 @@ static void model_codec(struct codec *codec, void *object)
         classifier_codec(codec, &model->classifier, model->options.algorithm, columns);
 }
 
-/* Any change to what model_codec stores needs a new version, and must still read the old ones. */
+/* store/container.h says how to change what model_codec stores. */
 const struct container_kind MODEL_KIND = {.tag = TAG_ADVICE, .version = 1, .describe = model_codec};
 
 scast_status model_save(struct model *model, const char *path, scast_error *err)

@@ -27,7 +27,7 @@ static const char *const KINDS[TAGS] = {
 
 static const char REMEDY[] = "copy it again, or train it again";
 
-static uint64_t get(const unsigned char *bytes, size_t size)
+static uint64_t get_le(const unsigned char *bytes, size_t size)
 {
     uint64_t value = 0;
     while (size-- > 0)
@@ -45,7 +45,7 @@ static uint64_t checksum(const unsigned char *bytes, size_t size)
 #endif
 }
 
-static void put(unsigned char *bytes, size_t size, uint64_t value)
+static void put_le(unsigned char *bytes, size_t size, uint64_t value)
 {
     for (size_t i = 0; i < size; i++)
         bytes[i] = (unsigned char)(value >> (8 * i));
@@ -67,13 +67,13 @@ bool container_is_at(const char *path, enum container_tag tag)
     bool is_read = read(fd, start, sizeof start) == sizeof start;
     close(fd);
     return is_read && container_has_mark((const char *)start, sizeof start) &&
-           get(start + TAG_AT, 4) == tag;
+           get_le(start + TAG_AT, 4) == tag;
 }
 
 scast_status container_pack(unsigned char **bytes, size_t *size, const struct container_kind *kind,
                             void *object, scast_error *err)
 {
-    struct codec codec = {0};
+    struct codec codec = {.version = kind->version};
     uint32_t blank = 0;
     for (size_t at = 0; at < HEADER_SIZE; at += sizeof blank)
         codec_u32(&codec, &blank);
@@ -92,15 +92,15 @@ scast_status container_pack(unsigned char **bytes, size_t *size, const struct co
     }
     *bytes = codec.output;
     memcpy(*bytes, MARK, sizeof MARK);
-    put(*bytes + TAG_AT, 4, kind->tag);
-    put(*bytes + VERSION_AT, 4, kind->version);
-    put(*bytes + LENGTH_AT, 8, *size);
+    put_le(*bytes + TAG_AT, 4, kind->tag);
+    put_le(*bytes + VERSION_AT, 4, kind->version);
+    put_le(*bytes + LENGTH_AT, 8, *size);
     size_t covered = *size - CHECKSUM_SIZE;
-    put(*bytes + covered, CHECKSUM_SIZE, checksum(*bytes, covered));
+    put_le(*bytes + covered, CHECKSUM_SIZE, checksum(*bytes, covered));
     return SCAST_OK;
 }
 
-static scast_status screen(const char *start, size_t size, scast_error *err)
+static scast_status check_mark(const char *start, size_t size, scast_error *err)
 {
     if (size == 0)
         return FAIL(err, SCAST_EINPUT, "the file is empty, so it is no model; %s", REMEDY);
@@ -114,26 +114,26 @@ static scast_status screen(const char *start, size_t size, scast_error *err)
 static scast_status check_envelope(const struct container_kind *kind, const unsigned char *bytes,
                                    size_t size, scast_error *err)
 {
-    TRY(screen((const char *)bytes, size, err));
+    TRY(check_mark((const char *)bytes, size, err));
     if (size < HEADER_SIZE + CHECKSUM_SIZE)
         return FAIL(err, SCAST_EINPUT, "the model is cut short at %zu bytes; %s", size, REMEDY);
-    unsigned version = (unsigned)get(bytes + VERSION_AT, 4);
+    unsigned version = (unsigned)get_le(bytes + VERSION_AT, 4);
     if (version > kind->version)
         return FAIL(
             err, SCAST_EVERSION,
             "the model has format version %u, and this release reads up to %u: it is from a "
             "newer stripecast (or damaged); upgrade, or train it again",
             version, (unsigned)kind->version);
-    unsigned long long length = get(bytes + LENGTH_AT, 8);
+    unsigned long long length = get_le(bytes + LENGTH_AT, 8);
     if (size < length)
         return FAIL(err, SCAST_EINPUT, "the model is cut short (or damaged): %zu of %llu bytes; %s",
                     size, length, REMEDY);
     size_t covered = size - CHECKSUM_SIZE;
     if (size > length || version == 0 ||
-        get(bytes + covered, CHECKSUM_SIZE) != checksum(bytes, covered))
+        get_le(bytes + covered, CHECKSUM_SIZE) != checksum(bytes, covered))
         return FAIL(err, SCAST_EINPUT, "the model is damaged: its checksum does not match; %s",
                     REMEDY);
-    uint64_t tag = get(bytes + TAG_AT, 4);
+    uint64_t tag = get_le(bytes + TAG_AT, 4);
     if (tag == 0 || tag >= TAGS)
         return FAIL(err, SCAST_EVERSION, "a different kind of model, perhaps from a newer release");
     if (tag != kind->tag)
@@ -148,7 +148,8 @@ scast_status container_unpack(void *object, struct arena *arena, const struct co
     if (!arena_own(arena, bytes))
         return FAIL_MEMORY(err);
     TRY(check_envelope(kind, bytes, size, err));
-    struct codec codec = {.arena = arena,
+    struct codec codec = {.version = (uint32_t)get_le(bytes + VERSION_AT, 4),
+                          .arena = arena,
                           .input = bytes + HEADER_SIZE,
                           .input_left = size - HEADER_SIZE - CHECKSUM_SIZE};
     kind->describe(&codec, object);
@@ -157,6 +158,8 @@ scast_status container_unpack(void *object, struct arena *arena, const struct co
     if (!codec_require(&codec, codec.input_left == 0))
         return FAIL(err, SCAST_EINPUT, "the model is damaged: its parts do not fit together; %s",
                     REMEDY);
+    for (uint32_t from = codec.version; from < kind->version; from++)
+        TRY(kind->migrate(object, from, arena, err));
     return SCAST_OK;
 }
 
@@ -175,10 +178,9 @@ scast_status container_load(void *object, struct arena *arena, const struct cont
                             const char *path, scast_error *err)
 {
     struct content file;
-    scast_status status = file_read(&file, path, MAX_MODEL_BYTES, screen, err);
+    scast_status status = file_read(&file, path, MAX_MODEL_BYTES, check_mark, err);
     if (status == SCAST_OK)
         status = container_unpack(object, arena, kind, (unsigned char *)file.bytes, file.size, err);
-
     if (status != SCAST_OK)
         error_prefix(err, "%s: ", shown(path).text);
     return status;
