@@ -96,7 +96,7 @@ static void compare_with_current(struct advice *advice, const struct regret_tabl
     struct striping wanted = question->current;
     if (!wanted.stripe_size)
         wanted.stripe_size = question->stripe_size;
-    advice->current_size_is_open = !wanted.stripe_size && grid_varies_size(&model->grid);
+    advice->current_size_is_open = !wanted.stripe_size && model_varies_stripe_size(model);
     if (!wanted.stripe_size && wanted.count == advice->chosen->striping.count)
         wanted = advice->chosen->striping;
     advice->current = point_at_best_size(w, model, wanted);
@@ -199,8 +199,7 @@ scast_status advise(struct advice *out, struct arena *arena, const struct model 
     for (size_t i = 0; i < out->open_count && out->open_count > 1; i++)
         out->open[i].answer_count = 0;
     find_nearest(out, model);
-    const struct axis *counts = &model->grid.counts;
-    out->more_may_help = out->chosen->striping.count == counts->value[counts->length - 1];
+    out->more_may_help = out->chosen->striping.count == model_max_count(model);
     if (!question->explains)
         return SCAST_OK;
     out->explanation = ARENA_NEW(arena, struct explanation, 1);

@@ -28,7 +28,7 @@ static scast_status design(struct defaults *out, struct arena *scratch, const st
                            uint32_t max_count, scast_error *err)
 {
     /* The curve of a pattern that was run at one count is a guess, and gets no vote. */
-    struct curve_set measured = {NULL, model->evidence.curves, model->evidence.count};
+    struct curve_set measured = model_measured_curves(model);
     size_t sweeps = count_sweeps(&measured);
     struct workload w = {model, sweeps > 0 ? sweeps : measured.count};
     struct question question = question_for(model);

@@ -169,3 +169,43 @@ void model_free(struct model *model)
         arena_free(&model->arena);
     free(model);
 }
+
+const struct axis *model_counts(const struct model *model)
+{
+    return &model->grid.counts;
+}
+
+uint32_t model_max_count(const struct model *model)
+{
+    return (uint32_t)model->grid.counts.value[model->grid.counts.length - 1];
+}
+
+const struct axis *model_stripe_sizes(const struct model *model)
+{
+    return &model->grid.sizes;
+}
+
+bool model_has_stripe_size(const struct model *model)
+{
+    return model->grid.sizes.value[0] != 0;
+}
+
+bool model_varies_stripe_size(const struct model *model)
+{
+    return grid_varies_size(&model->grid);
+}
+
+struct curve_set model_measured_curves(const struct model *model)
+{
+    return (struct curve_set){.platform = &model->platform,
+                              .curves = model->evidence.curves,
+                              .count = model->evidence.count};
+}
+
+double model_repeat_spread(const struct model *model)
+{
+    for (size_t i = 0; i < model->evidence.count; i++)
+        if (model->evidence.curves[i].points->runs > 1)
+            return model->evidence.usual_spread;
+    return 0;
+}

@@ -21,6 +21,7 @@ struct provenance {
     double best_fixed_bdw_lost;
 };
 
+/* Other folders reach `grid` and `evidence` only through the functions below. */
 struct model {
     struct arena arena;
     struct train_options options;
@@ -53,5 +54,22 @@ static inline bool model_has_curves(const struct model *model)
 {
     return model->options.algorithm == ALGORITHM_CURVE;
 }
+
+/* The measured counts, ascending. The first is 0 if direct access was measured. */
+const struct axis *model_counts(const struct model *model);
+uint32_t model_max_count(const struct model *model);
+
+/* The measured stripe sizes, ascending; the single value 0 if the runs did not record one. */
+const struct axis *model_stripe_sizes(const struct model *model);
+bool model_has_stripe_size(const struct model *model);
+
+/* Whether several stripe sizes were measured, so that the model advises one. */
+bool model_varies_stripe_size(const struct model *model);
+
+/* The measured curves that the model keeps: all of them, or a sample if there were very many. */
+struct curve_set model_measured_curves(const struct model *model);
+
+/* The usual standard deviation of log bandwidth over repeated runs; 0 if there were no repeats. */
+double model_repeat_spread(const struct model *model);
 
 #endif

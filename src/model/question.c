@@ -37,7 +37,7 @@ scast_status question_check(const struct question *question, const struct model 
         TRY(check_count(question->counts[i], model, err));
     if (question->has_current)
         TRY(check_count(question->current.count, model, err));
-    if ((question->stripe_size || question->current.stripe_size) && !model->grid.sizes.value[0])
+    if ((question->stripe_size || question->current.stripe_size) && !model_has_stripe_size(model))
         return FAIL(err, SCAST_EINPUT,
                     "the model's measurements have no stripe size, so it cannot tell one from "
                     "another; ask without one");
