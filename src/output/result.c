@@ -89,7 +89,8 @@ static void write_row(const struct result_writer *writer, const struct scope *ro
         else if (json_is_string(value))
             csv_text(writer->buffer, json_string_value(value));
         else
-            csv_number(writer->buffer, number_of(value));
+            csv_number(writer->buffer,
+                       writer->rounds_cells ? rounded(number_of(value)) : number_of(value));
     }
     csv_end_row(writer->buffer);
 }
@@ -124,7 +125,7 @@ static bool start(struct result_writer *writer, json_t *head)
     return true;
 }
 
-static void finish(struct result_writer *writer)
+void result_free(struct result_writer *writer)
 {
     json_decref(writer->head);
     arena_free(&writer->arena);
@@ -139,7 +140,7 @@ void result_write(struct result_writer *writer, json_t *tree)
         buffer_add_json(writer->buffer, json_incref(tree));
         buffer_add(writer->buffer, "\n");
     }
-    finish(writer);
+    result_free(writer);
 }
 
 /* How a tree ends whose last value is an array. */
@@ -173,5 +174,5 @@ void result_end(struct result_writer *writer)
 {
     if (writer->format != FORMAT_CSV)
         buffer_add(writer->buffer, "\n%s\n", CLOSING);
-    finish(writer);
+    result_free(writer);
 }

@@ -21,6 +21,7 @@ struct result_writer {
     /* The array that has an item for each CSV row, such as "curves". "curves.points" makes a row of
      * each point of each curve. With NULL the tree itself is the one row. */
     const char *rows;
+    bool rounds_cells; /* to six digits, for a tree that must keep its numbers exact */
 
     struct arena arena;
     struct result_column *first_column, *last_column;
@@ -47,5 +48,8 @@ void result_write(struct result_writer *writer, json_t *tree);
 void result_begin(struct result_writer *writer, json_t *head);
 void result_add(struct result_writer *writer, json_t *item);
 void result_end(struct result_writer *writer);
+
+/* Frees a writer whose result is given up half way. It does nothing to one that is already free. */
+void result_free(struct result_writer *writer);
 
 #endif

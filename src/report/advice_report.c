@@ -1,7 +1,9 @@
 #include "report/advice_report.h"
 
 #include "fs/fs.h"
+#include "report/advice_text.h"
 #include "report/curves_report.h"
+#include "report/explanation_report.h"
 #include "report/model_report.h"
 
 static json_t *json_point(const struct model *model, const struct advice_point *point)
@@ -65,8 +67,12 @@ static json_t *json_with_caveats(json_t *object, const struct advice_report *rep
         outside = json_then(outside, json_pack("{s:s, s:s}", "feature", advice->outliers[i].feature,
                                                "reason", advice->outliers[i].reason.text));
     json_t *averaged = json_array();
-    for (size_t i = 0; i < advice->open_count; i++)
-        averaged = json_then(averaged, json_open_feature(report->schema, &advice->open[i]));
+    json_t *decisive = json_array();
+    for (const struct open_feature *o = advice->open; o < advice->open + advice->open_count; o++) {
+        averaged = json_then(averaged, json_open_feature(report->schema, o));
+        if (o->matters)
+            decisive = json_then(decisive, json_string(report->schema->features[o->feature].name));
+    }
     json_t *unmeasured = json_array();
     for (size_t f = 0; f < report->schema->count; f++)
         if (is_known(advice->pattern.value[f]) && !domain_has(&report->model->domain, f))
@@ -74,6 +80,7 @@ static json_t *json_with_caveats(json_t *object, const struct advice_report *rep
     object = json_with(object, "in_range", json_boolean(advice->outlier_count == 0));
     object = json_with(object, "outside", outside);
     object = json_with(object, "averaged_over", averaged);
+    object = json_with(object, "changes_answer", decisive);
     object = json_with(object, "not_measured", unmeasured);
     return json_with(object, "more_may_help", json_boolean(advice->more_may_help));
 }
@@ -90,7 +97,8 @@ static json_t *json_commands(const struct advice_report *report, struct striping
     return commands;
 }
 
-json_t *json_advice(const struct advice_report *report, const struct advice *advice)
+/* The part of the advice that has CSV columns. The rest would only slow a long table down. */
+static json_t *json_answer(const struct advice_report *report, const struct advice *advice)
 {
     const struct model *model = report->model;
     json_t *object = json_point(model, advice->chosen);
@@ -98,97 +106,64 @@ json_t *json_advice(const struct advice_report *report, const struct advice *adv
     object = json_with(object, "tolerance", json_figure(advice->tolerance));
     object = json_with(object, "pattern", json_pattern(report->schema, &advice->pattern));
     object = json_with_caveats(object, report, advice);
-    object = json_with_points(object, model, advice);
     object = json_with(object, "current", json_current(model, advice));
     object = json_with(object, "not_allowed",
                        advice->has_barred ? json_point(model, &advice->barred) : json_null());
     object = json_with(object, "line", json_exact(report->line ? (double)report->line : NAN));
+    return advice->explanation
+               ? json_with(object, "explanation", json_explanation(report->schema, advice))
+               : object;
+}
+
+json_t *json_advice(const struct advice_report *report, const struct advice *advice)
+{
+    const struct model *model = report->model;
+    json_t *object = json_with_points(json_answer(report, advice), model, advice);
     json_t *nearest = json_array();
     for (size_t i = 0; i < advice->nearest_count; i++)
         nearest =
             json_then(nearest, json_curve(&model->platform, advice->nearest[i], advice->tolerance));
     object = json_with(object, "nearest", nearest);
-    if (advice->explanation)
-        object = json_with(object, "explanation", json_explanation(report->schema, advice));
     return json_with(object, "commands", json_commands(report, advice->chosen->striping));
 }
 
-static void write_csv(struct buffer *buffer, const struct advice_report *report,
-                      const struct advice *advice)
+void advice_report_begin(struct buffer *buffer, struct advice_report *report)
 {
-    const struct platform *platform = &report->model->platform;
-    const struct advice_point *chosen = advice->chosen;
-    char outside[1024] = "";
-    char averaged[1024] = "";
-    char matters[1024] = "";
-    for (size_t i = 0; i < advice->outlier_count; i++)
-        text_list(outside, sizeof outside, advice->outliers[i].feature);
-    for (size_t i = 0; i < advice->open_count; i++) {
-        const char *name = report->schema->features[advice->open[i].feature].name;
-        text_list(averaged, sizeof averaged, name);
-        if (advice->open[i].matters)
-            text_list(matters, sizeof matters, name);
-    }
-    csv_pattern(buffer, report->schema, &advice->pattern);
-    csv_striping(buffer, chosen->striping);
-    csv_text(buffer, resource_key(platform->resource));
-    csv_number(buffer, advice->outlier_count == 0);
-    csv_text(buffer, outside);
-    csv_text(buffer, basis_name(chosen->basis));
-    csv_number(buffer, rounded(result_shown(platform, chosen->mib_s)));
-    csv_number(buffer, rounded(result_shown(platform,
-                                            platform->runtime_only ? chosen->high : chosen->low)));
-    csv_number(buffer, rounded(result_shown(platform,
-                                            platform->runtime_only ? chosen->low : chosen->high)));
-    csv_number(buffer, rounded(chosen->chance));
-    csv_number(buffer, advice->has_current ? rounded(advice->gain) : NAN);
-    csv_text(buffer, averaged);
-    csv_text(buffer, matters);
-    csv_number(buffer, report->line ? (double)report->line : NAN);
+    if (report->format == FORMAT_TEXT)
+        return;
+    struct result_writer *writer = &report->writer;
+    *writer = (struct result_writer){.buffer = buffer, .format = report->format, .rows = "advice"};
+    pattern_columns(writer, report->schema);
+    result_columns(writer, "count stripe_size resource in_range outside=outside.feature basis");
+    result_columns(writer, report->model->platform.runtime_only
+                               ? "runtime_s runtime_low_s runtime_high_s"
+                               : "mib_s low high");
+    result_columns(writer, "chance gain=current.gain averaged_over=averaged_over.feature "
+                           "changes_answer line");
     if (report->explains)
-        csv_explanation(buffer, report->schema, advice->explanation);
-    csv_end_row(buffer);
-}
-
-void advice_report_begin(struct buffer *buffer, const struct advice_report *report)
-{
-    if (report->format == FORMAT_JSON) {
-        buffer_add(buffer, "{\"model\": ");
-        buffer_add_json(buffer, json_model(report->model));
-        buffer_add(buffer, ",\n\"advice\": [");
-    } else if (report->format == FORMAT_CSV) {
-        csv_pattern_headings(buffer, report->schema);
-        csv_headings(buffer, "count,stripe_size,resource,in_range,outside,basis");
-        csv_headings(buffer, report->model->platform.runtime_only
-                                 ? "runtime_s,runtime_low_s,runtime_high_s"
-                                 : "mib_s,low,high");
-        csv_headings(buffer, "chance,gain,averaged_over,changes_answer,line");
-        if (report->explains)
-            csv_headings(buffer, EXPLANATION_HEADINGS);
-        csv_end_row(buffer);
-    }
+        explanation_columns(writer);
+    result_begin(writer, json_with(json_object(), "model", json_model(report->model)));
 }
 
 void advice_report_add(struct buffer *buffer, struct advice_report *report,
                        const struct advice *advice)
 {
     if (report->format == FORMAT_JSON) {
-        buffer_add(buffer, "%s\n", report->written > 0 ? "," : "");
-        buffer_add_json(buffer, json_advice(report, advice));
+        result_add(&report->writer, json_advice(report, advice));
     } else if (report->format == FORMAT_CSV) {
-        write_csv(buffer, report, advice);
+        result_add(&report->writer, json_answer(report, advice));
     } else if (report->total == 1) {
         write_advice(buffer, report, advice);
     } else {
         write_brief_advice(buffer, report, advice);
-        write_explanation(buffer, 3, report, advice);
+        write_explanation(buffer, 3, &report->model->platform, report->schema, advice);
         buffer_repeat(buffer, "\n", report->explains);
     }
-    report->written++;
 }
 
-void advice_report_end(struct buffer *buffer, const struct advice_report *report)
+void advice_report_end(struct buffer *buffer, struct advice_report *report)
 {
-    if (report->format == FORMAT_JSON)
-        buffer_add(buffer, "\n]}\n");
+    report->writer.buffer = buffer;
+    if (report->format != FORMAT_TEXT)
+        result_end(&report->writer);
 }

@@ -12,33 +12,17 @@ struct advice_report {
     unsigned fs_types;           /* to show commands for */
     const char *directory;       /* in those commands */
     bool unicode;                /* the terminal can draw blocks */
-    size_t total, written;
-    size_t line; /* of the current pattern in its file; 0 without one */
+    size_t total;                /* patterns to advise on; the text for a single one is longer */
+    size_t line;                 /* of the current pattern in its file; 0 without one */
     bool explains;
+    struct result_writer writer; /* starts as {0}; a caller that skips the end calls result_free */
 };
 
-void advice_report_begin(struct buffer *buffer, const struct advice_report *report);
+void advice_report_begin(struct buffer *buffer, struct advice_report *report);
 void advice_report_add(struct buffer *buffer, struct advice_report *report,
                        const struct advice *advice);
-void advice_report_end(struct buffer *buffer, const struct advice_report *report);
+void advice_report_end(struct buffer *buffer, struct advice_report *report);
 
 json_t *json_advice(const struct advice_report *report, const struct advice *advice);
-
-/* advice_text.c: in full for a single pattern, and in a few lines for one of many. */
-void write_advice(struct buffer *buffer, const struct advice_report *report,
-                  const struct advice *advice);
-void write_brief_advice(struct buffer *buffer, const struct advice_report *report,
-                        const struct advice *advice);
-
-/* explanation_report.c. All but the JSON accept advice without an explanation. */
-#define EXPLANATION_HEADINGS "usual_count,moved_by,smallest_change,count_after_change"
-void write_explanation(struct buffer *buffer, size_t indent, const struct advice_report *report,
-                       const struct advice *advice);
-json_t *json_explanation(const struct schema *schema, const struct advice *advice);
-void csv_explanation(struct buffer *buffer, const struct schema *schema,
-                     const struct explanation *explanation);
-
-/* Where a model came from, and its score. */
-void write_trust(struct buffer *buffer, const struct model *model);
 
 #endif

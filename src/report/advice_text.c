@@ -1,8 +1,9 @@
-/* Advice for people: the answer first, then every reason to doubt it, then the evidence. */
+#include "report/advice_text.h"
+
 #include "base/units.h"
 #include "fs/fs.h"
-#include "report/advice_report.h"
 #include "report/curves_report.h"
+#include "report/explanation_report.h"
 #include "report/model_report.h"
 
 enum { BAR_WIDTH = 24 };
@@ -27,7 +28,7 @@ static struct phrase outcome_shown(const struct model *model, const struct advic
                      range_shown(platform, point).text);
 }
 
-/* No share of a sample proves certainty. */
+/* A chance is estimated from a finite sample, so an estimate is never shown as 0% or 100%. */
 static struct phrase chance_shown(const struct advice_point *point)
 {
     if (point->basis == BASIS_EXTRAPOLATED)
@@ -39,11 +40,13 @@ static struct phrase chance_shown(const struct advice_point *point)
     return phrase_of("%.0f%%", 100 * point->chance);
 }
 
-static void write_bar(struct buffer *buffer, const struct advice_report *report, double solid,
-                      double reach)
+/* Both lengths are shares of the full width: solid up to the median, shaded up to its upper bound.
+ */
+static void write_bar(struct buffer *buffer, const struct advice_report *report, double median,
+                      double upper)
 {
-    size_t filled = (size_t)lround(BAR_WIDTH * fmax(fmin(solid, 1), 0));
-    size_t shaded = (size_t)lround(BAR_WIDTH * fmax(fmin(reach, 1), 0));
+    size_t filled = (size_t)lround(BAR_WIDTH * fmax(fmin(median, 1), 0));
+    size_t shaded = (size_t)lround(BAR_WIDTH * fmax(fmin(upper, 1), 0));
     buffer_repeat(buffer, report->unicode ? "\xE2\x96\x88" : "#", filled);
     buffer_repeat(buffer, report->unicode ? "\xE2\x96\x91" : "-",
                   shaded - size_min(filled, shaded));
@@ -104,10 +107,11 @@ static void write_gain(struct buffer *buffer, const struct model *model,
         return;
     }
     if (advice->current_size_is_open)
-        current = phrase_of(
-            "%s, taken at the best stripe size",
-            striping_shown(&model->platform, (struct striping){advice->current.striping.count, 0})
-                .text);
+        current =
+            phrase_of("%s, taken at the best stripe size",
+                      striping_shown(&model->platform,
+                                     (struct striping){.count = advice->current.striping.count})
+                          .text);
     if (!model_has_curves(model)) {
         buffer_paragraph(buffer, 0,
                          "A classifier cannot tell the gain over the current %s; a 'curve' "
@@ -235,23 +239,6 @@ static void write_commands(struct buffer *buffer, const struct advice_report *re
             : "");
 }
 
-void write_trust(struct buffer *buffer, const struct model *model)
-{
-    const struct provenance *p = &model->provenance;
-    struct phrase origin = origin_shown(&model->platform);
-    struct phrase score = phrase_of("It has no held-out score.");
-    if (p->scored_patterns > 0)
-        score = phrase_of("On patterns held out from training it lost %.1f%% of the bandwidth, and "
-                          "%.0f%% of its answers were near the peak.",
-                          100 * p->bdw_lost.mean, 100 * p->valid);
-    buffer_add(buffer, "\n");
-    buffer_paragraph(buffer, 0, "Model '%s', from %zu pattern%s in %s%s. %s",
-                     algorithm_name(model->options.algorithm), p->patterns, plural(p->patterns),
-                     p->sources.text, origin.text[0] ? phrase_of(" (%s)", origin.text).text : "",
-                     score.text);
-    write_cache_doubt(buffer, model);
-}
-
 void write_advice(struct buffer *buffer, const struct advice_report *report,
                   const struct advice *advice)
 {
@@ -275,14 +262,14 @@ void write_advice(struct buffer *buffer, const struct advice_report *report,
     buffer_paragraph(buffer, 0, "The aim is the fewest %s within %g%% of the peak.",
                      resource_word(platform->resource, 2), 100 * advice->tolerance);
     write_caveats(buffer, report, advice);
-    write_explanation(buffer, 0, report, advice);
+    write_explanation(buffer, 0, platform, report->schema, advice);
 
     buffer_add(buffer, "\nNearest measured patterns, as %s:%s with a star at the best:\n",
                resource_word(platform->resource, 2), result_unit(platform));
     for (size_t i = 0; i < advice->nearest_count; i++)
         write_curve(buffer, platform, advice->nearest[i], advice->tolerance);
     write_commands(buffer, report, advice->chosen->striping);
-    write_trust(buffer, model);
+    write_model_summary(buffer, model);
 }
 
 void write_brief_advice(struct buffer *buffer, const struct advice_report *report,

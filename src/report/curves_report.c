@@ -11,7 +11,7 @@ void write_curve(struct buffer *buffer, const struct platform *platform, const s
         uint32_t count = curve->points[i].striping.count;
         if (i > 0 && count == curve->points[i - 1].striping.count)
             continue;
-        const struct curve_point *point = curve_nearest(curve, (struct striping){count, 0});
+        const struct curve_point *point = curve_nearest(curve, (struct striping){.count = count});
         buffer_add(&medians, "%s%u:%s%s", i > 0 ? ", " : "", count,
                    figure_shown(result_shown(platform, point->mib_s)).text,
                    point == best ? "*" : "");
@@ -26,15 +26,15 @@ void write_curve(struct buffer *buffer, const struct platform *platform, const s
 json_t *json_curve(const struct platform *platform, const struct curve *curve, double tolerance)
 {
     double peak = curve_peak(curve)->mib_s;
+    const struct curve_point *best = curve_best(curve, tolerance);
     json_t *points = json_array();
     for (const struct curve_point *p = curve->points; p < curve->points + curve->length; p++) {
         json_t *point = json_with_result(json_striping(p->striping), platform, p->mib_s);
         point = json_with(point, "runs", json_integer((json_int_t)p->runs));
-        points =
-            json_then(points, json_with(point, "valid",
-                                        json_boolean(is_near_peak(p->mib_s, peak, tolerance))));
+        point = json_with(point, "valid", json_boolean(is_near_peak(p->mib_s, peak, tolerance)));
+        points = json_then(points, json_with(point, "best", json_boolean(p == best)));
     }
-    json_t *object = json_striping(curve_best(curve, tolerance)->striping);
+    json_t *object = json_striping(best->striping);
     object = json_with(object, "basis", json_string("measured"));
     object = json_with(object, "pattern", json_pattern(&platform->schema, &curve->pattern));
     return json_with(object, "curve", points);
@@ -55,52 +55,26 @@ static void write_text(struct buffer *buffer, const struct measurements *runs,
         write_curve(buffer, platform, &set->curves[i], tolerance);
 }
 
-static void write_csv(struct buffer *buffer, const struct curve_set *set, double tolerance)
-{
-    const struct platform *platform = set->platform;
-    csv_pattern_headings(buffer, &platform->schema);
-    csv_headings(buffer, platform->resource == RESOURCE_IO_NODES ? "io_nodes" : "ost_number");
-    csv_headings(buffer, platform->runtime_only ? "stripe_size,median_runtime_s"
-                                                : "stripe_size,median_mib_s");
-    csv_headings(buffer, "runs,valid,best");
-    csv_end_row(buffer);
-    for (const struct curve *curve = set->curves; curve < set->curves + set->count; curve++) {
-        double peak = curve_peak(curve)->mib_s;
-        const struct curve_point *best = curve_best(curve, tolerance);
-        for (const struct curve_point *p = curve->points; p < curve->points + curve->length; p++) {
-            csv_pattern(buffer, &platform->schema, &curve->pattern);
-            csv_striping(buffer, p->striping);
-            csv_number(buffer, rounded(result_shown(platform, p->mib_s)));
-            csv_number(buffer, (double)p->runs);
-            csv_number(buffer, is_near_peak(p->mib_s, peak, tolerance));
-            csv_number(buffer, p == best);
-            csv_end_row(buffer);
-        }
-    }
-}
-
-static void write_json(struct buffer *buffer, const struct measurements *runs,
-                       const struct curve_set *set, double tolerance)
-{
-    buffer_add(buffer,
-               "{\"resource\": \"%s\", \"runs\": %zu, \"failed_runs\": %zu, \"tolerance\": ",
-               resource_key(set->platform->resource), runs->run_count, runs->failed_runs);
-    buffer_add_json(buffer, json_figure(tolerance));
-    buffer_add(buffer, ", \"patterns\": [");
-    for (size_t i = 0; i < set->count; i++) {
-        buffer_add(buffer, "%s\n", i > 0 ? "," : "");
-        buffer_add_json(buffer, json_curve(set->platform, &set->curves[i], tolerance));
-    }
-    buffer_add(buffer, "\n]}\n");
-}
-
 void report_curves(struct buffer *buffer, enum format format, const struct measurements *runs,
                    const struct curve_set *set, double tolerance)
 {
-    if (format == FORMAT_TEXT)
+    if (format == FORMAT_TEXT) {
         write_text(buffer, runs, set, tolerance);
-    else if (format == FORMAT_CSV)
-        write_csv(buffer, set, tolerance);
-    else
-        write_json(buffer, runs, set, tolerance);
+        return;
+    }
+    const struct platform *platform = set->platform;
+    struct result_writer writer = {.buffer = buffer, .format = format, .rows = "patterns.curve"};
+    pattern_columns(&writer, &platform->schema);
+    result_columns(&writer,
+                   platform->resource == RESOURCE_IO_NODES ? "io_nodes=count" : "ost_number=count");
+    result_columns(&writer, platform->runtime_only ? "stripe_size median_runtime_s=runtime_s"
+                                                   : "stripe_size median_mib_s=mib_s");
+    result_columns(&writer, "runs valid best");
+    result_begin(&writer,
+                 json_pack("{s:s, s:I, s:I, s:o}", "resource", resource_key(platform->resource),
+                           "runs", (json_int_t)runs->run_count, "failed_runs",
+                           (json_int_t)runs->failed_runs, "tolerance", json_figure(tolerance)));
+    for (size_t i = 0; i < set->count; i++)
+        result_add(&writer, json_curve(platform, &set->curves[i], tolerance));
+    result_end(&writer);
 }

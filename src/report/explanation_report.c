@@ -1,8 +1,7 @@
-/* What `advise --explain` adds. */
-#include "report/advice_report.h"
+#include "report/explanation_report.h"
 
 /* A smaller influence is within the noise of the estimate. */
-static const double SLIGHT = 0.05;
+static const double MIN_INFLUENCE = 0.05;
 
 static struct phrase turn_shown(const struct schema *schema, const struct turning_point *turn)
 {
@@ -10,12 +9,10 @@ static struct phrase turn_shown(const struct schema *schema, const struct turnin
                      feature_shown(schema, turn->feature, turn->value).text);
 }
 
-void write_explanation(struct buffer *buffer, size_t indent, const struct advice_report *report,
-                       const struct advice *advice)
+void write_explanation(struct buffer *buffer, size_t indent, const struct platform *platform,
+                       const struct schema *schema, const struct advice *advice)
 {
     const struct explanation *e = advice->explanation;
-    const struct platform *platform = &report->model->platform;
-    const struct schema *schema = report->schema;
     if (!e)
         return;
     buffer_add(buffer, "\n");
@@ -27,7 +24,7 @@ void write_explanation(struct buffer *buffer, size_t indent, const struct advice
     for (const struct influence *i = e->influences; i < e->influences + e->influence_count; i++)
         buffer_add(buffer, "%*s%s %s\t%s\n", (int)indent + 2, "", schema->features[i->feature].name,
                    feature_shown(schema, i->feature, advice->pattern.value[i->feature]).text,
-                   fabs(i->counts) < SLIGHT ? "0.0" : phrase_of("%+.1f", i->counts).text);
+                   fabs(i->counts) < MIN_INFLUENCE ? "0.0" : phrase_of("%+.1f", i->counts).text);
     buffer_align(buffer, start, "lr");
     buffer_paragraph(
         buffer, indent, "%s",
@@ -45,10 +42,15 @@ json_t *json_explanation(const struct schema *schema, const struct advice *advic
 {
     const struct explanation *e = advice->explanation;
     json_t *influences = json_array();
-    for (const struct influence *i = e->influences; i < e->influences + e->influence_count; i++)
-        influences = json_then(influences,
-                               json_pack("{s:s, s:o}", "feature", schema->features[i->feature].name,
-                                         "counts", json_figure(i->counts)));
+    json_t *moved_by = json_array();
+    for (const struct influence *i = e->influences; i < e->influences + e->influence_count; i++) {
+        const char *name = schema->features[i->feature].name;
+        influences = json_then(
+            influences, json_pack("{s:s, s:o}", "feature", name, "counts", json_figure(i->counts)));
+        if (fabs(i->counts) >= MIN_INFLUENCE)
+            moved_by =
+                json_then(moved_by, json_string(phrase_of("%s %+.2f", name, i->counts).text));
+    }
     json_t *changes = json_array();
     for (const struct turning_point *t = e->turns; t < e->turns + e->turn_count; t++) {
         json_t *change = json_with(json_striping(t->striping), "feature",
@@ -57,21 +59,18 @@ json_t *json_explanation(const struct schema *schema, const struct advice *advic
         changes = json_then(changes, json_with(change, "distance", json_figure(t->distance)));
     }
     json_t *object = json_with(json_object(), "usual_count", json_figure(e->usual_count));
+    object = json_with(object, "moved_by", moved_by);
+    if (e->turn_count > 0) {
+        object =
+            json_with(object, "smallest_change", json_string(turn_shown(schema, e->turns).text));
+        object = json_with(object, "count_after_change", json_integer(e->turns->striping.count));
+    }
     return json_with(json_with(object, "influences", influences), "changes", changes);
 }
 
-void csv_explanation(struct buffer *buffer, const struct schema *schema,
-                     const struct explanation *e)
+void explanation_columns(struct result_writer *writer)
 {
-    char moved[2048] = "";
-    for (size_t i = 0; e && i < e->influence_count && fabs(e->influences[i].counts) >= SLIGHT; i++)
-        text_list(moved, sizeof moved,
-                  phrase_of("%s %+.2f", schema->features[e->influences[i].feature].name,
-                            e->influences[i].counts)
-                      .text);
-    bool turns = e && e->turn_count > 0;
-    csv_number(buffer, e ? rounded(e->usual_count) : NAN);
-    csv_text(buffer, moved);
-    csv_text(buffer, turns ? turn_shown(schema, e->turns).text : "");
-    csv_number(buffer, turns ? (double)e->turns->striping.count : NAN);
+    result_columns(writer, "usual_count=explanation.usual_count moved_by=explanation.moved_by "
+                           "smallest_change=explanation.smallest_change "
+                           "count_after_change=explanation.count_after_change");
 }

@@ -1,9 +1,10 @@
-/* What `advise LOG` prints. The text is meant to be pasted into a reply to the job's owner. */
+#include "report/log_advice_report.h"
+
 #include <string.h>
 
 #include "base/units.h"
 #include "report/advice_report.h"
-#include "report/log_report.h"
+#include "report/explanation_report.h"
 #include "report/model_report.h"
 
 static json_t *json_with_commands(json_t *object, const struct group_advice *a)
@@ -20,10 +21,14 @@ static json_t *json_with_commands(json_t *object, const struct group_advice *a)
     }
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         object = json_with(object, keys[i], lists[i]);
-    return object;
+    struct layout_commands sole;
+    sole_commands(&sole, a);
+    object = json_with(object, "command", json_text(sole.apply));
+    return json_with(object, "undo_command", json_text(sole.undo));
 }
 
-static json_t *json_group_advice(const struct group_advice *a, const struct schema *schema)
+static json_t *json_group_advice(const struct group_advice *a, const struct findings *of_job,
+                                 const struct schema *schema)
 {
     struct pattern pattern = group_pattern(a->group, schema);
     json_t *object = a->advisor
@@ -46,56 +51,10 @@ static json_t *json_group_advice(const struct group_advice *a, const struct sche
                                        "low", json_figure(a->saved_low), "high",
                                        json_figure(a->saved_high), "basis", "predicted")
                            : json_null());
-    object = json_with(object, "findings", json_findings(&a->findings));
+    object = json_with_findings(object, &a->findings, of_job);
     object = json_with(object, "section",
                        json_text(a->advisor ? shown(a->advisor->site.name).text : ""));
     return json_with(json_with_commands(object, a), "group", json_group(a->group, schema));
-}
-
-static void write_json(struct buffer *buffer, const struct job_profile *profile,
-                       const struct log_advice *advice, const struct schema *schema)
-{
-    const struct advisor *first = advice->count > 0 ? advice->groups->advisor : NULL;
-    buffer_add(buffer, "{\"model\": ");
-    buffer_add_json(buffer, first ? json_model(first->model) : json_null());
-    buffer_add(buffer, ",\n\"job\": ");
-    buffer_add_json(buffer, json_job(profile));
-    buffer_add(buffer, ",\n\"advice\": [");
-    for (size_t i = 0; i < advice->count; i++) {
-        buffer_add(buffer, "%s\n", i > 0 ? "," : "");
-        buffer_add_json(buffer, json_group_advice(&advice->groups[i], schema));
-    }
-    buffer_add(buffer, "\n]}\n");
-}
-
-static void write_csv(struct buffer *buffer, const struct log_advice *advice,
-                      const struct schema *schema, bool explains)
-{
-    csv_group_headings(buffer, schema);
-    csv_headings(buffer, "verdict,count,in_range,advised_count,saved_s,saved_low_s,saved_high_s,"
-                         "findings,command,undo");
-    if (explains)
-        csv_headings(buffer, EXPLANATION_HEADINGS);
-    csv_end_row(buffer);
-    for (const struct group_advice *a = advice->groups; a < advice->groups + advice->count; a++) {
-        struct layout_commands commands;
-        sole_commands(&commands, a);
-        csv_group(buffer, a->group, schema);
-        csv_text(buffer, verdict_key(a->verdict));
-        csv_number(buffer, a->advisor ? (double)a->answer.chosen->striping.count : NAN);
-        csv_number(buffer, a->advisor && a->answer.outlier_count == 0);
-        csv_number(buffer, a->has_advised ? (double)a->advised.count : NAN);
-        csv_number(buffer, rounded(a->saved));
-        csv_number(buffer, rounded(a->saved_low));
-        csv_number(buffer, rounded(a->saved_high));
-        csv_findings(buffer, &advice->findings, &a->findings);
-        csv_text(buffer, commands.apply);
-        csv_text(buffer, commands.undo);
-        if (explains)
-            csv_explanation(buffer, a->advisor ? &a->advisor->schema : schema,
-                            a->answer.explanation);
-        csv_end_row(buffer);
-    }
 }
 
 static void write_commands(struct buffer *buffer, const struct group_advice *a, unsigned type)
@@ -104,7 +63,7 @@ static void write_commands(struct buffer *buffer, const struct group_advice *a, 
     group_commands(&commands, a, type);
     if (!commands.apply[0])
         return;
-    /* A new directory has no old layout, and the undo is not to use it. */
+    /* A new directory has no old layout to show or to return to. */
     bool is_new = !commands.moves_data && !a->directory;
     buffer_add(buffer, "\n   On %s%s:\n", FS_TYPES[type].title,
                is_new ? ", with a new directory for these files as DIR" : "");
@@ -196,10 +155,8 @@ static void write_text(struct buffer *buffer, const struct job_profile *profile,
             write_model_answer(buffer, a);
         write_findings(buffer, 3, &a->findings);
         if (a->advisor && a->verdict != VERDICT_NO_ADVICE)
-            write_explanation(
-                buffer, 3,
-                &(struct advice_report){.model = a->advisor->model, .schema = &a->advisor->schema},
-                &a->answer);
+            write_explanation(buffer, 3, &a->advisor->model->platform, &a->advisor->schema,
+                              &a->answer);
         for (unsigned type = 0; type < FS_TYPE_COUNT; type++)
             write_commands(buffer, a, type);
     }
@@ -213,7 +170,7 @@ static void write_text(struct buffer *buffer, const struct job_profile *profile,
         while (advice->groups[first].advisor != advice->groups[i].advisor)
             first++;
         if (first == i && advice->groups[i].advisor)
-            write_trust(buffer, advice->groups[i].advisor->model);
+            write_model_summary(buffer, advice->groups[i].advisor->model);
     }
 }
 
@@ -221,10 +178,23 @@ void report_log_advice(struct buffer *buffer, enum format format, bool explains,
                        const struct job_profile *profile, const struct log_advice *advice,
                        const struct schema *schema)
 {
-    if (format == FORMAT_JSON)
-        write_json(buffer, profile, advice, schema);
-    else if (format == FORMAT_CSV)
-        write_csv(buffer, advice, schema, explains);
-    else
+    if (format == FORMAT_TEXT) {
         write_text(buffer, profile, advice, schema);
+        return;
+    }
+    struct result_writer writer = {.buffer = buffer, .format = format, .rows = "advice"};
+    group_columns(&writer, "group.", schema);
+    result_columns(&writer, "verdict count in_range advised_count=advised_layout.count "
+                            "saved_s=seconds_saved.expected saved_low_s=seconds_saved.low "
+                            "saved_high_s=seconds_saved.high findings=finding_codes command "
+                            "undo=undo_command");
+    if (explains)
+        explanation_columns(&writer);
+    const struct advisor *first = advice->count > 0 ? advice->groups->advisor : NULL;
+    result_begin(&writer,
+                 json_pack("{s:o, s:o}", "model", first ? json_model(first->model) : json_null(),
+                           "job", json_job(profile)));
+    for (size_t i = 0; i < advice->count; i++)
+        result_add(&writer, json_group_advice(&advice->groups[i], &advice->findings, schema));
+    result_end(&writer);
 }

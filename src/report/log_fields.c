@@ -1,8 +1,8 @@
-/* A job and its groups of files, alike in inspect, advise and compare. */
-#include "base/units.h"
-#include "report/log_report.h"
+#include "report/log_fields.h"
 
-json_t *json_findings(const struct findings *findings)
+#include "base/units.h"
+
+static json_t *json_findings(const struct findings *findings)
 {
     json_t *list = json_array();
     for (size_t f = 0; f < FINDING_COUNT; f++)
@@ -12,23 +12,34 @@ json_t *json_findings(const struct findings *findings)
     return list;
 }
 
+json_t *json_with_findings(json_t *object, const struct findings *of_group,
+                           const struct findings *of_job)
+{
+    json_t *codes = json_array();
+    for (enum finding f = 0; f < FINDING_COUNT; f++)
+        if (is_found(of_group, f) || (f == FINDING_PARTIAL && is_found(of_job, f)))
+            codes = json_then(codes, json_string(finding_key(f)));
+    return json_with(json_with(object, "findings", json_findings(of_group)), "finding_codes",
+                     codes);
+}
+
 json_t *json_job(const struct job_profile *profile)
 {
     const struct darshan_log *log = profile->log;
     struct findings findings = {0};
     find_in_job(&findings, profile);
-    json_t *full = json_array();
+    json_t *partial_modules = json_array();
     for (size_t m = 0; m < MODULE_COUNT; m++)
         if (log->modules[m].partial)
-            full = json_then(full, json_string(module_name((enum module)m)));
+            partial_modules = json_then(partial_modules, json_string(module_name((enum module)m)));
     json_t *warnings = json_array();
     for (size_t i = 0; i < log->warning_count; i++)
         warnings = json_then(warnings, json_string(log->warnings[i].text));
     json_t *job = json_pack(
         "{s:I, s:o, s:o, s:s, s:b}", "procs", (json_int_t)log->procs, "nodes",
         json_exact(profile->nodes), "nodes_from", json_text(profile->nodes_from), "nodes_sureness",
-        sureness_key(profile->nodes_sureness), "partial", json_array_size(full) > 0);
-    job = json_with(job, "partial_modules", full);
+        sureness_key(profile->nodes_sureness), "partial", json_array_size(partial_modules) > 0);
+    job = json_with(job, "partial_modules", partial_modules);
     job = json_with(job, "program", json_string(profile->program.text));
     job = json_with(job, "command", json_string(log->command));
     job = json_with(job, "job_id", json_integer(log->job));
@@ -48,16 +59,27 @@ json_t *json_layout(const struct layout *layout, size_t bulk)
     json_t *components = json_array();
     for (const struct component *c = layout->components; c < layout->components + layout->count;
          c++) {
-        json_t *object =
-            json_striping((struct striping){c->striping.count, c->striping.stripe_size});
+        json_t *object = json_striping(c->striping);
         object =
             json_with(object, "end", json_exact(c->end == TO_END_OF_FILE ? NAN : (double)c->end));
         components = json_then(components, json_with(object, "pool", json_text(c->pool)));
     }
-    json_t *object = json_striping((struct striping){
-        layout->components[bulk].striping.count, layout->components[bulk].striping.stripe_size});
+    json_t *object = json_striping(layout->components[bulk].striping);
     object = json_with(object, "progressive", json_boolean(is_progressive(layout)));
     return json_with(object, "components", components);
+}
+
+/* The features that the log does not show exactly: "spatiality (a guess), nodes (unknown)". */
+static struct phrase inexact_shown(const struct file_group *group, const struct schema *schema)
+{
+    static const char *const words[] = {"", "likely", "at least", "at most", "a guess", "unknown"};
+    struct phrase list = {""};
+    for (size_t f = 0; f < STANDARD_FEATURES; f++)
+        if (group->sureness[f] != SURE_EXACT)
+            text_list(
+                list.text, sizeof list.text,
+                phrase_of("%s (%s)", schema->features[f].name, words[group->sureness[f]]).text);
+    return list;
 }
 
 json_t *json_group(const struct file_group *group, const struct schema *schema)
@@ -68,6 +90,7 @@ json_t *json_group(const struct file_group *group, const struct schema *schema)
         sureness = json_with(sureness, schema->features[f].name,
                              json_string(sureness_key(group->sureness[f])));
     json_t *object = json_with(json_pattern(schema, &pattern), "sureness", sureness);
+    object = json_with(object, "not_exact", json_text(inexact_shown(group, schema).text));
     object = json_with(object, "kind", json_string(group_kind(group)));
     object = json_with(object, "name", json_text(group->name));
     object = json_with(object, "directory", json_text(group->directory));
@@ -88,51 +111,27 @@ json_t *json_group(const struct file_group *group, const struct schema *schema)
                          : json_null());
 }
 
-/* "spatiality (guess), nodes (unknown)". */
-static struct phrase doubts_shown(const struct file_group *group, const struct schema *schema)
+void group_columns(struct result_writer *writer, const char *prefix, const struct schema *schema)
 {
-    static const char *const words[] = {"", "likely", "at least", "at most", "a guess", "unknown"};
-    struct phrase list = {""};
-    for (size_t f = 0; f < STANDARD_FEATURES; f++)
-        if (group->sureness[f] != SURE_EXACT)
-            text_list(
-                list.text, sizeof list.text,
-                phrase_of("%s (%s)", schema->features[f].name, words[group->sureness[f]]).text);
-    return list;
-}
-
-void csv_group_headings(struct buffer *buffer, const struct schema *schema)
-{
-    csv_pattern_headings(buffer, schema);
-    csv_headings(buffer, "not_exact,kind,name,directory,files,current_count,current_stripe_size,"
-                         "measured_mib_s,seconds,run_share");
-}
-
-void csv_group(struct buffer *buffer, const struct file_group *group, const struct schema *schema)
-{
-    struct pattern pattern = group_pattern(group, schema);
-    struct striping striping = group_layout(group);
-    csv_pattern(buffer, schema, &pattern);
-    csv_text(buffer, doubts_shown(group, schema).text);
-    csv_text(buffer, group_kind(group));
-    csv_text(buffer, group->name);
-    csv_text(buffer, group->directory);
-    csv_number(buffer, (double)group->files);
-    csv_number(buffer, group->layout.count ? (double)striping.count : NAN);
-    csv_number(buffer, group->layout.count ? (double)striping.stripe_size : NAN);
-    csv_number(buffer, rounded(group_mib_s(group)));
-    csv_number(buffer, rounded(group->seconds));
-    csv_number(buffer, rounded(group->run_share));
-}
-
-void csv_findings(struct buffer *buffer, const struct findings *job, const struct findings *group)
-{
-    char codes[512] = "";
-    for (size_t f = 0; f < FINDING_COUNT; f++)
-        if (is_found(group, (enum finding)f) ||
-            (f == FINDING_PARTIAL && is_found(job, FINDING_PARTIAL)))
-            text_list(codes, sizeof codes, finding_key((enum finding)f));
-    csv_text(buffer, codes);
+    static const struct {
+        const char *heading, *path;
+    } columns[] = {{"not_exact", "not_exact"},
+                   {"kind", "kind"},
+                   {"name", "name"},
+                   {"directory", "directory"},
+                   {"files", "files"},
+                   {"current_count", "layout.count"},
+                   {"current_stripe_size", "layout.stripe_size"},
+                   {"measured_mib_s", "mib_s"},
+                   {"seconds", "seconds"},
+                   {"run_share", "run_share"}};
+    for (size_t f = 0; f < schema->count; f++) {
+        const char *name = schema->features[f].name;
+        result_columns(writer, phrase_of("%s=%s%s", name, prefix, name).text);
+    }
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        result_columns(writer,
+                       phrase_of("%s=%s%s", columns[i].heading, prefix, columns[i].path).text);
 }
 
 void write_findings(struct buffer *buffer, size_t indent, const struct findings *findings)
@@ -191,9 +190,9 @@ void write_group(struct buffer *buffer, size_t number, const struct file_group *
                *group->name ? group->name : "unnamed", group_kind(group), group->files,
                plural(group->files));
     buffer_paragraph(buffer, 3, "Pattern: %s", pattern_shown(schema, &pattern).text);
-    struct phrase doubts = doubts_shown(group, schema);
-    if (doubts.text[0])
-        buffer_paragraph(buffer, 3, "Not exact: %s", doubts.text);
+    struct phrase inexact = inexact_shown(group, schema);
+    if (inexact.text[0])
+        buffer_paragraph(buffer, 3, "Not exact: %s", inexact.text);
     if (group->is_aggregated)
         buffer_paragraph(buffer, 3, "Below MPI-IO: %.0f process%s, %s requests",
                          group->received_ranks, group->received_ranks == 1 ? "" : "es",

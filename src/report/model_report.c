@@ -56,16 +56,33 @@ static void write_score(struct buffer *buffer, const struct model *model)
     if (p->best_fixed_bdw_lost < p->bdw_lost.mean)
         buffer_paragraph(
             buffer, 0, "Giving every job %s would lose less bandwidth than this model.",
-            striping_shown(&model->platform, (struct striping){p->best_fixed_count, 0}).text);
+            striping_shown(&model->platform, (struct striping){.count = p->best_fixed_count}).text);
 }
 
-void write_cache_doubt(struct buffer *buffer, const struct model *model)
+static void write_cache_warning(struct buffer *buffer, const struct model *model)
 {
     const struct provenance *p = &model->provenance;
     if (p->cached_runs > 0)
         buffer_paragraph(buffer, 0,
                          "DOUBTFUL: a cache, not the storage, served %zu of its %zu runs.",
                          p->cached_runs, p->runs);
+}
+
+void write_model_summary(struct buffer *buffer, const struct model *model)
+{
+    const struct provenance *p = &model->provenance;
+    struct phrase origin = origin_shown(&model->platform);
+    struct phrase score = phrase_of("It has no held-out score.");
+    if (p->scored_patterns > 0)
+        score = phrase_of("On patterns held out from training it lost %.1f%% of the bandwidth, and "
+                          "%.0f%% of its answers were near the peak.",
+                          100 * p->bdw_lost.mean, 100 * p->valid);
+    buffer_add(buffer, "\n");
+    buffer_paragraph(buffer, 0, "Model '%s', from %zu pattern%s in %s%s. %s",
+                     algorithm_name(model->options.algorithm), p->patterns, plural(p->patterns),
+                     p->sources.text, origin.text[0] ? phrase_of(" (%s)", origin.text).text : "",
+                     score.text);
+    write_cache_warning(buffer, model);
 }
 
 static void write_text(struct buffer *buffer, const struct model *model)
@@ -77,7 +94,7 @@ static void write_text(struct buffer *buffer, const struct model *model)
                      plural(p->patterns), p->sources.text,
                      p->failed_runs ? phrase_of(", without %zu that failed", p->failed_runs).text
                                     : "");
-    write_cache_doubt(buffer, model);
+    write_cache_warning(buffer, model);
     buffer_add(buffer, "\nThe measurements cover:\n");
     size_t start = buffer->size;
     for (size_t part = 0; part < ORIGIN_PARTS; part++)
@@ -121,10 +138,10 @@ static json_t *json_axis(const struct axis *axis, bool zero_is_none)
 }
 
 /* For each feature its levels, or its least and greatest value. */
-static json_t *json_reach(const struct model *model)
+static json_t *json_feature_ranges(const struct model *model)
 {
     const struct schema *schema = &model->platform.schema;
-    json_t *reach = json_object();
+    json_t *ranges = json_object();
     for (size_t f = 0; f < schema->count; f++) {
         const struct extent *extent = &model->domain.covered[f];
         if (!is_known(extent->low))
@@ -136,9 +153,9 @@ static json_t *json_reach(const struct model *model)
         for (unsigned level = 0; level < schema->features[f].level_count; level++)
             if (extent->levels >> level & 1U)
                 values = json_then(values, json_feature(schema, f, level));
-        reach = json_with(reach, schema->features[f].name, values);
+        ranges = json_with(ranges, schema->features[f].name, values);
     }
-    return reach;
+    return ranges;
 }
 
 json_t *json_model(const struct model *model)
@@ -150,49 +167,28 @@ json_t *json_model(const struct model *model)
                   resource_key(model->platform.resource), "release", p->release, "sources",
                   p->sources.text, "runs", (json_int_t)p->runs, "failed_runs",
                   (json_int_t)p->failed_runs, "patterns", (json_int_t)p->patterns, "tolerance",
-                  json_figure(model->options.tolerance), "seed", (json_int_t)model->options.seed);
-    for (size_t part = 0; part < ORIGIN_PARTS; part++) {
-        const char *origin = model->platform.origin[part];
+                  json_exact(model->options.tolerance), "seed", (json_int_t)model->options.seed);
+    for (size_t part = 0; part < ORIGIN_PARTS; part++)
         object = json_with(object, origin_name((enum origin_part)part),
-                           *origin ? json_string(origin) : json_null());
-    }
+                           json_text(model->platform.origin[part]));
     object = json_with(object, "cached_runs", json_integer((json_int_t)p->cached_runs));
     object = json_with(object, "counts", json_axis(&model->grid.counts, false));
     object = json_with(object, "stripe_sizes", json_axis(&model->grid.sizes, true));
-    object = json_with(object, "features", json_reach(model));
+    object = json_with(object, "features", json_feature_ranges(model));
+    object = json_with(object, "held_out_patterns", json_integer((json_int_t)p->scored_patterns));
     return json_with(object, "held_out", json_score(p));
-}
-
-static void write_csv(struct buffer *buffer, const struct model *model)
-{
-    const struct provenance *p = &model->provenance;
-    csv_headings(buffer,
-                 "algorithm,resource,sources,filesystem,pool,mechanism,runs,failed_runs,patterns,"
-                 "tolerance,held_out_patterns,accuracy,valid,bdw_lost,mean_count");
-    csv_end_row(buffer);
-    csv_text(buffer, algorithm_name(model->options.algorithm));
-    csv_text(buffer, resource_key(model->platform.resource));
-    csv_text(buffer, p->sources.text);
-    for (size_t part = 0; part < ORIGIN_PARTS; part++)
-        csv_text(buffer, model->platform.origin[part]);
-    const double facts[] = {(double)p->runs, (double)p->failed_runs, (double)p->patterns,
-                            model->options.tolerance, (double)p->scored_patterns};
-    const double scores[] = {p->accuracy, p->valid, p->bdw_lost.mean, p->mean_count};
-    for (size_t i = 0; i < COUNT_OF(facts); i++)
-        csv_number(buffer, facts[i]);
-    for (size_t i = 0; i < COUNT_OF(scores); i++)
-        csv_number(buffer, p->scored_patterns ? rounded(scores[i]) : NAN);
-    csv_end_row(buffer);
 }
 
 void report_model(struct buffer *buffer, enum format format, const struct model *model)
 {
     if (format == FORMAT_TEXT) {
         write_text(buffer, model);
-    } else if (format == FORMAT_CSV) {
-        write_csv(buffer, model);
-    } else {
-        buffer_add_json(buffer, json_model(model));
-        buffer_add(buffer, "\n");
+        return;
     }
+    struct result_writer writer = {.buffer = buffer, .format = format};
+    result_columns(&writer, "algorithm resource sources filesystem pool mechanism runs failed_runs "
+                            "patterns tolerance held_out_patterns accuracy=held_out.accuracy "
+                            "valid=held_out.valid bdw_lost=held_out.bdw_lost "
+                            "mean_count=held_out.mean_count");
+    result_write(&writer, json_model(model));
 }

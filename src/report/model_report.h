@@ -1,4 +1,4 @@
-/* What a model is: its origin, its reach and its held-out score. */
+/* What a model is: its origin, the range of its measurements, and its held-out score. */
 #ifndef REPORT_MODEL_REPORT_H
 #define REPORT_MODEL_REPORT_H
 
@@ -7,8 +7,8 @@
 
 void report_model(struct buffer *buffer, enum format format, const struct model *model);
 
-/* A warning if some of its runs did not reach the storage; else nothing. */
-void write_cache_doubt(struct buffer *buffer, const struct model *model);
+/* A paragraph to follow advice: where the model came from, and its held-out score. */
+void write_model_summary(struct buffer *buffer, const struct model *model);
 
 json_t *json_model(const struct model *model);
 

@@ -1,10 +1,8 @@
-/* What `compare` prints. */
+#include "report/compare_report.h"
+
 #include <string.h>
 
 #include "base/units.h"
-#include "report/log_report.h"
-
-static const char *const WHEN[] = {"before", "after"};
 
 /* Null where the runs cannot tell. */
 static json_t *json_helped(const struct change *change)
@@ -13,55 +11,41 @@ static json_t *json_helped(const struct change *change)
     return is_clear ? json_boolean(change->outcome == OUTCOME_FASTER) : json_null();
 }
 
+static const struct file_group *any_group(const struct change *change)
+{
+    return change->groups[change->groups[0] ? 0 : 1];
+}
+
+static json_t *json_side(const struct change *change, size_t when, const struct schema *schema)
+{
+    if (!change->groups[when])
+        return json_null();
+    return json_pack("{s:I, s:o, s:o, s:o}", "runs", (json_int_t)change->runs[when], "mib_s",
+                     json_figure(change->mib_s[when]), "seconds",
+                     json_figure(change->seconds[when]), "group",
+                     json_group(change->groups[when], schema));
+}
+
 static json_t *json_change(const struct change *change, const struct schema *schema)
 {
     json_t *doubts = json_array();
-    for (size_t i = 0; i < change->doubt_count; i++)
+    char paragraph[MAX_DOUBTS * sizeof(struct phrase)] = "";
+    for (size_t i = 0; i < change->doubt_count; i++) {
         doubts = json_then(doubts, json_string(change->doubts[i].text));
+        text_append(paragraph, sizeof paragraph, "%s%s", i > 0 ? " " : "", change->doubts[i].text);
+    }
     json_t *object =
         json_pack("{s:s, s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "outcome",
                   outcome_key(change->outcome), "helped", json_helped(change), "basis", "measured",
                   "ratio", json_figure(change->ratio), "low", json_figure(change->low), "high",
                   json_figure(change->high), "noise", json_figure(change->noise.spread),
                   "noise_from", json_text(change->noise.from), "doubts", doubts);
-    for (size_t when = 0; when < 2; when++)
-        object =
-            json_with(object, WHEN[when],
-                      !change->groups[when] ? json_null()
-                                            : json_pack("{s:I, s:o, s:o, s:o}", "runs",
-                                                        (json_int_t)change->runs[when], "mib_s",
-                                                        json_figure(change->mib_s[when]), "seconds",
-                                                        json_figure(change->seconds[when]), "group",
-                                                        json_group(change->groups[when], schema)));
-    return object;
-}
-
-static const struct file_group *any_group(const struct change *change)
-{
-    return change->groups[change->groups[0] ? 0 : 1];
-}
-
-static void write_csv(struct buffer *buffer, const struct change *change,
-                      const struct schema *schema)
-{
     struct pattern pattern = group_pattern(any_group(change), schema);
-    char doubts[MAX_DOUBTS * sizeof(struct phrase)] = "";
-    for (size_t i = 0; i < change->doubt_count; i++)
-        text_append(doubts, sizeof doubts, "%s%s", i > 0 ? " " : "", change->doubts[i].text);
-    csv_pattern(buffer, schema, &pattern);
-    csv_text(buffer, any_group(change)->name);
-    for (size_t when = 0; when < 2; when++) {
-        const struct file_group *group = change->groups[when];
-        csv_number(buffer, group && group->layout.count ? (double)group_layout(group).count : NAN);
-        csv_number(buffer, rounded(change->mib_s[when]));
-    }
-    csv_text(buffer, outcome_key(change->outcome));
-    const double figures[] = {change->ratio, change->low, change->high, change->noise.spread};
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        csv_number(buffer, rounded(figures[i]));
-    csv_text(buffer, change->noise.from);
-    csv_text(buffer, doubts);
-    csv_end_row(buffer);
+    object = json_with(object, "doubts_text", json_text(paragraph));
+    object = json_with(object, "pattern", json_pattern(schema, &pattern));
+    object = json_with(object, "name", json_text(any_group(change)->name));
+    object = json_with(object, "before", json_side(change, 0, schema));
+    return json_with(object, "after", json_side(change, 1, schema));
 }
 
 static const char *noise_shown(const char *from)
@@ -96,7 +80,7 @@ static void write_text(struct buffer *buffer, size_t number, const struct change
                              group_layout_shown(change->groups[when]).text);
     if (change->outcome == OUTCOME_UNMATCHED) {
         buffer_paragraph(buffer, 3, "The log %s has no such files.",
-                         WHEN[change->groups[0] != NULL]);
+                         change->groups[0] ? "after" : "before");
         return;
     }
     buffer_add(buffer, "\n");
@@ -116,23 +100,20 @@ static void write_text(struct buffer *buffer, size_t number, const struct change
 void report_comparison(struct buffer *buffer, enum format format,
                        const struct comparison *comparison, const struct schema *schema)
 {
-    if (format == FORMAT_JSON) {
-        json_t *changes = json_array();
-        for (size_t i = 0; i < comparison->count; i++)
-            changes = json_then(changes, json_change(&comparison->changes[i], schema));
-        buffer_add_json(buffer, json_with(json_object(), "changes", changes));
-        buffer_add(buffer, "\n");
-    } else if (format == FORMAT_CSV) {
-        csv_pattern_headings(buffer, schema);
-        csv_headings(buffer, "name,count_before,mib_s_before,count_after,mib_s_after,outcome,ratio,"
-                             "low,high,noise,noise_from,doubts");
-        csv_end_row(buffer);
-        for (size_t i = 0; i < comparison->count; i++)
-            write_csv(buffer, &comparison->changes[i], schema);
-    } else {
+    if (format == FORMAT_TEXT) {
         for (size_t i = 0; i < comparison->count; i++)
             write_text(buffer, i + 1, &comparison->changes[i], schema);
         if (comparison->count == 0)
             buffer_add(buffer, "Neither log shows data read from a file or written to one.\n");
+        return;
     }
+    json_t *changes = json_array();
+    for (size_t i = 0; i < comparison->count; i++)
+        changes = json_then(changes, json_change(&comparison->changes[i], schema));
+    struct result_writer writer = {.buffer = buffer, .format = format, .rows = "changes"};
+    pattern_columns(&writer, schema);
+    result_columns(&writer, "name count_before=before.group.layout.count mib_s_before=before.mib_s "
+                            "count_after=after.group.layout.count mib_s_after=after.mib_s "
+                            "outcome ratio low high noise noise_from doubts=doubts_text");
+    result_write(&writer, json_with(json_object(), "changes", changes));
 }

@@ -1,6 +1,6 @@
-/* What `inspect` prints. */
+#include "report/inspect_report.h"
+
 #include "base/units.h"
-#include "report/log_report.h"
 
 enum { GROUPS_IN_TEXT = 10 };
 
@@ -47,7 +47,8 @@ static struct findings findings_of(const struct file_group *group,
     return findings;
 }
 
-static json_t *json_profile(const struct job_profile *profile, const struct schema *schema)
+static json_t *json_profile(const struct job_profile *profile, const struct findings *of_job,
+                            const struct schema *schema)
 {
     const struct darshan_log *log = profile->log;
     json_t *modules = json_object();
@@ -59,8 +60,8 @@ static json_t *json_profile(const struct job_profile *profile, const struct sche
     for (const struct file_group *g = profile->groups; g < profile->groups + profile->group_count;
          g++) {
         struct findings findings = findings_of(g, profile);
-        patterns = json_then(
-            patterns, json_with(json_group(g, schema), "findings", json_findings(&findings)));
+        patterns =
+            json_then(patterns, json_with_findings(json_group(g, schema), &findings, of_job));
     }
     json_t *object = json_with(json_job(profile), "log_version", json_string(log->version));
     object = json_with(object, "darshan_version", json_text(log->runtime.text));
@@ -103,20 +104,12 @@ void report_profile(struct buffer *buffer, enum format format, const struct job_
 {
     struct findings of_job = {0};
     find_in_job(&of_job, profile);
-    if (format == FORMAT_JSON) {
-        buffer_add_json(buffer, json_profile(profile, schema));
-        buffer_add(buffer, "\n");
-    } else if (format == FORMAT_CSV) {
-        csv_group_headings(buffer, schema);
-        csv_headings(buffer, "findings");
-        csv_end_row(buffer);
-        for (size_t g = 0; g < profile->group_count; g++) {
-            struct findings findings = findings_of(&profile->groups[g], profile);
-            csv_group(buffer, &profile->groups[g], schema);
-            csv_findings(buffer, &of_job, &findings);
-            csv_end_row(buffer);
-        }
-    } else {
+    if (format == FORMAT_TEXT) {
         write_text(buffer, profile, &of_job, schema);
+        return;
     }
+    struct result_writer writer = {.buffer = buffer, .format = format, .rows = "patterns"};
+    group_columns(&writer, "", schema);
+    result_columns(&writer, "findings=finding_codes");
+    result_write(&writer, json_profile(profile, &of_job, schema));
 }

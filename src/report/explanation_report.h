@@ -1,0 +1,18 @@
+/* What `advise --explain` adds. */
+#ifndef REPORT_EXPLANATION_REPORT_H
+#define REPORT_EXPLANATION_REPORT_H
+
+#include "model/advice.h"
+#include "report/fields.h"
+
+/* Writes nothing for advice without an explanation. */
+void write_explanation(struct buffer *buffer, size_t indent, const struct platform *platform,
+                       const struct schema *schema, const struct advice *advice);
+
+/* The advice must have an explanation. */
+json_t *json_explanation(const struct schema *schema, const struct advice *advice);
+
+/* Adds the CSV columns for rows that may have json_explanation's value under "explanation". */
+void explanation_columns(struct result_writer *writer);
+
+#endif
