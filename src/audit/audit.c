@@ -11,10 +11,12 @@
 #include "base/random.h"
 #include "base/walk.h"
 
-/* Larger traces are passed over: they add only the nodes, and could take minutes each. */
-enum { BATCH_SIZE = 512, TRACE_BUDGET = 256 << 10 };
+enum { BATCH_SIZE = 512 };
 
-struct task {
+/* Larger DXT traces are not read: they add only the nodes, and could take minutes each. */
+enum { MAX_TRACE_BYTES = 256 << 10 };
+
+struct log_task {
     char path[PATH_MAX];
     enum { TASK_READ, TASK_SKIPPED, TASK_NO_LOG } result;
     struct application entry;
@@ -24,26 +26,27 @@ struct task {
 struct audit {
     struct audit_totals *totals;
     const struct audit_options *options;
-    size_t top_length;
+    size_t root_length;
     size_t count;
-    struct task tasks[BATCH_SIZE];
+    struct log_task tasks[BATCH_SIZE];
 };
 
 static scast_status run_task(void *context, size_t index, size_t worker, scast_error *err)
 {
     (void)worker;
     struct audit *audit = context;
-    struct task *task = &audit->tasks[index];
+    struct log_task *task = &audit->tasks[index];
     task->result = TASK_NO_LOG;
     if (!darshan_may_be_at(task->path))
         return SCAST_OK;
     struct job_profile profile;
     struct log_advice advice;
     scast_status status =
-        profile_load(&profile, task->path, &audit->options->hints, TRACE_BUDGET, err);
+        profile_load(&profile, task->path, &audit->options->hints, MAX_TRACE_BYTES, err);
     task->result = status == SCAST_OK ? TASK_READ : TASK_SKIPPED;
     if (status != SCAST_OK) {
-        task->cause = shown(err->text); /* also want of memory, which one huge log can cause */
+        /* Running out of memory skips the log too, because one huge log can cause it. */
+        task->cause = shown(err->text);
         profile_free(&profile);
         return SCAST_OK;
     }
@@ -66,7 +69,7 @@ static scast_status run_batch(struct audit *audit, scast_error *err)
 {
     struct audit_totals *totals = audit->totals;
     scast_status status = parallel_for(audit->count, audit->options->threads, run_task, audit, err);
-    for (struct task *task = audit->tasks; task < audit->tasks + audit->count; task++) {
+    for (struct log_task *task = audit->tasks; task < audit->tasks + audit->count; task++) {
         totals->logs += task->result == TASK_READ;
         totals->other_files += task->result == TASK_NO_LOG;
         if (status == SCAST_OK && task->result == TASK_READ)
@@ -81,36 +84,36 @@ static scast_status run_batch(struct audit *audit, scast_error *err)
     return status;
 }
 
-/* By the name below the top alone, so that every node agrees, whatever its mounts and byte order.
- */
+/* Hashes only the path below the folder that was named, byte by byte, so that every node agrees
+ * whatever its mount points and byte order. */
 static bool is_in_shard(const struct audit *audit, const char *path)
 {
     uint64_t hash = 0;
-    for (const char *c = path + audit->top_length; *c; c++)
+    for (const char *c = path + audit->root_length; *c; c++)
         hash = *c == '/' ? hash : mix_bits(hash + (unsigned char)*c);
     return hash % audit->totals->shard_count == audit->totals->shard;
 }
 
-static scast_status take_file(void *context, const char *path, const char *trouble,
-                              scast_error *err)
+static scast_status queue_file(void *context, const char *path, const char *problem,
+                               scast_error *err)
 {
     struct audit *audit = context;
     if (!is_in_shard(audit, path))
         return SCAST_OK;
-    struct task *task = &audit->tasks[audit->count];
-    if (trouble || !text_copy(task->path, PATH_MAX, path))
-        return skip(audit, path, trouble ? trouble : "its name is too long", err);
+    struct log_task *task = &audit->tasks[audit->count];
+    if (problem || !text_copy(task->path, PATH_MAX, path))
+        return skip(audit, path, problem ? problem : "its name is too long", err);
     memset(&task->entry, 0, sizeof task->entry);
     return ++audit->count == BATCH_SIZE ? run_batch(audit, err) : SCAST_OK;
 }
 
-static scast_status take_path(struct audit *audit, const char *path, scast_error *err)
+static scast_status queue_path(struct audit *audit, const char *path, scast_error *err)
 {
     if (access(path, F_OK) != 0)
         return FAIL_ERRNO(err, errno, "%s", shown(path).text);
     bool is_tree = is_folder(path);
-    audit->top_length = is_tree ? strlen(path) : (size_t)(file_base_name(path) - path);
-    return is_tree ? walk_folder(path, take_file, audit, err) : take_file(audit, path, NULL, err);
+    audit->root_length = is_tree ? strlen(path) : (size_t)(file_base_name(path) - path);
+    return is_tree ? walk_folder(path, queue_file, audit, err) : queue_file(audit, path, NULL, err);
 }
 
 scast_status audit_paths(struct audit_totals *totals, const char *const *paths, size_t path_count,
@@ -123,7 +126,7 @@ scast_status audit_paths(struct audit_totals *totals, const char *const *paths, 
     audit->options = options;
     scast_status status = SCAST_OK;
     for (size_t i = 0; i < path_count && status == SCAST_OK; i++)
-        status = take_path(audit, paths[i], err);
+        status = queue_path(audit, paths[i], err);
     if (status == SCAST_OK)
         status = run_batch(audit, err);
     free(audit);

@@ -15,13 +15,9 @@ struct audit_options {
     void *progress_context;
 };
 
-/* Takes the files below each path that belong to the ledger's shard. One that is no sound log is
- * skipped with a note. */
+/* Takes the files below each path that belong to the shard of `totals`. A log that cannot be read
+ * is skipped with a note. */
 scast_status audit_paths(struct audit_totals *totals, const char *const *paths, size_t path_count,
                          const struct audit_options *options, scast_error *err);
-
-/* merge.c: from the JSON of every shard of one audit. */
-scast_status audit_merge(struct audit_totals *totals, const char *const *paths, size_t path_count,
-                         scast_error *err);
 
 #endif

@@ -3,14 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum priority { EXPLAINS, FLAGS_ONE_STRIPE, SAVES_TIME };
+/* How good an example a job is, from the weakest up. Shards store these numbers. */
+enum fix_priority { EXPLAINS, FLAGS_ONE_STRIPE, SAVES_TIME };
 
 static double milliseconds(double seconds)
 {
     return seconds > 0 && seconds < 1e15 ? round(1000 * seconds) : 0;
 }
 
-static void add_time(struct application *entry, enum sum sum, double seconds,
+static void add_time(struct application *entry, enum audit_sum sum, double seconds,
                      const struct job_profile *profile)
 {
     entry->sums[sum] = milliseconds(seconds * profile->log->procs);
@@ -44,7 +45,8 @@ static void add_savings(struct application *entry, const struct job_profile *pro
     add_time(entry, SUM_UNSURE, fmin(unsure, profile->io_seconds), profile);
 }
 
-/* The job's widest layout, less the widest that it needs. Returns the group that shows it. */
+/* Spare targets are the job's largest stripe count less the largest that it needs. Returns the
+ * group with that count, or NULL if none are spare. */
 static const struct group_advice *add_spare_targets(struct application *entry,
                                                     const struct job_profile *profile,
                                                     const struct log_advice *advice)
@@ -65,7 +67,7 @@ static const struct group_advice *add_spare_targets(struct application *entry,
     return widest;
 }
 
-/* The verdict, and the first finding that bears it out. */
+/* The verdict, the first cause that supports it, and any warnings. */
 static char *advice_text(const struct group_advice *a)
 {
     char text[1024] = "";
@@ -88,8 +90,8 @@ static char *advice_text(const struct group_advice *a)
     return strdup(text);
 }
 
-static scast_status describe_fix(struct fix *fix, const struct group_advice *a, const char *path,
-                                 scast_error *err)
+static scast_status describe_fix(struct audit_fix *fix, const struct group_advice *a,
+                                 const char *path, scast_error *err)
 {
     struct layout_commands commands;
     sole_commands(&commands, a);
@@ -104,7 +106,8 @@ static scast_status describe_fix(struct fix *fix, const struct group_advice *a, 
     return SCAST_OK;
 }
 
-static const struct group_advice *choose_fix(struct fix *fix, const struct job_profile *profile,
+static const struct group_advice *choose_fix(struct audit_fix *fix,
+                                             const struct job_profile *profile,
                                              const struct log_advice *advice)
 {
     const struct group_advice *best = NULL;

@@ -1,4 +1,4 @@
-/* One job as a line of the ledger. */
+/* What one job adds to an audit's totals. */
 #ifndef AUDIT_ENTRY_H
 #define AUDIT_ENTRY_H
 

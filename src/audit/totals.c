@@ -5,43 +5,11 @@
 
 #include "base/memory.h"
 
-const char *sum_key(enum sum sum)
-{
-    static const char *const keys[SUM_COUNT] = {"jobs",
-                                                "jobs_without_nodes",
-                                                "jobs_without_model",
-                                                "partial_jobs",
-                                                "one_stripe_jobs",
-                                                "bytes",
-                                                "io_hours",
-                                                "spare_target_hours",
-                                                "io_proc_hours",
-                                                "io_node_hours",
-                                                "recover_proc_hours",
-                                                "recover_node_hours",
-                                                "recover_proc_hours_low",
-                                                "recover_node_hours_low",
-                                                "recover_proc_hours_high",
-                                                "recover_node_hours_high",
-                                                "unsure_proc_hours",
-                                                "unsure_node_hours"};
-    return keys[sum];
-}
+static const double MILLISECONDS_PER_HOUR = 3.6e6;
 
-double sum_unit(enum sum sum)
+double audit_sum_unit(size_t sum)
 {
-    return sum >= SUM_IO ? 3.6e6 : 1;
-}
-
-const char *fix_kind_key(enum fix_kind kind)
-{
-    return kind == FIX_SPEED ? "fix" : "release";
-}
-
-const char *fix_text_key(enum fix_text text)
-{
-    static const char *const keys[FIX_TEXTS] = {"verdict", "advice", "command", "undo", "log"};
-    return keys[text];
+    return sum >= SUM_IO ? MILLISECONDS_PER_HOUR : 1;
 }
 
 void totals_init(struct audit_totals *totals)
@@ -72,7 +40,7 @@ void totals_free(struct audit_totals *totals)
     keyset_free(&totals->keys);
 }
 
-static bool shows_it_better(const struct fix *fix, const struct fix *other)
+static bool is_better_example(const struct audit_fix *fix, const struct audit_fix *other)
 {
     if (!fix->texts[FIX_LOG] || !other->texts[FIX_LOG])
         return fix->texts[FIX_LOG] != NULL;
@@ -85,9 +53,9 @@ static bool shows_it_better(const struct fix *fix, const struct fix *other)
 scast_status totals_add(struct audit_totals *totals, struct application *addition, scast_error *err)
 {
     uint32_t number;
-    /* Programs whose names change with every run would else fill the memory. */
+    /* Programs whose names change with every run would otherwise fill the memory. */
     if (totals->count >= MAX_APPLICATIONS && !keyset_find(&totals->keys, &addition->key, &number))
-        addition->key = (struct application_key){{"(all further programs)"}, -1};
+        addition->key = (struct application_key){.program = {"(all further programs)"}, .user = -1};
     if (!array_reserve(&totals->applications, &totals->capacity, totals->count + 1,
                        sizeof *totals->applications) ||
         !keyset_add(&totals->keys, &addition->key, &number))
@@ -98,8 +66,8 @@ scast_status totals_add(struct audit_totals *totals, struct application *additio
     for (size_t sum = 0; sum < SUM_COUNT; sum++)
         row->sums[sum] += addition->sums[sum];
     for (size_t kind = 0; kind < FIX_KINDS; kind++)
-        if (shows_it_better(&addition->fixes[kind], &row->fixes[kind])) {
-            struct fix old = row->fixes[kind];
+        if (is_better_example(&addition->fixes[kind], &row->fixes[kind])) {
+            struct audit_fix old = row->fixes[kind];
             row->fixes[kind] = addition->fixes[kind];
             addition->fixes[kind] = old;
         }
@@ -112,11 +80,12 @@ scast_status totals_name_skipped(struct audit_totals *totals, const char *path, 
     if (totals->named_count == MAX_SKIPPED_NAMED)
         return SCAST_OK;
     struct skipped_log *entry = &totals->named[totals->named_count++];
-    *entry = (struct skipped_log){text_printable_copy(path), text_printable_copy(cause)};
+    *entry = (struct skipped_log){.path = text_printable_copy(path),
+                                  .cause = text_printable_copy(cause)};
     return entry->path && entry->cause ? SCAST_OK : FAIL_MEMORY(err);
 }
 
-double totals_total(const struct audit_totals *totals, enum sum sum)
+double totals_total(const struct audit_totals *totals, size_t sum)
 {
     double total = 0;
     for (size_t i = 0; i < totals->count; i++)

@@ -5,10 +5,10 @@
 #include "base/keyset.h"
 #include "base/text.h"
 
-enum { AUDIT_VERSION = 1, MAX_APPLICATIONS = 50000, MAX_SKIPPED_NAMED = 1000, MAX_SHARDS = 100000 };
+enum { MAX_APPLICATIONS = 50000, MAX_SKIPPED_NAMED = 1000, MAX_SHARDS = 100000 };
 
-/* Each time that a job spends has a sum for processes, and the next for nodes. */
-enum sum {
+/* From SUM_IN_IO on, the sums come in pairs: time multiplied by processes, then by nodes. */
+enum audit_sum {
     SUM_JOBS,
     SUM_JOBS_WITHOUT_NODES,
     SUM_JOBS_WITHOUT_MODEL,
@@ -25,22 +25,20 @@ enum sum {
     SUM_COUNT = SUM_UNSURE + 2
 };
 
-/* Its key in JSON and CSV, and how many of the ledger's units make one there. */
-const char *sum_key(enum sum sum);
-double sum_unit(enum sum sum);
+/* What a sum is divided by to be shown: times are kept in milliseconds and shown in hours. */
+double audit_sum_unit(size_t sum);
 
+/* A change that saves time, and one that gives up targets that bring no gain. */
 enum fix_kind { FIX_SPEED, FIX_RELEASE, FIX_KINDS };
 enum fix_text { FIX_VERDICT, FIX_ADVICE, FIX_COMMAND, FIX_UNDO, FIX_LOG, FIX_TEXTS };
 
-/* From the job that shows it best. The texts are malloc'ed, and NULL where there is none. Those
- * from FIX_COMMAND on have names in them. */
-struct fix {
+/* The advice for the application's job that is the best example of the fault. The texts are
+ * malloc'ed, and NULL if no job is. Those from FIX_COMMAND on contain paths, so anonymizing hides
+ * them. */
+struct audit_fix {
     double priority, weight; /* the greater priority wins, and then the greater weight */
     char *texts[FIX_TEXTS];
 };
-
-const char *fix_kind_key(enum fix_kind kind);
-const char *fix_text_key(enum fix_text text);
 
 /* One user's program, since two users' "a.out" have nothing in common. */
 struct application {
@@ -50,7 +48,7 @@ struct application {
     } key;
     /* Whole numbers, with times in milliseconds, so that the order of the logs changes no sum. */
     double sums[SUM_COUNT];
-    struct fix fixes[FIX_KINDS];
+    struct audit_fix fixes[FIX_KINDS];
 };
 
 struct skipped_log {
@@ -67,15 +65,14 @@ struct audit_totals {
 
     bool has_model;
     struct phrase settings;    /* a digest: only audits with equal ones may be merged */
-    size_t shard, shard_count; /* 0 of 1 for a whole */
+    size_t shard, shard_count; /* 0 of 1 for an audit that is not split */
 };
 
 void totals_init(struct audit_totals *totals);
 void totals_free(struct audit_totals *totals);
 void application_free(struct application *application);
 
-/* Adds to the row of the same key. It may take over the fixes, and the caller frees what is left.
- */
+/* Adds to the row with the same key. It may swap fixes with `addition`, which the caller frees. */
 scast_status totals_add(struct audit_totals *totals, struct application *addition,
                         scast_error *err);
 
@@ -83,9 +80,10 @@ scast_status totals_add(struct audit_totals *totals, struct application *additio
 scast_status totals_name_skipped(struct audit_totals *totals, const char *path, const char *cause,
                                  scast_error *err);
 
-double totals_total(const struct audit_totals *totals, enum sum sum);
+double totals_total(const struct audit_totals *totals, size_t sum);
 
-/* 1 if the nodes of every job are known, else 0: what to add to a sum of processes' time. */
+/* 1 if the nodes of every job are known, else 0: add it to the first sum of a pair to pick the one
+ * to show. */
 size_t totals_by_nodes(const struct audit_totals *totals);
 
 /* Most time to recover first, then most time in I/O. Nothing can be added afterwards. */

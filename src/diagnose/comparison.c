@@ -7,7 +7,7 @@
 #include "diagnose/findings.h"
 
 /* Fewer repeats than this say too little about their own spread. */
-enum { LEAST_DEGREES = 2 };
+enum { MIN_DEGREES_OF_FREEDOM = 2 };
 
 const char *outcome_key(enum outcome outcome)
 {
@@ -21,12 +21,17 @@ static double doublings_apart(const struct file_group *a, const struct file_grou
     return fabs(log2(a->pattern.value[feature] / b->pattern.value[feature]));
 }
 
-/* Names and directories are no guide, since a new layout often comes with a new directory. */
+/* Groups further apart than this, in doublings of their data and the like, are not the same files.
+ */
+static const double MAX_DISTANCE = 6;
+
+/* The group in another run that is most like `group`, or NULL. Names count for little, since a new
+ * layout often comes with a new directory. */
 static const struct file_group *counterpart(const struct file_group *group,
                                             const struct job_profile *profile)
 {
     const struct file_group *best = NULL;
-    double least = 6;
+    double least = MAX_DISTANCE;
     for (const struct file_group *g = profile->groups; g < profile->groups + profile->group_count;
          g++) {
         double distance =
@@ -57,7 +62,7 @@ static struct phrase differences(const struct file_group *a, const struct file_g
     static const struct {
         size_t feature;
         const char *name;
-        double slack; /* as a share */
+        double tolerance; /* as a share */
     } features[] = {{FEATURE_NODES, "nodes", 0},
                     {FEATURE_PROCS, "processes", 0.1},
                     {FEATURE_FILESTRATEGY, "file strategy", 0},
@@ -70,9 +75,10 @@ static struct phrase differences(const struct file_group *a, const struct file_g
         size_t f = features[i].feature;
         double x = a->pattern.value[f];
         double y = b->pattern.value[f];
-        /* A guess can change with the layout, as MPI-IO's aggregators do. */
+        /* Guessed values are not compared: they depend on MPI-IO's aggregators, which change with
+         * the layout. */
         if (a->sureness[f] < SURE_GUESS && b->sureness[f] < SURE_GUESS &&
-            fabs(x - y) > features[i].slack * fmax(x, y))
+            fabs(x - y) > features[i].tolerance * fmax(x, y))
             text_list(list.text, sizeof list.text, features[i].name);
     }
     if (a->api != b->api)
@@ -89,8 +95,9 @@ static bool has_same_layout(const struct file_group *a, const struct file_group 
                   a->layout.count * sizeof *a->layout.components) == 0;
 }
 
-/* Sums up one side, and returns the squared deviations of its runs. */
-static double measure(struct change *change, size_t when, const struct side *side)
+/* Sets the mean speed before or after, and returns the sum of the squared deviations of the
+ * logarithms of its runs. */
+static double summarize_side(struct change *change, size_t when, const struct side *side)
 {
     const struct file_group *first = change->groups[when];
     double speeds[MAX_COMPARED_LOGS] = {log(group_mib_s(first))};
@@ -133,12 +140,12 @@ static void find_doubts(struct change *change, const struct side sides[2])
                 "The I/O took under a second, which says more about caches than about storage."));
 }
 
-static void judge(struct change *change, const struct side sides[2], struct noise noise)
+static void estimate_ratio(struct change *change, const struct side sides[2], struct noise noise)
 {
-    double squares = measure(change, 0, &sides[0]) + measure(change, 1, &sides[1]);
+    double squares = summarize_side(change, 0, &sides[0]) + summarize_side(change, 1, &sides[1]);
     size_t degrees = change->runs[0] + change->runs[1] - 2;
     bool uses_repeats =
-        degrees >= LEAST_DEGREES && squares > 1e-12 && strcmp(noise.from, "flag") != 0;
+        degrees >= MIN_DEGREES_OF_FREEDOM && squares > 1e-12 && strcmp(noise.from, "flag") != 0;
     change->noise =
         uses_repeats ? (struct noise){sqrt(squares / (double)degrees), "repeats"} : noise;
     double margin = student_95(uses_repeats ? degrees : SIZE_MAX) * change->noise.spread *
@@ -164,9 +171,9 @@ static bool is_listed(const struct comparison *comparison, size_t when,
 scast_status compare_runs(struct comparison *out, struct arena *arena, const struct side sides[2],
                           struct noise noise, scast_error *err)
 {
-    *out =
-        (struct comparison){0, ARENA_NEW(arena, struct change,
-                                         sides[0].runs->group_count + sides[1].runs->group_count)};
+    *out = (struct comparison){
+        .changes = ARENA_NEW(arena, struct change,
+                             sides[0].runs->group_count + sides[1].runs->group_count)};
     if (!out->changes)
         return FAIL_MEMORY(err);
     for (size_t when = 0; when < 2; when++) {
@@ -179,18 +186,18 @@ scast_status compare_runs(struct comparison *out, struct arena *arena, const str
             struct change *change = &out->changes[out->count++];
             *change = (struct change){.mib_s = {NAN, NAN},
                                       .seconds = {NAN, NAN},
-                                      NAN,
-                                      NAN,
-                                      NAN,
-                                      {NAN, ""},
-                                      OUTCOME_UNMATCHED};
+                                      .ratio = NAN,
+                                      .low = NAN,
+                                      .high = NAN,
+                                      .noise = {NAN, ""},
+                                      .outcome = OUTCOME_UNMATCHED};
             change->groups[when] = g;
             change->groups[!when] = is_mutual ? other : NULL;
             change->runs[when] = 1;
             change->mib_s[when] = group_mib_s(g);
             change->seconds[when] = g->seconds;
             if (is_mutual)
-                judge(change, sides, noise);
+                estimate_ratio(change, sides, noise);
         }
     }
     return SCAST_OK;

@@ -10,7 +10,8 @@ enum { MAX_COMPARED_LOGS = 64 };
  * deviation of its logarithm from run to run. */
 #define ASSUMED_NOISE 0.25
 
-/* Runs of one job. The first stands for all. */
+/* The runs before the change, or those after. The first gives the groups, and the others repeat it.
+ */
 struct side {
     size_t count;
     struct job_profile runs[MAX_COMPARED_LOGS];
@@ -32,7 +33,7 @@ struct change {
     double ratio, low, high;     /* of the speeds, with a 95% interval */
     struct noise noise;
     enum outcome outcome;
-    size_t doubt_count; /* reasons not to credit the layout with it */
+    size_t doubt_count; /* reasons not to credit the layout with the outcome */
     struct phrase doubts[MAX_DOUBTS];
 };
 

@@ -4,10 +4,10 @@
 
 #include "data/pattern.h"
 
-static const double LEAST_SHARE_OF_FILE = 0.05;
+static const double MIN_SHARE_OF_FILE = 0.05;
 
-/* A pair of ranks that each read the other's file looks as if both shared both. With more ranks it
- * takes ever more passes until all have touched every file. */
+/* When ranks write a file each and then read each other's, Darshan records the files as shared.
+ * That is likely only in small jobs, since every rank has to touch every file. */
 enum { MAX_RANKS_THAT_SWAP = 4 };
 
 const char *api_name(enum api api)
@@ -39,7 +39,7 @@ double file_use_extent(const struct file_use *use)
     return use->received->extent > 1 ? use->received->extent : use->issued->bytes;
 }
 
-/* By their ids, which are hashes of the names, and so outlast anonymizing. */
+/* Darshan's ids are hashes of the names, so these three stay the same in an anonymized log. */
 static bool is_standard_stream(const struct darshan_log *log, const struct log_file *file)
 {
     return file->id == 15920181672442173319U || file->id == 7238257241479193519U ||
@@ -58,7 +58,7 @@ static void find_api(struct file_use *use, const struct darshan_log *log)
         use->api = API_HDF5;
         return;
     }
-    /* These do not tell which files are theirs. */
+    /* Old H5D records and PnetCDF's do not tell their files, so all MPI-IO is put down to them. */
     bool has_datasets = modules[MODULE_H5D].length > 0 && modules[MODULE_H5D].version < 2 &&
                         modules[MODULE_H5F].length == 0;
     if (is_mpiio && (has_datasets || modules[MODULE_PNETCDF_FILE].length > 0))
@@ -68,7 +68,7 @@ static void find_api(struct file_use *use, const struct darshan_log *log)
         use->api_sureness = SURE_LIKELY;
 }
 
-/* A second rank would have begun further on, or gone over the same bytes. */
+/* One unbroken pass over the file: a second rank would have started elsewhere or repeated bytes. */
 static bool shows_one_rank(const struct flow *posix)
 {
     return posix->sequential == posix->consecutive && posix->consecutive + 1 == posix->calls &&
@@ -101,10 +101,10 @@ static void find_ranks(struct file_use *use, const struct darshan_log *log)
         use->lead_rank = NO_RANK;
 }
 
-static struct file_use describe(const struct darshan_log *log, const struct log_file *file,
-                                enum module level, size_t operation)
+static struct file_use describe_use(const struct darshan_log *log, const struct log_file *file,
+                                    enum module level, size_t operation)
 {
-    struct file_use use = {file, operation, level};
+    struct file_use use = {.file = file, .operation = operation, .level = level};
     use.issued = use.received = log_file_usage(log, file, level)->flows[operation];
     const struct usage *posix = log_file_usage(log, file, MODULE_POSIX);
     /* In a partial log the ranks that moved the data may have had no room for its record. */
@@ -149,8 +149,8 @@ static size_t list_file(struct file_use *out, const struct darshan_log *log,
     size_t count = 0;
     for (size_t level = 0; level < LEVEL_COUNT; level++)
         for (size_t operation = 0; operation < 2; operation++)
-            if (total > 0 && bytes[level][operation] >= LEAST_SHARE_OF_FILE * total)
-                out[count++] = describe(log, file, (enum module)level, operation);
+            if (total > 0 && bytes[level][operation] >= MIN_SHARE_OF_FILE * total)
+                out[count++] = describe_use(log, file, (enum module)level, operation);
     return count;
 }
 
@@ -162,7 +162,8 @@ static bool may_be_swapped(const struct file_use *use, const struct darshan_log 
            usage->flows[1]->bytes > least_bytes;
 }
 
-/* As many like files as ranks, all written and read back, are most likely one for each. */
+/* If there are as many similar files as ranks, all written and read back, then each rank most
+ * likely had its own. */
 static void find_swapped_files(struct file_use *uses, size_t count, const struct darshan_log *log)
 {
     double largest = 0;
@@ -196,7 +197,7 @@ scast_status file_uses_list(struct file_use **out, size_t *count, struct arena *
             *count += list_file(uses + *count, log, &log->files[i]);
     if (log->procs <= MAX_RANKS_THAT_SWAP)
         find_swapped_files(uses, *count, log);
-    /* Files that one rank each moved, but not which, are dealt out in turn. */
+    /* Where one rank used a file but the log does not say which, ranks are assigned round-robin. */
     uint32_t next[2] = {0, 0};
     for (size_t i = 0; i < *count; i++)
         if (uses[i].lead_rank == NO_RANK)

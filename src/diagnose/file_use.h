@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "darshan/darshan.h"
 
-/* From the surest down. */
+/* How exactly the log shows a value, from the most exact down. */
 enum sureness { SURE_EXACT, SURE_LIKELY, SURE_AT_LEAST, SURE_AT_MOST, SURE_GUESS, SURE_UNKNOWN };
 
 enum api { API_POSIX, API_MPIIO, API_HDF5, API_STDIO, API_PNETCDF };
@@ -17,10 +17,10 @@ struct file_use {
     size_t operation;
     enum module level;
     const struct flow *issued;   /* as the program issued it: at the MPI-IO level if there is one */
-    const struct flow *received; /* by the file system; the same if that was not recorded */
+    const struct flow *received; /* at the POSIX level; `issued` if that was not recorded */
     enum api api;
     enum sureness api_sureness, ranks_sureness;
-    uint32_t ranks, lead_rank;
+    uint32_t ranks, lead_rank; /* how many moved data, and the lowest of them */
     bool is_collective;
     bool is_aggregated; /* MPI-IO passed the data through fewer ranks, or in other pieces */
 };
@@ -32,7 +32,7 @@ scast_status file_uses_list(struct file_use **out, size_t *count, struct arena *
 /* The size that carries most bytes. Where none carries half, the mean of the larger requests. */
 double request_size(enum sureness *sureness, const struct flow *flow);
 
-/* The size of the file, as far as this use reached. */
+/* The highest offset that this use reached, which stands in for the size of the file. */
 double file_use_extent(const struct file_use *use);
 
 const char *api_name(enum api api);

@@ -2,13 +2,13 @@
 
 #include "base/units.h"
 
-/* Little I/O is under a second, or a share of the run that is also under a minute. */
+/* I/O is too little to matter if it takes under a second, or under a minute and 1% of the run. */
 static const double LITTLE_SHARE = 0.01;
 static const double LITTLE_SECONDS = 1;
-static const double MOSTLY = 0.5;
+static const double MAX_METADATA_SHARE = 0.5;
 static const double TINY_REQUEST = 4 * KIB; /* a page */
 static const double LARGE_FILE = 1024 * MIB;
-static const double FAR_SLOWER = 4;
+static const double STRAGGLER_RATIO = 4;
 static const double USUAL_STRIPE = MIB;
 static const double LARGEST_USUAL_STRIPE = 4 * MIB;
 
@@ -62,7 +62,7 @@ static void find_in_time(struct findings *out, double seconds, double run_share,
         out->of[FINDING_LITTLE_IO] = phrase_of(
             "There is little I/O: %s s%s.", figure_shown(seconds).text,
             is_known(run_share) ? phrase_of(", %.1f%% of the run time", 100 * run_share).text : "");
-    else if (meta_share > MOSTLY)
+    else if (meta_share > MAX_METADATA_SHARE)
         out->of[FINDING_METADATA] =
             phrase_of("Metadata calls, such as open, stat and close, take %.0f%% of the I/O time. "
                       "Look at how many files are opened, and how often.",
@@ -72,16 +72,16 @@ static void find_in_time(struct findings *out, double seconds, double run_share,
 void find_in_job(struct findings *out, const struct job_profile *profile)
 {
     const struct darshan_log *log = profile->log;
-    char full[64] = "";
+    char partial_modules[64] = "";
     for (size_t level = 0; level < LEVEL_COUNT; level++)
         if (log->modules[level].partial)
-            text_list(full, sizeof full, module_name((enum module)level));
-    if (*full)
+            text_list(partial_modules, sizeof partial_modules, module_name((enum module)level));
+    if (*partial_modules)
         out->of[FINDING_PARTIAL] = phrase_of(
             "The log is partial: Darshan ran out of room for %s, so files are missing and "
             "totals are lower bounds. For a whole log, raise MAX_RECORDS and MODMEM in its "
             "configuration.",
-            full);
+            partial_modules);
     else if (!is_known(log->run_seconds))
         out->of[FINDING_PARTIAL] =
             phrase_of("The log is partial: it is what one process left when it died.");
@@ -95,7 +95,7 @@ void find_in_group(struct findings *out, const struct file_group *group)
 {
     const double *value = group->pattern.value;
     struct striping striping = group_layout(group);
-    const char *mover = value[FEATURE_OPERATION] == OPERATION_READ ? "reader" : "writer";
+    const char *role = value[FEATURE_OPERATION] == OPERATION_READ ? "reader" : "writer";
     if (word_in(group_fs_type(group), "ext2 ext3 ext4 xfs btrfs zfs tmpfs nfs nfs4 gpfs"))
         out->of[FINDING_UNSTRIPED] = phrase_of(
             "The files are on %s, where a user sets no stripe count.", group_fs_type(group));
@@ -112,11 +112,11 @@ void find_in_group(struct findings *out, const struct file_group *group)
                       size_shown(group->received_size).text);
     if (value[FEATURE_PROCS] == 1)
         out->of[FINDING_SINGLE_PROCESS] =
-            phrase_of("There is a single %s, and one process can keep few targets busy.", mover);
+            phrase_of("There is a single %s, and one process can keep few targets busy.", role);
     bool is_even = group->largest_size * (double)group->files < 1.5 * group_bytes(group);
     if (value[FEATURE_FILESTRATEGY] == FILE_PER_PROCESS && is_even &&
-        group->seconds >= LITTLE_SECONDS && group->seconds > FAR_SLOWER * group->mean_seconds &&
-        group->mean_seconds > 0)
+        group->seconds >= LITTLE_SECONDS &&
+        group->seconds > STRAGGLER_RATIO * group->mean_seconds && group->mean_seconds > 0)
         out->of[FINDING_STRAGGLERS] =
             phrase_of("The slowest process took %.0f times as long as the average for as much "
                       "data. Look for a slow or crowded target or node.",
@@ -128,6 +128,6 @@ void find_in_group(struct findings *out, const struct file_group *group)
             size_shown(group->largest_size).text, group->ranks_per_file);
     if (group->is_aggregated && group->received_ranks == 1 && group->ranks_per_file > 1)
         out->of[FINDING_FEW_AGGREGATORS] =
-            phrase_of("MPI-IO passed all the data through one %s%s.", mover,
+            phrase_of("MPI-IO passed all the data through one %s%s.", role,
                       striping.count == 1 ? ", as it does on Lustre with one stripe" : "");
 }

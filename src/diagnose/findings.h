@@ -14,7 +14,7 @@ enum finding {
     FINDING_SINGLE_PROCESS,
     FINDING_STRAGGLERS,
     CAUSE_COUNT,
-    /* It may be. */
+    /* Striping may be the cause. */
     FINDING_ONE_STRIPE = CAUSE_COUNT,
     FINDING_FEW_AGGREGATORS,
     /* Reasons for care. */
@@ -32,7 +32,8 @@ enum finding {
     FINDING_COUNT
 };
 
-/* Starts as {0}. What was not found is "". No text has a name from the log. */
+/* Starts as {0}. Each finding is a sentence, or "" if it does not apply. The sentences contain no
+ * names from the log, so an anonymized audit may show them. */
 struct findings {
     struct phrase of[FINDING_COUNT];
 };
@@ -44,10 +45,11 @@ static inline bool is_found(const struct findings *findings, enum finding findin
 
 const char *finding_key(enum finding finding);
 
+/* These add to the findings that `out` already has. */
 void find_in_job(struct findings *out, const struct job_profile *profile);
 void find_in_group(struct findings *out, const struct file_group *group);
 
-/* Whether it is the largest, or has 5% of the job's bytes or I/O time. */
+/* Whether the group is the largest, or has 5% of the job's bytes or I/O time. */
 bool group_matters(const struct file_group *group, const struct job_profile *profile);
 
 /* Whether each file is used only within one stripe of a usual size. */

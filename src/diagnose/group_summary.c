@@ -5,14 +5,14 @@
 #include "diagnose/grouping.h"
 #include "diagnose/spatiality.h"
 
-struct members {
+struct group_members {
     const struct file_use *const *uses;
     size_t count;
     const struct file_use *largest;
 };
 
-static void set(struct file_group *group, enum feature feature, double value,
-                enum sureness sureness)
+static void set_feature(struct file_group *group, enum feature feature, double value,
+                        enum sureness sureness)
 {
     group->pattern.value[feature] = value;
     group->sureness[feature] = is_known(value) ? sureness : SURE_UNKNOWN;
@@ -23,9 +23,10 @@ static enum sureness less_sure(enum sureness a, enum sureness b)
     return a > b ? a : b;
 }
 
-/* What the names share at their starts and ends, cut between characters and not within a number. */
+/* The group's name is the common prefix and suffix of its files' names, with a * between. Neither
+ * is cut within a character or a number. */
 static scast_status find_names(struct file_group *group, struct job_profile *profile,
-                               const struct members *m, scast_error *err)
+                               const struct group_members *m, scast_error *err)
 {
     const char *first = log_file_name(profile->log, m->largest->file);
     size_t length = strlen(first);
@@ -66,50 +67,51 @@ static scast_status find_names(struct file_group *group, struct job_profile *pro
     return SCAST_OK;
 }
 
-/* Files with the same first rank are taken to follow one another, and others to go side by side. */
-static void find_teams(struct file_group *group, struct team *teams, const struct darshan_log *log,
-                       const struct members *m)
+/* Files with the same lowest rank are taken to be used one after another, and others at once. */
+static void find_sharing(struct file_group *group, struct file_sequence *sequences,
+                         const struct darshan_log *log, const struct group_members *m)
 {
-    double leads = 0;
+    double sequence_count = 0;
     double ranks = 0;
     enum sureness sureness = SURE_EXACT;
     for (size_t i = 0; i < m->count; i++)
-        teams[m->uses[i]->lead_rank] = (struct team){0, 0};
+        sequences[m->uses[i]->lead_rank] = (struct file_sequence){0};
     for (size_t i = 0; i < m->count; i++) {
         const struct file_use *use = m->uses[i];
-        struct team *team = &teams[use->lead_rank];
-        leads += team->ranks == 0;
-        ranks += larger(use->ranks - team->ranks, 0);
-        team->ranks = larger(use->ranks, team->ranks);
-        team->seconds += use->issued->seconds;
-        group->seconds = larger(group->seconds, team->seconds);
+        struct file_sequence *sequence = &sequences[use->lead_rank];
+        sequence_count += sequence->ranks == 0;
+        ranks += larger(use->ranks - sequence->ranks, 0);
+        sequence->ranks = larger(use->ranks, sequence->ranks);
+        sequence->seconds += use->issued->seconds;
+        group->seconds = larger(group->seconds, sequence->seconds);
         group->ranks_per_file = larger(group->ranks_per_file, use->ranks);
         sureness = less_sure(sureness, use->ranks_sureness);
     }
-    group->rounds = round((double)m->count / larger(leads, 1));
+    group->rounds = round((double)m->count / larger(sequence_count, 1));
     double procs = smaller(ranks, log->procs);
-    /* A few files for many ranks fit neither strategy. */
-    bool is_between = group->ranks_per_file > 1 && leads > 1;
-    bool is_shared = group->ranks_per_file > 1 && !(2 * leads > procs && is_between);
-    set(group, FEATURE_PROCS, procs, is_between ? less_sure(sureness, SURE_LIKELY) : sureness);
-    set(group, FEATURE_FILESTRATEGY, is_shared ? SHARED_FILE : FILE_PER_PROCESS,
-        is_between ? SURE_GUESS : sureness);
+    /* Several files that are each shared by some ranks fit neither strategy. */
+    bool is_between = group->ranks_per_file > 1 && sequence_count > 1;
+    bool is_shared = group->ranks_per_file > 1 && !(2 * sequence_count > procs && is_between);
+    set_feature(group, FEATURE_PROCS, procs,
+                is_between ? less_sure(sureness, SURE_LIKELY) : sureness);
+    set_feature(group, FEATURE_FILESTRATEGY, is_shared ? SHARED_FILE : FILE_PER_PROCESS,
+                is_between ? SURE_GUESS : sureness);
 }
 
 static void find_nodes(struct file_group *group, const struct job_profile *profile)
 {
     double procs = group->pattern.value[FEATURE_PROCS];
     if (procs == 1)
-        set(group, FEATURE_NODES, 1, SURE_EXACT);
+        set_feature(group, FEATURE_NODES, 1, SURE_EXACT);
     else if (procs == profile->log->procs)
-        set(group, FEATURE_NODES, profile->nodes, profile->nodes_sureness);
+        set_feature(group, FEATURE_NODES, profile->nodes, profile->nodes_sureness);
     else
-        set(group, FEATURE_NODES, profile->nodes > procs ? procs : profile->nodes,
-            profile->nodes_sureness == SURE_EXACT ? SURE_AT_MOST : SURE_GUESS);
+        set_feature(group, FEATURE_NODES, profile->nodes > procs ? procs : profile->nodes,
+                    profile->nodes_sureness == SURE_EXACT ? SURE_AT_MOST : SURE_GUESS);
 }
 
 static void find_access(struct file_group *group, const struct darshan_log *log,
-                        const struct members *m)
+                        const struct group_members *m)
 {
     struct flow sum = {.bytes = 0};
     struct spatial_evidence evidence = {.requests = 0};
@@ -126,17 +128,17 @@ static void find_access(struct file_group *group, const struct darshan_log *log,
     }
     enum sureness sureness;
     double size = request_size(&sureness, &sum);
-    /* HDF5's small requests can crowd a few large ones out of the list of sizes. */
+    /* HDF5's small requests can push a few large ones out of Darshan's list of common sizes. */
     double slab = m->largest->file->dataset_request;
     if (sureness == SURE_GUESS && fabs(slab - size) < size / 2)
-        set(group, FEATURE_REQSIZE, slab, SURE_LIKELY);
+        set_feature(group, FEATURE_REQSIZE, slab, SURE_LIKELY);
     else
-        set(group, FEATURE_REQSIZE, size, sureness);
+        set_feature(group, FEATURE_REQSIZE, size, sureness);
     unsigned spatiality = spatiality_of(&sureness, &evidence);
-    set(group, FEATURE_SPATIALITY, spatiality, sureness);
-    /* A full module misses whole files, and those that it has are complete. */
-    set(group, FEATURE_TOTALDATA, sum.bytes,
-        log->modules[m->largest->level].partial ? SURE_AT_LEAST : SURE_EXACT);
+    set_feature(group, FEATURE_SPATIALITY, spatiality, sureness);
+    /* A module that ran out of room lacks whole files, so the total is a lower bound. */
+    set_feature(group, FEATURE_TOTALDATA, sum.bytes,
+                log->modules[m->largest->level].partial ? SURE_AT_LEAST : SURE_EXACT);
     group->mean_seconds = sum.rank_seconds / group->pattern.value[FEATURE_PROCS];
     group->meta_share = sum.rank_seconds > 0 ? sum.rank_meta_seconds / sum.rank_seconds : 0;
 }
@@ -165,25 +167,25 @@ static void describe_largest(struct file_group *group, const struct darshan_log 
     group->received_ranks = fmin(use->received->ranks, use->ranks);
     group->api = use->api;
     group->sureness[FEATURE_API] = use->api_sureness;
-    set(group, FEATURE_OPERATION, (double)use->operation, SURE_EXACT);
-    set(group, FEATURE_COLLECTIVE, use->is_collective, SURE_EXACT);
+    set_feature(group, FEATURE_OPERATION, (double)use->operation, SURE_EXACT);
+    set_feature(group, FEATURE_COLLECTIVE, use->is_collective, SURE_EXACT);
 }
 
 scast_status group_summarize(struct file_group *out, struct job_profile *profile,
-                             struct team *teams, const struct file_use *const *uses, size_t count,
-                             scast_error *err)
+                             struct file_sequence *sequences, const struct file_use *const *uses,
+                             size_t count, scast_error *err)
 {
     const struct darshan_log *log = profile->log;
-    struct members members = {uses, count, uses[0]};
+    struct group_members members = {.uses = uses, .count = count, .largest = uses[0]};
     for (size_t i = 1; i < count; i++)
         if (file_use_extent(uses[i]) > file_use_extent(members.largest))
             members.largest = uses[i];
     *out = (struct file_group){.pattern = pattern_unknown(), .files = count};
     describe_largest(out, log, members.largest);
-    find_teams(out, teams, log, &members);
+    find_sharing(out, sequences, log, &members);
     find_access(out, log, &members);
     find_nodes(out, profile);
-    /* Threads of one rank can spend more time in calls than passes. */
+    /* The threads of one rank can together spend longer in calls than the job ran. */
     out->seconds = log->run_seconds > 0 ? fmin(out->seconds, log->run_seconds) : out->seconds;
     out->run_share = log->run_seconds > 0 ? out->seconds / log->run_seconds : NAN;
     return find_names(out, profile, &members, err);

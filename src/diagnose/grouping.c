@@ -6,8 +6,11 @@
 #include "base/file.h"
 #include "diagnose/spatiality.h"
 
-/* With fewer requests than this, like files can seem to differ in spatiality by chance. */
-enum { TELLING_REQUESTS = 64, DOUBLINGS_THAT_PART = 3 };
+/* With fewer requests than this, similar files can seem to differ in spatiality by chance. */
+enum { MIN_REQUESTS = 64 };
+
+/* Sizes that are more doublings apart than this, with none between, go into separate groups. */
+enum { MAX_GAP_DOUBLINGS = 3 };
 
 const struct mount *mount_of(const struct darshan_log *log, const char *path)
 {
@@ -23,18 +26,18 @@ const struct mount *mount_of(const struct darshan_log *log, const char *path)
     return found;
 }
 
-/* Equal for "step_9/" and "step_10/" on one file system. */
-static uint64_t directory_shape(const struct darshan_log *log, const char *name, size_t length)
+/* Ignores digits, so that "step_9/" and "step_10/" on one file system hash alike. */
+static uint64_t directory_hash(const struct darshan_log *log, const char *name, size_t length)
 {
     const struct mount *mount = mount_of(log, name);
-    uint64_t shape = mount ? (uint64_t)(mount - log->mounts) + 1 : 0;
+    uint64_t hash = mount ? (uint64_t)(mount - log->mounts) + 1 : 0;
     for (size_t i = 0; i < length; i++)
         if (!is_digit(name[i]))
-            shape = shape * 1099511628211U + (unsigned char)name[i];
-    return shape;
+            hash = hash * 1099511628211U + (unsigned char)name[i];
+    return hash;
 }
 
-static uint64_t behaviour(const struct file_use *use, const struct darshan_log *log)
+static uint64_t behaviour_key(const struct file_use *use, const struct darshan_log *log)
 {
     struct layout layout;
     log_file_layout(&layout, log, use->file);
@@ -43,7 +46,7 @@ static uint64_t behaviour(const struct file_use *use, const struct darshan_log *
             ? layout.components[bulk_component(&layout, file_use_extent(use))].striping.count + 1
             : 0;
     uint64_t spatiality = 0;
-    if (use->issued->bulk_calls >= TELLING_REQUESTS) {
+    if (use->issued->bulk_calls >= MIN_REQUESTS) {
         struct spatial_evidence evidence = {.requests = 0};
         enum sureness unused;
         spatial_evidence_add(&evidence, use, log);
@@ -65,10 +68,10 @@ static bool group_by_kind(uint32_t *group_of, size_t *group_count, const struct 
         const char *name = log_file_name(log, uses[i].file);
         size_t length = (size_t)(file_base_name(name) - name);
         if (length != last_length || strncmp(name, last, length) != 0)
-            key[0] = directory_shape(log, name, length);
+            key[0] = directory_hash(log, name, length);
         last = name;
         last_length = length;
-        key[1] = behaviour(&uses[i], log);
+        key[1] = behaviour_key(&uses[i], log);
         has_room = keyset_add(&kinds, key, &group_of[i]);
     }
     *group_count = kinds.count;
@@ -83,7 +86,7 @@ static unsigned doublings(const struct file_use *use, bool of_request)
         ilogb(of_request ? request_size(&unused, use->issued) : use->issued->bytes), 63);
 }
 
-/* Parts groups only at gaps, since a fixed boundary would part files of nearly the same size. */
+/* Splits groups only at gaps, since a fixed boundary would separate files of nearly equal size. */
 static bool split_at_gaps(uint32_t *group_of, size_t *group_count, const struct file_use *uses,
                           size_t use_count, bool of_request)
 {
@@ -94,7 +97,7 @@ static bool split_at_gaps(uint32_t *group_of, size_t *group_count, const struct 
         occupied[group_of[i]] |= (uint64_t)1 << doublings(&uses[i], of_request);
     for (size_t i = 0; i < use_count && has_room; i++) {
         uint32_t key[2] = {group_of[i], doublings(&uses[i], of_request)};
-        for (uint32_t below = key[1]; below-- > 0 && key[1] - below <= DOUBLINGS_THAT_PART;)
+        for (uint32_t below = key[1]; below-- > 0 && key[1] - below <= MAX_GAP_DOUBLINGS;)
             if (occupied[key[0]] >> below & 1U)
                 key[1] = below;
         has_room = keyset_add(&parts, key, &group_of[i]);

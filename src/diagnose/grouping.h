@@ -6,7 +6,8 @@
 
 /* Gives each use the number of its group, below `*group_count`. Uses are alike if they agree in
  * operation, API, sharing, stripe count and (where each file shows it) spatiality, if their
- * directories differ only in digits, and if no gap of eightfold parts their requests or sizes. */
+ * directories differ only in digits, and if no gap of eightfold separates their requests or sizes.
+ */
 scast_status group_uses(uint32_t *group_of, size_t *group_count, const struct file_use *uses,
                         size_t use_count, const struct darshan_log *log, scast_error *err);
 

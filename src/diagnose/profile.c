@@ -8,7 +8,7 @@
 #include "diagnose/group_summary.h"
 #include "diagnose/grouping.h"
 
-/* A trace names only the hosts of ranks that did I/O, so it yields to what the user knows. */
+/* A trace names only the hosts of ranks that did I/O, so the user's figure counts for more. */
 static scast_status find_nodes(struct job_profile *profile, const struct node_hints *hints,
                                scast_error *err)
 {
@@ -16,14 +16,15 @@ static scast_status find_nodes(struct job_profile *profile, const struct node_hi
     double shown_by_log = log->procs == 1 ? 1 : log->hosts > 0 ? (double)log->hosts : NAN;
     bool log_is_exact = log->procs == 1 || log->ranks_with_host == log->procs;
     double scheduled = hints->sacct ? sacct_nodes(hints->sacct, log->job, log->procs) : NAN;
-    double told = hints->nodes          ? (double)hints->nodes
-                  : is_known(scheduled) ? scheduled
-                  : hints->per_node     ? ceil(log->procs / (double)hints->per_node)
-                                        : NAN;
-    if (!log_is_exact && told > log->procs)
-        return FAIL(err, SCAST_EINPUT, "its %u processes cannot fill %.0f nodes", log->procs, told);
-    bool uses_log = log_is_exact || !is_known(told) || told < shown_by_log;
-    profile->nodes = uses_log ? shown_by_log : told;
+    double given = hints->nodes          ? (double)hints->nodes
+                   : is_known(scheduled) ? scheduled
+                   : hints->per_node     ? ceil(log->procs / (double)hints->per_node)
+                                         : NAN;
+    if (!log_is_exact && given > log->procs)
+        return FAIL(err, SCAST_EINPUT, "its %u processes cannot fill %.0f nodes", log->procs,
+                    given);
+    bool uses_log = log_is_exact || !is_known(given) || given < shown_by_log;
+    profile->nodes = uses_log ? shown_by_log : given;
     profile->nodes_from = !is_known(profile->nodes)              ? ""
                           : uses_log                             ? "log"
                           : !hints->nodes && is_known(scheduled) ? "sacct"
@@ -31,9 +32,9 @@ static scast_status find_nodes(struct job_profile *profile, const struct node_hi
     profile->nodes_sureness = !is_known(profile->nodes)   ? SURE_UNKNOWN
                               : uses_log && !log_is_exact ? SURE_AT_LEAST
                                                           : SURE_EXACT;
-    if (is_known(told) && told != profile->nodes && (hints->nodes || hints->per_node))
+    if (is_known(given) && given != profile->nodes && (hints->nodes || hints->per_node))
         log_warn(profile->log, phrase_of("the log shows %.0f node%s, which is used, not %.0f",
-                                         profile->nodes, plural((size_t)profile->nodes), told));
+                                         profile->nodes, plural((size_t)profile->nodes), given));
     return SCAST_OK;
 }
 
@@ -53,7 +54,7 @@ static struct phrase program_of(const char *command)
     bool is_interpreter = word_in(stem.text, "python julia Rscript perl bash sh java");
     while (is_interpreter && *command) {
         struct phrase word = next_base_name(&command);
-        is_interpreter = strcmp(word.text, "-c") != 0; /* then code follows, and no name */
+        is_interpreter = strcmp(word.text, "-c") != 0; /* -c gives code, not a script */
         if (word.text[0] && word.text[0] != '-')
             return shown(phrase_of("%s %s", program.text, word.text).text);
     }
@@ -64,14 +65,14 @@ static struct phrase program_of(const char *command)
 static void find_time(struct job_profile *profile)
 {
     const struct level_totals *totals = profile->log->totals;
-    const struct level_totals *main =
+    const struct level_totals *busiest =
         &totals[totals[MODULE_MPIIO].seconds > totals[MODULE_POSIX].seconds];
     const struct level_totals *streams = &totals[MODULE_STDIO];
-    double seconds = fmax(main->seconds, 0) + fmax(streams->seconds, 0);
-    double summed = main->rank_seconds + streams->rank_seconds;
+    double seconds = fmax(busiest->seconds, 0) + fmax(streams->seconds, 0);
+    double summed = busiest->rank_seconds + streams->rank_seconds;
     profile->io_seconds = fmin(seconds, profile->log->run_seconds);
     profile->meta_share =
-        summed > 0 ? (main->rank_meta_seconds + streams->rank_meta_seconds) / summed : 0;
+        summed > 0 ? (busiest->rank_meta_seconds + streams->rank_meta_seconds) / summed : 0;
 }
 
 struct member_list {
@@ -104,8 +105,8 @@ static scast_status find_groups(struct job_profile *profile, struct arena *scrat
     TRY(group_uses(group_of, &count, uses, use_count, profile->log, err));
     struct member_list *lists = ARENA_NEW(scratch, struct member_list, count);
     profile->groups = ARENA_NEW(&profile->arena, struct file_group, size_min(count, MAX_GROUPS));
-    struct team *teams = ARENA_NEW(scratch, struct team, profile->log->procs);
-    if (!lists || !teams || !profile->groups)
+    struct file_sequence *sequences = ARENA_NEW(scratch, struct file_sequence, profile->log->procs);
+    if (!lists || !sequences || !profile->groups)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < use_count; i++) {
         lists[group_of[i]].count++;
@@ -114,7 +115,8 @@ static scast_status find_groups(struct job_profile *profile, struct arena *scrat
     }
     for (size_t g = 0, start = 0; g < count; g++) {
         size_t length = lists[g].count;
-        lists[g] = (struct member_list){lists[g].bytes, (uint32_t)g, 0, members + start};
+        lists[g] = (struct member_list){
+            .bytes = lists[g].bytes, .number = (uint32_t)g, .uses = members + start};
         start += length;
     }
     for (size_t i = 0; i < use_count; i++)
@@ -123,7 +125,7 @@ static scast_status find_groups(struct job_profile *profile, struct arena *scrat
     profile->group_count = size_min(count, MAX_GROUPS);
     profile->groups_left_out = count - profile->group_count;
     for (size_t g = 0; g < profile->group_count; g++)
-        TRY(group_summarize(&profile->groups[g], profile, teams, lists[g].uses, lists[g].count,
+        TRY(group_summarize(&profile->groups[g], profile, sequences, lists[g].uses, lists[g].count,
                             err));
     return SCAST_OK;
 }
@@ -181,5 +183,5 @@ double group_mib_s(const struct file_group *group)
 struct striping group_layout(const struct file_group *group)
 {
     const struct component *bulk = &group->layout.components[group->bulk];
-    return group->layout.count ? bulk->striping : (struct striping){0, 0};
+    return group->layout.count ? bulk->striping : (struct striping){0};
 }

@@ -15,26 +15,26 @@ struct file_group {
     enum sureness sureness[STANDARD_FEATURES];
     size_t files;
     double rounds;         /* of files that follow one another, such as checkpoints */
-    double ranks_per_file; /* the most on any one */
+    double ranks_per_file; /* the most on any one file */
 
     const char *name;          /* with a * for what differs */
     const char *directory;     /* the deepest that holds them all; "" if none does */
-    bool is_named_truly;       /* so that a command may use the directory and the largest file */
+    bool is_named_truly;       /* the paths are absolute and unaltered, so commands may use them */
     const struct mount *mount; /* or NULL */
     const struct log_file *largest;
     double largest_size;
-    bool is_input; /* the job did not write the largest */
+    bool is_input; /* the job did not write the largest file */
 
-    struct layout layout; /* of the largest */
+    struct layout layout; /* of the largest file */
     size_t bulk;          /* its component with most of the data */
 
-    double seconds;      /* that the slowest rank spent in calls on them */
+    double seconds;      /* that the slowest rank spent in calls on these files */
     double mean_seconds; /* over the ranks */
-    double meta_share;   /* of that, in calls that move no data */
+    double meta_share;   /* of the time in calls, the part that moves no data */
     double run_share;    /* NAN if the run time is not known */
 
     bool is_aggregated;
-    double received_size, received_ranks; /* as the file system saw it, on the largest */
+    double received_size, received_ranks; /* below MPI-IO, on the largest file */
 };
 
 /* What the user knows of a job's nodes. Starts as {0}. */
@@ -67,7 +67,7 @@ scast_status schema_add_log_apis(struct schema *schema, scast_error *err);
 /* The pattern with its API, under a schema that has them all. */
 struct pattern group_pattern(const struct file_group *group, const struct schema *schema);
 
-/* "input", "output", or "log" for a trickle of small writes. */
+/* "input", "output", or "log" for a small file that is written in tiny pieces. */
 const char *group_kind(const struct file_group *group);
 
 static inline double group_bytes(const struct file_group *group)
@@ -78,7 +78,7 @@ static inline double group_bytes(const struct file_group *group)
 /* NAN where the log has no time. */
 double group_mib_s(const struct file_group *group);
 
-/* The layout of most of the data, with a count of 0 if it is not known or on no target. */
+/* The striping of most of the data, with a count of 0 if it is not known or on no target. */
 struct striping group_layout(const struct file_group *group);
 
 #endif

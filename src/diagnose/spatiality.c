@@ -2,17 +2,18 @@
 
 #include "data/pattern.h"
 
-/* The POSIX level moves this much more than was asked for only when it covers holes. */
-static const double COVERS_HOLES = 1.2;
+/* The POSIX level moves this much more than was asked for only under data sieving. */
+static const double MIN_SIEVING_RATIO = 1.2;
 
-struct vote {
+struct spatiality_vote {
     unsigned spatiality;
     enum sureness sureness;
 };
 
-static struct vote strided_if(bool is_strided, enum sureness sureness)
+static struct spatiality_vote strided_if(bool is_strided, enum sureness sureness)
 {
-    return (struct vote){is_strided ? STRIDED : CONTIGUOUS, sureness};
+    return (struct spatiality_vote){.spatiality = is_strided ? STRIDED : CONTIGUOUS,
+                                    .sureness = sureness};
 }
 
 /* Segments of a shared file make every rank jump. In a file of its own a rank may jump now and
@@ -22,8 +23,8 @@ static bool jumps_enough(double jumps, double requests, double ranks, double pas
     return jumps >= larger(2, 0.75 * ranks * passes) && (ranks > 1 || jumps >= requests / 10);
 }
 
-static struct vote by_trace(struct spatial_evidence *evidence, const struct file_use *use,
-                            const struct steps *steps)
+static struct spatiality_vote by_trace(struct spatial_evidence *evidence,
+                                       const struct file_use *use, const struct steps *steps)
 {
     double all = (double)steps->adjoining + steps->forward + steps->backward;
     evidence->requests += all;
@@ -36,7 +37,8 @@ static struct vote by_trace(struct spatial_evidence *evidence, const struct file
 
 /* An aggregator covers all that one call of every rank spans. If the ranks' blocks are b apart and
  * their requests t long, that is (P - 1) b + t bytes for P t, which gives b. */
-static struct vote by_aggregation(const struct file_use *use, const struct darshan_log *log)
+static struct spatiality_vote by_aggregation(const struct file_use *use,
+                                             const struct darshan_log *log)
 {
     const struct usage *mpiio = log_file_usage(log, use->file, MODULE_MPIIO);
     const struct usage *posix = log_file_usage(log, use->file, MODULE_POSIX);
@@ -51,13 +53,14 @@ static struct vote by_aggregation(const struct file_use *use, const struct darsh
     double request = request_size(&unused, issued);
     double ranks = larger(use->ranks, 2);
     double excess = received->bytes / issued->bytes;
-    double block = excess > COVERS_HOLES ? request * (excess * ranks - 1) / (ranks - 1) : request;
+    double block =
+        excess > MIN_SIEVING_RATIO ? request * (excess * ranks - 1) / (ranks - 1) : request;
     bool is_seen_whole = block < request_size(&unused, received) - request / 2;
     return strided_if(is_seen_whole && received->extent > 1.5 * ranks * block, SURE_GUESS);
 }
 
-static struct vote by_counters(struct spatial_evidence *evidence, const struct file_use *use,
-                               const struct usage *posix)
+static struct spatiality_vote by_counters(struct spatial_evidence *evidence,
+                                          const struct file_use *use, const struct usage *posix)
 {
     const struct flow *flow = use->received;
     enum sureness size_sureness;
@@ -74,7 +77,7 @@ static struct vote by_counters(struct spatial_evidence *evidence, const struct f
     for (size_t i = 0; posix->gaps && i < MAX_TALLIES; i++)
         if (posix->gaps[i].bytes >= size / 2)
             jumps = larger(jumps, posix->gaps[i].count);
-    jumps = smaller(jumps, flow->sequential - flow->consecutive); /* the list has both operations */
+    jumps = smaller(jumps, flow->sequential - flow->consecutive); /* gaps count reads and writes */
     double passes = larger(smaller(rounds, posix->opens / use->ranks), 1);
     /* HDF5 jumps between its data and its metadata as well. */
     bool are_of_data =
@@ -89,7 +92,7 @@ static bool is_traced(const struct flow *flow)
     return steps > 0 && steps + flow->ranks >= flow->bulk_calls / 2;
 }
 
-/* ROMIO does so for HDF5's collective writes, and past the end of the file each such read leaves a
+/* ROMIO reads before HDF5's collective writes, and past the end of the file each such read leaves a
  * gap in the counters that the program never made. */
 static bool reads_before_writing(const struct file_use *use, const struct darshan_log *log)
 {
@@ -98,17 +101,18 @@ static bool reads_before_writing(const struct file_use *use, const struct darsha
     return writes > 0 && log_file_usage(log, use->file, MODULE_POSIX)->switches >= writes;
 }
 
-static struct vote judge(struct spatial_evidence *evidence, const struct file_use *use,
-                         const struct darshan_log *log)
+static struct spatiality_vote classify(struct spatial_evidence *evidence,
+                                       const struct file_use *use, const struct darshan_log *log)
 {
     const struct usage *posix = log_file_usage(log, use->file, MODULE_POSIX);
     const struct log_file *file = use->file;
     bool is_sieved = !use->is_aggregated && use->operation == OPERATION_WRITE &&
-                     use->received->bytes > COVERS_HOLES * use->issued->bytes;
+                     use->received->bytes > MIN_SIEVING_RATIO * use->issued->bytes;
     /* Ranks that each have a part of several datasets jump from one to the next. */
     if (is_sieved || (use->ranks > 1 && file->dataset_bytes > 1.5 * file->largest_dataset_bytes))
         return strided_if(true, SURE_LIKELY);
-    /* POSIX shows more, but only if MPI-IO added no requests of its own. */
+    /* The POSIX level has the better trace, but it shows the program only if MPI-IO added no
+     * requests of its own. */
     bool is_passed_on = !use->is_aggregated && use->received->bytes < 1.01 * use->issued->bytes;
     const struct flow *own = is_passed_on ? use->received : use->issued;
     if (is_traced(own))
@@ -123,7 +127,7 @@ static struct vote judge(struct spatial_evidence *evidence, const struct file_us
 void spatial_evidence_add(struct spatial_evidence *evidence, const struct file_use *use,
                           const struct darshan_log *log)
 {
-    struct vote vote = judge(evidence, use, log);
+    struct spatiality_vote vote = classify(evidence, use, log);
     evidence->bytes[vote.spatiality] += use->issued->bytes;
     evidence->bytes_by_sureness[vote.sureness] += use->issued->bytes;
 }

@@ -6,7 +6,7 @@
 
 /* Starts as {0}. Small files say little each, so their evidence is summed. */
 struct spatial_evidence {
-    double bytes[3]; /* that speak for each spatiality */
+    double bytes[3]; /* that point to each spatiality */
     double bytes_by_sureness[SURE_UNKNOWN];
     double requests, adjoining, backward;
 };

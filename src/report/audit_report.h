@@ -1,9 +1,8 @@
-/* An audit's rankings. */
+/* What `audit` prints, and the page that it writes. */
 #ifndef REPORT_AUDIT_REPORT_H
 #define REPORT_AUDIT_REPORT_H
 
-#include "audit/totals.h"
-#include "output/buffer.h"
+#include "audit/audit_file.h"
 
 struct audit_report {
     enum format format;
@@ -12,7 +11,7 @@ struct audit_report {
     bool as_page;    /* HTML, whatever the format */
 };
 
-/* The ledger is ranked. */
+/* The totals must have been through totals_rank. */
 void report_audit(struct buffer *buffer, const struct audit_report *report,
                   const struct audit_totals *totals);
 

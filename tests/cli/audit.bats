@@ -97,3 +97,11 @@ audit() {
     run stripecast audit "$LOGS/run-26.darshan" --ppn 2
     has "Nothing is predicted for 1 of the jobs"
 }
+
+@test "the CSV has the JSON's values, with sums rounded to six digits" {
+    audit --format json >audit.json
+    audit --format csv | python3 -c 'import csv, json, sys; json.dump(list(csv.DictReader(sys.stdin)), sys.stdout)' >table.json
+    holds '.applications[0].recover_node_hours | . > 0.3185777 and . < 0.3185778' <audit.json
+    holds 'length == 3 and .[0].recover_node_hours == "0.318578" and .[0].release_command == "" and
+        .[2].release_command == "lfs setstripe -c 8 -S 1M /scratch/w"' <table.json
+}

@@ -105,3 +105,11 @@ json() {
     make-log job.darshan
     json job.darshan | holds '.patterns == [] and .modules == {}'
 }
+
+@test "each CSV row shows its group's layout, and that the whole log is partial" {
+    make-log job.darshan partial=1 file=/scratch/a/f layout=1M:1,-1:4
+    json job.darshan | holds '.patterns[0] | .finding_codes == ["partial"] and .findings == []'
+    stripecast inspect job.darshan --format csv |
+        python3 -c 'import csv, json, sys; json.dump(list(csv.DictReader(sys.stdin)), sys.stdout)' |
+        holds 'map([.name, .current_count, .findings]) == [["/scratch/a/f", "4", "partial"]]'
+}

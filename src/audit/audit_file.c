@@ -1,10 +1,105 @@
-/* Joins the shards of an audit, from the JSON that report/audit_report.c writes. */
-#include <jansson.h>
+#include "audit/audit_file.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "audit/audit.h"
+#include "output/result.h"
 #include "table/sources.h"
+
+enum { AUDIT_VERSION = 1 };
+
+/* In the order of enum audit_sum. */
+static const char *const SUM_KEYS[SUM_COUNT] = {"jobs",
+                                                "jobs_without_nodes",
+                                                "jobs_without_model",
+                                                "partial_jobs",
+                                                "one_stripe_jobs",
+                                                "bytes",
+                                                "io_hours",
+                                                "spare_target_hours",
+                                                "io_proc_hours",
+                                                "io_node_hours",
+                                                "recover_proc_hours",
+                                                "recover_node_hours",
+                                                "recover_proc_hours_low",
+                                                "recover_node_hours_low",
+                                                "recover_proc_hours_high",
+                                                "recover_node_hours_high",
+                                                "unsure_proc_hours",
+                                                "unsure_node_hours"};
+static const char *const FIX_KEYS[FIX_KINDS] = {"fix", "release"};
+static const char *const FIX_TEXT_KEYS[FIX_TEXTS] = {"verdict", "advice", "command", "undo", "log"};
+
+static json_t *json_fix(const struct audit_ranking *ranking, const struct audit_row *row,
+                        size_t kind)
+{
+    const struct audit_fix *fix = &row->application->fixes[kind];
+    if (!fix->texts[FIX_LOG])
+        return json_null();
+    json_t *object = json_pack("{s:o, s:o}", "priority", json_exact(fix->priority), "weight",
+                               json_exact(fix->weight));
+    for (size_t text = 0; text < FIX_TEXTS; text++)
+        object = json_with(object, FIX_TEXT_KEYS[text],
+                           json_text(ranking_fix_text(ranking, row, kind, text)));
+    return object;
+}
+
+static json_t *json_row(const struct audit_ranking *ranking, const struct audit_row *row)
+{
+    json_t *object = json_pack("{s:I, s:s, s:I}", "rank", (json_int_t)row->rank, "application",
+                               row->program.text, "user", (json_int_t)row->user);
+    for (size_t sum = 0; sum < SUM_COUNT; sum++)
+        object = json_with(object, SUM_KEYS[sum], json_exact(ranking_sum(ranking, row, sum)));
+    for (size_t kind = 0; kind < FIX_KINDS; kind++)
+        object = json_with(object, FIX_KEYS[kind], json_fix(ranking, row, kind));
+    return object;
+}
+
+/* Everything but the applications, which are too many to hold as one tree. */
+static json_t *json_head(const struct audit_ranking *ranking)
+{
+    const struct audit_totals *totals = ranking->totals;
+    json_t *by_spare = json_array();
+    for (size_t i = 0; i < ranking->spare_count; i++)
+        by_spare = json_then(by_spare, json_integer((json_int_t)ranking->by_spare[i].rank));
+    json_t *skipped = json_array();
+    for (const struct skipped_log *s = totals->named; s < totals->named + totals->named_count; s++)
+        skipped =
+            json_then(skipped, json_pack("{s:o, s:s}", "log",
+                                         ranking->anonymized ? json_null() : json_string(s->path),
+                                         "cause", s->cause));
+    size_t ranked_by = (totals->has_model ? SUM_RECOVER : SUM_IN_IO) + ranking->by_nodes;
+    json_t *head =
+        json_pack("{s:i, s:I, s:I, s:b, s:b, s:s, s:I, s:I, s:I, s:s}", "version", AUDIT_VERSION,
+                  "shard", (json_int_t)totals->shard, "shards", (json_int_t)totals->shard_count,
+                  "anonymized", ranking->anonymized, "has_model", totals->has_model, "settings",
+                  ranking->anonymized ? "" : totals->settings.text, "logs",
+                  (json_int_t)totals->logs, "skipped", (json_int_t)totals->skipped, "other_files",
+                  (json_int_t)totals->other_files, "ranked_by", SUM_KEYS[ranked_by]);
+    head = json_with(head, "basis",
+                     json_pack("{s:s, s:s, s:s}", "io", "measured", "recover", "predicted", "spare",
+                               "predicted"));
+    return json_with(json_with(head, "by_spare_targets", by_spare), "skipped_logs", skipped);
+}
+
+void audit_write(struct buffer *buffer, enum format format, const struct audit_ranking *ranking)
+{
+    /* The JSON keeps every digit, so that merged shards give the sums of a single audit. */
+    struct result_writer writer = {
+        .buffer = buffer, .format = format, .rows = "applications", .rounds_cells = true};
+    result_columns(&writer, "rank application user");
+    for (size_t sum = 0; sum < SUM_COUNT; sum++)
+        result_columns(&writer, SUM_KEYS[sum]);
+    for (size_t kind = 0; kind < FIX_KINDS; kind++)
+        for (size_t text = 0; text < FIX_TEXTS; text++) {
+            struct key_path path = {.depth = 2, .keys = {FIX_KEYS[kind], FIX_TEXT_KEYS[text]}};
+            result_column(&writer, phrase_of("%s_%s", path.keys[0], path.keys[1]).text, path);
+        }
+    result_begin(&writer, json_head(ranking));
+    for (size_t i = 0; i < ranking->totals->count; i++)
+        result_add(&writer, json_row(ranking, &ranking->by_time[i]));
+    result_end(&writer);
+}
 
 struct merge {
     struct audit_totals *totals;
@@ -12,12 +107,12 @@ struct merge {
     bool is_seen[MAX_SHARDS];
 };
 
-static scast_status fail_form(scast_error *err)
+static scast_status fail_malformed(scast_error *err)
 {
     return FAIL(err, SCAST_EINPUT, "it is not what 'stripecast audit --format json' writes");
 }
 
-/* Null is 0: a sum of nothing. */
+/* Null stands for a sum that no job could add to, and is read as 0. */
 static bool read_amount(double *out, const json_t *object, const char *key, double unit)
 {
     const json_t *value = json_object_get(object, key);
@@ -25,15 +120,15 @@ static bool read_amount(double *out, const json_t *object, const char *key, doub
     return json_is_null(value) || (json_is_number(value) && *out >= 0 && *out < 1e30);
 }
 
-static scast_status read_fix(struct fix *out, const json_t *fix, scast_error *err)
+static scast_status read_fix(struct audit_fix *out, const json_t *fix, scast_error *err)
 {
     if (json_is_null(fix))
         return SCAST_OK;
     if (!read_amount(&out->priority, fix, "priority", 1) ||
         !read_amount(&out->weight, fix, "weight", 1))
-        return fail_form(err);
+        return fail_malformed(err);
     for (size_t i = 0; i < FIX_TEXTS; i++) {
-        const char *text = json_string_value(json_object_get(fix, fix_text_key((enum fix_text)i)));
+        const char *text = json_string_value(json_object_get(fix, FIX_TEXT_KEYS[i]));
         out->texts[i] = text_printable_copy(text ? text : "");
         if (!out->texts[i])
             return FAIL_MEMORY(err);
@@ -46,15 +141,14 @@ static scast_status read_application(struct application *out, const json_t *row,
     const char *program = json_string_value(json_object_get(row, "application"));
     const json_t *user = json_object_get(row, "user");
     if (!program || !json_is_integer(user))
-        return fail_form(err);
+        return fail_malformed(err);
     text_copy(out->key.program.text, sizeof out->key.program.text, shown(program).text);
     out->key.user = json_integer_value(user);
     for (size_t sum = 0; sum < SUM_COUNT; sum++)
-        if (!read_amount(&out->sums[sum], row, sum_key((enum sum)sum), sum_unit((enum sum)sum)))
-            return fail_form(err);
+        if (!read_amount(&out->sums[sum], row, SUM_KEYS[sum], audit_sum_unit(sum)))
+            return fail_malformed(err);
     for (size_t kind = 0; kind < FIX_KINDS; kind++)
-        TRY(read_fix(&out->fixes[kind], json_object_get(row, fix_kind_key((enum fix_kind)kind)),
-                     err));
+        TRY(read_fix(&out->fixes[kind], json_object_get(row, FIX_KEYS[kind]), err));
     return SCAST_OK;
 }
 
@@ -62,7 +156,7 @@ static scast_status add_lists(struct audit_totals *totals, const json_t *applica
                               const json_t *skipped, scast_error *err)
 {
     if (!json_is_array(applications) || !json_is_array(skipped))
-        return fail_form(err);
+        return fail_malformed(err);
     for (size_t i = 0; i < json_array_size(applications); i++) {
         struct application entry;
         memset(&entry, 0, sizeof entry);
@@ -77,7 +171,7 @@ static scast_status add_lists(struct audit_totals *totals, const json_t *applica
         const char *cause;
         if (json_unpack(json_array_get(skipped, i), "{s:s, s:s}", "log", &path, "cause", &cause) !=
             0)
-            return fail_form(err);
+            return fail_malformed(err);
         TRY(totals_name_skipped(totals, path, cause, err));
     }
     return SCAST_OK;
@@ -88,7 +182,7 @@ static scast_status check_shard(struct merge *merge, int shard, int shard_count,
 {
     struct audit_totals *totals = merge->totals;
     if (shard < 0 || shard >= shard_count || shard_count > MAX_SHARDS)
-        return fail_form(err);
+        return fail_malformed(err);
     if (merge->shard_count == 0) {
         merge->shard_count = (size_t)shard_count;
         totals->settings = shown(settings);
@@ -123,7 +217,7 @@ static scast_status add_shard(struct merge *merge, json_t *root, scast_error *er
                     &shard_count, "has_model", &has_model, "settings", &settings, "logs",
                     &counts[0], "skipped", &counts[1], "other_files", &counts[2]) != 0 ||
         counts[0] < 0 || counts[1] < 0 || counts[2] < 0)
-        return fail_form(err);
+        return fail_malformed(err);
     TRY(check_shard(merge, shard, shard_count, settings, err));
     totals->has_model = has_model;
     totals->logs += (size_t)counts[0];
