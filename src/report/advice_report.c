@@ -163,7 +163,7 @@ void advice_report_add(struct buffer *buffer, struct advice_report *report,
 
 void advice_report_end(struct buffer *buffer, struct advice_report *report)
 {
-    report->writer.buffer = buffer;
+    (void)buffer;
     if (report->format != FORMAT_TEXT)
         result_end(&report->writer);
 }

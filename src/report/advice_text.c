@@ -58,7 +58,7 @@ static void draw_curve(struct buffer *buffer, const struct advice_report *report
     const struct model *model = report->model;
     const struct platform *platform = &model->platform;
     const struct advice_point *end = advice->points + advice->point_count;
-    bool sizes = grid_varies_size(&model->grid);
+    bool sizes = model_varies_stripe_size(model);
     double scale = 0;
     for (const struct advice_point *p = advice->points; p < end; p++)
         scale = fmax(scale, fmin(p->high, 2 * p->mib_s));

@@ -102,9 +102,9 @@ static void write_text(struct buffer *buffer, const struct model *model)
             buffer_add(buffer, "  %s\t%s\n", origin_name((enum origin_part)part),
                        platform->origin[part]);
     buffer_add(buffer, "  %s\t%s\n", resource_word(platform->resource, 2),
-               axis_shown(&model->grid.counts, false).text);
-    if (model->grid.sizes.value[0])
-        buffer_add(buffer, "  stripe_size\t%s\n", axis_shown(&model->grid.sizes, true).text);
+               axis_shown(model_counts(model), false).text);
+    if (model_has_stripe_size(model))
+        buffer_add(buffer, "  stripe_size\t%s\n", axis_shown(model_stripe_sizes(model), true).text);
     for (size_t f = 0; f < platform->schema.count; f++)
         if (is_known(model->domain.covered[f].low))
             buffer_add(buffer, "  %s\t%s\n", platform->schema.features[f].name,
@@ -172,8 +172,8 @@ json_t *json_model(const struct model *model)
         object = json_with(object, origin_name((enum origin_part)part),
                            json_text(model->platform.origin[part]));
     object = json_with(object, "cached_runs", json_integer((json_int_t)p->cached_runs));
-    object = json_with(object, "counts", json_axis(&model->grid.counts, false));
-    object = json_with(object, "stripe_sizes", json_axis(&model->grid.sizes, true));
+    object = json_with(object, "counts", json_axis(model_counts(model), false));
+    object = json_with(object, "stripe_sizes", json_axis(model_stripe_sizes(model), true));
     object = json_with(object, "features", json_feature_ranges(model));
     object = json_with(object, "held_out_patterns", json_integer((json_int_t)p->scored_patterns));
     return json_with(object, "held_out", json_score(p));
