@@ -16,31 +16,46 @@ install(FILES ${PROJECT_BINARY_DIR}/stripecast.pc DESTINATION ${CMAKE_INSTALL_LI
 install(FILES ${PROJECT_BINARY_DIR}/modulefile DESTINATION share/modulefiles/stripecast
         RENAME ${PROJECT_VERSION})
 install(FILES contrib/bash/stripecast DESTINATION share/bash-completion/completions)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
+# The manual links to these notes for developers.
+file(GLOB notes CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*/README.md)
+foreach(note ${notes} bench/README.md testbed/README.md)
+  get_filename_component(folder ${note} DIRECTORY)
+  install(FILES ${note} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
+endforeach()
 install(FILES contrib/slurm/audit.sbatch DESTINATION ${CMAKE_INSTALL_DOCDIR}/contrib/slurm)
 if(TARGET stripecastd)
   install(FILES contrib/systemd/stripecastd.service DESTINATION lib/systemd/system)
 endif()
 
-# A manual page comes from the program's own help, so the two cannot part.
-function(install_program name section summary)
-  if(NOT TARGET ${name})
-    return()
+foreach(program stripecast stripecast-probe stripecastd)
+  if(TARGET ${program})
+    install(TARGETS ${program})
+    # The probe must find the site's own MPI after installation.
+    set_target_properties(${program} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   endif()
-  install(TARGETS ${name})
-  set_target_properties(${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON) # for a site's own MPI
-  if(NOT CMAKE_CROSSCOMPILING AND NOT STRIPECAST_SANITIZE AND NOT STRIPECAST_FUZZ)
-    add_custom_command(TARGET ${name} POST_BUILD VERBATIM COMMAND
-      ${PROJECT_SOURCE_DIR}/scripts/manual-page $<TARGET_FILE:${name}> ${section} ${summary})
-    install(FILES ${PROJECT_BINARY_DIR}/${name}.${section} OPTIONAL
-            DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
-  endif()
-endfunction()
+endforeach()
 
-install_program(stripecast 1 "tell jobs how many storage targets to use")
-install_program(stripecast-probe 1 "time one access pattern with MPI")
-install_program(stripecastd 8 "share storage targets among jobs")
+option(STRIPECAST_MANUAL "Build the manual pages, if scdoc is there" ON)
+if(STRIPECAST_MANUAL)
+  find_program(SCDOC scdoc)
+endif()
+if(STRIPECAST_MANUAL AND SCDOC)
+  set(pages stripecast.1 stripecast.conf.5 stripecast-probe.1 stripecastd.8 libstripecast.3)
+  foreach(page ${pages})
+    set(page_source ${PROJECT_SOURCE_DIR}/docs/man/${page}.scd)
+    # The rename keeps a failed run from leaving a page that looks up to date.
+    add_custom_command(OUTPUT ${page} DEPENDS ${page_source} COMMENT "" VERBATIM
+                       COMMAND ${SCDOC} < ${page_source} > ${page}.tmp
+                       COMMAND ${CMAKE_COMMAND} -E rename ${page}.tmp ${page})
+    string(REGEX MATCH "[0-9]$" section ${page})
+    install(FILES ${PROJECT_BINARY_DIR}/${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man${section})
+  endforeach()
+  add_custom_target(manual-pages ALL DEPENDS ${pages})
+elseif(STRIPECAST_MANUAL)
+  message(NOTICE "scdoc was not found, so the manual pages are not built. Their text is in docs/man.")
+endif()
 
 set(CPACK_GENERATOR DEB RPM)
 set(CPACK_PACKAGE_CONTACT "The stripecast project")
@@ -56,8 +71,8 @@ set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
 set(CPACK_RPM_PACKAGE_LICENSE Apache-2.0)
 set(CPACK_RPM_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
 foreach(folder ${CMAKE_INSTALL_LIBDIR}/cmake ${CMAKE_INSTALL_LIBDIR}/pkgconfig lib/systemd
-        lib/systemd/system share/man share/man/man1 share/man/man8 share/modulefiles
-        share/bash-completion share/bash-completion/completions)
+        lib/systemd/system share/man share/man/man1 share/man/man3 share/man/man5 share/man/man8
+        share/modulefiles share/bash-completion share/bash-completion/completions)
   list(APPEND CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /usr/${folder}) # other packages own them
 endforeach()
 set(CPACK_SOURCE_GENERATOR TGZ)

@@ -26,7 +26,8 @@ setup() {
     printf '%s\n' '[test]' "path = $PWD" 'type = lustre' 'model = site.model' >stripecast.conf
 }
 
-# The stand-in for the launcher, and hours cut to some runs. `run` would hide a failure.
+# Uses the stand-in launcher, and cuts campaigns to a few runs. `run` exits as its job does even if
+# it set nothing, so its message is checked instead.
 stripecast() {
     case $1 in
     doctor) command stripecast "$@" "${LAUNCH[@]}" ;;
@@ -36,7 +37,7 @@ stripecast() {
     esac
 }
 
-# follow PAGE: runs its sh blocks, but for make, which is what runs this.
+# follow PAGE: runs its sh blocks. It skips `make`, because that is what runs this test.
 follow() {
     awk '/^```/ { inside = $0 == "```sh"; next } inside && !/^make /' "$ROOT/$1" |
         sed 's|/scratch/me|dir|g; s|-- srun |-- |' >commands
@@ -49,48 +50,69 @@ follow() {
     follow README.md
 }
 
-@test "the administrator's" {
+@test "the commands of the administrators' guide" {
     follow docs/guide-administrator.md
 }
 
-@test "support staff's" {
+@test "the commands of the support guide" {
     follow docs/guide-support.md
 }
 
-@test "the scientist's" {
+@test "the commands of the scientists' guide" {
     export SLURM_JOB_NUM_NODES=8 SLURM_NTASKS=32
     follow docs/guide-scientist.md
 }
 
-@test "those of all other pages" {
+@test "the commands of all other pages" {
     for page in $(cd "$ROOT" && grep -l '^```sh' docs/*.md | grep -v guide-); do
         follow "$page"
     done
 }
 
-@test "every synopsis has a command and flags that exist" {
-    cat "$ROOT"/{README.md,docs/*.md} | awk '/^    stripecast / { printf "\n%s", $0; more = 1; next }
-        more && /^        / { printf "%s", $0; next } { more = 0 }' | sed 's/ -- .*//' | grep . >synopses
-    (($(wc -l <synopses) > 30))
-    while read -r _ first second rest; do
-        [[ $first != forecast ]] || first+=" $second"
-        read -ra words <<<"$first"
-        help=$(command stripecast "${words[@]}" --help)
-        for flag in $(grep -oE -- '--[a-z][a-z-]*' <<<"$second $rest" || true); do
-            [[ $help == *" $flag "* ]] || { echo "$first has no $flag" && false; }
-        done
-    done <synopses
+@test "every flag that the docs name exists, in the command that it is shown with" {
+    python3 "$BATS_TEST_DIRNAME/check_docs.py" flags "$ROOT"
 }
 
 @test "every link leads to a page and a heading" {
-    python3 - "$ROOT" <<'END'
-import pathlib, re, sys
-root = pathlib.Path(sys.argv[1])
-for page in [*root.glob("*.md"), *root.glob("docs/*.md"), *root.glob("[et]*/README.md")]:
-    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / path if path else page
-        assert target.exists(), (page, path)
-        headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
-        assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], (page, anchor)
-END
+    python3 "$BATS_TEST_DIRNAME/check_docs.py" links "$ROOT"
+}
+
+# entries PAGE: the bold words in the headings of its indented entries, sorted.
+entries() {
+    grep -B1 $'^\t' "$ROOT/docs/man/$1.scd" | grep '^[*]' | grep -oE '[*][a-z][a-z_ ]*[*]' | tr -d '*' | sort
+}
+
+@test "stripecast(1) lists exactly the commands" {
+    command stripecast --help | sed -n '/^Commands:/,/^$/p' | awk -F '  +' '$2 { print $2 }' | sort >commands
+    grep -x advise commands
+    entries stripecast.1 | diff commands -
+}
+
+@test "stripecast.conf(5) lists exactly the keys" {
+    printf '%s\n' '[test]' 'colour = red' >stripecast.conf
+    refused 1 "the keys are" advise --nodes 1
+    tr -s ' \n' ' ' <refused.err | sed 's/.*the keys are //; s/ and / /' | grep -oE '[a-z_]+' | sort >keys
+    entries stripecast.conf.5 | diff keys -
+}
+
+@test "the example in stripecast.conf(5) loads" {
+    sed -n '/^\[scratch\]/,/^```/p' "$ROOT/docs/man/stripecast.conf.5.scd" |
+        sed '$d; s|/opt/site/scratch.model|site.model|' >stripecast.conf
+    stripecast advise --nodes 1 --format json | holds '.advice[0].current != null'
+    [[ ! -x $BUILD/stripecastd ]] || stripecastd --check --config stripecast.conf
+}
+
+@test "libstripecast(3) names exactly the public functions" {
+    cat "$ROOT"/include/stripecast/*.h | grep -oE 'scast_[a-z_]+[(]' | tr -d '(' | sort -u >functions
+    grep -x scast_advise functions
+    grep -oE 'scast_[a-z_]+[*][(]' "$ROOT/docs/man/libstripecast.3.scd" | tr -d '*(' | sort -u | diff functions -
+}
+
+@test "the manual pages format without a warning" {
+    command -v scdoc >/dev/null || skip "there is no scdoc"
+    command -v groff >/dev/null || skip "there is no groff"
+    for page in "$ROOT"/docs/man/*.scd; do
+        scdoc <"$page" >page.roff
+        groff -man -t -ww -z page.roff 2>&1 | diff /dev/null -
+    done
 }

@@ -29,8 +29,9 @@ main_job() {
 @test "the manual pages, the module file and the completion work" {
     cmake --install "$BUILD" --prefix "$PWD/prefix"
     run bash -c '. /usr/share/modules/init/bash; module use prefix/share/modulefiles; module load stripecast
-        command -v stripecast; MANWIDTH=200 man stripecast stripecastd stripecast-probe 2>&1 | col -b'
-    has "$PWD/prefix/bin/stripecast" "FORECAST TUNE" --placed-file --metrics-port --gate
+        command -v stripecast; MANWIDTH=200 man stripecast stripecast.conf stripecastd stripecast-probe \
+            libstripecast 2>&1 | col -b'
+    has "$PWD/prefix/bin/stripecast" "forecast tune" max_bytes_per_target --metrics-port --gate scast_advise
     [[ $output != *troff:* ]]
     PATH=$PWD/prefix/bin:$PATH
     # shellcheck source=contrib/bash/stripecast
@@ -38,6 +39,12 @@ main_job() {
     completed() { COMP_WORDS=(stripecast "$@") COMP_CWORD=$# && _stripecast && echo "${COMPREPLY[*]}"; }
     [[ $(completed a) == "advise apply audit" && $(completed forecast t) == "train tune" ]]
     [[ $(completed run --li) == --like && $(completed advise --format j) == json ]]
+}
+
+@test "the installed manual has the changelog, and every file that it links to" {
+    cmake --install "$BUILD" --prefix "$PWD/prefix"
+    [[ -s prefix/share/doc/stripecast/CHANGELOG.md ]]
+    python3 "$ROOT/tests/cli/check_docs.py" links prefix/share/doc/stripecast
 }
 
 @test "the .deb names what it needs, and runs unpacked" {
@@ -57,8 +64,8 @@ main_job() {
     tar -xf "$BUILD"/stripecast-*.tar.gz
     [[ -z $(find stripecast-* -maxdepth 1 -name 'build*' -o -name .git) ]]
     make -C stripecast-* install PREFIX="$PWD/prefix" \
-        CMAKE_FLAGS="$(echo -DSTRIPECAST_{PROBE,SERVICE,MUNGE,SLURM,LIBDEFLATE}=OFF) -DSTRIPECAST_WERROR=ON"
+        CMAKE_FLAGS="$(echo -DSTRIPECAST_{PROBE,SERVICE,MUNGE,SLURM,LIBDEFLATE,MANUAL}=OFF) -DSTRIPECAST_WERROR=ON"
     rm -r stripecast-*
     main_job prefix
-    [[ $(ls prefix/bin) == stripecast && $(ldd prefix/bin/stripecast) != *munge* ]]
+    [[ $(ls prefix/bin) == stripecast && $(ldd prefix/bin/stripecast) != *munge* && ! -e prefix/share/man ]]
 }

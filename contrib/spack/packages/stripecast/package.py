@@ -3,7 +3,7 @@ from spack.package import *
 
 
 class Stripecast(CMakePackage):
-    """Measures a parallel file system, and tells each job how many storage targets to use."""
+    """Measures a parallel file system, and chooses each job's stripe count."""
 
     # Build a checkout with 'spack dev-build', or add the url of your copy of the source archive.
     manual_download = True
@@ -21,6 +21,7 @@ class Stripecast(CMakePackage):
     depends_on("c", type="build")
     depends_on("cmake@3.16:", type="build")
     depends_on("pkgconfig", type="build")
+    depends_on("scdoc", type="build")
     depends_on("jansson@2.7:")
     depends_on("libinih")
     depends_on("zlib-api")

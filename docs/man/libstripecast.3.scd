@@ -1,0 +1,66 @@
+libstripecast(3)
+
+# NAME
+
+libstripecast - striping advice, Darshan patterns and bandwidth forecasts in C
+
+# SYNOPSIS
+
+```
+#include <stripecast/stripecast.h>
+
+cc advise.c $(pkg-config --cflags --libs stripecast)
+```
+
+In CMake, find_package(stripecast 1.0) provides the target
+stripecast::stripecast. The soname is libstripecast.so.1.
+
+# DESCRIPTION
+
+The headers document every argument and field. Structures grow only at their
+end, so a program keeps working with later releases. The library never prints
+or exits, and has no global state. *scast_version*() returns its release.
+
+## Advice
+
+*scast_model_load*() loads and checks a model, and *scast_model_free*() frees
+it. *scast_advise*() recommends a stripe count for a request,
+*scast_advice_point*() returns one point of the predicted bandwidth curve, and
+*scast_advice_free*() frees the advice.
+
+Initialize a request with SCAST_REQUEST_INIT. The advice is averaged over any
+feature left at 0, which takes up to 48 times as long. Check *in_range* before
+you act on a count.
+
+## Darshan logs
+
+*scast_log_load*() reads a log, and *scast_log_free*() frees it.
+*scast_log_pattern*() describes one group of its files with the fields of a
+request.
+
+## Forecasts
+
+*scast_forecaster_load*() loads a trained forecaster, *scast_forecaster_step*()
+returns its step in seconds, and *scast_forecaster_free*() frees it.
+
+*scast_forecast_new*() and *scast_forecast_free*() create and free a forecast,
+which tracks the jobs of one file system. Report events to it with
+*scast_forecast_start*(), *scast_forecast_transfer*() and
+*scast_forecast_end*(). *scast_forecast_step*() forecasts the next step, and
+*scast_forecast_job*() returns one job's bandwidth in that step.
+
+# RETURN VALUE
+
+A function that can fail returns a scast_status, which is SCAST_OK on success.
+On failure it writes the cause to your scast_error, unless that is NULL.
+
+# THREADS
+
+Any number of threads may share a model or a forecaster. Only one thread at a
+time may use a forecast.
+
+# SEE ALSO
+
+*stripecast*(1)
+
+_advise.c_ and _forecast.c_ in _share/doc/stripecast/examples_ are complete programs.

@@ -1,0 +1,194 @@
+stripecast(1)
+
+# NAME
+
+stripecast - choose and set stripe counts on a parallel file system
+
+# SYNOPSIS
+
+*stripecast* _COMMAND_ [_OPTION_...] [_ARGUMENT_...]
+
+# DESCRIPTION
+
+*stripecast* measures a Lustre, BeeGFS, CephFS or OrangeFS file system and
+trains a model on the results. It then advises for each job the smallest stripe
+count that gives nearly the peak bandwidth, and can set that layout on the job's
+directory.
+
+A _target_ is a unit of storage that holds stripes, such as a Lustre OST or a
+BeeGFS storage target. A _count_ is a stripe count: the number of targets over
+which a file is spread.
+
+# COMMANDS
+
+*stripecast* _COMMAND_ *--help* lists all options of a command.
+
+## Measuring and training
+
+*doctor*
+	Check that layouts can be read and set, and that the benchmark starts.
+
+*calibrate*
+	Benchmark a file system within a budget.
+
+*import*
+	Convert IOR output to a table of runs.
+
+*summarize*
+	Show the measured bandwidths and best counts in a table.
+
+*train*
+	Train a model on benchmark runs.
+
+*describe*
+	Show what a model covers, and its score.
+
+*evaluate*
+	Score models against fixed counts and published rules of thumb.
+
+*report*
+	Write those scores and a proposed default layout as an HTML page.
+
+## Advising jobs
+
+*advise*
+	Recommend a stripe count, without changing anything.
+
+*inspect*
+	Show the access patterns in a Darshan log.
+
+*compare*
+	Tell from Darshan logs whether a new layout helped.
+
+*audit*
+	Rank a site's applications by the time that better layouts would save.
+
+## Setting layouts and sharing targets
+
+*apply*
+	Set a directory's layout, and save the former one.
+
+*undo*
+	Restore the former layout.
+
+*run*
+	Set the layout and MPI-IO hints, then start a job.
+
+*simulate*
+	Compare ways of sharing the targets among jobs.
+
+*status*
+	Show the leases and targets of *stripecastd*(8).
+
+## Forecasting concurrent jobs
+
+*forecast collect*
+	Run benchmark jobs side by side, and trace their requests.
+
+*forecast import*
+	Convert Darshan DXT logs to traces.
+
+*forecast train*
+	Train a forecaster on traces.
+
+*forecast evaluate*
+	Score forecasters on held-out experiments.
+
+*forecast predict*
+	Forecast each job's bandwidth over time.
+
+*forecast tune*
+	Choose settings for a new job beside the running ones.
+
+# OPTIONS
+
+Several commands share these options.
+
+*-m*, *--model* _FILE_
+	Use this model. The default is *$STRIPECAST_MODEL*, or else the one that
+	*stripecast.conf*(5) names.
+
+*--config* _FILE_, *--filesystem* _NAME_
+	Use this configuration file, and this section of it.
+
+*--format* text|json|csv
+	Choose the format of the result (*run* prints none). In JSON and CSV, sizes are in bytes,
+	bandwidths are in MiB/s, and shares run from 0 to 1. CSV text that a
+	spreadsheet would take for a formula starts with an added apostrophe.
+
+*--current* _LAYOUT_
+	Compare with this layout: a stripe count (4), a count and stripe size (4:1M),
+	or a progressive file layout (PFL) such as 4M=1,64M=4,16. See "Writing a
+	layout" in _docs/apply.md_.
+
+*-n*, *--dry-run*
+	Show what would be done, without changing a layout or starting a job.
+
+*--encoding* _NAME_
+	Read tables, IOR output, sacct output and traces in this encoding instead of
+	UTF-8. Any name that *iconv*(1) knows works, such as windows-1252 or utf-16.
+	The encoding is never detected. A leading byte order mark is ignored. Bytes
+	that do not decode, as in a compressed or binary file, are refused with
+	their line number.
+
+*--seed* _N_, *--threads* _N_
+	Set the random seed (default 1) and the number of threads (default up to 4).
+	The same input and seed give the same result with any number of threads and
+	any order of rows.
+
+*-q*, *--quiet*
+	Results go to standard output, and notes, progress and warnings go to
+	standard error. This option suppresses the notes and the progress.
+
+In sizes, K, M, G and KiB, MiB, GiB are binary, while kB, KB, MB, GB are decimal.
+
+# ENVIRONMENT
+
+*STRIPECAST_MODEL*, *STRIPECAST_CONF*, *STRIPECAST_SERVICE*
+	The defaults for *--model*, *--config* and *--service*.
+
+*STRIPECAST_STATE*, *XDG_STATE_HOME*, *XDG_CONFIG_HOME*
+	See FILES.
+
+*STRIPECAST_KERNELS*
+	Forces the forecaster's vector instructions: plain, avx2, avx512 or neon.
+
+*SLURM_JOB_ID*, *SLURM_JOB_NUM_NODES*, *SLURM_NTASKS*, *SLURM_CPUS_ON_NODE*
+	Inside a Slurm job, these supply the job's size and select *srun* as the
+	launcher.
+
+*ROMIO_HINTS*, *MPICH_MPIIO_HINTS*
+	Existing MPI-IO hints, to which *apply* and *run* add their own.
+
+# FILES
+
+_stripecast.conf_
+	The site's models and policy. See *stripecast.conf*(5).
+
+_~/.local/state/stripecast/_
+	The layouts saved for *undo*. *$STRIPECAST_STATE*, or else
+	_$XDG_STATE_HOME/stripecast_, replaces this directory.
+
+# EXIT STATUS
+
+The status is 0 on success, 1 for bad input or a failure, and 2 for wrong usage.
+*run* exits as its job does.
+
+# EXAMPLES
+
+Measure a file system, train a model, and use it for a job:
+
+```
+stripecast calibrate /scratch/me --budget 4h -o runs.csv
+stripecast train runs.csv -o site.model
+stripecast advise -m site.model job.darshan --nodes 16
+stripecast run -m site.model --dir out --like job.darshan -- srun ./app
+```
+
+# SEE ALSO
+
+*stripecast.conf*(5), *stripecastd*(8), *stripecast-probe*(1),
+*libstripecast*(3), *lfs-setstripe*(1)
+
+The full manual starts at _share/doc/stripecast/README.md_ below the
+installation prefix.

@@ -1,0 +1,130 @@
+stripecast.conf(5)
+
+# NAME
+
+stripecast.conf - models and striping policy of a site's file systems
+
+# DESCRIPTION
+
+*stripecast*(1) reads the file given by *--config*, or else by
+*$STRIPECAST_CONF*. Otherwise it reads the first _stripecast.conf_ that it finds
+in the working directory, _~/.config/stripecast_ (or
+_$XDG_CONFIG_HOME/stripecast_) and _/etc_. A file found by this search may set
+*command* or *service* only if it belongs to you or to root.
+
+The file is always UTF-8. It has a section, headed [_NAME_], for each file
+system or pool, with lines of the form _key_ = _value_. Comments start with a
+semicolon or a hash sign. An unknown key is an error.
+
+*--filesystem* selects a section by name, and a directory selects the section
+whose *path* contains it. With a Darshan log, each group of files selects its
+own section. If there is only one section, you need not select it. stripecast
+never falls back on another section.
+
+*apply*, *run* and *calibrate* always follow the directory's section. *advise*
+and *audit* follow a section only when it supplies the model.
+
+# FILE SYSTEM
+
+*path* = _DIRECTORY_
+	The absolute path of the mount point, or of the tree that this section covers.
+
+*type* = lustre|beegfs|beegfs7|beegfs8|cephfs|orangefs
+	The type of file system. By default it is taken from the mount.
+
+*command* = _COMMAND_
+	The site's own program for reading and setting layouts, used instead of a
+	*type*. _docs/filesystems.md_ describes its interface.
+
+*model* = _FILE_
+	The model that *stripecast train* wrote. A relative path starts at the
+	directory of this file.
+
+*filesystem* = _NAME_, *pool* = _NAME_, *mechanism* = _NAME_
+	The file system, the pool and the way of setting layouts that the model must
+	have been measured with. Any other model is refused. Without *filesystem*,
+	a model that records a file system must record the section's name.
+	The service refuses directories outside *pool*.
+
+*default_layout* = _LAYOUT_
+	The site's current default layout, which is used when *--current* is not
+	given. It does not change the file system. Write a stripe count (4), a
+	count and stripe size (4:1M), or a progressive file layout (PFL), such as
+	1M=mdt,1G=1@flash,8:4M@disk. "Writing a layout" in _docs/apply.md_ has the
+	syntax.
+
+*default_count* = _N_, *default_stripe_size* = _SIZE_
+	Another way to write a plain *default_layout*.
+
+*romio_hints* = _FILE_
+	The site's ROMIO hints, which *apply* and *run* merge with their own.
+
+# POLICY
+
+These keys also bind a job that cannot reach the service.
+
+*max_count* = _N_
+	The largest stripe count to advise, set or measure.
+
+*max_bytes_per_target* = _SIZE_
+	The most data that one file may put on one target (OST). The stripe count is
+	raised to keep within it. If *--counts* leaves no count that both limits
+	allow, the command refuses and says so.
+
+*mode* = on|shadow|off
+	The default is on. In shadow mode the service decides, records leases and
+	logs, but jobs set no layout. With off, *run* and the service set nothing,
+	and *apply* refuses unless forced.
+
+*exclude* = _DIRECTORY_
+	An absolute path below which no layout is set, as if *mode* were off. Repeat
+	the key for each path.
+
+# SERVICE
+
+Jobs read *service* and *munge_socket* to reach *stripecastd*(8). The other keys
+here are for the service alone.
+
+*service* = _SOCKET_|_HOST_:_PORT_
+	The address at which jobs reach the service.
+
+*munge_socket* = _PATH_
+	The socket of munged, if it is not the default one.
+
+*targets* = _LIST_ [on _SERVER_]
+	The indexes of the targets to share, such as 0-3, 8. The service requires this
+	key, because it does not query the file system. Repeat it for each server
+	(OSS), so that jobs are spread over the servers.
+	*stripecast doctor* _DIR_ *--format json* lists the targets.
+
+*down* = _LIST_, *full* = _LIST_
+	Targets that get no new leases.
+
+*max_leases_per_user* = _N_
+	The most leases that one user may hold. The default is 1000.
+
+*lease_time* = _TIME_
+	How long a lease lasts unless it is renewed, from 1s to 24h. The default is 2min.
+
+*io_share* = _SHARE_
+	The share of its time that a job is assumed to spend in I/O when neither its
+	log nor *--io-share* says. The default is 0.1.
+
+# EXAMPLE
+
+```
+[scratch]
+path = /lustre/scratch
+model = /opt/site/scratch.model
+default_layout = 4M=1,64M=4,16
+max_count = 32
+max_bytes_per_target = 500G
+exclude = /lustre/scratch/db
+service = admin1:7433
+targets = 0-15 on oss1
+targets = 16-31 on oss2
+```
+
+# SEE ALSO
+
+*stripecast*(1), *stripecastd*(8)
