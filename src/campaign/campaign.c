@@ -1,19 +1,22 @@
 #include "campaign/campaign.h"
 
-#include <string.h>
-
-#include "base/clock.h"
 #include "base/units.h"
+#include "campaign/free_space.h"
+#include "campaign/scan.h"
 
 enum { RUNS_BETWEEN_REFERENCES = 15, MAX_SCAN_SECONDS = 10 };
 
-double bytes_of_run(const struct pattern *pattern, const struct launcher *launcher)
+static const double ASSUMED_LAUNCH_SECONDS = 3;
+
+/* The most that a run writes and reads. */
+static double bytes_of_run(const struct pattern *pattern, const struct launcher *launcher)
 {
     bool reads = pattern->value[FEATURE_OPERATION] == OPERATION_READ || launcher->verifies;
     return pattern->value[FEATURE_TOTALDATA] * (reads ? 2 : 1);
 }
 
-/* A short, plain write from many nodes to many targets, which feels whatever else goes on. */
+/* The reference is a short contiguous write from many nodes to many targets, because that is the
+ * most sensitive to other load on the file system. */
 static struct plan_cell *choose_reference(const struct planner *p)
 {
     struct plan_cell *best = NULL;
@@ -28,14 +31,16 @@ static struct plan_cell *choose_reference(const struct planner *p)
                        log2(v[FEATURE_PROCS]) / 8;
         if (score > most) {
             most = score;
-            best = cells_of(p, i + 1) - 1;
+            best = planner_cells(p, i + 1) - 1;
         }
     }
     return best;
 }
 
-/* A layout that is not granted is not asked for again. Its result counts where it landed. */
-static scast_status tell_planner(struct campaign *c, const struct trial *trial, scast_error *err)
+/* If the file system grants another striping, the result counts for that one, and the cell that was
+ * asked for is closed. */
+static scast_status record_in_planner(struct campaign *c, const struct trial *trial,
+                                      scast_error *err)
 {
     struct planner *planner = &c->planner;
     struct plan_cell *asked = planner_find(planner, &trial->pattern, trial->asked);
@@ -52,28 +57,16 @@ static scast_status tell_planner(struct campaign *c, const struct trial *trial, 
     return granted ? planner_record(planner, granted, trial->result.mib_s, err) : SCAST_OK;
 }
 
-bool trial_is_tabled(const struct journal *journal, size_t index)
-{
-    const struct trial *trials = journal->trials;
-    size_t first = index;
-    size_t end = index;
-    while (end < journal->count && trials[end].end != TRIAL_OK)
-        end++;
-    while (end > index && first > 0 && trials[first - 1].end != TRIAL_OK &&
-           trials[first - 1].kind != TRIAL_SCAN)
-        first--;
-    return trials[index].kind != TRIAL_SCAN && end < journal->count &&
-           end - first < FAILURES_IN_A_ROW;
-}
-
 scast_status campaign_start(struct campaign *c, const struct curve_set *space,
                             const char *journal_path, bool is_dry, double started, scast_error *err)
 {
     struct phrase method = phrase_of("--deadline %gs%s", c->launcher->deadline,
                                      c->launcher->is_direct ? " --direct" : "");
     TRY(journal_open(&c->journal, journal_path,
-                     (struct journal_subject){c->directory, method.text, space->platform}, is_dry,
-                     err));
+                     (struct journal_identity){.directory = c->directory,
+                                               .method = method.text,
+                                               .platform = space->platform},
+                     is_dry, err));
     struct plan_options plan = c->options.plan;
     plan.deadline = c->launcher->deadline;
     plan.launch_seconds = isfinite(c->options.budget.seconds) ? 1 + c->launcher->settle : HUGE_VAL;
@@ -83,7 +76,7 @@ scast_status campaign_start(struct campaign *c, const struct curve_set *space,
     c->epoch = started - c->journal.seconds;
     for (size_t i = 0; i < c->journal.count; i++)
         if (c->journal.trials[i].end == TRIAL_OK) /* what failed may have been mended */
-            TRY(tell_planner(c, &c->journal.trials[i], err));
+            TRY(record_in_planner(c, &c->journal.trials[i], err));
     planner_resume(&c->planner);
     return SCAST_OK;
 }
@@ -95,7 +88,8 @@ void campaign_free(struct campaign *c)
     journal_close(&c->journal);
 }
 
-/* Closes the patterns that are too large for what is left. Returns whether this one is. */
+/* Whether the pattern needs more bytes than the budget or the free space allows. If so, it is
+ * closed with all that are at least as large. */
 static bool is_too_large(struct campaign *c, const struct pattern *pattern)
 {
     double total = pattern->value[FEATURE_TOTALDATA];
@@ -104,16 +98,17 @@ static bool is_too_large(struct campaign *c, const struct pattern *pattern)
     if (!passes_limit &&
         total <= space_above_floor(c->directory, c->targets, c->options.least_free))
         return false;
-    if (!passes_limit && !c->stopped_by)
+    if (!passes_limit && c->stop_reason == STOP_NONE)
         note(c->options.notes, NOTE_WARNING,
              "runs of %s and more are left out, to keep free space; see --min-free",
              size_shown(total).text);
-    c->stopped_by = passes_limit ? "bytes" : "free_space";
+    c->stop_reason = passes_limit ? STOP_BYTES : STOP_FREE_SPACE;
     planner_close_from(&c->planner, total);
     return true;
 }
 
-/* Since this start. A target that fails is a finding of the scan, and no reason to stop. */
+/* Counts only since this start. A target that fails in the scan is a finding, and does not count.
+ */
 static size_t failures_in_a_row(const struct campaign *c)
 {
     size_t first = c->journal.count;
@@ -124,7 +119,7 @@ static size_t failures_in_a_row(const struct campaign *c)
 }
 
 /* Repeating a run that worked tells a broken campaign from a few patterns that cannot run. */
-static struct plan_cell *canary(const struct campaign *c)
+static struct plan_cell *known_good_cell(const struct campaign *c)
 {
     const struct measurements *results = &c->planner.results;
     if (failures_in_a_row(c) != FAILURES_IN_A_ROW / 2 || results->run_count == 0)
@@ -156,7 +151,7 @@ static scast_status choose_trial(struct trial *out, bool *has_next, struct campa
         if (scan_next(out, &scan, c) && !is_too_large(c, &out->pattern))
             return SCAST_OK;
     }
-    struct plan_cell *cell = canary(c);
+    struct plan_cell *cell = known_good_cell(c);
     bool is_reference = !cell && is_reference_due(c);
     cell = is_reference ? c->reference : cell;
     while (!cell || is_too_large(c, &cell->curve->pattern)) {
@@ -167,12 +162,14 @@ static scast_status choose_trial(struct trial *out, bool *has_next, struct campa
     }
     *has_next = cell != NULL;
     if (cell)
-        *out = (struct trial){is_reference ? TRIAL_REFERENCE : TRIAL_MEASURE, cell->curve->pattern,
-                              cell->striping};
+        *out = (struct trial){.kind = is_reference ? TRIAL_REFERENCE : TRIAL_MEASURE,
+                              .pattern = cell->curve->pattern,
+                              .asked = cell->striping};
     return SCAST_OK;
 }
 
-/* A scan names its target. Placed files get targets in turn, unless a site's command chooses. */
+/* The `targets` of struct trial_options. A scan names its target. Placed files get theirs
+ * round-robin, unless a site's command chooses them. */
 static const char *targets_for(const struct campaign *c, const struct trial *trial)
 {
     if (trial->kind != TRIAL_SCAN && !c->options.is_placed)
@@ -208,22 +205,24 @@ static void warn_of(const struct campaign *c, const struct trial *trial)
              trial->asked.count, trial->granted.count);
 }
 
-/* Its bytes are charged before it starts, so that a kill cannot lead past the limit. */
+/* A trial's bytes are charged before it starts, so that a kill cannot lead past the limit. */
 static scast_status make_trial(struct campaign *c, struct trial *trial, scast_error *err)
 {
     struct journal *journal = &c->journal;
     double planned = bytes_of_run(&trial->pattern, c->launcher);
     journal->bytes += planned;
-    journal->seconds = clock_steady() - c->epoch;
+    journal->seconds = campaign_elapsed(c);
     TRY(journal_add(journal, NULL, err));
     char cause[CAUSE_SIZE];
-    struct trial_options options = {targets_for(c, trial), c->launcher->deadline,
-                                    c->options.budget.seconds - (clock_steady() - c->epoch),
-                                    journal->count + 1, c->options.stop};
+    struct trial_options options = {.targets = targets_for(c, trial),
+                                    .deadline = c->launcher->deadline,
+                                    .seconds_left = c->options.budget.seconds - campaign_elapsed(c),
+                                    .seed = journal->count + 1,
+                                    .stop = c->options.stop};
     if (trial->kind == TRIAL_SCAN)
         options.deadline = smaller(options.deadline, MAX_SCAN_SECONDS);
     scratch_dir_run(&c->scratch_dir, trial, options, cause);
-    journal->seconds = clock_steady() - c->epoch;
+    journal->seconds = campaign_elapsed(c);
     if (trial->end == TRIAL_CUT_OFF)
         return journal_add(journal, NULL, err);
     if (trial->end == TRIAL_OK && trial->pattern.value[FEATURE_OPERATION] == OPERATION_WRITE)
@@ -231,45 +230,53 @@ static scast_status make_trial(struct campaign *c, struct trial *trial, scast_er
             planned * (1 - trial->result.bytes / trial->pattern.value[FEATURE_TOTALDATA]);
     TRY(journal_add(journal, trial, err));
     warn_of(c, trial);
-    TRY(tell_planner(c, trial, err));
+    TRY(record_in_planner(c, trial, err));
     return c->options.after_trial ? c->options.after_trial(c->options.context, c, err) : SCAST_OK;
 }
 
-static const char *limit_reached(const struct campaign *c)
+static enum stop_reason limit_reached(const struct campaign *c)
 {
     const struct journal *journal = &c->journal;
     size_t failures = failures_in_a_row(c);
     /* A run that would probably be cut off is not worth starting. */
-    double spent = clock_steady() - c->epoch;
+    double spent = campaign_elapsed(c);
     double usual = journal->count > 0 ? spent / (double)journal->count : 0;
-    return c->options.stop && *c->options.stop                ? "signal"
-           : failures >= FAILURES_IN_A_ROW                    ? "failures"
-           : (double)journal->count >= c->options.budget.runs ? "runs"
-           : spent + usual + 0.5 > c->options.budget.seconds  ? "time"
-                                                              : NULL;
+    return campaign_is_interrupted(c)                         ? STOP_SIGNAL
+           : failures >= FAILURES_IN_A_ROW                    ? STOP_FAILURES
+           : (double)journal->count >= c->options.budget.runs ? STOP_RUNS
+           : spent + usual + 0.5 > c->options.budget.seconds  ? STOP_TIME
+                                                              : STOP_NONE;
+}
+
+scast_status campaign_open_scratch_dir(struct campaign *c, scast_error *err)
+{
+    c->scratch_dir = (struct scratch_dir){.fs = c->fs,
+                                          .launcher = c->launcher,
+                                          .schema = &c->journal.platform->schema,
+                                          .notes = c->options.notes};
+    return scratch_dir_open(&c->scratch_dir, c->directory, c->journal.scratch_dir, err);
 }
 
 scast_status campaign_run(struct campaign *c, scast_error *err)
 {
-    c->scratch_dir =
-        (struct scratch_dir){c->fs, c->launcher, &c->journal.platform->schema, c->options.notes};
-    TRY(scratch_dir_open(&c->scratch_dir, c->directory, c->journal.scratch_dir, err));
-    const char *limit;
-    while (!(limit = limit_reached(c))) {
+    TRY(campaign_open_scratch_dir(c, err));
+    enum stop_reason reason;
+    while ((reason = limit_reached(c)) == STOP_NONE) {
         struct trial trial;
         bool has_next;
         TRY(choose_trial(&trial, &has_next, c, err));
         if (!has_next) {
-            limit = c->stopped_by ? c->stopped_by : "space";
+            reason = c->stop_reason != STOP_NONE ? c->stop_reason : STOP_ALL_RUN;
             break;
         }
         TRY(make_trial(c, &trial, err));
         if (trial.end == TRIAL_CUT_OFF) {
-            limit = c->options.stop && *c->options.stop ? "signal" : "time";
+            reason = campaign_is_interrupted(c) ? STOP_SIGNAL : STOP_TIME;
             break;
         }
     }
-    c->stopped_by = limit;
+    c->stop_reason = reason;
+    c->stopped_by = stop_reason_name(reason);
     scratch_dir_close(&c->scratch_dir);
     return SCAST_OK;
 }
@@ -285,4 +292,48 @@ double campaign_seconds_left(const struct campaign *c)
     runs = smaller(runs, budget->runs - (double)journal->count);
     double left = fmin(runs / (double)journal->count, budget->bytes / journal->bytes - 1);
     return fmax(fmin(left * journal->seconds, budget->seconds - journal->seconds), 0);
+}
+
+struct campaign_estimate campaign_estimate(const struct campaign *c)
+{
+    const struct launcher *launcher = c->launcher;
+    const struct journal *journal = &c->journal;
+    const struct planner *p = &c->planner;
+    struct campaign_estimate out = {.is_from_runs = journal->count > 0};
+    double largest = 0;
+    for (const struct plan_cell *cell = p->cells; cell < p->cells + p->cell_count; cell++) {
+        const struct pattern *pattern = &cell->curve->pattern;
+        double runs = cell->is_closed ? 0 : (double)(p->options.repeats - cell->runs);
+        double bytes = bytes_of_run(pattern, launcher);
+        double passes = bytes / pattern->value[FEATURE_TOTALDATA];
+        double mib_s = smaller(larger(cell->striping.count, 1) * ASSUMED_TARGET_MIB_S,
+                               pattern->value[FEATURE_NODES] * ASSUMED_NODE_MIB_S);
+        double moving = smaller(bytes / MIB / mib_s, passes * launcher->deadline);
+        out.max_runs += runs;
+        out.max_bytes += runs * bytes;
+        out.max_seconds +=
+            runs * (passes * (launcher->deadline + launcher->settle) + launcher->patience);
+        out.bytes += runs * moving * mib_s * MIB;
+        out.seconds += runs * (ASSUMED_LAUNCH_SECONDS + passes * launcher->settle + moving);
+        largest = larger(largest, bytes);
+    }
+    if (out.is_from_runs) {
+        out.bytes = out.max_runs * journal->bytes / (double)journal->count;
+        out.seconds = out.max_runs * journal->seconds / (double)journal->count;
+    }
+    struct budget left = {.runs = larger(c->options.budget.runs - (double)journal->count, 0),
+                          .seconds = larger(c->options.budget.seconds - journal->seconds, 0),
+                          .bytes = larger(c->options.budget.bytes - journal->bytes, 0)};
+    double share = fmin(fmin(1, left.runs / out.max_runs),
+                        fmin(left.seconds / out.seconds, left.bytes / out.bytes));
+    out.runs = floor(share * out.max_runs + 1e-6);
+    out.max_runs = smaller(out.max_runs, left.runs);
+    out.max_bytes = smaller(smaller(out.max_bytes, out.max_runs * largest), left.bytes);
+    out.max_seconds = smaller(
+        smaller(out.max_seconds,
+                out.max_runs * (2 * (launcher->deadline + launcher->settle) + launcher->patience)),
+        left.seconds);
+    out.bytes = smaller(share * out.bytes, out.max_bytes);
+    out.seconds = smaller(share * out.seconds, out.max_seconds);
+    return out;
 }

@@ -1,7 +1,9 @@
-/* A campaign on a live file system. */
+/* A campaign: runs of the probe on a live file system, chosen by the planner within a budget. */
 #ifndef CAMPAIGN_CAMPAIGN_H
 #define CAMPAIGN_CAMPAIGN_H
 
+#include "base/clock.h"
+#include "campaign/budget.h"
 #include "campaign/journal.h"
 #include "campaign/planner.h"
 
@@ -12,18 +14,20 @@ struct campaign;
 struct campaign_options {
     struct plan_options plan;
     struct budget budget;
-    double least_free; /* bytes; NAN for a twentieth of the file system */
-    bool is_placed;    /* files are created on targets, instead of by the directory's layout */
-    bool scans, has_reference;
+    double least_free;  /* bytes; NAN for a twentieth of the file system */
+    bool is_placed;     /* files are created on targets, instead of by the directory's layout */
+    bool scans;         /* each target is first timed alone */
+    bool has_reference; /* one cell is repeated throughout, to show drift */
     const volatile sig_atomic_t *stop;
     const struct notes *notes;
-    /* Hears of each trial once it is in the journal. May be NULL. */
+    /* Called after each trial is in the journal. May be NULL. */
     scast_status (*after_trial)(void *context, const struct campaign *campaign, scast_error *err);
     void *context;
 };
 
-/* The caller sets the first five, and calls campaign_free in any case. */
+/* The caller calls campaign_free, also after a failure. */
 struct campaign {
+    /* Set by the caller. The rest starts as 0. */
     struct filesystem *fs;
     const char *directory;
     const struct launcher *launcher;
@@ -36,8 +40,8 @@ struct campaign {
     struct plan_cell *reference; /* NULL if no pattern suits */
     size_t resumed;              /* trials of earlier starts */
     double epoch;                /* the steady time at which nothing had been spent */
-    /* "runs", "time", "bytes", "free_space", "signal", "failures", or "space" if all was run */
-    const char *stopped_by;
+    enum stop_reason stop_reason;
+    const char *stopped_by; /* stop_reason_name of it */
 };
 
 /* Reads the journal at `journal_path`, which may be NULL. `started` is when this start began to
@@ -46,64 +50,38 @@ scast_status campaign_start(struct campaign *campaign, const struct curve_set *s
                             const char *journal_path, bool is_dry, double started,
                             scast_error *err);
 
-/* Reaching a limit, a signal and failing runs are no failures, but reasons in `stopped_by`. */
+/* It also succeeds if a limit, a signal or failing runs end it: see `stop_reason`. */
 scast_status campaign_run(struct campaign *campaign, scast_error *err);
 void campaign_free(struct campaign *campaign);
 
-/* What a run writes and reads at most. */
-double bytes_of_run(const struct pattern *pattern, const struct launcher *launcher);
+/* Creates the scratch directory that the journal names, or empties it after a kill. */
+scast_status campaign_open_scratch_dir(struct campaign *campaign, scast_error *err);
 
-/* Until the first limit, as far as the runs so far tell. NAN if they do not. */
+static inline bool campaign_is_interrupted(const struct campaign *campaign)
+{
+    return campaign->options.stop && *campaign->options.stop;
+}
+
+/* The seconds that all starts of the campaign have spent. */
+static inline double campaign_elapsed(const struct campaign *campaign)
+{
+    return clock_steady() - campaign->epoch;
+}
+
+/* The time until the first limit, extrapolated from the runs so far. NAN if there are none. */
 double campaign_seconds_left(const struct campaign *campaign);
 
-/* Whether a trial belongs in the table. Many failures in a row say nothing about their layouts, and
- * the last few may yet become that many. */
-bool trial_is_tabled(const struct journal *journal, size_t index);
-
-/* outline.c: what a campaign that has started would still do. */
+/* What an estimate assumes until there are runs to go by. */
 #define ASSUMED_TARGET_MIB_S 500.0
 #define ASSUMED_NODE_MIB_S 2000.0
 
 struct campaign_estimate {
-    double runs, bytes, seconds; /* estimated */
-    double most_runs, most_bytes, most_seconds;
+    double runs, bytes, seconds;             /* estimated */
+    double max_runs, max_bytes, max_seconds; /* upper bounds */
     bool is_from_runs; /* the time of a run is that of the earlier ones, and not assumed */
 };
 
+/* What the campaign would still do, after campaign_start. */
 struct campaign_estimate campaign_estimate(const struct campaign *campaign);
-
-/* scan.c: a first pass over single targets. */
-struct target_speed {
-    const struct target *target;
-    double mib_s; /* the best of its runs; 0 if all failed, NAN if it had none */
-    size_t runs;
-    bool is_slow;
-};
-
-struct scan {
-    size_t count, scanned;
-    struct target_speed *speeds; /* one a target */
-    double median;
-};
-
-scast_status scan_read(struct scan *out, struct arena *arena, const struct campaign *campaign,
-                       scast_error *err);
-
-/* Fills in the next trial of the pass. False once it is over. */
-bool scan_next(struct trial *out, const struct scan *scan, const struct campaign *campaign);
-
-/* drift.c: what the reference run shows. */
-struct reference_drift {
-    size_t runs;
-    double median, lowest; /* MiB/s */
-    double spread;         /* of one run about the trend, as a share; NAN from too few */
-    double change;         /* of the trend from the first run to the last, as a ratio */
-    bool may_drift;        /* that is beyond the tolerance */
-    bool has_drifted;      /* and beyond the noise too */
-    size_t disturbed;      /* runs far below the median */
-};
-
-scast_status drift_read(struct reference_drift *out, struct arena *arena,
-                        const struct campaign *campaign, scast_error *err);
 
 #endif

@@ -6,11 +6,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
+#include "campaign/free_space.h"
 
-enum { MIXES_OUTLINED = 200 };
+enum { ESTIMATE_SAMPLES = 200 };
 
-/* Changes with anything that changes which experiments are run. */
+/* Changes with anything that changes which experiments are run. Journals store it, so a change to
+ * the bytes that are hashed, such as a new field in the space, keeps them from resuming. */
 static uint64_t fingerprint_of(const struct collection *c)
 {
     uint64_t hash = hash_bytes(c->space, sizeof *c->space);
@@ -22,17 +23,19 @@ static uint64_t fingerprint_of(const struct collection *c)
     return hash;
 }
 
-/* Only rows that a kill left half written are cut off. */
+/* Cuts off the rows that a kill left half written, and refuses a table that was changed otherwise.
+ */
 static scast_status trim_table(const struct collection *c, enum trace_table table, scast_error *err)
 {
-    const struct collected *so_far = &c->campaign->journal.collected;
-    struct stat facts;
-    size_t size = stat(c->paths[table], &facts) == 0 ? (size_t)facts.st_size : 0;
-    if (size < so_far->sizes[table] || size > so_far->pending[table])
+    const struct collected *progress = &c->campaign->journal.collected;
+    struct stat info;
+    size_t size = stat(c->paths[table], &info) == 0 ? (size_t)info.st_size : 0;
+    if (size < progress->sizes[table] || size > progress->pending[table])
         return FAIL(err, SCAST_EINPUT,
                     "%s is not as the collection left it; choose another folder with -o",
                     shown(c->paths[table]).text);
-    if (size > so_far->sizes[table] && truncate(c->paths[table], (off_t)so_far->sizes[table]) != 0)
+    if (size > progress->sizes[table] &&
+        truncate(c->paths[table], (off_t)progress->sizes[table]) != 0)
         return FAIL_ERRNO(err, errno, "cannot write %s", shown(c->paths[table]).text);
     return SCAST_OK;
 }
@@ -41,7 +44,7 @@ scast_status collection_start(struct collection *c, const struct platform *platf
                               double started, scast_error *err)
 {
     struct campaign *campaign = c->campaign;
-    struct words paths = {&c->arena};
+    struct words paths = {.arena = &c->arena};
     for (size_t table = 0; table <= TRACE_TABLES; table++)
         words_add(&paths, "%s/%s", c->folder,
                   table < TRACE_TABLES ? TRACE_TABLE_NAMES[table] : "journal");
@@ -62,8 +65,10 @@ scast_status collection_start(struct collection *c, const struct platform *platf
         phrase_of("collect --deadline %gs, space %016llx", campaign->launcher->deadline,
                   (unsigned long long)fingerprint_of(c));
     TRY(journal_open(&campaign->journal, paths.list[TRACE_TABLES],
-                     (struct journal_subject){campaign->directory, method.text, platform}, is_dry,
-                     err));
+                     (struct journal_identity){.directory = campaign->directory,
+                                               .method = method.text,
+                                               .platform = platform},
+                     is_dry, err));
     campaign->resumed = campaign->journal.collected.kept;
     campaign->epoch = started - campaign->journal.seconds;
     for (enum trace_table table = 0; table < TRACE_TABLES && !is_dry; table++)
@@ -71,7 +76,8 @@ scast_status collection_start(struct collection *c, const struct platform *platf
     return SCAST_OK;
 }
 
-static scast_status next_mix(double *bytes, struct collection *c, size_t number, scast_error *err)
+static scast_status next_experiment(double *bytes, struct collection *c, size_t number,
+                                    scast_error *err)
 {
     struct random random = random_stream(c->campaign->options.plan.seed, number);
     if (c->plan)
@@ -84,39 +90,40 @@ static scast_status next_mix(double *bytes, struct collection *c, size_t number,
     return SCAST_OK;
 }
 
-static double most_runs(const struct collection *c)
+static double max_runs(const struct collection *c)
 {
     return smaller(c->campaign->options.budget.runs,
                    c->plan ? (double)c->plan->experiment_count : HUGE_VAL);
 }
 
-static const char *limit_reached(const struct collection *c, double bytes)
+static enum stop_reason limit_reached(const struct collection *c, double bytes)
 {
     const struct campaign *campaign = c->campaign;
     const struct campaign_options *options = &campaign->options;
     const struct journal *journal = &campaign->journal;
     double tried = (double)journal->collected.tried;
-    double spent = clock_steady() - campaign->epoch;
+    double spent = campaign_elapsed(campaign);
     double usual = tried > 0 ? spent / tried : c->mix.jobs[c->mix.count - 1].start;
-    return options->stop && *options->stop                  ? "signal"
-           : c->failures >= FAILURES_IN_A_ROW               ? "failures"
-           : tried >= options->budget.runs                  ? "runs"
-           : tried >= most_runs(c)                          ? "space"
-           : spent + usual + 0.5 > options->budget.seconds  ? "time"
-           : journal->bytes + bytes > options->budget.bytes ? "bytes"
+    return campaign_is_interrupted(campaign)                ? STOP_SIGNAL
+           : c->failures >= FAILURES_IN_A_ROW               ? STOP_FAILURES
+           : tried >= options->budget.runs                  ? STOP_RUNS
+           : tried >= max_runs(c)                           ? STOP_ALL_RUN
+           : spent + usual + 0.5 > options->budget.seconds  ? STOP_TIME
+           : journal->bytes + bytes > options->budget.bytes ? STOP_BYTES
            : bytes > space_above_floor(campaign->directory, campaign->targets, options->least_free)
-               ? "free_space"
-               : NULL;
+               ? STOP_FREE_SPACE
+               : STOP_NONE;
 }
 
-/* The journal says first how far the tables will grow, so that a resume knows what is ours. */
+/* The journal says first how far the tables will grow, so that a resume can tell our
+ * unfinished rows from an edit. */
 static scast_status append_rows(struct collection *c, const struct trace_text *text,
                                 scast_error *err)
 {
     struct journal *journal = &c->campaign->journal;
-    struct collected *so_far = &journal->collected;
+    struct collected *progress = &journal->collected;
     for (size_t table = 0; table < TRACE_TABLES; table++)
-        so_far->pending[table] = so_far->sizes[table] + text->tables[table].size;
+        progress->pending[table] = progress->sizes[table] + text->tables[table].size;
     TRY(journal_add_collected(journal, "", err));
     for (size_t table = 0; table < TRACE_TABLES; table++) {
         int fd = open(c->paths[table], O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
@@ -126,12 +133,12 @@ static scast_status append_rows(struct collection *c, const struct trace_text *t
         if (failure)
             return FAIL_ERRNO(err, failure, "cannot write %s", shown(c->paths[table]).text);
     }
-    memcpy(so_far->sizes, so_far->pending, sizeof so_far->sizes);
-    so_far->kept++;
+    memcpy(progress->sizes, progress->pending, sizeof progress->sizes);
+    progress->kept++;
     return SCAST_OK;
 }
 
-/* Its bytes are charged before it starts, so that a kill cannot lead past the limit. */
+/* An experiment's bytes are charged before it starts, so that a kill cannot lead past the limit. */
 static scast_status run_one(struct collection *c, struct trace_text *text, double bytes,
                             bool *is_cut_off, scast_error *err)
 {
@@ -139,24 +146,23 @@ static scast_status run_one(struct collection *c, struct trace_text *text, doubl
     struct journal *journal = &campaign->journal;
     const struct campaign_options *options = &campaign->options;
     journal->bytes += bytes;
-    journal->seconds = clock_steady() - campaign->epoch;
+    journal->seconds = campaign_elapsed(campaign);
     TRY(journal_add_collected(journal, "", err));
     if (journal->collected.sizes[JOBS_TABLE] == 0)
         trace_text_add_headers(text);
     size_t number = journal->collected.tried;
     struct phrase name =
         c->plan ? phrase_of("%s", c->plan->experiments[number].name) : phrase_of("%zu", number + 1);
-    struct mix_options mix_options = {
-        name.text,
-        options->is_placed ? campaign->targets : NULL,
-        c->nodes,
-        options->budget.seconds - journal->seconds,
-        mix_bits(options->plan.seed + mix_bits(journal->collected.tried)) >> 16,
-        options->stop};
-    scast_error why = {SCAST_OK};
+    struct mix_options mix_options = {.name = name.text,
+                                      .targets = options->is_placed ? campaign->targets : NULL,
+                                      .nodes = c->nodes,
+                                      .seconds_left = options->budget.seconds - journal->seconds,
+                                      .seed = mix_bits(options->plan.seed + mix_bits(number)) >> 16,
+                                      .stop = options->stop};
+    scast_error why = {0};
     bool has_worked =
         mix_run(text, is_cut_off, &campaign->scratch_dir, &c->mix, mix_options, &why) == SCAST_OK;
-    journal->seconds = clock_steady() - campaign->epoch;
+    journal->seconds = campaign_elapsed(campaign);
     if (*is_cut_off)
         return journal_add_collected(journal, "", err);
     c->failures = has_worked ? 0 : c->failures + 1;
@@ -175,16 +181,12 @@ static scast_status run_one(struct collection *c, struct trace_text *text, doubl
 scast_status collection_run(struct collection *c, scast_error *err)
 {
     struct campaign *campaign = c->campaign;
-    campaign->scratch_dir =
-        (struct scratch_dir){campaign->fs, campaign->launcher, &campaign->journal.platform->schema,
-                             campaign->options.notes};
-    TRY(scratch_dir_open(&campaign->scratch_dir, campaign->directory, campaign->journal.scratch_dir,
-                         err));
-    while (!campaign->stopped_by) {
+    TRY(campaign_open_scratch_dir(campaign, err));
+    while (campaign->stop_reason == STOP_NONE) {
         double bytes;
-        TRY(next_mix(&bytes, c, campaign->journal.collected.tried, err));
-        campaign->stopped_by = limit_reached(c, bytes);
-        if (campaign->stopped_by)
+        TRY(next_experiment(&bytes, c, campaign->journal.collected.tried, err));
+        campaign->stop_reason = limit_reached(c, bytes);
+        if (campaign->stop_reason != STOP_NONE)
             break;
         struct trace_text text = {0};
         bool is_cut_off = false;
@@ -192,9 +194,9 @@ scast_status collection_run(struct collection *c, scast_error *err)
         trace_text_free(&text);
         TRY(status);
         if (is_cut_off)
-            campaign->stopped_by =
-                campaign->options.stop && *campaign->options.stop ? "signal" : "time";
+            campaign->stop_reason = campaign_is_interrupted(campaign) ? STOP_SIGNAL : STOP_TIME;
     }
+    campaign->stopped_by = stop_reason_name(campaign->stop_reason);
     scratch_dir_close(&campaign->scratch_dir);
     return SCAST_OK;
 }
@@ -207,21 +209,21 @@ scast_status collection_outline(struct campaign_estimate *out, struct collection
     double tried = (double)journal->collected.tried;
     double bytes = 0;
     double seconds = 0;
-    for (size_t i = 0; i < MIXES_OUTLINED; i++) {
+    for (size_t i = 0; i < ESTIMATE_SAMPLES; i++) {
         double own;
-        TRY(next_mix(&own, c, journal->collected.tried + i, err));
+        TRY(next_experiment(&own, c, journal->collected.tried + i, err));
         const struct traced_job *last = &c->mix.jobs[c->mix.count - 1];
-        bytes += own / MIXES_OUTLINED;
+        bytes += own / ESTIMATE_SAMPLES;
         seconds += (1 + c->campaign->launcher->settle + last->start +
                     bytes_of_mix_job(&c->mix, c->mix.count - 1) / MIB / ASSUMED_TARGET_MIB_S) /
-                   MIXES_OUTLINED;
+                   ESTIMATE_SAMPLES;
     }
     seconds = tried > 0 ? journal->seconds / tried : seconds;
-    double runs = smaller(smaller(most_runs(c) - tried, (budget->bytes - journal->bytes) / bytes),
+    double runs = smaller(smaller(max_runs(c) - tried, (budget->bytes - journal->bytes) / bytes),
                           (budget->seconds - journal->seconds) / seconds);
     runs = floor(larger(runs, 0));
-    *out =
-        (struct campaign_estimate){runs, runs * bytes, runs * seconds, .is_from_runs = tried > 0};
+    *out = (struct campaign_estimate){
+        .runs = runs, .bytes = runs * bytes, .seconds = runs * seconds, .is_from_runs = tried > 0};
     return SCAST_OK;
 }
 

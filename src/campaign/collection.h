@@ -5,19 +5,19 @@
 #include "campaign/campaign.h"
 #include "campaign/mix_run.h"
 
-/* The caller sets the first five, and calls collection_free in any case. */
+/* The caller calls collection_free, also after a failure. */
 struct collection {
-    /* For its file system, launcher, targets and terms, and for its journal and workshop. */
-    struct campaign *campaign;
+    /* Set by the caller. The rest starts as 0. */
+    struct campaign *campaign; /* all of it but the planner is used */
     const struct mix_space *space;
     const struct trace *plan; /* experiments to run as they are; or NULL to draw them */
     const char *folder;
-    size_t nodes; /* at hand; 0 if not known */
+    size_t nodes; /* available; 0 if not known */
 
     struct arena arena;
     char *paths[TRACE_TABLES];
     size_t failures;        /* in a row */
-    char cause[CAUSE_SIZE]; /* of the last */
+    char cause[CAUSE_SIZE]; /* of the last failure */
     struct mix mix;
 };
 
@@ -25,10 +25,11 @@ struct collection {
 scast_status collection_start(struct collection *collection, const struct platform *platform,
                               bool is_dry, double started, scast_error *err);
 
-/* As campaign_run. */
+/* It also succeeds if a limit, a signal or failing runs end it: see the campaign's `stop_reason`.
+ */
 scast_status collection_run(struct collection *collection, scast_error *err);
 
-/* What it would still do. */
+/* What the collection would still do, after collection_start. */
 scast_status collection_outline(struct campaign_estimate *out, struct collection *collection,
                                 scast_error *err);
 

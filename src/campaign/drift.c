@@ -1,33 +1,33 @@
-/* The same run, again and again: a trend in it is drift, and a dip is someone else's load. */
+#include "campaign/drift.h"
+
 #include "base/stats.h"
-#include "campaign/campaign.h"
 
 static const double DISTURBED_BELOW = 0.7; /* of the median */
 
-/* A straight line through the logarithms, against the runs' order. */
+/* A least-squares line of the logarithms of bandwidth against the runs' indices. */
 static void fit_trend(struct reference_drift *out, const double *logs, double tolerance)
 {
     double count = (double)out->runs;
     double mean = mean_of(logs, out->runs);
-    double places = count * (count * count - 1) / 12; /* their squares about the middle */
+    double index_squares = count * (count * count - 1) / 12; /* about the mean index */
     double slope = 0;
     for (size_t i = 0; i < out->runs; i++)
-        slope += ((double)i - (count - 1) / 2) * (logs[i] - mean) / places;
+        slope += ((double)i - (count - 1) / 2) * (logs[i] - mean) / index_squares;
     double squares = 0;
     for (size_t i = 0; i < out->runs; i++)
         squares += pow(logs[i] - mean - slope * ((double)i - (count - 1) / 2), 2);
     out->spread = sqrt(squares / (count - 2));
     out->change = exp(slope * (count - 1));
     out->may_drift = !is_near_peak(smaller(out->change, 1), larger(out->change, 1), tolerance);
-    out->has_drifted =
-        out->may_drift && fabs(slope) > student_95(out->runs - 2) * out->spread / sqrt(places);
+    out->has_drifted = out->may_drift &&
+                       fabs(slope) > student_95(out->runs - 2) * out->spread / sqrt(index_squares);
 }
 
 scast_status drift_read(struct reference_drift *out, struct arena *arena, const struct campaign *c,
                         scast_error *err)
 {
     const struct journal *journal = &c->journal;
-    *out = (struct reference_drift){0, NAN, NAN, NAN, NAN};
+    *out = (struct reference_drift){.median = NAN, .lowest = NAN, .spread = NAN, .change = NAN};
     double *logs = ARENA_NEW(arena, double, journal->count);
     if (!logs)
         return FAIL_MEMORY(err);

@@ -1,20 +1,20 @@
-/* Which pattern to sweep next: the one that brings most doubt nearer to a measurement, for its
- * cost. That favours a pattern in the middle of many unsure ones over one in a far corner. */
+#include "campaign/explore.h"
+
 #include "base/units.h"
-#include "campaign/planner.h"
 #include "model/regret.h"
 
-/* Past this many patterns, each choice weighs a new sample. */
-enum { MAX_WEIGHED = 512 };
+/* Past this many patterns, each choice scores a new random sample of them. */
+enum { MAX_CANDIDATES = 512 };
 
-static const double MOOT_BELOW = 0.55; /* of what is near the peak */
+static const double PRUNE_BELOW =
+    0.55; /* of the lowest bandwidth within the tolerance of the peak */
 
-struct candidate {
+struct sweep_candidate {
     size_t pattern;
-    double distance; /* to the nearest that was visited */
-    double stake;    /* the regret that the model expects of its advice */
-    double cost;     /* of a sweep, against a whole one of runs that take no time */
-    uint32_t moot;   /* a bit for each cell of its sweep, in order, that is not worth a run */
+    double distance; /* to the nearest pattern that was tried */
+    double regret;   /* that the model expects of its advice */
+    double cost;     /* of its sweep; 1 for an unpruned sweep whose runs cost only their launch */
+    uint32_t pruned; /* a bit for each cell of its sweep, in order, that is not worth a run */
 };
 
 static double distance_between(const struct matrix *x, size_t a, size_t b)
@@ -28,7 +28,7 @@ static double distance_between(const struct matrix *x, size_t a, size_t b)
 }
 
 /* Whether a pattern with the same file strategy, spatiality and operation was measured. */
-static bool has_kin(const struct model *model, const struct pattern *pattern)
+static bool has_similar_pattern(const struct model *model, const struct pattern *pattern)
 {
     static const enum feature KIND[] = {FEATURE_FILESTRATEGY, FEATURE_SPATIALITY,
                                         FEATURE_OPERATION};
@@ -45,108 +45,112 @@ static bool has_kin(const struct model *model, const struct pattern *pattern)
 }
 
 /* Marks the cells that are predicted far below the peak, and returns the share of the others. The
- * two fastest stay, and so does direct access, which is no point on the curve of the rest. */
-static double find_moot_cells(struct candidate *c, const struct planner *p,
-                              const struct regret_table *w)
+ * two fastest stay, and so does direct access, which the other counts say nothing about. */
+static double find_pruned_cells(struct sweep_candidate *c, const struct planner *p,
+                                const struct regret_table *table)
 {
-    double mib_s[SWEPT_LAYOUTS];
-    uint32_t counts[SWEPT_LAYOUTS];
+    double mib_s[MAX_SWEEP_CELLS];
+    uint32_t counts[MAX_SWEEP_CELLS];
     size_t length = 0;
     double peak = 0;
     double second = 0;
-    for (const struct plan_cell *cell = cells_of(p, c->pattern); cell < cells_of(p, c->pattern + 1);
-         cell++) {
-        if (!cell->is_swept)
+    for (const struct plan_cell *cell = planner_cells(p, c->pattern);
+         cell < planner_cells(p, c->pattern + 1); cell++) {
+        if (!cell->is_in_sweep)
             continue;
         counts[length] = cell->striping.count;
-        mib_s[length] = regret_table_point(w, cell->striping).mib_s;
+        mib_s[length] = regret_table_point(table, cell->striping).mib_s;
         second = larger(second, smaller(peak, mib_s[length]));
         peak = larger(peak, mib_s[length++]);
     }
-    double least = smaller(second, MOOT_BELOW * (1 - p->options.tolerance) * peak);
+    double least = smaller(second, PRUNE_BELOW * (1 - p->options.tolerance) * peak);
     for (size_t i = 0; i < length; i++)
-        c->moot |= (uint32_t)(counts[i] > 0 && mib_s[i] < least) << i;
-    return 1 - __builtin_popcount(c->moot) / (double)length;
+        c->pruned |= (uint32_t)(counts[i] > 0 && mib_s[i] < least) << i;
+    return 1 - __builtin_popcount(c->pruned) / (double)length;
 }
 
-static void skip_moot_cells(const struct planner *p, const struct candidate *c)
+static void prune_cells(const struct planner *p, const struct sweep_candidate *c)
 {
     size_t i = 0;
-    for (struct plan_cell *cell = cells_of(p, c->pattern); cell < cells_of(p, c->pattern + 1);
-         cell++)
-        if (cell->is_swept)
-            cell->is_moot = c->moot >> i++ & 1U;
+    for (struct plan_cell *cell = planner_cells(p, c->pattern);
+         cell < planner_cells(p, c->pattern + 1); cell++)
+        if (cell->is_in_sweep)
+            cell->is_pruned = c->pruned >> i++ & 1U;
 }
 
-static scast_status judge(struct candidate *c, const struct planner *p, const struct model *model,
-                          scast_error *err)
+static scast_status score_candidate(struct sweep_candidate *c, const struct planner *p,
+                                    const struct model *model, scast_error *err)
 {
     const struct curve *curve = &p->space->curves[c->pattern];
     struct question question = question_for(model);
     question.pattern = curve->pattern;
     question.within = curve;
     struct arena arena = {0};
-    struct regret_table w;
+    struct regret_table table;
     scast_status status =
-        regret_table_make(&w, &arena, model, &question, p->options.tolerance, err);
+        regret_table_make(&table, &arena, model, &question, p->options.tolerance, err);
     if (status == SCAST_OK) {
-        /* No advice is quite sure, least of all where nothing like the pattern was measured. */
-
-        c->stake = w.regret[regret_table_choose(&w, 0, w.layout_count, MAX_FEATURES, NAN)] +
-                   larger(p->options.tolerance, DEFAULT_TOLERANCE) / 2;
+        /* The constant keeps a pattern worth measuring even where the model is confident. */
+        c->regret =
+            table.regret[regret_table_choose(&table, 0, table.layout_count, MAX_FEATURES, NAN)] +
+            larger(p->options.tolerance, DEFAULT_TOLERANCE) / 2;
         double bytes = model->platform.runtime_only ? MIB : curve->pattern.value[FEATURE_TOTALDATA];
         double passes = curve->pattern.value[FEATURE_OPERATION] == OPERATION_READ ? 2 : 1;
         double seconds =
-            bytes / MIB / regret_table_point(&w, w.stripings[w.layout_count / 2]).mib_s;
+            bytes / MIB / regret_table_point(&table, table.stripings[table.layout_count / 2]).mib_s;
         if (p->options.deadline > 0)
             seconds = passes * fmin(seconds, p->options.deadline);
         c->cost = is_known(seconds) ? 1 + seconds / p->options.launch_seconds : 1;
-        if (has_kin(model, &curve->pattern))
-            c->cost *= find_moot_cells(c, p, &w);
+        if (has_similar_pattern(model, &curve->pattern))
+            c->cost *= find_pruned_cells(c, p, &table);
     }
     arena_free(&arena);
     return status;
 }
 
-static double worth_of(const struct candidate *c, const struct candidate *all, size_t count,
-                       const struct planner *p)
+static double acquisition_score(const struct sweep_candidate *c, const struct sweep_candidate *all,
+                                size_t count, const struct planner *p)
 {
     double gain = 0;
     for (size_t i = 0; i < count; i++)
         gain +=
-            all[i].stake *
+            all[i].regret *
             larger(all[i].distance - distance_between(&p->patterns, c->pattern, all[i].pattern), 0);
     return gain / c->cost;
 }
 
-/* Advice outside the measured range is flagged, so the range is widened first. Returns the ways in
- * which a pattern would widen it. */
-static size_t widening(const struct planner *p, const struct domain *seen, size_t pattern)
+/* Advice outside the measured range is flagged, so patterns that widen the range go first. */
+static size_t features_out_of_range(const struct planner *p, const struct domain *seen,
+                                    size_t pattern)
 {
     return seen ? domain_check(NULL, seen, &p->space->platform->schema,
                                &p->space->curves[pattern].pattern)
                 : 0;
 }
 
-/* Returns how many it put in `out`: a sample, and the pattern that widens the range most. */
-static size_t gather(struct candidate *out, const struct planner *p, const struct domain *seen,
-                     uint32_t *order)
+/* Fills `out` with a random sample of the unswept patterns, which includes the one that widens the
+ * range most, and returns their number. */
+static size_t sample_candidates(struct sweep_candidate *out, const struct planner *p,
+                                const struct domain *seen, uint32_t *order)
 {
     struct random random = random_stream(p->options.seed, 1000 + p->results.run_count);
     random_order(&random, order, p->space->count);
     size_t count = 0;
     size_t most = 0;
     for (size_t i = 0; i < p->space->count; i++) {
-        if (!sweep_next(p, order[i]))
+        if (!planner_sweep_next(p, order[i]))
             continue;
-        size_t ways = widening(p, seen, order[i]);
-        if (count < MAX_WEIGHED || ways > most)
-            out[count < MAX_WEIGHED ? count++ : MAX_WEIGHED - 1] =
-                (struct candidate){order[i], sqrt((double)p->patterns.columns), 1, 1};
-        most = size_max(most, ways);
+        size_t outside = features_out_of_range(p, seen, order[i]);
+        if (count < MAX_CANDIDATES || outside > most)
+            out[count < MAX_CANDIDATES ? count++ : MAX_CANDIDATES - 1] =
+                (struct sweep_candidate){.pattern = order[i],
+                                         .distance = sqrt((double)p->patterns.columns),
+                                         .regret = 1,
+                                         .cost = 1};
+        most = size_max(most, outside);
     }
-    for (size_t i = 0, compared = 0; i < p->space->count && compared < 8 * MAX_WEIGHED; i++) {
-        if (!is_visited(p, order[i]))
+    for (size_t i = 0, compared = 0; i < p->space->count && compared < 8 * MAX_CANDIDATES; i++) {
+        if (!planner_has_tried(p, order[i]))
             continue;
         compared++;
         for (size_t c = 0; c < count; c++)
@@ -156,33 +160,33 @@ static size_t gather(struct candidate *out, const struct planner *p, const struc
     return count;
 }
 
-scast_status most_telling_sweep(struct plan_cell **out, const struct planner *p,
+scast_status explore_next_sweep(struct plan_cell **out, const struct planner *p,
                                 const struct model *model, struct arena *scratch, scast_error *err)
 {
-    struct candidate *candidates = ARENA_NEW(scratch, struct candidate, MAX_WEIGHED);
+    struct sweep_candidate *candidates = ARENA_NEW(scratch, struct sweep_candidate, MAX_CANDIDATES);
     uint32_t *order = ARENA_NEW(scratch, uint32_t, p->space->count);
     if (scratch->failed)
         return FAIL_MEMORY(err);
     const struct domain *seen = model ? &model->domain : NULL;
-    size_t count = gather(candidates, p, seen, order);
+    size_t count = sample_candidates(candidates, p, seen, order);
     for (size_t i = 0; i < count && model; i++)
-        TRY(judge(&candidates[i], p, model, err));
+        TRY(score_candidate(&candidates[i], p, model, err));
     bool has_wider = false;
-    double most_worth = -1;
-    const struct candidate *best = NULL;
+    double best_score = -1;
+    const struct sweep_candidate *best = NULL;
     for (size_t i = 0; i < count; i++) {
-        bool widens = widening(p, seen, candidates[i].pattern) > 0;
-        /* The first is the sample's first, so that seeds differ. */
-        double worth =
-            p->results.run_count > 0 ? worth_of(&candidates[i], candidates, count, p) : 0;
-        if (widens > has_wider || (widens == has_wider && worth > most_worth)) {
+        bool widens = features_out_of_range(p, seen, candidates[i].pattern) > 0;
+        /* Before any run all score alike and the sample's first wins, so that seeds differ. */
+        double score =
+            p->results.run_count > 0 ? acquisition_score(&candidates[i], candidates, count, p) : 0;
+        if (widens > has_wider || (widens == has_wider && score > best_score)) {
             best = &candidates[i];
             has_wider = widens;
-            most_worth = worth;
+            best_score = score;
         }
     }
     if (best)
-        skip_moot_cells(p, best);
-    *out = best ? sweep_next(p, best->pattern) : NULL;
+        prune_cells(p, best);
+    *out = best ? planner_sweep_next(p, best->pattern) : NULL;
     return SCAST_OK;
 }

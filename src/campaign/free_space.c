@@ -1,21 +1,20 @@
-/* The free space that a campaign may use. */
+#include "campaign/free_space.h"
+
 #include <sys/statvfs.h>
 
-#include "campaign/scratch_dir.h"
-
-static double room_above_floor(double least_free, double size, double free)
+static double free_above_floor(double least_free, double size, double free)
 {
     return free - (isnan(least_free) ? size / 20 : least_free);
 }
 
 double space_above_floor(const char *directory, const struct targets *targets, double least_free)
 {
-    struct statvfs facts;
-    if (statvfs(directory, &facts) != 0 || facts.f_blocks == 0)
+    struct statvfs info;
+    if (statvfs(directory, &info) != 0 || info.f_blocks == 0)
         return isnan(least_free) ? HUGE_VAL : 0;
-    double block = (double)facts.f_frsize;
-    double room = room_above_floor(least_free, (double)facts.f_blocks * block,
-                                   (double)facts.f_bavail * block);
+    double block = (double)info.f_frsize;
+    double available =
+        free_above_floor(least_free, (double)info.f_blocks * block, (double)info.f_bavail * block);
     double size = 0;
     double free = 0;
     for (size_t i = 0; i < targets->count; i++)
@@ -23,5 +22,5 @@ double space_above_floor(const char *directory, const struct targets *targets, d
             size += targets->list[i].size;
             free += targets->list[i].free;
         }
-    return size > 0 ? smaller(room, room_above_floor(least_free, size, free)) : room;
+    return size > 0 ? smaller(available, free_above_floor(least_free, size, free)) : available;
 }

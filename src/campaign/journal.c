@@ -28,7 +28,7 @@ static bool find_name(size_t *out, const char *name, const char *const *names, s
     return false;
 }
 
-/* Takes over the line. */
+/* Takes over the reference to `line`. */
 static scast_status append(const struct journal *journal, json_t *line, scast_error *err)
 {
     char *text = json_dumps(line, JSON_COMPACT | JSON_PRESERVE_ORDER);
@@ -43,7 +43,8 @@ static scast_status append(const struct journal *journal, json_t *line, scast_er
                    : SCAST_OK;
 }
 
-static scast_status keep(struct journal *journal, const struct trial *trial, scast_error *err)
+static scast_status remember_trial(struct journal *journal, const struct trial *trial,
+                                   scast_error *err)
 {
     const char *cause = *trial->cause ? arena_text(&journal->causes, trial->cause) : "";
     if (!cause || !array_reserve(&journal->trials, &journal->capacity, journal->count + 1,
@@ -122,18 +123,18 @@ static bool trial_from_json(struct trial *t, json_t *object, const struct schema
            (t->end != TRIAL_OK || t->result.mib_s > 0);
 }
 
-static json_t *heading_of(const struct journal *journal, struct journal_subject subject)
+static json_t *header_json(const struct journal *journal, struct journal_identity identity)
 {
     const struct platform *s = journal->platform;
     return json_pack("{s:i, s:s, s:s, s:s, s:s, s:s, s:s, s:s}", "stripecast_journal",
-                     JOURNAL_VERSION, "directory", subject.directory, "method", subject.method,
+                     JOURNAL_VERSION, "directory", identity.directory, "method", identity.method,
                      "filesystem", s->origin[ORIGIN_FILESYSTEM], "pool", s->origin[ORIGIN_POOL],
                      "mechanism", s->origin[ORIGIN_MECHANISM], "resource",
                      resource_key(s->resource), "scratch", journal->scratch_dir);
 }
 
-static scast_status read_heading(struct journal *journal, const json_t *line, const json_t *wanted,
-                                 scast_error *err)
+static scast_status read_header(struct journal *journal, const json_t *line, const json_t *wanted,
+                                scast_error *err)
 {
     static const char *const KEYS[] = {"directory", "method",    "filesystem",
                                        "pool",      "mechanism", "resource"};
@@ -160,8 +161,10 @@ static bool collected_from_json(struct collected *out, json_t *object)
     if (json_unpack(object, "{s:I, s:I, s:[I,I], s:[I,I]}", "tried", &n[0], "kept", &n[1], "sizes",
                     &n[2], &n[3], "pending", &n[4], &n[5]) != 0)
         return false;
-    *out = (struct collected){
-        (size_t)n[0], (size_t)n[1], {(size_t)n[2], (size_t)n[3]}, {(size_t)n[4], (size_t)n[5]}};
+    *out = (struct collected){.tried = (size_t)n[0],
+                              .kept = (size_t)n[1],
+                              .sizes = {(size_t)n[2], (size_t)n[3]},
+                              .pending = {(size_t)n[4], (size_t)n[5]}};
     return n[1] >= 0 && n[0] >= n[1] && n[2] >= 0 && n[3] >= 0 && n[4] >= n[2] && n[5] >= n[3];
 }
 
@@ -177,12 +180,13 @@ static scast_status read_event(struct journal *journal, json_t *line, size_t num
         (run && !trial_from_json(&trial, run, &journal->platform->schema)))
         return FAIL(err, SCAST_EINPUT, "line %zu is damaged; remove that line to go on without it",
                     number);
-    return run ? keep(journal, &trial, err) : SCAST_OK;
+    return run ? remember_trial(journal, &trial, err) : SCAST_OK;
 }
 
-/* `*whole` gets the length of the whole lines. A last one without its end was cut by a crash. */
+/* `*whole` gets the length of the whole lines. A last line without a newline was cut off by
+ * a crash, and is ignored. */
 static scast_status read_lines(struct journal *journal, size_t *whole,
-                               const struct content *content, const json_t *heading,
+                               const struct content *content, const json_t *header,
                                scast_error *err)
 {
     if (strncmp(content->bytes, START, size_min(content->size, strlen(START))) != 0)
@@ -192,7 +196,7 @@ static scast_status read_lines(struct journal *journal, size_t *whole,
          number++) {
         size_t length = (size_t)(end - content->bytes) - *whole;
         json_t *line = json_loadb(content->bytes + *whole, length, 0, NULL);
-        scast_status status = number == 1 ? read_heading(journal, line, heading, err)
+        scast_status status = number == 1 ? read_header(journal, line, header, err)
                                           : read_event(journal, line, number, err);
         json_decref(line);
         TRY(status);
@@ -201,7 +205,7 @@ static scast_status read_lines(struct journal *journal, size_t *whole,
     return SCAST_OK;
 }
 
-static scast_status resume(struct journal *journal, size_t *whole, const json_t *heading,
+static scast_status resume(struct journal *journal, size_t *whole, const json_t *header,
                            bool is_dry, scast_error *err)
 {
     if (is_dry && access(journal->path, F_OK) != 0)
@@ -216,7 +220,7 @@ static scast_status resume(struct journal *journal, size_t *whole, const json_t 
     }
     struct content content;
     TRY(file_read(&content, journal->path, MAX_JOURNAL_BYTES, NULL, err));
-    scast_status status = read_lines(journal, whole, &content, heading, err);
+    scast_status status = read_lines(journal, whole, &content, header, err);
     if (status == SCAST_OK && !is_dry && *whole < content.size &&
         ftruncate(journal->fd, (off_t)*whole) != 0)
         status = FAIL_ERRNO(err, errno, "cannot write it");
@@ -224,22 +228,21 @@ static scast_status resume(struct journal *journal, size_t *whole, const json_t 
     return status;
 }
 
-scast_status journal_open(struct journal *journal, const char *path, struct journal_subject subject,
-                          bool is_dry, scast_error *err)
+scast_status journal_open(struct journal *journal, const char *path,
+                          struct journal_identity identity, bool is_dry, scast_error *err)
 {
-    *journal = (struct journal){.path = path, .platform = subject.platform};
+    *journal = (struct journal){.path = path, .platform = identity.platform};
     scratch_dir_name(journal->scratch_dir);
     if (!path)
         return SCAST_OK;
-    json_t *heading = heading_of(journal, subject);
+    json_t *header = header_json(journal, identity);
     size_t whole = 0;
-    scast_status status =
-        heading ? resume(journal, &whole, heading, is_dry, err) : FAIL_MEMORY(err);
+    scast_status status = header ? resume(journal, &whole, header, is_dry, err) : FAIL_MEMORY(err);
     if (status != SCAST_OK)
         error_prefix(err, "%s: ", shown(path).text);
     else if (whole == 0)
-        status = append(journal, json_incref(heading), err);
-    json_decref(heading);
+        status = append(journal, json_incref(header), err);
+    json_decref(header);
     return status;
 }
 
@@ -261,7 +264,7 @@ scast_status journal_add(struct journal *journal, const struct trial *trial, sca
         return FAIL_MEMORY(err);
     }
     TRY(append(journal, line, err));
-    return trial ? keep(journal, trial, err) : SCAST_OK;
+    return trial ? remember_trial(journal, trial, err) : SCAST_OK;
 }
 
 scast_status journal_add_collected(struct journal *journal, const char *cause, scast_error *err)

@@ -1,14 +1,15 @@
-/* A campaign's record: one line of JSON an event, synced as it is written. docs/formats.md has it.
- */
+/* A campaign's journal, from which it resumes: a line of JSON for each event, synced as it is
+ * written. docs/formats.md has the format. */
 #ifndef CAMPAIGN_JOURNAL_H
 #define CAMPAIGN_JOURNAL_H
 
 #include "campaign/scratch_dir.h"
 
-/* How far a collection of traces is. */
+/* The progress of a collection of traces. */
 struct collected {
-    size_t tried, kept;          /* experiments */
-    size_t sizes[2], pending[2]; /* of its two tables, and what they grow to next */
+    size_t tried, kept; /* experiments */
+    size_t sizes[2];    /* of its two tables, in bytes */
+    size_t pending[2];  /* the sizes after the append that is under way */
 };
 
 /* Starts as {0}. */
@@ -27,16 +28,16 @@ struct journal {
 };
 
 /* What must not change within a campaign. */
-struct journal_subject {
+struct journal_identity {
     const char *directory;
     const char *method; /* the flags that change what a run measures */
     const struct platform *platform;
 };
 
-/* Reads the journal if there is one, and refuses one of another subject. Unless
+/* Reads the journal if there is one, and refuses one of another identity. Unless
  * `is_dry`, it creates or locks it. Without a `path` nothing is stored. */
-scast_status journal_open(struct journal *journal, const char *path, struct journal_subject subject,
-                          bool is_dry, scast_error *err);
+scast_status journal_open(struct journal *journal, const char *path,
+                          struct journal_identity identity, bool is_dry, scast_error *err);
 void journal_close(struct journal *journal);
 
 /* Stores what has been spent, with a trial that has ended or without. */

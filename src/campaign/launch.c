@@ -39,16 +39,16 @@ scast_status launcher_find(struct launcher *launcher, struct arena *arena, const
         launcher->command = "srun --nodes={nodes} --ntasks={procs} --ntasks-per-node={ppn} "
                             "--kill-on-bad-exit=1";
     } else if (strcmp(name, "mpiexec") == 0) {
-        /* The standard has no flag for processes per node. */
-        struct words version = {arena};
+        /* The MPI standard has no flag for processes per node, and the libraries differ. */
+        struct words version = {.arena = arena};
         struct child child;
         (void)words_split(&version, "mpiexec --version");
-        TRY(child_run(&child, &version, (struct child_limits){30, 1}, err));
+        TRY(child_run(&child, &version, (struct child_limits){.seconds = 30, .grace = 1}, err));
         launcher->command = text_has_word(child.output, "open openrte")
                                 ? "mpiexec -n {procs} --map-by ppr:{ppn}:node"
                                 : "mpiexec -n {procs} -ppn {ppn}";
     }
-    struct words words = {arena};
+    struct words words = {.arena = arena};
     if (!words_split(&words, launcher->command))
         return FAIL(err, SCAST_EINVAL, "--launcher has an open quote");
     if (!strstr(launcher->command, "{procs}") && !strstr(launcher->command, "{ppn}"))
@@ -61,7 +61,7 @@ scast_status launcher_find(struct launcher *launcher, struct arena *arena, const
     return find_probe(launcher, arena, probe, err);
 }
 
-static char *filled_in(struct arena *arena, const char *text, const struct probe_run *run)
+static char *expand_template(struct arena *arena, const char *text, const struct probe_run *run)
 {
     const struct pattern *pattern = run->pattern;
     static const char *const NAMES[] = {"{nodes}", "{procs}", "{ppn}", "{first}"};
@@ -87,8 +87,8 @@ static char *filled_in(struct arena *arena, const char *text, const struct probe
 struct words launch_words(struct arena *arena, const struct launcher *launcher,
                           const struct probe_run *run)
 {
-    struct words words = {arena};
-    const char *start = filled_in(arena, launcher->command, run);
+    struct words words = {.arena = arena};
+    const char *start = expand_template(arena, launcher->command, run);
     (void)words_split(&words, start ? start : ""); /* checked when it was found */
     words_add(&words, "%s", launcher->probe);
     words_add(&words, "%s", run->path);

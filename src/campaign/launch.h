@@ -5,10 +5,10 @@
 #include "fs/hints.h"
 
 struct launcher {
-    const char *command; /* words with {nodes}, {procs}, {ppn} and {first}; the probe's follow */
+    const char *command; /* a template with {nodes}, {procs}, {ppn} and {first} */
     const char *probe;
     double deadline, settle; /* seconds, as the probe takes them */
-    double patience;         /* for a launch beyond those, before it counts as hung */
+    double patience;         /* further seconds after which a launch counts as hung */
     bool is_direct, verifies;
 };
 
@@ -27,6 +27,7 @@ struct probe_run {
     size_t first_node; /* for {first} */
 };
 
+/* The launcher's arguments, followed by the probe and its arguments. */
 struct words launch_words(struct arena *arena, const struct launcher *launcher,
                           const struct probe_run *run);
 

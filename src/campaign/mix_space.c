@@ -87,10 +87,8 @@ static scast_status take_entry(void *context, const char *section, const char *n
         return FAIL(err, SCAST_EINPUT, "there are no sections, and the keys are %s", names);
     do {
         text += strspn(text, " \t");
-        size_t length = strcspn(text, ",");
-        struct phrase item = phrase_of("%.*s", (int)length, text);
+        struct phrase item = next_item(&text);
         TRY(take_item(&space->of[key], key, item.text, err));
-        text += length + (text[length] == ',');
     } while (*text);
     return SCAST_OK;
 }
@@ -166,7 +164,7 @@ void mix_draw(struct mix *out, const struct mix_space *space, struct random *ran
             if (s == JOB_ALIGN_THRESHOLD)
                 for_threshold = *random;
             if (s == JOB_ALIGN_BOUNDARY)
-                *random = for_threshold; /* the two are one draw, as in Table I */
+                *random = for_threshold; /* Table I pairs each threshold with a boundary */
             io->setting[s] = space->of[s].count > 0 ? draw(&space->of[s], random) : io->setting[s];
         }
         drop_unused_settings(io);

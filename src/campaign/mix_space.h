@@ -1,4 +1,4 @@
-/* The experiments that a collection draws from. docs/traces.md has the file's form. */
+/* The experiments that a collection draws from. docs/traces.md has the file's format. */
 #ifndef CAMPAIGN_MIX_SPACE_H
 #define CAMPAIGN_MIX_SPACE_H
 
@@ -7,6 +7,8 @@
 #include "data/trace.h"
 
 enum { MAX_MIX_JOBS = 64, MAX_MIX_VALUES = 256 };
+
+/* The keys of a space file are the settings of a job, and then these. */
 enum { MIX_JOBS = JOB_SETTINGS, MIX_REQUESTS, MIX_GAP, MIX_KEYS };
 
 struct mix_space {
@@ -26,14 +28,14 @@ struct mix {
 /* The text of a preset, or NULL. */
 const char *mix_preset(const char *name);
 
-/* `name` is a preset or a file. Stripe counts beyond the means are left out. */
+/* `name` is a preset or a file. Stripe counts beyond the resources are left out. */
 scast_status mix_space_load(struct mix_space *out, const char *name,
                             const struct resources *resources, scast_error *err);
 
 void mix_draw(struct mix *out, const struct mix_space *space, struct random *random);
 
-/* The jobs of a plan's experiment. What they leave open of the first five settings, and their
- * length, comes from the space. */
+/* The jobs of a plan's experiment. The space gives their number of requests, and any setting up to
+ * JOB_STRIPE_SIZE that the plan leaves open. */
 scast_status mix_of_plan(struct mix *out, const struct mix_space *space, const struct trace *plan,
                          size_t experiment, scast_error *err);
 

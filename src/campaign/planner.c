@@ -1,17 +1,21 @@
 #include "campaign/planner.h"
 
+#include "campaign/explore.h"
+#include "campaign/repeat.h"
+
 enum { FAILURES_TO_CLOSE = 2 };
 
-/* The ends, and between them one at random from each equal part, so that patterns differ. */
+/* A sweep has the smallest and the largest striping, and a stratified sample of those between, so
+ * that different patterns cover different counts. */
 static void mark_sweep(struct plan_cell *cells, size_t length, struct random *random)
 {
     for (size_t i = 0; i < length; i++)
-        cells[i].is_swept = length <= SWEPT_LAYOUTS || i == 0 || i + 1 == length;
-    for (size_t part = 0, parts = SWEPT_LAYOUTS - 2; part < parts && length > SWEPT_LAYOUTS;
+        cells[i].is_in_sweep = length <= MAX_SWEEP_CELLS || i == 0 || i + 1 == length;
+    for (size_t part = 0, parts = MAX_SWEEP_CELLS - 2; part < parts && length > MAX_SWEEP_CELLS;
          part++) {
         size_t first = 1 + part * (length - 2) / parts;
         size_t end = 1 + (part + 1) * (length - 2) / parts;
-        cells[first + random_below(random, end - first)].is_swept = true;
+        cells[first + random_below(random, end - first)].is_in_sweep = true;
     }
 }
 
@@ -31,8 +35,9 @@ static scast_status list_cells(struct planner *p, scast_error *err)
     for (size_t i = 0; i < space->count; i++) {
         const struct curve *curve = &space->curves[i];
         for (size_t j = 0; j < curve->length; j++)
-            cells_of(p, i)[j] = (struct plan_cell){curve, curve->points[j].striping};
-        mark_sweep(cells_of(p, i), curve->length, &random);
+            planner_cells(p, i)[j] =
+                (struct plan_cell){.curve = curve, .striping = curve->points[j].striping};
+        mark_sweep(planner_cells(p, i), curve->length, &random);
     }
     p->at = p->cell_count;
     return SCAST_OK;
@@ -41,7 +46,7 @@ static scast_status list_cells(struct planner *p, scast_error *err)
 scast_status planner_start(struct planner *out, const struct curve_set *space,
                            struct plan_options options, scast_error *err)
 {
-    *out = (struct planner){options, .space = space};
+    *out = (struct planner){.options = options, .space = space};
     measurements_init(&out->results);
     out->results.platform = *space->platform;
     struct encoder encoder;
@@ -57,7 +62,8 @@ void planner_free(struct planner *planner)
     measurements_free(&planner->results);
 }
 
-/* Each round has an order of its own, and passes over the cells that an earlier start has run. */
+/* Each round of the full grid has its own random order, and skips the cells that already have a run
+ * in that round from before a resume. */
 static struct plan_cell *next_of_grid(struct planner *p)
 {
     for (size_t passed = 0; passed < 2 * p->cell_count; p->at++, passed++) {
@@ -78,17 +84,17 @@ static struct plan_cell *next_of_grid(struct planner *p)
     return NULL;
 }
 
-bool is_visited(const struct planner *p, size_t pattern)
+bool planner_has_tried(const struct planner *p, size_t pattern)
 {
-    for (const struct plan_cell *cell = cells_of(p, pattern); cell < cells_of(p, pattern + 1);
-         cell++)
+    for (const struct plan_cell *cell = planner_cells(p, pattern);
+         cell < planner_cells(p, pattern + 1); cell++)
         if (cell->runs + cell->failures > 0)
             return true;
     return false;
 }
 
-/* A cell was left out wrongly if the next larger of the sweep has turned out near the peak, or the
- * next smaller is the peak. */
+/* Whether a pruned cell should be run after all: the next larger cell of the sweep has turned out
+ * near the peak, or the next smaller one is the peak. */
 static bool borders_on_peak(const struct planner *p, const struct plan_cell *cells, size_t at)
 {
     size_t length = cells->curve->length;
@@ -98,9 +104,9 @@ static bool borders_on_peak(const struct planner *p, const struct plan_cell *cel
     for (size_t i = 0; i < length; i++) {
         if (cells[i].runs > 0)
             peak = larger(peak, cells[i].mean);
-        if (cells[i].is_swept && i < at && cells[i].striping.count > 0)
+        if (cells[i].is_in_sweep && i < at && cells[i].striping.count > 0)
             below = &cells[i];
-        if (cells[i].is_swept && i > at && !above)
+        if (cells[i].is_in_sweep && i > at && !above)
             above = &cells[i];
     }
     return (above && above->runs > 0 &&
@@ -108,23 +114,24 @@ static bool borders_on_peak(const struct planner *p, const struct plan_cell *cel
            (below && below->runs > 0 && below->mean == peak);
 }
 
-/* From the ends inwards, so that a sweep that is cut short still shows the trend. */
-struct plan_cell *sweep_next(const struct planner *p, size_t pattern)
+/* The cells are taken from both ends inwards, so that a sweep that is cut short still shows the
+ * trend. */
+struct plan_cell *planner_sweep_next(const struct planner *p, size_t pattern)
 {
     struct plan_cell *next = NULL;
-    struct plan_cell *second_thought = NULL;
+    struct plan_cell *reinstated = NULL;
     size_t length = p->space->curves[pattern].length;
     for (size_t i = 0; i < length; i++) {
-        struct plan_cell *cell = &cells_of(p, pattern)[i % 2 ? i / 2 : length - 1 - i / 2];
-        if (!cell->is_swept || cell->is_closed || cell->runs > 0)
+        struct plan_cell *cell = &planner_cells(p, pattern)[i % 2 ? i / 2 : length - 1 - i / 2];
+        if (!cell->is_in_sweep || cell->is_closed || cell->runs > 0)
             continue;
-        if (!cell->is_moot && (!next || cell->failures < next->failures))
+        if (!cell->is_pruned && (!next || cell->failures < next->failures))
             next = cell;
-        if (cell->is_moot &&
-            borders_on_peak(p, cells_of(p, pattern), (size_t)(cell - cells_of(p, pattern))))
-            second_thought = cell;
+        if (cell->is_pruned && borders_on_peak(p, planner_cells(p, pattern),
+                                               (size_t)(cell - planner_cells(p, pattern))))
+            reinstated = cell;
     }
-    return next ? next : second_thought;
+    return next ? next : reinstated;
 }
 
 static scast_status choose(struct plan_cell **out, struct planner *p, struct model **model,
@@ -132,7 +139,7 @@ static scast_status choose(struct plan_cell **out, struct planner *p, struct mod
 {
     bool has_new = false;
     for (size_t i = 0; i < p->space->count && !has_new; i++)
-        has_new = sweep_next(p, i) != NULL;
+        has_new = planner_sweep_next(p, i) != NULL;
     struct curve_set curves;
     TRY(curves_build(&curves, scratch, &p->results, err));
     if (has_new && curves.count > 2 && model_check_input(&curves, NULL) == SCAST_OK) {
@@ -141,12 +148,12 @@ static scast_status choose(struct plan_cell **out, struct planner *p, struct mod
         options.seed = p->options.seed;
         options.threads = 1;
         TRY(model_fit(model, &curves, &options, err));
-        TRY(surprising_cell(out, p, *model, scratch, err));
+        TRY(repeat_find_outlier(out, p, *model, scratch, err));
     }
     if (!*out && has_new)
-        TRY(most_telling_sweep(out, p, *model, scratch, err));
+        TRY(explore_next_sweep(out, p, *model, scratch, err));
     if (!*out)
-        *out = closest_call(p);
+        *out = repeat_most_uncertain(p);
     return SCAST_OK;
 }
 
@@ -159,7 +166,7 @@ scast_status planner_next(struct plan_cell **out, struct planner *p, scast_error
     *out = p->pending && !p->pending->is_closed ? p->pending : NULL;
     p->pending = NULL;
     for (size_t i = 0; i < p->space->count && !*out; i++)
-        *out = is_visited(p, i) ? sweep_next(p, i) : NULL;
+        *out = planner_has_tried(p, i) ? planner_sweep_next(p, i) : NULL;
     if (*out)
         return SCAST_OK;
     struct arena scratch = {0};
@@ -181,28 +188,29 @@ scast_status planner_record(struct planner *p, struct plan_cell *cell, double mi
     return measurements_add(&p->results, &cell->curve->pattern, cell->striping, mib_s, err);
 }
 
-/* A pattern that has failed a few times and never worked. */
+/* Whether the pattern has failed a few times and never worked. */
 static bool is_given_up(const struct planner *p, size_t pattern)
 {
     size_t runs = 0;
     size_t failures = 0;
-    for (const struct plan_cell *cell = cells_of(p, pattern); cell < cells_of(p, pattern + 1);
-         cell++) {
+    for (const struct plan_cell *cell = planner_cells(p, pattern);
+         cell < planner_cells(p, pattern + 1); cell++) {
         runs += cell->runs;
         failures += cell->failures;
     }
     return runs == 0 && failures > FAILURES_TO_CLOSE;
 }
 
-/* The one feature whose value has never worked; else MAX_FEATURES. */
-static size_t sole_suspect(const struct planner *p, const struct pattern *pattern)
+/* The feature whose value in `pattern` occurs in no successful run. MAX_FEATURES unless there is
+ * exactly one such. */
+static size_t only_unproven_feature(const struct planner *p, const struct pattern *pattern)
 {
     size_t suspect = MAX_FEATURES;
     for (size_t f = 0; f < STANDARD_FEATURES; f++) {
         bool has_worked = false;
         for (size_t i = 0; i < p->results.patterns.count && !has_worked; i++)
             has_worked = measurements_pattern(&p->results, i)->value[f] == pattern->value[f];
-        /* More nodes bring more processes with them. */
+        /* A new number of processes follows from a new number of nodes, and is no second cause. */
         if (has_worked || (f == FEATURE_PROCS && suspect == FEATURE_NODES))
             continue;
         if (suspect != MAX_FEATURES)
@@ -212,38 +220,38 @@ static size_t sole_suspect(const struct planner *p, const struct pattern *patter
     return suspect;
 }
 
-/* A value that alone explains two such patterns, as an API that the probe lacks, is given up too.
- */
+/* If one feature value alone explains why two patterns were given up, as with an API that the probe
+ * lacks, every pattern with that value is closed. */
 void planner_record_failure(struct planner *p, struct plan_cell *cell)
 {
     const struct curve *curves = p->space->curves;
     cell->is_closed |= ++cell->failures >= FAILURES_TO_CLOSE + cell->runs;
     if (!is_given_up(p, (size_t)(cell->curve - curves)))
         return;
-    size_t suspect = sole_suspect(p, &cell->curve->pattern);
+    size_t suspect = only_unproven_feature(p, &cell->curve->pattern);
     double value = suspect < MAX_FEATURES ? cell->curve->pattern.value[suspect] : NAN;
-    size_t witnesses = 0;
+    size_t failed_patterns = 0;
     for (size_t i = 0; i < p->space->count && is_known(value); i++)
-        witnesses += curves[i].pattern.value[suspect] == value && is_given_up(p, i) &&
-                     sole_suspect(p, &curves[i].pattern) == suspect;
+        failed_patterns += curves[i].pattern.value[suspect] == value && is_given_up(p, i) &&
+                           only_unproven_feature(p, &curves[i].pattern) == suspect;
     for (struct plan_cell *other = p->cells; other < p->cells + p->cell_count; other++)
         other->is_closed |= other->curve == cell->curve ||
-                            (witnesses > 1 && other->curve->pattern.value[suspect] == value);
+                            (failed_patterns > 1 && other->curve->pattern.value[suspect] == value);
 }
 
 void planner_resume(struct planner *p)
 {
     const struct measurements *results = &p->results;
-    /* The newest may have been cut short. */
+    /* The last pattern's sweep may be unfinished, so its missing cells are not taken for pruned. */
     for (size_t i = 0; i + 1 < results->patterns.count; i++) {
         const struct curve *curve =
             curves_find(p->space->curves, p->space->count, measurements_pattern(results, i));
-        struct plan_cell *cells = cells_of(p, (size_t)(curve - p->space->curves));
+        struct plan_cell *cells = planner_cells(p, (size_t)(curve - p->space->curves));
         size_t run = 0;
         for (size_t j = 0; j < curve->length; j++)
             run += cells[j].runs > 0;
         for (size_t j = 0; j < curve->length; j++)
-            cells[j].is_moot = run > 1;
+            cells[j].is_pruned = run > 1;
     }
 }
 
@@ -257,7 +265,7 @@ struct plan_cell *planner_find(const struct planner *p, const struct pattern *pa
                                struct striping striping)
 {
     const struct curve *curve = curves_find(p->space->curves, p->space->count, pattern);
-    struct plan_cell *cells = curve ? cells_of(p, (size_t)(curve - p->space->curves)) : NULL;
+    struct plan_cell *cells = curve ? planner_cells(p, (size_t)(curve - p->space->curves)) : NULL;
     for (size_t i = 0; cells && i < curve->length; i++)
         if (cells[i].striping.count == striping.count &&
             (!cells[i].striping.stripe_size ||

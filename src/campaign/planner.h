@@ -1,6 +1,7 @@
-/* Chooses what to measure next. docs/calibrate.md explains how.
+/* Chooses what to measure next, by active learning. docs/calibrate.md explains how.
  *
- * A choice follows from the runs so far, so a resumed campaign need only record them again.
+ * A cell is one access pattern at one striping. A sweep runs a few cells of a new pattern once
+ * each. A choice follows from the runs so far, so a resumed campaign need only record them again.
  */
 #ifndef CAMPAIGN_PLANNER_H
 #define CAMPAIGN_PLANNER_H
@@ -8,29 +9,22 @@
 #include "base/random.h"
 #include "model/model.h"
 
-/* A pattern's first sweep takes this many of its layouts at most. */
-enum { SWEPT_LAYOUTS = 6 };
+enum { MAX_SWEEP_CELLS = 6 };
 
-/* One pattern at one layout. */
 struct plan_cell {
     const struct curve *curve;
     struct striping striping;
     bool is_closed; /* it is not to be run again */
-    bool is_swept;  /* it is among the first of its pattern to be run */
-    bool is_moot;   /* but was predicted too slow to matter */
+    bool is_in_sweep;
+    bool is_pruned; /* left out of the sweep, because it is predicted far below the peak */
     size_t runs, failures;
     double mean, squares; /* of the logarithms of its results */
-};
-
-/* Infinite for no limit. */
-struct budget {
-    double runs, seconds, bytes;
 };
 
 struct plan_options {
     double tolerance;
     uint64_t seed;
-    bool is_full;   /* every cell in turn, in random order */
+    bool is_full;   /* run the full grid in random order, and learn nothing from the results */
     size_t repeats; /* of a cell, at most */
     /* What a run costs besides moving its data. Infinite if only runs are counted, and not time. */
     double launch_seconds;
@@ -42,11 +36,12 @@ struct planner {
     struct arena arena;
     const struct curve_set *space;
     struct domain domain;
-    struct matrix patterns;         /* encoded */
-    size_t cell_count, *first_cell; /* of each pattern, and one past the last */
+    struct matrix patterns; /* the space's patterns, encoded as the model's inputs */
+    size_t cell_count;
+    size_t *first_cell; /* for each pattern, and cell_count after the last */
     struct plan_cell *cells;
     struct measurements results;
-    struct plan_cell *pending; /* the second of a pair of repeats */
+    struct plan_cell *pending; /* to be run next: the second cell of a pair that is repeated */
 
     uint32_t *order; /* of the cells, in this round of a full grid */
     size_t round, at;
@@ -65,34 +60,26 @@ scast_status planner_record(struct planner *planner, struct plan_cell *cell, dou
                             scast_error *err);
 void planner_record_failure(struct planner *planner, struct plan_cell *cell);
 
-/* After the runs of an earlier start were recorded: what their sweeps left out stays out. */
+/* Call it after recording the runs of an earlier start, so that the cells which those sweeps pruned
+ * stay pruned. */
 void planner_resume(struct planner *planner);
 
-/* Closes every pattern that moves at least this much. */
+/* Closes every pattern that moves at least `totaldata` bytes. */
 void planner_close_from(struct planner *planner, double totaldata);
 
-/* The cell of this pattern and layout, or NULL. */
+/* The cell of this pattern and striping, or NULL. */
 struct plan_cell *planner_find(const struct planner *planner, const struct pattern *pattern,
                                struct striping striping);
 
-static inline struct plan_cell *cells_of(const struct planner *planner, size_t pattern)
+static inline struct plan_cell *planner_cells(const struct planner *planner, size_t pattern)
 {
     return planner->cells + planner->first_cell[pattern];
 }
 
 /* The first open cell of a pattern's sweep that has no result yet, or NULL. */
-struct plan_cell *sweep_next(const struct planner *planner, size_t pattern);
-bool is_visited(const struct planner *planner, size_t pattern);
+struct plan_cell *planner_sweep_next(const struct planner *planner, size_t pattern);
 
-/* explore.c: the start of a new pattern's sweep, or NULL. `model` is NULL if there is none yet. */
-scast_status most_telling_sweep(struct plan_cell **out, const struct planner *planner,
-                                const struct model *model, struct arena *scratch, scast_error *err);
-
-/* repeat.c: one cell of a pair whose results the other patterns contradict, or NULL. */
-scast_status surprising_cell(struct plan_cell **out, struct planner *planner,
-                             const struct model *model, struct arena *scratch, scast_error *err);
-
-/* The open cell at which noise is likeliest to decide the best count, or NULL. */
-struct plan_cell *closest_call(const struct planner *planner);
+/* Whether any cell of the pattern has a result or a failure. */
+bool planner_has_tried(const struct planner *planner, size_t pattern);
 
 #endif

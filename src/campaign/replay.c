@@ -6,13 +6,13 @@
 #include "base/units.h"
 
 /* The recorded runs, in the order of the cells. */
-struct deck {
+struct run_pool {
     const struct run **runs;
-    size_t *first, *left; /* for each cell */
+    size_t *first, *left; /* for each cell: where its runs start, and how many are not yet drawn */
     struct random random;
 };
 
-/* By value too, so that the order of the table's rows changes nothing. */
+/* Sorts by cell and then by bandwidth, so that the order of the table's rows changes nothing. */
 static int compare_runs(const void *left, const void *right, void *places)
 {
     const struct run *a = *(const struct run *const *)left;
@@ -25,29 +25,31 @@ static int compare_runs(const void *left, const void *right, void *places)
 }
 
 /* `space` gets the curves without their results. */
-static scast_status prepare(struct deck *deck, struct curve_set *space, struct arena *arena,
+static scast_status prepare(struct run_pool *pool, struct curve_set *space, struct arena *arena,
                             const struct measurements *recording, const struct curve_set *curves,
                             scast_error *err)
 {
     size_t cells = 0;
     for (size_t i = 0; i < curves->count; i++)
         cells += curves->curves[i].length;
-    *space = (struct curve_set){curves->platform, ARENA_NEW(arena, struct curve, curves->count),
-                                curves->count};
+    *space = (struct curve_set){.platform = curves->platform,
+                                .curves = ARENA_NEW(arena, struct curve, curves->count),
+                                .count = curves->count};
     struct curve_point *points = ARENA_NEW(arena, struct curve_point, cells);
     size_t *places = ARENA_NEW(arena, size_t, recording->patterns.count);
-    deck->runs = ARENA_NEW(arena, const struct run *, recording->run_count);
-    deck->first = ARENA_NEW(arena, size_t, cells);
-    deck->left = ARENA_NEW(arena, size_t, cells);
+    pool->runs = ARENA_NEW(arena, const struct run *, recording->run_count);
+    pool->first = ARENA_NEW(arena, size_t, cells);
+    pool->left = ARENA_NEW(arena, size_t, cells);
     if (arena->failed)
         return FAIL_MEMORY(err);
     for (size_t i = 0, cell = 0, start = 0; i < curves->count; i++) {
         const struct curve *curve = &curves->curves[i];
-        space->curves[i] = (struct curve){curve->pattern, points + cell, curve->length};
+        space->curves[i] = (struct curve){
+            .pattern = curve->pattern, .points = points + cell, .length = curve->length};
         for (size_t j = 0; j < curve->length; j++, cell++) {
             points[cell].striping = curve->points[j].striping;
-            deck->first[cell] = start;
-            start += deck->left[cell] = curve->points[j].runs;
+            pool->first[cell] = start;
+            start += pool->left[cell] = curve->points[j].runs;
         }
     }
     for (size_t i = 0; i < recording->patterns.count; i++)
@@ -55,27 +57,28 @@ static scast_status prepare(struct deck *deck, struct curve_set *space, struct a
                                          measurements_pattern(recording, i)) -
                              curves->curves);
     for (size_t i = 0; i < recording->run_count; i++)
-        deck->runs[i] = &recording->runs[i];
-    qsort_r(deck->runs, recording->run_count, sizeof(const struct run *), compare_runs, places);
+        pool->runs[i] = &recording->runs[i];
+    qsort_r(pool->runs, recording->run_count, sizeof(const struct run *), compare_runs, places);
     return SCAST_OK;
 }
 
-static const struct run *draw(struct deck *deck, size_t cell)
+static const struct run *draw(struct run_pool *pool, size_t cell)
 {
-    const struct run **runs = deck->runs + deck->first[cell];
-    size_t at = random_below(&deck->random, deck->left[cell]);
+    const struct run **runs = pool->runs + pool->first[cell];
+    size_t at = random_below(&pool->random, pool->left[cell]);
     const struct run *run = runs[at];
-    runs[at] = runs[--deck->left[cell]];
+    runs[at] = runs[--pool->left[cell]];
     return run;
 }
 
 /* A run's size is known beforehand. Its time is not, so one that would overrun is cut off, and
  * lost. */
-static scast_status play(struct replay *out, struct planner *planner, struct deck *deck,
-                         struct budget budget, scast_error *err)
+static scast_status draw_within_budget(struct replay *out, struct planner *planner,
+                                       struct run_pool *pool, struct budget budget,
+                                       scast_error *err)
 {
     bool is_timed = planner->space->platform->runtime_only;
-    out->stopped_by = "table";
+    out->stop_reason = STOP_ALL_DRAWN;
     while ((double)out->count < budget.runs) {
         struct plan_cell *cell;
         double start = clock_steady();
@@ -85,24 +88,24 @@ static scast_status play(struct replay *out, struct planner *planner, struct dec
             return SCAST_OK;
         double bytes = cell->curve->pattern.value[FEATURE_TOTALDATA];
         if (out->bytes + bytes > budget.bytes) {
-            out->stopped_by = "bytes";
+            out->stop_reason = STOP_BYTES;
             planner_close_from(planner, bytes);
             continue;
         }
         size_t number = (size_t)(cell - planner->cells);
-        const struct run *run = draw(deck, number);
+        const struct run *run = draw(pool, number);
         double seconds = REPLAYED_LAUNCH_SECONDS + (is_timed ? 1 : bytes / MIB) / run->mib_s;
         if (out->seconds + seconds > budget.seconds) {
-            out->stopped_by = "time";
+            out->stop_reason = STOP_TIME;
             return SCAST_OK;
         }
         out->runs[out->count++] = run;
         out->seconds += seconds;
         out->bytes += bytes;
-        cell->is_closed |= deck->left[number] == 0;
+        cell->is_closed |= pool->left[number] == 0;
         TRY(planner_record(planner, cell, run->mib_s, err));
     }
-    out->stopped_by = "runs";
+    out->stop_reason = STOP_RUNS;
     return SCAST_OK;
 }
 
@@ -118,14 +121,15 @@ scast_status replay_campaign(struct replay *out, struct arena *arena,
                         "without totaldata the time and bytes of a run are not known; give it with "
                         "--set totaldata=SIZE, or use --max-runs alone");
     options.launch_seconds = isfinite(budget.seconds) ? REPLAYED_LAUNCH_SECONDS : HUGE_VAL;
-    struct deck deck = {.random = random_stream(options.seed, 1)};
+    struct run_pool pool = {.random = random_stream(options.seed, 1)};
     struct curve_set space;
-    *out = (struct replay){ARENA_NEW(arena, const struct run *, recording->run_count)};
-    TRY(prepare(&deck, &space, arena, recording, curves, err));
+    *out = (struct replay){.runs = ARENA_NEW(arena, const struct run *, recording->run_count)};
+    TRY(prepare(&pool, &space, arena, recording, curves, err));
     struct planner planner;
     scast_status status = planner_start(&planner, &space, options, err);
     if (status == SCAST_OK)
-        status = play(out, &planner, &deck, budget, err);
+        status = draw_within_budget(out, &planner, &pool, budget, err);
     planner_free(&planner);
+    out->stopped_by = stop_reason_name(out->stop_reason);
     return status;
 }

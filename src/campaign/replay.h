@@ -1,7 +1,8 @@
-/* A campaign against recorded runs. The planner sees a result only by paying for it. */
+/* A campaign against recorded runs. The planner sees only the results of runs that it drew. */
 #ifndef CAMPAIGN_REPLAY_H
 #define CAMPAIGN_REPLAY_H
 
+#include "campaign/budget.h"
 #include "campaign/planner.h"
 
 /* A table does not say what launching a run took. */
@@ -11,9 +12,10 @@
 struct replay {
     const struct run **runs;
     size_t count;
-    double seconds, bytes;  /* spent; NAN if the recording has no totaldata */
-    double longest_choice;  /* seconds, measured */
-    const char *stopped_by; /* "runs", "time", "bytes" or "table" */
+    double seconds, bytes; /* spent; NAN if the recording has no totaldata */
+    double longest_choice; /* seconds, measured */
+    enum stop_reason stop_reason;
+    const char *stopped_by;
 };
 
 /* Each recorded run is drawn once at most. `curves` are those of the recording. */

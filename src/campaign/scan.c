@@ -1,8 +1,8 @@
-/* One slow target holds back every file that touches it, so each is timed alone first. */
-#include "base/stats.h"
-#include "campaign/campaign.h"
+#include "campaign/scan.h"
 
-/* Of each limit, the pass takes this share at most. */
+#include "base/stats.h"
+
+/* The scan takes at most this share of each limit. */
 static const double SCAN_SHARE = 0.2;
 static const double SLOW_BELOW = 0.75; /* of the median, in both of two runs */
 
@@ -15,13 +15,13 @@ scast_status scan_read(struct scan *out, struct arena *arena, const struct campa
                        scast_error *err)
 {
     size_t count = c->targets->count;
-    *out = (struct scan){count, .speeds = ARENA_NEW(arena, struct target_speed, count)};
+    *out = (struct scan){.count = count, .speeds = ARENA_NEW(arena, struct target_speed, count)};
     double *sorted = ARENA_NEW(arena, double, count);
     if (arena->failed)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < count; i++) {
         struct target_speed *speed = &out->speeds[i];
-        *speed = (struct target_speed){&c->targets->list[i], NAN};
+        *speed = (struct target_speed){.target = &c->targets->list[i], .mib_s = NAN};
         for (const struct trial *t = c->journal.trials; t < c->journal.trials + c->journal.count;
              t++)
             if (t->kind == TRIAL_SCAN && t->target == speed->target->id) {
@@ -57,10 +57,10 @@ bool scan_next(struct trial *out, const struct scan *scan, const struct campaign
     if (!next)
         return false;
     /* One node's part of the reference run, in one file. */
-    *out = (struct trial){TRIAL_SCAN,
-                          c->reference->curve->pattern,
-                          {1, c->reference->striping.stripe_size},
-                          next->target->id};
+    *out = (struct trial){.kind = TRIAL_SCAN,
+                          .pattern = c->reference->curve->pattern,
+                          .asked = {1, c->reference->striping.stripe_size},
+                          .target = next->target->id};
     double *value = out->pattern.value;
     value[FEATURE_PROCS] /= value[FEATURE_NODES];
     value[FEATURE_TOTALDATA] = ceil(value[FEATURE_TOTALDATA] / value[FEATURE_NODES]);

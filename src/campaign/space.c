@@ -5,8 +5,9 @@
 #include "base/ini.h"
 #include "base/units.h"
 
+/* The keys of a space file are the standard features, and then these. */
 enum { PPN = STANDARD_FEATURES, COUNTS, STRIPE_SIZE, KEYS };
-enum { MAX_VALUES = 2048, MAX_GRIDS = 64, DEFAULT_COUNTS = 8, TEXT_SIZE = 1024 };
+enum { MAX_VALUES = 2048, MAX_SECTIONS = 64, DEFAULT_COUNTS = 8, TEXT_SIZE = 1024 };
 
 /* Table I of Bandet et al., with their file system's stripe size. */
 static const char PAPER[] = "nodes = 1, 4, 8, 16\n"
@@ -21,7 +22,7 @@ static const char PAPER[] = "nodes = 1, 4, 8, 16\n"
                             "filestrategy = file-per-process\n";
 
 /* 1, `most`, and a power of two about halfway by ratio. */
-static struct phrase ladder(size_t most)
+static struct phrase three_steps_up_to(size_t most)
 {
     size_t middle = (size_t)1 << (unsigned)lround(log2((double)most) / 2);
     return most > 2 ? phrase_of("1, %zu, %zu", middle, most)
@@ -40,33 +41,33 @@ const char *space_text(struct arena *arena, const char *name, const struct resou
                 "[shared]\nspatiality = contiguous, strided, random\n"
                 "[collective]\nspatiality = contiguous, strided\napi = mpiio\ncollective = 1\n"
                 "[each its own]\nfilestrategy = file-per-process\n",
-                ladder(nodes).text, ladder(size_max(resources->ppn, 1)).text,
+                three_steps_up_to(nodes).text, three_steps_up_to(size_max(resources->ppn, 1)).text,
                 (size_t)ceil(sqrt((double)nodes * 4)), 16 * nodes,
                 nodes > 1 ? "write, read" : "write");
     return text;
 }
 
-struct grid_of_values {
+struct space_section {
     struct phrase name;
-    struct values {
+    struct space_values {
         size_t count;
         double *list;
     } of[KEYS];
 };
 
-/* Grid 0 holds the keys above any section, which every section inherits. */
-struct space_reading {
+/* Section 0 holds the keys above any section, which every section inherits. */
+struct space_reader {
     struct arena *arena;
     struct schema schema;
     const struct resources *resources;
     size_t count;
-    struct grid_of_values grids[MAX_GRIDS + 1];
-    struct measurements cells;
+    struct space_section sections[MAX_SECTIONS + 1];
+    struct measurements cells; /* one placeholder run for each, from which curves are built */
     size_t tried, left_out;
-    const char *obstacle; /* the last */
+    const char *obstacle; /* why the last pattern was left out */
 };
 
-static scast_status add_value(struct values *values, double value, scast_error *err)
+static scast_status add_value(struct space_values *values, double value, scast_error *err)
 {
     for (size_t i = 0; i < values->count; i++)
         if (values->list[i] == value)
@@ -77,7 +78,7 @@ static scast_status add_value(struct values *values, double value, scast_error *
     return SCAST_OK;
 }
 
-static scast_status take_item(struct values *values, struct space_reading *r, size_t key,
+static scast_status take_item(struct space_values *values, struct space_reader *r, size_t key,
                               char *item, scast_error *err)
 {
     if (key < STANDARD_FEATURES) {
@@ -107,14 +108,14 @@ static scast_status take_item(struct values *values, struct space_reading *r, si
 static scast_status take_entry(void *context, const char *section, const char *name,
                                const char *text, scast_error *err)
 {
-    struct space_reading *r = context;
+    struct space_reader *r = context;
     size_t at = 0;
-    while (*section && at <= r->count && strcmp(r->grids[at].name.text, section) != 0)
+    while (*section && at <= r->count && strcmp(r->sections[at].name.text, section) != 0)
         at++;
-    if (at > MAX_GRIDS)
-        return FAIL(err, SCAST_ELIMIT, "the limit is %d sections", MAX_GRIDS);
+    if (at > MAX_SECTIONS)
+        return FAIL(err, SCAST_ELIMIT, "the limit is %d sections", MAX_SECTIONS);
     r->count = size_max(r->count, at);
-    r->grids[at].name = phrase_of("%s", section);
+    r->sections[at].name = phrase_of("%s", section);
     int key = word_in(name, "ppn")                                ? PPN
               : word_in(name, "counts count ost_number io_nodes") ? COUNTS
               : word_in(name, "stripe_size")                      ? STRIPE_SIZE
@@ -124,15 +125,13 @@ static scast_status take_entry(void *context, const char *section, const char *n
             err, SCAST_EINPUT,
             "unknown key; the keys are nodes, ppn, procs, filestrategy, spatiality, reqsize, "
             "totaldata, operation, api, collective, counts and stripe_size");
-    struct values *values = &r->grids[at].of[key];
+    struct space_values *values = &r->sections[at].of[key];
     if (!values->list && !(values->list = ARENA_NEW(r->arena, double, MAX_VALUES)))
         return FAIL_MEMORY(err);
     do {
         text += strspn(text, " \t");
-        size_t length = strcspn(text, ",");
-        struct phrase item = phrase_of("%.*s", (int)length, text);
+        struct phrase item = next_item(&text);
         TRY(take_item(values, r, (size_t)key, item.text, err));
-        text += length + (text[length] == ',');
     } while (*text);
     return SCAST_OK;
 }
@@ -170,8 +169,8 @@ bool count_is_possible(uint32_t count, const struct resources *resources)
            (!resources->max_count || count <= resources->max_count);
 }
 
-/* Evenly by ratio: powers of two as far as those are few enough, and the most. */
-static void default_counts(struct values *counts, size_t most)
+/* `most`, and powers of two below it: all, or an evenly spaced choice if they are too many. */
+static void default_counts(struct space_values *counts, size_t most)
 {
     size_t doublings = (size_t)ceil(log2((double)most));
     size_t steps = size_min(doublings, DEFAULT_COUNTS - 1);
@@ -180,13 +179,13 @@ static void default_counts(struct values *counts, size_t most)
     (void)add_value(counts, (double)most, NULL);
 }
 
-static scast_status settle_layouts(struct grid_of_values *grid, struct space_reading *r,
-                                   scast_error *err)
+static scast_status choose_stripings(struct space_section *section, struct space_reader *r,
+                                     scast_error *err)
 {
     const struct resources *resources = r->resources;
-    struct values asked = grid->of[COUNTS];
-    struct values *counts = &grid->of[COUNTS];
-    *counts = (struct values){0, ARENA_NEW(r->arena, double, MAX_VALUES)};
+    struct space_values asked = section->of[COUNTS];
+    struct space_values *counts = &section->of[COUNTS];
+    *counts = (struct space_values){0, ARENA_NEW(r->arena, double, MAX_VALUES)};
     double *size = ARENA_NEW(r->arena, double, 1);
     if (r->arena->failed)
         return FAIL_MEMORY(err);
@@ -211,17 +210,17 @@ static scast_status settle_layouts(struct grid_of_values *grid, struct space_rea
                     "nothing to compare");
     *size =
         (double)(resources->stripe_size ? resources->stripe_size : resources->usual_stripe_size);
-    if (resources->stripe_size || grid->of[STRIPE_SIZE].count == 0)
-        grid->of[STRIPE_SIZE] = (struct values){1, size};
+    if (resources->stripe_size || section->of[STRIPE_SIZE].count == 0)
+        section->of[STRIPE_SIZE] = (struct space_values){1, size};
     return SCAST_OK;
 }
 
-static scast_status add_pattern(struct space_reading *r, const struct grid_of_values *grid,
+static scast_status add_pattern(struct space_reader *r, const struct space_section *section,
                                 const size_t *place, scast_error *err)
 {
     double values[COUNTS];
     for (size_t key = 0; key < COUNTS; key++)
-        values[key] = grid->of[key].count ? grid->of[key].list[place[key]] : NAN;
+        values[key] = section->of[key].count ? section->of[key].list[place[key]] : NAN;
     struct pattern pattern = pattern_unknown();
     memcpy(pattern.value, values, STANDARD_FEATURES * sizeof *values);
     if (is_known(values[PPN]) && is_known(values[FEATURE_PROCS]))
@@ -235,8 +234,8 @@ static scast_status add_pattern(struct space_reading *r, const struct grid_of_va
         obstacle = "a read needs a second node, or it measures the cache";
     r->left_out += obstacle != NULL;
     r->obstacle = obstacle ? obstacle : r->obstacle;
-    const struct values *counts = &grid->of[COUNTS];
-    const struct values *sizes = &grid->of[STRIPE_SIZE];
+    const struct space_values *counts = &section->of[COUNTS];
+    const struct space_values *sizes = &section->of[STRIPE_SIZE];
     r->tried += obstacle ? 1 : counts->count * sizes->count;
     if (r->tried > MAX_SPACE_CELLS)
         return FAIL(err, SCAST_ELIMIT, "it has more than the limit of %d cells", MAX_SPACE_CELLS);
@@ -248,22 +247,23 @@ static scast_status add_pattern(struct space_reading *r, const struct grid_of_va
     return SCAST_OK;
 }
 
-static scast_status add_grid(struct space_reading *r, struct grid_of_values grid, scast_error *err)
+static scast_status add_section(struct space_reader *r, struct space_section section,
+                                scast_error *err)
 {
     for (size_t key = 0; key < KEYS; key++)
-        if (grid.of[key].count == 0)
-            grid.of[key] = r->grids->of[key];
-    TRY(settle_layouts(&grid, r, err));
+        if (section.of[key].count == 0)
+            section.of[key] = r->sections->of[key];
+    TRY(choose_stripings(&section, r, err));
     size_t place[COUNTS] = {0};
     for (size_t key = 0; key < COUNTS;) {
-        TRY(add_pattern(r, &grid, place, err));
-        for (key = 0; key < COUNTS && ++place[key] >= grid.of[key].count; key++)
+        TRY(add_pattern(r, &section, place, err));
+        for (key = 0; key < COUNTS && ++place[key] >= section.of[key].count; key++)
             place[key] = 0;
     }
     return SCAST_OK;
 }
 
-static scast_status load(struct curve_set *out, struct arena *arena, struct space_reading *r,
+static scast_status load(struct curve_set *out, struct arena *arena, struct space_reader *r,
                          const char *name, scast_error *err)
 {
     const char *text = space_text(r->arena, name, r->resources);
@@ -271,7 +271,7 @@ static scast_status load(struct curve_set *out, struct arena *arena, struct spac
         return FAIL_MEMORY(err);
     TRY(text ? ini_read_text(text, take_entry, r, err) : ini_read_file(name, take_entry, r, err));
     for (size_t i = r->count > 0; i <= r->count; i++)
-        TRY(add_grid(r, r->grids[i], err));
+        TRY(add_section(r, r->sections[i], err));
     if (r->cells.run_count == 0)
         return FAIL(err, SCAST_EINPUT, "no pattern can be run: %s", r->obstacle);
     return curves_build(out, arena, &r->cells, err);
@@ -282,7 +282,7 @@ scast_status space_load(struct curve_set *out, struct arena *arena, const char *
                         const struct notes *notes, scast_error *err)
 {
     struct arena scratch = {0};
-    struct space_reading *r = ARENA_NEW(&scratch, struct space_reading, 1);
+    struct space_reader *r = ARENA_NEW(&scratch, struct space_reader, 1);
     if (!r)
         return FAIL_MEMORY(err);
     r->arena = &scratch;

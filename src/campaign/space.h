@@ -1,4 +1,5 @@
-/* The patterns and layouts that a campaign may measure. docs/calibrate.md has the file's form. */
+/* The parameter space: the patterns and stripings that a campaign may measure. docs/calibrate.md
+ * has the file's format. */
 #ifndef CAMPAIGN_SPACE_H
 #define CAMPAIGN_SPACE_H
 
@@ -7,7 +8,7 @@
 
 enum { MAX_SPACE_CELLS = 1000000 };
 
-/* What there is to measure with. */
+/* The nodes and targets that a campaign has, and the stripings that the user asks for. */
 struct resources {
     size_t nodes, ppn;      /* at most; 0 for no limit */
     size_t targets;         /* 0 if not known */
@@ -19,7 +20,7 @@ struct resources {
 };
 
 /* `name` is "paper", a file, or NULL for the default. The curves have no bandwidths, and borrow the
- * setting. */
+ * platform. */
 scast_status space_load(struct curve_set *out, struct arena *arena, const char *name,
                         const struct resources *resources, const struct platform *platform,
                         const struct notes *notes, scast_error *err);
@@ -27,12 +28,12 @@ scast_status space_load(struct curve_set *out, struct arena *arena, const char *
 /* The text of a space that is built in, or NULL if `name` is none. */
 const char *space_text(struct arena *arena, const char *name, const struct resources *resources);
 
-/* Why the probe cannot run a pattern with these means, or NULL. Unknown features get its defaults.
- */
+/* Why the probe cannot run a pattern with these resources, or NULL. It also gives unknown
+ * categorical features the probe's defaults. */
 const char *pattern_obstacle(struct pattern *pattern, const struct schema *schema,
                              const struct resources *resources);
 
-/* Whether the layout is within the targets and the cap. */
+/* Whether the count is within the number of targets and the site's cap. */
 bool count_is_possible(uint32_t count, const struct resources *resources);
 
 #endif

@@ -1,10 +1,9 @@
 #include "campaign/staleness.h"
 
-#include <string.h>
-
 enum { CHECKED_PATTERNS = 8 };
 
-/* Keeps what can be set here. Returns the seconds that one run of each took. */
+/* Keeps a point for each band, among the counts that can be set here. Returns a number that is
+ * proportional to the time of running each once. */
 static double keep_points(struct curve *out, const struct curve *measured,
                           const struct resources *resources)
 {
@@ -59,39 +58,40 @@ scast_status staleness_space(struct curve_set *out, struct arena *arena, const s
         return FAIL(err, SCAST_EINPUT,
                     "none of the model's patterns can be run here; they need nodes, procs, reqsize "
                     "and totaldata, two counts, and no more nodes than --nodes");
-    /* Evenly from the quicker half. */
+    /* The patterns are taken at even steps from the half that runs quickest. */
     sort_doubles(sorted, count);
     size_t quick = size_max(count / 2, size_min(count, CHECKED_PATTERNS));
-    *out = (struct curve_set){platform, curves};
+    *out = (struct curve_set){.platform = platform, .curves = curves};
     for (size_t i = 0, seen = 0; i < count && seen < quick; i++)
         if (seconds[i] <= sorted[quick - 1] && seen++ * CHECKED_PATTERNS >= out->count * quick)
             curves[out->count++] = curves[i];
     return SCAST_OK;
 }
 
-/* Each pattern is one value, so the interval holds the noise of both days. */
-static struct band judge_band(const struct planner *planner, size_t band)
+/* Each pattern gives one ratio, so the interval covers the noise of the old runs and of the new. */
+static struct staleness_band judge_band(const struct planner *planner, size_t band)
 {
     double logs[CHECKED_PATTERNS];
-    struct band out = {0, {NAN, NAN, NAN}};
+    struct staleness_band out = {0};
     for (size_t i = 0; i < planner->space->count; i++) {
         const struct curve *curve = &planner->space->curves[i];
-        size_t at = band == MAX_TARGETS ? curve->length - 1 : band;
-        const struct plan_cell *cell = &cells_of(planner, i)[at];
-        if (cell->runs > 0 && (band != MIDDLE_TARGETS || curve->length == TARGET_BANDS))
+        size_t at = band == BAND_MOST ? curve->length - 1 : band;
+        const struct plan_cell *cell = &planner_cells(planner, i)[at];
+        if (cell->runs > 0 && (band != BAND_MIDDLE || curve->length == TARGET_BANDS))
             logs[out.cells++] = cell->mean - log(curve->points[at].mib_s);
     }
     double mean = out.cells > 0 ? mean_of(logs, out.cells) : NAN;
     double margin = out.cells > 1 ? student_95(out.cells - 1) * deviation_of(logs, out.cells) /
                                         sqrt((double)out.cells)
                                   : NAN;
-    out.ratio = (struct estimate){exp(mean), exp(mean - margin), exp(mean + margin)};
+    out.ratio =
+        (struct estimate){.mean = exp(mean), .low = exp(mean - margin), .high = exp(mean + margin)};
     return out;
 }
 
 void staleness_judge(struct staleness *out, const struct planner *planner)
 {
-    *out = (struct staleness){MODEL_FRESH, planner->results.run_count};
+    *out = (struct staleness){.verdict = MODEL_FRESH, .runs = planner->results.run_count};
     double least = 1 - planner->options.tolerance;
     for (size_t band = 0; band < TARGET_BANDS; band++) {
         out->bands[band] = judge_band(planner, band);
@@ -100,7 +100,7 @@ void staleness_judge(struct staleness *out, const struct planner *planner)
         if (ratio.high < least || ratio.low > 1 / least)
             out->verdict = MODEL_STALE;
         else if (!is_close && out->verdict == MODEL_FRESH &&
-                 (band != MIDDLE_TARGETS || out->bands[band].cells > 0))
+                 (band != BAND_MIDDLE || out->bands[band].cells > 0))
             out->verdict = MODEL_UNDECIDED;
     }
 }

@@ -11,15 +11,16 @@ scast_status staleness_space(struct curve_set *out, struct arena *arena, const s
                              const struct resources *resources, const struct platform *platform,
                              scast_error *err);
 
-enum { FEWEST_TARGETS, MIDDLE_TARGETS, MAX_TARGETS, TARGET_BANDS };
+/* A pattern's smallest, middle and largest count are judged apart. */
+enum { BAND_FEWEST, BAND_MIDDLE, BAND_MOST, TARGET_BANDS };
 
-/* Smaller changes are no reason to measure again, so only their absence need be shown. */
+/* A model is fresh if the 95% interval of every ratio lies within this factor of 1. */
 #define FRESH_WITHIN 1.3
 
 struct staleness {
     enum { MODEL_FRESH, MODEL_STALE, MODEL_UNDECIDED } verdict;
     size_t runs;
-    struct band {
+    struct staleness_band {
         size_t cells;
         struct estimate ratio; /* of today's bandwidth to the model's */
     } bands[TARGET_BANDS];

@@ -1,39 +1,8 @@
 #include "report/campaign_report.h"
 
-#include <string.h>
-
-#include "base/clock.h"
 #include "base/units.h"
-#include "report/fields.h"
+#include "output/result.h"
 #include "study/study.h"
-
-void write_campaign_table(struct buffer *buffer, const struct journal *journal)
-{
-    const struct platform *platform = journal->platform;
-    bool counts_targets = platform->resource == RESOURCE_TARGETS;
-    csv_pattern_headings(buffer, &platform->schema);
-    csv_headings(buffer, counts_targets ? "stripe_size,ost_number" : "io_nodes");
-    csv_headings(buffer, "bandwidth,status,filesystem,pool,mechanism,time");
-    csv_end_row(buffer);
-    for (size_t i = 0; i < journal->count; i++) {
-        const struct trial *trial = &journal->trials[i];
-        if (!trial_is_tabled(journal, i))
-            continue;
-        bool is_ok = trial->end == TRIAL_OK;
-        struct striping striping = is_ok ? trial->granted : trial->asked;
-        csv_pattern(buffer, &platform->schema, &trial->pattern);
-        if (counts_targets)
-            csv_number(buffer,
-                       (double)(striping.stripe_size ? striping : trial->asked).stripe_size);
-        csv_number(buffer, striping.count);
-        csv_number(buffer, is_ok ? trial->result.mib_s : NAN);
-        csv_text(buffer, trial_end_name(trial->end));
-        for (size_t part = 0; part < ORIGIN_PARTS; part++)
-            csv_text(buffer, platform->origin[part]);
-        csv_text(buffer, time_shown(trial->time).text);
-        csv_end_row(buffer);
-    }
-}
 
 void write_progress(struct buffer *buffer, const struct campaign *c)
 {
@@ -55,38 +24,31 @@ void write_progress(struct buffer *buffer, const struct campaign *c)
 
 struct phrase stop_shown(const struct campaign *c)
 {
-    static const char *const WORDS[][2] = {{"space", "all were run"},
-                                           {"signal", "it was interrupted"},
-                                           {"failures", "too many failed in a row"},
-                                           {"free_space", "the limit on free space"}};
-    for (size_t i = 0; i < COUNT_OF(WORDS); i++)
-        if (strcmp(c->stopped_by, WORDS[i][0]) == 0)
-            return phrase_of("%s", WORDS[i][1]);
-    return phrase_of("the limit on %s", c->stopped_by);
+    return phrase_of("%s", stop_reason_shown(c->stop_reason));
 }
 
-struct tally {
+struct trial_counts {
     size_t failed, cut_short, otherwise_granted, patterns;
 };
 
-static struct tally tally_of(const struct campaign *c)
+static struct trial_counts count_trials(const struct campaign *c)
 {
-    struct tally tally = {.patterns = c->planner.results.patterns.count};
+    struct trial_counts counts = {.patterns = c->planner.results.patterns.count};
     for (size_t i = 0; i < c->journal.count; i++) {
         const struct trial *t = &c->journal.trials[i];
         bool is_result = t->end == TRIAL_OK && t->kind != TRIAL_SCAN;
-        tally.failed += t->end != TRIAL_OK;
-        tally.cut_short += is_result && !t->result.is_complete;
-        tally.otherwise_granted += is_result && t->granted.count != t->asked.count;
+        counts.failed += t->end != TRIAL_OK;
+        counts.cut_short += is_result && !t->result.is_complete;
+        counts.otherwise_granted += is_result && t->granted.count != t->asked.count;
     }
-    return tally;
+    return counts;
 }
 
-static void write_json(struct buffer *buffer, const struct campaign_report *r)
+static json_t *campaign_json(const struct campaign_report *r)
 {
     const struct campaign *c = r->campaign;
     const struct reference_drift *d = r->drift;
-    struct tally tally = tally_of(c);
+    struct trial_counts counts = count_trials(c);
     json_t *targets = json_array();
     for (const struct target_speed *s = r->scan->speeds; s < r->scan->speeds + r->scan->count; s++)
         if (s->runs > 0)
@@ -99,17 +61,14 @@ static void write_json(struct buffer *buffer, const struct campaign_report *r)
                   "median_mib_s", json_figure(d->median), "lowest_mib_s", json_figure(d->lowest),
                   "spread", json_figure(d->spread), "change", json_figure(d->change), "drifted",
                   d->has_drifted, "disturbed", (json_int_t)d->disturbed);
-    buffer_add_json(
-        buffer,
-        json_pack("{s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:s, s:o, s:o}", "basis",
-                  "measured", "table", shown(r->table).text, "runs", (json_int_t)c->journal.count,
-                  "resumed", (json_int_t)c->resumed, "failed", (json_int_t)tally.failed,
-                  "stopped_at_deadline", (json_int_t)tally.cut_short, "granted_otherwise",
-                  (json_int_t)tally.otherwise_granted, "patterns", (json_int_t)tally.patterns,
-                  "seconds", json_figure(c->journal.seconds), "bytes",
-                  json_exact(round(c->journal.bytes)), "stopped_by", c->stopped_by, "reference",
-                  reference, "targets", targets));
-    buffer_add(buffer, "\n");
+    return json_pack("{s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:s, s:o, s:o}", "basis",
+                     "measured", "table", shown(r->table).text, "runs",
+                     (json_int_t)c->journal.count, "resumed", (json_int_t)c->resumed, "failed",
+                     (json_int_t)counts.failed, "stopped_at_deadline", (json_int_t)counts.cut_short,
+                     "granted_otherwise", (json_int_t)counts.otherwise_granted, "patterns",
+                     (json_int_t)counts.patterns, "seconds", json_figure(c->journal.seconds),
+                     "bytes", json_exact(round(c->journal.bytes)), "stopped_by",
+                     stop_reason_name(c->stop_reason), "reference", reference, "targets", targets);
 }
 
 static void write_drift(struct buffer *buffer, const struct reference_drift *d)
@@ -162,34 +121,134 @@ void report_campaign(struct buffer *buffer, enum format format, const struct cam
 {
     const struct campaign *c = r->campaign;
     if (format == FORMAT_JSON)
-        write_json(buffer, r);
+        result_write(&(struct result_writer){.buffer = buffer, .format = format}, campaign_json(r));
     if (format == FORMAT_CSV)
         write_campaign_table(buffer, &c->journal);
     if (format != FORMAT_TEXT)
         return;
-    struct tally tally = tally_of(c);
+    struct trial_counts counts = count_trials(c);
     buffer_paragraph(buffer, 0, "Measured %zu of %zu patterns in %zu run%s, %s and %s, until %s.",
-                     tally.patterns, c->planner.space->count, c->journal.count,
+                     counts.patterns, c->planner.space->count, c->journal.count,
                      plural(c->journal.count), duration_shown(c->journal.seconds).text,
-                     size_shown(c->journal.bytes).text, stop_shown(c).text);
-    if (tally.failed)
-        buffer_paragraph(buffer, 0, "%zu failed; the journal has the causes.", tally.failed);
-    if (tally.cut_short)
+                     size_shown(c->journal.bytes).text, stop_reason_shown(c->stop_reason));
+    if (counts.failed)
+        buffer_paragraph(buffer, 0, "%zu failed; the journal has the causes.", counts.failed);
+    if (counts.cut_short)
         buffer_paragraph(buffer, 0,
                          "%zu stopped at the deadline, and count with their speed until then.",
-                         tally.cut_short);
-    if (tally.otherwise_granted)
+                         counts.cut_short);
+    if (counts.otherwise_granted)
         buffer_paragraph(buffer, 0,
                          "%zu got another count than was asked for, and are recorded with that.",
-                         tally.otherwise_granted);
+                         counts.otherwise_granted);
     write_drift(buffer, r->drift);
     write_scan(buffer, r->scan, c);
-    if (tally.patterns < size_min(LEAST_SWEEPS_JUDGED, c->planner.space->count))
+    if (counts.patterns < size_min(LEAST_SWEEPS_JUDGED, c->planner.space->count))
         buffer_paragraph(buffer, 0,
                          "That is too few patterns to judge a model, which takes %d. The same "
                          "command with a larger limit goes on%s.",
                          LEAST_SWEEPS_JUDGED,
-                         tally.cut_short ? "; or start afresh with a shorter --deadline" : "");
+                         counts.cut_short ? "; or start afresh with a shorter --deadline" : "");
     buffer_add(buffer, "\nNext:\n  stripecast train %s -o site.model\n",
                shown_as_argument(r->table).text);
+}
+
+static void write_estimate(struct buffer *buffer, const struct campaign *c,
+                           const struct campaign_estimate *e, const char *space)
+{
+    const struct platform *platform = c->journal.platform;
+    buffer_add(buffer, "Dry run in %s, through %s.\n", c->directory, c->fs->driver->title);
+    buffer_paragraph(
+        buffer, 0, "The space has %zu patterns, and %zu cells of a pattern and a layout.%s",
+        c->planner.space->count, c->planner.cell_count,
+        c->resumed ? phrase_of(" It would resume after %zu runs.", c->resumed).text : "");
+    buffer_add(buffer, "\n");
+    size_t start = buffer->size;
+    buffer_add(buffer,
+               "\testimated\tat most\n  runs\t%.0f\t%.0f\n  bytes\t%s\t%s\n  time\t%s\t%s\n",
+               e->runs, e->max_runs, size_shown(e->bytes).text, size_shown(e->max_bytes).text,
+               duration_shown(e->seconds).text, duration_shown(e->max_seconds).text);
+    buffer_align(buffer, start, "lr");
+    buffer_add(buffer, "\n");
+    buffer_paragraph(buffer, 0, "The estimate %s. One run's files exist at a time.%s",
+                     e->is_from_runs
+                         ? "goes by the runs so far"
+                         : phrase_of("assumes %.0f MiB/s a target and %.0f MiB/s a node",
+                                     ASSUMED_TARGET_MIB_S, ASSUMED_NODE_MIB_S)
+                               .text,
+                     c->options.has_reference
+                         ? " Reference runs and the pass over single targets count against the "
+                           "limits, and without limits come on top."
+                         : "");
+    buffer_add(buffer, "\nRecorded as: %s, %s\nLauncher: %s\n", platform->origin[ORIGIN_FILESYSTEM],
+               platform->origin[ORIGIN_MECHANISM], shown(c->launcher->command).text);
+    if (space)
+        buffer_add(buffer, "\nThe space, as a file for --space:\n%s", space);
+}
+
+void report_outline(struct buffer *buffer, enum format format, const struct campaign *c,
+                    const char *space)
+{
+    struct campaign_estimate e = campaign_estimate(c);
+    if (format == FORMAT_TEXT) {
+        write_estimate(buffer, c, &e, space);
+        return;
+    }
+    struct result_writer writer = {.buffer = buffer, .format = format};
+    result_columns(&writer,
+                   "patterns cells resumed runs bytes seconds most_runs most_bytes most_seconds");
+    result_write(&writer,
+                 json_pack("{s:s, s:I, s:I, s:I, s:o, s:o, s:o, s:o, s:o, s:o}", "basis",
+                           "predicted", "patterns", (json_int_t)c->planner.space->count, "cells",
+                           (json_int_t)c->planner.cell_count, "resumed", (json_int_t)c->resumed,
+                           "runs", json_exact(e.runs), "bytes", json_exact(round(e.bytes)),
+                           "seconds", json_exact(round(e.seconds)), "most_runs",
+                           json_exact(e.max_runs), "most_bytes", json_exact(round(e.max_bytes)),
+                           "most_seconds", json_exact(ceil(e.max_seconds))));
+}
+
+static const char *const VERDICTS[] = {"fresh", "stale", "undecided"};
+static const char *const BANDS[TARGET_BANDS] = {"fewest", "middle", "most"};
+
+static json_t *staleness_json(const struct staleness *s)
+{
+    json_t *bands = json_array();
+    for (size_t i = 0; i < TARGET_BANDS; i++) {
+        const struct staleness_band *band = &s->bands[i];
+        bands = json_then(
+            bands, json_pack("{s:s, s:I, s:o, s:o, s:o}", "count", BANDS[i], "patterns",
+                             (json_int_t)band->cells, "ratio", json_figure(band->ratio.mean), "low",
+                             json_figure(band->ratio.low), "high", json_figure(band->ratio.high)));
+    }
+    return json_pack("{s:s, s:s, s:I, s:o}", "basis", "measured", "verdict", VERDICTS[s->verdict],
+                     "runs", (json_int_t)s->runs, "ratios", bands);
+}
+
+void report_staleness(struct buffer *buffer, enum format format, const struct staleness *s,
+                      const struct campaign *c)
+{
+    static const char *const SENTENCES[] = {
+        "The model still fits.",
+        "The model is STALE, or the file system is busy now. If it is quiet, calibrate again.",
+        "The runs are too few or too noisy to tell. Try a larger --budget and --repeats."};
+    if (format != FORMAT_TEXT) {
+        struct result_writer writer = {.buffer = buffer, .format = format, .rows = "ratios"};
+        result_columns(&writer, "verdict count patterns ratio low high");
+        result_write(&writer, staleness_json(s));
+        return;
+    }
+    buffer_paragraph(buffer, 0,
+                     "Today's bandwidth over the model's, measured in %zu run%s:", s->runs,
+                     plural(s->runs));
+    size_t start = buffer->size;
+    buffer_add(buffer, "  %s\tpatterns\tratio\t95%% interval\n", resource_word(c->fs->resource, 2));
+    for (size_t i = 0; i < TARGET_BANDS; i++) {
+        struct estimate ratio = s->bands[i].ratio;
+        if (s->bands[i].cells > 0)
+            buffer_add(buffer, "  %s\t%zu\t%.2f\t%s\n", BANDS[i], s->bands[i].cells, ratio.mean,
+                       is_known(ratio.low) ? phrase_of("%.2f to %.2f", ratio.low, ratio.high).text
+                                           : "none");
+    }
+    buffer_align(buffer, start, "lr");
+    buffer_paragraph(buffer, 0, "%s", SENTENCES[s->verdict]);
 }

@@ -1,17 +1,16 @@
-/* A campaign on a live file system: before, during and after. */
+/* What calibrate shows before, during and after a campaign. */
 #ifndef REPORT_CAMPAIGN_REPORT_H
 #define REPORT_CAMPAIGN_REPORT_H
 
+#include "campaign/drift.h"
+#include "campaign/run_table.h"
+#include "campaign/scan.h"
 #include "campaign/staleness.h"
-#include "output/buffer.h"
-
-/* The measurement table. Rows are only ever added at its end. */
-void write_campaign_table(struct buffer *buffer, const struct journal *journal);
 
 /* A line on the last trial. */
 void write_progress(struct buffer *buffer, const struct campaign *campaign);
 
-/* Why it ended, to follow "until". */
+/* Why the campaign ended, to follow "until". */
 struct phrase stop_shown(const struct campaign *campaign);
 
 struct campaign_report {
@@ -24,11 +23,11 @@ struct campaign_report {
 void report_campaign(struct buffer *buffer, enum format format,
                      const struct campaign_report *report);
 
-/* outline_report.c. `space` is the text of a built-in one, or NULL. */
+/* For --dry-run. `space` is the text of a built-in parameter space, or NULL. */
 void report_outline(struct buffer *buffer, enum format format, const struct campaign *campaign,
                     const char *space);
 
-/* staleness_report.c */
+/* For --check. */
 void report_staleness(struct buffer *buffer, enum format format, const struct staleness *staleness,
                       const struct campaign *campaign);
 

@@ -1,6 +1,9 @@
 #include "campaign/replay.h"
 #include "support/support.h"
 
+static const struct plan_options OPTIONS = {
+    .tolerance = DEFAULT_TOLERANCE, .seed = 1, .repeats = 10, .launch_seconds = HUGE_VAL};
+
 /* The mean bandwidth lost on every pattern, by a model of the runs that a campaign drew. */
 static double lost_after(size_t runs, uint64_t seed)
 {
@@ -9,9 +12,10 @@ static double lost_after(size_t runs, uint64_t seed)
     struct simulation drawn = {0};
     struct replay replay;
     simulate(&all, 0, 0.03);
-    REQUIRE_OK(replay_campaign(&replay, &all.arena, &all.runs, &all.curves,
-                               (struct plan_options){DEFAULT_TOLERANCE, seed, false, SIZE_MAX},
-                               (struct budget){(double)runs, HUGE_VAL, HUGE_VAL}, &error));
+    REQUIRE_OK(replay_campaign(
+        &replay, &all.arena, &all.runs, &all.curves,
+        (struct plan_options){.tolerance = DEFAULT_TOLERANCE, .seed = seed, .repeats = SIZE_MAX},
+        (struct budget){.runs = (double)runs, .seconds = HUGE_VAL, .bytes = HUGE_VAL}, &error));
     measurements_init(&drawn.runs);
     for (size_t i = 0; i < replay.count; i++)
         REQUIRE_OK(measurements_add(&drawn.runs,
@@ -52,9 +56,7 @@ static void repeats_go_where_noise_decides(void **state)
     struct planner planner;
     simulate(&space, 0, 0);
     space.curves.count = 2;
-    REQUIRE_OK(planner_start(&planner, &space.curves,
-                             (struct plan_options){DEFAULT_TOLERANCE, 1, false, 10, HUGE_VAL},
-                             &error));
+    REQUIRE_OK(planner_start(&planner, &space.curves, OPTIONS, &error));
     /* The first curve doubles throughout. In the second, 16 is just about within the tolerance. */
     for (size_t run = 0; run < 20; run++) {
         struct plan_cell *cell;
@@ -78,22 +80,20 @@ static void slow_counts_are_left_out_unless_the_runs_contradict_that(void **stat
     struct simulation space;
     struct planner planner;
     simulate(&space, 0, 0);
-    REQUIRE_OK(planner_start(&planner, &space.curves,
-                             (struct plan_options){DEFAULT_TOLERANCE, 1, false, 10, HUGE_VAL},
-                             &error));
+    REQUIRE_OK(planner_start(&planner, &space.curves, OPTIONS, &error));
     /* The first eight curves double throughout, and the ninth is flat. */
     const struct curve *seen[10] = {NULL};
     for (size_t patterns = 0; patterns < 10;) {
         struct plan_cell *cell;
         REQUIRE_OK(planner_next(&cell, &planner, &error));
         REQUIRE(cell);
-        if (!is_visited(&planner, (size_t)(cell->curve - space.curves.curves)))
+        if (!planner_has_tried(&planner, (size_t)(cell->curve - space.curves.curves)))
             seen[patterns++] = cell->curve;
         REQUIRE_OK(planner_record(&planner, cell,
                                   cell->curve == seen[8] ? 32 : cell->striping.count, &error));
     }
-    assert_int_equal(cells_of(&planner, (size_t)(seen[7] - space.curves.curves))->runs, 0);
-    assert_true(cells_of(&planner, (size_t)(seen[8] - space.curves.curves))->runs > 0);
+    assert_int_equal(planner_cells(&planner, (size_t)(seen[7] - space.curves.curves))->runs, 0);
+    assert_true(planner_cells(&planner, (size_t)(seen[8] - space.curves.curves))->runs > 0);
     planner_free(&planner);
     simulation_free(&space);
 }

@@ -1,6 +1,7 @@
 /* Reads the input as a journal, and as a space. */
+#include "campaign/run_table.h"
+#include "campaign/space.h"
 #include "fuzz/fuzz.h"
-#include "report/campaign_report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -9,8 +10,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct phrase path = input_as_file(data, size);
     struct journal journal;
     if (journal_open(&journal, path.text,
-                     (struct journal_subject){"DIRECTORY", "--deadline 60s", &platform}, true,
-                     NULL) == SCAST_OK) {
+                     (struct journal_identity){.directory = "DIRECTORY",
+                                               .method = "--deadline 60s",
+                                               .platform = &platform},
+                     true, NULL) == SCAST_OK) {
         struct buffer buffer = {0};
         write_campaign_table(&buffer, &journal);
         insist_on_plain_text(&buffer);
@@ -19,7 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct arena arena = {0};
     struct curve_set space;
-    const struct resources resources = {4, 2, 8, .usual_stripe_size = 1 << 20};
+    const struct resources resources = {
+        .nodes = 4, .ppn = 2, .targets = 8, .usual_stripe_size = 1 << 20};
     if (space_load(&space, &arena, path.text, &resources, &platform, NULL, NULL) == SCAST_OK)
         insist(space.count > 0 && space.curves->pattern.value[FEATURE_NODES] <= 4);
     arena_free(&arena);

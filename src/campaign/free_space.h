@@ -1,0 +1,11 @@
+/* The free space that a campaign may use. */
+#ifndef CAMPAIGN_FREE_SPACE_H
+#define CAMPAIGN_FREE_SPACE_H
+
+#include "campaign/scratch_dir.h"
+
+/* The bytes that may be written before only `least_free` are left, in the file system as it is now
+ * and on the targets as they were listed. A `least_free` of NAN means a twentieth of the size. */
+double space_above_floor(const char *directory, const struct targets *targets, double least_free);
+
+#endif

@@ -1,0 +1,98 @@
+#include "campaign/run_table.h"
+
+static void write_feature(struct buffer *buffer, const struct feature_type *type, double value)
+{
+    if (type->kind == KIND_CATEGORY && is_known(value))
+        csv_text(buffer, type->levels[(size_t)value]);
+    else
+        csv_number(buffer, value);
+}
+
+/* A failure gets a row only once a later run has worked, and not if it was one of so many in a row
+ * that the campaign stopped: those say nothing about their stripings. */
+static bool has_row(const struct journal *journal, size_t index)
+{
+    const struct trial *trials = journal->trials;
+    size_t first = index;
+    size_t end = index;
+    while (end < journal->count && trials[end].end != TRIAL_OK)
+        end++;
+    while (end > index && first > 0 && trials[first - 1].end != TRIAL_OK &&
+           trials[first - 1].kind != TRIAL_SCAN)
+        first--;
+    return trials[index].kind != TRIAL_SCAN && end < journal->count &&
+           end - first < FAILURES_IN_A_ROW;
+}
+
+void write_campaign_table(struct buffer *buffer, const struct journal *journal)
+{
+    const struct platform *platform = journal->platform;
+    bool counts_targets = platform->resource == RESOURCE_TARGETS;
+    for (size_t f = 0; f < platform->schema.count; f++)
+        csv_text(buffer, platform->schema.features[f].name);
+    csv_headings(buffer, counts_targets ? "stripe_size,ost_number" : "io_nodes");
+    csv_headings(buffer, "bandwidth,status,filesystem,pool,mechanism,time");
+    csv_end_row(buffer);
+    for (size_t i = 0; i < journal->count; i++) {
+        const struct trial *trial = &journal->trials[i];
+        if (!has_row(journal, i))
+            continue;
+        bool is_ok = trial->end == TRIAL_OK;
+        struct striping striping = is_ok ? trial->granted : trial->asked;
+        for (size_t f = 0; f < platform->schema.count; f++)
+            write_feature(buffer, &platform->schema.features[f], trial->pattern.value[f]);
+        if (counts_targets)
+            csv_number(buffer,
+                       (double)(striping.stripe_size ? striping : trial->asked).stripe_size);
+        csv_number(buffer, striping.count);
+        csv_number(buffer, is_ok ? trial->result.mib_s : NAN);
+        csv_text(buffer, trial_end_name(trial->end));
+        for (size_t part = 0; part < ORIGIN_PARTS; part++)
+            csv_text(buffer, platform->origin[part]);
+        csv_text(buffer, time_shown(trial->time).text);
+        csv_end_row(buffer);
+    }
+}
+
+static void write_replay_headings(struct buffer *buffer, const struct platform *platform,
+                                  const bool *is_shown, bool has_sizes)
+{
+    for (size_t f = 0; f < platform->schema.count; f++)
+        if (is_shown[f])
+            csv_text(buffer, platform->schema.features[f].name);
+    for (size_t part = 0; part < ORIGIN_PARTS; part++)
+        if (platform->origin[part][0])
+            csv_text(buffer, origin_name((enum origin_part)part));
+    if (has_sizes)
+        csv_text(buffer, "stripe_size");
+    csv_text(buffer, platform->resource == RESOURCE_IO_NODES ? "io_nodes" : "ost_number");
+    csv_text(buffer, platform->runtime_only ? "runtime" : "bandwidth");
+    csv_end_row(buffer);
+}
+
+void write_drawn_runs(struct buffer *buffer, const struct replay *replay,
+                      const struct measurements *recording)
+{
+    const struct platform *platform = &recording->platform;
+    bool is_shown[MAX_FEATURES] = {false};
+    for (size_t i = 0; i < recording->patterns.count; i++)
+        for (size_t f = 0; f < platform->schema.count; f++)
+            is_shown[f] |= is_known(measurements_pattern(recording, i)->value[f]);
+    bool has_sizes = recording->runs->striping.stripe_size > 0;
+    write_replay_headings(buffer, platform, is_shown, has_sizes);
+    for (size_t i = 0; i < replay->count; i++) {
+        const struct run *run = replay->runs[i];
+        for (size_t f = 0; f < platform->schema.count; f++)
+            if (is_shown[f])
+                write_feature(buffer, &platform->schema.features[f],
+                              measurements_pattern(recording, run->pattern)->value[f]);
+        for (size_t part = 0; part < ORIGIN_PARTS; part++)
+            if (platform->origin[part][0])
+                csv_text(buffer, platform->origin[part]);
+        if (has_sizes)
+            csv_number(buffer, (double)run->striping.stripe_size);
+        csv_number(buffer, run->striping.count);
+        csv_number(buffer, platform->runtime_only ? 1 / run->mib_s : run->mib_s);
+        csv_end_row(buffer);
+    }
+}

@@ -1,0 +1,16 @@
+/* The measurement tables that campaigns and replays write, and `stripecast train` reads. */
+#ifndef CAMPAIGN_RUN_TABLE_H
+#define CAMPAIGN_RUN_TABLE_H
+
+#include "campaign/campaign.h"
+#include "campaign/replay.h"
+#include "output/buffer.h"
+
+/* The table of a campaign follows from its journal. Rows are only ever added at its end. */
+void write_campaign_table(struct buffer *buffer, const struct journal *journal);
+
+/* The runs that a replay drew, with the columns that the recording has. */
+void write_drawn_runs(struct buffer *buffer, const struct replay *replay,
+                      const struct measurements *recording);
+
+#endif
