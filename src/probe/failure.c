@@ -1,13 +1,15 @@
-/* One rank's failure ends them all, since the others would wait for it for ever. */
+#include "probe/failure.h"
+
 #include <errno.h>
+#include <limits.h>
+#include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
-#include "probe/probe.h"
 
-void abandon(const char *format, ...)
+void probe_abort(const char *format, ...)
 {
     char text[PATH_MAX + 1024] = "";
     va_list args;
@@ -21,27 +23,15 @@ void abandon(const char *format, ...)
     exit(EXIT_FAILURE);
 }
 
-void abandon_errno(const char *action, const char *path)
+void probe_abort_errno(const char *action, const char *path)
 {
-    abandon("cannot %s %s: %s", action, path, strerror(errno));
+    probe_abort("cannot %s %s: %s", action, path, strerror(errno));
 }
 
-void check_mpi(int code, const char *action, const char *path)
-{
-    char text[MPI_MAX_ERROR_STRING] = "";
-    int length;
-    if (code == MPI_SUCCESS)
-        return;
-    MPI_Error_string(code, text, &length);
-    for (char *at = text; (at = strchr(at, '\n'));)
-        *at = ' ';
-    abandon("cannot %s %s: %s", action, path, text);
-}
-
-void *allocate(size_t size)
+void *probe_allocate(size_t size)
 {
     void *memory;
-    if (posix_memalign(&memory, PAGE, size + 1) != 0)
-        abandon("out of memory");
+    if (posix_memalign(&memory, PAGE_BYTES, size + 1) != 0)
+        probe_abort("out of memory");
     return memset(memory, 0, size); /* so that no page is first touched while timing */
 }

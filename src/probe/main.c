@@ -1,5 +1,5 @@
-/* The course of a run: create, settle, write, and perhaps read. MPI's own calls need no checks,
- * because by default a failure in one ends the job; those on files do. */
+/* stripecast-probe times one access pattern: it creates the files, writes, and perhaps reads. Only
+ * MPI's calls on files are checked, because by default a failure in any other aborts the job. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -11,112 +11,117 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/units.h"
-#include "probe/probe.h"
+#include "probe/failure.h"
+#include "probe/io_api.h"
+#include "probe/request_trace.h"
 #include "report/fields.h"
 
-enum { EXIT_USAGE = 2, MAX_TRACED = 1 << 26 };
+enum { EXIT_USAGE = 2, MAX_TRACED_REQUESTS = 1 << 26 };
 
-struct pass {
-    bool is_read, checks;
+/* The write phase or the read phase of a run. */
+struct io_phase {
+    bool is_read, verifies;
     uint64_t limit;    /* of requests */
     double deadline;   /* 0 for none */
     double *times;     /* or NULL */
     uint64_t requests; /* that this rank made */
     uint64_t bytes;    /* of all ranks */
-    double seconds;    /* until the last had closed */
+    double seconds;    /* until the last rank had closed */
     json_t *hints;     /* or NULL */
 };
 
-static struct part part_of(const struct settings *s, const struct team *team, int share)
+static struct partition partition_make(const struct probe_options *o,
+                                       const struct topology *topology, int index)
 {
-    struct part part = {s, .share = (uint64_t)share, .shares = (uint64_t)team->size};
-    part.requests = s->total / part.shares / s->request;
-    MPI_Comm_split(MPI_COMM_WORLD, 0, share, &part.team);
-    text_append(part.path, PATH_MAX, "%s%s", s->path,
-                s->is_shared ? "" : phrase_of(".%d", share).text);
+    struct partition part = {
+        .options = o, .index = (uint64_t)index, .count = (uint64_t)topology->size};
+    part.requests = o->total / part.count / o->request;
+    MPI_Comm_split(MPI_COMM_WORLD, 0, index, &part.comm);
+    text_append(part.path, PATH_MAX, "%s%s", o->path,
+                o->is_shared ? "" : phrase_of(".%d", index).text);
     return part;
 }
 
-static bool owns_file(const struct part *part)
+static bool owns_file(const struct partition *part)
 {
-    return !part->settings->is_shared || part->share == 0;
+    return !part->options->is_shared || part->index == 0;
 }
 
 /* No file with data is ever overwritten. */
-static void create_files(const struct part *part)
+static void create_files(const struct partition *part)
 {
-    struct stat facts;
-    if (owns_file(part) && lstat(part->path, &facts) == 0 &&
-        !(part->settings->reuses && S_ISREG(facts.st_mode) && facts.st_size == 0))
-        abandon("%s exists; remove it, or if it is empty use --reuse", part->path);
-    MPI_Barrier(part->team);
+    struct stat info;
+    if (owns_file(part) && lstat(part->path, &info) == 0 &&
+        !(part->options->reuses && S_ISREG(info.st_mode) && info.st_size == 0))
+        probe_abort("%s exists; remove it, or if it is empty use --reuse", part->path);
+    MPI_Barrier(part->comm);
     /* Striping hints act only if MPI-IO makes the file. */
-    const struct io_api *api = part->settings->api == &POSIX_API ? &POSIX_API : &MPIIO_API;
-    struct handle handle = {part};
-    api->open(&handle);
-    api->close(&handle);
-    MPI_Barrier(part->team);
+    const struct io_api *api = part->options->api == &POSIX_API ? &POSIX_API : &MPIIO_API;
+    struct probe_file file = {.part = part};
+    api->open(&file);
+    api->close(&file);
+    MPI_Barrier(part->comm);
 }
 
 /* Ranks that make collective calls have to stop together. */
-static bool is_late(const struct part *part, double end)
+static bool is_past_deadline(const struct partition *part, double end)
 {
     int own = clock_steady() > end;
     int any = own;
-    if (part->settings->is_collective)
-        MPI_Allreduce(&own, &any, 1, MPI_INT, MPI_LOR, ranks_of_file(part));
+    if (part->options->is_collective)
+        MPI_Allreduce(&own, &any, 1, MPI_INT, MPI_LOR, partition_file_comm(part));
     return any;
 }
 
 /* Lets a caller start several jobs at set times, however long each takes to launch. */
-static void pass_gate(const char *gate, const struct team *team)
+static void wait_at_gate(const char *gate, const struct topology *topology)
 {
-    if (!gate || team->rank != 0)
-        return; /* the others wait at the pass's barrier */
+    if (!gate || topology->rank != 0)
+        return; /* the others wait at the phase's barrier */
     int fd = open(gate, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
-        abandon_errno("create", gate);
+        probe_abort_errno("create", gate);
     for (; fd >= 0; fd = open(gate, O_RDONLY | O_CLOEXEC)) {
         close(fd);
         clock_sleep(0.01);
     }
 }
 
-static void make_pass(struct pass *pass, const struct part *part)
+static void run_phase(struct io_phase *phase, const struct partition *part)
 {
-    const struct settings *s = part->settings;
-    unsigned char *data = !pass->is_read || pass->checks ? data_make(part) : NULL;
-    unsigned char *got = pass->is_read ? allocate(s->request) : NULL;
-    struct handle handle = {part, pass->is_read};
-    MPI_Barrier(part->team);
+    const struct probe_options *o = part->options;
+    unsigned char *data = !phase->is_read || phase->verifies ? partition_data_make(part) : NULL;
+    unsigned char *got = phase->is_read ? probe_allocate(o->request) : NULL;
+    struct probe_file file = {.part = part, .is_read = phase->is_read};
+    MPI_Barrier(part->comm);
     double start = clock_steady();
-    s->api->open(&handle);
-    if (s->api != &POSIX_API)
-        pass->hints = hints_in_effect(handle.file);
+    o->api->open(&file);
+    if (o->api != &POSIX_API)
+        phase->hints = mpiio_hints_in_effect(file.mpi_file);
     uint64_t i = 0;
-    for (;
-         i < pass->limit && !(i > 0 && pass->deadline > 0 && is_late(part, start + pass->deadline));
+    for (; i < phase->limit &&
+           !(i > 0 && phase->deadline > 0 && is_past_deadline(part, start + phase->deadline));
          i++) {
-        uint64_t offset = request_offset(part, i);
-        const unsigned char *bytes = data ? data_at(data, offset, s->request) : NULL;
-        if (pass->times)
-            pass->times[2 * i] = clock_steady();
+        uint64_t offset = partition_offset(part, i);
+        const unsigned char *bytes = data ? partition_data_at(data, offset, o->request) : NULL;
+        if (phase->times)
+            phase->times[2 * i] = clock_steady();
         if (got)
-            s->api->read(&handle, offset, got);
+            o->api->read(&file, offset, got);
         else
-            s->api->write(&handle, offset, bytes);
-        if (pass->times)
-            pass->times[2 * i + 1] = clock_steady();
-        if (got && bytes && memcmp(got, bytes, s->request) != 0)
-            abandon("the request at byte %llu of %s is not what was written",
-                    (unsigned long long)offset, part->path);
+            o->api->write(&file, offset, bytes);
+        if (phase->times)
+            phase->times[2 * i + 1] = clock_steady();
+        if (got && bytes && memcmp(got, bytes, o->request) != 0)
+            probe_abort("the request at byte %llu of %s is not what was written",
+                        (unsigned long long)offset, part->path);
     }
-    s->api->close(&handle);
+    o->api->close(&file);
     double seconds = clock_steady() - start;
-    uint64_t bytes = i * s->request;
-    pass->requests = i;
-    MPI_Allreduce(&seconds, &pass->seconds, 1, MPI_DOUBLE, MPI_MAX, part->team);
-    MPI_Allreduce(&bytes, &pass->bytes, 1, MPI_UINT64_T, MPI_SUM, part->team);
+    uint64_t bytes = i * o->request;
+    phase->requests = i;
+    MPI_Allreduce(&seconds, &phase->seconds, 1, MPI_DOUBLE, MPI_MAX, part->comm);
+    MPI_Allreduce(&bytes, &phase->bytes, 1, MPI_UINT64_T, MPI_SUM, part->comm);
     free(data);
     free(got);
 }
@@ -131,107 +136,124 @@ static void drop_cache(const char *path)
     }
 }
 
-/* The requests that were made in the share which this rank reads. */
-static uint64_t requests_to_read(const struct part *writer, const struct part *reader, uint64_t own)
+/* The requests that were made in the partition that this rank reads. */
+static uint64_t requests_to_read(const struct partition *writer, const struct partition *reader,
+                                 uint64_t own)
 {
-    uint64_t *made = allocate(writer->shares * sizeof *made);
-    MPI_Allgather(&own, 1, MPI_UINT64_T, made, 1, MPI_UINT64_T, writer->team);
-    uint64_t requests = made[reader->share];
+    uint64_t *made = probe_allocate(writer->count * sizeof *made);
+    MPI_Allgather(&own, 1, MPI_UINT64_T, made, 1, MPI_UINT64_T, writer->comm);
+    uint64_t requests = made[reader->index];
     free(made);
     return requests;
 }
 
-static void print_result(const struct part *part, const struct team *team, const struct pass *timed,
-                         double clock_doubt)
+static void print_result(const struct partition *part, const struct topology *topology,
+                         const struct io_phase *timed, double clock_error)
 {
-    const struct settings *s = part->settings;
-    struct pattern pattern = s->pattern;
-    pattern.value[FEATURE_NODES] = team->nodes;
-    pattern.value[FEATURE_PROCS] = team->size;
+    const struct probe_options *o = part->options;
+    struct pattern pattern = o->pattern;
+    pattern.value[FEATURE_NODES] = topology->nodes;
+    pattern.value[FEATURE_PROCS] = topology->size;
     json_t *result = json_pack(
         "{s:s, s:s, s:o, s:I, s:o, s:o, s:b, s:b, s:b, s:o, s:o}", "probe", STRIPECAST_VERSION,
-        "basis", "measured", "pattern", json_pattern(&s->schema, &pattern), "bytes",
+        "basis", "measured", "pattern", json_pattern(&o->schema, &pattern), "bytes",
         (json_int_t)timed->bytes, "seconds", json_figure(timed->seconds), "mib_s",
         json_figure((double)timed->bytes / MIB / timed->seconds), "complete",
-        timed->bytes == part->requests * part->shares * s->request, "verified", s->verifies,
-        "may_be_cached", s->is_read && !s->is_direct && !team->reads_cross_nodes, "hints",
+        timed->bytes == part->requests * part->count * o->request, "verified", o->verifies,
+        "may_be_cached", o->is_read && !o->is_direct && !topology->reads_cross_nodes, "hints",
         timed->hints ? json_incref(timed->hints) : json_null(), "clock_doubt_s",
-        json_figure(clock_doubt));
+        json_figure(clock_error));
     struct buffer buffer = {0};
     buffer_add_json(&buffer, result);
     if (buffer.failed)
-        abandon("out of memory");
+        probe_abort("out of memory");
     if (puts(buffer.text) < 0 || fflush(stdout) != 0)
-        abandon_errno("write to", "standard output");
+        probe_abort_errno("write to", "standard output");
     buffer_free(&buffer);
 }
 
-static void run(const struct settings *s, const struct team *team)
+static void run(const struct probe_options *o, const struct topology *topology)
 {
-    struct part writer = part_of(s, team, team->write_share);
-    struct part reader = part_of(s, team, team->read_share);
-    struct pass writing = {.limit = writer.requests, .deadline = s->deadline};
-    struct pass reading = {true, s->verifies, .deadline = s->is_read ? s->deadline : 0};
-    struct pass *timed = s->is_read ? &reading : &writing;
-    struct trace trace = {s->trace ? allocate(2 * writer.requests * sizeof(double)) : NULL};
+    struct partition writer = partition_make(o, topology, topology->write_partition);
+    struct partition reader = partition_make(o, topology, topology->read_partition);
+    struct io_phase writing = {.limit = writer.requests, .deadline = o->deadline};
+    struct io_phase reading = {
+        .is_read = true, .verifies = o->verifies, .deadline = o->is_read ? o->deadline : 0};
+    struct io_phase *timed = o->is_read ? &reading : &writing;
+    struct request_trace trace = {
+        .times = o->trace ? probe_allocate(2 * writer.requests * sizeof(double)) : NULL};
     timed->times = trace.times;
 
     create_files(&writer);
-    if (s->trace)
-        trace.before = clocks_link(team);
-    clock_sleep(s->settle);
-    pass_gate(s->is_read ? NULL : s->gate, team);
-    make_pass(&writing, &writer);
-    if (s->is_read || s->verifies) {
+    if (o->trace)
+        trace.before = clock_sync_measure(topology);
+    clock_sleep(o->settle);
+    wait_at_gate(o->is_read ? NULL : o->gate, topology);
+    run_phase(&writing, &writer);
+    if (o->is_read || o->verifies) {
         reading.limit = requests_to_read(&writer, &reader, writing.requests);
         drop_cache(writer.path);
-        clock_sleep(s->is_read ? s->settle : 0);
-        pass_gate(s->is_read ? s->gate : NULL, team);
-        make_pass(&reading, &reader);
+        clock_sleep(o->is_read ? o->settle : 0);
+        wait_at_gate(o->is_read ? o->gate : NULL, topology);
+        run_phase(&reading, &reader);
     }
-    double clock_doubt = NAN;
-    if (s->trace) {
-        trace.after = clocks_link(team);
-        clock_doubt = trace_write(&trace, team, s, timed->requests);
+    double clock_error = NAN;
+    if (o->trace) {
+        trace.after = clock_sync_measure(topology);
+        clock_error = request_trace_write(&trace, topology, o, timed->requests);
     }
-    if (!s->keeps && owns_file(&writer) && unlink(writer.path) != 0)
-        abandon_errno("remove", writer.path);
-    if (team->rank == 0)
-        print_result(&writer, team, timed, clock_doubt);
+    if (!o->keeps && owns_file(&writer) && unlink(writer.path) != 0)
+        probe_abort_errno("remove", writer.path);
+    if (topology->rank == 0)
+        print_result(&writer, topology, timed, clock_error);
     json_decref(writing.hints);
     json_decref(reading.hints);
     free(trace.times);
-    MPI_Comm_free(&writer.team);
-    MPI_Comm_free(&reader.team);
+    MPI_Comm_free(&writer.comm);
+    MPI_Comm_free(&reader.comm);
 }
 
-static scast_status check_size(const struct settings *s, const struct team *team, scast_error *err)
+static scast_status check_size(const struct probe_options *o, const struct topology *topology,
+                               scast_error *err)
 {
-    uint64_t requests = s->total / (uint64_t)team->size / s->request;
+    uint64_t requests = o->total / (uint64_t)topology->size / o->request;
     if (requests == 0)
         return FAIL(err, SCAST_EINVAL, "--totaldata is too small to give %d process%s a request",
-                    team->size, team->size == 1 ? "" : "es");
-    if (s->trace && requests > MAX_TRACED)
-        return FAIL(err, SCAST_ELIMIT, "--trace has a limit of %d requests a process", MAX_TRACED);
-    return s->trace && team->rank == 0 ? file_check_replaceable(s->trace, err) : SCAST_OK;
+                    topology->size, topology->size == 1 ? "" : "es");
+    if (o->trace && requests > MAX_TRACED_REQUESTS)
+        return FAIL(err, SCAST_ELIMIT, "--trace has a limit of %d requests a process",
+                    MAX_TRACED_REQUESTS);
+    return o->trace && topology->rank == 0 ? file_check_replaceable(o->trace, err) : SCAST_OK;
+}
+
+static int print_help_or_version(const struct probe_options *o)
+{
+    struct buffer buffer = {0};
+    if (o->wants_help)
+        probe_write_help(&buffer);
+    else
+        buffer_add(&buffer, "stripecast-probe " STRIPECAST_VERSION "\n");
+    bool has_failed = buffer.failed || fputs(buffer.text, stdout) < 0 || fflush(stdout) != 0;
+    buffer_free(&buffer);
+    return has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv)
 {
-    static struct settings settings;
-    scast_error error = {SCAST_OK};
-    scast_status status = settings_parse(&settings, argv + (argc > 0), &error);
-    if (status == SCAST_OK && settings.only_shows)
-        return fputs(settings.only_shows, stdout) < 0 || fflush(stdout) != 0;
+    static struct probe_options options;
+    scast_error error = {0};
+    scast_status status = probe_options_parse(&options, argv, &error);
+    if (options.wants_help || options.wants_version)
+        return print_help_or_version(&options);
 
     MPI_Init(&argc, &argv);
-    struct team team = team_find();
+    struct topology topology = topology_find();
     if (status == SCAST_OK)
-        status = check_size(&settings, &team, &error);
+        status = check_size(&options, &topology, &error);
     MPI_Bcast(&status, sizeof status, MPI_BYTE, 0, MPI_COMM_WORLD);
     if (status == SCAST_OK)
-        run(&settings, &team);
-    else if (team.rank == 0)
+        run(&options, &topology);
+    else if (topology.rank == 0)
         (void)fprintf(stderr, "stripecast-probe: error: %s\n", error.text);
     MPI_Finalize();
     return status == SCAST_OK ? EXIT_SUCCESS : status == SCAST_EINVAL ? EXIT_USAGE : EXIT_FAILURE;

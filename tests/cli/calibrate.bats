@@ -40,8 +40,9 @@ launches() {
 
 @test "a dry run touches nothing, and the paper's space has 495 patterns" {
     stripecast "${LIVE[@]}" --space paper --full --repeats 10 --dry-run --format json |
-        holds '.patterns == 495 and .cells == 3960 and .runs == 39600 and .bytes <= .most_bytes'
+        holds '.patterns == 495 and .cells == 3960 and .runs == 39600 and .bytes > 0 and .bytes <= .most_bytes'
     stripecast "${SMALL_SPACE[@]}" --max-bytes 5G --dry-run --format json | holds '.runs == 5 and .most_bytes == 5368709120'
+    [[ $(stripecast "${SMALL_SPACE[@]}" --max-bytes 5G --dry-run --format csv | cut -d, -f1-4,7 | xargs) == "patterns,cells,resumed,runs,most_runs 3,12,0,5,120" ]]
     SLURM_JOB_NUM_NODES=16 SLURM_CPUS_ON_NODE=128 run stripecast "${LIVE[@]}" --budget 4h --dry-run
     has "nodes = 1, 4, 16" "ppn = 1, 4, 16" "4 h 0 min"
     [[ $(grep -cE 'launch|setstripe' stand-in/calls) == 0 && -z $(ls -A dir) && ! -e runs.csv.journal ]]
@@ -96,7 +97,7 @@ launches() {
     STAND_IN_SPACE='1000000 900000 100000' refused 1 "limit on free space" "${SMALL_SPACE[@]}" --full -o pool.csv
     echo 'exec sleep 600' >stand-in/at-5
     stripecast "${SMALL_SPACE[@]}" --budget 5s -o timed.csv --format json |
-        holds '.runs == 1 and .failed == 0 and .stopped_by == "time" and .seconds <= 5'
+        holds '.runs == 1 and .failed == 0 and .stopped_by == "time" and .seconds > 0 and .seconds <= 5'
 }
 
 @test "a failed or hung launch is recorded and it goes on, but many in a row stop it" {
@@ -117,7 +118,7 @@ launches() {
     printf '%s\n' 'api = posix, hdf5' 'reqsize = 64K' >>space
     for run in {1..80}; do echo '[[ $* != *hdf5* ]] || die "no HDF5"' >"stand-in/at-$run"; done
     stripecast "${SMALL_SPACE[@]}" --max-runs 80 --repeats 1 --format json |
-        holds '.patterns == 6 and .stopped_by == "space" and .failed <= 15'
+        holds '.patterns == 6 and .stopped_by == "space" and .failed > 0 and .failed <= 15'
 }
 
 @test "a run is recorded with what was granted, in the directory's pool" {
@@ -137,7 +138,7 @@ launches() {
 
 @test "the reference run shows drift" {
     for run in {1..50}; do echo "speed=$((200 - 2 * run))" >"stand-in/at-$run"; done
-    stripecast "${SMALL_SPACE[@]}" --max-runs 50 --format json | holds '.reference | .runs == 4 and .drifted and .change < 0.6'
+    stripecast "${SMALL_SPACE[@]}" --max-runs 50 --format json | holds '.reference | .runs == 4 and .drifted and .change > 0 and .change < 0.6'
 }
 
 @test "--placed puts files on targets, and apply refuses such a model" {
@@ -162,13 +163,15 @@ launches() {
     [[ $status == 1 ]]
     has "0.60" "STALE"
     stripecast "${CHECK[@]}" --max-runs 2 --format json | holds '.verdict == "undecided"'
+    stripecast "${CHECK[@]}" --format csv | cut -d, -f1-4 | diff - <(printf '%s\n' verdict,count,patterns,ratio fresh,{fewest,middle,most},3,1)
     refused 1 "filesystem 'test'" "${CHECK[@]}" --filesystem other
 }
 
 @test "srun and mpiexec get their own flags, and progress shows the time left" {
     mkdir bin
     printf '#!/bin/sh\necho "$*" >>said; echo "$0 $VERSION"; exit 1\n' >bin/srun
-    chmod +x bin/srun && cp bin/srun bin/mpiexec
+    chmod +x bin/srun
+    cp bin/srun bin/mpiexec
     PATH=$PWD/bin:$PATH
     SLURM_JOB_ID=1 run stripecast doctor dir "${LUSTRE[@]}" --probe /bin/true --nodes 3
     VERSION=HYDRA run stripecast doctor dir "${LUSTRE[@]}" --probe /bin/true --nodes 3

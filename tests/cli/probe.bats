@@ -22,7 +22,8 @@ probe() {
             probe --api $api --spatiality $spatiality --verify --keep |
                 holds '.bytes == 1048576 and .complete and .verified and .mib_s > 0 and .pattern.procs == 2'
             [[ -e first ]] || cp f first
-            cmp f first && rm f
+            cmp f first
+            rm f
         done
     done
     [[ $(stat -c %s first) == 1048576 && $(gzip -c first | wc -c) -gt 1048576 ]]
@@ -63,7 +64,20 @@ probe() {
     [[ $status != 0 && $(<f) == precious ]]
     has "f exists"
     run probe --collective 1
+    [[ $status == 2 ]]
     has "need --api mpiio"
     run probe --totaldata 64K
     has "too small to give 2 processes a request"
+}
+
+@test "options take their values in both forms, and a wrong one runs nothing" {
+    probe --seed=0 --deadline 0 --settle=0ms --spatiality=random | holds '.complete and .pattern.spatiality == "random"'
+    for wrong in --kep --keep=1 --seed=x --settle=soon --hint=key --trace second; do
+        run probe --keep "$wrong"
+        [[ $status == 2 && ! -e f ]]
+        has "${wrong%=*}"
+    done
+    run stripecast-probe --help
+    has "Usage: mpiexec" "--gate FILE"
+    [[ $(stripecast-probe --version) == "stripecast-probe "[1-9]* ]]
 }

@@ -17,7 +17,8 @@ setup() {
     [[ $(wc -l <drawn.csv) == 21 && -z $(cut -d, -f4- drawn.csv | sort | uniq -d) ]]
     { head -n 1 runs.csv && tail -n +2 runs.csv | sort -r; } >shuffled.csv
     stripecast calibrate --replay shuffled.csv --max-runs 20 --seed 3 --format csv | cmp - drawn.csv
-    [[ $(stripecast calibrate --replay runs.csv --max-runs 20 --seed 4 --format csv) != "$(<drawn.csv)" ]]
+    stripecast calibrate --replay runs.csv --max-runs 20 --seed 4 -o other.csv
+    [[ $(wc -l <other.csv) == 21 && $(<other.csv) != "$(<drawn.csv)" ]]
     stripecast calibrate --replay runs.csv --max-runs 1000 -o all.csv --format json | holds '.runs == 54 and .stopped_by == "table"'
     diff <(sed 's/.*,//' all.csv | sort) <(sed 's/.*,//' runs.csv | sort)
     stripecast calibrate --replay runs.csv --max-bytes 7.5G -o b.csv --format json | holds '.runs == 7'
