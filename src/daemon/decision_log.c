@@ -1,4 +1,5 @@
-/* audit.jsonl: a line for each thing that the service decided. */
+#include "daemon/decision_log.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -10,16 +11,16 @@
 #include "base/file.h"
 #include "daemon/service.h"
 
-scast_status audit_open(struct service *service, scast_error *err)
+scast_status decision_log_open(struct service *service, scast_error *err)
 {
     char path[PATH_MAX] = "";
     text_append(path, sizeof path, "%s/audit.jsonl", service->options.state);
     int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0)
         return FAIL_ERRNO(err, errno, "cannot write %s", shown(path).text);
-    if (service->audit >= 0)
-        close(service->audit);
-    service->audit = fd;
+    if (service->log_fd >= 0)
+        close(service->log_fd);
+    service->log_fd = fd;
     return SCAST_OK;
 }
 
@@ -34,11 +35,11 @@ void audit_record(struct service *service, const char *event, json_t *details)
     if (line) {
         size_t length = strlen(line);
         line[length] = '\n';
-        failure = file_write(service->audit, line, length + 1, false);
+        failure = file_write(service->log_fd, line, length + 1, false);
     }
-    if (failure && !service->is_audit_failing)
-        say("warning: cannot write the audit log: %s", strerror(failure));
-    service->is_audit_failing = failure != 0;
+    if (failure && !service->is_log_failing)
+        service_log("warning: cannot write the audit log: %s", strerror(failure));
+    service->is_log_failing = failure != 0;
     service->counters.failed_writes += failure != 0;
     free(line);
     json_decref(record);

@@ -1,6 +1,7 @@
-/* Where requests come in, who sent them, and the limits that keep one client from holding others
- * up. */
+#include "daemon/listeners.h"
+
 #include <errno.h>
+#include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <event2/listener.h>
 #include <netdb.h>
@@ -15,25 +16,24 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "daemon/munge_auth.h"
 #include "daemon/service.h"
 #include "lease/credential.h"
-#include "report/fields.h"
 
-enum { MAX_HEADER_BYTES = 8192, BACKLOG = 4096, MAX_DESCRIPTORS = 65536 };
+enum { MAX_HEADER_BYTES = 8192, BACKLOG = 4096, MAX_DESCRIPTORS = 65536, REQUEST_SECONDS = 2 };
 
-/* libevent's callbacks for a connection have room for one pointer, and that is the connection. */
+/* libevent's callbacks for a connection get one pointer, which has to be the connection. */
 static struct service *the_service;
 
 static double *start_of_request(int fd)
 {
     static double unused;
-    return fd >= 0 && (size_t)fd < the_service->most_descriptors ? &the_service->request_starts[fd]
-                                                                 : &unused;
+    return fd >= 0 && fd < MAX_DESCRIPTORS ? &the_service->request_starts[fd] : &unused;
 }
 
 /* libevent ends a silent connection, but not one that sends a byte now and then. */
-static void watch_pace(struct evbuffer *input, const struct evbuffer_cb_info *change,
-                       void *connection)
+static void limit_request_time(struct evbuffer *input, const struct evbuffer_cb_info *change,
+                               void *connection)
 {
     (void)input;
     int fd = bufferevent_getfd(connection);
@@ -46,7 +46,7 @@ static void watch_pace(struct evbuffer *input, const struct evbuffer_cb_info *ch
         the_service->counters.cut_off++;
 }
 
-/* The descriptor may have been another connection's. */
+/* Restarts the timer, which may hold the time of an earlier connection with the same descriptor. */
 static void watch_first_bytes(struct evbuffer *input, const struct evbuffer_cb_info *change,
                               void *connection)
 {
@@ -54,7 +54,7 @@ static void watch_first_bytes(struct evbuffer *input, const struct evbuffer_cb_i
     int fd = bufferevent_getfd(connection);
     *start_of_request(fd) = clock_steady();
     if (evbuffer_remove_cb(input, watch_first_bytes, connection) != 0 ||
-        !evbuffer_add_cb(input, watch_pace, connection))
+        !evbuffer_add_cb(input, limit_request_time, connection))
         (void)shutdown(fd, SHUT_RDWR);
 }
 
@@ -86,40 +86,43 @@ static int descriptor_of(struct evhttp_request *request)
     return connection ? bufferevent_getfd(evhttp_connection_get_bufferevent(connection)) : -1;
 }
 
-static struct visit visit_of(struct evhttp_request *request, uint32_t user)
+static struct visit parse_request(struct evhttp_request *request, uint32_t user)
 {
     struct evbuffer *input = evhttp_request_get_input_buffer(request);
     const char *route = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
     const char *body = (const char *)evbuffer_pullup(input, -1);
-    return (struct visit){method_name(evhttp_request_get_command(request)), route ? route : "",
-                          body ? body : "", body ? evbuffer_get_length(input) : 0, user};
+    return (struct visit){.method = method_name(evhttp_request_get_command(request)),
+                          .route = route ? route : "",
+                          .body = body ? body : "",
+                          .size = body ? evbuffer_get_length(input) : 0,
+                          .user = user};
 }
 
-static void answer(struct evhttp_request *request, const struct identity *who, void *context)
+static void answer(struct evhttp_request *request, const struct client_identity *who, void *context)
 {
-    const struct door *door = context;
-    struct visit visit = visit_of(request, who->user);
-    struct pollfd client = {descriptor_of(request),
-                            door->kind == DOOR_SOCKET ? POLLHUP : POLLRDHUP};
-    visit.has_left = client.fd < 0 || poll(&client, 1, 0) > 0;
-    door->service->has_munge_failed |= door->kind == DOOR_TCP && who->status == SCAST_EIO;
+    const struct listener *listener = context;
+    struct visit parsed = parse_request(request, who->user);
+    struct pollfd client = {.fd = descriptor_of(request),
+                            .events = listener->kind == LISTEN_SOCKET ? POLLHUP : POLLRDHUP};
+    parsed.has_left = client.fd < 0 || poll(&client, 1, 0) > 0;
+    listener->service->has_munge_failed |= listener->kind == LISTEN_TCP && who->status == SCAST_EIO;
     struct buffer buffer = {0};
     enum reply_code code = who->status == SCAST_OK       ? REPLY_OK
                            : who->status == SCAST_EINPUT ? REPLY_UNKNOWN_USER
                                                          : REPLY_UNAVAILABLE;
-    bool is_metrics = who->status == SCAST_OK && strcmp(visit.route, "/metrics") == 0;
+    bool is_metrics = who->status == SCAST_OK && strcmp(parsed.route, "/metrics") == 0;
     if (is_metrics)
-        write_metrics(&buffer, door->service);
+        metrics_write(&buffer, listener->service);
     else
         buffer_add_json(&buffer, who->status == SCAST_OK
-                                     ? answer_visit(&code, door->service, &visit)
+                                     ? answer_visit(&code, listener->service, &parsed)
                                      : json_pack("{s:o}", "error", json_text(who->error.text)));
     if (buffer.failed ||
         evbuffer_add(evhttp_request_get_output_buffer(request), buffer.text, buffer.size) != 0 ||
         evhttp_add_header(evhttp_request_get_output_headers(request), "Content-Type",
                           is_metrics ? "text/plain; version=0.0.4" : "application/json") != 0)
         code = REPLY_UNAVAILABLE;
-    door->service->counters.replies[code]++;
+    listener->service->counters.replies[code]++;
     evhttp_send_reply(request, (int)code, code < REPLY_MALFORMED ? "OK" : "Refused", NULL);
     buffer_free(&buffer);
 }
@@ -136,145 +139,149 @@ static scast_status identify_peer(uint32_t *user, int fd, scast_error *err)
 
 static void serve(struct evhttp_request *request, void *context)
 {
-    const struct door *door = context;
-    const struct service *s = door->service;
+    const struct listener *listener = context;
+    const struct service *s = listener->service;
     int fd = descriptor_of(request);
     *start_of_request(fd) = 0;
-    struct identity who = {.user = UINT32_MAX};
-    struct visit visit = visit_of(request, who.user);
-    if (door->kind == DOOR_TCP) {
-        who.status =
-            checker_submit(s->checker, request, &visit,
-                           s->lease_table.config->policy.site.munge_socket.text, &who.error);
+    struct client_identity who = {.user = UINT32_MAX};
+    struct visit parsed = parse_request(request, who.user);
+    if (listener->kind == LISTEN_TCP) {
+        who.status = munge_auth_submit(s->munge_auth, request, &parsed,
+                                       s->lease_table.config->policy.site.munge_socket.text,
+                                       clock_steady() + REQUEST_SECONDS, &who.error);
         if (who.status == SCAST_OK)
             return;
-    } else if (door->kind == DOOR_SOCKET) {
+    } else if (listener->kind == LISTEN_SOCKET) {
         who.status = identify_peer(&who.user, fd, &who.error);
-    } else if (strcmp(visit.route, "/metrics") != 0) {
+    } else if (strcmp(parsed.route, "/metrics") != 0) {
         who.status = FAIL(&who.error, SCAST_EINPUT, "this port has only /metrics");
     }
     answer(request, &who, context);
 }
 
-static void resume_accepting(evutil_socket_t fd, short what, void *listener)
+static void resume_accepting(evutil_socket_t fd, short what, void *acceptor)
 {
     (void)fd, (void)what;
-    (void)evconnlistener_enable(listener);
+    (void)evconnlistener_enable(acceptor);
 }
 
-/* Out of descriptors, it would spin until some are closed. */
-static void pause_accepting(struct evconnlistener *listener, void *unused)
+/* When descriptors run out, accepting would fail in a busy loop until some are closed. */
+static void pause_accepting(struct evconnlistener *acceptor, void *unused)
 {
     (void)unused;
-    if (event_base_once(the_service->events, -1, EV_TIMEOUT, resume_accepting, listener,
+    if (event_base_once(the_service->events, -1, EV_TIMEOUT, resume_accepting, acceptor,
                         &(struct timeval){0, 50000}) == 0)
-        (void)evconnlistener_disable(listener);
+        (void)evconnlistener_disable(acceptor);
 }
 
-static scast_status open_door(struct door *door, const struct sockaddr *address, socklen_t size,
-                              const char *name, scast_error *err)
+static scast_status open_listener(struct listener *listener, const struct sockaddr *address,
+                                  socklen_t size, const char *name, scast_error *err)
 {
-    struct event_base *events = door->service->events;
-    if (!(door->http = evhttp_new(events)))
+    struct event_base *events = listener->service->events;
+    if (!(listener->http = evhttp_new(events)))
         return FAIL_MEMORY(err);
-    struct evconnlistener *listener = evconnlistener_new_bind(
+    struct evconnlistener *acceptor = evconnlistener_new_bind(
         events, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE,
         BACKLOG, address, (int)size);
-    if (!listener)
+    if (!acceptor)
         return FAIL_ERRNO(err, errno, "cannot listen on %s", shown(name).text);
-    if (!evhttp_bind_listener(door->http, listener)) {
-        evconnlistener_free(listener);
+    if (!evhttp_bind_listener(listener->http, acceptor)) {
+        evconnlistener_free(acceptor);
         return FAIL_MEMORY(err);
     }
-    evconnlistener_set_error_cb(listener, pause_accepting);
-    if (door->kind != DOOR_SOCKET) /* connections inherit it; without it they are only slower */
-        (void)setsockopt(evconnlistener_get_fd(listener), IPPROTO_TCP, TCP_NODELAY, &(int){1},
+    evconnlistener_set_error_cb(acceptor, pause_accepting);
+    if (listener->kind !=
+        LISTEN_SOCKET) /* connections inherit it; without it they are only slower */
+        (void)setsockopt(evconnlistener_get_fd(acceptor), IPPROTO_TCP, TCP_NODELAY, &(int){1},
                          sizeof(int));
-    evhttp_set_timeout(door->http, REQUEST_SECONDS);
-    evhttp_set_max_headers_size(door->http, MAX_HEADER_BYTES);
-    evhttp_set_max_body_size(door->http, MAX_REQUEST_BYTES);
-    evhttp_set_allowed_methods(door->http, EVHTTP_REQ_GET | EVHTTP_REQ_POST | EVHTTP_REQ_PUT |
-                                               EVHTTP_REQ_DELETE);
-    evhttp_set_bevcb(door->http, new_connection, NULL);
-    evhttp_set_gencb(door->http, serve, door);
-    say("listening on %s", shown(name).text);
+    evhttp_set_timeout(listener->http, REQUEST_SECONDS);
+    evhttp_set_max_headers_size(listener->http, MAX_HEADER_BYTES);
+    evhttp_set_max_body_size(listener->http, MAX_REQUEST_BYTES);
+    evhttp_set_allowed_methods(listener->http, EVHTTP_REQ_GET | EVHTTP_REQ_POST | EVHTTP_REQ_PUT |
+                                                   EVHTTP_REQ_DELETE);
+    evhttp_set_bevcb(listener->http, new_connection, NULL);
+    evhttp_set_gencb(listener->http, serve, listener);
+    service_log("listening on %s", shown(name).text);
     return SCAST_OK;
 }
 
-/* A kill leaves the socket's file behind. Anything else of that name stays. */
+/* Removes the socket file that a killed service left, but no live socket and no other kind of file.
+ */
 static void remove_if_dead(const struct sockaddr_un *address)
 {
-    struct stat facts;
+    struct stat info;
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
     if (fd < 0)
         return;
-    if (lstat(address->sun_path, &facts) == 0 && S_ISSOCK(facts.st_mode) &&
+    if (lstat(address->sun_path, &info) == 0 && S_ISSOCK(info.st_mode) &&
         connect(fd, (const struct sockaddr *)address, sizeof *address) != 0 &&
         errno == ECONNREFUSED)
         (void)unlink(address->sun_path); /* or else binding says why */
     close(fd);
 }
 
-static scast_status open_socket(struct door *door, const char *path, scast_error *err)
+static scast_status open_socket(struct listener *listener, const char *path, scast_error *err)
 {
-    struct sockaddr_un address = {AF_UNIX};
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
     if (!text_copy(address.sun_path, sizeof address.sun_path, path))
         return FAIL(err, SCAST_ELIMIT, "a socket's path has %zu bytes at most",
                     sizeof address.sun_path - 1);
     remove_if_dead(&address);
     mode_t usual = umask(0111); /* every user may ask */
-    scast_status status = open_door(door, (struct sockaddr *)&address, sizeof address, path, err);
+    scast_status status =
+        open_listener(listener, (struct sockaddr *)&address, sizeof address, path, err);
     (void)umask(usual);
     return status;
 }
 
-static scast_status open_port(struct door *door, const char *host, const char *port,
+static scast_status open_port(struct listener *listener, const char *host, size_t port,
                               scast_error *err)
 {
-    struct phrase name = phrase_of("%s:%s", host, port);
+    struct phrase name = phrase_of("%s:%zu", host, port);
     struct addrinfo *found;
-    int failure = getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    int failure = getaddrinfo(host, phrase_of("%zu", port).text,
+                              &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (failure != 0)
         return FAIL(err, SCAST_EINPUT, "cannot listen on %s: %s", shown(name.text).text,
                     gai_strerror(failure));
-    scast_status status = open_door(door, found->ai_addr, found->ai_addrlen, name.text, err);
+    scast_status status =
+        open_listener(listener, found->ai_addr, found->ai_addrlen, name.text, err);
     freeaddrinfo(found);
     return status;
 }
 
-scast_status doors_open(struct service *s, scast_error *err)
+scast_status listeners_open(struct service *s, scast_error *err)
 {
-    const struct daemon_options *o = &s->options;
+    const struct service_options *o = &s->options;
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max < MAX_DESCRIPTORS ? files.rlim_max : MAX_DESCRIPTORS;
         (void)setrlimit(RLIMIT_NOFILE, &files); /* fewer only make clients wait sooner */
     }
-    s->most_descriptors = MAX_DESCRIPTORS;
-    if (!(s->request_starts = calloc(s->most_descriptors, sizeof *s->request_starts)))
+    if (!(s->request_starts = calloc(MAX_DESCRIPTORS, sizeof *s->request_starts)))
         return FAIL_MEMORY(err);
     the_service = s;
-    for (enum door_kind kind = 0; kind < DOORS; kind++)
-        s->doors[kind] = (struct door){s, kind};
+    for (enum listener_kind kind = 0; kind < LISTENER_KINDS; kind++)
+        s->listeners[kind] = (struct listener){.service = s, .kind = kind};
     if (o->port && !has_munge())
         return FAIL(err, SCAST_EINPUT, "--port needs MUNGE, and this build has none");
     if (o->port) {
-        TRY(checker_open(&s->checker, s->events, answer, &s->doors[DOOR_TCP], err));
-        TRY(open_port(&s->doors[DOOR_TCP], o->address, o->port, err));
+        TRY(munge_auth_open(&s->munge_auth, s->events, answer, &s->listeners[LISTEN_TCP], err));
+        TRY(open_port(&s->listeners[LISTEN_TCP], o->address, o->port, err));
     }
     if (o->metrics_port)
-        TRY(open_port(&s->doors[DOOR_METRICS], o->address, o->metrics_port, err));
-    return o->socket ? open_socket(&s->doors[DOOR_SOCKET], o->socket, err) : SCAST_OK;
+        TRY(open_port(&s->listeners[LISTEN_METRICS], o->address, o->metrics_port, err));
+    return o->socket ? open_socket(&s->listeners[LISTEN_SOCKET], o->socket, err) : SCAST_OK;
 }
 
-void doors_close(struct service *s)
+void listeners_close(struct service *s)
 {
-    checker_close(s->checker);
-    for (size_t kind = 0; kind < DOORS; kind++)
-        if (s->doors[kind].http)
-            evhttp_free(s->doors[kind].http);
-    struct sockaddr_un address = {AF_UNIX};
-    if (s->doors[DOOR_SOCKET].http &&
+    munge_auth_close(s->munge_auth);
+    for (size_t kind = 0; kind < LISTENER_KINDS; kind++)
+        if (s->listeners[kind].http)
+            evhttp_free(s->listeners[kind].http);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    if (s->listeners[LISTEN_SOCKET].http &&
         text_copy(address.sun_path, sizeof address.sun_path, s->options.socket))
         remove_if_dead(&address);
     free(s->request_starts);

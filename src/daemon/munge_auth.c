@@ -1,4 +1,5 @@
-/* Asks munged about credentials on a thread of its own, so that the service never waits for it. */
+#include "daemon/munge_auth.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -9,89 +10,89 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "daemon/service.h"
 #include "lease/credential.h"
 
-struct check {
-    STAILQ_ENTRY(check) link;
+struct auth_job {
+    STAILQ_ENTRY(auth_job) link;
     struct evhttp_request *request; /* only the event loop may touch it */
     struct phrase munge_socket, route;
     const char *method;
     double deadline;
-    struct identity identity;
+    struct client_identity identity;
     char credential[];
 };
 
-STAILQ_HEAD(checks, check);
+STAILQ_HEAD(auth_queue, auth_job);
 
-struct checker {
+struct munge_auth {
     identity_handler *handler;
     void *context;
-    int bell; /* an eventfd, which wakes the event loop */
-    struct event *on_bell;
+    int wakeup; /* an eventfd, which wakes the event loop */
+    struct event *on_wakeup;
     pthread_t thread;
     bool has_thread;
     pthread_mutex_t lock; /* for all below. With default attributes, its calls cannot fail */
     pthread_cond_t has_work;
-    struct checks waiting, done;
+    struct auth_queue waiting, done;
     bool is_ending;
 };
 
-/* A call of a hung munged takes seconds to fail, and those behind it need not each wait again. */
-static void perform(struct check *check)
+/* A call to a hung munged takes seconds to fail. The deadline keeps the jobs that are queued behind
+ * it from each waiting as long again. */
+static void verify(struct auth_job *job)
 {
-    struct identity *who = &check->identity;
-    if (clock_steady() > check->deadline) {
+    struct client_identity *who = &job->identity;
+    if (clock_steady() > job->deadline) {
         who->status = FAIL(&who->error, SCAST_ELIMIT, "MUNGE did not get to it in time");
         return;
     }
-    who->status = credential_check(&who->user, check->credential, check->munge_socket.text,
-                                   check->method, check->route.text, &who->error);
+    who->status = credential_check(&who->user, job->credential, job->munge_socket.text, job->method,
+                                   job->route.text, &who->error);
 }
 
 static void *work(void *context)
 {
-    struct checker *c = context;
-    pthread_mutex_lock(&c->lock);
-    while (!c->is_ending) {
-        struct check *check = STAILQ_FIRST(&c->waiting);
-        if (!check) {
-            pthread_cond_wait(&c->has_work, &c->lock);
+    struct munge_auth *auth = context;
+    pthread_mutex_lock(&auth->lock);
+    while (!auth->is_ending) {
+        struct auth_job *job = STAILQ_FIRST(&auth->waiting);
+        if (!job) {
+            pthread_cond_wait(&auth->has_work, &auth->lock);
             continue;
         }
-        STAILQ_REMOVE_HEAD(&c->waiting, link);
-        pthread_mutex_unlock(&c->lock);
-        perform(check);
-        pthread_mutex_lock(&c->lock);
-        bool has_rung = !STAILQ_EMPTY(&c->done);
-        STAILQ_INSERT_TAIL(&c->done, check, link);
-        pthread_mutex_unlock(&c->lock);
-        if (!has_rung)
-            (void)eventfd_write(c->bell, 1); /* it fails only if it has rung too often */
-        pthread_mutex_lock(&c->lock);
+        STAILQ_REMOVE_HEAD(&auth->waiting, link);
+        pthread_mutex_unlock(&auth->lock);
+        verify(job);
+        pthread_mutex_lock(&auth->lock);
+        bool was_woken = !STAILQ_EMPTY(&auth->done);
+        STAILQ_INSERT_TAIL(&auth->done, job, link);
+        pthread_mutex_unlock(&auth->lock);
+        if (!was_woken)
+            (void)eventfd_write(auth->wakeup, 1); /* it fails only if the counter overflows */
+        pthread_mutex_lock(&auth->lock);
     }
-    pthread_mutex_unlock(&c->lock);
+    pthread_mutex_unlock(&auth->lock);
     return NULL;
 }
 
-static void hand_over(evutil_socket_t bell, short what, void *context)
+static void deliver_results(evutil_socket_t wakeup, short what, void *context)
 {
     (void)what;
-    struct checker *c = context;
-    struct checks done = STAILQ_HEAD_INITIALIZER(done);
-    (void)eventfd_read(bell, &(eventfd_t){0}); /* the list tells what there is to do */
-    pthread_mutex_lock(&c->lock);
-    STAILQ_CONCAT(&done, &c->done);
-    pthread_mutex_unlock(&c->lock);
-    for (struct check *check = STAILQ_FIRST(&done), *next; check; check = next) {
-        next = STAILQ_NEXT(check, link);
-        c->handler(check->request, &check->identity, c->context);
-        free(check);
+    struct munge_auth *auth = context;
+    struct auth_queue done = STAILQ_HEAD_INITIALIZER(done);
+    (void)eventfd_read(wakeup, &(eventfd_t){0}); /* the list tells what there is to do */
+    pthread_mutex_lock(&auth->lock);
+    STAILQ_CONCAT(&done, &auth->done);
+    pthread_mutex_unlock(&auth->lock);
+    for (struct auth_job *job = STAILQ_FIRST(&done), *next; job; job = next) {
+        next = STAILQ_NEXT(job, link);
+        auth->handler(job->request, &job->identity, auth->context);
+        free(job);
     }
 }
 
-/* Signals stay with the event loop. */
-static int start_thread(struct checker *c)
+/* The thread blocks all signals, so that they reach the event loop. */
+static int start_thread(struct munge_auth *auth)
 {
     sigset_t all;
     sigset_t usual;
@@ -99,71 +100,75 @@ static int start_thread(struct checker *c)
     int failure = pthread_sigmask(SIG_SETMASK, &all, &usual);
     if (failure)
         return failure;
-    failure = pthread_create(&c->thread, NULL, work, c);
-    c->has_thread = failure == 0;
+    failure = pthread_create(&auth->thread, NULL, work, auth);
+    auth->has_thread = failure == 0;
     int restoring = pthread_sigmask(SIG_SETMASK, &usual, NULL);
     return failure ? failure : restoring;
 }
 
-scast_status checker_open(struct checker **out, struct event_base *events,
-                          identity_handler *handler, void *context, scast_error *err)
+scast_status munge_auth_open(struct munge_auth **out, struct event_base *events,
+                             identity_handler *handler, void *context, scast_error *err)
 {
-    struct checker *c = *out = malloc(sizeof *c);
-    if (!c)
+    struct munge_auth *auth = *out = malloc(sizeof *auth);
+    if (!auth)
         return FAIL_MEMORY(err);
-    *c = (struct checker){handler, context, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-                          .lock = PTHREAD_MUTEX_INITIALIZER, .has_work = PTHREAD_COND_INITIALIZER};
-    STAILQ_INIT(&c->waiting);
-    STAILQ_INIT(&c->done);
-    int failure = c->bell < 0 ? errno : start_thread(c);
+    *auth = (struct munge_auth){.handler = handler,
+                                .context = context,
+                                .wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .has_work = PTHREAD_COND_INITIALIZER};
+    STAILQ_INIT(&auth->waiting);
+    STAILQ_INIT(&auth->done);
+    int failure = auth->wakeup < 0 ? errno : start_thread(auth);
     if (failure)
         return FAIL_ERRNO(err, failure, "cannot start the thread that checks credentials");
-    c->on_bell = event_new(events, c->bell, EV_READ | EV_PERSIST, hand_over, c);
-    return c->on_bell && event_add(c->on_bell, NULL) == 0 ? SCAST_OK : FAIL_MEMORY(err);
+    auth->on_wakeup = event_new(events, auth->wakeup, EV_READ | EV_PERSIST, deliver_results, auth);
+    return auth->on_wakeup && event_add(auth->on_wakeup, NULL) == 0 ? SCAST_OK : FAIL_MEMORY(err);
 }
 
-scast_status checker_submit(struct checker *c, struct evhttp_request *request,
-                            const struct visit *visit, const char *munge_socket, scast_error *err)
+scast_status munge_auth_submit(struct munge_auth *auth, struct evhttp_request *request,
+                               const struct visit *parsed, const char *munge_socket,
+                               double deadline, scast_error *err)
 {
     const char *credential =
         evhttp_find_header(evhttp_request_get_input_headers(request), "Authorization");
     if (!credential)
         return FAIL(err, SCAST_EINPUT, "TCP needs a MUNGE credential in the header Authorization");
     size_t size = strlen(credential) + 1;
-    struct check *check = calloc(1, sizeof *check + size);
-    if (!check)
+    struct auth_job *job = calloc(1, sizeof *job + size);
+    if (!job)
         return FAIL_MEMORY(err);
-    check->request = request;
-    check->munge_socket = phrase_of("%s", munge_socket);
-    check->route = phrase_of("%s", visit->route);
-    check->method = visit->method;
-    check->deadline = clock_steady() + REQUEST_SECONDS;
-    memcpy(check->credential, credential, size);
-    pthread_mutex_lock(&c->lock);
-    STAILQ_INSERT_TAIL(&c->waiting, check, link);
-    pthread_mutex_unlock(&c->lock);
-    pthread_cond_signal(&c->has_work);
+    job->request = request;
+    job->munge_socket = phrase_of("%s", munge_socket);
+    job->route = phrase_of("%s", parsed->route);
+    job->method = parsed->method;
+    job->deadline = deadline;
+    memcpy(job->credential, credential, size);
+    pthread_mutex_lock(&auth->lock);
+    STAILQ_INSERT_TAIL(&auth->waiting, job, link);
+    pthread_mutex_unlock(&auth->lock);
+    pthread_cond_signal(&auth->has_work);
     return SCAST_OK;
 }
 
-void checker_close(struct checker *c)
+void munge_auth_close(struct munge_auth *auth)
 {
-    if (!c)
+    if (!auth)
         return;
-    pthread_mutex_lock(&c->lock);
-    c->is_ending = true;
-    pthread_mutex_unlock(&c->lock);
-    pthread_cond_signal(&c->has_work);
-    if (c->has_thread)
-        pthread_join(c->thread, NULL);
-    /* No answer would leave any more, so none may be granted. */
-    STAILQ_CONCAT(&c->done, &c->waiting);
-    for (struct check *check = STAILQ_FIRST(&c->done); check; check = STAILQ_NEXT(check, link))
-        check->identity.status = FAIL(&check->identity.error, SCAST_EIO, "the service is ending");
-    hand_over(c->bell, 0, c);
-    if (c->on_bell)
-        event_free(c->on_bell);
-    if (c->bell >= 0)
-        close(c->bell);
-    free(c);
+    pthread_mutex_lock(&auth->lock);
+    auth->is_ending = true;
+    pthread_mutex_unlock(&auth->lock);
+    pthread_cond_signal(&auth->has_work);
+    if (auth->has_thread)
+        pthread_join(auth->thread, NULL);
+    /* No reply can be sent any more, so no request may get a lease. */
+    STAILQ_CONCAT(&auth->done, &auth->waiting);
+    for (struct auth_job *job = STAILQ_FIRST(&auth->done); job; job = STAILQ_NEXT(job, link))
+        job->identity.status = FAIL(&job->identity.error, SCAST_EIO, "the service is ending");
+    deliver_results(auth->wakeup, 0, auth);
+    if (auth->on_wakeup)
+        event_free(auth->on_wakeup);
+    if (auth->wakeup >= 0)
+        close(auth->wakeup);
+    free(auth);
 }

@@ -1,101 +1,48 @@
-/* stripecastd. One thread serves all, and no handler waits for a client or for munged. */
+/* The state and the event loop of stripecastd. One thread serves every client, so no handler may
+ * wait for a client or for munged. */
 #ifndef DAEMON_SERVICE_H
 #define DAEMON_SERVICE_H
 
-#include <event2/buffer.h>
-#include <event2/event.h>
-#include <event2/http.h>
+#include "daemon/decision_log.h"
+#include "daemon/listeners.h"
+#include "daemon/routes.h"
+#include "daemon/status.h"
+#include "daemon/store.h"
 
-#include "lease/lease_table.h"
-#include "output/buffer.h"
+enum { SWEEP_MICROSECONDS = 500000 }; /* between two searches for expired leases */
+enum { SERVICE_EVENTS = 4 };          /* three signals and the timer of that search */
 
-struct daemon_options {
+struct service_options {
     const char *config, *filesystem, *state, *socket, *address;
-    const char *port, *metrics_port; /* NULL for none */
+    size_t port, metrics_port; /* 0 for none */
 };
 
-enum door_kind { DOOR_SOCKET, DOOR_TCP, DOOR_METRICS, DOORS };
-
-enum { LATENCY_BUCKETS = 6, HIGHEST_REPLY = 600, SWEEP_MICROSECONDS = 500000, REQUEST_SECONDS = 2 };
-
-struct counters {
-    uint64_t replies[HIGHEST_REPLY];
-    uint64_t granted, released, expired, reloads, failed_reloads, cut_off, failed_writes;
-    uint64_t decisions[LATENCY_BUCKETS]; /* by the seconds that they took */
-    double decision_seconds;
-};
-
+/* Starts as {.log_fd = -1}, with its options. */
 struct service {
-    struct daemon_options options;
+    struct service_options options;
     struct event_base *events;
-    struct door {
-        struct service *service;
-        enum door_kind kind;
-        struct evhttp *http;
-    } doors[DOORS];
-    struct checker *checker; /* NULL without the TCP door */
-    bool has_munge_failed;   /* since the last sweep */
-    double *request_starts;  /* for each file descriptor; 0 between requests */
-    size_t most_descriptors;
+    struct event *handlers[SERVICE_EVENTS];
+    struct listener listeners[LISTENER_KINDS];
+    struct munge_auth *munge_auth; /* NULL without --port */
+    bool has_munge_failed;         /* since the last sweep */
+    double *request_starts;        /* for each file descriptor; 0 between requests */
     struct lease_table lease_table;
     struct store *store;
-    int audit; /* a file descriptor */
-    bool is_audit_failing;
-    double started, swept;
+    int log_fd; /* of the decision log */
+    bool is_log_failing;
+    double started, swept;    /* since 1970, and on the steady clock */
     scast_error reload_error; /* its text is "" unless the last reload failed */
-    struct counters counters;
+    struct service_counters counters;
 };
 
-/* main.c: a line on standard error. */
-void say(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Loads the policy and the model. After a failure the former ones stay in force. */
+scast_status service_load(struct service *service, scast_error *err);
 
-/* doors.c */
-scast_status doors_open(struct service *service, scast_error *err);
-void doors_close(struct service *service);
+/* Serves until SIGTERM or SIGINT. */
+scast_status service_run(struct service *service, scast_error *err);
+void service_free(struct service *service);
 
-/* routes.c */
-struct visit {
-    const char *method, *route, *body;
-    size_t size;
-    uint32_t user;
-    bool has_left; /* the client gave up waiting, so nobody would use a lease */
-};
-
-/* NULL if memory ran out. */
-json_t *answer_visit(enum reply_code *code, struct service *service, const struct visit *visit);
-void expire_leases(struct service *service);
-
-/* checker.c. The handler gets each request that was submitted, later, on the event loop. */
-struct identity {
-    scast_status status;
-    scast_error error;
-    uint32_t user;
-};
-
-typedef void identity_handler(struct evhttp_request *request, const struct identity *who,
-                              void *context);
-
-scast_status checker_open(struct checker **out, struct event_base *events,
-                          identity_handler *handler, void *context, scast_error *err);
-scast_status checker_submit(struct checker *checker, struct evhttp_request *request,
-                            const struct visit *visit, const char *munge_socket, scast_error *err);
-void checker_close(struct checker *checker);
-
-/* status.c */
-json_t *status_json(const struct service *service, uint32_t user);
-void write_metrics(struct buffer *buffer, const struct service *service);
-void count_decision(struct counters *counters, double seconds);
-
-/* audit.c. A record that cannot be written is counted, and holds no job up. The second takes over
- * `details`. */
-scast_status audit_open(struct service *service, scast_error *err);
-void audit_record(struct service *service, const char *event, json_t *details);
-
-/* store.c: the leases in SQLite. Opening reads them into the book, and keeps other services out. */
-scast_status store_open(struct store **out, const char *folder, struct lease_table *lease_table,
-                        scast_error *err);
-scast_status store_add(struct store *store, const struct lease *lease, scast_error *err);
-scast_status store_remove(struct store *store, uint64_t id, scast_error *err);
-void store_close(struct store *store);
+/* Writes a line to standard error. */
+void service_log(const char *format, ...) PRINTF_LIKE(1, 2);
 
 #endif

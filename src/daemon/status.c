@@ -1,26 +1,25 @@
-/* The state of the service, for `stripecast status` and for Prometheus. */
-#include <string.h>
+#include "daemon/status.h"
+
 #include <unistd.h>
 
 #include <stripecast/stripecast.h>
 
 #include "base/clock.h"
 #include "daemon/service.h"
-#include "report/fields.h"
 
 /* A longer list would keep the jobs waiting. */
 enum { MAX_LISTED = 500 };
 
 static const double BUCKET_ENDS[LATENCY_BUCKETS] = {0.0003, 0.001, 0.003, 0.01, 0.1, INFINITY};
 
-void count_decision(struct counters *counters, double seconds)
+void count_decision(struct service_counters *counters, double seconds)
 {
     for (size_t b = 0; b < LATENCY_BUCKETS; b++)
         counters->decisions[b] += seconds <= BUCKET_ENDS[b];
     counters->decision_seconds += seconds;
 }
 
-/* With its share of the leases that name no targets. */
+/* The target's own load, plus its share of the leases whose targets the file system chooses. */
 static double expected_load(const struct service_config *config, size_t target)
 {
     bool is_open = config->policy.targets[target].state == TARGET_UP;
@@ -57,46 +56,38 @@ static void add_head(struct buffer *buffer, const char *name, const char *type, 
                type);
 }
 
-static void add_plain_metrics(struct buffer *buffer, const struct service *s)
+static void add_metric(struct buffer *buffer, const char *name, const char *type, const char *help,
+                       uint64_t value)
 {
-    const struct counters *c = &s->counters;
-    const struct {
-        const char *name, *help;
-        uint64_t value;
-    } metrics[] = {
-        {"leases", "Leases that are out.", s->lease_table.count},
-        {"open_targets", "Targets that are neither down nor full.",
-         s->lease_table.config->sharing.open_count},
-        {"last_reload_failed", "1 while an older policy is in force.",
-         *s->reload_error.text != '\0'},
-        {"granted_total", "Leases granted.", c->granted},
-        {"released_total", "Leases that their jobs gave back.", c->released},
-        {"expired_total", "Leases that were not renewed.", c->expired},
-        {"reloads_total", "Reloads, also those that failed.", c->reloads},
-        {"failed_reloads_total", "Reloads that failed.", c->failed_reloads},
-        {"cut_off_total", "Requests that came too slowly.", c->cut_off},
-        {"failed_writes_total", "Writes to the store or the audit log that failed.",
-         c->failed_writes},
-    };
-    for (size_t i = 0; i < COUNT_OF(metrics); i++) {
-        add_head(buffer, metrics[i].name, strstr(metrics[i].name, "_total") ? "counter" : "gauge",
-                 metrics[i].help);
-        buffer_add(buffer, "stripecast_%s %llu\n", metrics[i].name,
-                   (unsigned long long)metrics[i].value);
-    }
+    add_head(buffer, name, type, help);
+    buffer_add(buffer, "stripecast_%s %llu\n", name, (unsigned long long)value);
 }
 
-void write_metrics(struct buffer *buffer, const struct service *s)
+void metrics_write(struct buffer *buffer, const struct service *s)
 {
-    const struct counters *c = &s->counters;
+    const struct service_counters *c = &s->counters;
     const struct policy *policy = &s->lease_table.config->policy;
-    add_plain_metrics(buffer, s);
+    add_metric(buffer, "leases", "gauge", "Leases that are out.", s->lease_table.count);
+    add_metric(buffer, "open_targets", "gauge", "Targets that are neither down nor full.",
+               s->lease_table.config->sharing.open_count);
+    add_metric(buffer, "last_reload_failed", "gauge", "1 while an older policy is in force.",
+               *s->reload_error.text != '\0');
+    add_metric(buffer, "granted_total", "counter", "Leases granted.", c->granted);
+    add_metric(buffer, "released_total", "counter", "Leases that their jobs gave back.",
+               c->released);
+    add_metric(buffer, "expired_total", "counter", "Leases that were not renewed.", c->expired);
+    add_metric(buffer, "reloads_total", "counter", "Reloads, also those that failed.", c->reloads);
+    add_metric(buffer, "failed_reloads_total", "counter", "Reloads that failed.",
+               c->failed_reloads);
+    add_metric(buffer, "cut_off_total", "counter", "Requests that came too slowly.", c->cut_off);
+    add_metric(buffer, "failed_writes_total", "counter",
+               "Writes to the store or the audit log that failed.", c->failed_writes);
     add_head(buffer, "mode", "gauge", "1 for the mode in force.");
     for (enum site_mode mode = MODE_ON; mode <= MODE_OFF; mode++)
         buffer_add(buffer, "stripecast_mode{mode=\"%s\"} %d\n", mode_name(mode),
                    mode == policy->site.mode);
     add_head(buffer, "replies_total", "counter", "Answers to whole requests, by their status.");
-    for (int code = 0; code < HIGHEST_REPLY; code++)
+    for (int code = 0; code <= MAX_REPLY_CODE; code++)
         if (c->replies[code] > 0)
             buffer_add(buffer, "stripecast_replies_total{code=\"%d\"} %llu\n", code,
                        (unsigned long long)c->replies[code]);

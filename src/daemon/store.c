@@ -1,15 +1,13 @@
-/* Renewals are not stored: a service that starts gives every lease a whole term, since no job could
- * renew while it was away. */
+#include "daemon/store.h"
+
 #include <limits.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 
-#include "daemon/service.h"
-
 enum { STORE_VERSION = 1 };
 
-/* A commit is in the kernel's hands, and so outlives the process. A loss of power may cost the last
- * few, which saves a sync for each job. */
+/* A commit reaches the kernel, and so survives a crash of the process. It is not synced, which
+ * would delay every job, so a loss of power may cost the last few. */
 static const char SETTINGS[] = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
                                "PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT";
 
@@ -48,16 +46,15 @@ static const char *text_at(sqlite3_stmt *row, int column)
 
 static scast_status take_row(struct lease_table *lease_table, sqlite3_stmt *row, scast_error *err)
 {
-    struct lease lease = {
-        (uint64_t)sqlite3_column_int64(row, 0),
-        (uint32_t)sqlite3_column_int64(row, 1),
-        sqlite3_column_double(row, 2),
-        {(uint32_t)sqlite3_column_int64(row, 3), (uint64_t)sqlite3_column_int64(row, 4)},
-        sqlite3_column_double(row, 5),
-        sqlite3_column_double(row, 6),
-        NULL,
-        text_at(row, 8),
-        text_at(row, 9)};
+    struct lease lease = {.id = (uint64_t)sqlite3_column_int64(row, 0),
+                          .user = (uint32_t)sqlite3_column_int64(row, 1),
+                          .granted = sqlite3_column_double(row, 2),
+                          .striping = {(uint32_t)sqlite3_column_int64(row, 3),
+                                       (uint64_t)sqlite3_column_int64(row, 4)},
+                          .load = sqlite3_column_double(row, 5),
+                          .stake = sqlite3_column_double(row, 6),
+                          .directory = text_at(row, 8),
+                          .job = text_at(row, 9)};
     if (lease.id <= lease_table->last_id || lease.id >= 1ULL << 53 ||
         lease.striping.count > MAX_COUNT || !(lease.load >= 0 && lease.load <= 1) ||
         !(lease.stake >= 0 && lease.stake < 1e18))
@@ -106,11 +103,11 @@ scast_status store_open(struct store **out, const char *folder, struct lease_tab
     return status;
 }
 
-/* `bound` joins the results of the bindings, and is 0 if all went well. */
-static scast_status execute(struct store *store, sqlite3_stmt *statement, int bound,
+static scast_status execute(struct store *store, sqlite3_stmt *statement, bool has_bind_failed,
                             scast_error *err)
 {
-    scast_status status = bound ? FAIL_MEMORY(err) : check(store, sqlite3_step(statement), err);
+    scast_status status =
+        has_bind_failed ? FAIL_MEMORY(err) : check(store, sqlite3_step(statement), err);
     (void)sqlite3_reset(statement); /* it repeats the step's result */
     return status;
 }
@@ -120,15 +117,16 @@ scast_status store_add(struct store *store, const struct lease *l, scast_error *
     json_t *list = targets_json(l->targets, l->striping.count);
     char *targets = list ? json_dumps(list, JSON_COMPACT | JSON_ENCODE_ANY) : NULL;
     sqlite3_stmt *s = store->add;
-    int bound = !targets || sqlite3_bind_int64(s, 1, (sqlite3_int64)l->id) ||
-                sqlite3_bind_int64(s, 2, l->user) || sqlite3_bind_double(s, 3, l->granted) ||
-                sqlite3_bind_int64(s, 4, l->striping.count) ||
-                sqlite3_bind_int64(s, 5, (sqlite3_int64)l->striping.stripe_size) ||
-                sqlite3_bind_double(s, 6, l->load) || sqlite3_bind_double(s, 7, l->stake) ||
-                sqlite3_bind_text(s, 8, targets, -1, SQLITE_STATIC) ||
-                sqlite3_bind_text(s, 9, l->directory, -1, SQLITE_STATIC) ||
-                sqlite3_bind_text(s, 10, l->job, -1, SQLITE_STATIC);
-    scast_status status = execute(store, s, bound, err);
+    bool has_bind_failed =
+        !targets || sqlite3_bind_int64(s, 1, (sqlite3_int64)l->id) ||
+        sqlite3_bind_int64(s, 2, l->user) || sqlite3_bind_double(s, 3, l->granted) ||
+        sqlite3_bind_int64(s, 4, l->striping.count) ||
+        sqlite3_bind_int64(s, 5, (sqlite3_int64)l->striping.stripe_size) ||
+        sqlite3_bind_double(s, 6, l->load) || sqlite3_bind_double(s, 7, l->stake) ||
+        sqlite3_bind_text(s, 8, targets, -1, SQLITE_STATIC) ||
+        sqlite3_bind_text(s, 9, l->directory, -1, SQLITE_STATIC) ||
+        sqlite3_bind_text(s, 10, l->job, -1, SQLITE_STATIC);
+    scast_status status = execute(store, s, has_bind_failed, err);
     free(targets);
     json_decref(list);
     return status;

@@ -1,0 +1,20 @@
+/* What each route of the HTTP API does, once the user is known. */
+#ifndef DAEMON_ROUTES_H
+#define DAEMON_ROUTES_H
+
+#include "lease/lease_table.h"
+
+struct service;
+
+struct visit {
+    const char *method, *route, *body;
+    size_t size;
+    uint32_t user;
+    bool has_left; /* the client gave up waiting, so nobody would use a lease */
+};
+
+/* The body of the reply, or NULL if memory ran out. */
+json_t *answer_visit(enum reply_code *code, struct service *service, const struct visit *visit);
+void expire_leases(struct service *service);
+
+#endif
