@@ -1,6 +1,7 @@
 #include "allocate/allocators.h"
 
-/* Each round lets every applicant choose again. Later ones change little. */
+/* The aware allocators let every application choose again in each round. Further rounds change
+ * little. */
 enum { MAX_ROUNDS = 8 };
 
 const char *allocator_name(enum allocator allocator)
@@ -17,9 +18,9 @@ const char *placement_name(enum placement placement)
     return names[placement];
 }
 
-double applicant_nodes(const struct applicant *applicant)
+double simulated_app_nodes(const struct simulated_app *app)
 {
-    double nodes = applicant->app_profile->curve.pattern.value[FEATURE_NODES];
+    double nodes = app->app_profile->curve.pattern.value[FEATURE_NODES];
     return is_known(nodes) ? nodes : 1;
 }
 
@@ -33,7 +34,7 @@ static size_t nearest_by_ratio(const struct curve *curve, double count)
 }
 
 /* For the allocators that look at one application at a time. */
-static size_t choose_alone(const struct allocation *all, const struct applicant *a,
+static size_t choose_alone(const struct allocation *all, const struct simulated_app *a,
                            enum allocator allocator, double all_nodes)
 {
     const struct curve *curve = &a->app_profile->curve;
@@ -41,8 +42,8 @@ static size_t choose_alone(const struct allocation *all, const struct applicant 
     case ALLOCATOR_ALL:
         return curve->length - 1;
     case ALLOCATOR_STATIC:
-        return nearest_by_ratio(curve,
-                                applicant_nodes(a) / all_nodes * (double)all->sharing.target_count);
+        return nearest_by_ratio(curve, simulated_app_nodes(a) / all_nodes *
+                                           (double)all->sharing.target_count);
     case ALLOCATOR_BBA:
         return (size_t)(curve_peak(curve) - curve->points);
     case ALLOCATOR_DEFINITION_1:
@@ -58,66 +59,68 @@ static size_t choose_alone(const struct allocation *all, const struct applicant 
     }
 }
 
-/* Each choice lowers the expected sum of all slowdowns, so the rounds settle. Online there is one
- * round, as a job that runs keeps its layout; and it leaves what is beyond its advice to those that
- * are yet to come. */
+/* Each choice lowers the expected sum of all slowdowns, so the rounds converge. The online
+ * allocator has one round, because a running job keeps its layout. It also gives no job more than
+ * the advised count, which leaves targets for the jobs that come later. */
 static void choose_together(struct allocation *all, enum allocator allocator)
 {
     bool is_online = allocator == ALLOCATOR_AWARE_ONLINE;
     sharing_clear(&all->sharing);
     for (size_t round = 0; round < (is_online ? 1 : MAX_ROUNDS); round++)
-        for (struct applicant *a = all->applicants; a < all->applicants + all->count; a++) {
+        for (struct simulated_app *a = all->apps; a < all->apps + all->count; a++) {
             if (round > 0)
-                sharing_enter(&all->sharing, &a->claim, -1);
-            struct demand demand = a->demand;
+                sharing_enter(&all->sharing, &a->usage, -1);
+            struct demand candidates = a->candidates;
             if (is_online)
-                demand.count = a->app_profile->advised[ALGORITHM_CURVE] + 1;
-            a->point = sharing_choose(&a->claim, &all->sharing, &demand,
-                                      allocator == ALLOCATOR_AWARE_COUNTS ? NULL : a->room);
-            sharing_enter(&all->sharing, &a->claim, 1);
+                candidates.count = a->app_profile->advised[ALGORITHM_CURVE] + 1;
+            a->point = sharing_choose(&a->usage, &all->sharing, &candidates,
+                                      allocator == ALLOCATOR_AWARE_COUNTS ? NULL : a->targets);
+            sharing_enter(&all->sharing, &a->usage, 1);
         }
 }
 
-static void place_at_random(struct allocation *all, struct applicant *a)
+static void place_at_random(struct allocation *all, struct simulated_app *a)
 {
-    for (size_t i = 0; i < a->claim.count; i++) {
+    for (size_t i = 0; i < a->usage.count; i++) {
         size_t other = i + random_below(&all->random, all->sharing.target_count - i);
-        a->room[i] = all->order[other];
+        a->targets[i] = all->order[other];
         all->order[other] = all->order[i];
-        all->order[i] = a->room[i];
+        all->order[i] = a->targets[i];
     }
 }
 
 static void place(struct allocation *all, enum placement placement)
 {
-    size_t next = 0; /* going round keeps the numbers of applications equal */
+    size_t next = 0; /* round robin keeps the applications per target equal */
     sharing_clear(&all->sharing);
-    for (struct applicant *a = all->applicants; a < all->applicants + all->count; a++) {
-        const struct offer *offer = &a->demand.offers[a->point];
-        a->claim = (struct claim){offer->count, offer->duty, 1, a->room};
+    for (struct simulated_app *a = all->apps; a < all->apps + all->count; a++) {
+        const struct offer *candidate = &a->candidates.offers[a->point];
+        a->usage = (struct claim){
+            .count = candidate->count, .load = candidate->duty, .stake = 1, .targets = a->targets};
         if (placement == PLACEMENT_RANDOM) {
             place_at_random(all, a);
         } else if (placement == PLACEMENT_GREEDY) {
-            sharing_take_stretch(&all->sharing, &a->claim, next);
-            next += offer->count;
+            sharing_take_range(&all->sharing, &a->usage, next);
+            next += candidate->count;
         } else {
-            /* With no load of its own it sees only that of the others. */
-            (void)sharing_place(&all->sharing, &(struct claim){offer->count, 0, 1, a->room});
-            sharing_enter(&all->sharing, &a->claim, 1);
+            /* Given a load of 0, the cost is only the load that the others put on the targets. */
+            struct claim idle = {.count = candidate->count, .stake = 1, .targets = a->targets};
+            (void)sharing_place(&all->sharing, &idle);
+            sharing_enter(&all->sharing, &a->usage, 1);
         }
     }
 }
 
-void allocate(struct allocation *all, struct strategy strategy)
+void allocate_targets(struct allocation *all, struct strategy strategy)
 {
     all->sharing.turn = 0;
     double all_nodes = 0;
     for (size_t i = 0; i < all->count; i++)
-        all_nodes += applicant_nodes(&all->applicants[i]);
+        all_nodes += simulated_app_nodes(&all->apps[i]);
     if (strategy.allocator >= ALLOCATOR_AWARE_COUNTS)
         choose_together(all, strategy.allocator);
     else
-        for (struct applicant *a = all->applicants; a < all->applicants + all->count; a++)
+        for (struct simulated_app *a = all->apps; a < all->apps + all->count; a++)
             a->point = choose_alone(all, a, strategy.allocator, all_nodes);
     if (strategy.placement != PLACEMENT_AWARE)
         place(all, strategy.placement);

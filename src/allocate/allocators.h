@@ -11,11 +11,11 @@ enum allocator {
     ALLOCATOR_STATIC,
     ALLOCATOR_BBA,
     ALLOCATOR_DEFINITION_1,
-    ALLOCATOR_RF, /* this and the rest need predictions */
+    ALLOCATOR_RF, /* this and all after it need predictions */
     ALLOCATOR_KNN,
     ALLOCATOR_CURVE,
     ALLOCATOR_AWARE_COUNTS,
-    ALLOCATOR_AWARE_ONLINE, /* this and the next choose the targets too */
+    ALLOCATOR_AWARE_ONLINE, /* this and ALLOCATOR_AWARE choose the targets too */
     ALLOCATOR_AWARE,
     ALLOCATORS
 };
@@ -30,29 +30,29 @@ struct strategy {
 const char *allocator_name(enum allocator allocator);
 const char *placement_name(enum placement placement);
 
-struct applicant {
+struct simulated_app {
     const struct app_profile *app_profile;
     size_t phases;
-    double io_share;      /* of its time, alone on its smallest count */
-    struct demand demand; /* as predicted, with an offer for each point of the curve */
+    double io_share;          /* the share of its time in I/O, when alone on its smallest count */
+    struct demand candidates; /* predicted, one for each point of the curve */
 
-    size_t point;   /* the result: which of those it gets, */
-    uint32_t *room; /* and its targets. There is room for the largest count */
-    struct claim claim;
+    size_t point;      /* the point of the curve that allocate_targets chose */
+    uint32_t *targets; /* the targets that it chose; the array fits the largest count */
+    struct claim usage;
 };
 
-/* 1 if the pattern does not say. */
-double applicant_nodes(const struct applicant *applicant);
+/* The application's nodes, or 1 if its pattern does not give them. */
+double simulated_app_nodes(const struct simulated_app *app);
 
 struct allocation {
-    struct applicant *applicants;
+    struct simulated_app *apps;
     size_t count;
     struct sharing sharing;
     double tolerance;
     struct random random;
-    uint32_t *order; /* of the targets; any permutation */
+    uint32_t *order; /* any permutation of the targets, for drawing them at random */
 };
 
-void allocate(struct allocation *allocation, struct strategy strategy);
+void allocate_targets(struct allocation *allocation, struct strategy strategy);
 
 #endif

@@ -1,5 +1,5 @@
-/* The patterns that simulated applications have: how each really fares, and what models that never
- * saw it expect. */
+/* The I/O patterns of simulated applications. Each has its measured bandwidths, and the predictions
+ * of models that were trained without it. */
 #ifndef ALLOCATE_APP_PROFILES_H
 #define ALLOCATE_APP_PROFILES_H
 
@@ -10,15 +10,15 @@
 
 struct app_profile {
     struct curve curve; /* as measured: each count that fits, at its best stripe size */
-    double *predicted;  /* the MiB/s at those, by the model of curves */
-    size_t advised[ALGORITHM_COUNT]; /* the number of a point, for the models that were asked */
+    double *predicted;  /* the MiB/s at each point, by the curve model */
+    size_t advised[ALGORITHM_COUNT]; /* the index of the point that each model advises */
 };
 
 struct app_profiles {
     const struct platform *platform;
     size_t count;
     struct app_profile *list;
-    bool has_predictions; /* there were patterns enough to hold one out */
+    bool has_predictions; /* there were enough patterns to hold one out */
 };
 
 scast_status app_profiles_find(struct app_profiles *out, struct arena *arena,

@@ -17,7 +17,7 @@ struct simulation_options {
     bool keeps_applications;
 };
 
-/* Fills in what is 0. */
+/* Gives each option that is 0 its default. */
 void simulation_defaults(struct simulation_options *options);
 
 enum measure { MEAN_SLOWDOWN, WORST_SLOWDOWN, OCCUPATION, NODE_HOURS, MEAN_COUNT, MEASURES };
@@ -51,5 +51,9 @@ scast_status simulation_run(struct sharing_study *out, struct arena *arena,
                             const struct curve_set *set, const struct simulation_options *options,
                             const struct train_options *training, const struct progress *progress,
                             scast_error *err);
+
+/* The least mean slowdown at the load with that index, among the strategies that need no
+ * measurements of the applications, and that a site could therefore run. NULL if there is none. */
+const struct strategy_result *simulation_best(const struct sharing_study *study, size_t load);
 
 #endif

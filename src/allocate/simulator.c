@@ -4,75 +4,76 @@
 
 #include "base/memory.h"
 
-/* Times that change, and the earliest of them, as a tournament. */
-struct agenda {
+/* A priority queue with a fixed number of slots, as a tournament tree. */
+struct event_queue {
     size_t count;
-    struct appointment {
+    struct queued_event {
         double time;
         size_t owner;
-    } * tree; /* the winner is at 1, and the entries start at `count` */
+    } * tree; /* the earliest event is at 1, and the slots start at `count` */
 };
 
-/* Jobs share it equally, so one clock tells how much service each has had. */
+/* The active jobs share a target equally, so one virtual clock, `served`, tells how much service
+ * each has had. */
 struct busy_target {
-    struct agenda ends; /* by that clock, for each of its jobs */
-    size_t seats, active;
-    size_t *jobs; /* in the seats */
+    struct event_queue ends; /* when each job's work ends, by the virtual clock */
+    size_t slots, active;
+    size_t *jobs; /* the job in each slot */
     double served, updated;
 };
 
-struct job_state {
+struct job_progress {
     size_t phases_done, targets_left;
     double phase_start;
-    size_t *seats; /* its entry in each of its targets' agendas */
+    size_t *slots; /* its slot in each of its targets */
 };
 
-struct world {
+struct simulator {
     struct arena arena;
     struct simulated_job *jobs;
-    struct job_state *states;
+    struct job_progress *states;
     struct busy_target *targets;
     size_t target_count;
-    struct agenda events; /* of the targets, and then of the jobs that compute */
+    struct event_queue events; /* a slot for each target, and then one for each job */
     double now, busy;
 };
 
-static void agenda_new(struct agenda *out, struct arena *arena, size_t count)
+static void queue_new(struct event_queue *out, struct arena *arena, size_t count)
 {
-    *out = (struct agenda){count, ARENA_NEW(arena, struct appointment, 2 * count + 2)};
+    *out = (struct event_queue){count, ARENA_NEW(arena, struct queued_event, 2 * count + 2)};
     for (size_t i = 0; out->tree && i < 2 * count + 2; i++)
         out->tree[i].time = INFINITY;
 }
 
-static void agenda_set(struct agenda *agenda, size_t entry, double time, size_t owner)
+static void queue_set(struct event_queue *queue, size_t slot, double time, size_t owner)
 {
-    struct appointment *tree = agenda->tree;
-    size_t at = agenda->count + entry;
-    tree[at] = (struct appointment){time, owner};
+    struct queued_event *tree = queue->tree;
+    size_t at = queue->count + slot;
+    tree[at] = (struct queued_event){time, owner};
     for (at /= 2; at > 0; at /= 2)
         tree[at] = tree[2 * at + (tree[2 * at + 1].time < tree[2 * at].time)];
 }
 
-static bool build(struct world *w, size_t job_count)
+static bool build(struct simulator *w, size_t job_count)
 {
-    w->states = ARENA_NEW(&w->arena, struct job_state, job_count);
+    w->states = ARENA_NEW(&w->arena, struct job_progress, job_count);
     w->targets = ARENA_NEW(&w->arena, struct busy_target, w->target_count);
-    agenda_new(&w->events, &w->arena, w->target_count + job_count);
+    queue_new(&w->events, &w->arena, w->target_count + job_count);
     for (size_t j = 0; j < job_count && !w->arena.failed; j++) {
         const struct simulated_job *job = &w->jobs[j];
-        size_t *seats = w->states[j].seats = ARENA_NEW(&w->arena, size_t, job->count);
-        for (size_t i = 0; seats && i < job->count; i++)
-            seats[i] = w->targets[job->targets[i]].seats++;
+        size_t *slots = w->states[j].slots = ARENA_NEW(&w->arena, size_t, job->count);
+        for (size_t i = 0; slots && i < job->count; i++)
+            slots[i] = w->targets[job->targets[i]].slots++;
     }
     for (size_t t = 0; t < w->target_count && !w->arena.failed; t++) {
-        agenda_new(&w->targets[t].ends, &w->arena, w->targets[t].seats);
-        w->targets[t].jobs = ARENA_NEW(&w->arena, size_t, w->targets[t].seats);
+        queue_new(&w->targets[t].ends, &w->arena, w->targets[t].slots);
+        w->targets[t].jobs = ARENA_NEW(&w->arena, size_t, w->targets[t].slots);
     }
     return !w->arena.failed;
 }
 
-/* A job comes to a target with that much work, or leaves it if the work is infinite. */
-static void change_seat(struct world *w, size_t t, size_t seat, double work)
+/* Starts that much work in a slot of target `t`. Infinite work empties the slot. */
+static void set_work(struct simulator *w, size_t t, size_t slot, double work)
 {
     struct busy_target *target = &w->targets[t];
     if (target->active > 0) {
@@ -81,55 +82,54 @@ static void change_seat(struct world *w, size_t t, size_t seat, double work)
     }
     target->updated = w->now;
     target->active = isinf(work) ? target->active - 1 : target->active + 1;
-    agenda_set(&target->ends, seat, target->served + work, seat);
+    queue_set(&target->ends, slot, target->served + work, slot);
     double left = larger(target->ends.tree[1].time - target->served, 0);
-    agenda_set(&w->events, t, target->active ? w->now + left * (double)target->active : HUGE_VAL,
-               t);
+    queue_set(&w->events, t, target->active ? w->now + left * (double)target->active : HUGE_VAL, t);
 }
 
-static void set_alarm(struct world *w, size_t j, double time)
+static void schedule_io(struct simulator *w, size_t j, double time)
 {
-    agenda_set(&w->events, w->target_count + j, time, w->target_count + j);
+    queue_set(&w->events, w->target_count + j, time, w->target_count + j);
 }
 
-static void begin_io(struct world *w, size_t j)
+static void begin_io(struct simulator *w, size_t j)
 {
     const struct simulated_job *job = &w->jobs[j];
-    set_alarm(w, j, INFINITY);
+    schedule_io(w, j, INFINITY);
     w->states[j].phase_start = w->now;
     w->states[j].targets_left = job->count;
     for (size_t i = 0; i < job->count; i++) {
-        w->targets[job->targets[i]].jobs[w->states[j].seats[i]] = j;
-        change_seat(w, job->targets[i], w->states[j].seats[i], job->io);
+        w->targets[job->targets[i]].jobs[w->states[j].slots[i]] = j;
+        set_work(w, job->targets[i], w->states[j].slots[i], job->io);
     }
 }
 
-static void end_work(struct world *w, size_t t)
+static void end_work(struct simulator *w, size_t t)
 {
-    size_t seat = w->targets[t].ends.tree[1].owner;
-    size_t j = w->targets[t].jobs[seat];
-    change_seat(w, t, seat, INFINITY);
-    struct job_state *state = &w->states[j];
+    size_t slot = w->targets[t].ends.tree[1].owner;
+    size_t j = w->targets[t].jobs[slot];
+    set_work(w, t, slot, INFINITY);
+    struct job_progress *state = &w->states[j];
     if (--state->targets_left > 0)
         return;
     w->jobs[j].waited += w->now - state->phase_start;
     if (++state->phases_done < w->jobs[j].phases)
-        set_alarm(w, j, w->now + w->jobs[j].compute);
+        schedule_io(w, j, w->now + w->jobs[j].compute);
 }
 
 scast_status simulate_jobs(struct simulated_totals *out, struct simulated_job *jobs, size_t count,
                            size_t targets, scast_error *err)
 {
-    struct world w = {.jobs = jobs, .target_count = targets};
+    struct simulator w = {.jobs = jobs, .target_count = targets};
     if (!build(&w, count)) {
         arena_free(&w.arena);
         return FAIL_MEMORY(err);
     }
     for (size_t j = 0; j < count; j++) {
         jobs[j].waited = 0;
-        set_alarm(&w, j, jobs[j].compute);
+        schedule_io(&w, j, jobs[j].compute);
     }
-    for (const struct appointment *next = &w.events.tree[1]; isfinite(next->time);) {
+    for (const struct queued_event *next = &w.events.tree[1]; isfinite(next->time);) {
         w.now = next->time;
         if (next->owner < targets)
             end_work(&w, next->owner);

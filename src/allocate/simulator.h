@@ -1,4 +1,5 @@
-/* Plays applications that compute and do I/O in turn, on targets that they share. */
+/* A discrete-event simulation of jobs that alternate between computing and I/O on shared targets.
+ */
 #ifndef ALLOCATE_SIMULATOR_H
 #define ALLOCATE_SIMULATOR_H
 
@@ -21,7 +22,7 @@ struct simulated_totals {
     double occupation; /* the share of that time in which a target has work, on average */
 };
 
-/* All start at 0. */
+/* All jobs start at time 0. */
 scast_status simulate_jobs(struct simulated_totals *out, struct simulated_job *jobs, size_t count,
                            size_t targets, scast_error *err);
 

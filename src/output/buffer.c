@@ -21,7 +21,7 @@ void buffer_add_bytes(struct buffer *buffer, const char *bytes, size_t size)
     buffer->text[buffer->size] = '\0';
 }
 
-/* Returns a malloc'ed string, or NULL and fails the page. */
+/* Returns a malloc'ed string. If memory runs out, fails the buffer and returns NULL. */
 PRINTF_LIKE(2, 0) static char *expand(struct buffer *buffer, const char *format, va_list args)
 {
     char *text = NULL;
@@ -95,7 +95,7 @@ void buffer_align(struct buffer *buffer, size_t start, const char *sides)
         column = *cell == '\n' ? 0 : size_min(column + 1, MAX_ALIGNED - 1);
     }
     buffer->size = start;
-    size_t owed = 0; /* blanks wait for text to follow, so that no line ends in one */
+    size_t owed = 0; /* padding is written only before text, so no line ends in it */
     column = 0;
     for (const char *cell = lines; *cell; cell += *cell != '\0') {
         size_t size = strcspn(cell, "\t\n");
@@ -130,7 +130,8 @@ void csv_text(struct buffer *buffer, const char *text)
     begin_cell(buffer);
     bool quoted = strpbrk(text, ",;\"") != NULL;
     buffer_repeat(buffer, "\"", quoted);
-    buffer_repeat(buffer, "'", *text && strchr("=+-@", *text)); /* else it would be a formula */
+    /* A spreadsheet would run a cell with one of these first characters as a formula. */
+    buffer_repeat(buffer, "'", *text && strchr("=+-@", *text));
     for (; *text; text++) {
         buffer_repeat(buffer, "\"", *text == '"');
         buffer_add_bytes(buffer, text, 1);

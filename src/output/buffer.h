@@ -12,12 +12,12 @@
 
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
 
-/* Starts as {0}. Running out of memory sticks in `failed`, so writers need no checks. */
+/* Starts as {0}. Running out of memory sets `failed` for good, so writers need no checks. */
 struct buffer {
     char *text;
     size_t size, capacity;
     bool failed;
-    bool in_row; /* of CSV */
+    bool in_row; /* a CSV row has begun, so the next cell needs a comma */
 };
 
 void buffer_add(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -38,7 +38,8 @@ void csv_number(struct buffer *buffer, double value);           /* empty for NaN
 void csv_headings(struct buffer *buffer, const char *headings); /* our own, with commas between */
 void csv_end_row(struct buffer *buffer);
 
-/* Six significant digits are more than any measurement has. No whole digit is lost. */
+/* Rounds to six significant digits, more than any measurement has, but keeps every digit before the
+ * decimal point. */
 double rounded(double value);
 
 void buffer_free(struct buffer *buffer);

@@ -8,10 +8,10 @@
 enum colour { BLUE, ORANGE, GREEN, PURPLE, VERMILLION, SKY, GREY, BLACK, COLOURS };
 
 enum scale {
-    SCALE_LINEAR,  /* always with 0 */
-    SCALE_PERCENT, /* the same, of shares */
+    SCALE_LINEAR,  /* always includes 0 */
+    SCALE_PERCENT, /* linear, with shares shown as percentages */
     SCALE_LOG,
-    SCALE_COUNTS, /* by ratio, with a tick at each count in the data */
+    SCALE_COUNTS, /* logarithmic, with a tick at each count in the data */
 };
 
 enum mark {
@@ -33,19 +33,19 @@ enum { MAX_SERIES = 32 };
 struct chart_axis {
     struct phrase title; /* with the unit */
     enum scale scale;
-    double low, high; /* it covers these too, if they differ */
+    double low, high; /* a range to cover besides the data, unless they are equal */
 };
 
 struct datum {
     double x, y;
-    double low, high; /* none if they are equal */
+    double low, high; /* an interval, unless they are equal */
     double least, most, part;
     const char *label;   /* copied */
     const char *heading; /* of a group of bars that starts here; or NULL */
     size_t series;       /* set by chart_add */
 };
 
-/* Starts with the first four set. */
+/* The caller sets the titles, the axes and the legend, and leaves the rest at zero. */
 struct chart {
     struct phrase title, subtitle;
     struct chart_axis x, y;
@@ -61,15 +61,23 @@ struct chart {
     struct datum *data;
 };
 
+struct chart_axis axis_of(const char *title, enum scale scale);
+struct chart plot_chart(const char *title, const char *subtitle, struct chart_axis x,
+                        struct chart_axis y);
+struct chart bar_chart(const char *title, const char *subtitle, struct chart_axis axis);
+
 /* Data goes to the last series. A datum without a finite x and y is dropped. */
 void chart_series(struct chart *chart, const char *name, enum mark mark, enum colour colour);
 void chart_add(struct chart *chart, struct datum datum);
+void chart_add_point(struct chart *chart, double x, double y);
+void chart_add_range(struct chart *chart, double x, double y, double low, double high);
+void chart_add_box(struct chart *chart, double x, struct quartiles q);
 
 /* A bar in a colour of its own, with no entry in the legend. */
 void chart_add_bar(struct chart *chart, enum colour colour, struct datum datum);
 
-/* plot.c, and bars.c for horizontal bars, which use the axis y. Both free the chart, and write
- * nothing if it has no data. */
+/* Draws the chart with two axes, or as horizontal bars along the axis y. Either call frees the
+ * chart, and writes nothing if it has no data. */
 void draw_plot(struct buffer *buffer, struct chart *chart);
 void draw_bars(struct buffer *buffer, struct chart *chart, enum style of_values);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "output/result.h"
 
 static bool same_name(const char *a, const char *b)
 {
@@ -29,7 +30,7 @@ struct section *section_begin(struct document *document, const char *key, const 
     document->arena.failed |= document->count == MAX_DOCUMENT_SECTIONS;
     document->count += document->count < MAX_DOCUMENT_SECTIONS;
     struct section *section = &document->sections[document->count - 1];
-    *section = (struct section){&document->arena, key, title};
+    *section = (struct section){.arena = &document->arena, .key = key, .title = title};
     return section;
 }
 
@@ -63,12 +64,12 @@ void section_say(struct section *section, enum remark_kind kind, const char *for
 
 void row_begin(struct section *section, bool stands_out)
 {
-    struct entry *entry = ARENA_NEW(section->arena, struct entry, 1);
-    if (!entry)
+    struct doc_row *row = ARENA_NEW(section->arena, struct doc_row, 1);
+    if (!row)
         return;
-    entry->stands_out = stands_out;
-    *(section->last ? &section->last->next : &section->first) = entry;
-    section->last = entry;
+    row->stands_out = stands_out;
+    *(section->last ? &section->last->next : &section->first) = row;
+    section->last = row;
 }
 
 static const char *kept(struct section *section, const char *text)
@@ -76,7 +77,7 @@ static const char *kept(struct section *section, const char *text)
     return text ? arena_text(section->arena, text) : NULL;
 }
 
-static void put(struct section *section, struct field field, struct value value, bool is_interval)
+static void put(struct section *section, struct field field, struct doc_cell cell, bool is_interval)
 {
     size_t at = 0;
     while (at < section->column_count && !(same_name(section->columns[at].key, field.key) &&
@@ -87,25 +88,41 @@ static void put(struct section *section, struct field field, struct value value,
         return;
     if (at == section->column_count)
         section->columns[section->column_count++] =
-            (struct field){kept(section, field.key), kept(section, field.heading), field.style};
+            field_of(kept(section, field.key), kept(section, field.heading), field.style);
     section->has_interval[at] |= is_interval;
-    section->last->values[at] = value;
+    section->last->cells[at] = cell;
 }
 
 void put_text(struct section *section, const char *key, const char *heading, const char *text)
 {
-    put(section, (struct field){key, heading, STYLE_TEXT},
-        (struct value){true, kept(section, text ? text : ""), {NAN, NAN, NAN}}, false);
+    put(section, field_of(key, heading, STYLE_TEXT),
+        (struct doc_cell){.is_set = true, .text = kept(section, text ? text : "")}, false);
 }
 
 void put_number(struct section *section, struct field field, double number)
 {
-    put(section, field, (struct value){true, NULL, {number, NAN, NAN}}, false);
+    struct estimate estimate = {.mean = number, .low = NAN, .high = NAN};
+    put(section, field, (struct doc_cell){.is_set = true, .number = estimate}, false);
+}
+
+void put_whole(struct section *section, const char *key, const char *heading, double number)
+{
+    put_number(section, field_of(key, heading, STYLE_WHOLE), number);
+}
+
+void put_percent(struct section *section, const char *key, const char *heading, double share)
+{
+    put_number(section, field_of(key, heading, STYLE_PERCENT), share);
+}
+
+void put_decimal(struct section *section, const char *key, const char *heading, double number)
+{
+    put_number(section, field_of(key, heading, STYLE_DECIMAL), number);
 }
 
 void put_estimate(struct section *section, struct field field, struct estimate estimate)
 {
-    put(section, field, (struct value){true, NULL, estimate}, true);
+    put(section, field, (struct doc_cell){.is_set = true, .number = estimate}, true);
 }
 
 static struct phrase digits_shown(enum style style, double number)
@@ -127,17 +144,181 @@ struct phrase number_shown(enum style style, double number)
     return phrase_of("%s%s", digits_shown(style, number).text, style >= STYLE_PERCENT ? "%" : "");
 }
 
-struct phrase value_shown(enum style style, const struct value *value)
+struct phrase doc_cell_shown(enum style style, const struct doc_cell *cell)
 {
-    if (!value->is_set)
+    if (!cell->is_set)
         return (struct phrase){""};
-    return value->text ? phrase_of("%s", value->text) : number_shown(style, value->number.mean);
+    return cell->text ? phrase_of("%s", cell->text) : number_shown(style, cell->number.mean);
 }
 
-struct phrase interval_shown(enum style style, const struct value *value)
+struct phrase doc_interval_shown(enum style style, const struct doc_cell *cell)
 {
-    if (!value->is_set || !isfinite(value->number.low) || !isfinite(value->number.high))
+    if (!cell->is_set || cell->text || !isfinite(cell->number.low) || !isfinite(cell->number.high))
         return (struct phrase){""};
-    return phrase_of("(%s to %s)", digits_shown(style, value->number.low).text,
-                     digits_shown(style, value->number.high).text);
+    return phrase_of("(%s to %s)", digits_shown(style, cell->number.low).text,
+                     digits_shown(style, cell->number.high).text);
+}
+
+static void write_remarks(struct buffer *buffer, const struct section *s, bool before)
+{
+    for (const struct remark *r = s->remarks; r; r = r->next)
+        if (r->kind == REMARK_COMMAND && !before)
+            buffer_add(buffer, "    %s\n", r->text);
+        else if ((r->kind == REMARK_BEFORE) == before)
+            buffer_paragraph(buffer, 0, "%s", r->text);
+}
+
+/* Writes a row, or the headings if it is NULL. */
+static void write_line(struct buffer *buffer, const struct section *s, const struct doc_row *row)
+{
+    const char *gap = "";
+    for (size_t c = 0; c < s->column_count; c++) {
+        const struct field *column = &s->columns[c];
+        if (!column->heading)
+            continue;
+        buffer_add(buffer, "%s%s", gap,
+                   row ? doc_cell_shown(column->style, &row->cells[c]).text : column->heading);
+        if (s->has_interval[c])
+            buffer_add(buffer, "\t%s",
+                       row ? doc_interval_shown(column->style, &row->cells[c]).text : "");
+        gap = "\t";
+    }
+    buffer_add(buffer, "\n");
+}
+
+static void write_section_text(struct buffer *buffer, const struct section *s)
+{
+    char sides[2 * MAX_SECTION_COLUMNS + 1] = "";
+    for (size_t c = 0; c < s->column_count; c++)
+        if (s->columns[c].heading)
+            text_append(sides, sizeof sides, "%c%s", s->columns[c].style == STYLE_TEXT ? 'l' : 'r',
+                        s->has_interval[c] ? "l" : "");
+    buffer_add(buffer, "%s\n", s->title);
+    buffer_repeat(buffer, "-", strlen(s->title));
+    buffer_add(buffer, "\n");
+    write_remarks(buffer, s, true);
+    if (*sides) {
+        buffer_add(buffer, "\n");
+        size_t start = buffer->size;
+        write_line(buffer, s, NULL);
+        for (const struct doc_row *row = s->first; row; row = row->next)
+            write_line(buffer, s, row);
+        buffer_align(buffer, start, sides);
+        for (const struct remark *r = s->remarks; r; r = r->next)
+            if (r->kind != REMARK_BEFORE) {
+                buffer_add(buffer, "\n");
+                break;
+            }
+    }
+    write_remarks(buffer, s, false);
+}
+
+static json_t *json_value(enum style style, const struct doc_cell *cell)
+{
+    double number = cell->is_set ? cell->number.mean : NAN;
+    if (cell->text)
+        return json_text(cell->text);
+    if (style == STYLE_FLAG && !isnan(number))
+        return json_boolean(number != 0);
+    return style == STYLE_WHOLE ? json_exact(number) : json_figure(number);
+}
+
+static json_t *json_row(const struct section *s, const struct doc_row *row)
+{
+    json_t *object = json_object();
+    json_t *intervals = json_object();
+    for (size_t c = 0; c < s->column_count; c++) {
+        const struct doc_cell *cell = &row->cells[c];
+        if (!s->columns[c].key)
+            continue;
+        object = json_with(object, s->columns[c].key, json_value(s->columns[c].style, cell));
+        if (s->has_interval[c] && cell->is_set)
+            intervals = json_with(intervals, s->columns[c].key,
+                                  json_then(json_then(json_array(), json_figure(cell->number.low)),
+                                            json_figure(cell->number.high)));
+    }
+    if (!intervals || json_object_size(intervals) > 0)
+        return json_with(object, "intervals", intervals);
+    json_decref(intervals);
+    return object;
+}
+
+static json_t *json_section(const struct section *s)
+{
+    if (s->is_single)
+        return s->first ? json_row(s, s->first) : json_null();
+    json_t *rows = json_array();
+    for (const struct doc_row *row = s->first; row; row = row->next)
+        rows = json_then(rows, json_row(s, row));
+    return rows;
+}
+
+/* Adds the columns of all sections that have rows, each key once. */
+static void add_csv_columns(struct result_writer *writer, const struct document *document)
+{
+    json_t *keys = json_object(); /* in order of appearance; true for one with an interval */
+    size_t tables = 0;
+    for (size_t i = 0; i < document->count; i++) {
+        const struct section *s = &document->sections[i];
+        tables += s->key && s->first;
+        for (size_t c = 0; s->key && c < s->column_count; c++)
+            if (s->columns[c].key && !json_is_true(json_object_get(keys, s->columns[c].key)))
+                keys = json_with(keys, s->columns[c].key, json_boolean(s->has_interval[c]));
+    }
+    if (tables != 1)
+        result_columns(writer, "table");
+    static const char *const parts[] = {"value", "low", "high"};
+    for (void *at = json_object_iter(keys); at; at = json_object_iter_next(keys, at)) {
+        const char *key = json_object_iter_key(at);
+        for (size_t i = 0; i < (json_is_true(json_object_iter_value(at)) ? COUNT_OF(parts) : 1);
+             i++)
+            result_column(writer, i > 0 ? phrase_of("%s_%s", key, parts[i]).text : key,
+                          (struct key_path){2, {parts[i], key}});
+    }
+    writer->buffer->failed |= !keys;
+    json_decref(keys);
+}
+
+/* Takes a row as JSON has it, and gives the ends of its intervals paths of their own. */
+static json_t *json_csv_row(const char *table, json_t *row)
+{
+    json_t *low = json_object();
+    json_t *high = json_object();
+    json_t *all = json_object_get(row, "intervals");
+    for (void *at = json_object_iter(all); at; at = json_object_iter_next(all, at)) {
+        const char *key = json_object_iter_key(at);
+        const json_t *ends = json_object_iter_value(at);
+        low = json_with(low, key, json_incref(json_array_get(ends, 0)));
+        high = json_with(high, key, json_incref(json_array_get(ends, 1)));
+    }
+    json_t *out = json_with(json_with(json_object(), "table", json_string(table)), "value", row);
+    return json_with(json_with(out, "low", low), "high", high);
+}
+
+void document_finish(struct buffer *buffer, enum format format, struct document *document,
+                     json_t *head)
+{
+    struct result_writer writer = {.buffer = buffer, .format = format, .rows = "rows"};
+    json_t *rows = json_array();
+    size_t written = 0;
+    for (size_t i = 0; i < document->count && !document->arena.failed; i++) {
+        const struct section *s = &document->sections[i];
+        if (format == FORMAT_JSON && s->key)
+            head = json_with(head, s->key, json_section(s));
+        for (const struct doc_row *e = s->first; format == FORMAT_CSV && s->key && e; e = e->next)
+            rows = json_then(rows, json_csv_row(s->key, json_row(s, e)));
+        if (format == FORMAT_TEXT && s->title) {
+            buffer_repeat(buffer, "\n", written++ > 0);
+            write_section_text(buffer, s);
+        }
+    }
+    if (format == FORMAT_CSV) {
+        add_csv_columns(&writer, document);
+        head = json_with(head, "rows", json_incref(rows));
+    }
+    if (format != FORMAT_TEXT)
+        result_write(&writer, json_incref(head));
+    json_decref(head);
+    json_decref(rows);
+    document_free(buffer, document);
 }

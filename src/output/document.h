@@ -20,20 +20,26 @@ enum style {
 
 enum remark_kind { REMARK_BEFORE, REMARK_AFTER, REMARK_COMMAND };
 
-/* The key is for machines and the heading for people; either may be NULL. */
+/* A column. JSON and CSV use its key, and text and HTML its heading. It is left out of the formats
+ * whose name is NULL. */
 struct field {
     const char *key, *heading;
     enum style style;
 };
 
-struct entry {
-    struct entry *next;
+static inline struct field field_of(const char *key, const char *heading, enum style style)
+{
+    return (struct field){.key = key, .heading = heading, .style = style};
+}
+
+struct doc_row {
+    struct doc_row *next;
     bool stands_out;
-    struct value {
+    struct doc_cell {
         bool is_set;
         const char *text;
         struct estimate number;
-    } values[MAX_SECTION_COLUMNS];
+    } cells[MAX_SECTION_COLUMNS];
 };
 
 struct remark {
@@ -44,52 +50,54 @@ struct remark {
 
 struct section {
     struct arena *arena;
-    const char *key, *title; /* as in a field */
+    const char *key, *title; /* used like a column's key and heading */
     bool is_single;          /* JSON has its one row as an object */
     size_t column_count;
     struct field columns[MAX_SECTION_COLUMNS];
     bool has_interval[MAX_SECTION_COLUMNS];
-    struct entry *first, *last;
+    struct doc_row *first, *last;
     struct remark *remarks;
 };
 
-/* Starts as {0}. Running out of memory sticks in the arena, and fails the page that it is written
- * to, so builders need no checks. */
+/* Starts as {0}. Running out of memory is recorded in the arena, and later fails the buffer that
+ * the document is written to, so builders need no checks. */
 struct document {
     struct arena arena;
     size_t count;
     struct section sections[MAX_DOCUMENT_SECTIONS];
 };
 
-/* On the heap, as it is large. NULL fails the page. */
+/* Allocates a document, which is too large for the stack. Else fails the buffer and returns NULL.
+ */
 struct document *document_new(struct buffer *buffer);
 void document_free(struct buffer *buffer, struct document *document);
 
 struct section *section_begin(struct document *document, const char *key, const char *title);
 
-/* By its key, or else its title; NULL if there is none. */
+/* Finds a section by its key, or by its title if it has no key. NULL if there is none. */
 const struct section *section_find(const struct document *document, const char *name);
 
 void section_say(struct section *section, enum remark_kind kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* A value goes into the last row. A column appears when it first gets one. */
+/* The put_ functions fill the row that was begun last. A column appears with its first value. */
 void row_begin(struct section *section, bool stands_out);
 void put_text(struct section *section, const char *key, const char *heading, const char *text);
+void put_whole(struct section *section, const char *key, const char *heading, double number);
+void put_percent(struct section *section, const char *key, const char *heading, double share);
+void put_decimal(struct section *section, const char *key, const char *heading, double number);
 void put_number(struct section *section, struct field field, double number);
 void put_estimate(struct section *section, struct field field, struct estimate estimate);
 
-/* For people: "" if it has none. The interval is such as "(1.3 to 3.2)". */
+/* A number, a cell, and a cell's interval such as "(1.3 to 3.2)", for people; "" if unknown. */
 struct phrase number_shown(enum style style, double number);
-struct phrase value_shown(enum style style, const struct value *value);
-struct phrase interval_shown(enum style style, const struct value *value);
+struct phrase doc_cell_shown(enum style style, const struct doc_cell *cell);
+struct phrase doc_interval_shown(enum style style, const struct doc_cell *cell);
 
-/* document_writer.c. JSON adds the sections to `head`, and takes over its reference. CSV has one
- * header line: with several sections, their columns are joined after a column 'table'. */
-void document_write(struct buffer *buffer, enum format format, const struct document *document,
-                    json_t *head);
+/* Writes the document as text, JSON or CSV, and frees it. JSON adds the sections to `head`, whose
+ * reference is taken over. CSV has one header line: the columns of several sections are joined,
+ * after a column 'table'. */
 void document_finish(struct buffer *buffer, enum format format, struct document *document,
-                     json_t *head); /* and frees it */
-void section_write_text(struct buffer *buffer, const struct section *section);
+                     json_t *head);
 
 #endif

@@ -125,14 +125,14 @@ void html_section_head(struct buffer *buffer, const char *tag, const struct sect
             html_element(buffer, "p", "%s", r->text);
 }
 
-static void write_cells(struct buffer *buffer, const struct section *s, const struct entry *entry)
+static void write_cells(struct buffer *buffer, const struct section *s, const struct doc_row *row)
 {
     for (size_t c = 0; c < s->column_count; c++) {
         const struct field *column = &s->columns[c];
         if (!column->heading)
             continue;
         bool is_text = column->style == STYLE_TEXT;
-        if (!entry) {
+        if (!row) {
             html_element(buffer,
                          s->has_interval[c] ? "th colspan=\"2\""
                          : is_text          ? "th"
@@ -140,7 +140,7 @@ static void write_cells(struct buffer *buffer, const struct section *s, const st
                          "%s", column->heading);
             continue;
         }
-        struct phrase text = value_shown(column->style, &entry->values[c]);
+        struct phrase text = doc_cell_shown(column->style, &row->cells[c]);
         html_element(buffer,
                      !is_text                 ? "td class=\"n\""
                      : strlen(text.text) > 20 ? "td class=\"long\""
@@ -148,7 +148,7 @@ static void write_cells(struct buffer *buffer, const struct section *s, const st
                      "%s", text.text);
         if (s->has_interval[c])
             html_element(buffer, "td class=\"i\"", "%s",
-                         interval_shown(column->style, &entry->values[c]).text);
+                         doc_interval_shown(column->style, &row->cells[c]).text);
     }
 }
 
@@ -159,9 +159,9 @@ void html_section_body(struct buffer *buffer, const struct section *section, boo
                    folded ? "<details><summary>Show the figures</summary>" : "");
         write_cells(buffer, section, NULL);
         buffer_add(buffer, "</tr></thead><tbody>");
-        for (const struct entry *entry = section->first; entry; entry = entry->next) {
-            buffer_add(buffer, "\n<tr%s>", entry->stands_out ? " class=\"out\"" : "");
-            write_cells(buffer, section, entry);
+        for (const struct doc_row *row = section->first; row; row = row->next) {
+            buffer_add(buffer, "\n<tr%s>", row->stands_out ? " class=\"out\"" : "");
+            write_cells(buffer, section, row);
             buffer_add(buffer, "</tr>");
         }
         buffer_add(buffer, "</tbody></table></div>%s\n", folded ? "</details>" : "");

@@ -6,7 +6,7 @@
 
 void html_text(struct buffer *buffer, const char *text);
 
-/* `tag` is our own, and may have attributes after its name. */
+/* Writes an element with escaped text. `tag` is not escaped, and may include attributes. */
 void html_element(struct buffer *buffer, const char *tag, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
@@ -22,12 +22,13 @@ struct tile {
 
 void html_tiles(struct buffer *buffer, const struct tile *tiles, size_t count);
 
-/* A section in two halves, so that charts can go between: its title and first remarks, then its
- * table and the others. A folded table opens on a click. Both accept NULL. */
+/* A section is written in two calls, so that charts can go between them. The head is its title and
+ * the remarks before its table, and the body is the rest. A folded table opens on a click. A NULL
+ * section writes nothing. */
 void html_section_head(struct buffer *buffer, const char *tag, const struct section *section);
 void html_section_body(struct buffer *buffer, const struct section *section, bool folded);
 
-/* Around charts, which then flow into as many columns as fit. */
+/* Charts written between these calls flow into as many columns as fit. */
 void html_charts_begin(struct buffer *buffer);
 void html_charts_end(struct buffer *buffer);
 

@@ -16,41 +16,29 @@ static struct phrase setup_shown(const struct sharing_study *s)
                      plural(o->trials));
 }
 
-/* Of those that a site could run. */
-static void name_the_best(struct section *s, const struct strategy_result *results, size_t count)
-{
-    const struct strategy_result *best = NULL;
-    for (const struct strategy_result *r = results; r < results + count; r++)
-        if (r->strategy.allocator != ALLOCATOR_BBA &&
-            r->strategy.allocator != ALLOCATOR_DEFINITION_1 &&
-            (!best || r->measures[MEAN_SLOWDOWN].mean < best->measures[MEAN_SLOWDOWN].mean))
-            best = r;
-    if (best && count > 1)
-        section_say(s, REMARK_BEFORE,
-                    "At load %g, the best without perfect knowledge is '%s' with %s placement.",
-                    best->load, allocator_name(best->strategy.allocator),
-                    placement_name(best->strategy.placement));
-}
-
 static struct section *describe(struct document *d, const struct sharing_study *study)
 {
     struct section *s = section_begin(d, "results", "Simulated slowdown of I/O");
     section_say(s, REMARK_BEFORE, "%s", setup_shown(study).text);
-    for (size_t load = 0; load < study->options.load_count; load++)
-        name_the_best(s, study->results + load * study->strategy_count, study->strategy_count);
+    for (size_t load = 0; load < study->options.load_count; load++) {
+        const struct strategy_result *best = simulation_best(study, load);
+        if (best && study->strategy_count > 1)
+            section_say(s, REMARK_BEFORE,
+                        "At load %g, the best without perfect knowledge is '%s' with %s placement.",
+                        best->load, allocator_name(best->strategy.allocator),
+                        placement_name(best->strategy.placement));
+    }
     for (const struct strategy_result *r = study->results; r < study->results + study->count; r++) {
         const struct estimate *m = r->measures;
         row_begin(s, r->strategy.allocator == ALLOCATOR_AWARE);
-        put_number(s, (struct field){"load", "load", STYLE_DECIMAL}, r->load);
+        put_decimal(s, "load", "load", r->load);
         put_text(s, "allocator", "allocator", allocator_name(r->strategy.allocator));
         put_text(s, "placement", "placement", placement_name(r->strategy.placement));
-        put_estimate(s, (struct field){"mean_slowdown", "mean", STYLE_DECIMAL}, m[MEAN_SLOWDOWN]);
-        put_number(s, (struct field){"worst_slowdown", "worst", STYLE_DECIMAL},
-                   m[WORST_SLOWDOWN].mean);
-        put_number(s, (struct field){"mean_count", "count", STYLE_DECIMAL}, m[MEAN_COUNT].mean);
-        put_number(s, (struct field){"occupation", "busy", STYLE_PERCENT}, m[OCCUPATION].mean);
-        put_number(s, (struct field){"node_hours_waiting", "node-h", STYLE_FIGURE},
-                   m[NODE_HOURS].mean);
+        put_estimate(s, field_of("mean_slowdown", "mean", STYLE_DECIMAL), m[MEAN_SLOWDOWN]);
+        put_decimal(s, "worst_slowdown", "worst", m[WORST_SLOWDOWN].mean);
+        put_decimal(s, "mean_count", "count", m[MEAN_COUNT].mean);
+        put_percent(s, "occupation", "busy", m[OCCUPATION].mean);
+        put_number(s, field_of("node_hours_waiting", "node-h", STYLE_FIGURE), m[NODE_HOURS].mean);
     }
     section_say(
         s, REMARK_AFTER,
@@ -92,11 +80,12 @@ static void draw_loads(struct buffer *buffer, const struct sharing_study *study,
     enum placement shown_placement = PLACEMENT_GREEDY;
     while (!(study->options.placements >> shown_placement & 1U))
         shown_placement = (shown_placement + 1) % PLACEMENTS;
-    struct chart chart = {phrase_of("%s", title),
-                          phrase_of("Simulated; %s placement, but for aware; 95%% intervals",
-                                    placement_name(shown_placement)),
-                          {{"Load"}, SCALE_PERCENT},
-                          axis};
+    struct chart chart =
+        plot_chart(title,
+                   phrase_of("Simulated; %s placement, but for aware; 95%% intervals",
+                             placement_name(shown_placement))
+                       .text,
+                   axis_of("Load", SCALE_PERCENT), axis);
     for (size_t i = 0; i < COUNT_OF(DRAWN); i++)
         for (size_t first = 0; first < study->strategy_count; first++) {
             struct strategy s = study->results[first].strategy;
@@ -106,10 +95,7 @@ static void draw_loads(struct buffer *buffer, const struct sharing_study *study,
             chart_series(&chart, allocator_name(s.allocator), MARK_LINE, DRAWN[i].colour);
             for (size_t r = first; r < study->count; r += study->strategy_count) {
                 struct estimate e = study->results[r].measures[measure];
-                bool has_interval = is_known(e.low);
-                chart_add(&chart,
-                          (struct datum){study->results[r].load, e.mean, has_interval ? e.low : 0,
-                                         has_interval ? e.high : 0});
+                chart_add_range(&chart, study->results[r].load, e.mean, e.low, e.high);
             }
         }
     draw_plot(buffer, &chart);
@@ -125,9 +111,9 @@ void write_simulation_page(struct buffer *buffer, const struct sharing_study *st
                phrase_of("Simulated on the curves of %.200s.", sources).text);
     html_charts_begin(buffer);
     draw_loads(buffer, study, MEAN_SLOWDOWN, "Figure 14. Mean slowdown of I/O",
-               (struct chart_axis){{"Slowdown (lower is better)"}});
+               axis_of("Slowdown (lower is better)", SCALE_LINEAR));
     draw_loads(buffer, study, OCCUPATION, "Occupation of the targets",
-               (struct chart_axis){{"Share of the time"}, SCALE_PERCENT});
+               axis_of("Share of the time", SCALE_PERCENT));
     html_charts_end(buffer);
     const struct section *results = describe(d, study);
     html_section_head(buffer, "h2", results);
@@ -137,40 +123,49 @@ void write_simulation_page(struct buffer *buffer, const struct sharing_study *st
     document_free(buffer, d);
 }
 
-static void write_record(struct buffer *buffer, const struct schema *schema,
-                         const struct application_record *a)
+static json_t *json_record(const struct application_record *a, struct buffer *targets)
 {
     const struct curve *curve = &a->app_profile->curve;
     struct striping striping = curve->points[a->point].striping;
-    csv_pattern(buffer, schema, &curve->pattern);
-    csv_number(buffer, (double)a->phases);
-    csv_number(buffer, a->compute);
-    csv_number(buffer, round(a->mib * MIB));
-    csv_number(buffer, curve_peak(curve)->mib_s);
-    csv_striping(buffer, striping);
-    csv_number(buffer, a->targets[0]);
-    for (size_t i = 1; i < striping.count; i++)
-        buffer_add(buffer, "+%u", a->targets[i]);
-    csv_number(buffer, a->slowdown);
-    csv_end_row(buffer);
+    targets->size = 0;
+    for (size_t i = 0; i < striping.count; i++)
+        buffer_add(targets, i > 0 ? "+%u" : "%u", a->targets[i]);
+    json_t *row = json_with(json_striping(striping), "phases", json_exact((double)a->phases));
+    row = json_with(row, "compute_s", json_exact(a->compute));
+    row = json_with(row, "phase_bytes", json_exact(round(a->mib * MIB)));
+    row = json_with(row, "peak_mib_s", json_exact(curve_peak(curve)->mib_s));
+    row = json_with(row, "targets", targets->failed ? NULL : json_string(targets->text));
+    return json_with(row, "simulated_slowdown", json_exact(a->slowdown));
 }
 
 void write_simulated_applications(struct buffer *buffer, const struct sharing_study *study)
 {
-    const struct schema *schema = &study->app_profiles.platform->schema;
+    const struct app_profiles *profiles = &study->app_profiles;
+    const struct schema *schema = &profiles->platform->schema;
     const struct simulation_options *o = &study->options;
-    csv_headings(buffer, "load,allocator,placement,trial");
-    csv_pattern_headings(buffer, schema);
-    csv_headings(buffer, "phases,compute_s,phase_bytes,peak_mib_s,count,stripe_size,targets,"
-                         "simulated_slowdown");
-    csv_end_row(buffer);
+    struct result_writer writer = {.buffer = buffer, .format = FORMAT_CSV, .rows = "applications"};
+    result_columns(&writer, "load allocator placement trial");
+    pattern_columns(&writer, schema);
+    result_columns(
+        &writer,
+        "phases compute_s phase_bytes peak_mib_s count stripe_size targets simulated_slowdown");
+    result_begin(&writer, json_object());
+    json_t *patterns = json_array(); /* made once, as up to a million rows share them */
+    for (size_t i = 0; i < profiles->count; i++)
+        patterns = json_then(patterns, json_pattern(schema, &profiles->list[i].curve.pattern));
+    struct buffer targets = {0};
     for (const struct strategy_result *r = study->results; r < study->results + study->count; r++)
         for (size_t i = 0; i < o->trials * o->applications; i++) {
             size_t trial = i / o->applications + 1;
-            csv_number(buffer, r->load);
-            csv_text(buffer, allocator_name(r->strategy.allocator));
-            csv_text(buffer, placement_name(r->strategy.placement));
-            csv_number(buffer, (double)trial);
-            write_record(buffer, schema, &r->records[i]);
+            size_t profile = (size_t)(r->records[i].app_profile - profiles->list);
+            json_t *row = json_record(&r->records[i], &targets);
+            row = json_with(row, "pattern", json_incref(json_array_get(patterns, profile)));
+            row = json_with(row, "load", json_exact(r->load));
+            row = json_with(row, "allocator", json_string(allocator_name(r->strategy.allocator)));
+            row = json_with(row, "placement", json_string(placement_name(r->strategy.placement)));
+            result_add(&writer, json_with(row, "trial", json_exact((double)trial)));
         }
+    result_end(&writer);
+    buffer_free(&targets);
+    json_decref(patterns);
 }

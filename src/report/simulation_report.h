@@ -8,7 +8,7 @@
 void report_simulation(struct buffer *buffer, enum format format,
                        const struct sharing_study *study);
 
-/* With the paper's Figure 14. */
+/* An HTML page with Figure 14 of Bandet et al. */
 void write_simulation_page(struct buffer *buffer, const struct sharing_study *study,
                            const char *sources);
 

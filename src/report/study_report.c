@@ -1,46 +1,17 @@
-/* Puts a study's sections together, and describes its scorecard. */
-#include <stdlib.h>
+#include "report/study_report.h"
+
 #include <string.h>
 
-#include "report/study_tables.h"
+#include "report/model_report.h"
+#include "report/study_ablations.h"
+#include "report/study_curves.h"
+#include "report/study_defaults.h"
+#include "report/study_reliability.h"
+#include "report/study_scorecard.h"
+#include "report/study_survey.h"
 
-static const char *const KINDS[] = {"model", "fixed", "rule", "site", "oracle"};
-
-void put_scores(struct section *section, const struct scores *scores, enum shown_scores shown)
-{
-    bool is_paper = shown == SHOW_PAPER;
-    const struct estimate *of = scores->metrics;
-    const struct {
-        enum metric metric;
-        const char *heading;
-        enum style style;
-    } columns[METRICS] = {
-        {METRIC_BDW_LOST, is_paper ? "BdwLost" : "bandwidth lost", STYLE_FINE_PERCENT},
-        {METRIC_MEAN_COUNT, is_paper ? NULL : "mean count", STYLE_DECIMAL},
-        {METRIC_VALID, shown == SHOW_RULES ? "near peak" : NULL, STYLE_PERCENT},
-        {METRIC_ACCURACY, "accuracy", STYLE_PERCENT},
-        {METRIC_PREDICT_ERR, shown != SHOW_BRIEF ? "PredictErr" : NULL, STYLE_DECIMAL},
-        {METRIC_LOW_ERR, is_paper ? "low" : NULL, STYLE_DECIMAL},
-        {METRIC_HIGH_ERR, is_paper ? "high" : NULL, STYLE_DECIMAL}};
-    for (size_t i = 0; i < METRICS; i++) {
-        enum metric metric = columns[i].metric;
-        const char *heading = columns[i].heading;
-        bool shows_interval = metric == METRIC_BDW_LOST || (is_paper && metric == METRIC_ACCURACY);
-        put_estimate(
-            section,
-            (struct field){metric_key(metric), shows_interval ? heading : NULL, columns[i].style},
-            of[metric]);
-        if (heading && !shows_interval)
-            put_number(section, (struct field){NULL, heading, columns[i].style}, of[metric].mean);
-        if (metric == METRIC_BDW_LOST)
-            put_number(
-                section,
-                (struct field){"worst_tenth", is_paper ? NULL : "worst tenth", STYLE_PERCENT},
-                scores->worst_tenth);
-    }
-}
-
-void say_omissions(struct section *section, const struct study *s, enum part part)
+/* Says what the table cannot support, in one sentence for each reason. */
+static void say_omissions(struct section *section, const struct study *s, enum part part)
 {
     const struct omission *end = s->omissions + s->omission_count;
     bool is_said[MAX_OMISSIONS] = {false};
@@ -58,102 +29,6 @@ void say_omissions(struct section *section, const struct study *s, enum part par
     }
 }
 
-static void say_protocol(struct section *section, const struct study *s)
-{
-    const struct splits *splits = &s->splits;
-    if (splits->protocol == PROTOCOL_PAPER)
-        section_say(
-            section, REMARK_BEFORE,
-            "THE PAPER'S PROTOCOL: trained on a fifth of the pairs of pattern and count, and "
-            "tested on a tenth of the %zu patterns, %zu time%s. %.0f%% of the test patterns "
-            "were in training, so this overstates how a new job fares.",
-            count_sweeps(s->set), splits->repeats, plural(splits->repeats),
-            100 * s->scorecard.of->scores.seen);
-    else
-        section_say(section, REMARK_BEFORE,
-                    "Whole patterns held out: %zu of %zu scored, in %zu fold%s and %zu shuffle%s. "
-                    "Each choice is scored on measured medians.",
-                    splits->scored_count, s->set->count, splits->folds, plural(splits->folds),
-                    splits->repeats, plural(splits->repeats));
-}
-
-static struct phrase result_summary(const struct study *s, const struct result *r)
-{
-    static const char *const models[ALGORITHM_COUNT] = {"the default model", "Random Forest",
-                                                        "Extra Trees", "gradient boosting",
-                                                        "nearest neighbours"};
-    if (r->kind == RESULT_MODEL)
-        return phrase_of("%s", models[s->base[r - s->scorecard.of].algorithm]);
-    if (r->kind == RESULT_SITE)
-        return steps_shown(&s->options.site_default);
-    if (r->steps)
-        return steps_shown(r->steps);
-    if (r->kind == RESULT_FIXED)
-        return phrase_of("always %u", r->count);
-    return phrase_of("%s", r->summary ? r->summary : "knows the measurements");
-}
-
-static void say_key(struct section *section, const struct study *s, bool incomplete)
-{
-    double percent = 100 * s->options.training.tolerance;
-    section_say(
-        section, REMARK_AFTER,
-        "The best count is the fewest %s whose median is within %g%% of the peak. Bandwidth "
-        "is lost against it, on average and in the worst tenth of the patterns. 'Near peak' "
-        "is the share of choices within %g%% of the peak, 'accuracy' the share that hit the "
-        "best count, and PredictErr the mean distance to it. In brackets are 95%% intervals.",
-        resources(s), percent, percent);
-    double coverage = s->scorecard.of->scores.coverage;
-    if (is_known(coverage))
-        section_say(section, REMARK_AFTER,
-                    "The 80%% ranges of 'curve' held %.0f%% of the medians that it had not seen.",
-                    100 * coverage);
-    if (incomplete)
-        section_say(
-            section, REMARK_AFTER,
-            "* Some patterns were not measured at this count, and are scored at the nearest "
-            "one that was. Models choose among a pattern's measured counts.");
-    section_say(section, REMARK_AFTER, "Published rules are capped at %s%s.",
-                s->options.all_targets ? phrase_of("%u", s->options.all_targets).text
-                                       : "the largest count that was measured",
-                s->set->platform->resource == RESOURCE_TARGETS
-                    ? ""
-                    : ". They were written for storage targets, not for I/O nodes");
-}
-
-static void describe_scorecard(struct document *d, const struct study *s)
-{
-    struct section *section = section_begin(d, "results", "Scorecard");
-    say_protocol(section, s);
-    bool incomplete = false;
-    bool any_progressive = false;
-    for (const struct result *r = s->scorecard.of; r < s->scorecard.of + s->scorecard.count; r++) {
-        incomplete |= r->scores.substituted > 0;
-        row_begin(section, r == s->scorecard.of || r == s->with_best_rule.rule);
-        put_text(section, "name", NULL, r->name.text);
-        put_text(section, "kind", NULL, KINDS[r->kind]);
-        put_text(section, NULL, "",
-                 phrase_of("%s%s", r->name.text, r->scores.substituted > 0 ? "*" : "").text);
-        put_scores(section, &r->scores, SHOW_RULES);
-        put_number(section, (struct field){"coverage", NULL, STYLE_PERCENT}, r->scores.coverage);
-        put_number(section, (struct field){"substituted", NULL, STYLE_PERCENT},
-                   r->scores.substituted);
-        put_number(section, (struct field){"seen_in_training", NULL, STYLE_PERCENT},
-                   r->kind == RESULT_MODEL ? r->scores.seen : NAN);
-        put_text(section, "protocol", NULL, protocol_name(s->splits.protocol));
-        put_text(section, "basis", NULL, r->steps ? "predicted" : "measured");
-        any_progressive |= r->steps != NULL;
-        put_text(section, "summary", "what it is", result_summary(s, r).text);
-    }
-    say_key(section, s, incomplete);
-    if (any_progressive)
-        section_say(
-            section, REMARK_AFTER,
-            "The loss of a progressive layout (one with 'then') is predicted from the measured "
-            "plain ones: each part of a file moves at the speed of its own count.");
-    say_omissions(section, s, PART_SCORECARD);
-}
-
 static void describe_omissions(struct document *d, const struct study *s, unsigned parts)
 {
     struct section *section = section_begin(d, "unsupported", NULL);
@@ -166,24 +41,37 @@ static void describe_omissions(struct document *d, const struct study *s, unsign
         }
 }
 
-void describe_study(struct document *d, const struct study *s, unsigned parts)
+static void describe_part(struct document *d, const struct study *s, enum part part)
 {
-    static void (*const describers[PART_COUNT])(struct document *, const struct study *) = {
-        describe_best_counts, describe_correlations, describe_variability,   describe_pca,
-        describe_scenarios,   describe_features,     describe_importance,    describe_protocols,
-        describe_noise,       describe_learning,     describe_extrapolation, describe_coverage,
-        describe_defaults};
+    static study_describer *const describers[] = {[PART_BEST_COUNTS] = describe_best_counts,
+                                                  [PART_CORRELATIONS] = describe_correlations,
+                                                  [PART_VARIABILITY] = describe_variability,
+                                                  [PART_PCA] = describe_pca,
+                                                  [PART_SCENARIOS] = describe_scenarios,
+                                                  [PART_FEATURES] = describe_features,
+                                                  [PART_IMPORTANCE] = describe_importance,
+                                                  [PART_PROTOCOLS] = describe_protocols,
+                                                  [PART_NOISE] = describe_noise,
+                                                  [PART_LEARNING] = describe_learning,
+                                                  [PART_EXTRAPOLATION] = describe_extrapolation,
+                                                  [PART_COVERAGE] = describe_coverage,
+                                                  [PART_DEFAULTS] = describe_defaults,
+                                                  [PART_SCORECARD] = describe_scorecard};
+    size_t first = d->count;
+    describers[part](d, s);
+    say_omissions(&d->sections[size_min(first, d->count - 1)], s, part);
+}
+
+static void describe_study(struct document *d, const struct study *s, unsigned parts)
+{
     if (parts >> PART_SCORECARD & 1U) {
         describe_verdict(d, s);
         if (s->scorecard.count > 0)
-            describe_scorecard(d, s);
+            describe_part(d, s, PART_SCORECARD);
     }
-    for (size_t part = 0; part < PART_COUNT; part++)
-        if (parts >> part & 1U) {
-            size_t first = d->count;
-            describers[part](d, s);
-            say_omissions(&d->sections[size_min(first, d->count - 1)], s, (enum part)part);
-        }
+    for (enum part part = 0; part < PART_COUNT; part++)
+        if (parts >> part & 1U)
+            describe_part(d, s, part);
     describe_omissions(d, s, parts);
 }
 
@@ -202,32 +90,197 @@ static json_t *json_head(const struct study *s)
 
 void report_study(struct buffer *buffer, enum format format, const struct study *s, unsigned parts)
 {
-    struct document *d = calloc(1, sizeof *d);
-    if (!d) {
-        buffer->failed = true;
+    struct document *d = document_new(buffer);
+    if (!d)
         return;
-    }
     bool is_plain = parts == 1U << PART_SCORECARD;
     if (is_plain && format == FORMAT_CSV) /* one table, with no other rows in it */
         describe_scorecard(d, s);
     else
         describe_study(d, s, parts);
-    document_write(buffer, format, d, json_head(s));
+    document_finish(buffer, format, d, json_head(s));
     if (is_plain && format == FORMAT_TEXT)
         buffer_add(buffer,
                    "\nFor the whole study, add '--study all', or use 'stripecast report'.\n");
-    arena_free(&d->arena);
-    free(d);
 }
 
 void report_verdict(struct buffer *buffer, const struct study *s)
 {
-    struct document *d = calloc(1, sizeof *d);
-    buffer->failed |= !d;
-    if (d) {
-        describe_verdict(d, s);
-        document_write(buffer, FORMAT_TEXT, d, NULL);
-        arena_free(&d->arena);
+    struct document *d = document_new(buffer);
+    if (!d)
+        return;
+    describe_verdict(d, s);
+    document_finish(buffer, FORMAT_TEXT, d, NULL);
+}
+
+/* The page has what an administrator must decide first, and the evidence after it. */
+struct site_page {
+    struct buffer *buffer;
+    const struct study *study;
+    const struct document *document;
+};
+
+static void draw(const struct site_page *p, study_drawer *drawer)
+{
+    html_charts_begin(p->buffer);
+    drawer(p->buffer, p->study);
+    html_charts_end(p->buffer);
+}
+
+/* Writes a section with its charts. A table that only repeats the charts is `folded`. */
+static void write_section(const struct site_page *p, const char *tag, const char *name,
+                          study_drawer *drawer, bool folded)
+{
+    const struct section *section = section_find(p->document, name);
+    html_section_head(p->buffer, tag, section);
+    if (drawer)
+        draw(p, drawer);
+    html_section_body(p->buffer, section, folded);
+}
+
+/* One chart, with its table beside it. */
+static void write_beside(const struct site_page *p, const char *name, study_drawer *drawer)
+{
+    const struct section *section = section_find(p->document, name);
+    html_section_head(p->buffer, "h3", section);
+    buffer_add(p->buffer, "<div class=\"beside\">");
+    drawer(p->buffer, p->study);
+    buffer_add(p->buffer, "<div>");
+    html_section_body(p->buffer, section, false);
+    buffer_add(p->buffer, "</div></div>");
+}
+
+static void write_tiles(const struct site_page *p)
+{
+    const struct study *s = p->study;
+    const struct study_result *model = s->scorecard.of;
+    const struct study_result *rule = s->with_best_rule.rule;
+    const struct tile tiles[] = {
+        {number_shown(STYLE_FINE_PERCENT, mean_loss(model)),
+         phrase_of("of the bandwidth lost with the model's advice")},
+        {number_shown(STYLE_FINE_PERCENT, mean_loss(rule)),
+         phrase_of("lost by %s, the best rule", rule_shown(rule).text)},
+        {phrase_of("%.1f", mean_count(model)),
+         phrase_of("%s a job with the advice, against %.1f", resources(s), mean_count(rule))},
+        {phrase_of("%u", s->defaults->single.count),
+         phrase_of("%s: the best single default, which loses %.1f%%",
+                   resource_word(s->set->platform->resource, s->defaults->single.count),
+                   100 * mean_loss(s->default_scores.of))}};
+    html_tiles(p->buffer, tiles, COUNT_OF(tiles));
+}
+
+static void write_decisions(const struct site_page *p)
+{
+    write_section(p, "h2", "results", draw_scorecard, false);
+    write_section(p, "h2", "defaults", NULL, false);
+    write_section(p, "h3", "guide", NULL, false);
+    html_element(p->buffer, "h2", "Measured and predicted curves");
+    html_element(
+        p->buffer, "p",
+        "Each was predicted by a model that had not seen the pattern. The first six are drawn at "
+        "random, and any after them are the worst misses among the rest.");
+    draw(p, draw_unseen_curves);
+}
+
+static void write_reliability(const struct site_page *p)
+{
+    html_element(p->buffer, "h2", "How far to trust it");
+    write_section(p, "h3", "noise", NULL, false);
+    write_beside(p, "learning", draw_learning);
+    write_beside(p, "coverage", draw_predictions);
+    write_beside(p, "extrapolation", draw_extrapolation);
+    write_beside(p, "protocols", draw_protocols);
+}
+
+static void write_paper(const struct site_page *p)
+{
+    html_element(p->buffer, "h2", "The study of Bandet et al., on these runs");
+    html_element(
+        p->buffer, "p",
+        "Figures have the numbers that they have in the paper. Unlike there, a tested pattern was "
+        "never in training.");
+    draw(p, draw_normalized_curves);
+    write_beside(p, "best_counts", draw_best_counts);
+    write_section(p, "h3", "correlations", draw_correlations, true);
+    write_beside(p, "variability", draw_variability);
+    write_section(p, "h3", "pca", draw_components, true);
+    write_section(p, "h3", "scenarios", draw_scenarios, true);
+    write_section(p, "h3", BY_COUNT_TITLE, draw_accuracy_by_count, true);
+    write_section(p, "h3", WITHOUT_TITLE, draw_without_features, true);
+    write_section(p, "h3", "importance", draw_importance, true);
+}
+
+static void write_short_page(const struct site_page *p)
+{
+    html_element(p->buffer, "h2", "Measured curves");
+    html_element(
+        p->buffer, "p",
+        "The best count is the fewest %s whose median is within %g%% of the peak. It holds for "
+        "these patterns only. No default is proposed from so few.",
+        resources(p->study), 100 * p->study->options.training.tolerance);
+    draw(p, draw_measured_curves);
+    write_section(p, "h2", "variability", NULL, false);
+}
+
+static void write_measured_range(const struct site_page *p)
+{
+    const struct study *s = p->study;
+    const struct schema *schema = &s->set->platform->schema;
+    char reach[4096] = "";
+    for (size_t f = 0; f < schema->count; f++)
+        if (is_known(s->domain.covered[f].low))
+            text_append(reach, sizeof reach, "; %s %s", feature_name(s, f),
+                        extent_shown(&s->domain.covered[f], schema, f).text);
+    html_element(p->buffer, "p class=\"note\"",
+                 "What was measured: %u to %u %s%s. All of this is for a job that runs alone.",
+                 s->survey->counts[0].count, s->survey->counts[s->survey->count_count - 1].count,
+                 resources(s), reach);
+}
+
+static void write_page(const struct site_page *p, const char *sources, const char *release)
+{
+    const struct study *s = p->study;
+    const struct platform *platform = s->set->platform;
+    const char *name = platform->origin[ORIGIN_FILESYSTEM];
+    struct phrase origin = origin_shown(platform);
+    char subtitle[1024] = "";
+    text_append(subtitle, sizeof subtitle, "%zu measured run%s of %zu pattern%s, from %s%s%s.",
+                s->runs->run_count, plural(s->runs->run_count), s->set->count,
+                plural(s->set->count), sources, *origin.text ? "; " : "", origin.text);
+    if (s->runs->failed_runs > 0)
+        text_append(subtitle, sizeof subtitle, " Failed runs, left out: %zu.",
+                    s->runs->failed_runs);
+    html_begin(p->buffer,
+               phrase_of("How many %s to use%s%s", resources(s), *name ? " on " : "", name).text,
+               subtitle);
+    html_verdict(p->buffer, section_find(p->document, "verdict"));
+    if (s->scorecard.count > 0)
+        write_tiles(p);
+    write_measured_range(p);
+    if (s->scorecard.count > 0) {
+        write_decisions(p);
+        write_reliability(p);
+        write_paper(p);
+    } else {
+        write_short_page(p);
     }
-    free(d);
+    html_end(p->buffer,
+             phrase_of("Made by stripecast %s, with seed %llu. The best count and the metrics are "
+                       "those of Bandet, Boito and Pallez, Prediction and Interpretability of HPC "
+                       "I/O Resources Usage with Machine Learning (2024).",
+                       release, (unsigned long long)s->options.training.seed)
+                 .text);
+}
+
+void report_site_page(struct buffer *buffer, const struct study *study, const char *sources,
+                      const char *release)
+{
+    struct document *d = document_new(buffer);
+    if (!d)
+        return;
+    describe_study(d, study, study->options.parts | 1U << PART_SCORECARD);
+    if (!d->arena.failed)
+        write_page(&(struct site_page){.buffer = buffer, .study = study, .document = d}, sources,
+                   release);
+    document_free(buffer, d);
 }

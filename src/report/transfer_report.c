@@ -1,17 +1,15 @@
-/* A model of one table, tried on another. */
+#include "report/transfer_report.h"
 
 #include "base/units.h"
 #include "report/fields.h"
-#include "report/study_tables.h"
+#include "report/study_view.h"
 
 static void put_outcome(struct section *section, const char *prefix, const struct transfer_study *t,
                         const struct curve_point *point)
 {
     bool timed = t->set && t->set->platform->runtime_only;
-    put_number(section,
-               (struct field){phrase_of("%s%s", prefix, timed ? "runtime_s" : "mib_s").text, NULL,
-                              STYLE_FIGURE},
-               point && t->set ? result_shown(t->set->platform, point->mib_s) : NAN);
+    put_decimal(section, phrase_of("%s%s", prefix, timed ? "runtime_s" : "mib_s").text, NULL,
+                point && t->set ? result_shown(t->set->platform, point->mib_s) : NAN);
 }
 
 static struct phrase choice_shown(const struct transfer_study *t, uint32_t count,
@@ -28,12 +26,12 @@ static void put_pattern(struct section *section, const struct schema *schema,
 {
     for (size_t f = 0; f < schema->count; f++) {
         double value = pattern->value[f];
-        struct field field = {schema->features[f].name, NULL, STYLE_WHOLE};
+        const char *key = schema->features[f].name;
         if (schema->features[f].kind == KIND_CATEGORY && f != FEATURE_COLLECTIVE)
-            put_text(section, field.key, NULL,
+            put_text(section, key, NULL,
                      is_known(value) ? feature_shown(schema, f, value).text : "");
         else
-            put_number(section, field, value);
+            put_whole(section, key, NULL, value);
     }
 }
 
@@ -56,14 +54,13 @@ static void describe_case(struct section *grid, struct section *rows,
         put_text(rows, "application", NULL, c->name);
         put_pattern(rows, &t->schema, &c->pattern);
         put_text(rows, "name", NULL, t->results.of[m].name.text);
-        put_number(rows, (struct field){"count", NULL, STYLE_WHOLE}, c->advised[m].count);
+        put_whole(rows, "count", NULL, c->advised[m].count);
         put_outcome(rows, "", t, got);
-        put_number(rows, (struct field){"expected_count", NULL, STYLE_WHOLE},
-                   best ? (double)best->striping.count : NAN);
+        put_whole(rows, "expected_count", NULL, best ? (double)best->striping.count : NAN);
         put_outcome(rows, "expected_", t, best);
-        put_number(rows, (struct field){"in_range", NULL, STYLE_FLAG}, !*c->outside.text);
+        put_number(rows, field_of("in_range", NULL, STYLE_FLAG), !*c->outside.text);
         put_text(rows, "outside", NULL, c->outside.text);
-        put_number(rows, (struct field){"seen_in_training", NULL, STYLE_FLAG}, c->was_seen);
+        put_number(rows, field_of("seen_in_training", NULL, STYLE_FLAG), c->was_seen);
     }
     put_text(grid, NULL, "outside what was measured", c->outside.text);
 }
@@ -76,18 +73,17 @@ static void describe_scores(struct document *d, const struct transfer_study *t)
         section_say(section, REMARK_BEFORE, "None of its patterns was measured at two counts.");
         return;
     }
-    const struct scores *first = &t->results.of->scores;
+    const struct score_summary *first = &t->results.of->scores;
     section_say(
         section, REMARK_BEFORE,
         "On its %zu measured sweep%s. %.0f%% of them are in the first table too, and %.0f%% lie "
         "outside what that covers.",
-        first->attempts, plural(first->attempts), 100 * first->seen, 100 * first->outside);
-    for (const struct result *r = t->results.of; r < t->results.of + t->results.count; r++) {
+        first->choices, plural(first->choices), 100 * first->seen, 100 * first->outside);
+    for (const struct study_result *r = t->results.of; r < t->results.of + t->results.count; r++) {
         row_begin(section, false);
         put_text(section, "name", "", r->name.text);
         put_scores(section, &r->scores, SHOW_RULES);
-        put_number(section, (struct field){"seen_in_training", NULL, STYLE_PERCENT},
-                   r->scores.seen);
+        put_percent(section, "seen_in_training", NULL, r->scores.seen);
     }
 }
 

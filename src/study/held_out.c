@@ -4,19 +4,19 @@
 
 static void record_score(struct provenance *out, const struct study *study)
 {
-    const struct results *card = &study->scorecard;
+    const struct study_results *card = &study->scorecard;
     const struct estimate *own = card->of[0].scores.metrics;
-    const struct result *oracle = &card->of[card->count - 1];
+    const struct study_result *oracle = &card->of[card->count - 1];
     out->scored_patterns = study->splits.scored_count;
     out->accuracy = own[METRIC_ACCURACY].mean;
     out->valid = own[METRIC_VALID].mean;
     out->bdw_lost = own[METRIC_BDW_LOST];
     out->mean_count = own[METRIC_MEAN_COUNT].mean;
-    out->oracle_mean_count = oracle->scores.metrics[METRIC_MEAN_COUNT].mean;
+    out->oracle_mean_count = mean_count(oracle);
     out->best_fixed_bdw_lost = HUGE_VAL;
-    for (const struct result *r = card->of; r < oracle; r++)
-        if (r->kind == RESULT_FIXED && lost_by(r) < out->best_fixed_bdw_lost) {
-            out->best_fixed_bdw_lost = lost_by(r);
+    for (const struct study_result *r = card->of; r < oracle; r++)
+        if (r->kind == RESULT_FIXED && mean_loss(r) < out->best_fixed_bdw_lost) {
+            out->best_fixed_bdw_lost = mean_loss(r);
             out->best_fixed_count = r->count;
         }
 }

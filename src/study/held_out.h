@@ -2,9 +2,9 @@
 #ifndef STUDY_HELD_OUT_H
 #define STUDY_HELD_OUT_H
 
-#include "study/experiment.h"
+#include "study/cross_validation.h"
 
-/* Scores a model's algorithm over one shuffle, and writes that into its provenance. */
+/* Cross-validates the model's algorithm once, and records the scores in the model's provenance. */
 scast_status held_out_score_model(struct model *model, const struct curve_set *set, size_t folds,
                                   const struct progress *progress, scast_error *err);
 

@@ -8,12 +8,12 @@ const char *metric_key(enum metric metric)
     return keys[metric];
 }
 
-struct marks score_choice(const struct curve *curve, const struct curve_point *chosen,
-                          double tolerance)
+struct metric_values score_choice(const struct curve *curve, const struct curve_point *chosen,
+                                  double tolerance)
 {
     const struct curve_point *best = curve_best(curve, tolerance);
     double excess = (double)chosen->striping.count - (double)best->striping.count;
-    return (struct marks){{
+    return (struct metric_values){{
         [METRIC_ACCURACY] = excess == 0,
         [METRIC_VALID] = is_near_peak(chosen->mib_s, curve_peak(curve)->mib_s, tolerance),
         [METRIC_PREDICT_ERR] = fabs(excess),
@@ -24,22 +24,23 @@ struct marks score_choice(const struct curve *curve, const struct curve_point *c
     }};
 }
 
-void score_summarize(struct estimate out[METRICS], const struct marks *marks, size_t count,
-                     double *values)
+void score_summarize(struct estimate out[METRICS], const struct metric_values *values, size_t count,
+                     double *scratch)
 {
     for (size_t metric = 0; metric < METRICS; metric++) {
         for (size_t i = 0; i < count; i++)
-            values[i] = marks[i].of[metric];
+            scratch[i] = values[i].of[metric];
         bool is_share = metric == METRIC_ACCURACY || metric == METRIC_VALID;
-        out[metric] = count == 0 ? (struct estimate){NAN, NAN, NAN}
-                      : is_share ? estimate_share(values, count)
-                                 : estimate_mean(values, count);
+        out[metric] = count == 0 ? NO_ESTIMATE
+                      : is_share ? estimate_share(scratch, count)
+                                 : estimate_mean(scratch, count);
     }
     if (out[METRIC_BDW_LOST].high > 1)
         out[METRIC_BDW_LOST].high = 1;
 }
 
-/* The loss on the edge counts in part, so that repeating all of them changes nothing. */
+/* The loss at the boundary of the tenth is weighted, so that duplicating all losses gives the same
+ * result. */
 double worst_tenth_of(double *losses, size_t count)
 {
     double tenth = (double)count / 10;

@@ -9,30 +9,31 @@ enum metric {
     METRIC_ACCURACY,    /* the count is that of Definition 1 */
     METRIC_VALID,       /* equation 3 holds */
     METRIC_PREDICT_ERR, /* the distance to the count of Definition 1 */
-    METRIC_LOW_ERR,     /* its part from too few */
-    METRIC_HIGH_ERR,    /* and from too many */
+    METRIC_LOW_ERR,     /* the part of that distance due to too few targets */
+    METRIC_HIGH_ERR,    /* the part due to too many */
     METRIC_BDW_LOST,    /* against the count of Definition 1, not against the peak */
     METRIC_MEAN_COUNT,
     METRICS
 };
 
-struct marks {
+#define NO_ESTIMATE ((struct estimate){.mean = NAN, .low = NAN, .high = NAN})
+
+struct metric_values {
     double of[METRICS];
 };
 
-/* As in JSON and CSV. */
+/* The metric's key in JSON and CSV. */
 const char *metric_key(enum metric metric);
 
 /* `chosen` is a point of `curve`. */
-struct marks score_choice(const struct curve *curve, const struct curve_point *chosen,
-                          double tolerance);
+struct metric_values score_choice(const struct curve *curve, const struct curve_point *chosen,
+                                  double tolerance);
 
-/* Means over patterns. The intervals say how much a mean owes to the choice of patterns. `values`
- * has room for `count`. */
-void score_summarize(struct estimate out[METRICS], const struct marks *marks, size_t count,
-                     double *values);
+/* Means over the patterns, with confidence intervals. `scratch` has room for `count` numbers. */
+void score_summarize(struct estimate out[METRICS], const struct metric_values *values, size_t count,
+                     double *scratch);
 
-/* The mean of the largest tenth. It sorts them. NaN if there are none. */
+/* The mean of the largest tenth of the losses, which it sorts. NaN if there are none. */
 double worst_tenth_of(double *losses, size_t count);
 
 #endif

@@ -15,9 +15,12 @@ static size_t share_of(size_t count, double share)
     return size_max((size_t)lround((double)count * share), 1);
 }
 
-scast_status splits_deal(struct splits *s, struct arena *arena, scast_error *err)
+scast_status splits_assign(struct splits *s, struct arena *arena, const struct curve_set *set,
+                           enum protocol protocol, uint64_t seed, size_t folds, size_t repeats,
+                           scast_error *err)
 {
-    size_t sweeps = count_sweeps(s->set);
+    *s = (struct splits){.set = set, .protocol = protocol, .seed = seed, .repeats = repeats};
+    size_t sweeps = count_sweeps(set);
     if (sweeps < 2)
         return FAIL(err, SCAST_EINPUT,
                     "holding a pattern out needs two that were measured at several counts, and "
@@ -25,8 +28,9 @@ scast_status splits_deal(struct splits *s, struct arena *arena, scast_error *err
                     sweeps ? "is only one" : "are none");
     bool is_paper = s->protocol == PROTOCOL_PAPER;
     s->scored_count = size_min(sweeps, MAX_SCORED_PATTERNS);
-    /* A sample is dealt into fewer folds, so that each fit still leaves out as large a share. */
-    size_t folds = size_min((s->folds * s->scored_count + sweeps - 1) / sweeps, s->scored_count);
+    /* If only a sample is scored, it gets fewer folds, so that each fit still leaves out the same
+     * share of the whole table. */
+    folds = size_min((folds * s->scored_count + sweeps - 1) / sweeps, s->scored_count);
     s->folds = is_paper ? 1 : size_max(folds, 1);
     s->scored = ARENA_NEW(arena, uint32_t, s->scored_count);
     s->fold_of = ARENA_NEW(arena, uint32_t, (s->repeats * s->scored_count));
@@ -49,16 +53,16 @@ scast_status splits_deal(struct splits *s, struct arena *arena, scast_error *err
     return SCAST_OK;
 }
 
-scast_status splits_single(struct splits *s, struct arena *arena, const bool *held,
-                           scast_error *err)
+scast_status splits_single(struct splits *s, struct arena *arena, const struct curve_set *set,
+                           uint64_t seed, const bool *held, scast_error *err)
 {
-    *s = (struct splits){s->set, PROTOCOL_HELD_OUT, s->seed, .folds = 1, .repeats = 1};
+    *s = (struct splits){.set = set, .seed = seed, .folds = 1, .repeats = 1};
     s->scored = ARENA_NEW(arena, uint32_t, s->set->count);
     s->fold_of = ARENA_NEW(arena, uint32_t, s->set->count);
     if (arena->failed)
         return FAIL_MEMORY(err);
     for (uint32_t i = 0; i < s->set->count; i++)
-        if (held[i] && curve_is_sweep(&s->set->curves[i]))
+        if ((!held || held[i]) && curve_is_sweep(&s->set->curves[i]))
             s->scored[s->scored_count++] = i;
     return SCAST_OK;
 }

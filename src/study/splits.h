@@ -9,7 +9,7 @@ enum { MAX_SCORED_PATTERNS = 2000 };
 
 enum protocol {
     PROTOCOL_HELD_OUT, /* a tested pattern is never trained on */
-    PROTOCOL_PAPER,    /* section II-C of Bandet et al., in which it often is */
+    PROTOCOL_PAPER,    /* section II-C of Bandet et al.: a tested pattern is often trained on */
 };
 
 /* Split s is fold s % folds of repeat s / folds. Only sweeps are scored. */
@@ -18,7 +18,7 @@ struct splits {
     enum protocol protocol;
     uint64_t seed;
     size_t folds, repeats, scored_count;
-    uint32_t *scored;  /* the numbers of their curves */
+    uint32_t *scored;  /* the indexes of the scored curves in the set */
     uint32_t *fold_of; /* repeats × scored; `folds` or more where that repeat does not test it */
 };
 
@@ -30,14 +30,15 @@ static inline bool splits_are_possible(const struct curve_set *set)
     return count_sweeps(set) >= 2;
 }
 
-/* The caller sets all up to `repeats`. The folds become fewer where there are few patterns, and
- * the paper's protocol has one, of a tenth. */
-scast_status splits_deal(struct splits *splits, struct arena *arena, scast_error *err);
-
-/* One split that tests the sweeps among the curves that are `held`. The caller sets the set and
- * the seed. */
-scast_status splits_single(struct splits *splits, struct arena *arena, const bool *held,
+/* Assigns the patterns to folds, of which there are fewer if the patterns are few. The paper's
+ * protocol has one fold, which tests a tenth of them. */
+scast_status splits_assign(struct splits *out, struct arena *arena, const struct curve_set *set,
+                           enum protocol protocol, uint64_t seed, size_t folds, size_t repeats,
                            scast_error *err);
+
+/* One split that tests the sweeps marked in `held`, or all sweeps if it is NULL. */
+scast_status splits_single(struct splits *out, struct arena *arena, const struct curve_set *set,
+                           uint64_t seed, const bool *held, scast_error *err);
 
 static inline const struct curve *scored_curve(const struct splits *splits, size_t scored)
 {
@@ -50,8 +51,8 @@ static inline bool split_tests(const struct splits *splits, size_t split, size_t
            split % splits->folds;
 }
 
-/* How many training rows each curve gives. `excluded`, if not NULL, marks curves that give none,
- * and of the others only about that `share` is kept. */
+/* Sets how many training rows each curve gives to a split. `excluded`, if not NULL, marks curves
+ * that give none. Of the remaining rows, a random `share` is kept. */
 void split_rows(uint32_t *rows, const struct splits *splits, size_t split, const bool *excluded,
                 double share);
 

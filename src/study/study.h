@@ -3,7 +3,8 @@
 #define STUDY_STUDY_H
 
 #include "model/defaults.h"
-#include "study/experiment.h"
+#include "model/rules.h"
+#include "study/cross_validation.h"
 #include "study/survey.h"
 
 /* The scorecard is always made. These are the other parts; the paper's come first. */
@@ -27,8 +28,8 @@ enum part {
 
 enum { PAPER_PARTS = (1 << PART_PROTOCOLS) - 1, ALL_PARTS = (1 << PART_COUNT) - 1 };
 
-/* With fewer sweeps than the first, no verdict is given; below the second it is a weak one. */
-enum { LEAST_SWEEPS_JUDGED = 8, FEW_SWEEPS = 30 };
+/* The sweeps that a verdict needs, and that a firm verdict needs. */
+enum { LEAST_SWEEPS_JUDGED = 8, MIN_FIRM_SWEEPS = 30 };
 
 enum { MAX_STUDY_SPLITS = 100, MAX_OMISSIONS = 64, PAPER_REPEATS = 10 };
 
@@ -36,7 +37,7 @@ const char *part_name(enum part part);
 
 struct study_options {
     struct train_options training; /* its algorithm is not used */
-    bool wanted[ALGORITHM_COUNT];  /* the first is the one that the verdict is about */
+    bool wanted[ALGORITHM_COUNT];  /* the verdict is about the first wanted algorithm */
     enum protocol protocol;
     size_t folds, repeats;
     unsigned parts;             /* a bit for each */
@@ -52,38 +53,44 @@ enum result_kind {
     RESULT_RULE,
     RESULT_SITE,
     RESULT_ORACLE,
-    RESULT_DEFAULT,
-    RESULT_REPEAT,
+    RESULT_SINGLE, /* the three kinds of default that the study designs */
+    RESULT_PROGRESSIVE,
+    RESULT_GUIDE,
+    RESULT_RESAMPLED, /* the two estimates of the noise floor */
+    RESULT_SPLIT_HALF,
 };
 
-struct result {
+/* The scores of one way to choose a count: a model, a rule of thumb or a default. */
+struct study_result {
     struct phrase name; /* "curve", "fixed-8", "archer2" */
     enum result_kind kind;
-    const char *summary; /* of a rule */
+    enum algorithm algorithm;               /* of RESULT_MODEL */
+    const struct published_rule *published; /* of RESULT_RULE */
     struct phrase group; /* the scenario, the feature that was left out, or the like */
-    struct variant variant;
-    uint32_t count;             /* of a fixed count */
-    const struct layout *steps; /* of a progressive one, whose bandwidths are worked out */
-    struct attempts attempts;
-    struct scores scores;
-    struct estimate extra_loss; /* against what its part compares it with, if anything */
+    struct training_variant variant;
+    uint32_t count;             /* of RESULT_FIXED */
+    const struct layout *steps; /* of a progressive layout, whose bandwidths are derived */
+    double trained_patterns;    /* of a point of the learning curve */
+    struct choice_table choices;
+    struct score_summary scores;
+    struct estimate extra_loss; /* over the part's reference, if it has one */
 };
 
-struct results {
+struct study_results {
     size_t count;
-    struct result *of;
+    struct study_result *of;
 };
 
-/* The first model beside a rule: its figures less the rule's, pattern by pattern. */
-struct contest {
-    const struct result *rule; /* NULL if there is none */
+/* The paired differences of the first model's figures, minus a rule's. */
+struct rule_comparison {
+    const struct study_result *rule; /* NULL if there is none */
     struct estimate loss, count;
 };
 
 struct count_accuracy {
-    const struct result *of; /* a model in a scenario */
-    uint32_t count;          /* the best one */
-    size_t attempts;
+    const struct study_result *of; /* a model in a scenario */
+    uint32_t count;                /* only patterns with this best count are included */
+    size_t choices;
     double accuracy, training_share;
     struct quartiles by_split;
 };
@@ -101,12 +108,12 @@ struct count_coverage {
     double width; /* the geometric mean of a range's top over its bottom */
 };
 
-/* A pattern as the model of curves predicted it, without having seen it. */
+/* The curve that was predicted for a pattern by a model that was trained without it. */
 struct unseen_curve {
     const struct curve *measured;
     size_t point_count;
     struct advice_point *points;
-    const struct attempt *attempt;
+    const struct test_choice *choice;
 };
 
 struct omission {
@@ -114,7 +121,8 @@ struct omission {
     struct phrase name, reason;
 };
 
-/* The caller sets the first three, and frees it even on failure. Only the parts need `runs`. */
+/* The caller sets `set`, `runs` and `options`, and calls study_free even after a failure. `runs`
+ * may be NULL if no part is asked for. */
 struct study {
     const struct curve_set *set;
     const struct measurements *runs;
@@ -124,13 +132,14 @@ struct study {
     struct domain domain;
     struct splits splits;
     size_t model_count;
-    struct experiment base[ALGORITHM_COUNT]; /* on the whole table */
-    size_t brief_repeats;                    /* of the parts that train many models */
+    struct cross_validation base[ALGORITHM_COUNT]; /* on the whole table */
+    size_t brief_repeats; /* the repeats used by the parts that train many models */
 
-    struct results scorecard; /* the models, the rules of thumb, and last the oracle */
-    struct contest with_best_rule, with_site;
+    struct study_results scorecard; /* the models, the rules of thumb, and last the oracle */
+    struct rule_comparison with_best_rule, with_site;
     struct survey *survey;
-    struct results scenarios, features, protocols, noise, learning, extrapolation, default_scores;
+    struct study_results scenarios, features, protocols, noise, learning, extrapolation,
+        default_scores;
     size_t accuracy_count, importance_count, coverage_count, unseen_count;
     struct count_accuracy *accuracies;
     struct importance *importances;
@@ -154,12 +163,12 @@ static inline bool study_has(const struct study *study, enum part part)
     return study->options.parts >> part & 1U;
 }
 
-static inline double lost_by(const struct result *result)
+static inline double mean_loss(const struct study_result *result)
 {
     return result->scores.metrics[METRIC_BDW_LOST].mean;
 }
 
-static inline double count_of(const struct result *result)
+static inline double mean_count(const struct study_result *result)
 {
     return result->scores.metrics[METRIC_MEAN_COUNT].mean;
 }

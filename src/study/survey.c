@@ -12,21 +12,23 @@ const char *behaviour_name(enum behaviour behaviour)
     return names[behaviour];
 }
 
-/* Each count is taken at its best stripe size. */
+const struct curve_point *fastest_at_count(const struct curve *curve, size_t *next)
+{
+    const struct curve_point *best = &curve->points[*next];
+    while (++*next < curve->length && curve->points[*next].striping.count == best->striping.count)
+        best = curve->points[*next].mib_s > best->mib_s ? &curve->points[*next] : best;
+    return best;
+}
+
 enum behaviour behaviour_of(const struct curve *curve, double tolerance)
 {
     double peak = curve_peak(curve)->mib_s;
-    double lowest = peak;
-    double first = NAN;
-    double last = 0;
-    for (size_t i = 0; i < curve->length; i++) {
-        const struct curve_point *point = &curve->points[i];
-        last = i > 0 && point->striping.count == point[-1].striping.count
-                   ? larger(last, point->mib_s)
-                   : point->mib_s;
-        if (i + 1 < curve->length && point[1].striping.count == point->striping.count)
-            continue;
-        first = is_known(first) ? first : last;
+    size_t next = 0;
+    double first = fastest_at_count(curve, &next)->mib_s;
+    double last = first;
+    double lowest = first;
+    while (next < curve->length) {
+        last = fastest_at_count(curve, &next)->mib_s;
         lowest = smaller(lowest, last);
     }
     if (peak < NEUTRAL_RATIO * lowest)
@@ -65,14 +67,14 @@ static scast_status sort_runs(struct survey *out, struct arena *arena,
     return SCAST_OK;
 }
 
-struct cell {
+struct survey_point {
     struct striping striping;
     bool is_best;
     double variability; /* NaN for a single run */
 };
 
-static size_t list_cells(struct cell *cells, const struct survey *survey,
-                         const struct curve_set *set, double tolerance)
+static size_t list_points(struct survey_point *points, const struct survey *survey,
+                          const struct curve_set *set, double tolerance)
 {
     size_t count = 0;
     for (size_t c = 0; c < set->count; c++) {
@@ -81,12 +83,14 @@ static size_t list_cells(struct cell *cells, const struct survey *survey,
             curve_is_sweep(curve) ? curve_best(curve, tolerance) : NULL;
         const double *runs = survey->runs[c];
         for (const struct curve_point *p = curve->points; p < curve->points + curve->length; p++) {
-            cells[count++] = (struct cell){
-                p->striping, p == best, p->runs > 1 ? deviation_of(runs, p->runs) / p->mib_s : NAN};
+            points[count++] = (struct survey_point){
+                .striping = p->striping,
+                .is_best = p == best,
+                .variability = p->runs > 1 ? deviation_of(runs, p->runs) / p->mib_s : NAN};
             runs += p->runs;
         }
     }
-    qsort(cells, count, sizeof *cells, striping_compare);
+    qsort(points, count, sizeof *points, striping_compare);
     return count;
 }
 
@@ -96,19 +100,19 @@ static scast_status survey_counts(struct survey *out, struct arena *arena,
     size_t total = 0;
     for (size_t c = 0; c < set->count; c++)
         total += set->curves[c].length;
-    struct cell *cells = ARENA_NEW(arena, struct cell, total);
+    struct survey_point *points = ARENA_NEW(arena, struct survey_point, total);
     double *values = ARENA_NEW(arena, double, total);
     out->counts = ARENA_NEW(arena, struct count_facts, size_min(total, MAX_COUNT + 1));
     if (arena->failed)
         return FAIL_MEMORY(err);
-    const struct cell *end = cells + list_cells(cells, out, set, tolerance);
-    while (cells < end) {
+    const struct survey_point *end = points + list_points(points, out, set, tolerance);
+    while (points < end) {
         struct count_facts *facts = &out->counts[out->count_count++];
-        for (facts->count = cells->striping.count;
-             cells < end && cells->striping.count == facts->count; cells++) {
-            facts->best += cells->is_best;
-            if (is_known(cells->variability))
-                values[facts->repeated++] = cells->variability;
+        for (facts->count = points->striping.count;
+             points < end && points->striping.count == facts->count; points++) {
+            facts->best += points->is_best;
+            if (is_known(points->variability))
+                values[facts->repeated++] = points->variability;
         }
         facts->variability = quartiles_of(values, facts->repeated);
     }
@@ -161,7 +165,7 @@ static scast_status find_components(struct survey *out, struct arena *arena,
     }
     for (size_t k = 0; k < out->components; k++) {
         const double *axis = pca.axes + k * x.columns;
-        size_t longest = 0; /* a component has no sign of its own, so this one is made positive */
+        size_t longest = 0; /* a component's sign is arbitrary, so this weight is made positive */
         for (size_t c = 1; c < x.columns; c++)
             longest = fabs(axis[c]) > fabs(axis[longest]) + 1e-9 ? c : longest;
         out->explained[k] = variances[k] / (double)x.columns;

@@ -2,7 +2,7 @@
 
 #include "study/parts.h"
 
-/* Levels are numbered in the order that each table met them, so they go by name. */
+/* Each table numbers its categories' levels in order of appearance, so they are matched by name. */
 static scast_status translate(struct pattern *out, struct schema *schema, const struct schema *from,
                               const struct pattern *pattern, scast_error *err)
 {
@@ -29,12 +29,14 @@ scast_status transfer_from_curves(struct transfer_study *out, struct arena *aren
         return FAIL(err, SCAST_EINPUT, "the table to test on counts %s, and the other %s",
                     resource_word(second->platform->resource, 2),
                     resource_word(first->resource, 2));
-    *out = (struct transfer_study){first->schema, second, second->count,
-                                   ARENA_NEW(arena, struct transfer_case, second->count)};
+    *out = (struct transfer_study){.schema = first->schema,
+                                   .set = second,
+                                   .count = second->count,
+                                   .cases = ARENA_NEW(arena, struct transfer_case, second->count)};
     if (!out->cases)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < out->count; i++) {
-        out->cases[i] = (struct transfer_case){"", .measured = &second->curves[i]};
+        out->cases[i] = (struct transfer_case){.name = "", .measured = &second->curves[i]};
         TRY(translate(&out->cases[i].pattern, &out->schema, &second->platform->schema,
                       &second->curves[i].pattern, err));
     }
@@ -83,15 +85,16 @@ static scast_status try_model(struct transfer_study *t, struct study *s, enum al
     model_free(model);
     TRY(status);
 
-    struct result result = {phrase_of("%s", algorithm_name(algorithm)), RESULT_MODEL};
-    if (!attempts_new(&result.attempts, &s->arena, &t->splits, 1, options.tolerance))
-        return FAIL_MEMORY(err);
+    struct study_result result = {.name = phrase_of("%s", algorithm_name(algorithm)),
+                                  .kind = RESULT_MODEL,
+                                  .algorithm = algorithm};
+    TRY(choices_new(&result.choices, &s->arena, &t->splits, 1, options.tolerance, err));
     for (size_t i = 0; i < t->splits.scored_count; i++) {
         const struct transfer_case *c = &t->cases[t->splits.scored[i]];
-        struct attempt attempt = attempt_of_layout(c->measured, c->advised[slot]);
-        attempt.was_seen = c->was_seen;
-        attempt.is_outside = c->outside.text[0];
-        attempts_set(&result.attempts, i, attempt);
+        struct test_choice choice = choice_of_striping(c->measured, c->advised[slot]);
+        choice.was_seen = c->was_seen;
+        choice.is_outside = c->outside.text[0];
+        choices_set(&result.choices, i, choice);
     }
     return results_add(&t->results, result, err);
 }
@@ -99,14 +102,9 @@ static scast_status try_model(struct transfer_study *t, struct study *s, enum al
 scast_status transfer_run(struct transfer_study *t, struct study *s, scast_error *err)
 {
     TRY(model_check_input(s->set, err));
-    t->splits = (struct splits){t->set, .folds = 1, .repeats = 1};
-    bool *held = ARENA_NEW(&s->arena, bool, t->count);
-    if (!held)
-        return FAIL_MEMORY(err);
-    for (size_t i = 0; i < t->count; i++)
-        held[i] = true;
+    t->splits = (struct splits){.folds = 1, .repeats = 1};
     if (t->set)
-        TRY(splits_single(&t->splits, &s->arena, held, err));
+        TRY(splits_single(&t->splits, &s->arena, t->set, 0, NULL, err));
     TRY(results_new(&t->results, s, ALGORITHM_COUNT, err));
     for (size_t a = 0; a < ALGORITHM_COUNT; a++)
         if (s->options.wanted[a])

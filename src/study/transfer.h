@@ -7,10 +7,10 @@
 struct transfer_case {
     const char *name;                         /* "" if it has none */
     struct pattern pattern;                   /* in the transfer's schema */
-    const struct curve *measured;             /* NULL if it was not */
+    const struct curve *measured;             /* NULL if the second table has no results */
     bool was_seen;                            /* in the first table */
-    struct phrase outside;                    /* the features that are; "" if none */
-    struct striping advised[ALGORITHM_COUNT]; /* by each of the results */
+    struct phrase outside;                    /* the features that are out of range; "" if none */
+    struct striping advised[ALGORITHM_COUNT]; /* by each model, in the order of `results` */
 };
 
 /* The caller sets the schema, which is the first table's with any further levels, and the cases.
@@ -22,7 +22,7 @@ struct transfer_study {
     struct transfer_case *cases;
 
     struct splits splits;
-    struct results results; /* the models */
+    struct study_results results; /* the models */
 };
 
 /* Makes a case of each curve of a second table. */
@@ -30,7 +30,8 @@ scast_status transfer_from_curves(struct transfer_study *out, struct arena *aren
                                   const struct platform *first, const struct curve_set *second,
                                   scast_error *err);
 
-/* Of the study only the set, the options and the arena are used. */
+/* Trains each wanted model on the study's whole table, and advises every case. It uses only the
+ * study's set, options and arena. */
 scast_status transfer_run(struct transfer_study *transfer, struct study *study, scast_error *err);
 
 #endif

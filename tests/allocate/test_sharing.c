@@ -8,7 +8,8 @@
 
 static const uint32_t TARGETS[] = {0, 1, 2};
 
-static struct simulated_totals play(struct simulated_job *jobs, size_t count, size_t targets)
+static struct simulated_totals simulate_trial(struct simulated_job *jobs, size_t count,
+                                              size_t targets)
 {
     struct simulated_totals totals;
     scast_error error;
@@ -19,8 +20,8 @@ static struct simulated_totals play(struct simulated_job *jobs, size_t count, si
 static void a_job_alone_takes_its_own_time(void **state)
 {
     (void)state;
-    struct simulated_job job = {3, 8, 2, 2, TARGETS};
-    struct simulated_totals totals = play(&job, 1, 4);
+    struct simulated_job job = {.phases = 3, .compute = 8, .io = 2, .count = 2, .targets = TARGETS};
+    struct simulated_totals totals = simulate_trial(&job, 1, 4);
     ASSERT_NEAR(job.waited, 6, 1e-12);
     ASSERT_NEAR(totals.end, 30, 1e-12);
     ASSERT_NEAR(totals.occupation, 2 * 6 / (4 * 30.0), 1e-12);
@@ -30,8 +31,10 @@ static void a_job_alone_takes_its_own_time(void **state)
 static void active_jobs_share_a_target_equally(void **state)
 {
     (void)state;
-    struct simulated_job jobs[] = {{1, 1, 4, 1, TARGETS}, {1, 2, 1, 1, TARGETS}};
-    ASSERT_NEAR(play(jobs, 2, 1).end, 6, 1e-12);
+    struct simulated_job jobs[] = {
+        {.phases = 1, .compute = 1, .io = 4, .count = 1, .targets = TARGETS},
+        {.phases = 1, .compute = 2, .io = 1, .count = 1, .targets = TARGETS}};
+    ASSERT_NEAR(simulate_trial(jobs, 2, 1).end, 6, 1e-12);
     ASSERT_NEAR(jobs[0].waited, 5, 1e-12);
     ASSERT_NEAR(jobs[1].waited, 2, 1e-12);
 }
@@ -41,8 +44,10 @@ static void a_phase_ends_with_its_slowest_target(void **state)
 {
     (void)state;
     struct simulated_job jobs[] = {
-        {1, 0, 1, 2, TARGETS}, {1, 0, 3, 1, TARGETS}, {1, 1, 1, 1, TARGETS + 1}};
-    (void)play(jobs, 3, 2);
+        {.phases = 1, .compute = 0, .io = 1, .count = 2, .targets = TARGETS},
+        {.phases = 1, .compute = 0, .io = 3, .count = 1, .targets = TARGETS},
+        {.phases = 1, .compute = 1, .io = 1, .count = 1, .targets = TARGETS + 1}};
+    (void)simulate_trial(jobs, 3, 2);
     ASSERT_NEAR(jobs[0].waited, 2, 1e-12);
     ASSERT_NEAR(jobs[1].waited, 4, 1e-12);
     ASSERT_NEAR(jobs[2].waited, 1, 1e-12);
@@ -64,7 +69,7 @@ static void random_jobs_keep_the_targets_as_busy_as_their_work(void **state)
             j->targets = TARGETS + first;
             work += (double)j->phases * j->io * j->count;
         }
-        struct simulated_totals totals = play(jobs, COUNT_OF(jobs), 3);
+        struct simulated_totals totals = simulate_trial(jobs, COUNT_OF(jobs), 3);
         ASSERT_NEAR(totals.occupation * totals.end * 3, work, 1e-9);
         for (const struct simulated_job *j = jobs; j < jobs + COUNT_OF(jobs); j++)
             assert_true(j->waited > (double)j->phases * j->io - 1e-9 &&
@@ -72,7 +77,7 @@ static void random_jobs_keep_the_targets_as_busy_as_their_work(void **state)
     }
 }
 
-static void a_claim_is_spread_over_servers_and_avoids_closed_targets(void **state)
+static void a_job_is_spread_over_servers_and_avoids_closed_targets(void **state)
 {
     (void)state;
     static const uint32_t servers[] = {0, 0, CLOSED_TARGET, 1, 1, 2, 2};
@@ -82,7 +87,8 @@ static void a_claim_is_spread_over_servers_and_avoids_closed_targets(void **stat
     unsigned used = 0;
     for (size_t job = 0; job < 2; job++) {
         uint32_t room[3];
-        struct claim claim = claim_of(&(struct offer){3, 1, 0.5}, room);
+        struct claim claim =
+            usage_of_candidate(&(struct offer){.count = 3, .time = 1, .duty = 0.5}, room);
         ASSERT_NEAR(sharing_place(&sharing, &claim), 0, 0);
         sharing_enter(&sharing, &claim, 1);
         assert_int_equal(1U << servers[room[0]] | 1U << servers[room[1]] | 1U << servers[room[2]],
@@ -96,7 +102,7 @@ static void a_claim_is_spread_over_servers_and_avoids_closed_targets(void **stat
 static void a_small_gain_is_given_up_where_others_would_pay(void **state)
 {
     (void)state;
-    struct offer offers[] = {{1, 11}, {2, 10}};
+    struct offer offers[] = {{.count = 1, .time = 11}, {.count = 2, .time = 10}};
     struct demand demand = {2, offers};
     demand_scale(&demand, 1, 0.5);
     ASSERT_NEAR(offers[0].duty, 11 / 21.0, 1e-12);
@@ -106,7 +112,8 @@ static void a_small_gain_is_given_up_where_others_would_pay(void **state)
     uint32_t room[2];
     uint32_t first = 0;
     struct claim claim;
-    struct claim other = claim_of(&(struct offer){1, 1, 0.5}, &first);
+    struct claim other =
+        usage_of_candidate(&(struct offer){.count = 1, .time = 1, .duty = 0.5}, &first);
     assert_int_equal(sharing_choose(&claim, &sharing, &demand, room), 1);
     sharing_enter(&sharing, &other, 1);
     assert_int_equal(sharing_choose(&claim, &sharing, &demand, room), 0);
@@ -123,7 +130,7 @@ int main(void)
         cmocka_unit_test(active_jobs_share_a_target_equally),
         cmocka_unit_test(a_phase_ends_with_its_slowest_target),
         cmocka_unit_test(random_jobs_keep_the_targets_as_busy_as_their_work),
-        cmocka_unit_test(a_claim_is_spread_over_servers_and_avoids_closed_targets),
+        cmocka_unit_test(a_job_is_spread_over_servers_and_avoids_closed_targets),
         cmocka_unit_test(a_small_gain_is_given_up_where_others_would_pay),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

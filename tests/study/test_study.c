@@ -11,10 +11,10 @@ static void the_metrics_are_those_of_the_paper(void **state)
     struct curve_point points[] = {{{1, 0}, 46}, {{2, 0}, 92}, {{4, 0}, 100}, {{8, 0}, 69}};
     struct curve curve = {.points = points, .length = COUNT_OF(points)};
     /* accuracy, valid, PredictErr, low, high, BdwLost, count */
-    static const struct marks expected[] = {{{0, 0, 1, 1, 0, 0.5, 1}},
-                                            {{1, 1, 0, 0, 0, 0, 2}},
-                                            {{0, 1, 2, 0, 2, 0, 4}},
-                                            {{0, 0, 6, 0, 6, 0.25, 8}}};
+    static const struct metric_values expected[] = {{{0, 0, 1, 1, 0, 0.5, 1}},
+                                                    {{1, 1, 0, 0, 0, 0, 2}},
+                                                    {{0, 1, 2, 0, 2, 0, 4}},
+                                                    {{0, 0, 6, 0, 6, 0.25, 8}}};
     for (size_t i = 0; i < COUNT_OF(points); i++)
         for (size_t metric = 0; metric < METRICS; metric++)
             ASSERT_NEAR(score_choice(&curve, &points[i], 0.1).of[metric], expected[i].of[metric],
@@ -41,7 +41,7 @@ static struct study *run_study(struct simulation *s, size_t threads, enum protoc
     return study;
 }
 
-static double accuracy_of(const struct result *result)
+static double accuracy_of(const struct study_result *result)
 {
     return result->scores.metrics[METRIC_ACCURACY].mean;
 }
@@ -60,7 +60,7 @@ static void models_stand_beside_rules_and_the_oracle(void **state)
     struct simulation s;
     simulate(&s, 0, 0);
     struct study *study = run_study(&s, 1, PROTOCOL_HELD_OUT, 0);
-    const struct result *r = study->scorecard.of;
+    const struct study_result *r = study->scorecard.of;
     char names[512] = "";
     for (size_t i = 0; i < study->scorecard.count; i++)
         text_list(names, sizeof names, r[i].name.text);
@@ -68,11 +68,11 @@ static void models_stand_beside_rules_and_the_oracle(void **state)
                         "curve, rf, et, gb, knn, fixed-1, fixed-2, fixed-4, fixed-8, fixed-16, "
                         "fixed-32, nodes, alcf-nekrs, oracle");
     ASSERT_NEAR(accuracy_of(&r[5]), 1.0 / SIMULATED_PATTERNS, 1e-12);
-    ASSERT_NEAR(lost_by(&r[10]), 0, 0);
+    ASSERT_NEAR(mean_loss(&r[10]), 0, 0);
     ASSERT_NEAR(accuracy_of(&r[13]), 1, 0);
-    assert_true(lost_by(r) < 0.03);
+    assert_true(mean_loss(r) < 0.03);
     assert_ptr_equal(study->with_best_rule.rule, &r[10]);
-    ASSERT_NEAR(study->with_best_rule.count.mean, count_of(r) - 32, 1e-9);
+    ASSERT_NEAR(study->with_best_rule.count.mean, mean_count(r) - 32, 1e-9);
     study_free(study);
     simulation_free(&s);
 }
@@ -119,9 +119,9 @@ static void the_papers_protocol_rewards_learning_by_heart(void **state)
     struct simulation s;
     draw_lots(&s);
     struct study *study = run_study(&s, 2, PROTOCOL_PAPER, 0);
-    const struct result *trees = &study->scorecard.of[ALGORITHM_ET];
+    const struct study_result *trees = &study->scorecard.of[ALGORITHM_ET];
     double seen = 1 - pow(0.8, 4); /* that one of its four pairs is among the fifth */
-    assert_int_equal(trees->scores.attempts, 40 * 8);
+    assert_int_equal(trees->scores.choices, 40 * 8);
     ASSERT_NEAR(trees->scores.seen, seen, 0.06);
     ASSERT_NEAR(accuracy_of(trees), seen + (1 - seen) / 4, 0.07);
 

@@ -1,4 +1,4 @@
-#include "study/experiment.h"
+#include "study/cross_validation.h"
 
 #include <stdatomic.h>
 
@@ -6,10 +6,10 @@
 #include "base/random.h"
 
 /* More repeats than this change nothing in how a model treats a median. */
-enum { MAX_REPEATS_TOLD = 3 };
+enum { MAX_MERGED_REPEATS = 3 };
 
-struct running {
-    struct experiment *list;
+struct fit_queue {
+    struct cross_validation *list;
     const struct train_options *options;
     const struct progress *progress;
     const char *stage;
@@ -17,8 +17,8 @@ struct running {
     atomic_size_t fits_done;
 };
 
-struct fit {
-    const struct experiment *experiment;
+struct fold_fit {
+    const struct cross_validation *validation;
     size_t split;
     struct train_options options;
     struct arena scratch;
@@ -35,28 +35,29 @@ static struct pattern without_hidden(struct pattern pattern, uint32_t hidden)
 }
 
 /* Curves that only a hidden feature told apart become one, as in a table without that column. */
-static scast_status merge_alike(struct curve_set *set, struct fit *fit, scast_error *err)
+static scast_status merge_alike(struct curve_set *set, struct fold_fit *fit, scast_error *err)
 {
     fit->merged.platform = *set->platform;
     for (const struct curve *c = set->curves; c < set->curves + set->count; c++)
         for (const struct curve_point *p = c->points; p < c->points + c->length; p++)
-            for (size_t run = 0; run < size_min(p->runs, MAX_REPEATS_TOLD); run++)
+            for (size_t run = 0; run < size_min(p->runs, MAX_MERGED_REPEATS); run++)
                 TRY(measurements_add(&fit->merged, &c->pattern, p->striping, p->mib_s, err));
     return curves_build(set, &fit->scratch, &fit->merged, err);
 }
 
-/* A classifier gets a pattern once for each of its rows. Its label comes from the whole curve, so
- * the model of curves gets that curve. */
-static scast_status training_set(struct curve_set *out, struct fit *fit, const uint32_t *rows,
+/* A classifier trains on one copy of a pattern for each of its rows, labelled from the whole curve.
+ * To have the same information, the curve model gets that whole curve, once. */
+static scast_status training_set(struct curve_set *out, struct fold_fit *fit, const uint32_t *rows,
                                  scast_error *err)
 {
-    const struct experiment *e = fit->experiment;
-    const struct curve_set *all = e->attempts.splits->set;
+    const struct cross_validation *e = fit->validation;
+    const struct curve_set *all = e->choices.splits->set;
     size_t most_copies = e->algorithm == ALGORITHM_CURVE ? 1 : SIZE_MAX;
     size_t total = 0;
     for (size_t i = 0; i < all->count; i++)
         total += size_min(rows[i], most_copies);
-    *out = (struct curve_set){all->platform, ARENA_NEW(&fit->scratch, struct curve, total), 0};
+    *out = (struct curve_set){.platform = all->platform,
+                              .curves = ARENA_NEW(&fit->scratch, struct curve, total)};
     if (!out->curves)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < all->count; i++)
@@ -68,10 +69,10 @@ static scast_status training_set(struct curve_set *out, struct fit *fit, const u
     return e->variant.hidden && most_copies == 1 ? merge_alike(out, fit, err) : SCAST_OK;
 }
 
-static scast_status fit_and_try(struct fit *fit, scast_error *err)
+static scast_status fit_and_try(struct fold_fit *fit, scast_error *err)
 {
-    const struct experiment *e = fit->experiment;
-    const struct splits *s = e->attempts.splits;
+    const struct cross_validation *e = fit->validation;
+    const struct splits *s = e->choices.splits;
     uint32_t *rows = ARENA_NEW(&fit->scratch, uint32_t, s->set->count);
     if (!rows)
         return FAIL_MEMORY(err);
@@ -86,9 +87,9 @@ static scast_status fit_and_try(struct fit *fit, scast_error *err)
             continue;
         const struct curve *curve = scored_curve(s, i);
         struct pattern asked = without_hidden(curve->pattern, e->variant.hidden);
-        struct attempt *attempt = attempt_at(&e->attempts, fit->split, i);
-        TRY(attempt_of_model(attempt, fit->model, &asked, curve, err));
-        attempt->was_seen = rows[s->scored[i]] > 0;
+        struct test_choice *choice = choice_at(&e->choices, fit->split, i);
+        TRY(choice_of_model(choice, fit->model, &asked, curve, err));
+        choice->was_seen = rows[s->scored[i]] > 0;
     }
     return SCAST_OK;
 }
@@ -96,11 +97,11 @@ static scast_status fit_and_try(struct fit *fit, scast_error *err)
 static scast_status run_split(void *context, size_t split, size_t worker, scast_error *err)
 {
     (void)worker;
-    struct running *r = context;
-    const struct experiment *e = r->list;
-    for (; split >= splits_tried(&e->attempts); e++)
-        split -= splits_tried(&e->attempts);
-    struct fit fit = {e, split, *r->options};
+    struct fit_queue *r = context;
+    const struct cross_validation *e = r->list;
+    for (; split >= splits_tried(&e->choices); e++)
+        split -= splits_tried(&e->choices);
+    struct fold_fit fit = {.validation = e, .split = split, .options = *r->options};
     fit.options.algorithm = e->algorithm;
     fit.options.threads = r->threads_per_fit;
     fit.options.seed = mix_bits(fit.options.seed) + split;
@@ -118,13 +119,13 @@ static scast_status run_split(void *context, size_t split, size_t worker, scast_
     return status;
 }
 
-scast_status experiments_run(struct experiment *list, size_t count,
-                             const struct train_options *options, const struct progress *progress,
-                             const char *stage, scast_error *err)
+scast_status cross_validate(struct cross_validation *list, size_t count,
+                            const struct train_options *options, const struct progress *progress,
+                            const char *stage, scast_error *err)
 {
-    struct running r = {list, options, progress, stage};
+    struct fit_queue r = {.list = list, .options = options, .progress = progress, .stage = stage};
     for (size_t i = 0; i < count; i++)
-        r.fits += splits_tried(&list[i].attempts);
+        r.fits += splits_tried(&list[i].choices);
     r.threads_per_fit = size_max(options->threads / size_max(r.fits, 1), 1);
     return parallel_for(r.fits, options->threads, run_split, &r, err);
 }

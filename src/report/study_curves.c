@@ -1,52 +1,42 @@
-/* Curves of bandwidth against count, as measured and as predicted. */
-#include <stdlib.h>
+#include "report/study_curves.h"
 
 #include "report/fields.h"
-#include "report/study_charts.h"
 
-enum {
-    CURVES_SHOWN = 12,
-    USUAL_SHOWN = 6,
-    WORST_SHOWN = 3,
-    EACH_BEHAVIOUR_SHOWN = 4,
-    MAX_SPECKS = 1500
-};
+enum { CURVES_SHOWN = 12, USUAL_SHOWN = 6, WORST_SHOWN = 3, EACH_BEHAVIOUR_SHOWN = 4 };
+enum { MAX_SPECKS = 1500 };
 
 static struct chart_axis result_axis(const struct study *s, const char *prefix, enum scale scale)
 {
     const struct platform *platform = s->set->platform;
-    return (struct chart_axis){phrase_of("%s%s (%s)", prefix,
-                                         platform->runtime_only ? "run time" : "bandwidth",
-                                         result_unit(platform)),
-                               scale};
+    return axis_of(phrase_of("%s%s (%s)", prefix, platform->runtime_only ? "run time" : "bandwidth",
+                             result_unit(platform))
+                       .text,
+                   scale);
 }
 
-/* Each count at its best stripe size, over `peak`; without one, as users see results. */
+/* Plots each count's median at its best stripe size: as a share of `peak`, or in the user's unit if
+ * `peak` is 0. */
 static void add_medians(struct chart *chart, const struct study *s, const struct curve *curve,
                         double peak)
 {
     for (size_t i = 0; i < curve->length;) {
-        uint32_t count = curve->points[i].striping.count;
-        double mib_s = 0;
-        for (; i < curve->length && curve->points[i].striping.count == count; i++)
-            mib_s = larger(mib_s, curve->points[i].mib_s);
-        chart_add(chart, (struct datum){count, peak > 0 ? mib_s / peak
-                                                        : result_shown(s->set->platform, mib_s)});
+        const struct curve_point *p = fastest_at_count(curve, &i);
+        chart_add_point(chart, p->striping.count,
+                        peak > 0 ? p->mib_s / peak : result_shown(s->set->platform, p->mib_s));
     }
 }
 
-/* What all patterns share would only make every title longer. */
+/* A chart for one curve. Its subtitle leaves out the features that all patterns share. */
 static struct chart curve_chart(const struct study *s, const struct curve *curve, size_t number)
 {
     struct pattern pattern = curve->pattern;
     for (size_t f = 0; f < MAX_FEATURES && s->set->count > 1; f++)
         if (!domain_varies(&s->domain, f))
             pattern.value[f] = NAN;
-    return (struct chart){{""},
-                          pattern_shown(&s->set->platform->schema, &pattern),
-                          count_axis(s, ""),
-                          result_axis(s, "", SCALE_LINEAR),
-                          number == 0 ? LEGEND_SHARED : LEGEND_NONE};
+    return (struct chart){.subtitle = pattern_shown(&s->set->platform->schema, &pattern),
+                          .x = count_axis(s, ""),
+                          .y = result_axis(s, "", SCALE_LINEAR),
+                          .legend = number == 0 ? LEGEND_SHARED : LEGEND_NONE};
 }
 
 static void add_ring(struct chart *chart, const struct study *s, const char *name,
@@ -54,8 +44,7 @@ static void add_ring(struct chart *chart, const struct study *s, const char *nam
 {
     chart_series(chart, name, MARK_RING, VERMILLION);
     if (point)
-        chart_add(chart, (struct datum){point->striping.count,
-                                        result_shown(s->set->platform, point->mib_s)});
+        chart_add_point(chart, point->striping.count, result_shown(s->set->platform, point->mib_s));
 }
 
 void draw_measured_curves(struct buffer *buffer, const struct study *s)
@@ -80,7 +69,7 @@ void draw_measured_curves(struct buffer *buffer, const struct study *s)
 
 static double loss_of(const struct study *s, const struct unseen_curve *u)
 {
-    return score_choice(u->measured, &u->attempt->chosen, s->options.training.tolerance)
+    return score_choice(u->measured, &u->choice->chosen, s->options.training.tolerance)
         .of[METRIC_BDW_LOST];
 }
 
@@ -89,21 +78,19 @@ static void draw_unseen(struct buffer *buffer, const struct study *s, const stru
 {
     const struct platform *platform = s->set->platform;
     struct chart chart = curve_chart(s, u->measured, number);
-    chart.title =
-        phrase_of("%s %u, best %u, %.0f%% lost", prefix, u->attempt->chosen.striping.count,
-                  curve_best(u->measured, s->options.training.tolerance)->striping.count,
-                  100 * loss_of(s, u));
+    chart.title = phrase_of("%s %u, best %u, %.0f%% lost", prefix, u->choice->chosen.striping.count,
+                            curve_best(u->measured, s->options.training.tolerance)->striping.count,
+                            100 * loss_of(s, u));
     for (size_t pass = 0; pass < 2; pass++) {
         chart_series(&chart, pass ? "predicted" : "80% range", pass ? MARK_DASHES : MARK_BAND,
                      BLUE);
         for (const struct advice_point *p = u->points; p < u->points + u->point_count; p++)
-            chart_add(&chart, (struct datum){p->striping.count, result_shown(platform, p->mib_s),
-                                             result_shown(platform, p->low),
-                                             result_shown(platform, p->high)});
+            chart_add_range(&chart, p->striping.count, result_shown(platform, p->mib_s),
+                            result_shown(platform, p->low), result_shown(platform, p->high));
     }
     chart_series(&chart, "measured median", MARK_LINE, BLACK);
     add_medians(&chart, s, u->measured, 0);
-    add_ring(&chart, s, "advised count", &u->attempt->chosen);
+    add_ring(&chart, s, "advised count", &u->choice->chosen);
     draw_plot(buffer, &chart);
 }
 
@@ -134,12 +121,12 @@ void draw_unseen_curves(struct buffer *buffer, const struct study *s)
 static void draw_behaviour(struct buffer *buffer, const struct study *s, enum behaviour behaviour,
                            double peak)
 {
-    struct chart chart = {phrase_of("Figure 1. Some %s curves", behaviour_name(behaviour)),
-                          phrase_of("Measured medians, from %zu of %zu patterns",
-                                    s->survey->behaviours[1 + behaviour].patterns,
-                                    s->survey->sweeps),
-                          count_axis(s, ""),
-                          {phrase_of("share of the table's peak"), SCALE_PERCENT}};
+    struct chart chart =
+        plot_chart(phrase_of("Figure 1. Some %s curves", behaviour_name(behaviour)).text,
+                   phrase_of("Measured medians, from %zu of %zu patterns",
+                             s->survey->behaviours[1 + behaviour].patterns, s->survey->sweeps)
+                       .text,
+                   count_axis(s, ""), axis_of("share of the table's peak", SCALE_PERCENT));
     for (size_t i = 0; i < s->splits.scored_count && chart.series_count < EACH_BEHAVIOUR_SHOWN;
          i++) {
         const struct curve *curve = scored_curve(&s->splits, i);
@@ -163,9 +150,9 @@ void draw_normalized_curves(struct buffer *buffer, const struct study *s)
 void draw_predictions(struct buffer *buffer, const struct study *s)
 {
     const struct platform *platform = s->set->platform;
-    struct chart chart = {
-        phrase_of("Predicted against measured"), phrase_of("Medians of unseen patterns"),
-        result_axis(s, "measured ", SCALE_LOG), result_axis(s, "predicted ", SCALE_LOG)};
+    struct chart chart =
+        plot_chart("Predicted against measured", "Medians of unseen patterns",
+                   result_axis(s, "measured ", SCALE_LOG), result_axis(s, "predicted ", SCALE_LOG));
     double low = HUGE_VAL;
     double high = 0;
     chart_series(&chart, NULL, MARK_SPECKS, BLUE);
@@ -174,12 +161,12 @@ void draw_predictions(struct buffer *buffer, const struct study *s)
              p < u->points + u->point_count && chart.count < MAX_SPECKS; p++) {
             double measured =
                 result_shown(platform, curve_nearest(u->measured, p->striping)->mib_s);
-            chart_add(&chart, (struct datum){measured, result_shown(platform, p->mib_s)});
+            chart_add_point(&chart, measured, result_shown(platform, p->mib_s));
             low = smaller(low, measured);
             high = larger(high, measured);
         }
     chart_series(&chart, "perfect prediction", MARK_DASHES, BLACK);
     for (size_t end = 0; end < 2 && high > 0; end++)
-        chart_add(&chart, (struct datum){end ? high : low, end ? high : low});
+        chart_add_point(&chart, end ? high : low, end ? high : low);
     draw_plot(buffer, &chart);
 }

@@ -1,10 +1,8 @@
-/* The defaults that a site can set or publish, and what each loses. */
-#include <string.h>
+#include "report/study_defaults.h"
 
 #include "base/units.h"
 #include "fs/fs.h"
 #include "report/fields.h"
-#include "report/study_tables.h"
 
 struct phrase steps_shown(const struct layout *layout)
 {
@@ -23,15 +21,14 @@ struct phrase steps_shown(const struct layout *layout)
     return text;
 }
 
-static struct phrase default_shown(const struct study *s, const struct result *r)
+static struct phrase default_shown(const struct study *s, const struct study_result *r)
 {
     if (r->kind == RESULT_MODEL)
         return phrase_of("advice for each job");
-    if (strcmp(r->name.text, "guide") == 0)
+    if (r->kind == RESULT_GUIDE)
         return phrase_of("the table for the user guide");
-    return strcmp(r->name.text, "single") == 0
-               ? striping_shown(s->set->platform, s->defaults->single)
-               : steps_shown(&s->defaults->progressive);
+    return r->kind == RESULT_SINGLE ? striping_shown(s->set->platform, s->defaults->single)
+                                    : steps_shown(&s->defaults->progressive);
 }
 
 static void say_commands(struct section *section, struct section *commands, const struct study *s)
@@ -69,14 +66,12 @@ static void say_limits(struct section *section, const struct study *s)
     const struct defaults *d = s->defaults;
     section_say(section, REMARK_AFTER,
                 "Every measured pattern weighs the same, and your site's jobs may be another mix. "
-                "A default "
-                "is charged %g%% for each doubling of %s that a pattern does not need.",
+                "A default is charged %g%% for each doubling of %s that a pattern does not need.",
                 100 * s->options.training.tolerance, resources(s));
     if (d->progressive.count > 0)
         section_say(section, REMARK_AFTER,
                     "No progressive layout was run: its loss is predicted from the measured plain "
-                    "ones. The "
-                    "measured files were of %s to %s, and say nothing about others.",
+                    "ones. The measured files were of %s to %s, and say nothing about others.",
                     size_shown(d->smallest_file).text, size_shown(d->largest_file).text);
 }
 
@@ -96,6 +91,13 @@ static struct phrase bounds_shown(const struct study *s, size_t feature, const s
         text_append(text.text, sizeof text.text, "%sup to %s", *text.text ? ", " : "",
                     feature_shown(schema, feature, b->up_to).text);
     return text;
+}
+
+static void put_striping(struct section *section, struct striping striping)
+{
+    put_whole(section, "count", NULL, striping.count);
+    put_whole(section, "stripe_size", NULL,
+              striping.stripe_size ? (double)striping.stripe_size : NAN);
 }
 
 static void describe_guide(struct document *d, const struct study *s)
@@ -123,11 +125,8 @@ static void describe_guide(struct document *d, const struct study *s)
         }
         put_text(section, "condition", NULL, *condition ? condition : "any job");
         put_text(section, NULL, "use", striping_shown(s->set->platform, row->striping).text);
-        put_number(section, (struct field){"count", NULL, STYLE_WHOLE}, row->striping.count);
-        put_number(section, (struct field){"stripe_size", NULL, STYLE_WHOLE},
-                   row->striping.stripe_size ? (double)row->striping.stripe_size : NAN);
-        put_number(section, (struct field){"patterns", "measured patterns", STYLE_WHOLE},
-                   (double)row->patterns);
+        put_striping(section, row->striping);
+        put_whole(section, "patterns", "measured patterns", (double)row->patterns);
     }
 }
 
@@ -137,11 +136,8 @@ static void describe_components(struct document *d, const struct layout *layout)
     for (const struct component *c = layout->components; c < layout->components + layout->count;
          c++) {
         row_begin(section, false);
-        put_number(section, (struct field){"end", NULL, STYLE_WHOLE},
-                   c->end == TO_END_OF_FILE ? NAN : (double)c->end);
-        put_number(section, (struct field){"count", NULL, STYLE_WHOLE}, c->striping.count);
-        put_number(section, (struct field){"stripe_size", NULL, STYLE_WHOLE},
-                   c->striping.stripe_size ? (double)c->striping.stripe_size : NAN);
+        put_whole(section, "end", NULL, c->end == TO_END_OF_FILE ? NAN : (double)c->end);
+        put_striping(section, c->striping);
     }
 }
 
@@ -156,39 +152,35 @@ void describe_defaults(struct document *d, const struct study *s)
         "designed in the same way without the tested pattern.",
         striping_shown(s->set->platform, s->defaults->single).text,
         s->defaults->progressive.count > 0 ? " The progressive one is for Lustre." : "");
-    if (count_sweeps(s->set) < LEAST_SWEEPS_JUDGED)
+    if (!study_can_judge(s->set))
         section_say(section, REMARK_BEFORE,
                     "It rests on too few patterns to be set for a whole site.");
-    const struct results *all = &s->default_scores;
-    for (const struct result *r = all->of; r < all->of + all->count; r++) {
-        bool is_single = r == all->of;
+    const struct study_results *all = &s->default_scores;
+    for (const struct study_result *r = all->of; r < all->of + all->count; r++) {
+
         row_begin(section, false);
         put_text(section, "name", "", r->name.text);
         put_text(section, "summary", "layout", default_shown(s, r).text);
-        put_number(section, (struct field){"count", NULL, STYLE_WHOLE},
-                   is_single ? (double)s->defaults->single.count : NAN);
+        put_whole(section, "count", NULL,
+                  r->kind == RESULT_SINGLE ? (double)s->defaults->single.count : NAN);
         put_scores(section, &r->scores, SHOW_BRIEF);
-        put_estimate(section, (struct field){"extra_loss", "more than advice", STYLE_FINE_PERCENT},
-                     r->extra_loss);
-        put_text(section, "basis", NULL, r->steps ? "predicted" : "measured");
+        put_loss(section, "extra_loss", "more than advice", r->extra_loss);
+        put_basis(section, NULL, r);
     }
-    const struct result *fastest = s->scorecard.of + s->model_count;
-    for (const struct result *r = fastest; r->kind == RESULT_FIXED; r++)
-        fastest = lost_by(r) < lost_by(fastest) ? r : fastest;
-    if (fastest->count != s->defaults->single.count && lost_by(fastest) < lost_by(all->of) - 0.01)
+    struct defaults_verdict verdict = study_judge_defaults(s);
+    const struct study_result *fastest = verdict.faster_fixed;
+    if (fastest)
         section_say(section, REMARK_AFTER,
                     "For speed alone, whatever it takes from other jobs, %s does better than the "
                     "single layout: it loses %.1f%% on %.1f %s.",
-                    rule_shown(fastest).text, 100 * lost_by(fastest), count_of(fastest),
+                    rule_shown(fastest).text, 100 * mean_loss(fastest), mean_count(fastest),
                     resources(s));
-    const struct result *site = s->with_site.rule;
+    const struct study_result *site = s->with_site.rule;
     if (site)
         section_say(section, REMARK_AFTER, "The present default (%s) loses %.1f%% on %.1f %s.%s",
-                    steps_shown(&s->options.site_default).text, 100 * lost_by(site), count_of(site),
-                    resources(s),
-                    lost_by(site) <= fmin(lost_by(all->of), lost_by(all->of + (all->count > 3)))
-                        ? " A change would bring no speed."
-                        : "");
+                    steps_shown(&s->options.site_default).text, 100 * mean_loss(site),
+                    mean_count(site), resources(s),
+                    verdict.site_is_as_fast ? " A change would bring no speed." : "");
     say_commands(section, section_begin(d, "default_commands", NULL), s);
     say_limits(section, s);
     describe_components(d, &s->defaults->progressive);

@@ -1,0 +1,13 @@
+/* The tables and charts that say how far a model can be trusted. */
+#ifndef REPORT_STUDY_RELIABILITY_H
+#define REPORT_STUDY_RELIABILITY_H
+
+#include "report/study_view.h"
+
+study_describer describe_protocols, describe_noise, describe_learning, describe_extrapolation,
+    describe_coverage;
+study_drawer draw_protocols, draw_learning, draw_extrapolation;
+
+const char *trend_sentence(enum learning_trend trend);
+
+#endif

@@ -1,0 +1,100 @@
+#include "report/study_view.h"
+
+void put_scores(struct section *section, const struct score_summary *scores,
+                enum shown_scores shown)
+{
+    bool is_paper = shown == SHOW_PAPER;
+    const struct estimate *of = scores->metrics;
+    const struct {
+        enum metric metric;
+        const char *heading;
+        enum style style;
+    } columns[METRICS] = {
+        {METRIC_BDW_LOST, is_paper ? "BdwLost" : "bandwidth lost", STYLE_FINE_PERCENT},
+        {METRIC_MEAN_COUNT, is_paper ? NULL : "mean count", STYLE_DECIMAL},
+        {METRIC_VALID, shown == SHOW_RULES ? "near peak" : NULL, STYLE_PERCENT},
+        {METRIC_ACCURACY, "accuracy", STYLE_PERCENT},
+        {METRIC_PREDICT_ERR, shown != SHOW_BRIEF ? "PredictErr" : NULL, STYLE_DECIMAL},
+        {METRIC_LOW_ERR, is_paper ? "low" : NULL, STYLE_DECIMAL},
+        {METRIC_HIGH_ERR, is_paper ? "high" : NULL, STYLE_DECIMAL}};
+    for (size_t i = 0; i < METRICS; i++) {
+        enum metric metric = columns[i].metric;
+        const char *heading = columns[i].heading;
+        bool shows_interval = metric == METRIC_BDW_LOST || (is_paper && metric == METRIC_ACCURACY);
+        put_estimate(
+            section,
+            field_of(metric_key(metric), shows_interval ? heading : NULL, columns[i].style),
+            of[metric]);
+        if (heading && !shows_interval)
+            put_number(section, field_of(NULL, heading, columns[i].style), of[metric].mean);
+        if (metric == METRIC_BDW_LOST)
+            put_percent(section, "worst_tenth", is_paper ? NULL : "worst tenth",
+                        scores->worst_tenth);
+    }
+}
+
+void put_quartiles(struct section *section, struct quartiles q, bool is_shown)
+{
+    const char *names[][2] = {{"least", "least"},
+                              {"lower_quartile", "lower quartile"},
+                              {"median", "median"},
+                              {"upper_quartile", "upper quartile"},
+                              {"most", "most"}};
+    const double values[] = {q.least, q.lower, q.median, q.upper, q.most};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        put_number(section,
+                   field_of(names[i][0], is_shown ? names[i][1] : NULL, STYLE_FINE_PERCENT),
+                   values[i]);
+}
+
+void put_loss(struct section *section, const char *key, const char *heading, struct estimate loss)
+{
+    put_estimate(section, field_of(key, heading, STYLE_FINE_PERCENT), loss);
+}
+
+void put_basis(struct section *section, const char *heading, const struct study_result *r)
+{
+    const char *basis = r->kind == RESULT_RESAMPLED ? "simulated" : "measured";
+    put_text(section, "basis", heading, r->steps ? "predicted" : basis);
+}
+
+struct phrase rule_shown(const struct study_result *rule)
+{
+    if (rule->kind == RESULT_SITE)
+        return phrase_of("the site's default");
+    return rule->kind == RESULT_FIXED ? phrase_of("always using %u", rule->count)
+                                      : phrase_of("'%s'", rule->name.text);
+}
+
+struct chart_axis count_axis(const struct study *s, const char *prefix)
+{
+    return axis_of(phrase_of("%s%s", prefix, resources(s)).text, SCALE_COUNTS);
+}
+
+struct chart_axis share_axis(const char *title)
+{
+    return (struct chart_axis){.title = phrase_of("%s", title), .scale = SCALE_PERCENT, .high = 1};
+}
+
+struct datum bar_of(const char *label, struct estimate e)
+{
+    return (struct datum){.y = e.mean, .low = e.low, .high = e.high, .label = label};
+}
+
+void draw_groups(struct buffer *buffer, struct chart chart, const struct study_results *results,
+                 size_t group_size, enum metric metric)
+{
+    for (size_t i = 0; i < results->count; i++) {
+        const struct study_result *r = &results->of[i];
+        struct datum bar = bar_of(r->name.text, r->scores.metrics[metric]);
+        bar.heading = i % group_size == 0 ? r->group.text : NULL;
+        bar.part = metric == METRIC_PREDICT_ERR ? r->scores.metrics[METRIC_LOW_ERR].mean : 0;
+        if (metric == METRIC_PREDICT_ERR)
+            bar.low = bar.high = 0; /* the bar shows its two parts instead of an interval */
+        chart_add_bar(&chart, r->kind == RESULT_MODEL ? (enum colour)r->algorithm : GREY, bar);
+    }
+    draw_bars(buffer, &chart,
+              metric == METRIC_BDW_LOST   ? STYLE_FINE_PERCENT
+              : metric == METRIC_ACCURACY ? STYLE_PERCENT
+                                          : STYLE_DECIMAL);
+}

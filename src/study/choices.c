@@ -1,0 +1,178 @@
+#include "study/choices.h"
+
+#include "model/defaults.h"
+
+scast_status choices_new(struct choice_table *out, struct arena *arena, const struct splits *splits,
+                         size_t repeats, double tolerance, scast_error *err)
+{
+    repeats = size_min(repeats, splits->repeats);
+    *out = (struct choice_table){
+        .splits = splits,
+        .tolerance = tolerance,
+        .repeats = repeats,
+        .of = ARENA_NEW(arena, struct test_choice, (repeats * splits->scored_count))};
+    return out->of ? SCAST_OK : FAIL_MEMORY(err);
+}
+
+scast_status advise_within(struct advice *out, struct arena *arena, const struct model *model,
+                           const struct pattern *pattern, const struct curve *curve,
+                           scast_error *err)
+{
+    struct question question = question_for(model);
+    question.pattern = *pattern;
+    question.within = curve;
+    return advise(out, arena, model, &question, err);
+}
+
+scast_status choice_of_model(struct test_choice *out, const struct model *model,
+                             const struct pattern *pattern, const struct curve *curve,
+                             scast_error *err)
+{
+    struct arena arena = {0};
+    struct advice advice = {0};
+    scast_status status = advise_within(&advice, &arena, model, pattern, curve, err);
+    if (status == SCAST_OK) {
+        *out = choice_of_striping(curve, advice.chosen->striping);
+        out->is_outside = advice.outlier_count > 0;
+        for (size_t i = 0; i < advice.point_count && model_has_curves(model); i++) {
+            const struct advice_point *point = &advice.points[i];
+            double measured = curve_nearest(curve, point->striping)->mib_s;
+            /* A median that was trained on lies in its own range, which shows nothing. */
+            bool counts = point->basis != BASIS_MEASURED;
+            out->covered += counts && measured >= point->low && measured <= point->high;
+            out->points += counts;
+        }
+    }
+    arena_free(&arena);
+    return status;
+}
+
+struct test_choice choice_of_striping(const struct curve *curve, struct striping striping)
+{
+    const struct curve_point *chosen = curve_nearest(curve, striping);
+    return (struct test_choice){.is_made = true,
+                                .is_substituted = chosen->striping.count != striping.count,
+                                .chosen = *chosen};
+}
+
+struct test_choice choice_of_progressive(const struct curve *curve, const struct layout *steps,
+                                         uint32_t most)
+{
+    struct test_choice choices[MAX_COMPONENTS] = {{0}};
+    double mib_s[MAX_COMPONENTS] = {0};
+    for (size_t i = 0; i < steps->count; i++) {
+        const struct component *c = &steps->components[i];
+        choices[i] = choice_of_striping(
+            curve, (struct striping){c->striping.count < most ? c->striping.count : most,
+                                     c->striping.stripe_size});
+        mib_s[i] = choices[i].chosen.mib_s;
+    }
+    size_t reached;
+    double whole = progressive_mib_s(&reached, steps, mib_s, pattern_file_size(&curve->pattern));
+    choices[reached].chosen.mib_s = whole;
+    return choices[reached];
+}
+
+void choices_set(const struct choice_table *choices, size_t scored, struct test_choice choice)
+{
+    const struct splits *s = choices->splits;
+    for (size_t at = scored; at < choices->repeats * s->scored_count; at += s->scored_count)
+        if (s->fold_of[at] < s->folds)
+            choices->of[at] = choice;
+}
+
+static size_t table_size(const struct choice_table *choices)
+{
+    return choices->repeats * choices->splits->scored_count;
+}
+
+static struct metric_values metrics_at(const struct choice_table *choices, size_t at)
+{
+    const struct splits *s = choices->splits;
+    return score_choice(scored_curve(s, at % s->scored_count), &choices->of[at].chosen,
+                        choices->tolerance);
+}
+
+/* Collects the independent samples of the metrics, and returns their number. Repeats test the same
+ * patterns again, so each pattern gives one sample, its mean over the repeats. Under the paper's
+ * protocol every test is a sample. If `less` is not NULL, its values are subtracted. */
+static size_t collect_samples(struct metric_values *samples, const struct choice_table *choices,
+                              const struct choice_table *less)
+{
+    const struct splits *s = choices->splits;
+    size_t end = size_min(choices->repeats, less ? less->repeats : SIZE_MAX) * s->scored_count;
+    size_t units = s->protocol == PROTOCOL_PAPER ? end : s->scored_count;
+    size_t count = 0;
+    for (size_t unit = 0; unit < units; unit++) {
+        struct metric_values sum = {{0}};
+        double made = 0;
+        for (size_t at = unit; at < end; at += units) {
+            if (!choices->of[at].is_made || (less && !less->of[at].is_made))
+                continue;
+            struct metric_values own = metrics_at(choices, at);
+            struct metric_values other = less ? metrics_at(less, at) : (struct metric_values){{0}};
+            for (size_t metric = 0; metric < METRICS; metric++)
+                sum.of[metric] += own.of[metric] - other.of[metric];
+            made++;
+        }
+        for (size_t metric = 0; metric < METRICS && made > 0; metric++)
+            samples[count].of[metric] = sum.of[metric] / made;
+        count += made > 0;
+    }
+    return count;
+}
+
+static void sum_shares(struct score_summary *out, double *losses,
+                       const struct choice_table *choices)
+{
+    double points = 0;
+    for (size_t at = 0; at < table_size(choices); at++) {
+        const struct test_choice *choice = &choices->of[at];
+        if (!choice->is_made)
+            continue;
+        losses[out->choices++] = metrics_at(choices, at).of[METRIC_BDW_LOST];
+        points += choice->points;
+        out->coverage += choice->covered;
+        out->seen += choice->was_seen;
+        out->outside += choice->is_outside;
+        out->substituted += choice->is_substituted;
+    }
+    double made = out->choices > 0 ? (double)out->choices : NAN;
+    out->coverage = points > 0 ? out->coverage / points : NAN;
+    out->seen /= made;
+    out->outside /= made;
+    out->substituted /= made;
+
+    out->worst_tenth = worst_tenth_of(losses, out->choices);
+}
+
+scast_status choices_score(struct score_summary *out, const struct choice_table *choices,
+                           scast_error *err)
+{
+    *out = (struct score_summary){0};
+    struct arena scratch = {0};
+    struct metric_values *samples = ARENA_NEW(&scratch, struct metric_values, table_size(choices));
+    double *losses = ARENA_NEW(&scratch, double, table_size(choices));
+    bool has_room = !scratch.failed;
+    if (has_room) {
+        sum_shares(out, losses, choices);
+        score_summarize(out->metrics, samples, collect_samples(samples, choices, NULL), losses);
+    }
+    arena_free(&scratch);
+    return has_room ? SCAST_OK : FAIL_MEMORY(err);
+}
+
+scast_status choices_difference(struct estimate *out, const struct choice_table *a,
+                                const struct choice_table *b, enum metric metric, scast_error *err)
+{
+    struct arena scratch = {0};
+    struct metric_values *samples = ARENA_NEW(&scratch, struct metric_values, table_size(a));
+    double *values = ARENA_NEW(&scratch, double, table_size(a));
+    bool has_room = !scratch.failed;
+    size_t count = has_room ? collect_samples(samples, a, b) : 0;
+    for (size_t i = 0; i < count; i++)
+        values[i] = samples[i].of[metric];
+    *out = count > 0 ? estimate_signed_mean(values, count) : NO_ESTIMATE;
+    arena_free(&scratch);
+    return has_room ? SCAST_OK : FAIL_MEMORY(err);
+}

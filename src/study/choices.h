@@ -1,0 +1,82 @@
+/* The choices that a model or a rule made for the tested patterns, and their scores. */
+#ifndef STUDY_CHOICES_H
+#define STUDY_CHOICES_H
+
+#include "model/advice.h"
+#include "study/score.h"
+#include "study/splits.h"
+
+struct test_choice {
+    bool is_made;
+    bool was_seen;            /* the pattern was among the training patterns */
+    bool is_outside;          /* the advice flagged the pattern as out of range */
+    bool is_substituted;      /* the count was not measured, so the nearest stands in */
+    uint32_t points, covered; /* measured medians, and those within their 80% ranges */
+    struct curve_point chosen;
+};
+
+struct choice_table {
+    const struct splits *splits;
+    double tolerance;
+    size_t repeats;         /* of the splits' repeats, the first this many are used */
+    struct test_choice *of; /* repeats × scored */
+};
+
+struct score_summary {
+    size_t choices; /* all else is NaN if there were none */
+    struct estimate metrics[METRICS];
+    double worst_tenth; /* the mean bandwidth lost in the worst tenth of the choices */
+    double coverage;    /* the share of medians within their 80% ranges; NaN without ranges */
+    double seen, outside, substituted; /* shares of the choices */
+};
+
+/* Allocates a table in which no choice is made yet. */
+scast_status choices_new(struct choice_table *out, struct arena *arena, const struct splits *splits,
+                         size_t repeats, double tolerance, scast_error *err);
+
+static inline struct test_choice *choice_at(const struct choice_table *choices, size_t split,
+                                            size_t scored)
+{
+    return &choices->of[split / choices->splits->folds * choices->splits->scored_count + scored];
+}
+
+static inline size_t splits_tried(const struct choice_table *choices)
+{
+    return choices->repeats * choices->splits->folds;
+}
+
+/* A view of the same table that has only its first repeats. */
+static inline struct choice_table first_repeats(struct choice_table choices, size_t repeats)
+{
+    choices.repeats = size_min(choices.repeats, repeats);
+    return choices;
+}
+
+/* The model's advice for `pattern`, among the layouts at which `curve` was measured. */
+scast_status advise_within(struct advice *out, struct arena *arena, const struct model *model,
+                           const struct pattern *pattern, const struct curve *curve,
+                           scast_error *err);
+
+scast_status choice_of_model(struct test_choice *out, const struct model *model,
+                             const struct pattern *pattern, const struct curve *curve,
+                             scast_error *err);
+
+struct test_choice choice_of_striping(const struct curve *curve, struct striping striping);
+
+/* The choice of a progressive layout whose counts are capped at `most`. Its bandwidth is derived
+ * from those of its components, and its count is that of the last component that the pattern's
+ * files reach. */
+struct test_choice choice_of_progressive(const struct curve *curve, const struct layout *steps,
+                                         uint32_t most);
+
+/* Records one choice in every repeat that tests the pattern, for a rule that needs no training. */
+void choices_set(const struct choice_table *choices, size_t scored, struct test_choice choice);
+
+scast_status choices_score(struct score_summary *out, const struct choice_table *choices,
+                           scast_error *err);
+
+/* The paired difference of a metric, `a` minus `b`. Both must have the same splits. */
+scast_status choices_difference(struct estimate *out, const struct choice_table *a,
+                                const struct choice_table *b, enum metric metric, scast_error *err);
+
+#endif

@@ -1,0 +1,261 @@
+#include "study/reliability.h"
+
+#include "base/random.h"
+#include "study/parts.h"
+#include "study/scorecard.h"
+
+scast_status study_protocols(struct study *s, scast_error *err)
+{
+    const struct study_options *o = &s->options;
+    bool is_paper = o->protocol == PROTOCOL_PAPER;
+    struct splits *other = ARENA_NEW(&s->arena, struct splits, 1);
+    if (!other)
+        return FAIL_MEMORY(err);
+    TRY(splits_assign(other, &s->arena, s->set, is_paper ? PROTOCOL_HELD_OUT : PROTOCOL_PAPER,
+                      o->training.seed, o->folds, is_paper ? 1 : PAPER_REPEATS, err));
+    struct variant_batch batch = batch_new(s, "The other protocol");
+    batch.splits = other;
+    batch.repeats = other->repeats;
+    batch_add(&batch, protocol_name(other->protocol), (struct training_variant){0});
+    TRY(results_new(&s->protocols, s, 2 * s->model_count, err));
+    TRY(results_add_base(&s->protocols, s, s->model_count, SIZE_MAX, protocol_name(o->protocol),
+                         err));
+    return results_add_batch(&s->protocols, s, &batch, err);
+}
+
+enum { NOISE_DRAWS = 40, MAX_RUNS_DRAWN = 256 };
+
+struct noise_sampler {
+    struct random random;
+    struct curve first, second; /* scratch copies of one curve */
+};
+
+static double median_of(double *values, size_t count)
+{
+    return quartiles_of(values, count).median;
+}
+
+static void resample(struct noise_sampler *d, size_t point, const double *runs, size_t count)
+{
+    double drawn[MAX_RUNS_DRAWN];
+    size_t size = size_min(count, MAX_RUNS_DRAWN);
+    for (size_t i = 0; i < size; i++)
+        drawn[i] = runs[random_below(&d->random, count)];
+    d->second.points[point].mib_s = median_of(drawn, size);
+}
+
+static void split_in_halves(struct noise_sampler *d, size_t point, const double *runs, size_t count)
+{
+    uint32_t order[MAX_RUNS_DRAWN];
+    double drawn[MAX_RUNS_DRAWN];
+    size_t size = size_min(count, MAX_RUNS_DRAWN);
+    random_order(&d->random, order, size);
+    for (size_t i = 0; i < size; i++)
+        drawn[i] = runs[order[i] * count / size];
+    d->first.points[point].mib_s = median_of(drawn, size / 2);
+    d->second.points[point].mib_s = median_of(drawn + size / 2, size - size / 2);
+}
+
+typedef void point_sampler(struct noise_sampler *d, size_t point, const double *runs, size_t count);
+
+/* Draws two measurements of a curve from its points that have repeated runs. Returns false if those
+ * points make no sweep. */
+static bool draw(struct noise_sampler *d, const struct curve *curve, const double *runs,
+                 point_sampler *drawer)
+{
+    size_t kept = 0;
+    for (const struct curve_point *p = curve->points; p < curve->points + curve->length;
+         runs += p++->runs)
+        if (p->runs > 1) {
+            d->first.points[kept] = d->second.points[kept] = *p;
+            drawer(d, kept++, runs, p->runs);
+        }
+    d->first.length = d->second.length = kept;
+    return kept > 0 && curve_is_sweep(&d->first);
+}
+
+/* A noise floor: how well the best count of one measurement does on another. */
+static scast_status add_floor(struct study *s, const char *name, enum result_kind kind,
+                              scast_error *err)
+{
+    size_t scored = s->splits.scored_count;
+    double tolerance = s->options.training.tolerance;
+    struct noise_sampler d = {.random = random_stream(s->splits.seed, s->noise.count)};
+    d.first.points = ARENA_NEW(&s->arena, struct curve_point, MAX_CURVE_POINTS);
+    d.second.points = ARENA_NEW(&s->arena, struct curve_point, MAX_CURVE_POINTS);
+    struct metric_values *samples = ARENA_NEW(&s->arena, struct metric_values, scored);
+    double *losses = ARENA_NEW(&s->arena, double, (scored * NOISE_DRAWS));
+    if (s->arena.failed)
+        return FAIL_MEMORY(err);
+    point_sampler *drawer = kind == RESULT_RESAMPLED ? resample : split_in_halves;
+    size_t patterns = 0;
+    struct score_summary scores = {.coverage = NAN};
+    for (size_t i = 0; i < scored; i++) {
+        const double *runs = s->survey->runs[s->splits.scored[i]];
+        size_t made = 0;
+        for (; made < NOISE_DRAWS && draw(&d, scored_curve(&s->splits, i), runs, drawer); made++) {
+            struct striping chosen = curve_best(&d.second, tolerance)->striping;
+            struct metric_values own =
+                score_choice(&d.first, curve_nearest(&d.first, chosen), tolerance);
+            for (size_t metric = 0; metric < METRICS; metric++)
+                samples[patterns].of[metric] += own.of[metric] / NOISE_DRAWS;
+            losses[scores.choices++] = own.of[METRIC_BDW_LOST];
+        }
+        patterns += made > 0;
+    }
+    if (2 * patterns < scored)
+        return SCAST_OK;
+    scores.worst_tenth = worst_tenth_of(losses, scores.choices);
+    score_summarize(scores.metrics, samples, patterns, losses);
+    s->noise.of[s->noise.count++] =
+        (struct study_result){.name = phrase_of("%s", name), .kind = kind, .scores = scores};
+    return SCAST_OK;
+}
+
+scast_status study_noise(struct study *s, scast_error *err)
+{
+    TRY(results_new(&s->noise, s, 2, err));
+    TRY(add_floor(s, "second-measurement", RESULT_RESAMPLED, err));
+    TRY(add_floor(s, "half-against-half", RESULT_SPLIT_HALF, err));
+    if (s->noise.count == 0)
+        omit_part(s, PART_NOISE, "noise", "most patterns lack repeated runs at two counts");
+    return SCAST_OK;
+}
+
+/* The learning curve repeats until it has about this many choices: a small table needs every repeat
+ * for a steady curve, and a large one cannot afford them. */
+enum { LEARNING_CHOICES = 600 };
+
+static double patterns_trained(const struct study *s, const struct study_result *point)
+{
+    const struct splits *splits = &s->splits;
+    if (splits->protocol == PROTOCOL_PAPER)
+        return round(point->scores.seen * (double)s->survey->sweeps);
+    double tested = (double)splits->scored_count / (double)splits->folds;
+    return round((1 - point->variant.share_dropped) * ((double)s->set->count - tested));
+}
+
+scast_status study_learning(struct study *s, scast_error *err)
+{
+    struct variant_batch batch = batch_new(s, "The learning curve");
+    batch.repeats = size_max(batch.repeats, 1 + LEARNING_CHOICES / s->splits.scored_count);
+    batch.models = 1;
+    for (size_t parts = 8; parts > 1; parts /= 2)
+        if (s->survey->sweeps >= 3 * parts)
+            batch_add(&batch, phrase_of("1/%zu", parts).text,
+                      (struct training_variant){.share_dropped = 1 - 1 / (double)parts});
+    if (batch.count == 0) {
+        omit_part(s, PART_LEARNING, "learning",
+                  "there are too few patterns to train on half of them");
+        return SCAST_OK;
+    }
+    struct study_results *results = &s->learning;
+    TRY(results_new(results, s, batch.count + 1, err));
+    TRY(results_add_batch(results, s, &batch, err));
+    TRY(results_add_base(results, s, 1, batch.repeats, "all", err));
+    for (size_t i = 0; i < results->count; i++)
+        results->of[i].trained_patterns = patterns_trained(s, &results->of[i]);
+    for (size_t i = 0; i < batch.count; i++)
+        TRY(choices_difference(&results->of[i].extra_loss, &results->of[i].choices,
+                               &s->base->choices, METRIC_BDW_LOST, err));
+    return SCAST_OK;
+}
+
+static scast_status hold_out_largest(struct study *s, size_t feature, scast_error *err)
+{
+    const struct schema *schema = &s->set->platform->schema;
+    const char *name = schema->features[feature].name;
+    double largest = -HUGE_VAL;
+    for (const struct curve *c = s->set->curves; c < s->set->curves + s->set->count; c++)
+        largest = curve_is_sweep(c) ? fmax(largest, c->pattern.value[feature]) : largest;
+    bool *held = ARENA_NEW(&s->arena, bool, s->set->count);
+    struct splits *splits = ARENA_NEW(&s->arena, struct splits, 1);
+    if (s->arena.failed)
+        return FAIL_MEMORY(err);
+    for (size_t i = 0; i < s->set->count; i++)
+        held[i] = s->set->curves[i].pattern.value[feature] >= largest;
+    TRY(splits_single(splits, &s->arena, s->set, s->splits.seed, held, err));
+    if (splits->scored_count == 0 || splits->scored_count + 2 > s->survey->sweeps) {
+        omit_part(s, PART_EXTRAPOLATION, name, "%s",
+                  !domain_has(&s->domain, feature) ? "the table does not have it"
+                  : !domain_varies(&s->domain, feature)
+                      ? "it has one value only"
+                      : "fewer than two patterns have a smaller value");
+        return SCAST_OK;
+    }
+    struct variant_batch batch = batch_new(s, "Extrapolating");
+    batch.splits = splits;
+    batch_add(&batch, phrase_of("%s=%s", name, feature_shown(schema, feature, largest).text).text,
+              (struct training_variant){.excluded = held});
+    TRY(results_add_batch(&s->extrapolation, s, &batch, err));
+    struct study_result rule;
+    TRY(rule_on_splits(&rule, s, s->with_best_rule.rule, splits, err));
+    rule.group = batch.names[0];
+    return results_add(&s->extrapolation, rule, err);
+}
+
+scast_status study_extrapolation(struct study *s, scast_error *err)
+{
+    bool by_procs =
+        !domain_varies(&s->domain, FEATURE_NODES) && domain_varies(&s->domain, FEATURE_PROCS);
+    TRY(results_new(&s->extrapolation, s, 2 * (s->model_count + 1), err));
+    TRY(hold_out_largest(s, by_procs ? FEATURE_PROCS : FEATURE_NODES, err));
+    return hold_out_largest(s, FEATURE_TOTALDATA, err);
+}
+
+static scast_status predict(struct study *s, size_t split, size_t scored, scast_error *err)
+{
+    const struct curve *curve = scored_curve(&s->splits, scored);
+    struct arena scratch = {0};
+    struct advice advice = {0};
+    scast_status status =
+        advise_within(&advice, &scratch, s->base->models[split], &curve->pattern, curve, err);
+    struct unseen_curve *unseen = &s->unseen[s->unseen_count++];
+    *unseen = (struct unseen_curve){
+        .measured = curve,
+        .point_count = advice.point_count,
+        .points = arena_copy(&s->arena, advice.points, advice.point_count, sizeof *advice.points),
+        .choice = choice_at(&s->base->choices, split, scored)};
+    arena_free(&scratch);
+    return status == SCAST_OK && !unseen->points ? FAIL_MEMORY(err) : status;
+}
+
+static struct count_coverage coverage_at(const struct study *s, uint32_t count)
+{
+    struct count_coverage out = {.count = count};
+    for (const struct unseen_curve *u = s->unseen; u < s->unseen + s->unseen_count; u++)
+        for (const struct advice_point *p = u->points; p < u->points + u->point_count; p++) {
+            if (p->striping.count != count)
+                continue;
+            double measured = curve_nearest(u->measured, p->striping)->mib_s;
+            out.points++;
+            out.below += measured < p->low;
+            out.above += measured > p->high;
+            out.width += log(p->high / p->low);
+        }
+    out.width = exp(out.width / (double)size_max(out.points, 1));
+    return out;
+}
+
+scast_status study_coverage(struct study *s, scast_error *err)
+{
+    if (!has_curve_model(s, PART_COVERAGE))
+        return SCAST_OK;
+    const struct splits *splits = &s->splits;
+    s->unseen =
+        ARENA_NEW(&s->arena, struct unseen_curve, (s->brief_repeats * splits->scored_count));
+    s->coverages = ARENA_NEW(&s->arena, struct count_coverage, s->survey->count_count);
+    if (s->arena.failed)
+        return FAIL_MEMORY(err);
+    for (size_t i = 0; i < splits->scored_count; i++)
+        for (size_t split = 0; split < s->brief_repeats * splits->folds; split++) {
+            const struct test_choice *choice = choice_at(&s->base->choices, split, i);
+            if (split_tests(splits, split, i) && choice->is_made && !choice->was_seen)
+                TRY(predict(s, split, i, err));
+        }
+    for (size_t c = 0; c < s->survey->count_count; c++) {
+        s->coverages[s->coverage_count] = coverage_at(s, s->survey->counts[c].count);
+        s->coverage_count += s->coverages[s->coverage_count].points > 0;
+    }
+    return SCAST_OK;
+}

@@ -1,0 +1,13 @@
+/* How far the scores can be trusted. docs/study.md explains each of these parts. */
+#ifndef STUDY_RELIABILITY_H
+#define STUDY_RELIABILITY_H
+
+#include "study/study.h"
+
+scast_status study_protocols(struct study *s, scast_error *err);
+scast_status study_noise(struct study *s, scast_error *err);
+scast_status study_learning(struct study *s, scast_error *err);
+scast_status study_extrapolation(struct study *s, scast_error *err);
+scast_status study_coverage(struct study *s, scast_error *err);
+
+#endif

@@ -1,0 +1,18 @@
+/* The models beside what needs no model: fixed counts, published rules and default layouts. */
+#ifndef STUDY_SCORECARD_H
+#define STUDY_SCORECARD_H
+
+#include "study/study.h"
+
+scast_status study_scorecard(struct study *s, scast_error *err);
+
+/* Designs defaults for the site, and finds what they lose. Each split designs its own, so that none
+ * is scored on the patterns that it was made for. */
+scast_status study_defaults(struct study *s, scast_error *err);
+
+/* Tries a rule of the scorecard on other splits. */
+scast_status rule_on_splits(struct study_result *out, struct study *s,
+                            const struct study_result *rule, const struct splits *splits,
+                            scast_error *err);
+
+#endif
