@@ -19,13 +19,13 @@ static const struct shape {
     size_t rows, columns, depth;
     bool is_transposed;
 } SHAPES[] = {
-    {"paper: inputs of a batch", 2400, 256, 40},
-    {"paper: one step of a batch", 120, 256, 64},
-    {"paper: one step, backwards", 120, 64, 256},
+    {"paper: inputs of a batch", 2400, 256, 40, false},
+    {"paper: one step of a batch", 120, 256, 64, false},
+    {"paper: one step, backwards", 120, 64, 256, false},
     {"paper: a gradient", 64, 256, 2400, true},
-    {"paper: one step of a window", 1, 256, 64},
-    {"shared: first layer", 224, 32, 81},
-    {"shared: one step", 16, 64, 16},
+    {"paper: one step of a window", 1, 256, 64, false},
+    {"shared: first layer", 224, 32, 81, false},
+    {"shared: one step", 16, 64, 16, false},
     {"shared: a gradient", 81, 32, 224, true},
 };
 
@@ -39,8 +39,9 @@ static double seconds_of(const struct product *p, gemm *peer)
     for (size_t i = 0; i < calls; i++)
         if (peer)
             peer(ROW_MAJOR, is_transposed ? TRANSPOSED : AS_IT_IS, AS_IT_IS, (int)p->rows,
-                 (int)p->columns, (int)p->depth, 1, p->a, (int)(is_transposed ? p->rows : p->depth),
-                 p->b, (int)p->columns, 0, p->c, (int)p->columns);
+                 (int)p->columns, (int)p->depth, 1, p->a.values,
+                 (int)(is_transposed ? p->rows : p->depth), p->b.values, (int)p->columns, 0,
+                 p->c.values, (int)p->columns);
         else
             kernels->multiply(p);
     return (clock_steady() - start) / (double)calls;
@@ -60,18 +61,13 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < 2 * (size_t)MAX_FLOATS; i++)
         a[i] = (float)(i % 17) / 16;
     for (const struct shape *s = SHAPES; s < SHAPES + COUNT_OF(SHAPES); s++) {
-        struct product p = {s->rows,
-                            s->columns,
-                            s->depth,
-                            a,
-                            s->is_transposed ? 1 : s->depth,
-                            s->is_transposed ? s->rows : 1,
-                            b,
-                            s->columns,
-                            NULL,
-                            0,
-                            b + MAX_FLOATS,
-                            s->columns};
+        struct product p = {.rows = s->rows,
+                            .columns = s->columns,
+                            .depth = s->depth,
+                            .a = {a, s->is_transposed ? 1 : s->depth},
+                            .a_column = s->is_transposed ? s->rows : 1,
+                            .b = {b, s->columns},
+                            .c = {b + MAX_FLOATS, s->columns}};
         double ratios[ROUNDS];
         for (size_t i = 0; i < ROUNDS; i++)
             ratios[i] = seconds_of(&p, peer) / seconds_of(&p, NULL);

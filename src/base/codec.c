@@ -69,11 +69,16 @@ void codec_size(struct codec *codec, size_t *value, size_t max)
         *value = codec_ok(codec) ? stored : 0;
 }
 
+unsigned codec_enum(struct codec *codec, unsigned value, unsigned max)
+{
+    size_t stored = value;
+    codec_size(codec, &stored, max);
+    return (unsigned)stored;
+}
+
 void codec_bool(struct codec *codec, bool *value)
 {
-    size_t stored = *value;
-    codec_size(codec, &stored, 1);
-    *value = stored != 0;
+    *value = codec_enum(codec, *value, 1) != 0;
 }
 
 void codec_double_or_nan(struct codec *codec, double *value)

@@ -44,6 +44,9 @@ void codec_u64(struct codec *codec, uint64_t *value);
 void codec_bool(struct codec *codec, bool *value);
 void codec_size(struct codec *codec, size_t *value, size_t max);
 
+/* Returns the value that was read, or when writing `value` itself. */
+unsigned codec_enum(struct codec *codec, unsigned value, unsigned max);
+
 /* A finite number of ordinary magnitude, as are those of the arrays below. */
 void codec_double(struct codec *codec, double *value);
 

@@ -4,15 +4,15 @@
 
 #include "base/stats.h"
 
-struct sample {
+struct run_sample {
     struct striping striping;
     double mib_s;
 };
 
 static int compare_samples(const void *left, const void *right)
 {
-    const struct sample *a = left;
-    const struct sample *b = right;
+    const struct run_sample *a = left;
+    const struct run_sample *b = right;
     int order = striping_compare(a, b);
     return order ? order : (a->mib_s > b->mib_s) - (a->mib_s < b->mib_s);
 }
@@ -24,7 +24,7 @@ static int compare_curves(const void *left, const void *right)
 }
 
 /* `repeats` are sorted by bandwidth. */
-static struct curve_point summarize_repeats(const struct sample *repeats, size_t count,
+static struct curve_point summarize_repeats(const struct run_sample *repeats, size_t count,
                                             double *logs)
 {
     for (size_t i = 0; i < count; i++)
@@ -39,7 +39,7 @@ static struct curve_point summarize_repeats(const struct sample *repeats, size_t
 
 /* Sorts the runs by pattern, layout and bandwidth; pattern p ends at ends[p]. Returns the number of
  * points that they make. */
-static size_t sort_runs(struct sample *samples, size_t *ends, const struct measurements *runs)
+static size_t sort_runs(struct run_sample *samples, size_t *ends, const struct measurements *runs)
 {
     for (size_t i = 0; i < runs->run_count; i++)
         ends[runs->runs[i].pattern + 1]++;
@@ -47,7 +47,7 @@ static size_t sort_runs(struct sample *samples, size_t *ends, const struct measu
         ends[p + 1] += ends[p];
     for (size_t i = 0; i < runs->run_count; i++) {
         const struct run *run = &runs->runs[i];
-        samples[ends[run->pattern]++] = (struct sample){run->striping, run->mib_s};
+        samples[ends[run->pattern]++] = (struct run_sample){run->striping, run->mib_s};
     }
     size_t points = 0;
     for (size_t p = 0, begin = 0; p < runs->patterns.count; begin = ends[p++]) {
@@ -75,7 +75,7 @@ static void note_failure(struct curve *curve, uint32_t count)
 static scast_status build(struct curve_set *out, struct arena *arena, struct arena *scratch,
                           const struct measurements *runs, scast_error *err)
 {
-    struct sample *samples = ARENA_NEW(scratch, struct sample, runs->run_count);
+    struct run_sample *samples = ARENA_NEW(scratch, struct run_sample, runs->run_count);
     size_t *ends = ARENA_NEW(scratch, size_t, runs->patterns.count + 1);
     double *logs = ARENA_NEW(scratch, double, runs->run_count);
     if (scratch->failed)
@@ -104,7 +104,7 @@ static scast_status build(struct curve_set *out, struct arena *arena, struct are
                         curve->length, MAX_CURVE_POINTS);
     }
     qsort(out->curves, out->count, sizeof *out->curves, compare_curves);
-    const struct failure *failures = runs->failures.keys;
+    const struct failed_run *failures = runs->failures.keys;
     for (size_t i = 0; i < runs->failures.count; i++) {
         struct curve *curve = curves_find(out->curves, out->count, &failures[i].pattern);
         if (curve)

@@ -1,5 +1,4 @@
-/* A pattern's measured bandwidth against its layout, and the best count as Bandet et al. define it.
- */
+/* A pattern's measured bandwidth against its layout, and the best count of Bandet et al. */
 #ifndef DATA_CURVE_H
 #define DATA_CURVE_H
 
@@ -32,11 +31,12 @@ struct curve_set {
     size_t count;
 };
 
-/* The result borrows the setting of `runs`. */
+/* The result borrows the platform of `runs`. */
 scast_status curves_build(struct curve_set *out, struct arena *arena,
                           const struct measurements *runs, scast_error *err);
 
-/* Whether it was measured at two counts or more, and so has something to say about the count. */
+/* Whether a pattern was measured at two counts or more, and so has something to say about the
+ * count. */
 bool curve_is_sweep(const struct curve *curve);
 
 size_t count_sweeps(const struct curve_set *set);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const double LARGEST_SETTING = 1e15;
+static const double MAX_SETTING = 1e15;
 
 static const struct {
     const char *name;
@@ -67,11 +67,11 @@ scast_status io_job_set_number(struct io_job *job, enum job_setting setting, dou
                                scast_error *err)
 {
     bool is_count = setting == JOB_STRIPE_COUNT;
-    double most = is_count ? MAX_COUNT : LARGEST_SETTING;
+    double max = is_count ? MAX_COUNT : MAX_SETTING;
     if (SETTINGS[setting].quantity == QUANTITY_SIZE)
         value = round(value);
-    if (!(value >= (is_count ? -1 : 0) && value <= most && value == floor(value)))
-        return FAIL(err, SCAST_EINPUT, "%g is not a whole number from 0 to %g", value, most);
+    if (!(value >= (is_count ? -1 : 0) && value <= max && value == floor(value)))
+        return FAIL(err, SCAST_EINPUT, "%g is not a whole number from 0 to %g", value, max);
     job->setting[setting] = value != 0 ? value : NAN;
     return SCAST_OK;
 }

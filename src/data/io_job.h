@@ -48,7 +48,7 @@ enum job_setting job_setting_named(const char *name);
 struct phrase job_setting_shown(enum job_setting setting, double value);
 struct phrase job_setting_cell(enum job_setting setting, double value);
 
-/* 0 leaves it unset, and a stripe count of -1 stands for all targets. */
+/* 0 leaves the setting unset, and a stripe count of -1 stands for all targets. */
 scast_status io_job_set_number(struct io_job *job, enum job_setting setting, double value,
                                scast_error *err);
 
@@ -56,14 +56,14 @@ scast_status io_job_set_number(struct io_job *job, enum job_setting setting, dou
 scast_status io_job_set(struct io_job *job, enum job_setting setting, const char *text,
                         scast_error *err);
 
-/* Adds one to `room`, which has MAX_JOB_TARGETS places and becomes the job's list. */
+/* Adds a target to `room`, which has MAX_JOB_TARGETS places and becomes the job's list. */
 scast_status io_job_add_target(struct io_job *job, uint32_t *room, double target, scast_error *err);
 
-/* The same for a list such as "2+0+3". */
+/* Sets the targets from a list such as "2+0+3", with `room` as above. */
 scast_status io_job_set_targets(struct io_job *job, uint32_t *room, const char *text,
                                 scast_error *err);
 
-/* Settles the stripe count, which every job needs. `all_targets` is 0 if it is not known. */
+/* Derives the stripe count from the targets, or from -1. `all_targets` is 0 if not known. */
 scast_status io_job_finish(struct io_job *job, size_t all_targets, scast_error *err);
 
 #endif

@@ -11,7 +11,7 @@ const char *origin_name(enum origin_part part)
 void measurements_init(struct measurements *set)
 {
     *set = (struct measurements){.patterns.key_size = sizeof(struct pattern),
-                                 .failures.key_size = sizeof(struct failure)};
+                                 .failures.key_size = sizeof(struct failed_run)};
     schema_init(&set->platform.schema);
 }
 
@@ -41,7 +41,7 @@ scast_status measurements_add_failure(struct measurements *set, const struct pat
                                       uint32_t count, scast_error *err)
 {
     uint32_t number;
-    return keyset_add(&set->failures, &(struct failure){*pattern, count}, &number)
+    return keyset_add(&set->failures, &(struct failed_run){*pattern, count}, &number)
                ? SCAST_OK
                : FAIL_MEMORY(err);
 }
@@ -49,9 +49,7 @@ scast_status measurements_add_failure(struct measurements *set, const struct pat
 void platform_codec(struct codec *codec, struct platform *platform)
 {
     schema_codec(codec, &platform->schema);
-    size_t resource = platform->resource;
-    codec_size(codec, &resource, RESOURCE_IO_NODES);
-    platform->resource = (enum resource)resource;
+    platform->resource = codec_enum(codec, platform->resource, RESOURCE_IO_NODES);
     codec_bool(codec, &platform->runtime_only);
     for (size_t part = 0; part < ORIGIN_PARTS; part++)
         codec_text(codec, platform->origin[part], NAME_SIZE);

@@ -27,7 +27,7 @@ struct run {
     uint32_t pattern; /* its number in `patterns` */
 };
 
-struct failure {
+struct failed_run {
     struct pattern pattern;
     uint64_t count;
 };
@@ -39,7 +39,7 @@ struct measurements {
     size_t run_count, run_capacity;
     size_t failed_runs;     /* not among `runs` */
     size_t cached_runs;     /* among `runs`, marked as served by a cache */
-    struct keyset failures; /* where they were, if that is known */
+    struct keyset failures; /* the pattern and count of failed runs, where known */
 };
 
 const char *origin_name(enum origin_part part);

@@ -6,8 +6,8 @@
 
 enum { MAX_STANDARD_LEVELS = 4 };
 
-static const double LARGEST_WHOLE = 1e9;
-static const double LARGEST_NUMBER = 1e18;
+static const double MAX_WHOLE = 1e9;
+static const double MAX_NUMBER = 1e18;
 
 static const struct {
     const char *name;
@@ -207,14 +207,12 @@ scast_status number_accept(double *value, enum feature_kind kind, scast_error *e
     double given = *value;
     if (kind == KIND_SIZE)
         *value = round(given);
-    if (kind == KIND_WHOLE && !(given >= 1 && given <= LARGEST_WHOLE && given == floor(given)))
-        return FAIL(err, SCAST_EINPUT, "%g is not a whole number from 1 to %.0f", given,
-                    LARGEST_WHOLE);
-    if (kind == KIND_SIZE && !(*value >= 1 && *value <= LARGEST_NUMBER))
-        return FAIL(err, SCAST_EINPUT, "%g is not a size from 1 to %g bytes", given,
-                    LARGEST_NUMBER);
-    if (!(fabs(given) <= LARGEST_NUMBER))
-        return FAIL(err, SCAST_EINPUT, "%g is beyond the limit of %g", given, LARGEST_NUMBER);
+    if (kind == KIND_WHOLE && !(given >= 1 && given <= MAX_WHOLE && given == floor(given)))
+        return FAIL(err, SCAST_EINPUT, "%g is not a whole number from 1 to %.0f", given, MAX_WHOLE);
+    if (kind == KIND_SIZE && !(*value >= 1 && *value <= MAX_NUMBER))
+        return FAIL(err, SCAST_EINPUT, "%g is not a size from 1 to %g bytes", given, MAX_NUMBER);
+    if (!(fabs(given) <= MAX_NUMBER))
+        return FAIL(err, SCAST_EINPUT, "%g is beyond the limit of %g", given, MAX_NUMBER);
     return SCAST_OK;
 }
 

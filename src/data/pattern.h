@@ -72,7 +72,7 @@ int pattern_compare(const struct pattern *a, const struct pattern *b);
 /* Refuses what no job can do, such as more nodes than processes. */
 scast_status pattern_check(const struct pattern *pattern, scast_error *err);
 
-/* With one feature changed. Where that leaves more nodes than processes, the other gives way. */
+/* Changes one feature. If nodes would then exceed processes, both get the value. */
 struct pattern pattern_with(struct pattern pattern, size_t feature, double value);
 
 /* The bytes in one of its files; NaN if the pattern does not tell. */

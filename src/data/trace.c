@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double LARGEST_REQUEST = 1e15;
+static const double MAX_REQUEST_BYTES = 1e15;
 
 scast_status check_times(double start, double end, scast_error *err)
 {
@@ -18,8 +18,8 @@ scast_status check_times(double start, double end, scast_error *err)
 
 scast_status check_request(double start, double end, double bytes, scast_error *err)
 {
-    if (!(bytes >= 0 && bytes <= LARGEST_REQUEST))
-        return FAIL(err, SCAST_EINPUT, "%g bytes are not from 0 to %g", bytes, LARGEST_REQUEST);
+    if (!(bytes >= 0 && bytes <= MAX_REQUEST_BYTES))
+        return FAIL(err, SCAST_EINPUT, "%g bytes are not from 0 to %g", bytes, MAX_REQUEST_BYTES);
     return check_times(start, isfinite(end) ? end : NAN, err);
 }
 
@@ -72,7 +72,7 @@ scast_status trace_order_jobs(struct trace *trace, scast_error *err)
     for (size_t j = 0; j < trace->job_count; j++) {
         if (opens_experiment(trace, j))
             trace->experiments[trace->experiment_count++] =
-                (struct trace_experiment){trace->jobs[j].experiment, j};
+                (struct trace_experiment){.name = trace->jobs[j].experiment, .first_job = j};
         trace->jobs[j].slot = trace->experiments[trace->experiment_count - 1].job_count++;
     }
     return SCAST_OK;

@@ -6,7 +6,7 @@
 
 enum { MAX_TRACE_JOBS = 2000000, MAX_TRACE_REQUESTS = 50000000 };
 
-/* Seconds since 1970 fit. */
+/* In seconds; large enough for Unix times. */
 #define LATEST_TIME 1e10
 
 /* Times are seconds from the start of the experiment. */
@@ -44,16 +44,16 @@ struct trace {
 /* Copies the names and the targets. */
 scast_status trace_add_job(struct trace *trace, struct traced_job job, scast_error *err);
 
-/* After the last job, and before the first request: it moves the jobs. */
+/* Call after the last job and before the first request, because it renumbers the jobs. */
 scast_status trace_order_jobs(struct trace *trace, scast_error *err);
 
 scast_status trace_add_request(struct trace *trace, struct request request, scast_error *err);
 void trace_order_requests(struct trace *trace);
 
-/* Refuses an end before its start, and times past all reason. */
+/* Refuses an end before its start, and times past LATEST_TIME. */
 scast_status check_times(double start, double end, scast_error *err);
 
-/* The same for a request, which must also have ended. */
+/* Checks the times and size of a request, which must have ended. */
 scast_status check_request(double start, double end, double bytes, scast_error *err);
 
 void trace_free(struct trace *trace);

@@ -7,7 +7,6 @@
 #define LEARN_BINNED_H
 
 #include "base/error.h"
-#include "base/memory.h"
 #include "learn/matrix.h"
 
 enum { MAX_BINS = 256 };
@@ -21,7 +20,7 @@ struct binned_column {
 struct binned {
     size_t rows, columns;
     struct binned_column *column;
-    size_t most_bins; /* in any column */
+    size_t max_bins; /* in any column */
     /* Rows that are equal, label included, are kept once and counted. */
     uint32_t *labels; /* NULL without labels, and then no rows are merged */
     float *copies;

@@ -17,7 +17,7 @@ static size_t process_outputs(const struct blend *blend, size_t process)
     return process + 1 < BLEND_PROCESSES ? 1 : scores - process;
 }
 
-/* To the form of the forest's outputs. */
+/* Turns scores into the form of the forest's outputs: the shape, then the level. */
 static void unpack_scores(const struct blend *blend, const double *scores, double *parts)
 {
     pca_restore(&blend->shapes, scores + 1, parts);
@@ -37,7 +37,7 @@ static void combine(const struct blend *blend, const double *by_forest, const do
         y[k] = parts[k] + parts[width];
 }
 
-struct blending {
+struct blend_training {
     struct blend *blend;
     const struct matrix *x;
     struct matrix parts; /* rows × (width + 1) */
@@ -50,15 +50,17 @@ struct blending {
 static scast_status fit_process(void *context, size_t process, size_t worker, scast_error *err)
 {
     (void)worker;
-    struct blending *b = context;
-    struct gp_targets targets = {process_outputs(b->blend, process), MAX_SCORES,
-                                 b->scores + process, b->held_out_scores + process};
+    struct blend_training *b = context;
+    struct gp_targets targets = {.outputs = process_outputs(b->blend, process),
+                                 .stride = MAX_SCORES,
+                                 .y = b->scores + process,
+                                 .held_out = b->held_out_scores + process};
     if (targets.outputs == 0)
         return SCAST_OK;
     return gp_fit(&b->blend->processes[process], &b->kept[process], b->x, targets, b->seed, err);
 }
 
-static void weigh_learners(const struct blending *b)
+static void set_shares(const struct blend_training *b)
 {
     struct blend *blend = b->blend;
     size_t width = blend->width;
@@ -80,17 +82,18 @@ static void weigh_learners(const struct blending *b)
 
 /* Trees that are grown in full follow the noise of single rows. This takes the largest leaves whose
  * held-out error is about the least. */
-static scast_status choose_leaves(struct forest_options *options, struct blending *b,
-                                  scast_error *err)
+static scast_status choose_leaf_size(struct forest_options *options, struct blend_training *b,
+                                     scast_error *err)
 {
     static const size_t SIZES[] = {1, 2, 3, 5};
     size_t width = b->blend->width;
-    size_t most = options->least_leaf;
+    size_t max_leaf = options->least_leaf;
     struct forest_options trial = *options;
-    double least = HUGE_VAL;
+    double min_error = HUGE_VAL;
     options->least_leaf = 0;
     for (size_t i = 0;
-         i < COUNT_OF(SIZES) && most > 1 && SIZES[i] <= size_min(most, b->x->rows / 5); i++) {
+         i < COUNT_OF(SIZES) && max_leaf > 1 && SIZES[i] <= size_min(max_leaf, b->x->rows / 5);
+         i++) {
         struct arena arena = {0};
         struct forest forest;
         trial.least_leaf = SIZES[i];
@@ -105,16 +108,15 @@ static scast_status choose_leaves(struct forest_options *options, struct blendin
                               (double)matrix_row(&b->parts, row)[k];
                 error += isnan(miss) ? 0 : miss * miss;
             }
-        least = smaller(least, error);
-        if (error <= 1.1 * least)
+        min_error = smaller(min_error, error);
+        if (error <= 1.1 * min_error)
             options->least_leaf = SIZES[i];
     }
-
     return SCAST_OK;
 }
 
-static scast_status fit(struct blending *b, struct arena *arena, const double *y, double *held_out,
-                        struct forest_options options, scast_error *err)
+static scast_status fit(struct blend_training *b, struct arena *arena, const double *y,
+                        double *held_out, struct forest_options options, scast_error *err)
 {
     struct blend *blend = b->blend;
     size_t rows = b->x->rows;
@@ -126,7 +128,7 @@ static scast_status fit(struct blending *b, struct arena *arena, const double *y
         matrix_row(&b->parts, row)[width] = (float)level;
         b->scores[row * MAX_SCORES] = level;
     }
-    TRY(choose_leaves(&options, b, err));
+    TRY(choose_leaf_size(&options, b, err));
     TRY(forest_fit_values(&blend->forest, arena, b->x, &b->parts, width, b->held_out_parts, options,
                           err));
     TRY(pca_fit(&blend->shapes, arena, &b->parts, width, MAX_PRINCIPAL_COMPONENTS, err));
@@ -134,7 +136,7 @@ static scast_status fit(struct blending *b, struct arena *arena, const double *y
         pca_project(&blend->shapes, matrix_row(&b->parts, row), b->scores + row * MAX_SCORES + 1);
     TRY(parallel_for(BLEND_PROCESSES, options.threads, fit_process, b, err));
 
-    weigh_learners(b);
+    set_shares(b);
     for (size_t row = 0; row < rows; row++)
         combine(blend, b->held_out_parts + row * (width + 1), b->held_out_scores + row * MAX_SCORES,
                 held_out + row * width);
@@ -147,10 +149,10 @@ scast_status blend_fit(struct blend *out, struct arena *arena, const struct matr
 {
     *out = (struct blend){.width = width};
     struct arena scratch = {0};
-    struct blending b = {
+    struct blend_training b = {
         .blend = out,
         .x = x,
-        .parts = {x->rows, width + 1, ARENA_NEW(&scratch, float, (x->rows * (width + 1)))},
+        .parts = matrix_new(&scratch, x->rows, width + 1),
         .seed = options.seed,
         .scores = ARENA_NEW(&scratch, double, (x->rows * MAX_SCORES)),
         .held_out_scores = ARENA_NEW(&scratch, double, (x->rows * MAX_SCORES)),

@@ -6,8 +6,8 @@
 #include "learn/grow.h"
 
 static const double LEARNING_RATE = 0.3;
-static const struct grow_rules RULES = {
-    .max_depth = 6, .least_weight = 1, .least_gain = 1e-6, .ridge = 1};
+static const struct tree_params PARAMS = {
+    .max_depth = 6, .min_child_weight = 1, .min_gain = 1e-6, .ridge = 1};
 
 struct boosting {
     struct binned data;
@@ -50,16 +50,16 @@ static scast_status boost_class(void *context, size_t label, size_t worker, scas
     for (size_t node = 0; node < g->tree.node_count; node++) {
         if (node_column(g->tree.nodes[node]) != LEAF_COLUMN)
             continue;
-        struct span span = g->spans[node];
+        struct node_rows span = g->spans[node];
         double gradient = 0;
         double hessian = 0;
         for (size_t i = span.begin; i < span.end; i++) {
             gradient += (double)g->sums[g->order[i]];
             hessian += (double)g->weights[g->order[i]];
         }
-        float step = hessian < RULES.least_weight
+        float step = hessian < PARAMS.min_child_weight
                          ? 0
-                         : (float)(-LEARNING_RATE * gradient / (hessian + RULES.ridge));
+                         : (float)(-LEARNING_RATE * gradient / (hessian + PARAMS.ridge));
         g->tree.nodes[node].value = step;
         for (size_t i = span.begin; i < span.end; i++)
             b->scores[label * data->rows + g->order[i]] += step;
@@ -78,7 +78,7 @@ static scast_status fit(struct boost *out, struct arena *arena, struct arena *sc
     b.probabilities = ARENA_NEW(scratch, float, (out->classes * b.data.rows));
     if (arena->failed || scratch->failed)
         return FAIL_MEMORY(err);
-    TRY(growers_new(&b.growers, scratch, threads, &b.data, RULES, 1, false, err));
+    TRY(growers_new(&b.growers, scratch, threads, &b.data, PARAMS, 1, false, err));
 
     scast_status status = SCAST_OK;
     for (size_t round = 0; round < out->rounds && status == SCAST_OK; round++) {

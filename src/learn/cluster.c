@@ -1,14 +1,12 @@
 #include "learn/cluster.h"
 
-#include "base/memory.h"
-
-struct group {
+struct row_group {
     size_t begin, end; /* in the order of rows */
     bool uniform;
 };
 
 /* Returns where the upper half begins, or `begin` if all rows are equal. */
-static size_t halve(uint32_t *order, struct group group, const struct matrix *x)
+static size_t halve(uint32_t *order, struct row_group group, const struct matrix *x)
 {
     float low[MAX_COLUMNS] = {0};
     float high[MAX_COLUMNS] = {0};
@@ -37,14 +35,14 @@ static size_t halve(uint32_t *order, struct group group, const struct matrix *x)
     return middle;
 }
 
-static size_t split_groups(struct group *groups, size_t most, uint32_t *order,
+static size_t split_groups(struct row_group *groups, size_t max_groups, uint32_t *order,
                            const struct matrix *x)
 {
     size_t count = 1;
-    groups[0] = (struct group){0, x->rows, false};
-    while (count < most) {
-        struct group *largest = NULL;
-        for (struct group *group = groups; group < groups + count; group++)
+    groups[0] = (struct row_group){.end = x->rows};
+    while (count < max_groups) {
+        struct row_group *largest = NULL;
+        for (struct row_group *group = groups; group < groups + count; group++)
             if (!group->uniform &&
                 (!largest || group->end - group->begin > largest->end - largest->begin))
                 largest = group;
@@ -53,7 +51,7 @@ static size_t split_groups(struct group *groups, size_t most, uint32_t *order,
         size_t middle = halve(order, *largest, x);
         largest->uniform = middle == largest->begin;
         if (!largest->uniform) {
-            groups[count++] = (struct group){middle, largest->end, false};
+            groups[count++] = (struct row_group){.begin = middle, .end = largest->end};
             largest->end = middle;
         }
     }
@@ -61,19 +59,19 @@ static size_t split_groups(struct group *groups, size_t most, uint32_t *order,
 }
 
 scast_status cluster_rows(uint32_t *group_of_row, size_t *groups, const struct matrix *x,
-                          size_t most, scast_error *err)
+                          size_t max_groups, scast_error *err)
 {
     for (uint32_t row = 0; row < x->rows; row++)
         group_of_row[row] = row;
     *groups = x->rows;
-    if (x->rows <= most)
+    if (x->rows <= max_groups)
         return SCAST_OK;
 
     struct arena scratch = {0};
     uint32_t *order = arena_copy(&scratch, group_of_row, x->rows, sizeof *order);
-    struct group *found = ARENA_NEW(&scratch, struct group, most);
+    struct row_group *found = ARENA_NEW(&scratch, struct row_group, max_groups);
     bool failed = scratch.failed;
-    *groups = failed ? 0 : split_groups(found, most, order, x);
+    *groups = failed ? 0 : split_groups(found, max_groups, order, x);
     for (uint32_t g = 0; g < *groups; g++)
         for (size_t i = found[g].begin; i < found[g].end; i++)
             group_of_row[order[i]] = g;

@@ -10,7 +10,7 @@ enum { ROUNDS = 3 };
 static const double FREE_VARIANCE = 100;
 static const double JITTER = 1e-6;
 
-/* Fills a residual's gaps with their conditional means, and `doubt` with their covariance. Returns
+/* Fills a residual's gaps with their conditional means, and sets `gap_covariance`. Returns
  * whether there were any. */
 static bool condition(struct completion *c, double *residual)
 {
@@ -35,7 +35,7 @@ static bool condition(struct completion *c, double *residual)
         n = 0; /* only rounding can do this; the gaps then keep their expected values */
     solve_lower(c->factor, values, n);
 
-    memset(c->doubt, 0, width * width * sizeof *c->doubt);
+    memset(c->gap_covariance, 0, width * width * sizeof *c->gap_covariance);
     size_t gaps[MAX_WIDTH];
     for (size_t i = 0, gap_count = 0; i < width; i++) {
         if (!isnan(residual[i]))
@@ -48,7 +48,7 @@ static bool condition(struct completion *c, double *residual)
         gaps[gap_count++] = i;
         for (size_t g = 0; g < gap_count; g++) {
             size_t j = gaps[g];
-            c->doubt[i * width + j] = c->doubt[j * width + i] =
+            c->gap_covariance[i * width + j] = c->gap_covariance[j * width + i] =
                 c->covariance[i * width + j] + offset - dot(gain, c->gains + j * width, n);
         }
     }
@@ -80,7 +80,7 @@ static void fill_and_learn(struct completion *c)
             c->filled[at + i] = c->expected[at + i] + residual[i];
             for (size_t j = 0; j < width; j++)
                 c->scatter[i * width + j] +=
-                    residual[i] * residual[j] + (gaps ? c->doubt[i * width + j] : 0);
+                    residual[i] * residual[j] + (gaps ? c->gap_covariance[i * width + j] : 0);
         }
     }
     /* The prior gives only a shape, and counts as one row for each value in a row. */
@@ -133,7 +133,7 @@ scast_status completion_start(struct completion *c, struct arena *arena, scast_e
     c->covariance = ARENA_NEW(arena, double, square);
     c->factor = ARENA_NEW(arena, double, square);
     c->gains = ARENA_NEW(arena, double, square);
-    c->doubt = ARENA_NEW(arena, double, square);
+    c->gap_covariance = ARENA_NEW(arena, double, square);
     c->scatter = ARENA_NEW(arena, double, square);
     c->known = 0;
     for (size_t i = 0; i < cells; i++)
@@ -158,7 +158,7 @@ void completion_draw(struct completion *c, double *residual, struct random *rand
     if (!condition(c, residual))
         return;
     double draw[MAX_WIDTH];
-    draw_gaussian(draw, c->doubt, c->width, random);
+    draw_gaussian(draw, c->gap_covariance, c->width, random);
     for (size_t i = 0; i < c->width; i++)
         residual[i] += draw[i];
 }

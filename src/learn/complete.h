@@ -7,7 +7,6 @@
 #define LEARN_COMPLETE_H
 
 #include "base/error.h"
-#include "base/memory.h"
 #include "base/random.h"
 #include "learn/matrix.h"
 
@@ -25,7 +24,7 @@ struct completion {
     double *expected, *filled; /* rows × width */
     double *covariance;
     size_t known; /* values */
-    double *factor, *gains, *doubt, *scatter;
+    double *factor, *gains, *gap_covariance, *scatter;
 };
 
 scast_status completion_start(struct completion *c, struct arena *arena, scast_error *err);

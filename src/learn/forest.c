@@ -6,9 +6,9 @@
 #include "base/parallel.h"
 #include "learn/grow.h"
 
-enum { HELD_OUT_PARTS = 10, WALKED_TOGETHER = 128 };
+enum { HELD_OUT_PARTS = 10, TREES_AT_ONCE = 128 };
 
-struct planting {
+struct forest_fit {
     struct forest *forest;
     struct forest_options options;
     struct binned data;
@@ -16,18 +16,18 @@ struct planting {
     uint32_t *ranks; /* or NULL: a shuffle of the rows for each HELD_OUT_PARTS trees */
 };
 
-static bool is_held_out(const struct planting *p, size_t tree, size_t row)
+static bool is_held_out(const struct forest_fit *fit, size_t tree, size_t row)
 {
-    return p->ranks && p->data.rows > 1 &&
-           p->ranks[tree / HELD_OUT_PARTS * p->data.rows + row] % HELD_OUT_PARTS ==
+    return fit->ranks && fit->data.rows > 1 &&
+           fit->ranks[tree / HELD_OUT_PARTS * fit->data.rows + row] % HELD_OUT_PARTS ==
                tree % HELD_OUT_PARTS;
 }
 
-static void weigh_rows(struct grower *g, const struct planting *p, size_t tree,
-                       struct random *random)
+static void set_row_weights(struct grower *g, const struct forest_fit *fit, size_t tree,
+                            struct random *random)
 {
-    const struct binned *data = &p->data;
-    if (p->options.kind == RANDOM_FOREST) {
+    const struct binned *data = &fit->data;
+    if (fit->options.kind == RANDOM_FOREST) {
         memset(g->weights, 0, data->rows * sizeof *g->weights);
         for (size_t draw = 0; draw < data->source_rows; draw++)
             g->weights[data->row_of_source[random_below(random, data->source_rows)]]++;
@@ -35,9 +35,9 @@ static void weigh_rows(struct grower *g, const struct planting *p, size_t tree,
         memcpy(g->weights, data->copies, data->rows * sizeof *g->weights);
     }
     for (size_t row = 0; g->sums && row < data->rows; row++) {
-        if (is_held_out(p, tree, row))
+        if (is_held_out(fit, tree, row))
             g->weights[row] = 0;
-        const float *target = p->forest->prototypes + row * p->forest->outputs;
+        const float *target = fit->forest->prototypes + row * fit->forest->outputs;
         for (size_t k = 0; k < g->outputs; k++)
             g->sums[row * g->outputs + k] = g->weights[row] * target[k];
     }
@@ -49,7 +49,7 @@ static uint32_t prototype_at(const struct grower *g, size_t position)
     return g->data->labels ? g->data->labels[row] : row;
 }
 
-static bool is_pure(const struct grower *g, struct span span)
+static bool is_pure(const struct grower *g, struct node_rows span)
 {
     for (size_t i = span.begin + 1; i < span.end; i++)
         if (prototype_at(g, i) != prototype_at(g, span.begin))
@@ -57,8 +57,8 @@ static bool is_pure(const struct grower *g, struct span span)
     return span.end > span.begin;
 }
 
-static void mix(float *mixture, const struct forest *forest, const struct grower *g,
-                struct span span)
+static void average_leaf(float *mixture, const struct forest *forest, const struct grower *g,
+                         struct node_rows span)
 {
     float total = 0;
     for (size_t i = span.begin; i < span.end; i++)
@@ -70,14 +70,14 @@ static void mix(float *mixture, const struct forest *forest, const struct grower
     }
 }
 
-static scast_status plant_tree(void *context, size_t index, size_t worker, scast_error *err)
+static scast_status fit_tree(void *context, size_t index, size_t worker, scast_error *err)
 {
-    const struct planting *p = context;
-    const struct forest *forest = p->forest;
+    const struct forest_fit *fit = context;
+    const struct forest *forest = fit->forest;
     struct forest_tree *out = &forest->trees[index];
-    struct grower *g = &p->growers[worker];
-    struct random random = random_stream(p->options.seed, index);
-    weigh_rows(g, p, index, &random);
+    struct grower *g = &fit->growers[worker];
+    struct random random = random_stream(fit->options.seed, index);
+    set_row_weights(g, fit, index, &random);
     grow_tree(g, &random);
 
     uint32_t *mixed_nodes = g->spare;
@@ -94,30 +94,30 @@ static scast_status plant_tree(void *context, size_t index, size_t worker, scast
     }
     out->mixture_count = mixtures;
     out->mixtures = ARENA_NEW(&g->kept, float, (mixtures * forest->outputs));
-    out->gains = arena_copy(&g->kept, g->gains, p->data.columns, sizeof *g->gains);
+    out->gains = arena_copy(&g->kept, g->gains, fit->data.columns, sizeof *g->gains);
     if (g->kept.failed)
         return FAIL_MEMORY(err);
     for (size_t m = 0; m < mixtures; m++)
-        mix(out->mixtures + m * forest->outputs, forest, g, g->spans[mixed_nodes[m]]);
+        average_leaf(out->mixtures + m * forest->outputs, forest, g, g->spans[mixed_nodes[m]]);
     return grower_keep(&out->tree, g, err);
 }
 
-static scast_status plant(struct planting *p, struct arena *arena, struct arena *scratch,
-                          size_t columns_tried, size_t steering, scast_error *err)
+static scast_status fit_trees(struct forest_fit *fit, struct arena *arena, struct arena *scratch,
+                              size_t columns_tried, size_t split_outputs, scast_error *err)
 {
-    struct forest_options options = p->options;
-    p->forest->tree_count = options.trees;
-    p->forest->trees = ARENA_NEW(arena, struct forest_tree, options.trees);
+    struct forest_options options = fit->options;
+    fit->forest->tree_count = options.trees;
+    fit->forest->trees = ARENA_NEW(arena, struct forest_tree, options.trees);
     if (arena->failed)
         return FAIL_MEMORY(err);
-    struct grow_rules rules = {.columns_tried = columns_tried,
-                               .max_depth = options.max_depth,
-                               .random_cuts = options.kind == EXTRA_TREES,
-                               .least_weight = (double)options.least_leaf};
-    TRY(growers_new(&p->growers, scratch, options.threads, &p->data, rules, steering,
-                    p->data.labels != NULL, err));
-    scast_status status = parallel_for(options.trees, options.threads, plant_tree, p, err);
-    growers_finish(p->growers, options.threads, arena);
+    struct tree_params params = {.columns_tried = columns_tried,
+                                 .max_depth = options.max_depth,
+                                 .random_cuts = options.kind == EXTRA_TREES,
+                                 .min_child_weight = (double)options.least_leaf};
+    TRY(growers_new(&fit->growers, scratch, options.threads, &fit->data, params, split_outputs,
+                    fit->data.labels != NULL, err));
+    scast_status status = parallel_for(options.trees, options.threads, fit_tree, fit, err);
+    growers_finish(fit->growers, options.threads, arena);
     return status;
 }
 
@@ -134,10 +134,10 @@ scast_status forest_fit_classes(struct forest *out, struct arena *arena, const s
         out->prototypes[k * classes + k] = 1;
 
     struct arena scratch = {0};
-    struct planting planting = {.forest = out, .options = options};
-    scast_status status = binned_build(&planting.data, &scratch, x, labels, err);
+    struct forest_fit fit = {.forest = out, .options = options};
+    scast_status status = binned_build(&fit.data, &scratch, x, labels, err);
     if (status == SCAST_OK)
-        status = plant(&planting, arena, &scratch, (size_t)sqrt((double)x->columns), classes, err);
+        status = fit_trees(&fit, arena, &scratch, (size_t)sqrt((double)x->columns), classes, err);
     arena_free(&scratch);
     return status;
 }
@@ -154,27 +154,27 @@ static void add_leaf(const struct forest *forest, size_t index, struct tree_node
         outputs[k] += (double)leaf[k];
 }
 
-static scast_status draw_held_out(struct planting *p, struct arena *scratch, scast_error *err)
+static scast_status draw_held_out(struct forest_fit *fit, struct arena *scratch, scast_error *err)
 {
-    size_t shuffles = (p->options.trees + HELD_OUT_PARTS - 1) / HELD_OUT_PARTS;
-    p->ranks = ARENA_NEW(scratch, uint32_t, (shuffles * p->data.rows));
-    if (!p->ranks)
+    size_t shuffles = (fit->options.trees + HELD_OUT_PARTS - 1) / HELD_OUT_PARTS;
+    fit->ranks = ARENA_NEW(scratch, uint32_t, (shuffles * fit->data.rows));
+    if (!fit->ranks)
         return FAIL_MEMORY(err);
-    struct random random = random_stream(p->options.seed, MAX_TREES);
+    struct random random = random_stream(fit->options.seed, MAX_TREES);
     for (size_t s = 0; s < shuffles; s++)
-        random_order(&random, p->ranks + s * p->data.rows, p->data.rows);
+        random_order(&random, fit->ranks + s * fit->data.rows, fit->data.rows);
     return SCAST_OK;
 }
 
-static void predict_held_out(double *held_out, const struct planting *p, const struct matrix *x)
+static void predict_held_out(double *held_out, const struct forest_fit *fit, const struct matrix *x)
 {
-    const struct forest *forest = p->forest;
+    const struct forest *forest = fit->forest;
     for (size_t row = 0; row < x->rows; row++) {
         double *outputs = held_out + row * forest->outputs;
         memset(outputs, 0, forest->outputs * sizeof *outputs);
         double votes = 0;
         for (size_t tree = 0; tree < forest->tree_count; tree++)
-            if (is_held_out(p, tree, row)) {
+            if (is_held_out(fit, tree, row)) {
                 add_leaf(forest, tree, tree_leaf(&forest->trees[tree].tree, matrix_row(x, row)),
                          outputs);
                 votes++;
@@ -185,7 +185,7 @@ static void predict_held_out(double *held_out, const struct planting *p, const s
 }
 
 scast_status forest_fit_values(struct forest *out, struct arena *arena, const struct matrix *x,
-                               const struct matrix *y, size_t steering, double *held_out,
+                               const struct matrix *y, size_t split_outputs, double *held_out,
                                struct forest_options options, scast_error *err)
 {
     *out = (struct forest){.outputs = y->columns, .prototype_count = y->rows};
@@ -194,23 +194,23 @@ scast_status forest_fit_values(struct forest *out, struct arena *arena, const st
         return FAIL_MEMORY(err);
 
     struct arena scratch = {0};
-    struct planting planting = {.forest = out, .options = options};
-    scast_status status = binned_build(&planting.data, &scratch, x, NULL, err);
+    struct forest_fit fit = {.forest = out, .options = options};
+    scast_status status = binned_build(&fit.data, &scratch, x, NULL, err);
     if (status == SCAST_OK && held_out)
-        status = draw_held_out(&planting, &scratch, err);
+        status = draw_held_out(&fit, &scratch, err);
     if (status == SCAST_OK) /* in random order, so that no column wins every tie */
-        status = plant(&planting, arena, &scratch, x->columns, steering, err);
+        status = fit_trees(&fit, arena, &scratch, x->columns, split_outputs, err);
     if (status == SCAST_OK && held_out)
-        predict_held_out(held_out, &planting, x);
+        predict_held_out(held_out, &fit, x);
     arena_free(&scratch);
     return status;
 }
 
 /* A level of all trees at a time, so that their cache misses overlap. */
-static void walk_together(struct tree_node *nodes, const struct forest_tree *trees, size_t count,
-                          const float *x)
+static void find_leaves(struct tree_node *nodes, const struct forest_tree *trees, size_t count,
+                        const float *x)
 {
-    size_t walking[WALKED_TOGETHER];
+    size_t walking[TREES_AT_ONCE];
     for (size_t t = 0; t < count; t++) {
         nodes[t] = trees[t].tree.nodes[0];
         walking[t] = t;
@@ -230,10 +230,10 @@ static void walk_together(struct tree_node *nodes, const struct forest_tree *tre
 void forest_predict(const struct forest *forest, const float *x, double *outputs)
 {
     memset(outputs, 0, forest->outputs * sizeof *outputs);
-    for (size_t first = 0; first < forest->tree_count; first += WALKED_TOGETHER) {
-        size_t count = size_min(WALKED_TOGETHER, forest->tree_count - first);
-        struct tree_node leaves[WALKED_TOGETHER];
-        walk_together(leaves, forest->trees + first, count, x);
+    for (size_t first = 0; first < forest->tree_count; first += TREES_AT_ONCE) {
+        size_t count = size_min(TREES_AT_ONCE, forest->tree_count - first);
+        struct tree_node leaves[TREES_AT_ONCE];
+        find_leaves(leaves, forest->trees + first, count, x);
         for (size_t t = 0; t < count; t++)
             add_leaf(forest, first + t, leaves[t], outputs);
     }

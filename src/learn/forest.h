@@ -39,14 +39,14 @@ scast_status forest_fit_classes(struct forest *out, struct arena *arena, const s
                                 const struct labels *labels, struct forest_options options,
                                 scast_error *err);
 
-/* Tries every column, of which there may be up to LEAF_COLUMN. Only the first `steering` columns of
- * `y` choose the splits.
+/* Tries every column, of which there may be up to LEAF_COLUMN. Only the first `split_outputs`
+ * columns of `y` choose the splits.
  *
  * If `held_out` is not NULL, each tree leaves a tenth of the rows out, and it receives, shaped like
  * `y`, each row's prediction by the trees that did not see it (NaN if there is none).
  */
 scast_status forest_fit_values(struct forest *out, struct arena *arena, const struct matrix *x,
-                               const struct matrix *y, size_t steering, double *held_out,
+                               const struct matrix *y, size_t split_outputs, double *held_out,
                                struct forest_options options, scast_error *err);
 
 void forest_predict(const struct forest *forest, const float *x, double *outputs);

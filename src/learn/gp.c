@@ -10,12 +10,12 @@
 enum { MAX_SEARCH_POINTS = 160, MAX_SEARCH_STEPS = 25 };
 
 static const double ROOT_3 = 1.7320508075688772;
-static const double LEAST_NOISE = 1e-4; /* keeps the system well conditioned */
-static const double USUAL_NOISE = 0.1;
+static const double MIN_NOISE = 1e-4; /* keeps the system well conditioned */
+static const double PRIOR_NOISE = 0.1;
 static const double PRIOR_WIDTH = 1.5; /* of each logarithm; it matters only for a few rows */
 
-/* The variables are log(stretch²) for each column, then log(noise). */
-struct fitting {
+/* The variables are log(1 / length²) for each column, then log(noise). */
+struct gp_solver {
     struct gp *gp;
     const struct matrix *x;
     const uint32_t *sample; /* the row of each point */
@@ -25,9 +25,9 @@ struct fitting {
     double *decay;          /* n × n: exp(-distance) */
 };
 
-/* The distances from a stretched position to the first n points, times √3. */
-static void measure(double *restrict distances, const struct gp *gp, const double *position,
-                    size_t n)
+/* The distances from a scaled position to the first n points, times √3. */
+static void find_distances(double *restrict distances, const struct gp *gp, const double *position,
+                           size_t n)
 {
     for (size_t p = 0; p < n; p++)
         distances[p] = 0;
@@ -47,23 +47,23 @@ static double kernel(double distance, double decay)
 }
 
 /* Sets the process up for these variables and solves it. Returns half the log determinant. */
-static double solve(struct fitting *f, const double *variables)
+static double solve(struct gp_solver *f, const double *variables)
 {
     struct gp *gp = f->gp;
     size_t n = f->n;
-    gp->noise = LEAST_NOISE + exp(variables[gp->columns]);
+    gp->noise = MIN_NOISE + exp(variables[gp->columns]);
     for (size_t c = 0; c < gp->columns; c++) {
-        gp->stretch[c] = exp(variables[c] / 2);
+        gp->inverse_lengths[c] = exp(variables[c] / 2);
         for (size_t p = 0; p < n; p++)
             gp->positions[c * gp->points + p] =
-                gp->stretch[c] * (double)matrix_row(f->x, f->sample[p])[c];
+                gp->inverse_lengths[c] * (double)matrix_row(f->x, f->sample[p])[c];
     }
     for (size_t i = 0; i < n; i++) {
         double position[MAX_COLUMNS];
         for (size_t c = 0; c < gp->columns; c++)
             position[c] = gp->positions[c * gp->points + i];
         double *row = f->inverse + i * n;
-        measure(row, gp, position, i + 1);
+        find_distances(row, gp, position, i + 1);
         for (size_t j = 0; j <= i; j++) {
             f->decay[i * n + j] = exp(-row[j]);
             row[j] = kernel(row[j], f->decay[i * n + j]);
@@ -85,46 +85,47 @@ static double solve(struct fitting *f, const double *variables)
 
 static double prior_centre(const struct gp *gp, size_t variable)
 {
-    return variable < gp->columns ? -log((double)gp->columns) : log(USUAL_NOISE);
+    return variable < gp->columns ? -log((double)gp->columns) : log(PRIOR_NOISE);
 }
 
 /* Adds the likelihood's derivatives. `scales` are the outputs' variances. */
-static void add_gradient(double *gradient, const struct fitting *f, const double *scales)
+static void add_gradient(double *gradient, const struct gp_solver *f, const double *scales)
 {
     const struct gp *gp = f->gp;
     size_t n = f->n;
-    double *restrict pull = f->work; /* twice the derivative by each entry of a row of the kernel */
+    double *restrict kernel_grad =
+        f->work; /* twice the derivative by each entry of a row of the kernel */
     double gaps[MAX_SEARCH_POINTS];
     for (size_t i = 0; i < n; i++) {
         for (size_t j = 0; j <= i; j++)
-            pull[j] = (double)gp->outputs * f->inverse[i * n + j];
+            kernel_grad[j] = (double)gp->outputs * f->inverse[i * n + j];
         for (size_t k = 0; k < gp->outputs; k++) {
             const double *coefficients = gp->coefficients + k * gp->points;
             double own = coefficients[i] / scales[k];
             for (size_t j = 0; j <= i; j++)
-                pull[j] -= own * coefficients[j];
+                kernel_grad[j] -= own * coefficients[j];
         }
-        gradient[gp->columns] += pull[i] / 2 * (gp->noise - LEAST_NOISE);
+        gradient[gp->columns] += kernel_grad[i] / 2 * (gp->noise - MIN_NOISE);
         for (size_t j = 0; j < i; j++)
-            pull[j] *= -1.5 * f->decay[i * n + j];
+            kernel_grad[j] *= -1.5 * f->decay[i * n + j];
         for (size_t c = 0; c < gp->columns; c++) {
             const double *positions = gp->positions + c * gp->points;
             for (size_t j = 0; j < i; j++)
                 gaps[j] = (positions[i] - positions[j]) * (positions[i] - positions[j]);
-            gradient[c] += dot(pull, gaps, i);
+            gradient[c] += dot(kernel_grad, gaps, i);
         }
     }
 }
 
-/* The negative log posterior, with each output's scale at its most likely value. */
-static double misfit(void *context, const double *variables, double *gradient)
+/* Each output's scale is taken at its most likely value. */
+static double negative_log_posterior(void *context, const double *variables, double *gradient)
 {
-    struct fitting *f = context;
+    struct gp_solver *f = context;
     const struct gp *gp = f->gp;
     double value = (double)gp->outputs * solve(f, variables);
     if (!isfinite(value))
         return HUGE_VAL;
-    double scales[GP_MOST_OUTPUTS] = {0};
+    double scales[MAX_GP_OUTPUTS] = {0};
     for (size_t k = 0; k < gp->outputs; k++) {
         double fit = dot(f->y + k * gp->points, gp->coefficients + k * gp->points, f->n);
         scales[k] = fit / (double)f->n + 1e-9;
@@ -139,7 +140,7 @@ static double misfit(void *context, const double *variables, double *gradient)
     return value;
 }
 
-static void centre_targets(struct fitting *f, struct gp_targets targets)
+static void centre_targets(struct gp_solver *f, struct gp_targets targets)
 {
     struct gp *gp = f->gp;
     for (size_t k = 0; k < gp->outputs; k++) {
@@ -150,7 +151,7 @@ static void centre_targets(struct fitting *f, struct gp_targets targets)
     }
 }
 
-static void predict_held_out(const struct fitting *f, struct gp_targets targets)
+static void predict_held_out(const struct gp_solver *f, struct gp_targets targets)
 {
     const struct gp *gp = f->gp;
     for (size_t p = 0; p < f->x->rows; p++) {
@@ -171,12 +172,12 @@ static scast_status fit(struct gp *gp, struct arena *arena, struct arena *scratc
                         scast_error *err)
 {
     size_t n = gp->points;
-    gp->stretch = ARENA_NEW(arena, double, gp->columns);
+    gp->inverse_lengths = ARENA_NEW(arena, double, gp->columns);
     gp->positions = ARENA_NEW(arena, double, (gp->columns * n));
     gp->coefficients = ARENA_NEW(arena, double, (gp->outputs * n));
     gp->mean = ARENA_NEW(arena, double, gp->outputs);
     uint32_t *sample = ARENA_NEW(scratch, uint32_t, x->rows);
-    struct fitting f = {
+    struct gp_solver f = {
         .gp = gp,
         .x = x,
         .sample = sample,
@@ -195,7 +196,7 @@ static scast_status fit(struct gp *gp, struct arena *arena, struct arena *scratc
     double variables[MAX_VARIABLES];
     for (size_t v = 0; v <= gp->columns; v++)
         variables[v] = prior_centre(gp, v);
-    minimize(variables, gp->columns + 1, misfit, &f, MAX_SEARCH_STEPS, 0.01);
+    lbfgs_minimize(variables, gp->columns + 1, negative_log_posterior, &f, MAX_SEARCH_STEPS, 0.01);
     f.n = n;
     if (!isfinite(solve(&f, variables)))
         return FAIL(err, SCAST_EINPUT, "the Gaussian process has no solution for these values");
@@ -207,7 +208,7 @@ scast_status gp_fit(struct gp *out, struct arena *arena, const struct matrix *x,
                     struct gp_targets targets, uint64_t seed, scast_error *err)
 {
     *out = (struct gp){.columns = x->columns,
-                       .points = size_min(x->rows, GP_MOST_POINTS),
+                       .points = size_min(x->rows, MAX_GP_POINTS),
                        .outputs = targets.outputs};
     struct arena scratch = {0};
     scast_status status = fit(out, arena, &scratch, x, targets, seed, err);
@@ -218,10 +219,10 @@ scast_status gp_fit(struct gp *out, struct arena *arena, const struct matrix *x,
 void gp_predict(const struct gp *gp, const float *x, double *outputs)
 {
     double position[MAX_COLUMNS];
-    double similarity[GP_MOST_POINTS];
+    double similarity[MAX_GP_POINTS];
     for (size_t c = 0; c < gp->columns; c++)
-        position[c] = gp->stretch[c] * (double)x[c];
-    measure(similarity, gp, position, gp->points);
+        position[c] = gp->inverse_lengths[c] * (double)x[c];
+    find_distances(similarity, gp, position, gp->points);
     for (size_t p = 0; p < gp->points; p++)
         similarity[p] = kernel(similarity[p], exp(-similarity[p]));
     for (size_t k = 0; k < gp->outputs; k++)
@@ -232,9 +233,9 @@ void gp_codec(struct codec *codec, struct gp *gp, size_t columns, size_t outputs
 {
     gp->columns = columns;
     gp->outputs = outputs;
-    codec_size(codec, &gp->points, GP_MOST_POINTS);
+    codec_size(codec, &gp->points, MAX_GP_POINTS);
     codec_double(codec, &gp->noise);
-    codec_doubles(codec, &gp->stretch, columns);
+    codec_doubles(codec, &gp->inverse_lengths, columns);
     codec_doubles(codec, &gp->positions, columns * gp->points);
     codec_doubles(codec, &gp->coefficients, outputs * gp->points);
     codec_doubles(codec, &gp->mean, outputs);

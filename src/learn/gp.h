@@ -10,15 +10,15 @@
 #include "learn/matrix.h"
 
 /* The cost is cubic in the points, so larger inputs are sampled. */
-enum { GP_MOST_POINTS = 512, GP_MOST_OUTPUTS = 16 };
+enum { MAX_GP_POINTS = 512, MAX_GP_OUTPUTS = 16 };
 
 struct gp {
     size_t columns, points, outputs;
-    double noise;         /* its variance, relative to the signal's */
-    double *stretch;      /* for each column, 1 / length */
-    double *positions;    /* columns × points, stretched */
-    double *coefficients; /* outputs × points */
-    double *mean;         /* for each output */
+    double noise;            /* its variance, relative to the signal's */
+    double *inverse_lengths; /* one for each column */
+    double *positions;       /* columns × points, divided by the lengths */
+    double *coefficients;    /* outputs × points */
+    double *mean;            /* for each output */
 };
 
 /* `y` has `outputs` values for each row, `stride` apart. `held_out` is laid out alike

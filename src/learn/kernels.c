@@ -8,13 +8,13 @@
 static void multiply(const struct product *p)
 {
     for (size_t i = 0; i < p->rows; i++) {
-        float *c = p->c + i * p->c_row;
+        float *c = p->c.values + i * p->c.stride;
         for (size_t j = 0; j < p->columns; j++)
-            c[j] = p->start ? p->start[i * p->start_row + j] : 0;
+            c[j] = p->start.values ? p->start.values[i * p->start.stride + j] : 0;
         for (size_t k = 0; k < p->depth; k++) {
-            float a = p->a[i * p->a_row + k * p->a_column];
+            float a = p->a.values[i * p->a.stride + k * p->a_column];
             for (size_t j = 0; j < p->columns; j++)
-                c[j] += a * p->b[k * p->b_row + j];
+                c[j] += a * p->b.values[k * p->b.stride + j];
         }
     }
 }
@@ -41,14 +41,14 @@ static void lstm_forward(const struct lstm_step *s)
         activate(gates + 2 * n, n, ACTIVATION_TANH);
         activate(gates + 3 * n, n, ACTIVATION_SIGMOID);
         for (size_t j = 0, at = row * n; j < n; j++, at++) {
-            s->cells[at] = gates[n + j] * s->before[at] + gates[j] * gates[2 * n + j];
-            s->squashed[at] = tanhf(s->cells[at]);
-            s->hidden[row * s->hidden_row + j] = gates[3 * n + j] * s->squashed[at];
+            s->cells[at] = gates[n + j] * s->old_cells[at] + gates[j] * gates[2 * n + j];
+            s->cell_tanh[at] = tanhf(s->cells[at]);
+            s->hidden[row * s->hidden_row + j] = gates[3 * n + j] * s->cell_tanh[at];
         }
     }
 }
 
-static void lstm_backward(const struct lstm_step *s, float *carried)
+static void lstm_backward(const struct lstm_step *s, float *cell_grads)
 {
     size_t n = s->width;
     for (size_t row = 0; row < s->rows; row++)
@@ -58,18 +58,18 @@ static void lstm_backward(const struct lstm_step *s, float *carried)
             float forget = gates[n];
             float candidate = gates[2 * n];
             float output = gates[3 * n];
-            float by_hidden = s->hidden[row * s->hidden_row + j];
-            float by_cell =
-                carried[at] + by_hidden * output * (1 - s->squashed[at] * s->squashed[at]);
-            gates[0] = by_cell * candidate * input * (1 - input);
-            gates[n] = by_cell * s->before[at] * forget * (1 - forget);
-            gates[2 * n] = by_cell * input * (1 - candidate * candidate);
-            gates[3 * n] = by_hidden * s->squashed[at] * output * (1 - output);
-            carried[at] = by_cell * forget;
+            float hidden_grad = s->hidden[row * s->hidden_row + j];
+            float cell_grad =
+                cell_grads[at] + hidden_grad * output * (1 - s->cell_tanh[at] * s->cell_tanh[at]);
+            gates[0] = cell_grad * candidate * input * (1 - input);
+            gates[n] = cell_grad * s->old_cells[at] * forget * (1 - forget);
+            gates[2 * n] = cell_grad * input * (1 - candidate * candidate);
+            gates[3 * n] = hidden_grad * s->cell_tanh[at] * output * (1 - output);
+            cell_grads[at] = cell_grad * forget;
         }
 }
 
-const struct kernels PLAIN_KERNELS = {"plain", multiply, activate, lstm_forward, lstm_backward};
+const struct kernels PLAIN_KERNELS = KERNELS_NAMED("plain");
 
 size_t kernels_available(const struct kernels *out[MAX_KERNEL_SETS])
 {

@@ -7,5 +7,5 @@
 #define TILE_VECTORS 2
 #include "learn/kernels_vector.h"
 
-const struct kernels AVX2_KERNELS = {"avx2", multiply, activate, lstm_forward, lstm_backward};
+const struct kernels AVX2_KERNELS = KERNELS_NAMED("avx2");
 #endif

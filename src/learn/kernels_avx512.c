@@ -7,5 +7,5 @@
 #define TILE_VECTORS 4
 #include "learn/kernels_vector.h"
 
-const struct kernels AVX512_KERNELS = {"avx512", multiply, activate, lstm_forward, lstm_backward};
+const struct kernels AVX512_KERNELS = KERNELS_NAMED("avx512");
 #endif

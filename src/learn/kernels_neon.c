@@ -7,5 +7,5 @@
 #define TILE_VECTORS 4
 #include "learn/kernels_vector.h"
 
-const struct kernels NEON_KERNELS = {"neon", multiply, activate, lstm_forward, lstm_backward};
+const struct kernels NEON_KERNELS = KERNELS_NAMED("neon");
 #endif

@@ -42,23 +42,24 @@ INLINE void multiply_tile(const struct product *p, size_t row, size_t column, si
                           size_t vectors)
 {
     vector sums[TILE_ROWS][TILE_VECTORS];
-    const float *start = p->start;
+    const float *start = p->start.values;
     UNROLLED for (size_t i = 0; i < rows; i++) UNROLLED for (size_t j = 0; j < vectors; j++)
-        sums[i][j] = start ? load(start + (row + i) * p->start_row + column + j * LANES) : all(0);
-    const float *a = p->a + row * p->a_row;
-    const float *b = p->b + column;
+        sums[i][j] =
+            start ? load(start + (row + i) * p->start.stride + column + j * LANES) : all(0);
+    const float *a = p->a.values + row * p->a.stride;
+    const float *b = p->b.values + column;
     for (size_t k = 0; k < p->depth; k++) {
         vector factors[TILE_VECTORS];
         UNROLLED for (size_t j = 0; j < vectors; j++) factors[j] =
-            load(b + k * p->b_row + j * LANES);
+            load(b + k * p->b.stride + j * LANES);
         UNROLLED for (size_t i = 0; i < rows; i++)
         {
-            vector value = all(a[i * p->a_row + k * p->a_column]);
+            vector value = all(a[i * p->a.stride + k * p->a_column]);
             UNROLLED for (size_t j = 0; j < vectors; j++) sums[i][j] += value * factors[j];
         }
     }
-    float *c = p->c + row * p->c_row + column;
-    size_t c_row = p->c_row;
+    float *c = p->c.values + row * p->c.stride + column;
+    size_t c_row = p->c.stride;
     UNROLLED for (size_t i = 0; i < rows; i++) UNROLLED for (size_t j = 0; j < vectors; j++)
         store(c + i * c_row + j * LANES, sums[i][j]);
 }
@@ -80,17 +81,17 @@ INLINE void multiply_row(const struct product *p, size_t column, size_t vectors)
 {
     vector sums[ROW_VECTORS];
     UNROLLED for (size_t j = 0; j < vectors; j++) sums[j] =
-        p->start ? load(p->start + column + j * LANES) : all(0);
+        p->start.values ? load(p->start.values + column + j * LANES) : all(0);
     size_t parts = (p->depth + ROW_DEPTH_AT_ONCE - 1) / ROW_DEPTH_AT_ONCE;
     for (size_t part = 0; part < parts; part++) {
-        size_t first = (p->goes_back ? parts - 1 - part : part) * ROW_DEPTH_AT_ONCE;
+        size_t first = (p->is_reversed ? parts - 1 - part : part) * ROW_DEPTH_AT_ONCE;
         for (size_t k = first; k < first + ROW_DEPTH_AT_ONCE && k < p->depth; k++) {
-            vector value = all(p->a[k * p->a_column]);
-            const float *b = p->b + k * p->b_row + column;
+            vector value = all(p->a.values[k * p->a_column]);
+            const float *b = p->b.values + k * p->b.stride + column;
             UNROLLED for (size_t j = 0; j < vectors; j++) sums[j] += value * load(b + j * LANES);
         }
     }
-    float *c = p->c + column;
+    float *c = p->c.values + column;
     UNROLLED for (size_t j = 0; j < vectors; j++) store(c + j * LANES, sums[j]);
 }
 
@@ -128,11 +129,11 @@ static void multiply(const struct product *whole)
     struct product part = *whole;
     for (size_t done = 0; done == 0 || done < whole->depth; done += DEPTH_AT_ONCE) {
         part.depth = whole->depth - done < DEPTH_AT_ONCE ? whole->depth - done : DEPTH_AT_ONCE;
-        part.a = whole->a + done * whole->a_column;
-        part.b = whole->b + done * whole->b_row;
+        part.a.values = whole->a.values + done * whole->a_column;
+        part.b.values = whole->b.values + done * whole->b.stride;
         multiply_shallow(&part);
-        part.start = part.c;
-        part.start_row = part.c_row;
+        part.start.values = part.c.values;
+        part.start.stride = part.c.stride;
     }
 }
 
@@ -158,7 +159,7 @@ INLINE vector sigmoid(vector x)
     return 1 / (1 + power_of_two(x * -1.44269504F));
 }
 
-INLINE vector squash(vector x)
+INLINE vector tanh_of(vector x)
 {
     return 2 / (1 + power_of_two(x * -2.88539008F)) - 1;
 }
@@ -168,7 +169,7 @@ static void activate(float *values, size_t count, enum activation activation)
     for (size_t i = 0; i < count && activation != ACTIVATION_NONE; i += LANES) {
         vector x = load(values + i);
         store(values + i, activation == ACTIVATION_RELU   ? choose(x < all(0), all(0), x)
-                          : activation == ACTIVATION_TANH ? squash(x)
+                          : activation == ACTIVATION_TANH ? tanh_of(x)
                                                           : sigmoid(x));
     }
 }
@@ -182,8 +183,8 @@ static void lstm_forward(const struct lstm_step *step)
             float *gates = s.gates + row * 4 * n + j;
             vector input = sigmoid(load(gates));
             vector forget = sigmoid(load(gates + n));
-            vector candidate = squash(load(gates + 2 * n));
-            store(s.cells + at, forget * load(s.before + at) + input * candidate);
+            vector candidate = tanh_of(load(gates + 2 * n));
+            store(s.cells + at, forget * load(s.old_cells + at) + input * candidate);
             store(gates, input);
             store(gates + n, forget);
             store(gates + 2 * n, candidate);
@@ -192,14 +193,14 @@ static void lstm_forward(const struct lstm_step *step)
     /* Apart, since one long chain of steps that wait for each other would leave the units idle. */
     for (size_t row = 0; row < s.rows; row++)
         for (size_t j = 0, at = row * n; j < n; j += LANES, at += LANES) {
-            vector squashed = squash(load(s.cells + at));
-            store(s.squashed + at, squashed);
+            vector cell_tanh = tanh_of(load(s.cells + at));
+            store(s.cell_tanh + at, cell_tanh);
             store(s.hidden + row * s.hidden_row + j,
-                  load(s.gates + row * 4 * n + 3 * n + j) * squashed);
+                  load(s.gates + row * 4 * n + 3 * n + j) * cell_tanh);
         }
 }
 
-static void lstm_backward(const struct lstm_step *step, float *carried)
+static void lstm_backward(const struct lstm_step *step, float *cell_grads)
 {
     struct lstm_step s = *step;
     size_t n = s.width;
@@ -210,13 +211,14 @@ static void lstm_backward(const struct lstm_step *step, float *carried)
             vector forget = load(gates + n);
             vector candidate = load(gates + 2 * n);
             vector output = load(gates + 3 * n);
-            vector squashed = load(s.squashed + at);
-            vector by_hidden = load(s.hidden + row * s.hidden_row + j);
-            vector by_cell = load(carried + at) + by_hidden * output * (1 - squashed * squashed);
-            store(gates, by_cell * candidate * input * (1 - input));
-            store(gates + n, by_cell * load(s.before + at) * forget * (1 - forget));
-            store(gates + 2 * n, by_cell * input * (1 - candidate * candidate));
-            store(gates + 3 * n, by_hidden * squashed * output * (1 - output));
-            store(carried + at, by_cell * forget);
+            vector cell_tanh = load(s.cell_tanh + at);
+            vector hidden_grad = load(s.hidden + row * s.hidden_row + j);
+            vector cell_grad =
+                load(cell_grads + at) + hidden_grad * output * (1 - cell_tanh * cell_tanh);
+            store(gates, cell_grad * candidate * input * (1 - input));
+            store(gates + n, cell_grad * load(s.old_cells + at) * forget * (1 - forget));
+            store(gates + 2 * n, cell_grad * input * (1 - candidate * candidate));
+            store(gates + 3 * n, hidden_grad * cell_tanh * output * (1 - output));
+            store(cell_grads + at, cell_grad * forget);
         }
 }

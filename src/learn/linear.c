@@ -2,7 +2,7 @@
 
 #include "learn/linalg.h"
 
-static const double RIDGE = 1e-9; /* for each row; it only settles what the data leave open */
+static const double RIDGE = 1e-9; /* for each row; it matters only where inputs are collinear */
 
 /* The lower triangle of XᵀX and the rows of YᵀX, where X ends with a column of ones. */
 static void add_row(double *squares, double *products, double *values, size_t n, const float *y,
@@ -47,7 +47,9 @@ static scast_status solve(float *weights, size_t stride, struct arena *scratch,
 scast_status linear_fit(struct network *out, float **weights, struct arena *arena,
                         const struct matrix *x, const struct matrix *y, scast_error *err)
 {
-    *out = (struct network){x->columns, 1, {{LAYER_DENSE, y->columns}}};
+    *out = (struct network){.inputs = x->columns,
+                            .layer_count = 1,
+                            .layers = {{.kind = LAYER_DENSE, .width = y->columns}}};
     network_lay_out(out);
     *weights = aligned_floats(arena, out->weight_count);
     if (!*weights)

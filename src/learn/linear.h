@@ -5,7 +5,7 @@
 #include "learn/matrix.h"
 #include "learn/network.h"
 
-/* Inputs that say the same share their weight, as in the solution of least length. */
+/* Collinear inputs share their weight, as in the minimum-norm solution. */
 scast_status linear_fit(struct network *out, float **weights, struct arena *arena,
                         const struct matrix *x, const struct matrix *y, scast_error *err);
 

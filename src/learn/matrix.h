@@ -2,8 +2,9 @@
 #ifndef LEARN_MATRIX_H
 #define LEARN_MATRIX_H
 
-#include <stddef.h>
 #include <stdint.h>
+
+#include "base/memory.h"
 
 enum { MAX_COLUMNS = 128, MAX_CLASSES = 256 };
 
@@ -17,6 +18,13 @@ struct labels {
     size_t classes;
     uint32_t *of_row;
 };
+
+/* Zeroed. If memory ran out, `values` is NULL and the arena has failed. */
+static inline struct matrix matrix_new(struct arena *arena, size_t rows, size_t columns)
+{
+    return (struct matrix){
+        .rows = rows, .columns = columns, .values = ARENA_NEW(arena, float, (rows * columns))};
+}
 
 static inline float *matrix_row(const struct matrix *matrix, size_t row)
 {

@@ -5,17 +5,17 @@
 
 #include "learn/linalg.h"
 
-enum { REMEMBERED = 8 };
+enum { HISTORY_LENGTH = 8 };
 
-static const double LONGEST_STEP = 2; /* in any one variable */
+static const double MAX_STEP = 2; /* in any one variable */
 
 /* The latest steps, newest first, and how each changed the gradient. */
-struct history {
+struct lbfgs_history {
     size_t count;
-    struct memory {
+    struct lbfgs_update {
         double step[MAX_VARIABLES], change[MAX_VARIABLES];
         double curvature;
-    } past[REMEMBERED];
+    } past[HISTORY_LENGTH];
 };
 
 static void add_scaled(double *sum, double scale, const double *x, size_t n)
@@ -24,10 +24,10 @@ static void add_scaled(double *sum, double scale, const double *x, size_t n)
         sum[i] += scale * x[i];
 }
 
-static void find_direction(double *direction, const struct history *h, const double *gradient,
+static void find_direction(double *direction, const struct lbfgs_history *h, const double *gradient,
                            size_t n)
 {
-    double shares[REMEMBERED];
+    double shares[HISTORY_LENGTH];
     for (size_t i = 0; i < n; i++)
         direction[i] = -gradient[i];
     for (size_t m = 0; m < h->count; m++) {
@@ -45,33 +45,34 @@ static void find_direction(double *direction, const struct history *h, const dou
     }
 }
 
-static void remember(struct history *h, const struct memory *latest)
+static void add_update(struct lbfgs_history *h, const struct lbfgs_update *latest)
 {
     if (!(latest->curvature > 1e-10))
         return; /* it would make the next direction point uphill */
-    memmove(h->past + 1, h->past, (REMEMBERED - 1) * sizeof *h->past);
+    memmove(h->past + 1, h->past, (HISTORY_LENGTH - 1) * sizeof *h->past);
     h->past[0] = *latest;
-    h->count += h->count < REMEMBERED;
+    h->count += h->count < HISTORY_LENGTH;
 }
 
-void minimize(double *x, size_t n, objective *f, void *context, size_t most_calls, double enough)
+void lbfgs_minimize(double *x, size_t n, objective *f, void *context, size_t max_calls,
+                    double min_gain)
 {
-    struct history history = {0};
+    struct lbfgs_history history = {0};
     double gradient[MAX_VARIABLES] = {0};
     double direction[MAX_VARIABLES] = {0};
     double value = f(context, x, gradient);
     double length = 0; /* 0 asks for a new direction */
-    for (size_t calls = 1; calls < most_calls && isfinite(value); calls++) {
+    for (size_t calls = 1; calls < max_calls && isfinite(value); calls++) {
         if (length == 0) {
             find_direction(direction, &history, gradient, n);
             length = 1;
             for (size_t i = 0; i < n; i++)
-                if (length * fabs(direction[i]) > LONGEST_STEP)
-                    length = LONGEST_STEP / fabs(direction[i]);
+                if (length * fabs(direction[i]) > MAX_STEP)
+                    length = MAX_STEP / fabs(direction[i]);
         }
         double trial[MAX_VARIABLES];
         double trial_gradient[MAX_VARIABLES];
-        struct memory latest = {0};
+        struct lbfgs_update latest = {0};
         add_scaled(latest.step, length, direction, n);
         for (size_t i = 0; i < n; i++)
             trial[i] = x[i] + latest.step[i];
@@ -85,10 +86,10 @@ void minimize(double *x, size_t n, objective *f, void *context, size_t most_call
             gradient[i] = trial_gradient[i];
             x[i] = trial[i];
         }
-        if (gain < enough)
+        if (gain < min_gain)
             return;
         latest.curvature = dot(latest.step, latest.change, n);
-        remember(&history, &latest);
+        add_update(&history, &latest);
         value -= gain;
         length = 0;
     }

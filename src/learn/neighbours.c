@@ -31,9 +31,9 @@ size_t neighbours_find(struct neighbour *out, size_t wanted, const struct matrix
 }
 
 scast_status knn_fit(struct knn *out, struct arena *arena, const struct matrix *x,
-                     const struct labels *labels, size_t voters, scast_error *err)
+                     const struct labels *labels, size_t k, scast_error *err)
 {
-    *out = (struct knn){voters, *x, *labels};
+    *out = (struct knn){.k = k, .x = *x, .labels = *labels};
     out->x.values = arena_copy(arena, x->values, x->rows * x->columns, sizeof *x->values);
     out->labels.of_row = arena_copy(arena, labels->of_row, x->rows, sizeof *labels->of_row);
     return arena->failed ? FAIL_MEMORY(err) : SCAST_OK;
@@ -42,7 +42,7 @@ scast_status knn_fit(struct knn *out, struct arena *arena, const struct matrix *
 void knn_predict(const struct knn *knn, const float *x, double *probabilities)
 {
     struct neighbour nearest[MAX_NEIGHBOURS];
-    size_t found = neighbours_find(nearest, knn->voters, &knn->x, x);
+    size_t found = neighbours_find(nearest, knn->k, &knn->x, x);
     memset(probabilities, 0, knn->labels.classes * sizeof *probabilities);
     for (size_t i = 0; i < found; i++)
         probabilities[knn->labels.of_row[nearest[i].row]] += 1 / (double)found;
@@ -52,9 +52,9 @@ void knn_codec(struct codec *codec, struct knn *knn, size_t columns, size_t clas
 {
     knn->x.columns = columns;
     knn->labels.classes = classes;
-    codec_size(codec, &knn->voters, MAX_NEIGHBOURS);
+    codec_size(codec, &knn->k, MAX_NEIGHBOURS);
     codec_size(codec, &knn->x.rows, UINT32_MAX);
-    codec_require(codec, knn->voters > 0 && knn->x.rows > 0);
+    codec_require(codec, knn->k > 0 && knn->x.rows > 0);
     codec_floats(codec, &knn->x.values, knn->x.rows * columns);
     codec_words(codec, &knn->labels.of_row, knn->x.rows);
     for (size_t row = 0; row < knn->x.rows && codec_ok(codec); row++)

@@ -18,13 +18,13 @@ size_t neighbours_find(struct neighbour *out, size_t wanted, const struct matrix
                        const float *x);
 
 struct knn {
-    size_t voters;
+    size_t k;
     struct matrix x;
     struct labels labels;
 };
 
 scast_status knn_fit(struct knn *out, struct arena *arena, const struct matrix *x,
-                     const struct labels *labels, size_t voters, scast_error *err);
+                     const struct labels *labels, size_t k, scast_error *err);
 
 void knn_predict(const struct knn *knn, const float *x, double *probabilities);
 

@@ -16,7 +16,7 @@ struct layer {
     size_t width;               /* of a recurrent layer, a multiple of KERNEL_WIDTH */
     enum activation activation; /* of a dense layer */
     bool passes_input;          /* a recurrent layer's input follows its own output */
-    bool takes_last_step;       /* a dense layer, and all after it, get that step only */
+    bool takes_last_step;       /* a dense layer, and all after it, get the last step only */
 
     /* From network_lay_out. Its weights are a row of `sums` for each input, then for each of its
      * own outputs if it is recurrent, and last a row of biases. */
@@ -46,7 +46,7 @@ struct packing {
     size_t rows[MAX_SEQUENCE_STEPS]; /* the sequences that reach each step */
 };
 
-/* One thread's workspace. */
+/* One thread's buffers for a forward and a backward pass. */
 struct pass {
     const struct network *network;
     const struct kernels *kernels;
@@ -55,15 +55,15 @@ struct pass {
 
     float *input; /* rows × the network's inputs; the caller fills it */
     struct layer_values {
-        float *output, *by_output; /* rows × the padded outputs */
-        float *sums, *previous, *before, *cells, *squashed;
+        float *output, *output_grad; /* rows × the padded outputs */
+        float *sums, *previous, *old_cells, *cells, *cell_tanh;
     } layers[MAX_LAYERS];
-    float *transposed, *carried;
+    float *transposed, *cell_grads;
 };
 
-/* For up to that many rows, over all steps. False if memory ran out. */
+/* `rows` is the most that a batch has, over all steps. False if memory ran out. */
 bool pass_new(struct pass *out, struct arena *arena, const struct network *network, size_t rows,
-              bool learns);
+              bool for_training);
 
 /* The caller has set the packing and the input. With `states`, each sequence starts from its own
  * and leaves its last there; they lie `state_row` floats apart. Returns the outputs. */
@@ -75,10 +75,10 @@ static inline size_t output_row(const struct network *network)
     return padded_width(network->layers[network->layer_count - 1].outputs);
 }
 
-/* Zeroed, and shaped like the outputs. The caller fills in the loss's derivatives by those. */
-float *pass_by_outputs(struct pass *pass);
+/* Zeroed, and shaped like the outputs. The caller fills in the gradient of the loss. */
+float *network_output_grad(struct pass *pass);
 
-/* Adds the derivatives by the weights to `gradient`. It uses up what the forward pass left. */
+/* Adds to the `gradient` of the weights. It overwrites the values of the forward pass. */
 void network_backward(struct pass *pass, const float *weights, float *gradient);
 
 void network_codec(struct codec *codec, struct network *network);

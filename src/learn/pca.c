@@ -5,7 +5,7 @@
 static const double NO_VARIANCE = 1e-10; /* what rounding to float leaves of a constant */
 
 static scast_status fit(struct pca *out, struct arena *arena, struct arena *scratch,
-                        const struct matrix *x, size_t most, scast_error *err)
+                        const struct matrix *x, size_t max_components, scast_error *err)
 {
     size_t width = out->width;
     out->mean = ARENA_NEW(arena, double, width);
@@ -27,17 +27,18 @@ static scast_status fit(struct pca *out, struct arena *arena, struct arena *scra
         }
     }
     symmetric_eigen(variances, out->axes, covariance, width);
-    while (out->components < size_min(width, most) && variances[out->components] > NO_VARIANCE)
+    while (out->components < size_min(width, max_components) &&
+           variances[out->components] > NO_VARIANCE)
         out->components++;
     return SCAST_OK;
 }
 
 scast_status pca_fit(struct pca *out, struct arena *arena, const struct matrix *x, size_t width,
-                     size_t most, scast_error *err)
+                     size_t max_components, scast_error *err)
 {
     *out = (struct pca){.width = width};
     struct arena scratch = {0};
-    scast_status status = fit(out, arena, &scratch, x, most, err);
+    scast_status status = fit(out, arena, &scratch, x, max_components, err);
     arena_free(&scratch);
     return status;
 }

@@ -11,9 +11,9 @@ struct pca {
     double *axes; /* components × width, the one with most variance first */
 };
 
-/* Of the first `width` columns. Keeps at most `most` components, and none without variance. */
+/* Fits the first `width` columns. Components without variance are dropped. */
 scast_status pca_fit(struct pca *out, struct arena *arena, const struct matrix *x, size_t width,
-                     size_t most, scast_error *err);
+                     size_t max_components, scast_error *err);
 
 void pca_project(const struct pca *pca, const float *x, double *scores);
 void pca_restore(const struct pca *pca, const double *scores, double *x);

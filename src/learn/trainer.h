@@ -2,22 +2,26 @@
 #ifndef LEARN_TRAINER_H
 #define LEARN_TRAINER_H
 
-#include "learn/adam.h"
 #include "learn/network.h"
 
 enum { MAX_TRAINED_NETWORKS = 64, MAX_BATCH = 128, MAX_BATCH_SHARDS = 4 };
 
 struct net_state {
-    /* The caller sets these. The examples are numbers that only its lesson understands. */
+    /* Set by the caller. An example is a number that the dataset's functions interpret. */
     struct network network;
     const uint32_t *training, *held_out;
     size_t training_count, held_out_count;
 
+    /* Set by trainer_start. */
     float *weights, *average;
     float *best; /* the result: the average at the least held-out loss */
-    struct adam adam;
+    struct adam {
+        size_t count;
+        float *mean, *square; /* the moments of the gradient */
+        uint64_t steps;
+    } adam;
     double rate, best_loss;
-    size_t epochs, stale, cuts;
+    size_t epochs, stale_epochs, rate_cuts;
     bool is_done;
 };
 
@@ -27,26 +31,26 @@ struct dataset_ops {
      * held-out ones. */
     void (*present)(const void *context, struct pass *pass, uint32_t *examples, size_t count,
                     struct random *random);
-    /* Returns the sum of the losses, and adds their number to `*terms`. Unless `by_outputs` is
-     * NULL, it gets the sum's derivatives. */
+    /* Returns the sum of the losses, and adds their number to `*terms`. Unless `output_grad` is
+     * NULL, it gets the gradient of the sum. */
     double (*judge)(const void *context, const struct pass *pass, const uint32_t *examples,
-                    size_t count, const float *outputs, float *by_outputs, double *terms);
+                    size_t count, const float *outputs, float *output_grad, double *terms);
     size_t most_steps; /* of an example */
 };
 
 struct hyperparams {
     size_t batch;
-    size_t
-        shards; /* of a batch. They are the same with any number of threads, and so is the result */
+    size_t shards; /* of a batch; fixed, so that the number of threads changes no result */
     double rate, decay;
-    double longest_gradient; /* 0 for no limit */
+    double longest_gradient; /* the norm at which it is clipped; 0 for no limit */
     double memory;           /* of the running average of the weights, for each batch; 0 for none */
     size_t epoch_examples;   /* at most */
     size_t most_epochs;
-    size_t patience, most_cuts; /* after so many stale epochs the rate is cut, or at last it ends */
+    size_t patience;  /* the epochs without improvement after which the rate is cut */
+    size_t most_cuts; /* training ends at the next cut after these */
 };
 
-/* The caller sets the first six. */
+/* The caller sets every field. */
 struct trainer {
     struct dataset_ops dataset;
     struct hyperparams hyperparams;
@@ -55,18 +59,18 @@ struct trainer {
     struct net_state *net_states;
 };
 
-/* Gives the pupils their first weights, in `arena`. */
+/* Gives the networks their initial weights, in `arena`. */
 scast_status trainer_start(struct trainer *trainer, struct arena *arena, scast_error *err);
 
-/* One more epoch for each pupil that is not done. It fails if a loss diverges. */
+/* One more epoch for each network that is not done. It fails if a loss diverges. */
 scast_status trainer_epoch(struct trainer *trainer, scast_error *err);
 
 bool trainer_is_done(const struct trainer *trainer);
 
-/* All that changes in training, for a course that has been started. */
+/* Stores all that training changes, for a checkpoint. Call trainer_start before reading. */
 void trainer_codec(struct codec *codec, struct trainer *trainer);
 
-/* One pupil's workspace, and its step on one batch, which returns the mean loss. */
+/* The buffers for training one network. */
 struct workspace {
     const struct trainer *trainer;
     struct net_state *net_state;
@@ -83,7 +87,9 @@ struct workspace {
 
 bool workspace_new(struct workspace *out, struct arena *arena, const struct trainer *trainer,
                    struct net_state *net_state, size_t threads);
-double workspace_learn(struct workspace *workspace, const uint32_t *examples, size_t count,
-                       struct random *random);
+
+/* One optimizer step. Returns the mean loss. */
+double train_batch(struct workspace *workspace, const uint32_t *examples, size_t count,
+                   struct random *random);
 
 #endif

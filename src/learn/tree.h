@@ -10,8 +10,8 @@ enum { LINK_BITS = 22, MAX_TREE_NODES = 1 << LINK_BITS, LEAF_COLUMN = 1023 };
 /* Eight bytes, because a model is loaded at the start of every job. */
 struct tree_node {
     float value; /* the threshold; in a leaf, whatever the learner keeps there */
-    uint32_t
-        packed; /* a column above a link: the left child, or what the learner keeps in a leaf */
+    /* The column, and in the low LINK_BITS the left child; in a leaf, the learner's own link. */
+    uint32_t packed;
 };
 
 struct tree {
@@ -48,7 +48,7 @@ static inline struct tree_node tree_leaf(const struct tree *tree, const float *x
     return node;
 }
 
-/* Reading proves that every walk ends, at a leaf whose link is below `leaf_links`. */
+/* Reading checks that every path ends, at a leaf whose link is below `leaf_links`. */
 void tree_codec(struct codec *codec, struct tree *tree, size_t columns, size_t leaf_links);
 
 #endif

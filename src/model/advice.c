@@ -10,70 +10,72 @@ const char *basis_name(enum basis basis)
     return names[basis];
 }
 
-static size_t choose_among(const struct regret_table *w, size_t begin, size_t end)
+static size_t choose_among(const struct regret_table *table, size_t begin, size_t end)
 {
-    return regret_table_choose(w, begin, end, MAX_FEATURES, NAN);
+    return regret_table_choose(table, begin, end, MAX_FEATURES, NAN);
 }
 
 /* Of the layouts of one count, the one with most bandwidth or votes. */
-static size_t best_of_count(const struct regret_table *w, size_t begin, size_t end)
+static size_t best_of_count(const struct regret_table *table, size_t begin, size_t end)
 {
-    if (!w->predictions || end - begin == 1)
-        return choose_among(w, begin, end);
+    if (!table->predictions || end - begin == 1)
+        return choose_among(table, begin, end);
     size_t best = begin;
-    double most = 0;
+    double best_mib_s = 0;
     for (size_t j = begin; j < end; j++) {
-        double mib_s = regret_table_point(w, w->stripings[j]).mib_s;
-        if (mib_s > most) {
-            most = mib_s;
+        double mib_s = regret_table_point(table, table->stripings[j]).mib_s;
+        if (mib_s > best_mib_s) {
+            best_mib_s = mib_s;
             best = j;
         }
     }
     return best;
 }
 
-static scast_status draw_curve(struct advice *advice, struct arena *arena,
-                               const struct regret_table *w, scast_error *err)
+static scast_status list_points(struct advice *advice, struct arena *arena,
+                                const struct regret_table *table, scast_error *err)
 {
-    advice->points = ARENA_NEW(arena, struct advice_point, w->layout_count);
+    advice->points = ARENA_NEW(arena, struct advice_point, table->layout_count);
     if (!advice->points)
         return FAIL_MEMORY(err);
-    size_t chosen = choose_among(w, 0, w->layout_count);
+    size_t chosen = choose_among(table, 0, table->layout_count);
     advice->chosen = advice->points;
-    for (size_t begin = 0, end = 0; begin < w->layout_count; begin = end) {
-        while (end < w->layout_count && w->stripings[end].count == w->stripings[begin].count)
+    for (size_t begin = 0, end = 0; begin < table->layout_count; begin = end) {
+        while (end < table->layout_count &&
+               table->stripings[end].count == table->stripings[begin].count)
             end++;
-        size_t j = chosen >= begin && chosen < end ? chosen : best_of_count(w, begin, end);
+        size_t j = chosen >= begin && chosen < end ? chosen : best_of_count(table, begin, end);
         struct advice_point *point = &advice->points[advice->point_count++];
-        *point = regret_table_point(w, w->stripings[j]);
+        *point = regret_table_point(table, table->stripings[j]);
         point->chance = 0;
-        for (size_t g = 0; g < w->guess_count; g++)
-            point->chance += w->guesses[g].weight * w->chance[g * w->layout_count + j];
+        for (size_t g = 0; g < table->imputation_count; g++)
+            point->chance +=
+                table->imputations[g].weight * table->chance[g * table->layout_count + j];
         if (j == chosen)
             advice->chosen = point;
     }
     return SCAST_OK;
 }
 
-static struct advice_point point_at_best_size(const struct regret_table *w,
+static struct advice_point point_at_best_size(const struct regret_table *table,
                                               const struct model *model, struct striping wanted)
 {
     struct striping stripings[MAX_GRID_SIZES];
     size_t count = stripings_of_count(stripings, &model->grid, wanted);
-    struct advice_point best = regret_table_point(w, stripings[0]);
+    struct advice_point best = regret_table_point(table, stripings[0]);
     for (size_t i = 1; i < count; i++) {
-        struct advice_point point = regret_table_point(w, stripings[i]);
+        struct advice_point point = regret_table_point(table, stripings[i]);
         if (point.mib_s > best.mib_s)
             best = point;
     }
     return best;
 }
 
-static void find_barred(struct advice *advice, const struct regret_table *w,
-                        const struct model *model, const struct question *question)
+static void find_best_disallowed(struct advice *advice, const struct regret_table *table,
+                                 const struct model *model, const struct question *question)
 {
     const struct axis *counts = &model->grid.counts;
-    double most = advice->chosen->mib_s / (1 - advice->tolerance);
+    double best_mib_s = advice->chosen->mib_s / (1 - advice->tolerance);
     for (size_t c = 0, p = 0; c < counts->length && !question->within; c++) {
         while (p < advice->point_count && advice->points[p].striping.count < counts->value[c])
             p++;
@@ -81,16 +83,16 @@ static void find_barred(struct advice *advice, const struct regret_table *w,
             continue;
         advice->is_restricted = true;
         struct advice_point point = point_at_best_size(
-            w, model, (struct striping){(uint32_t)counts->value[c], question->stripe_size});
-        if (point.mib_s > most) {
-            most = point.mib_s;
+            table, model, (struct striping){(uint32_t)counts->value[c], question->stripe_size});
+        if (point.mib_s > best_mib_s) {
+            best_mib_s = point.mib_s;
             advice->barred = point;
             advice->has_barred = true;
         }
     }
 }
 
-static void compare_with_current(struct advice *advice, const struct regret_table *w,
+static void compare_with_current(struct advice *advice, const struct regret_table *table,
                                  const struct model *model, const struct question *question)
 {
     struct striping wanted = question->current;
@@ -99,12 +101,12 @@ static void compare_with_current(struct advice *advice, const struct regret_tabl
     advice->current_size_is_open = !wanted.stripe_size && model_varies_stripe_size(model);
     if (!wanted.stripe_size && wanted.count == advice->chosen->striping.count)
         wanted = advice->chosen->striping;
-    advice->current = point_at_best_size(w, model, wanted);
+    advice->current = point_at_best_size(table, model, wanted);
     advice->has_current = true;
     advice->gain = advice->chosen->mib_s / advice->current.mib_s;
-    double spread = w->predictions ? regret_table_ratio_spread(w, advice->chosen->striping,
-                                                               advice->current.striping)
-                                   : 1;
+    double spread = table->predictions ? regret_table_ratio_spread(table, advice->chosen->striping,
+                                                                   advice->current.striping)
+                                       : 1;
     advice->gain_low = advice->gain / spread;
     advice->gain_high = advice->gain * spread;
 }
@@ -141,15 +143,15 @@ static scast_status find_outliers(struct advice *advice, struct arena *arena,
     return SCAST_OK;
 }
 
-static scast_status try_values(struct open_feature *open, struct arena *arena,
-                               const struct regret_table *w, struct striping advised,
-                               scast_error *err)
+static scast_status answer_each_value(struct open_feature *open, struct arena *arena,
+                                      const struct regret_table *table, struct striping advised,
+                                      scast_error *err)
 {
-    double values[MAX_GUESSES];
+    double values[MAX_IMPUTATIONS];
     size_t count = 0;
-    for (size_t g = 0; g < w->guess_count; g++)
-        if (is_known(w->guesses[g].pattern.value[open->feature]))
-            values[count++] = w->guesses[g].pattern.value[open->feature];
+    for (size_t g = 0; g < table->imputation_count; g++)
+        if (is_known(table->imputations[g].pattern.value[open->feature]))
+            values[count++] = table->imputations[g].pattern.value[open->feature];
     sort_doubles(values, count);
     open->answers = ARENA_NEW(arena, struct answer, count);
     if (!open->answers)
@@ -157,9 +159,9 @@ static scast_status try_values(struct open_feature *open, struct arena *arena,
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && values[i] == values[i - 1])
             continue;
-        size_t j = regret_table_choose(w, 0, w->layout_count, open->feature, values[i]);
-        open->answers[open->answer_count++] = (struct answer){values[i], w->stripings[j]};
-        open->matters |= striping_compare(&w->stripings[j], &advised) != 0;
+        size_t j = regret_table_choose(table, 0, table->layout_count, open->feature, values[i]);
+        open->answers[open->answer_count++] = (struct answer){values[i], table->stripings[j]};
+        open->matters |= striping_compare(&table->stripings[j], &advised) != 0;
     }
     return SCAST_OK;
 }
@@ -168,7 +170,7 @@ static void find_nearest(struct advice *advice, const struct model *model)
 {
     float x[MAX_COLUMNS];
     struct neighbour nearest[NEAREST_SHOWN];
-    encode_known(x, &model->encoder, &advice->pattern);
+    encode_known_features(x, &model->encoder, &advice->pattern);
     advice->nearest_count = neighbours_find(nearest, NEAREST_SHOWN, &model->evidence.x, x);
     for (size_t i = 0; i < advice->nearest_count; i++)
         advice->nearest[i] = &model->evidence.curves[nearest[i].row];
@@ -181,20 +183,21 @@ scast_status advise(struct advice *out, struct arena *arena, const struct model 
     *out = (struct advice){.pattern = question->pattern,
                            .tolerance = isnan(question->tolerance) ? model->options.tolerance
                                                                    : question->tolerance};
-    struct regret_table w;
-    TRY(regret_table_make(&w, arena, model, question, out->tolerance, err));
-    TRY(draw_curve(out, arena, &w, err));
-    out->measured =
-        w.guess_count == 1 ? evidence_find(&model->evidence, &w.guesses->pattern) : NULL;
-    find_barred(out, &w, model, question);
+    struct regret_table table;
+    TRY(regret_table_make(&table, arena, model, question, out->tolerance, err));
+    TRY(list_points(out, arena, &table, err));
+    out->measured = table.imputation_count == 1
+                        ? evidence_find(&model->evidence, &table.imputations->pattern)
+                        : NULL;
+    find_best_disallowed(out, &table, model, question);
     TRY(find_outliers(out, arena, model, question, err));
     if (question->has_current)
-        compare_with_current(out, &w, model, question);
+        compare_with_current(out, &table, model, question);
     for (size_t f = 0; f < MAX_FEATURES; f++)
         if (domain_varies(&model->domain, f) && !is_known(question->pattern.value[f])) {
             struct open_feature *open = &out->open[out->open_count++];
             open->feature = f;
-            TRY(try_values(open, arena, &w, out->chosen->striping, err));
+            TRY(answer_each_value(open, arena, &table, out->chosen->striping, err));
         }
     for (size_t i = 0; i < out->open_count && out->open_count > 1; i++)
         out->open[i].answer_count = 0;
@@ -203,7 +206,7 @@ scast_status advise(struct advice *out, struct arena *arena, const struct model 
     if (!question->explains)
         return SCAST_OK;
     out->explanation = ARENA_NEW(arena, struct explanation, 1);
-    return out->explanation ? explain(out->explanation, model, question, out->tolerance,
-                                      out->chosen->striping.count, err)
+    return out->explanation ? explanation_make(out->explanation, model, question, out->tolerance,
+                                               out->chosen->striping.count, err)
                             : FAIL_MEMORY(err);
 }

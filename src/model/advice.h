@@ -17,7 +17,7 @@ struct advice_point {
 struct open_feature {
     size_t feature;
     bool matters; /* whether any answer differs from the advice */
-    /* 0 if other features are open too: each answer would then rest on a few guesses. */
+    /* 0 if other features are open too: each answer would then rest on a few imputations. */
     size_t answer_count;
     struct answer {
         double value;
@@ -31,17 +31,17 @@ struct advice {
     size_t point_count;
     struct advice_point *points; /* one a count, each at its best stripe size */
     const struct advice_point *chosen;
-    bool more_may_help; /* it is the largest count that was measured */
+    bool more_may_help; /* the chosen count is the largest that was measured */
 
     /* Of the measured counts that are not allowed, the fastest, if it beats the advice by more than
      * the tolerance. */
     bool has_barred;
     struct advice_point barred;
     bool is_restricted;           /* some measured count is not allowed */
-    const struct curve *measured; /* of this very pattern; or NULL */
+    const struct curve *measured; /* the curve of exactly this pattern, or NULL */
 
     bool has_current;
-    bool current_size_is_open; /* it matters and was not given, so the best is assumed */
+    bool current_size_is_open; /* no stripe size was given, so the best is assumed */
     struct advice_point current;
     double gain, gain_low, gain_high; /* chosen over current, with an 80% range */
 

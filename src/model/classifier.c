@@ -11,10 +11,7 @@ scast_status learner_fit(struct learner *out, struct arena *arena, const struct 
         return boost_fit(&out->boost, arena, x, labels, options->trees, options->threads, err);
     if (options->algorithm == ALGORITHM_KNN)
         return knn_fit(&out->knn, arena, x, labels, options->neighbours, err);
-    struct forest_options forest = {options->algorithm == ALGORITHM_RF ? RANDOM_FOREST
-                                                                       : EXTRA_TREES,
-                                    options->trees, options->threads, options->seed};
-    return forest_fit_classes(&out->forest, arena, x, labels, forest, err);
+    return forest_fit_classes(&out->forest, arena, x, labels, train_forest_options(options), err);
 }
 
 void learner_predict(const struct learner *learner, const float *x, double *probabilities)
@@ -58,15 +55,16 @@ static scast_status fit(struct classifier *out, struct arena *arena, struct aren
                         const struct curve_set *set, const struct encoder *encoder,
                         const struct train_options *options, scast_error *err)
 {
-    struct matrix x = {0, encoder->count, ARENA_NEW(scratch, float, (set->count * encoder->count))};
+    struct matrix x = matrix_new(scratch, set->count, encoder->count);
     struct striping *best = ARENA_NEW(scratch, struct striping, set->count);
     struct labels labels = {.of_row = ARENA_NEW(scratch, uint32_t, set->count)};
     if (scratch->failed)
         return FAIL_MEMORY(err);
+    x.rows = 0;
     for (const struct curve *curve = set->curves; curve < set->curves + set->count; curve++) {
         if (!curve_is_sweep(curve))
-            continue; /* its one count is no answer */
-        encode(matrix_row(&x, x.rows), encoder, &curve->pattern);
+            continue; /* a single count cannot show which is best */
+        encode_pattern(matrix_row(&x, x.rows), encoder, &curve->pattern);
         best[x.rows] = curve_best(curve, options->tolerance)->striping;
         TRY(add_class(out, best[x.rows++], err));
     }

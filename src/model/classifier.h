@@ -8,7 +8,7 @@
 #include "model/encoder.h"
 #include "model/training.h"
 
-/* Any of the four learners of classes, behind one face. */
+/* A trained classifier of any of the four algorithms. */
 struct learner {
     enum algorithm algorithm;
     union {

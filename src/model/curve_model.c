@@ -5,14 +5,13 @@
 #include "base/stats.h"
 #include "learn/cluster.h"
 #include "learn/complete.h"
-#include "model/plateau.h"
 
 _Static_assert((int)MAX_KNOTS <= (int)MAX_WIDTH, "a curve must fit the learners");
 
 /* Advice works through knots × scenarios values, so wide grids get fewer scenarios. */
-enum { SCENARIO_VALUES = 4096, LEAST_SCENARIOS = 48 };
+enum { SCENARIO_VALUES = 4096, MIN_SCENARIOS = 48 };
 
-struct training {
+struct curve_fit {
     const struct curve_set *set;
     const struct grid *grid;
     size_t knots;
@@ -40,34 +39,34 @@ static void take_means(double *sums, const double *counts, size_t length)
         sums[i] = counts[i] > 0 ? sums[i] / counts[i] : NAN;
 }
 
-static scast_status pool_curves(struct training *t, const struct encoder *encoder, scast_error *err)
+static scast_status pool_curves(struct curve_fit *fit, const struct encoder *encoder,
+                                scast_error *err)
 {
     size_t pools;
-    TRY(encode_curves(&t->all, &t->scratch, encoder, t->set->curves, t->set->count, err));
-    struct matrix all = t->all;
-    t->pool_of_curve = ARENA_NEW(&t->scratch, uint32_t, all.rows);
-    if (!t->pool_of_curve)
+    TRY(encode_curves(&fit->all, &fit->scratch, encoder, fit->set->curves, fit->set->count, err));
+    struct matrix all = fit->all;
+    fit->pool_of_curve = ARENA_NEW(&fit->scratch, uint32_t, all.rows);
+    if (!fit->pool_of_curve)
         return FAIL_MEMORY(err);
-    TRY(cluster_rows(t->pool_of_curve, &pools, &all, MAX_POOLS, err));
+    TRY(cluster_rows(fit->pool_of_curve, &pools, &all, MAX_POOLS, err));
 
-    t->x =
-        (struct matrix){pools, all.columns, ARENA_NEW(&t->scratch, float, (pools * all.columns))};
-    float *members = ARENA_NEW(&t->scratch, float, pools);
-    double *observed = ARENA_NEW(&t->scratch, double, (pools * t->knots));
-    double *counts = ARENA_NEW(&t->scratch, double, (pools * t->knots));
-    if (t->scratch.failed)
+    fit->x = matrix_new(&fit->scratch, pools, all.columns);
+    float *members = ARENA_NEW(&fit->scratch, float, pools);
+    double *observed = ARENA_NEW(&fit->scratch, double, (pools * fit->knots));
+    double *counts = ARENA_NEW(&fit->scratch, double, (pools * fit->knots));
+    if (fit->scratch.failed)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < all.rows; i++) {
-        size_t pool = t->pool_of_curve[i];
-        float *centre = matrix_row(&t->x, pool);
+        size_t pool = fit->pool_of_curve[i];
+        float *centre = matrix_row(&fit->x, pool);
         members[pool]++;
         for (size_t c = 0; c < all.columns; c++)
             centre[c] += (matrix_row(&all, i)[c] - centre[c]) / members[pool];
-        add_to_knots(observed + pool * t->knots, counts + pool * t->knots, t->grid,
-                     &t->set->curves[i]);
+        add_to_knots(observed + pool * fit->knots, counts + pool * fit->knots, fit->grid,
+                     &fit->set->curves[i]);
     }
-    take_means(observed, counts, pools * t->knots);
-    t->completion = (struct completion){.rows = pools, .width = t->knots, .observed = observed};
+    take_means(observed, counts, pools * fit->knots);
+    fit->completion = (struct completion){.rows = pools, .width = fit->knots, .observed = observed};
     return SCAST_OK;
 }
 
@@ -95,36 +94,36 @@ static void fill_prior(double *prior, const struct grid *grid)
 }
 
 /* A pool's features, followed by a knot's place on the grid. */
-static void encode_point(float *x, const struct training *t, size_t cell)
+static void encode_point(float *x, const struct curve_fit *fit, size_t cell)
 {
-    size_t columns = t->x.columns;
-    size_t sizes = t->grid->sizes.length;
-    memcpy(x, matrix_row(&t->x, cell / t->knots), columns * sizeof *x);
-    x[columns] = (float)share_along(&t->grid->counts, cell % t->knots / sizes);
-    x[columns + 1] = (float)share_along(&t->grid->sizes, cell % t->knots % sizes);
+    size_t columns = fit->x.columns;
+    size_t sizes = fit->grid->sizes.length;
+    memcpy(x, matrix_row(&fit->x, cell / fit->knots), columns * sizeof *x);
+    x[columns] = (float)share_along(&fit->grid->counts, cell % fit->knots / sizes);
+    x[columns + 1] = (float)share_along(&fit->grid->sizes, cell % fit->knots % sizes);
 }
 
 /* The blend needs whole curves. To fill the gaps a first time, this takes each measured point by
  * itself, with the layout as two more features; that works even if no pattern has two points. */
-static scast_status expect_by_points(struct training *t, uint64_t seed, scast_error *err)
+static scast_status expect_by_points(struct curve_fit *fit, uint64_t seed, scast_error *err)
 {
-    struct completion *c = &t->completion;
-    size_t columns = t->x.columns + 2;
-    struct matrix x = {0, columns, ARENA_NEW(&t->scratch, float, (c->known * columns))};
-    double *y = ARENA_NEW(&t->scratch, double, c->known);
-    double *held_out = ARENA_NEW(&t->scratch, double, c->known);
-    if (t->scratch.failed)
+    struct completion *c = &fit->completion;
+    struct matrix x = matrix_new(&fit->scratch, c->known, fit->x.columns + 2);
+    double *y = ARENA_NEW(&fit->scratch, double, c->known);
+    double *held_out = ARENA_NEW(&fit->scratch, double, c->known);
+    if (fit->scratch.failed)
         return FAIL_MEMORY(err);
-    for (size_t cell = 0; cell < c->rows * c->width; cell++)
+    for (size_t cell = 0, row = 0; cell < c->rows * c->width; cell++)
         if (!isnan(c->observed[cell])) {
-            encode_point(matrix_row(&x, x.rows), t, cell);
-            y[x.rows++] = c->observed[cell];
+            encode_point(matrix_row(&x, row), fit, cell);
+            y[row++] = c->observed[cell];
         }
     struct gp gp;
-    TRY(gp_fit(&gp, &t->scratch, &x, (struct gp_targets){1, 1, y, held_out}, seed, err));
+    struct gp_targets targets = {.outputs = 1, .stride = 1, .y = y, .held_out = held_out};
+    TRY(gp_fit(&gp, &fit->scratch, &x, targets, seed, err));
     for (size_t cell = 0; cell < c->rows * c->width; cell++) {
         float point[MAX_COLUMNS];
-        encode_point(point, t, cell);
+        encode_point(point, fit, cell);
         if (isnan(c->observed[cell]))
             gp_predict(&gp, point, &c->expected[cell]);
         else
@@ -133,40 +132,101 @@ static scast_status expect_by_points(struct training *t, uint64_t seed, scast_er
     return SCAST_OK;
 }
 
+/* Plateaus are trusted if at most this share of them rose again where a sweep went on. */
+static const double MAX_BROKEN = 0.2;
+
+/* What one curve shows along the counts, at one stripe size. */
+struct sweep_shape {
+    size_t last; /* the largest measured count's index */
+    double peak;
+    bool on_plateau;     /* the last doubling of the count gained less than the tolerance */
+    size_t held, broken; /* the points after a plateau that stayed on it, and that rose */
+};
+
+static struct sweep_shape scan_counts(const double *values, const struct grid *grid)
+{
+    const struct axis *counts = &grid->counts;
+    double margin = -log(1 - DEFAULT_TOLERANCE);
+    double level = -HUGE_VAL;
+    double since = 0;
+    struct sweep_shape sweep = {.peak = -HUGE_VAL};
+    for (size_t c = counts->value[0] == 0; c < counts->length; c++) {
+        double value = values[c * grid->sizes.length];
+        if (isnan(value))
+            continue;
+        bool rises = value > level + margin;
+        sweep.broken += sweep.on_plateau && rises;
+        sweep.held += sweep.on_plateau && !rises;
+        if (rises) {
+            level = value;
+            since = counts->position[c];
+        }
+        sweep.on_plateau = counts->position[c] >= since + 1 - 1e-9;
+        sweep.peak = fmax(sweep.peak, value);
+        sweep.last = c;
+    }
+    return sweep;
+}
+
+/* People end a sweep once more targets stop helping, so its gaps are no random sample: filling them
+ * from the patterns that went on would make every curve rise. So a curve that ended on a plateau is
+ * capped at its peak. Both arrays are rows × knots of logarithms; gaps in `observed` are NaN. */
+static void cap_at_plateaus(double *filled, const double *observed, size_t rows,
+                            const struct grid *grid)
+{
+    size_t sizes = grid->sizes.length;
+    size_t held = 0;
+    size_t broken = 0;
+    for (size_t i = 0; i < rows * sizes; i++) {
+        struct sweep_shape sweep =
+            scan_counts(observed + i / sizes * grid_knots(grid) + i % sizes, grid);
+        held += sweep.held;
+        broken += sweep.broken;
+    }
+    if ((double)broken > MAX_BROKEN * (double)(held + broken))
+        return;
+    for (size_t i = 0; i < rows * sizes; i++) {
+        size_t start = i / sizes * grid_knots(grid) + i % sizes;
+        struct sweep_shape sweep = scan_counts(observed + start, grid);
+        for (size_t c = sweep.last + 1; sweep.on_plateau && c < grid->counts.length; c++)
+            filled[start + c * sizes] = fmin(filled[start + c * sizes], sweep.peak);
+    }
+}
+
 /* Leaves the held-out predictions in `completion.expected`. */
-static scast_status fit_blend(struct blend *out, struct arena *arena, struct training *t,
+static scast_status fit_blend(struct blend *out, struct arena *arena, struct curve_fit *fit,
                               struct forest_options options, scast_error *err)
 {
-    struct completion *c = &t->completion;
-    double *prior = ARENA_NEW(&t->scratch, double, (t->knots * t->knots));
+    struct completion *c = &fit->completion;
+    double *prior = ARENA_NEW(&fit->scratch, double, (fit->knots * fit->knots));
     if (!prior)
         return FAIL_MEMORY(err);
-    fill_prior(prior, t->grid);
+    fill_prior(prior, fit->grid);
     c->prior = prior;
-    c->free_offset = mostly_sweeps(t->set);
-    TRY(completion_start(c, &t->scratch, err));
+    c->free_offset = curves_are_mostly_sweeps(fit->set);
+    TRY(completion_start(c, &fit->scratch, err));
     if (c->known < c->rows * c->width) {
-        TRY(expect_by_points(t, options.seed, err));
+        TRY(expect_by_points(fit, options.seed, err));
         completion_update(c);
-        plateaus_hold(c->filled, c->observed, c->rows, t->grid);
+        cap_at_plateaus(c->filled, c->observed, c->rows, fit->grid);
     }
-    TRY(blend_fit(out, arena, &t->x, c->filled, t->knots, c->expected, options, err));
+    TRY(blend_fit(out, arena, &fit->x, c->filled, fit->knots, c->expected, options, err));
     completion_update(c);
     return SCAST_OK;
 }
 
-static void draw_error(double *error, struct training *t, size_t curve, struct random *random)
+static void draw_error(double *error, struct curve_fit *fit, size_t curve, struct random *random)
 {
     double counts[MAX_KNOTS] = {0};
-    memset(error, 0, t->knots * sizeof *error);
-    add_to_knots(error, counts, t->grid, &t->set->curves[curve]);
-    take_means(error, counts, t->knots);
-    for (size_t k = 0; k < t->knots; k++)
-        error[k] -= t->completion.expected[t->pool_of_curve[curve] * t->knots + k];
-    completion_draw(&t->completion, error, random);
+    memset(error, 0, fit->knots * sizeof *error);
+    add_to_knots(error, counts, fit->grid, &fit->set->curves[curve]);
+    take_means(error, counts, fit->knots);
+    for (size_t k = 0; k < fit->knots; k++)
+        error[k] -= fit->completion.expected[fit->pool_of_curve[curve] * fit->knots + k];
+    completion_draw(&fit->completion, error, random);
 }
 
-static void measure_errors(struct curve_model *model, size_t knots)
+static void summarize_errors(struct curve_model *model, size_t knots)
 {
     size_t scenarios = model->scenarios;
     double total = 0;
@@ -174,35 +234,34 @@ static void measure_errors(struct curve_model *model, size_t knots)
         double sizes[MAX_SCENARIOS];
         for (size_t s = 0; s < scenarios; s++) {
             sizes[s] = fabs((double)model->errors[k * scenarios + s]);
-            model->severities[s] += (float)sizes[s];
+            model->error_scales[s] += (float)sizes[s];
             total += sizes[s];
         }
         sort_doubles(sizes, scenarios);
         model->margins[k] = quantile_of_sorted(sizes, scenarios, RANGE_COVERAGE);
     }
     for (size_t s = 0; s < scenarios; s++)
-        model->severities[s] =
-            total > 0 ? (float)((double)model->severities[s] * (double)scenarios / total) : 1;
+        model->error_scales[s] =
+            total > 0 ? (float)((double)model->error_scales[s] * (double)scenarios / total) : 1;
 }
 
-static scast_status collect_errors(struct curve_model *out, struct arena *arena, struct training *t,
-                                   uint64_t seed, scast_error *err)
+static scast_status collect_errors(struct curve_model *out, struct arena *arena,
+                                   struct curve_fit *fit, uint64_t seed, scast_error *err)
 {
     /* The prior counts as one more pattern, so that a few cannot make the model sure. A single
      * pattern has nothing to be held out from, and then the prior is all there is. */
-    size_t patterns = t->set->count > 1 ? t->set->count : 0;
-    size_t most = size_min(MAX_SCENARIOS, size_max(LEAST_SCENARIOS, SCENARIO_VALUES / t->knots));
-    out->scenarios = patterns + 1 < most ? most - most % (patterns + 1) : most;
+    size_t patterns = fit->set->count > 1 ? fit->set->count : 0;
+    size_t limit = size_min(MAX_SCENARIOS, size_max(MIN_SCENARIOS, SCENARIO_VALUES / fit->knots));
+    out->scenarios = patterns + 1 < limit ? limit - limit % (patterns + 1) : limit;
     size_t of_patterns = out->scenarios - out->scenarios / (patterns + 1);
-    size_t columns = t->all.columns;
-    out->sources =
-        (struct matrix){of_patterns, columns, ARENA_NEW(arena, float, (of_patterns * columns))};
-    out->errors = ARENA_NEW(arena, float, (t->knots * out->scenarios));
-    out->margins = ARENA_NEW(arena, double, t->knots);
-    out->severities = ARENA_NEW(arena, float, out->scenarios);
-    uint32_t *order = ARENA_NEW(&t->scratch, uint32_t, patterns);
-    double *covariance = ARENA_NEW(&t->scratch, double, (t->knots * t->knots));
-    if (arena->failed || t->scratch.failed)
+    size_t columns = fit->all.columns;
+    out->sources = matrix_new(arena, of_patterns, columns);
+    out->errors = ARENA_NEW(arena, float, (fit->knots * out->scenarios));
+    out->margins = ARENA_NEW(arena, double, fit->knots);
+    out->error_scales = ARENA_NEW(arena, float, out->scenarios);
+    uint32_t *order = ARENA_NEW(&fit->scratch, uint32_t, patterns);
+    double *covariance = ARENA_NEW(&fit->scratch, double, (fit->knots * fit->knots));
+    if (arena->failed || fit->scratch.failed)
         return FAIL_MEMORY(err);
 
     struct random random = random_stream(seed, MAX_SCENARIOS);
@@ -211,17 +270,17 @@ static scast_status collect_errors(struct curve_model *out, struct arena *arena,
         double error[MAX_KNOTS];
         if (patterns > 0 && s < of_patterns) {
             size_t curve = order[s % patterns];
-            draw_error(error, t, curve, &random);
-            memcpy(matrix_row(&out->sources, s), matrix_row(&t->all, curve),
+            draw_error(error, fit, curve, &random);
+            memcpy(matrix_row(&out->sources, s), matrix_row(&fit->all, curve),
                    columns * sizeof(float));
         } else {
-            fill_prior(covariance, t->grid);
-            draw_gaussian(error, covariance, t->knots, &random);
+            fill_prior(covariance, fit->grid);
+            draw_gaussian(error, covariance, fit->knots, &random);
         }
-        for (size_t k = 0; k < t->knots; k++)
+        for (size_t k = 0; k < fit->knots; k++)
             out->errors[k * out->scenarios + s] = (float)error[k];
     }
-    measure_errors(out, t->knots);
+    summarize_errors(out, fit->knots);
     return SCAST_OK;
 }
 
@@ -230,13 +289,13 @@ scast_status curve_model_fit(struct curve_model *out, struct arena *arena,
                              const struct grid *grid, struct forest_options options,
                              scast_error *err)
 {
-    struct training t = {.set = set, .grid = grid, .knots = grid_knots(grid)};
-    scast_status status = pool_curves(&t, encoder, err);
+    struct curve_fit fit = {.set = set, .grid = grid, .knots = grid_knots(grid)};
+    scast_status status = pool_curves(&fit, encoder, err);
     if (status == SCAST_OK)
-        status = fit_blend(&out->blend, arena, &t, options, err);
+        status = fit_blend(&out->blend, arena, &fit, options, err);
     if (status == SCAST_OK)
-        status = collect_errors(out, arena, &t, options.seed, err);
-    arena_free(&t.scratch);
+        status = collect_errors(out, arena, &fit, options.seed, err);
+    arena_free(&fit.scratch);
     return status;
 }
 
@@ -247,7 +306,7 @@ void curve_model_codec(struct codec *codec, struct curve_model *model, size_t co
     codec_require(codec, model->scenarios > 0);
     codec_floats(codec, &model->errors, knots * model->scenarios);
     codec_doubles(codec, &model->margins, knots);
-    codec_floats(codec, &model->severities, model->scenarios);
+    codec_floats(codec, &model->error_scales, model->scenarios);
     model->sources.columns = columns;
     codec_size(codec, &model->sources.rows, model->scenarios);
     codec_floats(codec, &model->sources.values, model->sources.rows * columns);

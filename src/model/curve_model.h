@@ -21,7 +21,7 @@ struct curve_model {
     double *margins; /* for each knot, the size that RANGE_COVERAGE of the errors stay within */
     /* The encoded pattern of each scenario. The last few have none: they are draws of the prior. */
     struct matrix sources;
-    float *severities; /* for each scenario, the size of its errors relative to the mean */
+    float *error_scales; /* for each scenario, the size of its errors relative to the mean */
 };
 
 scast_status curve_model_fit(struct curve_model *out, struct arena *arena,

@@ -24,8 +24,8 @@ struct defaults {
     struct guide_row guide[MAX_GUIDE_ROWS];
 };
 
-/* Each has the least regret over the model's measured patterns, which all weigh the same. It needs
- * a model of curves. `max_count` is 0 for no cap. */
+/* Designs each default for the least mean regret over the measured patterns. It needs a model of
+ * curves. `max_count` is 0 for no cap. */
 scast_status defaults_design(struct defaults *out, const struct model *model, uint32_t max_count,
                              scast_error *err);
 

@@ -1,6 +1,6 @@
 #include "model/domain.h"
 
-static const struct extent EMPTY = {NAN, NAN, 0};
+static const struct extent EMPTY = {.low = NAN, .high = NAN};
 
 static void widen(struct extent *extent, double value, bool is_level)
 {
@@ -32,7 +32,7 @@ static double procs_per_node(const struct pattern *pattern)
     return pattern->value[FEATURE_PROCS] / pattern->value[FEATURE_NODES];
 }
 
-bool mostly_sweeps(const struct curve_set *set)
+bool curves_are_mostly_sweeps(const struct curve_set *set)
 {
     return 2 * count_sweeps(set) >= set->count;
 }
@@ -43,7 +43,7 @@ void domain_build(struct domain *out, const struct curve_set *set)
     *out = (struct domain){.procs_per_node = EMPTY};
     for (size_t f = 0; f < MAX_FEATURES; f++)
         out->all[f] = out->covered[f] = EMPTY;
-    bool sweeps_only = mostly_sweeps(set);
+    bool sweeps_only = curves_are_mostly_sweeps(set);
     for (size_t i = 0; i < set->count; i++) {
         const struct pattern *pattern = &set->curves[i].pattern;
         bool covers = !sweeps_only || curve_is_sweep(&set->curves[i]);

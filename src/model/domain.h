@@ -29,7 +29,7 @@ enum { MAX_OUTLIERS = MAX_FEATURES + 4 };
 void domain_build(struct domain *out, const struct curve_set *set);
 
 /* Whether at least half of the patterns were measured at several counts. */
-bool mostly_sweeps(const struct curve_set *set);
+bool curves_are_mostly_sweeps(const struct curve_set *set);
 
 static inline bool domain_has(const struct domain *domain, size_t feature)
 {

@@ -1,8 +1,8 @@
 #include "model/encoder.h"
 
-/* A site's own number is taken by ratio, like the standard ones, if it spans this factor. */
+/* A site's own number is put on a log scale, like the standard ones, if it spans this factor. */
 static const double WIDE_RANGE = 8;
-static const double FARTHEST = 1e6; /* keeps distances finite for absurd questions */
+static const double MAX_VALUE = 1e6; /* keeps distances finite for absurd questions */
 
 static double raw_value(const struct encoded_column *column, const struct pattern *pattern)
 {
@@ -20,10 +20,11 @@ static double raw_value(const struct encoded_column *column, const struct patter
 
 /* Scales a column, and keeps it if it varies. */
 static scast_status add_column(struct encoder *encoder, const struct curve_set *set,
-                               enum encoding encoding, size_t feature, size_t other,
+                               enum column_encoding encoding, size_t feature, size_t other,
                                scast_error *err)
 {
-    struct encoded_column column = {encoding, feature, other, .low = HUGE_VAL};
+    struct encoded_column column = {
+        .encoding = encoding, .feature = feature, .other = other, .low = HUGE_VAL};
     double high = -HUGE_VAL;
     double sum = 0;
     double known = 0;
@@ -55,9 +56,9 @@ static scast_status add_feature(struct encoder *encoder, const struct curve_set 
 {
     enum feature_kind kind = set->platform->schema.features[feature].kind;
     if (kind != KIND_CATEGORY) {
-        bool by_ratio =
+        bool is_log =
             kind != KIND_NUMBER || (extent->low > 0 && extent->high >= WIDE_RANGE * extent->low);
-        return add_column(encoder, set, by_ratio ? AS_LOG : AS_IS, feature, 0, err);
+        return add_column(encoder, set, is_log ? AS_LOG : AS_IS, feature, 0, err);
     }
     if (__builtin_popcount(extent->levels) == 2)
         return add_column(encoder, set, AS_LEVEL, feature, (size_t)extent->high, err);
@@ -84,18 +85,18 @@ scast_status encoder_build(struct encoder *out, const struct curve_set *set,
     return SCAST_OK;
 }
 
-void encode_known(float *x, const struct encoder *encoder, const struct pattern *pattern)
+void encode_known_features(float *x, const struct encoder *encoder, const struct pattern *pattern)
 {
     for (size_t c = 0; c < encoder->count; c++) {
         const struct encoded_column *column = &encoder->columns[c];
         double value = (raw_value(column, pattern) - column->low) / column->span;
-        x[c] = (float)(fabs(value) > FARTHEST ? copysign(FARTHEST, value) : value);
+        x[c] = (float)(fabs(value) > MAX_VALUE ? copysign(MAX_VALUE, value) : value);
     }
 }
 
-void encode(float *x, const struct encoder *encoder, const struct pattern *pattern)
+void encode_pattern(float *x, const struct encoder *encoder, const struct pattern *pattern)
 {
-    encode_known(x, encoder, pattern);
+    encode_known_features(x, encoder, pattern);
     for (size_t c = 0; c < encoder->count; c++)
         if (isnan(x[c]))
             x[c] = (float)encoder->columns[c].usual;
@@ -104,12 +105,11 @@ void encode(float *x, const struct encoder *encoder, const struct pattern *patte
 scast_status encode_curves(struct matrix *out, struct arena *arena, const struct encoder *encoder,
                            const struct curve *curves, size_t count, scast_error *err)
 {
-    *out =
-        (struct matrix){count, encoder->count, ARENA_NEW(arena, float, (count * encoder->count))};
+    *out = matrix_new(arena, count, encoder->count);
     if (!out->values)
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < count; i++)
-        encode(matrix_row(out, i), encoder, &curves[i].pattern);
+        encode_pattern(matrix_row(out, i), encoder, &curves[i].pattern);
     return SCAST_OK;
 }
 
@@ -119,11 +119,10 @@ void encoder_codec(struct codec *codec, struct encoder *encoder)
     codec_require(codec, encoder->count > 0);
     for (size_t c = 0; c < encoder->count; c++) {
         struct encoded_column *column = &encoder->columns[c];
-        size_t encoding = column->encoding;
-        codec_size(codec, &encoding, AS_CONSTANT);
-        column->encoding = (enum encoding)encoding;
+        column->encoding = codec_enum(codec, column->encoding, AS_CONSTANT);
         codec_size(codec, &column->feature, MAX_FEATURES - 1);
-        codec_size(codec, &column->other, encoding == AS_LEVEL ? MAX_LEVELS - 1 : MAX_FEATURES - 1);
+        codec_size(codec, &column->other,
+                   column->encoding == AS_LEVEL ? MAX_LEVELS - 1 : MAX_FEATURES - 1);
         codec_double(codec, &column->low);
         codec_double(codec, &column->span);
         codec_double(codec, &column->usual);

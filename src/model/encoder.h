@@ -7,10 +7,10 @@
 
 enum { MAX_ENCODED = MAX_COLUMNS - 2 }; /* leaves room for a count and a stripe size */
 
-enum encoding { AS_IS, AS_LOG, AS_LOG_RATIO, AS_LEVEL, AS_CONSTANT };
+enum column_encoding { AS_IS, AS_LOG, AS_LOG_RATIO, AS_LEVEL, AS_CONSTANT };
 
 struct encoded_column {
-    enum encoding encoding;
+    enum column_encoding encoding;
     size_t feature;
     size_t other; /* the divisor of a ratio, or the level that gives 1 */
     double low, span;
@@ -26,10 +26,10 @@ struct encoder {
 scast_status encoder_build(struct encoder *out, const struct curve_set *set,
                            const struct domain *domain, bool with_ratios, scast_error *err);
 
-void encode(float *x, const struct encoder *encoder, const struct pattern *pattern);
+void encode_pattern(float *x, const struct encoder *encoder, const struct pattern *pattern);
 
-/* The same, but what is unknown stays NaN. */
-void encode_known(float *x, const struct encoder *encoder, const struct pattern *pattern);
+/* As encode_pattern, but unknown values stay NaN. */
+void encode_known_features(float *x, const struct encoder *encoder, const struct pattern *pattern);
 
 scast_status encode_curves(struct matrix *out, struct arena *arena, const struct encoder *encoder,
                            const struct curve *curves, size_t count, scast_error *err);

@@ -4,7 +4,7 @@
 #include "base/stats.h"
 #include "learn/neighbours.h"
 
-enum { GAPS_SAMPLED = 256 };
+enum { DISTANCES_SAMPLED = 256 };
 
 /* Where a table has no repeats: the variability that Bandet et al. report as usual. */
 static const double ASSUMED_SPREAD = 0.1;
@@ -34,20 +34,20 @@ static bool keep_curves(struct evidence *out, struct arena *arena, struct arena 
     return !arena->failed;
 }
 
-double evidence_usual_gap(const struct evidence *evidence)
+double evidence_usual_distance(const struct evidence *evidence)
 {
     const struct matrix *x = &evidence->x;
     if (x->rows < 2)
         return 0;
-    double gaps[GAPS_SAMPLED];
-    size_t count = size_min(x->rows, GAPS_SAMPLED);
+    double distances[DISTANCES_SAMPLED];
+    size_t count = size_min(x->rows, DISTANCES_SAMPLED);
     for (size_t i = 0; i < count; i++) {
         struct neighbour nearest[2] = {{0}}; /* the first is the row itself */
         neighbours_find(nearest, 2, x, matrix_row(x, i * x->rows / count));
-        gaps[i] = sqrt((double)nearest[1].squared_distance);
+        distances[i] = sqrt((double)nearest[1].squared_distance);
     }
-    sort_doubles(gaps, count);
-    return quantile_of_sorted(gaps, count, 0.9);
+    sort_doubles(distances, count);
+    return quantile_of_sorted(distances, count, 0.9);
 }
 
 static double find_usual_spread(const struct evidence *evidence)
@@ -89,7 +89,7 @@ static bool is_known_noisy(const struct evidence *evidence)
     return evidence->usual_spread != ASSUMED_SPREAD && evidence->usual_spread > ASSUMED_SPREAD / 2;
 }
 
-bool evidence_is_firm(const struct evidence *evidence, const struct curve *curve)
+bool evidence_is_reliable(const struct evidence *evidence, const struct curve *curve)
 {
     size_t repeated = 0;
     for (size_t i = 0; i < curve->length; i++)
@@ -97,7 +97,7 @@ bool evidence_is_firm(const struct evidence *evidence, const struct curve *curve
     return !is_known_noisy(evidence) || 2 * repeated >= curve->length;
 }
 
-double evidence_error(const struct evidence *evidence, const struct curve_point *point)
+double evidence_standard_error(const struct evidence *evidence, const struct curve_point *point)
 {
     /* A few runs tell little about their own spread, so the usual one counts as two more. */
     double runs = (double)point->runs;
@@ -118,6 +118,6 @@ void evidence_codec(struct codec *codec, struct evidence *evidence, const struct
     evidence->x.rows = evidence->count;
     evidence->x.columns = columns;
     codec_floats(codec, &evidence->x.values, evidence->count * columns);
-    codec_double(codec, &evidence->usual_gap);
+    codec_double(codec, &evidence->usual_distance);
     codec_double(codec, &evidence->usual_spread);
 }

@@ -11,25 +11,26 @@ struct evidence {
     size_t count;
     struct curve *curves; /* in the order of pattern_compare */
     struct matrix x;      /* their patterns, encoded */
-    double usual_gap;     /* nine in ten have another within this distance; 0 in a classifier */
-    double usual_spread;  /* of the logarithm of repeated runs */
+    double
+        usual_distance;  /* to the nearest other pattern: the 90th percentile; 0 in a classifier */
+    double usual_spread; /* of the logarithm of repeated runs */
 };
 
 scast_status evidence_build(struct evidence *out, struct arena *arena, const struct curve_set *set,
                             const struct encoder *encoder, uint64_t seed, scast_error *err);
 
-/* For `usual_gap`, which only a model of curves has use for. */
-double evidence_usual_gap(const struct evidence *evidence);
+/* Computes `usual_distance`, which only a model of curves needs. */
+double evidence_usual_distance(const struct evidence *evidence);
 
 /* The curve of exactly this pattern, or NULL. */
 const struct curve *evidence_find(const struct evidence *evidence, const struct pattern *pattern);
 
 /* Whether a curve's medians can be taken as they are. Single runs cannot, if repeats have shown the
  * file system to be noisy. */
-bool evidence_is_firm(const struct evidence *evidence, const struct curve *curve);
+bool evidence_is_reliable(const struct evidence *evidence, const struct curve *curve);
 
 /* The standard error of the logarithm of a point's median. */
-double evidence_error(const struct evidence *evidence, const struct curve_point *point);
+double evidence_standard_error(const struct evidence *evidence, const struct curve_point *point);
 
 void evidence_codec(struct codec *codec, struct evidence *evidence, const struct schema *schema,
                     size_t columns);

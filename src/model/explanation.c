@@ -6,9 +6,9 @@
 #include "model/regret.h"
 
 /* A question with features left out costs many times as much to answer. */
-enum { WALKS = 128, WALKS_IF_OPEN = 24, MAX_VALUES_TRIED = 64 };
+enum { PERMUTATIONS = 128, PERMUTATIONS_IF_OPEN = 24, MAX_VALUES_TRIED = 64 };
 
-struct inquiry {
+struct explainer {
     const struct model *model;
     const struct question *question;
     double tolerance;
@@ -17,36 +17,39 @@ struct inquiry {
     bool is_open;
 };
 
-static scast_status answer(struct striping *out, const struct inquiry *q, struct pattern pattern,
-                           scast_error *err)
+static scast_status advise_pattern(struct striping *out, const struct explainer *e,
+                                   struct pattern pattern, scast_error *err)
 {
-    struct question question = *q->question;
+    struct question question = *e->question;
     question.pattern = pattern;
     struct arena arena = {0};
-    struct regret_table w;
-    scast_status status = regret_table_make(&w, &arena, q->model, &question, q->tolerance, err);
+    struct regret_table table;
+    scast_status status = regret_table_make(&table, &arena, e->model, &question, e->tolerance, err);
     if (status == SCAST_OK)
-        *out = w.stripings[regret_table_choose(&w, 0, w.layout_count, MAX_FEATURES, NAN)];
+        *out =
+            table.stripings[regret_table_choose(&table, 0, table.layout_count, MAX_FEATURES, NAN)];
     arena_free(&arena);
     return status;
 }
 
-/* From a measured pattern to the job, a feature at a time. Each is credited with its step. */
-static scast_status walk(struct explanation *sums, const struct inquiry *q,
-                         const struct pattern *start, const uint32_t *order, scast_error *err)
+/* Changes a measured pattern into the job's, a feature at a time in the given order, and credits
+ * each feature with the change of count that it causes. */
+static scast_status add_permutation(struct explanation *sums, const struct explainer *e,
+                                    const struct pattern *start, const uint32_t *order,
+                                    scast_error *err)
 {
-    const struct pattern *job = &q->question->pattern;
+    const struct pattern *job = &e->question->pattern;
     struct pattern here = *job;
-    for (size_t i = 0; i < q->feature_count; i++)
-        here = pattern_with(here, q->features[i], start->value[q->features[i]]);
+    for (size_t i = 0; i < e->feature_count; i++)
+        here = pattern_with(here, e->features[i], start->value[e->features[i]]);
     struct striping before;
-    TRY(answer(&before, q, here, err));
+    TRY(advise_pattern(&before, e, here, err));
     sums->usual_count += before.count;
-    for (size_t i = 0; i < q->feature_count; i++) {
-        size_t feature = q->features[order[i]];
+    for (size_t i = 0; i < e->feature_count; i++) {
+        size_t feature = e->features[order[i]];
         struct striping after;
-        here = i + 1 < q->feature_count ? pattern_with(here, feature, job->value[feature]) : *job;
-        TRY(answer(&after, q, here, err));
+        here = i + 1 < e->feature_count ? pattern_with(here, feature, job->value[feature]) : *job;
+        TRY(advise_pattern(&after, e, here, err));
         sums->influences[order[i]].counts += (double)after.count - (double)before.count;
         before = after;
     }
@@ -61,12 +64,12 @@ static int compare_influences(const void *left, const void *right)
     return gap != 0 ? (gap > 0) - (gap < 0) : (a->feature > b->feature) - (a->feature < b->feature);
 }
 
-/* Shapley values, estimated from walks in random order and their reverses. */
-static scast_status weigh_features(struct explanation *out, const struct inquiry *q,
-                                   scast_error *err)
+/* Shapley values, estimated from random permutations of the features and their reverses. */
+static scast_status estimate_influences(struct explanation *out, const struct explainer *e,
+                                        scast_error *err)
 {
-    const struct evidence *evidence = &q->model->evidence;
-    size_t starts = q->is_open ? WALKS_IF_OPEN : WALKS;
+    const struct evidence *evidence = &e->model->evidence;
+    size_t starts = e->is_open ? PERMUTATIONS_IF_OPEN : PERMUTATIONS;
     if (evidence->count < starts)
         starts -= starts % evidence->count;
     uint32_t shuffled[MAX_EVIDENCE_CURVES];
@@ -76,17 +79,17 @@ static scast_status weigh_features(struct explanation *out, const struct inquiry
         const struct pattern *start = &evidence->curves[shuffled[s % evidence->count]].pattern;
         uint32_t order[MAX_FEATURES];
         uint32_t reverse[MAX_FEATURES];
-        random_order(&random, order, q->feature_count);
-        for (size_t i = 0; i < q->feature_count; i++)
-            reverse[i] = order[q->feature_count - 1 - i];
-        TRY(walk(out, q, start, order, err));
-        TRY(walk(out, q, start, reverse, err));
+        random_order(&random, order, e->feature_count);
+        for (size_t i = 0; i < e->feature_count; i++)
+            reverse[i] = order[e->feature_count - 1 - i];
+        TRY(add_permutation(out, e, start, order, err));
+        TRY(add_permutation(out, e, start, reverse, err));
     }
     out->usual_count /= (double)(2 * starts);
-    out->influence_count = q->feature_count;
-    for (size_t i = 0; i < q->feature_count; i++)
+    out->influence_count = e->feature_count;
+    for (size_t i = 0; i < e->feature_count; i++)
         out->influences[i] =
-            (struct influence){q->features[i], out->influences[i].counts / (double)(2 * starts)};
+            (struct influence){e->features[i], out->influences[i].counts / (double)(2 * starts)};
     qsort(out->influences, out->influence_count, sizeof *out->influences, compare_influences);
     return SCAST_OK;
 }
@@ -119,13 +122,15 @@ static double distance_between(const struct model *model, size_t feature, double
     return fabs(to - from) / (range->high - range->low);
 }
 
-/* It keeps to jobs that are possible, and no further outside the measurements than this one. */
-static scast_status find_turn(struct explanation *out, const struct inquiry *q, size_t feature,
-                              int direction, uint32_t advised, scast_error *err)
+/* Moves one feature up or down until the count changes. It skips patterns that are impossible, or
+ * that have more outliers than the job's. */
+static scast_status find_turning_point(struct explanation *out, const struct explainer *e,
+                                       size_t feature, int direction, uint32_t advised,
+                                       scast_error *err)
 {
-    const struct model *model = q->model;
-    const struct pattern *job = &q->question->pattern;
-    size_t outliers = domain_check(NULL, &model->domain, q->question->schema, job);
+    const struct model *model = e->model;
+    const struct pattern *job = &e->question->pattern;
+    size_t outliers = domain_check(NULL, &model->domain, e->question->schema, job);
     struct pattern other = *job;
     double *value = &other.value[feature];
     for (size_t tried = 0; tried < MAX_VALUES_TRIED; tried++) {
@@ -133,37 +138,38 @@ static scast_status find_turn(struct explanation *out, const struct inquiry *q, 
         if (!is_known(*value))
             break;
         if (pattern_check(&other, NULL) != SCAST_OK ||
-            domain_check(NULL, &model->domain, q->question->schema, &other) > outliers)
+            domain_check(NULL, &model->domain, e->question->schema, &other) > outliers)
             continue;
         struct striping striping;
-        TRY(answer(&striping, q, other, err));
+        TRY(advise_pattern(&striping, e, other, err));
         if (striping.count == advised)
             continue;
         double distance = distance_between(model, feature, job->value[feature], *value);
         size_t at = out->turn_count++;
         for (; at > 0 && out->turns[at - 1].distance > distance; at--)
             out->turns[at] = out->turns[at - 1];
-        out->turns[at] = (struct turning_point){feature, *value, striping, distance};
+        out->turns[at] = (struct turning_point){
+            .feature = feature, .value = *value, .striping = striping, .distance = distance};
         break;
     }
     return SCAST_OK;
 }
 
-scast_status explain(struct explanation *out, const struct model *model,
-                     const struct question *question, double tolerance, uint32_t advised,
-                     scast_error *err)
+scast_status explanation_make(struct explanation *out, const struct model *model,
+                              const struct question *question, double tolerance, uint32_t advised,
+                              scast_error *err)
 {
     *out = (struct explanation){0};
-    struct inquiry q = {model, question, tolerance};
+    struct explainer e = {.model = model, .question = question, .tolerance = tolerance};
     for (size_t f = 0; f < MAX_FEATURES; f++) {
         bool is_given = is_known(question->pattern.value[f]);
         if (domain_varies(&model->domain, f) && is_given)
-            q.features[q.feature_count++] = f;
-        q.is_open |= domain_varies(&model->domain, f) && !is_given;
+            e.features[e.feature_count++] = f;
+        e.is_open |= domain_varies(&model->domain, f) && !is_given;
     }
-    TRY(weigh_features(out, &q, err));
+    TRY(estimate_influences(out, &e, err));
     for (size_t i = 0; i < out->influence_count; i++)
         for (int direction = -1; direction <= 1; direction += 2)
-            TRY(find_turn(out, &q, out->influences[i].feature, direction, advised, err));
+            TRY(find_turning_point(out, &e, out->influences[i].feature, direction, advised, err));
     return SCAST_OK;
 }

@@ -26,8 +26,8 @@ struct explanation {
 };
 
 /* `advised` is the count that the question got. */
-scast_status explain(struct explanation *out, const struct model *model,
-                     const struct question *question, double tolerance, uint32_t advised,
-                     scast_error *err);
+scast_status explanation_make(struct explanation *out, const struct model *model,
+                              const struct question *question, double tolerance, uint32_t advised,
+                              scast_error *err);
 
 #endif

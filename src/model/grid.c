@@ -17,7 +17,7 @@ static int compare_values(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void place_values(struct axis *axis)
+static void set_positions(struct axis *axis)
 {
     for (size_t i = 0; i < axis->length; i++)
         axis->position[i] = position_of(axis->value[i]);
@@ -32,13 +32,13 @@ static size_t axis_nearest(const struct axis *axis, double position)
 }
 
 /* Takes the smallest value, then again and again the one farthest from all taken so far. */
-static void axis_choose(struct axis *axis, const struct keyset *distinct, size_t most)
+static void axis_choose(struct axis *axis, const struct keyset *distinct, size_t max_length)
 {
     const uint64_t *values = distinct->keys;
     *axis = (struct axis){.length = 1, .value = {UINT64_MAX}};
     for (size_t i = 0; i < distinct->count; i++)
         axis->value[0] = values[i] < axis->value[0] ? values[i] : axis->value[0];
-    for (place_values(axis); axis->length < most; place_values(axis)) {
+    for (set_positions(axis); axis->length < max_length; set_positions(axis)) {
         double widest = 0;
         for (size_t i = 0; i < distinct->count; i++) {
             double position = position_of(values[i]);
@@ -84,12 +84,6 @@ scast_status grid_build(struct grid *out, const struct curve_set *set, scast_err
     return SCAST_OK;
 }
 
-struct striping grid_layout(const struct grid *grid, size_t knot)
-{
-    return (struct striping){(uint32_t)grid->counts.value[knot / grid->sizes.length],
-                             grid->sizes.value[knot % grid->sizes.length]};
-}
-
 size_t grid_nearest(const struct grid *grid, struct striping striping)
 {
     return axis_nearest(&grid->counts, position_of(striping.count)) * grid->sizes.length +
@@ -108,14 +102,17 @@ static struct bracket axis_bracket(const struct axis *axis, uint64_t value)
     while (below + 1 < axis->length && axis->value[below + 1] <= value)
         below++;
     if (value == axis->value[below])
-        return (struct bracket){below, 0, 0};
+        return (struct bracket){.below = below};
     double offset = position_of(value) - axis->position[below];
     if (offset <= 0 || below + 1 == axis->length)
-        return (struct bracket){below, 0, offset};
-    /* Direct access is another path altogether, and no point on the way to few I/O nodes. */
+        return (struct bracket){.below = below, .beyond = offset};
+    /* Direct access is a different data path, so nothing is interpolated from it. */
     if (axis->value[below] == 0)
-        return (struct bracket){below + 1, 0, position_of(value) - axis->position[below + 1]};
-    return (struct bracket){below, offset / (axis->position[below + 1] - axis->position[below]), 0};
+        return (struct bracket){.below = below + 1,
+                                .beyond = position_of(value) - axis->position[below + 1]};
+    return (struct bracket){.below = below,
+                            .share_above =
+                                offset / (axis->position[below + 1] - axis->position[below])};
 }
 
 struct stencil grid_stencil(const struct grid *grid, struct striping striping)
@@ -141,9 +138,9 @@ struct stencil grid_stencil(const struct grid *grid, struct striping striping)
     return stencil;
 }
 
-static void axis_codec(struct codec *codec, struct axis *axis, size_t most, uint64_t largest)
+static void axis_codec(struct codec *codec, struct axis *axis, size_t max_length, uint64_t largest)
 {
-    codec_size(codec, &axis->length, most);
+    codec_size(codec, &axis->length, max_length);
     codec_require(codec, axis->length > 0);
     for (size_t i = 0; i < axis->length; i++) {
         codec_u64(codec, &axis->value[i]);

@@ -21,9 +21,9 @@ struct grid {
 
 enum basis {
     BASIS_MEASURED,     /* this very pattern was run at this layout */
-    BASIS_PREDICTED,    /* other patterns were */
+    BASIS_PREDICTED,    /* only other patterns were run at it */
     BASIS_INTERPOLATED, /* the layout lies between measured ones */
-    BASIS_EXTRAPOLATED, /* or beyond them */
+    BASIS_EXTRAPOLATED, /* the layout lies beyond the measured ones */
 };
 
 /* A logarithm of bandwidth, as a weighted sum of those at knots. */
@@ -51,11 +51,10 @@ static inline bool grid_varies_size(const struct grid *grid)
     return grid->sizes.length > 1;
 }
 
-struct striping grid_layout(const struct grid *grid, size_t knot);
 size_t grid_nearest(const struct grid *grid, struct striping striping);
 
-/* Straight between knots, in logarithms. Past the largest count the curve stays level, and below
- * the smallest it falls in proportion, so that neither side tempts. */
+/* Interpolates linearly between knots, in logarithms. Past the largest count the curve stays level,
+ * and below the smallest it falls in proportion, so that no unmeasured count looks better. */
 struct stencil grid_stencil(const struct grid *grid, struct striping striping);
 
 void grid_codec(struct codec *codec, struct grid *grid);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* Pearson's, over patterns that each have one count. NaN if the feature is constant or has gaps. */
+/* Pearson's r, over patterns of one count each. NaN if the feature is constant or has gaps. */
 static double correlation_with_count(const struct curve_set *set, size_t feature)
 {
     enum feature_kind kind = set->platform->schema.features[feature].kind;
@@ -15,7 +15,7 @@ static double correlation_with_count(const struct curve_set *set, size_t feature
     return correlation_of(&sums);
 }
 
-static scast_status check_lone_runs(const struct curve_set *set, scast_error *err)
+static scast_status check_confounding(const struct curve_set *set, scast_error *err)
 {
     const struct schema *schema = &set->platform->schema;
     for (size_t f = 0; f < schema->count; f++)
@@ -40,14 +40,14 @@ scast_status model_check_input(const struct curve_set *set, scast_error *err)
         varies |= set->curves[i].points[0].striping.count != count;
     }
     if (varies)
-        return check_lone_runs(set, err);
+        return check_confounding(set, err);
     return FAIL(err, SCAST_EINPUT,
                 "the runs have one count only (%u %s), so there is nothing to compare; measure at "
                 "two counts or more",
                 count, resource_word(set->platform->resource, count));
 }
 
-/* Medians of repeats are smooth already. Single runs are not, and then trees may pool patterns. */
+/* Single runs are noisier than medians of repeats, so trees then get larger leaves. */
 static bool is_mostly_single_runs(const struct curve_set *set)
 {
     size_t points = 0;
@@ -68,14 +68,14 @@ static scast_status fit(struct model *model, const struct curve_set *set, scast_
     if (!model_has_curves(model))
         return classifier_fit(&model->classifier, &model->arena, set, &model->encoder, options,
                               err);
-    model->evidence.usual_gap = evidence_usual_gap(&model->evidence);
-    struct forest_options forest = {EXTRA_TREES, options->trees, options->threads, options->seed,
-                                    is_mostly_single_runs(set) ? SIZE_MAX : 0};
+    model->evidence.usual_distance = evidence_usual_distance(&model->evidence);
+    struct forest_options forest = train_forest_options(options);
+    forest.least_leaf = is_mostly_single_runs(set) ? SIZE_MAX : 0;
     return curve_model_fit(&model->curve, &model->arena, set, &model->encoder, &model->grid, forest,
                            err);
 }
 
-static scast_status hand_over(struct model **out, struct model *model, scast_status status)
+static scast_status keep_or_free(struct model **out, struct model *model, scast_status status)
 {
     *out = status == SCAST_OK ? model : NULL;
     if (status != SCAST_OK)
@@ -92,14 +92,12 @@ scast_status model_fit(struct model **out, const struct curve_set *set,
         return FAIL_MEMORY(err);
     model->options = *options;
     model->platform = *set->platform;
-    return hand_over(out, model, fit(model, set, err));
+    return keep_or_free(out, model, fit(model, set, err));
 }
 
 static void options_codec(struct codec *codec, struct train_options *options)
 {
-    size_t algorithm = options->algorithm;
-    codec_size(codec, &algorithm, ALGORITHM_COUNT - 1);
-    options->algorithm = (enum algorithm)algorithm;
+    options->algorithm = codec_enum(codec, options->algorithm, ALGORITHM_COUNT - 1);
     codec_double(codec, &options->tolerance);
     codec_require(codec, options->tolerance >= 0 && options->tolerance < 1);
     codec_size(codec, &options->trees, MAX_TREES);
@@ -160,7 +158,7 @@ scast_status model_load(struct model **out, const char *path, scast_error *err)
     struct model *model = calloc(1, sizeof *model);
     if (!model)
         return FAIL_MEMORY(err);
-    return hand_over(out, model, container_load(model, &model->arena, &MODEL_KIND, path, err));
+    return keep_or_free(out, model, container_load(model, &model->arena, &MODEL_KIND, path, err));
 }
 
 void model_free(struct model *model)

@@ -13,7 +13,7 @@ struct provenance {
     char release[NAME_SIZE];
     struct phrase sources;
     size_t runs, failed_runs, cached_runs, patterns;
-    /* Its score on patterns held out from training; none if `scored_patterns` is 0. */
+    /* The score on patterns held out from training; none if `scored_patterns` is 0. */
     size_t scored_patterns;
     double accuracy, valid, mean_count, oracle_mean_count;
     struct estimate bdw_lost;

@@ -1,20 +1,20 @@
 #include "model/prediction.h"
 
 static const double MAX_WIDENING = 4;
-static const double WIDEST_LOG = 50; /* keeps every result finite and above zero */
+static const double MAX_LOG = 50; /* keeps every result finite and above zero */
 
-static double bounded(double logarithm)
+static double clamp_log(double logarithm)
 {
-    return logarithm > WIDEST_LOG ? WIDEST_LOG : logarithm > -WIDEST_LOG ? logarithm : -WIDEST_LOG;
+    return logarithm > MAX_LOG ? MAX_LOG : logarithm > -MAX_LOG ? logarithm : -MAX_LOG;
 }
 
 /* Some kinds of pattern are harder to predict than others, so the errors made on patterns near this
  * one count more: by the inverse square of their distance. Returns the errors' relative size. */
-static double weigh_scenarios(double *weight, const struct model *model, const float *x)
+static double set_scenario_weights(double *weight, const struct model *model, const float *x)
 {
     const struct curve_model *curve = &model->curve;
     const struct matrix *sources = &curve->sources;
-    double softening = model->evidence.usual_gap * model->evidence.usual_gap + 1e-6;
+    double softening = model->evidence.usual_distance * model->evidence.usual_distance + 1e-6;
     double total = 0;
     for (size_t s = 0; s < sources->rows; s++) {
         double distance = softening;
@@ -25,13 +25,13 @@ static double weigh_scenarios(double *weight, const struct model *model, const f
         weight[s] = 1 / distance;
         total += weight[s];
     }
-    double severity = 0;
+    double error_scale = 0;
     for (size_t s = 0; s < curve->scenarios; s++) {
         weight[s] = (s < sources->rows ? weight[s] / total * (double)sources->rows : 1) /
                     (double)curve->scenarios;
-        severity += weight[s] * (double)curve->severities[s];
+        error_scale += weight[s] * (double)curve->error_scales[s];
     }
-    return severity;
+    return error_scale;
 }
 
 void predict_curve(struct curve_prediction *out, const struct model *model,
@@ -39,23 +39,23 @@ void predict_curve(struct curve_prediction *out, const struct model *model,
 {
     const struct evidence *evidence = &model->evidence;
     float x[MAX_COLUMNS];
-    encode(x, &model->encoder, pattern);
+    encode_pattern(x, &model->encoder, pattern);
     out->model = model;
     out->measured = evidence_find(evidence, pattern);
     out->anchors =
-        out->measured && evidence_is_firm(evidence, out->measured) ? out->measured : NULL;
+        out->measured && evidence_is_reliable(evidence, out->measured) ? out->measured : NULL;
     blend_predict(&model->curve.blend, x, out->at_knot);
 
     /* The errors were measured at the usual distance from a neighbour, and grow beyond it. */
     struct neighbour nearest = {0};
     neighbours_find(&nearest, 1, &evidence->x, x);
     double gap = sqrt((double)nearest.squared_distance);
-    out->widening = weigh_scenarios(out->weight, model, x);
-    if (gap > evidence->usual_gap && evidence->usual_gap > 0)
-        out->widening *= fmin(gap / evidence->usual_gap, MAX_WIDENING);
+    out->widening = set_scenario_weights(out->weight, model, x);
+    if (gap > evidence->usual_distance && evidence->usual_distance > 0)
+        out->widening *= fmin(gap / evidence->usual_distance, MAX_WIDENING);
 }
 
-static double apply(const struct stencil *stencil, const double *at_knot)
+static double interpolate(const struct stencil *stencil, const double *at_knot)
 {
     double sum = 0;
     for (size_t t = 0; t < stencil->terms; t++)
@@ -96,8 +96,8 @@ void prediction_at(struct point_prediction *out, const struct curve_prediction *
     out->striping = striping;
     *error = grid_stencil(&model->grid, striping);
     out->margin =
-        bounded(apply(error, model->curve.margins) * prediction->widening + error->beyond);
-    double centre = apply(error, prediction->at_knot) + error->shift;
+        clamp_log(interpolate(error, model->curve.margins) * prediction->widening + error->beyond);
+    double centre = interpolate(error, prediction->at_knot) + error->shift;
 
     /* Where the pattern was measured the prediction's error is known, and it carries over to the
      * layouts nearby. */
@@ -106,122 +106,124 @@ void prediction_at(struct point_prediction *out, const struct curve_prediction *
         prediction->anchors ? find_anchors(anchors, prediction->anchors, striping) : 0;
     for (size_t a = 0; a < anchor_count; a++) {
         const struct curve_point *point = anchors[a].point;
-        double margin = bounded(NORMAL_80 * evidence_error(&model->evidence, point));
+        double margin = clamp_log(NORMAL_80 * evidence_standard_error(&model->evidence, point));
         if (striping_compare(&point->striping, &striping) == 0) {
-            *out = (struct point_prediction){
-                striping, point->mib_s, margin, {.basis = BASIS_MEASURED}};
+            *out = (struct point_prediction){.striping = striping,
+                                             .mib_s = point->mib_s,
+                                             .margin = margin,
+                                             .error.basis = BASIS_MEASURED};
             return;
         }
         struct stencil there = grid_stencil(&model->grid, point->striping);
         centre += anchors[a].weight *
-                  (log(point->mib_s) - apply(&there, prediction->at_knot) - there.shift);
+                  (log(point->mib_s) - interpolate(&there, prediction->at_knot) - there.shift);
         out->margin = fmax(out->margin, margin);
         for (size_t t = 0; t < there.terms; t++) {
             there.term[t].weight *= -anchors[a].weight;
             error->term[error->terms++] = there.term[t];
         }
     }
-    out->mib_s = exp(bounded(centre));
+    out->mib_s = exp(clamp_log(centre));
 }
 
-void prospect_errors(double *errors, const struct point_prediction *prospect,
+void scenario_errors(double *errors, const struct point_prediction *point,
                      const struct curve_model *model)
 {
     for (size_t s = 0; s < model->scenarios; s++)
         errors[s] = 0;
-    for (size_t t = 0; t < prospect->error.terms; t++) {
-        const float *at_knot = model->errors + prospect->error.term[t].knot * model->scenarios;
-        double weight = prospect->error.term[t].weight;
+    for (size_t t = 0; t < point->error.terms; t++) {
+        const float *at_knot = model->errors + point->error.term[t].knot * model->scenarios;
+        double weight = point->error.term[t].weight;
         for (size_t s = 0; s < model->scenarios; s++)
             errors[s] += weight * (double)at_knot[s];
     }
 }
 
-/* Definition 1 in each scenario. */
-struct verdicts {
+/* For each scenario its peak bandwidth, and the best count by Definition 1 with its bandwidth. */
+struct scenario_optima {
     double peak[MAX_SCENARIOS];
     double best_position[MAX_SCENARIOS], best_mib_s[MAX_SCENARIOS];
 };
 
-static void find_verdicts(struct verdicts *v, const struct point_prediction *prospects,
-                          size_t count, size_t scenarios, double tolerance, const double *mib_s)
+static void find_optima(struct scenario_optima *optima, const struct point_prediction *points,
+                        size_t count, size_t scenarios, double tolerance, const double *mib_s)
 {
     for (size_t s = 0; s < scenarios; s++) {
-        v->peak[s] = v->best_mib_s[s] = 0;
-        v->best_position[s] = HUGE_VAL;
+        optima->peak[s] = optima->best_mib_s[s] = 0;
+        optima->best_position[s] = HUGE_VAL;
     }
     for (size_t j = 0; j < count; j++)
         for (size_t s = 0; s < scenarios; s++)
-            v->peak[s] =
-                mib_s[j * scenarios + s] > v->peak[s] ? mib_s[j * scenarios + s] : v->peak[s];
+            optima->peak[s] = mib_s[j * scenarios + s] > optima->peak[s] ? mib_s[j * scenarios + s]
+                                                                         : optima->peak[s];
     for (size_t j = 0; j < count; j++) {
-        double position = count_position(prospects[j].striping.count);
+        double position = count_position(points[j].striping.count);
         for (size_t s = 0; s < scenarios; s++) {
             double here = mib_s[j * scenarios + s];
-            double near = is_near_peak(here, v->peak[s], tolerance) ? position : HUGE_VAL;
-            double best = near < v->best_position[s] ? near : v->best_position[s];
+            double near = is_near_peak(here, optima->peak[s], tolerance) ? position : HUGE_VAL;
+            double best = near < optima->best_position[s] ? near : optima->best_position[s];
             double rival = position == best ? here : 0; /* another stripe size at the best count */
-            v->best_position[s] = best;
-            v->best_mib_s[s] = rival > v->best_mib_s[s] ? rival : v->best_mib_s[s];
+            optima->best_position[s] = best;
+            optima->best_mib_s[s] = rival > optima->best_mib_s[s] ? rival : optima->best_mib_s[s];
         }
     }
 }
 
 /* A count at which every run of the pattern failed gives next to nothing. */
-static double expected_mib_s(const struct point_prediction *prospect,
+static double expected_mib_s(const struct point_prediction *point,
                              const struct curve_prediction *prediction)
 {
     bool failed =
-        prediction->measured && curve_failed_at(prediction->measured, prospect->striping.count);
-    return failed ? exp(-WIDEST_LOG) : prospect->mib_s;
+        prediction->measured && curve_failed_at(prediction->measured, point->striping.count);
+    return failed ? exp(-MAX_LOG) : point->mib_s;
 }
 
-/* Doubt may add targets, but is no reason to take fewer than the predicted curve needs. */
-static void hold_to_curve(double *regret, const struct point_prediction *prospects, size_t count,
-                          const struct curve_prediction *prediction, double tolerance)
+/* Uncertainty may add targets, but is no reason to take fewer than the predicted curve needs. */
+static void penalize_too_few(double *regret, const struct point_prediction *points, size_t count,
+                             const struct curve_prediction *prediction, double tolerance)
 {
     double peak = 0;
     for (size_t j = 0; j < count; j++)
-        peak = larger(peak, expected_mib_s(&prospects[j], prediction));
+        peak = larger(peak, expected_mib_s(&points[j], prediction));
     size_t best = 0;
     while (best + 1 < count &&
-           !is_near_peak(expected_mib_s(&prospects[best], prediction), peak, tolerance))
+           !is_near_peak(expected_mib_s(&points[best], prediction), peak, tolerance))
         best++;
     for (size_t j = 0; j < best; j++)
         regret[j] = larger(regret[j], regret[best] + 1e-9);
 }
 
-void prospects_judge(double *regret, double *chance, const struct point_prediction *prospects,
-                     size_t count, const struct curve_prediction *prediction, double tolerance,
-                     double *work)
+void prediction_regrets(double *regret, double *chance, const struct point_prediction *points,
+                        size_t count, const struct curve_prediction *prediction, double tolerance,
+                        double *work)
 {
     const struct curve_model *model = &prediction->model->curve;
     size_t scenarios = model->scenarios;
     for (size_t j = 0; j < count; j++) {
         double *mib_s = work + j * scenarios;
-        prospect_errors(mib_s, &prospects[j], model);
-        double centre = expected_mib_s(&prospects[j], prediction);
+        scenario_errors(mib_s, &points[j], model);
+        double centre = expected_mib_s(&points[j], prediction);
         for (size_t s = 0; s < scenarios; s++)
-            mib_s[s] = centre * (double)expf((float)bounded(mib_s[s]));
+            mib_s[s] = centre * (double)expf((float)clamp_log(mib_s[s]));
     }
-    struct verdicts v;
-    find_verdicts(&v, prospects, count, scenarios, tolerance, work);
+    struct scenario_optima optima;
+    find_optima(&optima, points, count, scenarios, tolerance, work);
     for (size_t j = 0; j < count; j++) {
         const double *mib_s = work + j * scenarios;
-        double position = count_position(prospects[j].striping.count);
+        double position = count_position(points[j].striping.count);
         double sum = 0;
         double near = 0;
         for (size_t s = 0; s < scenarios; s++) {
             /* (x + |x|) / 2 is x or 0, without a branch that would often be mispredicted. */
-            double lost = 1 - mib_s[s] / v.best_mib_s[s];
-            double excess = position - v.best_position[s];
+            double lost = 1 - mib_s[s] / optima.best_mib_s[s];
+            double excess = position - optima.best_position[s];
             sum +=
                 prediction->weight[s] * (lost + fabs(lost) + tolerance * (excess + fabs(excess)));
-            near +=
-                prediction->weight[s] * (is_near_peak(mib_s[s], v.peak[s], tolerance) ? 1.0 : 0.0);
+            near += prediction->weight[s] *
+                    (is_near_peak(mib_s[s], optima.peak[s], tolerance) ? 1.0 : 0.0);
         }
         regret[j] = sum / 2;
         chance[j] = near > 1 - 1e-9 ? 1 : near;
     }
-    hold_to_curve(regret, prospects, count, prediction, tolerance);
+    penalize_too_few(regret, points, count, prediction, tolerance);
 }

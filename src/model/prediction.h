@@ -9,14 +9,15 @@
 
 struct curve_prediction {
     const struct model *model;
-    const struct curve *measured; /* if this very pattern was; else NULL */
-    const struct curve *anchors;  /* the same, if its own runs overrule the fit */
+    const struct curve *measured; /* the curve of exactly this pattern, or NULL */
+    const struct curve
+        *anchors; /* `measured`, if its runs are reliable enough to override the fit */
     double at_knot[MAX_KNOTS];
     double weight[MAX_SCENARIOS]; /* of each scenario; they add up to 1 */
     double widening;              /* of the range, against that of a usual pattern */
 };
 
-/* The outlook at one layout. */
+/* The prediction at one layout. */
 struct point_prediction {
     struct striping striping;
     double mib_s;
@@ -31,18 +32,17 @@ void prediction_at(struct point_prediction *out, const struct curve_prediction *
                    struct striping striping);
 
 /* Fills `errors` with the logarithm of real over predicted bandwidth in each scenario. */
-void prospect_errors(double *errors, const struct point_prediction *prospect,
+void scenario_errors(double *errors, const struct point_prediction *point,
                      const struct curve_model *model);
 
-/* Judges layouts, given in order, against Definition 1 in every scenario.
+/* Scores layouts, given in ascending order, against Definition 1 in every scenario.
  *
  * `regret` gets the mean of the bandwidth lost, plus the tolerance for each doubling of the count
  * past what was needed; no layout before the best of the predicted curve gets less than that one.
  * `chance` gets the share in which the layout is near the peak. `work` has room for count ×
- * scenarios values.
- */
-void prospects_judge(double *regret, double *chance, const struct point_prediction *prospects,
-                     size_t count, const struct curve_prediction *prediction, double tolerance,
-                     double *work);
+ * scenarios values. */
+void prediction_regrets(double *regret, double *chance, const struct point_prediction *points,
+                        size_t count, const struct curve_prediction *prediction, double tolerance,
+                        double *work);
 
 #endif

@@ -1,21 +1,126 @@
 #include "model/regret.h"
 
+#include "base/random.h"
 #include "base/stats.h"
 
+static struct pattern fill_from(const struct pattern *known, const struct pattern *donor)
+{
+    struct pattern whole = *known;
+    for (size_t f = 0; f < MAX_FEATURES; f++)
+        if (!is_known(whole.value[f]))
+            whole.value[f] = donor->value[f];
+    /* What carries over from a job of another size is its processes per node. */
+    double procs =
+        known->value[FEATURE_NODES] * donor->value[FEATURE_PROCS] / donor->value[FEATURE_NODES];
+    if (!is_known(known->value[FEATURE_PROCS]) && is_known(procs))
+        whole.value[FEATURE_PROCS] = round(procs);
+    if (whole.value[FEATURE_NODES] > whole.value[FEATURE_PROCS])
+        whole.value[FEATURE_NODES] = whole.value[FEATURE_PROCS];
+    return whole;
+}
+
+static size_t levels_differing(const struct schema *schema, const struct pattern *a,
+                               const struct pattern *b)
+{
+    size_t count = 0;
+    for (size_t f = 0; f < schema->count; f++)
+        count +=
+            schema->features[f].kind == KIND_CATEGORY && islessgreater(a->value[f], b->value[f]);
+    return count;
+}
+
+/* Fills the pattern from each measured one, and counts the distinct results. Only those are kept
+ * that have the fewest outliers and, among them, whose donor differs in the fewest categories. */
+static bool count_imputations(struct keyset *distinct, double *counts, const struct model *model,
+                              const struct schema *schema, const struct pattern *known)
+{
+    size_t fewest = SIZE_MAX;
+    for (size_t i = 0; i < model->evidence.count; i++) {
+        const struct pattern *donor = &model->evidence.curves[i].pattern;
+        struct pattern whole = fill_from(known, donor);
+        size_t mismatches = MAX_FEATURES * domain_check(NULL, &model->domain, schema, &whole) +
+                            levels_differing(schema, known, donor);
+        if (mismatches > fewest)
+            continue;
+        if (mismatches < fewest)
+            keyset_free(distinct);
+        fewest = mismatches;
+        size_t before = distinct->count;
+        uint32_t number;
+        if (!keyset_add(distinct, &whole, &number))
+            return false;
+        counts[number] = number == before ? 1 : counts[number] + 1;
+    }
+    return true;
+}
+
+static scast_status sample_imputations(struct imputation **out, size_t *count, struct arena *arena,
+                                       const struct keyset *distinct, const double *counts,
+                                       scast_error *err)
+{
+    *count = size_min(distinct->count, MAX_IMPUTATIONS);
+    *out = ARENA_NEW(arena, struct imputation, *count);
+    uint32_t *order = ARENA_NEW(arena, uint32_t, distinct->count);
+    if (arena->failed)
+        return FAIL_MEMORY(err);
+    struct random random = random_stream(0, 0);
+    random_order(&random, order, distinct->count);
+    double total = 0;
+    for (size_t i = 0; i < *count; i++)
+        total += counts[order[i]];
+    for (size_t i = 0; i < *count; i++)
+        (*out)[i] =
+            (struct imputation){.pattern = ((const struct pattern *)distinct->keys)[order[i]],
+                                .weight = counts[order[i]] / total};
+    return SCAST_OK;
+}
+
+/* Fills what is left out with the values of measured patterns, each as often as it was measured,
+ * and drops the features that the model lacks. A whole pattern gives one imputation. */
+static scast_status impute(struct imputation **out, size_t *count, struct arena *arena,
+                           const struct model *model, const struct schema *schema,
+                           const struct pattern *asked, scast_error *err)
+{
+    const struct domain *domain = &model->domain;
+    struct imputation known = {.pattern = *asked, .weight = 1};
+    bool is_whole = true;
+    for (size_t f = 0; f < MAX_FEATURES; f++) {
+        double *value = &known.pattern.value[f];
+        if (!domain_has(domain, f))
+            *value = NAN;
+        else if (!is_known(*value) && !domain_varies(domain, f))
+            *value = domain->all[f].low;
+        is_whole = is_whole && (is_known(*value) || !domain_has(domain, f));
+    }
+    if (is_whole) {
+        *count = 1;
+        *out = arena_copy(arena, &known, 1, sizeof known);
+        return *out ? SCAST_OK : FAIL_MEMORY(err);
+    }
+    struct keyset distinct = {.key_size = sizeof(struct pattern)};
+    double *counts = ARENA_NEW(arena, double, model->evidence.count);
+    scast_status status =
+        counts && count_imputations(&distinct, counts, model, schema, &known.pattern)
+            ? sample_imputations(out, count, arena, &distinct, counts, err)
+            : FAIL_MEMORY(err);
+    keyset_free(&distinct);
+    return status;
+}
+
 /* The votes for a class that is not allowed go to the nearest layout that is. */
-static void count_votes(double *regret, double *share, const struct regret_table *w,
+static void count_votes(double *regret, double *share, const struct regret_table *table,
                         const struct model *model, const struct pattern *pattern)
 {
     const struct classifier *classifier = &model->classifier;
     float x[MAX_COLUMNS];
     double votes[MAX_CLASSES];
-    encode(x, &model->encoder, pattern);
+    encode_pattern(x, &model->encoder, pattern);
     learner_predict(&classifier->learner, x, votes);
     for (size_t k = 0; k < classifier->class_count; k++) {
         size_t nearest = 0;
         double least = HUGE_VAL;
-        for (size_t j = 0; j < w->layout_count && votes[k] > 0; j++) {
-            double distance = striping_distance(w->stripings[j], classifier->classes[k]);
+        for (size_t j = 0; j < table->layout_count && votes[k] > 0; j++) {
+            double distance = striping_distance(table->stripings[j], classifier->classes[k]);
             if (distance < least - 1e-12) {
                 least = distance;
                 nearest = j;
@@ -32,45 +137,45 @@ scast_status regret_table_make(struct regret_table *out, struct arena *arena,
 {
     *out = (struct regret_table){0};
     TRY(question_stripings(&out->stripings, &out->layout_count, arena, question, model, err));
-    TRY(guesses_make(&out->guesses, &out->guess_count, arena, model, question->schema,
-                     &question->pattern, err));
+    TRY(impute(&out->imputations, &out->imputation_count, arena, model, question->schema,
+               &question->pattern, err));
     size_t count = out->layout_count;
-    out->regret = ARENA_NEW(arena, double, (out->guess_count * count));
-    out->chance = ARENA_NEW(arena, double, (out->guess_count * count));
+    out->regret = ARENA_NEW(arena, double, (out->imputation_count * count));
+    out->chance = ARENA_NEW(arena, double, (out->imputation_count * count));
     if (arena->failed)
         return FAIL_MEMORY(err);
     if (!model_has_curves(model)) {
-        for (size_t g = 0; g < out->guess_count; g++)
+        for (size_t g = 0; g < out->imputation_count; g++)
             count_votes(out->regret + g * count, out->chance + g * count, out, model,
-                        &out->guesses[g].pattern);
+                        &out->imputations[g].pattern);
         return SCAST_OK;
     }
 
-    out->predictions = ARENA_NEW(arena, struct curve_prediction, out->guess_count);
-    struct point_prediction *prospects = ARENA_NEW(arena, struct point_prediction, count);
+    out->predictions = ARENA_NEW(arena, struct curve_prediction, out->imputation_count);
+    struct point_prediction *points = ARENA_NEW(arena, struct point_prediction, count);
     double *work = ARENA_NEW(arena, double, (count * model->curve.scenarios));
     if (arena->failed)
         return FAIL_MEMORY(err);
-    for (size_t g = 0; g < out->guess_count; g++) {
-        predict_curve(&out->predictions[g], model, &out->guesses[g].pattern);
+    for (size_t g = 0; g < out->imputation_count; g++) {
+        predict_curve(&out->predictions[g], model, &out->imputations[g].pattern);
         for (size_t j = 0; j < count; j++)
-            prediction_at(&prospects[j], &out->predictions[g], out->stripings[j]);
-        prospects_judge(out->regret + g * count, out->chance + g * count, prospects, count,
-                        &out->predictions[g], tolerance, work);
+            prediction_at(&points[j], &out->predictions[g], out->stripings[j]);
+        prediction_regrets(out->regret + g * count, out->chance + g * count, points, count,
+                           &out->predictions[g], tolerance, work);
     }
     return SCAST_OK;
 }
 
-size_t regret_table_choose(const struct regret_table *w, size_t begin, size_t end, size_t feature,
-                           double value)
+size_t regret_table_choose(const struct regret_table *table, size_t begin, size_t end,
+                           size_t feature, double value)
 {
     size_t best = begin;
     double least = HUGE_VAL;
     for (size_t j = begin; j < end; j++) {
         double regret = 0;
-        for (size_t g = 0; g < w->guess_count; g++)
-            if (feature >= MAX_FEATURES || w->guesses[g].pattern.value[feature] == value)
-                regret += w->guesses[g].weight * w->regret[g * w->layout_count + j];
+        for (size_t g = 0; g < table->imputation_count; g++)
+            if (feature >= MAX_FEATURES || table->imputations[g].pattern.value[feature] == value)
+                regret += table->imputations[g].weight * table->regret[g * table->layout_count + j];
         if (regret < least - 1e-13) {
             least = regret;
             best = j;
@@ -79,7 +184,7 @@ size_t regret_table_choose(const struct regret_table *w, size_t begin, size_t en
     return best;
 }
 
-/* The mean and variance of a mixture. */
+/* The mean and the mean square of a mixture of normal distributions. */
 struct moments {
     double mean, square;
 };
@@ -95,44 +200,51 @@ static double spread_of(struct moments moments)
     return exp(NORMAL_80 * sqrt(fmax(moments.square - moments.mean * moments.mean, 0)));
 }
 
-struct advice_point regret_table_point(const struct regret_table *w, struct striping striping)
+struct advice_point regret_table_point(const struct regret_table *table, struct striping striping)
 {
-    struct advice_point point = {striping, NAN, NAN, NAN, NAN, BASIS_PREDICTED};
-    if (!w->predictions)
+    struct advice_point point = {.striping = striping,
+                                 .mib_s = NAN,
+                                 .low = NAN,
+                                 .high = NAN,
+                                 .chance = NAN,
+                                 .basis = BASIS_PREDICTED};
+    if (!table->predictions)
         return point;
     struct moments moments = {0, 0};
-    struct point_prediction prospect = {0};
-    for (size_t g = 0; g < w->guess_count; g++) {
-        prediction_at(&prospect, &w->predictions[g], striping);
-        mix_in(&moments, w->guesses[g].weight, log(prospect.mib_s), prospect.margin / NORMAL_80);
+    struct point_prediction predicted = {0};
+    for (size_t g = 0; g < table->imputation_count; g++) {
+        prediction_at(&predicted, &table->predictions[g], striping);
+        mix_in(&moments, table->imputations[g].weight, log(predicted.mib_s),
+               predicted.margin / NORMAL_80);
     }
-    /* An average over guesses is no measurement, even if each of them is. */
-    bool single = w->guess_count == 1;
-    point.basis =
-        single ? prospect.error.basis : grid_stencil(&w->predictions->model->grid, striping).basis;
-    point.mib_s = single ? prospect.mib_s : exp(moments.mean);
+    /* An average over imputations is no measurement, even if each of them is. */
+    bool single = table->imputation_count == 1;
+    point.basis = single ? predicted.error.basis
+                         : grid_stencil(&table->predictions->model->grid, striping).basis;
+    point.mib_s = single ? predicted.mib_s : exp(moments.mean);
     point.low = point.mib_s / spread_of(moments);
     point.high = point.mib_s * spread_of(moments);
     return point;
 }
 
 /* What the scenarios leave out: the noise of a measurement, and the step beyond the grid. */
-static double own_margin(const struct point_prediction *prospect)
+static double own_margin(const struct point_prediction *point)
 {
-    return prospect->error.basis == BASIS_MEASURED ? prospect->margin : prospect->error.beyond;
+    return point->error.basis == BASIS_MEASURED ? point->margin : point->error.beyond;
 }
 
-double regret_table_ratio_spread(const struct regret_table *w, struct striping a, struct striping b)
+double regret_table_ratio_spread(const struct regret_table *table, struct striping a,
+                                 struct striping b)
 {
     struct moments moments = {0, 0};
-    for (size_t g = 0; g < w->guess_count && striping_compare(&a, &b) != 0; g++) {
-        const struct curve_prediction *prediction = &w->predictions[g];
+    for (size_t g = 0; g < table->imputation_count && striping_compare(&a, &b) != 0; g++) {
+        const struct curve_prediction *prediction = &table->predictions[g];
         const struct curve_model *model = &prediction->model->curve;
         struct point_prediction at[2];
         double errors[2][MAX_SCENARIOS];
         for (size_t side = 0; side < 2; side++) {
             prediction_at(&at[side], prediction, side ? b : a);
-            prospect_errors(errors[side], &at[side], model);
+            scenario_errors(errors[side], &at[side], model);
         }
         for (size_t s = 0; s < model->scenarios; s++)
             errors[0][s] = fabs(errors[0][s] - errors[1][s]);
@@ -140,7 +252,8 @@ double regret_table_ratio_spread(const struct regret_table *w, struct striping a
         double margin = hypot(prediction->widening *
                                   quantile_of_sorted(errors[0], model->scenarios, RANGE_COVERAGE),
                               hypot(own_margin(&at[0]), own_margin(&at[1])));
-        mix_in(&moments, w->guesses[g].weight, log(at[0].mib_s / at[1].mib_s), margin / NORMAL_80);
+        mix_in(&moments, table->imputations[g].weight, log(at[0].mib_s / at[1].mib_s),
+               margin / NORMAL_80);
     }
     return spread_of(moments);
 }

@@ -1,17 +1,25 @@
-/* Every allowed layout, weighed for every guess at the pattern. Advice is read from this. */
+/* The regret of each allowed layout for one question, from which advice is read. Features that the
+ * question leaves out are imputed several times, and the regret is averaged over the imputations.
+ */
 #ifndef MODEL_REGRET_H
 #define MODEL_REGRET_H
 
 #include "model/advice.h"
-#include "model/guess.h"
 #include "model/prediction.h"
 
+enum { MAX_IMPUTATIONS = 48 };
+
+struct imputation {
+    struct pattern pattern;
+    double weight; /* they add up to 1 */
+};
+
 struct regret_table {
-    size_t guess_count, layout_count;
-    struct guess *guesses;
+    size_t imputation_count, layout_count;
+    struct imputation *imputations;
     struct striping *stripings;
-    struct curve_prediction *predictions; /* one a guess; NULL for a classifier */
-    double *regret, *chance;              /* guesses × layouts */
+    struct curve_prediction *predictions; /* one an imputation; NULL for a classifier */
+    double *regret, *chance;              /* imputations × layouts */
 };
 
 scast_status regret_table_make(struct regret_table *out, struct arena *arena,
@@ -19,15 +27,15 @@ scast_status regret_table_make(struct regret_table *out, struct arena *arena,
                                double tolerance, scast_error *err);
 
 /* Of the layouts from `begin` to `end`, the first with the least mean regret. With a `feature`
- * below MAX_FEATURES, only the guesses count in which it has that `value`. */
-size_t regret_table_choose(const struct regret_table *w, size_t begin, size_t end, size_t feature,
-                           double value);
+ * below MAX_FEATURES, only the imputations count in which it has that `value`. */
+size_t regret_table_choose(const struct regret_table *table, size_t begin, size_t end,
+                           size_t feature, double value);
 
-/* The bandwidth at a layout over all guesses. The chance is left NAN. */
-struct advice_point regret_table_point(const struct regret_table *w, struct striping striping);
+/* The bandwidth at a layout over all imputations. The chance is left NAN. */
+struct advice_point regret_table_point(const struct regret_table *table, struct striping striping);
 
 /* The factor by which an 80% range of the ratio of two layouts' bandwidths reaches to each side. */
-double regret_table_ratio_spread(const struct regret_table *w, struct striping a,
+double regret_table_ratio_spread(const struct regret_table *table, struct striping a,
                                  struct striping b);
 
 #endif

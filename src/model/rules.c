@@ -3,13 +3,6 @@
 #include "base/units.h"
 
 #define GIB (1024 * MIB)
-#define M(size) ((uint64_t)(size) << 20)
-#define G(size) ((uint64_t)(size) << 30)
-#define STEP(size, stripes)                                                                        \
-    {                                                                                              \
-        .end = (size), .striping.count = (stripes)                                                 \
-    }
-#define REST(count) STEP(TO_END_OF_FILE, count)
 
 static double archer2(const struct pattern *pattern, double all)
 {
@@ -67,21 +60,36 @@ static double tacc(const struct pattern *pattern, double all)
 static const char SIZE[] = FILE_SIZE_NEEDS;
 
 /* clang-format off */
+#define M(size) ((uint64_t)(size) << 20)
+#define G(size) ((uint64_t)(size) << 30)
+#define STEP(size, stripes) {.end = (size), .striping.count = (stripes)}
+#define REST(count) STEP(TO_END_OF_FILE, count)
+
 const struct published_rule RULES_OF_THUMB[PUBLISHED_RULES] = {
-    {"archer2", "all for a shared file, else 1", "filestrategy", archer2},
-    {"nersc", "1, 8, 24 or 72 by a shared file's size", SIZE, nersc},
-    {"sqrt", "the root of the file's GiB, plus 1", SIZE, square_root},
-    {"nodes", "one for each node", "nodes", nodes},
-    {"sqrt128", "the root of size / 128 MiB, plus 1", SIZE, square_root_128},
-    {"alcf-nekrs", "one for every two nodes", "nodes", half_the_nodes},
-    {"scorpio", "one for each process", "procs", procs},
-    {"tacc", "one for each 100 GiB", SIZE, tacc},
-    {"olcf-default", NULL, SIZE, NULL, {2, {STEP(G(128), 1), REST(8)}}},
-    {"cscs", NULL, SIZE, NULL, {3, {STEP(M(4), 1), STEP(M(64), 4), REST(32)}}},
-    {"pfl-man", NULL, SIZE, NULL, {3, {STEP(M(4), 1), STEP(M(64), 4), REST(MAX_COUNT)}}},
-    {"fsx", NULL, SIZE, NULL,
-     {4, {STEP(M(100), 1), STEP(G(10), 8), STEP(G(100), 16), REST(32)}}},
-    {"cleps", NULL, SIZE, NULL, {3, {STEP(M(512), 1), STEP(G(40), 4), REST(MAX_COUNT)}}},
+    {.name = "archer2", .needs = "filestrategy", .count = archer2,
+     .summary = "all for a shared file, else 1"},
+    {.name = "nersc", .needs = SIZE, .count = nersc,
+     .summary = "1, 8, 24 or 72 by a shared file's size"},
+    {.name = "sqrt", .needs = SIZE, .count = square_root,
+     .summary = "the root of the file's GiB, plus 1"},
+    {.name = "nodes", .needs = "nodes", .count = nodes, .summary = "one for each node"},
+    {.name = "sqrt128", .needs = SIZE, .count = square_root_128,
+     .summary = "the root of size / 128 MiB, plus 1"},
+    {.name = "alcf-nekrs", .needs = "nodes", .count = half_the_nodes,
+     .summary = "one for every two nodes"},
+    {.name = "scorpio", .needs = "procs", .count = procs, .summary = "one for each process"},
+    {.name = "tacc", .needs = SIZE, .count = tacc, .summary = "one for each 100 GiB"},
+    {.name = "olcf-default", .needs = SIZE,
+     .steps = {.count = 2, .components = {STEP(G(128), 1), REST(8)}}},
+    {.name = "cscs", .needs = SIZE,
+     .steps = {.count = 3, .components = {STEP(M(4), 1), STEP(M(64), 4), REST(32)}}},
+    {.name = "pfl-man", .needs = SIZE,
+     .steps = {.count = 3, .components = {STEP(M(4), 1), STEP(M(64), 4), REST(MAX_COUNT)}}},
+    {.name = "fsx", .needs = SIZE,
+     .steps = {.count = 4,
+               .components = {STEP(M(100), 1), STEP(G(10), 8), STEP(G(100), 16), REST(32)}}},
+    {.name = "cleps", .needs = SIZE,
+     .steps = {.count = 3, .components = {STEP(M(512), 1), STEP(G(40), 4), REST(MAX_COUNT)}}},
 };
 /* clang-format on */
 

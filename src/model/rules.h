@@ -6,9 +6,9 @@
 #include "data/pattern.h"
 
 struct published_rule {
-    const char *name, *summary; /* the steps need no summary */
+    const char *name, *summary; /* a rule with `steps` has no summary */
     const char *needs;          /* the features, for a message */
-    /* NaN if the pattern lacks one of them. `all` is the number of targets. */
+    /* NaN if the pattern lacks a needed feature. `all` is the number of targets. */
     double (*count)(const struct pattern *pattern, double all);
     struct layout steps; /* instead of a function: a progressive layout */
 };
@@ -19,7 +19,7 @@ enum { PUBLISHED_RULES = 13 };
 
 extern const struct published_rule RULES_OF_THUMB[PUBLISHED_RULES];
 
-/* Of a rule that has a function: from 1 to `all`. False if the pattern does not tell. */
+/* The count, from 1 to `all`, of a rule that has a function. False if a feature is missing. */
 bool rule_count(uint32_t *out, const struct published_rule *rule, const struct pattern *pattern,
                 uint32_t all);
 

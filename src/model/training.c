@@ -10,6 +10,13 @@ struct train_options train_defaults(void)
         .tolerance = DEFAULT_TOLERANCE, .trees = 100, .neighbours = 5, .threads = 1, .seed = 1};
 }
 
+struct forest_options train_forest_options(const struct train_options *options)
+{
+    enum forest_kind kind = options->algorithm == ALGORITHM_RF ? RANDOM_FOREST : EXTRA_TREES;
+    return (struct forest_options){
+        .kind = kind, .trees = options->trees, .threads = options->threads, .seed = options->seed};
+}
+
 const char *algorithm_name(enum algorithm algorithm)
 {
     return NAMES[algorithm];

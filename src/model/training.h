@@ -2,9 +2,7 @@
 #ifndef MODEL_TRAINING_H
 #define MODEL_TRAINING_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "learn/forest.h"
 
 /* Models store these numbers. */
 enum algorithm {
@@ -27,6 +25,8 @@ struct train_options {
 
 /* The defaults of scikit-learn and XGBoost, which the paper used, on one thread. */
 struct train_options train_defaults(void);
+
+struct forest_options train_forest_options(const struct train_options *options);
 
 const char *algorithm_name(enum algorithm algorithm);
 bool algorithm_parse(enum algorithm *out, const char *name);

@@ -8,8 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/units.h"
 #include "learn/gp.h"
@@ -20,13 +20,6 @@ struct problem {
     struct matrix train, targets, test, out;
     struct train_options options;
 };
-
-static double now(void)
-{
-    struct timespec time = {0};
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static scast_status load(struct matrix *out, struct arena *arena, const char *path, size_t columns,
                          scast_error *err)
@@ -41,8 +34,7 @@ static scast_status load(struct matrix *out, struct arena *arena, const char *pa
 
 static scast_status make_output(struct problem *p, size_t columns, scast_error *err)
 {
-    p->out = (struct matrix){p->test.rows, columns,
-                             ARENA_NEW(&p->arena, float, (p->test.rows * columns))};
+    p->out = matrix_new(&p->arena, p->test.rows, columns);
     return p->arena.failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
@@ -56,9 +48,9 @@ static scast_status classify(struct problem *p, scast_error *err)
         labels.classes = size_max(labels.classes, labels.of_row[row] + 1);
     }
     struct learner learner;
-    double start = now();
+    double start = clock_steady();
     TRY(learner_fit(&learner, &p->arena, &p->train, &labels, &p->options, err));
-    printf("%.9f", now() - start);
+    printf("%.9f", clock_steady() - start);
     if (learner.algorithm == ALGORITHM_RF || learner.algorithm == ALGORITHM_ET) {
         double importances[MAX_COLUMNS];
         forest_importances(&learner.forest, p->train.columns, importances);
@@ -79,11 +71,10 @@ static scast_status classify(struct problem *p, scast_error *err)
 static scast_status regress_by_trees(struct problem *p, scast_error *err)
 {
     struct forest forest;
-    struct forest_options options = {EXTRA_TREES, p->options.trees, p->options.threads,
-                                     p->options.seed};
-    double start = now();
+    struct forest_options options = train_forest_options(&p->options);
+    double start = clock_steady();
     TRY(forest_fit_values(&forest, &p->arena, &p->train, &p->targets, 1, NULL, options, err));
-    printf("%.9f\n", now() - start);
+    printf("%.9f\n", clock_steady() - start);
     TRY(make_output(p, 1, err));
     for (size_t row = 0; row < p->test.rows; row++) {
         double value;
@@ -101,12 +92,13 @@ static scast_status regress_by_process(struct problem *p, scast_error *err)
     for (size_t row = 0; row < p->train.rows; row++)
         y[row] = (double)p->targets.values[row];
     struct gp gp;
-    double start = now();
-    TRY(gp_fit(&gp, &p->arena, &p->train, (struct gp_targets){1, 1, y, held_out}, p->options.seed,
-               err));
-    printf("%.9f %.17g %.17g", now() - start, held_out[0], gp.noise);
+    double start = clock_steady();
+    TRY(gp_fit(&gp, &p->arena, &p->train,
+               (struct gp_targets){.outputs = 1, .stride = 1, .y = y, .held_out = held_out},
+               p->options.seed, err));
+    printf("%.9f %.17g %.17g", clock_steady() - start, held_out[0], gp.noise);
     for (size_t c = 0; c < gp.columns; c++)
-        printf(" %.17g", 1 / gp.stretch[c]);
+        printf(" %.17g", 1 / gp.inverse_lengths[c]);
     printf("\n");
     for (size_t row = 0; row < p->test.rows; row++) {
         double value;

@@ -29,14 +29,14 @@ static bool agree(double margin)
 static void multiply(const struct kernels *k, struct numbers *n, struct product p, size_t variant)
 {
     *n = given;
-    p.a = n->of[0];
-    p.a_row = variant == 3 ? 1 : p.depth + 3;
+    p.a.values = n->of[0];
+    p.a.stride = variant == 3 ? 1 : p.depth + 3;
     p.a_column = variant == 3 ? p.rows + 1 : 1;
-    p.b = n->of[1];
-    p.b_row = p.c_row = p.columns + KERNEL_WIDTH;
-    p.c = n->of[2];
-    p.start = variant == 0 ? NULL : variant == 1 ? n->of[3] : p.c;
-    p.start_row = variant == 1 ? 0 : p.c_row;
+    p.b.values = n->of[1];
+    p.b.stride = p.c.stride = p.columns + KERNEL_WIDTH;
+    p.c.values = n->of[2];
+    p.start.values = variant == 0 ? NULL : variant == 1 ? n->of[3] : p.c.values;
+    p.start.stride = variant == 1 ? 0 : p.c.stride;
     k->multiply(&p);
 }
 
@@ -45,8 +45,10 @@ static bool products_agree(const struct kernels *k)
     static const size_t columns[] = {16, 32, 48, 64, 112, 256, 272};
     static const size_t depths[] = {0, 1, 40, 129, 257};
     for (size_t i = 0; i < 140; i++) {
-        struct product p = {i % 3 == 0 ? 1 : 1 + i / 6, columns[i % 7], depths[i % 5],
-                            .goes_back = i % 8 < 4};
+        struct product p = {.rows = i % 3 == 0 ? 1 : 1 + i / 6,
+                            .columns = columns[i % 7],
+                            .depth = depths[i % 5],
+                            .is_reversed = i % 8 < 4};
         multiply(&PLAIN_KERNELS, &plain, p, i % 4);
         multiply(k, &fast, p, i % 4);
         if (!agree(2e-4))
@@ -73,19 +75,26 @@ static bool activations_agree(const struct kernels *k)
     return true;
 }
 
-static void step(const struct kernels *k, struct numbers *n, bool goes_back)
+static void step(const struct kernels *k, struct numbers *n, bool with_backward)
 {
     *n = given;
-    struct lstm_step s = {7, 48, n->of[0], n->of[1], n->of[2], n->of[3], n->of[4], 80};
+    struct lstm_step s = {.rows = 7,
+                          .width = 48,
+                          .gates = n->of[0],
+                          .old_cells = n->of[1],
+                          .cells = n->of[2],
+                          .cell_tanh = n->of[3],
+                          .hidden = n->of[4],
+                          .hidden_row = 80};
     k->lstm_forward(&s);
-    if (goes_back)
+    if (with_backward)
         k->lstm_backward(&s, n->of[5]);
 }
 
-static bool steps_agree(const struct kernels *k, bool goes_back)
+static bool steps_agree(const struct kernels *k, bool with_backward)
 {
-    step(&PLAIN_KERNELS, &plain, goes_back);
-    step(k, &fast, goes_back);
+    step(&PLAIN_KERNELS, &plain, with_backward);
+    step(k, &fast, with_backward);
     return agree(1e-5);
 }
 

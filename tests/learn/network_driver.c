@@ -30,11 +30,11 @@ static void require(bool condition)
 
 static void prepare(enum layer_kind kind, size_t threads)
 {
-    static const struct windows windows = {list, BATCH};
+    static const struct windows windows = {.list = list, .count = BATCH};
     struct random random = random_stream(1, 0);
     for (uint32_t i = 0; i < BATCH; i++) {
         examples[i] = i;
-        list[i] = (struct window){slots[i], WINDOW_STEPS - 1};
+        list[i] = (struct window){.slots = slots[i], .step = WINDOW_STEPS - 1};
         for (size_t s = 0; s < SLOTS; s++) {
             slots[i][s].first = random_below(&random, WINDOW_STEPS / 2);
             slots[i][s].end = slots[i][s].first + 5 + random_below(&random, WINDOW_STEPS);
@@ -44,8 +44,12 @@ static void prepare(enum layer_kind kind, size_t threads)
         }
     }
     net_state.network = recurrent_slots_network(kind);
-    trainer = (struct trainer){
-        windows_lesson(&windows, true), PAPER_HYPERPARAMS, 1, threads, 1, &net_state};
+    trainer = (struct trainer){.dataset = windows_lesson(&windows, true),
+                               .hyperparams = PAPER_HYPERPARAMS,
+                               .seed = 1,
+                               .threads = threads,
+                               .count = 1,
+                               .net_states = &net_state};
     require(trainer_start(&trainer, &arena, NULL) == SCAST_OK &&
             workspace_new(&workspace, &arena, &trainer, &net_state, threads));
 }
@@ -71,7 +75,7 @@ static void write_numbers(const char *folder)
     save(folder, "outputs", network_forward(&pass, net_state.weights, NULL, 0),
          BATCH * output_row(&net_state.network));
     for (size_t step = 0; step < OPTIMIZER_STEPS; step++) {
-        (void)workspace_learn(&workspace, examples, BATCH, &(struct random){0});
+        (void)train_batch(&workspace, examples, BATCH, &(struct random){0});
         if (step == 0)
             save(folder, "gradient", workspace.shards[0].gradient, count);
         save(folder, phrase_of("step-%zu", step).text, net_state.weights, count);
@@ -94,7 +98,7 @@ static double median_seconds(bool learns)
         memcpy(space.slots, slots[i % BATCH], sizeof space.slots);
         double start = clock_steady();
         if (learns)
-            (void)workspace_learn(&workspace, examples, BATCH, &(struct random){0});
+            (void)train_batch(&workspace, examples, BATCH, &(struct random){0});
         else
             slots_predict(logs, &space, &model, WINDOW_STEPS - 1);
         seconds[i] = clock_steady() - start;

@@ -28,18 +28,18 @@ static void prepare(struct trial *t, struct network network, struct packing pack
 }
 
 /* A sum of the outputs with fixed weights, which are then its derivatives. */
-static double loss_of(struct trial *t, size_t rows, bool learns)
+static double loss_of(struct trial *t, size_t rows, bool for_training)
 {
     const float *outputs = network_forward(&t->pass, t->weights, NULL, 0);
-    float *by_outputs = learns ? pass_by_outputs(&t->pass) : NULL;
+    float *output_grad = for_training ? network_output_grad(&t->pass) : NULL;
     double loss = 0;
     for (size_t i = 0; i < rows * OUTPUTS; i++) {
         size_t at = i / OUTPUTS * output_row(&t->network) + i % OUTPUTS;
         loss += sin((double)i + 1) * (double)outputs[at];
-        if (by_outputs)
-            by_outputs[at] = (float)sin((double)i + 1);
+        if (output_grad)
+            output_grad[at] = (float)sin((double)i + 1);
     }
-    if (learns)
+    if (for_training)
         network_backward(&t->pass, t->weights, t->gradient);
     return loss;
 }
@@ -73,25 +73,31 @@ static void check_gradient(struct network network, struct packing packing, size_
 static void gradients_of_the_papers_networks_are_the_slopes(void **state)
 {
     (void)state;
-    const struct layer last = {LAYER_DENSE, OUTPUTS, .takes_last_step = true};
+    const struct layer last = {.kind = LAYER_DENSE, .width = OUTPUTS, .takes_last_step = true};
     for (unsigned kind = LAYER_RNN; kind <= LAYER_LSTM; kind++) {
-        const struct layer layer = {(enum layer_kind)kind, 16};
-        check_gradient((struct network){INPUTS, 3, {layer, layer, last}},
-                       (struct packing){4, {2, 2, 2, 2}}, 2, false);
+        const struct layer layer = {.kind = (enum layer_kind)kind, .width = 16};
+        check_gradient(
+            (struct network){.inputs = INPUTS, .layer_count = 3, .layers = {layer, layer, last}},
+            (struct packing){4, {2, 2, 2, 2}}, 2, false);
     }
     for (unsigned a = ACTIVATION_RELU; a < ACTIVATIONS; a++) {
-        const struct layer layer = {LAYER_DENSE, 20, (enum activation)a};
-        check_gradient((struct network){INPUTS, 3, {layer, layer, {LAYER_DENSE, OUTPUTS}}},
-                       (struct packing){1, {ROWS}}, ROWS, a == ACTIVATION_RELU);
+        const struct layer layer = {
+            .kind = LAYER_DENSE, .width = 20, .activation = (enum activation)a};
+        check_gradient(
+            (struct network){.inputs = INPUTS,
+                             .layer_count = 3,
+                             .layers = {layer, layer, {.kind = LAYER_DENSE, .width = OUTPUTS}}},
+            (struct packing){1, {ROWS}}, ROWS, a == ACTIVATION_RELU);
     }
 }
 
-static const struct network SHARED_SHAPE = {INPUTS,
-                                            4,
-                                            {{LAYER_DENSE, 32, ACTIVATION_TANH},
-                                             {LAYER_LSTM, 16, .passes_input = true},
-                                             {LAYER_DENSE, 32, ACTIVATION_TANH},
-                                             {LAYER_DENSE, OUTPUTS}}};
+static const struct network SHARED_SHAPE = {
+    .inputs = INPUTS,
+    .layer_count = 4,
+    .layers = {{.kind = LAYER_DENSE, .width = 32, .activation = ACTIVATION_TANH},
+               {.kind = LAYER_LSTM, .width = 16, .passes_input = true},
+               {.kind = LAYER_DENSE, .width = 32, .activation = ACTIVATION_TANH},
+               {.kind = LAYER_DENSE, .width = OUTPUTS}}};
 
 static void so_are_those_over_sequences_of_several_lengths(void **state)
 {

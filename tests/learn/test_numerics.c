@@ -62,7 +62,7 @@ static void the_minimizer_follows_a_curved_valley(void **state)
 {
     (void)state;
     double x[2] = {0, 0};
-    minimize(x, 2, rosenbrock, NULL, 200, 1e-14);
+    lbfgs_minimize(x, 2, rosenbrock, NULL, 200, 1e-14);
     ASSERT_NEAR(x[0], 1, 1e-4);
     ASSERT_NEAR(x[1], 1, 1e-4);
 }
@@ -80,7 +80,8 @@ static void gaps_take_the_level_of_their_row(void **state)
             observed[row * WIDTH + k] = row % WIDTH == k ? NAN : (double)(row % 7) + shape[k];
     scast_error error;
     struct arena arena = {0};
-    struct completion c = {ROWS, WIDTH, observed, prior, .free_offset = true};
+    struct completion c = {
+        .rows = ROWS, .width = WIDTH, .observed = observed, .prior = prior, .free_offset = true};
     REQUIRE_OK(completion_start(&c, &arena, &error));
     for (size_t i = 0; i < (size_t)ROWS * WIDTH; i++) /* right but for the level */
         c.expected[i] = shape[i % WIDTH];
@@ -103,9 +104,10 @@ static void held_out_predictions_never_see_their_own_row(void **state)
     scast_error error;
     struct arena arena = {0};
     struct forest forest;
-    REQUIRE_OK(forest_fit_values(&forest, &arena, &(struct matrix){ROWS, 1, x},
-                                 &(struct matrix){ROWS, 1, y}, 1, held_out,
-                                 (struct forest_options){EXTRA_TREES, 100, 2, 1}, &error));
+    REQUIRE_OK(forest_fit_values(
+        &forest, &arena, &(struct matrix){ROWS, 1, x}, &(struct matrix){ROWS, 1, y}, 1, held_out,
+        (struct forest_options){.kind = EXTRA_TREES, .trees = 100, .threads = 2, .seed = 1},
+        &error));
     double seen;
     forest_predict(&forest, &x[ODD_ONE], &seen);
     ASSERT_NEAR(held_out[ODD_ONE], 0, 0);

@@ -113,7 +113,7 @@ static void gaps_in_sweeps_are_predicted(void **state)
 }
 
 /* As a random search leaves them: more patterns than a model keeps, each run once at one count. */
-static void lone_runs_teach_the_curve(void **state)
+static void the_curve_is_learned_from_single_runs(void **state)
 {
     (void)state;
     scast_error error;
@@ -257,7 +257,7 @@ int main(void)
         cmocka_unit_test(every_algorithm_advises_on_a_pattern_it_has_not_seen),
         cmocka_unit_test(more_tolerance_never_asks_for_more_targets),
         cmocka_unit_test(gaps_in_sweeps_are_predicted),
-        cmocka_unit_test(lone_runs_teach_the_curve),
+        cmocka_unit_test(the_curve_is_learned_from_single_runs),
         cmocka_unit_test(counts_between_and_beyond_the_measured_say_so),
         cmocka_unit_test(the_gain_is_against_the_current_count),
         cmocka_unit_test(a_feature_left_out_says_whether_it_matters),
