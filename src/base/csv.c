@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/units.h"
 
@@ -15,7 +16,8 @@ static bool ends_cell(char c, char separator)
     return c == separator || c == '\n' || c == '\0' || (separator == ' ' && c == '\t');
 }
 
-/* The ASCII character that the one at `text` stands for; 0 to drop it; -1 to keep it. */
+/* Spreadsheets, word processors and East Asian keyboards put look-alikes of ASCII into numbers and
+ * headings. Returns the ASCII character for the one at `text`; 0 to drop it; -1 to keep it. */
 static int plain_form(const char *text, size_t length)
 {
     const unsigned char *s = (const unsigned char *)text;
@@ -25,14 +27,14 @@ static int plain_form(const char *text, size_t length)
     else if (length == 3)
         code = (s[0] & 0x0FU) << 12 | (s[1] & 0x3FU) << 6 | (s[2] & 0x3FU);
     if (code == 0xA0 || (code >= 0x2000 && code <= 0x200A) || code == 0x202F || code == 0x3000)
-        return ' ';
+        return ' '; /* no-break and thin spaces, as between thousands */
     if ((code >= 0x200B && code <= 0x200F) || code == 0x2060 || code == 0xAD)
-        return 0;
+        return 0; /* invisible, so the user could not find them in a heading */
     if ((code >= 0x2010 && code <= 0x2015) || code == 0x2212)
-        return '-';
+        return '-'; /* a dash for a failed run, or the minus of -1 */
     if (code >= 0xFF01 && code <= 0xFF5E)
-        return (int)(code - 0xFF01 + '!');
-    return code == 0x2019 ? '\'' : -1;
+        return (int)(code - 0xFF01 + '!'); /* full-width digits, letters and brackets */
+    return code == 0x2019 ? '\'' : -1;     /* the Swiss mark between thousands */
 }
 
 static char *make_plain(char *begin, const char *end)
@@ -85,7 +87,7 @@ static bool unit_follows(const char *cell, const char *at)
 }
 
 /* Copies what is between the quotes at the cursor. Returns NULL if they are not closed in time. */
-static char *copy_quoted(char *to, const char *limit, struct cursor *cursor)
+static char *copy_quoted(char *to, const char *limit, struct csv_cursor *cursor)
 {
     for (const char *at = cursor->at + 1; *at && to < limit; at++) {
         if (*at == '"' && *++at != '"') {
@@ -98,7 +100,7 @@ static char *copy_quoted(char *to, const char *limit, struct cursor *cursor)
     return NULL;
 }
 
-static char *copy_unquoted(const char *cell, char *to, const char *limit, struct cursor *cursor,
+static char *copy_unquoted(const char *cell, char *to, const char *limit, struct csv_cursor *cursor,
                            char separator)
 {
     const char *at = cursor->at;
@@ -109,13 +111,14 @@ static char *copy_unquoted(const char *cell, char *to, const char *limit, struct
     return to;
 }
 
-static void skip_blanks(struct cursor *cursor, char separator)
+static void skip_blanks(struct csv_cursor *cursor, char separator)
 {
     while (is_blank(*cursor->at, separator))
         cursor->at++;
 }
 
-scast_status row_read(struct row *row, struct cursor *cursor, char separator, scast_error *err)
+scast_status csv_read_row(struct csv_row *row, struct csv_cursor *cursor, char separator,
+                          scast_error *err)
 {
     row->line = cursor->line;
     row->count = row->used = 0;
@@ -139,11 +142,11 @@ scast_status row_read(struct row *row, struct cursor *cursor, char separator, sc
         more = *cursor->at != '\n' && *cursor->at != '\0';
         cursor->at += more && separator != ' ';
     }
-    cursor_skip_line(cursor);
+    csv_skip_line(cursor);
     return SCAST_OK;
 }
 
-void cursor_skip_line(struct cursor *cursor)
+void csv_skip_line(struct csv_cursor *cursor)
 {
     cursor->at = strchrnul(cursor->at, '\n');
     cursor->at += *cursor->at == '\n';
@@ -161,21 +164,33 @@ static bool is_decoration(const char *line)
     return strncmp(line, "```", 3) == 0 || line[rule] == '\n' || line[rule] == '\0';
 }
 
-scast_status row_read_content(struct row *row, struct cursor *cursor, char separator,
-                              scast_error *err)
+scast_status csv_read_data_row(struct csv_row *row, struct csv_cursor *cursor, char separator,
+                               scast_error *err)
 {
     row->count = row->used = row->rows_passed = 0;
     while (row->used == 0 && *cursor->at) {
         const char *line = cursor->at;
         if (is_decoration(line))
-            cursor_skip_line(cursor);
+            csv_skip_line(cursor);
         else
-            TRY(row_read(row, cursor, separator, err));
+            TRY(csv_read_row(row, cursor, separator, err));
         row->rows_passed += row->used == 0 && (*line == '#' || *line == separator) &&
                             separator != '|' &&
                             memchr(line, separator, (size_t)(cursor->at - line));
     }
     return SCAST_OK;
+}
+
+size_t csv_choose_separator(struct csv_place *place, const char *separators, csv_judge *judge,
+                            struct csv_row *row, void *context)
+{
+    size_t best = 0;
+    for (struct csv_place trial = *place; (trial.separator = *separators++);) {
+        size_t score = judge(trial, row, context);
+        place->separator = (char)(score > best ? trial.separator : place->separator);
+        best = size_max(best, score);
+    }
+    return best;
 }
 
 bool cell_is_missing(const char *cell)

@@ -3,139 +3,90 @@
 #include <errno.h>
 #include <iconv.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/text.h"
 
-struct signature {
-    const char *bytes;
-    size_t size;
-    const char *meaning;
-};
+enum { BLOCK_BYTES = 16 << 10 };
 
-static const char *find_signature(const struct signature *known, size_t count, const char *start,
-                                  size_t size)
+static void normalize(struct content *text)
 {
-    for (size_t i = 0; i < count; i++)
-        if (size >= known[i].size && memcmp(start, known[i].bytes, known[i].size) == 0)
-            return known[i].meaning;
-    return NULL;
-}
-
-/* The name of the encoding if it has more than one byte a character, else NULL. */
-static const char *wide_encoding(const char *start, size_t size)
-{
-    static const struct signature marks[] = {
-        {"\xFF\xFE\0\0", 4, "UTF-32LE"},
-        {"\0\0\xFE\xFF", 4, "UTF-32BE"},
-        {"\xFF\xFE", 2, "UTF-16LE"},
-        {"\xFE\xFF", 2, "UTF-16BE"},
-    };
-    const char *marked = find_signature(marks, COUNT_OF(marks), start, size);
-    if (marked)
-        return marked;
-    /* A table is mostly ASCII, so in UTF-16 every other byte is zero. */
-    size_t pairs = size_min(size, 4096) / 2;
-    size_t zeros[2] = {0, 0};
-    for (size_t i = 0; i < 2 * pairs; i++)
-        zeros[i % 2] += start[i] == '\0';
-    if (zeros[1] > pairs * 3 / 4 && zeros[0] <= pairs / 50)
-        return "UTF-16LE";
-    return zeros[0] > pairs * 3 / 4 && zeros[1] <= pairs / 50 ? "UTF-16BE" : NULL;
-}
-
-scast_status screen_for_text(const char *start, size_t size, scast_error *err)
-{
-    static const struct signature binaries[] = {
-        {"\x1F\x8B", 2, "compressed with gzip; unpack it, or pipe it in as '-'"},
-        {"BZh9", 4, "compressed with bzip2; unpack it, or pipe it in as '-'"},
-        {"\xFD\x37zXZ", 5, "compressed with xz; unpack it, or pipe it in as '-'"},
-        {"\x28\xB5\x2F\xFD", 4, "compressed with zstd; unpack it, or pipe it in as '-'"},
-        {"PK\3\4", 4, "a spreadsheet (xlsx, ods) or a zip archive; save the sheet as CSV"},
-        {"\xD0\xCF\x11\xE0", 4, "a spreadsheet (xls); save the sheet as CSV"},
-        {"\x89SCAST\r\n", 8, "a stripecast model"},
-        {"PAR1", 4, "Parquet; export it as CSV"},
-        {"%PDF-", 5, "a PDF document"},
-    };
-    const char *kind = find_signature(binaries, COUNT_OF(binaries), start, size);
-    if (kind)
-        return FAIL(err, SCAST_EINPUT, "a binary file, not a text table: it is %s", kind);
-    if (wide_encoding(start, size))
-        return SCAST_OK;
-    size_t looked_at = size_min(size, 4096);
-    size_t controls = 0;
-    for (size_t i = 0; i < looked_at; i++)
-        controls += (unsigned char)start[i] < ' ' && !(start[i] >= '\t' && start[i] <= '\r');
-    if (controls > 2 && controls > looked_at / 16)
-        return FAIL(err, SCAST_EINPUT, "a binary file, not a text table; export it as CSV");
-    return SCAST_OK;
-}
-
-static bool is_utf8(const struct content *content)
-{
-    for (size_t at = 0; at < content->size;) {
-        size_t length =
-            (unsigned char)content->bytes[at] < 0x80 ? 1 : utf8_length(content->bytes + at);
-        if (length == 0)
-            return false;
-        at += length;
-    }
-    return true;
-}
-
-static scast_status convert(struct content *content, const char *encoding, scast_error *err)
-{
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return FAIL_ERRNO(err, errno, "cannot convert from %s; save it as UTF-8", encoding);
-    size_t room = 2 * content->size;
-    char *converted = malloc(room + 1);
-    char *from = content->bytes;
-    char *to = converted;
-    size_t left = content->size;
-    bool whole = converted && iconv(converter, &from, &left, &to, &room) != (size_t)-1;
-    iconv_close(converter);
-    if (!converted)
-        return FAIL_MEMORY(err);
-    if (!whole) {
-        free(converted);
-        return FAIL(err, SCAST_EINPUT, "it begins as %s text but is cut or damaged at byte %zu",
-                    encoding, content->size - left);
-    }
-    free(content->bytes);
-    *to = '\0';
-    *content = (struct content){converted, (size_t)(to - converted)};
-    return SCAST_OK;
-}
-
-static void tidy(struct content *content)
-{
-    char *to = content->bytes;
-    const char *end = content->bytes + content->size;
-    for (const char *from = content->bytes; from < end; from++) {
+    char *to = text->bytes;
+    for (const char *from = text->bytes; *from; from++) {
         char c = *from;
         if (c == '\xEF' && from[1] == '\xBB' && from[2] == '\xBF')
-            from += 2; /* anywhere, since joined files have one each */
-        else if (c == '\0' || c == '\x1A' || c == '\f')
-            *to++ = ' '; /* padding, and the marks for the end of a file or page */
+            from += 2; /* a byte order mark; files joined with cat have one each */
+        else if (c == '\x1A' || c == '\f')
+            *to++ = ' '; /* DOS's end of file, and a page break */
         else if (c != '\r')
             *to++ = c;
         else if (from[1] != '\n')
             *to++ = '\n';
     }
     *to = '\0';
-    content->size = (size_t)(to - content->bytes);
+    text->size = (size_t)(to - text->bytes);
 }
 
-scast_status decode_text(struct content *content, scast_error *err)
+/* `text` is what was decoded before the fault. */
+static scast_status refuse(struct content *text, const char *encoding, scast_error *err)
 {
-    const char *encoding = wide_encoding(content->bytes, content->size);
-    if (!encoding && !is_utf8(content))
-        encoding = "ISO-8859-1";
-    if (encoding)
-        TRY(convert(content, encoding, err));
-    tidy(content);
+    normalize(text);
+    size_t line = 1;
+    for (const char *at = text->bytes; (at = strchr(at, '\n')); at++)
+        line++;
+    return FAIL(err, SCAST_EINPUT, "line %zu is not %s text", line, shown(encoding).text);
+}
+
+/* Works block by block, so that a huge binary file is refused at once, and a huge table is not in
+ * memory twice. */
+static scast_status decode(struct content *text, struct infile *input, iconv_t converter,
+                           const char *encoding, scast_error *err)
+{
+    char block[BLOCK_BYTES];
+    size_t capacity = 0;
+    size_t left = 0; /* in the block, such as the first bytes of a character */
+    do {
+        TRY(infile_read(input, block, &left, sizeof block, err));
+        size_t room = 4 * left + 16;
+        if (!array_reserve(&text->bytes, &capacity, text->size + room + 1, 1))
+            return FAIL_MEMORY(err);
+        char *from = block;
+        char *start = text->bytes + text->size;
+        char *to = start;
+        int fault = iconv(converter, &from, &left, &to, &room) == (size_t)-1 ? errno : 0;
+        if (input->has_ended && !fault) /* some encodings hold a letter back for its accent */
+            fault = iconv(converter, NULL, NULL, &to, &room) == (size_t)-1 ? EILSEQ : 0;
+        *to = '\0';
+        if (fault == EILSEQ || (fault == EINVAL && input->has_ended) || strchr(start, '\0') != to)
+            return refuse(text, encoding, err);
+        text->size += (size_t)(to - start);
+        memmove(block, from, left);
+        TRY(infile_check_size(input, err));
+    } while (!input->has_ended || left > 0);
+    normalize(text);
     return SCAST_OK;
+}
+
+scast_status text_file_read(struct content *out, const char *path, size_t limit,
+                            const char *encoding, scast_error *err)
+{
+    *out = (struct content){0};
+    const char *name = encoding ? encoding : "UTF-8";
+    /* To iconv an empty name means the locale's, and //IGNORE or //TRANSLIT allow losses. */
+    if (!folded(name).text[0] || strchr(name, '/'))
+        return FAIL(err, SCAST_EINVAL, "'%s' is not the plain name of an encoding",
+                    shown(name).text);
+    iconv_t converter = iconv_open("UTF-8", name);
+    if ((intptr_t)converter == -1)
+        return errno == EINVAL && encoding
+                   ? FAIL(err, SCAST_EINVAL, "the encoding '%s' is unknown; 'iconv -l' lists them",
+                          shown(name).text)
+                   : FAIL_MEMORY(err);
+    struct infile input;
+    scast_status status = infile_open(&input, path, limit, err);
+    if (status == SCAST_OK)
+        status = decode(out, &input, converter, name, err);
+    iconv_close(converter);
+    return infile_close(&input, out, status);
 }

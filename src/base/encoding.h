@@ -4,11 +4,11 @@
 
 #include "base/file.h"
 
-/* Refuses what is plainly not text, and says what it is. A file_screen. */
-scast_status screen_for_text(const char *start, size_t size, scast_error *err);
-
-/* Converts UTF-16 and UTF-32, with or without a byte order mark, and Latin-1. Afterwards every line
- * ends in "\n" alone, and there is no NUL before the end. */
-scast_status decode_text(struct content *content, scast_error *err);
+/* Reads a file of at most `limit` bytes, like file_read, and converts it from `encoding`, which is
+ * a name that iconv knows, or NULL for UTF-8. In the text every line ends in "\n" alone, and there
+ * is no byte order mark and no NUL. An unknown name gives SCAST_EINVAL. Bytes that are not text in
+ * that encoding give SCAST_EINPUT with their line, to which the caller adds the remedy. */
+scast_status text_file_read(struct content *out, const char *path, size_t limit,
+                            const char *encoding, scast_error *err);
 
 #endif

@@ -16,44 +16,65 @@
 
 enum { SCREENED_BYTES = 4096, READ_STEP = 1 << 20 };
 
-/* Reads until `size` reaches `goal` or the file ends. */
-static scast_status read_until(struct content *out, size_t *capacity, int fd, size_t goal,
-                               scast_error *err)
+scast_status infile_open(struct infile *out, const char *path, size_t limit, scast_error *err)
 {
-    if (!array_reserve(&out->bytes, capacity, goal + 1, 1))
-        return FAIL_MEMORY(err);
-    while (out->size < goal) {
-        ssize_t got = read(fd, out->bytes + out->size, goal - out->size);
-        if (got == 0)
-            break;
-        if (got > 0)
-            out->size += (size_t)got;
-        else if (errno != EINTR)
-            return FAIL_ERRNO(err, errno, "cannot read it");
-    }
-    out->bytes[out->size] = '\0';
+    int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                    : open(path, O_RDONLY | O_CLOEXEC);
+    *out = (struct infile){.fd = fd, .limit = limit};
+    struct stat facts;
+    if (fd < 0 || fstat(fd, &facts) != 0)
+        return FAIL_ERRNO(err, errno, "cannot open it");
+    out->file_size = S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
     return SCAST_OK;
 }
 
-static scast_status read_all(struct content *out, int fd, size_t limit, file_screen *screen,
+scast_status infile_read(struct infile *input, char *bytes, size_t *used, size_t size,
+                         scast_error *err)
+{
+    while (*used < size && !input->has_ended) {
+        ssize_t got = read(input->fd, bytes + *used, size - *used);
+        if (got < 0 && errno != EINTR)
+            return FAIL_ERRNO(err, errno, "cannot read it");
+        input->has_ended = got == 0;
+        *used += got > 0 ? (size_t)got : 0;
+        input->bytes_read += got > 0 ? (size_t)got : 0;
+    }
+    return SCAST_OK;
+}
+
+scast_status infile_check_size(const struct infile *input, scast_error *err)
+{
+    if (size_max(input->file_size, input->bytes_read) <= input->limit)
+        return SCAST_OK;
+    return FAIL(err, SCAST_ELIMIT, "it is larger than the limit of %s",
+                size_shown((double)input->limit).text);
+}
+
+scast_status infile_close(struct infile *input, struct content *content, scast_status status)
+{
+    if (input->fd >= 0)
+        close(input->fd); /* nothing was written, so nothing can be lost */
+    if (status != SCAST_OK && content) {
+        free(content->bytes);
+        *content = (struct content){0};
+    }
+    return status;
+}
+
+static scast_status read_all(struct content *out, struct infile *input, file_screen *screen,
                              scast_error *err)
 {
-    struct stat facts;
-    if (fstat(fd, &facts) != 0)
-        return FAIL_ERRNO(err, errno, "cannot read it");
-    size_t expected = S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
     size_t capacity = 0;
-    size_t goal = SCREENED_BYTES;
-    TRY(read_until(out, &capacity, fd, goal, err));
-    if (screen)
-        TRY(screen(out->bytes, out->size, err));
-    while (out->size == goal && size_max(expected, out->size) <= limit) {
-        goal = expected >= goal ? expected + 1 : goal + READ_STEP;
-        TRY(read_until(out, &capacity, fd, goal, err));
+    for (size_t goal = SCREENED_BYTES; !input->has_ended;
+         goal = input->file_size >= goal ? input->file_size + 1 : goal + READ_STEP) {
+        if (!array_reserve(&out->bytes, &capacity, goal + 1, 1))
+            return FAIL_MEMORY(err);
+        TRY(infile_read(input, out->bytes, &out->size, goal, err));
+        out->bytes[out->size] = '\0';
+        if (screen && goal == SCREENED_BYTES)
+            TRY(screen(out->bytes, out->size, err));
+        TRY(infile_check_size(input, err));
     }
-    if (size_max(expected, out->size) > limit)
-        return FAIL(err, SCAST_ELIMIT, "it is larger than the limit of %s",
-                    size_shown((double)limit).text);
     return SCAST_OK;
 }
 
@@ -61,17 +82,10 @@ scast_status file_read(struct content *out, const char *path, size_t limit, file
                        scast_error *err)
 {
     *out = (struct content){0};
-    int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                    : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return FAIL_ERRNO(err, errno, "cannot open it");
-    scast_status status = read_all(out, fd, limit, screen, err);
-    close(fd); /* nothing was written, so nothing can be lost */
-    if (status != SCAST_OK) {
-        free(out->bytes);
-        *out = (struct content){0};
-    }
-    return status;
+    struct infile input;
+    scast_status status = infile_open(&input, path, limit, err);
+    return infile_close(&input, out,
+                        status == SCAST_OK ? read_all(out, &input, screen, err) : status);
 }
 
 int file_write(int fd, const void *bytes, size_t size, bool durable)
@@ -201,7 +215,8 @@ bool file_await(int fd, short event, double end)
 {
     for (;;) {
         double milliseconds = smaller(larger(1e3 * (end - clock_steady()), 0), INT_MAX - 1);
-        int ready = poll(&(struct pollfd){fd, event}, 1, (int)milliseconds + (milliseconds > 0));
+        int ready = poll(&(struct pollfd){.fd = fd, .events = event}, 1,
+                         (int)milliseconds + (milliseconds > 0));
         if (ready >= 0 || errno != EINTR)
             return ready > 0;
     }

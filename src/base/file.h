@@ -21,23 +21,44 @@ typedef scast_status file_screen(const char *start, size_t size, scast_error *er
 scast_status file_read(struct content *out, const char *path, size_t limit, file_screen *screen,
                        scast_error *err);
 
+/* A file or a pipe that is read in parts. */
+struct infile {
+    int fd;
+    size_t limit, bytes_read;
+    size_t file_size; /* 0 for a pipe */
+    bool has_ended;
+};
+
+/* "-" is standard input. Call infile_close even on failure. */
+scast_status infile_open(struct infile *out, const char *path, size_t limit, scast_error *err);
+
+/* Adds to the `*used` bytes until there are `size`, or the file ends. */
+scast_status infile_read(struct infile *input, char *bytes, size_t *used, size_t size,
+                         scast_error *err);
+
+/* Fails if the file is known by now to be larger than its limit. */
+scast_status infile_check_size(const struct infile *input, scast_error *err);
+
+/* Returns `status`. If that is a failure, it frees `content`, which may be NULL. */
+scast_status infile_close(struct infile *input, struct content *content, scast_status status);
+
 /* Whatever goes wrong, and whenever the process dies, `path` holds its old content or the new. */
 scast_status file_replace(const char *path, const void *bytes, size_t size, scast_error *err);
 
 /* Says early, before long work, whether file_replace has a chance. */
 scast_status file_check_replaceable(const char *path, scast_error *err);
 
-/* Write all of the bytes, and sync them if `durable`. Each returns 0 or an errno; the second
- * closes. */
+/* Writes all of the bytes, and syncs them if `durable`. Returns 0 or an errno. */
 int file_write(int fd, const void *bytes, size_t size, bool durable);
+
+/* Does file_write, and closes the file even if that failed. */
 int file_finish(int fd, const void *bytes, size_t size, bool durable);
 
 /* Locks one byte until `fd` is closed. False if another process has it; a
  * file system without locks refuses nobody. */
 bool file_claim(int fd, size_t byte);
 
-/* Waits for an event of poll(), or for the other side's end. False at `end`, on the steady clock.
- */
+/* Waits for an event of poll(), or a hang-up. False once clock_steady() reaches `end`. */
 bool file_await(int fd, short event, double end);
 
 bool file_is_same(const char *path, const char *other);

@@ -10,7 +10,7 @@
 
 enum { MAX_INI_BYTES = 1 << 20 };
 
-struct reader {
+struct ini_reader {
     const char *unread;
     ini_visit *visit;
     void *context;
@@ -33,7 +33,7 @@ static struct phrase bare_value(const char *value)
 
 static int on_entry(void *context, const char *name, const char *key, const char *value)
 {
-    struct reader *reader = context;
+    struct ini_reader *reader = context;
     struct phrase lower = phrase_of("%s", key);
     for (char *c = lower.text; *c; c++)
         *c = to_lower(*c);
@@ -48,7 +48,7 @@ static int on_entry(void *context, const char *name, const char *key, const char
 /* inih would cut a long line silently, and take an indented one for a continuation. */
 static char *next_line(char *line, int size, void *context)
 {
-    struct reader *reader = context;
+    struct ini_reader *reader = context;
     if (!*reader->unread || reader->failed_line)
         return NULL;
     reader->line++;
@@ -72,7 +72,7 @@ static char *next_line(char *line, int size, void *context)
 
 scast_status ini_read_text(const char *text, ini_visit *visit, void *context, scast_error *err)
 {
-    struct reader reader = {text, visit, context};
+    struct ini_reader reader = {.unread = text, .visit = visit, .context = context};
     int bad_line = ini_parse_stream(next_line, &reader, on_entry, &reader);
     if (bad_line != 0)
         return bad_line < 0 ? FAIL_MEMORY(err)
@@ -86,9 +86,9 @@ scast_status ini_read_text(const char *text, ini_visit *visit, void *context, sc
 scast_status ini_read_file(const char *path, ini_visit *visit, void *context, scast_error *err)
 {
     struct content content;
-    scast_status status = file_read(&content, path, MAX_INI_BYTES, NULL, err);
-    if (status == SCAST_OK)
-        status = decode_text(&content, err);
+    scast_status status = text_file_read(&content, path, MAX_INI_BYTES, NULL, err);
+    if (status == SCAST_EINPUT && err)
+        text_append(err->text, sizeof err->text, "; save the file as UTF-8");
     if (status == SCAST_OK)
         status = ini_read_text(content.bytes, visit, context, err);
     free(content.bytes);

@@ -1,4 +1,4 @@
-/* Files of [section] and key = value, as people save them. */
+/* Files of [section] and key = value, in UTF-8. */
 #ifndef BASE_INI_H
 #define BASE_INI_H
 

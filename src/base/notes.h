@@ -1,4 +1,4 @@
-/* What the library has to say that is no failure. It never prints, so the caller listens. */
+/* Notices, warnings and progress. The library never prints, so it passes them to a callback. */
 #ifndef BASE_NOTES_H
 #define BASE_NOTES_H
 

@@ -1,5 +1,4 @@
-/* Numbers as people write them, whatever the process's locale: 1234.5, 1,234.5, 1.234,5, 1 234,5.
- */
+/* Numbers as people write them, in any locale: 1234.5, 1,234.5, 1.234,5, 1 234,5. */
 #ifndef BASE_NUMBER_H
 #define BASE_NUMBER_H
 

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 
-struct loop {
+struct parallel_loop {
     parallel_step *step;
     void *context;
     size_t count;
@@ -17,7 +17,7 @@ struct loop {
 
 static void *work(void *argument)
 {
-    struct loop *loop = argument;
+    struct parallel_loop *loop = argument;
     size_t worker = atomic_fetch_add(&loop->workers, 1);
     while (!atomic_load(&loop->failed)) {
         size_t index = atomic_fetch_add(&loop->next, 1);
@@ -34,7 +34,7 @@ static void *work(void *argument)
 scast_status parallel_for(size_t count, size_t threads, parallel_step *step, void *context,
                           scast_error *err)
 {
-    struct loop loop = {.step = step, .context = context, .count = count};
+    struct parallel_loop loop = {.step = step, .context = context, .count = count};
     pthread_t helpers[MAX_THREADS];
     size_t wanted = size_min(size_min(threads, count), MAX_THREADS);
     size_t started = 0;

@@ -19,8 +19,7 @@ double mean_of(const double *values, size_t count);
 /* The sample standard deviation; 0 for fewer than two values. */
 double deviation_of(const double *values, size_t count);
 
-/* How many standard errors hold 95%, where they were estimated with that many degrees of freedom.
- */
+/* The two-sided 95% point of Student's t distribution with that many degrees of freedom. */
 double student_95(size_t degrees);
 
 /* Student's interval, for values that cannot be negative. It is NaN for a single value. */

@@ -31,7 +31,7 @@ bool text_copy(char *buffer, size_t size, const char *text);
 /* Whether it is valid UTF-8 with no control characters. */
 bool text_is_printable(const char *text);
 
-/* Overwrites with question marks what is not. Returns whether there was nothing. */
+/* Overwrites invalid bytes and control characters with question marks. True if there were none. */
 bool text_make_printable(char *text);
 
 /* A malloc'ed copy that was made printable, or NULL. */
@@ -46,8 +46,7 @@ bool text_shell_word(char *buffer, size_t size, const char *text);
 /* `shown` as a shell word, for flags that a message suggests. */
 struct phrase shown_as_argument(const char *text);
 
-/* Lower case with ASCII punctuation and blanks removed, so that spellings of a name compare equal.
- */
+/* Lower case without ASCII punctuation and blanks, so that spellings of a name compare equal. */
 struct phrase folded(const char *text);
 
 bool text_same_but_for_case(const char *a, const char *b);

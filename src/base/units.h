@@ -12,7 +12,7 @@
 
 enum quantity { QUANTITY_NONE, QUANTITY_SIZE, QUANTITY_BANDWIDTH, QUANTITY_TIME };
 
-/* What one `unit` is worth in the program's own unit, or 0 if it is no unit of that quantity.
+/* The factor from `unit` to bytes, MiB/s or seconds, or 0 if it is no unit of that quantity.
  * K, M, G and KiB, MiB, GiB are binary; kB, MB, GB are decimal. */
 double unit_worth(enum quantity quantity, const char *unit);
 
@@ -22,10 +22,10 @@ const char *unit_examples(enum quantity quantity);
 /* A number with an optional unit, as typed in a flag. The decimal mark is the point. */
 bool quantity_parse(double *out, enum quantity quantity, const char *text);
 
-/* The same for a whole number from `least` to `most`. */
+/* A whole number from `least` to `most`. */
 bool whole_parse(double *out, const char *text, double least, double most);
 
-/* The same for "4" or "1-16", from 0 to `most`. */
+/* "4" or "1-16", from 0 to `most`. */
 struct whole_range {
     size_t first, last;
 };

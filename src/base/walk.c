@@ -1,23 +1,13 @@
 #include "base/walk.h"
 
-#include <dirent.h>
 #include <errno.h>
+#include <fts.h>
 #include <limits.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
 
-struct walk {
-    walk_visit *visit;
-    void *context;
-    char path[PATH_MAX];
-    size_t depth;
-    struct {
-        DIR *folder;
-        size_t path_length;
-    } open[MAX_WALK_DEPTH];
-};
+enum { MAX_WALK_DEPTH = 64 };
 
 bool is_folder(const char *path)
 {
@@ -25,74 +15,58 @@ bool is_folder(const char *path)
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
-static scast_status visit_failure(struct walk *walk, int number, scast_error *err)
-{
-    scast_error why;
-    error_set_errno(&why, number, "cannot read it");
-    return walk->visit(walk->context, walk->path, why.text, err);
-}
-
-static bool enter(struct walk *walk)
-{
-    walk->open[walk->depth].folder = opendir(walk->path);
-    walk->open[walk->depth].path_length = strlen(walk->path);
-    if (!walk->open[walk->depth].folder)
-        return false;
-    walk->depth++;
-    return true;
-}
-
-static scast_status take_entry(struct walk *walk, unsigned char type, scast_error *err)
+/* Why an entry is neither a file to visit nor a folder to enter; else "". */
+static struct phrase find_trouble(const FTSENT *entry)
 {
     struct stat facts;
-    if (type == DT_UNKNOWN && lstat(walk->path, &facts) == 0)
-        type = (unsigned char)IFTODT(facts.st_mode);
-    if (type == DT_DIR && walk->depth == MAX_WALK_DEPTH)
-        return walk->visit(walk->context, walk->path,
-                           phrase_of("past the limit of %d levels", MAX_WALK_DEPTH).text, err);
-    if (type == DT_DIR)
-        return enter(walk) ? SCAST_OK : visit_failure(walk, errno, err);
-    if (type == DT_REG)
-        return walk->visit(walk->context, walk->path, NULL, err);
-    if (stat(walk->path, &facts) != 0)
-        return visit_failure(walk, errno, err);
-    const char *trouble = S_ISDIR(facts.st_mode) ? "a link to a folder; name it to have it read"
-                                                 : "not a regular file";
-    return walk->visit(walk->context, walk->path, S_ISREG(facts.st_mode) ? NULL : trouble, err);
-}
-
-static scast_status step(struct walk *walk, scast_error *err)
-{
-    DIR *folder = walk->open[walk->depth - 1].folder;
-    size_t length = walk->open[walk->depth - 1].path_length;
-    walk->path[length] = '\0';
-    errno = 0;
-    const struct dirent *entry = readdir(folder);
-    if (!entry) {
-        int failure = errno;
-        closedir(folder);
-        walk->depth--;
-        return failure ? visit_failure(walk, failure, err) : SCAST_OK;
+    if (entry->fts_info == FTS_F)
+        return (struct phrase){""};
+    if (entry->fts_info == FTS_DEFAULT)
+        return phrase_of("not a regular file");
+    int failure = entry->fts_errno; /* fts keeps none for a link that leads nowhere */
+    if (failure || (entry->fts_info == FTS_SLNONE ? stat : lstat)(entry->fts_path, &facts) != 0) {
+        scast_error why;
+        error_set_errno(&why, failure ? failure : errno, "cannot read it");
+        return phrase_of("%s", why.text);
     }
-    if (entry->d_name[0] == '.')
-        return SCAST_OK;
-    if (length + strlen(entry->d_name) + 2 > PATH_MAX)
-        return visit_failure(walk, ENAMETOOLONG, err);
-    text_append(walk->path, PATH_MAX, "%s%s", walk->path[length - 1] == '/' ? "" : "/",
-                entry->d_name);
-    return take_entry(walk, entry->d_type, err);
+    if (S_ISLNK(facts.st_mode) || entry->fts_info == FTS_DC)
+        return phrase_of("a link to a folder; name it to have it read");
+    return entry->fts_level < MAX_WALK_DEPTH
+               ? (struct phrase){""}
+               : phrase_of("past the limit of %d levels", MAX_WALK_DEPTH);
 }
 
 scast_status walk_folder(const char *top, walk_visit *visit, void *context, scast_error *err)
 {
-    struct walk walk = {.visit = visit, .context = context};
+    char path[PATH_MAX];
     errno = ENAMETOOLONG;
-    if (!text_copy(walk.path, PATH_MAX, top) || !enter(&walk))
-        return FAIL_ERRNO(err, errno, "cannot read the folder %s", shown(top).text);
+    /* With FTS_LOGICAL every entry still gets its type; FTS_NOSTAT only saves the memory for its
+     * struct stat. */
+    FTS *tree = text_copy(path, sizeof path, top)
+                    ? fts_open((char *[]){path, NULL}, FTS_LOGICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL)
+                    : NULL;
+    int failure = tree ? 0 : errno;
     scast_status status = SCAST_OK;
-    while (walk.depth > 0 && status == SCAST_OK)
-        status = step(&walk, err);
-    while (walk.depth > 0)
-        closedir(walk.open[--walk.depth].folder);
-    return status;
+    while (tree && !failure && status == SCAST_OK) {
+        errno = 0;
+        FTSENT *entry = fts_read(tree);
+        if (!entry) {
+            failure = errno;
+            break;
+        }
+        if (entry->fts_info == FTS_DP || entry->fts_level == FTS_ROOTLEVEL) {
+            failure = entry->fts_info == FTS_DP ? 0 : entry->fts_errno;
+            continue;
+        }
+        bool is_hidden = entry->fts_name[0] == '.';
+        struct phrase trouble = is_hidden ? (struct phrase){""} : find_trouble(entry);
+        if (is_hidden || *trouble.text)
+            fts_set(tree, entry, FTS_SKIP);
+        if (!is_hidden && (*trouble.text || entry->fts_info == FTS_F))
+            status = visit(context, entry->fts_path, *trouble.text ? trouble.text : NULL, err);
+    }
+    if (tree)
+        fts_close(tree); /* it can fail only to change the directory back */
+    return failure ? FAIL_ERRNO(err, failure, "cannot read the folder %s", shown(top).text)
+                   : status;
 }

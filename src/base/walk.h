@@ -1,12 +1,11 @@
-/* The files below a folder, one at a time, so that memory does not grow with their number. */
+/* The files below a folder, one at a time. Only the names of the folders being read are in memory.
+ */
 #ifndef BASE_WALK_H
 #define BASE_WALK_H
 
 #include <stdbool.h>
 
 #include "base/error.h"
-
-enum { MAX_WALK_DEPTH = 64 };
 
 /* `trouble` is NULL for a regular file, or a link to one. Else it says why the path was passed
  * over. */

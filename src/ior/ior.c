@@ -36,7 +36,7 @@ static struct phrase api_of(const char *printed)
     return strcmp(name.text, "ncmpi") == 0 ? phrase_of("pnetcdf") : shown(name.text);
 }
 
-static double spatiality_set(const double *of, double segments)
+static double spatiality_of(const double *of, double segments)
 {
     if (of[IOR_RANDOM] == 1)
         return RANDOM_ACCESS;
@@ -56,8 +56,8 @@ static double segments_moved(const double *row, double round_size)
     return is_sharp && fabs(segments - round(segments)) < 0.25 ? round(segments) : NAN;
 }
 
-static void settle_sizes(struct ior_run *run, const double *of, const double *summary,
-                         const double *row)
+static void find_sizes(struct ior_run *run, const double *of, const double *summary,
+                       const double *row)
 {
     double *value = run->pattern.value;
     value[FEATURE_REQSIZE] =
@@ -83,7 +83,7 @@ static void settle_sizes(struct ior_run *run, const double *of, const double *su
                                       most < 0.98 * run->planned ? positive(moved) : run->planned);
 }
 
-static void settle_layout(struct ior_run *run, const struct ior_test *test, const double *of,
+static void find_striping(struct ior_run *run, const struct ior_test *test, const double *of,
                           const double *row)
 {
     run->count = either(row[IOR_COUNT], of[IOR_COUNT]);
@@ -95,8 +95,8 @@ static void settle_layout(struct ior_run *run, const struct ior_test *test, cons
 }
 
 /* `run` starts with what all runs of the test share. */
-static void settle_run(struct ior_run *run, const struct ior_test *test, const double *of,
-                       const struct ior_row *row)
+static void fill_run(struct ior_run *run, const struct ior_test *test, const double *of,
+                     const struct ior_row *row)
 {
     const double *summary = test->summary[row->operation].of;
     double *value = run->pattern.value;
@@ -110,9 +110,9 @@ static void settle_run(struct ior_run *run, const struct ior_test *test, const d
         value[FEATURE_FILESTRATEGY] =
             of[IOR_FILE_PER_PROCESS] == 1 ? FILE_PER_PROCESS : SHARED_FILE;
     value[FEATURE_COLLECTIVE] = of[IOR_COLLECTIVE];
-    settle_sizes(run, of, summary, row->facts.of);
-    value[FEATURE_SPATIALITY] = spatiality_set(of, run->segments);
-    settle_layout(run, test, of, row->facts.of);
+    find_sizes(run, of, summary, row->facts.of);
+    value[FEATURE_SPATIALITY] = spatiality_of(of, run->segments);
+    find_striping(run, test, of, row->facts.of);
     run->mib_s = row->facts.of[IOR_MIB_S];
     run->summary_max = summary[IOR_MAX];
     run->summary_mean = summary[IOR_MEAN];
@@ -126,24 +126,24 @@ static scast_status add_run(struct ior_output *out, const struct ior_run *run, s
     return SCAST_OK;
 }
 
-static scast_status find_usual_speeds(struct ior_run *runs, size_t count, const double *of,
-                                      scast_error *err)
+static scast_status find_median_bandwidths(struct ior_run *runs, size_t count, const double *of,
+                                           scast_error *err)
 {
     if (count == 0 || !(of[IOR_READS_OWN] == 1 || runs->pattern.value[FEATURE_NODES] == 1))
         return SCAST_OK;
-    double *speeds = malloc(count * sizeof *speeds);
-    if (!speeds)
+    double *values = malloc(count * sizeof *values);
+    if (!values)
         return FAIL_MEMORY(err);
     for (size_t operation = 0; operation < 2; operation++) {
         size_t found = 0;
         for (size_t i = 0; i < count; i++)
             if (runs[i].pattern.value[FEATURE_OPERATION] == (double)operation)
-                speeds[found++] = runs[i].mib_s;
-        sort_doubles(speeds, found);
+                values[found++] = runs[i].mib_s;
+        sort_doubles(values, found);
         for (size_t i = 0; i < count && found > 0; i++)
-            runs[i].usual_mib_s[operation] = quantile_of_sorted(speeds, found, 0.5);
+            runs[i].median_mib_s[operation] = quantile_of_sorted(values, found, 0.5);
     }
-    free(speeds);
+    free(values);
     return SCAST_OK;
 }
 
@@ -152,7 +152,8 @@ static bool differs(double printed_kib, double setting)
     return fabs(printed_kib * KIB - setting) > setting / 100 + 8;
 }
 
-/* As when two jobs write to one file. No row of such a test can be trusted. */
+/* Whether a test has rows that do not fit its settings, as when two jobs write to one file. No row
+ * of such a test can be trusted. */
 static bool has_foreign_rows(const struct ior_test *test, const struct ior_row *rows)
 {
     const double *of = test->facts.of;
@@ -184,7 +185,7 @@ static scast_status add_test(struct ior_output *out, struct ior_run shared,
             continue;
         }
         run.repetition = done[row->operation]++;
-        settle_run(&run, test, facts.of, row);
+        fill_run(&run, test, facts.of, row);
         TRY(add_run(out, &run, err));
     }
     bool has_summary = false;
@@ -200,7 +201,7 @@ static scast_status add_test(struct ior_output *out, struct ior_run shared,
         }
         struct ior_run run = shared;
         run.repetition = run.repetitions == 1 ? 0 : NAN;
-        settle_run(&run, test, facts.of, &mean);
+        fill_run(&run, test, facts.of, &mean);
         TRY(add_run(out, &run, err));
     }
     double fewest = done[0] > 0 && done[1] > 0 ? fmin(done[0], done[1]) : done[0] + done[1];
@@ -208,8 +209,9 @@ static scast_status add_test(struct ior_output *out, struct ior_run shared,
     out->unfinished_tests += !complete;
     for (size_t i = first; i < out->run_count; i++)
         out->runs[i].complete = complete;
-    return out->runs ? find_usual_speeds(out->runs + first, out->run_count - first, facts.of, err)
-                     : SCAST_OK;
+    return out->runs
+               ? find_median_bandwidths(out->runs + first, out->run_count - first, facts.of, err)
+               : SCAST_OK;
 }
 
 static scast_status add_tests(struct ior_output *out, struct arena *arena,
@@ -230,7 +232,7 @@ static scast_status add_tests(struct ior_output *out, struct arena *arena,
             .test_file = arena_text(arena, shown(test->file_name).text),
             .pattern = pattern_unknown(),
             .repetitions = test->facts.of[IOR_REPETITIONS],
-            .usual_mib_s = {NAN, NAN},
+            .median_mib_s = {NAN, NAN},
         };
         if (arena->failed)
             return FAIL_MEMORY(err);
@@ -249,9 +251,7 @@ scast_status ior_read(struct ior_output *out, struct arena *arena, char *text, s
     *out = (struct ior_output){.broken_rows = scan.broken_rows};
     if (status == SCAST_OK)
         status = add_tests(out, arena, &scan, err);
-    free(scan.tests);
-    free(scan.rows);
-    keyset_free(&scan.hosts);
+    ior_scan_free(&scan);
     return status;
 }
 
@@ -262,6 +262,6 @@ bool ior_run_is_cached(const struct ior_run *run)
     bool is_read = value[FEATURE_OPERATION] == OPERATION_READ;
     return run->mib_s > MAX_MIB_S_OF_TARGET * positive(run->count) * files ||
            run->mib_s > MAX_MIB_S_OF_NODE * value[FEATURE_NODES] ||
-           (is_read && fmax(run->mib_s, run->usual_mib_s[OPERATION_READ]) >
-                           MAX_READS_PER_WRITE * positive(run->usual_mib_s[OPERATION_WRITE]));
+           (is_read && fmax(run->mib_s, run->median_mib_s[OPERATION_READ]) >
+                           MAX_READS_PER_WRITE * positive(run->median_mib_s[OPERATION_WRITE]));
 }

@@ -18,7 +18,7 @@ struct ior_run {
     double mib_s;
     double repetitions, summary_max, summary_mean; /* of its test and operation */
     /* Its test's medians by operation, if the data was read where it had been written. */
-    double usual_mib_s[2];
+    double median_mib_s[2];
     bool complete; /* its test ran to the end */
 };
 
@@ -29,8 +29,6 @@ struct ior_output {
     size_t unfinished_tests, mixed_tests, broken_rows;
     bool has_lost_rows; /* a summary counts more repetitions than there are rows */
 };
-
-bool ior_recognizes(const char *text);
 
 /* `text` is decoded, and is overwritten. The strings of the runs live in `arena`. */
 scast_status ior_read(struct ior_output *out, struct arena *arena, char *text, scast_error *err);

@@ -3,23 +3,31 @@
  * inside the document. */
 #include "ior/scan.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#include "base/csv.h"
+#include "base/number.h"
 
 #define BANNER ": MPI Coordinated Test of Parallel I/O"
 
 enum { NO_OPERATION = 2 };
 
+struct ior_csv {
+    char separator;
+    size_t width;
+    struct csv_row heading, row;
+};
+
 static const char BLANKS[] = " \t";
 
-/* The separator, if a line is the heading of IOR's CSV, as printed or as a spreadsheet saves it. */
-static char csv_separator(const char *line)
+/* Whether a line is the heading of IOR's CSV, as printed or as a spreadsheet saves it. */
+static bool is_csv_heading(const char *line)
 {
     struct phrase start = phrase_of("%.*s", (int)size_min(strcspn(line, "\n"), 255), line);
-    const char *mark = strpbrk(start.text, ",;\t");
     struct phrase words = folded(start.text);
-    bool is_heading = mark && strstr(words.text, "bwmibs") && strstr(words.text, "xferkib") &&
-                      strstr(words.text, "numtasks") && strstr(words.text, "wrrds");
-    return (char)(is_heading ? *mark : '\0');
+    return strstr(words.text, "bwmibs") && strstr(words.text, "xferkib") &&
+           strstr(words.text, "numtasks") && strstr(words.text, "wrrds");
 }
 
 static bool has_csv_heading(const char *text)
@@ -29,7 +37,7 @@ static bool has_csv_heading(const char *text)
     at = at ? at : strstr(text, "/Rd");
     while (at && at > text && at[-1] != '\n')
         at--;
-    return at && csv_separator(at);
+    return at && is_csv_heading(at);
 }
 
 bool ior_recognizes(const char *text)
@@ -90,8 +98,8 @@ static char *without_label(char *line)
     return end ? end + 2 : line;
 }
 
-/* Any other label, such as a host or a time, shows on the first lines of a launch, and has as many
- * words on each. */
+/* Any other label, such as a host or a time, has the same number of words on each line. They are
+ * counted in front of the first lines that IOR prints. */
 static char *without_words_in_front(struct ior_scan *s, char *line)
 {
     const char *anchor = strstr(line, BANNER) ? strstr(line, "IOR-") : strstr(line, "Command line");
@@ -110,27 +118,13 @@ static char *without_words_in_front(struct ior_scan *s, char *line)
     return line;
 }
 
-static size_t split(char *fields[MAX_IOR_FIELDS], char *line)
+static size_t split_words(char *fields[MAX_IOR_FIELDS], char *line)
 {
     size_t count = 0;
     char *rest;
     for (char *field = strtok_r(line, BLANKS, &rest); field && count < MAX_IOR_FIELDS;
          field = strtok_r(NULL, BLANKS, &rest))
         fields[count++] = field;
-    return count;
-}
-
-static size_t split_csv(char *fields[MAX_IOR_FIELDS], char *line, char separator)
-{
-    size_t count = 0;
-    for (char *field;
-         count < MAX_IOR_FIELDS && (field = strsep(&line, (char[]){separator, '\0'}));) {
-        for (char *c = field; *c; c++)
-            *c = (char)(*c == '"' ? ' ' : *c == ',' ? '.' : *c);
-        fields[count++] = trimmed(field);
-    }
-    while (count > 0 && !*fields[count - 1])
-        count--;
     return count;
 }
 
@@ -155,7 +149,13 @@ static scast_status begin_test(struct ior_scan *s, enum ior_section section, sca
         return FAIL_MEMORY(err);
     struct ior_facts none = ior_no_facts();
     struct ior_test *test = &s->tests[s->test_count++];
-    *test = (struct ior_test){none, {none, none}, s->version, s->command, "", "", s->row_count};
+    *test = (struct ior_test){.facts = none,
+                              .summary = {none, none},
+                              .version = s->version,
+                              .command = s->command,
+                              .api = "",
+                              .file_name = "",
+                              .first_row = s->row_count};
     test->facts.of[IOR_TEST_ID] = s->next_test_id++;
     if (s->placed_tasks > 0)
         test->facts.of[IOR_NODES] = (double)s->hosts.count;
@@ -180,8 +180,9 @@ static scast_status add_row(struct ior_scan *s, struct ior_row row, scast_error 
     return SCAST_OK;
 }
 
-/* One table sums up all tests of a launch. That of IOR 2 has no ids, and follows each test. */
-static void file_summary(struct ior_scan *s)
+/* Gives the summary row to its test. IOR 3 prints one table for all tests of a launch, with their
+ * ids. IOR 2 prints one after each test, with none. */
+static void assign_summary(struct ior_scan *s)
 {
     double id = s->summary.facts.of[IOR_TEST_ID];
     for (size_t i = s->test_count; i-- > s->first_test_of_launch;)
@@ -202,7 +203,7 @@ static void take_summary_line(struct ior_scan *s, char **fields, size_t count)
     s->summary.facts.of[IOR_MEAN] = ior_number(fields[3]);
     for (size_t i = 1; has_named_fields && i < s->heading_count; i++)
         ior_take_field(&s->summary.facts, s->headings[i], fields[i]);
-    file_summary(s);
+    assign_summary(s);
 }
 
 /* CSV shows no settings, so only a change in its rows tells that another test has begun. */
@@ -216,18 +217,59 @@ static bool continues_csv_test(const struct ior_scan *s, const struct ior_row *r
     return true;
 }
 
+/* The number of cells, or 0 if the line cannot be split. */
+static size_t split_csv(struct csv_place place, struct csv_row *row, void *context)
+{
+    (void)context;
+    return csv_read_row(row, &place.cursor, place.separator, NULL) == SCAST_OK ? row->used : 0;
+}
+
+static scast_status take_csv_heading(struct ior_scan *s, const char *line, scast_error *err)
+{
+    s->csv = s->csv ? s->csv : malloc(sizeof *s->csv);
+    if (!s->csv)
+        return FAIL_MEMORY(err);
+    struct csv_place place = {.cursor = {line, 1}, .separator = ','};
+    csv_choose_separator(&place, CSV_SEPARATORS, split_csv, &s->csv->heading, NULL);
+    s->csv->separator = place.separator;
+    s->csv->width = split_csv(place, &s->csv->heading, NULL);
+    s->heading_count = 0;
+    return begin_test(s, IOR_IN_CSV, err);
+}
+
+/* A spreadsheet may have saved a number with a decimal comma, or with marks between thousands.
+ * `mark` is the decimal mark to assume for such as "1,024". */
+static struct phrase as_ior_prints(const char *cell, enum decimal_mark mark)
+{
+    struct number number;
+    if (number_scan(&number, cell) && number.proves)
+        mark = number.proves;
+    struct phrase out = {""};
+    for (size_t used = 0; *cell && used + 1 < sizeof out.text; cell++) {
+        bool is_mark = *cell == '.' || *cell == ',';
+        if (is_mark ? !mark || *cell == (char)mark : !strchr(" '", *cell))
+            out.text[used++] = (char)(is_mark ? '.' : *cell);
+    }
+    return out;
+}
+
 static scast_status take_csv_line(struct ior_scan *s, char *line, bool is_whole, scast_error *err)
 {
-    char *fields[MAX_IOR_FIELDS];
-    size_t count = split_csv(fields, line, s->separator);
+    const char **headings = s->csv->heading.cells;
+    const char **cells = s->csv->row.cells;
+    size_t count = split_csv((struct csv_place){{line, 1}, s->csv->separator}, &s->csv->row, NULL);
+    struct number number;
+    enum decimal_mark mark = MARK_UNKNOWN;
+    for (size_t i = 0; i < count && !mark; i++)
+        mark = number_scan(&number, cells[i]) ? number.proves : MARK_UNKNOWN;
     struct ior_row row = {NO_OPERATION, s->next_row};
-    for (size_t i = 0; i < count && count == s->heading_count; i++) {
-        if (text_same_but_for_case(s->headings[i], "access"))
-            row.operation = operation_named(fields[i]);
-        ior_take_field(&row.facts, s->headings[i], fields[i]);
+    for (size_t i = 0; i < count && count == s->csv->width; i++) {
+        if (text_same_but_for_case(headings[i], "access"))
+            row.operation = operation_named(cells[i]);
+        ior_take_field(&row.facts, headings[i], as_ior_prints(cells[i], mark).text);
     }
     if (row.operation == NO_OPERATION) {
-        s->broken_rows += count > 2 || !is_whole;
+        s->broken_rows += count == 0 || count > 2 || !is_whole;
         return SCAST_OK;
     }
     if (!continues_csv_test(s, &row))
@@ -238,7 +280,7 @@ static scast_status take_csv_line(struct ior_scan *s, char *line, bool is_whole,
 static scast_status take_table_line(struct ior_scan *s, char *line, scast_error *err)
 {
     char *fields[MAX_IOR_FIELDS];
-    size_t count = split(fields, line);
+    size_t count = split_words(fields, line);
     if (count < 2 || operation_named(fields[0]) == NO_OPERATION || !is_digit(*fields[1]))
         return SCAST_OK;
     if (s->section == IOR_IN_SUMMARY) {
@@ -299,7 +341,7 @@ static scast_status take_json_pair(struct ior_scan *s, const char *key, const ch
     } else if (value) {
         ior_take_field(&s->summary.facts, key, value);
         if (is_known(s->summary.facts.of[IOR_TEST_ID]))
-            file_summary(s);
+            assign_summary(s);
     }
     return SCAST_OK;
 }
@@ -377,10 +419,8 @@ static scast_status take_line(struct ior_scan *s, char *line, bool is_whole, sca
         *banner = '\0';
         s->version = line + strlen("IOR-");
         begin_launch(s, "");
-    } else if (strchr(line, '/') && csv_separator(line)) {
-        s->separator = csv_separator(line);
-        s->heading_count = split_csv(s->headings, line, s->separator);
-        return begin_test(s, IOR_IN_CSV, err);
+    } else if (strchr(line, '/') && is_csv_heading(line)) {
+        return take_csv_heading(s, line, err);
     } else if (s->section == IOR_IN_CSV && text_has_word(line, "write read")) {
         return take_csv_line(s, line, is_whole, err);
     } else if (line[strspn(line, " \t,[]{}")] == '"') {
@@ -388,7 +428,7 @@ static scast_status take_line(struct ior_scan *s, char *line, bool is_whole, sca
     } else if ((starts_with(line, "access") && strstr(line, "bw(MiB/s)")) ||
                (starts_with(line, "Operation") && strstr(line, "(MiB)"))) {
         s->section = *line == 'a' ? IOR_IN_ROWS : IOR_IN_SUMMARY;
-        s->heading_count = split(s->headings, line);
+        s->heading_count = split_words(s->headings, line);
         if (s->section == IOR_IN_ROWS && current_test(s))
             current_test(s)->tables++;
     } else if (in_table && (starts_with(line, "write") || starts_with(line, "read"))) {
@@ -417,4 +457,12 @@ scast_status ior_scan(struct ior_scan *out, char *text, scast_error *err)
         TRY(take_line(out, line, is_whole, err));
     }
     return SCAST_OK;
+}
+
+void ior_scan_free(struct ior_scan *scan)
+{
+    free(scan->tests);
+    free(scan->rows);
+    free(scan->csv);
+    keyset_free(&scan->hosts);
 }

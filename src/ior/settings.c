@@ -1,16 +1,15 @@
-/* What IOR's labels mean. They are told apart by their words, since builds between releases mix the
- * forms of several. */
+#include "ior/settings.h"
+
 #include <string.h>
 
 #include "base/units.h"
-#include "ior/scan.h"
 
-struct label {
+struct ior_label {
     const char *spellings; /* folded */
     enum ior_number number;
 };
 
-static const struct label SETTINGS[] = {
+static const struct ior_label SETTINGS[] = {
     {"nodes", IOR_NODES},
     {"tasks clients", IOR_TASKS},
     {"clientspernode taskspernode", IOR_PER_NODE},
@@ -20,7 +19,7 @@ static const struct label SETTINGS[] = {
     {"stripecount lustrestripecount", IOR_COUNT},
 };
 
-static const struct label FIELDS[] = {
+static const struct ior_label FIELDS[] = {
     {"bwmibs bwmib", IOR_MIB_S},     {"blockkib", IOR_BLOCK_KIB},
     {"xferkib", IOR_TRANSFER_KIB},   {"totals totaltime", IOR_SECONDS},
     {"numtasks", IOR_TASKS},         {"iter", IOR_ITERATION},

@@ -2,16 +2,18 @@
 
 #include <string.h>
 
-/* In a tie the earlier wins: a comma may be a decimal mark, and a blank part of a name. */
-static const char SEPARATORS[] = "\t;|, ";
-
 enum { ROWS_TRIED_BELOW = 4, MAX_HEADINGS_TRIED = 256 };
 
 /* How much a line, split in one way, looks like a header. */
-struct likeness {
+struct header_signs {
     size_t roles, width, numbers;
     bool fits_below; /* a row of data soon after has as many cells */
-    bool data_next;
+    bool data_next;  /* the very next row does */
+};
+
+struct header_search {
+    const struct schema *schema;
+    const struct rules *rules;
 };
 
 bool heading_matches(const char *heading, const char *name)
@@ -21,7 +23,7 @@ bool heading_matches(const char *heading, const char *name)
                         : heading[0] && strcmp(heading, name) == 0;
 }
 
-size_t row_count_numbers(const struct row *row)
+size_t row_count_numbers(const struct csv_row *row)
 {
     size_t numbers = 0;
     for (size_t i = 0; i < row->used; i++)
@@ -29,7 +31,7 @@ size_t row_count_numbers(const struct row *row)
     return numbers;
 }
 
-static size_t count_roles(const struct row *row, const struct schema *schema,
+static size_t count_roles(const struct csv_row *row, const struct schema *schema,
                           const struct rules *rules)
 {
     bool seen[ROLE_COUNT + 1] = {false};
@@ -49,66 +51,81 @@ static size_t count_roles(const struct row *row, const struct schema *schema,
 }
 
 /* A comment mark is no part of a header: gnuplot's users write "# nodes bandwidth". */
-static struct cursor after_comment_mark(struct cursor cursor)
+static struct csv_cursor after_comment_mark(struct csv_cursor cursor)
 {
     if (*cursor.at == '#')
         cursor.at += strspn(cursor.at, "#");
     return cursor;
 }
 
-static struct likeness judge(struct header_place place, const struct schema *schema,
-                             const struct rules *rules, struct row *row)
+static struct header_signs find_signs(struct csv_place place, const struct schema *schema,
+                                      const struct rules *rules, struct csv_row *row)
 {
-    if (row_read(row, &place.cursor, place.separator, NULL) != SCAST_OK)
-        return (struct likeness){0};
-    struct likeness likeness = {.roles = count_roles(row, schema, rules),
-                                .width = row->used,
-                                .numbers = row_count_numbers(row)};
+    if (csv_read_row(row, &place.cursor, place.separator, NULL) != SCAST_OK)
+        return (struct header_signs){0};
+    struct header_signs signs = {.roles = count_roles(row, schema, rules),
+                                 .width = row->used,
+                                 .numbers = row_count_numbers(row)};
     bool comment_next = *place.cursor.at == '#'; /* which may be the real header */
-    for (int below = 0; below < ROWS_TRIED_BELOW && likeness.width > 0; below++) {
-        if (row_read_content(row, &place.cursor, place.separator, NULL) != SCAST_OK)
+    for (int below = 0; below < ROWS_TRIED_BELOW && signs.width > 0; below++) {
+        if (csv_read_data_row(row, &place.cursor, place.separator, NULL) != SCAST_OK)
             break;
         if (row_count_numbers(row) == 0)
             continue;
-        bool fits = row->count >= likeness.width && row->used <= likeness.width + 1;
-        likeness.fits_below |= fits;
-        likeness.data_next |= fits && below == 0 && !comment_next;
+        bool fits = row->count >= signs.width && row->used <= signs.width + 1;
+        signs.fits_below |= fits;
+        signs.data_next |= fits && below == 0 && !comment_next;
     }
-    return likeness;
+    return signs;
 }
 
-static size_t score(struct likeness likeness)
+static size_t score(struct header_signs signs)
 {
-    bool shaped = likeness.fits_below && likeness.width > 1 && likeness.numbers == 0;
-    size_t width = shaped ? likeness.width : 0;
-    return (2 * likeness.roles + (shaped ? 3 : 0)) * (MAX_CELLS + 1) + width;
+    bool shaped = signs.fits_below && signs.width > 1 && signs.numbers == 0;
+    size_t width = shaped ? signs.width : 0;
+    return (2 * signs.roles + (shaped ? 3 : 0)) * (MAX_CELLS + 1) + width;
+}
+
+static size_t judge_header(struct csv_place place, struct csv_row *row, void *context)
+{
+    const struct header_search *search = context;
+    return score(find_signs(place, search->schema, search->rules, row));
+}
+
+/* The width of a row that is mostly numbers. */
+static size_t judge_numbers(struct csv_place place, struct csv_row *row, void *context)
+{
+    (void)context;
+    bool is_read = csv_read_data_row(row, &place.cursor, place.separator, NULL) == SCAST_OK;
+    return is_read && 2 * row_count_numbers(row) >= row->used ? row->used : 0;
+}
+
+static size_t judge_body(struct csv_place place, struct csv_row *row, void *width)
+{
+    return csv_read_data_row(row, &place.cursor, place.separator, NULL) == SCAST_OK &&
+           row->count >= *(size_t *)width && row_count_numbers(row) > 0;
 }
 
 /* Excel's first line "sep=;" narrows the choice to one. */
-static struct phrase read_separator_line(struct cursor *cursor)
+static struct phrase read_separator_line(struct csv_cursor *cursor)
 {
     const char *at = cursor->at + (*cursor->at == '"');
     if (strncmp(at, "sep=", 4) != 0 || !at[4] || at[4] == '\n' || at[4] == '"' ||
         (unsigned char)at[4] >= 0x80)
-        return phrase_of("%s", SEPARATORS);
-    cursor_skip_line(cursor);
+        return phrase_of("%s", CSV_SEPARATORS);
+    csv_skip_line(cursor);
     return phrase_of("%c", at[4]);
 }
 
-static scast_status explain_no_header(const char *text, struct row *row, scast_error *err)
+static scast_status explain_no_header(const char *text, struct csv_row *row, scast_error *err)
 {
-    struct cursor first = {text, 1};
-    TRY(row_read_content(row, &first, ',', err));
+    struct csv_cursor first = {text, 1};
+    TRY(csv_read_data_row(row, &first, ',', err));
     if (row->used == 0)
         return FAIL(err, SCAST_EINPUT, "the file is empty");
     size_t line = row->line;
-    size_t widest = 0;
-    for (const char *separator = SEPARATORS; *separator; separator++) {
-        first = (struct cursor){text, 1};
-        if (row_read_content(row, &first, *separator, NULL) == SCAST_OK &&
-            2 * row_count_numbers(row) >= row->used)
-            widest = size_max(widest, row->used);
-    }
+    size_t widest = csv_choose_separator(&(struct csv_place){.cursor = {text, 1}}, CSV_SEPARATORS,
+                                         judge_numbers, row, NULL);
     if (widest > 1)
         return FAIL(err, SCAST_EINPUT,
                     "there is no header: line %zu already has data. Add a line that names the %zu "
@@ -121,20 +138,18 @@ static scast_status explain_no_header(const char *text, struct row *row, scast_e
                 MAX_LINES_ABOVE_HEADER);
 }
 
-scast_status header_find(struct header_place *out, const char *text, const struct schema *schema,
-                         const struct rules *rules, struct row *row, scast_error *err)
+scast_status header_find(struct csv_place *out, const char *text, const struct schema *schema,
+                         const struct rules *rules, struct csv_row *row, scast_error *err)
 {
-    struct cursor cursor = {text, 1};
+    struct csv_cursor cursor = {text, 1};
     struct phrase separators = read_separator_line(&cursor);
-    struct likeness best = {0};
-    for (; *cursor.at && cursor.line <= MAX_LINES_ABOVE_HEADER; cursor_skip_line(&cursor)) {
-        for (const char *separator = separators.text; *separator; separator++) {
-            struct header_place place = {after_comment_mark(cursor), *separator};
-            struct likeness likeness = judge(place, schema, rules, row);
-            if (score(likeness) > score(best)) {
-                best = likeness;
-                *out = place;
-            }
+    struct header_signs best = {0};
+    for (; *cursor.at && cursor.line <= MAX_LINES_ABOVE_HEADER; csv_skip_line(&cursor)) {
+        struct csv_place place = {.cursor = after_comment_mark(cursor)};
+        if (csv_choose_separator(&place, separators.text, judge_header, row,
+                                 &(struct header_search){schema, rules}) > score(best)) {
+            best = find_signs(place, schema, rules, row);
+            *out = place;
         }
         /* Looking on past the start of the data could find a second table, and lose the first. */
         if (best.roles > 1 && best.numbers == 0 && best.data_next)
@@ -144,20 +159,16 @@ scast_status header_find(struct header_place *out, const char *text, const struc
     return convincing ? SCAST_OK : explain_no_header(text, row, err);
 }
 
-scast_status header_find_body(struct header_place *out, const char *text, size_t width,
-                              struct row *row, scast_error *err)
+scast_status header_find_body(struct csv_place *out, const char *text, size_t width,
+                              struct csv_row *row, scast_error *err)
 {
-    struct cursor cursor = {text, 1};
+    struct csv_cursor cursor = {text, 1};
     struct phrase separators = read_separator_line(&cursor);
-    for (; *cursor.at && cursor.line <= MAX_LINES_ABOVE_HEADER; cursor_skip_line(&cursor))
-        for (const char *separator = separators.text; *separator; separator++) {
-            struct cursor trial = cursor;
-            if (row_read_content(row, &trial, *separator, NULL) == SCAST_OK &&
-                row->count >= width && row_count_numbers(row) > 0) {
-                *out = (struct header_place){cursor, *separator};
-                return SCAST_OK;
-            }
-        }
+    for (; *cursor.at && cursor.line <= MAX_LINES_ABOVE_HEADER; csv_skip_line(&cursor)) {
+        *out = (struct csv_place){.cursor = cursor};
+        if (csv_choose_separator(out, separators.text, judge_body, row, &width) > 0)
+            return csv_read_data_row(row, &cursor, out->separator, err);
+    }
     return FAIL(err, SCAST_EINPUT, "--header names %zu columns, but no row of data has so many",
                 width);
 }

@@ -128,7 +128,7 @@ scast_status records_read(struct records *records, const char *path, record_take
 {
     struct source source;
     struct arena arena = {0};
-    scast_status status = source_load(&source, path, NULL, err);
+    scast_status status = source_load(&source, path, records->options.encoding, err);
     if (status == SCAST_OK)
         status = read_rows(records, &arena, &source, take, context, err);
     arena_free(&arena);

@@ -51,7 +51,7 @@ static bool has_failed(const struct reading *r)
 /* "Total" or "Mean" in a column where no value can be such a word. */
 static bool is_summary(const struct reading *r)
 {
-    const struct row *row = r->sheet.row;
+    const struct csv_row *row = r->sheet.row;
     for (size_t i = 0; i < size_min(row->used, r->sheet.width); i++) {
         const struct column *column = &r->columns[i];
         bool is_free_text = column->role >= STANDARD_FEATURES && column->role < MAX_FEATURES;
@@ -69,7 +69,7 @@ static bool is_summary(const struct reading *r)
 
 static bool is_remark(struct reading *r)
 {
-    const struct row *row = r->sheet.row;
+    const struct csv_row *row = r->sheet.row;
     if (!r->has_results)
         return false;
     if (row->used == 1 && !cell_is_number(row->cells[0]))
@@ -84,7 +84,7 @@ static bool is_remark(struct reading *r)
 
 static scast_status check_remark(const struct reading *r, scast_error *err)
 {
-    const struct row *row = r->sheet.row;
+    const struct csv_row *row = r->sheet.row;
     if (r->operation_is_assumed && row->used == 1 && text_has_word(row->cells[0], "read reads"))
         return FAIL(err, SCAST_EINPUT,
                     "line %zu, '%s', seems to begin a part with reads, but no column gives the "
@@ -95,7 +95,7 @@ static scast_status check_remark(const struct reading *r, scast_error *err)
 
 scast_status reading_next(struct reading *r, scast_error *err)
 {
-    const struct row *row = r->sheet.row;
+    const struct csv_row *row = r->sheet.row;
     if (r->sheet.rows_read == 0)
         r->rows = r->failed_rows = r->filtered_rows = r->remark_rows = 0;
     for (;;) {

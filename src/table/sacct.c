@@ -9,76 +9,54 @@
 #include "table/sheet.h"
 #include "table/sources.h"
 
-enum { MAX_SACCT_CELLS = 256 };
-enum field { FIELD_JOB, FIELD_NODES, FIELD_TASKS, FIELD_COUNT };
+enum { FIELD_JOB, FIELD_NODES, FIELD_TASKS, FIELD_COUNT, NO_COLUMN = MAX_CELLS };
 
-struct columns {
-    char separator; /* a blank if they are aligned */
-    size_t place[FIELD_COUNT];
-    const char *ruler; /* the dashes below an aligned header, since its cells can be empty */
-    size_t width;
-    size_t unmatched_rows;
+struct sacct_format {
+    char separator; /* a blank if the columns are aligned; 0 until the header is found */
+    bool has_header;
+    size_t column[FIELD_COUNT], width;
+    const char *ruler; /* the dashes below an aligned header, or NULL */
 };
 
-struct cell {
-    const char *start;
-    size_t length;
-};
-
-static size_t split(struct cell cells[MAX_SACCT_CELLS], const char *line,
-                    const struct columns *columns)
+static const char *cell_at(const struct csv_row *row, size_t column)
 {
-    const char marks[] = {columns->separator, '\0'};
-    const char *guide = columns->ruler ? columns->ruler : line;
-    size_t length = strlen(line);
-    size_t count = 0;
-    for (size_t at = 0; count < MAX_SACCT_CELLS; at++) {
-        at += columns->separator == ' ' ? strspn(guide + at, " ") : 0;
-        const char *closing = guide[at] == '"' ? strchr(guide + at + 1, '"') : NULL;
-        size_t size = closing ? (size_t)(closing - guide) - at : 0;
-        size += strcspn(guide + at + size, marks);
-        size_t start = size_min(at, length);
-        cells[count++] = (struct cell){line + start, size_min(size, length - start)};
-        at += size;
-        if (!guide[at])
-            break;
-    }
-    return count;
+    return column < row->used ? row->cells[column] : "";
 }
 
-static struct phrase text_of(const struct cell *cells, size_t count, size_t place)
-{
-    struct cell cell = place < count ? cells[place] : (struct cell){"", 0};
-    while (cell.length > 0 && strchr(" \"", cell.start[cell.length - 1]))
-        cell.length--;
-    size_t lead = size_min(strspn(cell.start, " \""), cell.length);
-    return phrase_of("%.*s", (int)(cell.length - lead), cell.start + lead);
-}
-
-/* Whether the line is the header, or the first of two bare columns. */
-static bool find_columns(struct columns *out, bool *is_header, const char *line)
+/* Whether the line is a header, or the first row of two bare columns. It fills in the format. */
+static size_t judge_format(struct csv_place place, struct csv_row *row, void *context)
 {
     static const char *const names[] = {"jobid jobidraw", "nnodes allocnodes", "ntasks"};
-    const char *mark = strpbrk(line, "|\t;,");
-    *out = (struct columns){(char)(mark ? *mark : ' '),
-                            {MAX_SACCT_CELLS, MAX_SACCT_CELLS, MAX_SACCT_CELLS}};
-    struct cell cells[MAX_SACCT_CELLS];
-    size_t count = split(cells, line, out);
-    while (count > 0 && !text_of(cells, count, count - 1).text[0])
-        count--;
-    out->width = count;
-    for (size_t i = 0; i < count; i++) {
-        struct phrase name = folded(text_of(cells, count, i).text);
+    if (csv_read_row(row, &place.cursor, place.separator, NULL) != SCAST_OK)
+        return 0;
+    struct sacct_format *format = context;
+    *format =
+        (struct sacct_format){.column = {NO_COLUMN, NO_COLUMN, NO_COLUMN}, .width = row->used};
+    for (size_t i = 0; i < row->used; i++) {
+        struct phrase name = folded(row->cells[i]);
         for (size_t f = 0; f < FIELD_COUNT; f++)
             if (word_in(name.text, names[f]) &&
-                (out->place[f] == MAX_SACCT_CELLS || strstr(name.text, "raw")))
-                out->place[f] = i;
+                (format->column[f] == NO_COLUMN || strstr(name.text, "raw")))
+                format->column[f] = i;
     }
-    *is_header = out->place[FIELD_JOB] < count && out->place[FIELD_NODES] < count;
-    if (*is_header || count != 2 || !is_digit(text_of(cells, count, 0).text[0]) ||
-        !is_digit(text_of(cells, count, 1).text[0]))
-        return *is_header;
-    *out = (struct columns){out->separator, {0, 1, MAX_SACCT_CELLS}, NULL, 2};
+    format->has_header =
+        format->column[FIELD_JOB] != NO_COLUMN && format->column[FIELD_NODES] != NO_COLUMN;
+    if (format->has_header)
+        return 1;
+    *format = (struct sacct_format){.column = {0, 1, NO_COLUMN}, .width = 2};
+    return row->used == 2 && is_digit(*row->cells[0]) && is_digit(*row->cells[1]);
+}
+
+/* Aligned cells can be empty or hold blanks, so a tab is put where each run of the ruler's dashes
+ * ends. False if the line has text at such a place. */
+static bool mark_aligned_cells(char *line, const char *ruler)
+{
+    for (size_t i = 1; line[i - 1] && line[i] && ruler[i - 1] && ruler[i]; i++)
+        if (ruler[i - 1] == '-' && ruler[i] == ' ') {
+            if (line[i] != ' ')
+                return false;
+            line[i] = '\t';
+        }
     return true;
 }
 
@@ -90,36 +68,36 @@ static uint32_t count_of(const char *text)
     return read && value >= 1 && value < 1e9 && value == floor(value) ? (uint32_t)value : 0;
 }
 
-static scast_status take_row(struct sacct *out, struct columns *columns, const char *line,
-                             scast_error *err)
+static scast_status take_line(struct sacct *out, size_t *left_out, char *line,
+                              const struct sacct_format *format, struct csv_row *row,
+                              scast_error *err)
 {
-    struct cell cells[MAX_SACCT_CELLS];
-    size_t count = split(cells, line, columns);
-    struct phrase id = text_of(cells, count, columns->place[FIELD_JOB]);
-    struct phrase nodes = text_of(cells, count, columns->place[FIELD_NODES]);
-    size_t digits = strspn(id.text, "0123456789");
-    const char *rest = id.text + digits;
-    if (!id.text[0] || strncmp(folded(id.text).text, "jobid", 5) == 0 ||
-        (*rest == '.' && is_letter(rest[1])))
-        return SCAST_OK; /* an empty row, a repeated header, or the step of the script itself */
-    size_t filled = count;
-    while (filled > 0 && !text_of(cells, count, filled - 1).text[0])
-        filled--;
-    bool is_shifted = !columns->ruler && (filled > columns->width ||
-                                          (columns->separator == ' ' && filled < columns->width));
-    struct sacct_row row = {0, count_of(nodes.text),
-                            count_of(text_of(cells, count, columns->place[FIELD_TASKS]).text),
-                            *rest == '.'};
-    if (digits == 0 || digits > 18 || (*rest && *rest != '.') || is_shifted || row.nodes == 0) {
-        columns->unmatched_rows++;
+    char separator = (char)(format->ruler ? '\t' : format->separator);
+    if ((format->ruler && !mark_aligned_cells(line, format->ruler)) ||
+        csv_read_row(row, &(struct csv_cursor){line, 1}, separator, NULL) != SCAST_OK) {
+        ++*left_out;
         return SCAST_OK;
     }
-    row.job = strtoll(id.text, NULL, 10);
+    const char *id = cell_at(row, format->column[FIELD_JOB]);
+    size_t digits = strspn(id, "0123456789");
+    const char *rest = id + digits;
+    if (!*id || strncmp(folded(id).text, "jobid", 5) == 0 || (*rest == '.' && is_letter(rest[1])))
+        return SCAST_OK; /* an empty row, a repeated header, or the step of the script itself */
+    bool is_shifted = row->used > format->width || (separator == ' ' && row->used < format->width);
+    struct sacct_row job = {.job = strtoll(id, NULL, 10),
+                            .nodes = count_of(cell_at(row, format->column[FIELD_NODES])),
+                            .tasks = count_of(cell_at(row, format->column[FIELD_TASKS])),
+                            .is_step = *rest == '.'};
+    if (digits == 0 || digits > 18 || (*rest && *rest != '.') || (is_shifted && !format->ruler) ||
+        job.nodes == 0) {
+        ++*left_out;
+        return SCAST_OK;
+    }
     if (out->count == MAX_TABLE_ROWS)
         return FAIL(err, SCAST_ELIMIT, "more than the limit of %d rows", MAX_TABLE_ROWS);
     if (!array_reserve(&out->rows, &out->capacity, out->count + 1, sizeof *out->rows))
         return FAIL_MEMORY(err);
-    out->rows[out->count++] = row;
+    out->rows[out->count++] = job;
     return SCAST_OK;
 }
 
@@ -130,30 +108,36 @@ static int compare_jobs(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static scast_status read_rows(struct sacct *out, struct source *source, const struct notes *notes,
-                              scast_error *err)
+static scast_status read_rows(struct sacct *out, struct source *source, struct csv_row *row,
+                              const struct notes *notes, scast_error *err)
 {
-    struct columns columns = {0};
-    bool has_columns = false;
+    struct sacct_format format = {0};
+    size_t left_out = 0;
     char *rest = source->content.bytes;
-    for (const char *line; (line = strsep(&rest, "\n"));) {
-        bool is_header = false;
-        has_columns = has_columns || find_columns(&columns, &is_header, line);
-        if (has_columns && strstr(line, "--") && !line[strspn(line, "- ")])
-            columns.ruler = line;
-        else if (has_columns && !is_header)
-            TRY(take_row(out, &columns, line, err));
+    for (char *line; (line = strsep(&rest, "\n"));) {
+        struct csv_place place = {.cursor = {line, 1}};
+        if (!format.separator) {
+            if (csv_choose_separator(&place, CSV_SEPARATORS, judge_format, row, &format) == 0)
+                continue;
+            judge_format(place, row, &format);
+            format.separator = place.separator;
+            if (format.has_header)
+                continue;
+        }
+        if (!strstr(line, "--") || line[strspn(line, "- ")])
+            TRY(take_line(out, &left_out, line, &format, row, err));
+        else if (format.separator == ' ')
+            format.ruler = line;
     }
     if (out->count == 0)
         return FAIL(
             err, SCAST_EINPUT,
             "it lists no job with its nodes; make it with 'sacct -P -o JobIDRaw,NNodes,NTasks'");
-    if (columns.unmatched_rows > 0)
+    if (left_out > 0)
         note(notes, NOTE_WARNING,
              "%s: left out %zu row%s with no plain job id or number of nodes; JobIDRaw gives the "
-             "ids of "
-             "job arrays",
-             source->name.text, columns.unmatched_rows, plural(columns.unmatched_rows));
+             "ids of job arrays",
+             source->name.text, left_out, plural(left_out));
     qsort(out->rows, out->count, sizeof *out->rows, compare_jobs);
     return SCAST_OK;
 }
@@ -164,8 +148,11 @@ scast_status sacct_load(struct sacct *out, const char *path, const char *encodin
     *out = (struct sacct){0};
     struct source source;
     scast_status status = source_load(&source, path, encoding, err);
-    return source_finish(&source, status == SCAST_OK ? read_rows(out, &source, notes, err) : status,
-                         err);
+    struct csv_row *row = malloc(sizeof *row);
+    if (status == SCAST_OK)
+        status = row ? read_rows(out, &source, row, notes, err) : FAIL_MEMORY(err);
+    free(row);
+    return source_finish(&source, status, err);
 }
 
 double sacct_nodes(const struct sacct *sacct, int64_t job, uint32_t procs)

@@ -11,7 +11,7 @@
 struct sacct {
     struct sacct_row {
         int64_t job;
-        uint32_t nodes, tasks; /* no tasks if they are not shown */
+        uint32_t nodes, tasks; /* `tasks` is 0 if it is not shown */
         bool is_step;
     } * rows;
     size_t count, capacity;
@@ -22,8 +22,8 @@ struct sacct {
 scast_status sacct_load(struct sacct *out, const char *path, const char *encoding,
                         const struct notes *notes, scast_error *err);
 
-/* Of the steps that may have written a log of that many processes, or else of the whole job. NAN if
- * the job is not listed, or such steps differ. */
+/* The nodes of the job's steps that may have written a log with that many processes, or else those
+ * of the whole job. NAN if the job is not listed, or such steps differ. */
 double sacct_nodes(const struct sacct *sacct, int64_t job, uint32_t procs);
 
 #endif

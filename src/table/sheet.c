@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static scast_status keep_cells(const char ***out, struct arena *arena, const struct row *row,
+static scast_status keep_cells(const char ***out, struct arena *arena, const struct csv_row *row,
                                size_t width, scast_error *err)
 {
     *out = ARENA_NEW(arena, const char *, width);
@@ -13,7 +13,7 @@ static scast_status keep_cells(const char ***out, struct arena *arena, const str
     return arena->failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
-static bool is_units_row(const struct row *row)
+static bool is_units_row(const struct csv_row *row)
 {
     bool any_unit = false;
     bool only_dashes = true;
@@ -28,8 +28,8 @@ static bool is_units_row(const struct row *row)
 
 static scast_status read_units(struct sheet *sheet, struct arena *arena, scast_error *err)
 {
-    struct cursor cursor = sheet->body;
-    TRY(row_read_content(sheet->row, &cursor, sheet->separator, err));
+    struct csv_cursor cursor = sheet->body;
+    TRY(csv_read_data_row(sheet->row, &cursor, sheet->separator, err));
     /* With blanks between cells, a missing unit would shift the others. */
     if (is_units_row(sheet->row) && (sheet->separator != ' ' || sheet->row->count == sheet->width))
         sheet->body = cursor;
@@ -41,11 +41,11 @@ static scast_status read_units(struct sheet *sheet, struct arena *arena, scast_e
 /* Not with commas, where one cell too many is more likely a decimal comma. */
 static bool has_row_names(const struct sheet *sheet)
 {
-    struct cursor cursor = sheet->body;
-    struct row *row = sheet->row;
+    struct csv_cursor cursor = sheet->body;
+    struct csv_row *row = sheet->row;
     for (size_t number = 1; number <= 3; number++) {
         bool quoted = *cursor.at == '"'; /* as R writes them, also after rows were picked */
-        if (row_read_content(row, &cursor, sheet->separator, NULL) != SCAST_OK)
+        if (csv_read_data_row(row, &cursor, sheet->separator, NULL) != SCAST_OK)
             return false;
         if (row->used == 0 && number > 1)
             break;
@@ -60,11 +60,11 @@ static bool has_row_names(const struct sheet *sheet)
 static scast_status open_with_given_header(struct sheet *sheet, struct arena *arena,
                                            const char *text, const char *header, scast_error *err)
 {
-    struct cursor names = {header, 1};
-    TRY(row_read(sheet->row, &names, ',', err));
+    struct csv_cursor names = {header, 1};
+    TRY(csv_read_row(sheet->row, &names, ',', err));
     sheet->width = sheet->row->count;
     TRY(keep_cells(&sheet->headings, arena, sheet->row, sheet->width, err));
-    struct header_place place;
+    struct csv_place place;
     TRY(header_find_body(&place, text, sheet->width, sheet->row, err));
     sheet->body_width = sheet->row->count;
     sheet->separator = place.separator;
@@ -76,7 +76,7 @@ scast_status sheet_open(struct sheet *out, struct arena *arena, const char *text
                         const struct table_options *options, const struct rules *rules,
                         const struct schema *schema, scast_error *err)
 {
-    *out = (struct sheet){.row = ARENA_NEW(arena, struct row, 1)};
+    *out = (struct sheet){.row = ARENA_NEW(arena, struct csv_row, 1)};
     if (!out->row)
         return FAIL_MEMORY(err);
     size_t lines = 0;
@@ -88,12 +88,12 @@ scast_status sheet_open(struct sheet *out, struct arena *arena, const char *text
     if (options->header) {
         TRY(open_with_given_header(out, arena, text, options->header, err));
     } else {
-        struct header_place place;
+        struct csv_place place;
         TRY(header_find(&place, text, schema, rules, out->row, err));
         out->separator = place.separator;
         out->header_line = place.cursor.line;
         out->body = place.cursor;
-        TRY(row_read(out->row, &out->body, out->separator, err));
+        TRY(csv_read_row(out->row, &out->body, out->separator, err));
         out->width = out->row->used;
         out->body_width = out->row->count;
         TRY(keep_cells(&out->headings, arena, out->row, out->width, err));
@@ -113,7 +113,7 @@ void sheet_rewind(struct sheet *sheet)
 /* Files that were joined with cat repeat their header, and its units. */
 static bool repeats(const struct sheet *sheet, const char **cells)
 {
-    const struct row *row = sheet->row;
+    const struct csv_row *row = sheet->row;
     if (row->used > sheet->width)
         return false;
     for (size_t i = 0; i < sheet->width; i++)
@@ -124,9 +124,9 @@ static bool repeats(const struct sheet *sheet, const char **cells)
 
 scast_status sheet_next(struct sheet *sheet, scast_error *err)
 {
-    struct row *row = sheet->row;
+    struct csv_row *row = sheet->row;
     do
-        TRY(row_read_content(row, &sheet->cursor, sheet->separator, err));
+        TRY(csv_read_data_row(row, &sheet->cursor, sheet->separator, err));
     while (row->used > 0 && (repeats(sheet, sheet->headings) || repeats(sheet, sheet->units)));
     if (row->used == 0)
         return SCAST_OK;

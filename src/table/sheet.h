@@ -14,10 +14,10 @@ struct sheet {
     size_t header_line; /* 0 if the headings came from an option */
     size_t width;
     const char **headings;
-    const char **units; /* from a row of units below the header; "" without one */
-    struct row *row;    /* the current one; it has `width` cells at least */
+    const char **units;  /* from a row of units below the header; "" without one */
+    struct csv_row *row; /* the current one; it has `width` cells at least */
 
-    struct cursor body, cursor;
+    struct csv_cursor body, cursor;
     size_t body_width;  /* the cells in the first row, where the headings came from an option */
     bool has_row_names; /* R writes a first column with no place in the header */
     size_t rows_read;

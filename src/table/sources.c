@@ -5,28 +5,43 @@
 
 #include "base/encoding.h"
 #include "base/walk.h"
-#include "ior/ior.h"
+#include "ior/scan.h"
 #include "table/sheet.h"
 
-struct folder {
+enum { SEARCH_BLOCK_BYTES = 256 << 10 };
+
+static const char DECODING_HINT[] =
+    "Name the encoding with --encoding NAME, such as windows-1252 or utf-16; a compressed or "
+    "binary file, such as a spreadsheet, must first be unpacked or saved as text";
+
+struct skipped_files {
+    size_t count;
+    const char *first;
+};
+
+struct source_list {
+    const char *encoding;
     source_taker *take;
     void *context;
     const struct notes *notes;
     struct arena arena;
-    const char **paths;
+    const char **paths; /* of the files below a folder */
     size_t count, capacity, taken;
-    const char *first_passed;
+    struct skipped_files not_ior, not_text;
 };
 
 scast_status source_load(struct source *out, const char *path, const char *encoding,
                          scast_error *err)
 {
-    (void)encoding;
-    *out = (struct source){path, shown(strcmp(path, "-") == 0 ? "standard input" : path)};
-    TRY(file_read(&out->content, path, MAX_TABLE_BYTES, screen_for_text, err));
-    TRY(decode_text(&out->content, err));
-    out->is_ior = ior_recognizes(out->content.bytes);
-    return SCAST_OK;
+    *out = (struct source){.path = path,
+                           .name = shown(strcmp(path, "-") == 0 ? "standard input" : path)};
+    scast_status status = text_file_read(&out->content, path, MAX_TABLE_BYTES, encoding, err);
+    if (status == SCAST_EINPUT && err)
+        text_append(err->text, sizeof err->text, ". %s", DECODING_HINT);
+    if (status == SCAST_EINVAL)
+        error_prefix(err, "--encoding: ");
+    out->is_ior = status == SCAST_OK && ior_recognizes(out->content.bytes);
+    return status;
 }
 
 scast_status source_finish(struct source *source, scast_status status, scast_error *err)
@@ -37,30 +52,30 @@ scast_status source_finish(struct source *source, scast_status status, scast_err
     return status;
 }
 
-static scast_status read_named(const char *path, source_taker *take, void *context,
-                               scast_error *err)
+static scast_status read_named(const struct source_list *list, const char *path, scast_error *err)
 {
     struct source source;
-    scast_status status = source_load(&source, path, NULL, err);
-    return source_finish(&source, status == SCAST_OK ? take(context, &source, err) : status, err);
+    scast_status status = source_load(&source, path, list->encoding, err);
+    return source_finish(
+        &source, status == SCAST_OK ? list->take(list->context, &source, err) : status, err);
 }
 
 static scast_status list_file(void *context, const char *path, const char *trouble,
                               scast_error *err)
 {
-    struct folder *folder = context;
+    struct source_list *list = context;
     if (trouble) {
-        note(folder->notes, NOTE_WARNING, "%s: left out: %s", shown(path).text, trouble);
+        note(list->notes, NOTE_WARNING, "%s: left out: %s", shown(path).text, trouble);
         return SCAST_OK;
     }
-    if (folder->count == MAX_SOURCE_FILES)
+    if (list->count == MAX_SOURCE_FILES)
         return FAIL(err, SCAST_ELIMIT, "a folder has more than the limit of %d files",
                     MAX_SOURCE_FILES);
-    const char *copy = arena_text(&folder->arena, path);
+    const char *copy = arena_text(&list->arena, path);
     if (!copy ||
-        !array_reserve(&folder->paths, &folder->capacity, folder->count + 1, sizeof *folder->paths))
+        !array_reserve(&list->paths, &list->capacity, list->count + 1, sizeof *list->paths))
         return FAIL_MEMORY(err);
-    folder->paths[folder->count++] = copy;
+    list->paths[list->count++] = copy;
     return SCAST_OK;
 }
 
@@ -69,45 +84,86 @@ static int compare_paths(const void *left, const void *right)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-static scast_status read_if_ior(struct folder *folder, const char *path, scast_error *err)
+/* Looks for IOR's words, which are ASCII, in the bytes of a file that was not read as IOR output.
+ * NULs are dropped, since UTF-16 puts them between the letters. The search ends with the first
+ * block that has any, so that IOR's own data files are not read to their end. */
+static scast_status find_ior_in_bytes(bool *is_found, const char *path, scast_error *err)
+{
+    char *block = malloc(SEARCH_BLOCK_BYTES + 1);
+    if (!block)
+        return FAIL_MEMORY(err);
+    struct infile input;
+    scast_status status = infile_open(&input, path, MAX_TABLE_BYTES, NULL);
+    for (size_t kept = SEARCH_BLOCK_BYTES;
+         status == SCAST_OK && kept == SEARCH_BLOCK_BYTES && !*is_found;) {
+        size_t size = kept = 0;
+        status = infile_read(&input, block, &size, SEARCH_BLOCK_BYTES, NULL);
+        for (size_t i = 0; i < size; i++)
+            if (block[i])
+                block[kept++] = block[i];
+        block[kept] = '\0';
+        *is_found = ior_recognizes(block);
+    }
+    free(block);
+    return infile_close(&input, NULL, SCAST_OK);
+}
+
+static scast_status read_if_ior(struct source_list *list, const char *path, scast_error *err)
 {
     struct source source;
     scast_error why;
-    scast_status status = source_load(&source, path, NULL, &why);
-    if (status == SCAST_OK && source.is_ior) {
-        folder->taken++;
-        return source_finish(&source, folder->take(folder->context, &source, err), err);
+    scast_status status = source_load(&source, path, list->encoding, &why);
+    if (source.is_ior) {
+        list->taken++;
+        return source_finish(&source, list->take(list->context, &source, err), err);
     }
-    if (status == SCAST_EIO || (status == SCAST_EINPUT && strstr(why.text, "compressed")))
-        note(folder->notes, NOTE_WARNING, "%s: left out: %s", source.name.text, why.text);
-    if (!folder->first_passed)
-        folder->first_passed = path;
-    return source_finish(&source, status == SCAST_ENOMEM ? FAIL_MEMORY(err) : SCAST_OK, err);
+    free(source.content.bytes);
+    if (status == SCAST_ENOMEM || status == SCAST_EINVAL)
+        return FAIL(err, status, "%s", why.text);
+    /* Under a wrong --encoding, IOR's output may also decode, to other characters. */
+    bool has_ior = false;
+    if (status == SCAST_OK ? list->encoding != NULL : status != SCAST_EIO)
+        TRY(find_ior_in_bytes(&has_ior, path, err));
+    struct skipped_files *skipped = status == SCAST_EINPUT ? &list->not_text : &list->not_ior;
+    if (has_ior)
+        note(list->notes, NOTE_WARNING, "%s: left out, though it has IOR output: %s",
+             source.name.text,
+             status == SCAST_OK ? "it is not in the encoding that --encoding names" : why.text);
+    else if (status == SCAST_EIO)
+        note(list->notes, NOTE_WARNING, "%s: left out: %s", source.name.text, why.text);
+    else if (skipped->count++ == 0)
+        skipped->first = path;
+    return SCAST_OK;
 }
 
-static scast_status read_folder(struct folder *folder, const char *top, scast_error *err)
+static void report_skipped(const struct source_list *list, const char *top,
+                           struct skipped_files skipped, const char *kind, const char *hint)
 {
-    TRY(walk_folder(top, list_file, folder, err));
-    if (folder->count > 0)
-        qsort(folder->paths, folder->count, sizeof *folder->paths, compare_paths);
-    for (size_t i = 0; i < folder->count; i++)
-        TRY(read_if_ior(folder, folder->paths[i], err));
-    if (folder->taken > 0) {
-        size_t passed = folder->count - folder->taken;
-        if (passed > 0)
-            note(folder->notes, NOTE_NOTICE, "%s: passed over %zu file%s with no IOR output (%s%s)",
-                 shown(top).text, passed, plural(passed), shown(folder->first_passed).text,
-                 passed > 1 ? ", ..." : "");
-        return SCAST_OK;
-    }
-    for (size_t i = 0; i < folder->count; i++) {
-        const char *extension = strrchr(folder->paths[i], '.');
+    if (skipped.count > 0)
+        note(list->notes, NOTE_NOTICE, "%s: passed over %zu file%s with no %s (%s%s)%s%s",
+             shown(top).text, skipped.count, plural(skipped.count), kind, shown(skipped.first).text,
+             skipped.count > 1 ? ", ..." : "", *hint ? ". " : "", hint);
+}
+
+static scast_status read_folder(struct source_list *list, const char *top, scast_error *err)
+{
+    TRY(walk_folder(top, list_file, list, err));
+    if (list->count > 0)
+        qsort(list->paths, list->count, sizeof *list->paths, compare_paths);
+    for (size_t i = 0; i < list->count; i++)
+        TRY(read_if_ior(list, list->paths[i], err));
+    bool has_ior = list->taken > 0;
+    if (has_ior)
+        report_skipped(list, top, list->not_ior, "IOR output", "");
+    for (size_t i = 0; i < list->count && !has_ior; i++) {
+        const char *extension = strrchr(list->paths[i], '.');
         if (extension && word_in(folded(extension).text, "csv tsv")) {
-            folder->taken++;
-            TRY(read_named(folder->paths[i], folder->take, folder->context, err));
+            list->taken++;
+            TRY(read_named(list, list->paths[i], err));
         }
     }
-    if (folder->taken == 0)
+    report_skipped(list, top, list->not_text, "readable text", DECODING_HINT);
+    if (list->taken == 0)
         return FAIL(err, SCAST_EINPUT, "the folder %s has no IOR output, and no .csv or .tsv file",
                     shown(top).text);
     return SCAST_OK;
@@ -117,13 +173,13 @@ scast_status sources_read(const char *const *paths, size_t path_count, const cha
                           source_taker *take, void *context, const struct notes *notes,
                           scast_error *err)
 {
-    (void)encoding;
     for (size_t i = 0; i < path_count; i++) {
-        struct folder folder = {take, context, notes};
-        scast_status status = is_folder(paths[i]) ? read_folder(&folder, paths[i], err)
-                                                  : read_named(paths[i], take, context, err);
-        free(folder.paths);
-        arena_free(&folder.arena);
+        struct source_list list = {
+            .encoding = encoding, .take = take, .context = context, .notes = notes};
+        scast_status status = is_folder(paths[i]) ? read_folder(&list, paths[i], err)
+                                                  : read_named(&list, paths[i], err);
+        free(list.paths);
+        arena_free(&list.arena);
         TRY(status);
     }
     return SCAST_OK;

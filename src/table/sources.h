@@ -15,7 +15,7 @@ struct source {
     bool is_ior;            /* else it may be a table */
 };
 
-/* Follow it with source_finish, even on failure. */
+/* `encoding` is what --encoding names, or NULL. Follow it with source_finish, even on failure. */
 scast_status source_load(struct source *out, const char *path, const char *encoding,
                          scast_error *err);
 

@@ -136,7 +136,7 @@ static scast_status take_run(void *context, struct reading *r, struct unused_wat
 static bool speaks_of_reads(const struct reading *r, const char *text)
 {
     bool found = text_has_word(file_base_name(r->name.text), "read reads");
-    for (struct cursor c = {text, 1}; c.line < r->sheet.header_line; cursor_skip_line(&c))
+    for (struct csv_cursor c = {text, 1}; c.line < r->sheet.header_line; csv_skip_line(&c))
         found |=
             text_has_word(phrase_of("%.*s", (int)strcspn(c.at, "\n"), c.at).text, "read reads");
     return found;
@@ -383,7 +383,7 @@ scast_status table_load_patterns(struct pattern_list *out, const char *path,
     scast_status status = rules_parse(&rules, &arena, options, schema, err);
     if (status == SCAST_OK) {
         struct source source;
-        status = source_load(&source, path, NULL, err);
+        status = source_load(&source, path, options->encoding, err);
         r.name = source.name;
         r.path = path;
         if (status == SCAST_OK)

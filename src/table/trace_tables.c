@@ -152,10 +152,12 @@ static scast_status load(struct loading *l, const char *transfers,
                          const struct table_options *options, const struct notes *notes,
                          scast_error *err)
 {
-    struct records records = {TRANSFER_COLUMNS,
-                              TRANSFER_FIELDS,
-                              {.decimal = options->decimal, .max_rows = MAX_TRACE_REQUESTS},
-                              notes};
+    struct records records = {.fields = TRANSFER_COLUMNS,
+                              .field_count = TRANSFER_FIELDS,
+                              .options = {.encoding = options->encoding,
+                                          .decimal = options->decimal,
+                                          .max_rows = MAX_TRACE_REQUESTS},
+                              .notes = notes};
     *l->trace = (struct trace){0};
     l->keys = (struct keyset){.key_size = sizeof(struct job_key)};
     scast_status status = load_jobs(l, records, err);

@@ -6,8 +6,8 @@
 #include "data/trace.h"
 #include "table/table_options.h"
 
-/* `transfers` may be NULL. Of the options, the decimal mark and `all_targets` count. The caller
- * frees the trace in any case. */
+/* `transfers` may be NULL. Of the options, `encoding`, `decimal` and `all_targets` are used. The
+ * caller frees the trace in any case. */
 scast_status trace_load(struct trace *out, const char *jobs, const char *transfers,
                         const struct table_options *options, const struct notes *notes,
                         scast_error *err);

@@ -1,6 +1,9 @@
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/encoding.h"
+#include "base/ini.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "support/support.h"
@@ -99,6 +102,36 @@ static void users_text_stays_text(void **state)
     assert_string_equal(cut, "ab");
 }
 
+static void characters_and_line_ends_survive_the_ends_of_blocks(void **state)
+{
+    (void)state;
+    enum { LINES = 50000 };
+    static char bytes[5 * LINES + 1];
+    for (size_t i = 0; i < LINES; i++)
+        memcpy(bytes + 5 * i, (char[]){'\xE2', '\x82', '\xAC', '\r', '\n'}, 5);
+    scast_error error;
+    struct content text;
+    struct phrase file = file_with(bytes, sizeof bytes - 1);
+    REQUIRE_OK(text_file_read(&text, file.text, sizeof bytes - 1, NULL, &error));
+    assert_int_equal(text.size, 4 * LINES);
+    for (size_t i = 0; i < LINES; i++)
+        assert_memory_equal(text.bytes + 4 * i, "\xE2\x82\xAC\n", 4);
+    free(text.bytes);
+    assert_int_equal(text_file_read(&text, file.text, sizeof bytes - 2, NULL, NULL), SCAST_ELIMIT);
+    file = file_with(bytes, sizeof bytes); /* with the NUL */
+    assert_int_equal(text_file_read(&text, file.text, sizeof bytes, NULL, &error), SCAST_EINPUT);
+    assert_string_equal(error.text, "line 50001 is not UTF-8 text");
+}
+
+static void an_ini_file_must_be_utf8(void **state)
+{
+    (void)state;
+    scast_error error;
+    assert_int_equal(ini_read_file(file_with_text("[a]\r# caf\351\r").text, NULL, NULL, &error),
+                     SCAST_EINPUT);
+    assert_string_equal(error.text, "line 2 is not UTF-8 text; save the file as UTF-8");
+}
+
 static void intervals_match_the_tables(void **state)
 {
     (void)state;
@@ -172,6 +205,8 @@ int main(void)
         cmocka_unit_test(a_doubtful_number_needs_a_convention),
         cmocka_unit_test(units_are_binary_or_decimal_as_documented),
         cmocka_unit_test(users_text_stays_text),
+        cmocka_unit_test(characters_and_line_ends_survive_the_ends_of_blocks),
+        cmocka_unit_test(an_ini_file_must_be_utf8),
         cmocka_unit_test(intervals_match_the_tables),
         cmocka_unit_test(a_keyset_numbers_keys_in_order),
         cmocka_unit_test(a_random_order_is_an_even_shuffle),

@@ -70,13 +70,13 @@ make_sweep() {
     [[ $(cut -d, -f10 curves.csv | xargs) == "ost_number 2 16" ]]
 }
 
-@test "launchers' labels, other encodings, colours, spreadsheets and one-line JSON change nothing" {
+@test "launchers' labels, line ends, colours, spreadsheets and one-line JSON change nothing" {
     same() {
         cmp <(stripecast import - <"$IOR/$1") <(stripecast import - <changed)
     }
     sed 's/^/ 0: /' "$IOR/own-dev-script.txt" >changed
     same own-dev-script.txt
-    sed 's/^/[1,0]<stdout>:/; s/$/\r/' "$IOR/own-dev-script.txt" | iconv -t UTF-16 >changed
+    sed 's/^/[1,0]<stdout>:/; s/$/\r/' "$IOR/own-dev-script.txt" >changed
     same own-dev-script.txt
     jq -c . "$IOR/own-dev-script-json.json" >changed
     same own-dev-script-json.json

@@ -29,7 +29,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
 @test "binary files and wrong paths are refused with the cause" {
     refused 1 "binary file" train "$BUILD/stripecast" -o m
     refused 1 "binary file" train /dev/zero -o m
-    refused 1 "it is a stripecast model" train "$MODELS/v1-rf.model" -o m
+    refused 1 "line 1 is not UTF-8 text" train "$MODELS/v1-rf.model" -o m
     refused 1 "No such file" train missing.csv -o m
     refused 1 "no IOR output" train . -o m
     refused 1 "cannot write missing/m" train "$SMALL" -o missing/m

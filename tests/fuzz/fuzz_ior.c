@@ -6,7 +6,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static struct table_options options = {1, {{RULE_SET, "ost_number=2"}}};
+    static struct table_options options = {.rule_count = 1, .rules = {{RULE_SET, "ost_number=2"}}};
     static struct measurements runs;
     struct phrase path = input_as_file(data, size);
     const char *paths[] = {path.text};
@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     measurements_free(&runs);
 
     struct rules rules = {0};
-    struct ior_table table = {&rules, &runs.platform.schema};
+    struct ior_table table = {.rules = &rules, .schema = &runs.platform.schema};
     if (sources_read(paths, 1, NULL, ior_table_add, &table, NULL, NULL) == SCAST_OK &&
         ior_table_check(&table, NULL) == SCAST_OK)
         for (unsigned format = FORMAT_JSON; format <= FORMAT_CSV; format++) {

@@ -28,8 +28,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const struct table_options options[] = {
         {0},
         {.all_targets = 8, .mix = true, .decimal = MARK_COMMA},
-        {3, {{RULE_FEATURE, "app"}, {RULE_VALUE, "spatiality:1=strided"}, {RULE_SET, "nodes=1"}}},
-        {1, {{RULE_ONLY, "pool=a"}}, .header = "nodes,pool,ost_number,runtime"},
+        {.rule_count = 3,
+         .rules = {{RULE_FEATURE, "app"},
+                   {RULE_VALUE, "spatiality:1=strided"},
+                   {RULE_SET, "nodes=1"}}},
+        {.rule_count = 1,
+         .rules = {{RULE_ONLY, "pool=a"}},
+         .header = "nodes,pool,ost_number,runtime"},
+        {.encoding = "utf-16", .header = "nodes,pool,ost_number,runtime"},
     };
     struct phrase file = input_as_file(data, size);
     scast_error error;

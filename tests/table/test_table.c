@@ -47,6 +47,15 @@ static void expect_the_two_runs(struct loaded *loaded, const char *what)
     measurements_free(&loaded->runs);
 }
 
+static void expect_refusal(struct loaded *loaded, scast_status status, const char *cause,
+                           const char *remedy)
+{
+    assert_int_equal(loaded->status, status);
+    ASSERT_HAS(loaded->error.text, cause);
+    ASSERT_HAS(loaded->error.text, remedy);
+    measurements_free(&loaded->runs);
+}
+
 #define HEAD "nodes,procs,reqsize,ost_number,bandwidth\n"
 #define ROW_1 "2,8,32768,1,1234.5\n"
 #define ROW_2 "4,16,1048576,8,87.25\n"
@@ -75,8 +84,8 @@ static const char *const SAME_TABLE[] = {
     "," HEAD "0," ROW_1 "1," ROW_2,
     "sep=;\nnodes;procs;reqsize;ost_number;bandwidth;\n2;8;32.768;1;1.234,5;\n4;16;1.048.576;8;87,"
     "25;\n",
-    "nodes;procs;reqsize;ost_number;bandwidth\n2;8;32\xA0"
-    "768;1;1\xA0"
+    "nodes;procs;reqsize;ost_number;bandwidth\n2;8;32\xC2\xA0"
+    "768;1;1\xE2\x80\xAF"
     "234,5\n4;16;1048576;8;87,25\n",
     HEAD "\"2\",\"8\",\"32,768\",\"1\",\"1,234.5\"\n4.0, 16, 1.048576e6 , \xEF\xBC\x98, 87.25\n",
     "Nodes\tTasks\tTransfer size (KiB)\tStripe Count\tBW "
@@ -105,24 +114,58 @@ static void every_way_of_saving_gives_the_same_runs(void **state)
     }
 }
 
-static void wide_encodings_are_read_with_and_without_a_mark(void **state)
+static void wide_encodings_need_their_name_and_may_have_a_mark(void **state)
 {
     (void)state;
     static const char text[] = HEAD ROW_1 ROW_2;
-    for (unsigned form = 0; form < 6; form++) {
-        size_t width = form < 4 ? 2 : 4;
-        bool big = form % 2;
-        bool marked = form >= 2;
+    static const struct {
+        const char *name;
+        size_t width;
+        bool is_big_endian, has_mark;
+    } forms[] = {
+        {"utf-16le", 2, false, false}, {"utf-16be", 2, true, false}, {"utf-16le", 2, false, true},
+        {"utf-16be", 2, true, true},   {"utf-16", 2, false, true},   {"UTF-16", 2, true, true},
+        {"utf-32", 4, false, true},    {"utf-32", 4, true, true},
+    };
+    for (size_t f = 0; f < COUNT_OF(forms); f++) {
+        size_t width = forms[f].width;
         unsigned char bytes[4 * sizeof text] = {0};
         size_t size = 0;
-        for (size_t i = marked ? 0 : 1; i < sizeof text; i++, size += width) {
+        for (size_t i = forms[f].has_mark ? 0 : 1; i < sizeof text; i++, size += width) {
             unsigned code = i == 0 ? 0xFEFF : (unsigned char)text[i - 1];
-            bytes[size + (big ? width - 1 : 0)] = (unsigned char)code;
-            bytes[size + (big ? width - 2 : 1)] = (unsigned char)(code >> 8);
+            bytes[size + (forms[f].is_big_endian ? width - 1 : 0)] = (unsigned char)code;
+            bytes[size + (forms[f].is_big_endian ? width - 2 : 1)] = (unsigned char)(code >> 8);
         }
+        struct table_options named = {.encoding = forms[f].name};
         struct loaded loaded;
+        load_files(&loaded, &(const char *){file_with(bytes, size).text}, 1, &named);
+        expect_the_two_runs(&loaded, forms[f].name);
         load_files(&loaded, &(const char *){file_with(bytes, size).text}, 1, NULL);
-        expect_the_two_runs(&loaded, phrase_of("form %u", form).text);
+        expect_refusal(&loaded, SCAST_EINPUT, "line 1 is not UTF-8 text", "--encoding NAME");
+        load_files(&loaded, &(const char *){file_with(bytes, size - 1).text}, 1, &named);
+        expect_refusal(&loaded, SCAST_EINPUT, "line 3 is not", forms[f].name);
+    }
+}
+
+static void windows_1252_is_read_only_by_its_name(void **state)
+{
+    (void)state;
+    /* With an e acute, a no-break space between thousands, and an en dash for a failed run. */
+    static const char text[] = "fs;nodes;procs;reqsize;ost_number;bandwidth\r\n"
+                               "donn\351es;2;8;32\240768;1;1\240234,5\r\n"
+                               "donn\351es;2;8;32768;2;\226\r\n"
+                               "donn\351es;4;16;1048576;8;87,25\r\n";
+    struct loaded loaded;
+    load(&loaded, text, &(struct table_options){.encoding = "windows-1252"});
+    assert_string_equal(loaded.runs.platform.origin[ORIGIN_FILESYSTEM], "donn\303\251es");
+    assert_int_equal(loaded.runs.failed_runs, 1);
+    expect_the_two_runs(&loaded, "windows-1252");
+    load(&loaded, text, NULL);
+    expect_refusal(&loaded, SCAST_EINPUT, "line 2 is not UTF-8 text", "windows-1252");
+    static const char *const wrong[] = {"klingon", "utf-8//IGNORE", "ascii//TRANSLIT", "", " "};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++) {
+        load(&loaded, HEAD ROW_1, &(struct table_options){.encoding = wrong[i]});
+        expect_refusal(&loaded, SCAST_EINVAL, "--encoding", phrase_of("'%s'", wrong[i]).text);
     }
 }
 
@@ -133,19 +176,19 @@ static void flags_settle_what_a_table_leaves_open(void **state)
     load(
         &loaded,
         "Knoten;procs;Block;Ziele;Tempo;fs\n2;4;32;1;1.234,5;a\n4;4;1024;-1;87,25;a\n1;1;1;1;1;b\n",
-        &(struct table_options){6,
-                                {{RULE_COLUMN, "nodes=knoten"},
-                                 {RULE_COLUMN, "ppn=procs"},
-                                 {RULE_COLUMN, "reqsize=Block:KiB"},
-                                 {RULE_COLUMN, "ost_number=4"},
-                                 {RULE_COLUMN, "bandwidth=Tempo"},
-                                 {RULE_ONLY, "filesystem=a"}},
+        &(struct table_options){.rule_count = 6,
+                                .rules = {{RULE_COLUMN, "nodes=knoten"},
+                                          {RULE_COLUMN, "ppn=procs"},
+                                          {RULE_COLUMN, "reqsize=Block:KiB"},
+                                          {RULE_COLUMN, "ost_number=4"},
+                                          {RULE_COLUMN, "bandwidth=Tempo"},
+                                          {RULE_ONLY, "filesystem=a"}},
                                 .all_targets = 8});
     assert_string_equal(loaded.runs.platform.origin[ORIGIN_FILESYSTEM], "a");
     expect_the_two_runs(&loaded, "columns");
     load(&loaded, "2,x,32768,0,1234.5,7\n4,x,1048576,8,87.25,7\n",
-         &(struct table_options){2,
-                                 {{RULE_SET, "ppn=4"}, {RULE_VALUE, "ost_number:0=1"}},
+         &(struct table_options){.rule_count = 2,
+                                 .rules = {{RULE_SET, "ppn=4"}, {RULE_VALUE, "ost_number:0=1"}},
                                  .header = "nodes,,reqsize,ost_number,bandwidth"});
     expect_the_two_runs(&loaded, "header");
 }
@@ -205,7 +248,8 @@ static const struct {
     {"", "empty", ""},
     {HEAD, "no rows", ""},
     {HEAD "1,1,1M,1,NA\n", "every run in it failed", ""},
-    {"PK\3\4....", "binary file", "save the sheet as CSV"},
+    {"fs," HEAD "donn\303\251es," ROW_1 "# caf\351\n", "line 3 is not UTF-8", "--encoding NAME"},
+    {"\037\213\010....", "line 1 is not UTF-8", "compressed or binary file"},
 };
 
 static void a_doubt_is_refused_with_its_cause_and_remedy(void **state)
@@ -246,12 +290,13 @@ static void an_ignored_setting_is_a_warning_and_a_feature_splits_patterns(void *
     assert_int_equal(loaded.runs.patterns.count, 1);
     measurements_free(&loaded.runs);
 
-    load(&loaded, text, &(struct table_options){1, {{RULE_FEATURE, "app"}}});
+    load(&loaded, text, &(struct table_options){.rule_count = 1, .rules = {{RULE_FEATURE, "app"}}});
     assert_string_equal(loaded.warnings, "");
     assert_int_equal(loaded.runs.patterns.count, 2);
     measurements_free(&loaded.runs);
 
-    load(&loaded, text, &(struct table_options){1, {{RULE_FEATURE, "elapsed"}}});
+    load(&loaded, text,
+         &(struct table_options){.rule_count = 1, .rules = {{RULE_FEATURE, "elapsed"}}});
     ASSERT_HAS(loaded.error.text, "give the answer away");
     measurements_free(&loaded.runs);
 }
@@ -283,7 +328,7 @@ static void reads_are_never_silently_taken_for_writes(void **state)
     measurements_free(&loaded.runs);
 
     load(&loaded, "osts,best read\n1,90\n",
-         &(struct table_options){1, {{RULE_COLUMN, "bandwidth=best read"}}});
+         &(struct table_options){.rule_count = 1, .rules = {{RULE_COLUMN, "bandwidth=best read"}}});
     ASSERT_NEAR(measurements_pattern(&loaded.runs, 0)->value[FEATURE_OPERATION], OPERATION_READ, 0);
     measurements_free(&loaded.runs);
 
@@ -314,7 +359,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_of_saving_gives_the_same_runs),
-        cmocka_unit_test(wide_encodings_are_read_with_and_without_a_mark),
+        cmocka_unit_test(wide_encodings_need_their_name_and_may_have_a_mark),
+        cmocka_unit_test(windows_1252_is_read_only_by_its_name),
         cmocka_unit_test(flags_settle_what_a_table_leaves_open),
         cmocka_unit_test(several_files_may_each_have_their_own_form),
         cmocka_unit_test(a_doubt_is_refused_with_its_cause_and_remedy),
