@@ -1,114 +1,161 @@
-/* The records of POSIX, MPI-IO and STDIO, summed for each file. */
+#include "darshan/counters.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-#include "darshan/reading.h"
 #include "data/pattern.h"
 
-enum { SIZE_BINS = 10, MERGED = -1 };
-
-/* Where a version keeps each counter; 0 where it has none. Pairs are by operation. */
-struct record_shape {
-    uint16_t size, opens, shared_opens, stream_opens, switches;
-    uint16_t calls[2], bytes[2], last_byte[2], consecutive[2], sequential[2], bins[2];
-    uint16_t gaps, sizes; /* four values, then their four counts */
-    uint16_t fastest;     /* its rank and bytes, then the slowest's */
-    uint16_t seconds[2], meta_seconds;
-    uint16_t slowest_seconds; /* then the variances of time and bytes */
-};
+enum { SIZE_BINS = 10, MERGED = -1, MAX_RECORD_VERSION = 4 };
 
 /* clang-format off */
-static const struct record_shape SHAPES[LEVEL_COUNT][4] = {
+/* The counters that are read. One for writes is followed by its twin, so that BYTES_WRITTEN +
+ * operation is the counter of that operation. */
+enum darshan_counter {
+    RECORD_SIZE, OPENS, COLL_OPENS, FOPENS, RW_SWITCHES,
+    WRITES, READS, COLL_WRITES, COLL_READS, SPLIT_WRITES, SPLIT_READS, NB_WRITES, NB_READS,
+    BYTES_WRITTEN, BYTES_READ, MAX_BYTE_WRITTEN, MAX_BYTE_READ,
+    CONSEC_WRITES, CONSEC_READS, SEQ_WRITES, SEQ_READS,
+    SIZE_WRITE, SIZE_READ,          /* the first bin of a histogram */
+    STRIDE1_STRIDE, ACCESS1_ACCESS, /* the first of four values, which their four counts follow */
+    FASTEST_RANK, SLOWEST_RANK,     /* each followed by that rank's bytes */
+    F_WRITE_TIME, F_READ_TIME, F_META_TIME, F_SLOWEST_RANK_TIME, F_VARIANCE_RANK_BYTES,
+    COUNTER_COUNT
+};
+
+/* The byte offset of each counter in versions 1, 2, ... of a module's record; 0 where it has none. */
+static const uint16_t OFFSETS[LEVEL_COUNT][COUNTER_COUNT][MAX_RECORD_VERSION] = {
     [MODULE_POSIX] = {
-        {680, 16, 0, 64, 184, {32, 24}, {128, 120}, {144, 136}, {160, 152}, {176, 168}, {320, 240}, 400, 464, 528, {616, 608}, 624, 656},
-        {648, 16, 0,  0, 152, {32, 24}, { 96,  88}, {112, 104}, {128, 120}, {144, 136}, {288, 208}, 368, 432, 496, {584, 576}, 592, 624},
-        {664, 16, 0,  0, 152, {32, 24}, { 96,  88}, {112, 104}, {128, 120}, {144, 136}, {288, 208}, 368, 432, 496, {600, 592}, 608, 640},
-        {704, 16, 0,  0, 192, {48, 40}, {136, 128}, {152, 144}, {168, 160}, {184, 176}, {328, 248}, 408, 472, 536, {640, 632}, 648, 680}},
+        [RECORD_SIZE]           = {680, 648, 664, 704},
+        [OPENS]                 = { 16,  16,  16,  16}, /* POSIX_OPENS */
+        [FOPENS]                = { 64,   0,   0,   0}, /* POSIX_FOPENS */
+        [RW_SWITCHES]           = {184, 152, 152, 192}, /* POSIX_RW_SWITCHES */
+        [WRITES]                = { 32,  32,  32,  48}, /* POSIX_WRITES */
+        [READS]                 = { 24,  24,  24,  40}, /* POSIX_READS */
+        [BYTES_WRITTEN]         = {128,  96,  96, 136}, /* POSIX_BYTES_WRITTEN */
+        [BYTES_READ]            = {120,  88,  88, 128}, /* POSIX_BYTES_READ */
+        [MAX_BYTE_WRITTEN]      = {144, 112, 112, 152}, /* POSIX_MAX_BYTE_WRITTEN */
+        [MAX_BYTE_READ]         = {136, 104, 104, 144}, /* POSIX_MAX_BYTE_READ */
+        [CONSEC_WRITES]         = {160, 128, 128, 168}, /* POSIX_CONSEC_WRITES */
+        [CONSEC_READS]          = {152, 120, 120, 160}, /* POSIX_CONSEC_READS */
+        [SEQ_WRITES]            = {176, 144, 144, 184}, /* POSIX_SEQ_WRITES */
+        [SEQ_READS]             = {168, 136, 136, 176}, /* POSIX_SEQ_READS */
+        [SIZE_WRITE]            = {320, 288, 288, 328}, /* POSIX_SIZE_WRITE_0_100 */
+        [SIZE_READ]             = {240, 208, 208, 248}, /* POSIX_SIZE_READ_0_100 */
+        [STRIDE1_STRIDE]        = {400, 368, 368, 408}, /* POSIX_STRIDE1_STRIDE */
+        [ACCESS1_ACCESS]        = {464, 432, 432, 472}, /* POSIX_ACCESS1_ACCESS */
+        [FASTEST_RANK]          = {528, 496, 496, 536}, /* POSIX_FASTEST_RANK */
+        [SLOWEST_RANK]          = {544, 512, 512, 552}, /* POSIX_SLOWEST_RANK */
+        [F_WRITE_TIME]          = {616, 584, 600, 640}, /* POSIX_F_WRITE_TIME */
+        [F_READ_TIME]           = {608, 576, 592, 632}, /* POSIX_F_READ_TIME */
+        [F_META_TIME]           = {624, 592, 608, 648}, /* POSIX_F_META_TIME */
+        [F_SLOWEST_RANK_TIME]   = {656, 624, 640, 680}, /* POSIX_F_SLOWEST_RANK_TIME */
+        [F_VARIANCE_RANK_BYTES] = {672, 640, 656, 696}, /* POSIX_F_VARIANCE_RANK_BYTES */
+    },
     [MODULE_MPIIO] = {
-        {544, 16, 24, 0, 144, {40, 32}, {136, 128}, {0}, {0}, {0}, {248, 168}, 0, 328, 392, {480, 472}, 488, 520},
-        {544, 16, 24, 0, 144, {40, 32}, {136, 128}, {0}, {0}, {0}, {248, 168}, 0, 328, 392, {480, 472}, 488, 520},
-        {560, 16, 24, 0, 144, {40, 32}, {136, 128}, {0}, {0}, {0}, {248, 168}, 0, 328, 392, {496, 488}, 504, 536}},
+        [RECORD_SIZE]           = {544, 544, 560},
+        [OPENS]                 = { 16,  16,  16}, /* MPIIO_INDEP_OPENS */
+        [COLL_OPENS]            = { 24,  24,  24}, /* MPIIO_COLL_OPENS */
+        [RW_SWITCHES]           = {144, 144, 144}, /* MPIIO_RW_SWITCHES */
+        [WRITES]                = { 40,  40,  40}, /* MPIIO_INDEP_WRITES */
+        [READS]                 = { 32,  32,  32}, /* MPIIO_INDEP_READS */
+        [COLL_WRITES]           = { 56,  56,  56}, /* MPIIO_COLL_WRITES */
+        [COLL_READS]            = { 48,  48,  48}, /* MPIIO_COLL_READS */
+        [SPLIT_WRITES]          = { 72,  72,  72}, /* MPIIO_SPLIT_WRITES */
+        [SPLIT_READS]           = { 64,  64,  64}, /* MPIIO_SPLIT_READS */
+        [NB_WRITES]             = { 88,  88,  88}, /* MPIIO_NB_WRITES */
+        [NB_READS]              = { 80,  80,  80}, /* MPIIO_NB_READS */
+        [BYTES_WRITTEN]         = {136, 136, 136}, /* MPIIO_BYTES_WRITTEN */
+        [BYTES_READ]            = {128, 128, 128}, /* MPIIO_BYTES_READ */
+        [SIZE_WRITE]            = {248, 248, 248}, /* MPIIO_SIZE_WRITE_AGG_0_100 */
+        [SIZE_READ]             = {168, 168, 168}, /* MPIIO_SIZE_READ_AGG_0_100 */
+        [ACCESS1_ACCESS]        = {328, 328, 328}, /* MPIIO_ACCESS1_ACCESS */
+        [FASTEST_RANK]          = {392, 392, 392}, /* MPIIO_FASTEST_RANK */
+        [SLOWEST_RANK]          = {408, 408, 408}, /* MPIIO_SLOWEST_RANK */
+        [F_WRITE_TIME]          = {480, 480, 496}, /* MPIIO_F_WRITE_TIME */
+        [F_READ_TIME]           = {472, 472, 488}, /* MPIIO_F_READ_TIME */
+        [F_META_TIME]           = {488, 488, 504}, /* MPIIO_F_META_TIME */
+        [F_SLOWEST_RANK_TIME]   = {520, 520, 536}, /* MPIIO_F_SLOWEST_RANK_TIME */
+        [F_VARIANCE_RANK_BYTES] = {536, 536, 552}, /* MPIIO_F_VARIANCE_RANK_BYTES */
+    },
     [MODULE_STDIO] = {
-        {240, 16, 0, 0, 0, {32, 24}, {56, 64}, {80, 72}, {0}, {0}, {0}, 0, 0, 88, {128, 136}, 120, 216},
-        {248, 16, 0, 0, 0, {40, 32}, {64, 72}, {88, 80}, {0}, {0}, {0}, 0, 0, 96, {136, 144}, 128, 224}},
+        [RECORD_SIZE]           = {240, 248},
+        [OPENS]                 = { 16,  16}, /* STDIO_OPENS */
+        [WRITES]                = { 32,  40}, /* STDIO_WRITES */
+        [READS]                 = { 24,  32}, /* STDIO_READS */
+        [BYTES_WRITTEN]         = { 56,  64}, /* STDIO_BYTES_WRITTEN */
+        [BYTES_READ]            = { 64,  72}, /* STDIO_BYTES_READ */
+        [MAX_BYTE_WRITTEN]      = { 80,  88}, /* STDIO_MAX_BYTE_WRITTEN */
+        [MAX_BYTE_READ]         = { 72,  80}, /* STDIO_MAX_BYTE_READ */
+        [FASTEST_RANK]          = { 88,  96}, /* STDIO_FASTEST_RANK */
+        [SLOWEST_RANK]          = {104, 112}, /* STDIO_SLOWEST_RANK */
+        [F_WRITE_TIME]          = {128, 136}, /* STDIO_F_WRITE_TIME */
+        [F_READ_TIME]           = {136, 144}, /* STDIO_F_READ_TIME */
+        [F_META_TIME]           = {120, 128}, /* STDIO_F_META_TIME */
+        [F_SLOWEST_RANK_TIME]   = {216, 224}, /* STDIO_F_SLOWEST_RANK_TIME */
+        [F_VARIANCE_RANK_BYTES] = {232, 240}, /* STDIO_F_VARIANCE_RANK_BYTES */
+    },
 };
 /* clang-format on */
 
-/* The largest size in each bin of the histograms. The last has no end, and this stands in for it.
- */
+/* The largest size in each bin of the histograms. The last bin is open, and is given 4 GiB. */
 static const double BIN_ENDS[SIZE_BINS] = {100,     1024,     10240,     102400,  1 << 20,
                                            4 << 20, 10 << 20, 100 << 20, 1 << 30, 4.0 * (1 << 30)};
 
-struct record {
+struct counter_record {
     const struct region *region;
-    const struct record_shape *shape;
+    const uint16_t *offsets; /* by counter */
     const uint8_t *bytes;
     int64_t rank;
     double moved[2], calls[2], seconds[2], meta_seconds;
 };
 
-/* A negative counter was not measured. */
-static double counter(const struct record *record, size_t offset)
+/* The value `index` places after a counter. It is 0 if the record lacks the counter, or if it is
+ * negative, which means not measured. */
+static double counter_at(const struct counter_record *record, size_t name, size_t index)
 {
-    int64_t value = offset ? region_i64(record->region, record->bytes + offset) : 0;
+    size_t offset = record->offsets[name];
+    int64_t value = offset ? region_i64(record->region, record->bytes + offset + 8 * index) : 0;
     return value > 0 ? (double)value : 0;
 }
 
-/* As stored, which can be negative. */
-static double raw_real(const struct record *record, size_t offset)
+static double counter(const struct counter_record *record, size_t name)
 {
-    double value = region_f64(record->region, record->bytes + offset);
+    return counter_at(record, name, 0);
+}
+
+/* A floating-point counter as stored, which can be negative. */
+static double raw_real(const struct counter_record *record, size_t name)
+{
+    double value = region_f64(record->region, record->bytes + record->offsets[name]);
     return fabs(value) < 1e100 ? value : 0;
 }
 
-static double real(const struct record *record, size_t offset)
+static double real(const struct counter_record *record, size_t name)
 {
-    double value = raw_real(record, offset);
-    return value > 0 ? value : 0;
+    return larger(raw_real(record, name), 0);
 }
 
-static double weight(struct tally tally)
+static struct tally tally_at(const struct counter_record *record, size_t list, size_t index)
 {
-    return tally.bytes * tally.count;
+    return (struct tally){counter_at(record, list, index),
+                          counter_at(record, list, MAX_TALLIES + index)};
 }
 
-void tally_add(struct tally list[MAX_TALLIES], struct tally tally)
-{
-    if (weight(tally) == 0)
-        return;
-    size_t at = 0;
-    while (at + 1 < MAX_TALLIES && list[at].bytes != tally.bytes && list[at].count > 0)
-        at++;
-    if (list[at].bytes == tally.bytes)
-        tally.count += list[at].count;
-    else if (weight(tally) <= weight(list[at]))
-        return;
-    for (; at > 0 && weight(list[at - 1]) < weight(tally); at--)
-        list[at] = list[at - 1];
-    list[at] = tally;
-}
-
-static struct tally tally_at(const struct record *record, size_t list, size_t index)
-{
-    return (struct tally){counter(record, list + 8 * index),
-                          counter(record, list + 8 * (MAX_TALLIES + index))};
-}
-
-/* The list of sizes mixes reads with writes. The histograms tell whose each can be. */
-static void add_sizes(struct flow *flow, const struct record *record, size_t operation)
+/* The list of sizes mixes reads with writes. The histograms tell which operation can have each. */
+static void add_sizes(struct flow *flow, const struct counter_record *record, size_t operation)
 {
     double bins[SIZE_BINS];
     double volumes[SIZE_BINS];
     double volume = 0;
     for (size_t b = 0; b < SIZE_BINS; b++) {
-        bins[b] = counter(record, record->shape->bins[operation] + 8 * b);
+        bins[b] = counter_at(record, SIZE_WRITE + operation, b);
         volume += volumes[b] = bins[b] * BIN_ENDS[b];
     }
     for (size_t b = 0; b < SIZE_BINS; b++)
         flow->bulk_calls += volumes[b] >= volume / 10 ? bins[b] : 0;
     for (size_t i = 0; i < MAX_TALLIES; i++) {
-        struct tally tally = tally_at(record, record->shape->sizes, i);
-        if (weight(tally) == 0)
+        struct tally tally = tally_at(record, ACCESS1_ACCESS, i);
+        if (tally.bytes == 0 || tally.count == 0)
             continue;
         size_t bin = 0;
         while (bin + 1 < SIZE_BINS && tally.bytes > BIN_ENDS[bin])
@@ -122,37 +169,34 @@ static void add_sizes(struct flow *flow, const struct record *record, size_t ope
 
 /* A merged record says only that all ranks touched the file. The spread of their bytes tells how
  * many would have moved as much in equal shares. */
-static void estimate_ranks(struct flow *flow, const struct record *record, uint32_t procs)
+static void estimate_ranks(struct flow *flow, const struct counter_record *record, uint32_t procs)
 {
-    const struct record_shape *shape = record->shape;
     double total = record->moved[0] + record->moved[1];
     double mean = total / procs;
-    double ranks = procs * mean * mean / (mean * mean + real(record, shape->slowest_seconds + 16U));
+    double ranks = procs * mean * mean / (mean * mean + real(record, F_VARIANCE_RANK_BYTES));
     flow->is_even = ranks > 0.99 * procs && flow->calls >= procs;
     ranks = ranks > procs / 2.0 ? procs : larger(round(ranks), ranks > 1.1 ? 2 : 1);
     flow->ranks = (uint32_t)larger(smaller(ranks, flow->calls), 1);
     flow->lead_rank = flow->ranks > 1 || procs == 1 ? 0 : NO_RANK;
-    for (size_t extreme = shape->fastest; extreme <= shape->fastest + 16U; extreme += 16)
-        if (counter(record, extreme + 8) >= 0.95 * total && counter(record, extreme) < procs) {
+    for (size_t extreme = FASTEST_RANK; extreme <= SLOWEST_RANK; extreme++)
+        if (counter_at(record, extreme, 1) >= 0.95 * total && counter(record, extreme) < procs) {
             flow->ranks = 1;
             flow->lead_rank = (uint32_t)counter(record, extreme);
         }
 }
 
-static void add_flow(struct flow *flow, const struct record *record, size_t operation,
+static void add_flow(struct flow *flow, const struct counter_record *record, size_t operation,
                      uint32_t procs)
 {
-    const struct record_shape *shape = record->shape;
     flow->bytes += record->moved[operation];
     flow->calls += record->calls[operation];
-    if (shape->shared_opens)
-        flow->collective_calls += counter(record, shape->calls[operation] + 16U) +
-                                  counter(record, shape->calls[operation] + 32U);
-    if (shape->last_byte[operation])
-        flow->extent = larger(flow->extent, counter(record, shape->last_byte[operation]) + 1);
-    flow->consecutive += counter(record, shape->consecutive[operation]);
-    flow->sequential += counter(record, shape->sequential[operation]);
-    if (shape->sizes)
+    flow->collective_calls +=
+        counter(record, COLL_WRITES + operation) + counter(record, SPLIT_WRITES + operation);
+    if (record->offsets[MAX_BYTE_WRITTEN])
+        flow->extent = larger(flow->extent, counter(record, MAX_BYTE_WRITTEN + operation) + 1);
+    flow->consecutive += counter(record, CONSEC_WRITES + operation);
+    flow->sequential += counter(record, SEQ_WRITES + operation);
+    if (record->offsets[ACCESS1_ACCESS])
         add_sizes(flow, record, operation);
 
     double meta =
@@ -162,7 +206,7 @@ static void add_flow(struct flow *flow, const struct record *record, size_t oper
     flow->rank_meta_seconds += meta;
     if (record->rank == MERGED) {
         double all = record->seconds[0] + record->seconds[1] + record->meta_seconds;
-        double slowest = smaller(larger(real(record, shape->slowest_seconds), all / procs), all);
+        double slowest = smaller(larger(real(record, F_SLOWEST_RANK_TIME), all / procs), all);
         seconds *= all > 0 ? slowest / all : 0;
         estimate_ranks(flow, record, procs);
     } else {
@@ -174,7 +218,7 @@ static void add_flow(struct flow *flow, const struct record *record, size_t oper
 }
 
 /* Zeroed memory for what only some files need, cut from blocks. */
-static void *carve(struct log_reading *r, size_t size)
+static void *allocate_small(struct log_reader *r, size_t size)
 {
     if (r->spare_size < size) {
         r->block_size = size_min(size_max(2 * r->block_size, 4096), 32 << 10);
@@ -190,48 +234,48 @@ static void *carve(struct log_reading *r, size_t size)
     return r->spare - size;
 }
 
-static struct usage *usage_of(struct log_reading *r, uint64_t id, enum module level)
+static struct usage *usage_of(struct log_reader *r, uint64_t id, enum module level)
 {
     struct darshan_log *log = r->log;
     uint32_t number;
-    if (!remember(r, &log->ids, &id, &number) ||
-        !make_room(r, &log->files, &log->file_capacity, log->ids.count, sizeof *log->files))
+    if (!log_keyset_add(r, &log->ids, &id, &number) ||
+        !log_reserve(r, &log->files, &log->file_capacity, log->ids.count, sizeof *log->files))
         return NULL;
     if (number == log->file_count)
         log->files[log->file_count++] = (struct log_file){.id = id};
     struct log_file *file = &log->files[number];
     if (!file->usage[level]) {
-        if (!make_room(r, &log->usages, &log->usage_capacity, log->usage_count + 1,
-                       sizeof *log->usages))
+        if (!log_reserve(r, &log->usages, &log->usage_capacity, log->usage_count + 1,
+                         sizeof *log->usages))
             return NULL;
-        log->usages[log->usage_count++] = (struct usage){{&log->no_flow, &log->no_flow}};
+        log->usages[log->usage_count++] = (struct usage){.flows = {&log->no_flow, &log->no_flow}};
         file->usage[level] = (uint32_t)log->usage_count;
     }
     return log_file_usage(log, file, level);
 }
 
-static void add_to_file(struct log_reading *r, const struct record *record, enum module level)
+static void add_to_file(struct log_reader *r, const struct counter_record *record,
+                        enum module level)
 {
-    const struct record_shape *shape = record->shape;
     struct usage *usage = usage_of(r, region_u64(record->region, record->bytes), level);
     if (!usage)
         return;
     usage->merged |= record->rank == MERGED;
-    usage->opens += counter(record, shape->opens) + counter(record, shape->shared_opens);
-    usage->shared_opens += counter(record, shape->shared_opens);
-    usage->switches += counter(record, shape->switches);
-    for (size_t i = 0; shape->gaps && i < MAX_TALLIES; i++) {
-        struct tally gap = tally_at(record, shape->gaps, i);
-        if (weight(gap) > 0 && !usage->gaps)
-            usage->gaps = carve(r, MAX_TALLIES * sizeof gap);
+    usage->opens += counter(record, OPENS) + counter(record, COLL_OPENS);
+    usage->shared_opens += counter(record, COLL_OPENS);
+    usage->switches += counter(record, RW_SWITCHES);
+    for (size_t i = 0; record->offsets[STRIDE1_STRIDE] && i < MAX_TALLIES; i++) {
+        struct tally gap = tally_at(record, STRIDE1_STRIDE, i);
+        if (gap.bytes > 0 && gap.count > 0 && !usage->gaps)
+            usage->gaps = allocate_small(r, MAX_TALLIES * sizeof gap);
         if (usage->gaps)
             tally_add(usage->gaps, gap);
     }
     for (size_t operation = 0; operation < 2; operation++) {
         if (record->moved[operation] == 0)
             continue;
-        struct flow *flow =
-            usage->flows[operation]->bytes > 0 ? usage->flows[operation] : carve(r, sizeof *flow);
+        struct flow *flow = usage->flows[operation]->bytes > 0 ? usage->flows[operation]
+                                                               : allocate_small(r, sizeof *flow);
         if (!flow)
             return;
         add_flow(flow, record, operation, r->log->procs);
@@ -240,28 +284,27 @@ static void add_to_file(struct log_reading *r, const struct record *record, enum
 }
 
 /* Returns whether its counters can be true. */
-static bool take_basics(struct record *record, double run_seconds)
+static bool take_basics(struct counter_record *record, double run_seconds)
 {
-    const struct record_shape *shape = record->shape;
     bool is_sound = true;
     for (size_t operation = 0; operation < 2; operation++) {
-        record->moved[operation] = counter(record, shape->bytes[operation]);
+        record->moved[operation] = counter(record, BYTES_WRITTEN + operation);
         /* MPI-IO counts independent, collective, split and non-blocking calls apart. */
-        for (size_t kind = 0; kind < (shape->shared_opens ? 4U : 1U); kind++)
-            record->calls[operation] += counter(record, shape->calls[operation] + 16 * kind);
-        record->seconds[operation] = real(record, shape->seconds[operation]);
+        for (size_t kind = WRITES; kind <= NB_WRITES; kind += 2)
+            record->calls[operation] += counter(record, kind + operation);
+        record->seconds[operation] = real(record, F_WRITE_TIME + operation);
         is_sound &= !(record->moved[operation] > 0 && record->calls[operation] == 0) &&
-                    region_i64(record->region, record->bytes + shape->bytes[operation]) >= -1 &&
-                    raw_real(record, shape->seconds[operation]) > -1;
+                    region_i64(record->region,
+                               record->bytes + record->offsets[BYTES_WRITTEN + operation]) >= -1 &&
+                    raw_real(record, F_WRITE_TIME + operation) > -1;
     }
-    record->meta_seconds = real(record, shape->meta_seconds);
-    return is_sound && !(real(record, shape->slowest_seconds) > 2 * run_seconds + 2);
+    record->meta_seconds = real(record, F_META_TIME);
+    return is_sound && !(real(record, F_SLOWEST_RANK_TIME) > 2 * run_seconds + 2);
 }
 
 static void add_to_totals(struct level_totals *totals, double *rank_seconds,
-                          const struct record *record)
+                          const struct counter_record *record)
 {
-    const struct record_shape *shape = record->shape;
     totals->records++;
     for (size_t operation = 0; operation < 2; operation++) {
         totals->bytes[operation] += record->moved[operation];
@@ -270,22 +313,22 @@ static void add_to_totals(struct level_totals *totals, double *rank_seconds,
     totals->rank_seconds += record->seconds[0] + record->seconds[1] + record->meta_seconds;
     totals->rank_meta_seconds += record->meta_seconds;
     if (record->rank == MERGED)
-        totals->seconds += raw_real(record, shape->slowest_seconds);
+        totals->seconds += raw_real(record, F_SLOWEST_RANK_TIME);
     else
-        rank_seconds[record->rank] += raw_real(record, shape->seconds[0]) +
-                                      raw_real(record, shape->seconds[1]) +
-                                      raw_real(record, shape->meta_seconds);
+        rank_seconds[record->rank] += raw_real(record, F_WRITE_TIME) +
+                                      raw_real(record, F_READ_TIME) + raw_real(record, F_META_TIME);
 }
 
-void read_counters(struct log_reading *r, enum module level)
+void log_read_counters(struct log_reader *r, enum module level)
 {
     struct darshan_log *log = r->log;
     struct region *region = &r->region;
-    const struct record_shape *shape = &SHAPES[level][log->modules[level].version - 1];
+    uint16_t offsets[COUNTER_COUNT];
+    for (size_t name = 0; name < COUNTER_COUNT; name++)
+        offsets[name] = OFFSETS[level][name][log->modules[level].version - 1];
     double *rank_seconds = calloc(log->procs, sizeof *rank_seconds);
     int64_t last_rank = 0;
-    /* Room for about twice the likely records spares the copies of growing.
-     */
+    /* Reserving room for about twice the likely records saves copying as the arrays grow. */
     size_t guess = (size_t)smaller((double)log->modules[level].length / 100, 1 << 16);
     if (!rank_seconds || !keyset_reserve(&log->ids, guess) ||
         !array_reserve(&log->files, &log->file_capacity, guess, sizeof *log->files) ||
@@ -295,13 +338,17 @@ void read_counters(struct log_reading *r, enum module level)
         return;
     }
     for (const uint8_t *bytes;
-         region_has_more(region) && (bytes = region_take(region, shape->size));) {
-        struct record record = {region, shape, bytes, region_i64(region, bytes + 8)};
-        if (region_u64(region, bytes) == 0 || record.rank < MERGED || record.rank >= log->procs) {
+         region_has_more(region) && (bytes = region_take(region, offsets[RECORD_SIZE]));) {
+        struct counter_record record = {.region = region,
+                                        .offsets = offsets,
+                                        .bytes = bytes,
+                                        .rank = region_i64(region, bytes + RECORD_RANK)};
+        if (region_u64(region, bytes + RECORD_ID) == 0 || record.rank < MERGED ||
+            record.rank >= log->procs) {
             region_reject(region, "a record has no id, or a rank that the job had not");
             break;
         }
-        if (counter(&record, shape->stream_opens) > 0)
+        if (counter(&record, FOPENS) > 0)
             continue; /* version 1 mixed streams in, and darshan-parser drops those too */
         r->odd_records += !take_basics(&record, log->run_seconds);
         add_to_totals(&log->totals[level], rank_seconds, &record);

@@ -1,44 +1,16 @@
 #include "darshan/darshan.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "base/memory.h"
-#include "base/units.h"
-#include "darshan/reading.h"
+#include "base/file.h"
+#include "darshan/counters.h"
+#include "darshan/details.h"
+#include "darshan/header.h"
 
-typedef void module_reader(struct log_reading *r, enum module module);
-
-/* Regions tend to list files in the same order, so the next one is tried first. */
-struct log_file *find_file(struct log_reading *r, uint64_t id)
-{
-    uint32_t number = r->next_file;
-    bool is_next = number < r->log->file_count && r->log->files[number].id == id;
-    if (!is_next && !keyset_find(&r->log->ids, &id, &number))
-        return NULL;
-    r->next_file = number + 1;
-    return &r->log->files[number];
-}
-
-bool remember(struct log_reading *r, struct keyset *set, const void *key, uint32_t *number)
-{
-    if (!keyset_add(set, key, number))
-        region_fail(&r->region, SCAST_ENOMEM, "out of memory");
-    else if (set->count > (set == &r->ranks_with_host ? MAX_LOG_PROCS : MAX_LOG_FILES))
-        region_fail(&r->region, SCAST_ELIMIT,
-                    phrase_of("its %s region has more than the limit of %d entries", r->region.name,
-                              MAX_LOG_FILES)
-                        .text);
-    return r->region.failure.code == SCAST_OK;
-}
-
-bool make_room(struct log_reading *r, void *items, size_t *capacity, size_t needed, size_t size)
-{
-    bool has_room = array_reserve(items, capacity, needed, size);
-    if (!has_room)
-        region_fail(&r->region, SCAST_ENOMEM, "out of memory");
-    return has_room;
-}
+typedef void module_reader(struct log_reader *r, enum module module);
 
 void log_warn(struct darshan_log *log, struct phrase warning)
 {
@@ -46,8 +18,9 @@ void log_warn(struct darshan_log *log, struct phrase warning)
         log->warnings[log->warning_count++] = warning;
 }
 
-/* Without its counters a log says nothing. Any other module can be done without. */
-static scast_status read_module(struct log_reading *r, enum module module, module_reader *read,
+/* An unknown version of POSIX, MPI-IO or STDIO is a failure, since a log says nothing without its
+ * counters. Any other module is passed over with a warning. */
+static scast_status read_module(struct log_reader *r, enum module module, module_reader *read,
                                 scast_error *err)
 {
     const struct module_entry *entry = &r->log->modules[module];
@@ -67,7 +40,7 @@ static scast_status read_module(struct log_reading *r, enum module module, modul
     return region_close(&r->region, err);
 }
 
-/* It shows which ranks moved data, and only a merged record hides that. */
+/* The heat map shows which ranks moved data. Only a merged record hides that. */
 static bool needs_heatmap(const struct darshan_log *log)
 {
     for (size_t i = 0; i < log->usage_count && !log->modules[MODULE_HEATMAP].partial; i++)
@@ -77,7 +50,7 @@ static bool needs_heatmap(const struct darshan_log *log)
     return false;
 }
 
-static void add_warnings(const struct log_reading *r)
+static void add_warnings(const struct log_reader *r)
 {
     struct darshan_log *log = r->log;
     if (isnan(log->run_seconds))
@@ -95,26 +68,26 @@ static void add_warnings(const struct log_reading *r)
         log_warn(log, phrase_of("the job also used DAOS, whose I/O is not shown"));
 }
 
-static scast_status read_log(struct log_reading *r, uint64_t trace_budget, scast_error *err)
+static scast_status read_log(struct log_reader *r, uint64_t trace_budget, scast_error *err)
 {
-    TRY(read_header_and_job(r, err));
+    TRY(log_read_header(r, err));
     for (size_t level = 0; level < LEVEL_COUNT; level++)
-        TRY(read_module(r, (enum module)level, read_counters, err));
+        TRY(read_module(r, (enum module)level, log_read_counters, err));
     region_open(&r->region, "name", r->names.offset, r->names.length);
-    read_names(r);
+    log_read_names(r);
     TRY(region_close(&r->region, err));
-    TRY(read_module(r, MODULE_LUSTRE, read_lustre, err));
-    TRY(read_module(r, MODULE_H5F, read_hdf5_files, err));
-    TRY(read_module(r, MODULE_H5D, read_hdf5_datasets, err));
-    TRY(read_module(r, MODULE_APMPI, read_apmpi, err));
+    TRY(read_module(r, MODULE_LUSTRE, log_read_lustre, err));
+    TRY(read_module(r, MODULE_H5F, log_read_hdf5_files, err));
+    TRY(read_module(r, MODULE_H5D, log_read_hdf5_datasets, err));
+    TRY(read_module(r, MODULE_APMPI, log_read_apmpi, err));
     uint64_t traces =
         r->log->modules[MODULE_DXT_POSIX].length + r->log->modules[MODULE_DXT_MPIIO].length;
     if (traces <= trace_budget) {
-        TRY(read_module(r, MODULE_DXT_POSIX, read_trace, err));
-        TRY(read_module(r, MODULE_DXT_MPIIO, read_trace, err));
+        TRY(read_module(r, MODULE_DXT_POSIX, log_read_trace, err));
+        TRY(read_module(r, MODULE_DXT_MPIIO, log_read_trace, err));
     }
     if (needs_heatmap(r->log))
-        TRY(read_module(r, MODULE_HEATMAP, read_heatmap, err));
+        TRY(read_module(r, MODULE_HEATMAP, log_read_heatmap, err));
     add_warnings(r);
     return SCAST_OK;
 }
@@ -123,10 +96,10 @@ scast_status darshan_load(struct darshan_log **out, const char *path, uint64_t t
                           scast_error *err)
 {
     *out = NULL;
-    struct log_reading r = {.log = calloc(1, sizeof *r.log),
-                            .keeps_traces = trace_budget == KEEP_TRACES,
-                            .hosts.key_size = sizeof(uint64_t),
-                            .ranks_with_host.key_size = sizeof(int64_t)};
+    struct log_reader r = {.log = calloc(1, sizeof *r.log),
+                           .keeps_traces = trace_budget == KEEP_TRACES,
+                           .hosts.key_size = sizeof(uint64_t),
+                           .ranks_with_host.key_size = sizeof(int64_t)};
     if (!r.log)
         return FAIL_MEMORY(err);
     r.log->ids.key_size = sizeof(uint64_t);
@@ -159,6 +132,19 @@ void darshan_free(struct darshan_log *log)
     free(log->requests);
     free(log->stripes);
     free(log);
+}
+
+bool darshan_may_be_at(const char *path)
+{
+    const char *mark = strstr(file_base_name(path), ".darshan");
+    if (mark && word_in(mark, ".darshan .darshan.gz .darshan.bz2 .darshan_partial"))
+        return true;
+    char start[16];
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t size = fd < 0 ? -1 : read(fd, start, sizeof start);
+    if (fd >= 0)
+        close(fd);
+    return size < 0 || darshan_has_mark(start, (size_t)size);
 }
 
 bool log_lacks_files(const struct darshan_log *log)
@@ -213,4 +199,25 @@ const struct log_file *log_top_file(double *bytes, const struct darshan_log *log
         }
     }
     return top;
+}
+
+static double tally_bytes(struct tally tally)
+{
+    return tally.bytes * tally.count;
+}
+
+void tally_add(struct tally list[MAX_TALLIES], struct tally tally)
+{
+    if (tally_bytes(tally) == 0)
+        return;
+    size_t at = 0;
+    while (at + 1 < MAX_TALLIES && list[at].bytes != tally.bytes && list[at].count > 0)
+        at++;
+    if (list[at].bytes == tally.bytes)
+        tally.count += list[at].count;
+    else if (tally_bytes(tally) <= tally_bytes(list[at]))
+        return;
+    for (; at > 0 && tally_bytes(list[at - 1]) < tally_bytes(tally); at--)
+        list[at] = list[at - 1];
+    list[at] = tally;
 }

@@ -1,10 +1,11 @@
-/* A Darshan log, boiled down to one entry a file. See docs/darshan.md. */
+/* A Darshan log, summed to one entry for each file. See docs/darshan.md. */
 #ifndef DARSHAN_DARSHAN_H
 #define DARSHAN_DARSHAN_H
 
 #include "base/keyset.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "darshan/modules.h"
 #include "data/layout.h"
 
 enum {
@@ -14,29 +15,6 @@ enum {
     MAX_LOG_WARNINGS = 8,
     MAX_MOUNTS = 256,
     JOB_TEXT_SIZE = 8192
-};
-
-enum module {
-    /* The levels: the same bytes pass through MPI-IO and then POSIX. STDIO is apart. */
-    MODULE_POSIX,
-    MODULE_MPIIO,
-    MODULE_STDIO,
-    LEVEL_COUNT,
-    MODULE_H5F = LEVEL_COUNT,
-    MODULE_H5D,
-    MODULE_PNETCDF_FILE,
-    MODULE_PNETCDF_VAR,
-    MODULE_BGQ,
-    MODULE_LUSTRE,
-    MODULE_DXT_POSIX,
-    MODULE_DXT_MPIIO,
-    MODULE_MDHIM,
-    MODULE_APXC,
-    MODULE_APMPI,
-    MODULE_HEATMAP,
-    MODULE_DFS,
-    MODULE_DAOS,
-    MODULE_COUNT
 };
 
 /* How often a size occurred. */
@@ -74,7 +52,8 @@ struct usage {
     bool merged;        /* all ranks touched it, and Darshan kept only their sum */
 };
 
-/* The numbers in it count from 1, and 0 is none. Use the functions below. */
+/* `name`, `usage` and `layout` index the log's arrays from 1, with 0 for none. Read them with
+ * log_file_name, log_file_usage and log_file_layout. */
 struct log_file {
     uint64_t id;
     size_t name;
@@ -141,7 +120,7 @@ struct darshan_log {
     size_t file_count, usage_count, names_size;
     size_t file_capacity, usage_capacity, names_capacity;
 
-    struct log_request *requests; /* these two only with KEEP_TRACES */
+    struct log_request *requests; /* `requests` and `stripes` need KEEP_TRACES */
     struct log_stripe *stripes;
     size_t request_count, request_capacity, stripe_count, stripe_capacity;
 
@@ -164,10 +143,6 @@ void log_warn(struct darshan_log *log, struct phrase warning);
 
 /* Whether a file is named as a log, begins as one, or cannot be looked into. */
 bool darshan_may_be_at(const char *path);
-
-/* As darshan-parser prints it, and as a key in JSON. */
-const char *module_name(enum module module);
-const char *module_key(enum module module);
 
 /* Whether Darshan ran out of room for some files, so that totals are lower bounds. */
 bool log_lacks_files(const struct darshan_log *log);

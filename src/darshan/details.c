@@ -1,23 +1,42 @@
-/* The regions that add to what the counters say: names, layouts, HDF5, hosts and the heat map. */
+#include "darshan/details.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/memory.h"
-#include "darshan/reading.h"
 #include "data/pattern.h"
+#include "data/trace.h"
 
-enum { LONGEST_NAME = LARGEST_TAKE - 1, MAX_STRIPES = 1 << 20, COMPONENT_SIZE = 72 };
+enum { MAX_NAME_BYTES = MAX_TAKE_BYTES - 1, MAX_STRIPES = 1 << 20 };
 
-static void keep_name(struct log_reading *r, uint64_t id, const char *name, size_t length)
+/* Byte offsets in the records, named for Darshan's counters and fields, and the records' sizes. */
+/* clang-format off */
+enum { NAME_LENGTH_3_00 = 8, NAME_START_3_00 = 12, NAME_START = 8 };
+enum { LUSTRE_STRIPE_SIZE = 40, LUSTRE_STRIPE_WIDTH = 48, LUSTRE_V1_BYTES = 56 };
+enum { LUSTRE_NUM_COMPS = 16, LUSTRE_NUM_STRIPES = 24, LUSTRE_V2_BYTES = 32 };
+enum { LUSTRE_COMP_STRIPE_SIZE = 0, LUSTRE_COMP_STRIPE_COUNT = 8, LUSTRE_COMP_STRIPE_PATTERN = 16,
+       LUSTRE_COMP_EXT_END = 40, LUSTRE_COMP_MIRROR_ID = 48, LUSTRE_POOL_NAME = 56,
+       LUSTRE_COMP_BYTES = 72 };
+enum { H5D_FILE_REC_ID = 16, H5D_BYTES_READ = 56, H5D_BYTES_WRITTEN = 64, H5D_ACCESS1_ACCESS = 280,
+       H5D_BYTES = 912 };
+enum { APMPI_HEADER_BYTES = 48, APMPI_NODE_NAME = 5104, APMPI_BYTES = 5232 };
+enum { HEATMAP_NBINS = 24, HEATMAP_BYTES = 48 };
+enum { DXT_HOSTNAME = 24, DXT_WRITE_COUNT = 88, DXT_READ_COUNT = 96, DXT_BYTES = 104 };
+enum { DXT_OFFSET = 0, DXT_LENGTH = 8, DXT_START_TIME = 16, DXT_END_TIME = 24,
+       DXT_SEGMENT_BYTES = 32, DXT_THREAD_ID_BYTES = 8 };
+/* clang-format on */
+
+enum { LLAPI_LAYOUT_MDT = 2 }; /* the stripe pattern of Data-on-MDT */
+
+static void keep_name(struct log_reader *r, uint64_t id, const char *name, size_t length)
 {
     static const char *const heatmaps[] = {"heatmap:POSIX", "heatmap:MPIIO", "heatmap:STDIO"};
     struct darshan_log *log = r->log;
-    struct log_file *file = find_file(r, id);
+    struct log_file *file = log_find_file(r, id);
     for (size_t level = 0; !file && level < LEVEL_COUNT; level++)
         if (length == strlen(heatmaps[level]) && memcmp(name, heatmaps[level], length) == 0)
             r->heatmap_ids[level] = id;
     if (!file || file->name || length == 0 ||
-        !make_room(r, &log->names, &log->names_capacity, log->names_size + length + 1, 1))
+        !log_reserve(r, &log->names, &log->names_capacity, log->names_size + length + 1, 1))
         return;
     char *kept = log->names + log->names_size;
     memcpy(kept, name, length);
@@ -27,33 +46,35 @@ static void keep_name(struct log_reading *r, uint64_t id, const char *name, size
     log->names_size += length + 1;
 }
 
-/* Up to the next NUL; past LONGEST_NAME if there is none. It asks for little at first, since most
- * names are short. */
+/* The bytes up to the next NUL, or more than MAX_NAME_BYTES if there is none. It asks for little at
+ * first, since most names are short. */
 static size_t length_ahead(struct region *region)
 {
     for (size_t wanted = 256;; wanted *= 2) {
         size_t size = wanted;
         const uint8_t *text = region_peek(region, &size);
         size_t length = text ? strnlen((const char *)text, size) : 0;
-        if (length < wanted || wanted == LARGEST_TAKE)
+        if (length < wanted || wanted == MAX_TAKE_BYTES)
             return length;
     }
 }
 
-void read_names(struct log_reading *r)
+void log_read_names(struct log_reader *r)
 {
     struct region *region = &r->region;
-    make_room(r, &r->log->names, &r->log->names_capacity,
-              128 * size_min(r->log->file_count, 1 << 16), 1);
+    log_reserve(r, &r->log->names, &r->log->names_capacity,
+                128 * size_min(r->log->file_count, 1 << 16), 1);
     bool has_lengths = strcmp(r->log->version, "3.00") == 0;
     for (const uint8_t *start;
-         region_has_more(region) && (start = region_take(region, has_lengths ? 12 : 8));) {
+         region_has_more(region) &&
+         (start = region_take(region, has_lengths ? NAME_START_3_00 : NAME_START));) {
         uint64_t id = region_u64(region, start);
-        size_t length = has_lengths ? region_u32(region, start + 8) : length_ahead(region);
-        if (id == 0 || length > LONGEST_NAME) {
-            region_reject(
-                region,
-                phrase_of("a name has no id, or is past the limit of %d bytes", LONGEST_NAME).text);
+        size_t length =
+            has_lengths ? region_u32(region, start + NAME_LENGTH_3_00) : length_ahead(region);
+        if (id == 0 || length > MAX_NAME_BYTES) {
+            region_reject(region, phrase_of("a name has no id, or is past the limit of %d bytes",
+                                            MAX_NAME_BYTES)
+                                      .text);
             return;
         }
         const uint8_t *name = region_take(region, length + !has_lengths);
@@ -72,8 +93,8 @@ static bool has_data(const struct darshan_log *log, const struct log_file *file)
     return false;
 }
 
-/* Returns its number from 1, or 0. */
-static uint32_t add_component(struct log_reading *r, struct component_link link, int64_t size,
+/* Returns the component's number from 1, or 0 if it is unused or invalid. */
+static uint32_t add_component(struct log_reader *r, struct component_link link, int64_t size,
                               int64_t count)
 {
     uint32_t number;
@@ -82,73 +103,78 @@ static uint32_t add_component(struct log_reading *r, struct component_link link,
         return 0;
     link.component.striping.stripe_size = (uint64_t)size;
     link.component.striping.count = (uint32_t)count;
-    return remember(r, &r->log->components, &link, &number) ? number + 1 : 0;
+    return log_keyset_add(r, &r->log->components, &link, &number) ? number + 1 : 0;
 }
 
-static uint32_t read_components(struct log_reading *r, int64_t count, bool is_wanted)
+static uint32_t read_components(struct log_reader *r, int64_t count, bool is_wanted)
 {
     struct region *region = &r->region;
     uint32_t last = 0;
     int64_t first_mirror = 0;
     const uint8_t *at;
-    for (int64_t i = 0; i < count && (at = region_take(region, COMPONENT_SIZE)); i++) {
-        int64_t pattern = region_i64(region, at + 16); /* -1 in a log that was converted */
-        first_mirror = i == 0 ? region_i64(region, at + 48) : first_mirror;
-        struct component_link link = {.component = {.end = region_u64(region, at + 40),
-                                                    .kind = pattern <= 0   ? COMPONENT_STRIPED
-                                                            : pattern == 2 ? COMPONENT_ON_MDT
-                                                                           : COMPONENT_OTHER},
-                                      .previous = last,
-                                      .is_mirror = region_i64(region, at + 48) != first_mirror};
-        memcpy(link.component.pool, at + 56, strnlen((const char *)at + 56, 16));
+    for (int64_t i = 0; i < count && (at = region_take(region, LUSTRE_COMP_BYTES)); i++) {
+        int64_t pattern = region_i64(region, at + LUSTRE_COMP_STRIPE_PATTERN); /* -1 if converted */
+        int64_t mirror = region_i64(region, at + LUSTRE_COMP_MIRROR_ID);
+        first_mirror = i == 0 ? mirror : first_mirror;
+        struct component_link link = {
+            .component = {.end = region_u64(region, at + LUSTRE_COMP_EXT_END),
+                          .kind = pattern <= 0                  ? COMPONENT_STRIPED
+                                  : pattern == LLAPI_LAYOUT_MDT ? COMPONENT_ON_MDT
+                                                                : COMPONENT_OTHER},
+            .previous = last,
+            .is_mirror = mirror != first_mirror};
+        const char *pool = (const char *)at + LUSTRE_POOL_NAME;
+        memcpy(link.component.pool, pool, strnlen(pool, LUSTRE_COMP_BYTES - LUSTRE_POOL_NAME));
         if (!text_make_printable(link.component.pool))
             link.component.kind = COMPONENT_OTHER; /* no command could name that pool */
-        uint32_t added =
-            is_wanted ? add_component(r, link, region_i64(region, at), region_i64(region, at + 8))
-                      : 0;
+        int64_t size = region_i64(region, at + LUSTRE_COMP_STRIPE_SIZE);
+        int64_t stripes = region_i64(region, at + LUSTRE_COMP_STRIPE_COUNT);
+        uint32_t added = is_wanted ? add_component(r, link, size, stripes) : 0;
         is_wanted = added != 0; /* an unused component ends the layout */
         last = added ? added : last;
     }
     return last;
 }
 
-static void keep_stripe(struct log_reading *r, const struct log_file *file, int64_t target)
+static void keep_stripe(struct log_reader *r, const struct log_file *file, int64_t target)
 {
     struct darshan_log *log = r->log;
     if (r->keeps_traces && target <= MAX_COUNT &&
-        make_room(r, &log->stripes, &log->stripe_capacity, log->stripe_count + 1,
-                  sizeof *log->stripes))
+        log_reserve(r, &log->stripes, &log->stripe_capacity, log->stripe_count + 1,
+                    sizeof *log->stripes))
         log->stripes[log->stripe_count++] =
             (struct log_stripe){(uint32_t)(file - log->files), (uint32_t)target};
 }
 
-static void read_layout(struct log_reading *r, struct keyset *targets, bool has_components)
+static void read_layout(struct log_reader *r, struct keyset *targets, bool has_components)
 {
     struct region *region = &r->region;
-    const uint8_t *at = region_take(region, has_components ? 32 : 56);
+    const uint8_t *at = region_take(region, has_components ? LUSTRE_V2_BYTES : LUSTRE_V1_BYTES);
     if (!at)
         return;
-    struct log_file *file = find_file(r, region_u64(region, at));
+    struct log_file *file = log_find_file(r, region_u64(region, at));
     bool is_wanted = file && !file->layout;
-    int64_t components = has_components ? region_i64(region, at + 16) : 1;
-    int64_t stripes = components < 1 ? 0 : region_i64(region, at + (has_components ? 24 : 48));
+    int64_t components = has_components ? region_i64(region, at + LUSTRE_NUM_COMPS) : 1;
+    size_t stripes_at = has_components ? LUSTRE_NUM_STRIPES : LUSTRE_STRIPE_WIDTH;
+    int64_t stripes = components < 1 ? 0 : region_i64(region, at + stripes_at);
     if (region_u64(region, at) == 0 || stripes > MAX_STRIPES || components > MAX_STRIPES) {
         region_reject(region, "a record has no id, or more stripes than Lustre can have");
         return;
     }
     struct component_link plain = {.component.end = TO_END_OF_FILE};
-    uint32_t layout = has_components ? read_components(r, components, is_wanted)
-                      : is_wanted    ? add_component(r, plain, region_i64(region, at + 40), stripes)
-                                     : 0;
+    uint32_t layout =
+        has_components ? read_components(r, components, is_wanted)
+        : is_wanted ? add_component(r, plain, region_i64(region, at + LUSTRE_STRIPE_SIZE), stripes)
+                    : 0;
     if (is_wanted)
         file->layout = layout;
     is_wanted = is_wanted && has_data(r->log, file);
     for (int64_t i = 0; i < stripes && (at = region_take(region, 8)); i++)
-        if (is_wanted && region_i64(region, at) >= 0 && remember(r, targets, at, &layout))
+        if (is_wanted && region_i64(region, at) >= 0 && log_keyset_add(r, targets, at, &layout))
             keep_stripe(r, file, region_i64(region, at));
 }
 
-void read_lustre(struct log_reading *r, enum module module)
+void log_read_lustre(struct log_reader *r, enum module module)
 {
     struct keyset targets = {.key_size = sizeof(int64_t)};
     while (region_has_more(&r->region))
@@ -157,74 +183,75 @@ void read_lustre(struct log_reading *r, enum module module)
     keyset_free(&targets);
 }
 
-void read_hdf5_files(struct log_reading *r, enum module module)
+void log_read_hdf5_files(struct log_reader *r, enum module module)
 {
-    static const size_t sizes[] = {40, 56, 80};
+    static const size_t sizes[] = {40, 56, 80}; /* of a record, by version */
     size_t size = sizes[r->log->modules[module].version - 1];
     for (const uint8_t *at; region_has_more(&r->region) && (at = region_take(&r->region, size));) {
-        struct log_file *file = find_file(r, region_u64(&r->region, at));
+        struct log_file *file = log_find_file(r, region_u64(&r->region, at));
         if (file)
             file->is_hdf5 = true;
     }
 }
 
 /* Of version 2 only, since version 1 does not say which file a dataset is in. */
-void read_hdf5_datasets(struct log_reading *r, enum module module)
+void log_read_hdf5_datasets(struct log_reader *r, enum module module)
 {
     struct region *region = &r->region;
     struct keyset datasets = {.key_size = sizeof(uint64_t)};
     double *bytes = NULL;
     size_t capacity = 0;
     for (const uint8_t *at; r->log->modules[module].version >= 2 && region_has_more(region) &&
-                            (at = region_take(region, 912));) {
-        struct log_file *file = find_file(r, region_u64(region, at + 16));
+                            (at = region_take(region, H5D_BYTES));) {
+        struct log_file *file = log_find_file(r, region_u64(region, at + H5D_FILE_REC_ID));
         size_t known = datasets.count;
         uint32_t number;
-        if (!file || !remember(r, &datasets, at, &number) ||
-            !make_room(r, &bytes, &capacity, datasets.count, sizeof *bytes) || !bytes)
+        if (!file || !log_keyset_add(r, &datasets, at, &number) ||
+            !log_reserve(r, &bytes, &capacity, datasets.count, sizeof *bytes) || !bytes)
             continue;
-        double moved = fmax((double)region_i64(region, at + 56), 0) +
-                       fmax((double)region_i64(region, at + 64), 0);
+        double moved = fmax((double)region_i64(region, at + H5D_BYTES_READ), 0) +
+                       fmax((double)region_i64(region, at + H5D_BYTES_WRITTEN), 0);
         bytes[number] = (number < known ? bytes[number] : 0) + moved;
         file->is_hdf5 = true;
         file->dataset_bytes += (float)moved;
         if (bytes[number] > file->largest_dataset_bytes) {
             file->largest_dataset_bytes = (float)bytes[number];
-            file->dataset_request = (double)region_i64(region, at + 280);
+            file->dataset_request = (double)region_i64(region, at + H5D_ACCESS1_ACCESS);
         }
     }
     free(bytes);
     keyset_free(&datasets);
 }
 
-void remember_host(struct log_reading *r, int64_t rank, const uint8_t *name, size_t size)
+static void add_host(struct log_reader *r, int64_t rank, const uint8_t *name, size_t size)
 {
     uint64_t hash = hash_bytes(name, strnlen((const char *)name, size));
     uint32_t number;
     if (*name && rank >= 0 && rank < r->log->procs &&
-        remember(r, &r->ranks_with_host, &rank, &number))
-        remember(r, &r->hosts, &hash, &number);
+        log_keyset_add(r, &r->ranks_with_host, &rank, &number))
+        log_keyset_add(r, &r->hosts, &hash, &number);
     r->log->hosts = size_min(r->hosts.count, r->ranks_with_host.count);
     r->log->ranks_with_host = r->ranks_with_host.count;
 }
 
-void read_apmpi(struct log_reading *r, enum module module)
+void log_read_apmpi(struct log_reader *r, enum module module)
 {
     (void)module;
     struct region *region = &r->region;
-    region_take(region, 48); /* a leading record */
-    for (const uint8_t *at; region_has_more(region) && (at = region_take(region, 5232));)
-        remember_host(r, region_i64(region, at + 8), at + 5104, 128);
+    region_take(region, APMPI_HEADER_BYTES);
+    for (const uint8_t *at; region_has_more(region) && (at = region_take(region, APMPI_BYTES));)
+        add_host(r, region_i64(region, at + RECORD_RANK), at + APMPI_NODE_NAME,
+                 APMPI_BYTES - APMPI_NODE_NAME);
 }
 
-void read_heatmap(struct log_reading *r, enum module module)
+void log_read_heatmap(struct log_reader *r, enum module module)
 {
     (void)module;
     struct region *region = &r->region;
-    for (const uint8_t *at; region_has_more(region) && (at = region_take(region, 48));) {
+    for (const uint8_t *at; region_has_more(region) && (at = region_take(region, HEATMAP_BYTES));) {
         uint64_t id = region_u64(region, at);
-        int64_t bins = region_i64(region, at + 24);
-        if (id == 0 || bins < 0 || bins > LARGEST_TAKE / 8) {
+        int64_t bins = region_i64(region, at + HEATMAP_NBINS);
+        if (id == 0 || bins < 0 || bins > MAX_TAKE_BYTES / 8) {
             region_reject(region, "a record has no id, or an impossible number of bins");
             return;
         }
@@ -242,6 +269,93 @@ void read_heatmap(struct log_reading *r, enum module module)
             struct level_totals *totals = &r->log->totals[level];
             totals->active_ranks[operation] +=
                 bytes > totals->bytes[operation] / r->log->procs / 100;
+        }
+    }
+}
+
+/* `request` comes with its file, rank and operation filled in. */
+static void keep_request(struct log_reader *r, struct log_request request, const uint8_t *at)
+{
+    struct darshan_log *log = r->log;
+    request.bytes = region_u64(&r->region, at + DXT_LENGTH);
+    request.start = region_f64(&r->region, at + DXT_START_TIME);
+    request.end = region_f64(&r->region, at + DXT_END_TIME);
+    if (log->request_count == MAX_TRACE_REQUESTS)
+        region_fail(
+            &r->region, SCAST_ELIMIT,
+            phrase_of("it has more than the limit of %d requests", MAX_TRACE_REQUESTS).text);
+    else if (log_reserve(r, &log->requests, &log->request_capacity, log->request_count + 1,
+                         sizeof request))
+        log->requests[log->request_count++] = request;
+}
+
+/* Reads one rank's requests and counts how each follows the one before. `flow` may be NULL, and so
+ * may `kept` if the requests are not to be kept. Requests far below the usual size, such as HDF5's
+ * metadata, are no part of the pattern. Nor is going back to the first offset, which begins another
+ * pass. */
+static void read_requests(struct flow *flow, struct log_reader *r, int64_t count, size_t entry_size,
+                          const struct log_request *kept)
+{
+    struct region *region = &r->region;
+    double least = flow ? flow->sizes[0].bytes / 2 : 0;
+    double first = NAN;
+    double end = NAN;
+    double adjoining = 0;
+    double forward = 0;
+    double backward = 0;
+    const uint8_t *at;
+    for (int64_t i = 0; i < count && (at = region_take(region, entry_size)); i++) {
+        if (kept)
+            keep_request(r, *kept, at);
+        double offset = (double)region_i64(region, at + DXT_OFFSET);
+        double length = (double)region_i64(region, at + DXT_LENGTH);
+        if (offset < 0 || length <= least)
+            continue;
+        if (isnan(first))
+            first = offset;
+        else if (offset >= end)
+            ++*(offset - end > least ? &forward : &adjoining);
+        else
+            backward += offset != first;
+        end = offset + length;
+    }
+    if (!flow)
+        return;
+    flow->steps.adjoining += (float)adjoining;
+    flow->steps.forward += (float)forward;
+    flow->steps.backward += (float)backward;
+}
+
+void log_read_trace(struct log_reader *r, enum module module)
+{
+    struct region *region = &r->region;
+    bool is_posix = module == MODULE_DXT_POSIX;
+    uint32_t version = r->log->modules[module].version;
+    size_t entry_size =
+        DXT_SEGMENT_BYTES + (version >= (is_posix ? 2U : 3U) ? DXT_THREAD_ID_BYTES : 0);
+    bool has_offsets = is_posix || version >= 2;
+    for (const uint8_t *at; region_has_more(region) && (at = region_take(region, DXT_BYTES));) {
+        const struct log_file *file = log_find_file(r, region_u64(region, at));
+        int64_t counts[2] = {region_i64(region, at + DXT_WRITE_COUNT),
+                             region_i64(region, at + DXT_READ_COUNT)};
+        if (region_u64(region, at) == 0 || counts[0] < 0 || counts[1] < 0) {
+            region_reject(region, "a record has no id, or a negative number of requests");
+            return;
+        }
+        add_host(r, region_i64(region, at + RECORD_RANK), at + DXT_HOSTNAME,
+                 DXT_WRITE_COUNT - DXT_HOSTNAME);
+        struct usage *usage =
+            file && has_offsets
+                ? log_file_usage(r->log, file, is_posix ? MODULE_POSIX : MODULE_MPIIO)
+                : NULL;
+        struct log_request request = {.file = file ? (uint32_t)(file - r->log->files) : 0,
+                                      .rank = (uint32_t)region_u64(region, at + RECORD_RANK),
+                                      .is_mpiio = !is_posix};
+        for (size_t operation = 0; operation < 2; operation++) {
+            request.is_read = operation == OPERATION_READ;
+            read_requests(
+                usage && usage->flows[operation]->bytes > 0 ? usage->flows[operation] : NULL, r,
+                counts[operation], entry_size, file && r->keeps_traces ? &request : NULL);
         }
     }
 }

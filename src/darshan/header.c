@@ -1,69 +1,42 @@
-/* The header, which locates the regions, and the job's own region. */
+#include "darshan/header.h"
+
 #include <math.h>
 
-#include "base/memory.h"
-#include "darshan/reading.h"
+enum { DARSHAN_MAGIC_NR = 6567223, DARSHAN_JOB_METADATA_LEN = 1024, MAX_HEADER_SIZE = 1328 };
 
-enum { MAGIC = 6567223, LARGEST_HEADER = 1328, METADATA_SIZE = 1024, FORMAT_COUNT = 4 };
+/* Byte offsets, under the names of the fields of darshan_header, darshan_log_map and darshan_job.
+ * Those that depend on the format are in a struct log_format, with 0 for a field that it lacks. */
+enum { MAGIC_NR = 8, COMP_TYPE = 16, MAP_LEN = 8, MAP_SIZE = 16, JOB_UID = 0 };
 
-/* Each module's slot in formats 3.00, 3.10, 3.2x and 3.41; 0 where it has none. */
-static const struct {
-    const char *name, *key;
-    uint32_t newest;
-    uint8_t slots[FORMAT_COUNT];
-} MODULES[MODULE_COUNT] = {
-    [MODULE_POSIX] = {"POSIX", "posix", 4, {1, 1, 1, 1}},
-    [MODULE_MPIIO] = {"MPI-IO", "mpiio", 3, {2, 2, 2, 2}},
-    [MODULE_STDIO] = {"STDIO", "stdio", 2, {0, 7, 8, 9}},
-    [MODULE_H5F] = {"H5F", "h5f", 3, {3, 3, 3, 3}},
-    [MODULE_H5D] = {"H5D", "h5d", 2, {0, 0, 4, 4}},
-    [MODULE_PNETCDF_FILE] = {"PNETCDF_FILE", "pnetcdf_file", 0, {4, 4, 5, 5}},
-    [MODULE_PNETCDF_VAR] = {"PNETCDF_VAR", "pnetcdf_var", 0, {0, 0, 0, 6}},
-    [MODULE_BGQ] = {"BG/Q", "bgq", 0, {5, 5, 6, 7}},
-    [MODULE_LUSTRE] = {"LUSTRE", "lustre", 2, {0, 6, 7, 8}},
-    [MODULE_DXT_POSIX] = {"DXT_POSIX", "dxt_posix", 2, {0, 8, 9, 10}},
-    [MODULE_DXT_MPIIO] = {"DXT_MPIIO", "dxt_mpiio", 3, {0, 9, 10, 11}},
-    [MODULE_MDHIM] = {"MDHIM", "mdhim", 0, {0, 10, 11, 12}},
-    [MODULE_APXC] = {"APXC", "apxc", 0, {0, 0, 12, 13}},
-    [MODULE_APMPI] = {"APMPI", "apmpi", 1, {0, 0, 13, 14}},
-    [MODULE_HEATMAP] = {"HEATMAP", "heatmap", 1, {0, 0, 14, 15}},
-    [MODULE_DFS] = {"DFS", "dfs", 0, {0, 0, 0, 16}},
-    [MODULE_DAOS] = {"DAOS", "daos", 0, {0, 0, 0, 17}},
+struct log_format {
+    size_t header_size, max_mods, partial_flag, name_map, mod_map, mod_ver;
+    size_t start_time_sec, start_time_nsec, end_time_sec, end_time_nsec, nprocs, jobid, metadata;
 };
 
-static const struct format {
-    const char *versions;
-    size_t header_size, slot_count, names_at, slots_at, versions_at;
-    bool is_wide; /* it has 64 partial flags, and times in nanoseconds */
-} FORMATS[FORMAT_COUNT] = {
-    {"3.00", 360, 16, 24, 40, 296, false},
-    {"3.10", 360, 16, 24, 40, 296, false},
-    {"3.20 3.21", 360, 16, 24, 40, 296, false},
-    {"3.41", LARGEST_HEADER, 64, 32, 48, 1072, true},
-};
+/* clang-format off */
+static const struct log_format BEFORE_3_41 = {
+    .header_size = 360, .max_mods = 16, .partial_flag = 20, .name_map = 24, .mod_map = 40, .mod_ver = 296,
+    .start_time_sec = 8, .end_time_sec = 16, .nprocs = 24, .jobid = 32, .metadata = 40};
+static const struct log_format SINCE_3_41 = {
+    .header_size = MAX_HEADER_SIZE, .max_mods = 64, .partial_flag = 24, .name_map = 32, .mod_map = 48,
+    .mod_ver = 1072, .start_time_sec = 8, .start_time_nsec = 16, .end_time_sec = 24, .end_time_nsec = 32,
+    .nprocs = 40, .jobid = 48, .metadata = 56};
+/* clang-format on */
 
-const char *module_name(enum module module)
-{
-    return MODULES[module].name;
-}
+static const char *const VERSIONS[LOG_FORMAT_COUNT] = {"3.00", "3.10", "3.20 3.21", "3.41"};
 
-const char *module_key(enum module module)
+static const struct log_format *format_of(size_t number)
 {
-    return MODULES[module].key;
-}
-
-uint32_t module_newest(enum module module)
-{
-    return MODULES[module].newest;
+    return number + 1 < LOG_FORMAT_COUNT ? &BEFORE_3_41 : &SINCE_3_41;
 }
 
 bool darshan_has_mark(const char *start, size_t size)
 {
-    return size >= 16 && (memcmp(start + 8, "75d\0\0\0\0\0", 8) == 0 ||
-                          memcmp(start + 8, "\0\0\0\0\0d57", 8) == 0);
+    return size >= 16 && (memcmp(start + MAGIC_NR, "75d\0\0\0\0\0", 8) == 0 ||
+                          memcmp(start + MAGIC_NR, "\0\0\0\0\0d57", 8) == 0);
 }
 
-static scast_status identify(size_t *format, struct log_reading *r, const uint8_t *header,
+static scast_status identify(size_t *format, struct log_reader *r, const uint8_t *header,
                              size_t size, scast_error *err)
 {
     const char *start = (const char *)header;
@@ -85,10 +58,10 @@ static scast_status identify(size_t *format, struct log_reading *r, const uint8_
     if (!darshan_has_mark(start, size))
         return FAIL(err, SCAST_EINPUT, "it is no Darshan log%s",
                     *start == '#' ? "; give the log itself, not darshan-parser's text" : "");
-    r->region.swapped = region_u64(&r->region, header + 8) != MAGIC;
-    for (*format = 0; *format < FORMAT_COUNT; ++*format)
-        if (word_in(version.text, FORMATS[*format].versions) && !strchr(version.text, ' '))
-            return size < FORMATS[*format].header_size
+    r->region.swapped = region_u64(&r->region, header + MAGIC_NR) != DARSHAN_MAGIC_NR;
+    for (*format = 0; *format < LOG_FORMAT_COUNT; ++*format)
+        if (word_in(version.text, VERSIONS[*format]) && !strchr(version.text, ' '))
+            return size < format_of(*format)->header_size
                        ? FAIL(err, SCAST_EINPUT, "the log is cut short within its header")
                        : SCAST_OK;
     return FAIL(err, SCAST_EVERSION,
@@ -96,21 +69,22 @@ static scast_status identify(size_t *format, struct log_reading *r, const uint8_
                 version.text);
 }
 
-static struct module_entry entry_at(const struct log_reading *r, const uint8_t *at)
+static struct module_entry entry_at(const struct log_reader *r, const uint8_t *at)
 {
-    return (struct module_entry){region_u64(&r->region, at), region_u64(&r->region, at + 8)};
+    return (struct module_entry){.offset = region_u64(&r->region, at),
+                                 .length = region_u64(&r->region, at + MAP_LEN)};
 }
 
 /* The header has no checksum. But the regions of a packed log fill the file, without gaps. */
-static scast_status check_regions(uint64_t *job_end, const struct log_reading *r,
-                                  const struct format *format, const uint8_t *header,
+static scast_status check_regions(uint64_t *job_end, const struct log_reader *r,
+                                  const struct log_format *format, const uint8_t *header,
                                   scast_error *err)
 {
     uint64_t size = r->source.size;
     uint64_t covered = 0;
     *job_end = size;
-    for (size_t i = 0; i <= format->slot_count; i++) {
-        struct module_entry entry = entry_at(r, header + format->names_at + 16 * i);
+    for (size_t i = 0; i <= format->max_mods; i++) {
+        struct module_entry entry = entry_at(r, header + format->name_map + MAP_SIZE * i);
         if (entry.length == 0 && (i > 0 || entry.offset == 0))
             continue;
         if (entry.offset < format->header_size)
@@ -130,19 +104,20 @@ static scast_status check_regions(uint64_t *job_end, const struct log_reading *r
     return SCAST_OK;
 }
 
-static void find_modules(struct log_reading *r, size_t format_number, const uint8_t *header)
+static void find_modules(struct log_reader *r, size_t format_number, const uint8_t *header)
 {
-    const struct format *format = &FORMATS[format_number];
+    const struct log_format *format = format_of(format_number);
+    const uint8_t *flags = header + format->partial_flag; /* a bit for each slot */
     uint64_t partial =
-        format->is_wide ? region_u64(&r->region, header + 24) : region_u32(&r->region, header + 20);
-    r->names = entry_at(r, header + format->names_at);
+        format->max_mods > 32 ? region_u64(&r->region, flags) : region_u32(&r->region, flags);
+    r->names = entry_at(r, header + format->name_map);
     for (size_t module = 0; module < MODULE_COUNT; module++) {
-        size_t slot = MODULES[module].slots[format_number];
+        size_t slot = module_slot((enum module)module, format_number);
         if (slot == 0)
             continue;
         struct module_entry *entry = &r->log->modules[module];
-        *entry = entry_at(r, header + format->slots_at + 16 * slot);
-        entry->version = region_u32(&r->region, header + format->versions_at + 4 * slot);
+        *entry = entry_at(r, header + format->mod_map + MAP_SIZE * slot);
+        entry->version = region_u32(&r->region, header + format->mod_ver + 4 * slot);
         entry->partial = partial >> slot & 1U;
     }
 }
@@ -162,32 +137,33 @@ static void split_mounts(struct darshan_log *log)
     }
 }
 
-static void take_job(struct log_reading *r, const uint8_t *job, size_t size, bool is_wide)
+static void take_job(struct log_reader *r, const uint8_t *job, size_t size,
+                     const struct log_format *format)
 {
     struct darshan_log *log = r->log;
     struct region *region = &r->region;
-    const uint8_t *after_times = job + (is_wide ? 40 : 24);
-    int64_t procs = region_i64(region, after_times);
-    double start = (double)region_i64(region, job + 8);
-    double end = (double)region_i64(region, job + (is_wide ? 24 : 16));
-    /* Whole seconds get one more, as in darshan-parser, so that no job takes no time. */
-    double fraction =
-        is_wide
-            ? ((double)region_i64(region, job + 32) - (double)region_i64(region, job + 16)) / 1e9
-            : 1;
-    log->user = region_i64(region, job);
-    log->job = region_i64(region, after_times + 8);
+    int64_t procs = region_i64(region, job + format->nprocs);
+    double end = (double)region_i64(region, job + format->end_time_sec);
+    log->user = region_i64(region, job + JOB_UID);
+    log->job = region_i64(region, job + format->jobid);
     log->procs = (uint32_t)procs;
-    log->start = start;
-    log->start_fraction = is_wide ? (double)region_i64(region, job + 16) / 1e9 : NAN;
-    log->run_seconds = end > 0 && end - start + fraction >= 0 ? end - start + fraction : NAN;
+    log->start = (double)region_i64(region, job + format->start_time_sec);
+    log->start_fraction = NAN;
+    double fraction = 1; /* as in darshan-parser, so that no job in whole seconds takes no time */
+    if (format->start_time_nsec) {
+        double start_nsec = (double)region_i64(region, job + format->start_time_nsec);
+        log->start_fraction = start_nsec / 1e9;
+        fraction = ((double)region_i64(region, job + format->end_time_nsec) - start_nsec) / 1e9;
+    }
+    double seconds = end - log->start + fraction;
+    log->run_seconds = end > 0 && seconds >= 0 ? seconds : NAN;
 
-    char metadata[METADATA_SIZE + 1] = "";
-    memcpy(metadata, after_times + 16, METADATA_SIZE);
+    char metadata[DARSHAN_JOB_METADATA_LEN + 1] = "";
+    memcpy(metadata, job + format->metadata, DARSHAN_JOB_METADATA_LEN);
     const char *release = strstr(metadata, "lib_ver=");
     release = release ? release + strlen("lib_ver=") : "";
     log->runtime = shown(phrase_of("%.*s", (int)strcspn(release, "\n"), release).text);
-    const uint8_t *text = after_times + 16 + METADATA_SIZE;
+    const uint8_t *text = job + format->metadata + DARSHAN_JOB_METADATA_LEN;
     memcpy(log->command, text, size - (size_t)(text - job));
     split_mounts(log);
     if (procs < 1)
@@ -198,7 +174,7 @@ static void take_job(struct log_reading *r, const uint8_t *job, size_t size, boo
             phrase_of("the job has more than the limit of %d processes", MAX_LOG_PROCS).text);
 }
 
-static scast_status read_job(struct log_reading *r, const struct format *format, uint64_t end,
+static scast_status read_job(struct log_reader *r, const struct log_format *format, uint64_t end,
                              scast_error *err)
 {
     struct region *region = &r->region;
@@ -209,28 +185,28 @@ static scast_status read_job(struct log_reading *r, const struct format *format,
         region_fail(
             region, SCAST_ELIMIT,
             phrase_of("its job region expands past the limit of %d bytes", JOB_TEXT_SIZE).text);
-    else if (!job || size < (size_t)(format->is_wide ? 56 : 40) + METADATA_SIZE)
+    else if (!job || size < format->metadata + DARSHAN_JOB_METADATA_LEN)
         region_fail(region, SCAST_EINPUT, "the record is cut short");
     else
-        take_job(r, job, size, format->is_wide);
+        take_job(r, job, size, format);
     return region_close(region, err);
 }
 
-scast_status read_header_and_job(struct log_reading *r, scast_error *err)
+scast_status log_read_header(struct log_reader *r, scast_error *err)
 {
     static const char *const compressions[] = {"zlib", "bzip2", "none"};
-    uint8_t header[LARGEST_HEADER] = {0};
+    uint8_t header[MAX_HEADER_SIZE] = {0};
     size_t size = (size_t)(r->source.size < sizeof header ? r->source.size : sizeof header);
     size_t format;
     TRY(log_source_read_at(&r->source, header, size, 0, err));
     TRY(identify(&format, r, header, size, err));
-    if (header[16] >= COUNT_OF(compressions))
+    if (header[COMP_TYPE] >= COUNT_OF(compressions))
         return FAIL(err, SCAST_EINPUT, "the log is damaged: its compression %u is unknown",
-                    header[16]);
-    r->region.compression = (enum compression)header[16];
-    r->log->compression = compressions[header[16]];
+                    header[COMP_TYPE]);
+    r->region.compression = (enum compression)header[COMP_TYPE];
+    r->log->compression = compressions[header[COMP_TYPE]];
     uint64_t job_end;
-    TRY(check_regions(&job_end, r, &FORMATS[format], header, err));
+    TRY(check_regions(&job_end, r, format_of(format), header, err));
     find_modules(r, format, header);
-    return read_job(r, &FORMATS[format], job_end, err);
+    return read_job(r, format_of(format), job_end, err);
 }

@@ -1,8 +1,6 @@
 #include "darshan/region.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #ifdef HAVE_LIBDEFLATE
 #include <libdeflate.h>
@@ -12,27 +10,9 @@
 #include "base/units.h"
 
 struct region_buffers {
-    uint8_t packed[32 << 10];
-    uint8_t plain[2 * LARGEST_TAKE];
+    uint8_t packed[32 << 10]; /* each step_ function moves what it can from here to `plain` */
+    uint8_t plain[2 * MAX_TAKE_BYTES];
 };
-
-scast_status log_source_read_at(const struct log_source *source, void *out, size_t size,
-                                uint64_t offset, scast_error *err)
-{
-    if (offset > source->size || size > source->size - offset)
-        return FAIL(err, SCAST_EINPUT, "the log is cut short");
-    if (source->bytes)
-        memcpy(out, source->bytes + offset, size);
-    for (size_t done = 0; !source->bytes && done < size;) {
-        ssize_t got = pread(source->fd, (char *)out + done, size - done, (off_t)(offset + done));
-        if (got == 0)
-            return FAIL(err, SCAST_EINPUT, "the log was cut short while it was read");
-        if (got < 0 && errno != EINTR)
-            return FAIL_ERRNO(err, errno, "cannot read it");
-        done += got > 0 ? (size_t)got : 0;
-    }
-    return SCAST_OK;
-}
 
 static bool has_failed(const struct region *r)
 {
@@ -94,8 +74,6 @@ void region_free(struct region *r)
 #endif
     free(r->buffers);
 }
-
-/* The steps move what they can from `packed` to `plain`. */
 
 /* libdeflate is twice as fast as zlib, but takes only a stream that fits the buffers whole, as one
  * rank's mostly does. Anything else is left to zlib, damage too. */

@@ -8,24 +8,14 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "base/error.h"
+#include "darshan/log_source.h"
 
-enum { LARGEST_TAKE = 32 << 10 };
+enum { MAX_TAKE_BYTES = 32 << 10 };
 
 /* A region may expand to the larger of these. Real ones stay far below. */
 enum { MAX_REGION_BYTES = 256 << 20, MAX_REGION_RATIO = 256 };
 
 enum compression { COMPRESSION_ZLIB, COMPRESSION_BZIP2, COMPRESSION_NONE };
-
-/* A log is in memory if `bytes` is not NULL, else in an open file. */
-struct log_source {
-    int fd;
-    uint8_t *bytes;
-    uint64_t size;
-};
-
-scast_status log_source_read_at(const struct log_source *source, void *out, size_t size,
-                                uint64_t offset, scast_error *err);
 
 /* A failure sticks: the functions below then yield nothing, and region_close reports it. */
 struct region {
@@ -51,7 +41,7 @@ void region_free(struct region *r);
 
 bool region_has_more(struct region *r);
 
-/* The next bytes, valid until the next call; NULL on failure. At most LARGEST_TAKE. */
+/* The next bytes, valid until the next call; NULL on failure. At most MAX_TAKE_BYTES. */
 const uint8_t *region_take(struct region *r, size_t size);
 
 /* As many of the next `*size` bytes as there are, without moving on. */

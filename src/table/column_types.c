@@ -1,14 +1,83 @@
-/* Decides what each column's values mean. Where that would be a guess, it asks the user. */
+#include "table/column_types.h"
+
 #include <string.h>
 
-#include "table/reading.h"
+#include "table/cell_values.h"
 
 /* No file system reaches this, and bytes a second usually do. */
 static const double IMPOSSIBLE_MIB_S = 1e8;
 /* A best run below this is more likely in GiB/s. */
 static const double UNLIKELY_MIB_S = 20;
 
-static bool is_category(const struct reading *r, size_t role)
+/* Columns that are not used only decide the wording of a notice. */
+enum { ROWS_SEEN_OF_UNUSED = 100000 };
+
+static void observe_number(struct column_stats *stats, const struct number *number,
+                           const char *cell)
+{
+    bool fraction = number->value != floor(number->value);
+    stats->proves_point |= number->proves == MARK_POINT;
+    stats->proves_comma |= number->proves == MARK_COMMA;
+    stats->has_unit |= *number->rest != '\0';
+    stats->has_fraction |= fraction && !*number->rest;
+    stats->has_plain_whole |= !number->doubtful_mark && !number->proves;
+    if (number->doubtful_mark) {
+        if (!stats->doubtful_mark)
+            text_append(stats->doubtful_cell, NAME_SIZE, "%s", shown(cell).text);
+        stats->doubtful_mark = number->doubtful_mark;
+        stats->doubtful_fraction |= fraction && !*number->rest;
+    }
+    for (int comma = 0; comma < 2 && !*number->rest; comma++) {
+        double value;
+        number_resolve(&value, number, comma ? MARK_COMMA : MARK_POINT);
+        stats->least[comma] = value < stats->least[comma] ? value : stats->least[comma];
+        stats->most[comma] = value > stats->most[comma] ? value : stats->most[comma];
+    }
+}
+
+static bool observe(struct column_stats *stats, const char *cell)
+{
+    if (!stats->many) {
+        char key[NAME_SIZE] = "";
+        size_t before = stats->texts.count;
+        uint32_t number;
+        bool fits = text_copy(key, NAME_SIZE, cell);
+        if (fits && !keyset_add(&stats->texts, key, &number))
+            return false;
+        if (fits && stats->texts.count == before)
+            return true;
+        stats->many = !fits || stats->texts.count > FEW_VALUES;
+    }
+    struct number number;
+    if (number_scan(&number, cell)) {
+        observe_number(stats, &number, cell);
+        stats->has_text |= *number.rest && unit_worth(QUANTITY_SIZE, number.rest) == 0;
+    } else {
+        stats->has_text |= !cell_is_missing(cell);
+    }
+    return true;
+}
+
+scast_status columns_survey(struct table_reader *r, scast_error *err)
+{
+    for (size_t i = 0; i < r->sheet.width; i++)
+        r->columns[i].stats = (struct column_stats){.texts.key_size = NAME_SIZE,
+                                                    .least = {HUGE_VAL, HUGE_VAL},
+                                                    .most = {-HUGE_VAL, -HUGE_VAL}};
+    for (;;) {
+        TRY(table_reader_next(r, err));
+        if (r->sheet.row->used == 0)
+            return SCAST_OK;
+        if (r->row_has_failed)
+            continue;
+        for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++)
+            if ((column->role != NO_ROLE || r->rows <= ROWS_SEEN_OF_UNUSED) &&
+                !observe(&column->stats, cell_text(r, column)))
+                return FAIL_MEMORY(err);
+    }
+}
+
+static bool is_category(const struct table_reader *r, size_t role)
 {
     return role < MAX_FEATURES && r->schema->features[role].kind == KIND_CATEGORY;
 }
@@ -18,13 +87,13 @@ static bool is_origin(size_t role)
     return role >= ROLE_FILESYSTEM && role <= ROLE_MECHANISM;
 }
 
-static bool is_numeric(const struct reading *r, size_t role)
+static bool is_numeric(const struct table_reader *r, size_t role)
 {
     return role != NO_ROLE && !is_category(r, role) && !is_origin(role);
 }
 
 /* The argument of a --column that names this column, ready to paste. */
-static struct phrase column_flag(const struct reading *r, const struct column *column,
+static struct phrase column_flag(const struct table_reader *r, const struct column *column,
                                  const char *unit)
 {
     return shown_as_argument(
@@ -32,12 +101,12 @@ static struct phrase column_flag(const struct reading *r, const struct column *c
             .text);
 }
 
-static void settle_feature_kinds(struct reading *r)
+static void decide_feature_kinds(struct table_reader *r)
 {
     for (size_t f = STANDARD_FEATURES; r->kind_is_known && f < r->schema->count; f++) {
         double number;
         bool text = r->of_role[f]
-                        ? r->of_role[f]->profile.has_text
+                        ? r->of_role[f]->stats.has_text
                         : r->preset[f] && !quantity_parse(&number, QUANTITY_SIZE, r->preset[f]);
         if (!r->kind_is_known[f] && text)
             r->schema->features[f].kind = KIND_CATEGORY;
@@ -45,16 +114,16 @@ static void settle_feature_kinds(struct reading *r)
     }
 }
 
-static void settle_unit(struct reading *r, struct column *column)
+static void decide_unit(struct table_reader *r, struct column *column)
 {
     enum quantity quantity = role_quantity(column->role);
     const char *unit = column->heading.unit;
-    column->worth = unit_worth(quantity, unit);
+    column->factor = unit_worth(quantity, unit);
     bool matters = column->role < STANDARD_FEATURES || column->role >= MAX_FEATURES;
-    if (matters && quantity != QUANTITY_NONE && *unit && column->worth == 0)
-        doubt(r, "column '%s': '%s' is no known unit; give one (%s) with --column %s",
-              column_name(r, column).text, shown(unit).text, unit_examples(quantity),
-              column_flag(r, column, "UNIT").text);
+    if (matters && quantity != QUANTITY_NONE && *unit && column->factor == 0)
+        table_problem(r, "column '%s': '%s' is no known unit; give one (%s) with --column %s",
+                      column_name(r, column).text, shown(unit).text, unit_examples(quantity),
+                      column_flag(r, column, "UNIT").text);
 }
 
 static enum decimal_mark proven_mark(bool point, bool comma)
@@ -62,50 +131,50 @@ static enum decimal_mark proven_mark(bool point, bool comma)
     return point == comma ? MARK_UNKNOWN : point ? MARK_POINT : MARK_COMMA;
 }
 
-static enum decimal_mark mark_of_file(const struct reading *r)
+static enum decimal_mark mark_of_file(const struct table_reader *r)
 {
     bool point = false;
     bool comma = false;
     for (const struct column *c = r->columns; c < r->columns + r->sheet.width; c++) {
-        point |= is_numeric(r, c->role) && c->profile.proves_point;
-        comma |= is_numeric(r, c->role) && c->profile.proves_comma;
+        point |= is_numeric(r, c->role) && c->stats.proves_point;
+        comma |= is_numeric(r, c->role) && c->stats.proves_comma;
     }
     return proven_mark(point, comma);
 }
 
 /* How to read "1.234" and "1,234": by the column's other numbers, else by the file's. */
-static enum decimal_mark mark_of_column(const struct reading *r, const struct column *column)
+static enum decimal_mark mark_of_column(const struct table_reader *r, const struct column *column)
 {
-    const struct column_stats *profile = &column->profile;
+    const struct column_stats *stats = &column->stats;
     if (r->options->decimal)
         return r->options->decimal;
-    if (profile->proves_point || profile->proves_comma)
-        return proven_mark(profile->proves_point, profile->proves_comma);
+    if (stats->proves_point || stats->proves_comma)
+        return proven_mark(stats->proves_point, stats->proves_comma);
     if (mark_of_file(r))
         return mark_of_file(r);
     bool is_size = column->role == FEATURE_REQSIZE || column->role == FEATURE_TOTALDATA ||
                    column->role == ROLE_STRIPE_SIZE;
     bool must_be_whole =
-        is_size ? column->worth <= 1 : role_quantity(column->role) == QUANTITY_NONE;
-    if (must_be_whole && profile->doubtful_fraction)
-        return profile->doubtful_mark == '.' ? MARK_COMMA : MARK_POINT;
+        is_size ? column->factor <= 1 : role_quantity(column->role) == QUANTITY_NONE;
+    if (must_be_whole && stats->doubtful_fraction)
+        return stats->doubtful_mark == '.' ? MARK_COMMA : MARK_POINT;
     /* Three decimals throughout is what printf writes; semicolons speak for a decimal comma. */
     char separator = r->sheet.separator;
-    bool printed = separator == ',' || (separator != ';' && !profile->has_plain_whole);
-    return profile->doubtful_mark == '.' && printed ? MARK_POINT : MARK_UNKNOWN;
+    bool printed = separator == ',' || (separator != ';' && !stats->has_plain_whole);
+    return stats->doubtful_mark == '.' && printed ? MARK_POINT : MARK_UNKNOWN;
 }
 
-static void settle_levels(struct reading *r, const struct column *column)
+static void decide_levels(struct table_reader *r, const struct column *column)
 {
-    const struct column_stats *profile = &column->profile;
+    const struct column_stats *stats = &column->stats;
     const struct feature_type *type = &r->schema->features[column->role];
     char unknown[128] = "";
     char flags[512] = "";
     size_t count = 0;
-    for (size_t i = 0; i < profile->texts.count && count < 3; i++) {
-        const char *text = (const char *)profile->texts.keys + i * NAME_SIZE;
+    for (size_t i = 0; i < stats->texts.count && count < 3; i++) {
+        const char *text = (const char *)stats->texts.keys + i * NAME_SIZE;
         double level;
-        if (convert_text(&level, r, column->role, column, text, NULL) == SCAST_OK)
+        if (cell_convert(&level, r, column->role, column, text, NULL) == SCAST_OK)
             continue;
         if (!cell_is_number(text))
             return; /* not a code but a stray word, which the second pass reports with its line */
@@ -115,8 +184,9 @@ static void settle_levels(struct reading *r, const struct column *column)
                     shown_as_argument(phrase_of("%s:%s=MEANING", type->name, text).text).text);
     }
     if (count > 0)
-        doubt(r, "column '%s' has the code%s %s; say what each means (%s) with%s",
-              column_name(r, column).text, plural(count), unknown, levels_shown(type).text, flags);
+        table_problem(r, "column '%s' has the code%s %s; say what each means (%s) with%s",
+                      column_name(r, column).text, plural(count), unknown, levels_shown(type).text,
+                      flags);
 }
 
 static bool is_too_small_for_bytes(size_t role, double least, double most)
@@ -128,25 +198,27 @@ static bool is_too_small_for_bytes(size_t role, double least, double most)
     return role == ROLE_STRIPE_SIZE && least < 4 * KIB;
 }
 
-static void check_magnitude(struct reading *r, const struct column *column)
+static void check_magnitude(struct table_reader *r, const struct column *column)
 {
-    double least = column->profile.least[column->mark == MARK_COMMA];
-    double most = column->profile.most[column->mark == MARK_COMMA];
-    if (column->worth > 0 || !(most > 0) || !r->has_results ||
+    double least = column->stats.least[column->mark == MARK_COMMA];
+    double most = column->stats.most[column->mark == MARK_COMMA];
+    if (column->factor > 0 || !(most > 0) || !r->has_results ||
         (r->units && column->role == r->result_role))
         return;
     struct phrase name = column_name(r, column);
     if (is_too_small_for_bytes(column->role, least, most))
-        doubt(r,
-              "column '%s' runs from %g to %g with no unit, which is too small for bytes; give the "
-              "unit (B, KiB, MiB, GiB), such as --column %s",
-              name.text, least, most,
-              column_flag(r, column, column->role == FEATURE_TOTALDATA ? "MiB" : "KiB").text);
+        table_problem(
+            r,
+            "column '%s' runs from %g to %g with no unit, which is too small for bytes; give the "
+            "unit (B, KiB, MiB, GiB), such as --column %s",
+            name.text, least, most,
+            column_flag(r, column, column->role == FEATURE_TOTALDATA ? "MiB" : "KiB").text);
     else if (column->role == ROLE_BANDWIDTH && most > IMPOSSIBLE_MIB_S)
-        doubt(r,
-              "column '%s' reaches %g with no unit, which is too large for MiB/s; give the unit, "
-              "such as --column %s",
-              name.text, most, column_flag(r, column, "B/s").text);
+        table_problem(
+            r,
+            "column '%s' reaches %g with no unit, which is too large for MiB/s; give the unit, "
+            "such as --column %s",
+            name.text, most, column_flag(r, column, "B/s").text);
     else if (column->role == ROLE_BANDWIDTH && most < UNLIKELY_MIB_S &&
              !r->of_role[ROLE_MECHANISM]) /* with that column, calibrate wrote it */
         note(r->notes, NOTE_WARNING,
@@ -155,88 +227,90 @@ static void check_magnitude(struct reading *r, const struct column *column)
              r->name.text, name.text, most, column_flag(r, column, "GiB/s").text);
 }
 
-static void settle_numbers(struct reading *r, struct column *column)
+static void decide_numbers(struct table_reader *r, struct column *column)
 {
     column->mark = mark_of_column(r, column);
-    if (column->profile.doubtful_mark && column->mark == MARK_UNKNOWN)
-        doubt(r,
-              "column '%s': '%s' may have a decimal mark or a thousands mark; say which is the "
-              "decimal mark with --decimal point or --decimal comma",
-              column_name(r, column).text, column->profile.doubtful_cell);
+    if (column->stats.doubtful_mark && column->mark == MARK_UNKNOWN)
+        table_problem(
+            r,
+            "column '%s': '%s' may have a decimal mark or a thousands mark; say which is the "
+            "decimal mark with --decimal point or --decimal comma",
+            column_name(r, column).text, column->stats.doubtful_cell);
     else
         check_magnitude(r, column);
 }
 
-static void settle_presets(struct reading *r)
+static void decide_presets(struct table_reader *r)
 {
     for (size_t role = 0; role < ROLE_COUNT; role++) {
         scast_error cause;
         r->preset_value[role] = NAN;
         if (r->preset[role] && !is_origin(role) && role != ROLE_TIME &&
-            convert_text(&r->preset_value[role], r, role, NULL, r->preset[role], &cause) !=
+            cell_convert(&r->preset_value[role], r, role, NULL, r->preset[role], &cause) !=
                 SCAST_OK)
-            doubt(r, "--set %s: %s", role_name(role, r->schema), cause.text);
+            table_problem(r, "--set %s: %s", role_name(role, r->schema), cause.text);
     }
 }
 
-static void warn_of_empty_columns(const struct reading *r)
+static void warn_of_empty_columns(const struct table_reader *r)
 {
     for (const struct column *c = r->columns; c < r->columns + r->sheet.width; c++) {
-        bool has_number = c->profile.has_plain_whole || c->profile.doubtful_mark ||
-                          c->profile.proves_point || c->profile.proves_comma;
-        if (c->role < MAX_FEATURES && r->rows > 0 && !c->profile.has_text && !has_number &&
+        bool has_number = c->stats.has_plain_whole || c->stats.doubtful_mark ||
+                          c->stats.proves_point || c->stats.proves_comma;
+        if (c->role < MAX_FEATURES && r->rows > 0 && !c->stats.has_text && !has_number &&
             !r->preset[c->role])
             note(r->notes, r->has_results ? NOTE_WARNING : NOTE_NOTICE,
                  "%s: column '%s' has no values", r->name.text, column_name(r, c).text);
     }
 }
 
-static bool holds_units(const struct column_stats *profile, enum quantity quantity)
+static bool holds_units(const struct column_stats *stats, enum quantity quantity)
 {
     bool any = false;
-    for (size_t i = 0; i < profile->texts.count; i++) {
-        const char *text = (const char *)profile->texts.keys + i * NAME_SIZE;
+    for (size_t i = 0; i < stats->texts.count; i++) {
+        const char *text = (const char *)stats->texts.keys + i * NAME_SIZE;
         if (*text && unit_worth(quantity, text) == 0)
             return false;
         any |= strlen(text) > 1 || (*text && quantity == QUANTITY_TIME); /* "B" may be a label */
     }
-    return any && !profile->many;
+    return any && !stats->many;
 }
 
 /* A column of units serves the result. To ignore any other would make a wrong figure. */
-static void settle_unit_columns(struct reading *r)
+static void decide_unit_columns(struct table_reader *r)
 {
     const struct column *result = r->has_results ? r->of_role[r->result_role] : NULL;
     for (struct column *c = r->columns; c < r->columns + r->sheet.width; c++) {
         if (c->role != NO_ROLE || c->dismissed)
             continue;
-        bool of_size = holds_units(&c->profile, QUANTITY_SIZE);
-        bool of_result = result && holds_units(&c->profile, role_quantity(result->role));
+        bool of_size = holds_units(&c->stats, QUANTITY_SIZE);
+        bool of_result = result && holds_units(&c->stats, role_quantity(result->role));
         if (of_result && !of_size && !r->units && !result->heading.unit[0] &&
-            !result->profile.has_unit) {
+            !result->stats.has_unit) {
             r->units = c;
             c->dismissed = true;
         } else if (of_size || of_result) {
-            doubt(r,
-                  "column '%s' has units, and it is not clear of what; write them into the cells "
-                  "that they belong to, or give one with --column ROLE=NAME:UNIT, and add --ignore "
-                  "%s",
-                  column_name(r, c).text, shown_as_argument(column_name(r, c).text).text);
+            table_problem(
+                r,
+                "column '%s' has units, and it is not clear of what; write them into the cells "
+                "that they belong to, or give one with --column ROLE=NAME:UNIT, and add --ignore "
+                "%s",
+                column_name(r, c).text, shown_as_argument(column_name(r, c).text).text);
         }
     }
 }
 
-void settle_columns(struct reading *r)
+void columns_decide_types(struct table_reader *r)
 {
-    settle_feature_kinds(r);
-    settle_unit_columns(r);
+    decide_feature_kinds(r);
+    decide_unit_columns(r);
     for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++)
         if (is_numeric(r, column->role)) {
-            settle_unit(r, column);
-            settle_numbers(r, column);
+            decide_unit(r, column);
+            decide_numbers(r, column);
         } else if (is_category(r, column->role) && !feature_is_open(column->role)) {
-            settle_levels(r, column);
+            decide_levels(r, column);
         }
-    settle_presets(r);
+    decide_presets(r);
     warn_of_empty_columns(r);
 }

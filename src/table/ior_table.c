@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "data/layout.h"
+#include "output/buffer.h"
 #include "table/path_pattern.h"
 
 /* A column below ROLE_COUNT is that role. */
@@ -30,7 +31,7 @@ static const char COUNT_HINT[] =
     "Give it with --set ost_number=N, or take it from the path with --path-pattern, as in "
     "'*_{ost_number}.txt' or 'stripes-{ost_number}/*'";
 
-/* NAN where there is none. The API stays a word. */
+/* Converts the presets to numbers, with NAN where there is none. The API stays a word. */
 static scast_status read_presets(double values[ROLE_COUNT], const char *const *preset,
                                  struct schema *schema, scast_error *err)
 {
@@ -53,7 +54,7 @@ static scast_status read_presets(double values[ROLE_COUNT], const char *const *p
     return SCAST_OK;
 }
 
-/* What IOR printed comes first. */
+/* Values from the path or --set are used only where IOR printed none. */
 static void fill_gaps(struct ior_run *run, const double *values, const char *count_from)
 {
     for (size_t f = 0; f < STANDARD_FEATURES; f++)
@@ -92,7 +93,7 @@ static void report_file(const struct notes *notes, const char *name,
 }
 
 /* What the path pattern and --set give the runs of one test. */
-struct given {
+struct ior_presets {
     const char **preset;
     double values[ROLE_COUNT];
     const char *count_from;
@@ -100,7 +101,7 @@ struct given {
 };
 
 /* One job may loop over directories, so the pattern may also be of the file that IOR tested. */
-static scast_status find_given(struct given *out, struct ior_table *table, const char *path,
+static scast_status find_given(struct ior_presets *out, struct ior_table *table, const char *path,
                                const char *test_file, scast_error *err)
 {
     const char **preset = out->preset = ARENA_NEW(&table->arena, const char *, ROLE_COUNT);
@@ -136,7 +137,7 @@ static scast_status add_runs(struct ior_table *table, const struct source *sourc
                                 sizeof *table->entries))
         return FAIL_MEMORY(err);
     report_file(table->notes, file, output);
-    struct given given = {.is_unmatched = false};
+    struct ior_presets given = {.is_unmatched = false};
     bool was_overruled = false;
     for (size_t i = 0; i < output->run_count; i++) {
         const struct ior_run *run = &output->runs[i];
@@ -252,20 +253,20 @@ struct ior_cell ior_table_cell(const struct ior_table *table, size_t row, size_t
     const struct ior_run *run = &entry->run;
     /* clang-format off */
     switch (column) {
-    case ROLE_STRIPE_SIZE:  return (struct ior_cell){NULL, run->stripe_size};
-    case ROLE_TARGETS:      return (struct ior_cell){NULL, run->count};
-    case ROLE_BANDWIDTH:    return (struct ior_cell){NULL, run->mib_s};
-    case COLUMN_CACHED:     return (struct ior_cell){NULL, ior_run_is_cached(run)};
-    case COLUMN_BLOCK:      return (struct ior_cell){NULL, run->block_size};
-    case COLUMN_SEGMENTS:   return (struct ior_cell){NULL, run->segments};
-    case COLUMN_PLANNED:    return (struct ior_cell){NULL, run->planned};
-    case COLUMN_COUNT_FROM: return (struct ior_cell){run->count_from};
-    case COLUMN_COMPLETE:   return (struct ior_cell){NULL, run->complete};
-    case COLUMN_DIRECTORY:  return (struct ior_cell){run->directory};
-    case COLUMN_VERSION:    return (struct ior_cell){run->version};
-    case COLUMN_FILE:       return (struct ior_cell){entry->file};
-    case COLUMN_TEST:       return (struct ior_cell){NULL, (double)run->test};
-    case COLUMN_REPETITION: return (struct ior_cell){NULL, run->repetition};
+    case ROLE_STRIPE_SIZE:  return (struct ior_cell){.number = run->stripe_size};
+    case ROLE_TARGETS:      return (struct ior_cell){.number = run->count};
+    case ROLE_BANDWIDTH:    return (struct ior_cell){.number = run->mib_s};
+    case COLUMN_CACHED:     return (struct ior_cell){.number = ior_run_is_cached(run)};
+    case COLUMN_BLOCK:      return (struct ior_cell){.number = run->block_size};
+    case COLUMN_SEGMENTS:   return (struct ior_cell){.number = run->segments};
+    case COLUMN_PLANNED:    return (struct ior_cell){.number = run->planned};
+    case COLUMN_COUNT_FROM: return (struct ior_cell){.text = run->count_from};
+    case COLUMN_COMPLETE:   return (struct ior_cell){.number = run->complete};
+    case COLUMN_DIRECTORY:  return (struct ior_cell){.text = run->directory};
+    case COLUMN_VERSION:    return (struct ior_cell){.text = run->version};
+    case COLUMN_FILE:       return (struct ior_cell){.text = entry->file};
+    case COLUMN_TEST:       return (struct ior_cell){.number = (double)run->test};
+    case COLUMN_REPETITION: return (struct ior_cell){.number = run->repetition};
     default:                break;
     }
     /* clang-format on */
@@ -273,21 +274,13 @@ struct ior_cell ior_table_cell(const struct ior_table *table, size_t row, size_t
                                       : (struct ior_cell){entry->preset[column], NAN};
 }
 
-struct builder {
-    char *text;
-    size_t size, capacity;
-    bool failed;
-};
-
-static void add_cell(struct builder *b, const char *text, bool is_last)
+/* Quotes become apostrophes, since one at the start of a cell would open a quotation. */
+static void add_cell(struct buffer *b, const char *text, bool is_last)
 {
-    b->failed = b->failed || !array_reserve(&b->text, &b->capacity, b->size + strlen(text) + 2, 1);
-    if (b->failed)
-        return;
-    for (; *text; text++)
-        b->text[b->size++] = (char)(*text == '"' ? '\'' : *text); /* which would open a quotation */
-    b->text[b->size++] = is_last ? '\n' : '\t';
-    b->text[b->size] = '\0';
+    size_t start = b->size;
+    buffer_add(b, "%s%c", text, is_last ? '\n' : '\t');
+    for (size_t i = start; i < b->size; i++)
+        b->text[i] = (char)(b->text[i] == '"' ? '\'' : b->text[i]);
 }
 
 scast_status ior_table_text(char **out, const struct ior_table *table, scast_error *err)
@@ -300,7 +293,7 @@ scast_status ior_table_text(char **out, const struct ior_table *table, scast_err
     for (size_t i = 0, all = ior_table_columns(columns, table); i < all; i++)
         if (count_filled(table, columns[i]) > 0)
             columns[width++] = columns[i];
-    struct builder b = {0};
+    struct buffer b = {0};
     for (size_t i = 0; i < width; i++) {
         bool is_size = columns[i] == FEATURE_REQSIZE || columns[i] == FEATURE_TOTALDATA ||
                        columns[i] == ROLE_STRIPE_SIZE || columns[i] == ROLE_BANDWIDTH;

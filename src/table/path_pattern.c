@@ -7,7 +7,7 @@
 
 enum { MAX_FIELDS = 16, MAX_PATTERN_BYTES = 255 };
 
-struct translation {
+struct path_regex {
     char expression[16 * MAX_PATTERN_BYTES];
     size_t roles[MAX_FIELDS];
     size_t field_count;
@@ -23,8 +23,8 @@ static const char *value_expression(size_t role)
     return is_size ? "[0-9][0-9.]*[kKmMgGtT]?i?[bB]?" : "[^/_]+";
 }
 
-static scast_status add_field(struct translation *out, const char *name,
-                              const struct schema *schema, scast_error *err)
+static scast_status add_field(struct path_regex *out, const char *name, const struct schema *schema,
+                              scast_error *err)
 {
     size_t role;
     TRY(role_parse(&role, name, schema, err));
@@ -37,7 +37,7 @@ static scast_status add_field(struct translation *out, const char *name,
     return SCAST_OK;
 }
 
-static scast_status translate(struct translation *out, const char *pattern,
+static scast_status translate(struct path_regex *out, const char *pattern,
                               const struct schema *schema, scast_error *err)
 {
     if (strlen(pattern) > MAX_PATTERN_BYTES)
@@ -69,7 +69,7 @@ scast_status path_pattern_match(const char *found[ROLE_COUNT], bool *matched, st
                                 const char *pattern, const char *path, const struct schema *schema,
                                 scast_error *err)
 {
-    struct translation translation = {.field_count = 0};
+    struct path_regex translation = {.field_count = 0};
     scast_status status = translate(&translation, pattern, schema, err);
     if (status != SCAST_OK) {
         error_prefix(err, "--path-pattern %s: ", shown(pattern).text);

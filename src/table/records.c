@@ -15,17 +15,19 @@ static struct phrase names_of(const struct records *r, bool only_required)
     return names;
 }
 
-/* The header is known by the fields' names, as it is by those that --column gives. */
+/* The search for the header knows the names that --column gives, so the fields pose as those. */
 static scast_status open_sheet(struct records *r, struct arena *arena, const char *text,
                                scast_error *err)
 {
     struct schema *schema = ARENA_NEW(arena, struct schema, 1);
-    struct rules rules = {ARENA_NEW(arena, struct rule, r->field_count), r->field_count};
+    struct rules rules = {.list = ARENA_NEW(arena, struct rule, r->field_count),
+                          .count = r->field_count};
     if (arena->failed)
         return FAIL_MEMORY(err);
     schema_init(schema);
     for (size_t f = 0; f < r->field_count; f++)
-        rules.list[f] = (struct rule){RULE_COLUMN, f, phrase_of("%s", r->fields[f].name)};
+        rules.list[f] = (struct rule){
+            .kind = RULE_COLUMN, .role = f, .name = phrase_of("%s", r->fields[f].name)};
     scast_status status = sheet_open(&r->sheet, arena, text, &r->options, &rules, schema, err);
     if (status == SCAST_EINPUT && !r->sheet.header_line && text[strspn(text, " \n")])
         return FAIL(err, SCAST_EINPUT, "there is no header. It needs a line with the columns %s",
@@ -33,8 +35,8 @@ static scast_status open_sheet(struct records *r, struct arena *arena, const cha
     return status;
 }
 
-/* What a unit such as "(ms)" is worth; 1 for none, and 0 for a wrong one. */
-static double worth_of(const char *text, enum quantity quantity)
+/* The factor of a unit such as "(ms)"; 1 for none, and 0 for a wrong one. */
+static double factor_of(const char *text, enum quantity quantity)
 {
     text += strspn(text, "([ -");
     struct phrase unit = phrase_of("%.*s", (int)strcspn(text, ")]"), text);
@@ -57,8 +59,8 @@ static scast_status bind_column(struct records *r, size_t column, bool *is_used,
         const char *unit = heading[length] ? heading + length : r->sheet.units[column];
         *is_used = true;
         r->column[f] = (int)column;
-        r->worth[f] = worth_of(unit, field->quantity);
-        if (r->worth[f] == 0)
+        r->factor[f] = factor_of(unit, field->quantity);
+        if (r->factor[f] == 0)
             return FAIL(err, SCAST_EINPUT, "the unit of %s is '%s', and none such as %s",
                         field->name, shown(unit).text, unit_examples(field->quantity));
     }
@@ -85,7 +87,8 @@ static scast_status bind_fields(struct records *r, const char *file, scast_error
     return SCAST_OK;
 }
 
-/* Failing a number with only one reading, a time has decimals sooner than thousands. */
+/* The first number that can be read in only one way decides. Without one, the mark in a time such
+ * as 1,234 is taken for a decimal mark. */
 static enum decimal_mark find_decimal_mark(struct records *r)
 {
     enum decimal_mark likely = MARK_UNKNOWN;
@@ -158,13 +161,13 @@ scast_status record_number(double *out, const struct records *records, size_t fi
         return must_have
                    ? FAIL(err, SCAST_EINPUT, "column %s has no value", records->fields[field].name)
                    : SCAST_OK;
-    double worth = !number_scan(&number, text) ? 0
-                   : *number.rest ? unit_worth(records->fields[field].quantity, number.rest)
-                                  : records->worth[field];
-    if (worth == 0)
+    double factor = !number_scan(&number, text) ? 0
+                    : *number.rest ? unit_worth(records->fields[field].quantity, number.rest)
+                                   : records->factor[field];
+    if (factor == 0)
         return FAIL(err, SCAST_EINPUT, "column %s: '%s' is not a number",
                     records->fields[field].name, shown(text).text);
     number_resolve(out, &number, records->options.decimal);
-    *out *= worth;
+    *out *= factor;
     return SCAST_OK;
 }

@@ -10,21 +10,21 @@ enum { MAX_RECORD_FIELDS = 20 };
 
 struct record_field {
     const char *name;
-    const char *spellings; /* others, folded */
+    const char *spellings; /* other names, folded, with blanks between; or NULL */
     enum quantity quantity;
     bool is_required;
 };
 
-/* The caller sets the first four. */
 struct records {
+    /* Set by the caller. The rest starts as 0. */
     const struct record_field *fields;
     size_t field_count;
-    struct table_options options; /* for its decimal mark and its limit on rows */
+    struct table_options options; /* for `encoding`, `decimal` and `max_rows` */
     const struct notes *notes;
 
     struct sheet sheet;
     int column[MAX_RECORD_FIELDS]; /* -1 if there is none */
-    double worth[MAX_RECORD_FIELDS];
+    double factor[MAX_RECORD_FIELDS];
 };
 
 /* Called for each row. A failure gains the line. */

@@ -9,7 +9,7 @@
 enum {
     ROLE_PPN = MAX_FEATURES,
     ROLE_STRIPE_SIZE,
-    ROLE_FILESYSTEM, /* these three follow enum origin_part */
+    ROLE_FILESYSTEM, /* it, pool and mechanism are in the order of enum origin_part */
     ROLE_POOL,
     ROLE_MECHANISM,
     ROLE_TIME,

@@ -3,7 +3,7 @@
 #define TABLE_SHEET_H
 
 #include "base/file.h"
-#include "table/header.h"
+#include "table/header_search.h"
 
 #define MAX_TABLE_BYTES ((size_t)2 << 30)
 

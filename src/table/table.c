@@ -3,15 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "table/cell_values.h"
+#include "table/column_roles.h"
+#include "table/column_types.h"
 #include "table/ior_table.h"
-#include "table/unused.h"
+#include "table/path_pattern.h"
+#include "table/unused_columns.h"
 
 /* What the files read so far have established. */
-struct gathering {
+struct run_loader {
     struct measurements *runs;
-    struct reading blank; /* what each file's reading starts from */
+    struct table_reader blank; /* what each file's reading starts from */
     struct ior_table ior;
-    struct phrase emptiness; /* why the last file gave no run; "" if it did */
+    struct phrase why_empty; /* why the last file gave no run; "" if it did */
     bool kind_is_known[MAX_FEATURES];
     bool origin_is_known[ORIGIN_PARTS];
     size_t runs_without_origin[ORIGIN_PARTS];
@@ -20,14 +24,14 @@ struct gathering {
 };
 
 /* NULL if neither the table nor a flag gives it. */
-static const char *origin_text(const struct reading *r, enum origin_part part)
+static const char *origin_text(const struct table_reader *r, enum origin_part part)
 {
     size_t role = ROLE_FILESYSTEM + part;
     const char *text = r->of_role[role] ? cell_text(r, r->of_role[role]) : NULL;
     return r->preset[role] && (!text || !*text) ? r->preset[role] : text;
 }
 
-static scast_status check_origin(struct gathering *g, const struct reading *r,
+static scast_status check_origin(struct run_loader *g, const struct table_reader *r,
                                  enum origin_part part, scast_error *err)
 {
     const char *text = origin_text(r, part);
@@ -56,8 +60,8 @@ static scast_status check_origin(struct gathering *g, const struct reading *r,
 }
 
 /* The first run decides what is counted and what results mean, and all others must agree. */
-static scast_status check_setting(struct gathering *g, const struct reading *r, bool runtime_only,
-                                  scast_error *err)
+static scast_status check_platform(struct run_loader *g, const struct table_reader *r,
+                                   bool runtime_only, scast_error *err)
 {
     struct platform *platform = &g->runs->platform;
     enum resource resource = r->count_role == ROLE_IO_NODES ? RESOURCE_IO_NODES : RESOURCE_TARGETS;
@@ -80,38 +84,38 @@ static scast_status check_setting(struct gathering *g, const struct reading *r, 
     return SCAST_OK;
 }
 
-/* Of a failed run the rest may be garbage too, and is then passed over. */
-static scast_status take_failure(struct gathering *g, struct reading *r, scast_error *err)
+/* A failed run's other cells may be garbage too. It is then counted, but not recorded. */
+static scast_status take_failure(struct run_loader *g, struct table_reader *r, scast_error *err)
 {
     struct pattern pattern;
     double count;
     g->runs->failed_runs++;
-    if (read_pattern(&pattern, r, NULL) != SCAST_OK ||
-        read_value(&count, r, r->count_role, NULL) != SCAST_OK || !is_known(count))
+    if (table_read_pattern(&pattern, r, NULL) != SCAST_OK ||
+        table_read_value(&count, r, r->count_role, NULL) != SCAST_OK || !is_known(count))
         return SCAST_OK;
     return measurements_add_failure(g->runs, &pattern, (uint32_t)count, err);
 }
 
 /* Adds the current row, unless its result turns out to be zero. */
-static scast_status take_run(void *context, struct reading *r, struct unused_watch *watch,
+static scast_status take_run(void *context, struct table_reader *r, struct unused_watch *watch,
                              scast_error *err)
 {
-    struct gathering *g = context;
+    struct run_loader *g = context;
     struct pattern pattern;
     double result;
     double count;
     double stripe_size;
     if (r->row_has_failed)
         return take_failure(g, r, err);
-    TRY(read_value(&result, r, r->result_role, err));
+    TRY(table_read_value(&result, r, r->result_role, err));
     if (!(result > 0)) {
         if (r->failed_rows++ == 0)
             r->first_failed_line = r->sheet.row->line;
         return take_failure(g, r, err);
     }
-    TRY(read_pattern(&pattern, r, err));
-    TRY(read_value(&count, r, r->count_role, err));
-    TRY(read_value(&stripe_size, r, ROLE_STRIPE_SIZE, err));
+    TRY(table_read_pattern(&pattern, r, err));
+    TRY(table_read_value(&count, r, r->count_role, err));
+    TRY(table_read_value(&stripe_size, r, ROLE_STRIPE_SIZE, err));
     if (!is_known(count))
         return FAIL(err, SCAST_EINPUT,
                     "line %zu has a result but no count; fill it in, remove the line, or give "
@@ -120,7 +124,7 @@ static scast_status take_run(void *context, struct reading *r, struct unused_wat
 
     double bytes = pattern.value[FEATURE_TOTALDATA];
     bool timed = r->result_role == ROLE_RUNTIME;
-    TRY(check_setting(g, r, timed && !is_known(bytes), err));
+    TRY(check_platform(g, r, timed && !is_known(bytes), err));
     if (timed)
         result = (is_known(bytes) ? bytes / MIB : 1) / result;
     for (size_t f = 0; f < r->schema->count; f++)
@@ -132,8 +136,8 @@ static scast_status take_run(void *context, struct reading *r, struct unused_wat
     return unused_observe(watch, r, &g->runs->runs[g->runs->run_count - 1], err);
 }
 
-/* In its name, or in the title above its header. */
-static bool speaks_of_reads(const struct reading *r, const char *text)
+/* Whether the file's name, or the title above its header, has the word "read". */
+static bool mentions_reads(const struct table_reader *r, const char *text)
 {
     bool found = text_has_word(file_base_name(r->name.text), "read reads");
     for (struct csv_cursor c = {text, 1}; c.line < r->sheet.header_line; csv_skip_line(&c))
@@ -142,10 +146,11 @@ static bool speaks_of_reads(const struct reading *r, const char *text)
     return found;
 }
 
-/* What was read otherwise than the user may think. */
-static void report_file(const struct reading *r, const char *text, const struct unused_watch *watch)
+/* Tells the user what was assumed, renamed or left out in one file. */
+static void report_file(const struct table_reader *r, const char *text,
+                        const struct unused_watch *watch)
 {
-    if (r->operation_is_assumed && speaks_of_reads(r, text))
+    if (r->operation_is_assumed && mentions_reads(r, text))
         note(r->notes, NOTE_WARNING,
              "%s: its name or title speaks of reads, but with no operation column its runs count "
              "as writes; say which with --set operation=read or write",
@@ -182,15 +187,15 @@ static void report_file(const struct reading *r, const char *text, const struct 
              plural(r->filtered_rows));
 }
 
-typedef scast_status row_taker(void *context, struct reading *r, struct unused_watch *watch,
+typedef scast_status row_taker(void *context, struct table_reader *r, struct unused_watch *watch,
                                scast_error *err);
 
-struct listing {
+struct pattern_loader {
     struct pattern_list *list;
     const struct platform *platform;
 };
 
-static void look_beyond_features(struct pattern_list *list, struct reading *r)
+static void read_name_and_results(struct pattern_list *list, struct table_reader *r)
 {
     for (size_t i = 0; i < r->sheet.width; i++) {
         struct column *column = &r->columns[i];
@@ -205,14 +210,14 @@ static void look_beyond_features(struct pattern_list *list, struct reading *r)
     }
 }
 
-static scast_status take_pattern(void *context, struct reading *r, struct unused_watch *watch,
+static scast_status take_pattern(void *context, struct table_reader *r, struct unused_watch *watch,
                                  scast_error *err)
 {
     (void)watch;
-    struct pattern_list *list = ((struct listing *)context)->list;
+    struct pattern_list *list = ((struct pattern_loader *)context)->list;
     size_t line = r->sheet.row->line;
     for (size_t part = 0; part < ORIGIN_PARTS; part++) {
-        const char *recorded = ((struct listing *)context)->platform->origin[part];
+        const char *recorded = ((struct pattern_loader *)context)->platform->origin[part];
         const char *text = origin_text(r, (enum origin_part)part);
         if (text && *recorded && !cell_is_missing(text) && strcmp(recorded, "mixed") != 0 &&
             !text_same_but_for_case(recorded, shown(text).text))
@@ -227,17 +232,49 @@ static scast_status take_pattern(void *context, struct reading *r, struct unused
     if (!array_reserve(&list->rows, &list->capacity, list->count + 1, sizeof *list->rows))
         return FAIL_MEMORY(err);
     list->rows[list->count] = (struct pattern_row){.line = line};
-    look_beyond_features(list, r);
-    return read_pattern(&list->rows[list->count++].pattern, r, err);
+    read_name_and_results(list, r);
+    return table_read_pattern(&list->rows[list->count++].pattern, r, err);
 }
 
-static scast_status read_text(struct reading *r, const char *text, row_taker *take, void *context,
-                              scast_error *err)
+static scast_status report_problems(const struct table_reader *r, scast_error *err)
+{
+    if (r->problem_count == 0)
+        return SCAST_OK;
+    if (r->problem_count == 1)
+        return FAIL(err, SCAST_EINPUT, "%s", r->problems + strlen("\n  - "));
+    return FAIL(err, SCAST_EINPUT, "%zu things need settling:%s", r->problem_count, r->problems);
+}
+
+/* Does all steps before the second pass. */
+static scast_status start_reader(struct table_reader *r, const char *text, scast_error *err)
+{
+    TRY(sheet_open(&r->sheet, &r->arena, text, r->options, r->rules, r->schema, err));
+    r->columns = ARENA_NEW(&r->arena, struct column, r->sheet.width);
+    if (!r->columns)
+        return FAIL_MEMORY(err);
+    const char *from_path[ROLE_COUNT] = {NULL};
+    bool matched = true;
+    if (r->path && r->rules->path_pattern)
+        TRY(path_pattern_match(from_path, &matched, &r->arena, r->rules->path_pattern, r->path,
+                               r->schema, err));
+    if (!matched)
+        note(r->notes, NOTE_WARNING, "%s: --path-pattern does not match it", r->name.text);
+    columns_assign_roles(r, from_path);
+    scast_status status = columns_survey(r, err);
+    if (status == SCAST_OK)
+        columns_decide_types(r);
+    TRY(report_problems(r, err)); /* first, as a wrong column can be why a row made no sense */
+    sheet_rewind(&r->sheet);
+    return status;
+}
+
+static scast_status read_text(struct table_reader *r, const char *text, row_taker *take,
+                              void *context, scast_error *err)
 {
     struct unused_watch watch = {0};
-    scast_status status = reading_start(r, text, err);
+    scast_status status = start_reader(r, text, err);
     while (status == SCAST_OK) {
-        status = reading_next(r, err);
+        status = table_reader_next(r, err);
         if (status != SCAST_OK || r->sheet.row->used == 0)
             break;
         status = take(context, r, &watch, err);
@@ -245,60 +282,60 @@ static scast_status read_text(struct reading *r, const char *text, row_taker *ta
     if (status == SCAST_OK)
         report_file(r, text, &watch);
     unused_free(&watch);
-    reading_free(r);
+    table_reader_free(r);
     return status;
 }
 
-static scast_status read_table(struct reading *r, const char *text, row_taker *take, void *context,
-                               scast_error *err)
+static scast_status read_table(struct table_reader *r, const char *text, row_taker *take,
+                               void *context, scast_error *err)
 {
-    struct reading again = *r;
+    struct table_reader again = *r;
     again.wants_reads = true;
     TRY(read_text(r, text, take, context, err));
     return r->has_both_operations ? read_text(&again, text, take, context, err) : SCAST_OK;
 }
 
 /* A file without runs is a warning if others have some, and else the failure. */
-static scast_status gather(struct gathering *g, struct reading *r, const char *text,
-                           scast_error *err)
+static scast_status load_table(struct run_loader *g, struct table_reader *r, const char *text,
+                               scast_error *err)
 {
-    if (g->emptiness.text[0])
-        note(r->notes, NOTE_WARNING, "%s", g->emptiness.text);
+    if (g->why_empty.text[0])
+        note(r->notes, NOTE_WARNING, "%s", g->why_empty.text);
     size_t before = g->runs->run_count;
     TRY(read_table(r, text, take_run, g, err));
     g->runs->cached_runs += r->cached_runs;
     const char *cause = r->failed_rows     ? "every run in it failed"
                         : r->filtered_rows ? "--only leaves none of its rows"
                                            : "there is a header, but no rows below it";
-    g->emptiness = g->runs->run_count > before ? (struct phrase){""}
+    g->why_empty = g->runs->run_count > before ? (struct phrase){""}
                                                : phrase_of("%.200s: %s", r->name.text, cause);
     return SCAST_OK;
 }
 
-static scast_status gather_source(void *context, struct source *source, scast_error *err)
+static scast_status load_source(void *context, struct source *source, scast_error *err)
 {
-    struct gathering *g = context;
+    struct run_loader *g = context;
     if (source->is_ior)
         return ior_table_add(&g->ior, source, err);
-    struct reading r = g->blank;
+    struct table_reader r = g->blank;
     r.name = source->name;
     r.path = source->path;
-    return gather(g, &r, source->content.bytes, err);
+    return load_table(g, &r, source->content.bytes, err);
 }
 
 /* IOR's results go through the reader of tables too, so that the same flags work on them. */
-static scast_status gather_ior(struct gathering *g, scast_error *err)
+static scast_status load_ior(struct run_loader *g, scast_error *err)
 {
     struct table_options options = *g->blank.options;
     options.header = NULL;
     options.decimal = MARK_POINT;
-    struct reading r = g->blank;
+    struct table_reader r = g->blank;
     r.name = phrase_of("the IOR results");
     r.options = &options;
     char *text = NULL;
     scast_status status = ior_table_text(&text, &g->ior, err);
     if (status == SCAST_OK) {
-        status = gather(g, &r, text, err);
+        status = load_table(g, &r, text, err);
         if (status != SCAST_OK)
             error_prefix(err, "%s, in the lines of 'stripecast import': ", r.name.text);
     }
@@ -306,15 +343,15 @@ static scast_status gather_ior(struct gathering *g, scast_error *err)
     return status;
 }
 
-static scast_status check_whole(const struct gathering *g, const struct notes *notes,
-                                scast_error *err)
+static scast_status check_all_runs(const struct run_loader *g, const struct notes *notes,
+                                   scast_error *err)
 {
     const struct measurements *runs = g->runs;
     size_t total = runs->run_count;
     if (total == 0)
-        return FAIL(err, SCAST_EINPUT, "%s", g->emptiness.text);
-    if (g->emptiness.text[0])
-        note(notes, NOTE_WARNING, "%s", g->emptiness.text);
+        return FAIL(err, SCAST_EINPUT, "%s", g->why_empty.text);
+    if (g->why_empty.text[0])
+        note(notes, NOTE_WARNING, "%s", g->why_empty.text);
     if (g->runs_without_stripe_size > 0 && g->runs_without_stripe_size < total)
         return FAIL(err, SCAST_EINPUT,
                     "%zu of %zu runs have no stripe size; give theirs with --set stripe_size=SIZE, "
@@ -351,24 +388,24 @@ scast_status table_load_runs(struct measurements *out, const char *const *paths,
                              scast_error *err)
 {
     measurements_init(out);
-    struct gathering g = {.runs = out};
+    struct run_loader g = {.runs = out};
     struct arena arena = {0};
     struct rules rules;
-    g.blank = (struct reading){.options = options,
-                               .rules = &rules,
-                               .notes = notes,
-                               .schema = &out->platform.schema,
-                               .has_results = true,
-                               .kind_is_known = g.kind_is_known};
-    g.ior = (struct ior_table){&rules, &out->platform.schema, notes};
+    g.blank = (struct table_reader){.options = options,
+                                    .rules = &rules,
+                                    .notes = notes,
+                                    .schema = &out->platform.schema,
+                                    .has_results = true,
+                                    .kind_is_known = g.kind_is_known};
+    g.ior = (struct ior_table){.rules = &rules, .schema = &out->platform.schema, .notes = notes};
     scast_status status = rules_parse(&rules, &arena, options, &out->platform.schema, err);
     if (status == SCAST_OK)
-        status = sources_read(paths, path_count, options->encoding, gather_source, &g, notes, err);
+        status = sources_read(paths, path_count, options->encoding, load_source, &g, notes, err);
     if (status == SCAST_OK && g.ior.file_count > 0)
-        status = gather_ior(&g, err);
+        status = load_ior(&g, err);
     ior_table_free(&g.ior);
     arena_free(&arena);
-    return status == SCAST_OK ? check_whole(&g, notes, err) : status;
+    return status == SCAST_OK ? check_all_runs(&g, notes, err) : status;
 }
 
 scast_status table_load_patterns(struct pattern_list *out, const char *path,
@@ -379,7 +416,7 @@ scast_status table_load_patterns(struct pattern_list *out, const char *path,
     struct schema *schema = &platform->schema;
     struct arena arena = {0};
     struct rules rules;
-    struct reading r = {.options = options, .rules = &rules, .notes = notes, .schema = schema};
+    struct table_reader r = {.options = options, .rules = &rules, .notes = notes, .schema = schema};
     scast_status status = rules_parse(&rules, &arena, options, schema, err);
     if (status == SCAST_OK) {
         struct source source;
@@ -388,7 +425,7 @@ scast_status table_load_patterns(struct pattern_list *out, const char *path,
         r.path = path;
         if (status == SCAST_OK)
             status = read_table(&r, source.content.bytes, take_pattern,
-                                &(struct listing){out, platform}, err);
+                                &(struct pattern_loader){out, platform}, err);
         status = source_finish(&source, status, err);
     }
     arena_free(&arena);

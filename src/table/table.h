@@ -1,4 +1,14 @@
-/* Reads tables as people save them. docs/tables.md says what is accepted. */
+/* Reads tables of runs or patterns as people save them; docs/tables.md says what is accepted.
+ *
+ *   sources         finds the files and decodes them; ior_table makes a table of IOR's output
+ *   sheet           finds the separator and the header (header_search), and gives rows of cells
+ *   column_roles    gives each role its column, by the flags (table_options) and headings (role)
+ *   column_types    makes a first pass, and decides each column's kind, unit and decimal mark
+ *   cell_values     turns cells into numbers, in a second pass
+ *   unused_columns  warns of ignored columns that look like settings
+ *
+ * These share a table_reader, which also picks the runs from among the other rows. Tables with
+ * fixed column names, such as traces, go from sheet to records instead. */
 #ifndef TABLE_TABLE_H
 #define TABLE_TABLE_H
 
@@ -23,7 +33,7 @@ struct pattern_list {
     bool has_results; /* the file has a column of them, which was passed over */
 };
 
-/* Reads one pattern a row, in order. `setting` is a copy of a model's: its schema gains any levels
+/* Reads one pattern a row, in order. `platform` is a copy of a model's: its schema gains any levels
  * that it lacks, and a row that names another file system or pool is refused. */
 scast_status table_load_patterns(struct pattern_list *out, const char *path,
                                  struct platform *platform, const struct table_options *options,

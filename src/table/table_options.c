@@ -87,8 +87,9 @@ scast_status rules_parse(struct rules *out, struct arena *arena,
                          const struct table_options *options, struct schema *schema,
                          scast_error *err)
 {
-    *out = (struct rules){ARENA_NEW(arena, struct rule, options->rule_count), options->rule_count,
-                          options->path_pattern};
+    *out = (struct rules){.list = ARENA_NEW(arena, struct rule, options->rule_count),
+                          .count = options->rule_count,
+                          .path_pattern = options->path_pattern};
     if (!out->list)
         return FAIL_MEMORY(err);
     /* Features go first, because the other rules may name them. */

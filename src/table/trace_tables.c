@@ -10,19 +10,19 @@ enum { BYTES = SHARED_FIELDS, RANK, TRANSFER_FIELDS };
 enum { TARGETS = SHARED_FIELDS + JOB_SETTINGS, JOB_FIELDS };
 
 static const struct record_field TRANSFER_COLUMNS[TRANSFER_FIELDS] = {
-    {"experiment", "experimentid exp"},
-    {"job", "jobid", QUANTITY_NONE, true},
-    {"start_s", "start starttime", QUANTITY_TIME, true},
-    {"end_s", "end endtime", QUANTITY_TIME, true},
-    {"bytes", "size length", QUANTITY_SIZE, true},
-    {"rank"},
+    [EXPERIMENT] = {.name = "experiment", .spellings = "experimentid exp"},
+    [JOB] = {.name = "job", .spellings = "jobid", .is_required = true},
+    [START] = {.name = "start_s", "start starttime", QUANTITY_TIME, true},
+    [END] = {.name = "end_s", "end endtime", QUANTITY_TIME, true},
+    [BYTES] = {.name = "bytes", "size length", QUANTITY_SIZE, true},
+    [RANK] = {.name = "rank"},
 };
 
 struct job_key {
     char experiment[NAME_SIZE], job[NAME_SIZE];
 };
 
-struct loading {
+struct trace_loader {
     struct trace *trace;
     size_t all_targets;
     bool has_times;
@@ -69,10 +69,13 @@ static scast_status read_setting(struct io_job *job, const struct records *r, en
 
 static scast_status take_job(void *context, const struct records *r, scast_error *err)
 {
-    struct loading *l = context;
+    struct trace_loader *l = context;
     struct job_key key;
     TRY(read_key(&key, r, err));
-    struct traced_job job = {key.experiment, key.job, 0, 0, io_job_blank(), r->sheet.row->line};
+    struct traced_job job = {.experiment = key.experiment,
+                             .name = key.job,
+                             .io = io_job_blank(),
+                             .line = r->sheet.row->line};
     for (enum job_setting s = 0; s < JOB_SETTINGS; s++)
         TRY(read_setting(&job.io, r, s, err));
     const char *targets = record_text(r, TARGETS);
@@ -89,7 +92,7 @@ static scast_status take_job(void *context, const struct records *r, scast_error
     return trace_add_job(l->trace, job, err);
 }
 
-static scast_status index_jobs(struct loading *l, scast_error *err)
+static scast_status index_jobs(struct trace_loader *l, scast_error *err)
 {
     struct phrase file = shown(l->jobs_path);
     if (l->trace->job_count == 0)
@@ -113,14 +116,14 @@ static scast_status index_jobs(struct loading *l, scast_error *err)
     return SCAST_OK;
 }
 
-static scast_status load_jobs(struct loading *l, struct records records, scast_error *err)
+static scast_status load_jobs(struct trace_loader *l, struct records records, scast_error *err)
 {
-    struct record_field fields[JOB_FIELDS] = {[TARGETS] = {"targets", "osts"}};
+    struct record_field fields[JOB_FIELDS] = {[TARGETS] = {.name = "targets", .spellings = "osts"}};
     memcpy(fields, TRANSFER_COLUMNS, SHARED_FIELDS * sizeof *fields);
     fields[START].is_required = fields[END].is_required = l->has_times;
     for (enum job_setting s = 0; s < JOB_SETTINGS; s++)
         fields[SHARED_FIELDS + s] =
-            (struct record_field){job_setting_name(s), NULL, job_setting_quantity(s)};
+            (struct record_field){.name = job_setting_name(s), .quantity = job_setting_quantity(s)};
     records.fields = fields;
     records.field_count = JOB_FIELDS;
     TRY(records_read(&records, l->jobs_path, take_job, l, err));
@@ -129,7 +132,7 @@ static scast_status load_jobs(struct loading *l, struct records records, scast_e
 
 static scast_status take_request(void *context, const struct records *r, scast_error *err)
 {
-    struct loading *l = context;
+    struct trace_loader *l = context;
     struct job_key key;
     struct request request;
     double bytes;
@@ -148,7 +151,7 @@ static scast_status take_request(void *context, const struct records *r, scast_e
     return trace_add_request(l->trace, request, err);
 }
 
-static scast_status load(struct loading *l, const char *transfers,
+static scast_status load(struct trace_loader *l, const char *transfers,
                          const struct table_options *options, const struct notes *notes,
                          scast_error *err)
 {
@@ -159,6 +162,7 @@ static scast_status load(struct loading *l, const char *transfers,
                                           .max_rows = MAX_TRACE_REQUESTS},
                               .notes = notes};
     *l->trace = (struct trace){0};
+    l->all_targets = options->all_targets;
     l->keys = (struct keyset){.key_size = sizeof(struct job_key)};
     scast_status status = load_jobs(l, records, err);
     if (status == SCAST_OK && transfers)
@@ -179,14 +183,13 @@ scast_status trace_load(struct trace *out, const char *jobs, const char *transfe
                         const struct table_options *options, const struct notes *notes,
                         scast_error *err)
 {
-    return load(&(struct loading){out, options->all_targets, true, jobs}, transfers, options, notes,
-                err);
+    struct trace_loader l = {.trace = out, .has_times = true, .jobs_path = jobs};
+    return load(&l, transfers, options, notes, err);
 }
 
 scast_status trace_load_settings(struct trace *out, const char *path,
                                  const struct table_options *options, const struct notes *notes,
                                  scast_error *err)
 {
-    return load(&(struct loading){out, options->all_targets, false, path}, NULL, options, notes,
-                err);
+    return load(&(struct trace_loader){.trace = out, .jobs_path = path}, NULL, options, notes, err);
 }

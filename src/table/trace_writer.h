@@ -16,7 +16,7 @@ struct trace_text {
     bool failed;
 };
 
-/* A request as it is written, which is with more than a forecast needs. */
+/* A row of transfers.csv. Unlike a struct request it has the rank, and exact bytes. */
 struct transfer_row {
     double start, end;
     uint64_t bytes;

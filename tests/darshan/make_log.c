@@ -232,28 +232,28 @@ static void take_word(struct job *job, struct file *f, const char *word)
         const char *key;
         double *number;
         const char **text;
-    } keys[] = {{"procs=", &job->procs},
-                {"run=", &job->run},
-                {"user=", &job->user},
-                {"id=", &job->id},
-                {"partial=", &job->partial},
-                {"big_endian=", &job->big_endian},
-                {"posix_version=", &job->posix_version},
-                {"start=", &job->start},
-                {"traced=", &f->traced},
-                {"zeros=", &job->zeros},
-                {"command=", NULL, &job->command},
-                {"type=", NULL, &job->type},
-                {"bytes=", &f->bytes},
-                {"request=", &f->request},
-                {"seconds=", &f->seconds},
-                {"meta=", &f->meta},
-                {"read=", &f->read},
-                {"each=", &f->each},
-                {"slow=", &f->slow},
-                {"aggregators=", &f->aggregators},
-                {"file=", NULL, &f->name},
-                {"layout=", NULL, &f->layout}};
+    } keys[] = {{"procs=", .number = &job->procs},
+                {"run=", .number = &job->run},
+                {"user=", .number = &job->user},
+                {"id=", .number = &job->id},
+                {"partial=", .number = &job->partial},
+                {"big_endian=", .number = &job->big_endian},
+                {"posix_version=", .number = &job->posix_version},
+                {"start=", .number = &job->start},
+                {"traced=", .number = &f->traced},
+                {"zeros=", .number = &job->zeros},
+                {"command=", .text = &job->command},
+                {"type=", .text = &job->type},
+                {"bytes=", .number = &f->bytes},
+                {"request=", .number = &f->request},
+                {"seconds=", .number = &f->seconds},
+                {"meta=", .number = &f->meta},
+                {"read=", .number = &f->read},
+                {"each=", .number = &f->each},
+                {"slow=", .number = &f->slow},
+                {"aggregators=", .number = &f->aggregators},
+                {"file=", .text = &f->name},
+                {"layout=", .text = &f->layout}};
     size_t i = 0;
     while (strncmp(word, keys[i].key, strlen(keys[i].key)) != 0)
         require(++i < COUNT_OF(keys));
@@ -265,11 +265,16 @@ static void take_word(struct job *job, struct file *f, const char *word)
 
 int main(int argc, char **argv)
 {
-    struct job job = {
-        16, 1000, 1000, 77, .posix_version = 4, .command = "/bin/app", .type = "lustre"};
+    struct job job = {.procs = 16,
+                      .run = 1000,
+                      .user = 1000,
+                      .id = 77,
+                      .posix_version = 4,
+                      .command = "/bin/app",
+                      .type = "lustre"};
     struct file files[MAX_FILES + 1]; /* the first has what comes before any name */
     size_t count = 0;
-    files[0] = (struct file){16 * KIB * MIB, MIB, 160, .slow = 1};
+    files[0] = (struct file){.bytes = 16 * KIB * MIB, .request = MIB, .seconds = 160, .slow = 1};
     for (int i = 2; i < argc; i++) {
         if (strncmp(argv[i], "file=", 5) == 0) {
             require(count < MAX_FILES);

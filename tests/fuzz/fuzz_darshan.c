@@ -9,7 +9,7 @@
 static const struct advisors *small_model(void)
 {
     static struct advisor advisor;
-    static struct advisors advisors = {0, &advisor};
+    static struct advisors advisors = {.list = &advisor};
     static const struct site_section no_site;
     struct model *model;
     if (advisors.count == 0) {
@@ -45,7 +45,7 @@ static void use_profile(struct side sides[2])
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static struct side sides[2] = {{1}, {1}};
+    static struct side sides[2] = {{.count = 1}, {.count = 1}};
     struct node_hints hints = {.per_node = size % 3};
     if (profile_load(sides[0].runs, input_as_file(data, size).text, &hints, UINT64_MAX, NULL) ==
         SCAST_OK)

@@ -1,4 +1,4 @@
-#include "table/unused.h"
+#include "table/unused_columns.h"
 
 enum { ROWS_WATCHED = 100000 };
 
@@ -12,61 +12,60 @@ static bool is_unused(const struct column *column)
     return column->role == NO_ROLE && !column->dismissed;
 }
 
-static bool looks_like_setting(const struct reading *r, size_t index)
+static bool looks_like_setting(const struct table_reader *r, size_t index)
 {
     const struct column *column = &r->columns[index];
     struct phrase name = folded(r->sheet.headings[index]);
     size_t role = column->heading.role;
     return is_unused(column) && role != ROLE_BANDWIDTH && role != ROLE_RUNTIME && name.text[0] &&
-           !word_in(name.text, BOOKKEEPING) && !column->profile.many &&
-           column->profile.texts.count > 1;
+           !word_in(name.text, BOOKKEEPING) && !column->stats.many && column->stats.texts.count > 1;
 }
 
-static void start(struct unused_watch *watch, const struct reading *r)
+static void start(struct unused_watch *watch, const struct table_reader *r)
 {
     watch->started = true;
     watch->groups.key_size = 2 * sizeof(uint64_t);
-    for (size_t i = 0; i < r->sheet.width && watch->suspect_count < COUNT_OF(watch->suspects); i++)
+    for (size_t i = 0; i < r->sheet.width && watch->watched_count < COUNT_OF(watch->watched); i++)
         if (looks_like_setting(r, i))
-            watch->suspects[watch->suspect_count++] =
-                (struct suspect){i, {.key_size = 2 * sizeof(uint32_t)}};
+            watch->watched[watch->watched_count++] =
+                (struct watched_column){i, {.key_size = 2 * sizeof(uint32_t)}};
 }
 
-scast_status unused_observe(struct unused_watch *watch, struct reading *r, const struct run *run,
-                            scast_error *err)
+scast_status unused_observe(struct unused_watch *watch, struct table_reader *r,
+                            const struct run *run, scast_error *err)
 {
     if (!watch->started)
         start(watch, r);
-    if (watch->suspect_count == 0 || r->rows > ROWS_WATCHED)
+    if (watch->watched_count == 0 || r->rows > ROWS_WATCHED)
         return SCAST_OK;
     uint64_t group[2] = {(uint64_t)run->pattern << 32 | run->striping.count,
                          run->striping.stripe_size};
     uint32_t pair[2];
     if (!keyset_add(&watch->groups, group, &pair[0]))
         return FAIL_MEMORY(err);
-    for (size_t s = 0; s < watch->suspect_count; s++) {
-        struct column *column = &r->columns[watch->suspects[s].column];
+    for (size_t s = 0; s < watch->watched_count; s++) {
+        struct column *column = &r->columns[watch->watched[s].column];
         uint32_t number;
-        pair[1] = profile_number(&column->profile, cell_text(r, column));
-        if (!keyset_add(&watch->suspects[s].pairs, pair, &number))
+        pair[1] = column_text_index(&column->stats, cell_text(r, column));
+        if (!keyset_add(&watch->watched[s].pairs, pair, &number))
             return FAIL_MEMORY(err);
     }
     return SCAST_OK;
 }
 
-static bool separates_repeats(const struct unused_watch *watch, const struct reading *r,
+static bool separates_repeats(const struct unused_watch *watch, const struct table_reader *r,
                               size_t index)
 {
     /* A setting's values come up again and again; a measurement's do not. */
-    if (r->columns[index].profile.texts.count > r->rows / 2)
+    if (r->columns[index].stats.texts.count > r->rows / 2)
         return false;
-    for (size_t s = 0; s < watch->suspect_count; s++)
-        if (watch->suspects[s].column == index)
-            return watch->suspects[s].pairs.count > watch->groups.count;
+    for (size_t s = 0; s < watch->watched_count; s++)
+        if (watch->watched[s].column == index)
+            return watch->watched[s].pairs.count > watch->groups.count;
     return false;
 }
 
-void unused_report(const struct unused_watch *watch, const struct reading *r)
+void unused_report(const struct unused_watch *watch, const struct table_reader *r)
 {
     char names[512] = "";
     size_t count = 0;
@@ -93,6 +92,6 @@ void unused_report(const struct unused_watch *watch, const struct reading *r)
 void unused_free(struct unused_watch *watch)
 {
     keyset_free(&watch->groups);
-    for (size_t s = 0; s < watch->suspect_count; s++)
-        keyset_free(&watch->suspects[s].pairs);
+    for (size_t s = 0; s < watch->watched_count; s++)
+        keyset_free(&watch->watched[s].pairs);
 }

@@ -1,6 +1,6 @@
 /* Finds a table's separator and its header, below any title. */
-#ifndef TABLE_HEADER_H
-#define TABLE_HEADER_H
+#ifndef TABLE_HEADER_SEARCH_H
+#define TABLE_HEADER_SEARCH_H
 
 #include "base/csv.h"
 #include "table/table_options.h"

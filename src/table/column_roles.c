@@ -1,9 +1,8 @@
-/* Gives each role its column, by the user's flags and then by the headings. */
+#include "table/column_roles.h"
+
 #include <string.h>
 
-#include "table/reading.h"
-
-static struct phrase list_headings(const struct reading *r)
+static struct phrase list_headings(const struct table_reader *r)
 {
     struct phrase list = {""};
     for (size_t i = 0; i < r->sheet.width; i++)
@@ -12,7 +11,7 @@ static struct phrase list_headings(const struct reading *r)
     return list;
 }
 
-static void read_headings(struct reading *r)
+static void read_headings(struct table_reader *r)
 {
     for (size_t i = 0; i < r->sheet.width; i++) {
         struct column *column = &r->columns[i];
@@ -50,7 +49,7 @@ static void take_by_flag(struct column *column, const char *heading, const struc
     }
 }
 
-static int find_by_heading_or_role(const struct reading *r, const char *name)
+static int find_by_heading_or_role(const struct table_reader *r, const char *name)
 {
     int found = sheet_find(&r->sheet, name);
     size_t role = heading_read(name, r->schema).role;
@@ -60,7 +59,7 @@ static int find_by_heading_or_role(const struct reading *r, const char *name)
     return found;
 }
 
-static void apply_rule(struct reading *r, size_t index)
+static void apply_rule(struct table_reader *r, size_t index)
 {
     const struct rule *rule = &r->rules->list[index];
     int found = sheet_find(&r->sheet, rule->name.text);
@@ -80,23 +79,23 @@ static void apply_rule(struct reading *r, size_t index)
         if (r->filter_column[index] >= 0)
             r->columns[r->filter_column[index]].dismissed = true;
         else
-            doubt(r, "--only names '%s', but the columns are: %s", shown(rule->name.text).text,
-                  list_headings(r).text);
+            table_problem(r, "--only names '%s', but the columns are: %s",
+                          shown(rule->name.text).text, list_headings(r).text);
     }
 }
 
-static bool is_rival(size_t role, size_t other)
+static bool competes_for(size_t role, size_t other)
 {
     return role == other || (role == ROLE_TARGETS && other == ROLE_IO_NODES);
 }
 
 /* Targets and I/O nodes compete as one role, since a table has one count. */
-static void bind_role(struct reading *r, size_t role)
+static void bind_role(struct table_reader *r, size_t role)
 {
     struct column *best = NULL;
     struct column *tied = NULL;
     for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
-        if (!is_rival(role, column->heading.role))
+        if (!competes_for(role, column->heading.role))
             continue;
         if (!best || column->heading.certainty > best->heading.certainty) {
             best = column;
@@ -109,24 +108,25 @@ static void bind_role(struct reading *r, size_t role)
         return;
     role = best->heading.role;
     if (tied)
-        doubt(r, "columns '%s' and '%s' could both be the %s; choose with --column %s",
-              column_name(r, best).text, column_name(r, tied).text,
-              is_rival(ROLE_TARGETS, role) ? "count" : role_name(role, r->schema),
-              shown_as_argument(
-                  phrase_of("%s=%s", role_name(role, r->schema), column_name(r, best).text).text)
-                  .text);
+        table_problem(
+            r, "columns '%s' and '%s' could both be the %s; choose with --column %s",
+            column_name(r, best).text, column_name(r, tied).text,
+            competes_for(ROLE_TARGETS, role) ? "count" : role_name(role, r->schema),
+            shown_as_argument(
+                phrase_of("%s=%s", role_name(role, r->schema), column_name(r, best).text).text)
+                .text);
     best->role = role;
     best->has_value_rules = rules_find(r->rules, RULE_VALUE, role) != NULL;
     r->of_role[role] = best;
 }
 
-static bool is_supplied(const struct reading *r, size_t role)
+static bool is_supplied(const struct table_reader *r, size_t role)
 {
     return r->of_role[role] || r->preset[role];
 }
 
 /* A column of writes beside one of reads: the table is read once for each. */
-static void choose_operation(struct reading *r, size_t role)
+static void choose_operation(struct table_reader *r, size_t role)
 {
     struct column *of_operation[2] = {NULL, NULL};
     for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
@@ -145,13 +145,13 @@ static void choose_operation(struct reading *r, size_t role)
     of_operation[!r->wants_reads]->dismissed = true;
 }
 
-static void bind_result_role(struct reading *r, size_t role)
+static void bind_result_role(struct table_reader *r, size_t role)
 {
     choose_operation(r, role);
     bind_role(r, role);
 }
 
-static void bind_status(struct reading *r)
+static void bind_status(struct table_reader *r)
 {
     for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
         struct phrase name = folded(r->sheet.headings[column - r->columns]);
@@ -169,17 +169,17 @@ static void bind_status(struct reading *r)
     }
 }
 
-static void bind_count_and_result(struct reading *r)
+static void bind_count_and_result(struct table_reader *r)
 {
     bind_role(r, ROLE_TARGETS);
     r->count_role =
         is_supplied(r, ROLE_IO_NODES) && !r->of_role[ROLE_TARGETS] ? ROLE_IO_NODES : ROLE_TARGETS;
     if (!is_supplied(r, r->count_role))
-        doubt(r,
-              "no column gives the count; the columns are: %s. Name it with --column "
-              "ost_number=NAME or --column io_nodes=NAME, or give the whole file one with "
-              "--set ost_number=N or --path-pattern",
-              list_headings(r).text);
+        table_problem(r,
+                      "no column gives the count; the columns are: %s. Name it with --column "
+                      "ost_number=NAME or --column io_nodes=NAME, or give the whole file one with "
+                      "--set ost_number=N or --path-pattern",
+                      list_headings(r).text);
 
     bool runtime_asked = rules_find(r->rules, RULE_COLUMN, ROLE_RUNTIME) &&
                          !rules_find(r->rules, RULE_COLUMN, ROLE_BANDWIDTH);
@@ -189,10 +189,10 @@ static void bind_count_and_result(struct reading *r)
     r->result_role = r->of_role[ROLE_RUNTIME] ? ROLE_RUNTIME : ROLE_BANDWIDTH;
     const struct column *result = r->of_role[r->result_role];
     if (!result)
-        doubt(r,
-              "no column gives the result; the columns are: %s. Name it with --column "
-              "bandwidth=NAME[:UNIT] or --column runtime=NAME[:UNIT]",
-              list_headings(r).text);
+        table_problem(r,
+                      "no column gives the result; the columns are: %s. Name it with --column "
+                      "bandwidth=NAME[:UNIT] or --column runtime=NAME[:UNIT]",
+                      list_headings(r).text);
     else if (!r->preset[FEATURE_OPERATION] && result->heading.operation)
         r->preset[FEATURE_OPERATION] = result->heading.operation;
     r->operation_is_assumed = !is_supplied(r, FEATURE_OPERATION);
@@ -202,14 +202,14 @@ static void bind_count_and_result(struct reading *r)
 }
 
 /* A flag may be meant for another of several files, so it is no error while the role is filled. */
-static void check_rule_was_met(struct reading *r, const struct rule *rule)
+static void check_rule_was_met(struct table_reader *r, const struct rule *rule)
 {
     const struct column *column = rule->role < ROLE_COUNT ? r->of_role[rule->role] : NULL;
     bool names_column = rule->kind == RULE_COLUMN || rule->kind == RULE_FEATURE;
     bool missed = names_column && sheet_find(&r->sheet, rule->name.text) < 0;
     if (missed && !is_supplied(r, rule->role))
-        doubt(r, "there is no column '%s'; the columns are: %s", shown(rule->name.text).text,
-              list_headings(r).text);
+        table_problem(r, "there is no column '%s'; the columns are: %s",
+                      shown(rule->name.text).text, list_headings(r).text);
     else if (missed && column && rule->kind == RULE_COLUMN)
         note(r->notes, NOTE_NOTICE, "%s: there is no column '%s', so %s comes from '%s'",
              r->name.text, shown(rule->name.text).text, role_name(rule->role, r->schema),
@@ -219,7 +219,7 @@ static void check_rule_was_met(struct reading *r, const struct rule *rule)
              r->name.text, column_name(r, column).text, role_name(rule->role, r->schema));
 }
 
-void bind_columns(struct reading *r, const char *const from_path[ROLE_COUNT])
+void columns_assign_roles(struct table_reader *r, const char *const from_path[ROLE_COUNT])
 {
     read_headings(r);
     for (size_t i = 0; i < r->rules->count; i++)
@@ -236,10 +236,10 @@ void bind_columns(struct reading *r, const char *const from_path[ROLE_COUNT])
     if (r->has_results)
         bind_count_and_result(r);
     else if (!any)
-        doubt(r,
-              "no column is a feature of a pattern; the columns are: %s. Name them with "
-              "--column ROLE=NAME",
-              list_headings(r).text);
+        table_problem(r,
+                      "no column is a feature of a pattern; the columns are: %s. Name them with "
+                      "--column ROLE=NAME",
+                      list_headings(r).text);
 
     for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
         size_t role = column->heading.role;
@@ -250,6 +250,7 @@ void bind_columns(struct reading *r, const char *const from_path[ROLE_COUNT])
         check_rule_was_met(r, &r->rules->list[i]);
     if (is_supplied(r, ROLE_PPN) && !is_supplied(r, FEATURE_NODES) &&
         !is_supplied(r, FEATURE_PROCS))
-        doubt(r, "processes per node need the nodes too; give them with --column nodes=NAME or "
-                 "--set nodes=N");
+        table_problem(
+            r, "processes per node need the nodes too; give them with --column nodes=NAME or "
+               "--set nodes=N");
 }

@@ -1,7 +1,52 @@
-/* Decides which rows are runs, and which are remarks, totals, failures or unwanted. */
+#include "table/table_reader.h"
+
 #include <string.h>
 
-#include "table/reading.h"
+void table_problem(struct table_reader *r, const char *format, ...)
+{
+    r->problem_count++;
+    text_append(r->problems, sizeof r->problems, "\n  - ");
+    va_list args;
+    va_start(args, format);
+    text_vappend(r->problems, sizeof r->problems, format, args);
+    va_end(args);
+}
+
+struct phrase column_name(const struct table_reader *r, const struct column *column)
+{
+    return sheet_column_name(&r->sheet, (size_t)(column - r->columns));
+}
+
+uint32_t column_text_index(struct column_stats *stats, const char *text)
+{
+    char key[NAME_SIZE] = "";
+    uint32_t number;
+    bool found =
+        !stats->many && text_copy(key, NAME_SIZE, text) && keyset_add(&stats->texts, key, &number);
+    return found && number < FEW_VALUES ? number : FEW_VALUES;
+}
+
+/* Whether a cell is what a flag means: "1.0" is 1, and "Shared" is "shared". */
+static bool cell_means(const char *cell, const char *wanted)
+{
+    double a;
+    double b;
+    if (quantity_parse(&a, QUANTITY_SIZE, cell) && quantity_parse(&b, QUANTITY_SIZE, wanted))
+        return a == b;
+    return text_same_but_for_case(cell, wanted);
+}
+
+const char *cell_text(const struct table_reader *r, const struct column *column)
+{
+    const char *cell = r->sheet.row->cells[column - r->columns];
+    for (size_t i = 0; column->has_value_rules && i < r->rules->count; i++) {
+        const struct rule *rule = &r->rules->list[i];
+        if (rule->kind == RULE_VALUE && rule->role == column->role &&
+            cell_means(cell, rule->name.text))
+            return rule->value.text;
+    }
+    return cell;
+}
 
 static const char SUMMARIES[] = "total totals subtotal grandtotal sum mean average avg median max "
                                 "maximum min minimum std stdev stddev";
@@ -9,7 +54,7 @@ static const char FAILURES[] = "fail failed failure error timeout timedout kille
                                "canceled aborted crashed oom outofmemory nodefail";
 
 /* Several --only for one column are alternatives; for different columns all must hold. */
-static bool passes_filters(const struct reading *r)
+static bool passes_filters(const struct table_reader *r)
 {
     for (size_t i = 0; i < r->rules->count; i++) {
         bool passes = r->filter_column[i] < 0;
@@ -23,7 +68,7 @@ static bool passes_filters(const struct reading *r)
     return true;
 }
 
-static bool status_says_failed(const struct reading *r)
+static bool status_says_failed(const struct table_reader *r)
 {
     const char *cell = r->status ? r->sheet.row->cells[r->status - r->columns] : "";
     struct number number;
@@ -33,7 +78,7 @@ static bool status_says_failed(const struct reading *r)
     return word_in(folded(cell).text, FAILURES);
 }
 
-static bool has_failed(const struct reading *r)
+static bool has_failed(const struct table_reader *r)
 {
     const struct column *result = r->has_results ? r->of_role[r->result_role] : NULL;
     if (!result)
@@ -49,7 +94,7 @@ static bool has_failed(const struct reading *r)
 }
 
 /* "Total" or "Mean" in a column where no value can be such a word. */
-static bool is_summary(const struct reading *r)
+static bool is_summary(const struct table_reader *r)
 {
     const struct csv_row *row = r->sheet.row;
     for (size_t i = 0; i < size_min(row->used, r->sheet.width); i++) {
@@ -67,7 +112,7 @@ static bool is_summary(const struct reading *r)
     return false;
 }
 
-static bool is_remark(struct reading *r)
+static bool is_remark(struct table_reader *r)
 {
     const struct csv_row *row = r->sheet.row;
     if (!r->has_results)
@@ -82,7 +127,7 @@ static bool is_remark(struct reading *r)
     return !r->has_summary_labels && is_summary(r);
 }
 
-static scast_status check_remark(const struct reading *r, scast_error *err)
+static scast_status check_remark(const struct table_reader *r, scast_error *err)
 {
     const struct csv_row *row = r->sheet.row;
     if (r->operation_is_assumed && row->used == 1 && text_has_word(row->cells[0], "read reads"))
@@ -93,7 +138,7 @@ static scast_status check_remark(const struct reading *r, scast_error *err)
     return SCAST_OK;
 }
 
-scast_status reading_next(struct reading *r, scast_error *err)
+scast_status table_reader_next(struct table_reader *r, scast_error *err)
 {
     const struct csv_row *row = r->sheet.row;
     if (r->sheet.rows_read == 0)
@@ -122,4 +167,11 @@ scast_status reading_next(struct reading *r, scast_error *err)
                     row->line, row->count, plural(row->count), r->sheet.width);
     r->rows += !r->row_has_failed;
     return SCAST_OK;
+}
+
+void table_reader_free(struct table_reader *r)
+{
+    for (size_t i = 0; r->columns && i < r->sheet.width; i++)
+        keyset_free(&r->columns[i].stats.texts);
+    arena_free(&r->arena);
 }

@@ -1,12 +1,12 @@
-/* From the text of a cell to its value. */
+#include "table/cell_values.h"
+
 #include <string.h>
 
 #include "data/layout.h"
-#include "table/reading.h"
 
 /* Wide enough for any run, and narrow enough that no ratio of results overflows. */
-static const double LEAST_RESULT = 1e-9;
-static const double LARGEST_RESULT = 1e12;
+static const double MIN_RESULT = 1e-9;
+static const double MAX_RESULT = 1e12;
 
 /* "1:02.5", "01:02:03", and Slurm's "1-02:03:04". */
 static bool read_clock(double *seconds, const char *text)
@@ -40,19 +40,19 @@ static scast_status read_number(double *out, size_t role, const struct column *c
     enum quantity quantity = role_quantity(role);
     if (!number_scan(&number, text) || (*number.rest && quantity == QUANTITY_NONE))
         return FAIL(err, SCAST_EINPUT, "'%s' is not a number", shown(text).text);
-    number_resolve(out, &number,
-                   column ? column->mark : MARK_POINT); /* a doubt was raised before */
-    double worth = column && column->worth > 0 ? column->worth : 1;
+    /* A column with ambiguous numbers and no known mark was refused before. */
+    number_resolve(out, &number, column ? column->mark : MARK_POINT);
+    double factor = column && column->factor > 0 ? column->factor : 1;
     if (*number.rest)
-        worth = unit_worth(quantity, number.rest);
-    if (worth == 0)
+        factor = unit_worth(quantity, number.rest);
+    if (factor == 0)
         return FAIL(err, SCAST_EINPUT, "'%s' is not a number with a unit such as %s",
                     shown(text).text, unit_examples(quantity));
-    *out *= worth;
+    *out *= factor;
     return SCAST_OK;
 }
 
-static scast_status read_count(double *out, const struct reading *r, size_t role,
+static scast_status read_count(double *out, const struct table_reader *r, size_t role,
                                const struct column *column, const char *text, scast_error *err)
 {
     *out = ALL_TARGETS;
@@ -77,7 +77,7 @@ static scast_status read_count(double *out, const struct reading *r, size_t role
     return SCAST_OK;
 }
 
-static scast_status read_level(double *out, struct reading *r, size_t role,
+static scast_status read_level(double *out, struct table_reader *r, size_t role,
                                const struct column *column, const char *text, scast_error *err)
 {
     double yes;
@@ -95,8 +95,8 @@ static scast_status read_level(double *out, struct reading *r, size_t role,
     return status;
 }
 
-scast_status convert_text(double *out, struct reading *r, size_t role, const struct column *column,
-                          const char *text, scast_error *err)
+scast_status cell_convert(double *out, struct table_reader *r, size_t role,
+                          const struct column *column, const char *text, scast_error *err)
 {
     enum feature_kind kind = role == ROLE_PPN      ? KIND_WHOLE
                              : role < MAX_FEATURES ? r->schema->features[role].kind
@@ -114,22 +114,22 @@ scast_status convert_text(double *out, struct reading *r, size_t role, const str
     TRY(read_number(out, role, column, text, err));
     if (role != ROLE_BANDWIDTH && role != ROLE_RUNTIME)
         return number_accept(out, kind, err);
-    if (*out != 0 && !(*out >= LEAST_RESULT && *out <= LARGEST_RESULT))
+    if (*out != 0 && !(*out >= MIN_RESULT && *out <= MAX_RESULT))
         return FAIL(err, SCAST_ELIMIT, "'%s' is outside the limits of %g to %g", shown(text).text,
-                    LEAST_RESULT, LARGEST_RESULT);
+                    MIN_RESULT, MAX_RESULT);
     return SCAST_OK;
 }
 
-scast_status read_value(double *out, struct reading *r, size_t role, scast_error *err)
+scast_status table_read_value(double *out, struct table_reader *r, size_t role, scast_error *err)
 {
     struct column *column = r->of_role[role];
     *out = r->preset_value[role];
     if (!column)
         return SCAST_OK;
     const char *text = cell_text(r, column);
-    uint32_t number = profile_number(&column->profile, text);
+    uint32_t number = column_text_index(&column->stats, text);
     if (!column->is_converted[number]) {
-        scast_status status = convert_text(&column->converted[number], r, role, column, text, err);
+        scast_status status = cell_convert(&column->converted[number], r, role, column, text, err);
         if (status != SCAST_OK) {
             error_prefix(err, "line %zu, column '%s': ", r->sheet.row->line,
                          column_name(r, column).text);
@@ -142,13 +142,13 @@ scast_status read_value(double *out, struct reading *r, size_t role, scast_error
     if (!r->units || role != r->result_role)
         return SCAST_OK;
     *out *= unit_worth(role_quantity(role), r->sheet.row->cells[r->units - r->columns]);
-    if (!(*out >= LEAST_RESULT && *out <= LARGEST_RESULT))
+    if (!(*out >= MIN_RESULT && *out <= MAX_RESULT))
         return FAIL(err, SCAST_EINPUT, "line %zu: column '%s' gives no unit, or no likely one",
                     r->sheet.row->line, column_name(r, r->units).text);
     return SCAST_OK;
 }
 
-static scast_status explain_few_procs(const struct reading *r, const struct pattern *pattern,
+static scast_status explain_few_procs(const struct table_reader *r, const struct pattern *pattern,
                                       scast_error *err)
 {
     const struct column *column = r->of_role[FEATURE_PROCS];
@@ -160,7 +160,7 @@ static scast_status explain_few_procs(const struct reading *r, const struct patt
                 shown_as_argument(flag.text).text);
 }
 
-static scast_status check_file_size(const struct reading *r, const struct pattern *pattern,
+static scast_status check_file_size(const struct table_reader *r, const struct pattern *pattern,
                                     scast_error *err)
 {
     const struct column *column = r->of_role[FEATURE_TOTALDATA];
@@ -178,14 +178,14 @@ static scast_status check_file_size(const struct reading *r, const struct patter
                 shown_as_argument(name.text).text);
 }
 
-scast_status read_pattern(struct pattern *out, struct reading *r, scast_error *err)
+scast_status table_read_pattern(struct pattern *out, struct table_reader *r, scast_error *err)
 {
     *out = pattern_unknown();
     for (size_t f = 0; f < r->schema->count; f++)
-        TRY(read_value(&out->value[f], r, f, err));
+        TRY(table_read_value(&out->value[f], r, f, err));
     TRY(check_file_size(r, out, err));
     double ppn;
-    TRY(read_value(&ppn, r, ROLE_PPN, err));
+    TRY(table_read_value(&ppn, r, ROLE_PPN, err));
     scast_error cause;
     if (is_known(ppn) && pattern_apply_ppn(out, ppn, &cause) != SCAST_OK)
         return FAIL(err, SCAST_EINPUT,

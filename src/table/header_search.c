@@ -1,4 +1,4 @@
-#include "table/header.h"
+#include "table/header_search.h"
 
 #include <string.h>
 

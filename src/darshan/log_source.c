@@ -1,14 +1,16 @@
-/* Opens a log. It is read in place, unless it is a pipe or an archive gzipped it. */
+#include "darshan/log_source.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/units.h"
-#include "darshan/reading.h"
 
 enum { MAX_LOG_IN_MEMORY = 256 << 20, GZIP_WINDOW = 15 + 16, GROWTH = 64 << 10 };
 
@@ -82,15 +84,20 @@ void log_source_close(struct log_source *source)
     free(source->bytes);
 }
 
-bool darshan_may_be_at(const char *path)
+scast_status log_source_read_at(const struct log_source *source, void *out, size_t size,
+                                uint64_t offset, scast_error *err)
 {
-    const char *mark = strstr(file_base_name(path), ".darshan");
-    if (mark && word_in(mark, ".darshan .darshan.gz .darshan.bz2 .darshan_partial"))
-        return true;
-    char start[16];
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    ssize_t size = fd < 0 ? -1 : read(fd, start, sizeof start);
-    if (fd >= 0)
-        close(fd);
-    return size < 0 || darshan_has_mark(start, (size_t)size);
+    if (offset > source->size || size > source->size - offset)
+        return FAIL(err, SCAST_EINPUT, "the log is cut short");
+    if (source->bytes)
+        memcpy(out, source->bytes + offset, size);
+    for (size_t done = 0; !source->bytes && done < size;) {
+        ssize_t got = pread(source->fd, (char *)out + done, size - done, (off_t)(offset + done));
+        if (got == 0)
+            return FAIL(err, SCAST_EINPUT, "the log was cut short while it was read");
+        if (got < 0 && errno != EINTR)
+            return FAIL_ERRNO(err, errno, "cannot read it");
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return SCAST_OK;
 }

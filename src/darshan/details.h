@@ -1,0 +1,16 @@
+/* The regions that add to the files that the counters made: names, layouts, HDF5, hosts, the heat
+ * map and DXT traces. */
+#ifndef DARSHAN_DETAILS_H
+#define DARSHAN_DETAILS_H
+
+#include "darshan/log_reader.h"
+
+void log_read_names(struct log_reader *r);
+void log_read_lustre(struct log_reader *r, enum module module);
+void log_read_hdf5_files(struct log_reader *r, enum module module);
+void log_read_hdf5_datasets(struct log_reader *r, enum module module);
+void log_read_apmpi(struct log_reader *r, enum module module);
+void log_read_heatmap(struct log_reader *r, enum module module);
+void log_read_trace(struct log_reader *r, enum module module);
+
+#endif

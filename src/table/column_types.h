@@ -1,0 +1,13 @@
+/* Learns how each column writes its values, and decides their kind, unit and decimal mark. */
+#ifndef TABLE_COLUMN_TYPES_H
+#define TABLE_COLUMN_TYPES_H
+
+#include "table/table_reader.h"
+
+/* The first pass over the rows. It fills in each column's `stats`. */
+scast_status columns_survey(struct table_reader *r, scast_error *err);
+
+/* Where a decision would be a guess, it adds a problem for the user to settle. */
+void columns_decide_types(struct table_reader *r);
+
+#endif

@@ -1,0 +1,84 @@
+/* One table of runs or patterns being read: its columns, and the way through its rows. */
+#ifndef TABLE_TABLE_READER_H
+#define TABLE_TABLE_READER_H
+
+#include "base/keyset.h"
+#include "base/notes.h"
+#include "table/sheet.h"
+
+enum { FEW_VALUES = 64, ALL_TARGETS = -1 };
+
+/* What the first pass saw in a column. */
+struct column_stats {
+    struct keyset texts; /* of NAME_SIZE bytes; complete unless `many` */
+    bool many;
+    bool has_text, has_unit, has_fraction, has_plain_whole;
+    bool proves_point, proves_comma;
+    char doubtful_mark; /* or 0 */
+    bool doubtful_fraction;
+    char doubtful_cell[NAME_SIZE];
+    /* The range of the numbers that have no unit, read with a decimal point and with a comma. */
+    double least[2], most[2];
+};
+
+struct column {
+    struct heading heading;
+    size_t role;    /* NO_ROLE if it is not used */
+    bool dismissed; /* left out on purpose, so that it needs no notice */
+    bool has_value_rules;
+    double factor; /* from its unit to the program's; 0 if it states none */
+    enum decimal_mark mark;
+    struct column_stats stats;
+    bool is_converted[FEW_VALUES + 1]; /* a cache, by the index of a text in `stats` */
+    double converted[FEW_VALUES + 1];
+};
+
+struct table_reader {
+    /* Set by the caller. */
+    struct phrase name;
+    const struct table_options *options;
+    const struct rules *rules;
+    const struct notes *notes;
+    struct schema *schema;
+    bool has_results;    /* false for a list of patterns */
+    bool wants_reads;    /* from a table that has a result column for each operation */
+    bool *kind_is_known; /* for each feature; NULL if all are */
+    const char *path;    /* NULL for the table that is made of IOR output */
+
+    struct arena arena;
+    struct sheet sheet;
+    struct column *columns;
+    struct column *of_role[ROLE_COUNT];
+    const char *preset[ROLE_COUNT];  /* from --set or the path, for where there is no cell */
+    double preset_value[ROLE_COUNT]; /* NAN without one */
+    int filter_column[MAX_TABLE_RULES];
+    size_t count_role, result_role;
+    const struct column *status; /* says whether a run worked; or NULL */
+    const struct column *cached; /* marks results that a cache served; or NULL */
+    const struct column *units;  /* has the unit of each result; or NULL */
+    bool status_is_exit_code, has_both_operations, operation_is_assumed, has_summary_labels;
+    bool row_has_failed;
+    size_t rows, failed_rows, filtered_rows, remark_rows; /* as of the last pass */
+    size_t cached_runs, first_failed_line, first_remark_line;
+    char problems[1800];
+    size_t problem_count;
+};
+
+void table_reader_free(struct table_reader *r);
+
+/* Notes something that the user must settle. All of a file's problems make one message. */
+void table_problem(struct table_reader *r, const char *format, ...) PRINTF_LIKE(2, 3);
+
+struct phrase column_name(const struct table_reader *r, const struct column *column);
+
+/* The cell of a column in the current row, after any --value. */
+const char *cell_text(const struct table_reader *r, const struct column *column);
+
+/* The index of a text among a column's different ones, or FEW_VALUES if it has too many. */
+uint32_t column_text_index(struct column_stats *stats, const char *text);
+
+/* Moves to the next run, failed or not, past remarks, totals and rows that --only leaves out.
+ * `r->sheet.row->used` is 0 after the last. */
+scast_status table_reader_next(struct table_reader *r, scast_error *err);
+
+#endif
