@@ -107,8 +107,7 @@ static bool is_too_large(struct campaign *c, const struct pattern *pattern)
     return true;
 }
 
-/* Counts only since this start. A target that fails in the scan is a finding, and does not count.
- */
+/* Counts since this start, and leaves out the scan, in which a failure is a finding. */
 static size_t failures_in_a_row(const struct campaign *c)
 {
     size_t first = c->journal.count;

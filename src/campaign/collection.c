@@ -23,8 +23,7 @@ static uint64_t fingerprint_of(const struct collection *c)
     return hash;
 }
 
-/* Cuts off the rows that a kill left half written, and refuses a table that was changed otherwise.
- */
+/* Cuts off rows that a kill left half written, and refuses a table with any other change. */
 static scast_status trim_table(const struct collection *c, enum trace_table table, scast_error *err)
 {
     const struct collected *progress = &c->campaign->journal.collected;

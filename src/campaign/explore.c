@@ -6,8 +6,8 @@
 /* Past this many patterns, each choice scores a new random sample of them. */
 enum { MAX_CANDIDATES = 512 };
 
-static const double PRUNE_BELOW =
-    0.55; /* of the lowest bandwidth within the tolerance of the peak */
+/* A share of the lowest bandwidth that is within the tolerance of the peak. */
+static const double PRUNE_BELOW = 0.55;
 
 struct sweep_candidate {
     size_t pattern;

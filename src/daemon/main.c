@@ -8,27 +8,21 @@
 
 enum { EXIT_USAGE = 2 };
 
-struct daemon_options {
-    struct service_options service;
-    bool only_checks, wants_version;
-};
-
-#define AT(field) offsetof(struct daemon_options, field)
+#define AT(field) offsetof(struct service_options, field)
 
 static const struct option_row ROWS[] = {
-    OPTION("state", "FOLDER", option_text, AT(service.state),
+    OPTION("state", "FOLDER", option_text, AT(state),
            "for the leases and the audit log, on a local disk"),
-    OPTION("socket", "PATH", option_text, AT(service.socket),
+    OPTION("socket", "PATH", option_text, AT(socket),
            "listen there; the peer's user id says who asks"),
-    OPTION("port", "N", option_whole, AT(service.port), "listen on TCP; MUNGE says who asks",
+    OPTION("port", "N", option_whole, AT(port), "listen on TCP; MUNGE says who asks", .min = 1,
+           .max = UINT16_MAX),
+    OPTION("metrics-port", "N", option_whole, AT(metrics_port), "serve /metrics there, to anyone",
            .min = 1, .max = UINT16_MAX),
-    OPTION("metrics-port", "N", option_whole, AT(service.metrics_port),
-           "serve /metrics there, to anyone", .min = 1, .max = UINT16_MAX),
-    OPTION("bind", "ADDRESS", option_text, AT(service.address), "of both ports",
-           .preset = "127.0.0.1"),
-    OPTION("config", "FILE", option_text, AT(service.config),
+    OPTION("bind", "ADDRESS", option_text, AT(address), "of both ports", .preset = "127.0.0.1"),
+    OPTION("config", "FILE", option_text, AT(config),
            "else $STRIPECAST_CONF, else /etc/stripecast.conf"),
-    OPTION("filesystem", "NAME", option_text, AT(service.filesystem),
+    OPTION("filesystem", "NAME", option_text, AT(filesystem),
            "the section, unless there is only one"),
     OPTION("check", NULL, NULL, AT(only_checks),
            "say whether the policy and the model load, and end"),
@@ -51,12 +45,12 @@ static int print_help(void)
     return has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static scast_status check_usage(const struct daemon_options *o, const struct command_line *line,
+static scast_status check_usage(const struct service_options *o, const struct command_line *line,
                                 scast_error *err)
 {
     if (line->operand_count > 0)
         return FAIL(err, SCAST_EINVAL, "'%s' is no option", shown(line->operands[0]).text);
-    return o->only_checks || (o->service.state && (o->service.socket || o->service.port))
+    return o->only_checks || (o->state && (o->socket || o->port))
                ? SCAST_OK
                : FAIL(err, SCAST_EINVAL, "give --state, and --socket or --port");
 }
@@ -67,23 +61,22 @@ int main(int argc, char **argv)
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
     const char *named = getenv("STRIPECAST_CONF");
-    struct daemon_options options = {.service.config =
-                                         named && *named ? named : "/etc/stripecast.conf"};
+    static struct service service = {.log_fd = -1};
+    struct service_options *options = &service.options;
+    options->config = named && *named ? named : "/etc/stripecast.conf";
     struct command_line line;
     scast_error error;
-    scast_status status = options_parse(&line, &options, GROUPS, argv, &error);
+    scast_status status = options_parse(&line, options, GROUPS, argv, &error);
     if (line.wants_help)
         return print_help();
-    if (status == SCAST_OK && options.wants_version)
+    if (status == SCAST_OK && options->wants_version)
         return puts("stripecastd " STRIPECAST_VERSION) < 0 || fflush(stdout) != 0;
-    if (status != SCAST_OK || check_usage(&options, &line, &error) != SCAST_OK) {
+    if (status != SCAST_OK || check_usage(options, &line, &error) != SCAST_OK) {
         service_log("error: %s\nSee 'stripecastd --help'.", error.text);
         return EXIT_USAGE;
     }
 
-    static struct service service = {.log_fd = -1};
-    service.options = options.service;
-    status = options.only_checks ? service_load(&service, &error) : service_run(&service, &error);
+    status = options->only_checks ? service_load(&service, &error) : service_run(&service, &error);
     if (status != SCAST_OK)
         service_log("error: %s", error.text);
     service_free(&service);

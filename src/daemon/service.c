@@ -62,15 +62,14 @@ static void on_event(evutil_socket_t number, short what, void *service)
 scast_status service_run(struct service *s, scast_error *err)
 {
     static const int SIGNALS[] = {SIGHUP, SIGTERM, SIGINT};
+    static const struct timeval SWEEP = {.tv_usec = SWEEP_MICROSECONDS};
     if (!(s->events = event_base_new()))
         return FAIL_MEMORY(err);
     for (size_t i = 0; i <= COUNT_OF(SIGNALS); i++) {
         bool is_timer = i == COUNT_OF(SIGNALS);
         s->handlers[i] = event_new(s->events, is_timer ? -1 : SIGNALS[i],
                                    is_timer ? EV_PERSIST : EV_SIGNAL | EV_PERSIST, on_event, s);
-        if (!s->handlers[i] ||
-            event_add(s->handlers[i], is_timer ? &(struct timeval){0, SWEEP_MICROSECONDS} : NULL) !=
-                0)
+        if (!s->handlers[i] || event_add(s->handlers[i], is_timer ? &SWEEP : NULL) != 0)
             return FAIL_MEMORY(err);
     }
     TRY(service_load(s, err));

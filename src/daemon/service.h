@@ -15,6 +15,7 @@ enum { SERVICE_EVENTS = 4 };          /* three signals and the timer of that sea
 struct service_options {
     const char *config, *filesystem, *state, *socket, *address;
     size_t port, metrics_port; /* 0 for none */
+    bool only_checks, wants_version;
 };
 
 /* Starts as {.log_fd = -1}, with its options. */

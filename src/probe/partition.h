@@ -7,6 +7,15 @@
 
 #include "probe/options.h"
 
+/* Each rank writes one partition, and reads one that another node wrote. */
+struct topology {
+    int rank, size, nodes;
+    int write_partition, read_partition;
+    bool reads_cross_nodes; /* no partition is read on the node that wrote it */
+};
+
+struct topology topology_find(void);
+
 struct partition {
     const struct probe_options *options;
     MPI_Comm comm; /* all ranks, ordered by their partitions */

@@ -1,6 +1,5 @@
 #include "probe/request_trace.h"
 
-#include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 

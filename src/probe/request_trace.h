@@ -3,8 +3,7 @@
 #ifndef PROBE_REQUEST_TRACE_H
 #define PROBE_REQUEST_TRACE_H
 
-#include "probe/options.h"
-#include "probe/topology.h"
+#include "probe/partition.h"
 
 struct request_trace {
     double *times; /* start and end of each request, on this rank's steady clock */
