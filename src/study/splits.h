@@ -32,12 +32,12 @@ static inline bool splits_are_possible(const struct curve_set *set)
 
 /* Assigns the patterns to folds, of which there are fewer if the patterns are few. The paper's
  * protocol has one fold, which tests a tenth of them. */
-scast_status splits_assign(struct splits *out, struct arena *arena, const struct curve_set *set,
+scast_status splits_assign(struct splits *s, struct arena *arena, const struct curve_set *set,
                            enum protocol protocol, uint64_t seed, size_t folds, size_t repeats,
                            scast_error *err);
 
 /* One split that tests the sweeps marked in `held`, or all sweeps if it is NULL. */
-scast_status splits_single(struct splits *out, struct arena *arena, const struct curve_set *set,
+scast_status splits_single(struct splits *s, struct arena *arena, const struct curve_set *set,
                            uint64_t seed, const bool *held, scast_error *err);
 
 static inline const struct curve *scored_curve(const struct splits *splits, size_t scored)

@@ -2,13 +2,16 @@
 
 #include "base/random.h"
 #include "model/rules.h"
-#include "study/study.h"
+#include "study/verdict.h"
 #include "support/support.h"
 
 static void the_metrics_are_those_of_the_paper(void **state)
 {
     (void)state;
-    struct curve_point points[] = {{{1, 0}, 46}, {{2, 0}, 92}, {{4, 0}, 100}, {{8, 0}, 69}};
+    struct curve_point points[] = {{.striping = {1, 0}, .mib_s = 46},
+                                   {.striping = {2, 0}, .mib_s = 92},
+                                   {.striping = {4, 0}, .mib_s = 100},
+                                   {.striping = {8, 0}, .mib_s = 69}};
     struct curve curve = {.points = points, .length = COUNT_OF(points)};
     /* accuracy, valid, PredictErr, low, high, BdwLost, count */
     static const struct metric_values expected[] = {{{0, 0, 1, 1, 0, 0.5, 1}},
@@ -29,12 +32,12 @@ static struct study *run_study(struct simulation *s, size_t threads, enum protoc
     REQUIRE(study);
     study->set = &s->curves;
     study->runs = &s->runs;
-    study->options = (struct study_options){train_defaults(),
-                                            {true, true, true, true, true},
-                                            protocol,
-                                            10,
-                                            protocol == PROTOCOL_PAPER ? 40 : 2,
-                                            parts};
+    study->options = (struct study_options){.training = train_defaults(),
+                                            .wanted = {true, true, true, true, true},
+                                            .protocol = protocol,
+                                            .folds = 10,
+                                            .repeats = protocol == PROTOCOL_PAPER ? 40 : 2,
+                                            .parts = parts};
     study->options.training.threads = threads;
     study->options.training.trees = 30;
     REQUIRE_OK(study_run(study, &error));
@@ -141,10 +144,57 @@ static void behaviours_go_by_the_ends_of_a_curve(void **state)
     static const double speeds[BEHAVIOURS][3] = {
         {100, 129, 110}, {100, 130, 120}, {100, 90, 50}, {50, 100, 80}, {100, 50, 95}};
     for (size_t b = 0; b < BEHAVIOURS; b++) {
-        struct curve_point points[] = {
-            {{1, 0}, speeds[b][0]}, {{2, 0}, speeds[b][1]}, {{4, 1}, 1}, {{4, 2}, speeds[b][2]}};
+        struct curve_point points[] = {{.striping = {1, 0}, .mib_s = speeds[b][0]},
+                                       {.striping = {2, 0}, .mib_s = speeds[b][1]},
+                                       {.striping = {4, 1}, .mib_s = 1},
+                                       {.striping = {4, 2}, .mib_s = speeds[b][2]}};
         assert_int_equal(behaviour_of(&(struct curve){.points = points, .length = 4}, 0.1), b);
     }
+}
+
+static void the_standing_follows_the_paired_intervals(void **state)
+{
+    (void)state;
+    static const struct {
+        double loss, count; /* over the rule's, which uses 10 targets */
+        enum model_standing standing;
+    } cases[] = {{-0.04, 0, STANDING_BETTER},      {-0.025, 0, STANDING_UNPROVEN},
+                 {-0.01, 0, STANDING_LEVEL},       {0, -0.9, STANDING_LEVEL},
+                 {0, -1, STANDING_LEVEL_ON_FEWER}, {0.04, -1, STANDING_SLOWER_ON_FEWER},
+                 {0.04, 0, STANDING_WORSE}};
+    struct simulation s;
+    simulate(&s, 0, 0);
+    struct study_result rule = {.scores.metrics[METRIC_MEAN_COUNT].mean = 10};
+    struct study study = {.set = &s.curves, .scorecard = {1, &rule}, .with_best_rule.rule = &rule};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        double loss = cases[i].loss;
+        study.with_best_rule.loss =
+            (struct estimate){.mean = loss, .low = loss - 0.03, .high = loss + 0.03};
+        study.with_best_rule.count =
+            (struct estimate){.mean = cases[i].count, .high = cases[i].count + 0.5};
+        assert_int_equal(study_judge_model(&study).standing, cases[i].standing);
+    }
+    s.curves.count = LEAST_SWEEPS_JUDGED - 1;
+    assert_int_equal(study_judge_model(&study).standing, STANDING_TOO_FEW);
+    simulation_free(&s);
+}
+
+static void the_learning_trend_weighs_the_gain_against_the_noise(void **state)
+{
+    (void)state;
+    struct study_result half_and_all[2] = {{.extra_loss = {.low = -0.01, .high = 0.05}}};
+    struct study_result noise = {.scores.metrics[METRIC_BDW_LOST].mean = 0.03};
+    struct study study = {.learning = {2, half_and_all}, .noise = {1, &noise}};
+    double *loss = &half_and_all[1].scores.metrics[METRIC_BDW_LOST].mean;
+    assert_int_equal(study_judge_learning(&study), TREND_LITTLE_LOST);
+    *loss = 0.02;
+    assert_int_equal(study_judge_learning(&study), TREND_MORE_REPEATS);
+    *loss = 0.04;
+    assert_int_equal(study_judge_learning(&study), TREND_UNCLEAR);
+    half_and_all->extra_loss.high = 0.015;
+    assert_int_equal(study_judge_learning(&study), TREND_FLAT);
+    half_and_all->extra_loss.low = 0.001;
+    assert_int_equal(study_judge_learning(&study), TREND_MORE_PATTERNS);
 }
 
 static void published_rules_give_their_counts(void **state)
@@ -174,7 +224,10 @@ static void published_rules_give_their_counts(void **state)
 static void a_file_passes_through_every_component(void **state)
 {
     (void)state;
-    struct layout steps = {3, {{1, {1, 1}}, {40, {2, 1}}, {TO_END_OF_FILE, {4, 1}}}};
+    struct layout steps = {.count = 3,
+                           .components = {{.end = 1, .striping = {1, 1}},
+                                          {.end = 40, .striping = {2, 1}},
+                                          {.end = TO_END_OF_FILE, .striping = {4, 1}}}};
     const double mib_s[] = {10, 20, 40};
     size_t reached;
     ASSERT_NEAR(progressive_mib_s(&reached, &steps, mib_s, 1), 10, 1e-12);
@@ -194,6 +247,8 @@ int main(void)
         cmocka_unit_test(a_held_out_pattern_is_really_unseen),
         cmocka_unit_test(the_papers_protocol_rewards_learning_by_heart),
         cmocka_unit_test(behaviours_go_by_the_ends_of_a_curve),
+        cmocka_unit_test(the_standing_follows_the_paired_intervals),
+        cmocka_unit_test(the_learning_trend_weighs_the_gain_against_the_noise),
         cmocka_unit_test(published_rules_give_their_counts),
         cmocka_unit_test(a_file_passes_through_every_component),
     };
