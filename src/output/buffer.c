@@ -132,9 +132,10 @@ void csv_text(struct buffer *buffer, const char *text)
     buffer_repeat(buffer, "\"", quoted);
     /* A spreadsheet would run a cell with one of these first characters as a formula. */
     buffer_repeat(buffer, "'", *text && strchr("=+-@", *text));
-    for (; *text; text++) {
+    for (size_t size; *text; text += size) {
+        size = size_max(strcspn(text, "\""), 1);
         buffer_repeat(buffer, "\"", *text == '"');
-        buffer_add_bytes(buffer, text, 1);
+        buffer_add_bytes(buffer, text, size);
     }
     buffer_repeat(buffer, "\"", quoted);
 }
@@ -142,8 +143,13 @@ void csv_text(struct buffer *buffer, const char *text)
 void csv_number(struct buffer *buffer, double value)
 {
     begin_cell(buffer);
-    if (isfinite(value))
-        buffer_add(buffer, value == floor(value) && fabs(value) < 1e19 ? "%.0f" : "%.15g", value);
+    char text[32] = "";
+    if (value == floor(value) && fabs(value) < 1e19) /* as an integer, which prints much faster */
+        (void)snprintf(text, sizeof text, "%s%llu", value < 0 ? "-" : "",
+                       (unsigned long long)fabs(value));
+    else if (isfinite(value))
+        (void)snprintf(text, sizeof text, "%.15g", value);
+    buffer_add_bytes(buffer, text, strlen(text));
 }
 
 void csv_headings(struct buffer *buffer, const char *headings)

@@ -123,14 +123,18 @@ void write_simulation_page(struct buffer *buffer, const struct sharing_study *st
     document_free(buffer, d);
 }
 
-static json_t *json_record(const struct application_record *a, struct buffer *targets)
+static json_t *json_with_record(json_t *row, const struct application_record *a,
+                                struct buffer *targets)
 {
     const struct curve *curve = &a->app_profile->curve;
     struct striping striping = curve->points[a->point].striping;
     targets->size = 0;
     for (size_t i = 0; i < striping.count; i++)
         buffer_add(targets, i > 0 ? "+%u" : "%u", a->targets[i]);
-    json_t *row = json_with(json_striping(striping), "phases", json_exact((double)a->phases));
+    row = json_with(row, "count", json_integer(striping.count));
+    row = json_with(row, "stripe_size",
+                    json_exact(striping.stripe_size ? (double)striping.stripe_size : NAN));
+    row = json_with(row, "phases", json_exact((double)a->phases));
     row = json_with(row, "compute_s", json_exact(a->compute));
     row = json_with(row, "phase_bytes", json_exact(round(a->mib * MIB)));
     row = json_with(row, "peak_mib_s", json_exact(curve_peak(curve)->mib_s));
@@ -150,7 +154,9 @@ void write_simulated_applications(struct buffer *buffer, const struct sharing_st
         &writer,
         "phases compute_s phase_bytes peak_mib_s count stripe_size targets simulated_slowdown");
     result_begin(&writer, json_object());
-    json_t *patterns = json_array(); /* made once, as up to a million rows share them */
+    /* There may be a million rows, so they share one object and the patterns. */
+    json_t *row = json_object();
+    json_t *patterns = json_array();
     for (size_t i = 0; i < profiles->count; i++)
         patterns = json_then(patterns, json_pattern(schema, &profiles->list[i].curve.pattern));
     struct buffer targets = {0};
@@ -158,14 +164,16 @@ void write_simulated_applications(struct buffer *buffer, const struct sharing_st
         for (size_t i = 0; i < o->trials * o->applications; i++) {
             size_t trial = i / o->applications + 1;
             size_t profile = (size_t)(r->records[i].app_profile - profiles->list);
-            json_t *row = json_record(&r->records[i], &targets);
+            row = json_with_record(row, &r->records[i], &targets);
             row = json_with(row, "pattern", json_incref(json_array_get(patterns, profile)));
             row = json_with(row, "load", json_exact(r->load));
             row = json_with(row, "allocator", json_string(allocator_name(r->strategy.allocator)));
             row = json_with(row, "placement", json_string(placement_name(r->strategy.placement)));
-            result_add(&writer, json_with(row, "trial", json_exact((double)trial)));
+            row = json_with(row, "trial", json_exact((double)trial));
+            result_add(&writer, json_incref(row));
         }
     result_end(&writer);
     buffer_free(&targets);
     json_decref(patterns);
+    json_decref(row);
 }
