@@ -1,27 +1,132 @@
 #include "advise/advisors.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "advise/decide.h"
 #include "base/file.h"
+#include "base/keyset.h"
 #include "diagnose/profile.h"
+#include "fs/fs.h"
 
 scast_status advisor_init(struct advisor *out, const struct model *model,
-                          const struct site_section *site, scast_error *err)
+                          const struct site_section *section, scast_error *err)
 {
+    static const struct job_description ANY_JOB = {.tolerance = NAN};
     out->model = model;
-    out->site = *site;
-    if (!site->path[0] || !realpath(site->path, out->resolved_path))
+    out->site = *section;
+    out->job = &ANY_JOB;
+    if (!section->path[0] || !realpath(section->path, out->resolved_path))
         out->resolved_path[0] = '\0';
     out->schema = model->platform.schema;
-    out->question = question_for(model);
-    out->question.schema = &out->schema;
-    out->question.max_count = site->max_count;
-    return schema_add_log_apis(&out->schema, err);
+    TRY(schema_add_log_apis(&out->schema, err));
+    return job_question(&out->question, &out->schema, out->job, err);
+}
+
+static scast_status add_advisor(struct advisors *advisors, const struct site_section *section,
+                                const char *named_model, const struct job_description *job,
+                                scast_error *err)
+{
+    struct model **model = &advisors->models[advisors->count];
+    struct advisor *out = &advisors->list[advisors->count++];
+    TRY(model_load(model, named_model ? named_model : section->model, err));
+    if (!named_model)
+        TRY(site_check_model(section, &(*model)->platform, err));
+    TRY(advisor_init(out, *model, section, err));
+    out->is_sites_model = !named_model;
+    if (!job)
+        return SCAST_OK;
+    out->job = job;
+    TRY(job_question(&out->question, &out->schema, job, err));
+    struct question plain = out->question;
+    plain.has_current = job->current.count == 1;
+    plain.current.count = job->current.components->striping.count;
+    return question_check(&plain, out->model, err);
+}
+
+static scast_status reserve(struct advisors *out, size_t count, const struct site_request *request,
+                            const char *directory, scast_error *err)
+{
+    *out = (struct advisors){.list = calloc(count + 1, sizeof *out->list),
+                             .fs_types = request->fs.type ? fs_types_named(request->fs.type) : 0,
+                             .directory = directory};
+    return out->list ? SCAST_OK : FAIL_MEMORY(err);
+}
+
+scast_status advisors_load_at(struct advisors *out, const struct site *site, const char *directory,
+                              const struct job_description *job, scast_error *err)
+{
+    const char *named = site_named_model(site->request);
+    if (!named && !*site->config)
+        return FAIL(err, SCAST_EINVAL,
+                    "no model: name one with -m, set STRIPECAST_MODEL, or write a stripecast.conf");
+    struct site_section section = site->section;
+    if (!named && !*section.model) /* this says which section or key is missing */
+        TRY(site_find(&section, site->config, site->request->filesystem, directory, true, err));
+    TRY(reserve(out, 1, site->request, directory, err));
+    return add_advisor(out, &section, named, job, err);
+}
+
+/* With -m, --filesystem NAME asserts where the model was measured. */
+static scast_status check_name(const struct advisor *advisor, const struct site_request *request,
+                               scast_error *err)
+{
+    struct site_section wanted = {0};
+    const char *alias = advisor->site.origin[ORIGIN_FILESYSTEM];
+    bool has_alias =
+        *alias && strcmp(advisor->site.name, request->filesystem) == 0 &&
+        text_same_but_for_case(alias, advisor->model->platform.origin[ORIGIN_FILESYSTEM]);
+    text_append(wanted.model, sizeof wanted.model, "%s", site_named_model(request));
+    text_append(wanted.origin[ORIGIN_FILESYSTEM], NAME_SIZE, "%s", request->filesystem);
+    return has_alias ? SCAST_OK : site_check_model(&wanted, &advisor->model->platform, err);
+}
+
+static scast_status load_all(struct advisors *out, struct arena *arena, const struct site *site,
+                             const struct job_description *job, bool needs_one, scast_error *err)
+{
+    struct site_section *sections;
+    size_t count;
+    TRY(site_list(&sections, &count, arena, site->config, err));
+    if (count == 0 && needs_one)
+        return FAIL(err, SCAST_EINPUT, "no section of %s names a model", shown(site->config).text);
+    TRY(reserve(out, count, site->request, NULL, err));
+    for (size_t i = 0; i < count; i++)
+        TRY(add_advisor(out, &sections[i], NULL, job, err));
+    return SCAST_OK;
+}
+
+scast_status advisors_load(struct advisors *out, const struct site_request *request,
+                           const char *directory, const struct job_description *job,
+                           enum advisors_wanted wanted, scast_error *err)
+{
+    struct site site = {.request = request};
+    const char *named = site_named_model(request);
+    if (!named || directory || request->filesystem || request->config)
+        TRY(site_open(&site, request, directory, err));
+    bool is_chosen = named || directory || request->filesystem || wanted == ONE_MODEL;
+    if (!is_chosen && *site.config) {
+        struct arena arena = {0};
+        scast_status status = load_all(out, &arena, &site, job, wanted == SOME_MODELS, err);
+        arena_free(&arena);
+        return status;
+    }
+    if (!is_chosen && wanted == ANY_MODELS)
+        return reserve(out, 0, request, NULL, err);
+    TRY(advisors_load_at(out, &site, directory, job, err));
+    return named && request->filesystem ? check_name(out->list, request, err) : SCAST_OK;
+}
+
+void advisors_free(struct advisors *advisors)
+{
+    for (size_t i = 0; i < advisors->count; i++)
+        model_free(advisors->models[i]);
+    free(advisors->list);
+    *advisors = (struct advisors){0};
 }
 
 const struct advisor *advisor_for(const struct advisors *advisors, const char *directory)
 {
-    if (advisors->count == 1 && !advisors->list->site.path[0])
+    if (advisors->count == 1 && (!advisors->list->site.path[0] || !advisors->list->is_sites_model))
         return advisors->list;
     const struct advisor *found = NULL;
     size_t longest = 0;
@@ -35,4 +140,60 @@ const struct advisor *advisor_for(const struct advisors *advisors, const char *d
         }
     }
     return found;
+}
+
+const struct layout *advisor_current(const struct advisor *advisor)
+{
+    return advisor->job->current.count > 0          ? &advisor->job->current
+           : advisor->site.default_layout.count > 0 ? &advisor->site.default_layout
+                                                    : NULL;
+}
+
+struct question advisor_question(const struct advisor *advisor, const struct pattern *pattern)
+{
+    struct question question = advisor->question;
+    const struct layout *layout = advisor_current(advisor);
+    question.pattern = *pattern;
+    if (!layout)
+        return question;
+    const struct component *bulk =
+        &layout->components[bulk_component(layout, job_file_size(pattern))];
+    /* No gain can be told over Data-on-MDT, or over "all" targets, whose number is not known. */
+    question.has_current = bulk->kind == COMPONENT_STRIPED && bulk->striping.count != EVERY_TARGET;
+    question.current = bulk->striping;
+    if (!model_has_stripe_size(advisor->model) &&
+        (layout != &advisor->job->current || is_progressive(layout)))
+        question.current.stripe_size = 0; /* the layout says more than the model can use */
+    return question;
+}
+
+unsigned advisor_fs_types(const struct advisor *advisor, const char *type)
+{
+    const struct platform *platform = &advisor->model->platform;
+    if (platform->resource == RESOURCE_IO_NODES)
+        return 0; /* no layout sets those */
+    return type                       ? fs_types_named(type)
+           : *advisor->site.type.text ? advisor->site.fs_types
+                                      : fs_types_possible(platform->origin[ORIGIN_FILESYSTEM]);
+}
+
+uint64_t advisors_digest(const struct advisors *advisors)
+{
+    uint64_t digest = 0;
+    for (const struct advisor *a = advisors->list; a < advisors->list + advisors->count; a++) {
+        const struct provenance *p = &a->model->provenance;
+        const struct count_list *counts = &a->job->counts;
+        struct phrase facts = phrase_of(
+            "%d %zu %zu %a %a %a %u %u %u %zu", a->model->options.algorithm, p->runs, p->patterns,
+            p->bdw_lost.mean, model_measured_curves(a->model).curves->points->mib_s,
+            a->job->tolerance, a->site.max_count, last_component(&a->job->current)->striping.count,
+            last_component(&a->site.default_layout)->striping.count, counts->length);
+        const struct layout *current = advisor_current(a);
+        if (current && is_progressive(current))
+            text_append(facts.text, sizeof facts, " %s", layout_shown(current).text);
+        digest = 31 * digest + hash_bytes(facts.text, strlen(facts.text)) +
+                 hash_bytes(counts->counts, counts->length * sizeof *counts->counts) +
+                 a->site.max_bytes_per_target;
+    }
+    return digest;
 }

@@ -1,32 +1,66 @@
-/* The models that a log may be judged by. Its files can lie on several file systems, and each gets
- * its own model or none. */
+/* Loads the models that jobs are judged by, each with its section of stripecast.conf. A log's files
+ * can lie on several file systems, and each gets its own model or none. */
 #ifndef ADVISE_ADVISORS_H
 #define ADVISE_ADVISORS_H
 
-#include "model/question.h"
-#include "site/config.h"
+#include "advise/job.h"
+#include "site/site.h"
 
 struct advisor {
     const struct model *model;
-    struct site_section site; /* all zero unless stripecast.conf chose the model */
-    char resolved_path[PATH_MAX];
+    struct site_section site;     /* all zeros if no section applies */
+    bool is_sites_model;          /* the section names it, and so says what it is of */
+    char resolved_path[PATH_MAX]; /* the section's, without links */
+    const struct job_description *job;
     struct schema schema;     /* the model's, with every API of a log */
-    struct question question; /* what holds for every group; known features override the log's */
+    struct question question; /* the job's; its known features overrule a log's */
 };
 
-/* Once made it is only read, so threads can share it. */
+/* Starts as {0}, and advisors_free frees it in any case. Once loaded it is only read, so threads
+ * can share it. */
 struct advisors {
     size_t count;
     struct advisor *list;
     unsigned fs_types;     /* that the user named; else 0 */
-    const char *directory; /* to use instead of the log's; or NULL */
+    const char *directory; /* to use instead of a log's; or NULL */
+    struct model *models[MAX_SECTIONS];
 };
 
-/* The question starts from question_for and the site's cap. */
+/* One for a model that the caller owns, and a job of which nothing is said. */
 scast_status advisor_init(struct advisor *out, const struct model *model,
-                          const struct site_section *site, scast_error *err);
+                          const struct site_section *section, scast_error *err);
 
-/* The one whose path holds the directory, or the only one if it has no path; else NULL. */
+enum advisors_wanted {
+    ONE_MODEL,   /* the flags or the configuration must settle which */
+    SOME_MODELS, /* those of all sections, unless the flags choose one */
+    ANY_MODELS,  /* the same, and there may be none */
+};
+
+/* `directory` and `job` may be NULL. With a named model, stripecast.conf is read only if the
+ * directory or the request points to a section. */
+scast_status advisors_load(struct advisors *out, const struct site_request *request,
+                           const char *directory, const struct job_description *job,
+                           enum advisors_wanted wanted, scast_error *err);
+
+/* The one model for a site that is open. */
+scast_status advisors_load_at(struct advisors *out, const struct site *site, const char *directory,
+                              const struct job_description *job, scast_error *err);
+void advisors_free(struct advisors *advisors);
+
+/* The one whose path holds the directory, or the only one if it has no path or the user named its
+ * model; else NULL. */
 const struct advisor *advisor_for(const struct advisors *advisors, const char *directory);
+
+/* The layout that the job has now by the user's word, else by the site's default; or NULL. */
+const struct layout *advisor_current(const struct advisor *advisor);
+
+/* The advisor's question about a whole pattern, with that current layout to compare with. */
+struct question advisor_question(const struct advisor *advisor, const struct pattern *pattern);
+
+/* The file systems to show commands for. `type` is the one that the user named, or NULL. */
+unsigned advisor_fs_types(const struct advisor *advisor, const char *type);
+
+/* A hash of whatever changes the advice, so that audits made with other settings are not added. */
+uint64_t advisors_digest(const struct advisors *advisors);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "advise/decide.h"
 #include "base/units.h"
 
 /* A job this many times faster or slower than the model expects is held by something else. */
@@ -9,34 +10,38 @@ static const double UNLIKE = 3;
 
 static void find_current(struct group_advice *a)
 {
-    if (a->group->layout.count > 0 && counts_targets(a)) {
-        a->current = group_layout(a->group);
-        a->current_from = "log";
-    } else if (a->advisor && a->advisor->question.has_current) {
-        a->current = a->advisor->question.current;
-        a->current_from = "flag";
-    } else if (a->advisor && a->advisor->site.has_default) {
-        a->current = a->advisor->site.default_layout;
-        a->current_from = "default";
-    }
+    bool is_logged = a->group->layout.count > 0 && counts_targets(a);
+    a->layout = is_logged ? &a->group->layout : a->advisor ? advisor_current(a->advisor) : NULL;
+    if (!a->layout)
+        return;
+    struct striping bulk =
+        a->layout->components[bulk_component(a->layout, a->group->largest_size)].striping;
+    if (bulk.count == EVERY_TARGET)
+        return; /* their number is not known */
+    a->current = bulk;
+    a->current_from = is_logged                                ? "log"
+                      : a->layout == &a->advisor->job->current ? "flag"
+                                                               : "default";
+}
+
+struct pattern group_round_pattern(const struct file_group *group, const struct question *given)
+{
+    struct pattern pattern = group_pattern(group, given->schema);
+    pattern.value[FEATURE_TOTALDATA] = fmax(round(group_bytes(group) / group->rounds), 1);
+    for (size_t f = 0; f < MAX_FEATURES; f++)
+        if (is_known(given->pattern.value[f]))
+            pattern.value[f] = given->pattern.value[f];
+    return pattern;
 }
 
 static struct question make_question(const struct group_advice *a)
 {
     const struct model *model = a->advisor->model;
     struct question question = a->advisor->question;
-    struct pattern shown = group_pattern(a->group, question.schema);
-    /* A benchmark run is one round of files. And one process fits either file strategy. */
-    shown.value[FEATURE_TOTALDATA] = fmax(round(group_bytes(a->group) / a->group->rounds), 1);
-    if (shown.value[FEATURE_PROCS] == 1 &&
-        !(model->domain.covered[FEATURE_FILESTRATEGY].levels >> FILE_PER_PROCESS & 1U))
-        shown.value[FEATURE_FILESTRATEGY] = NAN;
-    for (size_t f = 0; f < MAX_FEATURES; f++)
-        if (!is_known(question.pattern.value[f]))
-            question.pattern.value[f] = shown.value[f];
+    question.pattern = group_round_pattern(a->group, &question);
     question.has_current = a->current_from && (a->current.count > 0 || !counts_targets(a));
     question.current = a->current;
-    if (!grid_varies_size(&model->grid))
+    if (!model_varies_stripe_size(model))
         question.current.stripe_size = 0;
     else if (is_progressive_now(a) && !question.stripe_size)
         question.stripe_size = a->current.stripe_size; /* its ranges end on whole stripes */
@@ -53,8 +58,9 @@ static scast_status add_outliers(struct group_advice *a, struct arena *arena, sc
     for (size_t i = 0; i < answer->outlier_count; i++)
         list[i] = answer->outliers[i];
     answer->outliers = list;
+    a->pattern_outliers = answer->outlier_count;
     const struct model *model = a->advisor->model;
-    const struct axis *counts = &model->grid.counts;
+    const struct axis *counts = model_counts(model);
     uint64_t most = counts->value[counts->length - 1];
     if (answer->has_current && (a->current.count > most || a->current.count < counts->value[0]))
         list[answer->outlier_count++] = (struct outlier){
@@ -70,7 +76,7 @@ static scast_status add_outliers(struct group_advice *a, struct arena *arena, sc
         list[answer->outlier_count++] = (struct outlier){
             "layout", phrase_of("the layout is mirrored, overstriped or otherwise unusual")};
     unsigned of_log = fs_types_possible(group_fs_type(a->group));
-    unsigned of_model = a->advisor->site.fs_types
+    unsigned of_model = a->advisor->is_sites_model && a->advisor->site.fs_types
                             ? a->advisor->site.fs_types
                             : fs_types_possible(model->platform.origin[ORIGIN_FILESYSTEM]);
     if (counts_targets(a) && of_log != ALL_FS_TYPES && of_model != ALL_FS_TYPES &&
@@ -112,10 +118,10 @@ static void predict_saving(struct group_advice *a)
                       is_faster ? "a cache may have served it" : "something else may hold it back");
 }
 
-static scast_status ask_model(struct group_advice *a, struct arena *arena, scast_error *err)
+static scast_status ask_model(struct group_advice *a, struct arena *arena,
+                              const struct question *question, scast_error *err)
 {
-    struct question question = make_question(a);
-    TRY(advise(&a->answer, arena, a->advisor->model, &question, err));
+    TRY(decide(&a->answer, arena, question, &a->advisor->site, a->advisor->model, err));
     TRY(add_outliers(a, arena, err));
     predict_saving(a);
     for (size_t i = 0; i < a->answer.open_count; i++)
@@ -160,7 +166,7 @@ static void warn_of_romio(struct group_advice *a)
 
 static void note_layout(struct group_advice *a)
 {
-    const struct layout *layout = &a->group->layout;
+    const struct layout *layout = a->layout ? a->layout : &a->group->layout;
     if (layout->is_unusual)
         a->findings.of[FINDING_NO_COMMAND] =
             phrase_of("The layout is mirrored, overstriped or otherwise unusual, and a command "
@@ -215,11 +221,23 @@ static scast_status advise_group(struct group_advice *a, struct arena *arena,
     bool is_moot = (a->current.count <= 1 && time_is_moot(a)) ||
                    is_found(&a->findings, FINDING_UNSTRIPED) ||
                    is_found(&a->findings, FINDING_SMALL_FILES);
-    if (skips_moot && counts_targets(a) && is_moot)
+    struct question question = a->advisor ? make_question(a) : (struct question){0};
+    bool has_policy = a->advisor && counts_targets(a) && !a->group->is_input;
+    uint32_t min_count = has_policy ? policy_min_count(&question.pattern, &a->advisor->site) : 1;
+    scast_error refusal;
+    /* One job that no count suits must not end an audit, so this is a finding. */
+    if (a->advisor &&
+        policy_check_job(&question, &a->advisor->site, a->advisor->model, &refusal) != SCAST_OK) {
+        a->findings.of[FINDING_NOT_ALLOWED] = phrase_of("No count is allowed: %s.", refusal.text);
+        a->verdict = VERDICT_NO_ADVICE;
+        a->advisor = NULL;
+        return SCAST_OK;
+    }
+    if (skips_moot && counts_targets(a) && is_moot && min_count == 1)
         a->advisor = NULL;
     if (a->advisor)
-        TRY(ask_model(a, arena, err));
-    reach_verdict(a, is_partial);
+        TRY(ask_model(a, arena, &question, err));
+    reach_verdict(a, is_partial, min_count);
     a->fs_types = fs_types_of(a, advisors);
     note_layout(a);
     warn_of_romio(a);

@@ -20,12 +20,15 @@ struct group_advice {
     const struct file_group *group;
     const struct advisor *advisor; /* NULL if no model was asked, and `answer` is then empty */
     struct advice answer;
+    size_t pattern_outliers; /* the first so many of the answer's; the others are of the logged
+                                layout */
     struct findings findings;
     enum verdict verdict;
 
-    const char *current_from; /* "log", "flag" or "default"; NULL if it is not known */
-    struct striping current;
-    bool has_advised; /* a layout to change to */
+    const char *current_from;    /* "log", "flag" or "default"; NULL if it is not known */
+    const struct layout *layout; /* the current one; NULL likewise */
+    struct striping current;     /* of its component with most of the data */
+    bool has_advised;            /* a layout to change to */
     struct striping advised;
     double saved, saved_low, saved_high; /* seconds; NAN if there is no prediction */
 
@@ -46,6 +49,10 @@ scast_status advise_log(struct log_advice *out, struct arena *arena,
                         const struct job_profile *profile, const struct advisors *advisors,
                         bool skips_moot, scast_error *err);
 
+/* The pattern of one round of a group's files, which is what a benchmark run measures. The known
+ * features of `given` overrule the log's. */
+struct pattern group_round_pattern(const struct file_group *group, const struct question *given);
+
 static inline bool counts_targets(const struct group_advice *a)
 {
     return !a->advisor || a->advisor->model->platform.resource == RESOURCE_TARGETS;
@@ -53,12 +60,12 @@ static inline bool counts_targets(const struct group_advice *a)
 
 static inline bool is_progressive_now(const struct group_advice *a)
 {
-    return counts_targets(a) && is_progressive(&a->group->layout);
+    return counts_targets(a) && a->layout && is_progressive(a->layout);
 }
 
 /* verdict.c: sets the verdict and the advised layout, once the findings and the answer are there.
  */
-void reach_verdict(struct group_advice *a, bool is_partial);
+void reach_verdict(struct group_advice *a, bool is_partial, uint32_t min_count);
 
 /* Whether no layout could save time that anyone would notice. */
 bool time_is_moot(const struct group_advice *a);

@@ -113,20 +113,11 @@ void place_layouts(struct log_advice *advice, const struct job_profile *profile,
             mind_neighbours(a, advice, profile);
 }
 
-/* It keeps the pools, and the components before the one with most of the data. No later one gets
- * narrower than that. */
+/* A log shows only the components that the file had reached, so the last one is left open. */
 static struct layout advised_layout(const struct group_advice *a)
 {
-    struct layout layout = a->group->layout;
-    if (layout.count == 0)
-        return plain_layout(a->advised);
-    struct component *bulk = &layout.components[a->group->bulk];
-    bulk->striping.stripe_size = a->advised.stripe_size;
-    bulk->kind = COMPONENT_STRIPED;
-    bulk->striping.count = a->advised.count;
-    for (struct component *later = bulk; later < layout.components + layout.count; later++)
-        later->striping.count = later->striping.count > bulk->striping.count ? later->striping.count
-                                                                             : bulk->striping.count;
+    struct layout layout = layout_restripe(a->layout ? a->layout : &a->group->layout, a->advised,
+                                           a->group->largest_size);
     layout.components[layout.count - 1].end = TO_END_OF_FILE;
     return layout;
 }
@@ -137,7 +128,7 @@ void group_commands(struct layout_commands *out, const struct group_advice *advi
     const struct fs_type *type = &FS_TYPES[fs_type];
     const struct file_group *group = advice->group;
     out->show[0] = out->apply[0] = out->undo[0] = '\0';
-    out->moves_data = advice->is_migrated && type->verbs[FS_MIGRATE];
+    out->moves_data = advice->is_migrated && type->driver->verbs[FS_MIGRATE][0];
     out->undo_is_default = false;
     if (!advice->has_advised || !(advice->fs_types >> fs_type & 1U))
         return;
@@ -150,7 +141,7 @@ void group_commands(struct layout_commands *out, const struct group_advice *advi
         return;
     (void)fs_command(out->show, type, out->moves_data ? FS_SHOW_FILE : FS_SHOW, NULL, path,
                      NULL); /* it stays empty on failure */
-    struct layout old = group->layout.count ? group->layout : plain_layout(advice->current);
+    struct layout old = advice->layout ? *advice->layout : plain_layout(advice->current);
     bool is_whole = advice->current_from && strcmp(advice->current_from, "default") != 0 &&
                     old.components[old.count - 1].end == TO_END_OF_FILE;
     if (is_whole && fs_command(out->undo, type, verb, &old, path, NULL) == SCAST_OK)

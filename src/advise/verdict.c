@@ -135,7 +135,21 @@ static void judge_by_model(struct group_advice *a, bool one_stripe, bool is_part
         advise_layout(a, chosen);
 }
 
-void reach_verdict(struct group_advice *a, bool is_partial)
+/* The site's cap on the bytes of a file on one target holds whether or not it brings speed. */
+static void raise_to_policy(struct group_advice *a, uint32_t min_count)
+{
+    uint32_t count = a->has_advised ? a->advised.count : a->current.count;
+    if (min_count == 1 || !has_model(a) || count >= min_count ||
+        !(a->has_advised || a->current_from))
+        return;
+    a->verdict = a->answer.outlier_count == 0 ? VERDICT_CHANGE : VERDICT_TRY;
+    advise_layout(a, a->answer.chosen->striping);
+    a->findings.of[FINDING_NOT_ALLOWED] =
+        phrase_of("The site allows %s of one file on a target, so these need %u targets or more.",
+                  size_shown((double)a->advisor->site.max_bytes_per_target).text, min_count);
+}
+
+void reach_verdict(struct group_advice *a, bool is_partial, uint32_t min_count)
 {
     bool one_stripe = counts_targets(a) && has(a, FINDING_ONE_STRIPE);
     bool is_small = counts_targets(a) && has(a, FINDING_SMALL_FILES);
@@ -151,6 +165,8 @@ void reach_verdict(struct group_advice *a, bool is_partial)
         a->verdict =
             time_is_moot(a) || has_likelier_cause(a) ? VERDICT_NOT_STRIPING : VERDICT_NO_ADVICE;
 
+    if (!has(a, FINDING_UNSTRIPED))
+        raise_to_policy(a, min_count);
     if (!a->has_advised || is_small)
         a->saved = a->saved_low = a->saved_high = NAN;
     /* Where the model shows that a layout helps, what argued against that does not hold. */
@@ -186,6 +202,8 @@ struct phrase verdict_shown(const struct group_advice *a)
         return phrase_of("Keep what you have.");
     if (a->verdict == VERDICT_NOT_STRIPING)
         return phrase_of("Striping is not the cause.");
+    if (!a->advisor && has(a, FINDING_NOT_ALLOWED))
+        return phrase_of("No advice: the site allows none of the counts.");
     return phrase_of(has_model(a) ? "No advice: this is outside what was measured."
                                   : "No advice without a model of this file system.");
 }

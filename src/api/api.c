@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/advice.h"
+#include "advise/decide.h"
 
 _Static_assert((int)SCAST_EXTRAPOLATED == (int)BASIS_EXTRAPOLATED &&
                    (int)SCAST_IO_NODES == (int)RESOURCE_IO_NODES,
@@ -127,9 +127,13 @@ static scast_status publish(scast_advice **out, const struct model *model,
     double unit = model->platform.runtime_only ? NAN : 1;
     for (size_t i = 0; i < advice->point_count; i++) {
         const struct advice_point *p = &advice->points[i];
-        held->points[i] = (scast_point){p->striping.count, p->basis,      p->striping.stripe_size,
-                                        unit * p->mib_s,   unit * p->low, unit * p->high,
-                                        p->chance};
+        held->points[i] = (scast_point){.count = p->striping.count,
+                                        .basis = p->basis,
+                                        .stripe_size = p->striping.stripe_size,
+                                        .mib_s = unit * p->mib_s,
+                                        .low = unit * p->low,
+                                        .high = unit * p->high,
+                                        .chance = p->chance};
     }
     *out = &held->shown;
     return SCAST_OK;
@@ -149,7 +153,7 @@ scast_status scast_advise(scast_advice **out, const scast_model *model,
     struct advice advice;
     scast_status status = read_request(&question, &arena, inner, request, err);
     if (status == SCAST_OK)
-        status = advise(&advice, &arena, inner, &question, err);
+        status = decide(&advice, &arena, &question, NULL, inner, err);
     if (status == SCAST_OK)
         status = publish(out, inner, &advice, err);
     arena_free(&arena);

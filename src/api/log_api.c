@@ -62,9 +62,11 @@ static scast_status load_into(struct held_log *held, const char *path, uint32_t 
     for (size_t i = 0; i < profile->group_count; i++)
         publish_group(&held->patterns[i], &profile->groups[i]);
     const struct darshan_log *log = profile->log;
-    held->shown = (scast_log){log->procs, (uint32_t)whole(profile->nodes),
-                              log_lacks_files(log) || !is_known(log->run_seconds), log->run_seconds,
-                              profile->group_count};
+    held->shown = (scast_log){.procs = log->procs,
+                              .nodes = (uint32_t)whole(profile->nodes),
+                              .partial = log_lacks_files(log) || !is_known(log->run_seconds),
+                              .run_seconds = log->run_seconds,
+                              .n_patterns = profile->group_count};
     return SCAST_OK;
 }
 

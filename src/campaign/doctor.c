@@ -40,7 +40,8 @@ static scast_status check_read(struct examination *e, scast_error *err)
 
 static scast_status check_targets(struct examination *e, scast_error *err)
 {
-    TRY(fs_targets(e->targets, e->fs, e->directory, e->scratch_dir->start.pool, err));
+    TRY(fs_targets(e->targets, e->fs, e->directory,
+                   last_component(&e->scratch_dir->start.layout)->pool, err));
     size_t usable = usable_targets(e->targets);
     e->striping.count = (uint32_t)size_min(e->striping.count, size_max(usable, 1));
     return found(e, phrase_of("%zu of %zu can take new files", usable, e->targets->count));
@@ -51,8 +52,9 @@ static scast_status read_back(const struct examination *e, const char *path, boo
 {
     struct found_layout got;
     TRY(fs_read(&got, e->fs, path, is_directory, err));
-    if (got.striping.count != (target ? 1 : e->striping.count) ||
-        (got.striping.stripe_size && got.striping.stripe_size != e->striping.stripe_size))
+    struct striping striping = got.layout.components->striping;
+    if (found_is_progressive(&got) || striping.count != (target ? 1 : e->striping.count) ||
+        (striping.stripe_size && striping.stripe_size != e->striping.stripe_size))
         return FAIL(err, SCAST_EIO, "it got %s instead", found_shown(&got).text);
     if (target && got.target_count > 0 && got.targets[0] != target->id)
         return FAIL(err, SCAST_EIO, "it is on target %u instead of %u", got.targets[0], target->id);
@@ -61,9 +63,10 @@ static scast_status read_back(const struct examination *e, const char *path, boo
 
 static scast_status check_set(struct examination *e, scast_error *err)
 {
-    const struct scratch_dir *w = e->scratch_dir;
-    TRY(e->fs->driver->set(e->fs, w->folder, e->striping, &w->start, err));
-    return read_back(e, w->folder, true, NULL, err);
+    const struct scratch_dir *scratch = e->scratch_dir;
+    struct layout layout = plain_in_pool(e->striping, &scratch->start.layout);
+    TRY(e->fs->driver->set(e->fs, scratch->folder, &layout, &scratch->start.layout, err));
+    return read_back(e, scratch->folder, true, NULL, err);
 }
 
 static scast_status check_file(struct examination *e, const struct target *target, scast_error *err)
@@ -71,8 +74,9 @@ static scast_status check_file(struct examination *e, const struct target *targe
     char path[PATH_MAX] = "";
     text_append(path, sizeof path, "%s/data", e->scratch_dir->folder);
     if (target) {
-        TRY(e->fs->driver->create(e->fs, path, (struct striping){1, e->striping.stripe_size},
-                                  phrase_of("%u", target->id).text, err));
+        struct layout layout = plain_in_pool((struct striping){1, e->striping.stripe_size},
+                                             &e->scratch_dir->start.layout);
+        TRY(e->fs->driver->create(e->fs, path, &layout, phrase_of("%u", target->id).text, err));
     } else {
         int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (fd < 0 || close(fd) != 0)
@@ -100,16 +104,17 @@ static scast_status check_create(struct examination *e, scast_error *err)
 
 static scast_status check_restore(struct examination *e, scast_error *err)
 {
-    const struct scratch_dir *w = e->scratch_dir;
-    TRY(fs_bring_back(e->fs, w->folder, &w->start, err));
-    return found(e, found_shown(&w->start));
+    const struct scratch_dir *scratch = e->scratch_dir;
+    TRY(fs_restore(e->fs, scratch->folder, &scratch->start, err));
+    return found(e, found_shown(&scratch->start));
 }
 
 static scast_status check_probe(struct examination *e, scast_error *err)
 {
     struct launcher launcher = {.deadline = 10, .patience = 120, .verifies = true};
     struct arena arena = {0};
-    struct trial trial = {TRIAL_MEASURE, pattern_unknown(), e->striping};
+    struct trial trial = {
+        .kind = TRIAL_MEASURE, .pattern = pattern_unknown(), .asked = e->striping};
     char cause[CAUSE_SIZE];
     double *value = trial.pattern.value;
     memset(value, 0, STANDARD_FEATURES * sizeof *value);
@@ -121,7 +126,9 @@ static scast_status check_probe(struct examination *e, scast_error *err)
     e->scratch_dir->launcher = &launcher;
     if (status == SCAST_OK)
         scratch_dir_run(e->scratch_dir, &trial,
-                        (struct trial_options){NULL, 10, HUGE_VAL, 1, e->stop}, cause);
+                        (struct trial_options){
+                            .deadline = 10, .seconds_left = HUGE_VAL, .seed = 1, .stop = e->stop},
+                        cause);
     e->scratch_dir->launcher = NULL;
     struct phrase detail = phrase_of("%.0f processes on %zu node%s wrote and verified a file",
                                      value[FEATURE_PROCS], e->nodes, plural(e->nodes));
@@ -138,18 +145,25 @@ void doctor_examine(struct doctor_result *out, struct scratch_dir *scratch_dir,
     static const struct {
         const char *name;
         scast_status (*check)(struct examination *e, scast_error *err);
-        size_t needs; /* the checkup that must have worked */
+        size_t needs; /* the check that must have worked */
     } CHECKS[] = {{"read", check_read, READ},     {"targets", check_targets, TARGETS},
                   {"set", check_set, READ},       {"inherit", check_inherit, SET},
                   {"create", check_create, READ}, {"restore", check_restore, SET},
                   {"probe", check_probe, SET}};
     _Static_assert(COUNT_OF(CHECKS) <= MAX_DOCTOR_CHECKS, "each has a place");
     /* A size that is nobody's default, so that a command which does nothing is seen. */
-    struct examination e = {scratch_dir, scratch_dir->fs, out->targets, directory,     launcher,
-                            probe,       nodes,           stop,         {2, 256 << 10}};
+    struct examination e = {.scratch_dir = scratch_dir,
+                            .fs = scratch_dir->fs,
+                            .targets = out->targets,
+                            .directory = directory,
+                            .launcher = launcher,
+                            .probe = probe,
+                            .nodes = nodes,
+                            .stop = stop,
+                            .striping = {2, 256 << 10}};
     for (size_t i = 0; i < COUNT_OF(CHECKS) && !(stop && *stop); i++) {
         e.check = &out->checks[out->count++];
-        *e.check = (struct doctor_check){CHECKS[i].name};
+        *e.check = (struct doctor_check){.name = CHECKS[i].name};
         scast_error why;
         if (out->checks[CHECKS[i].needs].state != CHECK_OK) {
             (void)skip(&e, phrase_of("it needs '%s'", CHECKS[CHECKS[i].needs].name).text);

@@ -19,7 +19,7 @@ struct doctor_result {
     struct doctor_check checks[MAX_DOCTOR_CHECKS];
 };
 
-/* Whatever goes wrong is a checkup that failed. `launcher` and `probe` are as launcher_find takes
+/* Whatever goes wrong is a check that failed. `launcher` and `probe` are as launcher_find takes
  * them, and `nodes` is how many to launch on. */
 void doctor_examine(struct doctor_result *out, struct scratch_dir *scratch_dir,
                     const char *directory, const char *launcher, const char *probe, size_t nodes,

@@ -57,15 +57,18 @@ static const char *choose_targets(struct runner *r, struct random *random)
 
 static scast_status create_file(struct runner *r, struct random *random, scast_error *err)
 {
-    struct scratch_dir *w = r->mixing->scratch_dir;
+    struct scratch_dir *scratch = r->mixing->scratch_dir;
     const double *set = r->job.io.setting;
     struct striping striping = {(uint32_t)set[JOB_STRIPE_COUNT], (uint64_t)set[JOB_STRIPE_SIZE]};
+    struct layout layout = plain_in_pool(striping, &scratch->start.layout);
     if (r->mixing->options.targets) {
         const char *list = choose_targets(r, random);
-        return r->arena.failed ? FAIL_MEMORY(err)
-                               : w->fs->driver->create(w->fs, r->path, striping, list, err);
+        return r->arena.failed
+                   ? FAIL_MEMORY(err)
+                   : scratch->fs->driver->create(scratch->fs, r->path, &layout, list, err);
     }
-    TRY(w->fs->driver->set(w->fs, w->folder, striping, &w->start, err));
+    TRY(scratch->fs->driver->set(scratch->fs, scratch->folder, &layout, &scratch->start.layout,
+                                 err));
     int fd = open(r->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     return fd >= 0 && close(fd) == 0
                ? SCAST_OK
@@ -77,13 +80,14 @@ static scast_status read_back(struct runner *r, scast_error *err)
 {
     struct found_layout found;
     TRY(fs_read(&found, r->mixing->scratch_dir->fs, r->path, false, err));
-    if (found.is_progressive || found.striping.count == 0)
+    struct striping striping = found.layout.components->striping;
+    if (found_is_progressive(&found) || striping.count == 0)
         return FAIL(err, SCAST_EIO, "the file got another kind of layout than was set: %s",
                     found_shown(&found).text);
     struct io_job *io = &r->job.io;
-    io->setting[JOB_STRIPE_COUNT] = found.striping.count;
-    if (found.striping.stripe_size)
-        io->setting[JOB_STRIPE_SIZE] = (double)found.striping.stripe_size;
+    io->setting[JOB_STRIPE_COUNT] = striping.count;
+    if (striping.stripe_size)
+        io->setting[JOB_STRIPE_SIZE] = (double)striping.stripe_size;
     io->target_count = found.target_count;
     io->targets = arena_copy(&r->arena, found.targets, found.target_count, sizeof *found.targets);
     return io->targets ? SCAST_OK : FAIL_MEMORY(err);

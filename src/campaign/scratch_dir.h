@@ -3,6 +3,7 @@
 #define CAMPAIGN_SCRATCH_DIR_H
 
 #include "campaign/launch.h"
+#include "fs/filesystem.h"
 
 enum { SCRATCH_NAME_SIZE = 32, CAUSE_SIZE = 640 };
 

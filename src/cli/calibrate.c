@@ -1,17 +1,80 @@
-/* The commands that run the probe on a live file system: calibrate, doctor. */
+/* stripecast calibrate: measures a file system, checks a model against it, or replays recorded
+ * runs. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "advise/prescription.h"
+#include "advise/advisors.h"
+#include "advise/origin.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/units.h"
+#include "cli/campaign_flags.h"
 #include "cli/commands.h"
+#include "cli/job_flags.h"
+#include "cli/signals.h"
+#include "cli/site_flags.h"
+#include "cli/table_flags.h"
 #include "report/campaign_report.h"
-#include "report/layout_report.h"
+#include "report/replay_report.h"
+#include "table/table.h"
+
+static struct calibrate_flags {
+    struct context context;
+    struct campaign_request request;
+    struct site_request site;
+    struct table_options table;
+    const char *output, *replay;
+    bool force;
+} options = {.request = CAMPAIGN_REQUEST_INIT};
+
+static struct context *const context = &options.context;
+
+static struct {
+    struct campaign_setup setup;
+    struct campaign campaign;
+    struct curve_set space;
+    struct advisors advisors;
+    struct measurements runs;
+    struct curve_set curves;
+} work;
 
 enum { CHECK_SECONDS = 300, MAX_FORMER_TABLE_BYTES = 1 << 30 };
+
+/* The groups of options that a replay does not take. */
+enum { FIRST_LIVE_GROUP = 2, END_OF_LIVE_GROUPS = 5 };
+
+#define AT(field) offsetof(struct calibrate_flags, field)
+
+static const struct option_row OWN_OPTIONS[] = {
+    OPTION_OUTPUT(AT(output), "FILE", "the table to write (default calibration.csv)"),
+    OPTION("full", NULL, option_switch, AT(request.is_full),
+           "every pattern and count in turn, in random order"),
+    OPTION("repeats", "N", option_whole, AT(request.repeats),
+           "of each, at most (default 10; 3 if full)", .min = 1, .max = 1000),
+    OPTION("replay", "FILE", option_text, AT(replay), "draw from recorded runs, instead of DIR"),
+    OPTION_TRAINED_TOLERANCE(AT(request.tolerance)),
+    {0}};
+
+static const struct option_row OWN_LIVE_OPTIONS[] = {
+    OPTION("check", NULL, option_switch, AT(request.is_check),
+           "say whether a model has gone stale"),
+    OPTION("model", "MODEL", option_text, AT(site.model), "to check", .letter = 'm'),
+    OPTION("force", NULL, option_switch, AT(force), "check a model that names another place"),
+    OPTION("ppn", "N", option_whole, AT(request.ppn), "processes per node, at most", .min = 1,
+           .max = 1e6),
+    OPTION("space", "FILE|paper", option_text, AT(request.space),
+           "the patterns and counts to choose from"),
+    OPTION("counts", "LIST", option_counts, AT(request.counts),
+           "instead of the space's, such as 1,2,4"),
+    OPTION("stripe-size", "SIZE", option_size, AT(request.stripe_size),
+           "instead of the space's or the directory's"),
+    OPTION("direct", NULL, option_switch, AT(request.timing.is_direct),
+           "POSIX runs bypass the page cache"),
+    OPTION("verify", NULL, option_switch, AT(request.timing.verifies),
+           "read back and check all data"),
+    OPTION("no-scan", NULL, option_switch, AT(request.no_scan), "do not time single targets first"),
+    {0}};
 
 static scast_status run_within_budget(struct campaign *c, scast_error *err)
 {
@@ -20,13 +83,13 @@ static scast_status run_within_budget(struct campaign *c, scast_error *err)
 }
 
 /* After the report, since what was measured is good in any case. */
-static scast_status fail_if_cut_short(struct job *job, scast_error *err)
+static scast_status fail_if_cut_short(scast_error *err)
 {
-    const struct campaign *c = &job->campaign;
+    const struct campaign *c = &work.campaign;
     const struct journal *journal = &c->journal;
     const struct trial *last = journal->count > 0 ? &journal->trials[journal->count - 1] : NULL;
     bool is_empty = c->planner.results.run_count == 0;
-    TRY(print_buffer(&job->buffer, err));
+    TRY(print_buffer(&context->output, err));
     if (strcmp(c->stopped_by, "signal") == 0)
         return FAIL(err, SCAST_EIO, "interrupted%s",
                     journal->path ? "; the same command resumes" : "");
@@ -39,52 +102,62 @@ static scast_status fail_if_cut_short(struct job *job, scast_error *err)
                     : SCAST_OK;
 }
 
-static scast_status show_trial(void *job, const struct campaign *campaign, scast_error *err)
+/* A line a run, so that a batch job's log has them too. */
+static scast_status show_trial(void *unused, const struct campaign *campaign, scast_error *err)
 {
-    (void)err;
-    print_trial(job, campaign);
+    (void)unused, (void)err;
+    struct buffer line = {0};
+    write_progress(&line, campaign);
+    if (!line.failed) {
+        line.text[strcspn(line.text, "\n")] = '\0';
+        print_line(context, line.text);
+    }
+    buffer_free(&line);
     return SCAST_OK;
 }
 
-static scast_status check_model(struct campaign_setup *p, struct job *job, scast_error *err)
+static scast_status check_model(scast_error *err)
 {
-    const struct arguments *a = &job->arguments;
-    struct campaign *c = &job->campaign;
-    if (a->output || a->space || a->count_count || a->stripe_size)
+    struct campaign *c = &work.campaign;
+    if (options.output || options.request.space || options.request.counts.length ||
+        options.request.stripe_size)
         return FAIL(err, SCAST_EINVAL,
                     "--check repeats runs of the model's own, so it takes no -o, --space, --counts "
                     "or --stripe-size");
-    TRY(load_model_of_site(job, err));
-    const struct platform *measured = &job->model->platform;
-    TRY(prepare_campaign(p, job, a->placed || strstr(measured->origin[ORIGIN_MECHANISM], "placed"),
+    TRY(advisors_load_at(&work.advisors, &work.setup.site, work.setup.directory, NULL, err));
+    const struct model *model = work.advisors.list->model;
+    const struct platform *measured = &model->platform;
+    options.request.is_placed |= strstr(measured->origin[ORIGIN_MECHANISM], "placed") != NULL;
+    TRY(prepare_campaign(c, &work.setup, context, &options.request, err));
+    TRY(check_model_fits(measured, &work.setup.platform, c->fs, &work.setup.site,
+                         &(struct guards){.is_forced = options.force, .notes = &context->notes},
                          err));
-    TRY(check_model_fits(&job->model->platform, &p->platform, c->fs, &job->site, a->force,
-                         &job->notes, err));
-    TRY(staleness_space(&p->space, &job->arena, job->model, &p->resources, measured, err));
-    c->options.budget.seconds = a->budget > 0 ? a->budget : CHECK_SECONDS;
+    TRY(staleness_space(&work.space, &context->arena, model, &work.setup.resources, measured, err));
+    c->options.budget.seconds =
+        options.request.seconds > 0 ? options.request.seconds : CHECK_SECONDS;
     c->options.after_trial = show_trial;
-    TRY(campaign_start(c, &p->space, NULL, a->dry_run, p->started, err));
-    if (a->dry_run) {
-        report_outline(&job->buffer, a->format, c, NULL);
+    TRY(campaign_start(c, &work.space, NULL, options.request.is_dry, work.setup.started, err));
+    if (options.request.is_dry) {
+        report_outline(&context->output, context->format, c, NULL);
         return SCAST_OK;
     }
     TRY(run_within_budget(c, err));
-    TRY(fail_if_cut_short(job, err));
+    TRY(fail_if_cut_short(err));
     struct staleness staleness;
     staleness_judge(&staleness, &c->planner);
-    report_staleness(&job->buffer, a->format, &staleness, c);
-    TRY(print_buffer(&job->buffer, err));
+    report_staleness(&context->output, context->format, &staleness, c);
+    TRY(print_buffer(&context->output, err));
     return staleness.verdict == MODEL_STALE ? FAIL(err, SCAST_EINPUT, "the model is stale")
                                             : SCAST_OK;
 }
 
 /* The table follows from the journal. One that holds anything else is never replaced. */
-static scast_status save_table(const struct job *job, bool checks, scast_error *err)
+static scast_status save_table(bool checks, scast_error *err)
 {
-    const char *path = job->arguments.output;
+    const char *path = options.output;
     struct buffer table = {0};
     struct content old = {0};
-    write_campaign_table(&table, &job->campaign.journal);
+    write_campaign_table(&table, &work.campaign.journal);
     scast_status status = table.failed ? FAIL_MEMORY(err) : SCAST_OK;
     if (status == SCAST_OK && checks && access(path, F_OK) == 0) {
         status = file_read(&old, path, MAX_FORMER_TABLE_BYTES, NULL, err);
@@ -96,94 +169,146 @@ static scast_status save_table(const struct job *job, bool checks, scast_error *
         if (status != SCAST_OK)
             error_prefix(err, "%s: ", shown(path).text);
     }
-    if (status == SCAST_OK && job->campaign.journal.count > 0)
+    if (status == SCAST_OK && work.campaign.journal.count > 0)
         status = file_replace(path, table.text, table.size, err);
     free(old.bytes);
     buffer_free(&table);
     return status;
 }
 
-static scast_status keep_trial(void *job, const struct campaign *campaign, scast_error *err)
+static scast_status keep_trial(void *unused, const struct campaign *campaign, scast_error *err)
 {
-    print_trial(job, campaign);
-    return save_table(job, false, err);
+    TRY(show_trial(unused, campaign, err));
+    return save_table(false, err);
 }
 
-static scast_status measure(struct campaign_setup *p, struct job *job, scast_error *err)
+static scast_status measure(scast_error *err)
 {
-    struct arguments *a = &job->arguments;
-    struct campaign *c = &job->campaign;
-    if (a->model)
+    struct campaign *c = &work.campaign;
+    if (options.site.model)
         return FAIL(err, SCAST_EINVAL, "-m needs --check");
-    a->output = a->output ? a->output : "calibration.csv";
-    struct words journal = {&job->arena};
-    words_add(&journal, "%s.journal", a->output);
-    if (job->arena.failed)
+    options.output = options.output ? options.output : "calibration.csv";
+    struct words journal = {.arena = &context->arena};
+    words_add(&journal, "%s.journal", options.output);
+    if (context->arena.failed)
         return FAIL_MEMORY(err);
-    if (access(a->output, F_OK) == 0 && access(journal.list[0], F_OK) != 0)
+    if (access(options.output, F_OK) == 0 && access(journal.list[0], F_OK) != 0)
         return FAIL(err, SCAST_EINPUT,
                     "%s exists, and has no journal to resume from; choose another table with -o",
-                    shown(a->output).text);
-    TRY(file_check_replaceable(a->output, err));
-    TRY(prepare_campaign(p, job, a->placed, err));
-    TRY(space_load(&p->space, &job->arena, a->space, &p->resources, &p->platform, &job->notes,
-                   err));
+                    shown(options.output).text);
+    TRY(file_check_replaceable(options.output, err));
+    TRY(prepare_campaign(&work.campaign, &work.setup, context, &options.request, err));
+    TRY(space_load(&work.space, &context->arena, options.request.space, &work.setup.resources,
+                   &work.setup.platform, &context->notes, err));
     c->options.after_trial = keep_trial;
-    TRY(campaign_start(c, &p->space, journal.list[0], a->dry_run, p->started, err));
-    if (a->dry_run) {
-        report_outline(&job->buffer, a->format, c,
-                       space_text(&job->arena, a->space, &p->resources));
+    TRY(campaign_start(c, &work.space, journal.list[0], options.request.is_dry, work.setup.started,
+                       err));
+    if (options.request.is_dry) {
+        report_outline(&context->output, context->format, c,
+                       space_text(&context->arena, options.request.space, &work.setup.resources));
         return SCAST_OK;
     }
     if (c->resumed > 0)
-        note(&job->notes, NOTE_NOTICE, "resuming after %zu run%s and %s", c->resumed,
+        note(&context->notes, NOTE_NOTICE, "resuming after %zu run%s and %s", c->resumed,
              plural(c->resumed), duration_shown(c->journal.seconds).text);
-    TRY(save_table(job, true, err));
+    TRY(save_table(true, err));
     TRY(run_within_budget(c, err));
     struct scan scan;
     struct reference_drift drift;
-    TRY(scan_read(&scan, &job->arena, c, err));
-    TRY(drift_read(&drift, &job->arena, c, err));
+    TRY(scan_read(&scan, &context->arena, c, err));
+    TRY(drift_read(&drift, &context->arena, c, err));
     if (c->planner.results.run_count > 0)
-        report_campaign(&job->buffer, a->format,
-                        &(struct campaign_report){c, &scan, &drift, a->output});
-    return fail_if_cut_short(job, err);
+        report_campaign(&context->output, context->format,
+                        &(struct campaign_report){c, &scan, &drift, options.output});
+    return fail_if_cut_short(err);
 }
 
-scast_status run_calibrate(struct job *job, scast_error *err)
+static scast_status save_runs(const struct replay *replay, scast_error *err)
 {
-    const struct arguments *a = &job->arguments;
-    if (!a->max_runs && !(a->budget > 0) && !a->max_bytes && !a->full && !a->check)
+    struct buffer table = {0};
+    write_drawn_runs(&table, replay, &work.runs);
+    scast_status status =
+        table.failed ? FAIL_MEMORY(err) : file_replace(options.output, table.text, table.size, err);
+    buffer_free(&table);
+    return status;
+}
+
+static scast_status replay_runs(scast_error *err)
+{
+    const char *live_flag = NULL;
+    for (size_t group = FIRST_LIVE_GROUP; group < END_OF_LIVE_GROUPS && !live_flag; group++)
+        live_flag = context->line.given[group];
+    options.table.all_targets = options.request.targets;
+    if (context->line.operand_count > 0 || live_flag)
+        return FAIL(err, SCAST_EINVAL, "--replay touches no file system, so it takes no %s%s",
+                    live_flag ? "--" : "directory", live_flag ? live_flag : "");
+    if (!options.output && context->format != FORMAT_CSV)
+        return FAIL(err, SCAST_EINVAL,
+                    "name the table to write with -o FILE, or print it with --format csv");
+    if (options.output && file_is_same(options.output, options.replay))
+        return FAIL(err, SCAST_EINPUT, "-o would overwrite the recorded runs; choose another name");
+    if (options.output)
+        TRY(file_check_replaceable(options.output, err));
+    TRY(table_load_runs(&work.runs, &options.replay, 1, &options.table, &context->notes, err));
+    TRY(curves_build(&work.curves, &context->arena, &work.runs, err));
+
+    struct plan_options plan = {.tolerance = options.request.tolerance,
+                                .seed = context->seed,
+                                .is_full = options.request.is_full,
+                                .repeats =
+                                    options.request.repeats ? options.request.repeats : SIZE_MAX};
+    struct replay replay;
+    TRY(replay_campaign(&replay, &context->arena, &work.runs, &work.curves, plan,
+                        budget_requested(&options.request), err));
+    if (replay.count == 0)
+        return FAIL(err, SCAST_EINPUT, "the limit on %s is too low for a single run",
+                    replay.stopped_by);
+    if (options.output)
+        TRY(save_runs(&replay, err));
+    report_replay(&context->output, context->format, &replay, &work.runs);
+    return SCAST_OK;
+}
+
+static scast_status run(scast_error *err)
+{
+    if (!options.request.max_runs && !(options.request.seconds > 0) && !options.request.max_bytes &&
+        !options.request.is_full && !options.request.is_check)
         return FAIL(err, SCAST_EINVAL,
                     "give a limit, such as --budget 4h, --max-runs or --max-bytes; or --full");
-    if (a->replay)
-        return run_replay(job, err);
-    if (a->table.rule_count > 0)
+    if (options.replay)
+        return replay_runs(err);
+    if (options.table.rule_count > 0)
         return FAIL(err, SCAST_EINVAL, "the flags for reading tables need --replay FILE");
-    struct campaign_setup *p;
-    TRY(open_live_directory(&p, job, err));
-    return a->check ? check_model(p, job, err) : measure(p, job, err);
+    TRY(open_live_directory(&work.setup, context, &options.site, err));
+    return options.request.is_check ? check_model(err) : measure(err);
 }
 
-scast_status run_doctor(struct job *job, scast_error *err)
+static void release(void)
 {
-    const struct arguments *a = &job->arguments;
-    const struct schema *schema;
-    struct campaign_setup *p;
-    TRY(open_live_directory(&p, job, err));
-    TRY(make_log_schema(&schema, job, err));
-    struct doctor_result diagnosis = {&job->targets};
-    struct scratch_dir scratch_dir = {&job->place.fs, NULL, schema, &job->notes};
-    const volatile sig_atomic_t *stop = catch_signals();
-    doctor_examine(&diagnosis, &scratch_dir, job->place.directory, a->launcher, a->probe,
-                   size_max(nodes_at_hand(a), 1), stop);
-    report_diagnosis(&job->buffer, a->format, &diagnosis, &job->place);
-    TRY(print_buffer(&job->buffer, err));
-    char failed[256] = "";
-    for (size_t i = 0; i < diagnosis.count; i++)
-        if (diagnosis.checks[i].state == CHECK_FAILED)
-            text_list(failed, sizeof failed, diagnosis.checks[i].name);
-    if (*stop)
-        return FAIL(err, SCAST_EIO, "interrupted");
-    return *failed ? FAIL(err, SCAST_EIO, "not everything works: %s", failed) : SCAST_OK;
+    campaign_free(&work.campaign);
+    campaign_setup_free(&work.setup);
+    advisors_free(&work.advisors);
+    measurements_free(&work.runs);
 }
+
+const struct command CALIBRATE_COMMAND = {
+    .name = "calibrate",
+    .usage = "DIR --budget TIME [-o OUT.csv] [OPTION...]",
+    .summary = "Measure a file system within a budget",
+    .details = "It runs stripecast-probe in a folder of its own in DIR, chooses each run by what "
+               "the others "
+               "showed, and leaves a table to train on. After a kill, the same command resumes.",
+    .examples = "  stripecast calibrate /scratch/me --budget 4h --dry-run\n"
+                "  stripecast calibrate /scratch/me --budget 4h -o runs.csv\n"
+                "  stripecast calibrate /scratch/me --check -m site.model\n"
+                "  stripecast calibrate --replay runs.csv --max-runs 100 -o drawn.csv\n",
+    .context = &options.context,
+    .groups = {{.title = "Options", .rows = OWN_OPTIONS},
+               OPTIONS_FOR_BUDGET(AT(request)),
+               [FIRST_LIVE_GROUP] = {.title = "On the file system", .rows = OWN_LIVE_OPTIONS},
+               OPTIONS_FOR_CAMPAIGN(AT(request)),
+               OPTIONS_FOR_FILE_SYSTEM(AT(site)),
+               [END_OF_LIVE_GROUPS] = OPTIONS_FOR_RUNS(AT(table)),
+               COMMON_OPTIONS},
+    .run = run,
+    .release = release};

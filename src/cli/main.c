@@ -1,3 +1,4 @@
+#include <jansson.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -5,9 +6,33 @@
 
 #include <stripecast/stripecast.h>
 
+#include "base/parallel.h"
 #include "cli/commands.h"
 
-enum { EXIT_USAGE = 2 };
+/* In the order of the help. */
+static const struct command *const COMMANDS[] = {&DOCTOR_COMMAND,
+                                                 &CALIBRATE_COMMAND,
+                                                 &TRAIN_COMMAND,
+                                                 &ADVISE_COMMAND,
+                                                 &APPLY_COMMAND,
+                                                 &UNDO_COMMAND,
+                                                 &RUN_COMMAND,
+                                                 &STATUS_COMMAND,
+                                                 &INSPECT_COMMAND,
+                                                 &COMPARE_COMMAND,
+                                                 &AUDIT_COMMAND,
+                                                 &EVALUATE_COMMAND,
+                                                 &REPORT_COMMAND,
+                                                 &SIMULATE_COMMAND,
+                                                 &SUMMARIZE_COMMAND,
+                                                 &IMPORT_COMMAND,
+                                                 &DESCRIBE_COMMAND,
+                                                 &FORECAST_COLLECT_COMMAND,
+                                                 &FORECAST_IMPORT_COMMAND,
+                                                 &FORECAST_TRAIN_COMMAND,
+                                                 &FORECAST_EVALUATE_COMMAND,
+                                                 &FORECAST_PREDICT_COMMAND,
+                                                 &FORECAST_TUNE_COMMAND};
 
 static void write_overview(struct buffer *buffer)
 {
@@ -18,8 +43,8 @@ static void write_overview(struct buffer *buffer)
         "targets (or I/O nodes) that give near-peak bandwidth.");
     buffer_add(buffer, "\nCommands:\n");
     size_t start = buffer->size;
-    for (const struct catalog_row *row = CATALOG; row->run; row++)
-        buffer_add(buffer, "  %s\t%s\n", row->command.name, row->command.summary);
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        buffer_add(buffer, "  %s\t%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     buffer_align(buffer, start, "l");
     buffer_add(buffer,
                "\nExamples:\n"
@@ -34,69 +59,81 @@ static void write_overview(struct buffer *buffer)
 }
 
 /* A name has one word or two. */
-static const struct catalog_row *find_command(char **words)
+static const struct command *find_command(char **words)
 {
-    for (const struct catalog_row *row = CATALOG; words[0] && row->run; row++) {
-        bool is_pair = strchr(row->command.name, ' ') != NULL;
-        if (is_pair ? words[1] && strcmp(row->command.name,
-                                         phrase_of("%s %s", words[0], words[1]).text) == 0
-                    : strcmp(row->command.name, words[0]) == 0)
-            return row;
+    for (size_t i = 0; words[0] && i < COUNT_OF(COMMANDS); i++) {
+        bool is_pair = strchr(COMMANDS[i]->name, ' ') && words[1];
+        struct phrase name =
+            phrase_of("%s%s%s", words[0], is_pair ? " " : "", is_pair ? words[1] : "");
+        if (strcmp(COMMANDS[i]->name, name.text) == 0 &&
+            is_pair == (strchr(COMMANDS[i]->name, ' ') != NULL))
+            return COMMANDS[i];
     }
     return NULL;
 }
 
-static scast_status dispatch(struct job *job, char **words, scast_error *err)
+/* For words that begin with no command's name. */
+static scast_status answer_without_command(struct buffer *output, char **words, scast_error *err)
 {
     static const char HELP[] = "--help -h help";
     if (!words[0])
         return FAIL(err, SCAST_EINVAL, "name a command, such as train or advise");
-    if (word_in(words[0], "--version -V version")) {
-        buffer_add(&job->buffer, "stripecast %s\n", scast_version());
-        return SCAST_OK;
-    }
-    bool help = word_in(words[0], HELP);
-    const struct catalog_row *row = find_command(words + help);
-    if (!row && strcmp(words[0], "forecast") == 0 && !(help = words[1] && word_in(words[1], HELP)))
+    bool is_forecast = strcmp(words[0], "forecast") == 0;
+    if (word_in(words[0], "--version -V version"))
+        buffer_add(output, "stripecast %s\n", scast_version());
+    else if (word_in(words[0], HELP) && find_command(words + 1))
+        command_write_help(output, find_command(words + 1));
+    else if (words[is_forecast] && word_in(words[is_forecast], HELP))
+        write_overview(output);
+    else if (is_forecast)
         return FAIL(err, SCAST_EINVAL,
                     "follow forecast with collect, import, train, evaluate, predict or tune");
-    if (!row && !help)
-        return FAIL(err, SCAST_EINVAL, "'%s' is no command", shown(words[0]).text);
-    if (!help)
-        TRY(arguments_parse(&job->arguments, &row->command,
-                            words + (strchr(row->command.name, ' ') ? 2 : 1), err));
-    if (!help && !job->arguments.help)
-        return row->run(job, err);
-    if (row)
-        write_command_help(&job->buffer, &row->command);
     else
-        write_overview(&job->buffer);
+        return FAIL(err, SCAST_EINVAL, "'%s' is no command", shown(words[0]).text);
     return SCAST_OK;
 }
 
-static void job_free(struct job *job)
+/* Prints the output or the error, and returns the exit status. */
+static int finish(scast_status status, struct buffer *output, const struct command *command,
+                  scast_error *error)
 {
-    campaign_free(&job->campaign);
-    study_free(&job->study);
-    if (job->collection)
-        collection_free(job->collection);
-    job_set_free(&job->job_set);
-    forecaster_free(job->forecaster);
-    trace_free(&job->trace);
-    measurements_free(&job->second_runs);
-    place_close(&job->place);
-    free(job->targets.list);
-    model_free(job->model);
-    for (size_t i = 0; i < MAX_SECTIONS; i++)
-        model_free(job->site_models[i]);
-    for (size_t when = 0; when < COUNT_OF(job->sides); when++)
-        for (size_t i = 0; i < job->sides[when].count; i++)
-            profile_free(&job->sides[when].runs[i]);
-    free(job->sacct.rows);
-    measurements_free(&job->runs);
-    arena_free(&job->arena);
-    buffer_free(&job->buffer);
-    free(job);
+    if (status == SCAST_OK)
+        status = print_buffer(output, error);
+    if (status == SCAST_EINVAL)
+        text_append(error->text, sizeof error->text, "\nSee 'stripecast %s%s--help'.",
+                    command ? command->name : "", command ? " " : "");
+    if (status != SCAST_OK)
+        print_error(error->text);
+    buffer_free(output);
+    return status == SCAST_OK ? EXIT_SUCCESS : status == SCAST_EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+/* `words` begin with the last word of the command's name. */
+static int run_command(const struct command *command, char **words)
+{
+    struct context *context = command->context;
+    const struct command_line *line = &context->line;
+    context->notes = (struct notes){.receive = print_note, .context = context};
+    context->threads = default_threads();
+    if (command->init)
+        command->init();
+    scast_error error;
+    scast_status status = options_parse(&context->line, context, command->groups, words, &error);
+    if (line->wants_help) {
+        command_write_help(&context->output, command);
+        return finish(SCAST_OK, &context->output, command, &error);
+    }
+    if (command->start_job && line->before_dashes < line->operand_count)
+        return command->start_job(status == SCAST_OK ? NULL : &error);
+    /* A limit on file size then fails the write, which is reported, instead of killing us. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+    if (status == SCAST_OK)
+        status = command->run(&error);
+    int code = finish(status, &context->output, command, &error);
+    if (command->release)
+        command->release();
+    arena_free(&context->arena);
+    return code;
 }
 
 /* Short of memory, Jansson's parser may go on without a character, and a saved layout would be
@@ -111,48 +148,15 @@ static void *allocate_for_json(size_t size)
     return block;
 }
 
-/* For `run`, the job's own command, which is cut off from ours; else NULL. */
-static char **split_off_job(const struct catalog_row *entry, char **words)
-{
-    for (; entry && entry->command.bit == RUN && *words; words++)
-        if (strcmp(*words, "--") == 0 && words[1]) {
-            *words = NULL;
-            return words + 1;
-        }
-    return NULL;
-}
-
 int main(int argc, char **argv)
 {
     if (argc == 0)
         return EXIT_USAGE;
     json_set_alloc_funcs(allocate_for_json, free);
-    struct job *job = calloc(1, sizeof *job);
-    if (job)
-        job->notes = (struct notes){print_note, job};
-    const struct catalog_row *entry = find_command(argv + 1);
-    char **job_words = split_off_job(entry, argv + 1);
-    if (job_words) {
-        int code = run_with_job(job, &entry->command, argv + 2, job_words);
-        free(job); /* only another process has filled it */
-        return code;
-    }
-    if (!job) {
-        print_error("out of memory");
-        return EXIT_FAILURE;
-    }
-    /* A limit on file size then fails the write, which is reported, instead of killing us. */
-    (void)signal(SIGXFSZ, SIG_IGN);
+    const struct command *command = find_command(argv + 1);
+    if (command)
+        return run_command(command, argv + (strchr(command->name, ' ') ? 2 : 1));
+    struct buffer output = {0};
     scast_error error;
-    scast_status status = dispatch(job, argv + 1, &error);
-    if (status == SCAST_OK)
-        status = print_buffer(&job->buffer, &error);
-    if (status == SCAST_EINVAL)
-        text_append(error.text, sizeof error.text, "\nSee 'stripecast %s%s--help'.",
-                    entry ? entry->command.name : "", entry ? " " : "");
-    if (status != SCAST_OK)
-        print_error(error.text);
-
-    job_free(job);
-    return status == SCAST_OK ? EXIT_SUCCESS : status == SCAST_EINVAL ? EXIT_USAGE : EXIT_FAILURE;
+    return finish(answer_without_command(&output, argv + 1, &error), &output, NULL, &error);
 }

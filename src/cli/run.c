@@ -1,245 +1,224 @@
-/* `stripecast run`: starts the job whatever happens, and passes on its signals and its end. */
-#include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <stdio.h>
-#include <stdlib.h>
+/* stripecast run: sets the layout and the hints, and runs a job. */
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "base/clock.h"
-#include "base/file.h"
-#include "cli/handover.h"
+#include "cli/commands.h"
+#include "cli/job_flags.h"
+#include "cli/site_flags.h"
+#include "cli/supervisor.h"
+#include "lease/job_lease.h"
 
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL = 128 };
+static struct run_flags {
+    struct context context;
+    struct job_flags flags;
+    struct site_request site;
+    const char *encoding, *directory, *placed_file;
+    double timeout;
+    double io_share; /* 0 if not given */
+    bool dry_run, force, no_hints, hold;
+} options = {.flags = JOB_FLAGS_INIT};
 
-/* Of --timeout. The rest is for starting, before and after. */
-static const double PREPARATION_SHARE = 0.9;
-static const double RELEASE_SECONDS = 0.5;
+static struct context *const context = &options.context;
 
-struct supervision {
-    struct job *job;
-    struct handover *handover; /* NULL if there was no preparation */
-    bool is_prepared;
-    sigset_t watched, usual_mask;
-    struct sigaction usual_for_children;
-    pid_t keeper;
-    int to_keeper;
-};
+static struct {
+    struct job_plan plan;
+    struct job_lease lease;
+    struct job_profile profile;
+    struct layout_change change;
+} work;
 
-static void watch_signals(struct supervision *s)
+/* Of the time that the job may wait. The rest is for going on without the service. */
+static const double SERVICE_SHARE = 0.35;
+
+#define AT(field) offsetof(struct run_flags, field)
+
+static const struct option_row OWN_OPTIONS[] = {
+    OPTION_DIR(AT(directory)),
+    OPTION_MODEL(AT(site.model)),
+    OPTION_SERVICE(AT(site.service)),
+    OPTION("io-share", "SHARE", option_share, AT(io_share),
+           "of the job's time that goes to I/O, such as 0.2", .min = 1),
+    OPTION("placed-file", "NAME", option_text, AT(placed_file),
+           "create it on targets that the service names"),
+    OPTION("timeout", "TIME", option_time, AT(timeout), "the job starts by then", .preset = "1s"),
+    OPTION("hold", NULL, option_switch, AT(hold),
+           "for plugins: no command; keep the lease until input ends"),
+    OPTION_DRY_RUN(AT(dry_run), "show the change, and set and run nothing"),
+    OPTION_FORCE(AT(force)),
+    OPTION("no-hints", NULL, option_switch, AT(no_hints), "write no MPI-IO hints"),
+    OPTION_ENCODING(AT(encoding)),
+    {0}};
+
+static scast_status check_usage(scast_error *err)
 {
-    static const int NUMBERS[] = {SIGHUP,  SIGINT,  SIGQUIT,   SIGTERM, SIGUSR1, SIGUSR2, SIGALRM,
-                                  SIGXCPU, SIGURG,  SIGCHLD,   SIGPIPE, SIGXFSZ, SIGABRT, SIGTSTP,
-                                  SIGCONT, SIGPROF, SIGVTALRM, SIGIO,   SIGPWR};
-    /* With these arguments none of the calls can fail. */
-    (void)sigemptyset(&s->watched);
-    for (size_t i = 0; i < COUNT_OF(NUMBERS); i++)
-        (void)sigaddset(&s->watched, NUMBERS[i]);
-    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
-        (void)sigaddset(&s->watched, number);
-    (void)sigprocmask(SIG_BLOCK, &s->watched, &s->usual_mask);
-    (void)sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &s->usual_for_children);
+    const struct job_description *job = &options.flags.job;
+    if (context->line.before_dashes > 0)
+        return FAIL(err, SCAST_EINVAL,
+                    "'%s' is no option; a log follows --like, and the job's command --",
+                    shown(context->line.operands[0]).text);
+    if (!options.directory)
+        return FAIL(err, SCAST_EINVAL, "name the directory with --dir");
+    if (!options.flags.like && !job->feature_count && !job->nodes)
+        return FAIL(err, SCAST_EINVAL, "describe the job with --like LOG, or with flags");
+    return options.placed_file && strchr(options.placed_file, '/')
+               ? FAIL(err, SCAST_EINVAL,
+                      "--placed-file is a name in the directory, without a slash")
+               : SCAST_OK;
 }
 
-static void tell(const struct supervision *s, bool is_warning, const char *line)
+static scast_status decide_on_job(struct preparation *out, scast_error *err)
 {
-    const struct arguments *a = s->job ? &s->job->arguments : NULL;
-    if (is_warning || !a || !a->quiet)
-        (void)fprintf(stderr, "stripecast: %s%s%s%s\n", is_warning ? "warning: " : "",
-                      a && a->directory ? shown(a->directory).text : "",
-                      a && a->directory ? ": " : "", line);
-}
-
-static void tell_outcome(struct supervision *s, bool has_ended)
-{
-    const struct handover *h = s->handover;
-    enum stage stage = h->stage;
-    s->is_prepared = stage == STAGE_DONE;
-    struct phrase cause =
-        has_ended ? phrase_of("the preparation broke off")
-                  : phrase_of("the job does not wait more than %g s", s->job->arguments.timeout);
-    const char *state = stage == STAGE_DECIDING ? NOTHING_SET
-                        : stage == STAGE_SET    ? "the layout was set, but no hints"
-                                                : LAYOUT_IN_DOUBT;
-    tell(s, !s->is_prepared || h->is_warning,
-         s->is_prepared ? h->line : phrase_of("%s: %s", state, cause.text).text);
-}
-
-static void prepare(struct supervision *s, double end)
-{
-    int done[2];
-    void *memory =
-        mmap(NULL, sizeof *s->handover, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    bool has_pipe = memory != MAP_FAILED && pipe2(done, O_CLOEXEC) == 0;
-    pid_t helper = has_pipe ? fork() : -1;
-    int failure = errno;
-    if (helper == 0) {
-        (void)signal(SIGXFSZ, SIG_IGN);
-        (void)sigprocmask(SIG_SETMASK, &s->usual_mask, NULL);
-        (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
-        prepare_job(memory, s->job);
-        _exit(0);
-    }
-    if (has_pipe)
-        close(done[1]);
-    if (helper > 0) {
-        bool has_ended = file_await(done[0], POLLIN, end);
-        (void)kill(helper, SIGKILL); /* it is not waited for, as it may hang in the file system */
-        s->handover = memory;
-        tell_outcome(s, has_ended);
-    } else {
-        tell(s, true, phrase_of(NOTHING_SET ": %s", strerror(failure)).text);
-    }
-    if (has_pipe)
-        close(done[0]);
-}
-
-/* It keeps the signals blocked, and so outlives a job that is cancelled. Without it the lease
- * expires. */
-static pid_t start_keeper(const struct supervision *s, int fd, int other_end)
-{
-    const struct handover *h = s->handover;
-    pid_t keeper = fork();
-    if (keeper != 0)
-        return keeper;
-    int nothing = open("/dev/null", O_RDWR);
-    if (other_end >= 0)
-        close(other_end);
-    /* Whoever reads the job's output must not wait for us. */
-    if (dup2(nothing, STDOUT_FILENO) >= 0 && dup2(nothing, STDERR_FILENO) >= 0)
-        lease_hold(&h->service, h->lease, h->lease_seconds,
-                   s->is_prepared && h->keeps_lease ? fd : nothing);
-    _exit(0);
-}
-
-static void keep_lease(struct supervision *s)
-{
-    int ends[2];
-    if (!s->handover || !s->handover->lease ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return;
-    s->keeper = start_keeper(s, ends[1], ends[0]);
-    s->to_keeper = ends[0];
-    close(ends[1]);
-}
-
-static void release_lease(const struct supervision *s)
-{
-    if (s->keeper > 0 && shutdown(s->to_keeper, SHUT_WR) == 0 &&
-        !file_await(s->to_keeper, POLLIN, clock_steady() + RELEASE_SECONDS))
-        (void)kill(s->keeper, SIGKILL);
-}
-
-static _Noreturn void become_job(const struct supervision *s, char **command)
-{
-    for (char *v = s->is_prepared ? s->handover->variables : NULL; v && *v; v += strlen(v) + 1)
-        (void)putenv(v); /* the job runs without it too */
-    (void)sigaction(SIGCHLD, &s->usual_for_children, NULL);
-    (void)sigprocmask(SIG_SETMASK, &s->usual_mask, NULL);
-    execvp(command[0], command);
-    int failure = errno;
-    print_error(phrase_of("cannot run %s: %s", shown(command[0]).text, strerror(failure)).text);
-    _exit(failure == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
-}
-
-/* Has a signal act on this process as usual. */
-static void suffer(int number)
-{
-    sigset_t only;
-    (void)sigemptyset(&only);
-    (void)sigaddset(&only, number);
-    (void)sigprocmask(SIG_UNBLOCK, &only, NULL);
-    (void)raise(number);
-    (void)sigprocmask(SIG_BLOCK, &only, NULL);
-}
-
-/* Returns the job's status. `early` has the signals that came before it was there. */
-static int follow(const struct supervision *s, pid_t job, sigset_t *early)
-{
-    for (int status = 0;;) {
-        siginfo_t info;
-        int number = sigwaitinfo(&s->watched, &info);
-        if (number == SIGCHLD && waitpid(job, &status, WNOHANG) == job)
-            return status;
-        if (number < 0 || number == SIGCHLD || info.si_pid == getpid())
-            continue; /* the last is from a line of ours that could not be written */
-        /* The keys of a terminal have reached the job already. */
-        bool is_typed = info.si_code == SI_KERNEL &&
-                        (number == SIGINT || number == SIGQUIT || number == SIGTSTP);
-        if (!is_typed || sigismember(early, number))
-            (void)kill(job, number);
-        (void)sigdelset(early, number);
-        if (number == SIGTSTP)
-            suffer(number);
-    }
-}
-
-static int end_like(int status)
-{
-    if (!WIFSIGNALED(status))
-        return WEXITSTATUS(status);
-    (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0}); /* ours must not replace the job's */
-    (void)signal(WTERMSIG(status), SIG_DFL);
-    suffer(WTERMSIG(status));
-    return EXIT_SIGNAL + WTERMSIG(status);
-}
-
-static void parse_and_prepare(struct supervision *s, const struct command *command, char **options)
-{
-    double start = clock_steady();
-    scast_error error;
-    scast_status status = s->job ? arguments_parse(&s->job->arguments, command, options, &error)
-                                 : FAIL_MEMORY(&error);
+    struct job_plan *plan = &work.plan;
+    struct job_lease *lease = &work.lease;
+    const char *log = options.flags.like;
+    TRY(check_usage(err));
+    job_take_slurm_sizes(&options.flags.job, log != NULL);
+    plan->arena = &context->arena;
+    plan->job = &options.flags.job;
+    plan->log = log ? &work.profile : NULL;
+    plan->guards = (struct guards){.is_forced = options.force, .notes = &context->notes};
+    TRY(job_plan_open(plan, &options.site, options.directory, true, false, err));
+    if (log)
+        TRY(load_log(&work.profile, context, log, &options.flags, options.encoding, err));
+    lease->io_share = options.io_share;
+    lease->is_placed = options.placed_file &&
+                       check_placeable(&plan->directory, options.placed_file, NULL) == SCAST_OK;
+    lease->seconds = SERVICE_SHARE * options.timeout;
+    scast_status status = job_lease_decide(lease, plan, err);
+    out->service = lease->service;
+    out->lease_seconds = lease->grant.seconds;
+    out->lease = lease->grant.lease;
+    out->is_warning = lease->has_failed;
     if (status == SCAST_OK)
-        prepare(s, start + PREPARATION_SHARE * s->job->arguments.timeout);
+        job_plan_review(plan);
+    return status;
+}
+
+/* Ends the line with who decided. */
+static void add_source(char line[LINE_SIZE])
+{
+    const struct grant *grant = &work.lease.grant;
+    if (!grant->lease)
+        text_append(line, LINE_SIZE, " (from the model alone%s%s)",
+                    work.lease.has_failed ? "; " : "",
+                    work.lease.has_failed ? work.lease.failure.text : "");
     else
-        tell(s, true, phrase_of(NOTHING_SET ": %.220s", error.text).text);
+        text_append(line, LINE_SIZE, " (lease %llu%s)", (unsigned long long)grant->lease,
+                    grant->alone_count != grant->striping.count
+                        ? phrase_of("; alone it would get %u", grant->alone_count).text
+                        : "");
 }
 
-int run_with_job(struct job *job, const struct command *command, char **options, char **words)
+static void place_file(struct preparation *out)
 {
-    struct supervision s = {job};
-    watch_signals(&s);
-    /* No pipe of ours may take the place of a closed stream. The job finds them closed again. */
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0)
-            (void)open("/dev/null", O_RDWR | O_CLOEXEC);
-    parse_and_prepare(&s, command, options);
-    keep_lease(&s);
-    if (job && job->arguments.dry_run) {
-        release_lease(&s);
-        return EXIT_SUCCESS;
+    struct phrase name = shown(options.placed_file);
+    const char *targets;
+    scast_error why;
+    if (job_lease_place_file(&targets, &work.lease, &work.plan, options.placed_file, &why) ==
+        SCAST_OK) {
+        text_append(out->line, LINE_SIZE, "; %.80s is on target%s %.100s", name.text,
+                    plural(work.lease.grant.striping.count), targets);
+    } else {
+        out->is_warning = true;
+        text_append(out->line, LINE_SIZE, "; %.80s was not placed: %.150s", name.text, why.text);
     }
-    sigset_t early;
-    (void)sigpending(&early);
-    pid_t self = getpid();
-    pid_t child = fork();
-    if (child == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != self))
-        _exit(EXIT_FAILURE); /* to kill this command is to kill the job */
-    if (child <= 0)          /* where there can be no other process, this one becomes the job */
-        become_job(&s, words);
-    int status = follow(&s, child, &early);
-    release_lease(&s);
-    return end_like(status);
 }
 
-scast_status run_without_job(struct job *job, scast_error *err)
+static scast_status set_up_directory(struct preparation *out, scast_error *err)
 {
-    if (!job->arguments.hold && !job->arguments.dry_run)
-        return FAIL(err, SCAST_EINVAL, "end the line with -- and the job's command");
-    struct supervision s = {job};
-    watch_signals(&s);
-    prepare(&s, clock_steady() + PREPARATION_SHARE * job->arguments.timeout);
-    if (s.handover && s.handover->lease)
-        (void)start_keeper(&s, STDIN_FILENO, -1);
-    for (const char *v = s.handover && s.is_prepared ? s.handover->variables : ""; *v;
-         v += strlen(v) + 1)
-        buffer_add_bytes(&job->buffer, v, strlen(v) + 1);
+    struct job_plan *plan = &work.plan;
+    struct hint_files files = {0};
+    struct words variables = {.arena = &context->arena};
+    if (!options.no_hints) {
+        struct hints hints;
+        TRY(job_plan_hints(&hints, &files, plan, err));
+        hint_variables(&variables, &hints, plan->directory.path, environment("MPICH_MPIIO_HINTS"));
+    }
+    out->stage = STAGE_SETTING;
+    TRY(apply_among_siblings(&work.change, &plan->directory, &plan->layout, &files, &plan->guards,
+                             err));
+    out->keeps_lease = true;
+    out->stage = STAGE_SET;
+    plan->directory.now = work.change.after;
+    bool has_hints = work.change.has_hints && !context->arena.failed;
+    for (size_t i = 0, size = 0; has_hints && i < variables.count; i++)
+        if (text_copy(out->variables + size, VARIABLES_SIZE - 1 - size, variables.list[i]))
+            size += strlen(variables.list[i]) + 1;
+    text_append(out->line, LINE_SIZE, "%s %s, %s MPI-IO hints",
+                work.change.is_changed ? "set" : "kept", found_shown(&work.change.after).text,
+                has_hints ? "and set the" : "without");
+    add_source(out->line);
+    if (options.placed_file)
+        place_file(out);
     return SCAST_OK;
 }
+
+/* Its process ends right after, so it frees nothing. */
+static void prepare(struct preparation *out)
+{
+    scast_error error;
+    scast_status status = decide_on_job(out, &error);
+    bool is_shadow = work.plan.site.section.mode == MODE_SHADOW || work.lease.grant.is_shadow;
+    if (status == SCAST_OK && (is_shadow || options.dry_run)) {
+        struct layout layout = layout_requested(&work.plan.layout, &work.plan.directory.now);
+        uint32_t count = work.plan.layout.striping.count;
+        out->keeps_lease = !options.dry_run;
+        text_append(out->line, LINE_SIZE, "%s: nothing was set; it would be %s",
+                    options.dry_run ? "dry run" : "shadow mode",
+                    is_progressive(&layout) ? layout_shown(&layout).text
+                                            : phrase_of("%u target%s", count, plural(count)).text);
+        add_source(out->line);
+    } else if (status != SCAST_OK || set_up_directory(out, &error) != SCAST_OK) {
+        out->is_warning = true;
+        text_append(out->line, LINE_SIZE, "%s: %s",
+                    work.change.is_in_doubt ? LAYOUT_IN_DOUBT : NOTHING_SET, error.text);
+    }
+    out->stage = STAGE_DONE;
+}
+
+static struct supervisor_options supervision(const scast_error *mistake)
+{
+    return (struct supervisor_options){.prepare = prepare,
+                                       .mistake = mistake ? mistake->text : NULL,
+                                       .directory = options.directory,
+                                       .timeout = options.timeout,
+                                       .quiet = context->quiet};
+}
+
+static int start_job(const scast_error *mistake)
+{
+    struct supervisor_options supervisor = supervision(mistake);
+    int status = supervise_job(
+        &supervisor, options.dry_run ? NULL : context->line.operands + context->line.before_dashes);
+    /* A dry run is there to check the line, so a mistake in it must show. */
+    return options.dry_run && (mistake || check_usage(NULL) != SCAST_OK) ? EXIT_USAGE : status;
+}
+
+/* Without a job's command. */
+static scast_status run(scast_error *err)
+{
+    if (context->line.operand_count > 0 || options.dry_run)
+        TRY(check_usage(err));
+    if (!options.hold && !options.dry_run)
+        return FAIL(err, SCAST_EINVAL, "end the line with -- and the job's command");
+    struct supervisor_options supervisor = supervision(NULL);
+    supervise_for_plugin(&supervisor, &context->output);
+    return SCAST_OK;
+}
+
+const struct command RUN_COMMAND = {
+    .name = "run",
+    .usage = "--dir DIR [--like LOG] [OPTION...] -- COMMAND...",
+    .summary = "Set the layout and the hints, and run a job",
+    .details =
+        "It asks the service, or else the model, and ends as the job does. Whatever fails, the job "
+        "starts, and a line says what was set. The layout stays, and undo takes it back.",
+    .examples = "  stripecast run --dir out/ --like last.darshan -- srun ./app\n"
+                "  stripecast run --dir out/ --filestrategy shared-file --spatiality strided \\\n"
+                "      --reqsize 1M --totaldata 64G -- srun ./app\n",
+    .context = &options.context,
+    .groups = {OPTIONS_FOR_JOB(AT(flags)),
+               {.title = "Options", .rows = OWN_OPTIONS},
+               OPTIONS_FOR_FILE_SYSTEM(AT(site)),
+               COMMON_OPTIONS_BUT_FORMAT},
+    .run = run,
+    .start_job = start_job};

@@ -1,8 +1,11 @@
-/* Ending in good order, and in bad order if the file system does not let us. */
+#include "cli/signals.h"
+
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/commands.h"
+#include "base/error.h"
+#include "base/memory.h"
 
 enum { SECONDS_TO_CLEAN_UP = 60 };
 

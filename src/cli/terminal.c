@@ -1,18 +1,16 @@
-/* All that the program prints goes through here. */
+#include "cli/terminal.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/commands.h"
-#include "report/campaign_report.h"
-
 /* If standard error fails there is nowhere left to say so, hence the casts to void. */
 
-void print_note(void *job, enum note_level level, const char *text)
+void print_note(void *context, enum note_level level, const char *text)
 {
-    if (level == NOTE_WARNING || !((const struct job *)job)->arguments.quiet)
+    if (level == NOTE_WARNING || !((const struct context *)context)->quiet)
         (void)fprintf(stderr, "stripecast: %s: %s\n", level == NOTE_WARNING ? "warning" : "note",
                       text);
 }
@@ -22,52 +20,42 @@ void print_error(const char *text)
     (void)fprintf(stderr, "stripecast: error: %s\n", text);
 }
 
-static bool shows_progress(const struct job *job)
+static bool shows_progress(const struct context *context)
 {
-    return !job->arguments.quiet && isatty(STDERR_FILENO);
+    return !context->quiet && isatty(STDERR_FILENO);
 }
 
-void print_logs_read(void *job, size_t logs)
+void print_logs_read(void *context, size_t logs)
 {
-    if (shows_progress(job))
+    if (shows_progress(context))
         (void)fprintf(stderr, "%-24s\r",
                       logs == SIZE_MAX ? "" : phrase_of("Read %zu logs", logs).text);
 }
 
 void print_progress(void *context, const char *stage, size_t done, size_t total)
 {
-    const struct job *job = context;
-    if (shows_progress(job))
+    const struct context *c = context;
+    if (shows_progress(c))
         (void)fprintf(stderr, "%-60s\r",
                       done < total ? phrase_of("%s: %zu of %zu fits", stage, done, total).text
                                    : "");
-    else if (job->logs_stages && !job->arguments.quiet && done == 1)
+    else if (c->logs_stages && !c->quiet && done == 1)
         (void)fprintf(stderr, "%s: %zu fits\n", stage, total);
 }
 
-void print_line(const struct job *job, const char *text)
+void print_line(const struct context *context, const char *text)
 {
-    if (!job->arguments.quiet)
+    if (!context->quiet)
         (void)fprintf(stderr, "%s\n", text);
 }
 
-void print_epoch(void *job, size_t epoch, double loss)
+void print_epoch(void *context, size_t epoch, double loss)
 {
     struct phrase line = phrase_of("epoch %zu: held-out loss %.4f", epoch, loss);
-    if (shows_progress(job))
+    if (shows_progress(context))
         (void)fprintf(stderr, "%-40s\r", epoch > 0 ? line.text : "");
     else if (epoch == 1 || (epoch > 0 && epoch % 10 == 0))
-        print_line(job, line.text);
-}
-
-/* A line a run, so that a batch job's log has them too. */
-void print_trial(const struct job *job, const struct campaign *campaign)
-{
-    struct buffer line = {0};
-    write_progress(&line, campaign);
-    if (!job->arguments.quiet && !line.failed)
-        (void)fputs(line.text, stderr);
-    buffer_free(&line);
+        print_line(context, line.text);
 }
 
 scast_status print_buffer(struct buffer *buffer, scast_error *err)

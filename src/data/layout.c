@@ -1,6 +1,14 @@
 #include "data/layout.h"
 
 #include <math.h>
+#include <string.h>
+
+#include "base/units.h"
+
+/* Files below a size between these keep the first component, when a job widens the rest of it. The
+ * lower bound is Lustre's largest default stripe size, so it falls between stripes. */
+static const uint64_t MIN_SMALL_FILE_END = 4 << 20;
+static const uint64_t MAX_SMALL_FILE_END = 64 << 20;
 
 int striping_compare(const void *left, const void *right)
 {
@@ -26,6 +34,8 @@ double striping_distance(struct striping a, struct striping b)
 
 size_t bulk_component(const struct layout *layout, double file_size)
 {
+    if (isnan(file_size))
+        return (size_t)(last_component(layout) - layout->components);
     size_t bulk = 0;
     double most = 0;
     double start = 0;
@@ -38,6 +48,157 @@ size_t bulk_component(const struct layout *layout, double file_size)
         start = end;
     }
     return bulk;
+}
+
+/* Cuts the first component in two, so that its start can stay as it is. That start is at most a
+ * quarter of one target's share of the file, or it would set the job's pace. */
+static bool split_first_component(struct layout *layout, uint32_t count, double file_size)
+{
+    struct component *first = layout->components;
+    uint64_t end = first->striping.stripe_size ? first->striping.stripe_size : MIN_SMALL_FILE_END;
+    while (2 * end <= MAX_SMALL_FILE_END && 8 * (double)end * count <= file_size)
+        end *= 2;
+    if (2 * (double)end >= fmin((double)first->end, file_size) || layout->count == MAX_COMPONENTS)
+        return false;
+    memmove(first + 1, first, layout->count++ * sizeof *first);
+    first->end = end;
+    first->extension = 0;
+    return true;
+}
+
+/* Lustre wants each component to end between two stripes, and gives a component without a stripe
+ * size that of the one before it. */
+static void set_stripe_size(struct component *first, const struct component *last, uint64_t size)
+{
+    const struct component *end = first + 1;
+    while (end <= last && !end->striping.stripe_size)
+        end++;
+    for (const struct component *c = first; c < end; c++)
+        if ((c->end != TO_END_OF_FILE && c->end % size != 0) || c->extension % size != 0)
+            return;
+    for (struct component *c = first; c < end; c++)
+        c->striping.stripe_size = size;
+}
+
+struct layout layout_restripe(const struct layout *layout, struct striping striping,
+                              double file_size)
+{
+    struct layout out = layout->count > 0 ? *layout : plain_layout(striping);
+    struct component *bulk = &out.components[bulk_component(&out, file_size)];
+    if (bulk->kind == COMPONENT_ON_MDT)
+        return out;
+    bool widens = striping.count > size_max(bulk->striping.count, 1);
+    if (widens && bulk == out.components && is_progressive(&out)) {
+        if (split_first_component(&out, striping.count, file_size))
+            bulk++;
+        else if (out.count > 1)
+            return out; /* the job's files are among the small ones */
+    }
+    bulk->kind = COMPONENT_STRIPED;
+    bulk->striping.count = striping.count;
+    bulk->overstripes = 0;
+    for (struct component *later = bulk + 1; later < out.components + out.count; later++)
+        if (!later->overstripes)
+            later->striping.count = (uint32_t)size_max(later->striping.count, striping.count);
+    if (striping.stripe_size)
+        set_stripe_size(bulk, last_component(&out), striping.stripe_size);
+    return out;
+}
+
+/* [END=]COUNT[:SIZE][@POOL] */
+static scast_status component_parse(struct component *out, char *text, scast_error *err)
+{
+    char *pool = text;
+    char *size = strsep(&pool, "@");
+    char *count = strsep(&size, ":");
+    *out = (struct component){.end = TO_END_OF_FILE};
+    if (strchr(count, '='))
+        TRY(size_parse(&out->end, strsep(&count, "="), err));
+    if (size)
+        TRY(size_parse(&out->striping.stripe_size, size, err));
+    if (pool && (!*pool || !text_is_printable(pool) || !text_copy(out->pool, POOL_NAME_SIZE, pool)))
+        return FAIL(err, SCAST_EINVAL, "'%s' is no name of a pool", shown(pool).text);
+    count += strspn(count, " ");
+    double number = EVERY_TARGET;
+    if (text_same_but_for_case(count, "mdt"))
+        out->kind = COMPONENT_ON_MDT;
+    else if (text_same_but_for_case(count, "all") || strcmp(count, "-1") == 0 ||
+             whole_parse(&number, count, 0, MAX_COUNT))
+        out->striping.count = (uint32_t)number;
+    else
+        return FAIL(err, SCAST_EINVAL, "'%s' is not a whole number from 0 to %d, all or mdt",
+                    shown(count).text, MAX_COUNT);
+    return SCAST_OK;
+}
+
+scast_status layout_parse(struct layout *out, const char *text, scast_error *err)
+{
+    *out = (struct layout){0};
+    uint64_t start = 0;
+    do {
+        if (out->count == MAX_COMPONENTS)
+            return FAIL(err, SCAST_EINVAL, "a layout has %d components at most", MAX_COMPONENTS);
+        struct component *c = &out->components[out->count++];
+        struct phrase item = next_item(&text);
+        TRY(component_parse(c, item.text, err));
+        if (c->end <= start || (c->end == TO_END_OF_FILE) != !*text)
+            return FAIL(err, SCAST_EINVAL,
+                        "write a count, or rising sizes with the count up to each and then the "
+                        "last count: 4M=1,64M=4,16");
+        if (c->kind == COMPONENT_ON_MDT && (start > 0 || !*text || *c->pool))
+            return FAIL(err, SCAST_EINVAL,
+                        "mdt is for the first component, without a pool: 1M=mdt,4");
+        if (c->kind != COMPONENT_ON_MDT && c->striping.count == 0 && is_progressive(out))
+            return FAIL(err, SCAST_EINVAL, "a component needs one target or more");
+        start = c->end;
+    } while (*text);
+    return SCAST_OK;
+}
+
+struct phrase size_typed(uint64_t bytes)
+{
+    static const char UNITS[] = "KMGT";
+    size_t unit = 0;
+    for (; unit < strlen(UNITS) && bytes > 0 && bytes % 1024 == 0; unit++)
+        bytes /= 1024;
+    return phrase_of("%llu%.*s", (unsigned long long)bytes, unit > 0, &UNITS[unit - (unit > 0)]);
+}
+
+void layout_text(char out[LAYOUT_TEXT_SIZE], const struct layout *layout)
+{
+    out[0] = '\0';
+    for (const struct component *c = layout->components; c < layout->components + layout->count;
+         c++) {
+        bool is_on_mdt = c->kind == COMPONENT_ON_MDT;
+        text_append(out, LAYOUT_TEXT_SIZE, "%s%s%s%s", *out ? "," : "",
+                    c->end == TO_END_OF_FILE ? "" : size_typed(c->end).text,
+                    c->end == TO_END_OF_FILE ? "" : "=",
+                    is_on_mdt                           ? "mdt"
+                    : c->striping.count == EVERY_TARGET ? "all"
+                                                        : phrase_of("%u", c->striping.count).text);
+        if (c->striping.stripe_size && !is_on_mdt)
+            text_append(out, LAYOUT_TEXT_SIZE, ":%s", size_typed(c->striping.stripe_size).text);
+        text_append(out, LAYOUT_TEXT_SIZE, "%s%s", *c->pool ? "@" : "", c->pool);
+    }
+}
+
+struct phrase layout_shown(const struct layout *layout)
+{
+    char text[LAYOUT_TEXT_SIZE];
+    layout_text(text, layout);
+    if (is_progressive(layout))
+        return phrase_of("the progressive layout %s", text);
+    const struct component *c = layout->components;
+    uint32_t count = c->striping.count;
+    struct phrase words = c->overstripes ? phrase_of("overstriping (-C %d)", c->overstripes)
+                          : count == EVERY_TARGET ? phrase_of("all targets")
+                          : count > 0             ? phrase_of("%u target%s", count, plural(count))
+                                                  : phrase_of("the default count");
+    if (c->striping.stripe_size)
+        text_append(words.text, sizeof words, " with %s stripes",
+                    size_shown((double)c->striping.stripe_size).text);
+    text_append(words.text, sizeof words, "%s%s", *c->pool ? ", pool " : "", c->pool);
+    return words;
 }
 
 const char *resource_word(enum resource resource, size_t count)

@@ -8,23 +8,38 @@
 
 /* The tasks of a job array all come at once. */
 static const double LOCK_SECONDS = 60;
-static const double LOCK_GLANCE = 0.02;
+static const double LOCK_POLL_SECONDS = 0.02;
 
-static scast_status wait_a_little(const struct place *place, double end, scast_error *err)
+static scast_status wait_a_little(const struct directory *dir, double end, scast_error *err)
 {
-    clock_sleep(LOCK_GLANCE);
+    clock_sleep(LOCK_POLL_SECONDS);
     return clock_steady() < end ? SCAST_OK
                                 : FAIL(err, SCAST_EIO, "another apply or undo is at work on %s",
-                                       shown(place->directory).text);
+                                       shown(dir->path).text);
 }
 
-scast_status place_open(struct place *out, const char *path, struct fs_choice choice,
-                        const char *saved_in, bool is_dry, scast_error *err)
+static scast_status find_state_folder(char folder[PATH_MAX], scast_error *err)
 {
-    if (!realpath(path, out->directory))
+    const char *places[][2] = {{getenv("STRIPECAST_STATE"), ""},
+                               {getenv("XDG_STATE_HOME"), "/stripecast"},
+                               {getenv("HOME"), "/.local/state/stripecast"}};
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        if (places[i][0] && *places[i][0]) {
+            text_append(folder, PATH_MAX, "%s%s", places[i][0], places[i][1]);
+            return SCAST_OK;
+        }
+    return FAIL(err, SCAST_EINPUT,
+                "there is no $HOME to save layouts in; name a folder in $STRIPECAST_STATE");
+}
+
+scast_status directory_open(struct directory *out, const char *path, struct fs_choice choice,
+                            bool is_dry, scast_error *err)
+{
+    TRY(find_state_folder(out->state_folder, err));
+    if (!realpath(path, out->path))
         return FAIL_ERRNO(err, errno, "cannot use %s", shown(path).text);
     for (double end = clock_steady() + LOCK_SECONDS;;) {
-        TRY(history_open(&out->history, saved_in, out->directory, !is_dry, err));
+        TRY(history_open(&out->history, out->state_folder, out->path, !is_dry, err));
         if (!out->history.is_busy)
             break;
         history_close(&out->history);
@@ -35,37 +50,73 @@ scast_status place_open(struct place *out, const char *path, struct fs_choice ch
         choice.type = recorded.type;
         choice.command = recorded.command;
     }
-    TRY(fs_open(&out->fs, out->directory, path, choice, err));
+    TRY(fs_open(&out->fs, out->path, path, choice, err));
     out->fs.is_dry = is_dry;
     /* A recipe means something only to the driver that wrote it. BeeGFS's versions share theirs. */
-    if (recorded.type && strncmp(recorded.type, out->fs.driver->key, strlen("beegfs")) != 0)
+    const char *family = out->fs.driver->family;
+    if (recorded.type && strncmp(recorded.type, family, strlen(family)) != 0)
         return FAIL(err, SCAST_EINPUT,
                     "the saved layouts of %s were set through %s, not %s; undo them that way first",
                     shown(path).text, shown(recorded.type).text, out->fs.driver->key);
-    return fs_read(&out->now, &out->fs, out->directory, true, err);
+    return fs_read(&out->now, &out->fs, out->path, true, err);
 }
 
-void place_close(struct place *place)
+void directory_close(struct directory *dir)
 {
-    fs_forget(&place->fs);
-    history_close(&place->history);
+    fs_forget(&dir->fs);
+    history_close(&dir->history);
 }
 
-/* A site's command need not tell the stripe size. */
-static bool is_plain_as(const struct found_layout *found, struct striping striping,
-                        const struct filesystem *fs)
+struct layout layout_requested(const struct layout_request *request, const struct found_layout *now)
 {
-    bool is_untold = fs->driver == &SITE_DRIVER && !found->striping.stripe_size;
-    return !found->is_progressive && found->striping.count == striping.count &&
-           (!striping.stripe_size || is_untold ||
-            found->striping.stripe_size == striping.stripe_size);
+    const struct component *last = last_component(&now->layout);
+    struct layout layout = plain_in_pool(last->striping, &now->layout);
+    if (!request->whole)
+        return layout_restripe(*now->unsupported ? &layout : &now->layout, request->striping,
+                               request->file_size);
+    /* No file leaves its pool unless the user names another. */
+    layout = *request->whole;
+    for (struct component *c = layout.components; c < layout.components + layout.count; c++)
+        if (!*c->pool && c->kind != COMPONENT_ON_MDT)
+            memcpy(c->pool, last->pool, POOL_NAME_SIZE);
+    return layout;
 }
 
-scast_status check_replaceable(const struct place *place, bool is_forced, scast_error *err)
+/* A stripe size counts only where both tell it, as a site's command need not. */
+static bool is_as_wanted(const struct found_layout *found, const struct layout *wanted,
+                         const struct filesystem *fs)
 {
-    const struct found_layout *now = &place->now;
-    struct phrase name = shown(place->directory);
-    if (place->fs.resource != RESOURCE_TARGETS)
+    bool is_same = !found->has_hidden_components && found->layout.count == wanted->count;
+    for (size_t i = 0; is_same && i < wanted->count; i++) {
+        const struct component *a = &found->layout.components[i];
+        const struct component *b = &wanted->components[i];
+        bool is_untold = !b->striping.stripe_size || b->kind == COMPONENT_ON_MDT ||
+                         (fs->driver == &SITE_DRIVER && !a->striping.stripe_size);
+        is_same = a->end == b->end && a->kind == b->kind &&
+                  a->striping.count == b->striping.count &&
+                  (is_untold || a->striping.stripe_size == b->striping.stripe_size);
+    }
+    return is_same;
+}
+
+/* What a change of count must leave alone. */
+static bool keeps_settings(const struct layout *found, const struct layout *wanted)
+{
+    for (size_t i = 0; i < wanted->count; i++) {
+        const struct component *a = &found->components[i];
+        const struct component *b = &wanted->components[i];
+        if (strcmp(a->pool, b->pool) != 0 || a->extension != b->extension ||
+            a->overstripes != b->overstripes)
+            return false;
+    }
+    return true;
+}
+
+scast_status check_replaceable(const struct directory *dir, struct guards *guards, scast_error *err)
+{
+    const struct found_layout *now = &dir->now;
+    struct phrase name = shown(dir->path);
+    if (dir->fs.resource != RESOURCE_TARGETS)
         return FAIL(
             err, SCAST_EINPUT,
             "the site's command counts I/O nodes, which are given to a job and not to a directory");
@@ -74,47 +125,42 @@ scast_status check_replaceable(const struct place *place, bool is_forced, scast_
                     "the layout of %s has '%s', which undo could not bring back, so it stays. "
                     "Apply to a new directory instead",
                     name.text, now->unsupported);
-    if (is_forced)
-        return SCAST_OK;
-    if (strcmp(place->directory, place->fs.root) == 0)
-        return FAIL(err, SCAST_EINPUT,
-                    "%s is the root of its mount, so its layout is everyone's default; if you mean "
-                    "that, use --force",
-                    name.text);
-    if (now->is_progressive || *now->unsupported)
-        return FAIL(err, SCAST_EINPUT,
-                    "%s has a progressive or composite layout (%s), which a single count would "
-                    "replace for files of every size; if you mean that, use --force",
-                    name.text, now->restore_args);
+    if (strcmp(dir->path, dir->fs.root) == 0)
+        TRY(guard_refuse(guards, GUARD_MOUNT_ROOT, err,
+                         "%s is the root of its mount, so its layout is everyone's default",
+                         name.text));
+    if (*now->unsupported || now->has_hidden_components)
+        TRY(guard_refuse(guards, GUARD_UNUSUAL_LAYOUT, err,
+                         "the layout of %s has '%s', which new files would lose", name.text,
+                         *now->unsupported ? now->unsupported : "progressive components"));
     return SCAST_OK;
 }
 
-static scast_status set_and_read(struct found_layout *after, struct place *place,
+static scast_status set_and_read(struct found_layout *after, struct directory *dir,
                                  const struct saved_change *change, scast_error *err)
 {
     const struct found_layout *former = &change->former;
-    TRY(place->fs.driver->set(&place->fs, place->directory, change->wanted, former, err));
-    TRY(fs_read(after, &place->fs, place->directory, true, err));
-    /* BeeGFS's recipe says whether data is mirrored, which a count must not change. */
-    if (!is_plain_as(after, change->wanted, &place->fs) || strcmp(after->pool, former->pool) != 0 ||
-        !strstr(after->restore_args, "type=mirrored") !=
-            !strstr(former->restore_args, "type=mirrored"))
+    TRY(dir->fs.driver->set(&dir->fs, dir->path, &change->wanted, &former->layout, err));
+    TRY(fs_read(after, &dir->fs, dir->path, true, err));
+    if (!is_as_wanted(after, &change->wanted, &dir->fs) ||
+        !keeps_settings(&after->layout, &change->wanted) ||
+        after->is_mirrored != former->is_mirrored)
         return FAIL(err, SCAST_EIO, "the file system granted %s (%s) instead",
-                    found_shown(after).text, after->restore_args);
+                    found_shown(after).text, after->recipe);
     return SCAST_OK;
 }
 
 /* Returns whether the layout is as it was. */
-static bool roll_back(struct place *place, size_t index, scast_error *err)
+static bool roll_back(struct directory *dir, size_t index, scast_error *err)
 {
     struct found_layout now;
-    const struct found_layout *former = &place->now;
-    bool is_back = fs_read(&now, &place->fs, place->directory, true, NULL) == SCAST_OK &&
-                   strcmp(now.restore_args, former->restore_args) == 0 &&
+    const struct found_layout *former = &dir->now;
+    bool is_back = fs_read(&now, &dir->fs, dir->path, true, NULL) == SCAST_OK &&
+                   strcmp(now.recipe, former->recipe) == 0 &&
                    now.is_inherited == former->is_inherited;
-    is_back = is_back || fs_bring_back(&place->fs, place->directory, former, NULL) == SCAST_OK;
+    is_back = is_back || fs_restore(&dir->fs, dir->path, former, NULL) == SCAST_OK;
     if (is_back) /* should this fail, undo finds nothing to do */
-        (void)history_put(&place->history, index, NULL, &place->fs, place->directory, NULL);
+        (void)history_put(&dir->history, index, NULL, &dir->fs, dir->path, NULL);
     if (err)
         text_append(err->text, sizeof err->text, ". %s",
                     is_back ? "The layout is as it was"
@@ -123,105 +169,114 @@ static bool roll_back(struct place *place, size_t index, scast_error *err)
 }
 
 /* The layout stands without them, so a failure is only a warning. */
-static bool put_hints(const struct place *place, const struct hint_files *hints,
+static bool put_hints(const struct directory *dir, const struct hint_files *hints,
                       const struct notes *notes)
 {
     scast_error why;
-    if (place->fs.is_dry || hint_files_put(hints, place->directory, &why) == SCAST_OK)
+    if (dir->fs.is_dry || hint_files_put(hints, dir->path, &why) == SCAST_OK)
         return hints->text[SCRIPT_FILE] != NULL;
     note(notes, NOTE_WARNING, "the hints do not match the layout: %s", why.text);
     return false;
 }
 
-scast_status apply_layout(struct layout_change *out, struct place *place, struct striping striping,
-                          const struct hint_files *hints, bool is_forced, const struct notes *notes,
-                          scast_error *err)
+scast_status apply_layout(struct layout_change *out, struct directory *dir,
+                          const struct layout_request *request, const struct hint_files *hints,
+                          struct guards *guards, scast_error *err)
 {
-    struct filesystem *fs = &place->fs;
-    struct history *history = &place->history;
-    TRY(check_replaceable(place, is_forced, err));
-    if (!striping.stripe_size)
-        striping.stripe_size = place->now.striping.stripe_size;
-    struct saved_change change = {time_shown(clock_wall()), place->now, striping, .hints = *hints};
-    size_t index = history_is_of(history, place->directory) ? history_length(history) : 0;
-    *out = (struct layout_change){true, place->now, {striping}, .undos_left = index + 1};
-    memcpy(out->after.pool, place->now.pool, NAME_SIZE);
+    struct filesystem *fs = &dir->fs;
+    struct history *history = &dir->history;
+    const struct notes *notes = guards->notes;
+    TRY(check_replaceable(dir, guards, err));
+    struct saved_change change = {.time = time_shown(clock_wall()),
+                                  .former = dir->now,
+                                  .wanted = layout_requested(request, &dir->now),
+                                  .hints = *hints};
+    if (!fs->driver->has_components && (is_progressive(&change.wanted) ||
+                                        change.wanted.components->striping.count == EVERY_TARGET))
+        return FAIL(err, SCAST_EINPUT, "%s takes one count, as a number", fs->driver->title);
+    size_t index = history_is_of(history, dir->path) ? history_length(history) : 0;
+    *out = (struct layout_change){.is_changed = true,
+                                  .before = dir->now,
+                                  .after = {.layout = change.wanted},
+                                  .undos_left = index + 1};
     if (fs->is_dry) {
-        out->has_hints = put_hints(place, hints, notes);
-        return fs->driver->set(fs, place->directory, striping, &place->now, err);
+        out->has_hints = put_hints(dir, hints, notes);
+        return fs->driver->set(fs, dir->path, &change.wanted, &dir->now.layout, err);
     }
 
     if (index == 0)
         TRY(history_set_aside(history, err));
-    TRY(history_put(history, index, &change, fs, place->directory, err));
-    scast_status status = set_and_read(&out->after, place, &change, err);
+    TRY(history_put(history, index, &change, fs, dir->path, err));
+    scast_status status = set_and_read(&out->after, dir, &change, err);
     if (status != SCAST_OK) {
-        out->is_in_doubt = !roll_back(place, index, err);
+        out->is_in_doubt = !roll_back(dir, index, err);
         return status;
     }
     /* A job script applies the same layout again and again, and one undo should still do. */
-    out->is_changed = strcmp(out->after.restore_args, place->now.restore_args) != 0 ||
-                      out->after.is_inherited != place->now.is_inherited;
+    out->is_changed = strcmp(out->after.recipe, dir->now.recipe) != 0 ||
+                      out->after.is_inherited != dir->now.is_inherited;
     struct saved_change last;
     if (!out->is_changed && index > 0 && history_get(&last, history, index - 1, NULL) == SCAST_OK &&
-        (last.is_done ? strcmp(last.applied, out->after.restore_args) == 0
-                      : is_plain_as(&out->after, last.wanted, fs))) {
+        (last.is_done ? strcmp(last.applied, out->after.recipe) == 0
+                      : is_as_wanted(&out->after, &last.wanted, fs))) {
         change.former = last.former;
         out->undos_left = index--;
     }
     change.is_done = true;
-    memcpy(change.applied, out->after.restore_args, RESTORE_ARGS_SIZE);
-    status = history_put(history, index, &change, fs, place->directory, err);
+    memcpy(change.applied, out->after.recipe, RECIPE_SIZE);
+    status = history_put(history, index, &change, fs, dir->path, err);
     out->is_in_doubt = status != SCAST_OK;
     TRY(status);
-    out->has_hints = put_hints(place, hints, notes);
+    out->has_hints = put_hints(dir, hints, notes);
     return SCAST_OK;
 }
 
 /* Tries for the lock. The layout is read again only if another command has been at it. */
-static scast_status look_again(struct place *place, const char *saved_in, scast_error *err)
+static scast_status look_again(struct directory *dir, scast_error *err)
 {
-    json_t *seen = json_incref(place->history.record);
-    history_close(&place->history);
-    scast_status status = history_open(&place->history, saved_in, place->directory, true, err);
-    bool is_same = seen == place->history.record || json_equal(seen, place->history.record);
+    json_t *seen = json_incref(dir->history.record);
+    history_close(&dir->history);
+    scast_status status = history_open(&dir->history, dir->state_folder, dir->path, true, err);
+    bool is_same = seen == dir->history.record || json_equal(seen, dir->history.record);
     json_decref(seen);
-    return status != SCAST_OK || is_same
-               ? status
-               : fs_read(&place->now, &place->fs, place->directory, true, err);
+    return status != SCAST_OK || is_same ? status
+                                         : fs_read(&dir->now, &dir->fs, dir->path, true, err);
 }
 
-scast_status apply_among_siblings(struct layout_change *out, struct place *place,
-                                  const char *saved_in, struct striping striping,
-                                  const struct hint_files *hints, bool is_forced,
-                                  const struct notes *notes, scast_error *err)
+scast_status apply_among_siblings(struct layout_change *out, struct directory *dir,
+                                  const struct layout_request *request,
+                                  const struct hint_files *hints, struct guards *guards,
+                                  scast_error *err)
 {
-    place->fs.is_dry = false;
+    dir->fs.is_dry = false;
     for (double end = clock_steady() + LOCK_SECONDS;;) {
-        size_t length =
-            history_is_of(&place->history, place->directory) ? history_length(&place->history) : 0;
+        size_t length = history_is_of(&dir->history, dir->path) ? history_length(&dir->history) : 0;
         struct saved_change last;
-        if (length > 0 && is_plain_as(&place->now, striping, &place->fs) &&
-            history_get(&last, &place->history, length - 1, NULL) == SCAST_OK && last.is_done) {
-            *out = (struct layout_change){
-                false, place->now, place->now,
-                hints->text[SCRIPT_FILE] && put_hints(place, hints, notes), length};
+        struct layout wanted = layout_requested(request, &dir->now);
+        if (length > 0 && is_as_wanted(&dir->now, &wanted, &dir->fs) &&
+            keeps_settings(&dir->now.layout, &wanted) &&
+            history_get(&last, &dir->history, length - 1, NULL) == SCAST_OK && last.is_done) {
+            *out = (struct layout_change){.before = dir->now,
+                                          .after = dir->now,
+                                          .has_hints = hints->text[SCRIPT_FILE] &&
+                                                       put_hints(dir, hints, guards->notes),
+                                          .undos_left = length};
             return SCAST_OK;
         }
-        if (place->history.is_locked && !place->history.is_busy)
-            return apply_layout(out, place, striping, hints, is_forced, notes, err);
-        if (place->history.is_busy)
-            TRY(wait_a_little(place, end, err));
-        TRY(look_again(place, saved_in, err));
+        if (dir->history.is_locked && !dir->history.is_busy)
+            return apply_layout(out, dir, request, hints, guards, err);
+        if (dir->history.is_busy)
+            TRY(wait_a_little(dir, end, err));
+        TRY(look_again(dir, err));
     }
 }
 
-scast_status undo_layout(struct layout_change *out, struct place *place, bool is_forced,
-                         const struct notes *notes, scast_error *err)
+scast_status undo_layout(struct layout_change *out, struct directory *dir, struct guards *guards,
+                         scast_error *err)
 {
-    struct history *history = &place->history;
-    const struct found_layout *now = &place->now;
-    struct phrase name = shown(place->directory);
+    struct history *history = &dir->history;
+    const struct found_layout *now = &dir->now;
+    struct phrase name = shown(dir->path);
     size_t length = history_length(history);
     if (length == 0)
         return FAIL(err, SCAST_EINPUT,
@@ -233,32 +288,33 @@ scast_status undo_layout(struct layout_change *out, struct place *place, bool is
     TRY(history_get(&change, history, length - 1, err));
     if (length > 1)
         TRY(history_get(&earlier, history, length - 2, err));
-    if (!is_forced && !history_is_of(history, place->directory))
-        return FAIL(err, SCAST_EINPUT,
-                    "%s is not the directory that was changed, but a new one of that name; to give "
-                    "it the saved layout all the same, use --force",
-                    name.text);
+    if (!history_is_of(history, dir->path))
+        TRY(guard_refuse(guards, GUARD_OTHER_DIRECTORY, err,
+                         "%s is not the directory that was changed, but a new one of that name",
+                         name.text));
 
-    bool is_back =
-        now->is_inherited == change.former.is_inherited &&
-        (now->is_inherited || strcmp(now->restore_args, change.former.restore_args) == 0);
-    bool is_as_left = change.is_done ? strcmp(now->restore_args, change.applied) == 0
-                                     : now->striping.count == change.wanted.count;
-    if (!is_back && !is_as_left && !is_forced)
-        return FAIL(err, SCAST_EINPUT,
-                    "someone has changed %s since the apply of %s: it now has %s (%s). To replace "
-                    "that by %s, use --force",
-                    name.text, change.time.text, found_shown(now).text, now->restore_args,
-                    found_shown(&change.former).text);
+    bool is_back = now->is_inherited == change.former.is_inherited &&
+                   (now->is_inherited || strcmp(now->recipe, change.former.recipe) == 0);
+    bool is_as_left = change.is_done ? strcmp(now->recipe, change.applied) == 0
+                                     : is_as_wanted(now, &change.wanted, &dir->fs);
+    /* A command that was cut off may have set the count and not yet the size. */
+    is_as_left |=
+        !change.is_done && !found_is_progressive(now) &&
+        now->layout.components->striping.count == last_component(&change.wanted)->striping.count;
     if (!is_back && !is_as_left)
-        note(notes, NOTE_WARNING, "someone else's layout is replaced: %s", now->restore_args);
-    *out = (struct layout_change){!is_back, *now, change.former, .undos_left = length - 1};
+        TRY(guard_refuse(guards, GUARD_OTHERS_CHANGE, err,
+                         "someone has changed %s since the apply of %s: it now has %s (%s), and "
+                         "undo would replace that by %s",
+                         name.text, change.time.text, found_shown(now).text, now->recipe,
+                         found_shown(&change.former).text));
+    *out = (struct layout_change){
+        .is_changed = !is_back, .before = *now, .after = change.former, .undos_left = length - 1};
     /* On Lustre, a layout that equals the root's only looks inherited. */
     if (!is_back || change.former.is_inherited)
-        TRY(fs_bring_back(&place->fs, place->directory, &change.former, err));
-    out->has_hints = put_hints(place, &earlier.hints, notes);
-    if (place->fs.is_dry)
+        TRY(fs_restore(&dir->fs, dir->path, &change.former, err));
+    out->has_hints = put_hints(dir, &earlier.hints, guards->notes);
+    if (dir->fs.is_dry)
         return SCAST_OK;
-    TRY(fs_read(&out->after, &place->fs, place->directory, true, err));
-    return history_put(history, length - 1, NULL, &place->fs, place->directory, err);
+    TRY(fs_read(&out->after, &dir->fs, dir->path, true, err));
+    return history_put(history, length - 1, NULL, &dir->fs, dir->path, err);
 }

@@ -2,21 +2,33 @@
 #ifndef FS_APPLY_H
 #define FS_APPLY_H
 
+#include "fs/guard.h"
 #include "fs/history.h"
 
-/* A directory, with all that is known of it. Starts as {0}; place_close frees it. */
-struct place {
+/* A directory, with its file system, its layout and its saved layouts. Starts as {0}, and
+ * directory_close frees it. */
+struct directory {
     struct filesystem fs;
-    char directory[PATH_MAX];
+    char path[PATH_MAX];
+    char state_folder[PATH_MAX]; /* of the user's saved layouts */
     struct found_layout now;
     struct history history;
 };
 
-/* `saved_in` is the folder of histories. Where `choice` is open, the directory's history decides.
- */
-scast_status place_open(struct place *out, const char *path, struct fs_choice choice,
-                        const char *saved_in, bool is_dry, scast_error *err);
-void place_close(struct place *place);
+/* Where `choice` is open, the directory's saved layouts say how to reach the file system. */
+scast_status directory_open(struct directory *out, const char *path, struct fs_choice choice,
+                            bool is_dry, scast_error *err);
+void directory_close(struct directory *directory);
+
+/* What a job needs of a directory. The layout follows from this and from the one that it has. */
+struct layout_request {
+    struct striping striping;   /* for files of `file_size`, as layout_restripe takes them */
+    double file_size;           /* NAN if not known */
+    const struct layout *whole; /* instead, a layout that replaces the present one; or NULL */
+};
+
+struct layout layout_requested(const struct layout_request *request,
+                               const struct found_layout *now);
 
 struct layout_change {
     bool is_changed; /* false if the directory had the layout already */
@@ -26,24 +38,25 @@ struct layout_change {
     bool is_in_doubt; /* after a failure: the layout may be the new one */
 };
 
+/* Refuses a directory whose layout should not be changed, whatever the new one is. */
+scast_status check_replaceable(const struct directory *directory, struct guards *guards,
+                               scast_error *err);
+
 /* The former layout is on disk before anything changes, and comes back if the new one does not
- * hold. A stripe size of 0 keeps the present one. */
-scast_status apply_layout(struct layout_change *out, struct place *place, struct striping striping,
-                          const struct hint_files *hints, bool is_forced, const struct notes *notes,
-                          scast_error *err);
+ * hold. */
+scast_status apply_layout(struct layout_change *out, struct directory *directory,
+                          const struct layout_request *request, const struct hint_files *hints,
+                          struct guards *guards, scast_error *err);
 
-/* The same for a place that was opened dry. Of many jobs that want one layout, the first sets it
- * and the others need no lock. */
-scast_status apply_among_siblings(struct layout_change *out, struct place *place,
-                                  const char *saved_in, struct striping striping,
-                                  const struct hint_files *hints, bool is_forced,
-                                  const struct notes *notes, scast_error *err);
-
-/* Refuses what both would refuse, whatever the layout. */
-scast_status check_replaceable(const struct place *place, bool is_forced, scast_error *err);
+/* The same for a directory that was opened dry. Of many jobs that want one layout, the first sets
+ * it and the others need no lock. */
+scast_status apply_among_siblings(struct layout_change *out, struct directory *directory,
+                                  const struct layout_request *request,
+                                  const struct hint_files *hints, struct guards *guards,
+                                  scast_error *err);
 
 /* Takes back the last change. */
-scast_status undo_layout(struct layout_change *out, struct place *place, bool is_forced,
-                         const struct notes *notes, scast_error *err);
+scast_status undo_layout(struct layout_change *out, struct directory *directory,
+                         struct guards *guards, scast_error *err);
 
 #endif

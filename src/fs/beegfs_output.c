@@ -1,6 +1,7 @@
+#include "fs/beegfs_output.h"
+
 #include <string.h>
 
-#include "fs/outputs.h"
 #include "fs/tool.h"
 
 enum { LINE_SIZE = 1 << 14, POOL_ID_WIDTH = 7 };
@@ -8,9 +9,9 @@ enum { LINE_SIZE = 1 << 14, POOL_ID_WIDTH = 7 };
 static scast_status parse_list(struct found_layout *out, const char *text, scast_error *err)
 {
     struct phrase actual = word_after(text, "actual:");
-    TRY(layout_parse(&out->striping, *actual.text ? actual.text : word_after(text, "desired:").text,
-                     word_after(text, "Chunksize:").text, err));
-    name_keep(out->pool, word_after(text, "Storage Pool:").text);
+    TRY(found_set_striping(out, *actual.text ? actual.text : word_after(text, "desired:").text,
+                           word_after(text, "Chunksize:").text, err));
+    name_copy(out->layout.components->pool, word_after(text, "Storage Pool:").text);
     char line[LINE_SIZE];
     while (next_line(line, sizeof line, &text))
         if (strstr(line, " @ "))
@@ -27,21 +28,22 @@ static scast_status parse_table(struct found_layout *out, const char *text, scas
         if (digits > 0 && word.text[1 + digits] == ')')
             pool = phrase_of("%.*s", (int)digits, word.text + 1);
         if (digits > 0 && word.text[1 + digits] == 'x') {
-            name_keep(out->pool, pool.text);
-            return layout_parse(&out->striping, word.text + 1, word.text + digits + 2, err);
+            name_copy(out->layout.components->pool, pool.text);
+            return found_set_striping(out, word.text + 1, word.text + digits + 2, err);
         }
     }
-    return layout_parse(&out->striping, "", "", err);
+    return found_set_striping(out, "", "", err);
 }
 
 scast_status beegfs_entry_parse(struct found_layout *out, const char *text, scast_error *err)
 {
     const char *details = strstr(text, "Stripe pattern details:");
     TRY(details ? parse_list(out, details, err) : parse_table(out, text, err));
-    text_append(out->restore_args, RESTORE_ARGS_SIZE, "count=%u size=%llu type=%s%s%s",
-                out->striping.count, (unsigned long long)out->striping.stripe_size,
-                strstr(details ? details : text, "Buddy Mirror") ? "mirrored" : "raid0",
-                *out->pool ? " pool=" : "", out->pool);
+    const struct component *c = out->layout.components;
+    out->is_mirrored = strstr(details ? details : text, "Buddy Mirror") != NULL;
+    text_append(out->recipe, RECIPE_SIZE, "count=%u size=%llu type=%s%s%s", c->striping.count,
+                (unsigned long long)c->striping.stripe_size,
+                out->is_mirrored ? "mirrored" : "raid0", *c->pool ? " pool=" : "", c->pool);
     return SCAST_OK;
 }
 

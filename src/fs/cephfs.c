@@ -8,7 +8,7 @@
 
 #include "fs/tool.h"
 
-enum { LEAST_UNIT = 64 << 10, USUAL_OBJECT = 4 << 20 };
+enum { MIN_UNIT = 64 << 10, USUAL_OBJECT = 4 << 20 };
 
 static const char OF_DIRECTORY[] = "ceph.dir.layout";
 
@@ -18,7 +18,7 @@ static scast_status identify(struct filesystem *fs, const char *directory, scast
     char cluster[NAME_SIZE]; /* older clients do not tell */
     if (attribute_get(cluster, sizeof cluster, directory, "ceph.cluster_fsid", NULL) == SCAST_OK &&
         *cluster)
-        name_keep(fs->name, phrase_of("cephfs:%.8s", cluster).text);
+        name_copy(fs->name, phrase_of("cephfs:%.8s", cluster).text);
     return SCAST_OK;
 }
 
@@ -45,8 +45,9 @@ static scast_status list_targets(struct targets *out, struct filesystem *fs, con
 {
     (void)directory, (void)pool;
     const char *text;
-    struct words words = tool(fs, "ceph --connect-timeout 10 osd tree --format json");
-    scast_status status = tool_ask(&text, fs, &words, err);
+    struct words words =
+        TOOL(fs, "ceph", "--connect-timeout", "10", "osd", "tree", "--format", "json");
+    scast_status status = tool_query(&text, fs, &words, err);
     if (status != SCAST_OK && err)
         text_append(
             err->text, sizeof err->text,
@@ -68,18 +69,17 @@ static scast_status list_targets(struct targets *out, struct filesystem *fs, con
 }
 
 /* The nearest layout above a directory. If that lies above the mount, only a new file shows it. */
-static scast_status read_inherited(char restore_args[RESTORE_ARGS_SIZE],
-                                   const struct filesystem *fs, const char *directory,
-                                   scast_error *err)
+static scast_status read_inherited(char recipe[RECIPE_SIZE], const struct filesystem *fs,
+                                   const char *directory, scast_error *err)
 {
     char path[PATH_MAX] = "";
     text_append(path, sizeof path, "%s", directory);
-    while (!*restore_args && strlen(path) > strlen(fs->root)) {
+    while (!*recipe && strlen(path) > strlen(fs->root)) {
         char *slash = strrchr(path, '/');
         slash[slash == path] = '\0';
-        TRY(attribute_get(restore_args, RESTORE_ARGS_SIZE, path, OF_DIRECTORY, err));
+        TRY(attribute_get(recipe, RECIPE_SIZE, path, OF_DIRECTORY, err));
     }
-    if (*restore_args)
+    if (*recipe)
         return SCAST_OK;
     path[0] = '\0';
     text_append(path, sizeof path, "%s/.stripecast-XXXXXX", directory);
@@ -87,8 +87,7 @@ static scast_status read_inherited(char restore_args[RESTORE_ARGS_SIZE],
     if (fd < 0)
         return FAIL_ERRNO(err, errno, "cannot create a file to see what it inherits");
     close(fd);
-    scast_status status =
-        attribute_get(restore_args, RESTORE_ARGS_SIZE, path, "ceph.file.layout", err);
+    scast_status status = attribute_get(recipe, RECIPE_SIZE, path, "ceph.file.layout", err);
     unlink(path);
     return status;
 }
@@ -96,41 +95,48 @@ static scast_status read_inherited(char restore_args[RESTORE_ARGS_SIZE],
 static scast_status read_layout(struct found_layout *out, struct filesystem *fs, const char *path,
                                 bool is_directory, scast_error *err)
 {
-    TRY(attribute_get(out->restore_args, RESTORE_ARGS_SIZE, path,
+    TRY(attribute_get(out->recipe, RECIPE_SIZE, path,
                       is_directory ? OF_DIRECTORY : "ceph.file.layout", err));
-    out->is_inherited = is_directory && !*out->restore_args;
+    out->is_inherited = is_directory && !*out->recipe;
     if (out->is_inherited)
-        TRY(read_inherited(out->restore_args, fs, path, err));
-    name_keep(out->pool, word_after(out->restore_args, " pool=").text);
-    return layout_parse(&out->striping, word_after(out->restore_args, "stripe_count=").text,
-                        word_after(out->restore_args, "stripe_unit=").text, err);
+        TRY(read_inherited(out->recipe, fs, path, err));
+    name_copy(out->layout.components->pool, word_after(out->recipe, " pool=").text);
+    return found_set_striping(out, word_after(out->recipe, "stripe_count=").text,
+                              word_after(out->recipe, "stripe_unit=").text, err);
 }
 
 /* The size of objects changes what a count means, so it is always the same. Fields that are not
  * named, the pool among them, stay. */
 static scast_status set_layout(struct filesystem *fs, const char *directory,
-                               struct striping striping, const struct found_layout *former,
+                               const struct layout *layout, const struct layout *former,
                                scast_error *err)
 {
     (void)former;
+    struct striping striping = layout->components->striping;
     unsigned long long unit = striping.stripe_size ? striping.stripe_size : USUAL_OBJECT;
-    if (unit % LEAST_UNIT != 0 || unit > 1U << 30)
+    if (unit % MIN_UNIT != 0 || unit > 1U << 30)
         return FAIL(err, SCAST_EINPUT,
                     "CephFS needs a stripe size that is a multiple of 64 KiB, up to 1 GiB");
     struct phrase value = phrase_of("stripe_unit=%llu stripe_count=%u object_size=%llu", unit,
                                     striping.count, (USUAL_OBJECT + unit - 1) / unit * unit);
     scast_status status = attribute_set(fs, directory, OF_DIRECTORY, value.text, err);
-    if (status == SCAST_EIO && err && text_has_word(err->text, "permitted permission"))
+    if (status == SCAST_EIO && err && (errno == EPERM || errno == EACCES))
         text_append(err->text, sizeof err->text, ". The client needs the capability p");
     return status;
 }
 
-static scast_status restore(struct filesystem *fs, const char *directory, const char *restore_args,
+static scast_status restore(struct filesystem *fs, const char *directory, const char *recipe,
                             scast_error *err)
 {
-    return attribute_set(fs, directory, OF_DIRECTORY, restore_args ? restore_args : "", err);
+    return attribute_set(fs, directory, OF_DIRECTORY, recipe ? recipe : "", err);
 }
 
-const struct fs_driver CEPHFS_DRIVER = {"cephfs",   "CephFS",     "ceph fuse.ceph-fuse",
-                                        identify,   list_targets, read_layout,
-                                        set_layout, restore};
+const struct fs_driver CEPHFS_DRIVER = {.key = "cephfs",
+                                        .title = "CephFS",
+                                        .family = "cephfs",
+                                        .mount_types = "ceph fuse.ceph-fuse",
+                                        .identify = identify,
+                                        .list_targets = list_targets,
+                                        .read = read_layout,
+                                        .set = set_layout,
+                                        .restore = restore};

@@ -1,12 +1,14 @@
-/* A mounted file system, and the one table of operations that every kind of them fills in. */
+/* The one table that each kind of file system fills in, and what its operations work on. The same
+ * argument lists serve the commands that advice prints and those that apply runs. */
 #ifndef FS_DRIVER_H
 #define FS_DRIVER_H
 
+#include <limits.h>
+
 #include "base/child.h"
 #include "data/measurement.h"
-#include "fs/fs.h"
 
-enum { RESTORE_ARGS_SIZE = 2048, MAX_FILE_TARGETS = 2048 };
+enum { RECIPE_SIZE = 2048, MAX_FILE_TARGETS = 2048 };
 
 struct target {
     uint32_t id;
@@ -22,16 +24,27 @@ struct targets {
     size_t count, capacity;
 };
 
-/* A layout as it was read from a file or a directory. */
+/* What reading the layout of a file or a directory gave. */
 struct found_layout {
-    struct striping striping; /* of the last component; a 0 leaves it to the file system */
-    bool uses_all;            /* targets, whatever their number */
-    bool is_progressive, is_inherited;
-    char pool[NAME_SIZE];
-    char restore_args[RESTORE_ARGS_SIZE]; /* all that the driver needs to bring it back */
-    char unsupported[NAME_SIZE];          /* what the recipe would lose; or "" */
-    size_t target_count;                  /* of a file, where the file system tells */
+    struct layout layout; /* what new files get; a 0 leaves a value to the file system */
+    bool is_inherited;
+    bool is_mirrored;           /* by BeeGFS's buddy groups */
+    bool has_hidden_components; /* it is progressive, and only the last component is known */
+    /* The driver's own exact record, from which it restores the layout. Saved layouts store it, so
+     * its form never changes. */
+    char recipe[RECIPE_SIZE];
+    char unsupported[NAME_SIZE]; /* a feature that neither the layout nor the recipe holds; or "" */
+    size_t target_count;         /* of a file, where the file system tells */
     uint32_t targets[MAX_FILE_TARGETS];
+};
+
+enum fs_verb {
+    FS_SET,     /* a directory's layout, for the files made in it later */
+    FS_MIGRATE, /* copies a file's data to a new layout */
+    FS_SHOW,
+    FS_SHOW_FILE,
+    FS_DROP, /* a directory's own layout */
+    FS_VERB_COUNT
 };
 
 struct filesystem;
@@ -39,7 +52,15 @@ struct filesystem;
 /* Paths are absolute. An operation is NULL where the file system has none. */
 struct fs_driver {
     const char *key, *title;
+    const char *family;      /* the key without a version */
     const char *mount_types; /* as the kernel names them */
+    bool has_components;     /* a layout that is set may be progressive */
+
+    /* The words of its tool before the options and the path; NULL where it has no such command. */
+    const char *verbs[FS_VERB_COUNT][4];
+    /* Adds the options of FS_SET and FS_MIGRATE, or says why the layout cannot be set. */
+    scast_status (*add_options)(struct words *words, const struct layout *layout, scast_error *err);
+
     /* May improve on the name, and say what is counted. */
     scast_status (*identify)(struct filesystem *fs, const char *directory, scast_error *err);
     /* Those of the pool, unless that is "". */
@@ -47,30 +68,26 @@ struct fs_driver {
                                  const char *pool, scast_error *err);
     scast_status (*read)(struct found_layout *out, struct filesystem *fs, const char *path,
                          bool is_directory, scast_error *err);
-    /* Keeps the pool of `former`, the directory's layout until now. */
-    scast_status (*set)(struct filesystem *fs, const char *directory, struct striping striping,
-                        const struct found_layout *former, scast_error *err);
+    /* `former` is the directory's layout until now. */
+    scast_status (*set)(struct filesystem *fs, const char *directory, const struct layout *layout,
+                        const struct layout *former, scast_error *err);
     /* Without a recipe, the directory inherits again. */
-    scast_status (*restore)(struct filesystem *fs, const char *directory, const char *restore_args,
+    scast_status (*restore)(struct filesystem *fs, const char *directory, const char *recipe,
                             scast_error *err);
-    /* A new, empty file on the targets of a list such as "3,1", or on any if that is NULL. */
-    scast_status (*create)(struct filesystem *fs, const char *path, struct striping striping,
+    /* A new, empty file with a plain layout, on the targets of a list such as "3,1", or on any if
+     * that is NULL. */
+    scast_status (*create)(struct filesystem *fs, const char *path, const struct layout *layout,
                            const char *targets, scast_error *err);
 };
 
+/* Each is defined in the file of its name. */
 extern const struct fs_driver LUSTRE_DRIVER, BEEGFS7_DRIVER, BEEGFS8_DRIVER, CEPHFS_DRIVER,
     ORANGEFS_DRIVER, SITE_DRIVER;
 
-/* What a user may say about a file system. Starts as {0}. The strings are borrowed. */
-struct fs_choice {
-    const char *type;    /* a driver's key, instead of detection */
-    const char *command; /* the site's own, instead of any other driver */
-    double seconds;      /* that a tool may take; 0 for the default */
-};
-
+/* One mounted file system. */
 struct filesystem {
     const struct fs_driver *driver;
-    const char *command;
+    const char *command; /* the site's own; or NULL */
     char root[PATH_MAX]; /* where it is mounted */
     char source[PATH_MAX];
     char name[NAME_SIZE]; /* the same on every client, as far as can be */
@@ -78,37 +95,12 @@ struct filesystem {
     struct child_limits limits;
     bool can_create;
 
-    bool is_dry;         /* changes are listed in `actions`, and not made */
-    char *actions;       /* the changes so far as shell commands, one a line; or NULL */
-    struct arena memory; /* for `actions` and tools' output; fs_forget frees it */
+    bool is_dry; /* changes are listed in `actions`, and not made */
+    struct fs_action {
+        struct fs_action *next;
+        const char *command; /* as one would type it */
+    } * actions;             /* the changes so far, in order */
+    struct arena memory;     /* for `actions` and tools' output; fs_forget frees it */
 };
-
-/* detect.c. `directory` receives the path without links. The caller calls fs_forget in any case. */
-scast_status fs_open(struct filesystem *out, char directory[PATH_MAX], const char *path,
-                     struct fs_choice choice, scast_error *err);
-void fs_forget(struct filesystem *fs);
-
-/* The driver of that key, or NULL. */
-const struct fs_driver *fs_driver_named(const char *key);
-
-/* The mount that holds `directory`, from the text of /proc/self/mountinfo. Returns its type. */
-struct phrase mount_find(struct filesystem *out, const char *mountinfo, const char *directory);
-
-/* How layouts were set, as a table records it. */
-const char *fs_mechanism(const struct filesystem *fs, bool is_placed);
-
-/* operations.c: what callers use. */
-scast_status fs_read(struct found_layout *out, struct filesystem *fs, const char *path,
-                     bool is_directory, scast_error *err);
-scast_status fs_targets(struct targets *out, struct filesystem *fs, const char *directory,
-                        const char *pool, scast_error *err);
-size_t usable_targets(const struct targets *targets);
-
-/* Brings a directory's layout back, and proves it by reading it. */
-scast_status fs_bring_back(struct filesystem *fs, const char *directory,
-                           const struct found_layout *former, scast_error *err);
-
-/* "4 targets with 1 MiB stripes, pool flash (inherited)". */
-struct phrase found_shown(const struct found_layout *found);
 
 #endif

@@ -2,29 +2,13 @@
 #ifndef FS_FS_H
 #define FS_FS_H
 
-#include <limits.h>
-
-#include "data/layout.h"
+#include "fs/driver.h"
 
 enum { FS_TYPE_COUNT = 3, COMMAND_SIZE = 4 * PATH_MAX + 256 };
 
-enum fs_verb {
-    FS_SET,     /* a directory's layout, for the files made in it later */
-    FS_MIGRATE, /* copies a file's data to a new layout */
-    FS_SHOW,
-    FS_SHOW_FILE,
-    FS_DROP, /* a directory's own layout */
-    FS_VERB_COUNT
-};
-
 struct fs_type {
-    const char *key;    /* in flags and JSON */
-    const char *family; /* the key without a version */
-    const char *title;
-    const char *verbs[FS_VERB_COUNT]; /* NULL where it has none */
-    /* Appends a component's options, or says why it cannot be set. */
-    scast_status (*append_options)(char *command, const struct component *component,
-                                   scast_error *err);
+    const char *key, *title;
+    const struct fs_driver *driver;
 };
 
 extern const struct fs_type FS_TYPES[FS_TYPE_COUNT];

@@ -47,14 +47,20 @@ struct hints hints_of_job(const struct io_job *job)
     return hints;
 }
 
-struct hints hints_for(struct striping striping, const char *pool, double nodes, double procs)
+struct hints hints_for(const struct layout *layout, double file_size, double nodes, double procs)
 {
     struct hints hints = {0};
-    /* Striping hints ask for a layout without a pool, which would override the directory's. */
-    if (!*pool && striping.count > 0)
+    const struct component *bulk = &layout->components[bulk_component(layout, file_size)];
+    struct striping striping = bulk->striping;
+    /* A file made with striping hints gets a plain layout without a pool, whatever its directory
+     * has. And no hint says "all targets". */
+    if (striping.count == EVERY_TARGET)
+        striping.count = 0;
+    if (!*bulk->pool && !is_progressive(layout) && striping.count > 0) {
         add(&hints, "striping_factor", "", striping.count);
-    if (!*pool && striping.stripe_size)
-        add(&hints, "striping_unit", "", striping.stripe_size);
+        if (striping.stripe_size)
+            add(&hints, "striping_unit", "", striping.stripe_size);
+    }
     /* A writer for each target, and never fewer than the default of one a node. */
     if (is_known(nodes) && is_known(procs)) {
         double writers = smaller(larger(nodes, striping.count), procs);

@@ -5,7 +5,7 @@
 #include "base/child.h"
 #include "base/notes.h"
 #include "data/io_job.h"
-#include "fs/driver.h"
+#include "fs/fs.h"
 
 /* ROMIO reads no further. */
 enum { MAX_HINT_FILE = 4096 };
@@ -21,8 +21,8 @@ struct hints {
 /* Those under which a job's collective buffers are as its settings say. */
 struct hints hints_of_job(const struct io_job *job);
 
-/* `pool` is the directory's. Nodes and processes are NAN if not known. */
-struct hints hints_for(struct striping striping, const char *pool, double nodes, double procs);
+/* For files of that size in a directory with that layout. What is not known is NAN. */
+struct hints hints_for(const struct layout *layout, double file_size, double nodes, double procs);
 
 enum { ROMIO_FILE, SCRIPT_FILE, HINT_FILES };
 

@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "output/json.h"
 
 enum { HISTORY_VERSION = 1 };
 
@@ -108,44 +109,68 @@ size_t history_length(const struct history *history)
     return json_array_size(changes_of(history));
 }
 
+/* A layout is saved as its last component's count and size, and as text if there is more to it. */
+static bool layout_of_json(struct layout *out, const json_t *json)
+{
+    json_int_t count = json_integer_value(json_object_get(json, "count"));
+    json_int_t size = json_integer_value(json_object_get(json, "stripe_size"));
+    const char *text = json_string_value(json_object_get(json, "layout"));
+    const char *pool = json_string_value(json_object_get(json, "pool"));
+    if (text && layout_parse(out, text, NULL) == SCAST_OK)
+        return true;
+    if (json_is_true(json_object_get(json, "all_targets")))
+        count = EVERY_TARGET;
+    *out = plain_layout((struct striping){(uint32_t)count, (uint64_t)size});
+    return json_is_integer(json_object_get(json, "count")) &&
+           text_copy(out->components->pool, POOL_NAME_SIZE, shown(pool ? pool : "").text);
+}
+
+static json_t *layout_json(const struct layout *layout)
+{
+    const struct component *last = last_component(layout);
+    bool uses_all = last->striping.count == EVERY_TARGET;
+    char text[LAYOUT_TEXT_SIZE];
+    layout_text(text, layout);
+    json_t *json = json_pack("{s:I, s:I, s:s, s:b}", "count",
+                             (json_int_t)(uses_all ? 0 : last->striping.count), "stripe_size",
+                             (json_int_t)last->striping.stripe_size, "pool", last->pool,
+                             "all_targets", uses_all);
+    return is_progressive(layout) ? json_with(json, "layout", json_string(text)) : json;
+}
+
 scast_status history_get(struct saved_change *out, const struct history *history, size_t index,
                          scast_error *err)
 {
     memset(out, 0, sizeof *out);
+    json_t *json = json_array_get(changes_of(history), index);
     const char *time = NULL;
-    const char *restore_args = NULL;
-    const char *pool = NULL;
+    const char *recipe = NULL;
     const char *applied = NULL;
-    json_int_t numbers[4] = {0};
-    int flags[3] = {0};
+    int is_inherited = 0;
+    int was_progressive = 0;
     struct found_layout *former = &out->former;
-    if (json_unpack(json_array_get(changes_of(history), index),
-                    "{s:s, s:{s:s, s:I, s:I, s:s, s:b, s:b, s:b}, s:{s:I, s:I}, s?s, s?s, s?s}",
-                    "time", &time, "former", "recipe", &restore_args, "count", &numbers[0],
-                    "stripe_size", &numbers[1], "pool", &pool, "inherited", &flags[0],
-                    "progressive", &flags[1], "all_targets", &flags[2], "wanted", "count",
-                    &numbers[2], "stripe_size", &numbers[3], "applied", &applied, "romio_hints",
-                    &out->hints.text[ROMIO_FILE], "hints_script",
-                    &out->hints.text[SCRIPT_FILE]) != 0 ||
-        !text_copy(former->restore_args, RESTORE_ARGS_SIZE, restore_args) ||
-        !text_is_printable(restore_args) || !text_copy(former->pool, NAME_SIZE, shown(pool).text) ||
-        !text_copy(out->applied, RESTORE_ARGS_SIZE, applied ? applied : ""))
+    if (json_unpack(json, "{s:s, s:{s:s, s:b, s:b}, s?s, s?s, s?s}", "time", &time, "former",
+                    "recipe", &recipe, "inherited", &is_inherited, "progressive", &was_progressive,
+                    "applied", &applied, "romio_hints", &out->hints.text[ROMIO_FILE],
+                    "hints_script", &out->hints.text[SCRIPT_FILE]) != 0 ||
+        !layout_of_json(&former->layout, json_object_get(json, "former")) ||
+        !layout_of_json(&out->wanted, json_object_get(json, "wanted")) ||
+        !text_copy(former->recipe, RECIPE_SIZE, recipe) || !text_is_printable(recipe) ||
+        !text_copy(out->applied, RECIPE_SIZE, applied ? applied : ""))
         return FAIL(err, SCAST_EINPUT, "change %zu in %s is damaged", index + 1,
                     shown(history->path).text);
     out->time = shown(time);
-    former->striping = (struct striping){(uint32_t)numbers[0], (uint64_t)numbers[1]};
-    former->is_inherited = flags[0];
-    former->is_progressive = flags[1];
-    former->uses_all = flags[2];
-    out->wanted = (struct striping){(uint32_t)numbers[2], (uint64_t)numbers[3]};
+    former->is_inherited = is_inherited;
+    former->has_hidden_components = was_progressive && !is_progressive(&former->layout);
     out->is_done = applied != NULL;
     return SCAST_OK;
 }
 
 struct fs_choice history_choice(const struct history *history)
 {
-    return (struct fs_choice){json_string_value(json_object_get(history->record, "type")),
-                              json_string_value(json_object_get(history->record, "command"))};
+    return (struct fs_choice){.type = json_string_value(json_object_get(history->record, "type")),
+                              .command =
+                                  json_string_value(json_object_get(history->record, "command"))};
 }
 
 bool history_is_of(const struct history *history, const char *directory)
@@ -154,26 +179,21 @@ bool history_is_of(const struct history *history, const char *directory)
     return inode && strcmp(inode, inode_of(directory).text) == 0;
 }
 
-/* Leaves out a NULL. Returns the object, or NULL on a failure. */
+/* Leaves out a NULL. */
 static json_t *with_text(json_t *object, const char *key, const char *text)
 {
-    if (text && json_object_set_new(object, key, json_string(text)) != 0) {
-        json_decref(object);
-        return NULL;
-    }
-    return object;
+    return text ? json_with(object, key, json_string(text)) : object;
 }
 
 static json_t *change_as_json(const struct saved_change *change)
 {
     const struct found_layout *former = &change->former;
-    json_t *object = json_pack(
-        "{s:s, s:{s:s, s:I, s:I, s:s, s:b, s:b, s:b}, s:{s:I, s:I}}", "time", change->time.text,
-        "former", "recipe", former->restore_args, "count", (json_int_t)former->striping.count,
-        "stripe_size", (json_int_t)former->striping.stripe_size, "pool", former->pool, "inherited",
-        former->is_inherited, "progressive", former->is_progressive, "all_targets",
-        former->uses_all, "wanted", "count", (json_int_t)change->wanted.count, "stripe_size",
-        (json_int_t)change->wanted.stripe_size);
+    json_t *saved = with_text(layout_json(&former->layout), "recipe", former->recipe);
+    saved = json_with(saved, "inherited", json_boolean(former->is_inherited));
+    saved = json_with(saved, "progressive", json_boolean(found_is_progressive(former)));
+    json_t *object =
+        json_with(with_text(json_object(), "time", change->time.text), "former", saved);
+    object = json_with(object, "wanted", layout_json(&change->wanted));
     object = with_text(object, "applied", change->is_done ? change->applied : NULL);
     object = with_text(object, "romio_hints", change->hints.text[ROMIO_FILE]);
     return with_text(object, "hints_script", change->hints.text[SCRIPT_FILE]);

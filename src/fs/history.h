@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "fs/filesystem.h"
 #include "fs/hints.h"
 
 enum { MAX_CHANGES = 1000 };
@@ -11,9 +12,9 @@ enum { MAX_CHANGES = 1000 };
 struct saved_change {
     struct phrase time;
     struct found_layout former;
-    struct striping wanted;
+    struct layout wanted;
     bool is_done; /* else the command was cut off, and the directory may have either layout */
-    char applied[RESTORE_ARGS_SIZE];
+    char applied[RECIPE_SIZE];
     struct hint_files hints;
 };
 

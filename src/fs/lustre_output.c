@@ -1,7 +1,9 @@
+#include "fs/lustre_output.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "fs/outputs.h"
+#include "fs/lustre_options.h"
 #include "fs/tool.h"
 
 /* Keys that say nothing which `lfs setstripe` would have to be told. */
@@ -10,91 +12,99 @@ static const char BOOKKEEPING[] =
     "lcme_size: lcme_timestamp: lcme_extent.e_start: layout_gen: objects: l_fid: components: "
     "sub_layout: composite_header: magic: seq: object_id: fid:";
 
-struct extent_rule {
-    struct phrase end, count, size, first, pool;
+/* The values of one component, as they were printed. */
+struct printed_component {
+    struct phrase end, count, size, extension, first, pool;
     bool on_mdt, is_overstriped;
 };
 
 struct stripe_scan {
     struct found_layout *out;
-    bool is_composite, follows_pool, follows_count, follows_size;
-    size_t components;
-    struct extent_rule rule;
+    bool is_composite;
+    struct printed_component printed;
 };
 
-/* In a composite layout lfs refuses a 0, and what is left out comes from the component before. So
- * "the default" can be written only before the first real value. */
-static void append_option(struct stripe_scan *scan, char letter, const char *value, bool *follows)
+static void mark_unsupported(struct found_layout *out, const char *feature)
 {
-    struct found_layout *out = scan->out;
-    if (!scan->is_composite || strcmp(value, "0") != 0) {
-        text_append(out->restore_args, RESTORE_ARGS_SIZE, "%s-%c %s", *out->restore_args ? " " : "",
-                    letter, value);
-        *follows = true;
-    } else if (*follows && !*out->unsupported) {
-        name_keep(out->unsupported, "a default after a component with a value");
-    }
+    if (!*out->unsupported)
+        name_copy(out->unsupported, feature);
 }
 
-static void append_to_recipe(struct stripe_scan *scan)
+static scast_status read_component(struct component *out, const struct printed_component *printed,
+                                   scast_error *err)
 {
-    const struct extent_rule *rule = &scan->rule;
-    char *restore_args = scan->out->restore_args;
-    if (scan->is_composite)
-        text_append(restore_args, RESTORE_ARGS_SIZE, "%s-E %s", *restore_args ? " " : "",
-                    is_digit(*rule->end.text) ? rule->end.text : "-1");
-    if (rule->on_mdt) {
-        text_append(restore_args, RESTORE_ARGS_SIZE, " -L mdt");
-        return;
-    }
-    append_option(scan, rule->is_overstriped ? 'C' : 'c', rule->count.text, &scan->follows_count);
-    append_option(scan, 'S', rule->size.text, &scan->follows_size);
-    if (is_digit(*rule->first.text))
-        text_append(restore_args, RESTORE_ARGS_SIZE, " -i %s", rule->first.text);
-    if (*rule->pool.text || scan->follows_pool)
-        text_append(restore_args, RESTORE_ARGS_SIZE, " -p %s",
-                    *rule->pool.text ? rule->pool.text : "none");
+    bool is_negative = *printed->count.text == '-';
+    uint64_t first;
+    *out = (struct component){.kind = printed->on_mdt ? COMPONENT_ON_MDT : COMPONENT_STRIPED};
+    if (!digits_parse(&out->end, printed->end.text, TO_END_OF_FILE))
+        out->end = TO_END_OF_FILE;
+    TRY(tool_striping(&out->striping, printed->count.text + is_negative,
+                      *printed->extension.text ? "0" : printed->size.text, err));
+    if (printed->is_overstriped)
+        out->overstripes = (is_negative ? -1 : 1) * (int32_t)out->striping.count;
+    if (is_negative)
+        out->striping.count = EVERY_TARGET;
+    out->has_first_target = !printed->on_mdt && digits_parse(&first, printed->first.text, INT_MAX);
+    out->first_target = out->has_first_target ? (uint32_t)first : 0;
+    if (!printed->on_mdt) /* 2.15 may show it a pool, which lfs setstripe refuses there */
+        name_copy(out->pool, printed->pool.text);
+    if (*printed->extension.text &&
+        !digits_parse(&out->extension, printed->extension.text, INT64_MAX))
+        return FAIL(err, SCAST_EINPUT, "it shows no extension size that can be understood");
+    return SCAST_OK;
 }
 
 static scast_status end_component(struct stripe_scan *scan, scast_error *err)
 {
-    struct found_layout *out = scan->out;
-    const struct extent_rule *rule = &scan->rule;
-    out->uses_all = *rule->count.text == '-';
-    TRY(layout_parse(&out->striping, out->uses_all ? "0" : rule->count.text, rule->size.text, err));
-    name_keep(out->pool, rule->pool.text);
-    append_to_recipe(scan);
-    out->is_progressive = scan->components > 1 || is_digit(*rule->end.text);
-    scan->follows_pool = *rule->pool.text != '\0';
-    scan->rule = (struct extent_rule){0};
+    struct layout *layout = &scan->out->layout;
+    struct component next;
+    TRY(read_component(&next, &scan->printed, err));
+    scan->printed = (struct printed_component){0};
+    struct component *before = layout->count > 0 ? &layout->components[layout->count - 1] : NULL;
+    /* A self-extending component is shown as two: the part in use, and the space to grow into. */
+    if (before && next.extension) {
+        before->end = next.end;
+        before->extension = next.extension;
+        return SCAST_OK;
+    }
+    /* lfs would give such a component the value of the one before. */
+    if (before && before->kind != COMPONENT_ON_MDT &&
+        ((before->striping.count && !next.striping.count) ||
+         (before->striping.stripe_size && !next.striping.stripe_size)))
+        mark_unsupported(scan->out, "a default after a component with a value");
+    if (layout->count == MAX_COMPONENTS)
+        mark_unsupported(scan->out, "more than 16 components");
+    else
+        layout->count++;
+    layout->components[layout->count - 1] = next;
     return SCAST_OK;
 }
 
-/* Returns whether a recipe can hold it. */
+/* Returns whether a layout can hold it. */
 static bool take_key(struct stripe_scan *scan, const char *key, struct phrase value)
 {
-    struct extent_rule *rule = &scan->rule;
+    struct printed_component *printed = &scan->printed;
     const struct {
         const char *key;
         struct phrase *place;
-    } kept[] = {{"lcme_extent.e_end:", &rule->end}, {"stripe_count:", &rule->count},
-                {"stripe_size:", &rule->size},      {"extension_size:", &rule->size},
-                {"stripe_offset:", &rule->first},   {"pool:", &rule->pool}};
+    } kept[] = {{"lcme_extent.e_end:", &printed->end}, {"stripe_count:", &printed->count},
+                {"stripe_size:", &printed->size},      {"extension_size:", &printed->extension},
+                {"stripe_offset:", &printed->first},   {"pool:", &printed->pool}};
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         if (strcmp(key, kept[i].key) == 0) {
             *kept[i].place = value;
-            return *key != 'e';
+            return true;
         }
     if (strcmp(key, "pattern:") == 0) {
-        rule->on_mdt = word_in(value.text, "mdt 100");
-        rule->is_overstriped = strstr(value.text, "overstriped") != NULL;
+        printed->on_mdt = word_in(value.text, "mdt 100");
+        printed->is_overstriped = strstr(value.text, "overstriped") != NULL;
         return word_in(value.text, "0 1 100 raid0 mdt raid0,overstriped overstriped");
     }
     if (strcmp(key, "l_ost_idx:") == 0)
         found_add_target(scan->out, value.text);
     return strcmp(key, "lcm_mirror_count:") == 0 ? word_in(value.text, "0 1")
-           : strcmp(key, "lcme_flags:") == 0     ? word_in(value.text, "0 init")
-                                                 : word_in(key, "lcme_id: l_ost_idx:");
+           : strcmp(key, "lcme_flags:") == 0     ? word_in(value.text, "0 init extension")
+                                                 : word_in(key, "lcme_id: l_ost_idx: mdt_index:");
 }
 
 static void read_object_table(struct found_layout *out, const char **text)
@@ -108,7 +118,7 @@ static void read_object_table(struct found_layout *out, const char **text)
 
 scast_status lfs_getstripe_parse(struct found_layout *out, const char *text, scast_error *err)
 {
-    struct stripe_scan scan = {out};
+    struct stripe_scan scan = {.out = out};
     for (struct phrase word; *(word = next_word(&text)).text;) {
         const char *key = word.text + (strncmp(word.text, "lmm_", 4) == 0 ? 4 : 0);
         if (strcmp(key, "obdidx") == 0)
@@ -117,17 +127,23 @@ scast_status lfs_getstripe_parse(struct found_layout *out, const char *text, sca
             strncmp(key, "component", 9) == 0)
             continue;
         bool begins_component = strcmp(key, "lcme_id:") == 0;
-        if (!scan.is_composite && *scan.rule.count.text && word_in(key, "stripe_count: lcme_id:"))
+        if (!scan.is_composite && *scan.printed.count.text &&
+            word_in(key, "stripe_count: lcme_id:"))
             break; /* a file in the directory */
         if (begins_component && scan.is_composite)
             TRY(end_component(&scan, err));
         scan.is_composite |= begins_component;
-        scan.components += begins_component;
         struct phrase value = next_word(&text);
-        if (!take_key(&scan, key, value) && !*out->unsupported)
-            name_keep(out->unsupported, phrase_of("%s %s", key, value.text).text);
+        if (!take_key(&scan, key, value))
+            mark_unsupported(out, phrase_of("%s %s", key, value.text).text);
     }
-    return end_component(&scan, err);
+    TRY(end_component(&scan, err));
+    lfs_recipe_write(out->recipe, &out->layout, scan.is_composite);
+    /* For a component on listed targets, lfs shows only their number and the first of them. */
+    for (size_t i = 0; scan.is_composite && i < out->layout.count; i++)
+        if (out->layout.components[i].has_first_target && out->target_count == 0)
+            mark_unsupported(out, "a component on chosen targets");
+    return SCAST_OK;
 }
 
 /* The hexadecimal index in a name such as "fs-OST001f_UUID". */
@@ -205,6 +221,6 @@ void lctl_servers_parse(struct targets *targets, const char *text, const char *n
             continue;
         for (size_t i = 0; i < targets->count; i++)
             if (targets->list[i].id == id)
-                name_keep(targets->list[i].server, word_after(word.text, "=").text);
+                name_copy(targets->list[i].server, word_after(word.text, "=").text);
     }
 }

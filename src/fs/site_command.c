@@ -5,7 +5,8 @@
 
 static struct words verb(struct filesystem *fs, const char *name, const char *path)
 {
-    struct words words = tool(fs, fs->command);
+    struct words words = {.arena = &fs->memory};
+    (void)words_split(&words, fs->command); /* it was checked when the file system was opened */
     words_add(&words, "%s", name);
     words_add(&words, "%s", path);
     return words;
@@ -30,11 +31,11 @@ static scast_status identify(struct filesystem *fs, const char *directory, scast
 {
     const char *text;
     struct words words = verb(fs, "describe", directory);
-    TRY(tool_ask(&text, fs, &words, err));
+    TRY(tool_query(&text, fs, &words, err));
     const char *name = value_of(fs, text, "name");
     const char *resource = value_of(fs, text, "resource");
     if (*name)
-        name_keep(fs->name, name);
+        name_copy(fs->name, name);
     if (*resource && !word_in(resource, "targets io_nodes"))
         return FAIL(err, SCAST_EINPUT, "the site's command counts '%s', not targets or io_nodes",
                     shown(resource).text);
@@ -49,7 +50,7 @@ static scast_status list_targets(struct targets *out, struct filesystem *fs, con
     (void)pool;
     const char *text;
     struct words words = verb(fs, "targets", directory);
-    TRY(tool_ask(&text, fs, &words, err));
+    TRY(tool_query(&text, fs, &words, err));
     for (char line[1024]; next_line(line, sizeof line, &text);) {
         const char *rest = line;
         struct phrase id = next_word(&rest);
@@ -71,20 +72,20 @@ static scast_status read_layout(struct found_layout *out, struct filesystem *fs,
     (void)is_directory;
     const char *text;
     struct words words = verb(fs, "get", path);
-    TRY(tool_ask(&text, fs, &words, err));
+    TRY(tool_query(&text, fs, &words, err));
     const char *size = value_of(fs, text, "stripe_size");
-    TRY(layout_parse(&out->striping, value_of(fs, text, "count"), *size ? size : "0", err));
-    name_keep(out->pool, value_of(fs, text, "pool"));
+    TRY(found_set_striping(out, value_of(fs, text, "count"), *size ? size : "0", err));
+    name_copy(out->layout.components->pool, value_of(fs, text, "pool"));
     out->is_inherited = strcmp(value_of(fs, text, "inherited"), "1") == 0;
-    out->is_progressive = strcmp(value_of(fs, text, "progressive"), "1") == 0;
+    out->has_hidden_components = strcmp(value_of(fs, text, "progressive"), "1") == 0;
     const char *saved = value_of(fs, text, "saved");
     if (*saved)
-        text_append(out->restore_args, RESTORE_ARGS_SIZE, "%s", saved);
+        text_append(out->recipe, RECIPE_SIZE, "%s", saved);
     else
-        text_append(out->restore_args, RESTORE_ARGS_SIZE, "%u:%llu", out->striping.count,
-                    (unsigned long long)out->striping.stripe_size);
-    if (!*saved && out->is_progressive)
-        name_keep(out->unsupported, "components for which the command gives no saved=");
+        text_append(out->recipe, RECIPE_SIZE, "%u:%llu", out->layout.components->striping.count,
+                    (unsigned long long)out->layout.components->striping.stripe_size);
+    if (!*saved && out->has_hidden_components)
+        name_copy(out->unsupported, "components for which the command gives no saved=");
     for (const char *id = value_of(fs, text, "targets"); id; id = strchr(id, ',')) {
         id += *id == ',';
         found_add_target(out, id);
@@ -93,39 +94,48 @@ static scast_status read_layout(struct found_layout *out, struct filesystem *fs,
 }
 
 static scast_status act_with_layout(struct filesystem *fs, const char *name, const char *path,
-                                    struct striping striping, const char *targets, scast_error *err)
+                                    const struct layout *layout, const char *targets,
+                                    scast_error *err)
 {
+    struct striping striping = layout->components->striping;
     struct words words = verb(fs, name, path);
     words_add(&words, "%u", striping.count);
     words_add(&words, "%llu", (unsigned long long)striping.stripe_size);
     if (targets)
         words_add(&words, "%s", targets);
-    return tool_act(fs, &words, err);
+    return tool_change(fs, &words, err);
 }
 
 static scast_status set_layout(struct filesystem *fs, const char *directory,
-                               struct striping striping, const struct found_layout *former,
+                               const struct layout *layout, const struct layout *former,
                                scast_error *err)
 {
     (void)former;
-    return act_with_layout(fs, "set", directory, striping, NULL, err);
+    return act_with_layout(fs, "set", directory, layout, NULL, err);
 }
 
-static scast_status restore(struct filesystem *fs, const char *directory, const char *restore_args,
+static scast_status restore(struct filesystem *fs, const char *directory, const char *recipe,
                             scast_error *err)
 {
     struct words words = verb(fs, "restore", directory);
-    if (restore_args)
-        words_add(&words, "%s", restore_args);
-    return tool_act(fs, &words, err);
+    if (recipe)
+        words_add(&words, "%s", recipe);
+    return tool_change(fs, &words, err);
 }
 
-static scast_status create(struct filesystem *fs, const char *path, struct striping striping,
+static scast_status create(struct filesystem *fs, const char *path, const struct layout *layout,
                            const char *targets, scast_error *err)
 {
-    return act_with_layout(fs, "create", path, striping, targets, err);
+    return act_with_layout(fs, "create", path, layout, targets, err);
 }
 
-const struct fs_driver SITE_DRIVER = {"site",       "the site's command", "",         identify,
-                                      list_targets, read_layout,          set_layout, restore,
-                                      create};
+const struct fs_driver SITE_DRIVER = {.key = "site",
+                                      .title = "the site's command",
+                                      .family = "site",
+                                      .mount_types = "",
+                                      .identify = identify,
+                                      .list_targets = list_targets,
+                                      .read = read_layout,
+                                      .set = set_layout,
+                                      .restore = restore,
+                                      .create = create};

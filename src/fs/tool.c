@@ -4,36 +4,39 @@
 #include <string.h>
 #include <sys/xattr.h>
 
-#include "base/units.h"
-
-struct words tool(struct filesystem *fs, const char *start)
+struct words tool_words(struct arena *arena, const char *const *start)
 {
-    struct words words = {&fs->memory};
-    (void)words_split(&words, start); /* a site's command was checked when it was chosen */
+    struct words words = {.arena = arena};
+    for (; *start; start++)
+        words_add(&words, "%s", *start);
     return words;
 }
 
-scast_status tool_to_set(struct words *out, struct filesystem *fs, const char *type,
-                         struct striping striping, const char *pool, scast_error *err)
+scast_status tool_command(struct words *out, struct arena *arena, const struct fs_driver *driver,
+                          enum fs_verb verb, const struct layout *layout, scast_error *err)
 {
-    char command[COMMAND_SIZE];
-    struct layout plain = plain_layout(striping);
-    if (!text_copy(plain.components->pool, sizeof plain.components->pool, pool))
-        return FAIL(err, SCAST_EINPUT, "the pool's name is too long");
-    const struct fs_type *kind = FS_TYPES;
-    while (strcmp(kind->key, type) != 0)
-        kind++;
-    if (fs_command(command, kind, FS_SET, &plain, "PATH", err) != SCAST_OK) {
-        struct phrase cause = phrase_of("%s", err ? err->text : "");
-        return FAIL(err, SCAST_EINPUT, "%s cannot take this layout: %s", kind->title, cause.text);
-    }
-    *strrchr(command, ' ') = '\0';
-    *out = tool(fs, command);
-    return SCAST_OK;
+    *out = tool_words(arena, driver->verbs[verb]);
+    if (!driver->verbs[verb][0])
+        return FAIL(err, SCAST_EINPUT, "%s has no such command", driver->title);
+    scast_status status = SCAST_OK;
+    if (layout && is_progressive(layout) && !driver->has_components)
+        status = FAIL(err, SCAST_EINPUT, "it has no progressive layouts");
+    else if (layout)
+        status = driver->add_options(out, layout, err);
+    if (status != SCAST_OK)
+        error_prefix(err, "%s cannot take this layout: ", driver->title);
+    return status;
 }
 
-scast_status tool_ask(const char **output, const struct filesystem *fs, const struct words *words,
-                      scast_error *err)
+struct phrase tool_size(uint64_t bytes, const char *kib, const char *mib)
+{
+    bool is_whole_mib = bytes % (1U << 20) == 0;
+    return phrase_of("%llu%s", (unsigned long long)(bytes >> (is_whole_mib ? 20 : 10)),
+                     is_whole_mib ? mib : kib);
+}
+
+scast_status tool_query(const char **output, const struct filesystem *fs, const struct words *words,
+                        scast_error *err)
 {
     struct child child;
     *output = "";
@@ -44,21 +47,19 @@ scast_status tool_ask(const char **output, const struct filesystem *fs, const st
 
 static scast_status list_action(struct filesystem *fs, const struct words *words, scast_error *err)
 {
-    const char *action = words_shown(words);
-    size_t size = (fs->actions ? strlen(fs->actions) : 0) + (action ? strlen(action) : 0) + 2;
-    char *actions = ARENA_NEW(&fs->memory, char, size);
-    if (fs->memory.failed)
-        return FAIL_MEMORY(err);
-    text_append(actions, size, "%s%s\n", fs->actions ? fs->actions : "", action);
-    fs->actions = actions;
-    return SCAST_OK;
+    struct fs_action action = {.command = words_shown(words)};
+    struct fs_action **end = &fs->actions;
+    while (*end)
+        end = &(*end)->next;
+    *end = fs->memory.failed ? NULL : arena_copy(&fs->memory, &action, 1, sizeof action);
+    return *end ? SCAST_OK : FAIL_MEMORY(err);
 }
 
-scast_status tool_act(struct filesystem *fs, const struct words *words, scast_error *err)
+scast_status tool_change(struct filesystem *fs, const struct words *words, scast_error *err)
 {
     const char *output;
     TRY(list_action(fs, words, err));
-    return fs->is_dry ? SCAST_OK : tool_ask(&output, fs, words, err);
+    return fs->is_dry ? SCAST_OK : tool_query(&output, fs, words, err);
 }
 
 scast_status attribute_get(char *value, size_t size, const char *path, const char *name,
@@ -74,18 +75,17 @@ scast_status attribute_get(char *value, size_t size, const char *path, const cha
 scast_status attribute_set(struct filesystem *fs, const char *path, const char *name,
                            const char *value, scast_error *err)
 {
-    struct words same = tool(fs, *value ? "setfattr -n" : "setfattr -x");
-    words_add(&same, "%s", name);
-    if (*value) {
-        words_add(&same, "-v");
-        words_add(&same, "%s", value);
-    }
+    struct words same =
+        *value ? TOOL(fs, "setfattr", "-n", name, "-v", value) : TOOL(fs, "setfattr", "-x", name);
     words_add(&same, "%s", path);
     TRY(list_action(fs, &same, err));
     if (fs->is_dry || (*value ? setxattr(path, name, value, strlen(value), 0) == 0
                               : removexattr(path, name) == 0 || errno == ENODATA))
         return SCAST_OK;
-    return FAIL_ERRNO(err, errno, "cannot change %s of %s", name, shown(path).text);
+    int cause = errno;
+    error_set_errno(err, cause, "cannot change %s of %s", name, shown(path).text);
+    errno = cause;
+    return SCAST_EIO;
 }
 
 struct phrase next_word(const char **text)
@@ -127,8 +127,8 @@ bool digits_parse(uint64_t *out, const char *text, uint64_t most)
     return is_digit(*text);
 }
 
-scast_status layout_parse(struct striping *out, const char *count, const char *size,
-                          scast_error *err)
+scast_status tool_striping(struct striping *out, const char *count, const char *size,
+                           scast_error *err)
 {
     uint64_t number;
     if (!digits_parse(&number, count, MAX_COUNT) ||
@@ -141,7 +141,15 @@ scast_status layout_parse(struct striping *out, const char *count, const char *s
     return SCAST_OK;
 }
 
-void name_keep(char name[NAME_SIZE], const char *text)
+scast_status found_set_striping(struct found_layout *found, const char *count, const char *size,
+                                scast_error *err)
+{
+    found->layout.count = 1;
+    found->layout.components->end = TO_END_OF_FILE;
+    return tool_striping(&found->layout.components->striping, count, size, err);
+}
+
+void name_copy(char name[NAME_SIZE], const char *text)
 {
     name[0] = '\0';
     text_append(name, NAME_SIZE, "%s", text);
@@ -157,9 +165,9 @@ scast_status targets_add(struct targets *targets, uint64_t id, bool is_usable, c
                        sizeof *targets->list))
         return FAIL_MEMORY(err);
     struct target *target = &targets->list[targets->count++];
-    *target = (struct target){(uint32_t)id, is_usable};
-    name_keep(target->state, state);
-    name_keep(target->server, server);
+    *target = (struct target){.id = (uint32_t)id, .is_usable = is_usable};
+    name_copy(target->state, state);
+    name_copy(target->server, server);
     return SCAST_OK;
 }
 

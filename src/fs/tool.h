@@ -4,25 +4,29 @@
 
 #include "fs/driver.h"
 
-/* A command that begins with these blank-separated words. */
-struct words tool(struct filesystem *fs, const char *start);
+/* A command that begins with these words, which end with NULL. */
+struct words tool_words(struct arena *arena, const char *const *start);
+#define TOOL(fs, ...) tool_words(&(fs)->memory, (const char *const[]){__VA_ARGS__, NULL})
 
-/* The same command as `advise` prints, without the path. */
-scast_status tool_to_set(struct words *out, struct filesystem *fs, const char *type,
-                         struct striping striping, const char *pool, scast_error *err);
+/* One of the driver's commands, without the path. `layout` is NULL for a verb that takes none. */
+scast_status tool_command(struct words *out, struct arena *arena, const struct fs_driver *driver,
+                          enum fs_verb verb, const struct layout *layout, scast_error *err);
+
+/* A size in whole KiB or MiB, with the suffixes that a tool takes. */
+struct phrase tool_size(uint64_t bytes, const char *kib, const char *mib);
 
 /* Runs a command that changes nothing, and gives what it printed. */
-scast_status tool_ask(const char **output, const struct filesystem *fs, const struct words *words,
-                      scast_error *err);
+scast_status tool_query(const char **output, const struct filesystem *fs, const struct words *words,
+                        scast_error *err);
 
-/* Runs a command that changes something. */
-scast_status tool_act(struct filesystem *fs, const struct words *words, scast_error *err);
+/* Runs a command that changes something, unless this is a dry run, and lists it. */
+scast_status tool_change(struct filesystem *fs, const struct words *words, scast_error *err);
 
 /* `value` is "" if there is no such attribute. */
 scast_status attribute_get(char *value, size_t size, const char *path, const char *name,
                            scast_error *err);
 
-/* Removes it if `value` is "". */
+/* Removes it if `value` is "". After a failure, errno has the cause. */
 scast_status attribute_set(struct filesystem *fs, const char *path, const char *name,
                            const char *value, scast_error *err);
 
@@ -37,11 +41,15 @@ struct phrase word_after(const char *text, const char *label);
 bool digits_parse(uint64_t *out, const char *text, uint64_t most);
 
 /* Reads the count, and the stripe size with an optional binary suffix. */
-scast_status layout_parse(struct striping *out, const char *count, const char *size,
-                          scast_error *err);
+scast_status tool_striping(struct striping *out, const char *count, const char *size,
+                           scast_error *err);
+
+/* The same as the plain layout of `found`, whose pool stays. */
+scast_status found_set_striping(struct found_layout *found, const char *count, const char *size,
+                                scast_error *err);
 
 /* Takes as much as fits, made printable. */
-void name_keep(char name[NAME_SIZE], const char *text);
+void name_copy(char name[NAME_SIZE], const char *text);
 
 scast_status targets_add(struct targets *targets, uint64_t id, bool is_usable, const char *state,
                          const char *server, scast_error *err);

@@ -1,7 +1,7 @@
 /* From a request to a lease: the policy, the model's advice, and the others' load. */
 #include <string.h>
 
-#include "advise/prescription.h"
+#include "advise/decide.h"
 #include "base/clock.h"
 #include "base/keyset.h"
 #include "lease/lease_table.h"
@@ -69,23 +69,23 @@ static void list_offers(struct demand *demand, const struct advice_point **point
                  smaller(larger(io_share, LEAST_IO_SHARE), MAX_IO_SHARE));
 }
 
-/* Jobs in one directory have one layout, so the first decides for all that come while it runs. */
-static scast_status prescribe_beside(struct prescription *alone, struct prescription *offered,
-                                     struct arena *arena, const struct service_config *config,
-                                     const struct lease_request *r, const struct lease *sibling,
-                                     scast_error *err)
+/* `*alone` is what the job would get by itself. Jobs in one directory have one layout, so the first
+ * decides for all that come while it runs, and `*offered` is then the advice for its count. */
+static scast_status decide_beside(struct advice *alone, struct advice *offered, struct arena *arena,
+                                  const struct service_config *config,
+                                  const struct lease_request *r, const struct lease *sibling,
+                                  scast_error *err)
 {
     const struct site_section *site = &config->policy.site;
     struct question question = r->question;
-    TRY(prescribe(alone, arena, config->model, question, site, r->is_forced, NULL, err));
+    TRY(decide(alone, arena, &question, site, config->model, err));
+    TRY(guard_range(alone, &(struct guards){.is_forced = r->is_forced}, err));
     *offered = *alone;
     if (!sibling)
         return SCAST_OK;
     question.counts = &sibling->striping.count;
     question.count_count = 1;
-    scast_status status = prescribe(offered, arena, config->model, question, site, true, NULL, err);
-    if (status == SCAST_OK && offered->striping.count != sibling->striping.count)
-        status = FAIL(err, SCAST_EINPUT, "this one needs %u", offered->striping.count);
+    scast_status status = decide(offered, arena, &question, site, config->model, err);
     if (status != SCAST_OK)
         error_prefix(err, "another of your jobs uses the directory with a count of %u: ",
                      sibling->striping.count);
@@ -99,22 +99,22 @@ scast_status lease_table_decide(struct lease *lease, struct grant *grant, enum r
     struct service_config *config = lease_table->config;
     const struct policy *policy = &config->policy;
     const struct lease *sibling;
-    struct prescription alone;
-    struct prescription offered;
+    struct advice alone;
+    struct advice offered;
     TRY(check_place(code, config, r, err));
     *code = REPLY_OVER_QUOTA;
     TRY(check_quota(&sibling, lease_table, r->directory, user, err));
-    scast_status status = prescribe_beside(&alone, &offered, arena, config, r, sibling, err);
+    scast_status status = decide_beside(&alone, &offered, arena, config, r, sibling, err);
     *code = status == SCAST_OK || status == SCAST_ENOMEM ? REPLY_UNAVAILABLE : REPLY_NO_ADVICE;
     TRY(status);
 
-    size_t most = offered.advice->point_count;
+    size_t most = offered.point_count;
     struct demand demand = {0, ARENA_NEW(arena, struct offer, most)};
     const struct advice_point **points = ARENA_NEW(arena, const struct advice_point *, most);
     uint32_t *targets = r->is_placed ? ARENA_NEW(arena, uint32_t, policy->site.max_count) : NULL;
     if (arena->failed)
         return FAIL_MEMORY(err);
-    list_offers(&demand, points, offered.advice, r->io_share > 0 ? r->io_share : policy->io_share);
+    list_offers(&demand, points, &offered, r->io_share > 0 ? r->io_share : policy->io_share);
     struct claim claim;
     const struct advice_point *point =
         points[sharing_choose(&claim, &config->sharing, &demand, targets)];
@@ -137,7 +137,7 @@ scast_status lease_table_decide(struct lease *lease, struct grant *grant, enum r
                             policy->site.mode == MODE_SHADOW,
                             lease->striping,
                             targets,
-                            alone.striping.count,
+                            alone.chosen->striping.count,
                             config->model->platform.runtime_only ? NAN : point->mib_s};
     memcpy(grant->origin, config->model->platform.origin, sizeof grant->origin);
     return SCAST_OK;

@@ -1,12 +1,13 @@
+#include "report/doctor_report.h"
+
 #include <string.h>
 
-#include "report/fields.h"
-#include "report/layout_report.h"
+#include "output/result.h"
 
 static const char *const STATES[] = {"ok", "failed", "skipped"};
 
-static void write_json(struct buffer *buffer, const struct doctor_result *d,
-                       const struct place *place)
+static json_t *json_doctor(const struct doctor_result *d, const struct filesystem *fs,
+                           const char *directory)
 {
     json_t *checks = json_array();
     json_t *targets = json_array();
@@ -19,37 +20,22 @@ static void write_json(struct buffer *buffer, const struct doctor_result *d,
                                                "server", json_text(t->server), "state", t->state,
                                                "usable", t->is_usable));
     }
-    buffer_add_json(buffer, json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:o}", "release",
-                                      STRIPECAST_VERSION, "directory", place->directory, "type",
-                                      place->fs.driver->key, "filesystem", place->fs.name,
-                                      "resource", resource_key(place->fs.resource), "checks",
-                                      checks, "targets", targets));
-    buffer_add(buffer, "\n");
+    return json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:o}", "release", STRIPECAST_VERSION,
+                     "directory", directory, "type", fs->driver->key, "filesystem", fs->name,
+                     "resource", resource_key(fs->resource), "checks", checks, "targets", targets);
 }
 
-static void write_csv(struct buffer *buffer, const struct doctor_result *d)
+void report_doctor(struct buffer *buffer, enum format format, const struct doctor_result *d,
+                   const struct filesystem *fs, const char *directory)
 {
-    csv_headings(buffer, "name,state,detail");
-    csv_end_row(buffer);
-    for (const struct doctor_check *c = d->checks; c < d->checks + d->count; c++) {
-        csv_text(buffer, c->name);
-        csv_text(buffer, STATES[c->state]);
-        csv_text(buffer, c->detail);
-        csv_end_row(buffer);
-    }
-}
-
-void report_diagnosis(struct buffer *buffer, enum format format, const struct doctor_result *d,
-                      const struct place *place)
-{
-    if (format == FORMAT_JSON)
-        write_json(buffer, d, place);
-    if (format == FORMAT_CSV)
-        write_csv(buffer, d);
-    if (format != FORMAT_TEXT)
+    if (format != FORMAT_TEXT) {
+        struct result_writer writer = {.buffer = buffer, .format = format, .rows = "checks"};
+        result_columns(&writer, "name state detail");
+        result_write(&writer, json_doctor(d, fs, directory));
         return;
+    }
     buffer_add(buffer, "stripecast %s, in %s\nFile system %s, through %s\n\n", STRIPECAST_VERSION,
-               place->directory, place->fs.name, place->fs.driver->title);
+               directory, fs->name, fs->driver->title);
     size_t start = buffer->size;
     for (const struct doctor_check *c = d->checks; c < d->checks + d->count; c++)
         buffer_add(buffer, "  %s\t%s\t%s\n", c->name,

@@ -6,7 +6,8 @@
 #include "base/file.h"
 #include "base/ini.h"
 #include "base/units.h"
-#include "fs/driver.h"
+#include "fs/filesystem.h"
+#include "fs/fs.h"
 
 struct config {
     const char *path;
@@ -14,27 +15,35 @@ struct config {
     struct site_section sections[MAX_SECTIONS];
 };
 
-static scast_status set_number(struct site_section *section, const char *key, const char *value,
-                               scast_error *err)
+/* The size may stand before or after the layout. */
+static scast_status set_default(struct site_section *section, const char *key, const char *value,
+                                scast_error *err)
+{
+    struct layout *layout = &section->default_layout;
+    scast_status status = strcmp(key, "default_stripe_size") == 0
+                              ? size_parse(&section->default_stripe_size, value, err)
+                              : layout_parse(layout, value, err);
+    for (struct component *c = layout->components; c < layout->components + layout->count; c++)
+        if (!c->striping.stripe_size)
+            c->striping.stripe_size = section->default_stripe_size;
+    return status == SCAST_OK ? SCAST_OK : SCAST_EINPUT;
+}
+
+static scast_status set_limit(struct site_section *section, const char *key, const char *value,
+                              scast_error *err)
 {
     double number;
-    if (strcmp(key, "default_stripe_size") == 0)
-        return size_parse(&section->default_layout.stripe_size, value, err);
     if (strcmp(key, "max_bytes_per_target") == 0)
         return size_parse(&section->max_bytes_per_target, value, err);
-    bool is_cap = strcmp(key, "max_count") == 0;
-    if (!is_cap && strcmp(key, "default_count") != 0)
-        return FAIL(
-            err, SCAST_EINPUT,
-            "unknown key; the keys are model, path, type, command, filesystem, pool, mechanism, "
-            "default_count, default_stripe_size, max_count, max_bytes_per_target, romio_hints, "
-            "mode, exclude, "
-            "service, munge_socket, targets, down, full, max_leases_per_user, lease_time and "
-            "io_share");
-    if (!whole_parse(&number, value, is_cap ? 1 : 0, MAX_COUNT))
+    if (strcmp(key, "max_count") != 0)
+        return FAIL(err, SCAST_EINPUT,
+                    "unknown key; the keys are model, path, type, command, filesystem, pool, "
+                    "mechanism, default_layout, default_count, default_stripe_size, max_count, "
+                    "max_bytes_per_target, romio_hints, mode, exclude, service, munge_socket, "
+                    "targets, down, full, max_leases_per_user, lease_time and io_share");
+    if (!whole_parse(&number, value, 1, MAX_COUNT))
         return FAIL(err, SCAST_EINPUT, "'%s' is not a count", shown(value).text);
-    *(is_cap ? &section->max_count : &section->default_layout.count) = (uint32_t)number;
-    section->has_default |= !is_cap;
+    section->max_count = (uint32_t)number;
     return SCAST_OK;
 }
 
@@ -101,7 +110,9 @@ static scast_status set_key(struct site_section *section, const char *config_pat
             return text_copy(section->origin[part], NAME_SIZE, shown(value).text)
                        ? SCAST_OK
                        : FAIL(err, SCAST_EINPUT, "the name is too long");
-    return set_number(section, key, value, err);
+    if (word_in(key, "default_layout default_count default_stripe_size"))
+        return set_default(section, key, value, err);
+    return set_limit(section, key, value, err);
 }
 
 static scast_status take_entry(void *context, const char *name, const char *key, const char *value,
@@ -126,14 +137,14 @@ static size_t holds(const char *path, const char *directory)
     return path_holds(realpath(path, resolved) ? resolved : path, directory);
 }
 
-scast_status site_allows_jobs(const struct site_section *section, const char *directory, bool looks,
-                              scast_error *err)
+scast_status site_allows_jobs(const struct site_section *section, const char *directory,
+                              bool follows_links, scast_error *err)
 {
     if (section->mode == MODE_OFF)
         return FAIL(err, SCAST_EINPUT, "the site has switched [%s] off", shown(section->name).text);
     for (const char *line = section->excluded; directory && *line; line = strchr(line, '\n') + 1) {
         struct phrase path = phrase_of("%.*s", (int)strcspn(line, "\n"), line);
-        if (looks ? holds(path.text, directory) : path_holds(path.text, directory))
+        if (follows_links ? holds(path.text, directory) : path_holds(path.text, directory))
             return FAIL(err, SCAST_EINPUT, "the site excludes %s", shown(path.text).text);
     }
     return SCAST_OK;

@@ -1,4 +1,4 @@
-/* stripecast.conf: a section for each file system or pool. docs/commands.md describes it. */
+/* stripecast.conf: a section for each file system or pool. stripecast.conf(5) describes it. */
 #ifndef SITE_CONFIG_H
 #define SITE_CONFIG_H
 
@@ -20,10 +20,10 @@ struct site_section {
     struct phrase type, command;          /* "" if not given */
     unsigned fs_types;                    /* of the type; 0 if none has a command to print */
     char romio_hints[PATH_MAX];           /* the site's hint file; "" if not given */
-    bool has_default;
-    struct striping default_layout;
-    uint32_t max_count;            /* 0 for no cap */
-    uint64_t max_bytes_per_target; /* of one file; 0 for no cap */
+    struct layout default_layout;         /* of no components if not given */
+    uint64_t default_stripe_size;         /* as given, for the components that name none */
+    uint32_t max_count;                   /* 0 for no cap */
+    uint64_t max_bytes_per_target;        /* of one file; 0 for no cap */
 
     struct phrase service, munge_socket; /* "" if not given */
     enum site_mode mode;
@@ -33,9 +33,10 @@ struct site_section {
 const char *mode_name(enum site_mode mode);
 
 /* Refuses if the mode is off, or `directory` is excluded. That may be NULL. Links in the
- * section's paths are followed only if it `looks` at the file system. */
-scast_status site_allows_jobs(const struct site_section *section, const char *directory, bool looks,
-                              scast_error *err);
+ * section's paths are followed only if it `follows_links`, which the service never does, as a mount
+ * may hang. */
+scast_status site_allows_jobs(const struct site_section *section, const char *directory,
+                              bool follows_links, scast_error *err);
 
 /* The section called `name`; without a name, the one whose path holds `directory`; without that
  * either, the only one. It never falls back on another. `name` and `directory` may be NULL. Unless

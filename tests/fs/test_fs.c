@@ -5,11 +5,11 @@ static void commands_follow_each_tool_s_syntax(void **state)
 {
     (void)state;
     static const char *const expected[FS_TYPE_COUNT][2] = {
-        {"lfs setstripe -c 4 -S 512K out", "lfs setstripe -c 8 -S 4M ./'-my dir; x'"},
+        {"lfs setstripe -c 4 -S 512K out", "lfs setstripe -c 8 -S 4M './-my dir; x'"},
         {"beegfs-ctl --setpattern --numtargets=4 --chunksize=512k out",
-         "beegfs-ctl --setpattern --numtargets=8 --chunksize=4m ./'-my dir; x'"},
+         "beegfs-ctl --setpattern --numtargets=8 --chunksize=4m './-my dir; x'"},
         {"beegfs entry set --num-targets 4 --chunk-size 512Ki out",
-         "beegfs entry set --num-targets 8 --chunk-size 4Mi ./'-my dir; x'"},
+         "beegfs entry set --num-targets 8 --chunk-size 4Mi './-my dir; x'"},
     };
     scast_error error;
     char command[COMMAND_SIZE];
@@ -22,7 +22,7 @@ static void commands_follow_each_tool_s_syntax(void **state)
         assert_string_equal(command, expected[i][1]);
         assert_int_equal(
             fs_layout_command(command, &FS_TYPES[i], (struct striping){4, 1000000}, "out", NULL),
-            SCAST_EINVAL);
+            SCAST_EINPUT);
         /* Only Lustre takes a size that is no power of two. */
         assert_int_equal(fs_layout_command(command, &FS_TYPES[i], (struct striping){4, 3 << 20},
                                            "out", NULL) == SCAST_OK,

@@ -4,7 +4,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "fs/outputs.h"
+#include "fs/beegfs_output.h"
+#include "fs/filesystem.h"
+#include "fs/lustre_options.h"
+#include "fs/lustre_output.h"
 #include "support/support.h"
 
 static struct phrase layout_found(const char *name, const char *text)
@@ -13,9 +16,9 @@ static struct phrase layout_found(const char *name, const char *text)
     struct found_layout f = {0};
     if ((*name == 'l' ? lfs_getstripe_parse : beegfs_entry_parse)(&f, text, &error) != SCAST_OK)
         return phrase_of("refused");
-    struct phrase found = phrase_of("%s", *f.unsupported ? f.unsupported : f.restore_args);
+    struct phrase found = phrase_of("%s", *f.unsupported ? f.unsupported : f.recipe);
     text_append(found.text, sizeof found, "%s",
-                f.is_progressive && !*f.unsupported ? " progressive" : "");
+                found_is_progressive(&f) && !*f.unsupported ? " progressive" : "");
     for (size_t i = 0; i < f.target_count; i++)
         text_append(found.text, sizeof found, "%s%u", i ? "," : " on ", f.targets[i]);
     return found;
@@ -107,6 +110,47 @@ static void every_published_output_is_understood(void **state)
     }
 }
 
+/* The options that would set the layout again are those that it was set with. */
+static void layouts_of_a_real_lustre_are_read_whole(void **state)
+{
+    (void)state;
+    static const char *const CASES[][2] = {
+        {"inherited", "-c 0"},
+        {"plain", "-c 2 -S 4M"},
+        {"offset", "-c 2 -i 3"},
+        {"all", "-c -1"},
+        {"pool", "-c 2 -p flash"},
+        {"pool-only", "-c 0 -p disk"},
+        {"pfl", "-E 4M -c 1 -E 64M -c 4 -S 2M -E -1 -c -1 -S 4M"},
+        {"pfl-pools", "-E 4M -c 1 -p flash -E -1 -c 4 -p disk"},
+        {"pfl-bounded", "-E 4M -c 1 -E 64M -c 2"},
+        {"pfl-single", "-c 2"},
+        {"dom", "-E 1M -L mdt -E -1 -c 2"},
+        {"self-extending", "-E 1024M -c 1 -z 64M -E -1 -c 4 -z 256M"},
+        {"overstriped", "-C 16"},
+        {"overstriped-all", "-C -2"},
+        {"pfl-overstriped", "-E 4M -c 1 -E -1 -C 16"},
+        {"mirrored", "lcm_mirror_count: 2"},
+        {"mirrored-pools", "lcm_mirror_count: 2"},
+        {"pfl-ost-list", "a component on chosen targets"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        scast_error error;
+        struct content content;
+        struct found_layout found = {0};
+        struct arena arena = {0};
+        struct words words = {.arena = &arena};
+        REQUIRE_OK(file_read(&content,
+                             phrase_of(FIXTURES "/lustre/%s.dir-raw.txt", CASES[i][0]).text,
+                             1 << 20, NULL, &error));
+        REQUIRE_OK(lfs_getstripe_parse(&found, content.bytes, &error));
+        REQUIRE_OK(lfs_add_options(&words, &found.layout, &error));
+        assert_string_equal(*found.unsupported ? found.unsupported : words_shown(&words),
+                            CASES[i][1]);
+        arena_free(&arena);
+        free(content.bytes);
+    }
+}
+
 static void synthetic_outputs_are_understood(void **state)
 {
     (void)state;
@@ -120,10 +164,6 @@ static void synthetic_outputs_are_understood(void **state)
          "stripe_count: 16 stripe_size: 1048576 pattern: raid0,overstriped stripe_offset: -1 pool: "
          "flash",
          "-C 16 -S 1048576 -p flash"},
-        {"lfs-getstripe",
-         "lcme_id: N/A lcme_flags: extension lcme_extent.e_end: EOF stripe_count: 1 "
-         "extension_size: 67108864",
-         "lcme_flags: extension"},
         {"lfs-getstripe", "f has no stripe info", "refused"},
         {"beegfs-entry",
          "Stripe pattern details:\n+ Type: Buddy Mirror\n+ Chunksize: 1M\n+ Number of storage "
@@ -154,6 +194,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_published_output_is_understood),
+        cmocka_unit_test(layouts_of_a_real_lustre_are_read_whole),
         cmocka_unit_test(synthetic_outputs_are_understood),
         cmocka_unit_test(the_deepest_and_latest_mount_holds_a_directory),
     };

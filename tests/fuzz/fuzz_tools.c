@@ -1,5 +1,7 @@
-/* Reads the input as the output of each file system's tools. */
-#include "fs/outputs.h"
+/* Reads the input as the output of each file system's tools, and as the text of a layout. */
+#include "fs/beegfs_output.h"
+#include "fs/filesystem.h"
+#include "fs/lustre_output.h"
 #include "fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -9,8 +11,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (int tool = 0; tool < 2; tool++) {
         struct found_layout found = {0};
         if ((tool ? lfs_getstripe_parse : beegfs_entry_parse)(&found, text, NULL) == SCAST_OK)
-            insist(found.striping.count <= MAX_COUNT &&
+            insist(last_component(&found.layout)->striping.count <= MAX_COUNT &&
                    text_is_printable(found_shown(&found).text));
+    }
+    struct layout layout;
+    struct layout again;
+    char written[LAYOUT_TEXT_SIZE];
+    if (layout_parse(&layout, text, NULL) == SCAST_OK) {
+        layout = layout_restripe(&layout, (struct striping){8, 1 << 20}, (double)size * 1e6);
+        layout_text(written, &layout);
+        insist(layout_parse(&again, written, NULL) == SCAST_OK && again.count == layout.count);
     }
     struct targets targets = {0};
     (void)lfs_df_parse(&targets, text, NULL);

@@ -1,0 +1,34 @@
+/* The one decision of what a job gets, from the job, a site's policy and a model. Every command,
+ * the service and the C API come here, so that they agree. */
+#ifndef ADVISE_DECIDE_H
+#define ADVISE_DECIDE_H
+
+#include "base/notes.h"
+#include "fs/guard.h"
+#include "model/advice.h"
+#include "site/config.h"
+
+/* The model's advice among the counts that both the question and the site allow. It fails if there
+ * is none. `site` may be NULL. The advice lives in `arena`. */
+scast_status decide(struct advice *out, struct arena *arena, const struct question *job,
+                    const struct site_section *site, const struct model *model, scast_error *err);
+
+/* The first step of `decide`, which is quick: it refuses a job for which no count is allowed. */
+scast_status policy_check_job(const struct question *job, const struct site_section *site,
+                              const struct model *model, scast_error *err);
+
+/* Refuses a count that the site does not allow for the pattern's files. */
+scast_status policy_check_count(uint32_t count, const struct pattern *pattern,
+                                const struct site_section *site, scast_error *err);
+
+/* The fewest targets that keep one file within the site's max_bytes_per_target. It is 1 without
+ * that key, and where the pattern has no size. */
+uint32_t policy_min_count(const struct pattern *pattern, const struct site_section *site);
+
+/* The size of one of the job's files, taken to be shared if the pattern does not say; or NAN. */
+double job_file_size(const struct pattern *pattern);
+
+/* Before advice is acted on: it refuses advice outside what was measured. */
+scast_status guard_range(const struct advice *advice, struct guards *guards, scast_error *err);
+
+#endif

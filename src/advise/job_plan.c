@@ -1,0 +1,267 @@
+#include "advise/job_plan.h"
+
+#include "advise/decide.h"
+#include "advise/log_advice.h"
+#include "advise/origin.h"
+#include "base/file.h"
+#include "base/units.h"
+
+static scast_status check_allowed(struct job_plan *plan, const char *path, bool by_hand,
+                                  scast_error *err)
+{
+    scast_error why;
+    if (site_allows_jobs(&plan->site.section, path, true, &why) == SCAST_OK)
+        return SCAST_OK;
+    return by_hand ? guard_refuse(&plan->guards, GUARD_EXCLUDED, err, "%s", why.text)
+                   : FAIL(err, SCAST_EINPUT, "%s", why.text);
+}
+
+scast_status job_plan_open(struct job_plan *plan, const struct site_request *request,
+                           const char *path, bool is_dry, bool by_hand, scast_error *err)
+{
+    TRY(site_open(&plan->site, request, path, err));
+    TRY(site_check_trust(&plan->site, err));
+    TRY(check_allowed(plan, NULL, by_hand, err)); /* before any call to the file system's tools */
+    TRY(directory_open(&plan->directory, path, site_fs_choice(&plan->site), is_dry, err));
+    TRY(check_allowed(plan, plan->directory.path, by_hand, err));
+    return check_replaceable(&plan->directory, &plan->guards, err);
+}
+
+void job_plan_free(struct job_plan *plan)
+{
+    directory_close(&plan->directory);
+    advisors_free(&plan->advisors);
+}
+
+/* The costliest output of the job, and if some lie in the directory, of those. */
+static const struct group_advice *main_output(const struct log_advice *advice,
+                                              const char *directory)
+{
+    const struct group_advice *best = NULL;
+    bool is_best_inside = false;
+    for (const struct group_advice *a = advice->groups; a < advice->groups + advice->count; a++) {
+        bool is_inside = path_holds(directory, a->group->directory) > 0;
+        if (a->group->is_input || is_inside < is_best_inside)
+            continue;
+        if (!best || is_inside > is_best_inside || a->group->seconds > best->group->seconds) {
+            best = a;
+            is_best_inside = is_inside;
+        }
+    }
+    return best;
+}
+
+/* Completes the plan's question from the flags or the log. `*output` is NULL without a log. */
+static scast_status find_pattern(const struct group_advice **output, struct log_advice *advice,
+                                 struct job_plan *plan, scast_error *err)
+{
+    struct pattern pattern = pattern_unknown();
+    *output = NULL;
+    if (plan->log) {
+        TRY(advise_log(advice, plan->arena, plan->log, &plan->advisors, false, err));
+        if (!(*output = main_output(advice, plan->directory.path)))
+            return FAIL(err, SCAST_EINPUT,
+                        "the log shows no output that matters, and a directory's layout does "
+                        "nothing for files that exist");
+        const struct file_group *group = (*output)->group;
+        pattern = group_round_pattern(group, &plan->question);
+        plan->io_share = group->run_share > 0 ? smaller(group->run_share, 0.99) : 0;
+        plan->layout.file_size = is_known(plan->question.pattern.value[FEATURE_TOTALDATA])
+                                     ? job_file_size(&pattern)
+                                     : group->largest_size;
+    } else {
+        TRY(job_complete_pattern(&pattern, &plan->question.pattern, plan->job, err));
+        plan->layout.file_size = job_file_size(&pattern);
+    }
+    plan->question.pattern = pattern;
+    return pattern_check(&pattern, err);
+}
+
+static const char NO_REASON[] =
+    "the log gives no reason to change a layout; 'stripecast advise' says why";
+
+scast_status job_plan_describe(struct job_plan *plan, scast_error *err)
+{
+    struct schema *schema = ARENA_NEW(plan->arena, struct schema, 1);
+    if (!schema)
+        return FAIL_MEMORY(err);
+    schema_init(schema);
+    TRY(schema_add_log_apis(schema, err));
+    TRY(job_question(&plan->question, schema, plan->job, err));
+    const struct group_advice *output;
+    struct log_advice advice;
+    TRY(find_pattern(&output, &advice, plan, err));
+    if (output && (time_is_moot(output) || is_found(&output->findings, FINDING_SMALL_FILES)))
+        return guard_refuse(&plan->guards, GUARD_NO_REASON, err, "%s", NO_REASON);
+    return SCAST_OK;
+}
+
+static scast_status accept_advice(struct job_plan *plan, const struct advice *advice,
+                                  scast_error *err)
+{
+    plan->advice = advice;
+    for (size_t i = 0; i < advice->open_count; i++)
+        if (advice->open[i].matters)
+            note(plan->guards.notes, NOTE_WARNING, "the advice depends on %s, which was not given",
+                 plan->question.schema->features[advice->open[i].feature].name);
+    return job_plan_accept(plan, advice->chosen->striping, err);
+}
+
+static bool is_offered(const struct question *question, uint32_t count)
+{
+    for (size_t i = 0; i < question->count_count; i++)
+        if (question->counts[i] == count)
+            return true;
+    return question->count_count == 0;
+}
+
+static scast_status follow_verdict(struct job_plan *plan, const struct group_advice *a,
+                                   const struct log_advice *advice, scast_error *err)
+{
+    const struct site_section *section = &plan->site.section;
+    TRY(policy_check_job(&plan->question, section, plan->advisors.list->model, err));
+    if (!a->advisor)
+        return FAIL(err, SCAST_EINPUT, "no model applies to the log's files");
+    for (const struct group_advice *other = advice->groups; other < advice->groups + advice->count;
+         other++)
+        if (other->has_advised && !other->group->is_input &&
+            other->group->largest != a->group->largest &&
+            (!a->has_advised || other->advised.count != a->advised.count))
+            note(plan->guards.notes, NOTE_WARNING,
+                 "%s needs a count of %u, and so a directory of its own",
+                 shown(other->group->name).text, other->advised.count);
+    note(plan->guards.notes, NOTE_NOTICE, "for %s: %s", shown(a->group->name).text,
+         verdict_shown(a).text);
+
+    bool is_small = a->has_advised && is_found(&a->findings, FINDING_SMALL_FILES);
+    struct striping kept = is_small ? a->advised : a->current;
+    bool keeps = is_small || (a->verdict == VERDICT_KEEP && a->current_from && kept.count > 0);
+    if (keeps && is_offered(&plan->question, kept.count) &&
+        policy_check_count(kept.count, &plan->question.pattern, section, NULL) == SCAST_OK)
+        return job_plan_accept(plan, kept, err);
+    if (is_found(&a->findings, FINDING_NO_MODEL))
+        TRY(guard_refuse(&plan->guards, GUARD_OTHER_SYSTEM, err,
+                         "the log's files were on another kind of file system than the model's; "
+                         "describe the job with flags"));
+    else if (!a->has_advised && !keeps)
+        TRY(guard_refuse(&plan->guards, GUARD_NO_REASON, err, "%s", NO_REASON));
+    /* What lay outside the measurements in the old run's layout says nothing about the new one. */
+    struct advice *answer = arena_copy(plan->arena, &a->answer, 1, sizeof *answer);
+    if (!answer)
+        return FAIL_MEMORY(err);
+    answer->outlier_count = a->pattern_outliers;
+    TRY(guard_range(answer, &plan->guards, err));
+    return accept_advice(plan, answer, err);
+}
+
+scast_status job_plan_decide(struct job_plan *plan, scast_error *err)
+{
+    TRY(advisors_load_at(&plan->advisors, &plan->site, plan->directory.path, plan->job, err));
+    const struct advisor *advisor = plan->advisors.list;
+    const struct group_advice *output;
+    struct log_advice of_log;
+    plan->question = advisor->question;
+    TRY(find_pattern(&output, &of_log, plan, err));
+    TRY(job_plan_check_origin(plan, &advisor->model->platform, err));
+    if (output)
+        return follow_verdict(plan, output, &of_log, err);
+    struct advice *advice = ARENA_NEW(plan->arena, struct advice, 1);
+    if (!advice)
+        return FAIL_MEMORY(err);
+    TRY(decide(advice, plan->arena, &plan->question, &advisor->site, advisor->model, err));
+    TRY(guard_range(advice, &plan->guards, err));
+    return accept_advice(plan, advice, err);
+}
+
+scast_status job_plan_accept(struct job_plan *plan, struct striping striping, scast_error *err)
+{
+    const struct site_section *section = &plan->site.section;
+    plan->layout.striping = striping;
+    return policy_check_count(striping.count, &plan->question.pattern, section, err);
+}
+
+scast_status job_plan_accept_whole(struct job_plan *plan, const struct layout *layout,
+                                   scast_error *err)
+{
+    struct pattern of_any_size = pattern_unknown();
+    plan->layout.whole = layout;
+    for (size_t i = 0; i < layout->count; i++)
+        TRY(policy_check_count(layout->components[i].striping.count, &of_any_size,
+                               &plan->site.section, err));
+    size_t bulk = bulk_component(layout, plan->layout.file_size);
+    return job_plan_accept(plan, layout->components[bulk].striping, err);
+}
+
+const struct component *job_plan_component(const struct job_plan *plan)
+{
+    const struct layout *now = &plan->directory.now.layout;
+    return &now->components[bulk_component(now, plan->layout.file_size)];
+}
+
+scast_status job_plan_check_origin(struct job_plan *plan, const struct platform *platform,
+                                   scast_error *err)
+{
+    const struct filesystem *fs = &plan->directory.fs;
+    struct platform *here = ARENA_NEW(plan->arena, struct platform, 1);
+    if (!here)
+        return FAIL_MEMORY(err);
+    platform_here(here, fs, job_plan_component(plan)->pool, &plan->site, false);
+    return check_model_fits(platform, here, fs, &plan->site, &plan->guards, err);
+}
+
+/* The most bytes of a file that one target holds, of the components before `end`. */
+static double busiest_target(const struct layout *layout, size_t end, double file_size)
+{
+    double most = 0;
+    double start = 0;
+    for (const struct component *c = layout->components; c < layout->components + end; c++) {
+        double stop = fmin((double)c->end, file_size);
+        most = fmax(most, (stop - start) / fmax(c->striping.count, 1));
+        start = stop;
+    }
+    return most;
+}
+
+void job_plan_review(struct job_plan *plan)
+{
+    const struct notes *notes = plan->guards.notes;
+    const struct site_section *section = &plan->site.section;
+    struct striping asked = plan->layout.striping;
+    double size = plan->layout.file_size;
+    if (section->max_bytes_per_target && !is_known(job_file_size(&plan->question.pattern)))
+        note(notes, NOTE_WARNING,
+             "[%s] allows %s of one file on a target; without the files' size that is not checked",
+             shown(section->name).text, size_shown((double)section->max_bytes_per_target).text);
+    struct layout layout = layout_requested(&plan->layout, &plan->directory.now);
+    size_t bulk = bulk_component(&layout, size);
+    struct striping given = layout.components[bulk].striping;
+    if (!is_progressive(&layout) || plan->layout.whole)
+        return;
+    if (given.count != asked.count)
+        note(notes, NOTE_NOTICE,
+             "files of %s lie in the part of the layout for small files, which stays",
+             size_shown(size).text);
+    else if (asked.stripe_size && given.stripe_size != asked.stripe_size)
+        note(notes, NOTE_WARNING,
+             "the stripe size stays, since the layout's components do not end at multiples of %s",
+             size_shown((double)asked.stripe_size).text);
+    else if (is_known(size) && busiest_target(&layout, bulk, size) > 2 * size / asked.count)
+        note(
+            notes, NOTE_WARNING,
+            "the earlier components, which stay, put %s of each file on one target, so the job may "
+            "gain less than with %u targets throughout",
+            size_shown(busiest_target(&layout, bulk, size)).text, asked.count);
+    else
+        return;
+    plan->may_fall_short = true;
+}
+
+scast_status job_plan_hints(struct hints *hints, struct hint_files *files,
+                            const struct job_plan *plan, scast_error *err)
+{
+    const double *value = plan->question.pattern.value;
+    struct layout layout = layout_requested(&plan->layout, &plan->directory.now);
+    *hints = hints_for(&layout, plan->layout.file_size, value[FEATURE_NODES], value[FEATURE_PROCS]);
+    return hint_files_make(files, plan->arena, hints, plan->directory.path,
+                           site_romio_hints(&plan->site), err);
+}

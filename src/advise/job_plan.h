@@ -1,0 +1,65 @@
+/* From a job and the directory of its files to what apply and run set there. */
+#ifndef ADVISE_JOB_PLAN_H
+#define ADVISE_JOB_PLAN_H
+
+#include "advise/advisors.h"
+#include "diagnose/profile.h"
+#include "fs/apply.h"
+
+/* The caller sets `arena`, `job`, `log` and `guards`, and calls job_plan_free in any case. */
+struct job_plan {
+    struct arena *arena;
+    const struct job_description *job;
+    const struct job_profile *log; /* of a job like it; or NULL */
+    struct guards guards;
+
+    /* From job_plan_open. */
+    struct site site;
+    struct directory directory;
+
+    /* From job_plan_describe or job_plan_decide. */
+    struct advisors advisors; /* none, unless a model was asked */
+    struct question question; /* with the pattern of the job's main output */
+    double io_share;          /* of the job's time, if a log shows it; else 0 */
+
+    /* From job_plan_decide or job_plan_accept. */
+    struct layout_request layout;
+    const struct advice *advice; /* NULL unless the model's curve gave the count */
+    bool may_fall_short; /* from job_plan_review: the advice's bandwidth is not to be expected */
+};
+
+/* Finds the site's section and reads the directory, and refuses one that may not be changed. A site
+ * can switch jobs off, and then only a person who is `by_hand` can overrule it. */
+scast_status job_plan_open(struct job_plan *plan, const struct site_request *request,
+                           const char *path, bool is_dry, bool by_hand, scast_error *err);
+void job_plan_free(struct job_plan *plan);
+
+/* Works out the job's pattern without a model, for the user or the service to decide on. */
+scast_status job_plan_describe(struct job_plan *plan, scast_error *err);
+
+/* Works out the same pattern, and asks the site's model. With a log it follows the verdict that
+ * `advise` gives for the job's main output. */
+scast_status job_plan_decide(struct job_plan *plan, scast_error *err);
+
+/* Takes a count that the user or the service chose, if the site's policy allows it. */
+scast_status job_plan_accept(struct job_plan *plan, struct striping striping, scast_error *err);
+
+/* The same for a layout that replaces the present one. It is borrowed. */
+scast_status job_plan_accept_whole(struct job_plan *plan, const struct layout *layout,
+                                   scast_error *err);
+
+/* Once the count is settled, tells the user where the directory's layout cannot follow it. */
+void job_plan_review(struct job_plan *plan);
+
+/* Guards against a model that was measured elsewhere than the job's files will lie. */
+scast_status job_plan_check_origin(struct job_plan *plan, const struct platform *platform,
+                                   scast_error *err);
+
+/* The component of the directory's present layout that would hold most of the job's data. */
+const struct component *job_plan_component(const struct job_plan *plan);
+
+/* The MPI-IO hints that go with the planned layout, and the files that hold them. */
+scast_status job_plan_hints(struct hints *hints, struct hint_files *files,
+                            const struct job_plan *plan, scast_error *err);
+
+#endif

@@ -1,0 +1,179 @@
+/* stripecast advise: the count for a job that flags, a table or a Darshan log describe. */
+#include <stdlib.h>
+
+#include "advise/decide.h"
+#include "cli/commands.h"
+#include "cli/job_flags.h"
+#include "cli/site_flags.h"
+#include "cli/table_flags.h"
+#include "report/advice_report.h"
+#include "report/log_advice_report.h"
+#include "table/table.h"
+
+static struct advise_flags {
+    struct context context;
+    struct job_flags flags;
+    struct site_request site;
+    struct table_options table;
+    const char *patterns, *directory;
+} options = {.flags = JOB_FLAGS_INIT};
+
+static struct context *const context = &options.context;
+
+static struct {
+    struct advisors advisors;
+    struct job_profile profile;
+    struct pattern_list patterns;
+} work;
+
+enum { PRINT_AFTER_BYTES = 1 << 16 };
+
+#define AT(field) offsetof(struct advise_flags, field)
+
+static const struct option_row OWN_OPTIONS[] = {
+    OPTION("patterns", "FILE", option_text, AT(patterns),
+           "many jobs, one a row; flags fill its gaps"),
+    OPTION_MODEL(AT(site.model)),
+    OPTION("explain", NULL, option_switch, AT(flags.job.explains),
+           "what moved the answer, and what would alter it"),
+    OPTION_CURRENT(AT(flags.job.current), "the layout now"),
+    OPTION_DIR(AT(directory)),
+    OPTION_SHOWN_FS(AT(site.fs.type)),
+    {0}};
+
+static scast_status advise_on_log(const char *path, scast_error *err)
+{
+    const struct schema *schema;
+    struct log_advice advice;
+    TRY(advisors_load(&work.advisors, &options.site, options.directory, &options.flags.job,
+                      SOME_MODELS, err));
+    TRY(load_log(&work.profile, context, path, &options.flags, options.table.encoding, err));
+    TRY(advise_log(&advice, &context->arena, &work.profile, &work.advisors, false, err));
+    TRY(make_log_schema(&schema, context, err));
+    report_log_advice(&context->output, context->format, options.flags.job.explains, &work.profile,
+                      &advice, schema);
+    return SCAST_OK;
+}
+
+/* All are checked before anything is printed. */
+static scast_status complete_patterns(const struct pattern_list *list,
+                                      const struct advisor *advisor, scast_error *err)
+{
+    for (struct pattern_row *row = list->rows; row < list->rows + list->count; row++) {
+        TRY(job_complete_pattern(&row->pattern, &advisor->question.pattern, advisor->job, err));
+        struct question question = advisor_question(advisor, &row->pattern);
+        scast_status status = policy_check_job(&question, &advisor->site, advisor->model, err);
+        if (status != SCAST_OK && row->line)
+            error_prefix(err, "%s: line %zu: ", shown(options.patterns).text, row->line);
+        TRY(status);
+    }
+    return SCAST_OK;
+}
+
+static scast_status answer(const struct pattern_list *list, struct advice_report *report,
+                           scast_error *err)
+{
+    const struct advisor *advisor = work.advisors.list;
+    size_t outside = 0;
+    for (const struct pattern_row *row = list->rows; row < list->rows + list->count; row++) {
+        struct arena arena = {0};
+        struct advice advice;
+        struct question question = advisor_question(advisor, &row->pattern);
+        report->line = row->line;
+        scast_status status =
+            decide(&advice, &arena, &question, &advisor->site, advisor->model, err);
+        if (status == SCAST_OK) {
+            outside += advice.outlier_count > 0;
+            advice_report_add(&context->output, report, &advice);
+        }
+        arena_free(&arena);
+        TRY(status);
+        if (context->output.size > PRINT_AFTER_BYTES)
+            TRY(print_buffer(&context->output, err));
+    }
+    if (outside > 0 && context->format != FORMAT_TEXT)
+        note(&context->notes, NOTE_WARNING,
+             "%zu of %zu pattern%s outside what was measured; see in_range", outside, list->count,
+             plural(list->count));
+    return SCAST_OK;
+}
+
+static scast_status advise_on_patterns(scast_error *err)
+{
+    TRY(advisors_load(&work.advisors, &options.site, options.directory, &options.flags.job,
+                      ONE_MODEL, err));
+    struct advisor *advisor = work.advisors.list;
+    struct pattern_row single = {.pattern = pattern_unknown()};
+    struct pattern_list list = {.rows = &single, .count = 1};
+    if (options.patterns) {
+        struct platform *platform =
+            arena_copy(&context->arena, &advisor->model->platform, 1, sizeof *platform);
+        if (!platform)
+            return FAIL_MEMORY(err);
+        platform->schema = advisor->schema;
+        TRY(table_load_patterns(&work.patterns, options.patterns, platform, &options.table,
+                                &context->notes, err));
+        advisor->schema = platform->schema; /* with the levels that the table adds */
+        list = work.patterns;
+    }
+    TRY(complete_patterns(&list, advisor, err));
+    struct advice_report report = {.format = context->format,
+                                   .model = advisor->model,
+                                   .schema = &advisor->schema,
+                                   .fs_types = advisor_fs_types(advisor, options.site.fs.type),
+                                   .directory = options.directory ? options.directory : "DIR",
+                                   .unicode = terminal_has_unicode(),
+                                   .total = list.count,
+                                   .explains = options.flags.job.explains};
+    advice_report_begin(&context->output, &report);
+    scast_status status = answer(&list, &report, err);
+    advice_report_end(&context->output, &report);
+    return status;
+}
+
+static scast_status run(scast_error *err)
+{
+    size_t logs = context->line.operand_count + (options.flags.like != NULL);
+    if (logs > 0 && options.patterns)
+        return FAIL(err, SCAST_EINVAL, "give a Darshan log or --patterns FILE, not both");
+    if (logs > 1)
+        return FAIL(err, SCAST_EINVAL, "name one Darshan log; audit takes many");
+    if (logs == 0 && (options.flags.sacct || options.flags.no_traces))
+        return FAIL(err, SCAST_EINVAL, "--sacct and --no-traces need a Darshan log");
+    if (!options.patterns && options.table.rule_count > 0)
+        return FAIL(err, SCAST_EINVAL, "the flags for reading tables need --patterns FILE");
+    if (options.directory && !text_is_printable(options.directory))
+        return FAIL(err, SCAST_EINVAL, "--dir has characters that cannot be shown in a command");
+    if (logs == 0)
+        return advise_on_patterns(err);
+    return advise_on_log(options.flags.like ? options.flags.like : context->line.operands[0], err);
+}
+
+static void release(void)
+{
+    advisors_free(&work.advisors);
+    profile_free(&work.profile);
+    free(work.patterns.rows);
+}
+
+const struct command ADVISE_COMMAND = {
+    .name = "advise",
+    .usage = "-m MODEL [LOG] [OPTION...]",
+    .summary = "Tell a job how many storage targets to use",
+    .details =
+        "That is the fewest whose bandwidth is within the tolerance of the peak. The job is a "
+        "Darshan log, or is described by flags; a feature that is left out is averaged over. It "
+        "changes nothing on the file system.",
+    .examples =
+        "  stripecast advise -m site.model job.darshan --nodes 16\n"
+        "  stripecast advise -m site.model --nodes 4 --procs 8 --reqsize 1M --current 1 \\\n"
+        "      --filestrategy shared-file --spatiality strided --totaldata 32M\n"
+        "  stripecast advise -m site.model --patterns jobs.csv --counts 1,2,4 --format csv\n",
+    .context = &options.context,
+    .groups = {OPTIONS_FOR_JOB(AT(flags)),
+               {.title = "Options", .rows = OWN_OPTIONS},
+               OPTIONS_FOR_SECTION(AT(site)),
+               OPTIONS_FOR_PATTERNS(AT(table)),
+               COMMON_OPTIONS},
+    .run = run,
+    .release = release};

@@ -1,0 +1,129 @@
+/* stripecast apply: gives a directory the advised layout, and saves the former one. */
+#include "cli/commands.h"
+#include "cli/job_flags.h"
+#include "cli/site_flags.h"
+#include "report/apply_report.h"
+
+static struct apply_flags {
+    struct context context;
+    struct job_flags flags;
+    struct site_request site;
+    const char *encoding;
+    struct layout count, layout; /* of no components if not given */
+    bool dry_run, force, no_hints;
+} options = {.flags = JOB_FLAGS_INIT};
+
+static struct context *const context = &options.context;
+
+static struct {
+    struct job_plan plan;
+    struct job_profile profile;
+} work;
+
+#define AT(field) offsetof(struct apply_flags, field)
+
+static const struct option_row OWN_OPTIONS[] = {
+    OPTION_MODEL(AT(site.model)),
+    OPTION("count", "N[:SIZE]", option_layout, AT(count),
+           "set this count, instead of asking a model"),
+    OPTION("layout", "LAYOUT", option_layout, AT(layout),
+           "replace the whole layout: 4:1M or 4M=1,64M=4,16"),
+    OPTION_DRY_RUN(AT(dry_run), "show the change, and make none"),
+    OPTION_FORCE(AT(force)),
+    OPTION("no-hints", NULL, option_switch, AT(no_hints), "write no MPI-IO hints"),
+    OPTION_ENCODING(AT(encoding)),
+    {0}};
+
+static scast_status check_usage(struct layout *given, const char *log, scast_error *err)
+{
+    const struct job_description *job = &options.flags.job;
+    if (context->line.operand_count < 1 ||
+        context->line.operand_count > (options.flags.like ? 1 : 2))
+        return FAIL(err, SCAST_EINVAL, "name one directory, and one Darshan log at most");
+    if (options.count.count && options.layout.count)
+        return FAIL(err, SCAST_EINVAL, "give --count or --layout, not both");
+    if (given && (log || options.site.model || job->counts.length))
+        return FAIL(err, SCAST_EINVAL, "--count and --layout need no model, log or --counts");
+    if (given && !is_progressive(given) && given->components->striping.count == 0)
+        return FAIL(err, SCAST_EINVAL, "a layout needs one target or more");
+    if (!given && !log && !job->feature_count && !job->nodes)
+        return FAIL(err, SCAST_EINVAL,
+                    "describe the job with a Darshan log or with flags, or give --count");
+    for (size_t i = 0; given && i < given->count; i++)
+        if (!given->components[i].striping.stripe_size)
+            given->components[i].striping.stripe_size = job->stripe_size;
+    return SCAST_OK;
+}
+
+/* Flags may still describe the job, for the policy, the hints and the component to change. */
+static scast_status accept_given(struct job_plan *plan, const struct layout *given,
+                                 scast_error *err)
+{
+    TRY(job_plan_describe(plan, err));
+    bool is_only_count =
+        given == &options.count && !is_progressive(given) && !*given->components->pool;
+    return is_only_count ? job_plan_accept(plan, given->components->striping, err)
+                         : job_plan_accept_whole(plan, given, err);
+}
+
+static scast_status run(scast_error *err)
+{
+    const struct command_line *line = &context->line;
+    const char *log = line->operand_count > 1 ? line->operands[1] : options.flags.like;
+    struct layout *given = options.layout.count  ? &options.layout
+                           : options.count.count ? &options.count
+                                                 : NULL;
+    TRY(check_usage(given, log, err));
+    struct job_plan *plan = &work.plan;
+    plan->arena = &context->arena;
+    plan->job = &options.flags.job;
+    plan->log = log ? &work.profile : NULL;
+    plan->guards = (struct guards){.is_forced = options.force, .notes = &context->notes};
+    TRY(job_plan_open(plan, &options.site, line->operands[0], options.dry_run, true, err));
+    if (plan->site.section.mode == MODE_SHADOW)
+        note(&context->notes, NOTE_NOTICE,
+             "[%s] is in shadow mode, which holds for run and not for apply",
+             shown(plan->site.section.name).text);
+    if (log)
+        TRY(load_log(&work.profile, context, log, &options.flags, options.encoding, err));
+    TRY(given ? accept_given(plan, given, err) : job_plan_decide(plan, err));
+    job_plan_review(plan);
+
+    struct hints hints;
+    struct hint_files files = {0};
+    struct layout_change change;
+    if (!options.no_hints)
+        TRY(job_plan_hints(&hints, &files, plan, err));
+    TRY(apply_layout(&change, &plan->directory, &plan->layout, &files, &plan->guards, err));
+    report_change(&context->output, context->format,
+                  &(struct change_report){.directory = &plan->directory,
+                                          .change = &change,
+                                          .guards = &plan->guards,
+                                          .plan = plan});
+    return SCAST_OK;
+}
+
+static void release(void)
+{
+    job_plan_free(&work.plan);
+    profile_free(&work.profile);
+}
+
+const struct command APPLY_COMMAND = {
+    .name = "apply",
+    .usage = "DIR [LOG] [-m MODEL] [OPTION...]",
+    .summary = "Set a directory's layout to what is advised",
+    .details = "The job is a Darshan log, or is described by flags. Of a progressive layout, only "
+               "the part that will hold most of the job's data changes. The former layout is saved "
+               "first, for undo. Files that exist keep theirs.",
+    .examples = "  stripecast apply out/ job.darshan -m site.model --nodes 16 --dry-run\n"
+                "  stripecast apply out/ -m site.model --nodes 4 --procs 8 --reqsize 1M \\\n"
+                "      --filestrategy shared-file --spatiality strided --totaldata 32M\n"
+                "  stripecast apply out/ --count 4\n",
+    .context = &options.context,
+    .groups = {OPTIONS_FOR_JOB(AT(flags)),
+               {.title = "Options", .rows = OWN_OPTIONS},
+               OPTIONS_FOR_FILE_SYSTEM(AT(site)),
+               COMMON_OPTIONS},
+    .run = run,
+    .release = release};

@@ -1,0 +1,70 @@
+/* What a command is, and what every command is given. Each has a file with its own options and
+ * state. The program runs one command and ends, so those are static. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "base/notes.h"
+#include "options/options.h"
+
+enum { EXIT_USAGE = 2 };
+
+/* The first member of each command's options. */
+struct context {
+    struct command_line line;
+    enum format format;
+    size_t seed, threads;
+    bool quiet;
+    bool logs_stages; /* progress is shown also where there is no terminal */
+    struct notes notes;
+    struct buffer output; /* printed if the command succeeds */
+    struct arena arena;
+};
+
+struct command {
+    const char *name, *usage, *summary, *details, *examples;
+    struct context *context; /* the groups' offsets count from here */
+    struct option_group groups[MAX_OPTION_GROUPS + 1];
+    void (*init)(void); /* sets what no preset can, before the parsing; may be NULL */
+    scast_status (*run)(scast_error *err);
+    void (*release)(void); /* frees the command's state; may be NULL */
+    /* Instead of `run` if a job's command follows "--". It must start the job even if `mistake`
+     * says that the options were wrong, and returns the exit status. */
+    int (*start_job)(const scast_error *mistake);
+};
+
+/* --format, and the rows that `run` has too. */
+extern const struct option_row CONTEXT_OPTIONS[];
+#define COMMON_OPTIONS                                                                             \
+    {                                                                                              \
+        .title = "Common options", .rows = CONTEXT_OPTIONS                                         \
+    }
+#define COMMON_OPTIONS_BUT_FORMAT                                                                  \
+    {                                                                                              \
+        .title = "Common options", .rows = CONTEXT_OPTIONS + 1                                     \
+    }
+
+#define OPTION_OUTPUT(at, value, ...)                                                              \
+    OPTION("output", value, option_text, at, __VA_ARGS__, .letter = 'o')
+#define OPTION_DRY_RUN(at, help) OPTION("dry-run", NULL, option_switch, at, help, .letter = 'n')
+#define OPTION_ENCODING(at)                                                                        \
+    OPTION("encoding", "NAME", option_text, at,                                                    \
+           "of text files, such as windows-1252 (default UTF-8)")
+
+void command_write_help(struct buffer *buffer, const struct command *command);
+
+/* The last names of the first few operands, for a model or a page to record. */
+struct phrase operands_shown(const struct context *context);
+
+/* Refuses an output that cannot be written, or that is an operand or one of `inputs`. Those may be
+ * NULL. */
+scast_status check_writable(const struct context *context, const char *path, const char *flag,
+                            const char *const *inputs, size_t input_count, scast_error *err);
+
+/* The same for -o, which must be given: the error asks for `what`, as in "-o `example`". */
+scast_status check_output(const struct context *context, const char *path, const char *what,
+                          const char *example, scast_error *err);
+
+/* Frees the buffer. */
+scast_status save_buffer(struct buffer *buffer, const char *path, scast_error *err);
+
+#endif

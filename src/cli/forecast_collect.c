@@ -1,0 +1,146 @@
+/* stripecast forecast collect: runs jobs side by side, and traces their requests. */
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "campaign/collection.h"
+#include "cli/campaign_flags.h"
+#include "cli/commands.h"
+#include "cli/signals.h"
+#include "cli/site_flags.h"
+#include "report/campaign_report.h"
+#include "report/forecast_report.h"
+#include "table/trace_tables.h"
+
+static struct forecast_collect_flags {
+    struct context context;
+    struct campaign_request request;
+    struct site_request site;
+    struct table_options table;
+    const char *output, *plan;
+} options = {.request = CAMPAIGN_REQUEST_INIT};
+
+static struct context *const context = &options.context;
+
+static struct {
+    struct campaign_setup setup;
+    struct campaign campaign;
+    struct collection collection;
+    struct trace trace;
+} work;
+
+#define AT(field) offsetof(struct forecast_collect_flags, field)
+
+static const struct option_row OWN_OPTIONS[] = {
+    OPTION_OUTPUT(AT(output), "FOLDER", "for the two tables", .preset = "traces"),
+    OPTION("plan", "FILE", option_text, AT(plan), "run the experiments of this jobs.csv"),
+    OPTION("space", "FILE|paper|testbed", option_text, AT(request.space), "what to draw from",
+           .preset = "paper"),
+    OPTION_ENCODING(AT(table.encoding)),
+    {0}};
+
+static scast_status show_experiment(void *unused, const struct campaign *c, scast_error *err)
+{
+    (void)unused, (void)err;
+    print_line(context,
+               phrase_of("experiment %zu, after %s and %s", c->journal.collected.tried,
+                         duration_shown(c->journal.seconds).text, size_shown(c->journal.bytes).text)
+                   .text);
+    return SCAST_OK;
+}
+
+static scast_status collect(struct collection *collection, scast_error *err)
+{
+    struct campaign *c = &work.campaign;
+    TRY(collection_start(collection, &work.setup.platform, options.request.is_dry,
+                         work.setup.started, err));
+    if (options.request.is_dry) {
+        struct campaign_estimate outline;
+        TRY(collection_outline(&outline, collection, err));
+        report_collection_outline(&context->output, context->format, collection, &outline,
+                                  mix_preset(options.request.space));
+        return SCAST_OK;
+    }
+    if (c->resumed > 0)
+        note(&context->notes, NOTE_NOTICE, "resuming after %zu experiment%s and %s", c->resumed,
+             plural(c->resumed), duration_shown(c->journal.seconds).text);
+    give_up_after(c->options.budget.seconds - c->journal.seconds);
+    TRY(collection_run(collection, err));
+    bool is_empty = c->journal.collected.kept == 0;
+    if (!is_empty)
+        report_collection(&context->output, context->format, collection);
+    TRY(print_buffer(&context->output, err));
+    if (strcmp(c->stopped_by, "signal") == 0)
+        return FAIL(err, SCAST_EIO, "interrupted; the same command resumes");
+    if (collection->failures >= (is_empty ? 1 : FAILURES_IN_A_ROW))
+        return FAIL(err, SCAST_EIO, "%zu experiment%s in a row failed. The last: %s",
+                    collection->failures, plural(collection->failures), collection->cause);
+    return is_empty ? FAIL(err, SCAST_EINPUT, "nothing was measured before %s", stop_shown(c).text)
+                    : SCAST_OK;
+}
+
+/* Slurm runs the steps of a job side by side only when told to. */
+static void let_steps_overlap(void)
+{
+    if (options.request.launcher ? strcmp(options.request.launcher, "srun") == 0
+                                 : environment("SLURM_JOB_ID") != NULL)
+        options.request.launcher = "srun --nodes={nodes} --ntasks={procs} --ntasks-per-node={ppn} "
+                                   "--kill-on-bad-exit=1 --overlap --relative={first}";
+}
+
+static scast_status run(scast_error *err)
+{
+    if (!options.request.max_runs && !(options.request.seconds > 0) && !options.request.max_bytes &&
+        !options.plan)
+        return FAIL(err, SCAST_EINVAL,
+                    "give a limit, such as --budget 4h, --max-runs or --max-bytes");
+    let_steps_overlap();
+    TRY(open_live_directory(&work.setup, context, &options.site, err));
+    TRY(prepare_campaign(&work.campaign, &work.setup, context, &options.request, err));
+    if (work.setup.fs.resource != RESOURCE_TARGETS)
+        return FAIL(err, SCAST_EINPUT,
+                    "the site's command counts I/O nodes, and traces are of targets");
+    work.campaign.options.after_trial = show_experiment;
+    struct mix_space *space = ARENA_NEW(&context->arena, struct mix_space, 1);
+    if (context->arena.failed)
+        return FAIL_MEMORY(err);
+    TRY(mix_space_load(space, options.request.space, &work.setup.resources, err));
+    options.table.all_targets = work.setup.resources.targets;
+    if (options.plan)
+        TRY(trace_load(&work.trace, options.plan, NULL, &options.table, &context->notes, err));
+    const struct mix_values *operations = &space->of[JOB_OPERATION];
+    for (size_t i = 0; i < operations->count && !options.plan; i++)
+        if (operations->list[i] == OPERATION_READ && space->of[JOB_NODES].list[0] == 1)
+            note(&context->notes, NOTE_WARNING,
+                 "a job on one node may read its data from that node's cache");
+    work.collection = (struct collection){&work.campaign, space, options.plan ? &work.trace : NULL,
+                                          options.output, work.setup.resources.nodes};
+    return collect(&work.collection, err);
+}
+
+static void release(void)
+{
+    campaign_free(&work.campaign);
+    collection_free(&work.collection);
+    trace_free(&work.trace);
+    campaign_setup_free(&work.setup);
+}
+
+const struct command FORECAST_COLLECT_COMMAND = {
+    .name = "forecast collect",
+    .usage = "DIR --budget TIME [-o FOLDER] [OPTION...]",
+    .summary = "Run jobs side by side, and trace every request",
+    .details = "Each experiment starts several probes one after another, with random settings, in "
+               "a folder "
+               "of its own in DIR. After a kill, the same command resumes.",
+    .examples =
+        "  stripecast forecast collect /scratch/me --budget 8h --dry-run\n"
+        "  stripecast forecast collect /scratch/me --budget 8h --space mine.space -o traces\n",
+    .context = &options.context,
+    .groups = {{.title = "Options", .rows = OWN_OPTIONS},
+               OPTIONS_FOR_BUDGET(AT(request)),
+               OPTIONS_FOR_CAMPAIGN(AT(request)),
+               OPTIONS_FOR_FILE_SYSTEM(AT(site)),
+               COMMON_OPTIONS},
+    .run = run,
+    .release = release};

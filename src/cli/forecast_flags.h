@@ -1,0 +1,59 @@
+/* The options that the forecast commands share, and loading traces with them. */
+#ifndef CLI_FORECAST_FLAGS_H
+#define CLI_FORECAST_FLAGS_H
+
+#include "cli/table_flags.h"
+#include "forecast/forecaster.h"
+
+struct trace_flags {
+    const char *jobs, *transfers;
+    struct table_options table;
+};
+
+/* Of the commands that fit forecasters. Each number is 0 if it was not given. */
+struct fit_flags {
+    struct trace_flags traces;
+    enum forecast_algorithm algorithm;
+    bool wanted[FORECAST_ALGORITHMS]; /* none, if --algorithm was not given */
+    enum sampling sampling;
+    bool search;
+    size_t epochs;
+    double step, learning_rate;
+};
+
+/* Fills a struct fit_flags. */
+extern const struct option_row FIT_OPTIONS[];
+
+#define OPTIONS_FOR_FIT(at)                                                                        \
+    {.title = "Options", .rows = FIT_OPTIONS, .offset = (at)},                                     \
+        OPTIONS_FOR_TRACES((at) + offsetof(struct fit_flags, traces.table))
+#define OPTION_JOBS(at) OPTION("jobs", "FILE", option_text, at, "one row a job, with its settings")
+#define OPTION_TRANSFERS(at) OPTION("transfers", "FILE", option_text, at, "one row a request")
+#define OPTION_FORECASTER(at)                                                                      \
+    OPTION("model", "MODEL", option_text, at, "from forecast train", .letter = 'm')
+
+option_parser option_forecasters;       /* struct fit_flags; with a `max` above 1 it takes a list */
+option_parser option_moment;            /* double seconds from an experiment's start */
+option_parser option_job_setting;       /* struct io_job; the option's name is the setting's */
+option_parser option_named_job_setting; /* the same for NAME=VALUE */
+
+/* A job of which nothing is known, not even the operation. */
+struct io_job unknown_job(void);
+
+/* A folder as the operand stands for the two tables in it. */
+scast_status find_trace_tables(struct trace_flags *flags, struct context *context,
+                               bool needs_transfers, scast_error *err);
+
+/* `output` is checked before the long work, and may be NULL. The caller frees `trace` in any case.
+ */
+scast_status load_samples(struct samples *out, struct trace *trace, struct context *context,
+                          struct fit_flags *flags, const char *output, scast_error *err);
+
+struct forecast_options fit_options(const struct context *context, const struct fit_flags *flags);
+struct phrase trace_sources(const struct context *context, const struct trace_flags *flags);
+
+/* Also tells the reader of traces how many targets there are. */
+scast_status load_forecaster(struct forecaster **out, const char *path, struct table_options *table,
+                             scast_error *err);
+
+#endif

@@ -1,0 +1,93 @@
+/* stripecast forecast train: from traces to a forecaster. */
+#include <unistd.h>
+
+#include <stripecast/stripecast.h>
+
+#include "base/file.h"
+#include "cli/commands.h"
+#include "cli/forecast_flags.h"
+#include "report/forecast_report.h"
+
+static struct forecast_train_flags {
+    struct context context;
+    struct fit_flags fit;
+    const char *output;
+} options;
+
+static struct context *const context = &options.context;
+
+static struct {
+    struct trace trace;
+    struct forecaster *forecaster;
+} work;
+
+#define AT(field) offsetof(struct forecast_train_flags, field)
+
+static const struct option_row OWN_OPTIONS[] = {
+    OPTION_OUTPUT(AT(output), "MODEL", "the file to write"),
+    OPTION("algorithm", "NAME", option_forecasters, AT(fit),
+           "shared (default), lstm, rnn, dense, tree, linear"),
+    {0}};
+
+static scast_status run(scast_error *err)
+{
+    if (options.fit.search && options.fit.algorithm != FORECAST_TREE &&
+        options.fit.algorithm != FORECAST_DENSE)
+        return FAIL(err, SCAST_EINVAL, "the paper has a grid for --algorithm tree and dense only");
+    if (!options.output)
+        return FAIL(err, SCAST_EINVAL, "name the model to write with -o MODEL");
+    struct samples samples;
+    TRY(load_samples(&samples, &work.trace, context, &options.fit, options.output, err));
+    struct words checkpoint = {.arena = &context->arena};
+    words_add(&checkpoint, "%s.checkpoint", options.output);
+    if (context->arena.failed)
+        return FAIL_MEMORY(err);
+    struct forecast_options fit = fit_options(context, &options.fit);
+    fit.checkpoint =
+        file_check_replaceable(checkpoint.list[0], NULL) == SCAST_OK ? checkpoint.list[0] : NULL;
+    fit.notes = &context->notes;
+    fit.tell = print_epoch;
+    fit.context = context;
+    scast_status status = forecaster_fit(&work.forecaster, &samples, &fit, err);
+    print_epoch(context, 0, NAN);
+    TRY(status);
+    struct forecaster *model = work.forecaster;
+    if (!model->domain.has_targets && !options.fit.traces.table.all_targets)
+        note(&context->notes, NOTE_NOTICE,
+             "no job names its targets, so their number is taken to be the largest stripe count, "
+             "%zu; "
+             "see --targets",
+             model->scale.targets);
+    model->sources = trace_sources(context, &options.fit.traces);
+    text_append(model->release, NAME_SIZE, "%s", scast_version());
+    TRY(forecaster_save(model, options.output, err));
+    if (container_is_at(checkpoint.list[0], TAG_CHECKPOINT))
+        (void)unlink(checkpoint.list[0]); /* if it stays, it only resumes to the same model */
+    if (context->format == FORMAT_TEXT)
+        buffer_add(&context->output, "Wrote %s\n\n", shown(options.output).text);
+    report_forecaster(&context->output, context->format, model, &samples);
+    return SCAST_OK;
+}
+
+static void release(void)
+{
+    forecaster_free(work.forecaster);
+    trace_free(&work.trace);
+}
+
+const struct command FORECAST_TRAIN_COMMAND = {
+    .name = "forecast train",
+    .usage = "FOLDER --step SECONDS -o MODEL [OPTION...]",
+    .summary = "Learn each job's bandwidth beside the others",
+    .details =
+        "The folder has jobs.csv and transfers.csv; or name them with --jobs and --transfers. "
+        "Training stops when held-out experiments stop improving. After a kill, the same command "
+        "resumes.",
+    .examples =
+        "  stripecast forecast train traces --step 0.5 -o forecast.model\n"
+        "  stripecast forecast train --jobs jobs.csv --transfers transfers.csv --step 1 \\\n"
+        "      --algorithm lstm --sampling paper -o paper.model\n",
+    .context = &options.context,
+    .groups = {{.title = "Options", .rows = OWN_OPTIONS}, OPTIONS_FOR_FIT(AT(fit)), COMMON_OPTIONS},
+    .run = run,
+    .release = release};

@@ -1,0 +1,124 @@
+/* stripecast forecast tune: settings for a new job beside the running ones. */
+#include "base/units.h"
+#include "cli/commands.h"
+#include "cli/forecast_flags.h"
+#include "cli/job_flags.h"
+#include "cli/site_flags.h"
+#include "fs/fs.h"
+#include "report/forecast_report.h"
+#include "table/trace_tables.h"
+
+static struct forecast_tune_flags {
+    struct context context;
+    struct trace_flags traces;
+    const char *model, *output, *directory, *fs_type;
+    struct io_job new_job;
+    struct count_list counts;
+    uint64_t totaldata;
+    double time; /* NAN if not given */
+    double tolerance;
+    bool placed;
+} options = {.time = NAN};
+
+static struct context *const context = &options.context;
+
+static struct {
+    struct trace trace;
+    struct forecaster *forecaster;
+} work;
+
+#define AT(field) offsetof(struct forecast_tune_flags, field)
+
+static const struct option_row NEW_JOB_OPTIONS[] = {
+    OPTION("nodes", "N", option_job_setting, AT(new_job), "compute nodes"),
+    OPTION("procs", "N", option_job_setting, AT(new_job), "processes in all"),
+    OPTION("operation", "S", option_job_setting, AT(new_job), "write or read"),
+    OPTION("api", "S", option_job_setting, AT(new_job), "posix, mpiio or hdf5"),
+    OPTION("reqsize", "SIZE", option_job_setting, AT(new_job), "of one request, such as 8M"),
+    OPTION("totaldata", "SIZE", option_size, AT(totaldata), "of all processes together"),
+    OPTION("set", "NAME=VALUE", option_named_job_setting, AT(new_job),
+           "a setting that is fixed: chunk_size=8M"),
+    {0}};
+
+static const struct option_row OWN_OPTIONS[] = {
+    OPTION_FORECASTER(AT(model)),
+    OPTION_JOBS(AT(traces.jobs)),
+    OPTION("at", "SECONDS", option_moment, AT(time),
+           "the new job's start (default the last start)"),
+    OPTION("placed", NULL, option_switch, AT(placed), "give it the least busy targets"),
+    OPTION("tolerance", "SHARE", option_share, AT(tolerance), "of its peak to give up for others",
+           .preset = "0.1"),
+    OPTION_OUTPUT(AT(output), "FILE", "write the hints, for $ROMIO_HINTS"),
+    OPTION_COUNTS(AT(counts)),
+    OPTION_DIR(AT(directory)),
+    OPTION_SHOWN_FS(AT(fs_type)),
+    {0}};
+
+static void init(void)
+{
+    options.new_job = unknown_job();
+}
+
+static scast_status run(scast_error *err)
+{
+    if (context->line.operand_count > 0)
+        return FAIL(err, SCAST_EINVAL, "name the running jobs with --jobs FILE");
+    if (options.output)
+        TRY(check_writable(context, options.output, "-o",
+                           (const char *[]){options.traces.jobs, options.model}, 2, err));
+    TRY(load_forecaster(&work.forecaster, options.model, &options.traces.table, err));
+    if (options.traces.jobs)
+        TRY(trace_load(&work.trace, options.traces.jobs, NULL, &options.traces.table,
+                       &context->notes, err));
+    struct tuning_question question = {work.forecaster,
+                                       options.traces.jobs ? &work.trace : NULL,
+                                       options.time,
+                                       options.new_job,
+                                       options.totaldata ? (double)options.totaldata / MIB : NAN,
+                                       options.counts.length ? options.counts.counts : NULL,
+                                       options.counts.length,
+                                       options.placed,
+                                       options.tolerance,
+                                       context->seed};
+    struct tuning tuning;
+    TRY(tune(&tuning, &context->arena, &question, err));
+    if (*tuning.outside.text)
+        note(&context->notes, NOTE_WARNING, "this is outside what the model was trained on: %s",
+             tuning.outside.text);
+    if (options.output) {
+        struct buffer hints = {0};
+        buffer_add(&hints, "# Written by stripecast forecast tune.\n");
+        write_hint_file(&hints, &tuning.chosen->job);
+        TRY(save_buffer(&hints, options.output, err));
+    }
+    report_tuning(&context->output, context->format, &tuning,
+                  options.directory ? options.directory : "DIR",
+                  options.fs_type ? fs_types_named(options.fs_type) : ALL_FS_TYPES);
+    return SCAST_OK;
+}
+
+static void release(void)
+{
+    forecaster_free(work.forecaster);
+    trace_free(&work.trace);
+}
+
+const struct command FORECAST_TUNE_COMMAND = {
+    .name = "forecast tune",
+    .usage = "-m MODEL [--jobs FILE] [OPTION...]",
+    .summary = "Choose settings for a new job beside the running ones",
+    .details =
+        "It ranks settings, shows what each costs the others, and gives the layout command, the "
+        "hints and the HDF5 values. What is not said of the new job is as in training. It changes "
+        "nothing.",
+    .examples =
+        "  stripecast forecast tune -m forecast.model --jobs running.csv --dir out/\n"
+        "  stripecast forecast tune -m forecast.model --procs 64 --set chunk_size=8M -o hints\n",
+    .context = &options.context,
+    .groups = {{.title = "The job", .rows = NEW_JOB_OPTIONS},
+               {.title = "Options", .rows = OWN_OPTIONS},
+               OPTIONS_FOR_TRACES(AT(traces.table)),
+               COMMON_OPTIONS},
+    .run = run,
+    .release = release,
+    .init = init};

@@ -1,0 +1,77 @@
+/* stripecast import: from IOR's output to a table of runs. */
+#include "cli/commands.h"
+#include "cli/table_flags.h"
+#include "report/import_report.h"
+
+static struct import_flags {
+    struct context context;
+    struct table_options table;
+    const char *output;
+} options;
+
+static struct context *const context = &options.context;
+
+#define AT(field) offsetof(struct import_flags, field)
+
+static const struct option_row OWN_OPTIONS[] = {
+    OPTION_OUTPUT(AT(output), "FILE", "write the table as well"),
+    OPTION("set", "ROLE=VALUE", option_table_rule, AT(table), "for a missing column: nodes=4",
+           .min = RULE_SET),
+    OPTION("path-pattern", "TEXT", option_text, AT(table.path_pattern),
+           "settings in the path: '*_{ost_number}.txt'"),
+    OPTION("feature", "NAME", option_table_rule, AT(table),
+           "keep a setting of your own from the path", .min = RULE_FEATURE),
+    OPTION_ENCODING(AT(table.encoding)),
+    {0}};
+
+static scast_status import_into(struct ior_table *table, scast_error *err)
+{
+    TRY(sources_read((const char *const *)context->line.operands, context->line.operand_count,
+                     options.table.encoding, ior_table_add, table, &context->notes, err));
+    TRY(ior_table_check(table, err));
+    size_t cached = 0;
+    for (size_t i = 0; i < table->count; i++)
+        cached += ior_run_is_cached(&table->entries[i].run);
+    if (cached > 0)
+        note(&context->notes, NOTE_WARNING,
+             "a cache, not the storage, served %zu of %zu results; the column 'cached' marks them",
+             cached, table->count);
+    report_import(&context->output, context->format, table);
+    struct buffer file = {0};
+    if (options.output)
+        report_import(&file, FORMAT_CSV, table);
+    return options.output ? save_buffer(&file, options.output, err) : SCAST_OK;
+}
+
+static scast_status run(scast_error *err)
+{
+    if (context->line.operand_count == 0)
+        return FAIL(err, SCAST_EINVAL, "name at least one file or folder of IOR output");
+    if (options.output)
+        TRY(check_output(context, options.output, "table", "runs.csv", err));
+    struct schema *schema = ARENA_NEW(&context->arena, struct schema, 1);
+    if (!schema)
+        return FAIL_MEMORY(err);
+    schema_init(schema);
+    struct rules rules;
+    TRY(rules_parse(&rules, &context->arena, &options.table, schema, err));
+    struct ior_table table = {.rules = &rules, .schema = schema, .notes = &context->notes};
+    scast_status status = import_into(&table, err);
+    ior_table_free(&table);
+    return status;
+}
+
+const struct command IMPORT_COMMAND = {
+    .name = "import",
+    .usage = "IOR_OUTPUT... [OPTION...]",
+    .summary = "Turn IOR's output into a table of runs",
+    .details = "It takes text, JSON and CSV of IOR 2.8 and later, also inside job output or cut "
+               "short, and "
+               "folders of them. A row is one repetition. train and evaluate take the same files "
+               "directly.",
+    .examples =
+        "  stripecast import slurm-*.out --format csv >runs.csv\n"
+        "  stripecast import results/ --path-pattern 'stripes-{ost_number}/*' --format csv\n",
+    .context = &options.context,
+    .groups = {{.title = "Options", .rows = OWN_OPTIONS}, COMMON_OPTIONS},
+    .run = run};

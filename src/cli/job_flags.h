@@ -1,0 +1,61 @@
+/* The options that describe a job, and loading its Darshan log with them. */
+#ifndef CLI_JOB_FLAGS_H
+#define CLI_JOB_FLAGS_H
+
+#include "advise/job.h"
+#include "cli/command.h"
+#include "diagnose/profile.h"
+
+/* Starts as JOB_FLAGS_INIT. */
+struct job_flags {
+    struct job_description job;
+    const char *like, *sacct;
+    bool no_traces;
+};
+
+#define JOB_FLAGS_INIT                                                                             \
+    {                                                                                              \
+        .job.tolerance = NAN                                                                       \
+    }
+
+/* Fills a struct job_flags, and its later rows are for commands that need to know less. */
+extern const struct option_row JOB_OPTIONS[];
+enum { ONE_LOG_ROWS = 13, MANY_LOGS_ROWS = 15 };
+#define JOB_OPTIONS_FROM(at, first)                                                                \
+    {                                                                                              \
+        .title = "The job", .rows = JOB_OPTIONS + (first), .offset = (at)                          \
+    }
+#define OPTIONS_FOR_JOB(at) JOB_OPTIONS_FROM(at, 0)
+#define OPTIONS_FOR_LOG(at) JOB_OPTIONS_FROM(at, ONE_LOG_ROWS)
+#define OPTIONS_FOR_MANY_LOGS(at) JOB_OPTIONS_FROM(at, MANY_LOGS_ROWS)
+
+option_parser option_counts;  /* struct count_list */
+option_parser option_layout;  /* struct layout */
+option_parser option_current; /* the same, for one whose gain is to be told */
+
+#define OPTION_COUNTS(at)                                                                          \
+    OPTION("counts", "LIST", option_counts, at, "to choose from, such as 1,2,4 or 1-16")
+#define OPTION_TOLERANCE(at)                                                                       \
+    OPTION("tolerance", "SHARE", option_share, at, "of the peak to give up (default as trained)")
+#define OPTION_TRAINED_TOLERANCE(at)                                                               \
+    OPTION("tolerance", "SHARE", option_share, at, "of the peak to give up", .preset = "0.1")
+#define OPTION_CURRENT(at, help)                                                                   \
+    OPTION("current", "LAYOUT", option_current, at, help ": 4, 4:1M or 4M=1,64M=4,16")
+
+/* What the flags say of the nodes. It lives in the context's arena. */
+scast_status load_node_hints(struct node_hints *out, struct context *context,
+                             const struct job_flags *flags, const char *encoding, scast_error *err);
+
+/* Passes on the log's warnings. The caller frees `out` in any case. */
+scast_status load_profile(struct job_profile *out, struct context *context, const char *path,
+                          const struct job_flags *flags, const struct node_hints *hints,
+                          scast_error *err);
+
+/* Both, for a command that takes one log. */
+scast_status load_log(struct job_profile *out, struct context *context, const char *path,
+                      const struct job_flags *flags, const char *encoding, scast_error *err);
+
+/* The standard features, with every API that a log can show. It lives in the context's arena. */
+scast_status make_log_schema(const struct schema **out, struct context *context, scast_error *err);
+
+#endif

@@ -1,0 +1,14 @@
+/* Ending a campaign in good order, and in bad order if the file system does not let us. */
+#ifndef CLI_SIGNALS_H
+#define CLI_SIGNALS_H
+
+#include <signal.h>
+
+/* From now on, signals that would end the program set the returned flag instead. A minute after
+ * one, the program exits whatever it waits for. */
+const volatile sig_atomic_t *catch_signals(void);
+
+/* Has the program exit a minute after those seconds, whatever it waits for. */
+void give_up_after(double seconds);
+
+#endif

@@ -1,0 +1,40 @@
+/* What evaluate and report share: their options, and the runs that they study. */
+#ifndef CLI_STUDY_OPTIONS_H
+#define CLI_STUDY_OPTIONS_H
+
+#include "cli/site_flags.h"
+#include "cli/table_flags.h"
+#include "cli/training_flags.h"
+#include "study/study.h"
+
+struct study_flags {
+    struct table_options table;
+    struct site_request site;
+    struct training_flags learning;
+    size_t repeats; /* 0 if not given */
+    enum protocol protocol;
+    struct layout current; /* of no components if not given */
+};
+
+/* Fills a struct study_flags. */
+extern const struct option_row STUDY_OPTIONS[];
+
+#define OPTIONS_FOR_STUDY(at)                                                                      \
+    {.title = "Options", .rows = STUDY_OPTIONS, .offset = (at)},                                   \
+        OPTIONS_FOR_TRAINING((at) + offsetof(struct study_flags, learning)),                       \
+        OPTIONS_FOR_SECTION((at) + offsetof(struct study_flags, site)),                            \
+        OPTIONS_FOR_RUNS((at) + offsetof(struct study_flags, table))
+
+/* Starts as {0}, and studied_runs_free frees it in any case. */
+struct studied_runs {
+    struct measurements runs;
+    struct curve_set curves;
+    struct study study;
+};
+
+/* Loads the operands, and sets up a study of those parts. */
+scast_status studied_runs_load(struct studied_runs *out, struct context *context,
+                               const struct study_flags *flags, unsigned parts, scast_error *err);
+void studied_runs_free(struct studied_runs *studied);
+
+#endif

@@ -1,0 +1,84 @@
+/* stripecast train: from tables of runs to a model. */
+#include <stripecast/stripecast.h>
+
+#include "cli/commands.h"
+#include "cli/table_flags.h"
+#include "cli/training_flags.h"
+#include "report/model_report.h"
+#include "study/held_out.h"
+
+static struct train_flags {
+    struct context context;
+    struct table_options table;
+    struct training_flags learning;
+    const char *output;
+} options;
+
+static struct context *const context = &options.context;
+
+static struct {
+    struct measurements runs;
+    struct curve_set curves;
+    struct model *model;
+} work;
+
+#define AT(field) offsetof(struct train_flags, field)
+
+static const struct option_row OWN_OPTIONS[] = {
+    OPTION_OUTPUT(AT(output), "MODEL", "the file to write"),
+    OPTION("algorithm", "NAME", option_algorithms, AT(learning),
+           "curve (default), or rf, et, gb or knn"),
+    OPTION_ALL_TARGETS(AT(table.all_targets)),
+    {0}};
+
+static scast_status run(scast_error *err)
+{
+    TRY(check_output(context, options.output, "model", "MODEL", err));
+    TRY(load_curves(&work.curves, &work.runs, context, &options.table, err));
+    TRY(model_check_input(&work.curves, err));
+    struct train_options training = training_in(context, options.learning.training);
+    TRY(model_fit(&work.model, &work.curves, &training, err));
+
+    struct provenance *provenance = &work.model->provenance;
+    *provenance = (struct provenance){.sources = operands_shown(context),
+                                      .runs = work.runs.run_count,
+                                      .failed_runs = work.runs.failed_runs,
+                                      .cached_runs = work.runs.cached_runs,
+                                      .patterns = work.curves.count};
+    text_append(provenance->release, NAME_SIZE, "%s", scast_version());
+    if (splits_are_possible(&work.curves))
+        TRY(held_out_score_model(work.model, &work.curves, options.learning.folds,
+                                 &(struct progress){.tell = print_progress, .context = context},
+                                 err));
+    TRY(model_save(work.model, options.output, err));
+    if (context->format == FORMAT_TEXT)
+        buffer_add(&context->output, "Wrote %s\n", shown(options.output).text);
+    report_model(&context->output, context->format, work.model);
+    return SCAST_OK;
+}
+
+static void release(void)
+{
+    model_free(work.model);
+    measurements_free(&work.runs);
+}
+
+const struct command TRAIN_COMMAND = {
+    .name = "train",
+    .usage = "FILE... -o MODEL [OPTION...]",
+    .summary = "Learn a model from benchmark runs",
+    .details =
+        "A table has one row a run, with a count (ost_number, stripe_count or io_nodes), a result "
+        "(bandwidth or runtime), and any of nodes, procs, filestrategy, spatiality, reqsize, "
+        "totaldata, operation, api, collective and stripe_size. IOR output and folders of it serve "
+        "too. It ends with the model's score on patterns that were held out.",
+    .examples = "  stripecast train runs.csv -o site.model\n"
+                "  stripecast train a.csv b.csv --column bandwidth=speed:GB/s -o site.model\n"
+                "  stripecast train runs.csv --algorithm rf --tolerance 0.05 -o forest.model\n",
+    .context = &options.context,
+    .groups = {{.title = "Options", .rows = OWN_OPTIONS},
+               OPTIONS_FOR_TRAINING(AT(learning)),
+               OPTIONS_FOR_RUNS(AT(table)),
+               COMMON_OPTIONS},
+    .run = run,
+    .release = release};

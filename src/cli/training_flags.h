@@ -1,0 +1,27 @@
+/* The options that say how models are trained and judged. */
+#ifndef CLI_TRAINING_FLAGS_H
+#define CLI_TRAINING_FLAGS_H
+
+#include "cli/command.h"
+#include "model/training.h"
+
+struct training_flags {
+    struct train_options training;
+    bool wanted[ALGORITHM_COUNT]; /* none, if --algorithm was not given */
+    size_t folds;
+};
+
+/* Fills a struct training_flags. */
+extern const struct option_row TRAINING_OPTIONS[];
+#define OPTIONS_FOR_TRAINING(at)                                                                   \
+    {                                                                                              \
+        .title = "Options", .rows = TRAINING_OPTIONS, .offset = (at)                               \
+    }
+
+/* For a struct training_flags. With a `max` above 1 it takes a list. */
+option_parser option_algorithms;
+
+/* The options, with the context's seed and threads. */
+struct train_options training_in(const struct context *context, struct train_options options);
+
+#endif

@@ -1,0 +1,49 @@
+/* Finds the file system that holds a directory, and works on it through its driver. */
+#ifndef FS_FILESYSTEM_H
+#define FS_FILESYSTEM_H
+
+#include "fs/driver.h"
+
+/* What a user may say about a file system. Starts as {0}. The strings are borrowed. */
+struct fs_choice {
+    const char *type;    /* a driver's key or family, instead of detection */
+    const char *command; /* the site's own, instead of any other driver */
+    double seconds;      /* that a tool may take; 0 for the default */
+};
+
+/* `directory` receives the path without links. The caller calls fs_forget in any case. */
+scast_status fs_open(struct filesystem *out, char directory[PATH_MAX], const char *path,
+                     struct fs_choice choice, scast_error *err);
+void fs_forget(struct filesystem *fs);
+
+/* The driver of that key, or NULL. */
+const struct fs_driver *fs_driver_named(const char *key);
+
+/* The mount that holds `directory`, from the text of /proc/self/mountinfo. Returns its type. */
+struct phrase mount_find(struct filesystem *out, const char *mountinfo, const char *directory);
+
+/* How layouts were set, as a table records it. */
+const char *fs_mechanism(const struct filesystem *fs, bool is_placed);
+
+scast_status fs_read(struct found_layout *out, struct filesystem *fs, const char *path,
+                     bool is_directory, scast_error *err);
+scast_status fs_targets(struct targets *out, struct filesystem *fs, const char *directory,
+                        const char *pool, scast_error *err);
+size_t usable_targets(const struct targets *targets);
+
+/* A plain layout in the pool of the last component of `former`, as measurements need. */
+struct layout plain_in_pool(struct striping striping, const struct layout *former);
+
+/* Brings a directory's layout back, and proves it by reading it. */
+scast_status fs_restore(struct filesystem *fs, const char *directory,
+                        const struct found_layout *former, scast_error *err);
+
+static inline bool found_is_progressive(const struct found_layout *found)
+{
+    return found->has_hidden_components || is_progressive(&found->layout);
+}
+
+/* "4 targets with 1 MiB stripes, pool flash (inherited)". */
+struct phrase found_shown(const struct found_layout *found);
+
+#endif

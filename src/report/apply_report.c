@@ -1,0 +1,124 @@
+#include "report/apply_report.h"
+
+#include "base/units.h"
+#include "fs/fs.h"
+#include "report/advice_report.h"
+
+/* The count, size and pool are those of the component that holds most of the job's data. */
+static json_t *json_found(const struct found_layout *found, const struct change_report *r)
+{
+    const struct layout *layout = &found->layout;
+    const struct component *bulk =
+        &layout->components[bulk_component(layout, r->plan ? r->plan->layout.file_size : NAN)];
+    bool uses_all = bulk->striping.count == EVERY_TARGET;
+    char text[LAYOUT_TEXT_SIZE];
+    layout_text(text, layout);
+    json_t *object = json_striping(
+        (struct striping){uses_all ? 0 : bulk->striping.count, bulk->striping.stripe_size});
+    object = json_with(object, "all_targets", json_boolean(uses_all));
+    object = json_with(object, "pool", json_text(bulk->pool));
+    object = json_with(object, "progressive", json_boolean(found_is_progressive(found)));
+    object = json_with(object, "inherited", json_boolean(found->is_inherited));
+    object = json_with(object, "layout", json_text(text));
+    return json_with(object, "recipe", json_text(found->recipe));
+}
+
+static const struct advice *advice_of(const struct change_report *r)
+{
+    return r->plan ? r->plan->advice : NULL;
+}
+
+static void name_script(char path[PATH_MAX], const struct change_report *r)
+{
+    path[0] = '\0';
+    if (r->change->has_hints)
+        text_append(path, PATH_MAX, "%s/%s", r->directory->path, HINT_FILE_NAMES[SCRIPT_FILE]);
+}
+
+static json_t *json_change(const struct change_report *r)
+{
+    const struct directory *directory = r->directory;
+    const struct layout_change *change = r->change;
+    char script[PATH_MAX];
+    name_script(script, r);
+    json_t *commands = json_array();
+    for (const struct fs_action *action = directory->fs.actions; action; action = action->next)
+        commands = json_then(commands, json_string(action->command));
+    json_t *lifted = json_array();
+    for (unsigned guard = 0; guard < GUARD_COUNT; guard++)
+        if (r->guards->lifted >> guard & 1U)
+            lifted = json_then(lifted, json_string(guard_name((enum guard)guard)));
+    json_t *advice =
+        advice_of(r) ? json_advice(&(struct advice_report){.model = r->plan->advisors.list->model,
+                                                           .schema = r->plan->question.schema},
+                                   advice_of(r))
+                     : json_null();
+    return json_pack(
+        "{s:s, s:s, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:o}", "directory",
+        directory->path, "type", directory->fs.driver->key, "dry_run", directory->fs.is_dry,
+        "changed", change->is_changed, "before", json_found(&change->before, r), "after",
+        json_found(&change->after, r), "commands", commands, "hints", json_text(script), "saved_in",
+        json_text(change->undos_left ? shown(directory->history.path).text : NULL), "undos_left",
+        (json_int_t)change->undos_left, "guards_lifted", lifted, "advice", advice);
+}
+
+static void write_command(struct buffer *buffer, const char *label, const char *start,
+                          const char *path)
+{
+    char word[COMMAND_SIZE];
+    (void)text_shell_word(word, sizeof word, path); /* it has room for any path */
+    buffer_add(buffer, "%s:\n  %s %s\n", label, start, word);
+}
+
+static void write_text(struct buffer *buffer, const struct change_report *r)
+{
+    const struct directory *directory = r->directory;
+    const struct layout_change *change = r->change;
+    bool is_dry = directory->fs.is_dry;
+    buffer_add(buffer, "%s%s\n", directory->path,
+               is_dry               ? " (dry run: nothing is changed)"
+               : change->is_changed ? ""
+                                    : " had this layout already");
+    size_t start = buffer->size;
+    if (change->is_changed)
+        buffer_add(buffer, "  %s\t%s\n", is_dry ? "has" : "had", found_shown(&change->before).text);
+    buffer_add(buffer, "  %s\t%s\n", is_dry ? "would get" : "has",
+               found_shown(&change->after).text);
+    const struct advice_point *chosen = advice_of(r) ? advice_of(r)->chosen : NULL;
+    if (chosen && !r->plan->may_fall_short && is_known(chosen->mib_s) &&
+        !r->plan->advisors.list->model->platform.runtime_only)
+        buffer_add(buffer, "  expect\t%s MiB/s, likely %s to %s (%s)\n",
+                   figure_shown(chosen->mib_s).text, figure_shown(chosen->low).text,
+                   figure_shown(chosen->high).text, basis_name(chosen->basis));
+    buffer_align(buffer, start, "l");
+    if (is_dry && directory->fs.actions)
+        buffer_add(buffer, "It would do the same as:\n");
+    for (const struct fs_action *a = directory->fs.actions; is_dry && a; a = a->next)
+        buffer_add(buffer, "  %s\n", a->command);
+    buffer_add(buffer, "Existing files keep their layout; only new ones get this.\n");
+    char script[PATH_MAX];
+    name_script(script, r);
+    if (*script)
+        write_command(buffer,
+                      is_dry ? "It would write MPI-IO hints, which a job script takes with"
+                             : "For the matching MPI-IO hints, put this in the job script",
+                      ".", script);
+    if (change->undos_left > 0 && !is_dry)
+        write_command(buffer,
+                      !r->plan ? "To take back the change before that too" : "To take it back",
+                      "stripecast undo", directory->path);
+}
+
+void report_change(struct buffer *buffer, enum format format, const struct change_report *report)
+{
+    if (format == FORMAT_TEXT) {
+        write_text(buffer, report);
+        return;
+    }
+    struct result_writer writer = {.buffer = buffer, .format = format};
+    result_columns(
+        &writer,
+        "directory dry_run changed former_count=before.count former_stripe_size=before.stripe_size "
+        "count=after.count stripe_size=after.stripe_size pool=after.pool");
+    result_write(&writer, json_change(report));
+}

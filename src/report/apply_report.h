@@ -1,0 +1,17 @@
+/* What apply or undo did to a directory. */
+#ifndef REPORT_APPLY_REPORT_H
+#define REPORT_APPLY_REPORT_H
+
+#include "advise/job_plan.h"
+#include "output/buffer.h"
+
+struct change_report {
+    const struct directory *directory;
+    const struct layout_change *change;
+    const struct guards *guards;
+    const struct job_plan *plan; /* NULL for an undo */
+};
+
+void report_change(struct buffer *buffer, enum format format, const struct change_report *report);
+
+#endif
