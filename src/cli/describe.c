@@ -46,15 +46,16 @@ static void release(void)
     forecaster_free(work.forecaster);
 }
 
-const struct command DESCRIBE_COMMAND = {.name = "describe",
-                                         .usage = "[MODEL] [OPTION...]",
-                                         .summary =
-                                             "Show where a model came from and how good it is",
-                                         .details = "It also proves that the file is whole.",
-                                         .examples = "  stripecast describe site.model\n",
-                                         .context = &options.context,
-                                         .groups = {{.title = "Options", .rows = OWN_OPTIONS},
-                                                    OPTIONS_FOR_SECTION(AT(site)),
-                                                    COMMON_OPTIONS},
-                                         .run = run,
-                                         .release = release};
+const struct command DESCRIBE_COMMAND = {
+    .name = "describe",
+    .usage = "[MODEL] [OPTION...]",
+    .summary = "Show where a model came from and how good it is",
+    .details = "It also proves that the file is whole.",
+    .examples = "  stripecast describe site.model\n",
+    .context = &options.context,
+    .groups = {{.title = "Options", .rows = OWN_OPTIONS},
+               OPTIONS_FOR_SECTION(AT(site)),
+               COMMON_OPTIONS},
+    .run = run,
+    .release = release,
+};

@@ -66,9 +66,8 @@ const struct command IMPORT_COMMAND = {
     .usage = "IOR_OUTPUT... [OPTION...]",
     .summary = "Turn IOR's output into a table of runs",
     .details = "It takes text, JSON and CSV of IOR 2.8 and later, also inside job output or cut "
-               "short, and "
-               "folders of them. A row is one repetition. train and evaluate take the same files "
-               "directly.",
+               "short, and folders of them. A row is one repetition. train and evaluate take the "
+               "same files directly.",
     .examples =
         "  stripecast import slurm-*.out --format csv >runs.csv\n"
         "  stripecast import results/ --path-pattern 'stripes-{ost_number}/*' --format csv\n",

@@ -41,8 +41,7 @@ const struct command INSPECT_COMMAND = {
     .usage = "LOG [OPTION...]",
     .summary = "Show a job's access patterns, from its Darshan log",
     .details = "Files that behave alike form a group, with its features, layout and speed. Most "
-               "logs do not "
-               "show the nodes; give them with --nodes, --ppn or --sacct.",
+               "logs do not show the nodes; give them with --nodes, --ppn or --sacct.",
     .examples = "  stripecast inspect job.darshan\n"
                 "  stripecast inspect job.darshan --ppn 64 --format json\n",
     .context = &options.context,
