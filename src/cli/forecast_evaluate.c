@@ -1,7 +1,9 @@
-/* stripecast forecast evaluate: scores forecasters on experiments that they have not seen. */
+/* stripecast forecast evaluate: scores forecasters by cross-validation. */
+#include <string.h>
+
 #include "cli/commands.h"
 #include "cli/forecast_flags.h"
-#include "report/forecast_report.h"
+#include "report/forecast_evaluate_report.h"
 
 static struct forecast_evaluate_flags {
     struct context context;
@@ -13,11 +15,7 @@ static struct forecast_evaluate_flags {
 
 static struct context *const context = &options.context;
 
-static struct {
-    struct trace trace;
-} work;
-
-enum { HELD_OUT_FOLDS = 5, PAPER_FOLDS = 10 };
+static struct trace trace;
 
 #define AT(field) offsetof(struct forecast_evaluate_flags, field)
 
@@ -32,39 +30,21 @@ static const struct option_row OWN_OPTIONS[] = {
            .min = 1, .max = MAX_RUNNING_JOBS),
     {0}};
 
-static void choose_algorithms(bool *wanted)
-{
-    bool any = false;
-    size_t most_jobs = 0;
-    for (size_t i = 0; i < FORECAST_ALGORITHMS; i++)
-        any |= wanted[i] = options.fit.wanted[i];
-    for (size_t e = 0; e < work.trace.experiment_count; e++)
-        most_jobs = size_max(most_jobs, work.trace.experiments[e].job_count);
-    for (size_t i = 0; i < FORECAST_ALGORITHMS && !any; i++)
-        wanted[i] = i == FORECAST_SHARED || most_jobs <= SLOTS;
-    if (!any && most_jobs > SLOTS)
-        note(
-            &context->notes, NOTE_NOTICE,
-            "the paper's models are left out: they have five slots, and an experiment has %zu jobs",
-            most_jobs);
-}
-
 static scast_status run(scast_error *err)
 {
     struct samples samples;
-    TRY(load_samples(&samples, &work.trace, context, &options.fit, options.output, err));
-    struct evaluation_options fit = {fit_options(context, &options.fit),
-                                     .most_running = options.max_jobs,
-                                     {.tell = print_progress, .context = context}};
-    choose_algorithms(fit.wanted);
-    struct evaluation *list = ARENA_NEW(&context->arena, struct evaluation, 2);
-    if (!list)
-        return FAIL_MEMORY(err);
+    TRY(load_samples(&samples, &trace, context, &options.fit, options.output, err));
+    struct evaluation_options fit = {.training = fit_options(context, &options.fit),
+                                     .folds = options.folds,
+                                     .max_running = options.max_jobs,
+                                     .progress = {.tell = print_progress, .context = context}};
+    memcpy(fit.wanted, options.fit.wanted, sizeof fit.wanted);
+    evaluation_default_algorithms(&fit, &trace, &context->notes);
+    struct forecast_evaluation list[2];
     context->logs_stages = true;
     size_t count = options.protocol == BY_BOTH ? 2 : 1;
     for (size_t i = 0; i < count; i++) {
         fit.by_samples = i == 1 || options.protocol == BY_SAMPLES;
-        fit.folds = options.folds ? options.folds : fit.by_samples ? PAPER_FOLDS : HELD_OUT_FOLDS;
         TRY(evaluation_run(&list[i], &context->arena, &samples, &fit, err));
     }
     if (options.output) {
@@ -78,7 +58,7 @@ static scast_status run(scast_error *err)
 
 static void release(void)
 {
-    trace_free(&work.trace);
+    trace_free(&trace);
 }
 
 const struct command FORECAST_EVALUATE_COMMAND = {

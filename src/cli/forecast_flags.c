@@ -10,8 +10,6 @@
 #include "table/trace_tables.h"
 #include "table/trace_writer.h"
 
-enum { FEW_SAMPLES = 1000 };
-
 #define AT(field) offsetof(struct fit_flags, field)
 
 scast_status option_forecasters(void *field, const struct option_row *row, const char *text,
@@ -51,29 +49,19 @@ scast_status option_moment(void *field, const struct option_row *row, const char
                : FAIL(err, SCAST_EINVAL, "'%s' is no time in seconds", shown(text).text);
 }
 
-static scast_status set_job_setting(struct io_job *job, const char *name, const char *text,
-                                    scast_error *err)
-{
-    enum job_setting setting = job_setting_named(name);
-    if (setting == JOB_SETTINGS || !text)
-        return FAIL(err, SCAST_EINVAL,
-                    "write it as NAME=VALUE, with a column of jobs.csv such as chunk_size");
-    return io_job_set(job, setting, text, err) == SCAST_OK ? SCAST_OK : SCAST_EINVAL;
-}
-
 scast_status option_job_setting(void *field, const struct option_row *row, const char *text,
                                 scast_error *err)
 {
-    return set_job_setting(field, row->name, text, err);
-}
-
-scast_status option_named_job_setting(void *field, const struct option_row *row, const char *text,
-                                      scast_error *err)
-{
-    (void)row;
-    int length = (int)strcspn(text, "=");
-    return set_job_setting(field, phrase_of("%.*s", length, text).text,
-                           text[length] ? text + length + 1 : NULL, err);
+    enum job_setting setting = job_setting_named(row->name);
+    if (setting == JOB_SETTINGS) {
+        int length = (int)strcspn(text, "=");
+        setting = job_setting_named(phrase_of("%.*s", length, text).text);
+        if (setting == JOB_SETTINGS || !text[length])
+            return FAIL(err, SCAST_EINVAL,
+                        "write it as NAME=VALUE, with a column of jobs.csv such as chunk_size");
+        text += length + 1;
+    }
+    return io_job_set(field, setting, text, err) == SCAST_OK ? SCAST_OK : SCAST_EINVAL;
 }
 
 const struct option_row FIT_OPTIONS[] = {
@@ -134,27 +122,19 @@ scast_status load_samples(struct samples *out, struct trace *trace, struct conte
     TRY(trace_load(trace, flags->traces.jobs, flags->traces.transfers, &flags->traces.table,
                    &context->notes, err));
     TRY(samples_take(out, &context->arena, trace, flags->step, flags->sampling, err));
-    size_t scored = out->counts[CELL_SAMPLE] - out->idle;
-    if (scored < FEW_SAMPLES)
-        note(&context->notes, NOTE_WARNING,
-             "%zu samples are few; forecasts and ranges from them are rough", scored);
-    size_t running = 0;
-    for (size_t j = 0; j < trace->job_count; j++)
-        running += isfinite(trace->jobs[j].end) ? 0U : 1U;
-    if (running > 0)
-        note(&context->notes, NOTE_NOTICE,
-             "jobs without an end_s give no samples, and there are %zu", running);
-    if (out->idle > scored)
-        note(&context->notes, NOTE_WARNING,
-             "most steps moved no bytes, and a forecast is for one that does; try a longer --step");
+    samples_warn(out, &context->notes);
     return SCAST_OK;
 }
 
 struct forecast_options fit_options(const struct context *context, const struct fit_flags *flags)
 {
-    return (struct forecast_options){
-        flags->algorithm, context->seed,        context->threads, flags->traces.table.all_targets,
-        flags->epochs,    flags->learning_rate, flags->search};
+    return (struct forecast_options){.algorithm = flags->algorithm,
+                                     .seed = context->seed,
+                                     .threads = context->threads,
+                                     .targets = flags->traces.table.all_targets,
+                                     .epochs = flags->epochs,
+                                     .rate = flags->learning_rate,
+                                     .grid_search = flags->search};
 }
 
 struct phrase trace_sources(const struct context *context, const struct trace_flags *flags)

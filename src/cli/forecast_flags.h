@@ -32,10 +32,9 @@ extern const struct option_row FIT_OPTIONS[];
 #define OPTION_FORECASTER(at)                                                                      \
     OPTION("model", "MODEL", option_text, at, "from forecast train", .letter = 'm')
 
-option_parser option_forecasters;       /* struct fit_flags; with a `max` above 1 it takes a list */
-option_parser option_moment;            /* double seconds from an experiment's start */
-option_parser option_job_setting;       /* struct io_job; the option's name is the setting's */
-option_parser option_named_job_setting; /* the same for NAME=VALUE */
+option_parser option_forecasters; /* struct fit_flags; with a `max` above 1 it takes a list */
+option_parser option_moment;      /* double seconds from an experiment's start */
+option_parser option_job_setting; /* struct io_job; NAME=VALUE unless the option has that name */
 
 /* A job of which nothing is known, not even the operation. */
 struct io_job unknown_job(void);

@@ -8,7 +8,7 @@
 #include "cli/forecast_flags.h"
 #include "cli/job_flags.h"
 #include "darshan/log_paths.h"
-#include "report/forecast_report.h"
+#include "report/forecast_traces_report.h"
 #include "table/trace_tables.h"
 
 static struct forecast_import_flags {
@@ -21,9 +21,7 @@ static struct forecast_import_flags {
 
 static struct context *const context = &options.context;
 
-static struct {
-    struct trace trace;
-} work;
+static struct trace trace;
 
 #define AT(field) offsetof(struct forecast_import_flags, field)
 
@@ -32,7 +30,7 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION("dir", "DIR", option_text, AT(directory),
            "only files below it (default the main mount)"),
     OPTION("settings", "FILE", option_text, AT(settings), "by job id, or by the log's name"),
-    OPTION("set", "NAME=VALUE", option_named_job_setting, AT(new_job),
+    OPTION("set", "NAME=VALUE", option_job_setting, AT(new_job),
            "where nothing else says: stripe_count=4"),
     {0}};
 
@@ -71,10 +69,12 @@ static scast_status run(scast_error *err)
     struct node_hints hints;
     TRY(load_node_hints(&hints, context, &options.flags, options.table.encoding, err));
     if (options.settings)
-        TRY(trace_load_settings(&work.trace, options.settings, &options.table, &context->notes,
-                                err));
-    struct log_import import = {&hints, options.settings ? &work.trace : NULL, options.new_job,
-                                options.directory, &context->notes};
+        TRY(trace_load_settings(&trace, options.settings, &options.table, &context->notes, err));
+    struct log_import import = {.hints = &hints,
+                                .settings = options.settings ? &trace : NULL,
+                                .defaults = options.new_job,
+                                .directory = options.directory,
+                                .notes = &context->notes};
     struct trace_text text = {0};
     scast_status status = import_logs(&text, &import, err);
     if (status == SCAST_OK && mkdir(folder, 0777) != 0 && errno != EEXIST)
@@ -91,7 +91,7 @@ static scast_status run(scast_error *err)
 
 static void release(void)
 {
-    trace_free(&work.trace);
+    trace_free(&trace);
 }
 
 const struct command FORECAST_IMPORT_COMMAND = {
@@ -100,8 +100,7 @@ const struct command FORECAST_IMPORT_COMMAND = {
     .summary = "Make traces of Darshan logs with DXT",
     .details =
         "It takes folders of logs too. Jobs that overlapped form an experiment. What a log does "
-        "not "
-        "show comes from --settings, a table with a column 'job' and any of those of jobs.csv.",
+        "not show comes from --settings, a table with a column 'job' and any of those of jobs.csv.",
     .examples =
         "  stripecast forecast import /logs/2026/3 --dir /scratch -o traces\n"
         "  stripecast forecast import *.darshan --settings hints.csv --set stripe_count=4\n",

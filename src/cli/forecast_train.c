@@ -1,8 +1,6 @@
 /* stripecast forecast train: from traces to a forecaster. */
 #include <unistd.h>
 
-#include <stripecast/stripecast.h>
-
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/forecast_flags.h"
@@ -46,23 +44,21 @@ static scast_status run(scast_error *err)
     fit.checkpoint =
         file_check_replaceable(checkpoint.list[0], NULL) == SCAST_OK ? checkpoint.list[0] : NULL;
     fit.notes = &context->notes;
-    fit.tell = print_epoch;
+    fit.on_epoch = print_epoch;
     fit.context = context;
     scast_status status = forecaster_fit(&work.forecaster, &samples, &fit, err);
     print_epoch(context, 0, NAN);
     TRY(status);
     struct forecaster *model = work.forecaster;
-    if (!model->domain.has_targets && !options.fit.traces.table.all_targets)
+    if (!model->domain.has_targets && fit.targets == 0)
         note(&context->notes, NOTE_NOTICE,
              "no job names its targets, so their number is taken to be the largest stripe count, "
-             "%zu; "
-             "see --targets",
+             "%zu; see --targets",
              model->scale.targets);
     model->sources = trace_sources(context, &options.fit.traces);
-    text_append(model->release, NAME_SIZE, "%s", scast_version());
     TRY(forecaster_save(model, options.output, err));
     if (container_is_at(checkpoint.list[0], TAG_CHECKPOINT))
-        (void)unlink(checkpoint.list[0]); /* if it stays, it only resumes to the same model */
+        (void)unlink(checkpoint.list[0]); /* one that is left behind does no harm */
     if (context->format == FORMAT_TEXT)
         buffer_add(&context->output, "Wrote %s\n\n", shown(options.output).text);
     report_forecaster(&context->output, context->format, model, &samples);

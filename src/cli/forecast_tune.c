@@ -5,7 +5,7 @@
 #include "cli/job_flags.h"
 #include "cli/site_flags.h"
 #include "fs/fs.h"
-#include "report/forecast_report.h"
+#include "report/forecast_tune_report.h"
 #include "table/trace_tables.h"
 
 static struct forecast_tune_flags {
@@ -36,7 +36,7 @@ static const struct option_row NEW_JOB_OPTIONS[] = {
     OPTION("api", "S", option_job_setting, AT(new_job), "posix, mpiio or hdf5"),
     OPTION("reqsize", "SIZE", option_job_setting, AT(new_job), "of one request, such as 8M"),
     OPTION("totaldata", "SIZE", option_size, AT(totaldata), "of all processes together"),
-    OPTION("set", "NAME=VALUE", option_named_job_setting, AT(new_job),
+    OPTION("set", "NAME=VALUE", option_job_setting, AT(new_job),
            "a setting that is fixed: chunk_size=8M"),
     {0}};
 
@@ -70,16 +70,17 @@ static scast_status run(scast_error *err)
     if (options.traces.jobs)
         TRY(trace_load(&work.trace, options.traces.jobs, NULL, &options.traces.table,
                        &context->notes, err));
-    struct tuning_question question = {work.forecaster,
-                                       options.traces.jobs ? &work.trace : NULL,
-                                       options.time,
-                                       options.new_job,
-                                       options.totaldata ? (double)options.totaldata / MIB : NAN,
-                                       options.counts.length ? options.counts.counts : NULL,
-                                       options.counts.length,
-                                       options.placed,
-                                       options.tolerance,
-                                       context->seed};
+    struct tuning_question question = {
+        .model = work.forecaster,
+        .running = options.traces.jobs ? &work.trace : NULL,
+        .time = options.time,
+        .job = options.new_job,
+        .mib = options.totaldata ? (double)options.totaldata / MIB : NAN,
+        .counts = options.counts.length ? options.counts.counts : NULL,
+        .count_count = options.counts.length,
+        .is_placed = options.placed,
+        .tolerance = options.tolerance,
+        .seed = context->seed};
     struct tuning tuning;
     TRY(tune(&tuning, &context->arena, &question, err));
     if (*tuning.outside.text)
@@ -87,7 +88,6 @@ static scast_status run(scast_error *err)
              tuning.outside.text);
     if (options.output) {
         struct buffer hints = {0};
-        buffer_add(&hints, "# Written by stripecast forecast tune.\n");
         write_hint_file(&hints, &tuning.chosen->job);
         TRY(save_buffer(&hints, options.output, err));
     }

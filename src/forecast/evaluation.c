@@ -1,18 +1,96 @@
 #include "forecast/evaluation.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/parallel.h"
 
-struct evaluating {
-    struct evaluation *e;
+enum { HELD_OUT_FOLDS = 5, PAPER_FOLDS = 10 };
+
+static void keep_baselines(void *context, const struct job_set *job_set,
+                           const struct running_job *job, size_t point)
+{
+    (void)job_set;
+    const struct baseline_values *values = context;
+    values->of[BASELINE_CONSTANT][point] = 1;
+    /* A file is as slow as its share of its busiest target. */
+    values->of[BASELINE_FAIR_SHARE][point] =
+        (float)(job->footprint.targets / (1 + job->expected[PLACEMENT_ACTUAL].most));
+    values->of[BASELINE_LAST_STEP][point] = (float)job->observed.last_mib_s;
+}
+
+scast_status baselines_find(struct baseline_values *out, struct arena *arena,
+                            const struct samples *samples, size_t targets, scast_error *err)
+{
+    const struct timeline *t = &samples->timeline;
+    for (size_t b = 0; b < BASELINES; b++)
+        out->of[b] = ARENA_NEW(arena, float, t->cell_count);
+    if (arena->failed)
+        return FAIL_MEMORY(err);
+    struct forecast_scale unit = {
+        .step = t->step, .targets = targets, .target_mib_s = 1, .job_mib = 1};
+    struct job_set job_set = job_set_new(unit, 0);
+    struct playback playback = {
+        .timeline = t, .knows = KNOWS_ALL, .on_point = keep_baselines, .context = out};
+    for (size_t e = 0; e < t->trace->experiment_count; e++)
+        TRY(playback_run(&playback, &job_set, &t->trace->experiments[e], err));
+    return SCAST_OK;
+}
+
+/* The least MAPE comes from the median of the ratios, each weighted by its inverse. */
+static double best_factor(double *ratios, const float *values, const struct samples *training)
+{
+    size_t count = 0;
+    double weight = 0;
+    for (size_t point = 0; point < training->timeline.cell_count; point++)
+        if (is_scorable(training, point) && values[point] > 0) {
+            ratios[count] = (double)training->mib_s[point] / (double)values[point];
+            weight += 1 / ratios[count++];
+        }
+    sort_doubles(ratios, count);
+    weight /= 2;
+    for (size_t i = 0; i < count; i++) {
+        weight -= 1 / ratios[i];
+        if (weight <= 0)
+            return ratios[i];
+    }
+    return 1;
+}
+
+/* Forecasts a fold with each baseline, scaled by the factor that fits the training data best. */
+static scast_status baselines_fill(const struct forecast_evaluation *e,
+                                   const struct baseline_values *values,
+                                   const struct samples *training, size_t fold, scast_error *err)
+{
+    size_t points = training->timeline.cell_count;
+    double *ratios = malloc(points * sizeof *ratios);
+    if (!ratios)
+        return FAIL_MEMORY(err);
+    double factors[BASELINES];
+    for (size_t b = 0; b < BASELINES; b++) {
+        factors[b] = best_factor(ratios, values->of[b], training);
+        for (size_t point = 0; point < points; point++) {
+            size_t used = values->of[b][point] > 0 ? b : BASELINE_CONSTANT;
+            if (e->fold_of[point] == fold)
+                e->methods[b].forecasts[point].mib_s =
+                    (float)factors[used] * values->of[used][point];
+        }
+    }
+    free(ratios);
+    return SCAST_OK;
+}
+
+struct evaluation_work {
+    struct forecast_evaluation *e;
     struct baseline_values baselines;
     enum forecast_algorithm algorithms[FORECAST_ALGORITHMS];
     size_t algorithm_count;
     atomic_size_t done;
 };
 
-static scast_status deal_folds(struct evaluation *e, struct arena *arena, scast_error *err)
+static scast_status assign_folds(struct forecast_evaluation *e, struct arena *arena,
+                                 scast_error *err)
 {
     const struct timeline *t = &e->samples->timeline;
     uint32_t *order = ARENA_NEW(arena, uint32_t, t->trace->experiment_count);
@@ -21,98 +99,99 @@ static scast_status deal_folds(struct evaluation *e, struct arena *arena, scast_
         return FAIL_MEMORY(err);
     struct random random = random_stream(e->options.training.seed, 0);
     random_order(&random, order, t->trace->experiment_count);
-    size_t dealt = 0;
-    size_t all = e->samples->counts[CELL_SAMPLE] - e->samples->idle;
+    size_t groups = 0;
     for (size_t i = 0; i < t->trace->experiment_count; i++) {
         const struct trace_experiment *x = &t->trace->experiments[order[i]];
         uint64_t salt = random_bits(&random);
         size_t scorable = 0;
         for (size_t job = x->first_job; job < x->first_job + x->job_count; job++)
-            scorable += scorable_of_job(e->samples, job);
-        /* A busy machine gives one long experiment. Held out whole, it would leave nothing to learn
-         * from. */
-        bool is_cut = !e->options.by_samples && 3 * scorable > 2 * all &&
-                      x->job_count >= 4 * e->options.folds;
-        size_t stretches = is_cut ? e->options.folds : 1;
-        e->cut_experiment = is_cut ? x->name : e->cut_experiment;
+            scorable += samples_scorable_in_job(e->samples, job);
+        /* A busy machine gives one long experiment. Holding it out whole would leave nothing to
+         * train on, so it is split by time. */
+        bool is_split = !e->options.by_samples && 3 * scorable > 2 * e->samples->scorable &&
+                        x->job_count >= 4 * e->options.folds;
+        size_t stretches = is_split ? e->options.folds : 1;
+        e->split_experiment = is_split ? x->name : e->split_experiment;
         for (size_t slot = 0; slot < x->job_count; slot++) {
             size_t job = x->first_job + slot;
-            for (int64_t k = t->spans[job].first; k < t->spans[job].end; k++)
-                e->fold_of[cell_of(t, job, k)] =
-                    (uint16_t)((e->options.by_samples ? mix_bits(salt + (uint64_t)k)
-                                                      : dealt + slot * stretches / x->job_count) %
-                               e->options.folds);
+            size_t group = groups + slot * stretches / x->job_count;
+            for (int64_t k = t->spans[job].first; k < t->spans[job].end; k++) {
+                uint64_t key = e->options.by_samples ? mix_bits(salt + (uint64_t)k) : group;
+                e->fold_of[timeline_point(t, job, k)] = (uint16_t)(key % e->options.folds);
+            }
         }
-        dealt += scorable > 0 ? stretches : 0;
+        groups += scorable > 0 ? stretches : 0;
     }
-    if (!e->options.by_samples && dealt < 2)
+    if (!e->options.by_samples && groups < 2)
         return FAIL(err, SCAST_EINPUT,
                     "holding out whole experiments needs two with samples, and there is one; give "
                     "separate stretches of time their own name in the column experiment");
     if (!e->options.by_samples)
-        e->options.folds = size_min(e->options.folds, dealt);
+        e->options.folds = size_min(e->options.folds, groups);
     return SCAST_OK;
 }
 
-static void list_methods(struct evaluating *v, struct arena *arena, bool has_targets)
+static void list_methods(struct evaluation_work *v, struct arena *arena, bool has_targets)
 {
-    struct evaluation *e = v->e;
-    unsigned placed = has_targets ? KNOWS_TARGETS : 0;
-    e->methods[BASELINE_CONSTANT] = (struct method){"constant", BASELINE_CONSTANT};
-    e->methods[BASELINE_FAIR_SHARE] =
-        (struct method){"fair-share", BASELINE_FAIR_SHARE, .knows = placed};
-    e->methods[BASELINE_LAST_STEP] =
-        (struct method){"last-step", BASELINE_LAST_STEP, .knows = KNOWS_REQUESTS};
-    e->method_count = BASELINES;
+    struct forecast_evaluation *e = v->e;
+    static const char *const names[BASELINES] = {"constant", "fair-share", "last-step"};
+    for (enum baseline b = 0; b < BASELINES; b++)
+        e->methods[e->method_count++] = (struct forecast_method){.name = names[b], .baseline = b};
+    e->methods[BASELINE_FAIR_SHARE].knows = has_targets ? KNOWS_TARGETS : 0;
+    e->methods[BASELINE_LAST_STEP].knows = KNOWS_REQUESTS;
     for (enum forecast_algorithm a = FORECAST_ALGORITHMS; a-- > 0;) {
         if (!e->options.wanted[a])
             continue;
         v->algorithms[v->algorithm_count++] = a;
-        for (unsigned knows = 0; knows < (a == FORECAST_SHARED ? KNOWLEDGES : 1); knows++)
+        for (unsigned knows = 0; knows < (a == FORECAST_NET ? KNOWLEDGES : 1); knows++)
             if (has_targets || !(knows & KNOWS_TARGETS))
                 e->methods[e->method_count++] =
-                    (struct method){forecast_algorithm_name(a), NO_BASELINE, a, knows};
+                    (struct forecast_method){.name = forecast_algorithm_name(a),
+                                             .baseline = NO_BASELINE,
+                                             .algorithm = a,
+                                             .knows = knows};
     }
     for (size_t m = 0; m < e->method_count; m++)
-        e->methods[m].cells =
+        e->methods[m].forecasts =
             ARENA_NEW(arena, struct cell_forecast, e->samples->timeline.cell_count);
 }
 
-static scast_status withhold(struct samples *out, struct arena *scratch, const struct evaluation *e,
-                             size_t fold, scast_error *err)
+static scast_status withhold(struct samples *out, struct arena *scratch,
+                             const struct forecast_evaluation *e, size_t fold, scast_error *err)
 {
     *out = *e->samples;
     out->use = arena_copy(scratch, out->use, out->timeline.cell_count, sizeof *out->use);
     if (!out->use)
         return FAIL_MEMORY(err);
-    size_t most = e->options.most_running ? e->options.most_running : SIZE_MAX;
-    for (size_t cell = 0; cell < out->timeline.cell_count; cell++)
-        if (e->fold_of[cell] == fold || out->timeline.running[cell] > most)
-            out->use[cell] = CELL_WITHHELD;
+    size_t most = e->options.max_running ? e->options.max_running : SIZE_MAX;
+    for (size_t point = 0; point < out->timeline.cell_count; point++)
+        if (e->fold_of[point] == fold || out->timeline.running[point] > most)
+            out->use[point] = POINT_WITHHELD;
     return SCAST_OK;
 }
 
-static scast_status try_model(const struct evaluation *e, const struct forecaster *model,
+static scast_status try_model(const struct forecast_evaluation *e, const struct forecaster *model,
                               struct arena *scratch, size_t fold, scast_error *err)
 {
     const struct timeline *t = &e->samples->timeline;
-    struct stepper *stepper = stepper_new(scratch, model);
-    struct cell_forecast *cells = ARENA_NEW(scratch, struct cell_forecast, t->cell_count);
-    if (!stepper || !cells)
+    struct predictor *predictor = predictor_new(scratch, model);
+    struct cell_forecast *forecasts = ARENA_NEW(scratch, struct cell_forecast, t->cell_count);
+    if (!predictor || !forecasts)
         return FAIL_MEMORY(err);
-    for (const struct method *m = e->methods + BASELINES; m < e->methods + e->method_count; m++) {
+    for (const struct forecast_method *m = e->methods + BASELINES; m < e->methods + e->method_count;
+         m++) {
         if (m->algorithm != model->algorithm)
             continue;
         for (size_t i = 0; i < t->trace->experiment_count; i++) {
             const struct trace_experiment *x = &t->trace->experiments[i];
-            size_t cell = t->spans[x->first_job].cell;
-            if (e->options.by_samples || x->name == e->cut_experiment ||
-                (cell < t->cell_count && e->fold_of[cell] == fold))
-                TRY(stepper_play(cells, stepper, t, x, m->knows, err));
+            size_t point = t->spans[x->first_job].first_point;
+            if (e->options.by_samples || x->name == e->split_experiment ||
+                (point < t->cell_count && e->fold_of[point] == fold))
+                TRY(predictor_replay(forecasts, predictor, t, x, m->knows, err));
         }
-        for (size_t cell = 0; cell < t->cell_count; cell++)
-            if (e->fold_of[cell] == fold)
-                m->cells[cell] = cells[cell];
+        for (size_t point = 0; point < t->cell_count; point++)
+            if (e->fold_of[point] == fold)
+                m->forecasts[point] = forecasts[point];
     }
     return SCAST_OK;
 }
@@ -120,13 +199,13 @@ static scast_status try_model(const struct evaluation *e, const struct forecaste
 static scast_status run_fit(void *context, size_t index, size_t worker, scast_error *err)
 {
     (void)worker;
-    struct evaluating *v = context;
-    const struct evaluation *e = v->e;
+    struct evaluation_work *v = context;
+    const struct forecast_evaluation *e = v->e;
     size_t fold = index % e->options.folds;
     struct forecast_options options = e->options.training;
     options.algorithm = v->algorithms[v->algorithm_count - 1 - index / e->options.folds];
     options.threads = 1;
-    options.stops_on_samples = e->options.by_samples;
+    options.validates_on_samples = e->options.by_samples;
     struct arena scratch = {0};
     struct samples training;
     struct forecaster *model = NULL;
@@ -139,11 +218,10 @@ static scast_status run_fit(void *context, size_t index, size_t worker, scast_er
         status = baselines_fill(e, &v->baselines, &training, fold, err);
     forecaster_free(model);
     arena_free(&scratch);
+    const char *stage = e->options.by_samples ? "Folds of samples" : "Folds of experiments";
     if (e->options.progress.tell)
-        e->options.progress.tell(e->options.progress.context,
-                                 e->options.by_samples ? "Folds of samples"
-                                                       : "Folds of experiments",
-                                 ++v->done, v->algorithm_count * e->options.folds);
+        e->options.progress.tell(e->options.progress.context, stage, ++v->done,
+                                 v->algorithm_count * e->options.folds);
     return status;
 }
 
@@ -162,7 +240,8 @@ static double mean_error(struct error_sum errors)
     return errors.count > 0 ? errors.sum / errors.count : NAN;
 }
 
-/* Steps of one experiment are alike, so the experiments are the independent draws. */
+/* The mean with its 95% interval. The steps of one experiment are correlated, so the standard error
+ * is clustered by experiment. */
 static struct estimate over_experiments(const struct error_sum *sums, size_t count)
 {
     struct error_sum all = {0};
@@ -177,12 +256,13 @@ static struct estimate over_experiments(const struct error_sum *sums, size_t cou
         squares += pow(sums[i].sum - mean * sums[i].count, 2);
     if (used < 2)
         return (struct estimate){mean, NAN, NAN};
-    double reach =
+    double margin =
         student_95(used - 1) * sqrt(squares * (double)used / (double)(used - 1)) / all.count;
-    return (struct estimate){mean, larger(mean - reach, 0), mean + reach};
+    return (struct estimate){mean, larger(mean - margin, 0), mean + margin};
 }
 
-static void score(struct method *m, const struct samples *samples, struct error_sum *by_experiment)
+static void score(struct forecast_method *m, const struct samples *samples,
+                  struct error_sum *by_experiment)
 {
     const struct timeline *t = &samples->timeline;
     struct error_sum by_slot[SLOTS + 1] = {0};
@@ -192,16 +272,15 @@ static void score(struct method *m, const struct samples *samples, struct error_
         size_t slot = t->trace->jobs[job].slot;
         if (slot == 0)
             by_experiment[experiments++] = (struct error_sum){0};
-        for (int64_t k = t->spans[job].first; k < t->spans[job].end; k++) {
-            size_t cell = cell_of(t, job, k);
-            if (!is_scorable(samples, cell))
+        for (size_t point = t->spans[job].first_point; point < t->spans[job].end_point; point++) {
+            if (!is_scorable(samples, point))
                 continue;
-            struct cell_forecast f = m->cells[cell];
-            float measured = samples->mib_s[cell];
+            struct cell_forecast f = m->forecasts[point];
+            float measured = samples->mib_s[point];
             double error = fabs((double)f.mib_s / (double)measured - 1);
             add_error(&by_experiment[experiments - 1], error);
             add_error(&by_slot[size_min(slot, SLOTS)], error);
-            add_error(&by_running[size_min(t->running[cell], RUNNING_CLASSES) - 1], error);
+            add_error(&by_running[size_min(t->running[point], RUNNING_CLASSES) - 1], error);
             add_error(&covered, measured >= f.low && measured <= f.high);
         }
     }
@@ -213,16 +292,17 @@ static void score(struct method *m, const struct samples *samples, struct error_
         m->by_running[r] = mean_error(by_running[r]);
 }
 
-scast_status evaluation_run(struct evaluation *out, struct arena *arena,
+scast_status evaluation_run(struct forecast_evaluation *out, struct arena *arena,
                             const struct samples *samples, const struct evaluation_options *options,
                             scast_error *err)
 {
-    *out = (struct evaluation){samples, *options,
-                               .scored = samples->counts[CELL_SAMPLE] - samples->idle};
-    struct evaluating v = {out};
+    *out = (struct forecast_evaluation){.samples = samples, .options = *options};
+    if (!options->folds)
+        out->options.folds = options->by_samples ? PAPER_FOLDS : HELD_OUT_FOLDS;
+    struct evaluation_work v = {.e = out};
     struct job_domain all;
-    TRY(job_domain_of(&all, samples, err));
-    TRY(deal_folds(out, arena, err));
+    TRY(job_domain_of(&all, arena, samples, err));
+    TRY(assign_folds(out, arena, err));
     list_methods(&v, arena, all.has_targets);
     struct error_sum *sums =
         ARENA_NEW(arena, struct error_sum, samples->timeline.trace->experiment_count);
@@ -232,10 +312,34 @@ scast_status evaluation_run(struct evaluation *out, struct arena *arena,
                        size_max(all.targets, options->training.targets), err));
     TRY(parallel_for(v.algorithm_count * out->options.folds, options->training.threads, run_fit, &v,
                      err));
-    for (struct method *m = out->methods; m < out->methods + out->method_count; m++) {
+    for (struct forecast_method *m = out->methods; m < out->methods + out->method_count; m++) {
         score(m, samples, sums);
-        if (out->cut_experiment) /* the spread between experiments then says nothing */
+        if (out->split_experiment) /* its stretches are not independent, so there is no interval */
             m->error.low = m->error.high = NAN;
+        if (m < out->methods + BASELINES &&
+            (!out->best_baseline || m->error.mean < out->best_baseline->error.mean))
+            out->best_baseline = m;
     }
+    out->lead = &out->methods[out->method_count - 1];
+    out->winner = out->lead->error.high < out->best_baseline->error.low   ? WINNER_MODEL
+                  : out->lead->error.low > out->best_baseline->error.high ? WINNER_BASELINE
+                                                                          : WINNER_UNCLEAR;
     return SCAST_OK;
+}
+
+void evaluation_default_algorithms(struct evaluation_options *options, const struct trace *trace,
+                                   const struct notes *notes)
+{
+    if (memchr(options->wanted, true, sizeof options->wanted))
+        return;
+    size_t jobs = 0;
+    for (size_t e = 0; e < trace->experiment_count; e++)
+        jobs = size_max(jobs, trace->experiments[e].job_count);
+    for (size_t i = 0; i < FORECAST_ALGORITHMS; i++)
+        options->wanted[i] = i == FORECAST_NET || jobs <= SLOTS;
+    if (jobs > SLOTS)
+        note(
+            notes, NOTE_NOTICE,
+            "the paper's models are left out: they have five slots, and an experiment has %zu jobs",
+            jobs);
 }

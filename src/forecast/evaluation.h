@@ -2,7 +2,7 @@
 #ifndef FORECAST_EVALUATION_H
 #define FORECAST_EVALUATION_H
 
-#include "forecast/stepper.h"
+#include "forecast/predictor.h"
 
 enum baseline {
     BASELINE_CONSTANT,
@@ -20,48 +20,51 @@ enum {
 struct evaluation_options {
     struct forecast_options training; /* its algorithm is not used */
     bool wanted[FORECAST_ALGORITHMS];
-    bool by_samples; /* the paper's folds, over single steps */
-    size_t folds;
-    size_t most_running; /* steps with more jobs are kept out of training; 0 for none */
+    bool by_samples;    /* the paper's folds, over single steps */
+    size_t folds;       /* 0 for the default */
+    size_t max_running; /* steps with more jobs are kept out of training; 0 for none */
     struct progress progress;
 };
 
 /* Errors are MAPE as a share, and NAN without a sample. */
-struct method {
+struct forecast_method {
     const char *name;
     enum baseline baseline;
     enum forecast_algorithm algorithm;
     unsigned knows;
-    struct cell_forecast *cells;
+    struct cell_forecast *forecasts;
 
     struct estimate error; /* with its 95% interval, from the spread between experiments */
     double by_slot[SLOTS], by_running[RUNNING_CLASSES];
     double coverage; /* NAN for a baseline */
 };
 
-struct evaluation {
+struct forecast_evaluation {
     const struct samples *samples;
     struct evaluation_options options;
-    uint16_t *fold_of;          /* each cell */
-    const char *cut_experiment; /* the name of one that was cut into stretches of time; or NULL */
-    size_t method_count, scored;
-    struct method methods[MAX_METHODS];
+    uint16_t *fold_of;            /* for each point */
+    const char *split_experiment; /* an experiment that was split by time; or NULL */
+    size_t method_count;
+    struct forecast_method methods[MAX_METHODS]; /* the baselines come first */
+    /* `lead` is the last method: the default model with all knowledge, if that was wanted. */
+    const struct forecast_method *lead, *best_baseline;
+    enum { WINNER_UNCLEAR, WINNER_MODEL, WINNER_BASELINE } winner; /* by the 95% intervals */
 };
 
-scast_status evaluation_run(struct evaluation *out, struct arena *arena,
+scast_status evaluation_run(struct forecast_evaluation *out, struct arena *arena,
                             const struct samples *samples, const struct evaluation_options *options,
                             scast_error *err);
 
-/* baselines.c: fills the cells of a fold for the baselines, which are the first methods. Each is
- * scaled by the factor that suits training best. */
+/* If no algorithm is wanted, wants all that can take the trace's experiments. */
+void evaluation_default_algorithms(struct evaluation_options *options, const struct trace *trace,
+                                   const struct notes *notes);
+
+/* The simple forecasts that an administrator would try before a model. */
 struct baseline_values {
-    float *of[BASELINES]; /* for each cell, before scaling; 0 where it has none */
+    float *of[BASELINES]; /* for each point, before scaling; 0 where there is none */
 };
 
 scast_status baselines_find(struct baseline_values *out, struct arena *arena,
                             const struct samples *samples, size_t targets, scast_error *err);
-scast_status baselines_fill(const struct evaluation *evaluation,
-                            const struct baseline_values *values, const struct samples *training,
-                            size_t fold, scast_error *err);
 
 #endif

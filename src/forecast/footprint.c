@@ -10,21 +10,23 @@ static double common_divisor(double a, double b)
     return a;
 }
 
-/* How many borders between pieces lie within a stretch, where stretches follow one another. */
-static double borders_within(double stretch, double piece)
+/* The mean number of chunk borders inside a round, when rounds follow one another. */
+static double borders_within(double round, double chunk)
 {
-    return (stretch - common_divisor(stretch, piece)) / piece;
+    return (round - common_divisor(round, chunk)) / chunk;
 }
 
-static double or_else(double value, double usual)
+static double or_else(double value, double fallback)
 {
-    return is_known(value) ? value : usual;
+    return is_known(value) ? value : fallback;
 }
 
 struct footprint footprint_of(const struct io_job *job)
 {
     const double *set = job->setting;
-    struct footprint f = {or_else(set[JOB_PROCS], 1) * or_else(set[JOB_REQSIZE], MIB), 1, 1};
+    struct footprint f = {.round = or_else(set[JOB_PROCS], 1) * or_else(set[JOB_REQSIZE], MIB),
+                          .chunk = 1,
+                          .stride = 1};
     if (is_known(set[JOB_CHUNK_SIZE])) {
         double boundary = or_else(set[JOB_ALIGN_BOUNDARY], 1);
         f.chunk = f.stride = set[JOB_CHUNK_SIZE];
@@ -33,14 +35,14 @@ struct footprint footprint_of(const struct io_job *job)
     }
     f.holes = f.stride > f.chunk ? borders_within(f.round, f.chunk) : 0;
     double span = f.round + f.holes * (f.stride - f.chunk);
-    f.growth = span / f.round;
+    f.amplification = span / f.round;
     f.targets = set[JOB_STRIPE_COUNT];
     f.busy = smaller(f.targets, 1 + span / or_else(set[JOB_STRIPE_SIZE], MIB));
     f.passes = larger(1, or_else(span / (set[JOB_CB_NODES] * set[JOB_CB_BUFFER_SIZE]), 1));
     return f;
 }
 
-double growth_of_round(const struct footprint *f, double round)
+double footprint_round_amplification(const struct footprint *f, double round)
 {
     double holes =
         floor(((round + 1) * f->round - 1) / f->chunk) - floor(round * f->round / f->chunk);

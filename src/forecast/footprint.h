@@ -1,4 +1,5 @@
-/* What a job's settings do to one round of its requests, in which each process makes one. */
+/* The bytes and targets that a job touches in one round, in which each process makes one request.
+ */
 #ifndef FORECAST_FOOTPRINT_H
 #define FORECAST_FOOTPRINT_H
 
@@ -10,15 +11,15 @@ struct footprint {
     double round;         /* bytes */
     double chunk, stride; /* from one chunk's start to the next's; both 1 without chunks */
     double holes;         /* in a round, on average */
-    double growth;        /* the bytes that a round spans over those that it has, on average */
-    double targets;       /* that the file is on */
-    double busy;          /* how many of them a round reaches, on average */
+    double amplification; /* bytes spanned over bytes requested, on average */
+    double targets;       /* the file's stripe count */
+    double busy;          /* the targets that a round reaches, on average */
     double passes;        /* through the collective buffers */
 };
 
 struct footprint footprint_of(const struct io_job *job);
 
-/* The growth of the round with that number. */
-double growth_of_round(const struct footprint *footprint, double round);
+/* The amplification of the round with that number, counted from 0. */
+double footprint_round_amplification(const struct footprint *footprint, double round);
 
 #endif

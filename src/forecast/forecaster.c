@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "forecast/shared.h"
+#include "forecast/net.h"
 #include "forecast/slots.h"
 
 const char *forecast_algorithm_name(enum forecast_algorithm algorithm)
@@ -20,19 +20,23 @@ scast_status forecaster_fit(struct forecaster **out, const struct samples *sampl
         return FAIL_MEMORY(err);
     model->algorithm = options->algorithm;
     model->sampling = samples->sampling;
-    TRY(job_domain_of(&model->domain, samples, err));
+    struct arena scratch = {0};
+    scast_status status = job_domain_of(&model->domain, &scratch, samples, err);
+    arena_free(&scratch);
+    TRY(status);
     if (options->targets > 0 && options->targets < model->domain.targets)
         return FAIL(err, SCAST_EINPUT, "the jobs use %zu targets, which is more than --targets %zu",
                     model->domain.targets, options->targets);
-    model->scale = (struct job_set_scale){samples->timeline.step,
-                                          size_max(options->targets, model->domain.targets), 1,
-                                          model->domain.job_mib};
+    model->scale =
+        (struct forecast_scale){.step = samples->timeline.step,
+                                .targets = size_max(options->targets, model->domain.targets),
+                                .target_mib_s = 1,
+                                .job_mib = model->domain.job_mib};
+    text_append(model->release, sizeof model->release, "%s", STRIPECAST_VERSION);
     for (size_t knows = 0; knows < KNOWLEDGES; knows++)
         model->calibrations[knows].mape = NAN;
-    struct arena scratch = {0};
-    scast_status status = options->algorithm == FORECAST_SHARED
-                              ? shared_fit(model, &scratch, samples, options, err)
-                              : slots_fit(model, &scratch, samples, options, err);
+    status = options->algorithm == FORECAST_NET ? net_fit(model, &scratch, samples, options, err)
+                                                : slots_fit(model, &scratch, samples, options, err);
     arena_free(&scratch);
     return status;
 }
@@ -46,25 +50,18 @@ void forecaster_free(struct forecaster *model)
 
 unsigned forecaster_knows(const struct forecaster *model)
 {
-    return model->algorithm != FORECAST_SHARED ? 0
-           : model->domain.has_targets         ? KNOWS_ALL
-                                               : KNOWS_REQUESTS;
+    return model->algorithm != FORECAST_NET ? 0
+           : model->domain.has_targets      ? KNOWS_ALL
+                                            : KNOWS_REQUESTS;
 }
 
-struct job_set forecaster_job_set(const struct forecaster *model)
-{
-    bool is_shared = model->algorithm == FORECAST_SHARED;
-    return job_set_new(model->scale,
-                       is_shared ? model->network_count * model->network.state_size : 0);
-}
-
-static void scale_codec(struct codec *codec, struct job_set_scale *scale)
+static void scale_codec(struct codec *codec, struct forecast_scale *scale)
 {
     codec_double(codec, &scale->step);
     codec_size(codec, &scale->targets, MAX_COUNT);
     codec_double(codec, &scale->target_mib_s);
     codec_double(codec, &scale->job_mib);
-    codec_require(codec, scale->step >= SHORTEST_STEP && scale->step <= LONGEST_STEP &&
+    codec_require(codec, scale->step >= MIN_STEP_SECONDS && scale->step <= LONGEST_STEP &&
                              scale->targets > 0 && scale->target_mib_s > 0 && scale->job_mib > 0);
 }
 
@@ -81,7 +78,8 @@ static void forecaster_codec(struct codec *codec, void *object)
     codec_text(codec, model->sources.text, sizeof model->sources.text);
     scale_codec(codec, &model->scale);
     job_domain_codec(codec, &model->domain);
-    for (struct calibration *c = model->calibrations; c < model->calibrations + KNOWLEDGES; c++) {
+    for (struct range_calibration *c = model->calibrations; c < model->calibrations + KNOWLEDGES;
+         c++) {
         codec_double(codec, &c->below);
         codec_double(codec, &c->above);
         codec_double_or_nan(codec, &c->mape);
@@ -93,8 +91,8 @@ static void forecaster_codec(struct codec *codec, void *object)
         network_codec(codec, &model->network);
     for (size_t i = 0; i < model->network_count; i++)
         codec_floats(codec, &model->weights[i], model->network.weight_count);
-    if (algorithm == FORECAST_SHARED)
-        shared_codec(codec, model);
+    if (algorithm == FORECAST_NET)
+        net_codec(codec, model);
     else
         slots_codec(codec, model);
 }

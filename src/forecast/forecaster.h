@@ -1,4 +1,4 @@
-/* A model of jobs' bandwidth side by side: ours, or one of the five of He et al. */
+/* A model of the bandwidth of concurrent jobs: the default, or one of the five of He et al. */
 #ifndef FORECAST_FORECASTER_H
 #define FORECAST_FORECASTER_H
 
@@ -11,7 +11,7 @@
 
 /* Models store these numbers. */
 enum forecast_algorithm {
-    FORECAST_SHARED,
+    FORECAST_NET, /* the default, which --algorithm calls "shared" */
     FORECAST_LSTM,
     FORECAST_RNN,
     FORECAST_DENSE,
@@ -26,7 +26,7 @@ struct forecaster {
     struct arena arena;
     enum forecast_algorithm algorithm;
     enum sampling sampling;
-    struct job_set_scale scale;
+    struct forecast_scale scale;
     struct job_domain domain;
     char release[NAME_SIZE];
     struct phrase sources;
@@ -36,19 +36,18 @@ struct forecaster {
     float *weights[MAX_NETWORKS];
     size_t epochs;
 
-    /* For each knowledge, as seen on the experiments that stopped training. The margins move the
-     * logarithms of a range's two ends outwards. */
-    struct calibration {
+    /* For each knowledge, from the validation data. The margins widen the range on a log scale. */
+    struct range_calibration {
         double below, above;
-        double mape; /* NAN if it was never met */
+        double mape; /* NAN if no validation sample had this knowledge */
     } calibrations[KNOWLEDGES];
 
-    /* The shared model's. */
+    /* Only for the default model. */
     struct standardizer standardizer;
-    double offsets[VIEWS]; /* from an input's base to the usual logarithm */
+    double offsets[PLACEMENT_MODELS]; /* the mean log ratio of measured to expected bandwidth */
 
-    /* The paper's. Padding makes every minimum 0, so min-max scaling divides by these. */
-    double most_input[SLOT_INPUTS], most_mib_s;
+    /* Only for the paper's models. Min-max scaling divides by these, as padding makes minima 0. */
+    double max_input[SLOT_INPUTS], most_mib_s;
     struct forest tree;
     size_t depth;
 };
@@ -57,29 +56,26 @@ struct forecast_options {
     enum forecast_algorithm algorithm;
     uint64_t seed;
     size_t threads;
-    size_t targets, epochs; /* each is 0 for the default, */
-    double rate;            /* as is the learning rate */
-    bool searches;          /* the paper's grid, for its tree or its dense network */
-    bool stops_on_samples;  /* holds out single steps instead of experiments, as the paper would */
-    const char *checkpoint; /* the file to resume from and to keep current; or NULL */
+    size_t targets, epochs;    /* 0 for the defaults */
+    double rate;               /* the learning rate; 0 for the default */
+    bool grid_search;          /* the paper's grid, for its tree or its dense network */
+    bool validates_on_samples; /* validates on single steps, as the paper does */
+    const char *checkpoint;    /* the file to resume from and to keep current; or NULL */
     const struct notes *notes;
-    /* After each epoch, with the held-out loss. It may be NULL. */
-    void (*tell)(void *context, size_t epoch, double loss);
+    /* Called after each epoch with the validation loss, unless it is NULL. */
+    void (*on_epoch)(void *context, size_t epoch, double loss);
     void *context;
 };
 
 const char *forecast_algorithm_name(enum forecast_algorithm algorithm);
 
-/* It learns from the samples that can be scored. The caller frees `*out` in any case. */
+/* Learns from the scorable samples. The caller frees `*out` even after a failure. */
 scast_status forecaster_fit(struct forecaster **out, const struct samples *samples,
                             const struct forecast_options *options, scast_error *err);
 void forecaster_free(struct forecaster *model);
 
-/* What it can use of what a caller has. */
+/* The knowledge that the model can use. */
 unsigned forecaster_knows(const struct forecaster *model);
-
-/* An empty one that suits the model. */
-struct job_set forecaster_job_set(const struct forecaster *model);
 
 extern const struct container_kind FORECASTER_KIND;
 

@@ -3,37 +3,45 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* So many that have left keep their names, so that a late event of theirs is no error. */
-enum { LEAVERS_KEPT = 4096 };
+#include "forecast/contention.h"
 
-struct name {
+const double DECAY_STEPS[DECAYS] = {0.5, 2, 6};
+static const double MIN_DURATION = 1e-3; /* of a step */
+static const double DRIFT_STEPS = 16;    /* the time constant of the sums that show drift */
+
+/* This many removed jobs keep their names, so that a late event for one of them is no error. */
+enum { REMOVED_NAMES_KEPT = 4096 };
+
+struct job_name {
     char text[NAME_SIZE];
 };
 
-struct job_set job_set_new(struct job_set_scale scale, size_t memory_size)
+struct job_set job_set_new(struct forecast_scale scale, size_t state_size)
 {
-    return (struct job_set){scale, memory_size, INT64_MIN, {.key_size = sizeof(struct name)}};
+    struct job_set job_set = {.scale = scale, .state_size = state_size, .step = INT64_MIN};
+    job_set.names.key_size = sizeof(struct job_name);
+    return job_set;
 }
 
-static void leave(struct running_job *running_job)
+static void remove_job(struct running_job *job)
 {
-    free(running_job->memory);
-    free(running_job->waiting);
-    *running_job = (struct running_job){.has_left = true};
+    free(job->state);
+    free(job->pending);
+    *job = (struct running_job){.is_removed = true};
 }
 
 void job_set_free(struct job_set *job_set)
 {
-    for (size_t i = 0; i < job_set->staying_count; i++)
-        leave(job_set_at(job_set, i));
+    for (size_t i = 0; i < job_set->live_count; i++)
+        remove_job(job_set_at(job_set, i));
     keyset_free(&job_set->names);
     free(job_set->jobs);
-    free(job_set->staying);
-    shares_free(job_set->space);
-    *job_set = job_set_new(job_set->scale, job_set->memory_size);
+    free(job_set->live);
+    contention_free(job_set->contention);
+    *job_set = job_set_new(job_set->scale, job_set->state_size);
 }
 
-static scast_status make_name(struct name *out, const char *text, scast_error *err)
+static scast_status make_name(struct job_name *out, const char *text, scast_error *err)
 {
     memset(out, 0, sizeof *out);
     if (!*text || !text_is_printable(text) || !text_copy(out->text, NAME_SIZE, text))
@@ -42,70 +50,73 @@ static scast_status make_name(struct name *out, const char *text, scast_error *e
     return SCAST_OK;
 }
 
-/* The member gets its own block, with its memory and then its targets. */
-static scast_status admit(struct job_set *job_set, const char *text, struct running_job running_job,
-                          scast_error *err)
+/* Inserts a copy of the job. One allocation holds the copy's state and then its targets. */
+static scast_status insert_job(struct job_set *job_set, const char *text, struct running_job job,
+                               scast_error *err)
 {
-    struct name name;
+    struct job_name name;
     uint32_t number;
     TRY(make_name(&name, text, err));
-    if (keyset_find(&job_set->names, &name, &number) && !job_set->jobs[number].has_left)
+    if (keyset_find(&job_set->names, &name, &number) && !job_set->jobs[number].is_removed)
         return FAIL(err, SCAST_EINPUT, "job '%s' has started already", text);
-    if (job_set->staying_count == MAX_RUNNING_JOBS)
+    if (job_set->live_count == MAX_RUNNING_JOBS)
         return FAIL(err, SCAST_ELIMIT, "more than the limit of %d jobs at a time",
                     MAX_RUNNING_JOBS);
-    float *block = calloc(job_set->memory_size + running_job.io.target_count + 1, sizeof *block);
+    float *block = calloc(job_set->state_size + job.io.target_count + 1, sizeof *block);
     if (!block ||
         !array_reserve(&job_set->jobs, &job_set->job_capacity, job_set->names.count + 1,
-                       sizeof running_job) ||
-        !array_reserve(&job_set->staying, &job_set->staying_capacity, job_set->staying_count + 1,
+                       sizeof job) ||
+        !array_reserve(&job_set->live, &job_set->live_capacity, job_set->live_count + 1,
                        sizeof number) ||
         !keyset_add(&job_set->names, &name, &number)) {
         free(block);
         return FAIL_MEMORY(err);
     }
-    if (running_job.memory)
-        memcpy(block, running_job.memory, job_set->memory_size * sizeof *block);
-    if (running_job.io.target_count > 0)
-        running_job.io.targets =
-            memcpy(block + job_set->memory_size, running_job.io.targets,
-                   running_job.io.target_count * sizeof *running_job.io.targets);
-    running_job.memory = block;
-    job_set->jobs[number] = running_job;
-    job_set->staying[job_set->staying_count++] = number;
+    if (job.state)
+        memcpy(block, job.state, job_set->state_size * sizeof *block);
+    if (job.io.target_count > 0)
+        job.io.targets = memcpy(block + job_set->state_size, job.io.targets,
+                                job.io.target_count * sizeof *job.io.targets);
+    job.state = block;
+    job_set->jobs[number] = job;
+    job_set->live[job_set->live_count++] = number;
     return SCAST_OK;
 }
 
-scast_status job_set_join(struct job_set *job_set, const char *name, double start,
-                          const struct io_job *job, size_t tag, scast_error *err)
+scast_status job_set_add(struct job_set *job_set, const char *name, double start,
+                         const struct io_job *io, size_t tag, scast_error *err)
 {
     TRY(check_times(start, INFINITY, err));
-    TRY(admit(job_set, name,
-              (struct running_job){tag, job_set->joined, start, INFINITY, *job, footprint_of(job)},
-              err));
-    job_set->joined++;
+    struct running_job job = {.tag = tag,
+                              .slot = job_set->added,
+                              .start = start,
+                              .end = INFINITY,
+                              .io = *io,
+                              .footprint = footprint_of(io)};
+    TRY(insert_job(job_set, name, job, err));
+    job_set->added++;
     return SCAST_OK;
 }
 
-scast_status job_set_copy(struct job_set *out, const struct job_set *job_set, scast_error *err)
+scast_status job_set_copy(struct job_set *to, const struct job_set *from, scast_error *err)
 {
-    *out = job_set_new(job_set->scale, job_set->memory_size);
-    out->step = job_set->step;
-    out->joined = job_set->joined;
-    for (size_t i = 0; i < job_set->staying_count; i++) {
-        struct running_job running_job = *job_set_at(job_set, i);
-        running_job.waiting = NULL;
-        running_job.waiting_count = running_job.waiting_capacity = 0;
-        TRY(admit(out, job_set_name(job_set, i), running_job, err));
+    *to = job_set_new(from->scale, from->state_size);
+    to->step = from->step;
+    to->added = from->added;
+    for (size_t i = 0; i < from->live_count; i++) {
+        struct running_job job = *job_set_at(from, i);
+        job.pending = NULL;
+        job.pending_count = job.pending_capacity = 0;
+        TRY(insert_job(to, job_set_name(from, i), job, err));
     }
-    out->present = job_set->present;
+    to->active = from->active;
     return SCAST_OK;
 }
 
 static scast_status find(struct running_job **out, const struct job_set *job_set, const char *text,
                          scast_error *err)
 {
-    struct name name;
+    struct job_name name;
     uint32_t number;
     TRY(make_name(&name, text, err));
     if (!keyset_find(&job_set->names, &name, &number))
@@ -116,40 +127,42 @@ static scast_status find(struct running_job **out, const struct job_set *job_set
 
 scast_status job_set_end(struct job_set *job_set, const char *name, double end, scast_error *err)
 {
-    struct running_job *running_job;
-    TRY(find(&running_job, job_set, name, err));
-    if (running_job->has_left)
+    struct running_job *job;
+    TRY(find(&job, job_set, name, err));
+    if (job->is_removed)
         return SCAST_OK;
-    TRY(check_times(running_job->start, isfinite(end) ? end : NAN, err));
-    running_job->end = end;
+    TRY(check_times(job->start, isfinite(end) ? end : NAN, err));
+    job->end = end;
     return SCAST_OK;
 }
 
 scast_status job_set_request(struct job_set *job_set, const char *name, double bytes, double start,
                              double end, scast_error *err)
 {
-    struct running_job *m;
-    TRY(find(&m, job_set, name, err));
+    struct running_job *job;
+    TRY(find(&job, job_set, name, err));
     TRY(check_request(start, end, bytes, err));
-    if (m->has_left)
+    if (job->is_removed)
         return SCAST_OK;
-    if (m->waiting_count == MAX_TRACE_REQUESTS)
+    if (job->pending_count == MAX_TRACE_REQUESTS)
         return FAIL(err, SCAST_ELIMIT, "more than the limit of %d requests between two forecasts",
                     MAX_TRACE_REQUESTS);
-    if (!array_reserve(&m->waiting, &m->waiting_capacity, m->waiting_count + 1, sizeof *m->waiting))
+    if (!array_reserve(&job->pending, &job->pending_capacity, job->pending_count + 1,
+                       sizeof *job->pending))
         return FAIL_MEMORY(err);
-    m->waiting[m->waiting_count++] = (struct request){start, end, (float)bytes};
+    job->pending[job->pending_count++] =
+        (struct request){.start = start, .end = end, .bytes = (float)bytes};
     return SCAST_OK;
 }
 
-/* Keeps a stream that never ends within bounds. If memory is short, that can wait. */
-static void forget_leavers(struct job_set *job_set)
+/* Bounds the memory of an endless stream. If an allocation fails, the next step tries again. */
+static void drop_removed_names(struct job_set *job_set)
 {
-    struct keyset names = {.key_size = sizeof(struct name)};
-    size_t capacity = job_set->staying_count + 1;
+    struct keyset names = {.key_size = sizeof(struct job_name)};
+    size_t capacity = job_set->live_count + 1;
     struct running_job *jobs = calloc(capacity, sizeof *jobs);
     bool has_room = jobs != NULL;
-    for (size_t i = 0; i < job_set->staying_count && has_room; i++) {
+    for (size_t i = 0; i < job_set->live_count && has_room; i++) {
         uint32_t number;
         jobs[i] = *job_set_at(job_set, i);
         has_room = keyset_add(&names, job_set_name(job_set, i), &number);
@@ -161,51 +174,133 @@ static void forget_leavers(struct job_set *job_set)
     job_set->names = names;
     job_set->jobs = jobs;
     job_set->job_capacity = capacity;
-    for (uint32_t i = 0; i < job_set->staying_count; i++)
-        job_set->staying[i] = i;
+    for (uint32_t i = 0; i < job_set->live_count; i++)
+        job_set->live[i] = i;
 }
 
-static bool has_ended_by(const struct running_job *running_job, const struct job_set *job_set,
-                         int64_t step)
+/* The mean weight, after decay, of what was spread evenly over the last `steps` steps. */
+static double mean_decay(double steps, double span)
 {
-    return in_steps(running_job->end, job_set->scale.step) <= (double)step;
+    return steps > 1e-9 ? -expm1(-steps / span) * span / steps : 1;
+}
+
+static void add_expected(struct running_job *job, const struct job_set *job_set, double elapsed)
+{
+    double steps = job->presence > 0 ? job->presence + elapsed - 1 : 0;
+    for (size_t s = 0; s < DECAYS; s++) {
+        double kept = exp(-elapsed / DECAY_STEPS[s]);
+        double added = mean_decay(steps, DECAY_STEPS[s]);
+        for (struct expectation *e = job->expected; e < job->expected + PLACEMENT_MODELS; e++) {
+            double mib = e->rates[0] * job_set->scale.target_mib_s * job_set->scale.step * steps;
+            e->recent[s] = e->recent[s] * kept + mib * added;
+            e->work += s == 0 ? mib : 0;
+            e->former_rate = e->rates[0];
+        }
+        job->observed.recent[s] *= kept;
+        job->observed.weights[s] *= kept;
+        job->observed.log_durations[s] *= kept;
+    }
+}
+
+/* `ago` and `duration` are in steps. Returns the MiB that the request moved in the last step. */
+static double add_finished(struct observation *observed, double mib, double ago, double duration)
+{
+    double log_duration = log(duration + MIN_DURATION);
+    observed->mib += mib;
+    for (size_t s = 0; s < DECAYS; s++) {
+        double weight = exp(-smaller(ago / DECAY_STEPS[s], 200));
+        observed->recent[s] += mib * weight * mean_decay(duration, DECAY_STEPS[s]);
+        observed->weights[s] += weight;
+        observed->log_durations[s] += weight * log_duration;
+    }
+    return ago >= 1 ? 0 : ago + duration > 1 ? mib * (1 - ago) / duration : mib;
+}
+
+/* Sums what was moved and what was forecast. The pauses between phases of I/O say nothing about the
+ * speed of the file system, so `seconds` leaves them out. */
+static void track_drift(struct running_job *job, double mib, double seconds, double step)
+{
+    struct observation *observed = &job->observed;
+    if (job->raw_forecast == 0 || !(seconds >= 0))
+        return;
+    double kept = exp(-seconds / step / DRIFT_STEPS);
+    observed->busy_steps = observed->busy_steps * kept + seconds / step;
+    observed->busy_mib = observed->busy_mib * kept + mib;
+    observed->raw_forecast_mib = observed->raw_forecast_mib * kept + job->raw_forecast * seconds;
+}
+
+/* Lets the sums of a job decay by `elapsed` steps, and adds the requests that have finished. */
+static void job_observe(struct running_job *job, const struct job_set *job_set, double elapsed)
+{
+    add_expected(job, job_set, elapsed);
+    job->presence = smaller(1 + job->age, 1);
+    struct observation *observed = &job->observed;
+    double step = job_set->scale.step;
+    double last_mib = 0;
+    size_t kept = 0;
+    double mib_before = observed->mib;
+    double busy_until = observed->has_any ? observed->last_end : -HUGE_VAL;
+    double first_start = INFINITY;
+    for (size_t i = 0; i < job->pending_count; i++) {
+        struct request r = job->pending[i];
+        double ago = (double)job_set->step - in_steps(r.end, step);
+        if (ago < 0) {
+            job->pending[kept++] = r;
+            continue;
+        }
+        last_mib += add_finished(observed, (double)r.bytes / MIB, ago, (r.end - r.start) / step);
+        observed->last_end = observed->has_any ? larger(observed->last_end, r.end) : r.end;
+        observed->has_any = true;
+        first_start = smaller(first_start, r.start);
+    }
+    track_drift(job, observed->mib - mib_before,
+                observed->last_end - larger(first_start, busy_until), step);
+    for (size_t s = 0; s < DECAYS && kept < job->pending_count; s++)
+        observed->durations[s] = exp(observed->log_durations[s] / observed->weights[s]);
+    job->pending_count = kept;
+    observed->last_mib_s = last_mib > 0 ? last_mib / step : observed->last_mib_s;
+}
+
+static bool has_ended_by(const struct running_job *job, const struct job_set *job_set, int64_t step)
+{
+    return in_steps(job->end, job_set->scale.step) <= (double)step;
 }
 
 scast_status job_set_advance(struct job_set *job_set, int64_t step, scast_error *err)
 {
-    if (job_set->names.count > 2 * job_set->staying_count + LEAVERS_KEPT)
-        forget_leavers(job_set);
+    if (job_set->names.count > 2 * job_set->live_count + REMOVED_NAMES_KEPT)
+        drop_removed_names(job_set);
     double elapsed = job_set->step == INT64_MIN ? 1 : (double)(step - job_set->step);
     size_t kept = 0;
     job_set->step = step;
-    job_set->present = 0;
-    for (size_t i = 0; i < job_set->staying_count; i++) {
-        uint32_t number = job_set->staying[i];
-        struct running_job *running_job = &job_set->jobs[number];
-        if (has_ended_by(running_job, job_set, step)) {
-            leave(running_job);
+    job_set->active = 0;
+    for (size_t i = 0; i < job_set->live_count; i++) {
+        uint32_t number = job_set->live[i];
+        struct running_job *job = &job_set->jobs[number];
+        if (has_ended_by(job, job_set, step)) {
+            remove_job(job);
             continue;
         }
-        running_job->age = (double)step - in_steps(running_job->start, job_set->scale.step);
-        job_set->staying[kept++] = number;
-        if (running_job->age <= -1)
+        job->age = (double)step - in_steps(job->start, job_set->scale.step);
+        job_set->live[kept++] = number;
+        if (job->age <= -1)
             continue;
-        job_set->staying[kept - 1] = job_set->staying[job_set->present];
-        job_set->staying[job_set->present++] = number;
-        job_observe(running_job, job_set, elapsed);
+        job_set->live[kept - 1] = job_set->live[job_set->active];
+        job_set->live[job_set->active++] = number;
+        job_observe(job, job_set, elapsed);
     }
-    job_set->staying_count = kept;
-    return shares_expect(job_set, err);
+    job_set->live_count = kept;
+    return contention_expect(job_set, err);
 }
 
 int64_t job_set_next_step(const struct job_set *job_set)
 {
     int64_t next = INT64_MAX;
-    for (size_t i = 0; i < job_set->staying_count; i++) {
-        const struct running_job *running_job = job_set_at(job_set, i);
-        int64_t first = step_holding(running_job->start, job_set->scale.step);
+    for (size_t i = 0; i < job_set->live_count; i++) {
+        const struct running_job *job = job_set_at(job_set, i);
+        int64_t first = step_holding(job->start, job_set->scale.step);
         first = first > job_set->step ? first : job_set->step + 1;
-        if (first < next && !has_ended_by(running_job, job_set, first))
+        if (first < next && !has_ended_by(job, job_set, first))
             next = first;
     }
     return next;

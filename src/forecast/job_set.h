@@ -1,149 +1,141 @@
 /* The jobs that are running, and what is known of each as a step begins.
  *
- * Events may come early and in any order. A step is shown only what it may use: the jobs that start
- * before it ends, and the ends of jobs and requests up to its start. */
+ * Events may come early and in any order. To keep the future out of a forecast, a step sees only
+ * the jobs that start before it ends, and the ends of jobs and requests up to its start. */
 #ifndef FORECAST_JOB_SET_H
 #define FORECAST_JOB_SET_H
 
 #include "base/keyset.h"
 #include "base/stats.h"
-#include "data/trace.h"
 #include "forecast/footprint.h"
-#include "forecast/steps.h"
+#include "forecast/timeline.h"
 
-enum { MAX_RUNNING_JOBS = 100000 };
+enum { MAX_RUNNING_JOBS = 100000, QUEUE_MODELS = 3 };
 
-/* The yardsticks of one file system. */
-struct job_set_scale {
+/* The units in which a model of one file system measures its inputs. */
+struct forecast_scale {
     double step;
     size_t targets;
-    double target_mib_s; /* what one gives */
-    double job_mib;      /* what a usual job moves */
+    double target_mib_s; /* the bandwidth of one target */
+    double job_mib;      /* what the median job moves */
 };
 
-/* Blind, every job is spread over all targets. Placed, it is on its own, where they are known. */
-enum view { VIEW_BLIND, VIEW_PLACED, VIEWS };
+/* Uniform: every job is spread over all targets. Actual: a job is on the targets that it names. */
+enum placement_model { PLACEMENT_UNIFORM, PLACEMENT_ACTUAL, PLACEMENT_MODELS };
 
-/* The recent past is summed over a short, a middle and a long time. */
-enum { SPANS = 3 };
+/* The recent past is summed with exponential decay, at three time constants. */
+enum { DECAYS = 3 };
+extern const double DECAY_STEPS[DECAYS];
 
-/* What a job does to each of its targets. Sums of these describe the others in any order. */
-enum pressure {
-    PRESSURE_JOBS,
-    PRESSURE_BUSY,
-    PRESSURE_YOUNG,
-    PRESSURE_READING,
-    PRESSURE_GROWTH,
-    PRESSURE_WORN, /* by how much of a usual job it should have done */
-    PRESSURE_SEEN, /* from here on, by its finished requests */
-    PRESSURE_STALLED,
-    PRESSURE_FINISHING,
-    PRESSURES
+/* The load that a job puts on each of its targets. Sums of these describe any number of jobs. */
+enum load_kind {
+    LOAD_JOBS,
+    LOAD_BUSY,     /* the share of its targets that one round reaches */
+    LOAD_STARTING, /* 1 at its start, and then decaying */
+    LOAD_READING,
+    LOAD_AMPLIFICATION,
+    LOAD_DUE_TO_FINISH, /* whether it is near its end, by the bytes that were expected of it */
+    LOAD_OBSERVED,      /* the recent bandwidth of its finished requests */
+    LOAD_STALLED,       /* grows with the time since its last request ended */
+    LOAD_FINISHING,     /* whether it is near its end, by the bytes of its finished requests */
+    LOAD_KINDS
 };
 
-enum { QUEUE_MODELS = 3 };
-
-/* What formulas expect of a job. Rates are in units of one target's. */
+/* What the analytic models of contention.c expect of a job, in units of one target's bandwidth. */
 struct expectation {
     double fair_share;
-    double rates[QUEUE_MODELS]; /* the first is the one that a forecast starts from */
-    double former_rate;
-    double work, recent[SPANS]; /* MiB before this step */
-    double others[PRESSURES];   /* the mean over its targets */
-    double fewest, most;        /* other jobs on one of them */
+    double rates[QUEUE_MODELS];  /* the networks correct rates[0] */
+    double former_rate;          /* rates[0] of the step before */
+    double work, recent[DECAYS]; /* MiB before this step: in all, and with decay */
+    double others[LOAD_KINDS];   /* the other jobs' load, as the mean over the job's targets */
+    double fewest, most;         /* other jobs on any one of its targets */
 };
 
-/* What its finished requests show. */
+/* What a job's finished requests show. */
 struct observation {
     bool has_any;
-    double mib, recent[SPANS];
+    double mib, recent[DECAYS];
     double last_end;
-    double weights[SPANS], log_durations[SPANS], durations[SPANS];
+    double weights[DECAYS], log_durations[DECAYS], durations[DECAYS]; /* decayed geometric means */
     double last_mib_s; /* in the latest step of which any bytes are known */
-    /* Over the latest steps in which it had requests under way: their number, the MiB that it
-     * moved, and those that the networks had forecast. */
+    /* Decayed sums over the time with requests in flight: steps, MiB moved and MiB forecast. */
     double busy_steps, busy_mib, raw_forecast_mib;
 };
 
 struct running_job {
-    size_t tag;  /* the caller's own */
-    size_t slot; /* how many joined before it */
+    size_t tag;  /* for the caller's use */
+    size_t slot; /* how many jobs were added before it */
     double start, end;
     struct io_job io;
     struct footprint footprint;
-    float *memory;    /* for a model; it starts as zeros */
-    size_t forecasts; /* made for it so far */
-    bool has_left;
+    float *state;     /* of a recurrent model; it starts as zeros */
+    size_t forecasts; /* made for the job so far */
+    bool is_removed;
 
-    struct request *waiting; /* those that no step has been shown yet */
-    size_t waiting_count, waiting_capacity;
+    struct request *pending; /* requests that no step has seen yet */
+    size_t pending_count, pending_capacity;
 
     /* As of the current step. */
-    double age;      /* in steps; below 0 if it starts within this one */
-    double presence; /* the share of the step after its start */
-    struct expectation expected[VIEWS];
-    struct observation seen;
-    struct estimate forecast; /* MiB/s with an 80% range, from a stepper */
-    double raw_forecast;      /* its mean before any correction; 0 before the first */
-    bool is_drifting;         /* its requests show a speed far from that */
+    double age;      /* in steps; below 0 if the job starts within this one */
+    double presence; /* the share of the step after the job's start */
+    struct expectation expected[PLACEMENT_MODELS];
+    struct observation observed;
+    struct estimate forecast; /* MiB/s with an 80% range, set by a predictor */
+    double raw_forecast;      /* the mean before the correction for drift; 0 at first */
+    bool is_drifting;         /* its requests run at a speed far from the raw forecast */
 };
 
 /* Starts from job_set_new. */
 struct job_set {
-    struct job_set_scale scale;
-    size_t memory_size;
-    int64_t step; /* INT64_MIN before the first */
+    struct forecast_scale scale;
+    size_t state_size; /* floats for each job */
+    int64_t step;      /* INT64_MIN before the first */
 
-    struct keyset names; /* numbered as the members are */
+    struct keyset names; /* a name's number is its job's index in `jobs` */
     struct running_job *jobs;
-    size_t job_capacity, joined;
-    uint32_t *staying; /* those that have not left. The first `present` are in this step */
-    size_t staying_count, staying_capacity, present;
+    size_t job_capacity, added;
+    uint32_t *live; /* the jobs that are not removed, of which the first `active` touch the step */
+    size_t live_count, live_capacity, active;
 
-    struct shares_space *space; /* for shares.c */
+    struct contention_workspace *contention;
 };
 
-struct job_set job_set_new(struct job_set_scale scale, size_t memory_size);
+struct job_set job_set_new(struct forecast_scale scale, size_t state_size);
+
+/* Leaves the set empty, and ready for use again. */
 void job_set_free(struct job_set *job_set);
 
-/* Without the requests that are waiting. The caller frees it in any case. */
-scast_status job_set_copy(struct job_set *out, const struct job_set *job_set, scast_error *err);
+/* Leaves out the pending requests. The caller frees `to` even after a failure. */
+scast_status job_set_copy(struct job_set *to, const struct job_set *from, scast_error *err);
 
-/* The job is copied, and was finished with io_job_finish. A name is free once its job has left. */
-scast_status job_set_join(struct job_set *job_set, const char *name, double start,
-                          const struct io_job *job, size_t tag, scast_error *err);
+/* Copies `io`, which has been through io_job_finish. The name of a removed job may be used again.
+ */
+scast_status job_set_add(struct job_set *job_set, const char *name, double start,
+                         const struct io_job *io, size_t tag, scast_error *err);
 scast_status job_set_end(struct job_set *job_set, const char *name, double end, scast_error *err);
 scast_status job_set_request(struct job_set *job_set, const char *name, double bytes, double start,
                              double end, scast_error *err);
 
-/* To a later step. */
+/* Moves to a later step: removes the jobs that have ended, and updates the others. */
 scast_status job_set_advance(struct job_set *job_set, int64_t step, scast_error *err);
 
 /* The first later step that any job touches, or INT64_MAX. */
 int64_t job_set_next_step(const struct job_set *job_set);
 
-static inline struct running_job *job_set_at(const struct job_set *job_set, size_t present)
+static inline struct running_job *job_set_at(const struct job_set *job_set, size_t index)
 {
-    return &job_set->jobs[job_set->staying[present]];
+    return &job_set->jobs[job_set->live[index]];
 }
 
-static inline const char *job_set_name(const struct job_set *job_set, size_t present)
+static inline const char *job_set_name(const struct job_set *job_set, size_t index)
 {
-    return (const char *)job_set->names.keys + (size_t)job_set->staying[present] * NAME_SIZE;
+    return (const char *)job_set->names.keys + (size_t)job_set->live[index] * NAME_SIZE;
 }
 
-/* Only a job that was there when the step began gets a forecast. */
-static inline bool is_under_way(const struct running_job *running_job)
+/* Only a job that had started when the step began gets a forecast. */
+static inline bool is_under_way(const struct running_job *job)
 {
-    return running_job->age >= 0;
+    return job->age >= 0;
 }
-
-/* observation.c: ages what is known of a job by `elapsed` steps, and adds what has finished. */
-extern const double SPAN_STEPS[SPANS];
-void job_observe(struct running_job *running_job, const struct job_set *job_set, double elapsed);
-
-/* shares.c: fills in the expectations of the step. */
-scast_status shares_expect(struct job_set *job_set, scast_error *err);
-void shares_free(struct shares_space *space);
 
 #endif

@@ -5,18 +5,20 @@
 
 #include "diagnose/grouping.h"
 
-/* An operation with less of a log's bytes, such as reading the input deck, is no job of its own. */
-static const double LEAST_SHARE = 0.05;
+/* Reading or writing less of a log's bytes, as for an input file, makes no job of its own. */
+static const double MIN_SHARE = 0.05;
 
 struct import_reading {
     struct log_import *import;
     const char *path;
     struct job_profile profile;
     const struct mount *mount;
-    double bytes[2];    /* by operation */
-    bool *counts;       /* for each file, whether it is on the file system that is traced */
-    bool *is_traced[2]; /* and whether a request of that operation was taken from it */
-    bool *has_mpiio;
+    double bytes[2]; /* by operation */
+    struct traced_file {
+        bool counts; /* it is on the file system that is traced */
+        bool has_mpiio;
+        bool is_traced[2]; /* by operation: a request was taken from it */
+    } * files;
     size_t left_out;
     uint32_t targets[MAX_JOB_TARGETS];
 };
@@ -31,10 +33,10 @@ static bool is_counted(const struct import_reading *r, const struct log_file *fi
 /* The same bytes pass through MPI-IO and then POSIX, and the former is what the program asked. */
 static bool is_taken(const struct import_reading *r, const struct log_request *request)
 {
-    return r->counts[request->file] && request->is_mpiio == r->has_mpiio[request->file];
+    return r->files[request->file].counts && request->is_mpiio == r->files[request->file].has_mpiio;
 }
 
-static scast_status survey_requests(struct import_reading *r, scast_error *err)
+static scast_status scan_requests(struct import_reading *r, scast_error *err)
 {
     const struct darshan_log *log = r->profile.log;
     if (log->request_count == 0 || r->profile.group_count == 0)
@@ -43,20 +45,18 @@ static scast_status survey_requests(struct import_reading *r, scast_error *err)
         return FAIL(
             err, SCAST_EINPUT,
             "its trace ran out of room, so the job would seem to stop; raise DARSHAN_MODMEM");
-    bool **flags[] = {&r->counts, &r->has_mpiio, &r->is_traced[0], &r->is_traced[1]};
-    for (size_t i = 0; i < COUNT_OF(flags); i++)
-        *flags[i] = ARENA_NEW(&r->profile.arena, bool, log->file_count);
-    if (r->profile.arena.failed)
+    r->files = ARENA_NEW(&r->profile.arena, struct traced_file, log->file_count);
+    if (!r->files)
         return FAIL_MEMORY(err);
     r->mount = r->profile.groups[0].mount;
     for (size_t f = 0; f < log->file_count; f++)
-        r->counts[f] = is_counted(r, &log->files[f]);
+        r->files[f].counts = is_counted(r, &log->files[f]);
     for (size_t i = 0; i < log->request_count; i++)
-        r->has_mpiio[log->requests[i].file] |= log->requests[i].is_mpiio;
+        r->files[log->requests[i].file].has_mpiio |= log->requests[i].is_mpiio;
     for (const struct log_request *q = log->requests; q < log->requests + log->request_count; q++)
         if (is_taken(r, q) && check_request(q->start, q->end, (double)q->bytes, NULL) == SCAST_OK) {
             r->bytes[q->is_read] += (double)q->bytes;
-            r->is_traced[q->is_read][q->file] = true;
+            r->files[q->file].is_traced[q->is_read] = true;
         }
     if (r->bytes[0] + r->bytes[1] == 0)
         return FAIL(err, SCAST_EINPUT, "its trace has no data of files %s",
@@ -72,18 +72,18 @@ static scast_status read_settings(struct io_job *io, struct import_reading *r, b
     io->setting[JOB_PROCS] = log->procs;
     io->setting[JOB_NODES] = r->profile.nodes;
     for (size_t i = 0; i < log->stripe_count; i++)
-        if (r->is_traced[is_read][log->stripes[i].file])
+        if (r->files[log->stripes[i].file].is_traced[is_read])
             TRY(io_job_add_target(io, r->targets, log->stripes[i].target, err));
-    for (size_t i = r->profile.group_count; i-- > 0;) { /* the largest comes last, and stays */
+    for (size_t i = r->profile.group_count;
+         i-- > 0;) { /* the largest group comes last, so it decides */
         const struct file_group *group = &r->profile.groups[i];
         if (group->pattern.value[FEATURE_OPERATION] != is_read || !is_counted(r, group->largest))
             continue;
         TRY(io_job_set(io, JOB_API, api_name(group->api), err));
-        const double values[][2] = {{JOB_REQSIZE, group->pattern.value[FEATURE_REQSIZE]},
-                                    {JOB_STRIPE_COUNT, group_layout(group).count},
-                                    {JOB_STRIPE_SIZE, (double)group_layout(group).stripe_size}};
-        for (size_t v = 0; v < COUNT_OF(values); v++)
-            (void)io_job_set_number(io, (enum job_setting)values[v][0], values[v][1], NULL);
+        struct striping striping = group_layout(group);
+        (void)io_job_set_number(io, JOB_REQSIZE, group->pattern.value[FEATURE_REQSIZE], NULL);
+        (void)io_job_set_number(io, JOB_STRIPE_COUNT, striping.count, NULL);
+        (void)io_job_set_number(io, JOB_STRIPE_SIZE, (double)striping.stripe_size, NULL);
     }
     if (io->target_count > 0) /* many files together are striped over all of their targets */
         io->setting[JOB_STRIPE_COUNT] = (double)io->target_count;
@@ -92,18 +92,18 @@ static scast_status read_settings(struct io_job *io, struct import_reading *r, b
 
 static void add_other_settings(struct io_job *io, const struct import_reading *r)
 {
-    const struct trace *side = r->import->side;
+    const struct trace *settings = r->import->settings;
     struct phrase id = phrase_of("%lld", (long long)r->profile.log->job);
     const char *file = file_base_name(r->path);
     const struct io_job *listed = NULL;
-    for (size_t j = 0; side && j < side->job_count; j++) {
-        const char *name = side->jobs[j].name;
+    for (size_t j = 0; settings && j < settings->job_count; j++) {
+        const char *name = settings->jobs[j].name;
         bool is_file = strncmp(name, file, strlen(name)) == 0 &&
                        (!file[strlen(name)] || strcmp(file + strlen(name), ".darshan") == 0);
         if (is_file || (!listed && strcmp(name, id.text) == 0))
-            listed = &side->jobs[j].io;
+            listed = &settings->jobs[j].io;
     }
-    if (side && !listed)
+    if (settings && !listed)
         note(r->import->notes, NOTE_WARNING,
              "%s: --settings has no row for job %s, or for this name", shown(r->path).text,
              id.text);
@@ -157,11 +157,12 @@ static scast_status add_job(struct import_reading *r, bool is_read, scast_error 
         !array_reserve(&import->jobs, &import->capacity, import->count + 1, sizeof *import->jobs))
         return FAIL_MEMORY(err);
     struct imported_job *job = &import->jobs[import->count++];
-    *job = (struct imported_job){{.name = name, .io = io}};
+    *job = (struct imported_job){.job = {.name = name, .io = io}};
     for (const struct log_request *q = log->requests; q < log->requests + log->request_count; q++) {
         if (q->is_read != is_read || !is_taken(r, q))
             continue;
-        struct transfer_row row = {origin + q->start, origin + q->end, q->bytes, q->rank};
+        struct transfer_row row = {
+            .start = origin + q->start, .end = origin + q->end, .bytes = q->bytes, .rank = q->rank};
         if (check_request(q->start, q->end, (double)q->bytes, NULL) == SCAST_OK)
             TRY(transfer_rows_add(&job->rows, row, err));
         else
@@ -176,7 +177,7 @@ static scast_status read_log(struct import_reading *r, scast_error *err)
 {
     struct log_import *import = r->import;
     TRY(profile_load(&r->profile, r->path, import->hints, KEEP_TRACES, err));
-    TRY(survey_requests(r, err));
+    TRY(scan_requests(r, err));
     const char *mount = r->mount ? r->mount->path : "an unknown mount";
     if (!import->mount && !(import->mount = arena_text(&import->arena, mount)))
         return FAIL_MEMORY(err);
@@ -186,7 +187,7 @@ static scast_status read_log(struct import_reading *r, scast_error *err)
                     "--dir PATH",
                     mount, import->mount);
     for (size_t operation = 0; operation < 2; operation++)
-        if (r->bytes[operation] >= LEAST_SHARE * (r->bytes[0] + r->bytes[1]))
+        if (r->bytes[operation] >= MIN_SHARE * (r->bytes[0] + r->bytes[1]))
             TRY(add_job(r, operation == OPERATION_READ, err));
     import->logs++;
     import->coarse_logs += !is_known(r->profile.log->start_fraction);
@@ -200,7 +201,7 @@ static scast_status read_log(struct import_reading *r, scast_error *err)
 scast_status log_import_add(struct log_import *import, const char *path, scast_error *err)
 {
     import->names.key_size = NAME_SIZE;
-    struct import_reading reading = {import, path};
+    struct import_reading reading = {.import = import, .path = path};
     scast_error why;
     scast_status status = read_log(&reading, &why);
     profile_free(&reading.profile);
@@ -238,14 +239,14 @@ scast_status log_import_write(struct trace_text *out, struct log_import *import,
             end = larger(end, job.end);
             trace_text_add_job(out, &job, &import->jobs[next].rows, import->jobs[first].job.start);
         }
-        import->in_company += next - first > 1 ? next - first : 0;
+        import->overlapping_jobs += next - first > 1 ? next - first : 0;
     }
     if (import->coarse_logs > 0)
         note(import->notes, NOTE_WARNING,
              "%zu of %zu logs give their start in whole seconds, so jobs may be a second off one "
              "another; train with a --step of 2 s or more",
              import->coarse_logs, import->logs);
-    if (import->in_company == 0)
+    if (import->overlapping_jobs == 0)
         note(import->notes, NOTE_WARNING, "no two jobs overlap, so nothing shows how they share");
     return out->failed ? FAIL_MEMORY(err) : SCAST_OK;
 }

@@ -6,12 +6,12 @@
 #include "diagnose/profile.h"
 #include "table/trace_writer.h"
 
-/* The caller sets the first five, and calls log_import_free in any case. */
+/* The caller sets the fields up to `notes`, and calls log_import_free even after a failure. */
 struct log_import {
     const struct node_hints *hints;
-    const struct trace *side; /* settings by job id or by the log's name; or NULL */
-    struct io_job defaults;   /* for what neither that nor the log has */
-    const char *directory;    /* only files below it count; or NULL for each log's main mount */
+    const struct trace *settings; /* settings by job id or by the log's name; or NULL */
+    struct io_job defaults;       /* for what is in neither `settings` nor the log */
+    const char *directory;        /* only files below it count; or NULL for each log's main mount */
     const struct notes *notes;
 
     struct arena arena;
@@ -21,11 +21,11 @@ struct log_import {
         struct transfer_rows rows;
     } * jobs;
     size_t count, capacity, requests, logs, skipped, coarse_logs;
-    const char *mount;              /* of the first log */
-    size_t experiments, in_company; /* from log_import_write; the latter counts jobs */
+    const char *mount;                    /* of the first log */
+    size_t experiments, overlapping_jobs; /* set by log_import_write */
 };
 
-/* A log that cannot serve is skipped, with a warning. */
+/* A log without a usable trace is skipped, with a warning. */
 scast_status log_import_add(struct log_import *import, const char *path, scast_error *err);
 
 /* Jobs that overlap, directly or through others, form an experiment. */

@@ -1,9 +1,15 @@
-/* From requests to the bandwidth of each job in each step. */
-#include "forecast/timeline.h"
+#include "forecast/samples.h"
 
-/* A long request is added where it begins and taken off where it ends. The count keeps an idle
- * step at exactly 0, which sums alone would not. */
-struct change {
+#include <stdlib.h>
+
+#include "base/keyset.h"
+#include "base/random.h"
+
+enum { FEW_SAMPLES = 1000 };
+
+/* A request that covers whole steps adds its rate at the first and subtracts it after the last.
+ * Counting the requests keeps an idle step at exactly 0, despite rounding in the sum. */
+struct rate_change {
     double rate;
     int32_t requests;
 };
@@ -11,14 +17,14 @@ struct change {
 struct sampler {
     struct samples *samples;
     const struct timeline *timeline;
-    struct change *changes; /* for each cell */
+    struct rate_change *changes; /* for each point */
 };
 
 static void add_to_step(struct sampler *s, size_t job, int64_t step, double mib_s)
 {
-    size_t cell = cell_of(s->timeline, job, step);
-    if (cell != SIZE_MAX)
-        s->samples->mib_s[cell] += (float)mib_s;
+    size_t point = timeline_point(s->timeline, job, step);
+    if (point != SIZE_MAX)
+        s->samples->mib_s[point] += (float)mib_s;
 }
 
 static void add_to_steps(struct sampler *s, size_t job, int64_t first, int64_t end, double mib_s)
@@ -27,7 +33,7 @@ static void add_to_steps(struct sampler *s, size_t job, int64_t first, int64_t e
     first = first > span->first ? first : span->first;
     if (first >= end || first >= span->end || mib_s == 0)
         return;
-    struct change *change = &s->changes[cell_of(s->timeline, job, first)];
+    struct rate_change *change = &s->changes[timeline_point(s->timeline, job, first)];
     change->rate += mib_s;
     change->requests++;
     if (end < span->end) {
@@ -61,52 +67,126 @@ static void sum_up(struct sampler *s, size_t job)
     const struct job_span *span = &s->timeline->spans[job];
     bool is_paper = s->samples->sampling == SAMPLING_PAPER;
     bool has_ended = isfinite(s->timeline->trace->jobs[job].end);
-    /* Of a job that still runs, the requests in flight are missing, and with them its last steps.
-     */
+    /* A job that still runs gives no samples, because its requests in flight are not traced yet. */
     int64_t end = !has_ended ? span->first : is_paper ? span->end : span->end_whole;
-    struct change sum = {0};
+    struct rate_change sum = {0};
     for (int64_t k = span->first; k < span->end; k++) {
-        size_t cell = cell_of(s->timeline, job, k);
-        sum.requests += s->changes[cell].requests;
-        sum.rate = sum.requests > 0 ? larger(sum.rate + s->changes[cell].rate, 0) : 0;
-        s->samples->mib_s[cell] += (float)sum.rate;
-        s->samples->use[cell] = k >= span->first_whole && k < end ? CELL_SAMPLE : CELL_PARTIAL;
+        size_t point = timeline_point(s->timeline, job, k);
+        sum.requests += s->changes[point].requests;
+        sum.rate = sum.requests > 0 ? larger(sum.rate + s->changes[point].rate, 0) : 0;
+        s->samples->mib_s[point] += (float)sum.rate;
+        s->samples->use[point] = k >= span->first_whole && k < end ? POINT_SAMPLE : POINT_PARTIAL;
     }
 }
 
-static scast_status check_some(const struct samples *s, scast_error *err)
+struct job_event {
+    double time;
+    size_t job;
+};
+
+/* Holds the differences from the step before at first, and the state after a running sum. */
+struct step_state {
+    uint64_t in_flight; /* a hash of the set of requests in flight: the sum of their hashes */
+    int32_t disturbed;
+    uint8_t use;
+};
+
+static int compare_events(const void *left, const void *right)
 {
-    if (s->counts[CELL_SAMPLE] > s->idle)
+    double a = ((const struct job_event *)left)->time;
+    double b = ((const struct job_event *)right)->time;
+    return (a > b) - (a < b);
+}
+
+/* Whether another job starts or ends during the request. */
+static bool is_disturbed(const struct request *r, const struct job_event *events, size_t count)
+{
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (events[middle].time <= r->start)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (low < count && events[low].job == r->job)
+        low++;
+    return low < count && events[low].time < r->end;
+}
+
+static struct step_state *state_at(struct step_state *states, struct job_span span, int64_t step)
+{
+    step = step < span.first ? span.first : step;
+    return &states[(step < span.end ? step : span.end) - span.first];
+}
+
+static void mark_requests(struct step_state *states, struct job_event *events,
+                          const struct timeline *t, const struct trace_experiment *e)
+{
+    for (size_t i = 0, job = e->first_job; i < e->job_count; i++, job++) {
+        events[2 * i] = (struct job_event){t->trace->jobs[job].start, job};
+        events[2 * i + 1] = (struct job_event){t->trace->jobs[job].end, job};
+    }
+    qsort(events, 2 * e->job_count, sizeof *events, compare_events);
+    struct job_span span = timeline_experiment_span(t, e);
+    for (size_t i = 0; i < e->request_count; i++) {
+        const struct request *r = &t->trace->requests[e->first_request + i];
+        struct step_state *first = state_at(states, span, step_from(r->start, t->step));
+        struct step_state *end = state_at(states, span, step_from(r->end, t->step));
+        bool disturbed = is_disturbed(r, events, 2 * e->job_count);
+        first->in_flight += mix_bits(i + 1);
+        end->in_flight -= mix_bits(i + 1);
+        first->disturbed += disturbed;
+        end->disturbed -= disturbed;
+    }
+}
+
+/* The two rules by which He et al. discard steps (section IV-B2). */
+static scast_status clean(struct samples *s, const struct trace_experiment *e,
+                          struct arena *scratch, struct keyset *hashes, scast_error *err)
+{
+    const struct timeline *t = &s->timeline;
+    struct job_span span = timeline_experiment_span(t, e);
+    size_t steps = (size_t)(span.end - span.first);
+    if (steps > MAX_TIMELINE_POINTS)
+        return FAIL(err, SCAST_ELIMIT, "experiment '%s' is past the limit of %d steps", e->name,
+                    MAX_TIMELINE_POINTS);
+    struct step_state *states = ARENA_NEW(scratch, struct step_state, steps + 1);
+    struct job_event *events = ARENA_NEW(scratch, struct job_event, (2 * e->job_count));
+    if (scratch->failed)
+        return FAIL_MEMORY(err);
+    mark_requests(states, events, t, e);
+    for (struct step_state *now = states; now < states + steps; now++) {
+        now[1].in_flight += now->in_flight;
+        now[1].disturbed += now->disturbed;
+        size_t known = hashes->count;
+        uint32_t number;
+        if (!keyset_add(hashes, &now->in_flight, &number))
+            return FAIL_MEMORY(err);
+        now->use = now->disturbed > 0 ? POINT_INACCURATE
+                   : number < known   ? POINT_REDUNDANT
+                                      : POINT_SAMPLE;
+    }
+    for (size_t job = e->first_job; job < e->first_job + e->job_count; job++)
+        for (int64_t k = t->spans[job].first; k < t->spans[job].end; k++)
+            if (s->use[timeline_point(t, job, k)] == POINT_SAMPLE)
+                s->use[timeline_point(t, job, k)] = states[k - span.first].use;
+    return SCAST_OK;
+}
+
+static scast_status check_any_scorable(const struct samples *s, scast_error *err)
+{
+    if (s->scorable > 0)
         return SCAST_OK;
     if (s->idle > 0)
         return FAIL(err, SCAST_EINPUT, "no request moved a byte in any step of its job");
-    if (s->counts[CELL_INACCURATE] > 0)
+    if (s->counts[POINT_INACCURATE] > 0)
         return FAIL(err, SCAST_EINPUT,
                     "the paper's cleaning leaves no sample, as jobs start or end during every "
                     "request; use --sampling steps");
     return FAIL(err, SCAST_EINPUT,
                 "no job that has ended lasts a whole step of %g s; take a shorter --step",
                 s->timeline.step);
-}
-
-static scast_status take(struct samples *out, struct arena *scratch, scast_error *err)
-{
-    const struct trace *trace = out->timeline.trace;
-    struct sampler s = {out, &out->timeline,
-                        ARENA_NEW(scratch, struct change, out->timeline.cell_count)};
-    if (!s.changes)
-        return FAIL_MEMORY(err);
-    for (size_t i = 0; i < trace->request_count; i++)
-        spread(&s, &trace->requests[i]);
-    for (size_t job = 0; job < trace->job_count; job++)
-        sum_up(&s, job);
-    for (size_t e = 0; e < trace->experiment_count && out->sampling == SAMPLING_PAPER; e++)
-        TRY(samples_clean(out, &trace->experiments[e], err));
-    for (size_t cell = 0; cell < out->timeline.cell_count; cell++) {
-        out->counts[out->use[cell]]++;
-        out->idle += out->use[cell] == CELL_SAMPLE && !is_scorable(out, cell);
-    }
-    return check_some(out, err);
 }
 
 scast_status samples_take(struct samples *out, struct arena *arena, const struct trace *trace,
@@ -116,10 +196,51 @@ scast_status samples_take(struct samples *out, struct arena *arena, const struct
     TRY(timeline_make(&out->timeline, arena, trace, step, NAN, err));
     out->mib_s = ARENA_NEW(arena, float, out->timeline.cell_count);
     out->use = ARENA_NEW(arena, uint8_t, out->timeline.cell_count);
-    if (arena->failed)
+    struct sampler s = {.samples = out, .timeline = &out->timeline};
+    if (arena->failed || !(s.changes = calloc(out->timeline.cell_count + 1, sizeof *s.changes)))
         return FAIL_MEMORY(err);
-    struct arena scratch = {0};
-    scast_status status = take(out, &scratch, err);
-    arena_free(&scratch);
-    return status;
+    for (size_t i = 0; i < trace->request_count; i++)
+        spread(&s, &trace->requests[i]);
+    for (size_t job = 0; job < trace->job_count; job++)
+        sum_up(&s, job);
+    free(s.changes);
+    for (size_t e = 0; e < trace->experiment_count && sampling == SAMPLING_PAPER; e++) {
+        struct arena scratch = {0};
+        struct keyset hashes = {.key_size = sizeof(uint64_t)};
+        scast_status status = clean(out, &trace->experiments[e], &scratch, &hashes, err);
+        keyset_free(&hashes);
+        arena_free(&scratch);
+        TRY(status);
+    }
+    for (size_t point = 0; point < out->timeline.cell_count; point++) {
+        out->counts[out->use[point]]++;
+        out->scorable += is_scorable(out, point);
+    }
+    out->idle = out->counts[POINT_SAMPLE] - out->scorable;
+    return check_any_scorable(out, err);
+}
+
+size_t samples_scorable_in_job(const struct samples *samples, size_t job)
+{
+    const struct job_span *span = &samples->timeline.spans[job];
+    size_t count = 0;
+    for (size_t point = span->first_point; point < span->end_point; point++)
+        count += is_scorable(samples, point);
+    return count;
+}
+
+void samples_warn(const struct samples *samples, const struct notes *notes)
+{
+    if (samples->scorable < FEW_SAMPLES)
+        note(notes, NOTE_WARNING, "%zu samples are few; forecasts and ranges from them are rough",
+             samples->scorable);
+    size_t running = 0;
+    for (size_t j = 0; j < samples->timeline.trace->job_count; j++)
+        running += isfinite(samples->timeline.trace->jobs[j].end) ? 0U : 1U;
+    if (running > 0)
+        note(notes, NOTE_NOTICE, "jobs without an end_s give no samples, and there are %zu",
+             running);
+    if (samples->idle > samples->scorable)
+        note(notes, NOTE_WARNING,
+             "most steps moved no bytes, and a forecast is for one that does; try a longer --step");
 }

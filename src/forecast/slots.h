@@ -6,20 +6,20 @@
 
 enum { STEP_INPUTS = SLOTS * SLOT_INPUTS, WINDOW_INPUTS = WINDOW_STEPS * STEP_INPUTS };
 
-/* A job, in the place that the order of the starts gives it. Starts as {0}, which is empty. */
+/* Jobs take the slots in the order of their starts. An empty slot is {0}. */
 struct slot {
     int64_t first, end;        /* the steps that it touches */
     float inputs[SLOT_INPUTS]; /* scaled */
 };
 
-/* The seven settings, 0 where one is not set, and 1 for writing or 2 for reading. */
-double slot_input(const struct io_job *job, size_t input);
+/* Sets the inputs: the seven tunable settings, 0 if unset, and 1 for writing or 2 for reading. */
 void slot_fill(struct slot *slot, const struct forecaster *model, const struct io_job *job);
 
-/* The window that ends with `step`, with its steps `stride` floats apart. */
+/* Writes the window that ends with `step`, with its steps `stride` floats apart. */
 void window_write(float *to, size_t stride, const struct slot slots[SLOTS], int64_t step);
 
-scast_status check_slot(size_t slot, const char *job, scast_error *err);
+/* Refuses a job for which there is no slot. */
+scast_status slot_check(size_t slot, const char *job, scast_error *err);
 
 /* Two recurrent layers of 64, and a dense one on their last step. */
 struct network recurrent_slots_network(enum layer_kind kind);
@@ -39,11 +39,11 @@ void slots_predict(double logs[SLOTS], struct slots_space *space, const struct f
 scast_status slots_forecast(struct slots_space *space, const struct forecaster *model,
                             const struct job_set *job_set, scast_error *err);
 
-void slots_codec(struct codec *codec, struct forecaster *model);
-
-/* slots_fit.c */
+/* Trains one of these models, with the grid searches of section V-C if the options ask. */
 scast_status slots_fit(struct forecaster *model, struct arena *scratch,
                        const struct samples *samples, const struct forecast_options *options,
                        scast_error *err);
+
+void slots_codec(struct codec *codec, struct forecaster *model);
 
 #endif

@@ -22,23 +22,25 @@ static scast_status lay_out(struct timeline *t, const struct trace_experiment *e
     for (size_t j = e->first_job; j < e->first_job + e->job_count; j++) {
         const struct traced_job *job = &t->trace->jobs[j];
         bool has_ended = isfinite(job->end);
-        t->spans[j] = (struct job_span){
-            step_holding(job->start, t->step), has_ended ? step_from(job->end, t->step) : open_end,
-            step_from(job->start, t->step), has_ended ? step_holding(job->end, t->step) : open_end,
-            t->cell_count};
-        t->cell_count += (size_t)(t->spans[j].end - t->spans[j].first);
-        if (t->cell_count > MAX_JOB_STEPS)
+        struct job_span *span = &t->spans[j];
+        span->first = step_holding(job->start, t->step);
+        span->end = has_ended ? step_from(job->end, t->step) : open_end;
+        span->first_whole = step_from(job->start, t->step);
+        span->end_whole = has_ended ? step_holding(job->end, t->step) : open_end;
+        span->first_point = t->cell_count;
+        span->end_point = t->cell_count += (size_t)(span->end - span->first);
+        if (t->cell_count > MAX_TIMELINE_POINTS)
             return FAIL(
                 err, SCAST_ELIMIT,
                 "with steps of %g s the jobs have more than the limit of %d, as of job '%s' "
                 "of experiment '%s'; check that times are in seconds, or take a longer "
                 "--step or fewer jobs",
-                t->step, MAX_JOB_STEPS, job->name, job->experiment);
+                t->step, MAX_TIMELINE_POINTS, job->name, job->experiment);
     }
     return SCAST_OK;
 }
 
-/* Jobs come by their starts, so a run of steps without a gap can be counted in one array. */
+/* Jobs are sorted by start, so each run of steps without a gap is counted in turn in `counts`. */
 static void count_running(struct timeline *t, const struct trace_experiment *e, uint32_t *counts)
 {
     size_t last = e->first_job + e->job_count;
@@ -52,16 +54,18 @@ static void count_running(struct timeline *t, const struct trace_experiment *e, 
             }
         for (size_t j = from; j < to; j++)
             for (int64_t k = t->spans[j].first; k < t->spans[j].end; k++)
-                t->running[cell_of(t, j, k)] = (uint16_t)size_min(counts[k - first], UINT16_MAX);
+                t->running[timeline_point(t, j, k)] =
+                    (uint16_t)size_min(counts[k - first], UINT16_MAX);
     }
 }
 
 scast_status timeline_make(struct timeline *out, struct arena *arena, const struct trace *trace,
                            double step, double until, scast_error *err)
 {
-    if (!(step >= SHORTEST_STEP && step <= LONGEST_STEP))
-        return FAIL(err, SCAST_EINVAL, "a step is from %g to %g s", SHORTEST_STEP, LONGEST_STEP);
-    *out = (struct timeline){trace, step, ARENA_NEW(arena, struct job_span, trace->job_count)};
+    if (!(step >= MIN_STEP_SECONDS && step <= LONGEST_STEP))
+        return FAIL(err, SCAST_EINVAL, "a step is from %g to %g s", MIN_STEP_SECONDS, LONGEST_STEP);
+    *out = (struct timeline){
+        .trace = trace, .step = step, .spans = ARENA_NEW(arena, struct job_span, trace->job_count)};
     if (!out->spans)
         return FAIL_MEMORY(err);
     for (size_t e = 0; e < trace->experiment_count; e++)
@@ -76,7 +80,8 @@ scast_status timeline_make(struct timeline *out, struct arena *arena, const stru
     return SCAST_OK;
 }
 
-struct job_span experiment_span(const struct timeline *timeline, const struct trace_experiment *e)
+struct job_span timeline_experiment_span(const struct timeline *timeline,
+                                         const struct trace_experiment *e)
 {
     struct job_span span = timeline->spans[e->first_job];
     for (size_t j = e->first_job; j < e->first_job + e->job_count; j++)

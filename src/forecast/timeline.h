@@ -1,23 +1,47 @@
-/* A cell for each job and each step that it touches, and the bandwidth that was measured there. */
+/* Time in steps, where step k covers [k step, (k + 1) step). A point is one job in one step that it
+ * touches. Points are numbered job by job, and index the arrays of samples and forecasts. */
 #ifndef FORECAST_TIMELINE_H
 #define FORECAST_TIMELINE_H
 
 #include "data/trace.h"
-#include "forecast/steps.h"
 
-enum { MAX_JOB_STEPS = 20000000 };
+#define MIN_STEP_SECONDS 0.001
+#define LONGEST_STEP 86400.0
 
-/* Models store these numbers. */
-enum sampling {
-    SAMPLING_STEPS, /* the bytes moved in a step, over its length */
-    SAMPLING_PAPER, /* the speeds of the requests in flight at its start, cleaned (IV-B) */
-    SAMPLINGS
-};
+/* A time in units of steps. Rounding errors are removed, so that 0.3 s is exactly the start of step
+ * 3 when a step is 0.1 s. */
+static inline double in_steps(double time, double step)
+{
+    double steps = time / step;
+    double nearest = round(steps);
+    return fabs(steps - nearest) <= 1e-15 * fabs(steps) ? nearest : steps;
+}
+
+/* The step that holds a finite time. */
+static inline int64_t step_holding(double time, double step)
+{
+    return (int64_t)floor(in_steps(time, step));
+}
+
+/* The first step that begins at or after a time. */
+static inline int64_t step_from(double time, double step)
+{
+    return (int64_t)ceil(in_steps(time, step));
+}
+
+/* The time at which a step begins, rounded so that it prints as a short decimal. */
+static inline double time_of_step(int64_t step, double length)
+{
+    double time = (double)step * length;
+    return fabs(time) < 1e6 ? round(time * 1e9) / 1e9 : round(time * 1e5) / 1e5;
+}
+
+enum { MAX_TIMELINE_POINTS = 20000000 };
 
 struct job_span {
-    int64_t first, end;             /* the steps that it touches */
-    int64_t first_whole, end_whole; /* those that lie wholly within it */
-    size_t cell;                    /* of the first */
+    int64_t first, end;             /* the steps that the job touches */
+    int64_t first_whole, end_whole; /* the steps that lie wholly within the job */
+    size_t first_point, end_point;
 };
 
 struct timeline {
@@ -25,7 +49,7 @@ struct timeline {
     double step;
     struct job_span *spans; /* for each job */
     size_t cell_count;
-    uint16_t *running; /* for each cell, the jobs that touch its step */
+    uint16_t *running; /* for each point, the number of jobs that touch its step */
 };
 
 /* A job that has not ended is followed to the step after its experiment's last event, or to the
@@ -34,46 +58,15 @@ scast_status timeline_make(struct timeline *out, struct arena *arena, const stru
                            double step, double until, scast_error *err);
 
 /* The steps that an experiment's jobs touch lie from `first` to before `end`. */
-struct job_span experiment_span(const struct timeline *timeline, const struct trace_experiment *e);
+struct job_span timeline_experiment_span(const struct timeline *timeline,
+                                         const struct trace_experiment *e);
 
 /* SIZE_MAX if the job does not touch the step. */
-static inline size_t cell_of(const struct timeline *timeline, size_t job, int64_t step)
+static inline size_t timeline_point(const struct timeline *timeline, size_t job, int64_t step)
 {
     const struct job_span *span = &timeline->spans[job];
-    return step >= span->first && step < span->end ? span->cell + (size_t)(step - span->first)
-                                                   : SIZE_MAX;
+    bool touches = step >= span->first && step < span->end;
+    return touches ? span->first_point + (size_t)(step - span->first) : SIZE_MAX;
 }
-
-enum cell_use {
-    CELL_SAMPLE,
-    CELL_PARTIAL,    /* the job starts or ends within the step */
-    CELL_REDUNDANT,  /* the paper's first rule */
-    CELL_INACCURATE, /* and its second */
-    CELL_WITHHELD,   /* from training, by an evaluation */
-    CELL_USES
-};
-
-struct samples {
-    struct timeline timeline;
-    enum sampling sampling;
-    float *mib_s;
-    uint8_t *use;
-    size_t counts[CELL_USES];
-    size_t idle; /* samples in which no byte moved */
-};
-
-/* A relative error needs a bandwidth above 0. */
-static inline bool is_scorable(const struct samples *samples, size_t cell)
-{
-    return samples->use[cell] == CELL_SAMPLE && samples->mib_s[cell] > 0;
-}
-
-/* samples.c. It fails if there is none to score. */
-scast_status samples_take(struct samples *out, struct arena *arena, const struct trace *trace,
-                          double step, enum sampling sampling, scast_error *err);
-
-/* cleaning.c, for samples_take. */
-scast_status samples_clean(struct samples *samples, const struct trace_experiment *experiment,
-                           scast_error *err);
 
 #endif

@@ -6,8 +6,9 @@
 
 static const double SECONDS_BETWEEN_CHECKPOINTS = 1;
 
-uint8_t *deal_jobs(struct arena *arena, const struct samples *samples, size_t parts, uint64_t seed)
+uint8_t *training_split_jobs(struct arena *arena, const struct samples *samples, uint64_t seed)
 {
+    const size_t parts = VALIDATION_PARTS;
     const struct trace *trace = samples->timeline.trace;
     uint8_t *part_of = ARENA_NEW(arena, uint8_t, trace->job_count);
     uint32_t *order = ARENA_NEW(arena, uint32_t, trace->experiment_count);
@@ -21,7 +22,7 @@ uint8_t *deal_jobs(struct arena *arena, const struct samples *samples, size_t pa
         const struct trace_experiment *e = &trace->experiments[order[i]];
         size_t before = jobs;
         for (size_t job = e->first_job; job < e->first_job + e->job_count; job++) {
-            bool counts = scorable_of_job(samples, job) > 0;
+            bool counts = samples_scorable_in_job(samples, job) > 0;
             part_of[job] = (uint8_t)(counts ? experiments % parts : parts);
             jobs += counts;
         }
@@ -58,7 +59,7 @@ static uint64_t fingerprint_of(const struct samples *samples, const struct forec
 {
     const struct timeline *t = &samples->timeline;
     const double settings[] = {o->algorithm,      (double)o->seed,  (double)o->targets,
-                               (double)o->epochs, o->rate,          o->searches,
+                               (double)o->epochs, o->rate,          o->grid_search,
                                t->step,           samples->sampling};
     uint64_t hash = hashed(0, STRIPECAST_VERSION, sizeof STRIPECAST_VERSION);
     hash = hashed(hash, settings, sizeof settings);
@@ -98,8 +99,9 @@ static scast_status resume(struct checkpoint *c, struct arena *arena,
     return trainer_start(c->trainer, arena, err);
 }
 
-scast_status teach(struct trainer *trainer, struct arena *arena, const struct samples *samples,
-                   const struct forecast_options *o, scast_error *err)
+scast_status training_run(struct trainer *trainer, struct arena *arena,
+                          const struct samples *samples, const struct forecast_options *o,
+                          scast_error *err)
 {
     trainer->seed = o->seed;
     trainer->threads = o->threads;
@@ -118,34 +120,46 @@ scast_status teach(struct trainer *trainer, struct arena *arena, const struct sa
         double loss = 0;
         for (size_t i = 0; i < trainer->count; i++)
             loss += trainer->net_states[i].best_loss / (double)trainer->count;
-        if (o->tell)
-            o->tell(o->context, epochs_of(trainer), loss);
+        if (o->on_epoch)
+            o->on_epoch(o->context, epochs_of(trainer), loss);
     }
     return SCAST_OK;
 }
 
-bool misses_new(struct misses *out, struct arena *arena, size_t room)
+scast_status training_keep_network(struct forecaster *model, const struct net_state *trained,
+                                   scast_error *err)
 {
-    *out = (struct misses){ARENA_NEW(arena, double, room), ARENA_NEW(arena, double, room)};
+    model->network = trained->network;
+    model->epochs = size_max(model->epochs, trained->epochs);
+    model->weights[model->network_count++] =
+        arena_copy(&model->arena, trained->best, trained->network.weight_count, sizeof(float));
+    return model->arena.failed ? FAIL_MEMORY(err) : SCAST_OK;
+}
+
+bool residuals_new(struct residuals *out, struct arena *arena, size_t capacity)
+{
+    *out = (struct residuals){.below = ARENA_NEW(arena, double, capacity),
+                              .above = ARENA_NEW(arena, double, capacity)};
     return !arena->failed;
 }
 
-void misses_add(struct misses *misses, struct estimate forecast, double measured)
+void residuals_add(struct residuals *residuals, struct estimate forecast, double measured)
 {
-    misses->below[misses->count] = forecast.low - measured;
-    misses->above[misses->count++] = measured - forecast.high;
-    misses->error += fabs(expm1(smaller(forecast.mean - measured, 30)));
+    residuals->below[residuals->count] = forecast.low - measured;
+    residuals->above[residuals->count++] = measured - forecast.high;
+    residuals->error += fabs(expm1(smaller(forecast.mean - measured, 30)));
 }
 
-struct calibration calibration_of(struct misses *m)
+struct range_calibration range_calibration_of(struct residuals *residuals)
 {
-    if (m->count == 0)
-        return (struct calibration){0, 0, NAN};
-    sort_doubles(m->below, m->count);
-    sort_doubles(m->above, m->count);
-    return (struct calibration){quantile_of_sorted(m->below, m->count, 1 - TAIL),
-                                quantile_of_sorted(m->above, m->count, 1 - TAIL),
-                                m->error / (double)m->count};
+    if (residuals->count == 0)
+        return (struct range_calibration){.below = 0, .above = 0, .mape = NAN};
+    sort_doubles(residuals->below, residuals->count);
+    sort_doubles(residuals->above, residuals->count);
+    return (struct range_calibration){
+        .below = quantile_of_sorted(residuals->below, residuals->count, 1 - TAIL),
+        .above = quantile_of_sorted(residuals->above, residuals->count, 1 - TAIL),
+        .mape = residuals->error / (double)residuals->count};
 }
 
 static double bounded_exp(double value)
@@ -153,7 +167,8 @@ static double bounded_exp(double value)
     return exp(fmin(fmax(value, -40), 40));
 }
 
-struct estimate calibrated(struct estimate forecast, const struct calibration *calibration)
+struct estimate range_calibration_apply(struct estimate forecast,
+                                        const struct range_calibration *calibration)
 {
     double centre = bounded_exp(forecast.mean);
     return (struct estimate){centre,

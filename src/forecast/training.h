@@ -1,36 +1,44 @@
-/* What the training of every forecaster shares. */
+/* What the training of all forecasters has in common. */
 #ifndef FORECAST_TRAINING_H
 #define FORECAST_TRAINING_H
 
 #include "forecast/forecaster.h"
 #include "learn/trainer.h"
 
-/* The share that lies on each side of a range. */
+/* The share of samples on each side of the 80% range. */
 #define TAIL 0.1
 
-/* Deals the jobs that have samples into `parts`, by whole experiments, or by stretches of time
- * where those are too few. Jobs without samples get `parts`. NULL if memory ran out. */
-uint8_t *deal_jobs(struct arena *arena, const struct samples *samples, size_t parts, uint64_t seed);
+enum { VALIDATION_PARTS = 10 };
 
-/* Runs a course to its end, from the options' checkpoint if that is of the same data and options.
- * The caller removes the checkpoint once the model is safe. */
-scast_status teach(struct trainer *trainer, struct arena *arena, const struct samples *samples,
-                   const struct forecast_options *options, scast_error *err);
+/* Assigns each job to one of VALIDATION_PARTS parts, by whole experiments, or by stretches of time
+ * if there are too few. A job without samples is in no part. NULL if memory ran out. */
+uint8_t *training_split_jobs(struct arena *arena, const struct samples *samples, uint64_t seed);
 
-/* Held-out forecasts, from which a calibration follows. Starts with room for all of them. */
-struct misses {
+/* Trains to the end, resuming from the options' checkpoint if that has the same data and options.
+ * The caller removes the checkpoint once the model is saved. */
+scast_status training_run(struct trainer *trainer, struct arena *arena,
+                          const struct samples *samples, const struct forecast_options *options,
+                          scast_error *err);
+
+/* Adds the best weights of a trained network to the model. */
+scast_status training_keep_network(struct forecaster *model, const struct net_state *trained,
+                                   scast_error *err);
+
+/* The errors on validation samples, from which the ranges are calibrated. */
+struct residuals {
     double *below, *above; /* by how much the logarithm fell outside each end of its range */
     size_t count;
     double error;
 };
 
-bool misses_new(struct misses *out, struct arena *arena, size_t room);
+bool residuals_new(struct residuals *out, struct arena *arena, size_t capacity);
 
-/* All are logarithms. */
-void misses_add(struct misses *misses, struct estimate forecast, double measured);
-struct calibration calibration_of(struct misses *misses);
+/* The forecast and the measurement are logarithms. */
+void residuals_add(struct residuals *residuals, struct estimate forecast, double measured);
+struct range_calibration range_calibration_of(struct residuals *residuals);
 
-/* From logarithms to MiB/s. */
-struct estimate calibrated(struct estimate forecast, const struct calibration *calibration);
+/* Widens a forecast in logarithms by the margins, and converts it to MiB/s. */
+struct estimate range_calibration_apply(struct estimate forecast,
+                                        const struct range_calibration *calibration);
 
 #endif

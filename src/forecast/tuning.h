@@ -1,68 +1,44 @@
-/* Settings for a new job, by forecasts of it beside those that are running. */
+/* Proposes settings for a new job, by forecasting it beside the running jobs. The search tries the
+ * values that training saw, one setting at a time. */
 #ifndef FORECAST_TUNING_H
 #define FORECAST_TUNING_H
 
-#include "forecast/stepper.h"
+#include "forecast/predictor.h"
 
 struct tuning_question {
     const struct forecaster *model;
     const struct trace *running; /* of one experiment; or NULL for none */
-    double time;                 /* of the new job's start; NAN for the last start among those */
-    struct io_job job;           /* what is not known of it is chosen, or else is the usual */
-    double mib;                  /* that it will move; NAN for the usual */
+    double time;                 /* the new job's start; NAN for the last start in `running` */
+    struct io_job job;           /* unknown tunable settings are searched; others take medians */
+    double mib;                  /* that the job will move; NAN for the median */
     const uint32_t *counts;      /* to choose from; NULL for those of training */
     size_t count_count;
-    bool is_placed; /* it gets the least busy targets, and those of the others count */
+    bool is_placed; /* use the running jobs' targets, and pick the least busy ones */
     double tolerance;
     uint64_t seed;
 };
 
-/* All is predicted, over the new job's run. */
+/* Every figure is predicted, over the new job's run. */
 struct proposal {
     struct io_job job;
     struct estimate own; /* MiB/s */
-    double others_share; /* of the bandwidth that the others would have had, what they lose */
-    double others_mib;   /* and by how much that sets them back in all */
+    double others_share; /* the share of their bandwidth that the running jobs lose */
+    double others_mib;   /* the same loss, in MiB */
     double worst_share;
     const char *worst_job; /* or NULL */
 };
 
 struct tuning {
-    struct tuning_question question; /* with the gaps filled */
+    struct tuning_question question; /* with the defaults filled in */
     size_t running;
     size_t count;
     struct proposal *proposals;    /* the best settings for each stripe count, the fastest first */
-    const struct proposal *chosen; /* within the tolerance of the fastest, the least costly */
+    const struct proposal *chosen; /* the least costly within the tolerance of the fastest */
     double random_mib_s;           /* the mean over settings drawn at random */
-    struct phrase outside;         /* how the chosen one is unlike training; or "" */
+    struct phrase outside;         /* how the chosen job is unlike training; or "" */
 };
 
 scast_status tune(struct tuning *out, struct arena *arena, const struct tuning_question *question,
                   scast_error *err);
-
-/* rehearsal.c: the running jobs as of the new one's start, from which each proposal is played. */
-enum { MAX_ROLLOUT_STEPS = 64 };
-
-struct rollout {
-    const struct tuning_question *question;
-    struct arena *arena;
-    struct stepper *stepper;
-    struct job_set job_set;
-    struct slot slots[SLOTS];
-    size_t running;
-    const char **names;  /* of those */
-    double *undisturbed; /* steps × those: their MiB/s without the new job */
-    double *lost, *had;  /* for each of them */
-    uint32_t *targets;   /* the least busy first */
-    size_t target_count;
-};
-
-/* The caller frees its crowd in any case. */
-scast_status rollout_start(struct rollout *out, struct arena *arena,
-                           const struct tuning_question *question, scast_error *err);
-
-/* Fills in a proposal for its job. What the others lose takes longer to find. */
-scast_status rollout_run(struct proposal *proposal, struct rollout *rollout, bool with_others,
-                         scast_error *err);
 
 #endif

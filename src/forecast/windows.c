@@ -2,8 +2,6 @@
 
 #include "forecast/training.h"
 
-enum { PARTS = 10 };
-
 const struct hyperparams PAPER_HYPERPARAMS = {.batch = 120,
                                               .shards = 2,
                                               .rate = 0.01,
@@ -14,33 +12,34 @@ const struct hyperparams PAPER_HYPERPARAMS = {.batch = 120,
 static void find_largest(struct forecaster *model, const struct samples *samples)
 {
     for (size_t i = 0; i + 1 < SLOT_INPUTS; i++) {
-        const struct choices *seen = &model->domain.choices[FIRST_TUNABLE + i];
-        model->most_input[i] = seen->count > 0 ? seen->values[seen->count - 1] : 0;
+        const struct setting_values *seen = &model->domain.choices[FIRST_TUNABLE + i];
+        model->max_input[i] = seen->count > 0 ? seen->values[seen->count - 1] : 0;
     }
-    const struct choices *operations = &model->domain.choices[JOB_OPERATION];
-    model->most_input[SLOT_INPUTS - 1] = operations->values[operations->count - 1] + 1;
-    for (size_t cell = 0; cell < samples->timeline.cell_count; cell++)
-        if (is_scorable(samples, cell))
-            model->most_mib_s = larger(model->most_mib_s, (double)samples->mib_s[cell]);
+    const struct setting_values *operations = &model->domain.choices[JOB_OPERATION];
+    model->max_input[SLOT_INPUTS - 1] = operations->values[operations->count - 1] + 1;
+    for (size_t point = 0; point < samples->timeline.cell_count; point++)
+        if (is_scorable(samples, point))
+            model->most_mib_s = larger(model->most_mib_s, (double)samples->mib_s[point]);
 }
 
-/* The step belongs to the first slot that has a sample in it, so that it is taken once. */
+/* Fills in the window's outputs. Returns whether `owner` is the first slot with a sample in the
+ * step, so that each step gives one window. */
 static bool read_step(struct window *w, const struct forecaster *model,
                       const struct samples *samples, const struct trace_experiment *e, size_t owner)
 {
     size_t first = SLOTS;
     for (size_t s = e->job_count; s-- > 0;) {
-        size_t cell = cell_of(&samples->timeline, e->first_job + s, w->step);
-        if (cell == SIZE_MAX)
+        size_t point = timeline_point(&samples->timeline, e->first_job + s, w->step);
+        if (point == SIZE_MAX)
             continue;
-        w->outputs[s] = (float)((double)samples->mib_s[cell] / model->most_mib_s);
-        w->is_scorable[s] = is_scorable(samples, cell);
+        w->outputs[s] = (float)((double)samples->mib_s[point] / model->most_mib_s);
+        w->is_scorable[s] = is_scorable(samples, point);
         first = w->is_scorable[s] ? s : first;
     }
     return first == owner;
 }
 
-static void cut_experiment(struct windows *out, struct slot *slots, const struct forecaster *model,
+static void add_experiment(struct windows *out, struct slot *slots, const struct forecaster *model,
                            const struct samples *samples, const struct trace_experiment *e,
                            const uint8_t *part_of, struct random *by_samples)
 {
@@ -50,10 +49,10 @@ static void cut_experiment(struct windows *out, struct slot *slots, const struct
         slots[s].first = samples->timeline.spans[job].first;
         slots[s].end = samples->timeline.spans[job].end;
         for (int64_t k = slots[s].first; k < slots[s].end; k++) {
-            struct window w = {slots, k};
+            struct window w = {.slots = slots, .step = k};
             if (!read_step(&w, model, samples, e, s))
                 continue;
-            if ((by_samples ? random_below(by_samples, PARTS) : part_of[job]) == 0)
+            if ((by_samples ? random_below(by_samples, VALIDATION_PARTS) : part_of[job]) == 0)
                 out->held_out[out->held_out_count++] = (uint32_t)out->count;
             else
                 out->training[out->training_count++] = (uint32_t)out->count;
@@ -62,16 +61,18 @@ static void cut_experiment(struct windows *out, struct slot *slots, const struct
     }
 }
 
-scast_status windows_cut(struct windows *out, struct arena *scratch, struct forecaster *model,
-                         const struct samples *samples, const struct forecast_options *options,
-                         scast_error *err)
+scast_status windows_build(struct windows *out, struct arena *scratch, struct forecaster *model,
+                           const struct samples *samples, const struct forecast_options *options,
+                           scast_error *err)
 {
     const struct trace *trace = samples->timeline.trace;
-    size_t room = model->domain.samples;
-    *out = (struct windows){ARENA_NEW(scratch, struct window, room), 0,
-                            ARENA_NEW(scratch, uint32_t, room), ARENA_NEW(scratch, uint32_t, room)};
+    size_t capacity = model->domain.samples;
+    *out = (struct windows){.list = ARENA_NEW(scratch, struct window, capacity),
+                            .count = 0,
+                            .training = ARENA_NEW(scratch, uint32_t, capacity),
+                            .held_out = ARENA_NEW(scratch, uint32_t, capacity)};
     struct slot *slots = ARENA_NEW(scratch, struct slot, (trace->experiment_count * SLOTS));
-    const uint8_t *part_of = deal_jobs(scratch, samples, PARTS, options->seed);
+    const uint8_t *part_of = training_split_jobs(scratch, samples, options->seed);
     if (scratch->failed)
         return FAIL_MEMORY(err);
     find_largest(model, samples);
@@ -79,12 +80,12 @@ scast_status windows_cut(struct windows *out, struct arena *scratch, struct fore
     for (size_t i = 0; i < trace->experiment_count; i++) {
         const struct trace_experiment *e = &trace->experiments[i];
         size_t last = size_min(e->job_count - 1, SLOTS);
-        if (check_slot(last, trace->jobs[e->first_job + last].name, err) != SCAST_OK) {
+        if (slot_check(last, trace->jobs[e->first_job + last].name, err) != SCAST_OK) {
             error_prefix(err, "experiment '%s': ", e->name);
             return SCAST_EINPUT;
         }
-        cut_experiment(out, slots + i * SLOTS, model, samples, e, part_of,
-                       options->stops_on_samples ? &random : NULL);
+        add_experiment(out, slots + i * SLOTS, model, samples, e, part_of,
+                       options->validates_on_samples ? &random : NULL);
     }
     if (out->training_count == 0 || out->held_out_count == 0) { /* too few to hold any out */
         out->training = out->held_out = out->training_count > 0 ? out->training : out->held_out;
@@ -93,8 +94,8 @@ scast_status windows_cut(struct windows *out, struct arena *scratch, struct fore
     return SCAST_OK;
 }
 
-static void present(const void *context, struct pass *pass, uint32_t *examples, size_t count,
-                    struct random *random)
+static void fill_batch(const void *context, struct pass *pass, uint32_t *examples, size_t count,
+                       struct random *random)
 {
     (void)random;
     const struct windows *windows = context;
@@ -109,17 +110,17 @@ static void present(const void *context, struct pass *pass, uint32_t *examples, 
     }
 }
 
-static double judge(const void *context, const struct pass *pass, const uint32_t *examples,
-                    size_t count, const float *outputs, float *by_outputs, double *terms)
+static double batch_loss(const void *context, const struct pass *pass, const uint32_t *examples,
+                         size_t count, const float *outputs, float *by_outputs, double *terms)
 {
     const struct windows *windows = context;
     double loss = 0;
     for (size_t i = 0; i < count; i++)
         for (size_t s = 0, at = i * output_row(pass->network); s < SLOTS; s++, at++) {
-            float miss = outputs[at] - windows->list[examples[i]].outputs[s];
-            loss += (double)fabsf(miss);
+            float residual = outputs[at] - windows->list[examples[i]].outputs[s];
+            loss += (double)fabsf(residual);
             if (by_outputs)
-                by_outputs[at] = (float)((miss > 0) - (miss < 0));
+                by_outputs[at] = (float)((residual > 0) - (residual < 0));
         }
     *terms += (double)(count * SLOTS);
     return loss;
@@ -127,5 +128,8 @@ static double judge(const void *context, const struct pass *pass, const uint32_t
 
 struct dataset_ops windows_lesson(const struct windows *windows, bool is_recurrent)
 {
-    return (struct dataset_ops){windows, present, judge, is_recurrent ? WINDOW_STEPS : 1};
+    return (struct dataset_ops){.context = windows,
+                                .present = fill_batch,
+                                .judge = batch_loss,
+                                .most_steps = is_recurrent ? WINDOW_STEPS : 1};
 }

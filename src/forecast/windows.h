@@ -19,15 +19,15 @@ struct windows {
     size_t training_count, held_out_count;
 };
 
-/* Also settles the model's scaling. */
-scast_status windows_cut(struct windows *out, struct arena *scratch, struct forecaster *model,
-                         const struct samples *samples, const struct forecast_options *options,
-                         scast_error *err);
+/* Also sets the model's scaling. */
+scast_status windows_build(struct windows *out, struct arena *scratch, struct forecaster *model,
+                           const struct samples *samples, const struct forecast_options *options,
+                           scast_error *err);
 
-/* With the mean absolute error as its loss. */
+/* The windows as a training set, with the mean absolute error as the loss. */
 struct dataset_ops windows_lesson(const struct windows *windows, bool is_recurrent);
 
-/* The paper's rate and batches. It names no end, so that is ours. */
+/* The paper's learning rate and batch size. It gives no rule for stopping, so we add one. */
 extern const struct hyperparams PAPER_HYPERPARAMS;
 
 #endif

@@ -7,20 +7,14 @@ const char *knowledge_shown(unsigned knows)
     return words[knows];
 }
 
-double time_of_step(int64_t step, double length)
-{
-    double time = (double)step * length;
-    return fabs(time) < 1e6 ? round(time * 1e9) / 1e9 : round(time * 1e5) / 1e5;
-}
-
 struct phrase samples_shown(const struct samples *s)
 {
-    struct phrase text = phrase_of("%zu samples; %zu more moved no bytes, and are left out.",
-                                   s->counts[CELL_SAMPLE] - s->idle, s->idle);
+    struct phrase text =
+        phrase_of("%zu samples; %zu more moved no bytes, and are left out.", s->scorable, s->idle);
     if (s->sampling == SAMPLING_PAPER)
         text_append(text.text, sizeof text.text,
                     " The paper's cleaning took out %zu redundant and %zu inaccurate ones.",
-                    s->counts[CELL_REDUNDANT], s->counts[CELL_INACCURATE]);
+                    s->counts[POINT_REDUNDANT], s->counts[POINT_INACCURATE]);
     return text;
 }
 
@@ -28,7 +22,7 @@ static struct phrase shape_shown(const struct forecaster *m)
 {
     static const char *const activations[ACTIVATIONS] = {"", "relu", "tanh", "sigmoid"};
     const struct layer *first = m->network.layers;
-    return m->algorithm == FORECAST_SHARED ? phrase_of("%zu recurrent network%s for all jobs",
+    return m->algorithm == FORECAST_NET    ? phrase_of("%zu recurrent network%s for all jobs",
                                                        m->network_count, plural(m->network_count))
            : m->algorithm == FORECAST_TREE ? phrase_of("depth %zu", m->depth)
            : m->algorithm == FORECAST_LINEAR
@@ -46,7 +40,7 @@ static void describe_origin(struct section *s, const struct forecaster *m,
                 "experiment%s, with up to %zu at a time%s.",
                 forecast_algorithm_name(m->algorithm), shape_shown(m).text, m->scale.step,
                 m->scale.targets, plural(m->scale.targets), *m->sources.text ? " from " : "",
-                m->sources.text, r->jobs, r->experiments, plural(r->experiments), r->most_running,
+                m->sources.text, r->jobs, r->experiments, plural(r->experiments), r->max_running,
                 m->epochs ? phrase_of(", in %zu epochs", m->epochs).text : "");
     if (samples)
         section_say(s, REMARK_BEFORE, "%s", samples_shown(samples).text);
@@ -62,17 +56,20 @@ static void describe_origin(struct section *s, const struct forecaster *m,
         const char *key;
         size_t value;
     } counts[] = {
-        {"targets", m->scale.targets}, {"experiments", r->experiments},   {"jobs", r->jobs},
-        {"samples", r->samples},       {"most_running", r->most_running}, {"epochs", m->epochs}};
+        {"targets", m->scale.targets}, {"experiments", r->experiments},  {"jobs", r->jobs},
+        {"samples", r->samples},       {"most_running", r->max_running}, {"epochs", m->epochs}};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         put_number(s, (struct field){counts[i].key, NULL, STYLE_WHOLE}, (double)counts[i].value);
     put_number(s, (struct field){"idle_samples", NULL, STYLE_WHOLE},
                samples ? (double)samples->idle : NAN);
 }
 
-static void describe_forecaster(struct document *d, const struct forecaster *m,
-                                const struct samples *samples)
+void report_forecaster(struct buffer *buffer, enum format format, const struct forecaster *m,
+                       const struct samples *samples)
 {
+    struct document *d = document_new(buffer);
+    if (!d)
+        return;
     describe_origin(section_begin(d, "model", "A model for forecasts"), m, samples);
     struct section *s = section_begin(d, "stopping", "Its error");
     section_say(s, REMARK_BEFORE,
@@ -88,7 +85,7 @@ static void describe_forecaster(struct document *d, const struct forecaster *m,
     }
     s = section_begin(d, "settings", "The settings that it has seen");
     for (enum job_setting setting = 0; setting < JOB_SETTINGS; setting++) {
-        const struct choices *c = &m->domain.choices[setting];
+        const struct setting_values *c = &m->domain.choices[setting];
         if (c->count == 0)
             continue;
         row_begin(s, false);
@@ -96,65 +93,6 @@ static void describe_forecaster(struct document *d, const struct forecaster *m,
         put_text(s, "least", "from", job_setting_shown(setting, c->values[0]).text);
         put_text(s, "most", "to", job_setting_shown(setting, c->values[c->count - 1]).text);
     }
-}
-
-void report_forecaster(struct buffer *buffer, enum format format, const struct forecaster *model,
-                       const struct samples *samples)
-{
-    struct document *d = document_new(buffer);
-    if (!d)
-        return;
-    describe_forecaster(d, model, samples);
     document_finish(buffer, format, d,
                     json_pack("{s:s, s:s}", "kind", "forecast", "basis", "measured"));
-}
-
-static void write_forecast(struct buffer *buffer, enum format format, const struct traced_job *job,
-                           double time, struct cell_forecast f)
-{
-    const double values[] = {(double)f.mib_s, (double)f.low, (double)f.high};
-    if (format == FORMAT_JSON) {
-        buffer_add_json(buffer, json_pack("{s:s, s:s, s:o, s:o, s:o, s:o}", "experiment",
-                                          job->experiment, "job", job->name, "time_s",
-                                          json_exact(time), "mib_s", json_figure(values[0]), "low",
-                                          json_figure(values[1]), "high", json_figure(values[2])));
-    } else if (format == FORMAT_CSV) {
-        csv_text(buffer, job->experiment);
-        csv_text(buffer, job->name);
-        csv_number(buffer, time);
-        for (size_t i = 0; i < COUNT_OF(values); i++)
-            csv_number(buffer, rounded(values[i]));
-        csv_end_row(buffer);
-    } else {
-        buffer_add(buffer, "%s\t%s\t%.15g\t%s\t(%s to %s)\n", job->experiment, job->name, time,
-                   figure_shown(values[0]).text, figure_shown(values[1]).text,
-                   figure_shown(values[2]).text);
-    }
-}
-
-void report_forecasts(struct buffer *buffer, enum format format, const struct timeline *t,
-                      const struct cell_forecast *cells)
-{
-    if (format == FORMAT_TEXT)
-        buffer_add(buffer, "Predicted for steps of %g s, with 80%% ranges.\n\n", t->step);
-    size_t start = buffer->size;
-    if (format == FORMAT_JSON)
-        buffer_add(buffer, "{\"basis\": \"predicted\", \"step_s\": %.15g, \"forecasts\": [\n",
-                   t->step);
-    else
-        buffer_add(buffer, "%s\n",
-                   format == FORMAT_CSV ? "experiment,job,time_s,mib_s,low,high"
-                                        : "experiment\tjob\ttime (s)\tMiB/s\t");
-    size_t rows = 0;
-    for (size_t job = 0; job < t->trace->job_count; job++)
-        for (int64_t k = t->spans[job].first_whole; k < t->spans[job].end_whole; k++) {
-            if (format == FORMAT_JSON && rows++ > 0)
-                buffer_add(buffer, ",\n");
-            write_forecast(buffer, format, &t->trace->jobs[job], time_of_step(k, t->step),
-                           cells[cell_of(t, job, k)]);
-        }
-    if (format == FORMAT_JSON)
-        buffer_add(buffer, "]}\n");
-    if (format == FORMAT_TEXT)
-        buffer_align(buffer, start, "llrrl");
 }

@@ -26,7 +26,9 @@ predict() {
     stripecast forecast predict -m "$MODEL" --format csv "$@"
 }
 
-@test "on experiments that it has not seen, the default reaches its targets" {
+# The model's inputs and constants were chosen on these folds, so the bounds catch a regression.
+# They do not estimate the error on new traces.
+@test "regression pin: the default keeps its scores on the folds that it was developed on" {
     not_under_a_sanitizer
     stripecast forecast evaluate "$TRACES" --step 0.5 --algorithm shared -q --format json >scores
     holds '[.results[] | select(.name == "shared")] as $ours | ($ours | length) == 4
@@ -89,6 +91,19 @@ END
     run stripecast forecast predict -m "$MODEL" --stream <events
     [[ $status == 1 ]]
     grep '^{' <<<"$output" | jq -s . | holds 'map(.line) == [2, 3, null] and .[2].jobs[0].mib_s > 0'
+}
+
+@test "a stream is UTF-8 after an optional byte order mark, and a bad line spoils no other" {
+    {
+        printf '\xef\xbb\xbf{"event": "start", "job": "é", "start_s": 0, "stripe_count": 2}\r\n\n'
+        printf '{"event": "start", "job": "\xe9", "start_s": 0, "stripe_count": 2}\n'
+        head -c 1100000 /dev/zero
+        printf '\n{"event": "forecast", "time_s": 1}\n{"event": "forecast", "time_s": 2}\0x'
+    } >events
+    run stripecast forecast predict -m "$MODEL" --stream <events
+    [[ $status == 1 ]]
+    grep '^{' <<<"$output" | jq -s . | holds 'map(.line) == [3, 4, null, 6] and (.[2].jobs | map(.job)) == ["é"]
+        and (.[0].error | test("0xe9")) and (.[1].error | test("1 MiB")) and (.[3].error | test("NUL"))'
 }
 
 @test "it takes any number of jobs, and the C API steps a forecast" {

@@ -1,4 +1,4 @@
-/* Traces that are small enough to sample on paper. */
+/* Traces that are small enough to work out by hand. */
 #include "forecast/windows.h"
 #include "support/support.h"
 #include "table/trace_tables.h"
@@ -22,13 +22,13 @@ static void sample(struct sampled *s, const char *jobs, const char *transfers, d
     REQUIRE_OK(samples_take(&s->samples, &s->arena, &s->trace, step, sampling, &error));
 }
 
-static void expect(const struct sampled *s, size_t job, int64_t step, enum cell_use use,
+static void expect(const struct sampled *s, size_t job, int64_t step, enum point_use use,
                    double mib_s)
 {
-    size_t cell = cell_of(&s->samples.timeline, job, step);
-    REQUIRE(cell != SIZE_MAX);
-    assert_int_equal(s->samples.use[cell], use);
-    ASSERT_NEAR((double)s->samples.mib_s[cell], mib_s, 1e-5);
+    size_t point = timeline_point(&s->samples.timeline, job, step);
+    REQUIRE(point != SIZE_MAX);
+    assert_int_equal(s->samples.use[point], use);
+    ASSERT_NEAR((double)s->samples.mib_s[point], mib_s, 1e-5);
 }
 
 static void release(struct sampled *s)
@@ -42,12 +42,12 @@ static void bytes_are_spread_evenly_over_their_request(void **state)
     (void)state;
     struct sampled s;
     sample(&s, "1,a,1,11,2\n", "1,a,3M,9,9\n1,a,8M,1,5\n1,a,2M,2.5,3\n", 2, SAMPLING_STEPS);
-    expect(&s, 0, 0, CELL_PARTIAL, 1);
-    expect(&s, 0, 1, CELL_SAMPLE, 3);
-    expect(&s, 0, 2, CELL_SAMPLE, 1);
-    expect(&s, 0, 3, CELL_SAMPLE, 0);
-    expect(&s, 0, 4, CELL_SAMPLE, 1.5);
-    expect(&s, 0, 5, CELL_PARTIAL, 0);
+    expect(&s, 0, 0, POINT_PARTIAL, 1);
+    expect(&s, 0, 1, POINT_SAMPLE, 3);
+    expect(&s, 0, 2, POINT_SAMPLE, 1);
+    expect(&s, 0, 3, POINT_SAMPLE, 0);
+    expect(&s, 0, 4, POINT_SAMPLE, 1.5);
+    expect(&s, 0, 5, POINT_PARTIAL, 0);
     assert_int_equal(s.samples.idle, 1);
     release(&s);
 }
@@ -57,9 +57,9 @@ static void decimal_times_fall_on_their_steps(void **state)
     (void)state;
     struct sampled s;
     sample(&s, "1,a,0.3,0.7,2\n", "1,a,4M,0.3,0.7\n", 0.1, SAMPLING_STEPS);
-    assert_int_equal(s.samples.counts[CELL_SAMPLE], 4);
-    assert_int_equal(s.samples.counts[CELL_PARTIAL], 0);
-    expect(&s, 0, 6, CELL_SAMPLE, 10);
+    assert_int_equal(s.samples.counts[POINT_SAMPLE], 4);
+    assert_int_equal(s.samples.counts[POINT_PARTIAL], 0);
+    expect(&s, 0, 6, POINT_SAMPLE, 10);
     release(&s);
 }
 
@@ -70,23 +70,23 @@ static void the_paper_adds_speeds_in_flight_and_cleans_twice(void **state)
     sample(&s, "1,a,0,8,2\n1,b,4.5,7.5,2\n",
            "1,a,6M,0,3\n1,a,4M,0,1\n1,a,5M,3,5.5\n1,a,3M,5.5,7\n1,b,9M,4.5,7.5\n", 1,
            SAMPLING_PAPER);
-    expect(&s, 0, 0, CELL_SAMPLE, 6);
-    expect(&s, 0, 1, CELL_SAMPLE, 2);
-    expect(&s, 0, 2, CELL_REDUNDANT, 2);  /* the same request as a step before */
-    expect(&s, 0, 3, CELL_INACCURATE, 2); /* b starts while it is in flight */
-    expect(&s, 1, 5, CELL_INACCURATE, 3);
-    expect(&s, 0, 6, CELL_SAMPLE, 2);
-    expect(&s, 1, 6, CELL_SAMPLE, 3);
+    expect(&s, 0, 0, POINT_SAMPLE, 6);
+    expect(&s, 0, 1, POINT_SAMPLE, 2);
+    expect(&s, 0, 2, POINT_REDUNDANT, 2);  /* the same request as a step before */
+    expect(&s, 0, 3, POINT_INACCURATE, 2); /* b starts while it is in flight */
+    expect(&s, 1, 5, POINT_INACCURATE, 3);
+    expect(&s, 0, 6, POINT_SAMPLE, 2);
+    expect(&s, 1, 6, POINT_SAMPLE, 3);
     release(&s);
 }
 
 static void a_window_is_padded_with_zeros_and_scaled(void **state)
 {
     (void)state;
-    struct forecaster model = {.most_input = {8, 0, 0, 0, 0, 0, 0, 2}};
+    struct forecaster model = {.max_input = {8, 0, 0, 0, 0, 0, 0, 2}};
     struct io_job job = io_job_blank();
     job.setting[JOB_STRIPE_COUNT] = 2;
-    struct slot slots[SLOTS] = {[1] = {3, 5}};
+    struct slot slots[SLOTS] = {[1] = {.first = 3, .end = 5}};
     slot_fill(&slots[1], &model, &job);
     float window[WINDOW_INPUTS];
     window_write(window, STEP_INPUTS, slots, 5);

@@ -1,5 +1,6 @@
 /* Loads the input as a forecaster. */
 #include "fuzz/stream.h"
+#include "report/forecast_report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -12,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         insist_on_plain_text(&buffer);
         char lines[] = "{\"event\": \"start\", \"job\": 1, \"start_s\": 0, \"targets\": [0, 2]}\n"
                        "{\"event\": \"forecast\", \"time_s\": 0}\n";
-        stream_lines(model, lines);
+        stream_lines(model, lines, strlen(lines));
     }
     forecaster_free(model);
     return 0;

@@ -6,9 +6,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static struct forecaster *model;
     insist(model ||
            forecaster_load(&model, FIXTURES "/forecasters/v1-shared.model", NULL) == SCAST_OK);
-    char *lines = strndup(size > 0 ? (const char *)data : "", size);
-    insist(lines);
-    stream_lines(model, lines);
-    free(lines);
+    stream_lines(model, data, size);
     return 0;
 }

@@ -2,21 +2,25 @@
 #define TESTS_FUZZ_STREAM_H
 
 #include "fuzz/fuzz.h"
-#include "report/forecast_report.h"
+#include "report/forecast_predict_report.h"
 
-/* Any forecaster that loads must take any lines. This cuts `lines` apart. */
-static inline void stream_lines(const struct forecaster *model, char *lines)
+static inline scast_status keep_reply(void *buffer, const struct stream_reply *reply,
+                                      scast_error *err)
 {
-    struct arena arena = {0};
+    (void)err;
+    report_stream_reply(buffer, reply);
+    return SCAST_OK;
+}
+
+/* Any forecaster that loads must take any bytes as its events. */
+static inline void stream_lines(const struct forecaster *model, const void *bytes, size_t size)
+{
     struct buffer buffer = {0};
-    struct stepper *stepper = stepper_new(&arena, model);
-    insist(stepper);
-    struct job_set job_set = forecaster_job_set(model);
-    for (char *line; (line = strsep(&lines, "\n"));)
-        (void)stream_take_line(&buffer, stepper, &job_set, line, NULL);
+    FILE *input = fopen(input_as_file(bytes, size).text, "r");
+    insist(input);
+    scast_status status = stream_serve(model, input, keep_reply, &buffer, NULL);
+    insist(fclose(input) == 0 && (status == SCAST_OK || status == SCAST_EINPUT));
     insist_on_plain_text(&buffer);
-    job_set_free(&job_set);
-    arena_free(&arena);
 }
 
 #endif

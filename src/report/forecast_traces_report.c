@@ -1,32 +1,14 @@
-/* What came of collecting or importing traces. */
+#include "report/forecast_traces_report.h"
+
 #include "base/clock.h"
+#include "output/result.h"
 #include "report/campaign_report.h"
-#include "report/forecast_report.h"
 
-struct fact {
-    const char *key;
-    double value;
-};
-
-/* For machines: one object, or one row. */
-static void write_facts(struct buffer *buffer, enum format format, const struct fact *facts,
-                        size_t count, json_t *head)
+static void write_tree(struct buffer *buffer, enum format format, const char *columns, json_t *tree)
 {
-    for (size_t i = 0; i < count; i++) {
-        head = json_with(head, facts[i].key, json_exact(rounded(facts[i].value)));
-        if (format == FORMAT_CSV)
-            csv_text(buffer, facts[i].key);
-    }
-    if (format == FORMAT_JSON) {
-        buffer_add_json(buffer, head);
-        buffer_add(buffer, "\n");
-        return;
-    }
-    json_decref(head);
-    csv_end_row(buffer);
-    for (size_t i = 0; i < count; i++)
-        csv_number(buffer, rounded(facts[i].value));
-    csv_end_row(buffer);
+    struct result_writer writer = {.buffer = buffer, .format = format};
+    result_columns(&writer, columns);
+    result_write(&writer, tree);
 }
 
 static void write_next(struct buffer *buffer, const char *folder)
@@ -41,14 +23,13 @@ void report_collection(struct buffer *buffer, enum format format,
     const struct campaign *c = collection->campaign;
     const struct collected *so_far = &c->journal.collected;
     size_t failed = so_far->tried - so_far->kept;
-    const struct fact facts[] = {{"experiments", (double)so_far->kept},
-                                 {"resumed", (double)c->resumed},
-                                 {"failed", (double)failed},
-                                 {"seconds", c->journal.seconds},
-                                 {"bytes", c->journal.bytes}};
     if (format != FORMAT_TEXT) {
-        write_facts(buffer, format, facts, COUNT_OF(facts),
-                    json_pack("{s:s, s:s}", "basis", "measured", "stopped_by", c->stopped_by));
+        write_tree(buffer, format, "experiments resumed failed seconds bytes",
+                   json_pack("{s:s, s:s, s:I, s:I, s:I, s:o, s:o}", "basis", "measured",
+                             "stopped_by", c->stopped_by, "experiments", (json_int_t)so_far->kept,
+                             "resumed", (json_int_t)c->resumed, "failed", (json_int_t)failed,
+                             "seconds", json_exact(rounded(c->journal.seconds)), "bytes",
+                             json_exact(rounded(c->journal.bytes))));
         return;
     }
     buffer_paragraph(buffer, 0, "Measured %zu experiment%s in %s and up to %s, until %s.%s",
@@ -64,13 +45,12 @@ void report_collection_outline(struct buffer *buffer, enum format format,
                                const struct campaign_estimate *o, const char *space)
 {
     const struct campaign *c = collection->campaign;
-    const struct fact facts[] = {{"experiments", o->runs},
-                                 {"resumed", (double)c->resumed},
-                                 {"seconds", o->seconds},
-                                 {"bytes", o->bytes}};
     if (format != FORMAT_TEXT) {
-        write_facts(buffer, format, facts, COUNT_OF(facts),
-                    json_pack("{s:s}", "basis", "predicted"));
+        write_tree(buffer, format, "experiments resumed seconds bytes",
+                   json_pack("{s:s, s:o, s:I, s:o, s:o}", "basis", "predicted", "experiments",
+                             json_exact(rounded(o->runs)), "resumed", (json_int_t)c->resumed,
+                             "seconds", json_exact(rounded(o->seconds)), "bytes",
+                             json_exact(rounded(o->bytes))));
         return;
     }
     buffer_add(buffer, "Dry run in %s, through %s.\n", shown(c->directory).text,
@@ -90,15 +70,14 @@ void report_collection_outline(struct buffer *buffer, enum format format,
 void report_log_import(struct buffer *buffer, enum format format, const struct log_import *import,
                        const char *folder)
 {
-    const struct fact facts[] = {{"logs", (double)import->logs},
-                                 {"skipped", (double)import->skipped},
-                                 {"experiments", (double)import->experiments},
-                                 {"jobs", (double)import->count},
-                                 {"overlapping_jobs", (double)import->in_company},
-                                 {"requests", (double)import->requests}};
     if (format != FORMAT_TEXT) {
-        write_facts(buffer, format, facts, COUNT_OF(facts),
-                    json_pack("{s:s}", "basis", "measured"));
+        write_tree(buffer, format, "logs skipped experiments jobs overlapping_jobs requests",
+                   json_pack("{s:s, s:I, s:I, s:I, s:I, s:I, s:I}", "basis", "measured", "logs",
+                             (json_int_t)import->logs, "skipped", (json_int_t)import->skipped,
+                             "experiments", (json_int_t)import->experiments, "jobs",
+                             (json_int_t)import->count, "overlapping_jobs",
+                             (json_int_t)import->overlapping_jobs, "requests",
+                             (json_int_t)import->requests));
         return;
     }
     buffer_paragraph(buffer, 0,
@@ -106,6 +85,6 @@ void report_log_import(struct buffer *buffer, enum format format, const struct l
                      "experiment%s, and %zu of them overlap another.",
                      import->count, plural(import->count), import->requests, import->logs,
                      plural(import->logs), import->skipped, import->experiments,
-                     plural(import->experiments), import->in_company);
+                     plural(import->experiments), import->overlapping_jobs);
     write_next(buffer, folder);
 }

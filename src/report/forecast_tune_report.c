@@ -1,11 +1,16 @@
-/* The settings that tune proposes, and how to set the chosen ones. */
+#include "report/forecast_tune_report.h"
+
+#include <limits.h>
 #include <string.h>
 
-#include "report/forecast_report.h"
+#include "fs/fs.h"
+#include "fs/hints.h"
+#include "output/document.h"
 
 void write_hint_file(struct buffer *buffer, const struct io_job *job)
 {
     struct hints hints = hints_of_job(job);
+    buffer_add(buffer, "# Written by stripecast forecast tune.\n");
     for (size_t i = 0; i < hints.count; i++)
         buffer_add(buffer, "%s %s\n", hints.list[i].key, hints.list[i].value);
 }
@@ -13,7 +18,9 @@ void write_hint_file(struct buffer *buffer, const struct io_job *job)
 static void describe_proposal(struct section *s, const struct tuning *t, const struct proposal *p)
 {
     static const char *const headings[JOB_SETTINGS] = {
-        [JOB_STRIPE_COUNT] = "count", "stripe", "cb_nodes", "cb_buffer", NULL, "align", "chunk"};
+        [JOB_STRIPE_COUNT] = "count",   [JOB_STRIPE_SIZE] = "stripe",
+        [JOB_CB_NODES] = "cb_nodes",    [JOB_CB_BUFFER_SIZE] = "cb_buffer",
+        [JOB_ALIGN_BOUNDARY] = "align", [JOB_CHUNK_SIZE] = "chunk"};
     row_begin(s, p == t->chosen);
     put_text(s, NULL, "", p == t->chosen ? "*" : "");
     put_number(s, (struct field){"chosen", NULL, STYLE_FLAG}, p == t->chosen);
@@ -74,38 +81,31 @@ static json_t *add_command(json_t *commands, struct section *s, const char *key,
     return json_with(commands, key, json_string(command));
 }
 
-/* A directory's layout would leave the targets to the file system, and the forecast would not hold.
- */
-static json_t *describe_placement(struct section *s, const struct io_job *job,
-                                  struct striping striping, const char *directory)
-{
-    char path[PATH_MAX] = "";
-    char command[COMMAND_SIZE + 8 * MAX_JOB_TARGETS];
-    text_append(path, sizeof path, "%s%s/FILE", *directory == '-' ? "./" : "", directory);
-    text_make_printable(path);
-    if (fs_layout_command(command, FS_TYPES, striping, "FILE", NULL) != SCAST_OK)
-        return json_object();
-    *strrchr(command, ' ') = '\0';
-    for (size_t t = 0; t < job->target_count; t++)
-        text_append(command, sizeof command, "%s%u", t > 0 ? "," : " -o ", job->targets[t]);
-    text_append(command, sizeof command, " ");
-    (void)text_shell_word(strchr(command, '\0'), sizeof command - strlen(command),
-                          path); /* it has room */
-    return add_command(json_object(), s, FS_TYPES->key,
-                       "The forecast holds for a file that is created on these targets. On Lustre",
-                       command);
-}
-
+/* A job with chosen targets gets a command that creates its file on them. A directory's layout
+ * would leave the targets to the file system, and the forecast would not hold. */
 static json_t *describe_layout(struct section *s, const struct io_job *job, const char *directory,
                                unsigned fs_types)
 {
     double size = job->setting[JOB_STRIPE_SIZE];
     struct striping striping = {(uint32_t)job->setting[JOB_STRIPE_COUNT],
                                 is_known(size) ? (uint64_t)size : 0};
-    char command[COMMAND_SIZE] = "";
-    if (job->target_count > 0)
-        return describe_placement(s, job, striping, directory);
+    char command[COMMAND_SIZE + 8 * MAX_JOB_TARGETS] = "";
     json_t *commands = json_object();
+    if (job->target_count > 0) {
+        char path[PATH_MAX] = "";
+        text_append(path, sizeof path, "%s%s/FILE", *directory == '-' ? "./" : "", directory);
+        text_make_printable(path);
+        if (fs_layout_command(command, FS_TYPES, striping, "FILE", NULL) != SCAST_OK)
+            return commands;
+        *strrchr(command, ' ') = '\0';
+        for (size_t t = 0; t < job->target_count; t++)
+            text_append(command, sizeof command, "%s%u", t > 0 ? "," : " -o ", job->targets[t]);
+        text_append(command, sizeof command, " ");
+        (void)text_shell_word(strchr(command, '\0'), sizeof command - strlen(command), path);
+        return add_command(
+            commands, s, FS_TYPES->key,
+            "The forecast holds for a file that is created on these targets. On Lustre", command);
+    }
     if (own_layout_command(command, striping, directory)) {
         text_append(command, sizeof command, " --no-hints");
         commands = add_command(commands, s, "stripecast", "The layout, with an undo", command);

@@ -1,0 +1,212 @@
+#include "forecast/contention.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { QUEUE_ITERATIONS = 12 };
+
+struct target_queue {
+    double loads[LOAD_KINDS];
+    double queue, next_queue;
+};
+
+struct contention_workspace {
+    struct target_queue *targets; /* by id */
+    size_t target_capacity;
+    double *queues; /* for each job and each of its targets, the job's queue length there */
+    size_t queue_capacity;
+    double (*job_loads)[PLACEMENT_MODELS][LOAD_KINDS]; /* for each job */
+    size_t job_capacity;
+    double spread[PLACEMENT_MODELS]
+                 [LOAD_KINDS]; /* on every target, from the jobs that are taken to use them all */
+};
+
+void contention_free(struct contention_workspace *space)
+{
+    if (space) {
+        free(space->targets);
+        free(space->queues);
+        free(space->job_loads);
+    }
+    free(space);
+}
+
+/* A sigmoid that nears 1 once a job has moved as much as the median job. */
+static double near_end(double mib, const struct job_set *job_set)
+{
+    return 1 / (1 + exp((0.85 - mib / job_set->scale.job_mib) * 10));
+}
+
+static void find_load(double *out, const struct running_job *job, enum placement_model placement,
+                      const struct job_set *job_set)
+{
+    const struct footprint *f = &job->footprint;
+    const struct observation *observed = &job->observed;
+    double step = job_set->scale.step;
+    double idle = (double)job_set->step - observed->last_end / step;
+    out[LOAD_JOBS] = job->presence;
+    out[LOAD_BUSY] = job->presence * f->busy / f->targets;
+    out[LOAD_STARTING] = job->presence * exp(-larger(job->age, 0) / 2);
+    out[LOAD_READING] = job->io.setting[JOB_OPERATION] == OPERATION_READ ? job->presence : 0;
+    out[LOAD_AMPLIFICATION] = job->presence * log(f->amplification);
+    out[LOAD_DUE_TO_FINISH] = job->presence * near_end(job->expected[placement].work, job_set);
+    out[LOAD_OBSERVED] = observed->recent[1] / (DECAY_STEPS[1] * step) /
+                         job_set->scale.target_mib_s * f->amplification / f->targets;
+    out[LOAD_STALLED] = observed->has_any ? 1 - exp(-larger(idle, 0)) : 0;
+    out[LOAD_FINISHING] = observed->has_any ? near_end(observed->mib, job_set) : 0;
+}
+
+static double share_of_all(const struct running_job *job, const struct job_set *job_set)
+{
+    return smaller(job->footprint.targets / (double)job_set->scale.targets, 1);
+}
+
+static scast_status make_room(struct job_set *job_set, scast_error *err)
+{
+    size_t queues = 1;
+    size_t targets = 1;
+    for (size_t i = 0; i < job_set->active; i++) {
+        const struct io_job *io = &job_set_at(job_set, i)->io;
+        queues += io->target_count;
+        for (size_t t = 0; t < io->target_count; t++)
+            targets = size_max(targets, io->targets[t] + 1);
+    }
+    struct contention_workspace *s = job_set->contention =
+        job_set->contention ? job_set->contention : calloc(1, sizeof *s);
+    if (!s || !array_reserve(&s->targets, &s->target_capacity, targets, sizeof *s->targets) ||
+        !array_reserve(&s->queues, &s->queue_capacity, queues, sizeof *s->queues) ||
+        !array_reserve(&s->job_loads, &s->job_capacity, job_set->active + 1, sizeof *s->job_loads))
+        return FAIL_MEMORY(err);
+    memset(s->targets, 0, targets * sizeof *s->targets);
+    memset(s->spread, 0, sizeof s->spread);
+    return SCAST_OK;
+}
+
+static void sum_loads(struct job_set *job_set)
+{
+    struct contention_workspace *s = job_set->contention;
+    for (size_t i = 0; i < job_set->active; i++) {
+        const struct running_job *job = job_set_at(job_set, i);
+        for (enum placement_model placement = 0; placement < PLACEMENT_MODELS; placement++) {
+            double *own = s->job_loads[i][placement];
+            find_load(own, job, placement, job_set);
+            size_t placed = placement == PLACEMENT_ACTUAL ? job->io.target_count : 0;
+            for (size_t p = 0; p < LOAD_KINDS && placed == 0; p++)
+                s->spread[placement][p] += own[p] * share_of_all(job, job_set);
+            for (size_t t = 0; t < placed; t++)
+                for (size_t p = 0; p < LOAD_KINDS; p++)
+                    s->targets[job->io.targets[t]].loads[p] += own[p];
+        }
+    }
+}
+
+static void expect_uniform(struct running_job *job, const double *own,
+                           const struct job_set *job_set)
+{
+    struct expectation *e = &job->expected[PLACEMENT_UNIFORM];
+    for (size_t p = 0; p < LOAD_KINDS; p++)
+        e->others[p] = larger(job_set->contention->spread[PLACEMENT_UNIFORM][p] -
+                                  own[p] * share_of_all(job, job_set),
+                              0);
+    e->fewest = e->most = e->others[LOAD_JOBS];
+    e->fair_share = job->footprint.targets / (1 + e->most);
+    e->rates[0] = e->fair_share / job->footprint.amplification;
+}
+
+static void expect_actual(struct running_job *job, const double *own,
+                          const struct contention_workspace *s)
+{
+    struct expectation *e = &job->expected[PLACEMENT_ACTUAL];
+    memcpy(e->others, s->spread[PLACEMENT_ACTUAL], sizeof e->others);
+    e->fair_share = e->most = 0;
+    e->fewest = INFINITY;
+    double each = 1 / (double)job->io.target_count;
+    for (size_t t = 0; t < job->io.target_count; t++) {
+        const double *all = s->targets[job->io.targets[t]].loads;
+        for (size_t p = 0; p < LOAD_KINDS; p++)
+            e->others[p] += larger(all[p] - own[p], 0) * each;
+        double jobs =
+            larger(all[LOAD_JOBS] - own[LOAD_JOBS], 0) + s->spread[PLACEMENT_ACTUAL][LOAD_JOBS];
+        e->fair_share += 1 / (1 + jobs);
+        e->fewest = smaller(e->fewest, jobs);
+        e->most = larger(e->most, jobs);
+    }
+}
+
+/* The number of requests that a job keeps in flight, by which the queue models differ. */
+static double queue_depth(const struct running_job *job, size_t model)
+{
+    return model == 0 ? 8 : model == 1 ? 2 : 2 * job->footprint.busy;
+}
+
+/* One iteration for one job. At each target a request waits for the other jobs' requests, and for
+ * all but one of its own job's. */
+static void update_queues(struct running_job *job, size_t model, double *own,
+                          struct contention_workspace *s, double background)
+{
+    double depth = queue_depth(job, model);
+    double total = 0;
+    for (size_t t = 0; t < job->io.target_count; t++) {
+        double others = s->targets[job->io.targets[t]].queue - own[t] * job->presence + background;
+        own[t] = 1 + others + own[t] * (1 - 1 / depth);
+        total += own[t];
+    }
+    double rate = depth / total;
+    for (size_t t = 0; t < job->io.target_count; t++) {
+        own[t] *= rate;
+        s->targets[job->io.targets[t]].next_queue += own[t] * job->presence;
+    }
+    job->expected[PLACEMENT_ACTUAL].rates[model] =
+        rate * (double)job->io.target_count / job->footprint.amplification;
+}
+
+/* Schweitzer's approximate mean value analysis of a closed queueing network. A job's busiest target
+ * slows it on its other targets too, which leaves more of those to the other jobs. */
+static void solve_queues(struct job_set *job_set, size_t model)
+{
+    struct contention_workspace *s = job_set->contention;
+    double background = 0;
+    size_t queues = 0;
+    size_t targets = 0;
+    for (size_t i = 0; i < job_set->active; i++) {
+        const struct running_job *job = job_set_at(job_set, i);
+        if (job->io.target_count == 0)
+            background += job->presence * queue_depth(job, model) / (double)job_set->scale.targets;
+        for (size_t t = 0; t < job->io.target_count; t++) {
+            targets = size_max(targets, job->io.targets[t] + 1);
+            s->queues[queues++] = 0;
+            s->targets[job->io.targets[t]].next_queue = 0;
+        }
+    }
+    for (size_t round = 0; round < QUEUE_ITERATIONS; round++) {
+        for (struct target_queue *t = s->targets; t < s->targets + targets; t++) {
+            t->queue = t->next_queue;
+            t->next_queue = 0;
+        }
+        double *own = s->queues;
+        for (size_t i = 0; i < job_set->active; i++) {
+            struct running_job *job = job_set_at(job_set, i);
+            if (job->io.target_count > 0)
+                update_queues(job, model, own, s, background);
+            own += job->io.target_count;
+        }
+    }
+}
+
+scast_status contention_expect(struct job_set *job_set, scast_error *err)
+{
+    TRY(make_room(job_set, err));
+    sum_loads(job_set);
+    for (size_t i = 0; i < job_set->active; i++) {
+        struct running_job *job = job_set_at(job_set, i);
+        expect_uniform(job, job_set->contention->job_loads[i][PLACEMENT_UNIFORM], job_set);
+        if (job->io.target_count > 0)
+            expect_actual(job, job_set->contention->job_loads[i][PLACEMENT_ACTUAL],
+                          job_set->contention);
+        else
+            job->expected[PLACEMENT_ACTUAL] = job->expected[PLACEMENT_UNIFORM];
+    }
+    for (size_t model = 0; model < QUEUE_MODELS; model++)
+        solve_queues(job_set, model);
+    return SCAST_OK;
+}

@@ -1,0 +1,29 @@
+/* The default model: an ensemble of small recurrent networks corrects the bandwidth that the
+ * analytic model expects. All jobs use the same weights, so their number is free. */
+#ifndef FORECAST_NET_H
+#define FORECAST_NET_H
+
+#include "forecast/forecaster.h"
+
+scast_status net_fit(struct forecaster *model, struct arena *scratch, const struct samples *samples,
+                     const struct forecast_options *options, scast_error *err);
+
+enum { MAX_JOBS_IN_BATCH = 96 };
+
+struct net_workspace {
+    struct pass pass;
+    struct net_inputs inputs[MAX_JOBS_IN_BATCH];
+    struct running_job *jobs[MAX_JOBS_IN_BATCH];
+    float *states;
+};
+
+bool net_workspace_new(struct net_workspace *out, struct arena *arena,
+                       const struct forecaster *model);
+
+/* Forecasts for the active jobs that are under way, from index `first` on. */
+void net_forecast(struct net_workspace *space, const struct forecaster *model,
+                  const struct job_set *job_set, size_t first);
+
+void net_codec(struct codec *codec, struct forecaster *model);
+
+#endif

@@ -1,0 +1,19 @@
+/* The views of `forecast collect` and `forecast import`, which make traces. */
+#ifndef REPORT_FORECAST_TRACES_REPORT_H
+#define REPORT_FORECAST_TRACES_REPORT_H
+
+#include "campaign/collection.h"
+#include "forecast/log_import.h"
+#include "output/buffer.h"
+
+void report_collection(struct buffer *buffer, enum format format,
+                       const struct collection *collection);
+
+/* A dry run. `space` is the text of a preset, or NULL. */
+void report_collection_outline(struct buffer *buffer, enum format format,
+                               const struct collection *collection,
+                               const struct campaign_estimate *outline, const char *space);
+void report_log_import(struct buffer *buffer, enum format format, const struct log_import *import,
+                       const char *folder);
+
+#endif
