@@ -12,8 +12,9 @@ static const double MAX_IO_SHARE = 0.98;
 /* The limit on applications × (targets + 1,000) × trials × loads, which takes some minutes. */
 static const double MAX_WORK = 1e10;
 
-void simulation_defaults(struct simulation_options *o)
+void simulation_defaults(struct simulation_options *o, bool sweeps_loads)
 {
+    static const double sweep[] = {0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1};
     o->applications = o->applications ? o->applications : 20;
     o->targets = o->targets ? o->targets : 20;
     o->servers = o->servers ? size_min(o->servers, o->targets) : o->targets;
@@ -22,6 +23,10 @@ void simulation_defaults(struct simulation_options *o)
     o->duration = o->duration > 0 ? o->duration : 5000;
     o->allocators = o->allocators ? o->allocators : ~0U;
     o->placements = o->placements ? o->placements : ~0U;
+    if (o->load_count == 0 && sweeps_loads) {
+        memcpy(o->loads, sweep, sizeof sweep);
+        o->load_count = COUNT_OF(sweep);
+    }
     if (o->load_count == 0)
         o->loads[o->load_count++] = 0.4;
 }

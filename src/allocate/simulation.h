@@ -17,8 +17,8 @@ struct simulation_options {
     bool keeps_applications;
 };
 
-/* Gives each option that is 0 its default. */
-void simulation_defaults(struct simulation_options *options);
+/* Gives each option that is 0 its default. The default load is 0.4, or a sweep up to 1. */
+void simulation_defaults(struct simulation_options *options, bool sweeps_loads);
 
 enum measure { MEAN_SLOWDOWN, WORST_SLOWDOWN, OCCUPATION, NODE_HOURS, MEAN_COUNT, MEASURES };
 

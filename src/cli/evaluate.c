@@ -1,12 +1,10 @@
 /* stripecast evaluate: scores models on patterns that they have not seen. */
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/commands.h"
 #include "cli/study_options.h"
 #include "report/study_report.h"
-#include "table/table.h"
+#include "report/transfer_report.h"
 
 static struct evaluate_flags {
     struct context context;
@@ -19,7 +17,7 @@ static struct context *const context = &options.context;
 
 static struct {
     struct studied_runs studied;
-    struct measurements second_runs;
+    struct transfer_study transfer;
 } work;
 
 static scast_status option_parts(void *field, const struct option_row *row, const char *text,
@@ -33,7 +31,7 @@ static scast_status option_parts(void *field, const struct option_row *row, cons
                             ? PAPER_PARTS | 1U << PART_SCORECARD
                             : 0;
         for (unsigned part = 0; part <= PART_SCORECARD; part++)
-            if (strcmp(folded(name.text).text, folded(part_name((enum part)part)).text) == 0)
+            if (strcmp(folded(name.text).text, folded(part_name((enum study_part)part)).text) == 0)
                 bits = 1U << part;
         if (!bits)
             return FAIL(err, SCAST_EINVAL, "'%s' is not all, paper, or the name of a part",
@@ -55,102 +53,22 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION("test", "FILE", option_text, AT(test), "a second table, of runs or of patterns"),
     {0}};
 
-static scast_status cases_of_list(struct transfer_study *t, const struct pattern_list *list,
-                                  scast_error *err)
-{
-    t->count = list->count;
-    t->cases = ARENA_NEW(&context->arena, struct transfer_case, list->count);
-    for (size_t i = 0; i < list->count && t->cases; i++)
-        t->cases[i] = (struct transfer_case){arena_text(&context->arena, list->rows[i].name),
-                                             list->rows[i].pattern};
-    return context->arena.failed ? FAIL_MEMORY(err) : SCAST_OK;
-}
-
-static scast_status name_cases(struct transfer_study *t, const struct pattern_list *list,
-                               scast_error *err)
-{
-    struct keyset cases = {.key_size = sizeof(struct pattern)};
-    bool has_room = true;
-    uint32_t number;
-    for (size_t i = 0; i < t->count && has_room; i++)
-        has_room = keyset_add(&cases, &t->cases[i].pattern, &number);
-    for (size_t i = 0; i < list->count && has_room; i++) {
-        struct pattern pattern = list->rows[i].pattern;
-        if (!is_known(pattern.value[FEATURE_OPERATION])) /* as in a table of runs */
-            pattern.value[FEATURE_OPERATION] = OPERATION_WRITE;
-        if (*list->rows[i].name && keyset_find(&cases, &pattern, &number) &&
-            !*t->cases[number].name) {
-            t->cases[number].name = arena_text(&context->arena, list->rows[i].name);
-            has_room = !context->arena.failed;
-        }
-    }
-    keyset_free(&cases);
-    return has_room ? SCAST_OK : FAIL_MEMORY(err);
-}
-
-/* The table may have runs, or only patterns. Read as the latter it also gives their names. */
-static scast_status load_second_table(struct transfer_study *t, scast_error *err)
-{
-    struct platform *platform =
-        arena_copy(&context->arena, work.studied.curves.platform, 1, sizeof *platform);
-    struct curve_set *second = ARENA_NEW(&context->arena, struct curve_set, 1);
-    if (context->arena.failed)
-        return FAIL_MEMORY(err);
-    scast_status status = table_load_runs(&work.second_runs, &options.test, 1, &options.flags.table,
-                                          &context->notes, err);
-    if (status == SCAST_OK) {
-        TRY(curves_build(second, &context->arena, &work.second_runs, err));
-        TRY(transfer_from_curves(t, &context->arena, platform, second, err));
-        platform->schema = t->schema;
-    }
-    struct stat facts;
-    if (status == SCAST_ENOMEM || stat(options.test, &facts) != 0 || !S_ISREG(facts.st_mode))
-        return status; /* a pipe cannot be read again */
-    for (size_t part = 0; part < ORIGIN_PARTS; part++)
-        platform->origin[part][0] = '\0';
-    struct pattern_list list;
-    scast_error cause;
-    scast_status as_list = table_load_patterns(&list, options.test, platform, &options.flags.table,
-                                               t->set ? NULL : &context->notes, &cause);
-    if (as_list == SCAST_OK && (t->set || !list.has_results)) {
-        t->schema = platform->schema;
-        status = (t->set ? name_cases : cases_of_list)(t, &list, err);
-    } else if (!t->set && list.count > 0 && !list.has_results) {
-        status = FAIL(err, as_list, "%s", cause.text);
-    }
-    free(list.rows);
-    return status;
-}
-
-static scast_status test_on_second_table(scast_error *err)
-{
-    struct transfer_study *transfer = ARENA_NEW(&context->arena, struct transfer_study, 1);
-    if (!transfer)
-        return FAIL_MEMORY(err);
-    TRY(load_second_table(transfer, err));
-    for (size_t part = 0; part < ORIGIN_PARTS && transfer->set; part++) {
-        const char *first = work.studied.runs.platform.origin[part];
-        const char *second = work.second_runs.platform.origin[part];
-        if (*first && *second && !text_same_but_for_case(first, second))
-            note(&context->notes, NOTE_WARNING, "the models are of %s '%s', and are tested on '%s'",
-                 origin_name((enum origin_part)part), first, second);
-    }
-    TRY(transfer_run(transfer, &work.studied.study, err));
-    report_transfer(&context->output, context->format, transfer, &work.studied.study);
-    return SCAST_OK;
-}
-
 static scast_status run(scast_error *err)
 {
     if (options.test && (options.parts || options.flags.protocol == PROTOCOL_PAPER))
         return FAIL(err, SCAST_EINVAL,
                     "--test trains on the whole table, so it takes no --study or --protocol");
-    unsigned parts = options.parts ? options.parts : 1U << PART_SCORECARD;
-    TRY(studied_runs_load(&work.studied, context, &options.flags, parts, err));
-    if (options.test)
-        return test_on_second_table(err);
+    TRY(studied_runs_load(&work.studied, context, &options.flags, err));
     struct study *study = &work.studied.study;
-    TRY(parts < 1U << PART_SCENARIOS ? study_survey(study, err) : study_run(study, err));
+    if (options.test) {
+        TRY(transfer_load(&work.transfer, study, options.test, &options.flags.table,
+                          &context->notes, err));
+        TRY(transfer_run(&work.transfer, study, err));
+        report_transfer(&context->output, context->format, &work.transfer, study);
+        return SCAST_OK;
+    }
+    unsigned parts = options.parts ? options.parts : 1U << PART_SCORECARD;
+    TRY(study_run_parts(study, parts, err));
     report_study(&context->output, context->format, study, parts | study->options.parts);
     return SCAST_OK;
 }
@@ -158,7 +76,7 @@ static scast_status run(scast_error *err)
 static void release(void)
 {
     studied_runs_free(&work.studied);
-    measurements_free(&work.second_runs);
+    transfer_free(&work.transfer);
 }
 
 const struct command EVALUATE_COMMAND = {

@@ -13,9 +13,7 @@ static struct report_flags {
 
 static struct context *const context = &options.context;
 
-static struct {
-    struct studied_runs studied;
-} work;
+static struct studied_runs studied;
 
 #define AT(field) offsetof(struct report_flags, field)
 
@@ -25,13 +23,10 @@ static const struct option_row OWN_OPTIONS[] = {
 static scast_status run(scast_error *err)
 {
     TRY(check_output(context, options.output, "page", "PAGE.html", err));
-    TRY(studied_runs_load(&work.studied, context, &options.flags, ALL_PARTS, err));
-    struct study *study = &work.studied.study;
-    bool is_short = count_sweeps(&work.studied.curves) < LEAST_SWEEPS_JUDGED;
-    if (is_short)
-        study->options.parts = 1U << PART_BEST_COUNTS | 1U << PART_VARIABILITY;
+    TRY(studied_runs_load(&studied, context, &options.flags, err));
+    struct study *study = &studied.study;
     context->logs_stages = true;
-    TRY(is_short ? study_survey(study, err) : study_run(study, err));
+    TRY(study_run_parts(study, study_possible_parts(study->set), err));
 
     struct buffer html = {0};
     report_site_page(&html, study, operands_shown(context).text, scast_version());
@@ -48,7 +43,7 @@ static scast_status run(scast_error *err)
 
 static void release(void)
 {
-    studied_runs_free(&work.studied);
+    studied_runs_free(&studied);
 }
 
 const struct command REPORT_COMMAND = {

@@ -1,5 +1,4 @@
 /* stripecast simulate: compares ways to share the targets among jobs. */
-#include <string.h>
 
 #include "base/units.h"
 #include "cli/commands.h"
@@ -95,15 +94,12 @@ static const struct option_row OWN_OPTIONS[] = {
 
 static scast_status run(scast_error *err)
 {
-    static const double FIGURE_LOADS[] = {0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1};
+
     struct simulation_options *o = &options.simulation;
-    if (options.output && o->load_count == 0) {
-        memcpy(o->loads, FIGURE_LOADS, sizeof FIGURE_LOADS);
-        o->load_count = COUNT_OF(FIGURE_LOADS);
-    }
+
     o->targets = options.table.all_targets;
     o->keeps_applications = options.list != NULL;
-    simulation_defaults(o);
+    simulation_defaults(o, options.output != NULL);
     if (options.output)
         TRY(check_output(context, options.output, "page", "sharing.html", err));
     if (options.list)

@@ -3,8 +3,6 @@
 #include "cli/job_flags.h"
 #include "cli/terminal.h"
 
-enum { HELD_OUT_REPEATS = 5 };
-
 #define AT(field) offsetof(struct study_flags, field)
 
 const struct option_row STUDY_OPTIONS[] = {OPTION("repeats", "N", option_whole, AT(repeats),
@@ -15,21 +13,19 @@ const struct option_row STUDY_OPTIONS[] = {OPTION("repeats", "N", option_whole, 
                                            {0}};
 
 scast_status studied_runs_load(struct studied_runs *out, struct context *context,
-                               const struct study_flags *flags, unsigned parts, scast_error *err)
+                               const struct study_flags *flags, scast_error *err)
 {
     struct site site;
     TRY(load_curves(&out->curves, &out->runs, context, &flags->table, err));
     TRY(site_open_for_runs(&site, &flags->site, out->runs.platform.origin[ORIGIN_FILESYSTEM], err));
     const struct training_flags *learning = &flags->learning;
     struct study_options *o = &out->study.options;
-    size_t usual_repeats = flags->protocol == PROTOCOL_PAPER ? PAPER_REPEATS : HELD_OUT_REPEATS;
     out->study.set = &out->curves;
     out->study.runs = &out->runs;
-    *o = (struct study_options){training_in(context, learning->training),
+    *o = (struct study_options){.training = training_in(context, learning->training),
                                 .protocol = flags->protocol,
                                 .folds = learning->folds,
-                                .repeats = flags->repeats ? flags->repeats : usual_repeats,
-                                .parts = parts & ALL_PARTS,
+                                .repeats = flags->repeats,
                                 .site_default = flags->current.count ? flags->current
                                                                      : site.section.default_layout,
                                 .all_targets = (uint32_t)flags->table.all_targets,

@@ -32,9 +32,9 @@ struct studied_runs {
     struct study study;
 };
 
-/* Loads the operands, and sets up a study of those parts. */
+/* Loads the operands, and sets up a study of them. */
 scast_status studied_runs_load(struct studied_runs *out, struct context *context,
-                               const struct study_flags *flags, unsigned parts, scast_error *err);
+                               const struct study_flags *flags, scast_error *err);
 void studied_runs_free(struct studied_runs *studied);
 
 #endif

@@ -11,7 +11,7 @@
 #include "report/study_survey.h"
 
 /* Says what the table cannot support, in one sentence for each reason. */
-static void say_omissions(struct section *section, const struct study *s, enum part part)
+static void say_omissions(struct section *section, const struct study *s, enum study_part part)
 {
     const struct omission *end = s->omissions + s->omission_count;
     bool is_said[MAX_OMISSIONS] = {false};
@@ -41,7 +41,7 @@ static void describe_omissions(struct document *d, const struct study *s, unsign
         }
 }
 
-static void describe_part(struct document *d, const struct study *s, enum part part)
+static void describe_part(struct document *d, const struct study *s, enum study_part part)
 {
     static study_describer *const describers[] = {[PART_BEST_COUNTS] = describe_best_counts,
                                                   [PART_CORRELATIONS] = describe_correlations,
@@ -69,7 +69,7 @@ static void describe_study(struct document *d, const struct study *s, unsigned p
         if (s->scorecard.count > 0)
             describe_part(d, s, PART_SCORECARD);
     }
-    for (enum part part = 0; part < PART_COUNT; part++)
+    for (enum study_part part = 0; part < PART_COUNT; part++)
         if (parts >> part & 1U)
             describe_part(d, s, part);
     describe_omissions(d, s, parts);

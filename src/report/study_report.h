@@ -3,7 +3,7 @@
 #define REPORT_STUDY_REPORT_H
 
 #include "output/buffer.h"
-#include "report/transfer_report.h"
+#include "study/study.h"
 
 /* `parts` has a bit for each to show, the scorecard's included. */
 void report_study(struct buffer *buffer, enum format format, const struct study *study,

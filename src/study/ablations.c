@@ -123,7 +123,7 @@ scast_status study_scenarios(struct study *s, scast_error *err)
     return split_by_count(s, err);
 }
 
-static size_t list_varying(size_t *features, struct study *s, enum part part)
+static size_t list_varying(size_t *features, struct study *s, enum study_part part)
 {
     size_t count = 0;
     for (size_t f = 0; f < MAX_FEATURES; f++)

@@ -69,7 +69,7 @@ scast_status results_add_batch(struct study_results *results, struct study *s,
     return SCAST_OK;
 }
 
-void omit_part(struct study *s, enum part part, const char *name, const char *format, ...)
+void omit_part(struct study *s, enum study_part part, const char *name, const char *format, ...)
 {
     if (s->omission_count == MAX_OMISSIONS)
         return;
@@ -81,7 +81,7 @@ void omit_part(struct study *s, enum part part, const char *name, const char *fo
     va_end(args);
 }
 
-bool has_curve_model(struct study *s, enum part part)
+bool has_curve_model(struct study *s, enum study_part part)
 {
     if (!s->options.wanted[ALGORITHM_CURVE])
         omit_part(s, part, part_name(part),

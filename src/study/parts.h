@@ -30,11 +30,11 @@ scast_status results_add_batch(struct study_results *results, struct study *s,
 scast_status results_add_base(struct study_results *results, const struct study *s, size_t models,
                               size_t repeats, const char *group, scast_error *err);
 
-void omit_part(struct study *s, enum part part, const char *name, const char *format, ...)
+void omit_part(struct study *s, enum study_part part, const char *name, const char *format, ...)
     PRINTF_LIKE(4, 5);
 
 /* Whether the curve model is in the study, where it is always the first. If it is not, records that
  * the part was omitted. */
-bool has_curve_model(struct study *s, enum part part);
+bool has_curve_model(struct study *s, enum study_part part);
 
 #endif

@@ -4,8 +4,11 @@
 #include "study/parts.h"
 #include "study/reliability.h"
 #include "study/scorecard.h"
+#include "study/verdict.h"
 
-const char *part_name(enum part part)
+enum { HELD_OUT_REPEATS = 5, SURVEY_PARTS = (1 << PART_SCENARIOS) - 1 };
+
+const char *part_name(enum study_part part)
 {
     static const char *const names[] = {"best-counts", "correlations", "variability",   "pca",
                                         "scenarios",   "features",     "importance",    "protocols",
@@ -50,7 +53,7 @@ static scast_status try_whole_table(struct study *s, scast_error *err)
                           err);
 }
 
-scast_status study_survey(struct study *s, scast_error *err)
+static scast_status study_survey(struct study *s, scast_error *err)
 {
     TRY(model_check_input(s->set, err));
     domain_build(&s->domain, s->set);
@@ -84,13 +87,28 @@ scast_status study_run(struct study *s, scast_error *err)
         [PART_DEFAULTS] = study_defaults};
     if (study_has(s, PART_LEARNING)) /* its verdict needs the noise floor */
         s->options.parts |= 1U << PART_NOISE;
+    if (s->options.repeats == 0)
+        s->options.repeats =
+            s->options.protocol == PROTOCOL_PAPER ? PAPER_REPEATS : HELD_OUT_REPEATS;
     TRY(study_survey(s, err));
     TRY(try_whole_table(s, err));
     TRY(study_scorecard(s, err));
     for (size_t part = 0; part < PART_COUNT; part++)
-        if (parts[part] && study_has(s, (enum part)part))
+        if (parts[part] && study_has(s, (enum study_part)part))
             TRY(parts[part](s, err));
     return SCAST_OK;
+}
+
+scast_status study_run_parts(struct study *s, unsigned parts, scast_error *err)
+{
+    s->options.parts = parts & ALL_PARTS;
+    return parts & ~(unsigned)SURVEY_PARTS ? study_run(s, err) : study_survey(s, err);
+}
+
+unsigned study_possible_parts(const struct curve_set *set)
+{
+    return study_can_judge(set) ? ALL_PARTS | 1U << PART_SCORECARD
+                                : 1U << PART_BEST_COUNTS | 1U << PART_VARIABILITY;
 }
 
 void study_free(struct study *s)

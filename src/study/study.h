@@ -8,7 +8,7 @@
 #include "study/survey.h"
 
 /* The scorecard is always made. These are the other parts; the paper's come first. */
-enum part {
+enum study_part {
     PART_BEST_COUNTS,
     PART_CORRELATIONS,
     PART_VARIABILITY,
@@ -33,13 +33,13 @@ enum { LEAST_SWEEPS_JUDGED = 8, MIN_FIRM_SWEEPS = 30 };
 
 enum { MAX_STUDY_SPLITS = 100, MAX_OMISSIONS = 64, PAPER_REPEATS = 10 };
 
-const char *part_name(enum part part);
+const char *part_name(enum study_part part);
 
 struct study_options {
     struct train_options training; /* its algorithm is not used */
     bool wanted[ALGORITHM_COUNT];  /* the verdict is about the first wanted algorithm */
     enum protocol protocol;
-    size_t folds, repeats;
+    size_t folds, repeats;      /* 0 repeats for the protocol's usual number */
     unsigned parts;             /* a bit for each */
     struct layout site_default; /* empty if it is not known */
     uint32_t all_targets;       /* 0 for the largest count that was measured */
@@ -117,7 +117,7 @@ struct unseen_curve {
 };
 
 struct omission {
-    enum part part;
+    enum study_part part;
     struct phrase name, reason;
 };
 
@@ -153,12 +153,16 @@ struct study {
 
 scast_status study_run(struct study *study, scast_error *err);
 
-/* Only the survey, for a table that is too small for more. */
-scast_status study_survey(struct study *study, scast_error *err);
+/* Runs only what `parts`, which may include the scorecard, need: the survey trains no model. */
+scast_status study_run_parts(struct study *study, unsigned parts, scast_error *err);
+
+/* All parts, or for a table that is too small to judge a model, the two that still mean something.
+ */
+unsigned study_possible_parts(const struct curve_set *set);
 
 void study_free(struct study *study);
 
-static inline bool study_has(const struct study *study, enum part part)
+static inline bool study_has(const struct study *study, enum study_part part)
 {
     return study->options.parts >> part & 1U;
 }

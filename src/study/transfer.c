@@ -1,5 +1,8 @@
 #include "study/transfer.h"
 
+#include <stdlib.h>
+#include <sys/stat.h>
+
 #include "study/parts.h"
 
 /* Each table numbers its categories' levels in order of appearance, so they are matched by name. */
@@ -21,26 +24,103 @@ static scast_status translate(struct pattern *out, struct schema *schema, const 
     return SCAST_OK;
 }
 
-scast_status transfer_from_curves(struct transfer_study *out, struct arena *arena,
-                                  const struct platform *first, const struct curve_set *second,
-                                  scast_error *err)
+static scast_status cases_of_curves(struct transfer_study *t, struct study *s,
+                                    const struct notes *notes, scast_error *err)
 {
-    if (first->resource != second->platform->resource)
+    const struct platform *first = s->set->platform;
+    const struct platform *second = &t->runs.platform;
+    TRY(curves_build(&t->curves, &s->arena, &t->runs, err));
+    if (first->resource != second->resource)
         return FAIL(err, SCAST_EINPUT, "the table to test on counts %s, and the other %s",
-                    resource_word(second->platform->resource, 2),
-                    resource_word(first->resource, 2));
-    *out = (struct transfer_study){.schema = first->schema,
-                                   .set = second,
-                                   .count = second->count,
-                                   .cases = ARENA_NEW(arena, struct transfer_case, second->count)};
-    if (!out->cases)
+                    resource_word(second->resource, 2), resource_word(first->resource, 2));
+    t->set = &t->curves;
+    t->count = t->curves.count;
+    t->cases = ARENA_NEW(&s->arena, struct transfer_case, t->count);
+    if (!t->cases)
         return FAIL_MEMORY(err);
-    for (size_t i = 0; i < out->count; i++) {
-        out->cases[i] = (struct transfer_case){.name = "", .measured = &second->curves[i]};
-        TRY(translate(&out->cases[i].pattern, &out->schema, &second->platform->schema,
-                      &second->curves[i].pattern, err));
+    for (size_t i = 0; i < t->count; i++) {
+        const struct curve *curve = &t->curves.curves[i];
+        t->cases[i] = (struct transfer_case){.name = "", .measured = curve};
+        TRY(translate(&t->cases[i].pattern, &t->schema, &second->schema, &curve->pattern, err));
     }
+    for (enum origin_part p = 0; p < ORIGIN_PARTS; p++)
+        if (*first->origin[p] && *second->origin[p] &&
+            !text_same_but_for_case(first->origin[p], second->origin[p]))
+            note(notes, NOTE_WARNING, "the models are of %s '%s', and are tested on '%s'",
+                 origin_name(p), first->origin[p], second->origin[p]);
     return SCAST_OK;
+}
+
+static scast_status cases_of_list(struct transfer_study *t, struct arena *arena,
+                                  const struct pattern_list *list, scast_error *err)
+{
+    t->count = list->count;
+    t->cases = ARENA_NEW(arena, struct transfer_case, list->count);
+    for (size_t i = 0; i < list->count && t->cases; i++) {
+        t->cases[i].name = arena_text(arena, list->rows[i].name);
+        t->cases[i].pattern = list->rows[i].pattern;
+    }
+    return arena->failed ? FAIL_MEMORY(err) : SCAST_OK;
+}
+
+static scast_status name_cases(struct transfer_study *t, struct arena *arena,
+                               const struct pattern_list *list, scast_error *err)
+{
+    struct keyset cases = {.key_size = sizeof(struct pattern)};
+    bool has_room = true;
+    uint32_t number;
+    for (size_t i = 0; i < t->count && has_room; i++)
+        has_room = keyset_add(&cases, &t->cases[i].pattern, &number);
+    for (size_t i = 0; i < list->count && has_room; i++) {
+        struct pattern pattern = list->rows[i].pattern;
+        if (!is_known(pattern.value[FEATURE_OPERATION])) /* as in a table of runs */
+            pattern.value[FEATURE_OPERATION] = OPERATION_WRITE;
+        if (*list->rows[i].name && keyset_find(&cases, &pattern, &number) &&
+            !*t->cases[number].name) {
+            t->cases[number].name = arena_text(arena, list->rows[i].name);
+            has_room = !arena->failed;
+        }
+    }
+    keyset_free(&cases);
+    return has_room ? SCAST_OK : FAIL_MEMORY(err);
+}
+
+/* The file is read as runs, and then as a list of patterns, which is where their names come from.
+ */
+scast_status transfer_load(struct transfer_study *t, struct study *s, const char *path,
+                           const struct table_options *options, const struct notes *notes,
+                           scast_error *err)
+{
+    struct platform *platform = arena_copy(&s->arena, s->set->platform, 1, sizeof *platform);
+    if (!platform)
+        return FAIL_MEMORY(err);
+    t->schema = platform->schema;
+    scast_status status = table_load_runs(&t->runs, &path, 1, options, notes, err);
+    if (status == SCAST_OK)
+        TRY(cases_of_curves(t, s, notes, err));
+    struct stat facts;
+    if (status == SCAST_ENOMEM || stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+        return status; /* a pipe cannot be read again */
+    platform->schema = t->schema;
+    for (size_t part = 0; part < ORIGIN_PARTS; part++)
+        platform->origin[part][0] = '\0';
+    struct pattern_list list;
+    scast_error cause;
+    scast_status as_list =
+        table_load_patterns(&list, path, platform, options, t->set ? NULL : notes, &cause);
+    if (as_list == SCAST_OK && (t->set || !list.has_results)) {
+        t->schema = platform->schema;
+        status = (t->set ? name_cases : cases_of_list)(t, &s->arena, &list, err);
+    } else if (!t->set && list.count > 0 && !list.has_results) {
+        status = FAIL(err, as_list, "%s", cause.text);
+    }
+    free(list.rows);
+    return status;
+}
+
+void transfer_free(struct transfer_study *t)
+{
+    measurements_free(&t->runs);
 }
 
 /* A sweep is advised among its own counts, so that the choice can be scored. */

@@ -3,6 +3,7 @@
 #define STUDY_TRANSFER_H
 
 #include "study/study.h"
+#include "table/table.h"
 
 struct transfer_case {
     const char *name;                         /* "" if it has none */
@@ -13,22 +14,25 @@ struct transfer_case {
     struct striping advised[ALGORITHM_COUNT]; /* by each model, in the order of `results` */
 };
 
-/* The caller sets the schema, which is the first table's with any further levels, and the cases.
- * Case i is curve i of `set`, which is NULL if nothing was measured. */
+/* Starts as {0}, and is freed even after a failure. The schema is the first table's, with any
+ * further levels. Case i is curve i of `set`, which is NULL if nothing was measured. */
 struct transfer_study {
     struct schema schema;
     const struct curve_set *set;
     size_t count;
     struct transfer_case *cases;
 
+    struct measurements runs;
+    struct curve_set curves;
     struct splits splits;
     struct study_results results; /* the models */
 };
 
-/* Makes a case of each curve of a second table. */
-scast_status transfer_from_curves(struct transfer_study *out, struct arena *arena,
-                                  const struct platform *first, const struct curve_set *second,
-                                  scast_error *err);
+/* Reads the second table, which may have runs or only patterns. */
+scast_status transfer_load(struct transfer_study *t, struct study *s, const char *path,
+                           const struct table_options *options, const struct notes *notes,
+                           scast_error *err);
+void transfer_free(struct transfer_study *t);
 
 /* Trains each wanted model on the study's whole table, and advises every case. It uses only the
  * study's set, options and arena. */
