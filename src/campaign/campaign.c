@@ -280,6 +280,24 @@ scast_status campaign_run(struct campaign *c, scast_error *err)
     return SCAST_OK;
 }
 
+scast_status campaign_outcome(const struct campaign *c, scast_error *err)
+{
+    const struct journal *journal = &c->journal;
+    const struct trial *last = journal->count > 0 ? &journal->trials[journal->count - 1] : NULL;
+    bool is_empty = c->planner.results.run_count == 0;
+    if (c->stop_reason == STOP_SIGNAL)
+        return FAIL(err, SCAST_EIO, "interrupted%s",
+                    journal->path ? "; the same command resumes" : "");
+    if (last && last->end != TRIAL_OK && (is_empty || c->stop_reason == STOP_FAILURES))
+        return FAIL(err, SCAST_EIO, "%s. The last: %s",
+                    is_empty ? "every run failed"
+                             : phrase_of("%d runs in a row failed", FAILURES_IN_A_ROW).text,
+                    last->cause);
+    return is_empty ? FAIL(err, SCAST_EINPUT, "nothing was measured before %s",
+                           stop_reason_shown(c->stop_reason))
+                    : SCAST_OK;
+}
+
 double campaign_seconds_left(const struct campaign *c)
 {
     const struct journal *journal = &c->journal;

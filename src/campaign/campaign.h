@@ -52,6 +52,9 @@ scast_status campaign_start(struct campaign *campaign, const struct curve_set *s
 
 /* It also succeeds if a limit, a signal or failing runs end it: see `stop_reason`. */
 scast_status campaign_run(struct campaign *campaign, scast_error *err);
+
+/* After campaign_run: fails if it was interrupted, ended in failures or measured nothing. */
+scast_status campaign_outcome(const struct campaign *campaign, scast_error *err);
 void campaign_free(struct campaign *campaign);
 
 /* Creates the scratch directory that the journal names, or empties it after a kill. */

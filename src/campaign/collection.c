@@ -43,6 +43,11 @@ scast_status collection_start(struct collection *c, const struct platform *platf
                               double started, scast_error *err)
 {
     struct campaign *campaign = c->campaign;
+    const struct mix_values *operations = &c->space->of[JOB_OPERATION];
+    for (size_t i = 0; i < operations->count && !c->plan; i++)
+        if (operations->list[i] == OPERATION_READ && c->space->of[JOB_NODES].list[0] == 1)
+            note(campaign->options.notes, NOTE_WARNING,
+                 "a job on one node may read its data from that node's cache");
     struct words paths = {.arena = &c->arena};
     for (size_t table = 0; table <= TRACE_TABLES; table++)
         words_add(&paths, "%s/%s", c->folder,
@@ -200,8 +205,22 @@ scast_status collection_run(struct collection *c, scast_error *err)
     return SCAST_OK;
 }
 
-scast_status collection_outline(struct campaign_estimate *out, struct collection *c,
-                                scast_error *err)
+scast_status collection_outcome(const struct collection *collection, scast_error *err)
+{
+    const struct campaign *c = collection->campaign;
+    bool is_empty = c->journal.collected.kept == 0;
+    if (c->stop_reason == STOP_SIGNAL)
+        return FAIL(err, SCAST_EIO, "interrupted; the same command resumes");
+    if (collection->failures >= (is_empty ? 1 : FAILURES_IN_A_ROW))
+        return FAIL(err, SCAST_EIO, "%zu experiment%s in a row failed. The last: %s",
+                    collection->failures, plural(collection->failures), collection->cause);
+    return is_empty ? FAIL(err, SCAST_EINPUT, "nothing was measured before %s",
+                           stop_reason_shown(c->stop_reason))
+                    : SCAST_OK;
+}
+
+scast_status collection_estimate(struct campaign_estimate *out, struct collection *c,
+                                 scast_error *err)
 {
     const struct journal *journal = &c->campaign->journal;
     const struct budget *budget = &c->campaign->options.budget;

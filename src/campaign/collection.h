@@ -29,9 +29,12 @@ scast_status collection_start(struct collection *collection, const struct platfo
  */
 scast_status collection_run(struct collection *collection, scast_error *err);
 
+/* After collection_run: fails if it was interrupted, ended in failures or measured nothing. */
+scast_status collection_outcome(const struct collection *collection, scast_error *err);
+
 /* What the collection would still do, after collection_start. */
-scast_status collection_outline(struct campaign_estimate *out, struct collection *collection,
-                                scast_error *err);
+scast_status collection_estimate(struct campaign_estimate *out, struct collection *collection,
+                                 scast_error *err);
 
 void collection_free(struct collection *collection);
 

@@ -6,6 +6,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "site/site.h"
+
+#define SRUN "srun --nodes={nodes} --ntasks={procs} --ntasks-per-node={ppn} --kill-on-bad-exit=1"
 
 static const char PROBE[] = "stripecast-probe";
 
@@ -29,16 +32,24 @@ static scast_status find_probe(struct launcher *launcher, struct arena *arena, c
                                   PROBE);
 }
 
+static bool is_srun(const char *name)
+{
+    return name ? strcmp(name, "srun") == 0 : environment("SLURM_JOB_ID") != NULL;
+}
+
+/* Slurm runs the steps of a job side by side only when told to. */
+const char *launcher_for_overlap(const char *name)
+{
+    return is_srun(name) ? SRUN " --overlap --relative={first}" : name;
+}
+
 scast_status launcher_find(struct launcher *launcher, struct arena *arena, const char *name,
                            const char *probe, scast_error *err)
 {
-    if (!name)
-        name = getenv("SLURM_JOB_ID") ? "srun" : "mpiexec";
     launcher->command = name;
-    if (strcmp(name, "srun") == 0) {
-        launcher->command = "srun --nodes={nodes} --ntasks={procs} --ntasks-per-node={ppn} "
-                            "--kill-on-bad-exit=1";
-    } else if (strcmp(name, "mpiexec") == 0) {
+    if (is_srun(name)) {
+        launcher->command = SRUN;
+    } else if (!name || strcmp(name, "mpiexec") == 0) {
         /* The MPI standard has no flag for processes per node, and the libraries differ. */
         struct words version = {.arena = arena};
         struct child child;

@@ -17,6 +17,9 @@ struct launcher {
 scast_status launcher_find(struct launcher *launcher, struct arena *arena, const char *name,
                            const char *probe, scast_error *err);
 
+/* The name to give launcher_find instead of `name`, if probes are to run side by side. */
+const char *launcher_for_overlap(const char *name);
+
 struct probe_run {
     const struct schema *schema;
     const struct pattern *pattern;

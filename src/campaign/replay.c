@@ -130,6 +130,8 @@ scast_status replay_campaign(struct replay *out, struct arena *arena,
     if (status == SCAST_OK)
         status = draw_within_budget(out, &planner, &pool, budget, err);
     planner_free(&planner);
-    out->stopped_by = stop_reason_name(out->stop_reason);
+    if (status == SCAST_OK && out->count == 0)
+        return FAIL(err, SCAST_EINPUT, "%s is too low for a single run",
+                    stop_reason_shown(out->stop_reason));
     return status;
 }

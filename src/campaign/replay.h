@@ -15,10 +15,10 @@ struct replay {
     double seconds, bytes; /* spent; NAN if the recording has no totaldata */
     double longest_choice; /* seconds, measured */
     enum stop_reason stop_reason;
-    const char *stopped_by;
 };
 
-/* Each recorded run is drawn once at most. `curves` are those of the recording. */
+/* Each recorded run is drawn once at most. `curves` are those of the recording. It fails if the
+ * budget allows no run. */
 scast_status replay_campaign(struct replay *out, struct arena *arena,
                              const struct measurements *recording, const struct curve_set *curves,
                              struct plan_options options, struct budget budget, scast_error *err);

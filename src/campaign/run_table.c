@@ -1,5 +1,13 @@
 #include "campaign/run_table.h"
 
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+enum { MAX_TABLE_BYTES = 1 << 30 };
+
 static void write_feature(struct buffer *buffer, const struct feature_type *type, double value)
 {
     if (type->kind == KIND_CATEGORY && is_known(value))
@@ -52,6 +60,39 @@ void write_campaign_table(struct buffer *buffer, const struct journal *journal)
         csv_text(buffer, time_shown(trial->time).text);
         csv_end_row(buffer);
     }
+}
+
+scast_status campaign_table_save(const char *path, const struct journal *journal, scast_error *err)
+{
+    if (journal->count == 0)
+        return SCAST_OK;
+    struct buffer table = {0};
+    write_campaign_table(&table, journal);
+    scast_status status =
+        table.failed ? FAIL_MEMORY(err) : file_replace(path, table.text, table.size, err);
+    buffer_free(&table);
+    return status;
+}
+
+scast_status campaign_table_check(const char *path, const struct journal *journal, scast_error *err)
+{
+    if (access(path, F_OK) != 0)
+        return SCAST_OK;
+    struct buffer table = {0};
+    struct content old = {0};
+    write_campaign_table(&table, journal);
+    scast_status status =
+        table.failed ? FAIL_MEMORY(err) : file_read(&old, path, MAX_TABLE_BYTES, NULL, err);
+    if (status == SCAST_OK &&
+        (old.size > table.size || memcmp(old.bytes, table.text, old.size) != 0))
+        status = FAIL(err, SCAST_EINPUT,
+                      "it was changed after the campaign wrote it; move it away, and it is "
+                      "written again from the journal");
+    if (status != SCAST_OK)
+        error_prefix(err, "%s: ", shown(path).text);
+    free(old.bytes);
+    buffer_free(&table);
+    return status;
 }
 
 static void write_replay_headings(struct buffer *buffer, const struct platform *platform,

@@ -1,6 +1,5 @@
 /* stripecast calibrate: measures a file system, checks a model against it, or replays recorded
  * runs. */
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,7 +15,6 @@
 #include "cli/site_flags.h"
 #include "cli/table_flags.h"
 #include "report/campaign_report.h"
-#include "report/replay_report.h"
 #include "table/table.h"
 
 static struct calibrate_flags {
@@ -39,7 +37,7 @@ static struct {
     struct curve_set curves;
 } work;
 
-enum { CHECK_SECONDS = 300, MAX_FORMER_TABLE_BYTES = 1 << 30 };
+enum { CHECK_SECONDS = 300 };
 
 /* The groups of options that a replay does not take. */
 enum { FIRST_LIVE_GROUP = 2, END_OF_LIVE_GROUPS = 5 };
@@ -82,36 +80,21 @@ static scast_status run_within_budget(struct campaign *c, scast_error *err)
     return campaign_run(c, err);
 }
 
-/* After the report, since what was measured is good in any case. */
-static scast_status fail_if_cut_short(scast_error *err)
+/* The report comes first, since what was measured is good in any case. */
+static scast_status print_and_check_outcome(scast_error *err)
 {
-    const struct campaign *c = &work.campaign;
-    const struct journal *journal = &c->journal;
-    const struct trial *last = journal->count > 0 ? &journal->trials[journal->count - 1] : NULL;
-    bool is_empty = c->planner.results.run_count == 0;
     TRY(print_buffer(&context->output, err));
-    if (strcmp(c->stopped_by, "signal") == 0)
-        return FAIL(err, SCAST_EIO, "interrupted%s",
-                    journal->path ? "; the same command resumes" : "");
-    if (last && last->end != TRIAL_OK && (is_empty || strcmp(c->stopped_by, "failures") == 0))
-        return FAIL(err, SCAST_EIO, "%s. The last: %s",
-                    is_empty ? "every run failed"
-                             : phrase_of("%d runs in a row failed", FAILURES_IN_A_ROW).text,
-                    last->cause);
-    return is_empty ? FAIL(err, SCAST_EINPUT, "nothing was measured before %s", stop_shown(c).text)
-                    : SCAST_OK;
+    return campaign_outcome(&work.campaign, err);
 }
 
-/* A line a run, so that a batch job's log has them too. */
+/* Each run gets a line of its own, so that a batch job's log has them too. */
 static scast_status show_trial(void *unused, const struct campaign *campaign, scast_error *err)
 {
     (void)unused, (void)err;
     struct buffer line = {0};
     write_progress(&line, campaign);
-    if (!line.failed) {
-        line.text[strcspn(line.text, "\n")] = '\0';
+    if (!line.failed)
         print_line(context, line.text);
-    }
     buffer_free(&line);
     return SCAST_OK;
 }
@@ -138,11 +121,11 @@ static scast_status check_model(scast_error *err)
     c->options.after_trial = show_trial;
     TRY(campaign_start(c, &work.space, NULL, options.request.is_dry, work.setup.started, err));
     if (options.request.is_dry) {
-        report_outline(&context->output, context->format, c, NULL);
+        report_campaign_estimate(&context->output, context->format, c, NULL);
         return SCAST_OK;
     }
     TRY(run_within_budget(c, err));
-    TRY(fail_if_cut_short(err));
+    TRY(print_and_check_outcome(err));
     struct staleness staleness;
     staleness_judge(&staleness, &c->planner);
     report_staleness(&context->output, context->format, &staleness, c);
@@ -151,35 +134,10 @@ static scast_status check_model(scast_error *err)
                                             : SCAST_OK;
 }
 
-/* The table follows from the journal. One that holds anything else is never replaced. */
-static scast_status save_table(bool checks, scast_error *err)
-{
-    const char *path = options.output;
-    struct buffer table = {0};
-    struct content old = {0};
-    write_campaign_table(&table, &work.campaign.journal);
-    scast_status status = table.failed ? FAIL_MEMORY(err) : SCAST_OK;
-    if (status == SCAST_OK && checks && access(path, F_OK) == 0) {
-        status = file_read(&old, path, MAX_FORMER_TABLE_BYTES, NULL, err);
-        if (status == SCAST_OK &&
-            (old.size > table.size || memcmp(old.bytes, table.text, old.size) != 0))
-            status = FAIL(err, SCAST_EINPUT,
-                          "it was changed after the campaign wrote it; move it away, and it is "
-                          "written again from the journal");
-        if (status != SCAST_OK)
-            error_prefix(err, "%s: ", shown(path).text);
-    }
-    if (status == SCAST_OK && work.campaign.journal.count > 0)
-        status = file_replace(path, table.text, table.size, err);
-    free(old.bytes);
-    buffer_free(&table);
-    return status;
-}
-
 static scast_status keep_trial(void *unused, const struct campaign *campaign, scast_error *err)
 {
     TRY(show_trial(unused, campaign, err));
-    return save_table(false, err);
+    return campaign_table_save(options.output, &campaign->journal, err);
 }
 
 static scast_status measure(scast_error *err)
@@ -204,33 +162,27 @@ static scast_status measure(scast_error *err)
     TRY(campaign_start(c, &work.space, journal.list[0], options.request.is_dry, work.setup.started,
                        err));
     if (options.request.is_dry) {
-        report_outline(&context->output, context->format, c,
-                       space_text(&context->arena, options.request.space, &work.setup.resources));
+        report_campaign_estimate(
+            &context->output, context->format, c,
+            space_text(&context->arena, options.request.space, &work.setup.resources));
         return SCAST_OK;
     }
     if (c->resumed > 0)
         note(&context->notes, NOTE_NOTICE, "resuming after %zu run%s and %s", c->resumed,
              plural(c->resumed), duration_shown(c->journal.seconds).text);
-    TRY(save_table(true, err));
+    TRY(campaign_table_check(options.output, &c->journal, err));
+    TRY(campaign_table_save(options.output, &c->journal, err));
     TRY(run_within_budget(c, err));
     struct scan scan;
     struct reference_drift drift;
     TRY(scan_read(&scan, &context->arena, c, err));
     TRY(drift_read(&drift, &context->arena, c, err));
     if (c->planner.results.run_count > 0)
-        report_campaign(&context->output, context->format,
-                        &(struct campaign_report){c, &scan, &drift, options.output});
-    return fail_if_cut_short(err);
-}
-
-static scast_status save_runs(const struct replay *replay, scast_error *err)
-{
-    struct buffer table = {0};
-    write_drawn_runs(&table, replay, &work.runs);
-    scast_status status =
-        table.failed ? FAIL_MEMORY(err) : file_replace(options.output, table.text, table.size, err);
-    buffer_free(&table);
-    return status;
+        report_campaign(
+            &context->output, context->format,
+            &(struct campaign_report){
+                .campaign = c, .scan = &scan, .drift = &drift, .table = options.output});
+    return print_and_check_outcome(err);
 }
 
 static scast_status replay_runs(scast_error *err)
@@ -260,11 +212,11 @@ static scast_status replay_runs(scast_error *err)
     struct replay replay;
     TRY(replay_campaign(&replay, &context->arena, &work.runs, &work.curves, plan,
                         budget_requested(&options.request), err));
-    if (replay.count == 0)
-        return FAIL(err, SCAST_EINPUT, "the limit on %s is too low for a single run",
-                    replay.stopped_by);
-    if (options.output)
-        TRY(save_runs(&replay, err));
+    if (options.output) {
+        struct buffer table = {0};
+        write_drawn_runs(&table, &replay, &work.runs);
+        TRY(save_buffer(&table, options.output, err));
+    }
     report_replay(&context->output, context->format, &replay, &work.runs);
     return SCAST_OK;
 }
@@ -295,9 +247,9 @@ const struct command CALIBRATE_COMMAND = {
     .name = "calibrate",
     .usage = "DIR --budget TIME [-o OUT.csv] [OPTION...]",
     .summary = "Measure a file system within a budget",
-    .details = "It runs stripecast-probe in a folder of its own in DIR, chooses each run by what "
-               "the others "
-               "showed, and leaves a table to train on. After a kill, the same command resumes.",
+    .details =
+        "It runs stripecast-probe in a folder of its own in DIR, chooses each run by what the "
+        "others showed, and leaves a table to train on. After a kill, the same command resumes.",
     .examples = "  stripecast calibrate /scratch/me --budget 4h --dry-run\n"
                 "  stripecast calibrate /scratch/me --budget 4h -o runs.csv\n"
                 "  stripecast calibrate /scratch/me --check -m site.model\n"

@@ -1,6 +1,4 @@
 /* stripecast forecast collect: runs jobs side by side, and traces their requests. */
-#include <string.h>
-
 #include "base/clock.h"
 #include "base/units.h"
 #include "campaign/collection.h"
@@ -8,7 +6,6 @@
 #include "cli/commands.h"
 #include "cli/signals.h"
 #include "cli/site_flags.h"
-#include "report/campaign_report.h"
 #include "report/forecast_report.h"
 #include "table/trace_tables.h"
 
@@ -55,9 +52,9 @@ static scast_status collect(struct collection *collection, scast_error *err)
     TRY(collection_start(collection, &work.setup.platform, options.request.is_dry,
                          work.setup.started, err));
     if (options.request.is_dry) {
-        struct campaign_estimate outline;
-        TRY(collection_outline(&outline, collection, err));
-        report_collection_outline(&context->output, context->format, collection, &outline,
+        struct campaign_estimate estimate;
+        TRY(collection_estimate(&estimate, collection, err));
+        report_collection_outline(&context->output, context->format, collection, &estimate,
                                   mix_preset(options.request.space));
         return SCAST_OK;
     }
@@ -66,26 +63,10 @@ static scast_status collect(struct collection *collection, scast_error *err)
              plural(c->resumed), duration_shown(c->journal.seconds).text);
     give_up_after(c->options.budget.seconds - c->journal.seconds);
     TRY(collection_run(collection, err));
-    bool is_empty = c->journal.collected.kept == 0;
-    if (!is_empty)
+    if (c->journal.collected.kept > 0)
         report_collection(&context->output, context->format, collection);
     TRY(print_buffer(&context->output, err));
-    if (strcmp(c->stopped_by, "signal") == 0)
-        return FAIL(err, SCAST_EIO, "interrupted; the same command resumes");
-    if (collection->failures >= (is_empty ? 1 : FAILURES_IN_A_ROW))
-        return FAIL(err, SCAST_EIO, "%zu experiment%s in a row failed. The last: %s",
-                    collection->failures, plural(collection->failures), collection->cause);
-    return is_empty ? FAIL(err, SCAST_EINPUT, "nothing was measured before %s", stop_shown(c).text)
-                    : SCAST_OK;
-}
-
-/* Slurm runs the steps of a job side by side only when told to. */
-static void let_steps_overlap(void)
-{
-    if (options.request.launcher ? strcmp(options.request.launcher, "srun") == 0
-                                 : environment("SLURM_JOB_ID") != NULL)
-        options.request.launcher = "srun --nodes={nodes} --ntasks={procs} --ntasks-per-node={ppn} "
-                                   "--kill-on-bad-exit=1 --overlap --relative={first}";
+    return collection_outcome(collection, err);
 }
 
 static scast_status run(scast_error *err)
@@ -94,7 +75,7 @@ static scast_status run(scast_error *err)
         !options.plan)
         return FAIL(err, SCAST_EINVAL,
                     "give a limit, such as --budget 4h, --max-runs or --max-bytes");
-    let_steps_overlap();
+    options.request.launcher = launcher_for_overlap(options.request.launcher);
     TRY(open_live_directory(&work.setup, context, &options.site, err));
     TRY(prepare_campaign(&work.campaign, &work.setup, context, &options.request, err));
     if (work.setup.fs.resource != RESOURCE_TARGETS)
@@ -108,13 +89,11 @@ static scast_status run(scast_error *err)
     options.table.all_targets = work.setup.resources.targets;
     if (options.plan)
         TRY(trace_load(&work.trace, options.plan, NULL, &options.table, &context->notes, err));
-    const struct mix_values *operations = &space->of[JOB_OPERATION];
-    for (size_t i = 0; i < operations->count && !options.plan; i++)
-        if (operations->list[i] == OPERATION_READ && space->of[JOB_NODES].list[0] == 1)
-            note(&context->notes, NOTE_WARNING,
-                 "a job on one node may read its data from that node's cache");
-    work.collection = (struct collection){&work.campaign, space, options.plan ? &work.trace : NULL,
-                                          options.output, work.setup.resources.nodes};
+    work.collection = (struct collection){.campaign = &work.campaign,
+                                          .space = space,
+                                          .plan = options.plan ? &work.trace : NULL,
+                                          .folder = options.output,
+                                          .nodes = work.setup.resources.nodes};
     return collect(&work.collection, err);
 }
 
@@ -131,8 +110,7 @@ const struct command FORECAST_COLLECT_COMMAND = {
     .usage = "DIR --budget TIME [-o FOLDER] [OPTION...]",
     .summary = "Run jobs side by side, and trace every request",
     .details = "Each experiment starts several probes one after another, with random settings, in "
-               "a folder "
-               "of its own in DIR. After a kill, the same command resumes.",
+               "a folder of its own in DIR. After a kill, the same command resumes.",
     .examples =
         "  stripecast forecast collect /scratch/me --budget 8h --dry-run\n"
         "  stripecast forecast collect /scratch/me --budget 8h --space mine.space -o traces\n",

@@ -7,7 +7,7 @@
 #include "campaign/scan.h"
 #include "campaign/staleness.h"
 
-/* A line on the last trial. */
+/* A line on the last trial, without a newline. */
 void write_progress(struct buffer *buffer, const struct campaign *campaign);
 
 /* Why the campaign ended, to follow "until". */
@@ -24,11 +24,15 @@ void report_campaign(struct buffer *buffer, enum format format,
                      const struct campaign_report *report);
 
 /* For --dry-run. `space` is the text of a built-in parameter space, or NULL. */
-void report_outline(struct buffer *buffer, enum format format, const struct campaign *campaign,
-                    const char *space);
+void report_campaign_estimate(struct buffer *buffer, enum format format,
+                              const struct campaign *campaign, const char *space);
 
 /* For --check. */
 void report_staleness(struct buffer *buffer, enum format format, const struct staleness *staleness,
                       const struct campaign *campaign);
+
+/* For --replay. */
+void report_replay(struct buffer *buffer, enum format format, const struct replay *replay,
+                   const struct measurements *recording);
 
 #endif

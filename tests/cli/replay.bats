@@ -37,4 +37,5 @@ setup() {
     refused 1 "would overwrite" calibrate --replay runs.csv --max-runs 5 -o ./runs.csv
     refused 2 "takes no --launcher" calibrate --replay runs.csv --max-runs 5 -o x.csv --launcher srun
     refused 2 "takes no directory" calibrate . --replay runs.csv --max-runs 5 -o x.csv
+    refused 1 "the limit on bytes is too low" calibrate --replay runs.csv --max-bytes 1M -o x.csv
 }
