@@ -97,7 +97,8 @@ static void forecaster_codec(struct codec *codec, void *object)
         slots_codec(codec, model);
 }
 
-const struct container_kind FORECASTER_KIND = {TAG_FORECAST, 1, forecaster_codec};
+const struct container_kind FORECASTER_KIND = {
+    .tag = TAG_FORECAST, .version = 1, .describe = forecaster_codec};
 
 scast_status forecaster_save(struct forecaster *model, const char *path, scast_error *err)
 {

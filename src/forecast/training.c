@@ -48,7 +48,8 @@ static void checkpoint_codec(struct codec *codec, void *object)
         trainer_codec(codec, c->trainer);
 }
 
-static const struct container_kind CHECKPOINT_KIND = {TAG_CHECKPOINT, 1, checkpoint_codec};
+static const struct container_kind CHECKPOINT_KIND = {
+    .tag = TAG_CHECKPOINT, .version = 1, .describe = checkpoint_codec};
 
 static uint64_t hashed(uint64_t hash, const void *bytes, size_t size)
 {
