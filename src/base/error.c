@@ -19,17 +19,13 @@ void error_set(scast_error *err, scast_status code, const char *format, ...)
 
 void error_set_errno(scast_error *err, int number, const char *format, ...)
 {
-    if (!err)
-        return;
-    err->code = SCAST_EIO;
-    err->text[0] = '\0';
+    char context[sizeof err->text] = "";
+    char buffer[128];
     va_list args;
     va_start(args, format);
-    text_vappend(err->text, sizeof err->text, format, args);
+    text_vappend(context, sizeof context, format, args);
     va_end(args);
-
-    char buffer[128];
-    text_append(err->text, sizeof err->text, ": %s", strerror_r(number, buffer, sizeof buffer));
+    error_set(err, SCAST_EIO, "%s: %s", context, strerror_r(number, buffer, sizeof buffer));
 }
 
 void error_prefix(scast_error *err, const char *format, ...)

@@ -226,7 +226,7 @@ static void *allocate_small(struct log_reader *r, size_t size)
         r->spare_size = r->spare ? r->block_size : 0;
     }
     if (!r->spare) {
-        region_fail(&r->region, SCAST_ENOMEM, "out of memory");
+        region_fail_memory(&r->region);
         return NULL;
     }
     r->spare_size -= size;
@@ -334,7 +334,7 @@ void log_read_counters(struct log_reader *r, enum module level)
         !array_reserve(&log->files, &log->file_capacity, guess, sizeof *log->files) ||
         !array_reserve(&log->usages, &log->usage_capacity, guess, sizeof *log->usages)) {
         free(rank_seconds);
-        region_fail(region, SCAST_ENOMEM, "out of memory");
+        region_fail_memory(region);
         return;
     }
     for (const uint8_t *bytes;

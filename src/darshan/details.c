@@ -281,9 +281,8 @@ static void keep_request(struct log_reader *r, struct log_request request, const
     request.start = region_f64(&r->region, at + DXT_START_TIME);
     request.end = region_f64(&r->region, at + DXT_END_TIME);
     if (log->request_count == MAX_TRACE_REQUESTS)
-        region_fail(
-            &r->region, SCAST_ELIMIT,
-            phrase_of("it has more than the limit of %d requests", MAX_TRACE_REQUESTS).text);
+        region_fail(&r->region, SCAST_ELIMIT, "it has more than the limit of %d requests",
+                    MAX_TRACE_REQUESTS);
     else if (log_reserve(r, &log->requests, &log->request_capacity, log->request_count + 1,
                          sizeof request))
         log->requests[log->request_count++] = request;

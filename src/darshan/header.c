@@ -169,9 +169,8 @@ static void take_job(struct log_reader *r, const uint8_t *job, size_t size,
     if (procs < 1)
         region_reject(region, "the job has no processes");
     if (procs > MAX_LOG_PROCS)
-        region_fail(
-            region, SCAST_ELIMIT,
-            phrase_of("the job has more than the limit of %d processes", MAX_LOG_PROCS).text);
+        region_fail(region, SCAST_ELIMIT, "the job has more than the limit of %d processes",
+                    MAX_LOG_PROCS);
 }
 
 static scast_status read_job(struct log_reader *r, const struct log_format *format, uint64_t end,
@@ -182,9 +181,8 @@ static scast_status read_job(struct log_reader *r, const struct log_format *form
     size_t size = JOB_TEXT_SIZE;
     const uint8_t *job = region_peek(region, &size);
     if (size == JOB_TEXT_SIZE && region->compression != COMPRESSION_NONE)
-        region_fail(
-            region, SCAST_ELIMIT,
-            phrase_of("its job region expands past the limit of %d bytes", JOB_TEXT_SIZE).text);
+        region_fail(region, SCAST_ELIMIT, "its job region expands past the limit of %d bytes",
+                    JOB_TEXT_SIZE);
     else if (!job || size < format->metadata + DARSHAN_JOB_METADATA_LEN)
         region_fail(region, SCAST_EINPUT, "the record is cut short");
     else

@@ -14,12 +14,10 @@ struct log_file *log_find_file(struct log_reader *r, uint64_t id)
 bool log_keyset_add(struct log_reader *r, struct keyset *set, const void *key, uint32_t *number)
 {
     if (!keyset_add(set, key, number))
-        region_fail(&r->region, SCAST_ENOMEM, "out of memory");
+        region_fail_memory(&r->region);
     else if (set->count > (set == &r->ranks_with_host ? MAX_LOG_PROCS : MAX_LOG_FILES))
-        region_fail(&r->region, SCAST_ELIMIT,
-                    phrase_of("its %s region has more than the limit of %d entries", r->region.name,
-                              MAX_LOG_FILES)
-                        .text);
+        region_fail(&r->region, SCAST_ELIMIT, "its %s region has more than the limit of %d entries",
+                    r->region.name, MAX_LOG_FILES);
     return r->region.failure.code == SCAST_OK;
 }
 
@@ -27,6 +25,6 @@ bool log_reserve(struct log_reader *r, void *items, size_t *capacity, size_t nee
 {
     bool has_room = array_reserve(items, capacity, needed, size);
     if (!has_room)
-        region_fail(&r->region, SCAST_ENOMEM, "out of memory");
+        region_fail_memory(&r->region);
     return has_room;
 }

@@ -19,17 +19,20 @@ static bool has_failed(const struct region *r)
     return r->failure.code != SCAST_OK;
 }
 
-void region_fail(struct region *r, scast_status status, const char *cause)
+void region_fail(struct region *r, scast_status status, const char *format, ...)
 {
     if (has_failed(r))
         return;
+    r->failure = (scast_error){.code = status};
+    va_list args;
+    va_start(args, format);
+    text_vappend(r->failure.text, sizeof r->failure.text, format, args);
+    va_end(args);
     if (status == SCAST_EINPUT)
-        error_set(&r->failure, status, "the log is damaged: in its %s region %s", r->name, cause);
-    else
-        error_set(&r->failure, status, "%s", cause);
+        error_prefix(&r->failure, "the log is damaged: in its %s region ", r->name);
 }
 
-static void fail_memory(struct region *r)
+void region_fail_memory(struct region *r)
 {
     region_fail(r, SCAST_ENOMEM, "out of memory");
 }
@@ -54,7 +57,7 @@ void region_open(struct region *r, const char *name, uint64_t offset, uint64_t l
     if (!r->buffers)
         r->buffers = malloc(sizeof *r->buffers);
     if (!r->buffers)
-        fail_memory(r);
+        region_fail_memory(r);
 }
 
 scast_status region_close(struct region *r, scast_error *err)
@@ -107,7 +110,7 @@ static void step_zlib(struct region *r)
     if (step_whole_stream(r))
         return;
     if (!r->in_stream && (r->zlib_is_ready ? inflateReset(z) : inflateInit(z)) != Z_OK) {
-        fail_memory(r);
+        region_fail_memory(r);
         return;
     }
     r->zlib_is_ready = true;
@@ -120,17 +123,16 @@ static void step_zlib(struct region *r)
     r->end = sizeof r->buffers->plain - z->avail_out;
     r->in_stream = result != Z_STREAM_END;
     if (result == Z_MEM_ERROR)
-        fail_memory(r);
+        region_fail_memory(r);
     else if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
-        region_fail(r, SCAST_EINPUT,
-                    phrase_of("the packed data is corrupt (%s)", z->msg ? z->msg : "zlib").text);
+        region_fail(r, SCAST_EINPUT, "the packed data is corrupt (%s)", z->msg ? z->msg : "zlib");
 }
 
 static void step_bzip2(struct region *r)
 {
     bz_stream *z = &r->bzip2;
     if (!r->in_stream && BZ2_bzDecompressInit(z, 0, 0) != BZ_OK) {
-        fail_memory(r);
+        region_fail_memory(r);
         return;
     }
     r->in_stream = true;
@@ -144,7 +146,7 @@ static void step_bzip2(struct region *r)
     if (result == BZ_STREAM_END)
         end_stream(r);
     else if (result == BZ_MEM_ERROR)
-        fail_memory(r);
+        region_fail_memory(r);
     else if (result != BZ_OK)
         region_fail(r, SCAST_EINPUT, "the packed data is corrupt (bzip2)");
 }
@@ -195,10 +197,8 @@ static bool step(struct region *r)
         region_fail(r, SCAST_EINPUT, "the packed data is cut short");
     r->expanded += r->end - before;
     if (r->expanded > r->limit)
-        region_fail(r, SCAST_ELIMIT,
-                    phrase_of("its %s region expands past the limit of %s", r->name,
-                              size_shown((double)r->limit).text)
-                        .text);
+        region_fail(r, SCAST_ELIMIT, "its %s region expands past the limit of %s", r->name,
+                    size_shown((double)r->limit).text);
     return !has_failed(r);
 }
 
@@ -238,5 +238,5 @@ void region_reject(struct region *r, const char *cause)
     do
         r->at = r->end;
     while (region_has_more(r));
-    region_fail(r, SCAST_EINPUT, cause);
+    region_fail(r, SCAST_EINPUT, "%s", cause);
 }

@@ -49,7 +49,8 @@ const uint8_t *region_peek(struct region *r, size_t *size);
 
 /* Reports what makes no sense, unless the rest of the region shows a plainer cause. */
 void region_reject(struct region *r, const char *cause);
-void region_fail(struct region *r, scast_status status, const char *cause);
+void region_fail(struct region *r, scast_status status, const char *format, ...) PRINTF_LIKE(3, 4);
+void region_fail_memory(struct region *r);
 
 static inline uint64_t region_u64(const struct region *r, const uint8_t *at)
 {

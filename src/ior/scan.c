@@ -237,6 +237,13 @@ static scast_status take_csv_heading(struct ior_scan *s, const char *line, scast
     return begin_test(s, IOR_IN_CSV, err);
 }
 
+/* A row with a garbled operation is still a row, so that it is counted as broken. */
+static bool is_csv_row(struct ior_csv *csv, const char *line)
+{
+    return text_has_word(line, "write read") ||
+           split_csv((struct csv_place){{line, 1}, csv->separator}, &csv->row, NULL) == csv->width;
+}
+
 /* A spreadsheet may have saved a number with a decimal comma, or with marks between thousands.
  * `mark` is the decimal mark to assume for such as "1,024". */
 static struct phrase as_ior_prints(const char *cell, enum decimal_mark mark)
@@ -421,7 +428,7 @@ static scast_status take_line(struct ior_scan *s, char *line, bool is_whole, sca
         begin_launch(s, "");
     } else if (strchr(line, '/') && is_csv_heading(line)) {
         return take_csv_heading(s, line, err);
-    } else if (s->section == IOR_IN_CSV && text_has_word(line, "write read")) {
+    } else if (s->section == IOR_IN_CSV && is_csv_row(s->csv, line)) {
         return take_csv_line(s, line, is_whole, err);
     } else if (line[strspn(line, " \t,[]{}")] == '"') {
         return take_json_line(s, line, is_whole, err);

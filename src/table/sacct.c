@@ -51,12 +51,18 @@ static size_t judge_format(struct csv_place place, struct csv_row *row, void *co
  * ends. False if the line has text at such a place. */
 static bool mark_aligned_cells(char *line, const char *ruler)
 {
-    for (size_t i = 1; line[i - 1] && line[i] && ruler[i - 1] && ruler[i]; i++)
-        if (ruler[i - 1] == '-' && ruler[i] == ' ') {
-            if (line[i] != ' ')
-                return false;
-            line[i] = '\t';
-        }
+    size_t slack = 0; /* a line that was aligned in another encoding has grown by these bytes */
+    for (; *ruler && *line; ruler++, line++) {
+        slack += (*line & 0xC0) == 0x80;
+        if (ruler[0] != '-' || ruler[1] != ' ')
+            continue;
+        for (; slack > 0 && line[1] && line[1] != ' '; line++)
+            slack -= (line[1] & 0xC0) != 0x80;
+        if (line[1] == ' ')
+            line[1] = '\t';
+        else if (line[1])
+            return false;
+    }
     return true;
 }
 

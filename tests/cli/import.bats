@@ -88,6 +88,53 @@ make_sweep() {
     same own-dev-script.txt
 }
 
+@test "IOR's output in another encoding needs its name" {
+    stripecast import - <"$IOR/own-dev-script.txt" >expected
+    iconv -t UTF-16 "$IOR/own-dev-script.txt" >wide
+    stripecast import - --encoding utf-16 <wide | cmp - expected
+    refused 1 "wide: line 1 is not UTF-8 text. Name the encoding with --encoding NAME" import wide
+    { printf 'Job of Ren\xe9\n' && cat "$IOR/own-dev-script.txt"; } >latin
+    stripecast import - --encoding windows-1252 <latin | cmp - expected
+    cmp <(stripecast import - <"$IOR/own-dev-csv.csv") <(sed '1s/^/\xef\xbb\xbf/' "$IOR/own-dev-csv.csv" | stripecast import -)
+}
+
+@test "a folder's files that do not decode are never dropped silently" {
+    make_sweep
+    gzip -c sweep/README >sweep/notes.gz
+    run stripecast import sweep --set ost_number=1
+    has "passed over 1 file with no readable text (sweep/notes.gz)" "--encoding NAME"
+    [[ $output != *"left out"* ]]
+    iconv -t UTF-16 "$IOR/own-dev-default.txt" >sweep/wide.out
+    { printf '\xe9\n' && seq 100000 && cat "$IOR/own-dev-default.txt"; } >sweep/late.out
+    run stripecast import sweep --set ost_number=1 -q
+    has "wide.out: left out, though it has IOR output" "late.out: left out, though it has IOR output"
+    run stripecast import sweep --set ost_number=1 -q --encoding utf-16
+    has "stripes-1/job.out: left out, though it has IOR output" "stripes-4/job.out: left out" ",sweep/wide.out,"
+    refused 2 "'klingon' is unknown" import sweep --encoding klingon
+}
+
+@test "IOR's CSV keeps its numbers when a spreadsheet groups their thousands" {
+    saved() {
+        head -n 1 "$IOR/own-dev-csv.csv" | tr , "$1"
+        tr '|' "$1" <<<"write|$2|10|$3|$4|64|$3|$3|$3|$3|4|0"
+    }
+    saved , '"1,253.5"' 0.01 '"1,024"' >commas.csv
+    saved ';' '1.253,5' 0,01 1.024 >semicolons.csv
+    saved '\t' '1 253,5' 0,01 '1 024' >tabs.csv
+    runs '[.runs[] | [.bandwidth, .blocksize]] == [range(3) | [1253.5, 1048576]]' commas.csv semicolons.csv tabs.csv
+}
+
+@test "sacct's output in another encoding needs its name" {
+    make-log job.darshan procs=16 file=/scratch/a/f
+    printf '%s\n' '  JobID    JobName  NNodes' '------- ---------- -------' $'     77   caf\xe9 run       8' >latin
+    refused 1 "latin: line 3 is not UTF-8 text" inspect job.darshan --sacct latin
+    iconv -f windows-1252 -t UTF-16 <<<$'77,8' >wide
+    printf 'JobID|JobName|NNodes\n76|"open|2\n77|caf\xe9|8\n' >bars
+    for case in wide:utf-16 bars:windows-1252 latin:windows-1252; do
+        stripecast inspect job.darshan --sacct "${case%:*}" --encoding "${case#*:}" --format json | holds '.nodes == 8'
+    done
+}
+
 @test "rows are never given to another run's settings" {
     { sed '/^Summary of all/,$d' "$IOR/own-dev-hdf5.txt"; sed -n '/^access  *bw/,$p' "$IOR/own-dev-iterations.txt"; } >joined.txt
     runs '[.runs[] | [.bandwidth, .reqsize]] == [[887.61, 524288], [3047.63, 524288]]' joined.txt
@@ -96,6 +143,9 @@ make_sweep() {
     sed 's/^write     319/node7 is slow &/' "$IOR/own-dev-iterations.txt" >glued.txt
     run stripecast import glued.txt
     has "some repetitions have no row"
+    sed '2s/^write/wr?te/' "$IOR/own-dev-csv.csv" >garbled.csv
+    run stripecast import garbled.csv
+    has "left out 1 result that is cut, garbled"
 }
 
 @test "the path may be that of the file that IOR tested" {

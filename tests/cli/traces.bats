@@ -89,3 +89,17 @@ traced() {
     refused 1 DXT forecast import plain.darshan -o other
     [[ ! -e other ]]
 }
+
+@test "traces are read with a byte order mark, and in the encoding that is named" {
+    predict=(forecast predict -m "$ROOT/tests/fixtures/forecasters/v1-shared.model" --jobs jobs.csv
+        --transfers transfers.csv --format csv)
+    cp "$ROOT"/tests/fixtures/small-trace/*.csv .
+    stripecast "${predict[@]}" >expected
+    sed -i '1s/^/\xef\xbb\xbf/' jobs.csv transfers.csv
+    stripecast "${predict[@]}" | cmp - expected
+    for table in jobs transfers; do
+        iconv -f UTF-8 -t UTF-16BE $table.csv >wide && mv -f wide $table.csv
+    done
+    stripecast "${predict[@]}" --encoding utf-16be | cmp - expected
+    refused 1 "jobs.csv: line 1 is not UTF-8 text" "${predict[@]}"
+}

@@ -38,6 +38,19 @@ source "$BATS_TEST_DIRNAME/common.bash"
     cmp "$SMALL" runs.csv
 }
 
+@test "one Latin-1 byte in a comment is refused with its line and the flag" {
+    printf 'fs,ost_number,bandwidth\ndonn\xc3\xa9es,1,50\n# caf\xe9\n' >mixed.csv
+    refused 1 "mixed.csv: line 3 is not UTF-8 text. Name the encoding with --encoding NAME" summarize mixed.csv
+    refused 2 "not the plain name" summarize mixed.csv --encoding utf-8//IGNORE
+}
+
+@test "runs and patterns are read in the encoding that is named" {
+    iconv -t UTF-16 "$SMALL" >wide.csv
+    cmp <(stripecast summarize - <"$SMALL") <(stripecast summarize - --encoding utf-16 <wide.csv)
+    patterns=(advise -m "$MODELS/v1-curve.model" --patterns - --format csv)
+    cmp <(stripecast "${patterns[@]}" <"$SMALL") <(stripecast "${patterns[@]}" --encoding utf-16 <wide.csv)
+}
+
 @test "input past a limit is refused" {
     cp "$EXAMPLE" huge.csv && chmod u+w huge.csv && truncate -s 3G huge.csv
     refused 1 "limit of 2 GiB" summarize huge.csv
