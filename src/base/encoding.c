@@ -12,8 +12,8 @@ enum { BLOCK_BYTES = 16 << 10 };
 
 static void normalize(struct content *text)
 {
-    char *to = text->bytes;
-    for (const char *from = text->bytes; *from; from++) {
+    char *to = text->bytes + strcspn(text->bytes, "\xEF\x1A\f\r"); /* most files have none */
+    for (const char *from = to; *from; from++) {
         char c = *from;
         if (c == '\xEF' && from[1] == '\xBB' && from[2] == '\xBF')
             from += 2; /* a byte order mark; files joined with cat have one each */
