@@ -88,6 +88,14 @@ scast_status decide(struct advice *out, struct arena *arena, const struct questi
     return advise(out, arena, model, &question, err);
 }
 
+struct layout advised_layout(const struct advice *advice, const struct layout *current)
+{
+    struct striping striping = advice->chosen->striping;
+    return current && (is_progressive(current) || *current->components->pool)
+               ? layout_restripe(current, striping, job_file_size(&advice->pattern))
+               : plain_layout(striping);
+}
+
 scast_status guard_range(const struct advice *advice, struct guards *guards, scast_error *err)
 {
     char reasons[1024] = "";

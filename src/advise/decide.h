@@ -28,6 +28,10 @@ uint32_t policy_min_count(const struct pattern *pattern, const struct site_secti
 /* The size of one of the job's files, taken to be shared if the pattern does not say; or NAN. */
 double job_file_size(const struct pattern *pattern);
 
+/* The layout that gives the job its advice, where the directory has `current`, which may be NULL.
+ */
+struct layout advised_layout(const struct advice *advice, const struct layout *current);
+
 /* Before advice is acted on: it refuses advice outside what was measured. */
 scast_status guard_range(const struct advice *advice, struct guards *guards, scast_error *err);
 

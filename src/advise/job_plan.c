@@ -91,7 +91,7 @@ scast_status job_plan_describe(struct job_plan *plan, scast_error *err)
     const struct group_advice *output;
     struct log_advice advice;
     TRY(find_pattern(&output, &advice, plan, err));
-    if (output && (time_is_moot(output) || is_found(&output->findings, FINDING_SMALL_FILES)))
+    if (output && (gain_is_negligible(output) || is_found(&output->findings, FINDING_SMALL_FILES)))
         return guard_refuse(&plan->guards, GUARD_NO_REASON, err, "%s", NO_REASON);
     return SCAST_OK;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "advise/decide.h"
+#include "advise/log_commands.h"
 #include "base/units.h"
 
 /* A job this many times faster or slower than the model expects is held by something else. */
@@ -19,9 +20,9 @@ static void find_current(struct group_advice *a)
     if (bulk.count == EVERY_TARGET)
         return; /* their number is not known */
     a->current = bulk;
-    a->current_from = is_logged                                ? "log"
-                      : a->layout == &a->advisor->job->current ? "flag"
-                                                               : "default";
+    a->current_from = is_logged                                ? CURRENT_FROM_LOG
+                      : a->layout == &a->advisor->job->current ? CURRENT_FROM_FLAG
+                                                               : CURRENT_FROM_DEFAULT;
 }
 
 struct pattern group_round_pattern(const struct file_group *group, const struct question *given)
@@ -110,7 +111,7 @@ static void predict_saving(struct group_advice *a)
     a->saved_high = high * (high < 0 ? explained : moving);
     a->saved = (1 - 1 / answer->gain) * (moving + explained) / 2;
     if ((is_faster || moving > UNLIKE * expected) && moving > 0 && answer->outlier_count == 0 &&
-        !time_is_moot(a))
+        !gain_is_negligible(a))
         a->findings.of[FINDING_UNLIKE_MODEL] =
             phrase_of("The job was %s times %s than the model expects of its layout, so %s.",
                       figure_shown(fmax(expected / moving, moving / expected)).text,
@@ -207,8 +208,8 @@ static unsigned fs_types_of(struct group_advice *a, const struct advisors *advis
 }
 
 static scast_status advise_group(struct group_advice *a, struct arena *arena,
-                                 const struct advisors *advisors, bool is_partial, bool skips_moot,
-                                 scast_error *err)
+                                 const struct advisors *advisors, bool is_partial,
+                                 bool skips_needless, scast_error *err)
 {
     a->saved = a->saved_low = a->saved_high = NAN;
     find_in_group(&a->findings, a->group);
@@ -218,9 +219,9 @@ static scast_status advise_group(struct group_advice *a, struct arena *arena,
         a->findings.of[FINDING_NO_MODEL] =
             phrase_of("No section of stripecast.conf has a path that holds these files.");
     find_current(a);
-    bool is_moot = (a->current.count <= 1 && time_is_moot(a)) ||
-                   is_found(&a->findings, FINDING_UNSTRIPED) ||
-                   is_found(&a->findings, FINDING_SMALL_FILES);
+    bool is_needless = (a->current.count <= 1 && gain_is_negligible(a)) ||
+                       is_found(&a->findings, FINDING_UNSTRIPED) ||
+                       is_found(&a->findings, FINDING_SMALL_FILES);
     struct question question = a->advisor ? make_question(a) : (struct question){0};
     bool has_policy = a->advisor && counts_targets(a) && !a->group->is_input;
     uint32_t min_count = has_policy ? policy_min_count(&question.pattern, &a->advisor->site) : 1;
@@ -233,7 +234,7 @@ static scast_status advise_group(struct group_advice *a, struct arena *arena,
         a->advisor = NULL;
         return SCAST_OK;
     }
-    if (skips_moot && counts_targets(a) && is_moot && min_count == 1)
+    if (skips_needless && counts_targets(a) && is_needless && min_count == 1)
         a->advisor = NULL;
     if (a->advisor)
         TRY(ask_model(a, arena, &question, err));
@@ -246,7 +247,7 @@ static scast_status advise_group(struct group_advice *a, struct arena *arena,
 
 scast_status advise_log(struct log_advice *out, struct arena *arena,
                         const struct job_profile *profile, const struct advisors *advisors,
-                        bool skips_moot, scast_error *err)
+                        bool skips_needless, scast_error *err)
 {
     memset(out, 0, sizeof *out);
     find_in_job(&out->findings, profile);
@@ -261,9 +262,9 @@ scast_status advise_log(struct log_advice *out, struct arena *arena,
             continue;
         struct group_advice *a = &out->groups[out->count++];
         a->group = &profile->groups[g];
-        TRY(advise_group(a, arena, advisors, is_found(&out->findings, FINDING_PARTIAL), skips_moot,
-                         err));
+        TRY(advise_group(a, arena, advisors, is_found(&out->findings, FINDING_PARTIAL),
+                         skips_needless, err));
     }
-    place_layouts(out, profile, advisors);
+    assign_directories(out, profile, advisors);
     return SCAST_OK;
 }

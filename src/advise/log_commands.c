@@ -1,7 +1,7 @@
-/* From an advised layout to the commands that set it and take it back. */
+#include "advise/log_commands.h"
+
 #include <string.h>
 
-#include "advise/log_advice.h"
 #include "base/file.h"
 
 enum { MANY_FILES = 100, DEEPEST_USUAL_MOUNT = 2 };
@@ -32,24 +32,25 @@ static uint32_t count_to_be(const struct group_advice *a)
 }
 
 /* Files that are written and read have one layout, and the costlier operation has its way. */
-static void yield_to_twin(struct group_advice *a, const struct log_advice *advice)
+static void defer_to_costlier_operation(struct group_advice *a, const struct log_advice *advice)
 {
-    for (const struct group_advice *twin = advice->groups; twin < advice->groups + advice->count;
-         twin++) {
-        const struct file_group *g = twin->group;
-        bool has_say = twin->verdict <= VERDICT_KEEP && (twin->has_advised || twin->current_from);
+    for (const struct group_advice *other_use = advice->groups;
+         other_use < advice->groups + advice->count; other_use++) {
+        const struct file_group *g = other_use->group;
+        bool has_layout = other_use->verdict <= VERDICT_KEEP &&
+                          (other_use->has_advised || other_use->current_from);
         bool costs_more =
-            g->seconds > a->group->seconds || (g->seconds == a->group->seconds && twin < a);
+            g->seconds > a->group->seconds || (g->seconds == a->group->seconds && other_use < a);
         bool would_lose =
-            a->advised.count < a->current.count && a->advised.count < count_to_be(twin);
-        if (twin == a || g->largest != a->group->largest ||
-            !((has_say && costs_more) || would_lose))
+            a->advised.count < a->current.count && a->advised.count < count_to_be(other_use);
+        if (other_use == a || g->largest != a->group->largest ||
+            !((has_layout && costs_more) || would_lose))
             continue;
         a->findings.of[FINDING_SAME_FILES] = phrase_of(
             "These files have one layout for %s too. Follow the advice for that.",
             g->pattern.value[FEATURE_OPERATION] == OPERATION_READ ? "reading" : "writing");
         a->fs_types = 0;
-        if (count_to_be(twin) != count_to_be(a))
+        if (count_to_be(other_use) != count_to_be(a))
             a->saved = a->saved_low = a->saved_high = NAN;
         return;
     }
@@ -69,8 +70,8 @@ static bool would_suffer(const struct file_group *neighbour, const struct group_
 }
 
 /* A directory's layout reaches all that is later made in it, in new subdirectories too. */
-static void mind_neighbours(struct group_advice *a, const struct log_advice *advice,
-                            const struct job_profile *profile)
+static void check_other_files(struct group_advice *a, const struct log_advice *advice,
+                              const struct job_profile *profile)
 {
     size_t files = 0;
     for (const struct file_group *g = profile->groups; g < profile->groups + profile->group_count;
@@ -97,24 +98,24 @@ static void mind_neighbours(struct group_advice *a, const struct log_advice *adv
                       files);
 }
 
-void place_layouts(struct log_advice *advice, const struct job_profile *profile,
-                   const struct advisors *advisors)
+void assign_directories(struct log_advice *advice, const struct job_profile *profile,
+                        const struct advisors *advisors)
 {
     struct group_advice *end = advice->groups + advice->count;
     for (struct group_advice *a = advice->groups; a < end; a++) {
         a->directory = advisors->directory ? advisors->directory : safe_directory(a->group);
         a->is_migrated = a->group->is_input && !advisors->directory;
         if (a->has_advised && !a->group->is_input)
-            yield_to_twin(a, advice);
+            defer_to_costlier_operation(a, advice);
     }
     for (struct group_advice *a = advice->groups; a < end; a++)
         if (a->has_advised && !a->group->is_input && a->fs_types && a->directory &&
             strcmp(a->directory, a->group->directory) == 0)
-            mind_neighbours(a, advice, profile);
+            check_other_files(a, advice, profile);
 }
 
 /* A log shows only the components that the file had reached, so the last one is left open. */
-static struct layout advised_layout(const struct group_advice *a)
+static struct layout layout_for_group(const struct group_advice *a)
 {
     struct layout layout = layout_restripe(a->layout ? a->layout : &a->group->layout, a->advised,
                                            a->group->largest_size);
@@ -136,13 +137,13 @@ void group_commands(struct layout_commands *out, const struct group_advice *advi
     if (out->moves_data)
         path = group->files == 1 && group->is_named_truly ? group->name : "FILE";
     enum fs_verb verb = out->moves_data ? FS_MIGRATE : FS_SET;
-    struct layout wanted = advised_layout(advice);
+    struct layout wanted = layout_for_group(advice);
     if (fs_command(out->apply, type, verb, &wanted, path, NULL) != SCAST_OK)
         return;
     (void)fs_command(out->show, type, out->moves_data ? FS_SHOW_FILE : FS_SHOW, NULL, path,
                      NULL); /* it stays empty on failure */
     struct layout old = advice->layout ? *advice->layout : plain_layout(advice->current);
-    bool is_whole = advice->current_from && strcmp(advice->current_from, "default") != 0 &&
+    bool is_whole = advice->current_from && advice->current_from != CURRENT_FROM_DEFAULT &&
                     old.components[old.count - 1].end == TO_END_OF_FILE;
     if (is_whole && fs_command(out->undo, type, verb, &old, path, NULL) == SCAST_OK)
         return;

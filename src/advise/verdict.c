@@ -1,7 +1,7 @@
-/* From a group's findings and the model's answer to what its owner should do. */
+#include "advise/verdict.h"
+
 #include <string.h>
 
-#include "advise/log_advice.h"
 #include "base/units.h"
 
 /* With more of the time in metadata than this, no layout can matter. */
@@ -24,7 +24,7 @@ static bool has_model(const struct group_advice *a)
     return a->advisor && !has(a, FINDING_NO_MODEL);
 }
 
-bool time_is_moot(const struct group_advice *a)
+bool gain_is_negligible(const struct group_advice *a)
 {
     return has(a, FINDING_LITTLE_IO) || a->group->meta_share > NEARLY_ALL;
 }
@@ -47,7 +47,7 @@ static bool is_outside_in(const struct advice *answer, const char *feature)
 static bool is_in_doubt(const struct group_advice *a, bool is_partial)
 {
     return is_partial || has(a, FINDING_NODES_UNKNOWN) || has(a, FINDING_UNLIKE_MODEL) ||
-           (a->current_from && strcmp(a->current_from, "default") == 0);
+           a->current_from == CURRENT_FROM_DEFAULT;
 }
 
 /* Outside the measurements a gain must hold over its whole range, and for this way of using files.
@@ -125,7 +125,7 @@ static void judge_small_files(struct group_advice *a, bool is_partial)
 static void judge_by_model(struct group_advice *a, bool one_stripe, bool is_partial)
 {
     enum verdict by_speed =
-        time_is_moot(a) ? VERDICT_NOT_STRIPING : weigh_speed(a, one_stripe, is_partial);
+        gain_is_negligible(a) ? VERDICT_NOT_STRIPING : weigh_speed(a, one_stripe, is_partial);
     a->verdict = by_speed >= VERDICT_KEEP ? weigh_narrowing(a, by_speed, is_partial) : by_speed;
     struct striping chosen = a->answer.chosen->striping;
     /* One stripe is too few whatever a model guesses. */
@@ -159,11 +159,11 @@ void reach_verdict(struct group_advice *a, bool is_partial, uint32_t min_count)
         judge_small_files(a, is_partial);
     else if (has_model(a))
         judge_by_model(a, one_stripe, is_partial);
-    else if (one_stripe && !time_is_moot(a))
+    else if (one_stripe && !gain_is_negligible(a))
         a->verdict = VERDICT_TRY;
     else
-        a->verdict =
-            time_is_moot(a) || has_likelier_cause(a) ? VERDICT_NOT_STRIPING : VERDICT_NO_ADVICE;
+        a->verdict = gain_is_negligible(a) || has_likelier_cause(a) ? VERDICT_NOT_STRIPING
+                                                                    : VERDICT_NO_ADVICE;
 
     if (!has(a, FINDING_UNSTRIPED))
         raise_to_policy(a, min_count);

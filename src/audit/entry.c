@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "advise/log_commands.h"
+
 /* How good an example a job is, from the weakest up. Shards store these numbers. */
 enum fix_priority { EXPLAINS, FLAGS_ONE_STRIPE, SAVES_TIME };
 

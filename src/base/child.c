@@ -61,7 +61,7 @@ char *words_shown(const struct words *words)
 
 enum { OUTPUT, ERRORS, START_FAILURE, PIPES };
 
-struct running {
+struct child_process {
     pid_t pid;
     struct pollfd pipes[PIPES];
     struct content got[PIPES];
@@ -83,7 +83,7 @@ _Noreturn static void become(const struct words *words, const int ends[PIPES], p
 }
 
 /* Returns 0 or an errno. */
-static int start(struct running *r, const struct words *words)
+static int start(struct child_process *r, const struct words *words)
 {
     int ends[PIPES];
     int failure = 0;
@@ -108,7 +108,7 @@ static int start(struct running *r, const struct words *words)
 }
 
 /* Returns whether any pipe had something. */
-static bool collect(struct running *r, int wait_ms)
+static bool collect(struct child_process *r, int wait_ms)
 {
     bool is_open = r->pipes[OUTPUT].fd >= 0 || r->pipes[ERRORS].fd >= 0;
     struct pollfd ready[PIPES]; /* a copy, as GCC 12 misjudges the size of the member */
@@ -135,7 +135,7 @@ static bool collect(struct running *r, int wait_ms)
 }
 
 /* It is not reaped here, so that its number cannot pass to another process. */
-static void follow(struct running *r, double seconds, const volatile sig_atomic_t *stop)
+static void follow(struct child_process *r, double seconds, const volatile sig_atomic_t *stop)
 {
     double end = clock_steady() + seconds;
     while (!r->has_ended && clock_steady() < end && !(stop && *stop)) {
@@ -147,7 +147,7 @@ static void follow(struct running *r, double seconds, const volatile sig_atomic_
     }
 }
 
-static void await(struct child *out, struct running *r, struct child_limits limits)
+static void await(struct child *out, struct child_process *r, struct child_limits limits)
 {
     follow(r, limits.seconds, limits.stop);
     bool in_time = r->has_ended;
@@ -185,7 +185,7 @@ scast_status child_run(struct child *out, const struct words *words, struct chil
         return FAIL_MEMORY(err);
     if (words->count == 0)
         return FAIL(err, SCAST_EINPUT, "the command is empty");
-    struct running r = {0};
+    struct child_process r = {0};
     int failure = start(&r, words);
     if (!failure)
         await(out, &r, limits);

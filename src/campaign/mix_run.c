@@ -10,7 +10,7 @@
 #include "base/clock.h"
 #include "table/records.h"
 
-static const double GLANCE = 0.005; /* seconds */
+static const double POLL_SECONDS = 0.005; /* seconds */
 
 struct runner {
     struct mixing *mixing;
@@ -164,7 +164,7 @@ static void *run_probe(void *context)
 static void conduct(struct mixing *m, size_t started)
 {
     double origin = NAN;
-    for (size_t ready = 0; m->ended < started; clock_sleep(GLANCE)) {
+    for (size_t ready = 0; m->ended < started; clock_sleep(POLL_SECONDS)) {
         if (m->first_failed || started < m->mix->count || (m->options.stop && *m->options.stop))
             m->gives_up = 1;
         for (struct runner *r = m->runners; r < m->runners + started && !m->gives_up; r++) {

@@ -122,12 +122,13 @@ static scast_status advise_on_patterns(scast_error *err)
                                    .schema = &advisor->schema,
                                    .fs_types = advisor_fs_types(advisor, options.site.fs.type),
                                    .directory = options.directory ? options.directory : "DIR",
+                                   .current = advisor_current(advisor),
                                    .unicode = terminal_has_unicode(),
                                    .total = list.count,
                                    .explains = options.flags.job.explains};
     advice_report_begin(&context->output, &report);
     scast_status status = answer(&list, &report, err);
-    advice_report_end(&context->output, &report);
+    advice_report_end(&report);
     return status;
 }
 

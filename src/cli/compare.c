@@ -45,15 +45,13 @@ static scast_status load_side(struct side *side, char *const *path, const struct
     return SCAST_OK;
 }
 
-static struct noise usual_noise(void)
+static struct noise_hints noise_hints(void)
 {
     const struct job_profile *first = work.sides[0].runs;
     const struct advisor *advisor =
         first->group_count > 0 ? advisor_for(&work.advisors, first->groups->directory) : NULL;
-    double spread = advisor ? model_repeat_spread(advisor->model) : 0;
-    return options.noise > 0 ? (struct noise){options.noise, "flag"}
-           : spread > 0      ? (struct noise){spread, "model"}
-                             : (struct noise){ASSUMED_NOISE, "assumed"};
+    return (struct noise_hints){.from_flag = options.noise,
+                                .from_model = advisor ? model_repeat_spread(advisor->model) : 0};
 }
 
 static scast_status run(scast_error *err)
@@ -69,7 +67,7 @@ static scast_status run(scast_error *err)
     TRY(load_node_hints(&hints, context, &options.flags, options.encoding, err));
     for (size_t when = 0; when < COUNT_OF(work.sides); when++)
         TRY(load_side(&work.sides[when], &context->line.operands[when], &hints, err));
-    TRY(compare_runs(&comparison, &context->arena, work.sides, usual_noise(), err));
+    TRY(compare_runs(&comparison, &context->arena, work.sides, noise_hints(), err));
     report_comparison(&context->output, context->format, &comparison, schema);
     return SCAST_OK;
 }

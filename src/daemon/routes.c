@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "daemon/service.h"
+#include "lease/decision.h"
 #include "report/fields.h"
 
 static json_t *refusal(enum reply_code *code, enum reply_code kind, const char *cause)
@@ -33,7 +34,7 @@ static scast_status grant_lease(json_t **out, enum reply_code *code, struct aren
     *code = REPLY_MALFORMED;
     TRY(request_read(&request, arena, json, s->lease_table.config->model, err));
     scast_status status =
-        lease_table_decide(&lease, &grant, code, arena, &s->lease_table, &request, user, err);
+        lease_decide(&lease, &grant, code, arena, &s->lease_table, &request, user, err);
     status = status == SCAST_OK ? keep(s, &lease, err) : status;
     if (status != SCAST_OK) {
         audit_record(s, "refuse",
@@ -73,7 +74,7 @@ static json_t *post_lease(enum reply_code *code, struct service *s, const struct
     return answer;
 }
 
-/* One that stays in the store comes back after a restart, and expires then. */
+/* A lease that cannot be removed from the database comes back after a restart, and expires then. */
 static void record_end(struct service *s, const struct lease *lease, const char *event)
 {
     s->counters.failed_writes += store_remove(s->store, lease->id, NULL) != SCAST_OK;
@@ -97,7 +98,7 @@ void expire_leases(struct service *service)
     service->swept = now;
     for (size_t i = 0; i < service->lease_table.count && pause > 2e-6 * SWEEP_MICROSECONDS; i++)
         service->lease_table.leases[i].expires += pause;
-    /* Nor could one on another node while munged failed. */
+    /* While munged failed, no job on another node could renew either. */
     for (size_t i = 0; i < service->lease_table.count && service->has_munge_failed; i++)
         lease_table_renew(&service->lease_table, &service->lease_table.leases[i]);
     service->has_munge_failed = false;

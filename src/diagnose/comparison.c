@@ -9,6 +9,9 @@
 /* Fewer repeats than this say too little about their own spread. */
 enum { MIN_DEGREES_OF_FREEDOM = 2 };
 
+/* How much the speed of a shared file system is taken to vary if nothing shows it. */
+static const double ASSUMED_NOISE = 0.25;
+
 const char *outcome_key(enum outcome outcome)
 {
     static const char *const keys[] = {"faster", "slower", "no_clear_change", "unmatched"};
@@ -48,7 +51,7 @@ static const struct file_group *counterpart(const struct file_group *group,
     return best;
 }
 
-static void add_doubt(struct change *change, struct phrase doubt)
+static void add_doubt(struct group_change *change, struct phrase doubt)
 {
     for (size_t i = 0; i < change->doubt_count; i++)
         if (strcmp(change->doubts[i].text, doubt.text) == 0)
@@ -97,7 +100,7 @@ static bool has_same_layout(const struct file_group *a, const struct file_group 
 
 /* Sets the mean speed before or after, and returns the sum of the squared deviations of the
  * logarithms of its runs. */
-static double summarize_side(struct change *change, size_t when, const struct side *side)
+static double summarize_side(struct group_change *change, size_t when, const struct side *side)
 {
     const struct file_group *first = change->groups[when];
     double speeds[MAX_COMPARED_LOGS] = {log(group_mib_s(first))};
@@ -118,7 +121,7 @@ static double summarize_side(struct change *change, size_t when, const struct si
     return pow(deviation_of(speeds, count), 2) * (double)(count - 1);
 }
 
-static void find_doubts(struct change *change, const struct side sides[2])
+static void find_doubts(struct group_change *change, const struct side sides[2])
 {
     struct phrase list = differences(change->groups[0], change->groups[1]);
     if (strcmp(sides[0].runs->program.text, sides[1].runs->program.text) != 0)
@@ -140,15 +143,22 @@ static void find_doubts(struct change *change, const struct side sides[2])
                 "The I/O took under a second, which says more about caches than about storage."));
 }
 
-static void estimate_ratio(struct change *change, const struct side sides[2], struct noise noise)
+static void estimate_ratio(struct group_change *change, const struct side sides[2],
+                           struct noise_hints hints)
 {
     double squares = summarize_side(change, 0, &sides[0]) + summarize_side(change, 1, &sides[1]);
     size_t degrees = change->runs[0] + change->runs[1] - 2;
-    bool uses_repeats =
-        degrees >= MIN_DEGREES_OF_FREEDOM && squares > 1e-12 && strcmp(noise.from, "flag") != 0;
-    change->noise =
-        uses_repeats ? (struct noise){sqrt(squares / (double)degrees), "repeats"} : noise;
-    double margin = student_95(uses_repeats ? degrees : SIZE_MAX) * change->noise.spread *
+    bool has_repeats = degrees >= MIN_DEGREES_OF_FREEDOM && squares > 1e-12;
+    const double noise[] = {[NOISE_FLAG] = hints.from_flag,
+                            [NOISE_REPEATS] = has_repeats ? sqrt(squares / (double)degrees) : 0,
+                            [NOISE_MODEL] = hints.from_model,
+                            [NOISE_ASSUMED] = ASSUMED_NOISE};
+    enum noise_source source = NOISE_FLAG;
+    while (source < NOISE_ASSUMED && !(noise[source] > 0))
+        source++;
+    change->noise = noise[source];
+    change->noise_source = source;
+    double margin = student_95(source == NOISE_REPEATS ? degrees : SIZE_MAX) * change->noise *
                     sqrt(1 / (double)change->runs[0] + 1 / (double)change->runs[1]);
     change->ratio = change->mib_s[1] / change->mib_s[0];
     change->low = change->ratio / exp(margin);
@@ -169,10 +179,10 @@ static bool is_listed(const struct comparison *comparison, size_t when,
 }
 
 scast_status compare_runs(struct comparison *out, struct arena *arena, const struct side sides[2],
-                          struct noise noise, scast_error *err)
+                          struct noise_hints hints, scast_error *err)
 {
     *out = (struct comparison){
-        .changes = ARENA_NEW(arena, struct change,
+        .changes = ARENA_NEW(arena, struct group_change,
                              sides[0].runs->group_count + sides[1].runs->group_count)};
     if (!out->changes)
         return FAIL_MEMORY(err);
@@ -183,21 +193,21 @@ scast_status compare_runs(struct comparison *out, struct arena *arena, const str
                 continue;
             const struct file_group *other = counterpart(g, sides[!when].runs);
             bool is_mutual = other && counterpart(other, run) == g;
-            struct change *change = &out->changes[out->count++];
-            *change = (struct change){.mib_s = {NAN, NAN},
-                                      .seconds = {NAN, NAN},
-                                      .ratio = NAN,
-                                      .low = NAN,
-                                      .high = NAN,
-                                      .noise = {NAN, ""},
-                                      .outcome = OUTCOME_UNMATCHED};
+            struct group_change *change = &out->changes[out->count++];
+            *change = (struct group_change){.mib_s = {NAN, NAN},
+                                            .seconds = {NAN, NAN},
+                                            .ratio = NAN,
+                                            .low = NAN,
+                                            .high = NAN,
+                                            .noise = NAN,
+                                            .outcome = OUTCOME_UNMATCHED};
             change->groups[when] = g;
             change->groups[!when] = is_mutual ? other : NULL;
             change->runs[when] = 1;
             change->mib_s[when] = group_mib_s(g);
             change->seconds[when] = g->seconds;
             if (is_mutual)
-                estimate_ratio(change, sides, noise);
+                estimate_ratio(change, sides, hints);
         }
     }
     return SCAST_OK;

@@ -6,10 +6,6 @@
 
 enum { MAX_COMPARED_LOGS = 64 };
 
-/* How much the speed of a shared file system is taken to vary if nothing shows it: the standard
- * deviation of its logarithm from run to run. */
-#define ASSUMED_NOISE 0.25
-
 /* The runs before the change, or those after. The first gives the groups, and the others repeat it.
  */
 struct side {
@@ -17,21 +13,26 @@ struct side {
     struct job_profile runs[MAX_COMPARED_LOGS];
 };
 
-struct noise {
-    double spread;
-    const char *from; /* "flag", "repeats", "model" or "assumed" */
+/* Noise is the standard deviation of the logarithm of the speed from run to run. Each hint is 0 if
+ * there is none. */
+struct noise_hints {
+    double from_flag, from_model;
 };
+
+/* In order of precedence. */
+enum noise_source { NOISE_FLAG, NOISE_REPEATS, NOISE_MODEL, NOISE_ASSUMED };
 
 enum outcome { OUTCOME_FASTER, OUTCOME_SLOWER, OUTCOME_NO_CLEAR_CHANGE, OUTCOME_UNMATCHED };
 
 enum { MAX_DOUBTS = 6 };
 
-struct change {
+struct group_change {
     const struct file_group *groups[2]; /* before and after; one is NULL if it is unmatched */
     size_t runs[2];
     double mib_s[2], seconds[2]; /* geometric means over the runs */
     double ratio, low, high;     /* of the speeds, with a 95% interval */
-    struct noise noise;
+    double noise;                /* NAN if it is unmatched */
+    enum noise_source noise_source;
     enum outcome outcome;
     size_t doubt_count; /* reasons not to credit the layout with the outcome */
     struct phrase doubts[MAX_DOUBTS];
@@ -39,12 +40,11 @@ struct change {
 
 struct comparison {
     size_t count;
-    struct change *changes; /* for each group that matters on either side */
+    struct group_change *changes; /* for each group that matters on either side */
 };
 
-/* Repeats of the job override `noise`, unless that is from a flag. */
 scast_status compare_runs(struct comparison *out, struct arena *arena, const struct side sides[2],
-                          struct noise noise, scast_error *err);
+                          struct noise_hints hints, scast_error *err);
 
 const char *outcome_key(enum outcome outcome);
 

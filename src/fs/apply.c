@@ -184,7 +184,7 @@ scast_status apply_layout(struct layout_change *out, struct directory *dir,
                           struct guards *guards, scast_error *err)
 {
     struct filesystem *fs = &dir->fs;
-    struct history *history = &dir->history;
+    struct layout_history *history = &dir->history;
     const struct notes *notes = guards->notes;
     TRY(check_replaceable(dir, guards, err));
     struct saved_change change = {.time = time_shown(clock_wall()),
@@ -274,7 +274,7 @@ scast_status apply_among_siblings(struct layout_change *out, struct directory *d
 scast_status undo_layout(struct layout_change *out, struct directory *dir, struct guards *guards,
                          scast_error *err)
 {
-    struct history *history = &dir->history;
+    struct layout_history *history = &dir->history;
     const struct found_layout *now = &dir->now;
     struct phrase name = shown(dir->path);
     size_t length = history_length(history);

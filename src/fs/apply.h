@@ -12,7 +12,7 @@ struct directory {
     char path[PATH_MAX];
     char state_folder[PATH_MAX]; /* of the user's saved layouts */
     struct found_layout now;
-    struct history history;
+    struct layout_history history;
 };
 
 /* Where `choice` is open, the directory's saved layouts say how to reach the file system. */

@@ -14,7 +14,7 @@
 
 enum { HISTORY_VERSION = 1 };
 
-static json_t *changes_of(const struct history *history)
+static json_t *changes_of(const struct layout_history *history)
 {
     return json_object_get(history->record, "changes");
 }
@@ -40,7 +40,7 @@ static struct phrase inode_of(const char *directory)
     return phrase_of("%llu", stat(directory, &facts) == 0 ? (unsigned long long)facts.st_ino : 0);
 }
 
-static scast_status load(struct history *history, const char *directory, scast_error *err)
+static scast_status load(struct layout_history *history, const char *directory, scast_error *err)
 {
     if (access(history->path, F_OK) != 0 && errno == ENOENT)
         return SCAST_OK;
@@ -57,7 +57,7 @@ static scast_status load(struct history *history, const char *directory, scast_e
     return SCAST_OK;
 }
 
-scast_status history_open(struct history *out, const char *folder, const char *directory,
+scast_status history_open(struct layout_history *out, const char *folder, const char *directory,
                           bool for_writing, scast_error *err)
 {
     if (strlen(folder) + 64 > PATH_MAX)
@@ -84,7 +84,7 @@ scast_status history_open(struct history *out, const char *folder, const char *d
     return load(out, directory, err);
 }
 
-scast_status history_set_aside(struct history *history, scast_error *err)
+scast_status history_set_aside(struct layout_history *history, scast_error *err)
 {
     const char *inode = json_string_value(json_object_get(history->record, "inode"));
     if (!inode || inode[strspn(inode, "0123456789")])
@@ -96,15 +96,15 @@ scast_status history_set_aside(struct history *history, scast_error *err)
                : FAIL_ERRNO(err, errno, "cannot rename %s", shown(history->path).text);
 }
 
-void history_close(struct history *history)
+void history_close(struct layout_history *history)
 {
     json_decref(history->record);
     if (history->is_locked)
         close(history->lock);
-    *history = (struct history){0};
+    *history = (struct layout_history){0};
 }
 
-size_t history_length(const struct history *history)
+size_t history_length(const struct layout_history *history)
 {
     return json_array_size(changes_of(history));
 }
@@ -138,8 +138,8 @@ static json_t *layout_json(const struct layout *layout)
     return is_progressive(layout) ? json_with(json, "layout", json_string(text)) : json;
 }
 
-scast_status history_get(struct saved_change *out, const struct history *history, size_t index,
-                         scast_error *err)
+scast_status history_get(struct saved_change *out, const struct layout_history *history,
+                         size_t index, scast_error *err)
 {
     memset(out, 0, sizeof *out);
     json_t *json = json_array_get(changes_of(history), index);
@@ -166,14 +166,14 @@ scast_status history_get(struct saved_change *out, const struct history *history
     return SCAST_OK;
 }
 
-struct fs_choice history_choice(const struct history *history)
+struct fs_choice history_choice(const struct layout_history *history)
 {
     return (struct fs_choice){.type = json_string_value(json_object_get(history->record, "type")),
                               .command =
                                   json_string_value(json_object_get(history->record, "command"))};
 }
 
-bool history_is_of(const struct history *history, const char *directory)
+bool history_is_of(const struct layout_history *history, const char *directory)
 {
     const char *inode = json_string_value(json_object_get(history->record, "inode"));
     return inode && strcmp(inode, inode_of(directory).text) == 0;
@@ -199,8 +199,9 @@ static json_t *change_as_json(const struct saved_change *change)
     return with_text(object, "hints_script", change->hints.text[SCRIPT_FILE]);
 }
 
-scast_status history_put(struct history *history, size_t index, const struct saved_change *change,
-                         const struct filesystem *fs, const char *directory, scast_error *err)
+scast_status history_put(struct layout_history *history, size_t index,
+                         const struct saved_change *change, const struct filesystem *fs,
+                         const char *directory, scast_error *err)
 {
     if (index == 0 && !change)
         return unlink(history->path) == 0

@@ -19,7 +19,7 @@ struct saved_change {
 };
 
 /* Starts as {0}. */
-struct history {
+struct layout_history {
     char path[PATH_MAX];
     json_t *record;
     bool is_locked;
@@ -29,28 +29,29 @@ struct history {
 
 /* `for_writing` creates the folder, and locks the history unless it is busy.
  * A directory that was never changed has an empty history. */
-scast_status history_open(struct history *out, const char *folder, const char *directory,
+scast_status history_open(struct layout_history *out, const char *folder, const char *directory,
                           bool for_writing, scast_error *err);
-void history_close(struct history *history);
+void history_close(struct layout_history *history);
 
-size_t history_length(const struct history *history);
+size_t history_length(const struct layout_history *history);
 
 /* Counts from the oldest. The hints point into the history. */
-scast_status history_get(struct saved_change *out, const struct history *history, size_t index,
-                         scast_error *err);
+scast_status history_get(struct saved_change *out, const struct layout_history *history,
+                         size_t index, scast_error *err);
 
 /* How the file system was reached. The strings point into the history. */
-struct fs_choice history_choice(const struct history *history);
+struct fs_choice history_choice(const struct layout_history *history);
 
 /* Whether the directory at that path is still the one that was changed. */
-bool history_is_of(const struct history *history, const char *directory);
+bool history_is_of(const struct layout_history *history, const char *directory);
 
 /* Makes way for a new directory of the same name. The old one may have been moved, and finds its
  * history again if it is moved back. */
-scast_status history_set_aside(struct history *history, scast_error *err);
+scast_status history_set_aside(struct layout_history *history, scast_error *err);
 
 /* Drops the changes from `index` on, adds `change` unless it is NULL, and saves. */
-scast_status history_put(struct history *history, size_t index, const struct saved_change *change,
-                         const struct filesystem *fs, const char *directory, scast_error *err);
+scast_status history_put(struct layout_history *history, size_t index,
+                         const struct saved_change *change, const struct filesystem *fs,
+                         const char *directory, scast_error *err);
 
 #endif

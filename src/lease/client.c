@@ -26,7 +26,7 @@ struct call {
     size_t capacity;
 };
 
-/* Returns 0 or an errno, as do the next three. */
+/* The functions that use the socket return 0 or an errno. */
 static int await(const struct call *call, short event)
 {
     return file_await(call->fd, event, call->end) ? 0 : ETIMEDOUT;

@@ -1,17 +1,17 @@
-/* From a request to a lease: the policy, the model's advice, and the others' load. */
+#include "lease/decision.h"
+
 #include <string.h>
 
 #include "advise/decide.h"
 #include "base/clock.h"
 #include "base/keyset.h"
-#include "lease/lease_table.h"
 
-/* No job's word about its own I/O weighs more than this, or less. */
-static const double LEAST_IO_SHARE = 0.001;
+/* A job states its own share of time in I/O, which is believed only within these bounds. */
+static const double MIN_IO_SHARE = 0.001;
 static const double MAX_IO_SHARE = 0.98;
 
-static scast_status check_place(enum reply_code *code, const struct service_config *config,
-                                const struct lease_request *r, scast_error *err)
+static scast_status check_directory(enum reply_code *code, const struct service_config *config,
+                                    const struct lease_request *r, scast_error *err)
 {
     const struct site_section *site = &config->policy.site;
     const char *pool = site->origin[ORIGIN_POOL];
@@ -28,29 +28,29 @@ static scast_status check_place(enum reply_code *code, const struct service_conf
 }
 
 /* `*sibling` is a lease of the same user on the same directory, or NULL. */
-static scast_status check_quota(const struct lease **sibling, const struct lease_table *lease_table,
+static scast_status check_quota(const struct lease **sibling, const struct lease_table *table,
                                 const char *directory, uint32_t user, scast_error *err)
 {
     size_t held = 0;
     uint64_t hash = directory ? hash_bytes(directory, strlen(directory) + 1) : 0;
     *sibling = NULL;
-    for (size_t i = 0; i < lease_table->count; i++) {
-        const struct lease *l = &lease_table->leases[i];
+    for (size_t i = 0; i < table->count; i++) {
+        const struct lease *l = &table->leases[i];
         held += l->user == user;
         if (l->directory_hash == hash && l->user == user && directory && !*sibling &&
             strcmp(l->directory, directory) == 0)
             *sibling = l;
     }
-    if (held >= lease_table->config->policy.quota)
+    if (held >= table->config->policy.quota)
         return FAIL(err, SCAST_ELIMIT, "user %u holds %zu lease%s, which is the quota", user, held,
                     plural(held));
-    return lease_table->count < MAX_LEASES
+    return table->count < MAX_LEASES
                ? SCAST_OK
                : FAIL(err, SCAST_ELIMIT, "the limit of %d leases is reached", MAX_LEASES);
 }
 
-/* Nothing beyond the advice is on offer, nor what the model cannot vouch for. `points` gets the
- * point of each offer. */
+/* Under load a job may get fewer targets than it is advised, but never more, and never a count that
+ * is extrapolated or at which its runs failed. `points` gets the advice's point for each count. */
 static void list_offers(struct demand *demand, const struct advice_point **points,
                         const struct advice *advice, double io_share)
 {
@@ -65,8 +65,7 @@ static void list_offers(struct demand *demand, const struct advice_point **point
         demand->offers[demand->count++] =
             (struct offer){p->striping.count, is_known(p->mib_s) ? 1 / p->mib_s : 1};
     }
-    demand_scale(demand, demand->count - 1,
-                 smaller(larger(io_share, LEAST_IO_SHARE), MAX_IO_SHARE));
+    demand_scale(demand, demand->count - 1, smaller(larger(io_share, MIN_IO_SHARE), MAX_IO_SHARE));
 }
 
 /* `*alone` is what the job would get by itself. Jobs in one directory have one layout, so the first
@@ -92,18 +91,18 @@ static scast_status decide_beside(struct advice *alone, struct advice *offered, 
     return status;
 }
 
-scast_status lease_table_decide(struct lease *lease, struct grant *grant, enum reply_code *code,
-                                struct arena *arena, struct lease_table *lease_table,
-                                const struct lease_request *r, uint32_t user, scast_error *err)
+scast_status lease_decide(struct lease *lease, struct grant *grant, enum reply_code *code,
+                          struct arena *arena, struct lease_table *table,
+                          const struct lease_request *r, uint32_t user, scast_error *err)
 {
-    struct service_config *config = lease_table->config;
+    struct service_config *config = table->config;
     const struct policy *policy = &config->policy;
     const struct lease *sibling;
     struct advice alone;
     struct advice offered;
-    TRY(check_place(code, config, r, err));
+    TRY(check_directory(code, config, r, err));
     *code = REPLY_OVER_QUOTA;
-    TRY(check_quota(&sibling, lease_table, r->directory, user, err));
+    TRY(check_quota(&sibling, table, r->directory, user, err));
     scast_status status = decide_beside(&alone, &offered, arena, config, r, sibling, err);
     *code = status == SCAST_OK || status == SCAST_ENOMEM ? REPLY_UNAVAILABLE : REPLY_NO_ADVICE;
     TRY(status);
@@ -123,22 +122,22 @@ scast_status lease_table_decide(struct lease *lease, struct grant *grant, enum r
 
     /* Ids follow the clock, so that none comes again after a restart. */
     double now = clock_wall();
-    *lease = (struct lease){(uint64_t)larger(now * 1e3, (double)(lease_table->last_id + 1)),
-                            user,
-                            now,
-                            sibling ? sibling->striping : point->striping,
-                            claim.load,
-                            claim.stake,
-                            targets,
-                            r->directory ? r->directory : "",
-                            r->job ? r->job : ""};
-    *grant = (struct grant){lease->id,
-                            policy->lease_seconds,
-                            policy->site.mode == MODE_SHADOW,
-                            lease->striping,
-                            targets,
-                            alone.chosen->striping.count,
-                            config->model->platform.runtime_only ? NAN : point->mib_s};
+    *lease = (struct lease){.id = (uint64_t)larger(now * 1e3, (double)(table->last_id + 1)),
+                            .user = user,
+                            .granted = now,
+                            .striping = sibling ? sibling->striping : point->striping,
+                            .load = claim.load,
+                            .stake = claim.stake,
+                            .targets = targets,
+                            .directory = r->directory ? r->directory : "",
+                            .job = r->job ? r->job : ""};
+    *grant = (struct grant){.lease = lease->id,
+                            .seconds = policy->lease_seconds,
+                            .is_shadow = policy->site.mode == MODE_SHADOW,
+                            .striping = lease->striping,
+                            .targets = targets,
+                            .alone_count = alone.chosen->striping.count,
+                            .mib_s = config->model->platform.runtime_only ? NAN : point->mib_s};
     memcpy(grant->origin, config->model->platform.origin, sizeof grant->origin);
     return SCAST_OK;
 }

@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/keyset.h"
 
-static scast_status fill_terms(struct service_config *t, const char *config_path, const char *name,
-                               scast_error *err)
+static scast_status load_policy_and_model(struct service_config *t, const char *config_path,
+                                          const char *name, scast_error *err)
 {
     struct policy *policy = &t->policy;
     TRY(policy_load(policy, &t->arena, config_path, name, err));
@@ -31,7 +31,8 @@ scast_status service_config_load(struct service_config **out, const char *config
                                  const char *name, scast_error *err)
 {
     *out = calloc(1, sizeof **out);
-    scast_status status = *out ? fill_terms(*out, config_path, name, err) : FAIL_MEMORY(err);
+    scast_status status =
+        *out ? load_policy_and_model(*out, config_path, name, err) : FAIL_MEMORY(err);
     if (status != SCAST_OK) {
         service_config_free(*out);
         *out = NULL;
@@ -48,63 +49,63 @@ void service_config_free(struct service_config *config)
     free(config);
 }
 
-static void enter(struct lease_table *lease_table, const struct lease *lease, double sign)
+static void enter(struct lease_table *table, const struct lease *lease, double sign)
 {
-    struct claim claim = {lease->striping.count, lease->load, lease->stake};
+    struct claim claim = {
+        .count = lease->striping.count, .load = lease->load, .stake = lease->stake};
     if (lease->targets) {
-        claim.targets = lease_table->places;
+        claim.targets = table->places;
         claim.count = 0;
     }
     for (size_t i = 0; lease->targets && i < lease->striping.count; i++) {
-        size_t place = policy_find_target(&lease_table->config->policy, lease->targets[i]);
-        if (place != SIZE_MAX && claim.count < COUNT_OF(lease_table->places))
-            lease_table->places[claim.count++] = (uint32_t)place;
+        size_t place = policy_find_target(&table->config->policy, lease->targets[i]);
+        if (place != SIZE_MAX && claim.count < COUNT_OF(table->places))
+            table->places[claim.count++] = (uint32_t)place;
     }
-    sharing_enter(&lease_table->config->sharing, &claim, sign);
+    sharing_enter(&table->config->sharing, &claim, sign);
 }
 
-void lease_table_configure(struct lease_table *lease_table, struct service_config *config)
+void lease_table_configure(struct lease_table *table, struct service_config *config)
 {
-    service_config_free(lease_table->config);
-    lease_table->config = config;
-    for (size_t i = 0; i < lease_table->count; i++)
-        enter(lease_table, &lease_table->leases[i], 1);
+    service_config_free(table->config);
+    table->config = config;
+    for (size_t i = 0; i < table->count; i++)
+        enter(table, &table->leases[i], 1);
 }
 
-void lease_table_free(struct lease_table *lease_table)
+void lease_table_free(struct lease_table *table)
 {
-    for (size_t i = 0; i < lease_table->count; i++)
-        free(lease_table->leases[i].memory);
-    free(lease_table->leases);
-    service_config_free(lease_table->config);
+    for (size_t i = 0; i < table->count; i++)
+        free(table->leases[i].memory);
+    free(table->leases);
+    service_config_free(table->config);
 }
 
-void lease_table_renew(const struct lease_table *lease_table, struct lease *lease)
+void lease_table_renew(const struct lease_table *table, struct lease *lease)
 {
-    lease->expires = clock_steady() + lease_table->config->policy.lease_seconds;
+    lease->expires = clock_steady() + table->config->policy.lease_seconds;
 }
 
-scast_status lease_table_add(struct lease_table *lease_table, const struct lease *lease,
-                             scast_error *err)
+scast_status lease_table_add(struct lease_table *table, const struct lease *lease, scast_error *err)
 {
     size_t sizes[] = {lease->targets ? lease->striping.count * sizeof *lease->targets : 0,
                       strlen(lease->directory) + 1, strlen(lease->job) + 1};
     char *memory = malloc(sizes[0] + sizes[1] + sizes[2]);
-    if (!memory || !array_reserve(&lease_table->leases, &lease_table->capacity,
-                                  lease_table->count + 1, sizeof *lease)) {
+    if (!memory ||
+        !array_reserve(&table->leases, &table->capacity, table->count + 1, sizeof *lease)) {
         free(memory);
         return FAIL_MEMORY(err);
     }
-    struct lease *copy = &lease_table->leases[lease_table->count++];
+    struct lease *copy = &table->leases[table->count++];
     *copy = *lease;
     copy->memory = memory;
     copy->directory_hash = hash_bytes(lease->directory, sizes[1]);
     copy->targets = lease->targets ? memcpy(memory, lease->targets, sizes[0]) : NULL;
     copy->directory = memcpy(memory + sizes[0], lease->directory, sizes[1]);
     copy->job = memcpy(memory + sizes[0] + sizes[1], lease->job, sizes[2]);
-    lease_table->last_id = lease->id;
-    lease_table_renew(lease_table, copy);
-    enter(lease_table, copy, 1);
+    table->last_id = lease->id;
+    lease_table_renew(table, copy);
+    enter(table, copy, 1);
     return SCAST_OK;
 }
 
@@ -115,44 +116,43 @@ static int compare_ids(const void *id, const void *lease)
     return (a > b) - (a < b);
 }
 
-struct lease *lease_table_find(const struct lease_table *lease_table, uint64_t id)
+struct lease *lease_table_find(const struct lease_table *table, uint64_t id)
 {
-    return lease_table->count ? bsearch(&id, lease_table->leases, lease_table->count,
-                                        sizeof *lease_table->leases, compare_ids)
-                              : NULL;
+    return table->count
+               ? bsearch(&id, table->leases, table->count, sizeof *table->leases, compare_ids)
+               : NULL;
 }
 
-static void withdraw(struct lease_table *lease_table, struct lease *lease)
+static void withdraw(struct lease_table *table, struct lease *lease)
 {
-    enter(lease_table, lease, -1);
+    enter(table, lease, -1);
     free(lease->memory);
 }
 
-void lease_table_remove(struct lease_table *lease_table, struct lease *lease)
+void lease_table_remove(struct lease_table *table, struct lease *lease)
 {
-    withdraw(lease_table, lease);
-    memmove(lease, lease + 1,
-            (size_t)(lease_table->leases + --lease_table->count - lease) * sizeof *lease);
-    if (lease_table->count == 0)
-        sharing_clear(&lease_table->config->sharing); /* of what rounding has left */
+    withdraw(table, lease);
+    memmove(lease, lease + 1, (size_t)(table->leases + --table->count - lease) * sizeof *lease);
+    if (table->count == 0)
+        sharing_clear(&table->config->sharing); /* of what rounding has left */
 }
 
-void lease_table_sweep(struct lease_table *lease_table,
+void lease_table_sweep(struct lease_table *table,
                        void (*tell)(void *context, const struct lease *lease), void *context)
 {
     double now = clock_steady();
     size_t kept = 0;
-    for (size_t i = 0; i < lease_table->count; i++) {
-        if (lease_table->leases[i].expires > now) {
-            lease_table->leases[kept++] = lease_table->leases[i];
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->leases[i].expires > now) {
+            table->leases[kept++] = table->leases[i];
             continue;
         }
-        tell(context, &lease_table->leases[i]);
-        withdraw(lease_table, &lease_table->leases[i]);
+        tell(context, &table->leases[i]);
+        withdraw(table, &table->leases[i]);
     }
-    lease_table->count = kept;
+    table->count = kept;
     if (kept == 0)
-        sharing_clear(&lease_table->config->sharing);
+        sharing_clear(&table->config->sharing);
 }
 
 json_t *lease_json(const struct lease *l)

@@ -1,5 +1,6 @@
 #include "report/advice_report.h"
 
+#include "advise/decide.h"
 #include "fs/fs.h"
 #include "report/advice_text.h"
 #include "report/curves_report.h"
@@ -85,13 +86,14 @@ static json_t *json_with_caveats(json_t *object, const struct advice_report *rep
     return json_with(object, "more_may_help", json_boolean(advice->more_may_help));
 }
 
-static json_t *json_commands(const struct advice_report *report, struct striping striping)
+static json_t *json_commands(const struct advice_report *report, const struct advice *advice)
 {
+    struct layout layout = advised_layout(advice, report->current);
     json_t *commands = json_object();
     for (unsigned i = 0; i < FS_TYPE_COUNT; i++) {
         char command[COMMAND_SIZE];
         if (report->fs_types >> i & 1U &&
-            fs_layout_command(command, &FS_TYPES[i], striping, report->directory, NULL) == SCAST_OK)
+            fs_command(command, &FS_TYPES[i], FS_SET, &layout, report->directory, NULL) == SCAST_OK)
             commands = json_with(commands, FS_TYPES[i].key, json_string(command));
     }
     return commands;
@@ -124,7 +126,7 @@ json_t *json_advice(const struct advice_report *report, const struct advice *adv
         nearest =
             json_then(nearest, json_curve(&model->platform, advice->nearest[i], advice->tolerance));
     object = json_with(object, "nearest", nearest);
-    return json_with(object, "commands", json_commands(report, advice->chosen->striping));
+    return json_with(object, "commands", json_commands(report, advice));
 }
 
 void advice_report_begin(struct buffer *buffer, struct advice_report *report)
@@ -161,9 +163,8 @@ void advice_report_add(struct buffer *buffer, struct advice_report *report,
     }
 }
 
-void advice_report_end(struct buffer *buffer, struct advice_report *report)
+void advice_report_end(struct advice_report *report)
 {
-    (void)buffer;
     if (report->format != FORMAT_TEXT)
         result_end(&report->writer);
 }

@@ -8,12 +8,13 @@
 struct advice_report {
     enum format format;
     const struct model *model;
-    const struct schema *schema; /* of the questions */
-    unsigned fs_types;           /* to show commands for */
-    const char *directory;       /* in those commands */
-    bool unicode;                /* the terminal can draw blocks */
-    size_t total;                /* patterns to advise on; the text for a single one is longer */
-    size_t line;                 /* of the current pattern in its file; 0 without one */
+    const struct schema *schema;  /* of the questions */
+    unsigned fs_types;            /* to show commands for */
+    const char *directory;        /* in those commands */
+    const struct layout *current; /* which those commands change; or NULL */
+    bool unicode;                 /* the terminal can draw blocks */
+    size_t total;                 /* patterns to advise on; the text for a single one is longer */
+    size_t line;                  /* of the current pattern in its file; 0 without one */
     bool explains;
     struct result_writer writer; /* starts as {0}; a caller that skips the end calls result_free */
 };
@@ -21,7 +22,7 @@ struct advice_report {
 void advice_report_begin(struct buffer *buffer, struct advice_report *report);
 void advice_report_add(struct buffer *buffer, struct advice_report *report,
                        const struct advice *advice);
-void advice_report_end(struct buffer *buffer, struct advice_report *report);
+void advice_report_end(struct advice_report *report);
 
 json_t *json_advice(const struct advice_report *report, const struct advice *advice);
 

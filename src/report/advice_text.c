@@ -1,5 +1,6 @@
 #include "report/advice_text.h"
 
+#include "advise/decide.h"
 #include "base/units.h"
 #include "fs/fs.h"
 #include "report/curves_report.h"
@@ -211,29 +212,34 @@ static void write_caveats(struct buffer *buffer, const struct advice_report *rep
 }
 
 static void write_commands(struct buffer *buffer, const struct advice_report *report,
-                           struct striping striping)
+                           const struct advice *advice)
 {
+    struct layout layout = advised_layout(advice, report->current);
+    double file_size = job_file_size(&advice->pattern);
     char own[COMMAND_SIZE];
     if (report->model->platform.resource != RESOURCE_TARGETS)
         return;
     buffer_add(buffer, "\nTo apply it to a directory that exists:\n");
     size_t start = buffer->size;
-    if (own_layout_command(own, striping, report->directory))
-        buffer_add(buffer, "  With an undo\t%s\n", own);
+    /* The size tells apply which component of a progressive layout to change. */
+    if (own_layout_command(own, advice->chosen->striping, report->directory))
+        buffer_add(buffer, "  With an undo\t%s%s%s\n", own,
+                   is_known(file_size) ? " --totaldata " : "",
+                   is_known(file_size) ? size_typed((uint64_t)ceil(file_size)).text : "");
     for (unsigned i = 0; i < FS_TYPE_COUNT; i++) {
         char command[COMMAND_SIZE];
         scast_error why;
         if (!(report->fs_types >> i & 1U))
             continue;
-        if (fs_layout_command(command, &FS_TYPES[i], striping, report->directory, &why) == SCAST_OK)
+        if (fs_command(command, &FS_TYPES[i], FS_SET, &layout, report->directory, &why) == SCAST_OK)
             buffer_add(buffer, "  %s\t%s\n", FS_TYPES[i].title, command);
         else
-            buffer_add(buffer, "  %s\tcannot: %s\n", FS_TYPES[i].title, why.text);
+            buffer_add(buffer, "  %s\t(%s)\n", FS_TYPES[i].title, why.text);
     }
     buffer_align(buffer, start, "l");
     buffer_paragraph(
         buffer, 0, "Only new files are affected.%s",
-        report->fs_types & fs_types_named("lustre")
+        report->fs_types & fs_types_named("lustre") && !is_progressive(&layout)
             ? " The command for Lustre replaces the directory's whole layout, a progressive one "
               "too; 'lfs getstripe -d' shows it first."
             : "");
@@ -268,7 +274,7 @@ void write_advice(struct buffer *buffer, const struct advice_report *report,
                resource_word(platform->resource, 2), result_unit(platform));
     for (size_t i = 0; i < advice->nearest_count; i++)
         write_curve(buffer, platform, advice->nearest[i], advice->tolerance);
-    write_commands(buffer, report, advice->chosen->striping);
+    write_commands(buffer, report, advice);
     write_model_summary(buffer, model);
 }
 

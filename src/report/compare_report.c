@@ -1,22 +1,30 @@
 #include "report/compare_report.h"
 
-#include <string.h>
-
 #include "base/units.h"
 
+static const struct {
+    const char *key, *shown;
+} NOISE_SOURCES[] = {
+    [NOISE_FLAG] = {"flag", "as you said"},
+    [NOISE_REPEATS] = {"repeats", "as these repeats did"},
+    [NOISE_MODEL] = {"model", "as the model's repeats did"},
+    [NOISE_ASSUMED] = {"assumed",
+                       "which is assumed; give -m, --noise, or folders of repeated runs"}};
+
 /* Null where the runs cannot tell. */
-static json_t *json_helped(const struct change *change)
+static json_t *json_helped(const struct group_change *change)
 {
     bool is_clear = change->outcome <= OUTCOME_SLOWER && change->doubt_count == 0;
     return is_clear ? json_boolean(change->outcome == OUTCOME_FASTER) : json_null();
 }
 
-static const struct file_group *any_group(const struct change *change)
+static const struct file_group *any_group(const struct group_change *change)
 {
     return change->groups[change->groups[0] ? 0 : 1];
 }
 
-static json_t *json_side(const struct change *change, size_t when, const struct schema *schema)
+static json_t *json_side(const struct group_change *change, size_t when,
+                         const struct schema *schema)
 {
     if (!change->groups[when])
         return json_null();
@@ -26,7 +34,7 @@ static json_t *json_side(const struct change *change, size_t when, const struct 
                      json_group(change->groups[when], schema));
 }
 
-static json_t *json_change(const struct change *change, const struct schema *schema)
+static json_t *json_change(const struct group_change *change, const struct schema *schema)
 {
     json_t *doubts = json_array();
     char paragraph[MAX_DOUBTS * sizeof(struct phrase)] = "";
@@ -34,12 +42,13 @@ static json_t *json_change(const struct change *change, const struct schema *sch
         doubts = json_then(doubts, json_string(change->doubts[i].text));
         text_append(paragraph, sizeof paragraph, "%s%s", i > 0 ? " " : "", change->doubts[i].text);
     }
-    json_t *object =
-        json_pack("{s:s, s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "outcome",
-                  outcome_key(change->outcome), "helped", json_helped(change), "basis", "measured",
-                  "ratio", json_figure(change->ratio), "low", json_figure(change->low), "high",
-                  json_figure(change->high), "noise", json_figure(change->noise.spread),
-                  "noise_from", json_text(change->noise.from), "doubts", doubts);
+    json_t *object = json_pack(
+        "{s:s, s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "outcome", outcome_key(change->outcome),
+        "helped", json_helped(change), "basis", "measured", "ratio", json_figure(change->ratio),
+        "low", json_figure(change->low), "high", json_figure(change->high), "noise",
+        json_figure(change->noise), "noise_from",
+        json_text(is_known(change->noise) ? NOISE_SOURCES[change->noise_source].key : NULL),
+        "doubts", doubts);
     struct pattern pattern = group_pattern(any_group(change), schema);
     object = json_with(object, "doubts_text", json_text(paragraph));
     object = json_with(object, "pattern", json_pattern(schema, &pattern));
@@ -48,16 +57,7 @@ static json_t *json_change(const struct change *change, const struct schema *sch
     return json_with(object, "after", json_side(change, 1, schema));
 }
 
-static const char *noise_shown(const char *from)
-{
-    return strcmp(from, "repeats") == 0 ? "as these repeats did"
-           : strcmp(from, "model") == 0 ? "as the model's repeats did"
-           : strcmp(from, "flag") == 0
-               ? "as you said"
-               : "which is assumed; give -m, --noise, or folders of repeated runs";
-}
-
-static void write_text(struct buffer *buffer, size_t number, const struct change *change,
+static void write_text(struct buffer *buffer, size_t number, const struct group_change *change,
                        const struct schema *schema)
 {
     static const char *const outcomes[] = {"Faster, by more than the noise",
@@ -93,8 +93,8 @@ static void write_text(struct buffer *buffer, size_t number, const struct change
                                                                 : " The change hurt.");
     for (size_t i = 0; i < change->doubt_count; i++)
         buffer_paragraph(buffer, 5, "%s", change->doubts[i].text);
-    buffer_paragraph(buffer, 3, "Runs are taken to vary by %.0f%%, %s.", 100 * change->noise.spread,
-                     noise_shown(change->noise.from));
+    buffer_paragraph(buffer, 3, "Runs are taken to vary by %.0f%%, %s.", 100 * change->noise,
+                     NOISE_SOURCES[change->noise_source].shown);
 }
 
 void report_comparison(struct buffer *buffer, enum format format,

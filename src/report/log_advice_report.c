@@ -2,10 +2,14 @@
 
 #include <string.h>
 
+#include "advise/log_commands.h"
 #include "base/units.h"
 #include "report/advice_report.h"
 #include "report/explanation_report.h"
 #include "report/model_report.h"
+
+static const char *const CURRENT_SOURCES[] = {
+    [CURRENT_FROM_LOG] = "log", [CURRENT_FROM_FLAG] = "flag", [CURRENT_FROM_DEFAULT] = "default"};
 
 static json_t *json_with_commands(json_t *object, const struct group_advice *a)
 {
@@ -39,10 +43,10 @@ static json_t *json_group_advice(const struct group_advice *a, const struct find
                                      json_pattern(schema, &pattern), "in_range", false, "curve");
     object = json_with(object, "verdict", json_string(verdict_key(a->verdict)));
     object = json_with(object, "summary", json_string(verdict_shown(a).text));
-    object = json_with(
-        object, "current_layout",
-        a->current_from ? json_with(json_striping(a->current), "from", json_string(a->current_from))
-                        : json_null());
+    object = json_with(object, "current_layout",
+                       a->current_from ? json_with(json_striping(a->current), "from",
+                                                   json_string(CURRENT_SOURCES[a->current_from]))
+                                       : json_null());
     object = json_with(object, "advised_layout",
                        a->has_advised ? json_striping(a->advised) : json_null());
     object = json_with(object, "seconds_saved",
@@ -132,7 +136,7 @@ static void write_model_answer(struct buffer *buffer, const struct group_advice 
     if (pattern_compare(&a->advisor->question.pattern, &nothing) != 0)
         buffer_paragraph(buffer, 3, "By your flags, the model was asked with: %s.",
                          pattern_shown(&a->advisor->schema, &a->advisor->question.pattern).text);
-    if (a->current_from && strcmp(a->current_from, "default") == 0)
+    if (a->current_from == CURRENT_FROM_DEFAULT)
         buffer_paragraph(buffer, 3, "The current count is taken to be the site's default, %u.",
                          a->current.count);
     if (answer->more_may_help && a->has_advised && a->verdict != VERDICT_FEWER)

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "output/document.h"
-#include "report/fields.h"
+#include "output/result.h"
 
 static struct phrase text_at(const json_t *object, const char *key)
 {
@@ -51,47 +50,52 @@ static void write_summary(struct buffer *buffer, const json_t *status)
                    number_at(status, "failed_writes"));
 }
 
-static void describe_lease(struct section *s, const json_t *lease)
+/* Adds each lease's targets as one text, such as "2+0+3". */
+static void join_targets(struct buffer *buffer, json_t *leases)
 {
-    const json_t *targets = json_object_get(lease, "targets");
-    const char *directory = json_string_value(json_object_get(lease, "directory"));
-    struct buffer list = {0};
-    for (size_t t = 0; t < json_array_size(targets); t++)
-        buffer_add(&list, "%s%.0f", t ? "+" : "", json_number_value(json_array_get(targets, t)));
-    row_begin(s, false);
-    put_text(s, "lease", "lease", phrase_of("%.0f", number_at(lease, "lease")).text);
-    put_text(s, "user", "user", phrase_of("%.0f", number_at(lease, "user")).text);
-    put_text(s, "job", "job", text_at(lease, "job").text);
-    put_text(s, "since", "since", text_at(lease, "since").text);
-    put_number(s, (struct field){"count", "count", STYLE_WHOLE}, number_at(lease, "count"));
-    put_text(s, "targets", "targets", list.size > 0 && !list.failed ? list.text : "any");
-    put_text(s, "directory", "directory",
-             directory && text_is_printable(directory) ? directory : "");
-    s->arena->failed |= list.failed;
-    buffer_free(&list);
+    for (size_t i = 0; i < json_array_size(leases); i++) {
+        json_t *lease = json_array_get(leases, i);
+        const json_t *targets = json_object_get(lease, "targets");
+        struct buffer list = {0};
+        for (size_t t = 0; t < json_array_size(targets); t++)
+            buffer_add(&list, "%s%.0f", t ? "+" : "",
+                       json_number_value(json_array_get(targets, t)));
+        buffer->failed |=
+            list.failed || json_object_set_new(lease, "targets_text",
+                                               json_string(list.text ? list.text : "any")) != 0;
+        buffer_free(&list);
+    }
+}
+
+static void write_leases(struct buffer *buffer, const json_t *leases)
+{
+    buffer_add(buffer,
+               "\nThe newest leases that you may see\n----------------------------------\n\n");
+    size_t start = buffer->size;
+    buffer_add(buffer, "lease\tuser\tjob\tsince\tcount\ttargets\tdirectory\n");
+    for (size_t i = 0; i < json_array_size(leases); i++) {
+        const json_t *lease = json_array_get(leases, i);
+        const char *directory = json_string_value(json_object_get(lease, "directory"));
+        const char *targets = json_string_value(json_object_get(lease, "targets_text"));
+        buffer_add(buffer, "%.0f\t%.0f\t%s\t%s\t%.0f\t%s\t%s\n", number_at(lease, "lease"),
+                   number_at(lease, "user"), text_at(lease, "job").text,
+                   text_at(lease, "since").text, number_at(lease, "count"), targets ? targets : "",
+                   directory && text_is_printable(directory) ? directory : "");
+    }
+    buffer_align(buffer, start, "llllrl");
 }
 
 void report_status(struct buffer *buffer, enum format format, json_t *status)
 {
-    const json_t *leases = json_object_get(status, "leases");
-    if (format == FORMAT_JSON) {
-        buffer_add_json(buffer, json_incref(status));
-        buffer_add(buffer, "\n");
+    json_t *leases = json_object_get(status, "leases");
+    join_targets(buffer, leases);
+    if (format != FORMAT_TEXT) {
+        struct result_writer writer = {.buffer = buffer, .format = format, .rows = "leases"};
+        result_columns(&writer, "lease user job since count targets=targets_text directory");
+        result_write(&writer, json_incref(status));
         return;
     }
-    if (format == FORMAT_TEXT)
-        write_summary(buffer, status);
-    if (json_array_size(leases) == 0) {
-        buffer_add(buffer, "%s",
-                   format == FORMAT_CSV ? "lease,user,job,since,count,targets,directory\n" : "");
-        return;
-    }
-    struct document *d = document_new(buffer);
-    if (!d)
-        return;
-    buffer_add(buffer, "%s", format == FORMAT_TEXT ? "\n" : "");
-    struct section *s = section_begin(d, "leases", "The newest leases that you may see");
-    for (size_t i = 0; i < json_array_size(leases); i++)
-        describe_lease(s, json_array_get(leases, i));
-    document_finish(buffer, format, d, NULL);
+    write_summary(buffer, status);
+    if (json_array_size(leases) > 0)
+        write_leases(buffer, leases);
 }

@@ -23,7 +23,7 @@ setup_file() {
 }
 
 @test "tolerance and counts are chosen when asking" {
-    stripecast advise -m "$MODEL" "${JOB[@]}" --tolerance 50% --format json | holds '.advice[0].count < 6'
+    stripecast advise -m "$MODEL" "${JOB[@]}" --tolerance 50% --format json | holds '.advice[0].count | IN(1, 2, 3, 4)'
     stripecast advise -m "$MODEL" "${JOB[@]}" --counts 1,3-5 --format json |
         holds '.advice[0] | .count == 5 and .basis == "interpolated" and .in_range'
 }
@@ -119,6 +119,16 @@ END
     refused 1 "not on 'home'" advise -m "$MODELS/v1-curve.model" --filesystem home
     echo "colour = red" >>stripecast.conf
     refused 1 "line 9: colour: unknown key" advise --filesystem scratch
+}
+
+@test "a progressive layout is written alike in --current and stripecast.conf, and the command keeps it" {
+    job=(--nodes 8 --filestrategy shared --totaldata 1G --fs-type lustre --format json)
+    stripecast advise -m "$MODELS/v1-curve.model" "${job[@]}" --current 1M=mdt,64M=2@flash,1@disk >flag.json
+    holds '.advice[0] | .current.count == 1 and .count > 1 and
+        .commands.lustre == "lfs setstripe -E 1M -L mdt -E 64M -c 2 -p flash -E -1 -c \(.count) -p disk DIR"' <flag.json
+    printf '%s\n' '[scratch]' "model = $MODELS/v1-curve.model" 'default_layout = 1M=mdt,64M=2@flash,1@disk' >stripecast.conf
+    stripecast advise "${job[@]}" | cmp - flag.json
+    refused 2 "give their number" advise --current all
 }
 
 @test "a plateau that ended a sweep holds beyond it" {

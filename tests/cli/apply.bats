@@ -46,14 +46,54 @@ layout() {
     grep -qx "lfs setstripe -d $PWD/dir/" stand-in/calls
 }
 
-@test "a progressive layout is refused, and if forced comes back whole" {
+@test "under a progressive default, only the component with most of the job's data changes" {
+    set_root_layout -E 1M -L mdt -E 64M -c 1 -S 1M -p flash -E 100G -c 2 -S 4M -p disk -E -1 -c 4 -p disk
+    before=$(layout)
+    stripecast "${ADVISED[@]}" --format json | holds '.before.inherited and .before.count == 2 and
+        .guards_lifted == [] and (.after | .progressive and .count == 8 and .pool == "disk" and
+            .layout == "1M=mdt,64M=1:1M@flash,100G=8:4M@disk,8:4M@disk")'
+    [[ $(layout) == *"pattern: mdt "*"stripe_count: 1 "*"pool: flash "*"stripe_count: 8 "*"pool: disk "* ]]
+    # With these, MPI-IO would give the file a plain layout.
+    [[ $(cat dir/.stripecast-*) == *cb_nodes* && $(cat dir/.stripecast-*) != *@(striping_|stripe_width)* ]]
+    stripecast "${ADVISED[@]}" --format json | holds '(.changed | not) and .undos_left == 1'
+    stripecast undo dir --format json | holds '.after.inherited'
+    [[ $(layout) == "$before" ]]
+}
+
+@test "small files keep their layout where the job's files lie in the first component" {
+    set_root_layout -E 128G -c 1 -S 1M -z 64M -E -1 -c 4 -z 256M
+    stripecast "${ADVISED[@]}" --format json | holds '.after.recipe ==
+        "-E 67108864 -c 1 -S 1048576 -E 137438953472 -c 8 -S 1048576 -z 67108864 -E -1 -c 8 -S 1048576 -z 268435456"'
+    stripecast undo dir
+    run stripecast "${APPLY[@]}" --count 4 --totaldata 1M
+    has "the part of the layout for small files, which stays"
+    stripecast "${APPLY[@]}" --count 2 --format json | holds '.after.layout == "128G=1:1M,2:1M"'
+}
+
+@test "earlier components that hold the job back are named, and no speed is promised" {
+    set_root_layout -E 7G -c 1 -E -1 -c 2
+    run stripecast "${ADVISED[@]}"
+    has "put 7 GiB of each file on one target"
+    [[ $output != *expect* ]]
+}
+
+@test "a directory's own progressive layout is changed too, and comes back whole" {
     lfs setstripe -E 1M -L mdt -E 64M -c 1 -S 1M -p flash -E 1G -c 4 -S 4M -p none -E -1 -C 16 -S 16M -p disk dir
     before=$(layout)
-    refused 1 "progressive" "${ADVISED[@]}"
-    [[ $(layout) == "$before" ]]
-    stripecast "${ADVISED[@]}" --force --format json | holds '.before.progressive and .after.pool == "disk"'
+    stripecast "${ADVISED[@]}" --format json | holds '.after.layout == "1M=mdt,64M=1:1M@flash,1G=4:4M,8:16M@disk"'
     stripecast undo dir
     [[ $(layout) == "$before" ]]
+}
+
+@test "a whole layout can be given, in the text form" {
+    lfs setstripe -c 2 -p disk dir
+    stripecast "${APPLY[@]}" --layout 1M=mdt,64M=1@flash,all:4M --format json |
+        holds '.after.recipe == "-E 1048576 -L mdt -E 67108864 -c 1 -p flash -E -1 -c -1 -S 4194304 -p disk"'
+    stripecast "${APPLY[@]}" --layout 4 --format json | holds '.after.recipe == "-c 4 -S 0 -p disk"'
+    stripecast "${APPLY[@]}" --count 2:2M --format json | holds '.after.layout == "2:2M@disk"'
+    refused 2 "rising sizes" "${APPLY[@]}" --layout 4M=1
+    mkdir other
+    refused 1 "takes one count" apply other --fs-type beegfs7 --layout 4M=1,4
 }
 
 @test "components with the default size come back, and so does the lack of a pool" {
@@ -61,7 +101,7 @@ layout() {
         # shellcheck disable=SC2086 # it is several words
         lfs setstripe $options dir
         before=$(layout)
-        stripecast "${APPLY[@]}" --count 2 --force --format json | holds '.after.pool == null'
+        stripecast "${APPLY[@]}" --layout 2 --format json | holds '.after.pool == null'
         lfs setstripe -c 3 -p disk dir
         stripecast undo dir --force
         [[ $(layout) == "$before" ]]
@@ -137,7 +177,9 @@ layout() {
 @test "unless forced it refuses a mount's root, a guess, and another file system's model" {
     refused 1 "root of its mount" apply / "${LUSTRE[@]}" --count 2 --dry-run
     refused 1 "outside what was measured" "${ADVISED[@]}" --nodes 64 --procs 256
-    stripecast "${ADVISED[@]}" --nodes 64 --procs 256 --force --dry-run
+    run stripecast "${ADVISED[@]}" --nodes 64 --procs 256 --force --dry-run
+    has "warning: --force lifted the guard 'out-of-range'" "would get"
+    stripecast apply / "${LUSTRE[@]}" --count 2 --dry-run --force --format json | holds '.guards_lifted == ["mount-root"]'
     for origin in filesystem pool mechanism; do
         printf 'nodes,%s,osts,bw\n1,elsewhere,1,5\n1,elsewhere,2,9\n2,elsewhere,1,5\n2,elsewhere,2,11\n' $origin |
             stripecast train -q - -o other.model
@@ -174,6 +216,37 @@ layout() {
     refused 1 "a count of 16 or more" apply dir --count 8 --totaldata 16G --force
     echo 'max_count = 8' >>stripecast.conf
     refused 1 "8 at most, and this needs 16" apply dir "${JOB[@]}"
+}
+
+@test "advise and apply agree under the site's policy, and neither leaves the user's counts" {
+    printf '[s]\npath = %s\ntype = lustre\nmax_bytes_per_target = 1G\nmodel = %s\n' "$PWD" "$SIMULATED" >stripecast.conf
+    make-log job.darshan file="$PWD/dir/f" layout=-1:8 seconds=20
+    for model in "" "--model=$SIMULATED"; do
+        stripecast advise --dir dir $model "${JOB[@]}" --format json |
+            holds '.advice[0] | .count == 16 and .commands.lustre == "lfs setstripe -c 16 dir"'
+        stripecast apply dir $model "${JOB[@]}" --dry-run --format json | holds '.after.count == 16'
+    done
+    run stripecast advise job.darshan --ppn 4
+    has "Use 16 targets instead of 8" "allows 1 GiB of one file on a target"
+    stripecast apply dir job.darshan --ppn 4 --dry-run --format json | holds '.after.count == 16'
+    stripecast audit job.darshan --ppn 4 --format csv | grep -q "Use 16 targets"
+    stripecast apply dir "${JOB[@]}" --counts 1,2,32 --dry-run --format json | holds '.after.count == 32'
+    for command in "advise" "apply dir"; do
+        # shellcheck disable=SC2086 # it is several words
+        refused 1 "no count is left to choose from: [s] allows 1 GiB" $command "${JOB[@]}" --counts 1,2
+    done
+    refused 1 "no count is left" apply dir job.darshan --ppn 4 --counts 1,2 --force
+    [[ $(grep -c setstripe stand-in/calls) == 0 ]]
+}
+
+@test "where the site has switched stripecast off or excludes the directory, only --force applies" {
+    for line in "mode = off" "exclude = $PWD/dir"; do
+        printf '[s]\npath = %s\ntype = lustre\n%s\n' "$PWD" "$line" >stripecast.conf
+        refused 1 "the site " apply dir --count 2
+        run stripecast apply dir --count 2 --force
+        has "--force lifted the guard 'excluded'" "has 2 targets"
+        stripecast undo dir
+    done
 }
 
 @test "a Darshan log stands in for the flags" {

@@ -81,6 +81,11 @@ use_stand_ins() {
     LAUNCH=(--launcher 'launch {nodes} {procs}' --probe /bin/true)
 }
 
+# set_root_layout OPTION...: gives the file system of the stand-in for lfs that default.
+set_root_layout() {
+    lfs setstripe "$@" "$(stat -c %m .)"
+}
+
 # Has a browser lay out page.html wide and narrow, and leaves what it found in found.json.
 browse() {
     local browser=${CHROMIUM:-chromium} flags=()

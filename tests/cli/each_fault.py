@@ -1,8 +1,10 @@
-"""Fails each allocation and write of a command in turn: each_fault.py [--then CHECK] WORD...
+"""Fails each allocation and write of a command in turn: each_fault.py [OPTION...] WORD...
 
 Every run starts from the working directory as it is now. It must give the right result, or else
 an error and no file that is neither the old nor the new one. A sanitizer build also finds leaks.
-CHECK is a shell command that must succeed after a failure, in place of that rule for files.
+
+--then CHECK     a shell command that must succeed after a failure, in place of that rule for files
+--partial CHECK  the command may warn and leave something out; CHECK then judges its output
 """
 
 import os
@@ -12,7 +14,11 @@ import sys
 from pathlib import Path
 
 SAMPLE = 10**9 if os.environ.get("STRIPECAST_ALL_FAULTS") else 25
-check, words = (sys.argv[2], sys.argv[3:]) if sys.argv[1] == "--then" else (None, sys.argv[1:])
+CAUSE = re.compile(rb"warning: .*(memory|space)")
+words, checks = sys.argv[1:], {}
+while words[0] in ("--then", "--partial"):
+    checks[words[0]], words = words[1], words[2:]
+check, partial = checks.get("--then"), checks.get("--partial")
 counts = Path(os.environ["BATS_FILE_TMPDIR"]) / "counts"
 
 
@@ -32,10 +38,14 @@ def run(**variables):
 def fault_of(result):
     now = files()
     if result.returncode == 0:
-        is_right = result.stdout == good.stdout and (check or now == after)
-        return (
-            None if is_right or b"warning" in result.stderr.replace(good.stderr, b"") else "wrong"
-        )
+        if result.stdout == good.stdout and (check or now == after):
+            return None
+        # Only a command that may leave something out can end well with another result. It must
+        # then name the cause, and pass that case's own check.
+        if partial and CAUSE.search(result.stderr.replace(good.stderr, b"")):
+            failed = subprocess.run(partial, shell=True, input=result.stdout).returncode
+            return "wrong in what is left" if failed else None
+        return "wrong"
     if result.returncode != 1 or not re.search(rb"error: .*(memory|space)", result.stderr):
         return f"status {result.returncode}, without the cause"
     if check:

@@ -91,13 +91,51 @@ with_service() {
     refused 2 "--" run --dir dir "${JOB[@]}" true
 }
 
-@test "a tool that hangs does not hold the job, and a progressive layout stays" {
+@test "a tool that hangs does not hold the job" {
     STAND_IN_HANGS=1 run "${RUN[@]}" --timeout 3s -- echo started
     has "may be the old or the new one" started
     stripecast undo dir
-    lfs setstripe -E 4M -c 1 -E -1 -c 2 dir
-    run "${RUN[@]}" -- echo started
-    has "progressive" started
+}
+
+@test "it works under a progressive default, with and without the service" {
+    set_root_layout -E 1M -L mdt -E 64M -c 1 -p flash -E -1 -c 2 -p disk
+    run "${RUN[@]}" -- sh -c 'echo "width=$OMPI_MCA_fs_lustre_stripe_width."'
+    has "dir: set the progressive layout 1M=mdt,64M=1@flash,4@disk" "width=."
+    with_service
+    run "${RUN[@]}" -- true
+    has "kept the progressive layout 1M=mdt,64M=1@flash,4@disk" "(lease "
+    stripecast undo dir --format json | holds '.after.inherited and .undos_left == 0'
+}
+
+@test "neither --help nor --dry-run starts the job, wherever a wrong flag stands" {
+    run stripecast run --help -- touch ran
+    has "Usage: stripecast run"
+    for mistake in "--nodse 4" "--nodes x" "--model" "stray" "--dry"; do
+        # shellcheck disable=SC2086 # it is several words
+        run "${RUN[@]}" $mistake --dry-run -- touch ran
+        [[ $status == 2 ]]
+        # shellcheck disable=SC2086
+        run "${RUN[@]}" $mistake --help -- touch ran
+        [[ $status == 0 ]]
+    done
+    run "${RUN[@]}" --dry-run -- touch ran
+    has "it would be 4 targets"
+    [[ $status == 0 && ! -e ran && $(count) == 0 ]]
+    # This is a mistake, and no -n.
+    "${RUN[@]}" -nodes 4 -- touch ran
+    [[ -e ran ]]
+}
+
+@test "the service is asked about one round of a log's files, whether or not the job has the model" {
+    with_service
+    make-log job.darshan procs=8 run=900 file="$PWD/dir/out" files=4 bytes=16G request=1M seconds=160 layout=-1:1
+    echo '[none]' >empty.conf
+    like=(stripecast run --dir dir --timeout 30s "${LUSTRE[@]}" --service "$SOCKET" --nodes 2 --like job.darshan --dry-run)
+    "${like[@]}" -- true
+    "${like[@]}" --config empty.conf -- true
+    stripecast inspect job.darshan --format json | holds '.patterns[0].rounds == 4'
+    jq -s 'map(select(.event == "grant").pattern)' state/audit.jsonl |
+        holds 'length == 2 and .[0] == .[1] and .[0].totaldata == 17179869184'
 }
 
 @test "with the service it holds a lease while it runs, also past the lease's time and a restart" {

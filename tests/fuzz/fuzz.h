@@ -72,6 +72,7 @@ static inline void ask_and_print(const struct model *model)
                     (enum format)format, model, question.schema, 7, "DIR", .total = 1};
                 advice_report_begin(&buffer, &report);
                 advice_report_add(&buffer, &report, &advice);
+                advice_report_end(&report);
                 insist(!buffer.failed);
                 buffer_free(&buffer);
             }
