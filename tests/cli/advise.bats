@@ -124,8 +124,8 @@ END
 @test "a progressive layout is written alike in --current and stripecast.conf, and the command keeps it" {
     job=(--nodes 8 --filestrategy shared --totaldata 1G --fs-type lustre --format json)
     stripecast advise -m "$MODELS/v1-curve.model" "${job[@]}" --current 1M=mdt,64M=2@flash,1@disk >flag.json
-    holds '.advice[0] | .current.count == 1 and .count > 1 and
-        .commands.lustre == "lfs setstripe -E 1M -L mdt -E 64M -c 2 -p flash -E -1 -c \(.count) -p disk DIR"' <flag.json
+    holds '.advice[0] | .current.count == 1 and .count == 8 and
+        .commands.lustre == "lfs setstripe -E 1M -L mdt -E 64M -c 2 -p flash -E -1 -c 8 -S 1M -p disk DIR"' <flag.json
     printf '%s\n' '[scratch]' "model = $MODELS/v1-curve.model" 'default_layout = 1M=mdt,64M=2@flash,1@disk' >stripecast.conf
     stripecast advise "${job[@]}" | cmp - flag.json
     refused 2 "give their number" advise --current all

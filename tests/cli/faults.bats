@@ -24,7 +24,12 @@ each_fault() {
     mkdir logs
     cp "$LOGS"/run-2[67].darshan logs
     each_fault advise -m "$MODELS/v1-curve.model" logs/run-26.darshan --nodes 2 --format json
-    each_fault audit logs -m "$MODELS/v1-curve.model" --ppn 2 -o audit.html
+    # An audit skips a log that it has no memory for. Then the other log's result must be right.
+    audit=(-m "$MODELS/v1-curve.model" --ppn 2 --format json)
+    for log in logs/*; do
+        stripecast audit "$log" "${audit[@]}" | jq -c .applications
+    done >alone
+    each_fault --partial 'jq -c .applications | grep -qxFf - alone' audit logs "${audit[@]}" -o audit.html
 }
 
 @test "evaluate and simulate" {

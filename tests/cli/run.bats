@@ -128,7 +128,10 @@ with_service() {
 
 @test "the service is asked about one round of a log's files, whether or not the job has the model" {
     with_service
-    make-log job.darshan procs=8 run=900 file="$PWD/dir/out" files=4 bytes=16G request=1M seconds=160 layout=-1:1
+    for round in 1 2 3 4; do
+        files+=(file="$PWD/dir/out.$round" bytes=16G request=1M seconds=160 layout=-1:1)
+    done
+    make-log job.darshan procs=8 run=900 "${files[@]}"
     echo '[none]' >empty.conf
     like=(stripecast run --dir dir --timeout 30s "${LUSTRE[@]}" --service "$SOCKET" --nodes 2 --like job.darshan --dry-run)
     "${like[@]}" -- true

@@ -1,7 +1,7 @@
 /* Reads the input as a policy, as a request for a lease, and as the service's answer. */
 #include "fuzz/fuzz.h"
 #include "lease/client.h"
-#include "lease/lease_table.h"
+#include "lease/decision.h"
 #include "report/status_report.h"
 
 static void ask(json_t *json, struct arena *arena)
@@ -21,7 +21,7 @@ static void ask(json_t *json, struct arena *arena)
     struct grant grant;
     enum reply_code code;
     if (request_read(&request, arena, json, config->model, NULL) != SCAST_OK ||
-        lease_table_decide(&lease, &grant, &code, arena, &lease_table, &request, 1, NULL) !=
+        lease_decide(&lease, &grant, &code, arena, &lease_table, &request, 1, NULL) !=
             SCAST_OK)
         return;
     insist(grant.striping.count >= 1 && grant.striping.count <= 5 &&
