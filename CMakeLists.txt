@@ -26,14 +26,13 @@ add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 STRIPECAST_VERSION="${P
 add_compile_options(
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla
   -Wstrict-prototypes -Wmissing-prototypes -Wcast-qual -Wwrite-strings -Wundef
-  -Wno-missing-field-initializers
   # Without fused multiply-adds, a seed gives the same model whatever the compiler could use.
   -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-semantic-interposition)
 if(STRIPECAST_WERROR)
   add_compile_options(-Werror)
 endif()
 if(STRIPECAST_SANITIZE)
-  add_compile_options(-g -fno-omit-frame-pointer -fsanitize=${STRIPECAST_SANITIZE}
+  add_compile_options(-g1 -fno-omit-frame-pointer -fsanitize=${STRIPECAST_SANITIZE}
                       -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${STRIPECAST_SANITIZE})
 endif()

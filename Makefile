@@ -3,6 +3,8 @@ BUILD ?= build
 JOBS ?= $(shell nproc 2>/dev/null || echo 2)
 CMAKE_FLAGS ?=
 FUZZ_SECONDS ?= 60
+# Options of ctest that choose among the tests, such as -R apply.
+TESTS ?=
 export STRIPECAST_BUILD = $(abspath $(BUILD))
 
 .PHONY: all demo test test-system test-threads test-install sanitize lint fuzz bench install \
@@ -13,6 +15,7 @@ all:
 	@scripts/install-packages speed || echo "Going on without it: Darshan logs are read more slowly."
 	@scripts/install-packages probe || echo "Going on without them: only calibrate needs the probe."
 	@scripts/install-packages service || echo "Going on without them: only stripecastd needs them."
+	@scripts/install-packages manual || echo "Going on without it: only the manual pages need it."
 	@echo "Building in $(BUILD)/"
 	@cmake -S . -B $(BUILD) $(CMAKE_FLAGS) >/dev/null
 	@cmake --build $(BUILD) --parallel $(JOBS) -- -s --no-print-directory
@@ -27,7 +30,7 @@ test:
 	@scripts/install-packages build test
 	@scripts/install-packages oracles || echo "Going on without them: those tests will be skipped."
 	@$(MAKE) --no-print-directory demo
-	@scripts/run-tests $(BUILD)
+	@scripts/run-tests $(BUILD) $(TESTS)
 
 test-system: all
 	@scripts/test-system $(BUILD) bats --tap tests/system
@@ -43,8 +46,8 @@ test-install: packages
 sanitize:
 	@scripts/install-packages build test
 	@cmake -S . -B $(BUILD)-asan -DSTRIPECAST_SANITIZE=address,undefined,float-cast-overflow \
-	    -DCMAKE_BUILD_TYPE=RelWithDebInfo $(CMAKE_FLAGS) >/dev/null
-	@scripts/run-tests $(BUILD)-asan
+	    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-O1 $(CMAKE_FLAGS) >/dev/null
+	@scripts/run-tests $(BUILD)-asan $(TESTS)
 
 lint:
 	@scripts/lint $(BUILD)-clang

@@ -22,7 +22,8 @@ own section. If there is only one section, you need not select it. stripecast
 never falls back on another section.
 
 *apply*, *run* and *calibrate* always follow the directory's section. *advise*
-and *audit* follow a section only when it supplies the model.
+and *audit* do too, but with *-m* they read this file only if *--dir*,
+*--filesystem* or *--config* is given.
 
 # FILE SYSTEM
 
