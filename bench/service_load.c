@@ -24,10 +24,11 @@ static scast_status take(size_t index, scast_error *err)
 {
     struct random random = random_stream(1, index);
     struct phrase directory = phrase_of("/scratch/job-%zu", index);
-    struct lease_request request = {{&schema, pattern_unknown(), NAN},
-                                    directory.text,
-                                    .is_placed = is_placed,
-                                    .is_forced = true};
+    struct lease_request request = {
+        .question = {.schema = &schema, .pattern = pattern_unknown(), .tolerance = NAN},
+        .directory = directory.text,
+        .is_placed = is_placed,
+        .is_forced = true};
     double *value = request.question.pattern.value;
     value[FEATURE_NODES] = 1 + random_below(&random, 16);
     value[FEATURE_PROCS] = 8 * value[FEATURE_NODES];

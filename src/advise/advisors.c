@@ -7,7 +7,7 @@
 #include "base/file.h"
 #include "base/keyset.h"
 #include "diagnose/profile.h"
-#include "fs/fs.h"
+#include "fs/commands.h"
 
 scast_status advisor_init(struct advisor *out, const struct model *model,
                           const struct site_section *section, scast_error *err)
@@ -132,8 +132,8 @@ const struct advisor *advisor_for(const struct advisors *advisors, const char *d
     size_t longest = 0;
     for (size_t i = 0; i < advisors->count; i++) {
         const struct advisor *advisor = &advisors->list[i];
-        size_t length = size_max(path_holds(advisor->site.path, directory),
-                                 path_holds(advisor->resolved_path, directory));
+        size_t length = size_max(path_prefix_length(advisor->site.path, directory),
+                                 path_prefix_length(advisor->resolved_path, directory));
         if (length > longest) {
             found = advisor;
             longest = length;

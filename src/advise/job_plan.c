@@ -40,7 +40,7 @@ static const struct group_advice *main_output(const struct log_advice *advice,
     const struct group_advice *best = NULL;
     bool is_best_inside = false;
     for (const struct group_advice *a = advice->groups; a < advice->groups + advice->count; a++) {
-        bool is_inside = path_holds(directory, a->group->directory) > 0;
+        bool is_inside = path_prefix_length(directory, a->group->directory) > 0;
         if (a->group->is_input || is_inside < is_best_inside)
             continue;
         if (!best || is_inside > is_best_inside || a->group->seconds > best->group->seconds) {
@@ -91,7 +91,8 @@ scast_status job_plan_describe(struct job_plan *plan, scast_error *err)
     const struct group_advice *output;
     struct log_advice advice;
     TRY(find_pattern(&output, &advice, plan, err));
-    if (output && (gain_is_negligible(output) || is_found(&output->findings, FINDING_SMALL_FILES)))
+    if (output &&
+        (gain_is_negligible(output) || has_finding(&output->findings, FINDING_SMALL_FILES)))
         return guard_refuse(&plan->guards, GUARD_NO_REASON, err, "%s", NO_REASON);
     return SCAST_OK;
 }
@@ -133,13 +134,13 @@ static scast_status follow_verdict(struct job_plan *plan, const struct group_adv
     note(plan->guards.notes, NOTE_NOTICE, "for %s: %s", shown(a->group->name).text,
          verdict_shown(a).text);
 
-    bool is_small = a->has_advised && is_found(&a->findings, FINDING_SMALL_FILES);
+    bool is_small = a->has_advised && has_finding(&a->findings, FINDING_SMALL_FILES);
     struct striping kept = is_small ? a->advised : a->current;
     bool keeps = is_small || (a->verdict == VERDICT_KEEP && a->current_from && kept.count > 0);
     if (keeps && is_offered(&plan->question, kept.count) &&
         policy_check_count(kept.count, &plan->question.pattern, section, NULL) == SCAST_OK)
         return job_plan_accept(plan, kept, err);
-    if (is_found(&a->findings, FINDING_NO_MODEL))
+    if (has_finding(&a->findings, FINDING_NO_MODEL))
         TRY(guard_refuse(&plan->guards, GUARD_OTHER_SYSTEM, err,
                          "the log's files were on another kind of file system than the model's; "
                          "describe the job with flags"));

@@ -5,6 +5,7 @@
 #include "advise/decide.h"
 #include "advise/log_commands.h"
 #include "base/units.h"
+#include "fs/hints.h"
 
 /* A job this many times faster or slower than the model expects is held by something else. */
 static const double UNLIKE = 3;
@@ -212,7 +213,7 @@ static scast_status advise_group(struct group_advice *a, struct arena *arena,
                                  bool skips_needless, scast_error *err)
 {
     a->saved = a->saved_low = a->saved_high = NAN;
-    find_in_group(&a->findings, a->group);
+    findings_of_group(&a->findings, a->group);
     a->advisor =
         advisor_for(advisors, advisors->directory ? advisors->directory : a->group->directory);
     if (!a->advisor && advisors->count > 0)
@@ -220,8 +221,8 @@ static scast_status advise_group(struct group_advice *a, struct arena *arena,
             phrase_of("No section of stripecast.conf has a path that holds these files.");
     find_current(a);
     bool is_needless = (a->current.count <= 1 && gain_is_negligible(a)) ||
-                       is_found(&a->findings, FINDING_UNSTRIPED) ||
-                       is_found(&a->findings, FINDING_SMALL_FILES);
+                       has_finding(&a->findings, FINDING_UNSTRIPED) ||
+                       has_finding(&a->findings, FINDING_SMALL_FILES);
     struct question question = a->advisor ? make_question(a) : (struct question){0};
     bool has_policy = a->advisor && counts_targets(a) && !a->group->is_input;
     uint32_t min_count = has_policy ? policy_min_count(&question.pattern, &a->advisor->site) : 1;
@@ -250,7 +251,7 @@ scast_status advise_log(struct log_advice *out, struct arena *arena,
                         bool skips_needless, scast_error *err)
 {
     memset(out, 0, sizeof *out);
-    find_in_job(&out->findings, profile);
+    findings_of_job(&out->findings, profile);
     size_t count = 0;
     for (size_t g = 0; g < profile->group_count; g++)
         count += group_matters(&profile->groups[g], profile);
@@ -262,7 +263,7 @@ scast_status advise_log(struct log_advice *out, struct arena *arena,
             continue;
         struct group_advice *a = &out->groups[out->count++];
         a->group = &profile->groups[g];
-        TRY(advise_group(a, arena, advisors, is_found(&out->findings, FINDING_PARTIAL),
+        TRY(advise_group(a, arena, advisors, has_finding(&out->findings, FINDING_PARTIAL),
                          skips_needless, err));
     }
     assign_directories(out, profile, advisors);

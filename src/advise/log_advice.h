@@ -3,7 +3,7 @@
 #define ADVISE_LOG_ADVICE_H
 
 #include "advise/verdict.h"
-#include "fs/fs.h"
+#include "fs/commands.h"
 
 struct log_advice {
     struct findings findings; /* of the job as a whole */

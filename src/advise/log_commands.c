@@ -21,7 +21,7 @@ static const char *safe_directory(const struct file_group *group)
     size_t mount_depth = group->mount ? depth_of(group->mount->path) : 0;
     bool is_below_root =
         depth_of(group->directory) > (mount_depth ? mount_depth : DEEPEST_USUAL_MOUNT);
-    return group->is_named_truly && is_below_root && !strstr(group->directory, "/..")
+    return group->has_exact_paths && is_below_root && !strstr(group->directory, "/..")
                ? group->directory
                : NULL;
 }
@@ -60,13 +60,13 @@ static void defer_to_costlier_operation(struct group_advice *a, const struct log
 static bool would_suffer(const struct file_group *neighbour, const struct group_advice *other,
                          uint32_t count)
 {
-    uint32_t wanted = other ? count_to_be(other) : group_layout(neighbour).count;
+    uint32_t wanted = other ? count_to_be(other) : group_striping(neighbour).count;
     if (count < wanted)
         return !group_is_small(neighbour);
     bool is_widened_anyway =
         other && other->has_advised && other->advised.count > other->current.count;
     return count > wanted && other && other->verdict <= VERDICT_KEEP && !is_widened_anyway &&
-           !is_found(&other->findings, FINDING_SAME_FILES) && !group_is_small(neighbour);
+           !has_finding(&other->findings, FINDING_SAME_FILES) && !group_is_small(neighbour);
 }
 
 /* A directory's layout reaches all that is later made in it, in new subdirectories too. */
@@ -77,7 +77,7 @@ static void check_other_files(struct group_advice *a, const struct log_advice *a
     for (const struct file_group *g = profile->groups; g < profile->groups + profile->group_count;
          g++) {
         if (g->is_input || g->largest == a->group->largest ||
-            !path_holds(a->group->directory, g->directory))
+            !path_prefix_length(a->group->directory, g->directory))
             continue;
         const struct group_advice *other = NULL;
         for (size_t i = 0; i < advice->count; i++)
@@ -123,38 +123,37 @@ static struct layout layout_for_group(const struct group_advice *a)
     return layout;
 }
 
-void group_commands(struct layout_commands *out, const struct group_advice *advice,
-                    unsigned fs_type)
+struct layout_commands group_commands(struct arena *arena, const struct group_advice *advice,
+                                      unsigned fs_type)
 {
-    const struct fs_type *type = &FS_TYPES[fs_type];
+    const struct fs_driver *driver = FS_TYPES[fs_type];
     const struct file_group *group = advice->group;
-    out->show[0] = out->apply[0] = out->undo[0] = '\0';
-    out->moves_data = advice->is_migrated && type->driver->verbs[FS_MIGRATE][0];
-    out->undo_is_default = false;
+    struct layout_commands out = {.moves_data =
+                                      advice->is_migrated && driver->verbs[FS_MIGRATE][0]};
     if (!advice->has_advised || !(advice->fs_types >> fs_type & 1U))
-        return;
+        return out;
     const char *path = advice->directory ? advice->directory : "DIR";
-    if (out->moves_data)
-        path = group->files == 1 && group->is_named_truly ? group->name : "FILE";
-    enum fs_verb verb = out->moves_data ? FS_MIGRATE : FS_SET;
+    if (out.moves_data)
+        path = group->files == 1 && group->has_exact_paths ? group->name : "FILE";
+    enum fs_verb verb = out.moves_data ? FS_MIGRATE : FS_SET;
     struct layout wanted = layout_for_group(advice);
-    if (fs_command(out->apply, type, verb, &wanted, path, NULL) != SCAST_OK)
-        return;
-    (void)fs_command(out->show, type, out->moves_data ? FS_SHOW_FILE : FS_SHOW, NULL, path,
-                     NULL); /* it stays empty on failure */
-    struct layout old = advice->layout ? *advice->layout : plain_layout(advice->current);
-    bool is_whole = advice->current_from && advice->current_from != CURRENT_FROM_DEFAULT &&
-                    old.components[old.count - 1].end == TO_END_OF_FILE;
-    if (is_whole && fs_command(out->undo, type, verb, &old, path, NULL) == SCAST_OK)
-        return;
-    out->undo_is_default =
-        !out->moves_data && fs_command(out->undo, type, FS_DROP, NULL, path, NULL) == SCAST_OK;
+    if (!(out.apply = fs_command(arena, driver, verb, &wanted, path, NULL)))
+        return out;
+    out.show = fs_command(arena, driver, out.moves_data ? FS_SHOW_FILE : FS_SHOW, NULL, path, NULL);
+    if (advice->current_from && advice->current_from != CURRENT_FROM_DEFAULT &&
+        last_component(advice->layout)->end == TO_END_OF_FILE)
+        out.undo = fs_command(arena, driver, verb, advice->layout, path, NULL);
+    if (!out.undo && !out.moves_data) {
+        out.undo = fs_command(arena, driver, FS_DROP, NULL, path, NULL);
+        out.undo_is_default = out.undo != NULL;
+    }
+    return out;
 }
 
-void sole_commands(struct layout_commands *out, const struct group_advice *advice)
+struct layout_commands sole_commands(struct arena *arena, const struct group_advice *advice)
 {
-    out->show[0] = out->apply[0] = out->undo[0] = '\0';
     for (unsigned type = 0; type < FS_TYPE_COUNT; type++)
         if (advice->fs_types == 1U << type)
-            group_commands(out, advice, type);
+            return group_commands(arena, advice, type);
+    return (struct layout_commands){0};
 }

@@ -16,7 +16,7 @@ const char *verdict_key(enum verdict verdict)
 
 static bool has(const struct group_advice *a, enum finding finding)
 {
-    return is_found(&a->findings, finding);
+    return has_finding(&a->findings, finding);
 }
 
 static bool has_model(const struct group_advice *a)

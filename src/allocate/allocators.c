@@ -69,13 +69,13 @@ static void choose_together(struct allocation *all, enum allocator allocator)
     for (size_t round = 0; round < (is_online ? 1 : MAX_ROUNDS); round++)
         for (struct simulated_app *a = all->apps; a < all->apps + all->count; a++) {
             if (round > 0)
-                sharing_enter(&all->sharing, &a->usage, -1);
-            struct demand candidates = a->candidates;
+                sharing_account(&all->sharing, &a->usage, -1);
+            struct candidate_list candidates = a->candidates;
             if (is_online)
                 candidates.count = a->app_profile->advised[ALGORITHM_CURVE] + 1;
             a->point = sharing_choose(&a->usage, &all->sharing, &candidates,
                                       allocator == ALLOCATOR_AWARE_COUNTS ? NULL : a->targets);
-            sharing_enter(&all->sharing, &a->usage, 1);
+            sharing_account(&all->sharing, &a->usage, 1);
         }
 }
 
@@ -94,9 +94,11 @@ static void place(struct allocation *all, enum placement placement)
     size_t next = 0; /* round robin keeps the applications per target equal */
     sharing_clear(&all->sharing);
     for (struct simulated_app *a = all->apps; a < all->apps + all->count; a++) {
-        const struct offer *candidate = &a->candidates.offers[a->point];
-        a->usage = (struct claim){
-            .count = candidate->count, .load = candidate->duty, .stake = 1, .targets = a->targets};
+        const struct candidate_count *candidate = &a->candidates.items[a->point];
+        a->usage = (struct target_usage){.count = candidate->count,
+                                         .load = candidate->duty,
+                                         .sensitivity = 1,
+                                         .targets = a->targets};
         if (placement == PLACEMENT_RANDOM) {
             place_at_random(all, a);
         } else if (placement == PLACEMENT_GREEDY) {
@@ -104,9 +106,10 @@ static void place(struct allocation *all, enum placement placement)
             next += candidate->count;
         } else {
             /* Given a load of 0, the cost is only the load that the others put on the targets. */
-            struct claim idle = {.count = candidate->count, .stake = 1, .targets = a->targets};
+            struct target_usage idle = {
+                .count = candidate->count, .sensitivity = 1, .targets = a->targets};
             (void)sharing_place(&all->sharing, &idle);
-            sharing_enter(&all->sharing, &a->usage, 1);
+            sharing_account(&all->sharing, &a->usage, 1);
         }
     }
 }

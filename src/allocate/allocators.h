@@ -33,12 +33,12 @@ const char *placement_name(enum placement placement);
 struct simulated_app {
     const struct app_profile *app_profile;
     size_t phases;
-    double io_share;          /* the share of its time in I/O, when alone on its smallest count */
-    struct demand candidates; /* predicted, one for each point of the curve */
+    double io_share; /* the share of its time in I/O, when alone on its smallest count */
+    struct candidate_list candidates; /* predicted, one for each point of the curve */
 
     size_t point;      /* the point of the curve that allocate_targets chose */
     uint32_t *targets; /* the targets that it chose; the array fits the largest count */
-    struct claim usage;
+    struct target_usage usage;
 };
 
 /* The application's nodes, or 1 if its pattern does not give them. */

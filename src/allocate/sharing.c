@@ -14,25 +14,27 @@ static const double COINCIDENCE_PENALTY = 0.1;
 /* A smaller load is only the rounding error left by jobs that were removed. */
 static const double NO_LOAD = 1e-7;
 
-void demand_scale(struct demand *candidates, size_t known, double io_share)
+void candidates_normalize(struct candidate_list *candidates, size_t known, double io_share)
 {
     double fastest = INFINITY;
     for (size_t k = 0; k < candidates->count; k++)
-        fastest = smaller(fastest, candidates->offers[k].time);
-    double known_time = candidates->offers[known].time;
-    for (struct offer *o = candidates->offers; o < candidates->offers + candidates->count; o++) {
+        fastest = smaller(fastest, candidates->items[k].time);
+    double known_time = candidates->items[known].time;
+    for (struct candidate_count *o = candidates->items; o < candidates->items + candidates->count;
+         o++) {
         double busy = io_share * o->time / known_time;
         o->duty = busy / (1 - io_share + busy);
         o->time /= fastest;
     }
 }
 
-struct claim usage_of_candidate(const struct offer *candidate, uint32_t *targets)
+struct target_usage usage_of_candidate(const struct candidate_count *candidate, uint32_t *targets)
 {
-    return (struct claim){.count = candidate->count,
-                          .load = candidate->duty,
-                          .stake = candidate->time * pow(candidate->count, STRAGGLER_EXPONENT - 1),
-                          .targets = targets};
+    return (struct target_usage){.count = candidate->count,
+                                 .load = candidate->duty,
+                                 .sensitivity = candidate->time *
+                                                pow(candidate->count, STRAGGLER_EXPONENT - 1),
+                                 .targets = targets};
 }
 
 struct ring_place {
@@ -90,7 +92,7 @@ static void add_contention(struct contention *c, struct contention more, double 
 {
     c->load += share * more.load;
     c->squared_load += share * more.squared_load;
-    c->stake += share * more.stake;
+    c->sensitivity += share * more.sensitivity;
     if (c->load < NO_LOAD || c->squared_load < NO_LOAD * NO_LOAD) {
         c->queue = c->pressure = 0;
         return;
@@ -98,13 +100,14 @@ static void add_contention(struct contention *c, struct contention more, double 
     double duty = c->squared_load / c->load;
     double jobs = c->load / duty;
     c->queue = queue_of(jobs, duty);
-    c->pressure = c->stake * (jobs > 1 ? (c->queue - queue_of(jobs - 1, duty)) / duty : 1);
+    c->pressure = c->sensitivity * (jobs > 1 ? (c->queue - queue_of(jobs - 1, duty)) / duty : 1);
 }
 
-void sharing_enter(struct sharing *s, const struct claim *usage, double sign)
+void sharing_account(struct sharing *s, const struct target_usage *usage, double sign)
 {
-    struct contention alone = {
-        .load = usage->load, .squared_load = usage->load * usage->load, .stake = usage->stake};
+    struct contention alone = {.load = usage->load,
+                               .squared_load = usage->load * usage->load,
+                               .sensitivity = usage->sensitivity};
     if (!usage->targets) {
         add_contention(&s->unplaced, alone,
                        sign * usage->count / (double)size_max(s->open_count, 1));
@@ -116,32 +119,32 @@ void sharing_enter(struct sharing *s, const struct claim *usage, double sign)
 }
 
 /* The slowdown that the jobs on a target cause the new job, plus that which it causes them. */
-static double cost_on(const struct contention *contention, const struct claim *usage)
+static double cost_on(const struct contention *contention, const struct target_usage *usage)
 {
-    return usage->stake * contention->queue + usage->load * contention->pressure;
+    return usage->sensitivity * contention->queue + usage->load * contention->pressure;
 }
 
-void sharing_take_range(const struct sharing *s, const struct claim *usage, size_t first)
+void sharing_take_range(const struct sharing *s, const struct target_usage *usage, size_t first)
 {
     for (size_t i = 0; i < usage->count; i++)
         usage->targets[i] = s->ring[(first + i) % s->open_count];
 }
 
-static double cost_of_range(const struct sharing *s, const struct claim *usage, size_t first,
+static double cost_of_range(const struct sharing *s, const struct target_usage *usage, size_t first,
                             size_t count, double coincidence)
 {
     double cost = 0;
     for (size_t at = first; at < first + count; at++) {
         const struct contention *c =
             &s->targets[s->ring[at < s->open_count ? at : at - s->open_count]];
-        cost += cost_on(c, usage) + coincidence * c->stake;
+        cost += cost_on(c, usage) + coincidence * c->sensitivity;
     }
     return cost;
 }
 
 /* Ranges start at multiples of the count, so jobs of one count share all their targets or none. A
  * phase then waits for fewer other jobs than if each took the cheapest targets anywhere. */
-double sharing_place(const struct sharing *s, const struct claim *usage)
+double sharing_place(const struct sharing *s, const struct target_usage *usage)
 {
     double cost = cost_on(&s->unplaced, usage) * usage->count;
     if (!usage->targets)
@@ -162,14 +165,14 @@ double sharing_place(const struct sharing *s, const struct claim *usage)
     return cost + cost_of_range(s, usage, best * usage->count, usage->count, 0);
 }
 
-size_t sharing_choose(struct claim *out, const struct sharing *s, const struct demand *candidates,
-                      uint32_t *targets)
+size_t sharing_choose(struct target_usage *out, const struct sharing *s,
+                      const struct candidate_list *candidates, uint32_t *targets)
 {
     size_t chosen = 0;
     size_t placed = 0;
     double least = INFINITY;
     for (size_t k = candidates->count; k-- > 0;) {
-        const struct offer *candidate = &candidates->offers[k];
+        const struct candidate_count *candidate = &candidates->items[k];
         if (candidate->count > s->open_count || candidate->time > least)
             continue;
         *out = usage_of_candidate(candidate, targets);
@@ -178,7 +181,7 @@ size_t sharing_choose(struct claim *out, const struct sharing *s, const struct d
         chosen = cost <= least ? k : chosen;
         least = smaller(least, cost);
     }
-    *out = usage_of_candidate(&candidates->offers[chosen], targets);
+    *out = usage_of_candidate(&candidates->items[chosen], targets);
     if (placed != chosen)
         (void)sharing_place(s, out);
     return chosen;

@@ -10,34 +10,34 @@
 enum { MAX_SHARED_TARGETS = 10000 };
 
 /* A stripe count that a job could get, and how the job would run on it alone. */
-struct offer {
+struct candidate_count {
     uint32_t count;
     double time; /* its time in I/O, relative to that of the fastest candidate */
     double duty; /* the share of its run time that it spends in I/O */
 };
 
-struct demand {
+struct candidate_list {
     size_t count;
-    struct offer *offers; /* by rising count; at least one */
+    struct candidate_count *items; /* by rising count; at least one */
 };
 
 /* Makes times in any unit relative, and derives each duty from `io_share`, which is the duty of the
  * candidate with index `known`. */
-void demand_scale(struct demand *candidates, size_t known, double io_share);
+void candidates_normalize(struct candidate_list *candidates, size_t known, double io_share);
 
 /* How a job uses each of its targets. */
-struct claim {
+struct target_usage {
     uint32_t count;
-    double load;       /* the share of the time in which it is active there */
-    double stake;      /* how fast its slowdown grows with the others' load there */
-    uint32_t *targets; /* indexes into sharing.targets; NULL if the file system chooses */
+    double load;        /* the share of the time in which it is active there */
+    double sensitivity; /* how fast its slowdown grows with the others' load there */
+    uint32_t *targets;  /* indexes into sharing.targets; NULL if the file system chooses */
 };
 
-struct claim usage_of_candidate(const struct offer *candidate, uint32_t *targets);
+struct target_usage usage_of_candidate(const struct candidate_count *candidate, uint32_t *targets);
 
 /* The usage of one target by all its jobs. */
 struct contention {
-    double load, squared_load, stake; /* sums over the jobs */
+    double load, squared_load, sensitivity; /* sums over the jobs */
     double queue;    /* the mean number of active jobs, as each delays the others */
     double pressure; /* how fast the sum of their slowdowns grows with further load */
 };
@@ -59,19 +59,20 @@ bool sharing_new(struct sharing *out, struct arena *arena, const uint32_t *serve
 void sharing_clear(struct sharing *sharing);
 
 /* Adds a job's usage if `sign` is 1, and removes it if `sign` is -1. */
-void sharing_enter(struct sharing *sharing, const struct claim *usage, double sign);
+void sharing_account(struct sharing *sharing, const struct target_usage *usage, double sign);
 
 /* Fills `usage->targets` with consecutive targets of the ring, from position `first` on. */
-void sharing_take_range(const struct sharing *sharing, const struct claim *usage, size_t first);
+void sharing_take_range(const struct sharing *sharing, const struct target_usage *usage,
+                        size_t first);
 
 /* Fills `usage->targets`, unless it is NULL, with the range of the ring that costs least. Returns
  * what the contention adds to the sum of all slowdowns. */
-double sharing_place(const struct sharing *sharing, const struct claim *usage);
+double sharing_place(const struct sharing *sharing, const struct target_usage *usage);
 
 /* Returns the index of the candidate that adds least to the sum of all slowdowns, and sets `*out`
  * to its usage. The chosen targets go into `targets`, unless that is NULL. The first candidate must
  * fit into the open targets. */
-size_t sharing_choose(struct claim *out, const struct sharing *sharing,
-                      const struct demand *candidates, uint32_t *targets);
+size_t sharing_choose(struct target_usage *out, const struct sharing *sharing,
+                      const struct candidate_list *candidates, uint32_t *targets);
 
 #endif

@@ -49,19 +49,20 @@ static void draw_app(struct simulated_app *a, struct trial_run *t, struct random
     size_t phases = MIN_PHASES + random_below(random, MAX_PHASES - MIN_PHASES + 1);
     double most = 2 * t->result->load * (double)o->targets / (double)o->applications;
     size_t length = profile->curve.length;
-    *a = (struct simulated_app){.app_profile = profile,
-                                .phases = o->phases ? o->phases : phases,
-                                .io_share = smaller((1 - random_unit(random)) * most, MAX_IO_SHARE),
-                                .candidates = {length, ARENA_NEW(&t->arena, struct offer, length)}};
+    *a = (struct simulated_app){
+        .app_profile = profile,
+        .phases = o->phases ? o->phases : phases,
+        .io_share = smaller((1 - random_unit(random)) * most, MAX_IO_SHARE),
+        .candidates = {length, ARENA_NEW(&t->arena, struct candidate_count, length)}};
     a->targets = ARENA_NEW(&t->arena, uint32_t, profile->curve.points[length - 1].striping.count);
     if (t->arena.failed)
         return;
     for (size_t k = 0; k < length; k++)
-        a->candidates.offers[k] = (struct offer){
+        a->candidates.items[k] = (struct candidate_count){
             .count = profile->curve.points[k].striping.count,
             .time = 1 / (app_profiles->has_predictions ? profile->predicted[k]
                                                        : profile->curve.points[k].mib_s)};
-    demand_scale(&a->candidates, 0, a->io_share);
+    candidates_normalize(&a->candidates, 0, a->io_share);
 }
 
 static scast_status prepare(struct trial_run *t, scast_error *err)

@@ -59,7 +59,7 @@ static scast_status read_standard_features(struct question *question, const scas
         bool is_level = type->kind == KIND_CATEGORY;
         double value = (double)(given[f] - is_level);
         if (is_level ? given[f] > type->level_count
-                     : number_accept(&value, type->kind, NULL) != SCAST_OK)
+                     : feature_check_number(&value, type->kind, NULL) != SCAST_OK)
             return FAIL(err, SCAST_EINVAL, "%llu is no value for %s", (unsigned long long)given[f],
                         type->name);
         question->pattern.value[f] = value;

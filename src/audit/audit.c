@@ -52,7 +52,7 @@ static scast_status run_task(void *context, size_t index, size_t worker, scast_e
     }
     status = advise_log(&advice, &profile.arena, &profile, audit->options->advisors, true, err);
     if (status == SCAST_OK)
-        status = entry_make(&task->entry, task->path, &profile, &advice, err);
+        status = audit_entry_make(&task->entry, task->path, &profile, &advice, err);
     profile_free(&profile);
     return status;
 }

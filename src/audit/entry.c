@@ -57,7 +57,7 @@ static const struct group_advice *add_spare_targets(struct application *entry,
     double needed = 0;
     for (const struct group_advice *a = advice->groups; a < advice->groups + advice->count; a++) {
         bool can_spare = a->has_advised && a->advised.count < a->current.count &&
-                         !(a->saved_low > 0) && !is_found(&a->findings, FINDING_SAME_FILES);
+                         !(a->saved_low > 0) && !has_finding(&a->findings, FINDING_SAME_FILES);
         if (can_spare && (!widest || a->current.count > widest->current.count))
             widest = a;
         needed = fmax(needed, a->has_advised ? a->advised.count : a->current.count);
@@ -77,7 +77,7 @@ static char *advice_text(const struct group_advice *a)
     size_t end =
         a->verdict == VERDICT_NOT_STRIPING || a->verdict == VERDICT_FEWER ? CAUSE_COUNT : 0;
     size_t cause = 0;
-    while (cause < end && !is_found(&a->findings, (enum finding)cause))
+    while (cause < end && !has_finding(&a->findings, (enum finding)cause))
         cause++;
     if (cause < end)
         text_append(text, sizeof text, " %s", a->findings.of[cause].text);
@@ -85,7 +85,7 @@ static char *advice_text(const struct group_advice *a)
                                             FINDING_ROMIO_WRITERS, FINDING_SHARED_DIRECTORY,
                                             FINDING_PROGRESSIVE};
     for (size_t i = 0; i < COUNT_OF(warnings); i++)
-        if (is_found(&a->findings, warnings[i]) && (i < 2 || a->has_advised))
+        if (has_finding(&a->findings, warnings[i]) && (i < 2 || a->has_advised))
             text_append(text, sizeof text, " %s", a->findings.of[warnings[i]].text);
     if (a->verdict == VERDICT_TRY && a->answer.outlier_count > 0)
         text_append(text, sizeof text, " The job is outside what was measured.");
@@ -95,12 +95,13 @@ static char *advice_text(const struct group_advice *a)
 static scast_status describe_fix(struct audit_fix *fix, const struct group_advice *a,
                                  const char *path, scast_error *err)
 {
-    struct layout_commands commands;
-    sole_commands(&commands, a);
+    struct arena arena = {0};
+    struct layout_commands commands = sole_commands(&arena, a);
     fix->texts[FIX_VERDICT] = strdup(verdict_key(a->verdict));
     fix->texts[FIX_ADVICE] = advice_text(a);
-    fix->texts[FIX_COMMAND] = strdup(commands.apply);
-    fix->texts[FIX_UNDO] = strdup(commands.undo);
+    fix->texts[FIX_COMMAND] = arena.failed ? NULL : strdup(commands.apply ? commands.apply : "");
+    fix->texts[FIX_UNDO] = strdup(commands.undo ? commands.undo : "");
+    arena_free(&arena);
     fix->texts[FIX_LOG] = text_printable_copy(path);
     for (size_t text = 0; text < FIX_TEXTS; text++)
         if (!fix->texts[text])
@@ -114,12 +115,12 @@ static const struct group_advice *choose_fix(struct audit_fix *fix,
 {
     const struct group_advice *best = NULL;
     for (const struct group_advice *a = advice->groups; a < advice->groups + advice->count; a++) {
-        double priority = saves_time(a)                                ? SAVES_TIME
-                          : is_found(&a->findings, FINDING_ONE_STRIPE) ? FLAGS_ONE_STRIPE
-                                                                       : EXPLAINS;
+        double priority = saves_time(a)                                   ? SAVES_TIME
+                          : has_finding(&a->findings, FINDING_ONE_STRIPE) ? FLAGS_ONE_STRIPE
+                                                                          : EXPLAINS;
         double weight =
             milliseconds((saves_time(a) ? a->saved : a->group->seconds) * profile->log->procs);
-        if (!is_found(&a->findings, FINDING_SAME_FILES) &&
+        if (!has_finding(&a->findings, FINDING_SAME_FILES) &&
             (!best || priority > fix->priority ||
              (priority == fix->priority && weight > fix->weight))) {
             best = a;
@@ -130,19 +131,19 @@ static const struct group_advice *choose_fix(struct audit_fix *fix,
     return best;
 }
 
-scast_status entry_make(struct application *out, const char *path,
-                        const struct job_profile *profile, const struct log_advice *advice,
-                        scast_error *err)
+scast_status audit_entry_make(struct application *out, const char *path,
+                              const struct job_profile *profile, const struct log_advice *advice,
+                              scast_error *err)
 {
     text_copy(out->key.program.text, sizeof out->key.program.text, profile->program.text);
     out->key.user = profile->log->user;
     out->sums[SUM_JOBS] = 1;
     out->sums[SUM_JOBS_WITHOUT_NODES] = !is_known(profile->nodes);
-    out->sums[SUM_PARTIAL_JOBS] = is_found(&advice->findings, FINDING_PARTIAL);
+    out->sums[SUM_PARTIAL_JOBS] = has_finding(&advice->findings, FINDING_PARTIAL);
     out->sums[SUM_JOBS_WITHOUT_MODEL] =
-        advice->count > 0 && is_found(&advice->groups->findings, FINDING_NO_MODEL);
+        advice->count > 0 && has_finding(&advice->groups->findings, FINDING_NO_MODEL);
     for (size_t i = 0; i < advice->count; i++)
-        if (is_found(&advice->groups[i].findings, FINDING_ONE_STRIPE))
+        if (has_finding(&advice->groups[i].findings, FINDING_ONE_STRIPE))
             out->sums[SUM_ONE_STRIPE_JOBS] = 1;
     out->sums[SUM_BYTES] = profile->bytes;
     out->sums[SUM_IO] = milliseconds(profile->io_seconds);

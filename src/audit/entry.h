@@ -6,8 +6,8 @@
 #include "audit/totals.h"
 
 /* `out` starts as {0}, and the caller frees it even on failure. */
-scast_status entry_make(struct application *out, const char *path,
-                        const struct job_profile *profile, const struct log_advice *advice,
-                        scast_error *err);
+scast_status audit_entry_make(struct application *out, const char *path,
+                              const struct job_profile *profile, const struct log_advice *advice,
+                              scast_error *err);
 
 #endif

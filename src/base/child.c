@@ -91,7 +91,7 @@ static int start(struct child_process *r, const struct words *words)
         int pair[2] = {-1, -1};
         if (pipe2(pair, O_CLOEXEC) != 0)
             failure = errno;
-        r->pipes[i] = (struct pollfd){pair[0], POLLIN};
+        r->pipes[i] = (struct pollfd){.fd = pair[0], .events = POLLIN};
         ends[i] = pair[1];
     }
     pid_t parent = getpid();

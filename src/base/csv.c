@@ -82,8 +82,8 @@ static bool unit_follows(const char *cell, const char *at)
     if (!is_digit(*cell) || length < 2) /* a lone letter is more likely a cell */
         return false;
     struct phrase word = phrase_of("%.*s", (int)length, at + 1);
-    return unit_worth(QUANTITY_BANDWIDTH, word.text) > 0 ||
-           unit_worth(QUANTITY_TIME, word.text) > 0;
+    return unit_factor(QUANTITY_BANDWIDTH, word.text) > 0 ||
+           unit_factor(QUANTITY_TIME, word.text) > 0;
 }
 
 /* Copies what is between the quotes at the cursor. Returns NULL if they are not closed in time. */

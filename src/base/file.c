@@ -106,7 +106,7 @@ int file_finish(int fd, const void *bytes, size_t size, bool durable)
     return close(fd) != 0 && !failure ? errno : failure;
 }
 
-bool file_claim(int fd, size_t byte)
+bool file_lock_byte(int fd, size_t byte)
 {
     struct flock lock = {.l_type = F_WRLCK, .l_start = (off_t)byte, .l_len = 1};
     return fcntl(fd, F_OFD_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES);
@@ -203,7 +203,7 @@ const char *file_base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-size_t path_holds(const char *folder, const char *path)
+size_t path_prefix_length(const char *folder, const char *path)
 {
     size_t length = strlen(folder);
     bool inside = length > 0 && strncmp(path, folder, length) == 0 &&

@@ -56,7 +56,7 @@ int file_finish(int fd, const void *bytes, size_t size, bool durable);
 
 /* Locks one byte until `fd` is closed. False if another process has it; a
  * file system without locks refuses nobody. */
-bool file_claim(int fd, size_t byte);
+bool file_lock_byte(int fd, size_t byte);
 
 /* Waits for an event of poll(), or a hang-up. False once clock_steady() reaches `end`. */
 bool file_await(int fd, short event, double end);
@@ -64,7 +64,7 @@ bool file_await(int fd, short event, double end);
 bool file_is_same(const char *path, const char *other);
 
 /* The length of `folder` if `path` is it or lies below it, else 0. It goes by the names alone. */
-size_t path_holds(const char *folder, const char *path);
+size_t path_prefix_length(const char *folder, const char *path);
 
 /* What follows the last slash. */
 const char *file_base_name(const char *path);

@@ -208,7 +208,7 @@ const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
-struct phrase next_item(const char **text)
+struct phrase text_next_item(const char **text)
 {
     *text += strspn(*text, " ");
     size_t length = strcspn(*text, ",");

@@ -23,7 +23,7 @@ void text_vappend(char *buffer, size_t size, const char *format, va_list args) P
 void text_list(char *buffer, size_t size, const char *item);
 
 /* The next item of a list with commas, which `*text` then moves past. */
-struct phrase next_item(const char **text);
+struct phrase text_next_item(const char **text);
 
 /* Copies all of `text`, or nothing and returns false. */
 bool text_copy(char *buffer, size_t size, const char *text);

@@ -65,7 +65,7 @@ static double time_worth(const char *unit)
     return 0;
 }
 
-double unit_worth(enum quantity quantity, const char *unit)
+double unit_factor(enum quantity quantity, const char *unit)
 {
     if (!is_letter(*unit) && (unsigned char)*unit < 0x80)
         return 0;
@@ -97,7 +97,7 @@ bool quantity_parse(double *out, enum quantity quantity, const char *text)
     struct number number;
     if (!number_scan(&number, text) || !number_resolve(out, &number, MARK_POINT))
         return false;
-    double worth = *number.rest ? unit_worth(quantity, number.rest) : 1;
+    double worth = *number.rest ? unit_factor(quantity, number.rest) : 1;
     *out *= worth;
     return worth > 0 && isfinite(*out);
 }

@@ -14,7 +14,7 @@ enum quantity { QUANTITY_NONE, QUANTITY_SIZE, QUANTITY_BANDWIDTH, QUANTITY_TIME 
 
 /* The factor from `unit` to bytes, MiB/s or seconds, or 0 if it is no unit of that quantity.
  * K, M, G and KiB, MiB, GiB are binary; kB, MB, GB are decimal. */
-double unit_worth(enum quantity quantity, const char *unit);
+double unit_factor(enum quantity quantity, const char *unit);
 
 /* Such as "B, KiB, MiB", for messages. */
 const char *unit_examples(enum quantity quantity);

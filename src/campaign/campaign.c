@@ -96,7 +96,7 @@ static bool is_too_large(struct campaign *c, const struct pattern *pattern)
     bool passes_limit =
         c->journal.bytes + bytes_of_run(pattern, c->launcher) > c->options.budget.bytes;
     if (!passes_limit &&
-        total <= space_above_floor(c->directory, c->targets, c->options.least_free))
+        total <= free_space_above_floor(c->directory, c->targets, c->options.min_free))
         return false;
     if (!passes_limit && c->stop_reason == STOP_NONE)
         note(c->options.notes, NOTE_WARNING,
@@ -121,7 +121,7 @@ static size_t failures_in_a_row(const struct campaign *c)
 static struct plan_cell *known_good_cell(const struct campaign *c)
 {
     const struct measurements *results = &c->planner.results;
-    if (failures_in_a_row(c) != FAILURES_IN_A_ROW / 2 || results->run_count == 0)
+    if (failures_in_a_row(c) != MAX_FAILURES_IN_A_ROW / 2 || results->run_count == 0)
         return NULL;
     const struct run *last = &results->runs[results->run_count - 1];
     return planner_find(&c->planner, measurements_pattern(results, last->pattern), last->striping);
@@ -241,7 +241,7 @@ static enum stop_reason limit_reached(const struct campaign *c)
     double spent = campaign_elapsed(c);
     double usual = journal->count > 0 ? spent / (double)journal->count : 0;
     return campaign_is_interrupted(c)                         ? STOP_SIGNAL
-           : failures >= FAILURES_IN_A_ROW                    ? STOP_FAILURES
+           : failures >= MAX_FAILURES_IN_A_ROW                ? STOP_FAILURES
            : (double)journal->count >= c->options.budget.runs ? STOP_RUNS
            : spent + usual + 0.5 > c->options.budget.seconds  ? STOP_TIME
                                                               : STOP_NONE;
@@ -275,7 +275,6 @@ scast_status campaign_run(struct campaign *c, scast_error *err)
         }
     }
     c->stop_reason = reason;
-    c->stopped_by = stop_reason_name(reason);
     scratch_dir_close(&c->scratch_dir);
     return SCAST_OK;
 }
@@ -291,7 +290,7 @@ scast_status campaign_outcome(const struct campaign *c, scast_error *err)
     if (last && last->end != TRIAL_OK && (is_empty || c->stop_reason == STOP_FAILURES))
         return FAIL(err, SCAST_EIO, "%s. The last: %s",
                     is_empty ? "every run failed"
-                             : phrase_of("%d runs in a row failed", FAILURES_IN_A_ROW).text,
+                             : phrase_of("%d runs in a row failed", MAX_FAILURES_IN_A_ROW).text,
                     last->cause);
     return is_empty ? FAIL(err, SCAST_EINPUT, "nothing was measured before %s",
                            stop_reason_shown(c->stop_reason))

@@ -7,14 +7,14 @@
 #include "campaign/journal.h"
 #include "campaign/planner.h"
 
-enum { FAILURES_IN_A_ROW = 6 };
+enum { MAX_FAILURES_IN_A_ROW = 6 };
 
 struct campaign;
 
 struct campaign_options {
     struct plan_options plan;
     struct budget budget;
-    double least_free;  /* bytes; NAN for a twentieth of the file system */
+    double min_free;    /* bytes; NAN for a twentieth of the file system */
     bool is_placed;     /* files are created on targets, instead of by the directory's layout */
     bool scans;         /* each target is first timed alone */
     bool has_reference; /* one cell is repeated throughout, to show drift */
@@ -41,7 +41,6 @@ struct campaign {
     size_t resumed;              /* trials of earlier starts */
     double epoch;                /* the steady time at which nothing had been spent */
     enum stop_reason stop_reason;
-    const char *stopped_by; /* stop_reason_name of it */
 };
 
 /* Reads the journal at `journal_path`, which may be NULL. `started` is when this start began to

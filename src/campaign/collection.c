@@ -26,7 +26,7 @@ static uint64_t fingerprint_of(const struct collection *c)
 /* Cuts off rows that a kill left half written, and refuses a table with any other change. */
 static scast_status trim_table(const struct collection *c, enum trace_table table, scast_error *err)
 {
-    const struct collected *progress = &c->campaign->journal.collected;
+    const struct collection_progress *progress = &c->campaign->journal.collected;
     struct stat info;
     size_t size = stat(c->paths[table], &info) == 0 ? (size_t)info.st_size : 0;
     if (size < progress->sizes[table] || size > progress->pending[table])
@@ -43,7 +43,7 @@ scast_status collection_start(struct collection *c, const struct platform *platf
                               double started, scast_error *err)
 {
     struct campaign *campaign = c->campaign;
-    const struct mix_values *operations = &c->space->of[JOB_OPERATION];
+    const struct experiment_values *operations = &c->space->of[JOB_OPERATION];
     for (size_t i = 0; i < operations->count && !c->plan; i++)
         if (operations->list[i] == OPERATION_READ && c->space->of[JOB_NODES].list[0] == 1)
             note(campaign->options.notes, NOTE_WARNING,
@@ -62,7 +62,7 @@ scast_status collection_start(struct collection *c, const struct platform *platf
                 "%s exists, and has no journal to resume from; choose another folder with -o",
                 shown(c->paths[table]).text);
     for (size_t e = 0; c->plan && e < c->plan->experiment_count; e++)
-        TRY(mix_of_plan(&c->mix, c->space, c->plan, e, err));
+        TRY(experiment_from_plan(&c->experiment, c->space, c->plan, e, err));
     if (!is_dry && mkdir(c->folder, 0777) != 0 && errno != EEXIST)
         return FAIL_ERRNO(err, errno, "cannot create %s", shown(c->folder).text);
     struct phrase method =
@@ -85,12 +85,13 @@ static scast_status next_experiment(double *bytes, struct collection *c, size_t 
 {
     struct random random = random_stream(c->campaign->options.plan.seed, number);
     if (c->plan)
-        TRY(mix_of_plan(&c->mix, c->space, c->plan, number % c->plan->experiment_count, err));
+        TRY(experiment_from_plan(&c->experiment, c->space, c->plan,
+                                 number % c->plan->experiment_count, err));
     else
-        mix_draw(&c->mix, c->space, &random);
+        experiment_draw(&c->experiment, c->space, &random);
     *bytes = 0;
-    for (size_t j = 0; j < c->mix.count; j++)
-        *bytes += bytes_of_mix_job(&c->mix, j);
+    for (size_t j = 0; j < c->experiment.count; j++)
+        *bytes += experiment_job_bytes(&c->experiment, j);
     return SCAST_OK;
 }
 
@@ -107,14 +108,15 @@ static enum stop_reason limit_reached(const struct collection *c, double bytes)
     const struct journal *journal = &campaign->journal;
     double tried = (double)journal->collected.tried;
     double spent = campaign_elapsed(campaign);
-    double usual = tried > 0 ? spent / tried : c->mix.jobs[c->mix.count - 1].start;
+    double usual = tried > 0 ? spent / tried : c->experiment.jobs[c->experiment.count - 1].start;
     return campaign_is_interrupted(campaign)                ? STOP_SIGNAL
-           : c->failures >= FAILURES_IN_A_ROW               ? STOP_FAILURES
+           : c->failures >= MAX_FAILURES_IN_A_ROW           ? STOP_FAILURES
            : tried >= options->budget.runs                  ? STOP_RUNS
            : tried >= max_runs(c)                           ? STOP_ALL_RUN
            : spent + usual + 0.5 > options->budget.seconds  ? STOP_TIME
            : journal->bytes + bytes > options->budget.bytes ? STOP_BYTES
-           : bytes > space_above_floor(campaign->directory, campaign->targets, options->least_free)
+           : bytes >
+                   free_space_above_floor(campaign->directory, campaign->targets, options->min_free)
                ? STOP_FREE_SPACE
                : STOP_NONE;
 }
@@ -125,7 +127,7 @@ static scast_status append_rows(struct collection *c, const struct trace_text *t
                                 scast_error *err)
 {
     struct journal *journal = &c->campaign->journal;
-    struct collected *progress = &journal->collected;
+    struct collection_progress *progress = &journal->collected;
     for (size_t table = 0; table < TRACE_TABLES; table++)
         progress->pending[table] = progress->sizes[table] + text->tables[table].size;
     TRY(journal_add_collected(journal, "", err));
@@ -157,15 +159,16 @@ static scast_status run_one(struct collection *c, struct trace_text *text, doubl
     size_t number = journal->collected.tried;
     struct phrase name =
         c->plan ? phrase_of("%s", c->plan->experiments[number].name) : phrase_of("%zu", number + 1);
-    struct mix_options mix_options = {.name = name.text,
-                                      .targets = options->is_placed ? campaign->targets : NULL,
-                                      .nodes = c->nodes,
-                                      .seconds_left = options->budget.seconds - journal->seconds,
-                                      .seed = mix_bits(options->plan.seed + mix_bits(number)) >> 16,
-                                      .stop = options->stop};
+    struct experiment_options experiment_options = {
+        .name = name.text,
+        .targets = options->is_placed ? campaign->targets : NULL,
+        .nodes = c->nodes,
+        .seconds_left = options->budget.seconds - journal->seconds,
+        .seed = mix_bits(options->plan.seed + mix_bits(number)) >> 16,
+        .stop = options->stop};
     scast_error why = {0};
-    bool has_worked =
-        mix_run(text, is_cut_off, &campaign->scratch_dir, &c->mix, mix_options, &why) == SCAST_OK;
+    bool has_worked = experiment_run(text, is_cut_off, &campaign->scratch_dir, &c->experiment,
+                                     experiment_options, &why) == SCAST_OK;
     journal->seconds = campaign_elapsed(campaign);
     if (*is_cut_off)
         return journal_add_collected(journal, "", err);
@@ -200,7 +203,6 @@ scast_status collection_run(struct collection *c, scast_error *err)
         if (is_cut_off)
             campaign->stop_reason = campaign_is_interrupted(campaign) ? STOP_SIGNAL : STOP_TIME;
     }
-    campaign->stopped_by = stop_reason_name(campaign->stop_reason);
     scratch_dir_close(&campaign->scratch_dir);
     return SCAST_OK;
 }
@@ -211,7 +213,7 @@ scast_status collection_outcome(const struct collection *collection, scast_error
     bool is_empty = c->journal.collected.kept == 0;
     if (c->stop_reason == STOP_SIGNAL)
         return FAIL(err, SCAST_EIO, "interrupted; the same command resumes");
-    if (collection->failures >= (is_empty ? 1 : FAILURES_IN_A_ROW))
+    if (collection->failures >= (is_empty ? 1 : MAX_FAILURES_IN_A_ROW))
         return FAIL(err, SCAST_EIO, "%zu experiment%s in a row failed. The last: %s",
                     collection->failures, plural(collection->failures), collection->cause);
     return is_empty ? FAIL(err, SCAST_EINPUT, "nothing was measured before %s",
@@ -230,10 +232,11 @@ scast_status collection_estimate(struct campaign_estimate *out, struct collectio
     for (size_t i = 0; i < ESTIMATE_SAMPLES; i++) {
         double own;
         TRY(next_experiment(&own, c, journal->collected.tried + i, err));
-        const struct traced_job *last = &c->mix.jobs[c->mix.count - 1];
+        const struct traced_job *last = &c->experiment.jobs[c->experiment.count - 1];
         bytes += own / ESTIMATE_SAMPLES;
         seconds += (1 + c->campaign->launcher->settle + last->start +
-                    bytes_of_mix_job(&c->mix, c->mix.count - 1) / MIB / ASSUMED_TARGET_MIB_S) /
+                    experiment_job_bytes(&c->experiment, c->experiment.count - 1) / MIB /
+                        ASSUMED_TARGET_MIB_S) /
                    ESTIMATE_SAMPLES;
     }
     seconds = tried > 0 ? journal->seconds / tried : seconds;

@@ -3,13 +3,13 @@
 #define CAMPAIGN_COLLECTION_H
 
 #include "campaign/campaign.h"
-#include "campaign/mix_run.h"
+#include "campaign/experiment_run.h"
 
 /* The caller calls collection_free, also after a failure. */
 struct collection {
     /* Set by the caller. The rest starts as 0. */
     struct campaign *campaign; /* all of it but the planner is used */
-    const struct mix_space *space;
+    const struct experiment_space *space;
     const struct trace *plan; /* experiments to run as they are; or NULL to draw them */
     const char *folder;
     size_t nodes; /* available; 0 if not known */
@@ -18,7 +18,7 @@ struct collection {
     char *paths[TRACE_TABLES];
     size_t failures;        /* in a row */
     char cause[CAUSE_SIZE]; /* of the last failure */
-    struct mix mix;
+    struct experiment_jobs experiment;
 };
 
 /* Reads the journal in the folder, and unless `is_dry` brings the tables in step with it. */

@@ -2,19 +2,19 @@
 
 #include <sys/statvfs.h>
 
-static double free_above_floor(double least_free, double size, double free)
+static double free_above_floor(double min_free, double size, double free)
 {
-    return free - (isnan(least_free) ? size / 20 : least_free);
+    return free - (isnan(min_free) ? size / 20 : min_free);
 }
 
-double space_above_floor(const char *directory, const struct targets *targets, double least_free)
+double free_space_above_floor(const char *directory, const struct targets *targets, double min_free)
 {
     struct statvfs info;
     if (statvfs(directory, &info) != 0 || info.f_blocks == 0)
-        return isnan(least_free) ? HUGE_VAL : 0;
+        return isnan(min_free) ? HUGE_VAL : 0;
     double block = (double)info.f_frsize;
     double available =
-        free_above_floor(least_free, (double)info.f_blocks * block, (double)info.f_bavail * block);
+        free_above_floor(min_free, (double)info.f_blocks * block, (double)info.f_bavail * block);
     double size = 0;
     double free = 0;
     for (size_t i = 0; i < targets->count; i++)
@@ -22,5 +22,5 @@ double space_above_floor(const char *directory, const struct targets *targets, d
             size += targets->list[i].size;
             free += targets->list[i].free;
         }
-    return size > 0 ? smaller(available, free_above_floor(least_free, size, free)) : available;
+    return size > 0 ? smaller(available, free_above_floor(min_free, size, free)) : available;
 }

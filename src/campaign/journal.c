@@ -155,16 +155,16 @@ static scast_status read_header(struct journal *journal, const json_t *line, con
     return SCAST_OK;
 }
 
-static bool collected_from_json(struct collected *out, json_t *object)
+static bool collected_from_json(struct collection_progress *out, json_t *object)
 {
     json_int_t n[6];
     if (json_unpack(object, "{s:I, s:I, s:[I,I], s:[I,I]}", "tried", &n[0], "kept", &n[1], "sizes",
                     &n[2], &n[3], "pending", &n[4], &n[5]) != 0)
         return false;
-    *out = (struct collected){.tried = (size_t)n[0],
-                              .kept = (size_t)n[1],
-                              .sizes = {(size_t)n[2], (size_t)n[3]},
-                              .pending = {(size_t)n[4], (size_t)n[5]}};
+    *out = (struct collection_progress){.tried = (size_t)n[0],
+                                        .kept = (size_t)n[1],
+                                        .sizes = {(size_t)n[2], (size_t)n[3]},
+                                        .pending = {(size_t)n[4], (size_t)n[5]}};
     return n[1] >= 0 && n[0] >= n[1] && n[2] >= 0 && n[3] >= 0 && n[4] >= n[2] && n[5] >= n[3];
 }
 
@@ -215,7 +215,7 @@ static scast_status resume(struct journal *journal, size_t *whole, const json_t 
         journal->is_open = journal->fd >= 0;
         if (!journal->is_open)
             return FAIL_ERRNO(err, errno, "cannot write it");
-        if (!file_claim(journal->fd, 0))
+        if (!file_lock_byte(journal->fd, 0))
             return FAIL(err, SCAST_EIO, "another campaign is writing it");
     }
     struct content content;
@@ -269,7 +269,7 @@ scast_status journal_add(struct journal *journal, const struct trial *trial, sca
 
 scast_status journal_add_collected(struct journal *journal, const char *cause, scast_error *err)
 {
-    const struct collected *c = &journal->collected;
+    const struct collection_progress *c = &journal->collected;
     return append(journal,
                   json_pack("{s:f, s:f, s:{s:I, s:I, s:[I,I], s:[I,I], s:s}}", "spent_s",
                             journal->seconds, "spent_bytes", journal->bytes, "traces", "tried",

@@ -6,7 +6,7 @@
 #include "campaign/scratch_dir.h"
 
 /* The progress of a collection of traces. */
-struct collected {
+struct collection_progress {
     size_t tried, kept; /* experiments */
     size_t sizes[2];    /* of its two tables, in bytes */
     size_t pending[2];  /* the sizes after the append that is under way */
@@ -23,7 +23,7 @@ struct journal {
     struct trial *trials; /* those that ended; malloc'ed */
     size_t count, capacity;
     struct arena causes;
-    struct collected collected;
+    struct collection_progress collected;
     double seconds, bytes; /* spent, also on trials that were cut off */
 };
 

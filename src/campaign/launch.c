@@ -95,8 +95,8 @@ static char *expand_template(struct arena *arena, const char *text, const struct
     return filled;
 }
 
-struct words launch_words(struct arena *arena, const struct launcher *launcher,
-                          const struct probe_run *run)
+struct words launcher_command(struct arena *arena, const struct launcher *launcher,
+                              const struct probe_run *run)
 {
     struct words words = {.arena = arena};
     const char *start = expand_template(arena, launcher->command, run);

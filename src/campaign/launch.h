@@ -31,8 +31,8 @@ struct probe_run {
 };
 
 /* The launcher's arguments, followed by the probe and its arguments. */
-struct words launch_words(struct arena *arena, const struct launcher *launcher,
-                          const struct probe_run *run);
+struct words launcher_command(struct arena *arena, const struct launcher *launcher,
+                              const struct probe_run *run);
 
 struct probe_result {
     double mib_s, bytes, seconds;

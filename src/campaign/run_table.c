@@ -29,7 +29,7 @@ static bool has_row(const struct journal *journal, size_t index)
            trials[first - 1].kind != TRIAL_SCAN)
         first--;
     return trials[index].kind != TRIAL_SCAN && end < journal->count &&
-           end - first < FAILURES_IN_A_ROW;
+           end - first < MAX_FAILURES_IN_A_ROW;
 }
 
 void write_campaign_table(struct buffer *buffer, const struct journal *journal)

@@ -173,7 +173,7 @@ static scast_status run(struct scratch_dir *scratch, struct trial *trial,
     if (scratch->fs->resource == RESOURCE_TARGETS)
         probe.hints =
             hints_for(&layout, NAN, pattern->value[FEATURE_NODES], pattern->value[FEATURE_PROCS]);
-    struct words words = launch_words(&scratch->fs->memory, launcher, &probe);
+    struct words words = launcher_command(&scratch->fs->memory, launcher, &probe);
     double passes =
         pattern->value[FEATURE_OPERATION] == OPERATION_READ || launcher->verifies ? 2 : 1;
     double allowed = passes * (options.deadline + launcher->settle) + launcher->patience;

@@ -33,10 +33,6 @@ void scratch_dir_clear(const struct scratch_dir *scratch_dir);
 /* So that tools and the launcher together stay within a budget that lasts until `end`. */
 struct child_limits limits_until(double end, double seconds, const volatile sig_atomic_t *stop);
 
-/* room.c: what may be written before the free space reaches its floor, which is NAN for a
- * twentieth. That holds in the file system now, and in the targets as they were listed. */
-double space_above_floor(const char *directory, const struct targets *targets, double least_free);
-
 /* One run: what is asked, and what came of it. */
 struct trial {
     enum trial_kind { TRIAL_MEASURE, TRIAL_REFERENCE, TRIAL_SCAN } kind;

@@ -137,7 +137,7 @@ scast_status campaign_prepare(struct campaign *out, struct campaign_setup *setup
                  .is_full = request->is_full || request->is_check,
                  .repeats = request->repeats ? request->repeats : repeats},
         .budget = budget_requested(request),
-        .least_free = request->min_free,
+        .min_free = request->min_free,
         .is_placed = request->is_placed,
         .scans = !request->no_scan && !request->is_check && fs->can_create &&
                  fs->resource == RESOURCE_TARGETS,

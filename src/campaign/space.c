@@ -130,7 +130,7 @@ static scast_status take_entry(void *context, const char *section, const char *n
         return FAIL_MEMORY(err);
     do {
         text += strspn(text, " \t");
-        struct phrase item = next_item(&text);
+        struct phrase item = text_next_item(&text);
         TRY(take_item(values, r, (size_t)key, item.text, err));
     } while (*text);
     return SCAST_OK;

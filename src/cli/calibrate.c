@@ -14,7 +14,7 @@
 #include "cli/signals.h"
 #include "cli/site_flags.h"
 #include "cli/table_flags.h"
-#include "report/campaign_report.h"
+#include "report/calibrate_report.h"
 #include "table/table.h"
 
 static struct calibrate_flags {

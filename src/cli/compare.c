@@ -18,7 +18,7 @@ static struct context *const context = &options.context;
 
 static struct {
     struct advisors advisors;
-    struct side sides[2];
+    struct run_set sides[2];
 } work;
 
 #define AT(field) offsetof(struct compare_flags, field)
@@ -29,8 +29,8 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION_ENCODING(AT(encoding)),
     {0}};
 
-static scast_status load_side(struct side *side, char *const *path, const struct node_hints *hints,
-                              scast_error *err)
+static scast_status load_side(struct run_set *side, char *const *path,
+                              const struct node_hints *hints, scast_error *err)
 {
     struct log_paths logs;
     TRY(log_paths_find(&logs, &context->arena, path, 1, NULL, err));

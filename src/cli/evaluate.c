@@ -25,7 +25,7 @@ static scast_status option_parts(void *field, const struct option_row *row, cons
 {
     (void)row;
     do {
-        struct phrase name = next_item(&text);
+        struct phrase name = text_next_item(&text);
         unsigned bits = text_same_but_for_case(name.text, "all") ? ALL_PARTS | 1U << PART_SCORECARD
                         : text_same_but_for_case(name.text, "paper")
                             ? PAPER_PARTS | 1U << PART_SCORECARD

@@ -6,7 +6,7 @@
 #include "cli/commands.h"
 #include "cli/signals.h"
 #include "cli/site_flags.h"
-#include "report/forecast_report.h"
+#include "report/forecast_traces_report.h"
 #include "table/trace_tables.h"
 
 static struct forecast_collect_flags {
@@ -54,8 +54,8 @@ static scast_status collect(struct collection *collection, scast_error *err)
     if (options.request.is_dry) {
         struct campaign_estimate estimate;
         TRY(collection_estimate(&estimate, collection, err));
-        report_collection_outline(&context->output, context->format, collection, &estimate,
-                                  mix_preset(options.request.space));
+        report_collection_estimate(&context->output, context->format, collection, &estimate,
+                                   experiment_space_preset(options.request.space));
         return SCAST_OK;
     }
     if (c->resumed > 0)
@@ -82,10 +82,10 @@ static scast_status run(scast_error *err)
         return FAIL(err, SCAST_EINPUT,
                     "the site's command counts I/O nodes, and traces are of targets");
     work.campaign.options.after_trial = show_experiment;
-    struct mix_space *space = ARENA_NEW(&context->arena, struct mix_space, 1);
+    struct experiment_space *space = ARENA_NEW(&context->arena, struct experiment_space, 1);
     if (context->arena.failed)
         return FAIL_MEMORY(err);
-    TRY(mix_space_load(space, options.request.space, &work.setup.resources, err));
+    TRY(experiment_space_load(space, options.request.space, &work.setup.resources, err));
     options.table.all_targets = work.setup.resources.targets;
     if (options.plan)
         TRY(trace_load(&work.trace, options.plan, NULL, &options.table, &context->notes, err));

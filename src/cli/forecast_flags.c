@@ -17,7 +17,7 @@ scast_status option_forecasters(void *field, const struct option_row *row, const
 {
     struct fit_flags *flags = field;
     do {
-        struct phrase name = next_item(&text);
+        struct phrase name = text_next_item(&text);
         flags->algorithm = 0;
         while (flags->algorithm < FORECAST_ALGORITHMS &&
                !text_same_but_for_case(name.text, forecast_algorithm_name(flags->algorithm)))
@@ -44,7 +44,7 @@ scast_status option_moment(void *field, const struct option_row *row, const char
                            scast_error *err)
 {
     (void)row;
-    return quantity_parse(field, QUANTITY_TIME, text) && fabs(*(double *)field) <= LATEST_TIME
+    return quantity_parse(field, QUANTITY_TIME, text) && fabs(*(double *)field) <= MAX_TRACE_TIME
                ? SCAST_OK
                : FAIL(err, SCAST_EINVAL, "'%s' is no time in seconds", shown(text).text);
 }

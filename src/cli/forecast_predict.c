@@ -47,7 +47,7 @@ static scast_status run(scast_error *err)
     if (options.stream)
         return stream_serve(work.forecaster, stdin, print_reply, &context->output, err);
     struct timeline timeline;
-    struct cell_forecast *forecasts;
+    struct step_forecast *forecasts;
     TRY(trace_load(&work.trace, options.traces.jobs, options.traces.transfers,
                    &options.traces.table, &context->notes, err));
     TRY(timeline_make(&timeline, &context->arena, &work.trace, work.forecaster->scale.step,

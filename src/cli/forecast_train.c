@@ -1,6 +1,7 @@
 /* stripecast forecast train: from traces to a forecaster. */
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/forecast_flags.h"

@@ -4,7 +4,7 @@
 #include "cli/forecast_flags.h"
 #include "cli/job_flags.h"
 #include "cli/site_flags.h"
-#include "fs/fs.h"
+#include "fs/commands.h"
 #include "report/forecast_tune_report.h"
 #include "table/trace_tables.h"
 
@@ -82,7 +82,7 @@ static scast_status run(scast_error *err)
         .tolerance = options.tolerance,
         .seed = context->seed};
     struct tuning tuning;
-    TRY(tune(&tuning, &context->arena, &question, err));
+    TRY(tuning_run(&tuning, &context->arena, &question, err));
     if (*tuning.outside.text)
         note(&context->notes, NOTE_WARNING, "this is outside what the model was trained on: %s",
              tuning.outside.text);

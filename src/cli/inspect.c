@@ -27,7 +27,7 @@ static scast_status run(scast_error *err)
     TRY(load_log(&work.profile, context, context->line.operands[0], &options.flags,
                  options.encoding, err));
     TRY(make_log_schema(&schema, context, err));
-    report_profile(&context->output, context->format, &work.profile, schema);
+    report_inspect(&context->output, context->format, &work.profile, schema);
     return SCAST_OK;
 }
 

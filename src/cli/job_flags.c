@@ -13,7 +13,7 @@ scast_status option_counts(void *field, const struct option_row *row, const char
     (void)row;
     struct count_list *list = field;
     do {
-        struct phrase item = next_item(&text);
+        struct phrase item = text_next_item(&text);
         struct whole_range range;
         if (!range_parse(&range, item.text, MAX_COUNT))
             return FAIL(err, SCAST_EINVAL,

@@ -28,7 +28,7 @@ static scast_status option_loads(void *field, const struct option_row *row, cons
     (void)row;
     struct simulation_options *o = field;
     do {
-        struct phrase item = next_item(&text);
+        struct phrase item = text_next_item(&text);
         double load;
         if (!quantity_parse(&load, QUANTITY_NONE, item.text) && !share_parse(&load, item.text))
             load = 0;
@@ -51,7 +51,7 @@ static scast_status option_strategies(void *field, const struct option_row *row,
     bool of_placements = field == &options.simulation.placements;
     unsigned count = of_placements ? PLACEMENTS : ALLOCATORS;
     do {
-        struct phrase item = next_item(&text);
+        struct phrase item = text_next_item(&text);
         struct phrase names = {""};
         unsigned bit = 0;
         for (unsigned i = 0; i < count; i++) {

@@ -1,6 +1,6 @@
 #include "cli/site_flags.h"
 
-#include "fs/fs.h"
+#include "fs/commands.h"
 
 #define AT(field) offsetof(struct site_request, field)
 #define OPTION_CONFIG                                                                              \

@@ -19,7 +19,7 @@ scast_status option_algorithms(void *field, const struct option_row *row, const 
 {
     struct training_flags *flags = field;
     do {
-        struct phrase name = next_item(&text);
+        struct phrase name = text_next_item(&text);
         if (!algorithm_parse(&flags->training.algorithm, name.text))
             return FAIL(err, SCAST_EINVAL, "'%s' is none of curve, rf, et, gb, knn",
                         shown(name.text).text);

@@ -24,7 +24,7 @@ scast_status decision_log_open(struct service *service, scast_error *err)
     return SCAST_OK;
 }
 
-void audit_record(struct service *service, const char *event, json_t *details)
+void decision_log_write(struct service *service, const char *event, json_t *details)
 {
     json_t *record = json_pack("{s:i, s:s, s:s}", "version", 1, "time",
                                time_shown(clock_wall()).text, "event", event);

@@ -12,6 +12,6 @@ struct service;
 scast_status decision_log_open(struct service *service, scast_error *err);
 
 /* Takes over the reference to `details`. A failed write is counted, and holds up no job. */
-void audit_record(struct service *service, const char *event, json_t *details);
+void decision_log_write(struct service *service, const char *event, json_t *details);
 
 #endif

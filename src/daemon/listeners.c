@@ -86,22 +86,22 @@ static int descriptor_of(struct evhttp_request *request)
     return connection ? bufferevent_getfd(evhttp_connection_get_bufferevent(connection)) : -1;
 }
 
-static struct visit parse_request(struct evhttp_request *request, uint32_t user)
+static struct http_request parse_request(struct evhttp_request *request, uint32_t user)
 {
     struct evbuffer *input = evhttp_request_get_input_buffer(request);
     const char *route = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
     const char *body = (const char *)evbuffer_pullup(input, -1);
-    return (struct visit){.method = method_name(evhttp_request_get_command(request)),
-                          .route = route ? route : "",
-                          .body = body ? body : "",
-                          .size = body ? evbuffer_get_length(input) : 0,
-                          .user = user};
+    return (struct http_request){.method = method_name(evhttp_request_get_command(request)),
+                                 .route = route ? route : "",
+                                 .body = body ? body : "",
+                                 .size = body ? evbuffer_get_length(input) : 0,
+                                 .user = user};
 }
 
 static void answer(struct evhttp_request *request, const struct client_identity *who, void *context)
 {
     const struct listener *listener = context;
-    struct visit parsed = parse_request(request, who->user);
+    struct http_request parsed = parse_request(request, who->user);
     struct pollfd client = {.fd = descriptor_of(request),
                             .events = listener->kind == LISTEN_SOCKET ? POLLHUP : POLLRDHUP};
     parsed.has_left = client.fd < 0 || poll(&client, 1, 0) > 0;
@@ -115,7 +115,7 @@ static void answer(struct evhttp_request *request, const struct client_identity 
         metrics_write(&buffer, listener->service);
     else
         buffer_add_json(&buffer, who->status == SCAST_OK
-                                     ? answer_visit(&code, listener->service, &parsed)
+                                     ? routes_answer(&code, listener->service, &parsed)
                                      : json_pack("{s:o}", "error", json_text(who->error.text)));
     if (buffer.failed ||
         evbuffer_add(evhttp_request_get_output_buffer(request), buffer.text, buffer.size) != 0 ||
@@ -144,7 +144,7 @@ static void serve(struct evhttp_request *request, void *context)
     int fd = descriptor_of(request);
     *start_of_request(fd) = 0;
     struct client_identity who = {.user = UINT32_MAX};
-    struct visit parsed = parse_request(request, who.user);
+    struct http_request parsed = parse_request(request, who.user);
     if (listener->kind == LISTEN_TCP) {
         who.status = munge_auth_submit(s->munge_auth, request, &parsed,
                                        s->lease_table.config->policy.site.munge_socket.text,

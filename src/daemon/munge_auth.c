@@ -127,7 +127,7 @@ scast_status munge_auth_open(struct munge_auth **out, struct event_base *events,
 }
 
 scast_status munge_auth_submit(struct munge_auth *auth, struct evhttp_request *request,
-                               const struct visit *parsed, const char *munge_socket,
+                               const struct http_request *parsed, const char *munge_socket,
                                double deadline, scast_error *err)
 {
     const char *credential =

@@ -6,7 +6,7 @@
 
 struct service;
 
-struct visit {
+struct http_request {
     const char *method, *route, *body;
     size_t size;
     uint32_t user;
@@ -14,7 +14,8 @@ struct visit {
 };
 
 /* The body of the reply, or NULL if memory ran out. */
-json_t *answer_visit(enum reply_code *code, struct service *service, const struct visit *visit);
+json_t *routes_answer(enum reply_code *code, struct service *service,
+                      const struct http_request *http);
 void expire_leases(struct service *service);
 
 #endif

@@ -56,7 +56,7 @@ static void on_event(evutil_socket_t number, short what, void *service)
         s->counters.failed_reloads++;
         service_log("warning: the former policy and model stay in force: %s", s->reload_error.text);
     }
-    audit_record(s, "reload", json_pack("{s:o}", "cause", json_text(s->reload_error.text)));
+    decision_log_write(s, "reload", json_pack("{s:o}", "cause", json_text(s->reload_error.text)));
 }
 
 scast_status service_run(struct service *s, scast_error *err)
@@ -76,12 +76,12 @@ scast_status service_run(struct service *s, scast_error *err)
     (void)umask(0077);
     if (mkdir(s->options.state, 0700) != 0 && errno != EEXIST)
         return FAIL_ERRNO(err, errno, "cannot create %s", shown(s->options.state).text);
-    TRY(store_open(&s->store, s->options.state, &s->lease_table, err));
+    TRY(lease_store_open(&s->store, s->options.state, &s->lease_table, err));
     TRY(decision_log_open(s, err));
     TRY(listeners_open(s, err));
     s->started = clock_wall();
     s->swept = clock_steady();
-    audit_record(s, "start", json_pack("{s:I}", "leases", (json_int_t)s->lease_table.count));
+    decision_log_write(s, "start", json_pack("{s:I}", "leases", (json_int_t)s->lease_table.count));
     return event_base_dispatch(s->events) == 0 ? SCAST_OK
                                                : FAIL(err, SCAST_EIO, "the event loop failed");
 }
@@ -94,7 +94,7 @@ void service_free(struct service *s)
             event_free(s->handlers[i]);
     if (s->events)
         event_base_free(s->events);
-    store_close(s->store);
+    lease_store_close(s->store);
     lease_table_free(&s->lease_table);
     if (s->log_fd >= 0)
         close(s->log_fd);

@@ -28,7 +28,7 @@ struct service {
     bool has_munge_failed;         /* since the last sweep */
     double *request_starts;        /* for each file descriptor; 0 between requests */
     struct lease_table lease_table;
-    struct store *store;
+    struct lease_store *store;
     int log_fd; /* of the decision log */
     bool is_log_failing;
     double started, swept;    /* since 1970, and on the steady clock */

@@ -12,7 +12,7 @@ enum { MAX_LISTED = 500 };
 
 static const double BUCKET_ENDS[LATENCY_BUCKETS] = {0.0003, 0.001, 0.003, 0.01, 0.1, INFINITY};
 
-void count_decision(struct service_counters *counters, double seconds)
+void metrics_count_decision(struct service_counters *counters, double seconds)
 {
     for (size_t b = 0; b < LATENCY_BUCKETS; b++)
         counters->decisions[b] += seconds <= BUCKET_ENDS[b];

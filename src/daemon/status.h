@@ -15,7 +15,7 @@ struct service_counters {
     double decision_seconds;
 };
 
-void count_decision(struct service_counters *counters, double seconds);
+void metrics_count_decision(struct service_counters *counters, double seconds);
 
 /* Only root and the service's own user see other users' leases. */
 json_t *status_json(const struct service *service, uint32_t user);

@@ -17,12 +17,12 @@ static const char SCHEMA[] =
     " load REAL NOT NULL, stake REAL NOT NULL, targets TEXT NOT NULL, directory TEXT NOT NULL,"
     " job TEXT NOT NULL); PRAGMA user_version = 1; COMMIT";
 
-struct store {
+struct lease_store {
     sqlite3 *database;
     sqlite3_stmt *add, *remove, *query;
 };
 
-static scast_status check(const struct store *store, int result, scast_error *err)
+static scast_status check(const struct lease_store *store, int result, scast_error *err)
 {
     if (result == SQLITE_OK || result == SQLITE_DONE || result == SQLITE_ROW)
         return SCAST_OK;
@@ -31,7 +31,7 @@ static scast_status check(const struct store *store, int result, scast_error *er
                                       : sqlite3_errmsg(store->database));
 }
 
-static scast_status prepare(struct store *store, sqlite3_stmt **statement, const char *text,
+static scast_status prepare(struct lease_store *store, sqlite3_stmt **statement, const char *text,
                             scast_error *err)
 {
     (void)sqlite3_finalize(*statement); /* its last error has been reported */
@@ -52,12 +52,12 @@ static scast_status take_row(struct lease_table *lease_table, sqlite3_stmt *row,
                           .striping = {(uint32_t)sqlite3_column_int64(row, 3),
                                        (uint64_t)sqlite3_column_int64(row, 4)},
                           .load = sqlite3_column_double(row, 5),
-                          .stake = sqlite3_column_double(row, 6),
+                          .sensitivity = sqlite3_column_double(row, 6),
                           .directory = text_at(row, 8),
                           .job = text_at(row, 9)};
     if (lease.id <= lease_table->last_id || lease.id >= 1ULL << 53 ||
         lease.striping.count > MAX_COUNT || !(lease.load >= 0 && lease.load <= 1) ||
-        !(lease.stake >= 0 && lease.stake < 1e18))
+        !(lease.sensitivity >= 0 && lease.sensitivity < 1e18))
         return FAIL(err, SCAST_EINPUT, "lease %llu is damaged", (unsigned long long)lease.id);
     struct arena arena = {0};
     json_t *targets = json_loads(text_at(row, 7), JSON_DECODE_ANY, NULL);
@@ -69,7 +69,7 @@ static scast_status take_row(struct lease_table *lease_table, sqlite3_stmt *row,
     return status;
 }
 
-static scast_status start(struct store *s, const char *path, struct lease_table *lease_table,
+static scast_status start(struct lease_store *s, const char *path, struct lease_table *lease_table,
                           scast_error *err)
 {
     TRY(check(s, sqlite3_open(path, &s->database), err));
@@ -91,8 +91,8 @@ static scast_status start(struct store *s, const char *path, struct lease_table 
     return check(s, result, err);
 }
 
-scast_status store_open(struct store **out, const char *folder, struct lease_table *lease_table,
-                        scast_error *err)
+scast_status lease_store_open(struct lease_store **out, const char *folder,
+                              struct lease_table *lease_table, scast_error *err)
 {
     char path[PATH_MAX] = "";
     text_append(path, sizeof path, "%s/leases.sqlite", folder);
@@ -103,8 +103,8 @@ scast_status store_open(struct store **out, const char *folder, struct lease_tab
     return status;
 }
 
-static scast_status execute(struct store *store, sqlite3_stmt *statement, bool has_bind_failed,
-                            scast_error *err)
+static scast_status execute(struct lease_store *store, sqlite3_stmt *statement,
+                            bool has_bind_failed, scast_error *err)
 {
     scast_status status =
         has_bind_failed ? FAIL_MEMORY(err) : check(store, sqlite3_step(statement), err);
@@ -112,7 +112,7 @@ static scast_status execute(struct store *store, sqlite3_stmt *statement, bool h
     return status;
 }
 
-scast_status store_add(struct store *store, const struct lease *l, scast_error *err)
+scast_status lease_store_add(struct lease_store *store, const struct lease *l, scast_error *err)
 {
     json_t *list = targets_json(l->targets, l->striping.count);
     char *targets = list ? json_dumps(list, JSON_COMPACT | JSON_ENCODE_ANY) : NULL;
@@ -122,7 +122,7 @@ scast_status store_add(struct store *store, const struct lease *l, scast_error *
         sqlite3_bind_int64(s, 2, l->user) || sqlite3_bind_double(s, 3, l->granted) ||
         sqlite3_bind_int64(s, 4, l->striping.count) ||
         sqlite3_bind_int64(s, 5, (sqlite3_int64)l->striping.stripe_size) ||
-        sqlite3_bind_double(s, 6, l->load) || sqlite3_bind_double(s, 7, l->stake) ||
+        sqlite3_bind_double(s, 6, l->load) || sqlite3_bind_double(s, 7, l->sensitivity) ||
         sqlite3_bind_text(s, 8, targets, -1, SQLITE_STATIC) ||
         sqlite3_bind_text(s, 9, l->directory, -1, SQLITE_STATIC) ||
         sqlite3_bind_text(s, 10, l->job, -1, SQLITE_STATIC);
@@ -132,13 +132,13 @@ scast_status store_add(struct store *store, const struct lease *l, scast_error *
     return status;
 }
 
-scast_status store_remove(struct store *store, uint64_t id, scast_error *err)
+scast_status lease_store_remove(struct lease_store *store, uint64_t id, scast_error *err)
 {
     return execute(store, store->remove, sqlite3_bind_int64(store->remove, 1, (sqlite3_int64)id),
                    err);
 }
 
-void store_close(struct store *store)
+void lease_store_close(struct lease_store *store)
 {
     if (!store)
         return;

@@ -5,13 +5,14 @@
 
 #include "lease/lease_table.h"
 
-struct store;
+struct lease_store;
 
 /* Reads the stored leases into `lease_table`, and locks the database against other services. */
-scast_status store_open(struct store **out, const char *folder, struct lease_table *lease_table,
-                        scast_error *err);
-scast_status store_add(struct store *store, const struct lease *lease, scast_error *err);
-scast_status store_remove(struct store *store, uint64_t id, scast_error *err);
-void store_close(struct store *store);
+scast_status lease_store_open(struct lease_store **out, const char *folder,
+                              struct lease_table *lease_table, scast_error *err);
+scast_status lease_store_add(struct lease_store *store, const struct lease *lease,
+                             scast_error *err);
+scast_status lease_store_remove(struct lease_store *store, uint64_t id, scast_error *err);
+void lease_store_close(struct lease_store *store);
 
 #endif

@@ -142,7 +142,8 @@ static struct tally tally_at(const struct counter_record *record, size_t list, s
 }
 
 /* The list of sizes mixes reads with writes. The histograms tell which operation can have each. */
-static void add_sizes(struct flow *flow, const struct counter_record *record, size_t operation)
+static void add_sizes(struct access_stats *flow, const struct counter_record *record,
+                      size_t operation)
 {
     double bins[SIZE_BINS];
     double volumes[SIZE_BINS];
@@ -169,7 +170,8 @@ static void add_sizes(struct flow *flow, const struct counter_record *record, si
 
 /* A merged record says only that all ranks touched the file. The spread of their bytes tells how
  * many would have moved as much in equal shares. */
-static void estimate_ranks(struct flow *flow, const struct counter_record *record, uint32_t procs)
+static void estimate_ranks(struct access_stats *flow, const struct counter_record *record,
+                           uint32_t procs)
 {
     double total = record->moved[0] + record->moved[1];
     double mean = total / procs;
@@ -185,8 +187,8 @@ static void estimate_ranks(struct flow *flow, const struct counter_record *recor
         }
 }
 
-static void add_flow(struct flow *flow, const struct counter_record *record, size_t operation,
-                     uint32_t procs)
+static void add_flow(struct access_stats *flow, const struct counter_record *record,
+                     size_t operation, uint32_t procs)
 {
     flow->bytes += record->moved[operation];
     flow->calls += record->calls[operation];
@@ -234,7 +236,7 @@ static void *allocate_small(struct log_reader *r, size_t size)
     return r->spare - size;
 }
 
-static struct usage *usage_of(struct log_reader *r, uint64_t id, enum module level)
+static struct file_usage *usage_of(struct log_reader *r, uint64_t id, enum module level)
 {
     struct darshan_log *log = r->log;
     uint32_t number;
@@ -248,7 +250,8 @@ static struct usage *usage_of(struct log_reader *r, uint64_t id, enum module lev
         if (!log_reserve(r, &log->usages, &log->usage_capacity, log->usage_count + 1,
                          sizeof *log->usages))
             return NULL;
-        log->usages[log->usage_count++] = (struct usage){.flows = {&log->no_flow, &log->no_flow}};
+        log->usages[log->usage_count++] =
+            (struct file_usage){.flows = {&log->no_flow, &log->no_flow}};
         file->usage[level] = (uint32_t)log->usage_count;
     }
     return log_file_usage(log, file, level);
@@ -257,7 +260,7 @@ static struct usage *usage_of(struct log_reader *r, uint64_t id, enum module lev
 static void add_to_file(struct log_reader *r, const struct counter_record *record,
                         enum module level)
 {
-    struct usage *usage = usage_of(r, region_u64(record->region, record->bytes), level);
+    struct file_usage *usage = usage_of(r, region_u64(record->region, record->bytes), level);
     if (!usage)
         return;
     usage->merged |= record->rank == MERGED;
@@ -274,8 +277,9 @@ static void add_to_file(struct log_reader *r, const struct counter_record *recor
     for (size_t operation = 0; operation < 2; operation++) {
         if (record->moved[operation] == 0)
             continue;
-        struct flow *flow = usage->flows[operation]->bytes > 0 ? usage->flows[operation]
-                                                               : allocate_small(r, sizeof *flow);
+        struct access_stats *flow = usage->flows[operation]->bytes > 0
+                                        ? usage->flows[operation]
+                                        : allocate_small(r, sizeof *flow);
         if (!flow)
             return;
         add_flow(flow, record, operation, r->log->procs);

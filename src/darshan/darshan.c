@@ -158,8 +158,8 @@ const char *log_file_name(const struct darshan_log *log, const struct log_file *
     return file->name ? log->names + file->name - 1 : "";
 }
 
-struct usage *log_file_usage(const struct darshan_log *log, const struct log_file *file,
-                             enum module level)
+struct file_usage *log_file_usage(const struct darshan_log *log, const struct log_file *file,
+                                  enum module level)
 {
     return file->usage[level] ? &log->usages[file->usage[level] - 1] : NULL;
 }
@@ -187,8 +187,8 @@ const struct log_file *log_top_file(double *bytes, const struct darshan_log *log
     *bytes = 0;
     for (const struct log_file *file = log->files; file && file < log->files + log->file_count;
          file++) {
-        const struct usage *usages[] = {log_file_usage(log, file, MODULE_POSIX),
-                                        log_file_usage(log, file, MODULE_STDIO)};
+        const struct file_usage *usages[] = {log_file_usage(log, file, MODULE_POSIX),
+                                             log_file_usage(log, file, MODULE_STDIO)};
         double moved = 0;
         for (size_t i = 0; i < 2; i++)
             moved += usages[i] ? usages[i]->flows[0]->bytes + usages[i]->flows[1]->bytes : 0;

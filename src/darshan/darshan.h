@@ -23,12 +23,12 @@ struct tally {
 };
 
 /* How the larger requests of each rank follow one another, from a trace. */
-struct steps {
+struct request_order {
     float adjoining, forward, backward;
 };
 
 /* One operation on one file at one level, over all ranks. */
-struct flow {
+struct access_stats {
     double bytes, extent;
     double calls, collective_calls;
     double bulk_calls;              /* of the sizes that carry most of the bytes */
@@ -36,7 +36,7 @@ struct flow {
     double seconds;                 /* of the slowest rank, with a share of its metadata time */
     double rank_seconds, rank_meta_seconds; /* summed over the ranks */
     struct tally sizes[MAX_TALLIES];
-    struct steps steps;
+    struct request_order steps;
     uint32_t ranks;     /* that moved the data; an estimate if `merged` */
     uint32_t lead_rank; /* the lowest of them, or NO_RANK */
     bool is_even;       /* merged, and all ranks moved as much */
@@ -45,8 +45,8 @@ struct flow {
 #define NO_RANK UINT32_MAX
 
 /* One file at one level. */
-struct usage {
-    struct flow *flows[2]; /* by operation; `no_flow` for one that moved nothing */
+struct file_usage {
+    struct access_stats *flows[2]; /* by operation; `no_flow` for one that moved nothing */
     double opens, shared_opens, switches;
     struct tally *gaps; /* forward jumps, of both operations; NULL without any */
     bool merged;        /* all ranks touched it, and Darshan kept only their sum */
@@ -110,11 +110,11 @@ struct darshan_log {
     size_t hosts, ranks_with_host; /* from APMPI and the traces */
     size_t targets_used;           /* over all Lustre files with data */
 
-    struct arena arena;  /* has the flows and gaps */
-    struct flow no_flow; /* all zero */
-    struct keyset ids;   /* numbers the files */
+    struct arena arena;          /* has the flows and gaps */
+    struct access_stats no_flow; /* all zero */
+    struct keyset ids;           /* numbers the files */
     struct log_file *files;
-    struct usage *usages;
+    struct file_usage *usages;
     char *names;
     struct keyset components; /* each with the number of the one before, so layouts are shared */
     size_t file_count, usage_count, names_size;
@@ -151,8 +151,8 @@ bool log_lacks_files(const struct darshan_log *log);
 const char *log_file_name(const struct darshan_log *log, const struct log_file *file);
 
 /* NULL if the file was not used at that level. */
-struct usage *log_file_usage(const struct darshan_log *log, const struct log_file *file,
-                             enum module level);
+struct file_usage *log_file_usage(const struct darshan_log *log, const struct log_file *file,
+                                  enum module level);
 
 void log_file_layout(struct layout *out, const struct darshan_log *log,
                      const struct log_file *file);

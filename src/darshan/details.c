@@ -86,7 +86,7 @@ void log_read_names(struct log_reader *r)
 static bool has_data(const struct darshan_log *log, const struct log_file *file)
 {
     for (size_t level = 0; level < LEVEL_COUNT; level++) {
-        const struct usage *usage = log_file_usage(log, file, (enum module)level);
+        const struct file_usage *usage = log_file_usage(log, file, (enum module)level);
         if (usage && usage->flows[0]->bytes + usage->flows[1]->bytes > 0)
             return true;
     }
@@ -292,8 +292,8 @@ static void keep_request(struct log_reader *r, struct log_request request, const
  * may `kept` if the requests are not to be kept. Requests far below the usual size, such as HDF5's
  * metadata, are no part of the pattern. Nor is going back to the first offset, which begins another
  * pass. */
-static void read_requests(struct flow *flow, struct log_reader *r, int64_t count, size_t entry_size,
-                          const struct log_request *kept)
+static void read_requests(struct access_stats *flow, struct log_reader *r, int64_t count,
+                          size_t entry_size, const struct log_request *kept)
 {
     struct region *region = &r->region;
     double least = flow ? flow->sizes[0].bytes / 2 : 0;
@@ -343,7 +343,7 @@ void log_read_trace(struct log_reader *r, enum module module)
         }
         add_host(r, region_i64(region, at + RECORD_RANK), at + DXT_HOSTNAME,
                  DXT_WRITE_COUNT - DXT_HOSTNAME);
-        struct usage *usage =
+        struct file_usage *usage =
             file && has_offsets
                 ? log_file_usage(r->log, file, is_posix ? MODULE_POSIX : MODULE_MPIIO)
                 : NULL;

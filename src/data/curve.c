@@ -128,7 +128,7 @@ bool curve_is_sweep(const struct curve *curve)
     return curve->points[0].striping.count != curve->points[curve->length - 1].striping.count;
 }
 
-size_t count_sweeps(const struct curve_set *set)
+size_t curves_count_sweeps(const struct curve_set *set)
 {
     size_t sweeps = 0;
     for (size_t i = 0; i < set->count; i++)

@@ -39,7 +39,7 @@ scast_status curves_build(struct curve_set *out, struct arena *arena,
  * count. */
 bool curve_is_sweep(const struct curve *curve);
 
-size_t count_sweeps(const struct curve_set *set);
+size_t curves_count_sweeps(const struct curve_set *set);
 
 bool curve_failed_at(const struct curve *curve, uint32_t count);
 

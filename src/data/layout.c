@@ -139,7 +139,7 @@ scast_status layout_parse(struct layout *out, const char *text, scast_error *err
         if (out->count == MAX_COMPONENTS)
             return FAIL(err, SCAST_EINVAL, "a layout has %d components at most", MAX_COMPONENTS);
         struct component *c = &out->components[out->count++];
-        struct phrase item = next_item(&text);
+        struct phrase item = text_next_item(&text);
         TRY(component_parse(c, item.text, err));
         if (c->end <= start || (c->end == TO_END_OF_FILE) != !*text)
             return FAIL(err, SCAST_EINVAL,

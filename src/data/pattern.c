@@ -94,7 +94,7 @@ scast_status pattern_apply_ppn(struct pattern *pattern, double ppn, scast_error 
     double *procs = &pattern->value[FEATURE_PROCS];
     if (is_known(*nodes) && !is_known(*procs)) {
         *procs = *nodes * ppn;
-        return number_accept(procs, KIND_WHOLE, err);
+        return feature_check_number(procs, KIND_WHOLE, err);
     }
     if (is_known(*procs) && !is_known(*nodes))
         *nodes = ceil(*procs / ppn);
@@ -202,7 +202,7 @@ scast_status level_parse(double *out, struct schema *schema, size_t feature, con
     return SCAST_OK;
 }
 
-scast_status number_accept(double *value, enum feature_kind kind, scast_error *err)
+scast_status feature_check_number(double *value, enum feature_kind kind, scast_error *err)
 {
     double given = *value;
     if (kind == KIND_SIZE)
@@ -225,7 +225,7 @@ static scast_status feature_parse(double *out, struct schema *schema, size_t fea
     if (!quantity_parse(out, kind == KIND_WHOLE ? QUANTITY_NONE : QUANTITY_SIZE, text))
         return FAIL(err, SCAST_EINPUT, "'%s' is not a %s", shown(text).text,
                     kind == KIND_SIZE ? "size, such as 65536, 32K or 1.5GiB" : "number");
-    return number_accept(out, kind, err);
+    return feature_check_number(out, kind, err);
 }
 
 scast_status pattern_set(struct pattern *pattern, struct schema *schema, const char *name,
@@ -320,6 +320,6 @@ void pattern_codec(struct codec *codec, const struct schema *schema, struct patt
         if (is_known(*value) && type->kind == KIND_CATEGORY)
             codec_require(codec, *value >= 0 && *value < (double)type->level_count);
         else if (is_known(*value))
-            codec_require(codec, number_accept(value, type->kind, NULL) == SCAST_OK);
+            codec_require(codec, feature_check_number(value, type->kind, NULL) == SCAST_OK);
     }
 }

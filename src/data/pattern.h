@@ -101,7 +101,7 @@ scast_status level_parse(double *out, struct schema *schema, size_t feature, con
                          scast_error *err);
 
 /* Checks a number for a feature that is no category, and rounds sizes to whole bytes. */
-scast_status number_accept(double *value, enum feature_kind kind, scast_error *err);
+scast_status feature_check_number(double *value, enum feature_kind kind, scast_error *err);
 
 /* Sets a feature from its name and value, as typed in a flag. */
 scast_status pattern_set(struct pattern *pattern, struct schema *schema, const char *name,

@@ -5,27 +5,27 @@
 
 static const double MAX_REQUEST_BYTES = 1e15;
 
-scast_status check_times(double start, double end, scast_error *err)
+scast_status trace_check_times(double start, double end, scast_error *err)
 {
-    if (!(fabs(start) <= LATEST_TIME && (fabs(end) <= LATEST_TIME || end == INFINITY)))
+    if (!(fabs(start) <= MAX_TRACE_TIME && (fabs(end) <= MAX_TRACE_TIME || end == INFINITY)))
         return FAIL(err, SCAST_ELIMIT, "a time is past the limit of %g; times are in seconds",
-                    LATEST_TIME);
+                    MAX_TRACE_TIME);
     if (end < start)
         return FAIL(err, SCAST_EINPUT, "it ends at %.15g s, before its start at %.15g s", end,
                     start);
     return SCAST_OK;
 }
 
-scast_status check_request(double start, double end, double bytes, scast_error *err)
+scast_status trace_check_request(double start, double end, double bytes, scast_error *err)
 {
     if (!(bytes >= 0 && bytes <= MAX_REQUEST_BYTES))
         return FAIL(err, SCAST_EINPUT, "%g bytes are not from 0 to %g", bytes, MAX_REQUEST_BYTES);
-    return check_times(start, isfinite(end) ? end : NAN, err);
+    return trace_check_times(start, isfinite(end) ? end : NAN, err);
 }
 
 scast_status trace_add_job(struct trace *trace, struct traced_job job, scast_error *err)
 {
-    TRY(check_times(job.start, job.end, err));
+    TRY(trace_check_times(job.start, job.end, err));
     if (trace->job_count == MAX_TRACE_JOBS)
         return FAIL(err, SCAST_ELIMIT, "more than the limit of %d jobs", MAX_TRACE_JOBS);
     job.experiment = arena_text(&trace->arena, job.experiment);

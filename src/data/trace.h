@@ -7,7 +7,7 @@
 enum { MAX_TRACE_JOBS = 2000000, MAX_TRACE_REQUESTS = 50000000 };
 
 /* In seconds; large enough for Unix times. */
-#define LATEST_TIME 1e10
+#define MAX_TRACE_TIME 1e10
 
 /* Times are seconds from the start of the experiment. */
 struct traced_job {
@@ -50,11 +50,11 @@ scast_status trace_order_jobs(struct trace *trace, scast_error *err);
 scast_status trace_add_request(struct trace *trace, struct request request, scast_error *err);
 void trace_order_requests(struct trace *trace);
 
-/* Refuses an end before its start, and times past LATEST_TIME. */
-scast_status check_times(double start, double end, scast_error *err);
+/* Refuses an end before its start, and times past MAX_TRACE_TIME. */
+scast_status trace_check_times(double start, double end, scast_error *err);
 
 /* Checks the times and size of a request, which must have ended. */
-scast_status check_request(double start, double end, double bytes, scast_error *err);
+scast_status trace_check_request(double start, double end, double bytes, scast_error *err);
 
 void trace_free(struct trace *trace);
 

@@ -100,7 +100,7 @@ static bool has_same_layout(const struct file_group *a, const struct file_group 
 
 /* Sets the mean speed before or after, and returns the sum of the squared deviations of the
  * logarithms of its runs. */
-static double summarize_side(struct group_change *change, size_t when, const struct side *side)
+static double summarize_side(struct group_change *change, size_t when, const struct run_set *side)
 {
     const struct file_group *first = change->groups[when];
     double speeds[MAX_COMPARED_LOGS] = {log(group_mib_s(first))};
@@ -121,7 +121,7 @@ static double summarize_side(struct group_change *change, size_t when, const str
     return pow(deviation_of(speeds, count), 2) * (double)(count - 1);
 }
 
-static void find_doubts(struct group_change *change, const struct side sides[2])
+static void find_doubts(struct group_change *change, const struct run_set sides[2])
 {
     struct phrase list = differences(change->groups[0], change->groups[1]);
     if (strcmp(sides[0].runs->program.text, sides[1].runs->program.text) != 0)
@@ -143,7 +143,7 @@ static void find_doubts(struct group_change *change, const struct side sides[2])
                 "The I/O took under a second, which says more about caches than about storage."));
 }
 
-static void estimate_ratio(struct group_change *change, const struct side sides[2],
+static void estimate_ratio(struct group_change *change, const struct run_set sides[2],
                            struct noise_hints hints)
 {
     double squares = summarize_side(change, 0, &sides[0]) + summarize_side(change, 1, &sides[1]);
@@ -178,8 +178,8 @@ static bool is_listed(const struct comparison *comparison, size_t when,
     return false;
 }
 
-scast_status compare_runs(struct comparison *out, struct arena *arena, const struct side sides[2],
-                          struct noise_hints hints, scast_error *err)
+scast_status compare_runs(struct comparison *out, struct arena *arena,
+                          const struct run_set sides[2], struct noise_hints hints, scast_error *err)
 {
     *out = (struct comparison){
         .changes = ARENA_NEW(arena, struct group_change,

@@ -8,7 +8,7 @@ enum { MAX_COMPARED_LOGS = 64 };
 
 /* The runs before the change, or those after. The first gives the groups, and the others repeat it.
  */
-struct side {
+struct run_set {
     size_t count;
     struct job_profile runs[MAX_COMPARED_LOGS];
 };
@@ -43,8 +43,9 @@ struct comparison {
     struct group_change *changes; /* for each group that matters on either side */
 };
 
-scast_status compare_runs(struct comparison *out, struct arena *arena, const struct side sides[2],
-                          struct noise_hints hints, scast_error *err);
+scast_status compare_runs(struct comparison *out, struct arena *arena,
+                          const struct run_set sides[2], struct noise_hints hints,
+                          scast_error *err);
 
 const char *outcome_key(enum outcome outcome);
 

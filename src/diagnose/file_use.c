@@ -10,7 +10,7 @@ static const double MIN_SHARE_OF_FILE = 0.05;
  * That is likely only in small jobs, since every rank has to touch every file. */
 enum { MAX_RANKS_THAT_SWAP = 4 };
 
-const char *api_name(enum api api)
+const char *api_name(enum log_api api)
 {
     static const char *const names[] = {"posix", "mpiio", "hdf5", "stdio", "pnetcdf"};
     return names[api];
@@ -23,7 +23,7 @@ const char *sureness_key(enum sureness sureness)
     return keys[sureness];
 }
 
-double request_size(enum sureness *sureness, const struct flow *flow)
+double request_size(enum sureness *sureness, const struct access_stats *flow)
 {
     struct tally top = flow->sizes[0];
     double share = top.bytes * top.count / flow->bytes;
@@ -69,7 +69,7 @@ static void find_api(struct file_use *use, const struct darshan_log *log)
 }
 
 /* One unbroken pass over the file: a second rank would have started elsewhere or repeated bytes. */
-static bool shows_one_rank(const struct flow *posix)
+static bool shows_one_rank(const struct access_stats *posix)
 {
     return posix->sequential == posix->consecutive && posix->consecutive + 1 == posix->calls &&
            posix->bytes == posix->extent;
@@ -80,7 +80,7 @@ static void find_ranks(struct file_use *use, const struct darshan_log *log)
     use->ranks = use->issued->ranks;
     use->lead_rank = use->issued->lead_rank;
     use->ranks_sureness = SURE_EXACT;
-    const struct usage *usage = log_file_usage(log, use->file, use->level);
+    const struct file_usage *usage = log_file_usage(log, use->file, use->level);
     if (!usage->merged || use->ranks == 1)
         return;
     const struct level_totals *totals = &log->totals[use->level];
@@ -106,7 +106,7 @@ static struct file_use describe_use(const struct darshan_log *log, const struct 
 {
     struct file_use use = {.file = file, .operation = operation, .level = level};
     use.issued = use.received = log_file_usage(log, file, level)->flows[operation];
-    const struct usage *posix = log_file_usage(log, file, MODULE_POSIX);
+    const struct file_usage *posix = log_file_usage(log, file, MODULE_POSIX);
     /* In a partial log the ranks that moved the data may have had no room for its record. */
     if (level == MODULE_MPIIO && posix && posix->flows[operation]->bytes > use.issued->bytes / 2)
         use.received = posix->flows[operation];
@@ -124,7 +124,7 @@ static struct file_use describe_use(const struct darshan_log *log, const struct 
 }
 
 /* To fill the holes in what it writes, MPI-IO reads first. Those reads are not the program's. */
-static bool is_program_at_posix(const struct usage *posix, const struct usage *mpiio,
+static bool is_program_at_posix(const struct file_usage *posix, const struct file_usage *mpiio,
                                 size_t operation)
 {
     if (!mpiio)
@@ -140,7 +140,7 @@ static size_t list_file(struct file_use *out, const struct darshan_log *log,
     double bytes[LEVEL_COUNT][2] = {{0}};
     double total = 0;
     for (size_t level = 0; level < LEVEL_COUNT; level++) {
-        const struct usage *usage = log_file_usage(log, file, (enum module)level);
+        const struct file_usage *usage = log_file_usage(log, file, (enum module)level);
         for (size_t operation = 0; usage && operation < 2; operation++)
             if (level != MODULE_POSIX ||
                 is_program_at_posix(usage, log_file_usage(log, file, MODULE_MPIIO), operation))
@@ -157,7 +157,7 @@ static size_t list_file(struct file_use *out, const struct darshan_log *log,
 static bool may_be_swapped(const struct file_use *use, const struct darshan_log *log,
                            double least_bytes)
 {
-    const struct usage *usage = log_file_usage(log, use->file, use->level);
+    const struct file_usage *usage = log_file_usage(log, use->file, use->level);
     return usage->merged && usage->shared_opens == 0 && usage->flows[0]->bytes > least_bytes &&
            usage->flows[1]->bytes > least_bytes;
 }

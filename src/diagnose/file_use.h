@@ -10,15 +10,16 @@
 /* How exactly the log shows a value, from the most exact down. */
 enum sureness { SURE_EXACT, SURE_LIKELY, SURE_AT_LEAST, SURE_AT_MOST, SURE_GUESS, SURE_UNKNOWN };
 
-enum api { API_POSIX, API_MPIIO, API_HDF5, API_STDIO, API_PNETCDF };
+enum log_api { API_POSIX, API_MPIIO, API_HDF5, API_STDIO, API_PNETCDF };
 
 struct file_use {
     const struct log_file *file;
     size_t operation;
     enum module level;
-    const struct flow *issued;   /* as the program issued it: at the MPI-IO level if there is one */
-    const struct flow *received; /* at the POSIX level; `issued` if that was not recorded */
-    enum api api;
+    const struct access_stats
+        *issued; /* as the program issued it: at the MPI-IO level if there is one */
+    const struct access_stats *received; /* at the POSIX level; `issued` if that was not recorded */
+    enum log_api api;
     enum sureness api_sureness, ranks_sureness;
     uint32_t ranks, lead_rank; /* how many moved data, and the lowest of them */
     bool is_collective;
@@ -30,12 +31,12 @@ scast_status file_uses_list(struct file_use **out, size_t *count, struct arena *
                             const struct darshan_log *log, scast_error *err);
 
 /* The size that carries most bytes. Where none carries half, the mean of the larger requests. */
-double request_size(enum sureness *sureness, const struct flow *flow);
+double request_size(enum sureness *sureness, const struct access_stats *flow);
 
 /* The highest offset that this use reached, which stands in for the size of the file. */
 double file_use_extent(const struct file_use *use);
 
-const char *api_name(enum api api);
+const char *api_name(enum log_api api);
 const char *sureness_key(enum sureness sureness);
 
 #endif

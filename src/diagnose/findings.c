@@ -52,7 +52,7 @@ const char *group_fs_type(const struct file_group *group)
 
 bool group_is_small(const struct file_group *group)
 {
-    double stripe = (double)group_layout(group).stripe_size;
+    double stripe = (double)group_striping(group).stripe_size;
     return group->largest_size <= (stripe > 0 ? fmin(stripe, LARGEST_USUAL_STRIPE) : USUAL_STRIPE);
 }
 
@@ -69,7 +69,7 @@ static void find_in_time(struct findings *out, double seconds, double run_share,
                       100 * meta_share);
 }
 
-void find_in_job(struct findings *out, const struct job_profile *profile)
+void findings_of_job(struct findings *out, const struct job_profile *profile)
 {
     const struct darshan_log *log = profile->log;
     char partial_modules[64] = "";
@@ -91,10 +91,10 @@ void find_in_job(struct findings *out, const struct job_profile *profile)
                      profile->meta_share);
 }
 
-void find_in_group(struct findings *out, const struct file_group *group)
+void findings_of_group(struct findings *out, const struct file_group *group)
 {
     const double *value = group->pattern.value;
-    struct striping striping = group_layout(group);
+    struct striping striping = group_striping(group);
     const char *role = value[FEATURE_OPERATION] == OPERATION_READ ? "reader" : "writer";
     if (word_in(group_fs_type(group), "ext2 ext3 ext4 xfs btrfs zfs tmpfs nfs nfs4 gpfs"))
         out->of[FINDING_UNSTRIPED] = phrase_of(

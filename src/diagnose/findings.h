@@ -38,7 +38,7 @@ struct findings {
     struct phrase of[FINDING_COUNT];
 };
 
-static inline bool is_found(const struct findings *findings, enum finding finding)
+static inline bool has_finding(const struct findings *findings, enum finding finding)
 {
     return findings->of[finding].text[0] != '\0';
 }
@@ -46,8 +46,8 @@ static inline bool is_found(const struct findings *findings, enum finding findin
 const char *finding_key(enum finding finding);
 
 /* These add to the findings that `out` already has. */
-void find_in_job(struct findings *out, const struct job_profile *profile);
-void find_in_group(struct findings *out, const struct file_group *group);
+void findings_of_job(struct findings *out, const struct job_profile *profile);
+void findings_of_group(struct findings *out, const struct file_group *group);
 
 /* Whether the group is the largest, or has 5% of the job's bytes or I/O time. */
 bool group_matters(const struct file_group *group, const struct job_profile *profile);

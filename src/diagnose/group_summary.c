@@ -62,8 +62,8 @@ static scast_status find_names(struct file_group *group, struct job_profile *pro
     directory[slash ? size_max((size_t)(slash - first), 1) : 0] = '\0';
     group->name = name;
     group->directory = directory;
-    group->is_named_truly = *first == '/' && !m->largest->file->name_is_altered;
-    group->mount = mount_of(profile->log, first);
+    group->has_exact_paths = *first == '/' && !m->largest->file->name_is_altered;
+    group->mount = log_mount_of(profile->log, first);
     return SCAST_OK;
 }
 
@@ -113,10 +113,10 @@ static void find_nodes(struct file_group *group, const struct job_profile *profi
 static void find_access(struct file_group *group, const struct darshan_log *log,
                         const struct group_members *m)
 {
-    struct flow sum = {.bytes = 0};
+    struct access_stats sum = {.bytes = 0};
     struct spatial_evidence evidence = {.requests = 0};
     for (size_t i = 0; i < m->count; i++) {
-        const struct flow *flow = m->uses[i]->issued;
+        const struct access_stats *flow = m->uses[i]->issued;
         sum.bytes += flow->bytes;
         sum.calls += flow->calls;
         sum.bulk_calls += flow->bulk_calls;
@@ -146,7 +146,7 @@ static void find_access(struct file_group *group, const struct darshan_log *log,
 static bool was_written(const struct darshan_log *log, const struct log_file *file)
 {
     for (size_t level = 0; level < LEVEL_COUNT; level++) {
-        const struct usage *usage = log_file_usage(log, file, (enum module)level);
+        const struct file_usage *usage = log_file_usage(log, file, (enum module)level);
         if (usage && usage->flows[OPERATION_WRITE]->bytes > 0)
             return true;
     }

@@ -12,12 +12,12 @@ enum { MIN_REQUESTS = 64 };
 /* Sizes that are more doublings apart than this, with none between, go into separate groups. */
 enum { MAX_GAP_DOUBLINGS = 3 };
 
-const struct mount *mount_of(const struct darshan_log *log, const char *path)
+const struct mount *log_mount_of(const struct darshan_log *log, const char *path)
 {
     const struct mount *found = NULL;
     size_t longest = 0;
     for (const struct mount *mount = log->mounts; mount < log->mounts + log->mount_count; mount++) {
-        size_t length = path_holds(mount->path, path);
+        size_t length = path_prefix_length(mount->path, path);
         if (length > longest) {
             found = mount;
             longest = length;
@@ -29,7 +29,7 @@ const struct mount *mount_of(const struct darshan_log *log, const char *path)
 /* Ignores digits, so that "step_9/" and "step_10/" on one file system hash alike. */
 static uint64_t directory_hash(const struct darshan_log *log, const char *name, size_t length)
 {
-    const struct mount *mount = mount_of(log, name);
+    const struct mount *mount = log_mount_of(log, name);
     uint64_t hash = mount ? (uint64_t)(mount - log->mounts) + 1 : 0;
     for (size_t i = 0; i < length; i++)
         if (!is_digit(name[i]))

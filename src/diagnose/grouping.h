@@ -12,6 +12,6 @@ scast_status group_uses(uint32_t *group_of, size_t *group_count, const struct fi
                         size_t use_count, const struct darshan_log *log, scast_error *err);
 
 /* The mount that a path lies under, or NULL. */
-const struct mount *mount_of(const struct darshan_log *log, const char *path);
+const struct mount *log_mount_of(const struct darshan_log *log, const char *path);
 
 #endif

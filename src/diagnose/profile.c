@@ -180,7 +180,7 @@ double group_mib_s(const struct file_group *group)
     return group->seconds > 0 ? group_bytes(group) / MIB / group->seconds : NAN;
 }
 
-struct striping group_layout(const struct file_group *group)
+struct striping group_striping(const struct file_group *group)
 {
     const struct component *bulk = &group->layout.components[group->bulk];
     return group->layout.count ? bulk->striping : (struct striping){0};

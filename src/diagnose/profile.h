@@ -11,7 +11,7 @@ enum { MAX_GROUPS = 256 };
 /* Files that behave alike, under one operation. */
 struct file_group {
     struct pattern pattern; /* without the API, whose number depends on the schema */
-    enum api api;
+    enum log_api api;
     enum sureness sureness[STANDARD_FEATURES];
     size_t files;
     double rounds;         /* of files that follow one another, such as checkpoints */
@@ -19,7 +19,7 @@ struct file_group {
 
     const char *name;          /* with a * for what differs */
     const char *directory;     /* the deepest that holds them all; "" if none does */
-    bool is_named_truly;       /* the paths are absolute and unaltered, so commands may use them */
+    bool has_exact_paths;      /* the paths are absolute and unaltered, so commands may use them */
     const struct mount *mount; /* or NULL */
     const struct log_file *largest;
     double largest_size;
@@ -79,6 +79,6 @@ static inline double group_bytes(const struct file_group *group)
 double group_mib_s(const struct file_group *group);
 
 /* The striping of most of the data, with a count of 0 if it is not known or on no target. */
-struct striping group_layout(const struct file_group *group);
+struct striping group_striping(const struct file_group *group);
 
 #endif

@@ -24,7 +24,8 @@ static bool jumps_enough(double jumps, double requests, double ranks, double pas
 }
 
 static struct spatiality_vote by_trace(struct spatial_evidence *evidence,
-                                       const struct file_use *use, const struct steps *steps)
+                                       const struct file_use *use,
+                                       const struct request_order *steps)
 {
     double all = (double)steps->adjoining + steps->forward + steps->backward;
     evidence->requests += all;
@@ -40,15 +41,15 @@ static struct spatiality_vote by_trace(struct spatial_evidence *evidence,
 static struct spatiality_vote by_aggregation(const struct file_use *use,
                                              const struct darshan_log *log)
 {
-    const struct usage *mpiio = log_file_usage(log, use->file, MODULE_MPIIO);
-    const struct usage *posix = log_file_usage(log, use->file, MODULE_POSIX);
+    const struct file_usage *mpiio = log_file_usage(log, use->file, MODULE_MPIIO);
+    const struct file_usage *posix = log_file_usage(log, use->file, MODULE_POSIX);
     /* Reads of a file that was also written include those that filled holes. */
     size_t operation = mpiio->flows[OPERATION_WRITE]->collective_calls > 0 &&
                                posix->flows[OPERATION_WRITE]->bytes > 0
                            ? OPERATION_WRITE
                            : use->operation;
-    const struct flow *issued = mpiio->flows[operation];
-    const struct flow *received = posix->flows[operation];
+    const struct access_stats *issued = mpiio->flows[operation];
+    const struct access_stats *received = posix->flows[operation];
     enum sureness unused;
     double request = request_size(&unused, issued);
     double ranks = larger(use->ranks, 2);
@@ -60,9 +61,10 @@ static struct spatiality_vote by_aggregation(const struct file_use *use,
 }
 
 static struct spatiality_vote by_counters(struct spatial_evidence *evidence,
-                                          const struct file_use *use, const struct usage *posix)
+                                          const struct file_use *use,
+                                          const struct file_usage *posix)
 {
-    const struct flow *flow = use->received;
+    const struct access_stats *flow = use->received;
     enum sureness size_sureness;
     double size = request_size(&size_sureness, flow);
     double requests = size_sureness == SURE_GUESS ? flow->bulk_calls : flow->sizes[0].count;
@@ -86,7 +88,7 @@ static struct spatiality_vote by_counters(struct spatial_evidence *evidence,
                       SURE_LIKELY);
 }
 
-static bool is_traced(const struct flow *flow)
+static bool is_traced(const struct access_stats *flow)
 {
     double steps = (double)flow->steps.adjoining + flow->steps.forward + flow->steps.backward;
     return steps > 0 && steps + flow->ranks >= flow->bulk_calls / 2;
@@ -96,7 +98,7 @@ static bool is_traced(const struct flow *flow)
  * gap in the counters that the program never made. */
 static bool reads_before_writing(const struct file_use *use, const struct darshan_log *log)
 {
-    const struct usage *mpiio = log_file_usage(log, use->file, MODULE_MPIIO);
+    const struct file_usage *mpiio = log_file_usage(log, use->file, MODULE_MPIIO);
     double writes = mpiio ? mpiio->flows[OPERATION_WRITE]->collective_calls : 0;
     return writes > 0 && log_file_usage(log, use->file, MODULE_POSIX)->switches >= writes;
 }
@@ -104,7 +106,7 @@ static bool reads_before_writing(const struct file_use *use, const struct darsha
 static struct spatiality_vote classify(struct spatial_evidence *evidence,
                                        const struct file_use *use, const struct darshan_log *log)
 {
-    const struct usage *posix = log_file_usage(log, use->file, MODULE_POSIX);
+    const struct file_usage *posix = log_file_usage(log, use->file, MODULE_POSIX);
     const struct log_file *file = use->file;
     bool is_sieved = !use->is_aggregated && use->operation == OPERATION_WRITE &&
                      use->received->bytes > MIN_SIEVING_RATIO * use->issued->bytes;
@@ -114,7 +116,7 @@ static struct spatiality_vote classify(struct spatial_evidence *evidence,
     /* The POSIX level has the better trace, but it shows the program only if MPI-IO added no
      * requests of its own. */
     bool is_passed_on = !use->is_aggregated && use->received->bytes < 1.01 * use->issued->bytes;
-    const struct flow *own = is_passed_on ? use->received : use->issued;
+    const struct access_stats *own = is_passed_on ? use->received : use->issued;
     if (is_traced(own))
         return by_trace(evidence, use, &own->steps);
     if (!posix || use->received != posix->flows[use->operation])

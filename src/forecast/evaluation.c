@@ -25,7 +25,7 @@ scast_status baselines_find(struct baseline_values *out, struct arena *arena,
 {
     const struct timeline *t = &samples->timeline;
     for (size_t b = 0; b < BASELINES; b++)
-        out->of[b] = ARENA_NEW(arena, float, t->cell_count);
+        out->of[b] = ARENA_NEW(arena, float, t->point_count);
     if (arena->failed)
         return FAIL_MEMORY(err);
     struct forecast_scale unit = {
@@ -43,7 +43,7 @@ static double best_factor(double *ratios, const float *values, const struct samp
 {
     size_t count = 0;
     double weight = 0;
-    for (size_t point = 0; point < training->timeline.cell_count; point++)
+    for (size_t point = 0; point < training->timeline.point_count; point++)
         if (is_scorable(training, point) && values[point] > 0) {
             ratios[count] = (double)training->mib_s[point] / (double)values[point];
             weight += 1 / ratios[count++];
@@ -63,7 +63,7 @@ static scast_status baselines_fill(const struct forecast_evaluation *e,
                                    const struct baseline_values *values,
                                    const struct samples *training, size_t fold, scast_error *err)
 {
-    size_t points = training->timeline.cell_count;
+    size_t points = training->timeline.point_count;
     double *ratios = malloc(points * sizeof *ratios);
     if (!ratios)
         return FAIL_MEMORY(err);
@@ -94,7 +94,7 @@ static scast_status assign_folds(struct forecast_evaluation *e, struct arena *ar
 {
     const struct timeline *t = &e->samples->timeline;
     uint32_t *order = ARENA_NEW(arena, uint32_t, t->trace->experiment_count);
-    e->fold_of = ARENA_NEW(arena, uint16_t, t->cell_count);
+    e->fold_of = ARENA_NEW(arena, uint16_t, t->point_count);
     if (arena->failed)
         return FAIL_MEMORY(err);
     struct random random = random_stream(e->options.training.seed, 0);
@@ -153,18 +153,18 @@ static void list_methods(struct evaluation_work *v, struct arena *arena, bool ha
     }
     for (size_t m = 0; m < e->method_count; m++)
         e->methods[m].forecasts =
-            ARENA_NEW(arena, struct cell_forecast, e->samples->timeline.cell_count);
+            ARENA_NEW(arena, struct step_forecast, e->samples->timeline.point_count);
 }
 
 static scast_status withhold(struct samples *out, struct arena *scratch,
                              const struct forecast_evaluation *e, size_t fold, scast_error *err)
 {
     *out = *e->samples;
-    out->use = arena_copy(scratch, out->use, out->timeline.cell_count, sizeof *out->use);
+    out->use = arena_copy(scratch, out->use, out->timeline.point_count, sizeof *out->use);
     if (!out->use)
         return FAIL_MEMORY(err);
     size_t most = e->options.max_running ? e->options.max_running : SIZE_MAX;
-    for (size_t point = 0; point < out->timeline.cell_count; point++)
+    for (size_t point = 0; point < out->timeline.point_count; point++)
         if (e->fold_of[point] == fold || out->timeline.running[point] > most)
             out->use[point] = POINT_WITHHELD;
     return SCAST_OK;
@@ -175,7 +175,7 @@ static scast_status try_model(const struct forecast_evaluation *e, const struct 
 {
     const struct timeline *t = &e->samples->timeline;
     struct predictor *predictor = predictor_new(scratch, model);
-    struct cell_forecast *forecasts = ARENA_NEW(scratch, struct cell_forecast, t->cell_count);
+    struct step_forecast *forecasts = ARENA_NEW(scratch, struct step_forecast, t->point_count);
     if (!predictor || !forecasts)
         return FAIL_MEMORY(err);
     for (const struct forecast_method *m = e->methods + BASELINES; m < e->methods + e->method_count;
@@ -186,10 +186,10 @@ static scast_status try_model(const struct forecast_evaluation *e, const struct 
             const struct trace_experiment *x = &t->trace->experiments[i];
             size_t point = t->spans[x->first_job].first_point;
             if (e->options.by_samples || x->name == e->split_experiment ||
-                (point < t->cell_count && e->fold_of[point] == fold))
+                (point < t->point_count && e->fold_of[point] == fold))
                 TRY(predictor_replay(forecasts, predictor, t, x, m->knows, err));
         }
-        for (size_t point = 0; point < t->cell_count; point++)
+        for (size_t point = 0; point < t->point_count; point++)
             if (e->fold_of[point] == fold)
                 m->forecasts[point] = forecasts[point];
     }
@@ -275,7 +275,7 @@ static void score(struct forecast_method *m, const struct samples *samples,
         for (size_t point = t->spans[job].first_point; point < t->spans[job].end_point; point++) {
             if (!is_scorable(samples, point))
                 continue;
-            struct cell_forecast f = m->forecasts[point];
+            struct step_forecast f = m->forecasts[point];
             float measured = samples->mib_s[point];
             double error = fabs((double)f.mib_s / (double)measured - 1);
             add_error(&by_experiment[experiments - 1], error);

@@ -32,7 +32,7 @@ struct forecast_method {
     enum baseline baseline;
     enum forecast_algorithm algorithm;
     unsigned knows;
-    struct cell_forecast *forecasts;
+    struct step_forecast *forecasts;
 
     struct estimate error; /* with its 95% interval, from the spread between experiments */
     double by_slot[SLOTS], by_running[RUNNING_CLASSES];

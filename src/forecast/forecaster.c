@@ -61,7 +61,7 @@ static void scale_codec(struct codec *codec, struct forecast_scale *scale)
     codec_size(codec, &scale->targets, MAX_COUNT);
     codec_double(codec, &scale->target_mib_s);
     codec_double(codec, &scale->job_mib);
-    codec_require(codec, scale->step >= MIN_STEP_SECONDS && scale->step <= LONGEST_STEP &&
+    codec_require(codec, scale->step >= MIN_STEP_SECONDS && scale->step <= MAX_STEP_SECONDS &&
                              scale->targets > 0 && scale->target_mib_s > 0 && scale->job_mib > 0);
 }
 

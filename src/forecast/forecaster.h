@@ -47,7 +47,7 @@ struct forecaster {
     double offsets[PLACEMENT_MODELS]; /* the mean log ratio of measured to expected bandwidth */
 
     /* Only for the paper's models. Min-max scaling divides by these, as padding makes minima 0. */
-    double max_input[SLOT_INPUTS], most_mib_s;
+    double max_input[SLOT_INPUTS], max_mib_s;
     struct forest tree;
     size_t depth;
 };

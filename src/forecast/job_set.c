@@ -86,7 +86,7 @@ static scast_status insert_job(struct job_set *job_set, const char *text, struct
 scast_status job_set_add(struct job_set *job_set, const char *name, double start,
                          const struct io_job *io, size_t tag, scast_error *err)
 {
-    TRY(check_times(start, INFINITY, err));
+    TRY(trace_check_times(start, INFINITY, err));
     struct running_job job = {.tag = tag,
                               .slot = job_set->added,
                               .start = start,
@@ -131,7 +131,7 @@ scast_status job_set_end(struct job_set *job_set, const char *name, double end, 
     TRY(find(&job, job_set, name, err));
     if (job->is_removed)
         return SCAST_OK;
-    TRY(check_times(job->start, isfinite(end) ? end : NAN, err));
+    TRY(trace_check_times(job->start, isfinite(end) ? end : NAN, err));
     job->end = end;
     return SCAST_OK;
 }
@@ -141,7 +141,7 @@ scast_status job_set_request(struct job_set *job_set, const char *name, double b
 {
     struct running_job *job;
     TRY(find(&job, job_set, name, err));
-    TRY(check_request(start, end, bytes, err));
+    TRY(trace_check_request(start, end, bytes, err));
     if (job->is_removed)
         return SCAST_OK;
     if (job->pending_count == MAX_TRACE_REQUESTS)

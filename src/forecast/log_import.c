@@ -26,8 +26,8 @@ struct import_reading {
 static bool is_counted(const struct import_reading *r, const struct log_file *file)
 {
     const char *name = log_file_name(r->profile.log, file);
-    return r->import->directory ? path_holds(r->import->directory, name) > 0
-                                : mount_of(r->profile.log, name) == r->mount && *name != '<';
+    return r->import->directory ? path_prefix_length(r->import->directory, name) > 0
+                                : log_mount_of(r->profile.log, name) == r->mount && *name != '<';
 }
 
 /* The same bytes pass through MPI-IO and then POSIX, and the former is what the program asked. */
@@ -54,7 +54,8 @@ static scast_status scan_requests(struct import_reading *r, scast_error *err)
     for (size_t i = 0; i < log->request_count; i++)
         r->files[log->requests[i].file].has_mpiio |= log->requests[i].is_mpiio;
     for (const struct log_request *q = log->requests; q < log->requests + log->request_count; q++)
-        if (is_taken(r, q) && check_request(q->start, q->end, (double)q->bytes, NULL) == SCAST_OK) {
+        if (is_taken(r, q) &&
+            trace_check_request(q->start, q->end, (double)q->bytes, NULL) == SCAST_OK) {
             r->bytes[q->is_read] += (double)q->bytes;
             r->files[q->file].is_traced[q->is_read] = true;
         }
@@ -80,7 +81,7 @@ static scast_status read_settings(struct io_job *io, struct import_reading *r, b
         if (group->pattern.value[FEATURE_OPERATION] != is_read || !is_counted(r, group->largest))
             continue;
         TRY(io_job_set(io, JOB_API, api_name(group->api), err));
-        struct striping striping = group_layout(group);
+        struct striping striping = group_striping(group);
         (void)io_job_set_number(io, JOB_REQSIZE, group->pattern.value[FEATURE_REQSIZE], NULL);
         (void)io_job_set_number(io, JOB_STRIPE_COUNT, striping.count, NULL);
         (void)io_job_set_number(io, JOB_STRIPE_SIZE, (double)striping.stripe_size, NULL);
@@ -149,7 +150,7 @@ static scast_status add_job(struct import_reading *r, bool is_read, scast_error 
         return FAIL(err, SCAST_EINPUT,
                     "it shows no layout; give one with --settings FILE or --set stripe_count=N");
     double origin = log->start + (is_known(log->start_fraction) ? log->start_fraction : 0.5);
-    TRY(check_times(origin, origin, err));
+    TRY(trace_check_times(origin, origin, err));
     if (io.target_count > 0)
         io.targets = arena_copy(&import->arena, io.targets, io.target_count, sizeof *io.targets);
     const char *name = name_job(import, log->job);
@@ -163,12 +164,12 @@ static scast_status add_job(struct import_reading *r, bool is_read, scast_error 
             continue;
         struct transfer_row row = {
             .start = origin + q->start, .end = origin + q->end, .bytes = q->bytes, .rank = q->rank};
-        if (check_request(q->start, q->end, (double)q->bytes, NULL) == SCAST_OK)
+        if (trace_check_request(q->start, q->end, (double)q->bytes, NULL) == SCAST_OK)
             TRY(transfer_rows_add(&job->rows, row, err));
         else
             r->left_out++;
     }
-    job_span_rows(&job->job, &job->rows);
+    traced_job_span(&job->job, &job->rows);
     import->requests += job->rows.count;
     return SCAST_OK;
 }

@@ -37,12 +37,12 @@ static const struct hyperparams HYPERPARAMS = {.batch = 16,
                                                .shards = 1,
                                                .rate = 0.01,
                                                .decay = 0.1,
-                                               .longest_gradient = 1,
+                                               .max_gradient_norm = 1,
                                                .memory = 0.99,
                                                .epoch_examples = 2048,
-                                               .most_epochs = 150,
+                                               .max_epochs = 150,
                                                .patience = 6,
-                                               .most_cuts = 1};
+                                               .max_rate_cuts = 1};
 
 static const double KINK_WIDTH = 0.1; /* of the loss at 0, in logarithms */
 static const double RANGE_WEIGHT = 0.5;
@@ -202,8 +202,8 @@ static unsigned draw_knowledge(struct random *random)
 }
 
 /* Packs the sequences step by step, the longest first, as the recurrent layer needs them. */
-static void fill_batch(const void *context, struct pass *pass, uint32_t *examples, size_t count,
-                       struct random *random)
+static void fill_batch(const void *context, struct network_pass *pass, uint32_t *examples,
+                       size_t count, struct random *random)
 {
     const struct sequences *data = context;
     for (size_t i = 0; i < count; i++) {
@@ -255,12 +255,14 @@ struct loss_sums {
     double loss, terms;
 };
 
-static void sum_losses(struct loss_sums *v, const struct sequences *data, const struct pass *pass,
-                       const uint32_t *examples, const float *outputs)
+static void sum_losses(struct loss_sums *v, const struct sequences *data,
+                       const struct network_pass *pass, const uint32_t *examples,
+                       const float *outputs)
 {
     size_t at = 0;
     for (size_t t = 0; t < pass->packing.steps; t++)
-        for (size_t i = 0; i < pass->packing.rows[t]; i++, at += output_row(pass->network)) {
+        for (size_t i = 0; i < pass->packing.rows[t];
+             i++, at += network_output_stride(pass->network)) {
             size_t row = sequence_of(data, examples[i])->first_row + t;
             const struct net_inputs *inputs = &data->inputs[row];
             unsigned knows = examples[i] % KNOWLEDGES;
@@ -275,8 +277,9 @@ static void sum_losses(struct loss_sums *v, const struct sequences *data, const 
         }
 }
 
-static double batch_loss(const void *context, const struct pass *pass, const uint32_t *examples,
-                         size_t count, const float *outputs, float *by_outputs, double *terms)
+static double batch_loss(const void *context, const struct network_pass *pass,
+                         const uint32_t *examples, size_t count, const float *outputs,
+                         float *by_outputs, double *terms)
 {
     (void)count;
     struct loss_sums sums = {0};
@@ -326,8 +329,9 @@ static scast_status calibrate(struct forecaster *model, struct arena *scratch,
                 p->held_out[i] % KNOWLEDGES == 0 ? sequence_of(data, p->held_out[i])->length : 0;
     for (size_t knows = 0; knows < KNOWLEDGES; knows++)
         residuals_new(&residuals[knows], scratch, capacity);
-    struct pass pass;
-    if (!pass_new(&pass, scratch, &model->network, (size_t)KNOWLEDGES * MAX_SEQUENCE_STEPS, false))
+    struct network_pass pass;
+    if (!network_pass_new(&pass, scratch, &model->network, (size_t)KNOWLEDGES * MAX_SEQUENCE_STEPS,
+                          false))
         return FAIL_MEMORY(err);
     for (const struct net_state *p = trainer->net_states; p < end; p++)
         for (const uint32_t *e = p->held_out; e < p->held_out + p->held_out_count; e++) {
@@ -353,9 +357,9 @@ scast_status net_fit(struct forecaster *model, struct arena *scratch, const stru
         return FAIL_MEMORY(err);
     struct net_state net_states[MAX_NETWORKS];
     struct trainer trainer = {.dataset = {.context = &sequences,
-                                          .present = fill_batch,
-                                          .judge = batch_loss,
-                                          .most_steps = MAX_SEQUENCE_STEPS},
+                                          .load_batch = fill_batch,
+                                          .loss = batch_loss,
+                                          .max_steps = MAX_SEQUENCE_STEPS},
                               .hyperparams = HYPERPARAMS,
                               .count = size_min(NETWORKS, model->domain.jobs),
                               .net_states = net_states};
@@ -371,7 +375,7 @@ bool net_workspace_new(struct net_workspace *out, struct arena *arena,
                        const struct forecaster *model)
 {
     out->states = aligned_floats(arena, MAX_JOBS_IN_BATCH * model->network.state_size);
-    return pass_new(&out->pass, arena, &model->network, MAX_JOBS_IN_BATCH, false);
+    return network_pass_new(&out->pass, arena, &model->network, MAX_JOBS_IN_BATCH, false);
 }
 
 static void add_network(struct net_workspace *s, const struct forecaster *model, size_t network,
@@ -384,8 +388,8 @@ static void add_network(struct net_workspace *s, const struct forecaster *model,
     for (size_t i = 0; i < count; i++) {
         struct running_job *job = s->jobs[i];
         memcpy(job->state + network * size, s->states + i * size, size * sizeof(float));
-        struct estimate logs = net_log_forecast(model, outputs + i * output_row(&model->network),
-                                                &s->inputs[i], KNOWS_ALL);
+        struct estimate logs = net_log_forecast(
+            model, outputs + i * network_output_stride(&model->network), &s->inputs[i], KNOWS_ALL);
         job->forecast.mean += logs.mean / (double)model->network_count;
         job->forecast.low += logs.low / (double)model->network_count;
         job->forecast.high += logs.high / (double)model->network_count;

@@ -11,7 +11,7 @@ scast_status net_fit(struct forecaster *model, struct arena *scratch, const stru
 enum { MAX_JOBS_IN_BATCH = 96 };
 
 struct net_workspace {
-    struct pass pass;
+    struct network_pass pass;
     struct net_inputs inputs[MAX_JOBS_IN_BATCH];
     struct running_job *jobs[MAX_JOBS_IN_BATCH];
     float *states;

@@ -15,7 +15,7 @@ struct predictor *predictor_new(struct arena *arena, const struct forecaster *mo
     s->job_set =
         job_set_new(model->scale, is_net ? model->network_count * model->network.state_size : 0);
     bool has_room = is_net ? net_workspace_new(&s->net, arena, model)
-                           : slots_space_new(&s->slots, arena, model);
+                           : slots_workspace_new(&s->slots, arena, model);
     return has_room ? s : NULL;
 }
 
@@ -30,7 +30,7 @@ scast_status predictor_forecast(struct predictor *predictor, scast_error *err)
 scast_status predictor_advance_to(struct predictor *predictor, double time, scast_error *err)
 {
     struct job_set *job_set = &predictor->job_set;
-    TRY(check_times(time, INFINITY, err));
+    TRY(trace_check_times(time, INFINITY, err));
     int64_t goal = step_holding(time, job_set->scale.step);
     if (goal < job_set->step)
         return FAIL(err, SCAST_EINPUT, "%.15g s is before the last forecast, which was for %.15g s",
@@ -63,7 +63,7 @@ bool predictor_is_in_range(const struct predictor *predictor, const struct runni
 }
 
 struct replay_output {
-    struct cell_forecast *forecasts;
+    struct step_forecast *forecasts;
     struct predictor *predictor;
 };
 
@@ -77,13 +77,13 @@ static void keep_forecast(void *context, const struct job_set *job_set,
 {
     (void)job_set;
     ((struct replay_output *)context)->forecasts[point] =
-        (struct cell_forecast){.mib_s = (float)job->forecast.mean,
+        (struct step_forecast){.mib_s = (float)job->forecast.mean,
                                .low = (float)job->forecast.low,
                                .high = (float)job->forecast.high,
                                .is_drifting = job->is_drifting};
 }
 
-scast_status predictor_replay(struct cell_forecast *forecasts, struct predictor *predictor,
+scast_status predictor_replay(struct step_forecast *forecasts, struct predictor *predictor,
                               const struct timeline *timeline,
                               const struct trace_experiment *experiment, unsigned knows,
                               scast_error *err)
@@ -97,11 +97,11 @@ scast_status predictor_replay(struct cell_forecast *forecasts, struct predictor 
     return playback_run(&playback, &predictor->job_set, experiment, err);
 }
 
-scast_status forecast_timeline(struct cell_forecast **out, struct arena *arena,
+scast_status forecast_timeline(struct step_forecast **out, struct arena *arena,
                                const struct forecaster *model, const struct timeline *timeline,
                                unsigned knows, scast_error *err)
 {
-    *out = ARENA_NEW(arena, struct cell_forecast, timeline->cell_count);
+    *out = ARENA_NEW(arena, struct step_forecast, timeline->point_count);
     struct predictor *predictor = predictor_new(arena, model);
     if (!*out || !predictor)
         return FAIL_MEMORY(err);
@@ -112,17 +112,17 @@ scast_status forecast_timeline(struct cell_forecast **out, struct arena *arena,
 }
 
 void forecast_warn_out_of_range(const struct forecaster *model, const struct timeline *timeline,
-                                const struct cell_forecast *forecasts, const struct notes *notes)
+                                const struct step_forecast *forecasts, const struct notes *notes)
 {
     size_t drifting = 0;
-    for (size_t point = 0; point < timeline->cell_count; point++)
+    for (size_t point = 0; point < timeline->point_count; point++)
         drifting += forecasts[point].is_drifting;
-    if (20 * drifting > timeline->cell_count) /* a few are usual */
+    if (20 * drifting > timeline->point_count) /* a few are usual */
         note(notes, NOTE_WARNING,
              "in %zu of %zu steps a job's requests ran at under half or over twice what the model "
              "expects. The forecasts follow them, but are rough; if the file system has changed, "
              "train again",
-             drifting, timeline->cell_count);
+             drifting, timeline->point_count);
     const struct trace *trace = timeline->trace;
     const struct traced_job *first = NULL;
     struct phrase cause = {""};

@@ -9,7 +9,7 @@ struct predictor {
     const struct forecaster *model;
     struct job_set job_set; /* whoever adds jobs to it calls job_set_free */
     struct net_workspace net;
-    struct slots_space slots;
+    struct slots_workspace slots;
 };
 
 /* NULL if memory ran out. */
@@ -28,24 +28,24 @@ scast_status predictor_advance_to(struct predictor *predictor, double time, scas
 /* Whether the job's settings, its speed and the number of jobs are like those of training. */
 bool predictor_is_in_range(const struct predictor *predictor, const struct running_job *job);
 
-struct cell_forecast {
+struct step_forecast {
     float mib_s, low, high;
     bool is_drifting;
 };
 
 /* Forecasts one experiment into `forecasts`, which has a place for each point of the timeline. */
-scast_status predictor_replay(struct cell_forecast *forecasts, struct predictor *predictor,
+scast_status predictor_replay(struct step_forecast *forecasts, struct predictor *predictor,
                               const struct timeline *timeline,
                               const struct trace_experiment *experiment, unsigned knows,
                               scast_error *err);
 
 /* Forecasts all experiments. The result has a place for each point. */
-scast_status forecast_timeline(struct cell_forecast **out, struct arena *arena,
+scast_status forecast_timeline(struct step_forecast **out, struct arena *arena,
                                const struct forecaster *model, const struct timeline *timeline,
                                unsigned knows, scast_error *err);
 
 /* Warns of jobs, and of speeds, that are unlike those of training. */
 void forecast_warn_out_of_range(const struct forecaster *model, const struct timeline *timeline,
-                                const struct cell_forecast *forecasts, const struct notes *notes);
+                                const struct step_forecast *forecasts, const struct notes *notes);
 
 #endif

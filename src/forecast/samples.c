@@ -194,10 +194,10 @@ scast_status samples_take(struct samples *out, struct arena *arena, const struct
 {
     *out = (struct samples){.sampling = sampling};
     TRY(timeline_make(&out->timeline, arena, trace, step, NAN, err));
-    out->mib_s = ARENA_NEW(arena, float, out->timeline.cell_count);
-    out->use = ARENA_NEW(arena, uint8_t, out->timeline.cell_count);
+    out->mib_s = ARENA_NEW(arena, float, out->timeline.point_count);
+    out->use = ARENA_NEW(arena, uint8_t, out->timeline.point_count);
     struct sampler s = {.samples = out, .timeline = &out->timeline};
-    if (arena->failed || !(s.changes = calloc(out->timeline.cell_count + 1, sizeof *s.changes)))
+    if (arena->failed || !(s.changes = calloc(out->timeline.point_count + 1, sizeof *s.changes)))
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < trace->request_count; i++)
         spread(&s, &trace->requests[i]);
@@ -212,7 +212,7 @@ scast_status samples_take(struct samples *out, struct arena *arena, const struct
         arena_free(&scratch);
         TRY(status);
     }
-    for (size_t point = 0; point < out->timeline.cell_count; point++) {
+    for (size_t point = 0; point < out->timeline.point_count; point++) {
         out->counts[out->use[point]]++;
         out->scorable += is_scorable(out, point);
     }

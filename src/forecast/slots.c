@@ -41,7 +41,7 @@ scast_status slot_check(size_t slot, const char *job, scast_error *err)
                 job);
 }
 
-struct network recurrent_slots_network(enum layer_kind kind)
+struct network slots_recurrent_network(enum layer_kind kind)
 {
     struct network network = {
         .inputs = STEP_INPUTS,
@@ -53,19 +53,20 @@ struct network recurrent_slots_network(enum layer_kind kind)
     return network;
 }
 
-bool slots_space_new(struct slots_space *out, struct arena *arena, const struct forecaster *model)
+bool slots_workspace_new(struct slots_workspace *out, struct arena *arena,
+                         const struct forecaster *model)
 {
     if (model->network_count == 0)
         return true;
-    pass_new(&out->pass, arena, &model->network, WINDOW_STEPS, false);
+    network_pass_new(&out->pass, arena, &model->network, WINDOW_STEPS, false);
     out->pass.packing.steps = WINDOW_INPUTS / model->network.inputs;
     for (size_t t = 0; t < out->pass.packing.steps; t++)
         out->pass.packing.rows[t] = 1;
     return !arena->failed;
 }
 
-void slots_predict(double logs[SLOTS], struct slots_space *space, const struct forecaster *model,
-                   int64_t step)
+void slots_predict(double logs[SLOTS], struct slots_workspace *space,
+                   const struct forecaster *model, int64_t step)
 {
     if (model->network_count == 0) {
         window_write(space->window, STEP_INPUTS, space->slots, step);
@@ -77,10 +78,10 @@ void slots_predict(double logs[SLOTS], struct slots_space *space, const struct f
             logs[s] = (double)outputs[s];
     }
     for (size_t s = 0; s < SLOTS; s++)
-        logs[s] = log(fmax(logs[s], MIN_OUTPUT) * model->most_mib_s);
+        logs[s] = log(fmax(logs[s], MIN_OUTPUT) * model->max_mib_s);
 }
 
-scast_status slots_forecast(struct slots_space *space, const struct forecaster *model,
+scast_status slots_forecast(struct slots_workspace *space, const struct forecaster *model,
                             const struct job_set *job_set, scast_error *err)
 {
     for (size_t i = 0; i < job_set->active; i++) {
@@ -106,9 +107,9 @@ void slots_codec(struct codec *codec, struct forecaster *model)
 {
     for (size_t i = 0; i < SLOT_INPUTS; i++)
         codec_double(codec, &model->max_input[i]);
-    codec_double(codec, &model->most_mib_s);
+    codec_double(codec, &model->max_mib_s);
     codec_size(codec, &model->depth, UINT8_MAX);
-    codec_require(codec, model->most_mib_s > 0);
+    codec_require(codec, model->max_mib_s > 0);
     const struct network *n = &model->network;
     if (model->network_count == 0)
         forest_codec(codec, &model->tree, WINDOW_INPUTS, SLOTS);
@@ -131,8 +132,8 @@ static struct network dense_network(size_t layers, size_t width, enum activation
 static size_t list_networks(struct net_state *net_states, const struct forecast_options *o)
 {
     net_states[0].network = o->algorithm == FORECAST_DENSE ? dense_network(2, 100, ACTIVATION_TANH)
-                            : o->algorithm == FORECAST_RNN ? recurrent_slots_network(LAYER_RNN)
-                                                           : recurrent_slots_network(LAYER_LSTM);
+                            : o->algorithm == FORECAST_RNN ? slots_recurrent_network(LAYER_RNN)
+                                                           : slots_recurrent_network(LAYER_LSTM);
     if (o->algorithm != FORECAST_DENSE || !o->grid_search)
         return 1;
     size_t count = 0;
@@ -150,7 +151,7 @@ static scast_status fit_network(struct forecaster *model, struct arena *scratch,
     struct net_state *net_states = ARENA_NEW(scratch, struct net_state, MAX_TRAINED_NETWORKS);
     if (!net_states)
         return FAIL_MEMORY(err);
-    struct trainer trainer = {.dataset = windows_lesson(w, options->algorithm != FORECAST_DENSE),
+    struct trainer trainer = {.dataset = windows_dataset(w, options->algorithm != FORECAST_DENSE),
                               .hyperparams = PAPER_HYPERPARAMS,
                               .count = list_networks(net_states, options),
                               .net_states = net_states};
@@ -230,9 +231,9 @@ static scast_status fit_to_matrix(struct forecaster *model, struct arena *scratc
 static scast_status calibrate(struct forecaster *model, struct arena *scratch,
                               const struct windows *windows, scast_error *err)
 {
-    struct slots_space space;
+    struct slots_workspace space;
     struct residuals residuals;
-    if (!slots_space_new(&space, scratch, model) ||
+    if (!slots_workspace_new(&space, scratch, model) ||
         !residuals_new(&residuals, scratch, windows->held_out_count * SLOTS))
         return FAIL_MEMORY(err);
     for (size_t i = 0; i < windows->held_out_count; i++) {
@@ -243,7 +244,7 @@ static scast_status calibrate(struct forecaster *model, struct arena *scratch,
         for (size_t s = 0; s < SLOTS; s++)
             if (w->is_scorable[s])
                 residuals_add(&residuals, (struct estimate){logs[s], logs[s], logs[s]},
-                              log((double)w->outputs[s] * model->most_mib_s));
+                              log((double)w->outputs[s] * model->max_mib_s));
     }
     model->calibrations[0] = range_calibration_of(&residuals);
     return SCAST_OK;

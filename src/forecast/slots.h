@@ -22,21 +22,22 @@ void window_write(float *to, size_t stride, const struct slot slots[SLOTS], int6
 scast_status slot_check(size_t slot, const char *job, scast_error *err);
 
 /* Two recurrent layers of 64, and a dense one on their last step. */
-struct network recurrent_slots_network(enum layer_kind kind);
+struct network slots_recurrent_network(enum layer_kind kind);
 
-struct slots_space {
-    struct pass pass;
+struct slots_workspace {
+    struct network_pass pass;
     struct slot slots[SLOTS];
     float window[WINDOW_INPUTS];
 };
 
-bool slots_space_new(struct slots_space *out, struct arena *arena, const struct forecaster *model);
+bool slots_workspace_new(struct slots_workspace *out, struct arena *arena,
+                         const struct forecaster *model);
 
 /* The logarithms of the MiB/s in each slot, for the space's slots at that step. */
-void slots_predict(double logs[SLOTS], struct slots_space *space, const struct forecaster *model,
-                   int64_t step);
+void slots_predict(double logs[SLOTS], struct slots_workspace *space,
+                   const struct forecaster *model, int64_t step);
 
-scast_status slots_forecast(struct slots_space *space, const struct forecaster *model,
+scast_status slots_forecast(struct slots_workspace *space, const struct forecaster *model,
                             const struct job_set *job_set, scast_error *err);
 
 /* Trains one of these models, with the grid searches of section V-C if the options ask. */

@@ -64,7 +64,7 @@ static scast_status take_start(struct predictor *predictor, const char *name, js
     }
     const json_t *end = json_object_get(event, "end_s");
     if (json_is_number(end))
-        TRY(check_times(start, json_number_value(end), err));
+        TRY(trace_check_times(start, json_number_value(end), err));
     TRY(predictor_add_job(predictor, name, start, job, err));
     return json_is_number(end) ? job_set_end(&predictor->job_set, name, json_number_value(end), err)
                                : SCAST_OK;

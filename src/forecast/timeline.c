@@ -27,9 +27,9 @@ static scast_status lay_out(struct timeline *t, const struct trace_experiment *e
         span->end = has_ended ? step_from(job->end, t->step) : open_end;
         span->first_whole = step_from(job->start, t->step);
         span->end_whole = has_ended ? step_holding(job->end, t->step) : open_end;
-        span->first_point = t->cell_count;
-        span->end_point = t->cell_count += (size_t)(span->end - span->first);
-        if (t->cell_count > MAX_TIMELINE_POINTS)
+        span->first_point = t->point_count;
+        span->end_point = t->point_count += (size_t)(span->end - span->first);
+        if (t->point_count > MAX_TIMELINE_POINTS)
             return FAIL(
                 err, SCAST_ELIMIT,
                 "with steps of %g s the jobs have more than the limit of %d, as of job '%s' "
@@ -62,16 +62,17 @@ static void count_running(struct timeline *t, const struct trace_experiment *e, 
 scast_status timeline_make(struct timeline *out, struct arena *arena, const struct trace *trace,
                            double step, double until, scast_error *err)
 {
-    if (!(step >= MIN_STEP_SECONDS && step <= LONGEST_STEP))
-        return FAIL(err, SCAST_EINVAL, "a step is from %g to %g s", MIN_STEP_SECONDS, LONGEST_STEP);
+    if (!(step >= MIN_STEP_SECONDS && step <= MAX_STEP_SECONDS))
+        return FAIL(err, SCAST_EINVAL, "a step is from %g to %g s", MIN_STEP_SECONDS,
+                    MAX_STEP_SECONDS);
     *out = (struct timeline){
         .trace = trace, .step = step, .spans = ARENA_NEW(arena, struct job_span, trace->job_count)};
     if (!out->spans)
         return FAIL_MEMORY(err);
     for (size_t e = 0; e < trace->experiment_count; e++)
         TRY(lay_out(out, &trace->experiments[e], until, err));
-    out->running = ARENA_NEW(arena, uint16_t, out->cell_count);
-    uint32_t *counts = out->running ? calloc(out->cell_count + 1, sizeof *counts) : NULL;
+    out->running = ARENA_NEW(arena, uint16_t, out->point_count);
+    uint32_t *counts = out->running ? calloc(out->point_count + 1, sizeof *counts) : NULL;
     if (!counts)
         return FAIL_MEMORY(err);
     for (size_t e = 0; e < trace->experiment_count; e++)

@@ -6,7 +6,7 @@
 #include "data/trace.h"
 
 #define MIN_STEP_SECONDS 0.001
-#define LONGEST_STEP 86400.0
+#define MAX_STEP_SECONDS 86400.0
 
 /* A time in units of steps. Rounding errors are removed, so that 0.3 s is exactly the start of step
  * 3 when a step is 0.1 s. */
@@ -48,7 +48,7 @@ struct timeline {
     const struct trace *trace;
     double step;
     struct job_span *spans; /* for each job */
-    size_t cell_count;
+    size_t point_count;
     uint16_t *running; /* for each point, the number of jobs that touch its step */
 };
 

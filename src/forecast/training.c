@@ -107,7 +107,7 @@ scast_status training_run(struct trainer *trainer, struct arena *arena,
     trainer->seed = o->seed;
     trainer->threads = o->threads;
     trainer->hyperparams.rate = o->rate > 0 ? o->rate : trainer->hyperparams.rate;
-    trainer->hyperparams.most_epochs = o->epochs ? o->epochs : trainer->hyperparams.most_epochs;
+    trainer->hyperparams.max_epochs = o->epochs ? o->epochs : trainer->hyperparams.max_epochs;
     TRY(trainer_start(trainer, arena, err));
     struct checkpoint checkpoint = {o->checkpoint ? fingerprint_of(samples, o) : 0, trainer};
     if (o->checkpoint)

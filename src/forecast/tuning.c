@@ -314,8 +314,8 @@ static scast_status complete_question(struct tuning *t, scast_error *err)
     return SCAST_OK;
 }
 
-scast_status tune(struct tuning *out, struct arena *arena, const struct tuning_question *question,
-                  scast_error *err)
+scast_status tuning_run(struct tuning *out, struct arena *arena,
+                        const struct tuning_question *question, scast_error *err)
 {
     *out = (struct tuning){.question = *question};
     TRY(complete_question(out, err));

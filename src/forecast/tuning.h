@@ -38,7 +38,7 @@ struct tuning {
     struct phrase outside;         /* how the chosen job is unlike training; or "" */
 };
 
-scast_status tune(struct tuning *out, struct arena *arena, const struct tuning_question *question,
-                  scast_error *err);
+scast_status tuning_run(struct tuning *out, struct arena *arena,
+                        const struct tuning_question *question, scast_error *err);
 
 #endif

@@ -6,7 +6,7 @@ const struct hyperparams PAPER_HYPERPARAMS = {.batch = 120,
                                               .shards = 2,
                                               .rate = 0.01,
                                               .epoch_examples = 60000,
-                                              .most_epochs = 60,
+                                              .max_epochs = 60,
                                               .patience = 15};
 
 static void find_largest(struct forecaster *model, const struct samples *samples)
@@ -17,9 +17,9 @@ static void find_largest(struct forecaster *model, const struct samples *samples
     }
     const struct setting_values *operations = &model->domain.choices[JOB_OPERATION];
     model->max_input[SLOT_INPUTS - 1] = operations->values[operations->count - 1] + 1;
-    for (size_t point = 0; point < samples->timeline.cell_count; point++)
+    for (size_t point = 0; point < samples->timeline.point_count; point++)
         if (is_scorable(samples, point))
-            model->most_mib_s = larger(model->most_mib_s, (double)samples->mib_s[point]);
+            model->max_mib_s = larger(model->max_mib_s, (double)samples->mib_s[point]);
 }
 
 /* Fills in the window's outputs. Returns whether `owner` is the first slot with a sample in the
@@ -32,7 +32,7 @@ static bool read_step(struct window *w, const struct forecaster *model,
         size_t point = timeline_point(&samples->timeline, e->first_job + s, w->step);
         if (point == SIZE_MAX)
             continue;
-        w->outputs[s] = (float)((double)samples->mib_s[point] / model->most_mib_s);
+        w->outputs[s] = (float)((double)samples->mib_s[point] / model->max_mib_s);
         w->is_scorable[s] = is_scorable(samples, point);
         first = w->is_scorable[s] ? s : first;
     }
@@ -94,8 +94,8 @@ scast_status windows_build(struct windows *out, struct arena *scratch, struct fo
     return SCAST_OK;
 }
 
-static void fill_batch(const void *context, struct pass *pass, uint32_t *examples, size_t count,
-                       struct random *random)
+static void fill_batch(const void *context, struct network_pass *pass, uint32_t *examples,
+                       size_t count, struct random *random)
 {
     (void)random;
     const struct windows *windows = context;
@@ -110,13 +110,14 @@ static void fill_batch(const void *context, struct pass *pass, uint32_t *example
     }
 }
 
-static double batch_loss(const void *context, const struct pass *pass, const uint32_t *examples,
-                         size_t count, const float *outputs, float *by_outputs, double *terms)
+static double batch_loss(const void *context, const struct network_pass *pass,
+                         const uint32_t *examples, size_t count, const float *outputs,
+                         float *by_outputs, double *terms)
 {
     const struct windows *windows = context;
     double loss = 0;
     for (size_t i = 0; i < count; i++)
-        for (size_t s = 0, at = i * output_row(pass->network); s < SLOTS; s++, at++) {
+        for (size_t s = 0, at = i * network_output_stride(pass->network); s < SLOTS; s++, at++) {
             float residual = outputs[at] - windows->list[examples[i]].outputs[s];
             loss += (double)fabsf(residual);
             if (by_outputs)
@@ -126,10 +127,10 @@ static double batch_loss(const void *context, const struct pass *pass, const uin
     return loss;
 }
 
-struct dataset_ops windows_lesson(const struct windows *windows, bool is_recurrent)
+struct dataset_ops windows_dataset(const struct windows *windows, bool is_recurrent)
 {
     return (struct dataset_ops){.context = windows,
-                                .present = fill_batch,
-                                .judge = batch_loss,
-                                .most_steps = is_recurrent ? WINDOW_STEPS : 1};
+                                .load_batch = fill_batch,
+                                .loss = batch_loss,
+                                .max_steps = is_recurrent ? WINDOW_STEPS : 1};
 }

@@ -25,7 +25,7 @@ scast_status windows_build(struct windows *out, struct arena *scratch, struct fo
                            scast_error *err);
 
 /* The windows as a training set, with the mean absolute error as the loss. */
-struct dataset_ops windows_lesson(const struct windows *windows, bool is_recurrent);
+struct dataset_ops windows_dataset(const struct windows *windows, bool is_recurrent);
 
 /* The paper's learning rate and batch size. It gives no rule for stopping, so we add one. */
 extern const struct hyperparams PAPER_HYPERPARAMS;

@@ -48,7 +48,8 @@ struct phrase mount_find(struct filesystem *out, const char *mountinfo, const ch
     for (size_t longest = 1; next_line(line, sizeof line, &mountinfo);) {
         const char *tail = strstr(line, " - ");
         read_field(field, line, 4);
-        if (!tail || path_holds(field, directory) < longest) /* a later mount hides an earlier */
+        if (!tail ||
+            path_prefix_length(field, directory) < longest) /* a later mount hides an earlier */
             continue;
         longest = strlen(field);
         memcpy(out->root, field, longest + 1);
@@ -166,6 +167,15 @@ size_t usable_targets(const struct targets *targets)
     for (size_t i = 0; i < targets->count; i++)
         count += targets->list[i].is_usable;
     return count;
+}
+
+const char *targets_list(struct arena *arena, const uint32_t *targets, size_t count)
+{
+    size_t size = sizeof "4294967295," * count + 1;
+    char *list = ARENA_NEW(arena, char, size);
+    for (size_t i = 0; list && i < count; i++)
+        text_append(list, size, "%s%u", i ? "," : "", targets[i]);
+    return list;
 }
 
 struct layout plain_in_pool(struct striping striping, const struct layout *former)

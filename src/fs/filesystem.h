@@ -31,6 +31,9 @@ scast_status fs_targets(struct targets *out, struct filesystem *fs, const char *
                         const char *pool, scast_error *err);
 size_t usable_targets(const struct targets *targets);
 
+/* Targets as a driver's `create` takes them, such as "3,1"; NULL if memory ran out. */
+const char *targets_list(struct arena *arena, const uint32_t *targets, size_t count);
+
 /* A plain layout in the pool of the last component of `former`, as measurements need. */
 struct layout plain_in_pool(struct striping striping, const struct layout *former);
 

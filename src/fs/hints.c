@@ -11,7 +11,7 @@
 #include "base/file.h"
 #include "fs/tool.h"
 
-enum { MAX_SITE_FILE = 1 << 20, SCRIPT_SIZE = COMMAND_SIZE + 1024 };
+enum { MAX_SITE_FILE = 1 << 20, SCRIPT_SIZE = (4 * PATH_MAX + 256) + 1024 };
 
 const char *const HINT_FILE_NAMES[HINT_FILES] = {".stripecast-romio-hints", ".stripecast-hints.sh"};
 
@@ -143,7 +143,7 @@ void hint_variables(struct words *out, const struct hints *hints, const char *di
 static void write_script(char *script, struct arena *arena, const struct hints *hints,
                          const char *directory)
 {
-    char word[COMMAND_SIZE];
+    char word[4 * PATH_MAX + 4];
     (void)text_shell_word(word, sizeof word, directory); /* it has room for any path */
     text_append(script, SCRIPT_SIZE, "%sexport ROMIO_HINTS=%s/%s\n", MARK, word,
                 HINT_FILE_NAMES[ROMIO_FILE]);
@@ -151,7 +151,7 @@ static void write_script(char *script, struct arena *arena, const struct hints *
         text_append(script, SCRIPT_SIZE,
                     "export MPICH_MPIIO_HINTS=\"${MPICH_MPIIO_HINTS:+$MPICH_MPIIO_HINTS,}%s\"\n",
                     cray_hints(hints).text);
-    struct words variables = {arena};
+    struct words variables = {.arena = arena};
     add_open_mpi_variables(&variables, hints);
     for (size_t i = 0; i < variables.count; i++)
         text_append(script, SCRIPT_SIZE, "export %s\n", variables.list[i]);
@@ -218,4 +218,12 @@ scast_status hint_files_put(const struct hint_files *files, const char *director
         TRY(put(path, files->text[i], err));
     }
     return SCAST_OK;
+}
+
+uint32_t romio_writers(uint32_t stripes, uint32_t nodes)
+{
+    uint32_t writers = nodes < stripes ? nodes : stripes;
+    while (writers > 1 && stripes % writers != 0)
+        writers--;
+    return writers > 0 ? writers : 1;
 }

@@ -5,7 +5,7 @@
 #include "base/child.h"
 #include "base/notes.h"
 #include "data/io_job.h"
-#include "fs/fs.h"
+#include "fs/driver.h"
 
 /* ROMIO reads no further. */
 enum { MAX_HINT_FILE = 4096 };
@@ -23,6 +23,9 @@ struct hints hints_of_job(const struct io_job *job);
 
 /* For files of that size in a directory with that layout. What is not known is NAN. */
 struct hints hints_for(const struct layout *layout, double file_size, double nodes, double procs);
+
+/* The aggregators that ROMIO's Lustre driver uses by default, with one on offer on each node. */
+uint32_t romio_writers(uint32_t stripes, uint32_t nodes);
 
 enum { ROMIO_FILE, SCRIPT_FILE, HINT_FILES };
 

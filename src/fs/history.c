@@ -75,7 +75,7 @@ scast_status history_open(struct layout_history *out, const char *folder, const 
         out->is_locked = out->lock >= 0;
         if (!out->is_locked)
             return FAIL_ERRNO(err, errno, "cannot write %s", shown(lock).text);
-        out->is_busy = !file_claim(out->lock, hash >> 33);
+        out->is_busy = !file_lock_byte(out->lock, hash >> 33);
     }
     char aside[PATH_MAX] = "";
     text_append(aside, sizeof aside, "%s.%s", out->path, inode_of(directory).text);

@@ -87,16 +87,16 @@ static scast_status choose_leaf_size(struct forest_options *options, struct blen
 {
     static const size_t SIZES[] = {1, 2, 3, 5};
     size_t width = b->blend->width;
-    size_t max_leaf = options->least_leaf;
+    size_t max_leaf = options->min_leaf;
     struct forest_options trial = *options;
     double min_error = HUGE_VAL;
-    options->least_leaf = 0;
+    options->min_leaf = 0;
     for (size_t i = 0;
          i < COUNT_OF(SIZES) && max_leaf > 1 && SIZES[i] <= size_min(max_leaf, b->x->rows / 5);
          i++) {
         struct arena arena = {0};
         struct forest forest;
-        trial.least_leaf = SIZES[i];
+        trial.min_leaf = SIZES[i];
         scast_status status = forest_fit_values(&forest, &arena, b->x, &b->parts, width,
                                                 b->held_out_parts, trial, err);
         arena_free(&arena);
@@ -110,7 +110,7 @@ static scast_status choose_leaf_size(struct forest_options *options, struct blen
             }
         min_error = smaller(min_error, error);
         if (error <= 1.1 * min_error)
-            options->least_leaf = SIZES[i];
+            options->min_leaf = SIZES[i];
     }
     return SCAST_OK;
 }

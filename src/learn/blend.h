@@ -23,7 +23,7 @@ struct blend {
 };
 
 /* `y` and `held_out` are rows × width; the latter receives each row as predicted without it.
- * The options' `least_leaf` is here the largest that may be chosen. */
+ * The options' `min_leaf` is here the largest that may be chosen. */
 scast_status blend_fit(struct blend *out, struct arena *arena, const struct matrix *x,
                        const double *y, size_t width, double *held_out,
                        struct forest_options options, scast_error *err);

@@ -113,7 +113,7 @@ static scast_status fit_trees(struct forest_fit *fit, struct arena *arena, struc
     struct tree_params params = {.columns_tried = columns_tried,
                                  .max_depth = options.max_depth,
                                  .random_cuts = options.kind == EXTRA_TREES,
-                                 .min_child_weight = (double)options.least_leaf};
+                                 .min_child_weight = (double)options.min_leaf};
     TRY(growers_new(&fit->growers, scratch, options.threads, &fit->data, params, split_outputs,
                     fit->data.labels != NULL, err));
     scast_status status = parallel_for(options.trees, options.threads, fit_tree, fit, err);

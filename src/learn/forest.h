@@ -15,8 +15,8 @@ struct forest_options {
     enum forest_kind kind;
     size_t trees, threads;
     uint64_t seed;
-    size_t least_leaf; /* rows; 0 grows the trees in full */
-    size_t max_depth;  /* 0 for no limit */
+    size_t min_leaf;  /* rows; 0 grows the trees in full */
+    size_t max_depth; /* 0 for no limit */
 };
 
 struct forest_tree {

@@ -45,12 +45,12 @@ void network_initialize(float *weights, const struct network *network, struct ra
     }
 }
 
-bool pass_new(struct pass *out, struct arena *arena, const struct network *network, size_t rows,
-              bool for_training)
+bool network_pass_new(struct network_pass *out, struct arena *arena, const struct network *network,
+                      size_t rows, bool for_training)
 {
-    *out = (struct pass){.network = network,
-                         .kernels = kernels_choose(),
-                         .input = aligned_floats(arena, rows * network->inputs)};
+    *out = (struct network_pass){.network = network,
+                                 .kernels = kernels_choose(),
+                                 .input = aligned_floats(arena, rows * network->inputs)};
     size_t largest = 0;
     size_t widest = 0;
     for (size_t i = 0; i < network->layer_count; i++) {
@@ -90,7 +90,7 @@ static void copy_rows(float *to, size_t to_row, const float *from, size_t from_r
 }
 
 /* What layer `index` takes: the input, or the outputs of the one before, or their gradients. */
-static struct block layer_input(const struct pass *pass, size_t index, bool of_gradients)
+static struct block layer_input(const struct network_pass *pass, size_t index, bool of_gradients)
 {
     const struct network *network = pass->network;
     struct block block = {.values = pass->input, .rows = pass->rows, .stride = network->inputs};
@@ -132,7 +132,7 @@ static void load_states(float *to, const float *states, size_t state_row, size_t
 }
 
 /* Runs a recurrent layer through the steps. `sums` already holds the inputs' part. */
-static void forward_recurrent(const struct pass *pass, const struct layer *l,
+static void forward_recurrent(const struct network_pass *pass, const struct layer *l,
                               const struct layer_values *v, const float *weights, float *states,
                               size_t state_row)
 {
@@ -174,7 +174,7 @@ static void forward_recurrent(const struct pass *pass, const struct layer *l,
     }
 }
 
-const float *network_forward(struct pass *pass, const float *weights, float *states,
+const float *network_forward(struct network_pass *pass, const float *weights, float *states,
                              size_t state_row)
 {
     const struct network *network = pass->network;
@@ -210,12 +210,13 @@ const float *network_forward(struct pass *pass, const float *weights, float *sta
     return pass->layers[network->layer_count - 1].output;
 }
 
-float *network_output_grad(struct pass *pass)
+float *network_output_grad(struct network_pass *pass)
 {
     size_t last = pass->network->layer_count - 1;
     float *output_grad = pass->layers[last].output_grad;
     memset(output_grad, 0,
-           layer_input(pass, last, false).rows * output_row(pass->network) * sizeof(float));
+           layer_input(pass, last, false).rows * network_output_stride(pass->network) *
+               sizeof(float));
     return output_grad;
 }
 
@@ -235,7 +236,8 @@ static void backward_activation(float *restrict grad, const float *restrict outp
 }
 
 /* Returns the stride of the transpose. */
-static size_t transpose(const struct pass *pass, const float *weights, size_t rows, size_t sums)
+static size_t transpose(const struct network_pass *pass, const float *weights, size_t rows,
+                        size_t sums)
 {
     size_t stride = padded_width(rows);
     for (size_t j = 0; j < sums; j++)
@@ -245,7 +247,7 @@ static size_t transpose(const struct pass *pass, const float *weights, size_t ro
 }
 
 /* Backpropagation through time. It overwrites `sums` with their gradients. */
-static void backward_recurrent(const struct pass *pass, const struct layer *l,
+static void backward_recurrent(const struct network_pass *pass, const struct layer *l,
                                const struct layer_values *v, const float *weights)
 {
     const struct packing *packing = &pass->packing;
@@ -281,8 +283,8 @@ static void backward_recurrent(const struct pass *pass, const struct layer *l,
 }
 
 /* Adds Xᵀ times the gradients of the sums, for the `width` columns of X. */
-static void add_gradient(const struct pass *pass, float *gradient, const float *x, size_t x_row,
-                         size_t width, struct block sums_grad)
+static void add_gradient(const struct network_pass *pass, float *gradient, const float *x,
+                         size_t x_row, size_t width, struct block sums_grad)
 {
     pass->kernels->multiply(&(struct product){.rows = width,
                                               .columns = sums_grad.stride,
@@ -294,7 +296,7 @@ static void add_gradient(const struct pass *pass, float *gradient, const float *
                                               .c = {gradient, sums_grad.stride}});
 }
 
-static void backward_to_input(const struct pass *pass, size_t index, const float *weights,
+static void backward_to_input(const struct network_pass *pass, size_t index, const float *weights,
                               struct block sums_grad)
 {
     const struct layer *l = &pass->network->layers[index];
@@ -315,7 +317,7 @@ static void backward_to_input(const struct pass *pass, size_t index, const float
         .c = {input_grad.values, input_grad.stride}});
 }
 
-void network_backward(struct pass *pass, const float *weights, float *gradient)
+void network_backward(struct network_pass *pass, const float *weights, float *gradient)
 {
     static const float ONE = 1;
     for (size_t i = pass->network->layer_count; i-- > 0;) {

@@ -47,7 +47,7 @@ struct packing {
 };
 
 /* One thread's buffers for a forward and a backward pass. */
-struct pass {
+struct network_pass {
     const struct network *network;
     const struct kernels *kernels;
     struct packing packing;
@@ -62,24 +62,24 @@ struct pass {
 };
 
 /* `rows` is the most that a batch has, over all steps. False if memory ran out. */
-bool pass_new(struct pass *out, struct arena *arena, const struct network *network, size_t rows,
-              bool for_training);
+bool network_pass_new(struct network_pass *out, struct arena *arena, const struct network *network,
+                      size_t rows, bool for_training);
 
 /* The caller has set the packing and the input. With `states`, each sequence starts from its own
  * and leaves its last there; they lie `state_row` floats apart. Returns the outputs. */
-const float *network_forward(struct pass *pass, const float *weights, float *states,
+const float *network_forward(struct network_pass *pass, const float *weights, float *states,
                              size_t state_row);
 
-static inline size_t output_row(const struct network *network)
+static inline size_t network_output_stride(const struct network *network)
 {
     return padded_width(network->layers[network->layer_count - 1].outputs);
 }
 
 /* Zeroed, and shaped like the outputs. The caller fills in the gradient of the loss. */
-float *network_output_grad(struct pass *pass);
+float *network_output_grad(struct network_pass *pass);
 
 /* Adds to the `gradient` of the weights. It overwrites the values of the forward pass. */
-void network_backward(struct pass *pass, const float *weights, float *gradient);
+void network_backward(struct network_pass *pass, const float *weights, float *gradient);
 
 void network_codec(struct codec *codec, struct network *network);
 

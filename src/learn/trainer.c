@@ -46,10 +46,10 @@ bool workspace_new(struct workspace *out, struct arena *arena, const struct trai
     *out = (struct workspace){.trainer = trainer,
                               .net_state = net_state,
                               .threads = size_min(threads, trainer->hyperparams.shards)};
-    size_t rows = shard_size(&trainer->hyperparams) * trainer->dataset.most_steps;
+    size_t rows = shard_size(&trainer->hyperparams) * trainer->dataset.max_steps;
     for (size_t s = 0; s < trainer->hyperparams.shards; s++) {
         if (s < out->threads) /* only one pass for each thread is needed */
-            pass_new(&out->shards[s].pass, arena, &net_state->network, rows, true);
+            network_pass_new(&out->shards[s].pass, arena, &net_state->network, rows, true);
         out->shards[s].gradient = aligned_floats(arena, net_state->network.weight_count);
     }
     return !arena->failed;
@@ -61,12 +61,12 @@ static scast_status shard_gradient(void *context, size_t index, size_t worker, s
     struct workspace *workspace = context;
     const struct dataset_ops *dataset = &workspace->trainer->dataset;
     struct shard *s = &workspace->shards[index];
-    struct pass *pass = &workspace->shards[worker].pass;
-    dataset->present(dataset->context, pass, s->examples, s->count, &s->random);
+    struct network_pass *pass = &workspace->shards[worker].pass;
+    dataset->load_batch(dataset->context, pass, s->examples, s->count, &s->random);
     const float *outputs = network_forward(pass, workspace->net_state->weights, NULL, 0);
     s->terms = 0;
-    s->loss = dataset->judge(dataset->context, pass, s->examples, s->count, outputs,
-                             network_output_grad(pass), &s->terms);
+    s->loss = dataset->loss(dataset->context, pass, s->examples, s->count, outputs,
+                            network_output_grad(pass), &s->terms);
     memset(s->gradient, 0, pass->network->weight_count * sizeof *s->gradient);
     network_backward(pass, workspace->net_state->weights, s->gradient);
     return SCAST_OK;
@@ -102,7 +102,7 @@ static void update(struct net_state *net, const struct hyperparams *hyperparams,
 {
     size_t count = net->network.weight_count;
     double scale = 1 / terms;
-    if (hyperparams->longest_gradient > 0) {
+    if (hyperparams->max_gradient_norm > 0) {
         float squares[KERNEL_WIDTH] = {0};
         for (size_t i = 0; i < count; i += KERNEL_WIDTH)
             for (size_t lane = 0; lane < KERNEL_WIDTH; lane++)
@@ -110,7 +110,7 @@ static void update(struct net_state *net, const struct hyperparams *hyperparams,
         double square = 0;
         for (size_t lane = 0; lane < KERNEL_WIDTH; lane++)
             square += (double)squares[lane];
-        scale = fmin(scale, hyperparams->longest_gradient / sqrt(square));
+        scale = fmin(scale, hyperparams->max_gradient_norm / sqrt(square));
     }
     for (size_t i = 0; i < count; i++)
         gradient[i] *= (float)scale;
@@ -159,10 +159,10 @@ static double held_out_loss(struct workspace *workspace)
     for (size_t first = 0; first < end; first += size) {
         s->count = size_min(size, end - first);
         memcpy(s->examples, net->held_out + first, s->count * sizeof *s->examples);
-        dataset->present(dataset->context, &s->pass, s->examples, s->count, NULL);
+        dataset->load_batch(dataset->context, &s->pass, s->examples, s->count, NULL);
         const float *outputs = network_forward(&s->pass, net->average, NULL, 0);
-        loss += dataset->judge(dataset->context, &s->pass, s->examples, s->count, outputs, NULL,
-                               &terms);
+        loss +=
+            dataset->loss(dataset->context, &s->pass, s->examples, s->count, outputs, NULL, &terms);
     }
     return loss / fmax(terms, 1);
 }
@@ -183,7 +183,7 @@ static void update_schedule(struct net_state *net, const struct hyperparams *hyp
         net->rate *= RATE_CUT;
     }
     net->is_done =
-        net->rate_cuts > hyperparams->most_cuts || net->epochs >= hyperparams->most_epochs;
+        net->rate_cuts > hyperparams->max_rate_cuts || net->epochs >= hyperparams->max_epochs;
 }
 
 static scast_status run_epoch(const struct trainer *trainer, size_t index, struct arena *scratch,

@@ -29,25 +29,25 @@ struct dataset_ops {
     const void *context;
     /* Fills in the packing and the input, and may reorder the examples. `random` is NULL for
      * held-out ones. */
-    void (*present)(const void *context, struct pass *pass, uint32_t *examples, size_t count,
-                    struct random *random);
+    void (*load_batch)(const void *context, struct network_pass *pass, uint32_t *examples,
+                       size_t count, struct random *random);
     /* Returns the sum of the losses, and adds their number to `*terms`. Unless `output_grad` is
      * NULL, it gets the gradient of the sum. */
-    double (*judge)(const void *context, const struct pass *pass, const uint32_t *examples,
-                    size_t count, const float *outputs, float *output_grad, double *terms);
-    size_t most_steps; /* of an example */
+    double (*loss)(const void *context, const struct network_pass *pass, const uint32_t *examples,
+                   size_t count, const float *outputs, float *output_grad, double *terms);
+    size_t max_steps; /* of an example */
 };
 
 struct hyperparams {
     size_t batch;
     size_t shards; /* of a batch; fixed, so that the number of threads changes no result */
     double rate, decay;
-    double longest_gradient; /* the norm at which it is clipped; 0 for no limit */
-    double memory;           /* of the running average of the weights, for each batch; 0 for none */
-    size_t epoch_examples;   /* at most */
-    size_t most_epochs;
-    size_t patience;  /* the epochs without improvement after which the rate is cut */
-    size_t most_cuts; /* training ends at the next cut after these */
+    double max_gradient_norm; /* the norm at which it is clipped; 0 for no limit */
+    double memory;         /* of the running average of the weights, for each batch; 0 for none */
+    size_t epoch_examples; /* at most */
+    size_t max_epochs;
+    size_t patience;      /* the epochs without improvement after which the rate is cut */
+    size_t max_rate_cuts; /* training ends at the next cut after these */
 };
 
 /* The caller sets every field. */
@@ -76,7 +76,7 @@ struct workspace {
     struct net_state *net_state;
     size_t threads;
     struct shard {
-        struct pass pass;
+        struct network_pass pass;
         float *gradient;
         uint32_t examples[MAX_BATCH];
         size_t count;

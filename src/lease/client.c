@@ -86,7 +86,7 @@ static scast_status blame(int failure, scast_error *err)
 
 static scast_status reach(struct call *call, const char *where, scast_error *err)
 {
-    struct sockaddr_un local = {AF_UNIX};
+    struct sockaddr_un local = {.sun_family = AF_UNIX};
     if (strchr(where, '/'))
         return blame(text_copy(local.sun_path, sizeof local.sun_path, where)
                          ? connect_to(call, (struct sockaddr *)&local, sizeof local)
@@ -141,7 +141,7 @@ static scast_status converse(struct call *call, const struct service_address *se
     char *text = body ? json_dumps(body, JSON_COMPACT) : NULL;
     if (body && (!text || !arena_own(&call->arena, text)))
         return FAIL_MEMORY(err);
-    struct words request = {&call->arena};
+    struct words request = {.arena = &call->arena};
     words_add(&request, "%s %s HTTP/1.0\r\n%s%s%sContent-Length: %zu\r\n\r\n%s", method, route,
               credential ? "Authorization: " : "", credential ? credential : "",
               credential ? "\r\n" : "", text ? strlen(text) : 0, text ? text : "");

@@ -51,7 +51,7 @@ static scast_status check_quota(const struct lease **sibling, const struct lease
 
 /* Under load a job may get fewer targets than it is advised, but never more, and never a count that
  * is extrapolated or at which its runs failed. `points` gets the advice's point for each count. */
-static void list_offers(struct demand *demand, const struct advice_point **points,
+static void list_offers(struct candidate_list *candidates, const struct advice_point **points,
                         const struct advice *advice, double io_share)
 {
     const struct advice_point *last = advice->chosen;
@@ -61,11 +61,12 @@ static void list_offers(struct demand *demand, const struct advice_point **point
             (advice->measured && curve_failed_at(advice->measured, p->striping.count));
         if (is_doubtful && p != last)
             continue;
-        points[demand->count] = p;
-        demand->offers[demand->count++] =
-            (struct offer){p->striping.count, is_known(p->mib_s) ? 1 / p->mib_s : 1};
+        points[candidates->count] = p;
+        candidates->items[candidates->count++] = (struct candidate_count){
+            .count = p->striping.count, .time = is_known(p->mib_s) ? 1 / p->mib_s : 1};
     }
-    demand_scale(demand, demand->count - 1, smaller(larger(io_share, MIN_IO_SHARE), MAX_IO_SHARE));
+    candidates_normalize(candidates, candidates->count - 1,
+                         smaller(larger(io_share, MIN_IO_SHARE), MAX_IO_SHARE));
 }
 
 /* `*alone` is what the job would get by itself. Jobs in one directory have one layout, so the first
@@ -108,16 +109,16 @@ scast_status lease_decide(struct lease *lease, struct grant *grant, enum reply_c
     TRY(status);
 
     size_t most = offered.point_count;
-    struct demand demand = {0, ARENA_NEW(arena, struct offer, most)};
+    struct candidate_list candidates = {0, ARENA_NEW(arena, struct candidate_count, most)};
     const struct advice_point **points = ARENA_NEW(arena, const struct advice_point *, most);
     uint32_t *targets = r->is_placed ? ARENA_NEW(arena, uint32_t, policy->site.max_count) : NULL;
     if (arena->failed)
         return FAIL_MEMORY(err);
-    list_offers(&demand, points, &offered, r->io_share > 0 ? r->io_share : policy->io_share);
-    struct claim claim;
+    list_offers(&candidates, points, &offered, r->io_share > 0 ? r->io_share : policy->io_share);
+    struct target_usage usage;
     const struct advice_point *point =
-        points[sharing_choose(&claim, &config->sharing, &demand, targets)];
-    for (size_t i = 0; targets && i < claim.count; i++)
+        points[sharing_choose(&usage, &config->sharing, &candidates, targets)];
+    for (size_t i = 0; targets && i < usage.count; i++)
         targets[i] = policy->targets[targets[i]].id;
 
     /* Ids follow the clock, so that none comes again after a restart. */
@@ -126,8 +127,8 @@ scast_status lease_decide(struct lease *lease, struct grant *grant, enum reply_c
                             .user = user,
                             .granted = now,
                             .striping = sibling ? sibling->striping : point->striping,
-                            .load = claim.load,
-                            .stake = claim.stake,
+                            .load = usage.load,
+                            .sensitivity = usage.sensitivity,
                             .targets = targets,
                             .directory = r->directory ? r->directory : "",
                             .job = r->job ? r->job : ""};

@@ -96,13 +96,8 @@ scast_status job_lease_place_file(const char **targets, const struct job_lease *
     TRY(check_placeable(&plan->directory, name, err));
     if (!grant->targets)
         return FAIL(err, SCAST_EINPUT, "only the service names targets");
-    size_t size = sizeof "4294967295," * grant->striping.count;
-    char *list = ARENA_NEW(plan->arena, char, size);
-    if (!list)
+    if (!(*targets = targets_list(plan->arena, grant->targets, grant->striping.count)))
         return FAIL_MEMORY(err);
-    for (size_t i = 0; i < grant->striping.count; i++)
-        text_append(list, size, "%s%u", i ? "," : "", grant->targets[i]);
-    *targets = list;
     /* The whole file gets what the directory gives to most of it, the pool included. */
     const struct component *bulk = job_plan_component(plan);
     struct layout layout = plain_layout((struct striping){
@@ -110,5 +105,5 @@ scast_status job_lease_place_file(const char **targets, const struct job_lease *
     memcpy(layout.components->pool, bulk->pool, POOL_NAME_SIZE);
     char path[PATH_MAX];
     join_path(path, &plan->directory, name);
-    return fs->driver->create(fs, path, &layout, list, err);
+    return fs->driver->create(fs, path, &layout, *targets, err);
 }

@@ -51,18 +51,18 @@ void service_config_free(struct service_config *config)
 
 static void enter(struct lease_table *table, const struct lease *lease, double sign)
 {
-    struct claim claim = {
-        .count = lease->striping.count, .load = lease->load, .stake = lease->stake};
+    struct target_usage usage = {
+        .count = lease->striping.count, .load = lease->load, .sensitivity = lease->sensitivity};
     if (lease->targets) {
-        claim.targets = table->places;
-        claim.count = 0;
+        usage.targets = table->places;
+        usage.count = 0;
     }
     for (size_t i = 0; lease->targets && i < lease->striping.count; i++) {
         size_t place = policy_find_target(&table->config->policy, lease->targets[i]);
-        if (place != SIZE_MAX && claim.count < COUNT_OF(table->places))
-            table->places[claim.count++] = (uint32_t)place;
+        if (place != SIZE_MAX && usage.count < COUNT_OF(table->places))
+            table->places[usage.count++] = (uint32_t)place;
     }
-    sharing_enter(&table->config->sharing, &claim, sign);
+    sharing_account(&table->config->sharing, &usage, sign);
 }
 
 void lease_table_configure(struct lease_table *table, struct service_config *config)

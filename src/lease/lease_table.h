@@ -24,7 +24,7 @@ struct lease {
     uint32_t user;
     double granted; /* since 1970 */
     struct striping striping;
-    double load, stake;
+    double load, sensitivity;
     uint32_t *targets;           /* their ids; NULL if the file system chooses them */
     const char *directory, *job; /* "" if not given */
     double expires;              /* on the steady clock */

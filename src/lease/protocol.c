@@ -119,7 +119,7 @@ static void drop_nulls(json_t *object)
 scast_status request_read(struct lease_request *out, struct arena *arena, json_t *json,
                           const struct model *model, scast_error *err)
 {
-    *out = (struct lease_request){question_for(model)};
+    *out = (struct lease_request){.question = question_for(model)};
     struct question *q = &out->question;
     json_t *pattern = NULL;
     json_t *counts = NULL;

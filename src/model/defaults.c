@@ -335,7 +335,7 @@ static scast_status design(struct defaults *out, struct arena *scratch, const st
 {
     /* The curve of a pattern that was run at one count is only predicted, so it is left out. */
     struct curve_set measured = model_measured_curves(model);
-    size_t sweeps = count_sweeps(&measured);
+    size_t sweeps = curves_count_sweeps(&measured);
     struct workload w = {.model = model, .job_count = sweeps > 0 ? sweeps : measured.count};
     struct question question = question_for(model);
     question.max_count = max_count;

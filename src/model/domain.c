@@ -34,7 +34,7 @@ static double procs_per_node(const struct pattern *pattern)
 
 bool curves_are_mostly_sweeps(const struct curve_set *set)
 {
-    return 2 * count_sweeps(set) >= set->count;
+    return 2 * curves_count_sweeps(set) >= set->count;
 }
 
 void domain_build(struct domain *out, const struct curve_set *set)

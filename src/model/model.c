@@ -70,7 +70,7 @@ static scast_status fit(struct model *model, const struct curve_set *set, scast_
                               err);
     model->evidence.usual_distance = evidence_usual_distance(&model->evidence);
     struct forest_options forest = train_forest_options(options);
-    forest.least_leaf = is_mostly_single_runs(set) ? SIZE_MAX : 0;
+    forest.min_leaf = is_mostly_single_runs(set) ? SIZE_MAX : 0;
     return curve_model_fit(&model->curve, &model->arena, set, &model->encoder, &model->grid, forest,
                            err);
 }

@@ -25,25 +25,25 @@ void document_free(struct buffer *buffer, struct document *document)
     free(document);
 }
 
-struct section *section_begin(struct document *document, const char *key, const char *title)
+struct doc_section *section_begin(struct document *document, const char *key, const char *title)
 {
     document->arena.failed |= document->count == MAX_DOCUMENT_SECTIONS;
     document->count += document->count < MAX_DOCUMENT_SECTIONS;
-    struct section *section = &document->sections[document->count - 1];
-    *section = (struct section){.arena = &document->arena, .key = key, .title = title};
+    struct doc_section *section = &document->sections[document->count - 1];
+    *section = (struct doc_section){.arena = &document->arena, .key = key, .title = title};
     return section;
 }
 
-const struct section *section_find(const struct document *document, const char *name)
+const struct doc_section *section_find(const struct document *document, const char *name)
 {
-    for (const struct section *s = document->sections; s < document->sections + document->count;
+    for (const struct doc_section *s = document->sections; s < document->sections + document->count;
          s++)
         if (same_name(s->key ? s->key : s->title, name))
             return s;
     return NULL;
 }
 
-void section_say(struct section *section, enum remark_kind kind, const char *format, ...)
+void section_say(struct doc_section *section, enum remark_kind kind, const char *format, ...)
 {
     char text[2048] = "";
     va_list args;
@@ -62,7 +62,7 @@ void section_say(struct section *section, enum remark_kind kind, const char *for
     *end = remark;
 }
 
-void row_begin(struct section *section, bool stands_out)
+void row_begin(struct doc_section *section, bool stands_out)
 {
     struct doc_row *row = ARENA_NEW(section->arena, struct doc_row, 1);
     if (!row)
@@ -72,12 +72,13 @@ void row_begin(struct section *section, bool stands_out)
     section->last = row;
 }
 
-static const char *kept(struct section *section, const char *text)
+static const char *kept(struct doc_section *section, const char *text)
 {
     return text ? arena_text(section->arena, text) : NULL;
 }
 
-static void put(struct section *section, struct field field, struct doc_cell cell, bool is_interval)
+static void put(struct doc_section *section, struct doc_column field, struct doc_cell cell,
+                bool is_interval)
 {
     size_t at = 0;
     while (at < section->column_count && !(same_name(section->columns[at].key, field.key) &&
@@ -88,39 +89,39 @@ static void put(struct section *section, struct field field, struct doc_cell cel
         return;
     if (at == section->column_count)
         section->columns[section->column_count++] =
-            field_of(kept(section, field.key), kept(section, field.heading), field.style);
+            doc_column_of(kept(section, field.key), kept(section, field.heading), field.style);
     section->has_interval[at] |= is_interval;
     section->last->cells[at] = cell;
 }
 
-void put_text(struct section *section, const char *key, const char *heading, const char *text)
+void put_text(struct doc_section *section, const char *key, const char *heading, const char *text)
 {
-    put(section, field_of(key, heading, STYLE_TEXT),
+    put(section, doc_column_of(key, heading, STYLE_TEXT),
         (struct doc_cell){.is_set = true, .text = kept(section, text ? text : "")}, false);
 }
 
-void put_number(struct section *section, struct field field, double number)
+void put_number(struct doc_section *section, struct doc_column field, double number)
 {
     struct estimate estimate = {.mean = number, .low = NAN, .high = NAN};
     put(section, field, (struct doc_cell){.is_set = true, .number = estimate}, false);
 }
 
-void put_whole(struct section *section, const char *key, const char *heading, double number)
+void put_whole(struct doc_section *section, const char *key, const char *heading, double number)
 {
-    put_number(section, field_of(key, heading, STYLE_WHOLE), number);
+    put_number(section, doc_column_of(key, heading, STYLE_WHOLE), number);
 }
 
-void put_percent(struct section *section, const char *key, const char *heading, double share)
+void put_percent(struct doc_section *section, const char *key, const char *heading, double share)
 {
-    put_number(section, field_of(key, heading, STYLE_PERCENT), share);
+    put_number(section, doc_column_of(key, heading, STYLE_PERCENT), share);
 }
 
-void put_decimal(struct section *section, const char *key, const char *heading, double number)
+void put_decimal(struct doc_section *section, const char *key, const char *heading, double number)
 {
-    put_number(section, field_of(key, heading, STYLE_DECIMAL), number);
+    put_number(section, doc_column_of(key, heading, STYLE_DECIMAL), number);
 }
 
-void put_estimate(struct section *section, struct field field, struct estimate estimate)
+void put_estimate(struct doc_section *section, struct doc_column field, struct estimate estimate)
 {
     put(section, field, (struct doc_cell){.is_set = true, .number = estimate}, true);
 }
@@ -159,7 +160,7 @@ struct phrase doc_interval_shown(enum style style, const struct doc_cell *cell)
                      digits_shown(style, cell->number.high).text);
 }
 
-static void write_remarks(struct buffer *buffer, const struct section *s, bool before)
+static void write_remarks(struct buffer *buffer, const struct doc_section *s, bool before)
 {
     for (const struct remark *r = s->remarks; r; r = r->next)
         if (r->kind == REMARK_COMMAND && !before)
@@ -169,11 +170,12 @@ static void write_remarks(struct buffer *buffer, const struct section *s, bool b
 }
 
 /* Writes a row, or the headings if it is NULL. */
-static void write_line(struct buffer *buffer, const struct section *s, const struct doc_row *row)
+static void write_line(struct buffer *buffer, const struct doc_section *s,
+                       const struct doc_row *row)
 {
     const char *gap = "";
     for (size_t c = 0; c < s->column_count; c++) {
-        const struct field *column = &s->columns[c];
+        const struct doc_column *column = &s->columns[c];
         if (!column->heading)
             continue;
         buffer_add(buffer, "%s%s", gap,
@@ -186,7 +188,7 @@ static void write_line(struct buffer *buffer, const struct section *s, const str
     buffer_add(buffer, "\n");
 }
 
-static void write_section_text(struct buffer *buffer, const struct section *s)
+static void write_section_text(struct buffer *buffer, const struct doc_section *s)
 {
     char sides[2 * MAX_SECTION_COLUMNS + 1] = "";
     for (size_t c = 0; c < s->column_count; c++)
@@ -223,7 +225,7 @@ static json_t *json_value(enum style style, const struct doc_cell *cell)
     return style == STYLE_WHOLE ? json_exact(number) : json_figure(number);
 }
 
-static json_t *json_row(const struct section *s, const struct doc_row *row)
+static json_t *json_row(const struct doc_section *s, const struct doc_row *row)
 {
     json_t *object = json_object();
     json_t *intervals = json_object();
@@ -243,7 +245,7 @@ static json_t *json_row(const struct section *s, const struct doc_row *row)
     return object;
 }
 
-static json_t *json_section(const struct section *s)
+static json_t *json_section(const struct doc_section *s)
 {
     if (s->is_single)
         return s->first ? json_row(s, s->first) : json_null();
@@ -259,7 +261,7 @@ static void add_csv_columns(struct result_writer *writer, const struct document 
     json_t *keys = json_object(); /* in order of appearance; true for one with an interval */
     size_t tables = 0;
     for (size_t i = 0; i < document->count; i++) {
-        const struct section *s = &document->sections[i];
+        const struct doc_section *s = &document->sections[i];
         tables += s->key && s->first;
         for (size_t c = 0; s->key && c < s->column_count; c++)
             if (s->columns[c].key && !json_is_true(json_object_get(keys, s->columns[c].key)))
@@ -302,7 +304,7 @@ void document_finish(struct buffer *buffer, enum format format, struct document 
     json_t *rows = json_array();
     size_t written = 0;
     for (size_t i = 0; i < document->count && !document->arena.failed; i++) {
-        const struct section *s = &document->sections[i];
+        const struct doc_section *s = &document->sections[i];
         if (format == FORMAT_JSON && s->key)
             head = json_with(head, s->key, json_section(s));
         for (const struct doc_row *e = s->first; format == FORMAT_CSV && s->key && e; e = e->next)

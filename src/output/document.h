@@ -22,14 +22,15 @@ enum remark_kind { REMARK_BEFORE, REMARK_AFTER, REMARK_COMMAND };
 
 /* A column. JSON and CSV use its key, and text and HTML its heading. It is left out of the formats
  * whose name is NULL. */
-struct field {
+struct doc_column {
     const char *key, *heading;
     enum style style;
 };
 
-static inline struct field field_of(const char *key, const char *heading, enum style style)
+static inline struct doc_column doc_column_of(const char *key, const char *heading,
+                                              enum style style)
 {
-    return (struct field){.key = key, .heading = heading, .style = style};
+    return (struct doc_column){.key = key, .heading = heading, .style = style};
 }
 
 struct doc_row {
@@ -48,12 +49,12 @@ struct remark {
     char text[];
 };
 
-struct section {
+struct doc_section {
     struct arena *arena;
     const char *key, *title; /* used like a column's key and heading */
     bool is_single;          /* JSON has its one row as an object */
     size_t column_count;
-    struct field columns[MAX_SECTION_COLUMNS];
+    struct doc_column columns[MAX_SECTION_COLUMNS];
     bool has_interval[MAX_SECTION_COLUMNS];
     struct doc_row *first, *last;
     struct remark *remarks;
@@ -64,7 +65,7 @@ struct section {
 struct document {
     struct arena arena;
     size_t count;
-    struct section sections[MAX_DOCUMENT_SECTIONS];
+    struct doc_section sections[MAX_DOCUMENT_SECTIONS];
 };
 
 /* Allocates a document, which is too large for the stack. Else fails the buffer and returns NULL.
@@ -72,22 +73,22 @@ struct document {
 struct document *document_new(struct buffer *buffer);
 void document_free(struct buffer *buffer, struct document *document);
 
-struct section *section_begin(struct document *document, const char *key, const char *title);
+struct doc_section *section_begin(struct document *document, const char *key, const char *title);
 
 /* Finds a section by its key, or by its title if it has no key. NULL if there is none. */
-const struct section *section_find(const struct document *document, const char *name);
+const struct doc_section *section_find(const struct document *document, const char *name);
 
-void section_say(struct section *section, enum remark_kind kind, const char *format, ...)
+void section_say(struct doc_section *section, enum remark_kind kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
 /* The put_ functions fill the row that was begun last. A column appears with its first value. */
-void row_begin(struct section *section, bool stands_out);
-void put_text(struct section *section, const char *key, const char *heading, const char *text);
-void put_whole(struct section *section, const char *key, const char *heading, double number);
-void put_percent(struct section *section, const char *key, const char *heading, double share);
-void put_decimal(struct section *section, const char *key, const char *heading, double number);
-void put_number(struct section *section, struct field field, double number);
-void put_estimate(struct section *section, struct field field, struct estimate estimate);
+void row_begin(struct doc_section *section, bool stands_out);
+void put_text(struct doc_section *section, const char *key, const char *heading, const char *text);
+void put_whole(struct doc_section *section, const char *key, const char *heading, double number);
+void put_percent(struct doc_section *section, const char *key, const char *heading, double share);
+void put_decimal(struct doc_section *section, const char *key, const char *heading, double number);
+void put_number(struct doc_section *section, struct doc_column field, double number);
+void put_estimate(struct doc_section *section, struct doc_column field, struct estimate estimate);
 
 /* A number, a cell, and a cell's interval such as "(1.3 to 3.2)", for people; "" if unknown. */
 struct phrase number_shown(enum style style, double number);

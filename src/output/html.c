@@ -94,7 +94,7 @@ void html_end(struct buffer *buffer, const char *footer)
     buffer_add(buffer, "</footer>\n</body>\n</html>\n");
 }
 
-void html_verdict(struct buffer *buffer, const struct section *section)
+void html_verdict(struct buffer *buffer, const struct doc_section *section)
 {
     buffer_add(buffer, "\n<div class=\"verdict\">");
     for (const struct remark *r = section->remarks; r; r = r->next)
@@ -114,7 +114,7 @@ void html_tiles(struct buffer *buffer, const struct tile *tiles, size_t count)
     buffer_add(buffer, "</div>\n");
 }
 
-void html_section_head(struct buffer *buffer, const char *tag, const struct section *section)
+void html_section_head(struct buffer *buffer, const char *tag, const struct doc_section *section)
 {
     if (!section)
         return;
@@ -125,10 +125,11 @@ void html_section_head(struct buffer *buffer, const char *tag, const struct sect
             html_element(buffer, "p", "%s", r->text);
 }
 
-static void write_cells(struct buffer *buffer, const struct section *s, const struct doc_row *row)
+static void write_cells(struct buffer *buffer, const struct doc_section *s,
+                        const struct doc_row *row)
 {
     for (size_t c = 0; c < s->column_count; c++) {
-        const struct field *column = &s->columns[c];
+        const struct doc_column *column = &s->columns[c];
         if (!column->heading)
             continue;
         bool is_text = column->style == STYLE_TEXT;
@@ -152,7 +153,7 @@ static void write_cells(struct buffer *buffer, const struct section *s, const st
     }
 }
 
-void html_section_body(struct buffer *buffer, const struct section *section, bool folded)
+void html_section_body(struct buffer *buffer, const struct doc_section *section, bool folded)
 {
     if (section && section->first) {
         buffer_add(buffer, "\n%s<div class=\"scroll\"><table><thead><tr>",

@@ -14,7 +14,7 @@ void html_begin(struct buffer *buffer, const char *title, const char *subtitle);
 void html_end(struct buffer *buffer, const char *footer);
 
 /* A section's first remark as a headline, and then the others. */
-void html_verdict(struct buffer *buffer, const struct section *section);
+void html_verdict(struct buffer *buffer, const struct doc_section *section);
 
 struct tile {
     struct phrase figure, label;
@@ -25,8 +25,8 @@ void html_tiles(struct buffer *buffer, const struct tile *tiles, size_t count);
 /* A section is written in two calls, so that charts can go between them. The head is its title and
  * the remarks before its table, and the body is the rest. A folded table opens on a click. A NULL
  * section writes nothing. */
-void html_section_head(struct buffer *buffer, const char *tag, const struct section *section);
-void html_section_body(struct buffer *buffer, const struct section *section, bool folded);
+void html_section_head(struct buffer *buffer, const char *tag, const struct doc_section *section);
+void html_section_body(struct buffer *buffer, const struct doc_section *section, bool folded);
 
 /* Charts written between these calls flow into as many columns as fit. */
 void html_charts_begin(struct buffer *buffer);

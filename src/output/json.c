@@ -49,3 +49,13 @@ json_t *json_text(const char *text)
 {
     return text && *text ? json_string(text) : json_null();
 }
+
+json_t *json_unless_failed(json_t *value, struct arena *arena)
+{
+    bool has_failed = arena->failed;
+    arena_free(arena);
+    if (!has_failed)
+        return value;
+    json_decref(value);
+    return NULL;
+}

@@ -12,6 +12,10 @@ json_t *json_with(json_t *object, const char *key, json_t *value);
 json_t *json_then(json_t *array, json_t *value);
 void buffer_add_json(struct buffer *buffer, json_t *value);
 
+/* Frees an arena in which parts of `value` were made. Returns the value, or NULL if the arena
+ * failed. */
+json_t *json_unless_failed(json_t *value, struct arena *arena);
+
 /* Null for NaN, and an integer for a whole number. */
 json_t *json_exact(double value);
 json_t *json_figure(double value);

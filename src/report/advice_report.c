@@ -1,7 +1,7 @@
 #include "report/advice_report.h"
 
 #include "advise/decide.h"
-#include "fs/fs.h"
+#include "fs/commands.h"
 #include "report/advice_text.h"
 #include "report/curves_report.h"
 #include "report/explanation_report.h"
@@ -90,13 +90,16 @@ static json_t *json_commands(const struct advice_report *report, const struct ad
 {
     struct layout layout = advised_layout(advice, report->current);
     json_t *commands = json_object();
+    struct arena arena = {0};
     for (unsigned i = 0; i < FS_TYPE_COUNT; i++) {
-        char command[COMMAND_SIZE];
-        if (report->fs_types >> i & 1U &&
-            fs_command(command, &FS_TYPES[i], FS_SET, &layout, report->directory, NULL) == SCAST_OK)
-            commands = json_with(commands, FS_TYPES[i].key, json_string(command));
+        const char *command =
+            report->fs_types >> i & 1U
+                ? fs_command(&arena, FS_TYPES[i], FS_SET, &layout, report->directory, NULL)
+                : NULL;
+        if (command)
+            commands = json_with(commands, FS_TYPES[i]->key, json_string(command));
     }
-    return commands;
+    return json_unless_failed(commands, &arena);
 }
 
 /* The part of the advice that has CSV columns. The rest would only slow a long table down. */

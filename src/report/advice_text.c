@@ -2,7 +2,7 @@
 
 #include "advise/decide.h"
 #include "base/units.h"
-#include "fs/fs.h"
+#include "fs/commands.h"
 #include "report/curves_report.h"
 #include "report/explanation_report.h"
 #include "report/model_report.h"
@@ -216,26 +216,28 @@ static void write_commands(struct buffer *buffer, const struct advice_report *re
 {
     struct layout layout = advised_layout(advice, report->current);
     double file_size = job_file_size(&advice->pattern);
-    char own[COMMAND_SIZE];
     if (report->model->platform.resource != RESOURCE_TARGETS)
         return;
     buffer_add(buffer, "\nTo apply it to a directory that exists:\n");
     size_t start = buffer->size;
     /* The size tells apply which component of a progressive layout to change. */
-    if (own_layout_command(own, advice->chosen->striping, report->directory))
-        buffer_add(buffer, "  With an undo\t%s%s%s\n", own,
-                   is_known(file_size) ? " --totaldata " : "",
-                   is_known(file_size) ? size_typed((uint64_t)ceil(file_size)).text : "");
+    struct phrase size = size_typed(is_known(file_size) ? (uint64_t)ceil(file_size) : 0);
+    struct arena arena = {0};
+    const char *command = apply_command(
+        &arena, advice->chosen->striping, report->directory,
+        (const char *[]){is_known(file_size) ? "--totaldata" : NULL, size.text, NULL});
+    if (command)
+        buffer_add(buffer, "  With an undo\t%s\n", command);
     for (unsigned i = 0; i < FS_TYPE_COUNT; i++) {
-        char command[COMMAND_SIZE];
         scast_error why;
         if (!(report->fs_types >> i & 1U))
             continue;
-        if (fs_command(command, &FS_TYPES[i], FS_SET, &layout, report->directory, &why) == SCAST_OK)
-            buffer_add(buffer, "  %s\t%s\n", FS_TYPES[i].title, command);
-        else
-            buffer_add(buffer, "  %s\t(%s)\n", FS_TYPES[i].title, why.text);
+        command = fs_command(&arena, FS_TYPES[i], FS_SET, &layout, report->directory, &why);
+        buffer_add(buffer, command ? "  %s\t%s\n" : "  %s\t(%s)\n", FS_TYPES[i]->title,
+                   command ? command : why.text);
     }
+    buffer->failed |= arena.failed;
+    arena_free(&arena);
     buffer_align(buffer, start, "l");
     buffer_paragraph(
         buffer, 0, "Only new files are affected.%s",

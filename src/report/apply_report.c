@@ -1,7 +1,6 @@
 #include "report/apply_report.h"
 
 #include "base/units.h"
-#include "fs/fs.h"
 #include "report/advice_report.h"
 
 /* The count, size and pool are those of the component that holds most of the job's data. */
@@ -65,7 +64,7 @@ static json_t *json_change(const struct change_report *r)
 static void write_command(struct buffer *buffer, const char *label, const char *start,
                           const char *path)
 {
-    char word[COMMAND_SIZE];
+    char word[4 * PATH_MAX + 4];
     (void)text_shell_word(word, sizeof word, path); /* it has room for any path */
     buffer_add(buffer, "%s:\n  %s %s\n", label, start, word);
 }

@@ -143,7 +143,7 @@ static void write_verdict(struct audit_page *p)
     const struct audit_totals *totals = r->totals;
     struct phrase in_io = hours_shown(total_hours(r, SUM_IN_IO + r->by_nodes));
     double recover = total_hours(r, SUM_RECOVER + r->by_nodes);
-    struct section *s = section_begin(&p->document, NULL, "Verdict");
+    struct doc_section *s = section_begin(&p->document, NULL, "Verdict");
     if (!totals->has_model) {
         section_say(s, REMARK_BEFORE, "These jobs spent %s %s in I/O.", in_io.text, p->unit);
         section_say(s, REMARK_BEFORE,
@@ -229,24 +229,25 @@ static void write_by_time(struct audit_page *p)
 {
     const struct audit_ranking *r = p->ranking;
     size_t rows = size_min(r->totals->count, p->top);
-    struct section *s = section_begin(
+    struct doc_section *s = section_begin(
         &p->document, NULL, r->totals->has_model ? "By time to recover" : "By time in I/O");
     for (const struct audit_row *row = r->by_time; row < r->by_time + rows; row++) {
         const double *sums = row->application->sums;
         row_begin(s, false);
-        put_number(s, (struct field){.heading = "", .style = STYLE_WHOLE}, (double)row->rank);
+        put_number(s, (struct doc_column){.heading = "", .style = STYLE_WHOLE}, (double)row->rank);
         put_text(s, NULL, "application", row->program.text);
-        put_number(s, (struct field){.heading = "user", .style = STYLE_WHOLE}, (double)row->user);
-        put_number(s, (struct field){.heading = "jobs", .style = STYLE_WHOLE}, sums[SUM_JOBS]);
+        put_number(s, (struct doc_column){.heading = "user", .style = STYLE_WHOLE},
+                   (double)row->user);
+        put_number(s, (struct doc_column){.heading = "jobs", .style = STYLE_WHOLE}, sums[SUM_JOBS]);
         put_text(s, NULL, "data", size_shown(sums[SUM_BYTES]).text);
         put_text(s, NULL, phrase_of("%s in I/O", p->unit).text,
                  hours_shown(ranking_sum(r, row, SUM_IN_IO + r->by_nodes)).text);
         if (r->totals->has_model)
             put_text(s, NULL, "to recover",
                      hours_shown(ranking_sum(r, row, SUM_RECOVER + r->by_nodes)).text);
-        put_number(s, (struct field){.heading = "jobs on one stripe", .style = STYLE_WHOLE},
+        put_number(s, (struct doc_column){.heading = "jobs on one stripe", .style = STYLE_WHOLE},
                    sums[SUM_ONE_STRIPE_JOBS]);
-        put_number(s, (struct field){.heading = "partial logs", .style = STYLE_WHOLE},
+        put_number(s, (struct doc_column){.heading = "partial logs", .style = STYLE_WHOLE},
                    sums[SUM_PARTIAL_JOBS]);
     }
     if (r->totals->count > rows)

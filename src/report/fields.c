@@ -49,32 +49,6 @@ json_t *json_with_result(json_t *object, const struct platform *platform, double
     return json_with(json_with(object, "mib_s", json_null()), "runtime_s", json_figure(1 / mib_s));
 }
 
-void csv_pattern_headings(struct buffer *buffer, const struct schema *schema)
-{
-    for (size_t f = 0; f < schema->count; f++)
-        csv_text(buffer, schema->features[f].name);
-}
-
-void csv_feature(struct buffer *buffer, const struct schema *schema, size_t feature, double value)
-{
-    if (is_word(schema, feature, value))
-        csv_text(buffer, feature_shown(schema, feature, value).text);
-    else
-        csv_number(buffer, value);
-}
-
-void csv_pattern(struct buffer *buffer, const struct schema *schema, const struct pattern *pattern)
-{
-    for (size_t f = 0; f < schema->count; f++)
-        csv_feature(buffer, schema, f, pattern->value[f]);
-}
-
-void csv_striping(struct buffer *buffer, struct striping striping)
-{
-    csv_number(buffer, striping.count);
-    csv_number(buffer, stripe_size_of(striping));
-}
-
 struct phrase striping_shown(const struct platform *platform, struct striping striping)
 {
     struct phrase text =

@@ -19,13 +19,6 @@ json_t *json_with_result(json_t *object, const struct platform *platform, double
 /* Adds a CSV column for each feature of the pattern that the rows have under the key "pattern". */
 void pattern_columns(struct result_writer *writer, const struct schema *schema);
 
-void csv_feature(struct buffer *buffer, const struct schema *schema, size_t feature, double value);
-void csv_pattern_headings(struct buffer *buffer, const struct schema *schema);
-void csv_pattern(struct buffer *buffer, const struct schema *schema, const struct pattern *pattern);
-
-/* Two cells: count and stripe size. */
-void csv_striping(struct buffer *buffer, struct striping striping);
-
 /* What users see of a result: MiB/s, or seconds where there is no bandwidth. */
 static inline double result_shown(const struct platform *platform, double mib_s)
 {

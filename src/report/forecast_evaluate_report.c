@@ -14,14 +14,14 @@ static const char *knows_of(const struct forecast_method *m)
                                                : "stripe counts";
 }
 
-static void begin_method(struct section *s, const struct forecast_method *m)
+static void begin_method(struct doc_section *s, const struct forecast_method *m)
 {
     row_begin(s, m->baseline == NO_BASELINE && m->algorithm == FORECAST_NET);
     put_text(s, "name", "", m->name);
     put_text(s, "knows", "knows", knows_of(m));
 }
 
-static void describe_by_slot(struct section *s, const struct forecast_evaluation *e)
+static void describe_by_slot(struct doc_section *s, const struct forecast_evaluation *e)
 {
     const struct evaluation_options *o = &e->options;
     if (o->by_samples)
@@ -44,13 +44,14 @@ static void describe_by_slot(struct section *s, const struct forecast_evaluation
                 e->samples->timeline.step, samples_shown(e->samples).text);
     for (const struct forecast_method *m = e->methods; m < e->methods + e->method_count; m++) {
         begin_method(s, m);
-        put_estimate(s, (struct field){"mape", "all", STYLE_FINE_PERCENT}, m->error);
+        put_estimate(s, (struct doc_column){"mape", "all", STYLE_FINE_PERCENT}, m->error);
         for (size_t slot = 0; slot < SLOTS; slot++) {
             struct phrase key = phrase_of("mape_job_%zu", slot + 1);
             struct phrase heading = phrase_of("job %zu", slot + 1);
-            put_number(s, (struct field){key.text, heading.text, STYLE_PERCENT}, m->by_slot[slot]);
+            put_number(s, (struct doc_column){key.text, heading.text, STYLE_PERCENT},
+                       m->by_slot[slot]);
         }
-        put_number(s, (struct field){"coverage", "in range", STYLE_PERCENT}, m->coverage);
+        put_number(s, (struct doc_column){"coverage", "in range", STYLE_PERCENT}, m->coverage);
     }
     section_say(
         s, REMARK_AFTER,
@@ -59,7 +60,7 @@ static void describe_by_slot(struct section *s, const struct forecast_evaluation
         "suits training best, and none sees a request in flight.");
 }
 
-static void describe_by_running(struct section *s, const struct forecast_evaluation *e)
+static void describe_by_running(struct doc_section *s, const struct forecast_evaluation *e)
 {
     if (e->options.max_running)
         section_say(s, REMARK_BEFORE, "Training had only the steps with up to %zu jobs running.",
@@ -71,7 +72,7 @@ static void describe_by_running(struct section *s, const struct forecast_evaluat
             struct phrase jobs =
                 phrase_of("%zu%s", r + 1, r + 1 == RUNNING_CLASSES ? " or more" : "");
             const char *heading = is_known(m->by_running[r]) ? jobs.text : NULL;
-            put_number(s, (struct field){key.text, heading, STYLE_PERCENT}, m->by_running[r]);
+            put_number(s, (struct doc_column){key.text, heading, STYLE_PERCENT}, m->by_running[r]);
         }
     }
 }
@@ -130,7 +131,7 @@ static void write_verdict(struct buffer *buffer, struct document *d,
         [WINNER_BASELINE] = "A simple way forecasts better than the model."};
     const struct forecast_method *lead = e->lead;
     const struct forecast_method *baseline = e->best_baseline;
-    struct section *s = section_begin(d, NULL, "Verdict");
+    struct doc_section *s = section_begin(d, NULL, "Verdict");
     section_say(s, REMARK_BEFORE, "%s", verdicts[e->winner]);
     section_say(
         s, REMARK_BEFORE,
@@ -176,8 +177,8 @@ static void add_steps(struct chart *chart, const struct samples *samples, size_t
     for (int64_t k = span->first_whole; k < span->end_whole && k < span->first + MAX_CHARTED_STEPS;
          k++) {
         size_t point = timeline_point(t, job, k);
-        struct cell_forecast f = method ? method->forecasts[point]
-                                        : (struct cell_forecast){.mib_s = samples->mib_s[point]};
+        struct step_forecast f = method ? method->forecasts[point]
+                                        : (struct step_forecast){.mib_s = samples->mib_s[point]};
         chart_add(chart, (struct datum){.x = time_of_step(k, t->step),
                                         .y = (double)f.mib_s,
                                         .low = with_range ? (double)f.low : 0,

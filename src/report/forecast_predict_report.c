@@ -12,14 +12,14 @@ static json_t *json_with_forecast(json_t *object, double mib_s, double low, doub
 }
 
 static void write_job(struct result_writer *writer, const struct timeline *t, size_t index,
-                      const struct cell_forecast *forecasts)
+                      const struct step_forecast *forecasts)
 {
     const struct traced_job *job = &t->trace->jobs[index];
     /* The job's rows reuse one object, because a new one for each would be much slower. */
     json_t *row = json_pack("{s:s, s:s}", "experiment", job->experiment, "job", job->name);
     for (int64_t k = t->spans[index].first_whole; k < t->spans[index].end_whole; k++) {
         double time = time_of_step(k, t->step);
-        struct cell_forecast f = forecasts[timeline_point(t, index, k)];
+        struct step_forecast f = forecasts[timeline_point(t, index, k)];
         if (writer->format == FORMAT_TEXT) {
             buffer_add(writer->buffer, "%s\t%s\t%.15g\t%s\t(%s to %s)\n", job->experiment,
                        job->name, time, figure_shown((double)f.mib_s).text,
@@ -34,7 +34,7 @@ static void write_job(struct result_writer *writer, const struct timeline *t, si
 }
 
 scast_status report_forecasts(struct buffer *buffer, enum format format, const struct timeline *t,
-                              const struct cell_forecast *forecasts,
+                              const struct step_forecast *forecasts,
                               scast_status (*flush)(struct buffer *, scast_error *),
                               scast_error *err)
 {

@@ -9,7 +9,7 @@
  * is called now and then for JSON and CSV. Text is kept to the end, to be aligned. */
 scast_status report_forecasts(struct buffer *buffer, enum format format,
                               const struct timeline *timeline,
-                              const struct cell_forecast *forecasts,
+                              const struct step_forecast *forecasts,
                               scast_status (*flush)(struct buffer *, scast_error *),
                               scast_error *err);
 

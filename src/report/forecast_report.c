@@ -31,7 +31,7 @@ static struct phrase shape_shown(const struct forecaster *m)
                            first->activation ? ", " : "", activations[first->activation]);
 }
 
-static void describe_origin(struct section *s, const struct forecaster *m,
+static void describe_origin(struct doc_section *s, const struct forecaster *m,
                             const struct samples *samples)
 {
     const struct job_domain *r = &m->domain;
@@ -51,7 +51,7 @@ static void describe_origin(struct section *s, const struct forecaster *m,
     put_text(s, "sampling", NULL, m->sampling == SAMPLING_PAPER ? "paper" : "steps");
     put_text(s, "release", NULL, m->release);
     put_text(s, "sources", NULL, m->sources.text);
-    put_number(s, (struct field){"step_s", NULL, STYLE_FIGURE}, m->scale.step);
+    put_number(s, (struct doc_column){"step_s", NULL, STYLE_FIGURE}, m->scale.step);
     const struct {
         const char *key;
         size_t value;
@@ -59,8 +59,9 @@ static void describe_origin(struct section *s, const struct forecaster *m,
         {"targets", m->scale.targets}, {"experiments", r->experiments},  {"jobs", r->jobs},
         {"samples", r->samples},       {"most_running", r->max_running}, {"epochs", m->epochs}};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
-        put_number(s, (struct field){counts[i].key, NULL, STYLE_WHOLE}, (double)counts[i].value);
-    put_number(s, (struct field){"idle_samples", NULL, STYLE_WHOLE},
+        put_number(s, (struct doc_column){counts[i].key, NULL, STYLE_WHOLE},
+                   (double)counts[i].value);
+    put_number(s, (struct doc_column){"idle_samples", NULL, STYLE_WHOLE},
                samples ? (double)samples->idle : NAN);
 }
 
@@ -71,7 +72,7 @@ void report_forecaster(struct buffer *buffer, enum format format, const struct f
     if (!d)
         return;
     describe_origin(section_begin(d, "model", "A model for forecasts"), m, samples);
-    struct section *s = section_begin(d, "stopping", "Its error");
+    struct doc_section *s = section_begin(d, "stopping", "Its error");
     section_say(s, REMARK_BEFORE,
                 "Measured on the jobs that stopped its training, so it is somewhat flattering; "
                 "'stripecast forecast evaluate' gives the real one.");
@@ -80,7 +81,7 @@ void report_forecaster(struct buffer *buffer, enum format format, const struct f
             continue;
         row_begin(s, false);
         put_text(s, "knows", "knows", knowledge_shown(knows));
-        put_number(s, (struct field){"mape", "MAPE", STYLE_FINE_PERCENT},
+        put_number(s, (struct doc_column){"mape", "MAPE", STYLE_FINE_PERCENT},
                    m->calibrations[knows].mape);
     }
     s = section_begin(d, "settings", "The settings that it has seen");

@@ -2,9 +2,8 @@
 #ifndef REPORT_FORECAST_REPORT_H
 #define REPORT_FORECAST_REPORT_H
 
-#include "forecast/evaluation.h"
+#include "forecast/forecaster.h"
 #include "output/document.h"
-#include "report/forecast_traces_report.h"
 
 /* Such as "settings, targets". */
 const char *knowledge_shown(unsigned knows);

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "output/result.h"
-#include "report/campaign_report.h"
 
 static void write_tree(struct buffer *buffer, enum format format, const char *columns, json_t *tree)
 {
@@ -21,28 +20,28 @@ void report_collection(struct buffer *buffer, enum format format,
                        const struct collection *collection)
 {
     const struct campaign *c = collection->campaign;
-    const struct collected *so_far = &c->journal.collected;
+    const struct collection_progress *so_far = &c->journal.collected;
     size_t failed = so_far->tried - so_far->kept;
     if (format != FORMAT_TEXT) {
         write_tree(buffer, format, "experiments resumed failed seconds bytes",
                    json_pack("{s:s, s:s, s:I, s:I, s:I, s:o, s:o}", "basis", "measured",
-                             "stopped_by", c->stopped_by, "experiments", (json_int_t)so_far->kept,
-                             "resumed", (json_int_t)c->resumed, "failed", (json_int_t)failed,
-                             "seconds", json_exact(rounded(c->journal.seconds)), "bytes",
-                             json_exact(rounded(c->journal.bytes))));
+                             "stopped_by", stop_reason_name(c->stop_reason), "experiments",
+                             (json_int_t)so_far->kept, "resumed", (json_int_t)c->resumed, "failed",
+                             (json_int_t)failed, "seconds", json_exact(rounded(c->journal.seconds)),
+                             "bytes", json_exact(rounded(c->journal.bytes))));
         return;
     }
     buffer_paragraph(buffer, 0, "Measured %zu experiment%s in %s and up to %s, until %s.%s",
                      so_far->kept, plural(so_far->kept), duration_shown(c->journal.seconds).text,
-                     size_shown(c->journal.bytes).text, stop_shown(c).text,
+                     size_shown(c->journal.bytes).text, stop_reason_shown(c->stop_reason),
                      failed ? phrase_of(" %zu failed; the journal has the causes.", failed).text
                             : "");
     write_next(buffer, collection->folder);
 }
 
-void report_collection_outline(struct buffer *buffer, enum format format,
-                               const struct collection *collection,
-                               const struct campaign_estimate *o, const char *space)
+void report_collection_estimate(struct buffer *buffer, enum format format,
+                                const struct collection *collection,
+                                const struct campaign_estimate *o, const char *space)
 {
     const struct campaign *c = collection->campaign;
     if (format != FORMAT_TEXT) {

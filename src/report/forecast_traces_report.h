@@ -10,9 +10,9 @@ void report_collection(struct buffer *buffer, enum format format,
                        const struct collection *collection);
 
 /* A dry run. `space` is the text of a preset, or NULL. */
-void report_collection_outline(struct buffer *buffer, enum format format,
-                               const struct collection *collection,
-                               const struct campaign_estimate *outline, const char *space);
+void report_collection_estimate(struct buffer *buffer, enum format format,
+                                const struct collection *collection,
+                                const struct campaign_estimate *outline, const char *space);
 void report_log_import(struct buffer *buffer, enum format format, const struct log_import *import,
                        const char *folder);
 

@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "fs/fs.h"
+#include "fs/commands.h"
 #include "fs/hints.h"
 #include "output/document.h"
 
@@ -15,7 +15,8 @@ void write_hint_file(struct buffer *buffer, const struct io_job *job)
         buffer_add(buffer, "%s %s\n", hints.list[i].key, hints.list[i].value);
 }
 
-static void describe_proposal(struct section *s, const struct tuning *t, const struct proposal *p)
+static void describe_proposal(struct doc_section *s, const struct tuning *t,
+                              const struct proposal *p)
 {
     static const char *const headings[JOB_SETTINGS] = {
         [JOB_STRIPE_COUNT] = "count",   [JOB_STRIPE_SIZE] = "stripe",
@@ -23,24 +24,25 @@ static void describe_proposal(struct section *s, const struct tuning *t, const s
         [JOB_ALIGN_BOUNDARY] = "align", [JOB_CHUNK_SIZE] = "chunk"};
     row_begin(s, p == t->chosen);
     put_text(s, NULL, "", p == t->chosen ? "*" : "");
-    put_number(s, (struct field){"chosen", NULL, STYLE_FLAG}, p == t->chosen);
+    put_number(s, (struct doc_column){"chosen", NULL, STYLE_FLAG}, p == t->chosen);
     for (enum job_setting setting = FIRST_TUNABLE; setting < JOB_SETTINGS; setting++) {
         double value = p->job.setting[setting];
-        put_number(s, (struct field){job_setting_name(setting), NULL, STYLE_WHOLE}, value);
+        put_number(s, (struct doc_column){job_setting_name(setting), NULL, STYLE_WHOLE}, value);
         if (headings[setting] && is_known(value))
             put_text(s, NULL, headings[setting], job_setting_shown(setting, value).text);
     }
-    put_estimate(s, (struct field){"mib_s", "MiB/s", STYLE_FIGURE}, p->own);
+    put_estimate(s, (struct doc_column){"mib_s", "MiB/s", STYLE_FIGURE}, p->own);
     bool has_others = t->running > 0;
-    put_number(s, (struct field){"others_lose", has_others ? "others lose" : NULL, STYLE_PERCENT},
+    put_number(s,
+               (struct doc_column){"others_lose", has_others ? "others lose" : NULL, STYLE_PERCENT},
                p->others_share);
-    put_number(s, (struct field){"others_lose_mib", has_others ? "MiB" : NULL, STYLE_FIGURE},
+    put_number(s, (struct doc_column){"others_lose_mib", has_others ? "MiB" : NULL, STYLE_FIGURE},
                p->others_mib);
     put_text(s, "worst_hit", NULL, p->worst_job);
-    put_number(s, (struct field){"worst_hit_loses", NULL, STYLE_PERCENT}, p->worst_share);
+    put_number(s, (struct doc_column){"worst_hit_loses", NULL, STYLE_PERCENT}, p->worst_share);
 }
 
-static void describe_proposals(struct section *s, const struct tuning *t)
+static void describe_proposals(struct doc_section *s, const struct tuning *t)
 {
     const struct tuning_question *q = &t->question;
     struct phrase job = {""};
@@ -73,9 +75,11 @@ static void describe_proposals(struct section *s, const struct tuning *t)
         section_say(s, REMARK_AFTER, "This is a guess: %s.", t->outside.text);
 }
 
-static json_t *add_command(json_t *commands, struct section *s, const char *key, const char *title,
-                           const char *command)
+static json_t *add_command(json_t *commands, struct doc_section *s, const char *key,
+                           const char *title, const char *command)
 {
+    if (!command)
+        return commands;
     section_say(s, REMARK_AFTER, "%s:", title);
     section_say(s, REMARK_COMMAND, "%s", command);
     return json_with(commands, key, json_string(command));
@@ -83,42 +87,33 @@ static json_t *add_command(json_t *commands, struct section *s, const char *key,
 
 /* A job with chosen targets gets a command that creates its file on them. A directory's layout
  * would leave the targets to the file system, and the forecast would not hold. */
-static json_t *describe_layout(struct section *s, const struct io_job *job, const char *directory,
-                               unsigned fs_types)
+static json_t *describe_layout(struct doc_section *s, const struct io_job *job,
+                               const char *directory, unsigned fs_types)
 {
     double size = job->setting[JOB_STRIPE_SIZE];
     struct striping striping = {(uint32_t)job->setting[JOB_STRIPE_COUNT],
                                 is_known(size) ? (uint64_t)size : 0};
-    char command[COMMAND_SIZE + 8 * MAX_JOB_TARGETS] = "";
-    json_t *commands = json_object();
+    struct layout layout = plain_layout(striping);
     if (job->target_count > 0) {
         char path[PATH_MAX] = "";
-        text_append(path, sizeof path, "%s%s/FILE", *directory == '-' ? "./" : "", directory);
-        text_make_printable(path);
-        if (fs_layout_command(command, FS_TYPES, striping, "FILE", NULL) != SCAST_OK)
-            return commands;
-        *strrchr(command, ' ') = '\0';
-        for (size_t t = 0; t < job->target_count; t++)
-            text_append(command, sizeof command, "%s%u", t > 0 ? "," : " -o ", job->targets[t]);
-        text_append(command, sizeof command, " ");
-        (void)text_shell_word(strchr(command, '\0'), sizeof command - strlen(command), path);
+        text_append(path, sizeof path, "%s/FILE", directory);
         return add_command(
-            commands, s, FS_TYPES->key,
-            "The forecast holds for a file that is created on these targets. On Lustre", command);
+            json_object(), s, LUSTRE_DRIVER.key,
+            "The forecast holds for a file that is created on these targets. On Lustre",
+            lustre_create_command(s->arena, striping, job->targets, job->target_count, path));
     }
-    if (own_layout_command(command, striping, directory)) {
-        text_append(command, sizeof command, " --no-hints");
-        commands = add_command(commands, s, "stripecast", "The layout, with an undo", command);
-    }
+    json_t *commands = add_command(
+        json_object(), s, "stripecast", "The layout, with an undo",
+        apply_command(s->arena, striping, directory, (const char *[]){"--no-hints", NULL}));
     for (size_t i = 0; i < FS_TYPE_COUNT; i++)
-        if (fs_types & 1U << i &&
-            fs_layout_command(command, &FS_TYPES[i], striping, directory, NULL) == SCAST_OK)
-            commands = add_command(commands, s, FS_TYPES[i].key,
-                                   phrase_of("Or on %s", FS_TYPES[i].title).text, command);
+        if (fs_types & 1U << i)
+            commands = add_command(
+                commands, s, FS_TYPES[i]->key, phrase_of("Or on %s", FS_TYPES[i]->title).text,
+                fs_command(s->arena, FS_TYPES[i], FS_SET, &layout, directory, NULL));
     return commands;
 }
 
-static json_t *describe_libraries(json_t *head, struct section *s, const struct io_job *job)
+static json_t *describe_libraries(json_t *head, struct doc_section *s, const struct io_job *job)
 {
     struct hints hints = hints_of_job(job);
     json_t *pairs = json_object();
@@ -151,7 +146,7 @@ void report_tuning(struct buffer *buffer, enum format format, const struct tunin
     if (!d)
         return;
     describe_proposals(section_begin(d, "proposals", "Settings for the new job"), t);
-    struct section *s = section_begin(d, NULL, "To set the chosen ones");
+    struct doc_section *s = section_begin(d, NULL, "To set the chosen ones");
     const struct io_job *job = &t->chosen->job;
     json_t *targets = json_array();
     for (size_t i = 0; i < job->target_count; i++)

@@ -43,7 +43,7 @@ static struct findings findings_of(const struct file_group *group,
 {
     struct findings findings = {0};
     if (group_matters(group, profile))
-        find_in_group(&findings, group);
+        findings_of_group(&findings, group);
     return findings;
 }
 
@@ -99,11 +99,11 @@ static void write_text(struct buffer *buffer, const struct job_profile *profile,
         buffer_add(buffer, "\nand %zu smaller group%s; see --format csv\n", rest, plural(rest));
 }
 
-void report_profile(struct buffer *buffer, enum format format, const struct job_profile *profile,
+void report_inspect(struct buffer *buffer, enum format format, const struct job_profile *profile,
                     const struct schema *schema)
 {
     struct findings of_job = {0};
-    find_in_job(&of_job, profile);
+    findings_of_job(&of_job, profile);
     if (format == FORMAT_TEXT) {
         write_text(buffer, profile, &of_job, schema);
         return;

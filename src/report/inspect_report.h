@@ -4,7 +4,7 @@
 
 #include "report/log_fields.h"
 
-void report_profile(struct buffer *buffer, enum format format, const struct job_profile *profile,
+void report_inspect(struct buffer *buffer, enum format format, const struct job_profile *profile,
                     const struct schema *schema);
 
 #endif

@@ -15,20 +15,19 @@ static json_t *json_with_commands(json_t *object, const struct group_advice *a)
 {
     static const char *const keys[] = {"show", "commands", "undo"};
     json_t *lists[] = {json_object(), json_object(), json_object()};
+    struct arena arena = {0};
     for (unsigned type = 0; type < FS_TYPE_COUNT; type++) {
-        struct layout_commands commands;
-        group_commands(&commands, a, type);
+        struct layout_commands commands = group_commands(&arena, a, type);
         const char *texts[] = {commands.show, commands.apply, commands.undo};
         for (size_t i = 0; i < COUNT_OF(keys); i++)
-            if (*texts[i])
-                lists[i] = json_with(lists[i], FS_TYPES[type].key, json_string(texts[i]));
+            if (texts[i])
+                lists[i] = json_with(lists[i], FS_TYPES[type]->key, json_string(texts[i]));
     }
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         object = json_with(object, keys[i], lists[i]);
-    struct layout_commands sole;
-    sole_commands(&sole, a);
+    struct layout_commands sole = sole_commands(&arena, a);
     object = json_with(object, "command", json_text(sole.apply));
-    return json_with(object, "undo_command", json_text(sole.undo));
+    return json_unless_failed(json_with(object, "undo_command", json_text(sole.undo)), &arena);
 }
 
 static json_t *json_group_advice(const struct group_advice *a, const struct findings *of_job,
@@ -61,20 +60,20 @@ static json_t *json_group_advice(const struct group_advice *a, const struct find
     return json_with(json_with_commands(object, a), "group", json_group(a->group, schema));
 }
 
-static void write_commands(struct buffer *buffer, const struct group_advice *a, unsigned type)
+static void write_commands(struct buffer *buffer, struct arena *arena, const struct group_advice *a,
+                           unsigned type)
 {
-    struct layout_commands commands;
-    group_commands(&commands, a, type);
-    if (!commands.apply[0])
+    struct layout_commands commands = group_commands(arena, a, type);
+    if (!commands.apply)
         return;
     /* A new directory has no old layout to show or to return to. */
     bool is_new = !commands.moves_data && !a->directory;
-    buffer_add(buffer, "\n   On %s%s:\n", FS_TYPES[type].title,
+    buffer_add(buffer, "\n   On %s%s:\n", FS_TYPES[type]->title,
                is_new ? ", with a new directory for these files as DIR" : "");
-    if (commands.show[0] && !is_new)
+    if (commands.show && !is_new)
         buffer_add(buffer, "     Note the old layout  %s\n", commands.show);
     buffer_add(buffer, "     Apply                %s\n", commands.apply);
-    if (commands.undo[0])
+    if (commands.undo)
         buffer_add(buffer, "     Undo                 %s\n", commands.undo);
     if (commands.moves_data)
         buffer_paragraph(buffer, 5, "That copies the data, and blocks other access meanwhile.%s",
@@ -82,13 +81,13 @@ static void write_commands(struct buffer *buffer, const struct group_advice *a, 
     else
         buffer_paragraph(buffer, 5, "Only new files are affected%s.%s",
                          a->group->is_input ? ", so copy the input anew" : "",
-                         is_new && !is_found(&a->findings, FINDING_SHARED_DIRECTORY)
+                         is_new && !has_finding(&a->findings, FINDING_SHARED_DIRECTORY)
                              ? " The log names no directory that is safe to change."
                              : "");
     if (!commands.moves_data && !is_new)
         buffer_paragraph(buffer, 5, "%s If the first command showed another layout, set that one.",
                          commands.undo_is_default ? "The undo returns to the file system's default."
-                         : commands.undo[0]       ? "The undo sets the layout that the files had."
+                         : commands.undo          ? "The undo sets the layout that the files had."
                                                   : "The log gives no undo.");
 }
 
@@ -161,8 +160,11 @@ static void write_text(struct buffer *buffer, const struct job_profile *profile,
         if (a->advisor && a->verdict != VERDICT_NO_ADVICE)
             write_explanation(buffer, 3, &a->advisor->model->platform, &a->advisor->schema,
                               &a->answer);
+        struct arena arena = {0};
         for (unsigned type = 0; type < FS_TYPE_COUNT; type++)
-            write_commands(buffer, a, type);
+            write_commands(buffer, &arena, a, type);
+        buffer->failed |= arena.failed;
+        arena_free(&arena);
     }
     size_t rest = profile->group_count + profile->groups_left_out - advice->count;
     if (rest > 0)

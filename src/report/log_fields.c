@@ -6,7 +6,7 @@ static json_t *json_findings(const struct findings *findings)
 {
     json_t *list = json_array();
     for (size_t f = 0; f < FINDING_COUNT; f++)
-        if (is_found(findings, (enum finding)f))
+        if (has_finding(findings, (enum finding)f))
             list = json_then(list, json_pack("{s:s, s:s}", "code", finding_key((enum finding)f),
                                              "text", findings->of[f].text));
     return list;
@@ -17,7 +17,7 @@ json_t *json_with_findings(json_t *object, const struct findings *of_group,
 {
     json_t *codes = json_array();
     for (enum finding f = 0; f < FINDING_COUNT; f++)
-        if (is_found(of_group, f) || (f == FINDING_PARTIAL && is_found(of_job, f)))
+        if (has_finding(of_group, f) || (f == FINDING_PARTIAL && has_finding(of_job, f)))
             codes = json_then(codes, json_string(finding_key(f)));
     return json_with(json_with(object, "findings", json_findings(of_group)), "finding_codes",
                      codes);
@@ -27,7 +27,7 @@ json_t *json_job(const struct job_profile *profile)
 {
     const struct darshan_log *log = profile->log;
     struct findings findings = {0};
-    find_in_job(&findings, profile);
+    findings_of_job(&findings, profile);
     json_t *partial_modules = json_array();
     for (size_t m = 0; m < MODULE_COUNT; m++)
         if (log->modules[m].partial)
@@ -137,7 +137,7 @@ void group_columns(struct result_writer *writer, const char *prefix, const struc
 void write_findings(struct buffer *buffer, size_t indent, const struct findings *findings)
 {
     for (size_t f = 0; f < FINDING_COUNT; f++)
-        if (is_found(findings, (enum finding)f))
+        if (has_finding(findings, (enum finding)f))
             buffer_paragraph(buffer, indent, "%s", findings->of[f].text);
 }
 

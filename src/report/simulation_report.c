@@ -16,9 +16,9 @@ static struct phrase setup_shown(const struct sharing_study *s)
                      plural(o->trials));
 }
 
-static struct section *describe(struct document *d, const struct sharing_study *study)
+static struct doc_section *describe(struct document *d, const struct sharing_study *study)
 {
-    struct section *s = section_begin(d, "results", "Simulated slowdown of I/O");
+    struct doc_section *s = section_begin(d, "results", "Simulated slowdown of I/O");
     section_say(s, REMARK_BEFORE, "%s", setup_shown(study).text);
     for (size_t load = 0; load < study->options.load_count; load++) {
         const struct strategy_result *best = simulation_best(study, load);
@@ -34,11 +34,12 @@ static struct section *describe(struct document *d, const struct sharing_study *
         put_decimal(s, "load", "load", r->load);
         put_text(s, "allocator", "allocator", allocator_name(r->strategy.allocator));
         put_text(s, "placement", "placement", placement_name(r->strategy.placement));
-        put_estimate(s, field_of("mean_slowdown", "mean", STYLE_DECIMAL), m[MEAN_SLOWDOWN]);
+        put_estimate(s, doc_column_of("mean_slowdown", "mean", STYLE_DECIMAL), m[MEAN_SLOWDOWN]);
         put_decimal(s, "worst_slowdown", "worst", m[WORST_SLOWDOWN].mean);
         put_decimal(s, "mean_count", "count", m[MEAN_COUNT].mean);
         put_percent(s, "occupation", "busy", m[OCCUPATION].mean);
-        put_number(s, field_of("node_hours_waiting", "node-h", STYLE_FIGURE), m[NODE_HOURS].mean);
+        put_number(s, doc_column_of("node_hours_waiting", "node-h", STYLE_FIGURE),
+                   m[NODE_HOURS].mean);
     }
     section_say(
         s, REMARK_AFTER,
@@ -115,7 +116,7 @@ void write_simulation_page(struct buffer *buffer, const struct sharing_study *st
     draw_loads(buffer, study, OCCUPATION, "Occupation of the targets",
                axis_of("Share of the time", SCALE_PERCENT));
     html_charts_end(buffer);
-    const struct section *results = describe(d, study);
+    const struct doc_section *results = describe(d, study);
     html_section_head(buffer, "h2", results);
     html_section_body(buffer, results, true);
     html_end(buffer, "Made by stripecast. The figure's number is that of Bandet, Boito and Pallez "

@@ -2,7 +2,7 @@
 
 static const char INTERVALS[] = "Lines are 95% intervals";
 
-static void say_splits(struct section *section, const struct study *s)
+static void say_splits(struct doc_section *section, const struct study *s)
 {
     if (s->splits.protocol == PROTOCOL_PAPER)
         section_say(section, REMARK_AFTER,
@@ -12,14 +12,14 @@ static void say_splits(struct section *section, const struct study *s)
                     s->splits.folds, plural(s->splits.folds));
 }
 
-static void put_protocol(struct section *section, const struct study *s)
+static void put_protocol(struct doc_section *section, const struct study *s)
 {
     put_text(section, "protocol", NULL, protocol_name(s->splits.protocol));
 }
 
 static void describe_accuracies(struct document *d, const struct study *s)
 {
-    struct section *rows = section_begin(d, "accuracy_by_count", NULL);
+    struct doc_section *rows = section_begin(d, "accuracy_by_count", NULL);
     for (const struct count_accuracy *a = s->accuracies; a < s->accuracies + s->accuracy_count;
          a++) {
         row_begin(rows, false);
@@ -32,7 +32,7 @@ static void describe_accuracies(struct document *d, const struct study *s)
         put_quartiles(rows, a->by_split, false);
         put_protocol(rows, s);
     }
-    struct section *grid = section_begin(d, NULL, BY_COUNT_TITLE);
+    struct doc_section *grid = section_begin(d, NULL, BY_COUNT_TITLE);
     section_say(
         grid, REMARK_BEFORE,
         "For the patterns with each best count, beside their share of the training patterns "
@@ -53,7 +53,8 @@ static void describe_accuracies(struct document *d, const struct study *s)
 
 void describe_scenarios(struct document *d, const struct study *s)
 {
-    struct section *section = section_begin(d, "scenarios", "Training on less diverse patterns");
+    struct doc_section *section =
+        section_begin(d, "scenarios", "Training on less diverse patterns");
     section_say(
         section, REMARK_BEFORE,
         "Each scenario takes a kind of pattern out of training, and tests on all kinds (Figures 6 "
@@ -75,8 +76,8 @@ void describe_scenarios(struct document *d, const struct study *s)
 
 void describe_features(struct document *d, const struct study *s)
 {
-    struct section *grid = section_begin(d, NULL, WITHOUT_TITLE);
-    struct section *rows = section_begin(d, "features", NULL);
+    struct doc_section *grid = section_begin(d, NULL, WITHOUT_TITLE);
+    struct doc_section *rows = section_begin(d, "features", NULL);
     section_say(grid, REMARK_BEFORE,
                 "The accuracy of models that were trained without it (Figure 12).");
     for (size_t i = 0; i < s->features.count; i++) {
@@ -94,10 +95,10 @@ void describe_features(struct document *d, const struct study *s)
         put_percent(grid, NULL, r->name.text, r->scores.metrics[METRIC_ACCURACY].mean);
         if ((i + 1) % s->model_count == 0) {
             const struct study_result *first = r + 1 - s->model_count;
-            put_number(
-                grid,
-                field_of(NULL, phrase_of("lost by %s", first->name.text).text, STYLE_FINE_PERCENT),
-                mean_loss(first));
+            put_number(grid,
+                       doc_column_of(NULL, phrase_of("lost by %s", first->name.text).text,
+                                     STYLE_FINE_PERCENT),
+                       mean_loss(first));
         }
     }
     if (s->features.count > 0)
@@ -106,7 +107,7 @@ void describe_features(struct document *d, const struct study *s)
 
 void describe_importance(struct document *d, const struct study *s)
 {
-    struct section *section = section_begin(d, "importance", "Importance of the features");
+    struct doc_section *section = section_begin(d, "importance", "Importance of the features");
     section_say(
         section, REMARK_BEFORE,
         "MDI is a feature's share of a forest's decrease in impurity (Figure 13). It comes from "
@@ -118,7 +119,7 @@ void describe_importance(struct document *d, const struct study *s)
         put_text(section, "name", "model", algorithm_name(i->algorithm));
         put_text(section, "feature", "feature", feature_name(s, i->feature));
         put_decimal(section, "mdi", "MDI", i->mdi);
-        put_estimate(section, field_of("accuracy_drop", "drop in accuracy", STYLE_PERCENT),
+        put_estimate(section, doc_column_of("accuracy_drop", "drop in accuracy", STYLE_PERCENT),
                      i->accuracy_drop);
         put_loss(section, "extra_loss", "further loss", i->extra_loss);
         put_protocol(section, s);

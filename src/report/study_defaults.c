@@ -1,7 +1,7 @@
 #include "report/study_defaults.h"
 
 #include "base/units.h"
-#include "fs/fs.h"
+#include "fs/commands.h"
 #include "report/fields.h"
 
 struct phrase steps_shown(const struct layout *layout)
@@ -31,27 +31,28 @@ static struct phrase default_shown(const struct study *s, const struct study_res
                                     : steps_shown(&s->defaults->progressive);
 }
 
-static void say_commands(struct section *section, struct section *commands, const struct study *s)
+static void say_commands(struct doc_section *section, struct doc_section *commands,
+                         const struct study *s)
 {
     const struct platform *platform = s->set->platform;
     unsigned types = fs_types_possible(platform->origin[ORIGIN_FILESYSTEM]);
     struct layout plain = plain_layout(s->defaults->single);
     for (unsigned i = 0; i < FS_TYPE_COUNT && platform->resource == RESOURCE_TARGETS; i++) {
-        bool in_steps = s->defaults->progressive.count > 0 && fs_types_named("lustre") >> i & 1U;
-        char command[COMMAND_SIZE];
+        bool in_steps = s->defaults->progressive.count > 0 && FS_TYPES[i]->has_components;
         scast_error why;
         if (!(types >> i & 1U))
             continue;
-        if (fs_command(command, &FS_TYPES[i], FS_SET, in_steps ? &s->defaults->progressive : &plain,
-                       "DIR", &why) != SCAST_OK) {
-            section_say(section, REMARK_AFTER, "%s cannot take it: %s.", FS_TYPES[i].title,
-                        why.text);
+        const char *command =
+            fs_command(section->arena, FS_TYPES[i], FS_SET,
+                       in_steps ? &s->defaults->progressive : &plain, "DIR", &why);
+        if (!command) {
+            section_say(section, REMARK_AFTER, "%s.", why.text);
             continue;
         }
-        section_say(section, REMARK_AFTER, "On %s:", FS_TYPES[i].title);
+        section_say(section, REMARK_AFTER, "On %s:", FS_TYPES[i]->title);
         section_say(section, REMARK_COMMAND, "%s", command);
         row_begin(commands, false);
-        put_text(commands, "name", NULL, FS_TYPES[i].key);
+        put_text(commands, "name", NULL, FS_TYPES[i]->key);
         put_text(commands, "command", NULL, command);
     }
     if (commands->first)
@@ -61,7 +62,7 @@ static void say_commands(struct section *section, struct section *commands, cons
             "first. Use it only on the file system that was measured.");
 }
 
-static void say_limits(struct section *section, const struct study *s)
+static void say_limits(struct doc_section *section, const struct study *s)
 {
     const struct defaults *d = s->defaults;
     section_say(section, REMARK_AFTER,
@@ -93,7 +94,7 @@ static struct phrase bounds_shown(const struct study *s, size_t feature, const s
     return text;
 }
 
-static void put_striping(struct section *section, struct striping striping)
+static void put_striping(struct doc_section *section, struct striping striping)
 {
     put_whole(section, "count", NULL, striping.count);
     put_whole(section, "stripe_size", NULL,
@@ -104,7 +105,7 @@ static void describe_guide(struct document *d, const struct study *s)
 {
     const struct guide_row *rows = s->defaults->guide;
     const struct guide_row *end = rows + s->defaults->guide_rows;
-    struct section *section = section_begin(d, "guide", "A table for the user guide");
+    struct doc_section *section = section_begin(d, "guide", "A table for the user guide");
     if (end - rows == 1)
         section_say(section, REMARK_BEFORE,
                     "No division of the jobs would do much better than one count.");
@@ -132,7 +133,7 @@ static void describe_guide(struct document *d, const struct study *s)
 
 static void describe_components(struct document *d, const struct layout *layout)
 {
-    struct section *section = section_begin(d, "progressive_layout", NULL);
+    struct doc_section *section = section_begin(d, "progressive_layout", NULL);
     for (const struct component *c = layout->components; c < layout->components + layout->count;
          c++) {
         row_begin(section, false);
@@ -143,7 +144,7 @@ static void describe_components(struct document *d, const struct layout *layout)
 
 void describe_defaults(struct document *d, const struct study *s)
 {
-    struct section *section = section_begin(d, "defaults", "The default to set");
+    struct doc_section *section = section_begin(d, "defaults", "The default to set");
     if (!s->defaults)
         return;
     section_say(

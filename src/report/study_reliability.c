@@ -2,7 +2,7 @@
 
 void describe_protocols(struct document *d, const struct study *s)
 {
-    struct section *section = section_begin(d, "protocols", "The paper's protocol");
+    struct doc_section *section = section_begin(d, "protocols", "The paper's protocol");
     section_say(
         section, REMARK_BEFORE,
         "Bandet et al. draw training rows and test patterns from one pool, so many test patterns "
@@ -20,7 +20,7 @@ void describe_protocols(struct document *d, const struct study *s)
 
 void describe_noise(struct document *d, const struct study *s)
 {
-    struct section *section = section_begin(d, "noise", "The noise floor");
+    struct doc_section *section = section_begin(d, "noise", "The noise floor");
     section_say(
         section, REMARK_BEFORE,
         "Runs vary, so even a pattern's own measurement would miss the best count of another. "
@@ -62,7 +62,7 @@ const char *trend_sentence(enum learning_trend trend)
 
 void describe_learning(struct document *d, const struct study *s)
 {
-    struct section *section = section_begin(d, "learning", "The learning curve");
+    struct doc_section *section = section_begin(d, "learning", "The learning curve");
     if (s->learning.count == 0)
         return;
     enum learning_trend trend = study_judge_learning(s);
@@ -84,7 +84,7 @@ void describe_learning(struct document *d, const struct study *s)
 
 void describe_extrapolation(struct document *d, const struct study *s)
 {
-    struct section *section = section_begin(d, "extrapolation", "Beyond what was measured");
+    struct doc_section *section = section_begin(d, "extrapolation", "Beyond what was measured");
     section_say(
         section, REMARK_BEFORE,
         "The largest jobs are held out, and advised by models of the smaller ones. Beside them is "
@@ -104,7 +104,7 @@ void describe_extrapolation(struct document *d, const struct study *s)
 
 void describe_coverage(struct document *d, const struct study *s)
 {
-    struct section *section = section_begin(d, "coverage", "How often the 80% ranges hold");
+    struct doc_section *section = section_begin(d, "coverage", "How often the 80% ranges hold");
     section_say(
         section, REMARK_BEFORE,
         "Measured medians of unseen patterns, against the ranges that 'curve' predicted. The width "

@@ -11,7 +11,7 @@
 #include "report/study_survey.h"
 
 /* Says what the table cannot support, in one sentence for each reason. */
-static void say_omissions(struct section *section, const struct study *s, enum study_part part)
+static void say_omissions(struct doc_section *section, const struct study *s, enum study_part part)
 {
     const struct omission *end = s->omissions + s->omission_count;
     bool is_said[MAX_OMISSIONS] = {false};
@@ -31,7 +31,7 @@ static void say_omissions(struct section *section, const struct study *s, enum s
 
 static void describe_omissions(struct document *d, const struct study *s, unsigned parts)
 {
-    struct section *section = section_begin(d, "unsupported", NULL);
+    struct doc_section *section = section_begin(d, "unsupported", NULL);
     for (const struct omission *o = s->omissions; o < s->omissions + s->omission_count; o++)
         if (parts >> o->part & 1U) {
             row_begin(section, false);
@@ -131,7 +131,7 @@ static void draw(const struct site_page *p, study_drawer *drawer)
 static void write_section(const struct site_page *p, const char *tag, const char *name,
                           study_drawer *drawer, bool folded)
 {
-    const struct section *section = section_find(p->document, name);
+    const struct doc_section *section = section_find(p->document, name);
     html_section_head(p->buffer, tag, section);
     if (drawer)
         draw(p, drawer);
@@ -141,7 +141,7 @@ static void write_section(const struct site_page *p, const char *tag, const char
 /* One chart, with its table beside it. */
 static void write_beside(const struct site_page *p, const char *name, study_drawer *drawer)
 {
-    const struct section *section = section_find(p->document, name);
+    const struct doc_section *section = section_find(p->document, name);
     html_section_head(p->buffer, "h3", section);
     buffer_add(p->buffer, "<div class=\"beside\">");
     drawer(p->buffer, p->study);

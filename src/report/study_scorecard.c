@@ -24,7 +24,7 @@ static const struct {
          NULL},
     [STANDING_LEVEL] = {"level", "The model does no better than a rule of thumb here.", NULL}};
 
-static void say_comparison(struct section *section, const struct study *s,
+static void say_comparison(struct doc_section *section, const struct study *s,
                            const struct rule_comparison *c, const char *subject)
 {
     const struct estimate *loss = &c->loss;
@@ -39,7 +39,7 @@ static void say_comparison(struct section *section, const struct study *s,
                 fabs(loss->mean) < 5e-4 ? "The model loses as much." : gap.text);
 }
 
-static void say_figures(struct section *section, const struct study *s,
+static void say_figures(struct doc_section *section, const struct study *s,
                         struct model_verdict verdict)
 {
     const struct study_result *model = s->scorecard.of;
@@ -74,14 +74,15 @@ static void say_figures(struct section *section, const struct study *s,
             100 * model->scores.coverage);
 }
 
-static void put_comparison(struct section *section, const char *prefix,
+static void put_comparison(struct doc_section *section, const char *prefix,
                            const struct rule_comparison *c)
 {
 
     put_text(section, prefix, NULL, c->rule ? c->rule->name.text : "");
     put_loss(section, phrase_of("loss_over_%s", prefix).text, NULL,
              c->rule ? c->loss : NO_ESTIMATE);
-    put_estimate(section, field_of(phrase_of("count_over_%s", prefix).text, NULL, STYLE_DECIMAL),
+    put_estimate(section,
+                 doc_column_of(phrase_of("count_over_%s", prefix).text, NULL, STYLE_DECIMAL),
                  c->rule ? c->count : NO_ESTIMATE);
 }
 
@@ -91,10 +92,10 @@ void describe_verdict(struct document *d, const struct study *s)
     const char *rest = STANDINGS[verdict.standing].rest;
     struct phrase headline = phrase_of("%s%s%s", STANDINGS[verdict.standing].headline,
                                        rest ? resources(s) : "", rest ? rest : "");
-    struct section *section = section_begin(d, "verdict", "Verdict");
+    struct doc_section *section = section_begin(d, "verdict", "Verdict");
     section->is_single = true;
     section_say(section, REMARK_BEFORE, "%s", headline.text);
-    size_t sweeps = count_sweeps(s->set);
+    size_t sweeps = curves_count_sweeps(s->set);
     if (verdict.is_judged)
         say_figures(section, s, verdict);
     else if (verdict.standing == STANDING_TOO_FEW)
@@ -102,7 +103,7 @@ void describe_verdict(struct document *d, const struct study *s)
             section, REMARK_BEFORE,
             "%zu pattern%s measured at two counts or more. A verdict needs %d, and a firm one "
             "%d or more. 'stripecast calibrate' measures them within a budget.",
-            sweeps, sweeps == 1 ? " was" : "s were", LEAST_SWEEPS_JUDGED, MIN_FIRM_SWEEPS);
+            sweeps, sweeps == 1 ? " was" : "s were", MIN_JUDGED_SWEEPS, MIN_FIRM_SWEEPS);
     if (s->runs && s->runs->cached_runs > 0)
         section_say(
             section, REMARK_AFTER,
@@ -118,7 +119,7 @@ void describe_verdict(struct document *d, const struct study *s)
                    verdict.is_judged ? &s->with_site : &(struct rule_comparison){0});
 }
 
-static void say_protocol(struct section *section, const struct study *s)
+static void say_protocol(struct doc_section *section, const struct study *s)
 {
     const struct splits *splits = &s->splits;
     if (splits->protocol == PROTOCOL_PAPER)
@@ -127,7 +128,7 @@ static void say_protocol(struct section *section, const struct study *s)
             "THE PAPER'S PROTOCOL: trained on a fifth of the pairs of pattern and count, and "
             "tested on a tenth of the %zu patterns, %zu time%s. %.0f%% of the test patterns "
             "were in training, so this overstates how a new job fares.",
-            count_sweeps(s->set), splits->repeats, plural(splits->repeats),
+            curves_count_sweeps(s->set), splits->repeats, plural(splits->repeats),
             100 * s->scorecard.of->scores.seen);
     else
         section_say(section, REMARK_BEFORE,
@@ -153,7 +154,7 @@ static struct phrase result_summary(const struct study *s, const struct study_re
     return phrase_of("%s", r->published ? r->published->summary : "knows the measurements");
 }
 
-static void say_key(struct section *section, const struct study *s, bool incomplete)
+static void say_key(struct doc_section *section, const struct study *s, bool incomplete)
 {
     double percent = 100 * s->options.training.tolerance;
     section_say(
@@ -184,7 +185,7 @@ static void say_key(struct section *section, const struct study *s, bool incompl
 void describe_scorecard(struct document *d, const struct study *s)
 {
     static const char *const kinds[] = {"model", "fixed", "rule", "site", "oracle"};
-    struct section *section = section_begin(d, "results", "Scorecard");
+    struct doc_section *section = section_begin(d, "results", "Scorecard");
     say_protocol(section, s);
     bool incomplete = false;
     bool any_progressive = false;

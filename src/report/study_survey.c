@@ -5,7 +5,7 @@
 void describe_best_counts(struct document *d, const struct study *s)
 {
     const struct survey *survey = s->survey;
-    struct section *section = section_begin(d, "best_counts", "Best counts");
+    struct doc_section *section = section_begin(d, "best_counts", "Best counts");
     section_say(section, REMARK_BEFORE,
                 "How often each count is the best one, among %zu measured sweeps (Figure 2).",
                 survey->sweeps);
@@ -41,7 +41,8 @@ static struct phrase variable_shown(const struct study *s, size_t variable)
 
 void describe_correlations(struct document *d, const struct study *s)
 {
-    struct section *section = section_begin(d, "correlations", "Correlation with the bandwidth");
+    struct doc_section *section =
+        section_begin(d, "correlations", "Correlation with the bandwidth");
     section_say(
         section, REMARK_BEFORE,
         "Pearson's coefficient over the measured runs, in all and by class of behaviour (Figure "
@@ -79,7 +80,7 @@ void describe_correlations(struct document *d, const struct study *s)
 
 void describe_variability(struct document *d, const struct study *s)
 {
-    struct section *section = section_begin(d, "variability", "Variability by count");
+    struct doc_section *section = section_begin(d, "variability", "Variability by count");
     section_say(section, REMARK_BEFORE,
                 "The standard deviation of repeated runs over their median, measured (Figure 4).");
     for (const struct count_facts *c = s->survey->counts;
@@ -104,7 +105,7 @@ static struct phrase column_shown(const struct study *s, size_t column)
 void describe_pca(struct document *d, const struct study *s)
 {
     const struct survey *survey = s->survey;
-    struct section *section = section_begin(d, "pca", "Principal components");
+    struct doc_section *section = section_begin(d, "pca", "Principal components");
     section_say(
         section, REMARK_BEFORE,
         "Each feature's correlation with the main components of the measured patterns (Figure "

@@ -1,6 +1,6 @@
 #include "report/study_view.h"
 
-void put_scores(struct section *section, const struct score_summary *scores,
+void put_scores(struct doc_section *section, const struct score_summary *scores,
                 enum shown_scores shown)
 {
     bool is_paper = shown == SHOW_PAPER;
@@ -23,17 +23,17 @@ void put_scores(struct section *section, const struct score_summary *scores,
         bool shows_interval = metric == METRIC_BDW_LOST || (is_paper && metric == METRIC_ACCURACY);
         put_estimate(
             section,
-            field_of(metric_key(metric), shows_interval ? heading : NULL, columns[i].style),
+            doc_column_of(metric_key(metric), shows_interval ? heading : NULL, columns[i].style),
             of[metric]);
         if (heading && !shows_interval)
-            put_number(section, field_of(NULL, heading, columns[i].style), of[metric].mean);
+            put_number(section, doc_column_of(NULL, heading, columns[i].style), of[metric].mean);
         if (metric == METRIC_BDW_LOST)
             put_percent(section, "worst_tenth", is_paper ? NULL : "worst tenth",
                         scores->worst_tenth);
     }
 }
 
-void put_quartiles(struct section *section, struct quartiles q, bool is_shown)
+void put_quartiles(struct doc_section *section, struct quartiles q, bool is_shown)
 {
     const char *names[][2] = {{"least", "least"},
                               {"lower_quartile", "lower quartile"},
@@ -43,16 +43,17 @@ void put_quartiles(struct section *section, struct quartiles q, bool is_shown)
     const double values[] = {q.least, q.lower, q.median, q.upper, q.most};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         put_number(section,
-                   field_of(names[i][0], is_shown ? names[i][1] : NULL, STYLE_FINE_PERCENT),
+                   doc_column_of(names[i][0], is_shown ? names[i][1] : NULL, STYLE_FINE_PERCENT),
                    values[i]);
 }
 
-void put_loss(struct section *section, const char *key, const char *heading, struct estimate loss)
+void put_loss(struct doc_section *section, const char *key, const char *heading,
+              struct estimate loss)
 {
-    put_estimate(section, field_of(key, heading, STYLE_FINE_PERCENT), loss);
+    put_estimate(section, doc_column_of(key, heading, STYLE_FINE_PERCENT), loss);
 }
 
-void put_basis(struct section *section, const char *heading, const struct study_result *r)
+void put_basis(struct doc_section *section, const char *heading, const struct study_result *r)
 {
     const char *basis = r->kind == RESULT_RESAMPLED ? "simulated" : "measured";
     put_text(section, "basis", heading, r->steps ? "predicted" : basis);

@@ -12,11 +12,12 @@ typedef void study_drawer(struct buffer *buffer, const struct study *s);
 
 /* Adds all metrics to the last row. `shown` selects those that text and HTML have. */
 enum shown_scores { SHOW_BRIEF, SHOW_RULES, SHOW_PAPER };
-void put_scores(struct section *section, const struct score_summary *scores,
+void put_scores(struct doc_section *section, const struct score_summary *scores,
                 enum shown_scores shown);
-void put_quartiles(struct section *section, struct quartiles q, bool is_shown);
-void put_loss(struct section *section, const char *key, const char *heading, struct estimate loss);
-void put_basis(struct section *section, const char *heading, const struct study_result *r);
+void put_quartiles(struct doc_section *section, struct quartiles q, bool is_shown);
+void put_loss(struct doc_section *section, const char *key, const char *heading,
+              struct estimate loss);
+void put_basis(struct doc_section *section, const char *heading, const struct study_result *r);
 
 /* "always using 8", "'nersc'". */
 struct phrase rule_shown(const struct study_result *rule);

@@ -4,8 +4,8 @@
 #include "report/fields.h"
 #include "report/study_view.h"
 
-static void put_outcome(struct section *section, const char *prefix, const struct transfer_study *t,
-                        const struct curve_point *point)
+static void put_outcome(struct doc_section *section, const char *prefix,
+                        const struct transfer_study *t, const struct curve_point *point)
 {
     bool timed = t->set && t->set->platform->runtime_only;
     put_decimal(section, phrase_of("%s%s", prefix, timed ? "runtime_s" : "mib_s").text, NULL,
@@ -21,7 +21,7 @@ static struct phrase choice_shown(const struct transfer_study *t, uint32_t count
                : phrase_of("%u", count);
 }
 
-static void put_pattern(struct section *section, const struct schema *schema,
+static void put_pattern(struct doc_section *section, const struct schema *schema,
                         const struct pattern *pattern)
 {
     for (size_t f = 0; f < schema->count; f++) {
@@ -35,7 +35,7 @@ static void put_pattern(struct section *section, const struct schema *schema,
     }
 }
 
-static void describe_case(struct section *grid, struct section *rows,
+static void describe_case(struct doc_section *grid, struct doc_section *rows,
                           const struct transfer_study *t, const struct transfer_case *c,
                           double tolerance)
 {
@@ -58,16 +58,16 @@ static void describe_case(struct section *grid, struct section *rows,
         put_outcome(rows, "", t, got);
         put_whole(rows, "expected_count", NULL, best ? (double)best->striping.count : NAN);
         put_outcome(rows, "expected_", t, best);
-        put_number(rows, field_of("in_range", NULL, STYLE_FLAG), !*c->outside.text);
+        put_number(rows, doc_column_of("in_range", NULL, STYLE_FLAG), !*c->outside.text);
         put_text(rows, "outside", NULL, c->outside.text);
-        put_number(rows, field_of("seen_in_training", NULL, STYLE_FLAG), c->was_seen);
+        put_number(rows, doc_column_of("seen_in_training", NULL, STYLE_FLAG), c->was_seen);
     }
     put_text(grid, NULL, "outside what was measured", c->outside.text);
 }
 
 static void describe_scores(struct document *d, const struct transfer_study *t)
 {
-    struct section *section =
+    struct doc_section *section =
         section_begin(d, "results", t->set ? "Scores on the second table" : NULL);
     if (t->splits.scored_count == 0) {
         section_say(section, REMARK_BEFORE, "None of its patterns was measured at two counts.");
@@ -94,8 +94,8 @@ void report_transfer(struct buffer *buffer, enum format format, const struct tra
     if (!d)
         return;
     describe_scores(d, t);
-    struct section *grid = section_begin(d, NULL, "Counts for the second table");
-    struct section *rows = section_begin(d, "cases", NULL);
+    struct doc_section *grid = section_begin(d, NULL, "Counts for the second table");
+    struct doc_section *rows = section_begin(d, "cases", NULL);
     section_say(grid, REMARK_BEFORE, "Predicted by models of the whole first table (Table III). %s",
                 t->set ? phrase_of("In brackets is the measured median, in %s.",
                                    result_unit(t->set->platform))

@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/ini.h"
 #include "base/units.h"
+#include "fs/commands.h"
 #include "fs/filesystem.h"
-#include "fs/fs.h"
 
 struct config {
     const char *path;
@@ -134,7 +134,7 @@ static scast_status take_entry(void *context, const char *name, const char *key,
 static size_t holds(const char *path, const char *directory)
 {
     char resolved[PATH_MAX];
-    return path_holds(realpath(path, resolved) ? resolved : path, directory);
+    return path_prefix_length(realpath(path, resolved) ? resolved : path, directory);
 }
 
 scast_status site_allows_jobs(const struct site_section *section, const char *directory,
@@ -144,7 +144,7 @@ scast_status site_allows_jobs(const struct site_section *section, const char *di
         return FAIL(err, SCAST_EINPUT, "the site has switched [%s] off", shown(section->name).text);
     for (const char *line = section->excluded; directory && *line; line = strchr(line, '\n') + 1) {
         struct phrase path = phrase_of("%.*s", (int)strcspn(line, "\n"), line);
-        if (follows_links ? holds(path.text, directory) : path_holds(path.text, directory))
+        if (follows_links ? holds(path.text, directory) : path_prefix_length(path.text, directory))
             return FAIL(err, SCAST_EINPUT, "the site excludes %s", shown(path.text).text);
     }
     return SCAST_OK;

@@ -29,7 +29,7 @@ static int compare_targets(const void *left, const void *right)
 size_t policy_find_target(const struct policy *policy, uint32_t id)
 {
     const struct policy_target *found =
-        bsearch(&(struct policy_target){id}, policy->targets, policy->target_count,
+        bsearch(&(struct policy_target){.id = id}, policy->targets, policy->target_count,
                 sizeof *policy->targets, compare_targets);
     return found ? (size_t)(found - policy->targets) : SIZE_MAX;
 }
@@ -66,7 +66,7 @@ static scast_status take_list(struct policy_reading *r, enum target_state state,
     struct phrase list = phrase_of("%.*s", (int)(on ? (size_t)(on - value) : strlen(value)), value);
     for (const char *rest = list.text; *rest;) {
         struct whole_range range;
-        if (!range_parse(&range, next_item(&rest).text, UINT32_MAX - 1))
+        if (!range_parse(&range, text_next_item(&rest).text, UINT32_MAX - 1))
             return FAIL(err, SCAST_EINPUT, "write numbers and ranges, such as 0-3, 8%s",
                         state == TARGET_UP ? " on oss1" : "");
         for (uint32_t id = (uint32_t)range.first; id <= range.last; id++)
@@ -131,7 +131,7 @@ scast_status policy_load(struct policy *out, struct arena *arena, const char *co
     if (!out->targets)
         return FAIL_MEMORY(err);
     TRY(site_find(&out->site, config_path, name, NULL, true, err));
-    struct policy_reading reading = {out, {.key_size = NAME_SIZE}};
+    struct policy_reading reading = {.policy = out, .servers = {.key_size = NAME_SIZE}};
     scast_status status = read_twice(&reading, config_path, err);
     if (status != SCAST_OK)
         error_prefix(err, "%s: ", shown(config_path).text);

@@ -79,7 +79,7 @@ static scast_status fit_and_try(struct fold_fit *fit, scast_error *err)
     split_rows(rows, s, fit->split, e->variant.excluded, 1 - e->variant.share_dropped);
     struct curve_set training;
     TRY(training_set(&training, fit, rows, err));
-    if (count_sweeps(&training) == 0)
+    if (curves_count_sweeps(&training) == 0)
         return SCAST_OK;
     TRY(model_fit(&fit->model, &training, &fit->options, err));
     for (size_t i = 0; i < s->scored_count; i++) {

@@ -20,7 +20,7 @@ scast_status splits_assign(struct splits *s, struct arena *arena, const struct c
                            scast_error *err)
 {
     *s = (struct splits){.set = set, .protocol = protocol, .seed = seed, .repeats = repeats};
-    size_t sweeps = count_sweeps(set);
+    size_t sweeps = curves_count_sweeps(set);
     if (sweeps < 2)
         return FAIL(err, SCAST_EINPUT,
                     "holding a pattern out needs two that were measured at several counts, and "

@@ -27,7 +27,7 @@ const char *protocol_name(enum protocol protocol);
 /* Whether there are two patterns to score. */
 static inline bool splits_are_possible(const struct curve_set *set)
 {
-    return count_sweeps(set) >= 2;
+    return curves_count_sweeps(set) >= 2;
 }
 
 /* Assigns the patterns to folds, of which there are fewer if the patterns are few. The paper's

@@ -29,7 +29,7 @@ enum study_part {
 enum { PAPER_PARTS = (1 << PART_PROTOCOLS) - 1, ALL_PARTS = (1 << PART_COUNT) - 1 };
 
 /* The sweeps that a verdict needs, and that a firm verdict needs. */
-enum { LEAST_SWEEPS_JUDGED = 8, MIN_FIRM_SWEEPS = 30 };
+enum { MIN_JUDGED_SWEEPS = 8, MIN_FIRM_SWEEPS = 30 };
 
 enum { MAX_STUDY_SPLITS = 100, MAX_OMISSIONS = 64, PAPER_REPEATS = 10 };
 

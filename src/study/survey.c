@@ -178,7 +178,7 @@ static scast_status find_components(struct survey *out, struct arena *arena,
 scast_status survey_make(struct survey *out, struct arena *arena, const struct measurements *runs,
                          const struct curve_set *set, double tolerance, scast_error *err)
 {
-    *out = (struct survey){.sweeps = count_sweeps(set)};
+    *out = (struct survey){.sweeps = curves_count_sweeps(set)};
     TRY(sort_runs(out, arena, runs, set, err));
     TRY(survey_counts(out, arena, set, tolerance, err));
     size_t features = set->platform->schema.count;

@@ -39,7 +39,7 @@ struct defaults_verdict {
 
 static inline bool study_can_judge(const struct curve_set *set)
 {
-    return count_sweeps(set) >= LEAST_SWEEPS_JUDGED;
+    return curves_count_sweeps(set) >= MIN_JUDGED_SWEEPS;
 }
 
 struct model_verdict study_judge_model(const struct study *s);

@@ -44,7 +44,7 @@ static scast_status read_number(double *out, size_t role, const struct column *c
     number_resolve(out, &number, column ? column->mark : MARK_POINT);
     double factor = column && column->factor > 0 ? column->factor : 1;
     if (*number.rest)
-        factor = unit_worth(quantity, number.rest);
+        factor = unit_factor(quantity, number.rest);
     if (factor == 0)
         return FAIL(err, SCAST_EINPUT, "'%s' is not a number with a unit such as %s",
                     shown(text).text, unit_examples(quantity));
@@ -113,7 +113,7 @@ scast_status cell_convert(double *out, struct table_reader *r, size_t role,
         return read_count(out, r, role, column, text, err);
     TRY(read_number(out, role, column, text, err));
     if (role != ROLE_BANDWIDTH && role != ROLE_RUNTIME)
-        return number_accept(out, kind, err);
+        return feature_check_number(out, kind, err);
     if (*out != 0 && !(*out >= MIN_RESULT && *out <= MAX_RESULT))
         return FAIL(err, SCAST_ELIMIT, "'%s' is outside the limits of %g to %g", shown(text).text,
                     MIN_RESULT, MAX_RESULT);
@@ -141,7 +141,7 @@ scast_status table_read_value(double *out, struct table_reader *r, size_t role, 
         *out = column->converted[number];
     if (!r->units || role != r->result_role)
         return SCAST_OK;
-    *out *= unit_worth(role_quantity(role), r->sheet.row->cells[r->units - r->columns]);
+    *out *= unit_factor(role_quantity(role), r->sheet.row->cells[r->units - r->columns]);
     if (!(*out >= MIN_RESULT && *out <= MAX_RESULT))
         return FAIL(err, SCAST_EINPUT, "line %zu: column '%s' gives no unit, or no likely one",
                     r->sheet.row->line, column_name(r, r->units).text);

@@ -44,7 +44,7 @@ static void take_by_flag(struct column *column, const char *heading, const struc
         text_copy(meaning->unit, NAME_SIZE, rule->value.text);
     for (const char *at = heading; *at && !meaning->unit[0]; at++) {
         bool starts_word = at > heading && !is_letter(at[-1]);
-        if (starts_word && unit_worth(role_quantity(rule->role), at) > 0)
+        if (starts_word && unit_factor(role_quantity(rule->role), at) > 0)
             text_append(meaning->unit, NAME_SIZE, "%.*s", (int)strcspn(at, ")]"), at);
     }
 }

@@ -51,7 +51,7 @@ static bool observe(struct column_stats *stats, const char *cell)
     struct number number;
     if (number_scan(&number, cell)) {
         observe_number(stats, &number, cell);
-        stats->has_text |= *number.rest && unit_worth(QUANTITY_SIZE, number.rest) == 0;
+        stats->has_text |= *number.rest && unit_factor(QUANTITY_SIZE, number.rest) == 0;
     } else {
         stats->has_text |= !cell_is_missing(cell);
     }
@@ -118,7 +118,7 @@ static void decide_unit(struct table_reader *r, struct column *column)
 {
     enum quantity quantity = role_quantity(column->role);
     const char *unit = column->heading.unit;
-    column->factor = unit_worth(quantity, unit);
+    column->factor = unit_factor(quantity, unit);
     bool matters = column->role < STANDARD_FEATURES || column->role >= MAX_FEATURES;
     if (matters && quantity != QUANTITY_NONE && *unit && column->factor == 0)
         table_problem(r, "column '%s': '%s' is no known unit; give one (%s) with --column %s",
@@ -269,7 +269,7 @@ static bool holds_units(const struct column_stats *stats, enum quantity quantity
     bool any = false;
     for (size_t i = 0; i < stats->texts.count; i++) {
         const char *text = (const char *)stats->texts.keys + i * NAME_SIZE;
-        if (*text && unit_worth(quantity, text) == 0)
+        if (*text && unit_factor(quantity, text) == 0)
             return false;
         any |= strlen(text) > 1 || (*text && quantity == QUANTITY_TIME); /* "B" may be a label */
     }

@@ -40,7 +40,7 @@ static double factor_of(const char *text, enum quantity quantity)
 {
     text += strspn(text, "([ -");
     struct phrase unit = phrase_of("%.*s", (int)strcspn(text, ")]"), text);
-    return *unit.text && quantity != QUANTITY_NONE ? unit_worth(quantity, unit.text) : 1;
+    return *unit.text && quantity != QUANTITY_NONE ? unit_factor(quantity, unit.text) : 1;
 }
 
 static scast_status bind_column(struct records *r, size_t column, bool *is_used, scast_error *err)
@@ -162,7 +162,7 @@ scast_status record_number(double *out, const struct records *records, size_t fi
                    ? FAIL(err, SCAST_EINPUT, "column %s has no value", records->fields[field].name)
                    : SCAST_OK;
     double factor = !number_scan(&number, text) ? 0
-                    : *number.rest ? unit_worth(records->fields[field].quantity, number.rest)
+                    : *number.rest ? unit_factor(records->fields[field].quantity, number.rest)
                                    : records->factor[field];
     if (factor == 0)
         return FAIL(err, SCAST_EINPUT, "column %s: '%s' is not a number",

@@ -131,7 +131,7 @@ static struct heading with_unit(struct heading heading, const char *unit, size_t
         text_append(heading.unit, sizeof heading.unit, "%.*s", (int)length, unit);
     bool may_be_time = heading.role == ROLE_TIME ||
                        (heading.role == FEATURE_TOTALDATA && heading.certainty == LOOSE_NAME);
-    if (may_be_time && unit_worth(QUANTITY_TIME, heading.unit) > 0) {
+    if (may_be_time && unit_factor(QUANTITY_TIME, heading.unit) > 0) {
         heading.role = ROLE_RUNTIME; /* "time (s)" is how long, not when; "total (s)" no size */
         heading.certainty = LOOSE_NAME;
     }
@@ -142,15 +142,15 @@ static struct heading with_unit(struct heading heading, const char *unit, size_t
 static struct heading by_name_and_unit(const char *text, const struct schema *schema)
 {
     for (const char *unit = text; *unit; unit++) {
-        if (!(unit_worth(QUANTITY_BANDWIDTH, unit) > 0 || unit_worth(QUANTITY_TIME, unit) > 0))
+        if (!(unit_factor(QUANTITY_BANDWIDTH, unit) > 0 || unit_factor(QUANTITY_TIME, unit) > 0))
             continue;
         struct phrase name = folded(phrase_of("%.*s", (int)(unit - text), text).text);
         struct heading heading = by_qualified_name(name.text, schema);
         if (heading.role == NO_ROLE && remove_word(name.text, "in"))
             heading = by_qualified_name(name.text, schema);
-        if (unit == text && unit_worth(QUANTITY_SIZE, unit) == 0 && strlen(unit) > 3)
+        if (unit == text && unit_factor(QUANTITY_SIZE, unit) == 0 && strlen(unit) > 3)
             heading = (struct heading){.role = ROLE_BANDWIDTH, .certainty = LOOSE_NAME};
-        if (unit_worth(role_quantity(heading.role), unit) > 0)
+        if (unit_factor(role_quantity(heading.role), unit) > 0)
             return with_unit(heading, unit, strlen(unit));
     }
     return (struct heading){.role = NO_ROLE};
@@ -165,7 +165,7 @@ static struct heading by_operation_and_unit(const char *text)
         if (!text_same_but_for_case(phrase_of("%.*s", length, text).text, operations[i]))
             continue;
         const char *unit = text + length + strspn(text + length, " _([");
-        if (unit_worth(QUANTITY_BANDWIDTH, unit) > 0 && unit_worth(QUANTITY_SIZE, unit) == 0)
+        if (unit_factor(QUANTITY_BANDWIDTH, unit) > 0 && unit_factor(QUANTITY_SIZE, unit) == 0)
             return with_unit(
                 (struct heading){ROLE_BANDWIDTH, LOOSE_NAME, .operation = operations[i]}, unit,
                 strcspn(unit, ")]"));

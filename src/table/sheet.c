@@ -20,8 +20,8 @@ static bool is_units_row(const struct csv_row *row)
     for (size_t i = 0; i < row->used; i++) {
         const char *cell = row->cells[i];
         only_dashes &= cell[strspn(cell, "-")] == '\0';
-        any_unit |= *cell == '(' || *cell == '[' || unit_worth(QUANTITY_BANDWIDTH, cell) > 0 ||
-                    unit_worth(QUANTITY_TIME, cell) > 0;
+        any_unit |= *cell == '(' || *cell == '[' || unit_factor(QUANTITY_BANDWIDTH, cell) > 0 ||
+                    unit_factor(QUANTITY_TIME, cell) > 0;
     }
     return (any_unit || only_dashes) && row_count_numbers(row) == 0;
 }

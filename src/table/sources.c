@@ -87,7 +87,7 @@ static int compare_paths(const void *left, const void *right)
 /* Looks for IOR's words, which are ASCII, in the bytes of a file that was not read as IOR output.
  * NULs are dropped, since UTF-16 puts them between the letters. The search ends with the first
  * block that has any, so that IOR's own data files are not read to their end. */
-static scast_status find_ior_in_bytes(bool *is_found, const char *path, scast_error *err)
+static scast_status find_ior_in_bytes(bool *has_finding, const char *path, scast_error *err)
 {
     char *block = malloc(SEARCH_BLOCK_BYTES + 1);
     if (!block)
@@ -95,14 +95,14 @@ static scast_status find_ior_in_bytes(bool *is_found, const char *path, scast_er
     struct infile input;
     scast_status status = infile_open(&input, path, MAX_TABLE_BYTES, NULL);
     for (size_t kept = SEARCH_BLOCK_BYTES;
-         status == SCAST_OK && kept == SEARCH_BLOCK_BYTES && !*is_found;) {
+         status == SCAST_OK && kept == SEARCH_BLOCK_BYTES && !*has_finding;) {
         size_t size = kept = 0;
         status = infile_read(&input, block, &size, SEARCH_BLOCK_BYTES, NULL);
         for (size_t i = 0; i < size; i++)
             if (block[i])
                 block[kept++] = block[i];
         block[kept] = '\0';
-        *is_found = ior_recognizes(block);
+        *has_finding = ior_recognizes(block);
     }
     free(block);
     return infile_close(&input, NULL, SCAST_OK);

@@ -77,7 +77,7 @@ static scast_status parse_rule(struct rule *rule, const char *text, struct schem
     enum quantity quantity = role_quantity(rule->role);
     if (rule->kind == RULE_COLUMN && quantity != QUANTITY_NONE &&
         split(&rule->name, &rule->value, rule->name.text, strrchr(rule->name.text, ':')) &&
-        unit_worth(quantity, rule->value.text) == 0)
+        unit_factor(quantity, rule->value.text) == 0)
         return FAIL(err, SCAST_EINVAL, "'%s' is no unit for it; use one such as %s",
                     shown(rule->value.text).text, unit_examples(quantity));
     return SCAST_OK;

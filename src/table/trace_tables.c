@@ -143,7 +143,7 @@ static scast_status take_request(void *context, const struct records *r, scast_e
     TRY(record_number(&request.start, r, START, true, err));
     TRY(record_number(&request.end, r, END, true, err));
     TRY(record_number(&bytes, r, BYTES, true, err));
-    TRY(check_request(request.start, request.end, bytes, err));
+    TRY(trace_check_request(request.start, request.end, bytes, err));
     request.bytes = (float)bytes;
     const struct traced_job *job = &l->trace->jobs[request.job];
     if ((request.end < job->start || request.start > job->end) && l->stray_requests++ == 0)

@@ -14,7 +14,7 @@ scast_status transfer_rows_add(struct transfer_rows *rows, struct transfer_row r
     return SCAST_OK;
 }
 
-void job_span_rows(struct traced_job *job, const struct transfer_rows *rows)
+void traced_job_span(struct traced_job *job, const struct transfer_rows *rows)
 {
     job->start = INFINITY;
     job->end = -INFINITY;

@@ -33,7 +33,7 @@ scast_status transfer_rows_add(struct transfer_rows *rows, struct transfer_row r
                                scast_error *err);
 
 /* Makes a job last from the first start of its requests to their last end. */
-void job_span_rows(struct traced_job *job, const struct transfer_rows *rows);
+void traced_job_span(struct traced_job *job, const struct transfer_rows *rows);
 
 void trace_text_add_headers(struct trace_text *text);
 

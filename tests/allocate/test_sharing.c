@@ -87,10 +87,10 @@ static void a_job_is_spread_over_servers_and_avoids_closed_targets(void **state)
     unsigned used = 0;
     for (size_t job = 0; job < 2; job++) {
         uint32_t room[3];
-        struct claim claim =
-            usage_of_candidate(&(struct offer){.count = 3, .time = 1, .duty = 0.5}, room);
-        ASSERT_NEAR(sharing_place(&sharing, &claim), 0, 0);
-        sharing_enter(&sharing, &claim, 1);
+        struct target_usage usage =
+            usage_of_candidate(&(struct candidate_count){.count = 3, .time = 1, .duty = 0.5}, room);
+        ASSERT_NEAR(sharing_place(&sharing, &usage), 0, 0);
+        sharing_account(&sharing, &usage, 1);
         assert_int_equal(1U << servers[room[0]] | 1U << servers[room[1]] | 1U << servers[room[2]],
                          7);
         used |= 1U << room[0] | 1U << room[1] | 1U << room[2];
@@ -102,24 +102,24 @@ static void a_job_is_spread_over_servers_and_avoids_closed_targets(void **state)
 static void a_small_gain_is_given_up_where_others_would_pay(void **state)
 {
     (void)state;
-    struct offer offers[] = {{.count = 1, .time = 11}, {.count = 2, .time = 10}};
-    struct demand demand = {2, offers};
-    demand_scale(&demand, 1, 0.5);
-    ASSERT_NEAR(offers[0].duty, 11 / 21.0, 1e-12);
+    struct candidate_count items[] = {{.count = 1, .time = 11}, {.count = 2, .time = 10}};
+    struct candidate_list candidates = {2, items};
+    candidates_normalize(&candidates, 1, 0.5);
+    ASSERT_NEAR(items[0].duty, 11 / 21.0, 1e-12);
     struct arena arena = {0};
     struct sharing sharing;
     REQUIRE(sharing_new(&sharing, &arena, TARGETS, 2));
     uint32_t room[2];
     uint32_t first = 0;
-    struct claim claim;
-    struct claim other =
-        usage_of_candidate(&(struct offer){.count = 1, .time = 1, .duty = 0.5}, &first);
-    assert_int_equal(sharing_choose(&claim, &sharing, &demand, room), 1);
-    sharing_enter(&sharing, &other, 1);
-    assert_int_equal(sharing_choose(&claim, &sharing, &demand, room), 0);
+    struct target_usage usage;
+    struct target_usage other =
+        usage_of_candidate(&(struct candidate_count){.count = 1, .time = 1, .duty = 0.5}, &first);
+    assert_int_equal(sharing_choose(&usage, &sharing, &candidates, room), 1);
+    sharing_account(&sharing, &other, 1);
+    assert_int_equal(sharing_choose(&usage, &sharing, &candidates, room), 0);
     assert_int_equal(room[0], 1);
-    sharing_enter(&sharing, &other, -1);
-    assert_int_equal(sharing_choose(&claim, &sharing, &demand, NULL), 1);
+    sharing_account(&sharing, &other, -1);
+    assert_int_equal(sharing_choose(&usage, &sharing, &candidates, NULL), 1);
     arena_free(&arena);
 }
 

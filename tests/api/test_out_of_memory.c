@@ -66,7 +66,12 @@ static scast_status do_everything(struct work *w, const char *table, enum algori
     struct question question = question_for(w->loaded);
     struct advice advice;
     TRY(advise(&advice, &w->data.arena, w->loaded, &question, err));
-    struct advice_report report = {FORMAT_TEXT, w->loaded, question.schema, 1, "DIR", .total = 1};
+    struct advice_report report = {.format = FORMAT_TEXT,
+                                   .model = w->loaded,
+                                   .schema = question.schema,
+                                   .fs_types = 1,
+                                   .directory = "DIR",
+                                   .total = 1};
     advice_report_add(&w->buffer, &report, &advice);
     return w->buffer.failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
@@ -104,13 +109,13 @@ static scast_status make_report(const struct simulation *data, scast_error *err)
 {
     static struct study study;
     struct buffer buffer = {0};
-    study = (struct study){&data->curves,
-                           &data->runs,
-                           {train_defaults(),
-                            {true, true},
-                            .folds = 2,
-                            .repeats = 1,
-                            .parts = ALL_PARTS & ~(1U << PART_PROTOCOLS)}};
+    study = (struct study){.set = &data->curves,
+                           .runs = &data->runs,
+                           .options = {.training = train_defaults(),
+                                       .wanted = {true, true},
+                                       .folds = 2,
+                                       .repeats = 1,
+                                       .parts = ALL_PARTS & ~(1U << PART_PROTOCOLS)}};
     study.options.training.trees = 1;
     scast_status status = study_run(&study, err);
     if (status == SCAST_OK)
@@ -156,7 +161,7 @@ static scast_status read_log(const char *path, scast_error *err)
     if (status == SCAST_OK)
         status = advise_log(&advice, &profile.arena, &profile, &(struct advisors){0}, false, err);
     if (status == SCAST_OK)
-        status = entry_make(&entry, path, &profile, &advice, err);
+        status = audit_entry_make(&entry, path, &profile, &advice, err);
     application_free(&entry);
     profile_free(&profile);
     return status;
@@ -165,7 +170,8 @@ static scast_status read_log(const char *path, scast_error *err)
 static scast_status read_runs(const char *path, scast_error *err)
 {
     static struct measurements runs;
-    static const struct table_options options = {1, {{RULE_SET, "ost_number=2"}}};
+    static const struct table_options options = {.rule_count = 1,
+                                                 .rules = {{RULE_SET, "ost_number=2"}}};
     scast_status status = table_load_runs(&runs, &path, 1, &options, NULL, err);
     measurements_free(&runs);
     return status;
@@ -201,11 +207,14 @@ static scast_status learn_and_tune(struct trace *trace, struct forecaster **mode
     TRY(samples_take(&samples, arena, trace, 0.5, SAMPLING_STEPS, err));
     TRY(forecaster_fit(model, &samples, &(struct forecast_options){.threads = 1, .epochs = 1},
                        err));
-    struct cell_forecast *cells;
+    struct step_forecast *cells;
     TRY(forecast_timeline(&cells, arena, *model, &samples.timeline, KNOWS_ALL, err));
     struct tuning tuning;
-    return tune(&tuning, arena, &(struct tuning_question){*model, NULL, NAN, io_job_blank(), NAN},
-                err);
+    return tuning_run(
+        &tuning, arena,
+        &(struct tuning_question){
+            .model = *model, .running = NULL, .time = NAN, .job = io_job_blank(), .mib = NAN},
+        err);
 }
 
 static void so_it_is_for_forecasts(void **state)

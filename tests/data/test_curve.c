@@ -26,8 +26,11 @@ static void medians_are_taken_over_repeats(void **state)
 static void the_best_count_is_the_smallest_valid_one(void **state)
 {
     (void)state;
-    struct curve_point points[] = {
-        {{0, 0}, 10}, {{1, 0}, 55}, {{2, 0}, 99}, {{4, 0}, 80}, {{8, 0}, 110}};
+    struct curve_point points[] = {{.striping = {0, 0}, .mib_s = 10},
+                                   {.striping = {1, 0}, .mib_s = 55},
+                                   {.striping = {2, 0}, .mib_s = 99},
+                                   {.striping = {4, 0}, .mib_s = 80},
+                                   {.striping = {8, 0}, .mib_s = 110}};
     struct curve curve = {.points = points, .length = COUNT_OF(points)};
     assert_int_equal(curve_peak(&curve)->striping.count, 8);
     assert_int_equal(curve_best(&curve, 0.1)->striping.count, 2); /* 99 is exactly 90% */
@@ -41,7 +44,10 @@ static void the_best_count_is_the_smallest_valid_one(void **state)
 static void the_best_count_comes_with_its_best_stripe_size(void **state)
 {
     (void)state;
-    struct curve_point points[] = {{{1, 64}, 50}, {{2, 64}, 91}, {{2, 128}, 95}, {{4, 64}, 100}};
+    struct curve_point points[] = {{.striping = {1, 64}, .mib_s = 50},
+                                   {.striping = {2, 64}, .mib_s = 91},
+                                   {.striping = {2, 128}, .mib_s = 95},
+                                   {.striping = {4, 64}, .mib_s = 100}};
     struct curve curve = {.points = points, .length = COUNT_OF(points)};
     assert_ptr_equal(curve_best(&curve, 0.1), &points[2]);
     assert_ptr_equal(curve_nearest(&curve, (struct striping){2, 64}), &points[1]);

@@ -1,5 +1,12 @@
-#include "fs/fs.h"
+#include "fs/commands.h"
 #include "support/support.h"
+
+static const char *set(struct arena *arena, size_t type, uint32_t count, uint64_t size,
+                       const char *path)
+{
+    struct layout layout = plain_layout((struct striping){count, size});
+    return fs_command(arena, FS_TYPES[type], FS_SET, &layout, path, NULL);
+}
 
 static void commands_follow_each_tool_s_syntax(void **state)
 {
@@ -11,23 +18,15 @@ static void commands_follow_each_tool_s_syntax(void **state)
         {"beegfs entry set --num-targets 4 --chunk-size 512Ki out",
          "beegfs entry set --num-targets 8 --chunk-size 4Mi './-my dir; x'"},
     };
-    scast_error error;
-    char command[COMMAND_SIZE];
+    struct arena arena = {0};
     for (size_t i = 0; i < FS_TYPE_COUNT; i++) {
-        REQUIRE_OK(fs_layout_command(command, &FS_TYPES[i], (struct striping){4, 512 << 10}, "out",
-                                     &error));
-        assert_string_equal(command, expected[i][0]);
-        REQUIRE_OK(fs_layout_command(command, &FS_TYPES[i], (struct striping){8, 4 << 20},
-                                     "-my dir; x", &error));
-        assert_string_equal(command, expected[i][1]);
-        assert_int_equal(
-            fs_layout_command(command, &FS_TYPES[i], (struct striping){4, 1000000}, "out", NULL),
-            SCAST_EINPUT);
+        assert_string_equal(set(&arena, i, 4, 512 << 10, "out"), expected[i][0]);
+        assert_string_equal(set(&arena, i, 8, 4 << 20, "-my dir; x"), expected[i][1]);
+        assert_null(set(&arena, i, 4, 1000000, "out"));
         /* Only Lustre takes a size that is no power of two. */
-        assert_int_equal(fs_layout_command(command, &FS_TYPES[i], (struct striping){4, 3 << 20},
-                                           "out", NULL) == SCAST_OK,
-                         i == 0);
+        assert_int_equal(set(&arena, i, 4, 3 << 20, "out") != NULL, i == 0);
     }
+    arena_free(&arena);
 }
 
 static void a_file_system_s_name_narrows_the_commands(void **state)

@@ -4,7 +4,9 @@
 
 #include "audit/entry.h"
 #include "fuzz/fuzz.h"
-#include "report/log_report.h"
+#include "report/compare_report.h"
+#include "report/inspect_report.h"
+#include "report/log_advice_report.h"
 
 static const struct advisors *small_model(void)
 {
@@ -20,7 +22,7 @@ static const struct advisors *small_model(void)
     return &advisors;
 }
 
-static void use_profile(struct side sides[2])
+static void use_profile(struct run_set sides[2])
 {
     struct job_profile *profile = sides[0].runs;
     const struct schema *schema = &small_model()->list->schema;
@@ -30,13 +32,13 @@ static void use_profile(struct side sides[2])
     memset(&entry, 0, sizeof entry);
     sides[1].runs[0] = *profile;
     insist(advise_log(&advice, &profile->arena, profile, small_model(), false, NULL) == SCAST_OK);
-    insist(compare_runs(&comparison, &profile->arena, sides, (struct noise){0.1, "flag"}, NULL) ==
-           SCAST_OK);
-    insist(entry_make(&entry, "log", profile, &advice, NULL) == SCAST_OK);
+    insist(compare_runs(&comparison, &profile->arena, sides, (struct noise_hints){.from_flag = 0.1},
+                        NULL) == SCAST_OK);
+    insist(audit_entry_make(&entry, "log", profile, &advice, NULL) == SCAST_OK);
     application_free(&entry);
     for (unsigned format = FORMAT_TEXT; format <= FORMAT_CSV; format++) {
         struct buffer buffer = {0};
-        report_profile(&buffer, (enum format)format, profile, schema);
+        report_inspect(&buffer, (enum format)format, profile, schema);
         report_log_advice(&buffer, (enum format)format, false, profile, &advice, schema);
         report_comparison(&buffer, (enum format)format, &comparison, schema);
         insist_on_plain_text(&buffer);
@@ -45,7 +47,7 @@ static void use_profile(struct side sides[2])
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static struct side sides[2] = {{.count = 1}, {.count = 1}};
+    static struct run_set sides[2] = {{.count = 1}, {.count = 1}};
     struct node_hints hints = {.per_node = size % 3};
     if (profile_load(sides[0].runs, input_as_file(data, size).text, &hints, UINT64_MAX, NULL) ==
         SCAST_OK)

@@ -21,11 +21,10 @@ static void ask(json_t *json, struct arena *arena)
     struct grant grant;
     enum reply_code code;
     if (request_read(&request, arena, json, config->model, NULL) != SCAST_OK ||
-        lease_decide(&lease, &grant, &code, arena, &lease_table, &request, 1, NULL) !=
-            SCAST_OK)
+        lease_decide(&lease, &grant, &code, arena, &lease_table, &request, 1, NULL) != SCAST_OK)
         return;
     insist(grant.striping.count >= 1 && grant.striping.count <= 5 &&
-           isfinite(lease.load + lease.stake));
+           isfinite(lease.load + lease.sensitivity));
     for (size_t i = 0; grant.targets && i < grant.striping.count; i++)
         insist(grant.targets[i] <= 5 && grant.targets[i] != 2);
     insist(lease_table_add(&lease_table, &lease, NULL) == SCAST_OK);

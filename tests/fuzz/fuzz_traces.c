@@ -1,4 +1,5 @@
 /* Reads the input as jobs.csv, and what follows a form feed as transfers.csv. */
+#include "forecast/evaluation.h"
 #include "fuzz/fuzz.h"
 #include "report/forecast_report.h"
 #include "table/trace_tables.h"
@@ -15,9 +16,9 @@ static void sample(const struct trace *trace, enum sampling sampling)
     struct arena arena = {0};
     struct samples samples;
     struct baseline_values values;
-    if (step <= LONGEST_STEP &&
+    if (step <= MAX_STEP_SECONDS &&
         samples_take(&samples, &arena, trace, step, sampling, NULL) == SCAST_OK) {
-        for (size_t cell = 0; cell < samples.timeline.cell_count; cell++)
+        for (size_t cell = 0; cell < samples.timeline.point_count; cell++)
             insist(samples.mib_s[cell] >= 0);
         (void)baselines_find(&values, &arena, &samples, 4, NULL);
     }

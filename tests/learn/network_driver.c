@@ -43,8 +43,8 @@ static void prepare(enum layer_kind kind, size_t threads)
             list[i].outputs[s] = (float)random_unit(&random);
         }
     }
-    net_state.network = recurrent_slots_network(kind);
-    trainer = (struct trainer){.dataset = windows_lesson(&windows, true),
+    net_state.network = slots_recurrent_network(kind);
+    trainer = (struct trainer){.dataset = windows_dataset(&windows, true),
                                .hyperparams = PAPER_HYPERPARAMS,
                                .seed = 1,
                                .threads = threads,
@@ -65,15 +65,16 @@ static void write_numbers(const char *folder)
     static float targets[BATCH][SLOTS];
     for (size_t i = 0; i < BATCH; i++)
         memcpy(targets[i], list[i].outputs, sizeof *targets);
-    struct pass pass;
-    require(pass_new(&pass, &arena, &net_state.network, (size_t)BATCH * WINDOW_STEPS, false));
-    trainer.dataset.present(trainer.dataset.context, &pass, examples, BATCH, NULL);
+    struct network_pass pass;
+    require(
+        network_pass_new(&pass, &arena, &net_state.network, (size_t)BATCH * WINDOW_STEPS, false));
+    trainer.dataset.load_batch(trainer.dataset.context, &pass, examples, BATCH, NULL);
     size_t count = net_state.network.weight_count;
     save(folder, "inputs", pass.input, (size_t)BATCH * WINDOW_INPUTS);
     save(folder, "targets", (const float *)targets, (size_t)BATCH * SLOTS);
     save(folder, "weights", net_state.weights, count);
     save(folder, "outputs", network_forward(&pass, net_state.weights, NULL, 0),
-         BATCH * output_row(&net_state.network));
+         BATCH * network_output_stride(&net_state.network));
     for (size_t step = 0; step < OPTIMIZER_STEPS; step++) {
         (void)train_batch(&workspace, examples, BATCH, &(struct random){0});
         if (step == 0)
@@ -85,12 +86,12 @@ static void write_numbers(const char *folder)
 static double median_seconds(bool learns)
 {
     static struct forecaster model;
-    static struct slots_space space;
+    static struct slots_workspace space;
     model = (struct forecaster){.network = net_state.network,
                                 .network_count = 1,
                                 .weights = {net_state.weights},
-                                .most_mib_s = 1};
-    require(slots_space_new(&space, &arena, &model));
+                                .max_mib_s = 1};
+    require(slots_workspace_new(&space, &arena, &model));
     double seconds[TIMINGS];
     size_t timings = learns ? TIMINGS / 10 : TIMINGS;
     for (size_t i = 0; i < timings; i++) {

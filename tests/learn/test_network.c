@@ -9,7 +9,7 @@ enum { INPUTS = 5, OUTPUTS = 3, ROWS = 9 };
 struct trial {
     struct arena arena;
     struct network network;
-    struct pass pass;
+    struct network_pass pass;
     float *weights, *gradient;
 };
 
@@ -19,7 +19,7 @@ static void prepare(struct trial *t, struct network network, struct packing pack
     network_lay_out(&t->network);
     t->weights = aligned_floats(&t->arena, t->network.weight_count);
     t->gradient = aligned_floats(&t->arena, t->network.weight_count);
-    REQUIRE(pass_new(&t->pass, &t->arena, &t->network, ROWS, true));
+    REQUIRE(network_pass_new(&t->pass, &t->arena, &t->network, ROWS, true));
     struct random random = random_stream(3, 0);
     network_initialize(t->weights, &t->network, &random);
     t->pass.packing = packing;
@@ -34,7 +34,7 @@ static double loss_of(struct trial *t, size_t rows, bool for_training)
     float *output_grad = for_training ? network_output_grad(&t->pass) : NULL;
     double loss = 0;
     for (size_t i = 0; i < rows * OUTPUTS; i++) {
-        size_t at = i / OUTPUTS * output_row(&t->network) + i % OUTPUTS;
+        size_t at = i / OUTPUTS * network_output_stride(&t->network) + i % OUTPUTS;
         loss += sin((double)i + 1) * (double)outputs[at];
         if (output_grad)
             output_grad[at] = (float)sin((double)i + 1);
@@ -118,8 +118,8 @@ static void a_step_at_a_time_gives_what_the_whole_sequence_does(void **state)
         memcpy(single.pass.input, whole.pass.input + t * INPUTS, INPUTS * sizeof(float));
         const float *outputs = network_forward(&single.pass, single.weights, states, 0);
         for (size_t j = 0; j < OUTPUTS; j++)
-            ASSERT_NEAR((double)outputs[j], (double)expected[t * output_row(&whole.network) + j],
-                        1e-6);
+            ASSERT_NEAR((double)outputs[j],
+                        (double)expected[t * network_output_stride(&whole.network) + j], 1e-6);
     }
     arena_free(&whole.arena);
     arena_free(&single.arena);

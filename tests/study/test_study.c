@@ -174,7 +174,7 @@ static void the_standing_follows_the_paired_intervals(void **state)
             (struct estimate){.mean = cases[i].count, .high = cases[i].count + 0.5};
         assert_int_equal(study_judge_model(&study).standing, cases[i].standing);
     }
-    s.curves.count = LEAST_SWEEPS_JUDGED - 1;
+    s.curves.count = MIN_JUDGED_SWEEPS - 1;
     assert_int_equal(study_judge_model(&study).standing, STANDING_TOO_FEW);
     simulation_free(&s);
 }

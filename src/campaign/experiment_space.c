@@ -1,4 +1,4 @@
-#include "campaign/mix_space.h"
+#include "campaign/experiment_space.h"
 
 #include <string.h>
 
@@ -21,9 +21,9 @@ static const char TESTBED[] = "jobs = 5\ngap = 0.5s, 1.5s\nnodes = 1\nprocs = 4\
                               "align_threshold = 1K to 8K\nalign_boundary = 128K to 1M\n"
                               "chunk_size = 256K to 2M\n";
 
-static const char *const OWN_KEYS[MIX_KEYS - JOB_SETTINGS] = {"jobs", "requests", "gap"};
+static const char *const OWN_KEYS[EXPERIMENT_KEYS - JOB_SETTINGS] = {"jobs", "requests", "gap"};
 
-const char *mix_preset(const char *name)
+const char *experiment_space_preset(const char *name)
 {
     return strcmp(name, "paper") == 0 ? PAPER : strcmp(name, "testbed") == 0 ? TESTBED : NULL;
 }
@@ -44,11 +44,11 @@ static scast_status read_value(double *out, size_t key, const char *text, scast_
             return FAIL(err, SCAST_EINPUT, "the probe has only the APIs posix, mpiio and hdf5");
         return *out >= 0 ? SCAST_OK : FAIL(err, SCAST_EINPUT, "a value must be above 0");
     }
-    if (key == MIX_GAP)
+    if (key == EXPERIMENT_GAP)
         return quantity_parse(out, QUANTITY_TIME, text) && *out >= 0 && *out <= 86400
                    ? SCAST_OK
                    : FAIL(err, SCAST_EINPUT, "'%s' is no time of up to a day", shown(text).text);
-    double most = key == MIX_JOBS ? MAX_MIX_JOBS : 1e6;
+    double most = key == EXPERIMENT_JOBS ? MAX_EXPERIMENT_JOBS : 1e6;
     return whole_parse(out, text, 1, most)
                ? SCAST_OK
                : FAIL(err, SCAST_EINPUT, "'%s' is no whole number from 1 to %.0f", shown(text).text,
@@ -56,7 +56,8 @@ static scast_status read_value(double *out, size_t key, const char *text, scast_
 }
 
 /* "A to B" is A and each multiple of it up to B. */
-static scast_status take_item(struct mix_values *values, size_t key, char *item, scast_error *err)
+static scast_status take_item(struct experiment_values *values, size_t key, char *item,
+                              scast_error *err)
 {
     char *to = strstr(item, " to ");
     if (to)
@@ -67,9 +68,9 @@ static scast_status take_item(struct mix_values *values, size_t key, char *item,
     TRY(read_value(&last, key, to ? to + strlen(" to ") : item, err));
     if (last < first || (to && first == 0))
         return FAIL(err, SCAST_EINPUT, "a range rises from above 0, as in 16M to 128M");
-    size_t count = to ? (size_t)smaller(last / first, MAX_MIX_VALUES + 1) : 1;
-    if (values->count + count > MAX_MIX_VALUES)
-        return FAIL(err, SCAST_ELIMIT, "more than the limit of %d values", MAX_MIX_VALUES);
+    size_t count = to ? (size_t)smaller(last / first, MAX_EXPERIMENT_VALUES + 1) : 1;
+    if (values->count + count > MAX_EXPERIMENT_VALUES)
+        return FAIL(err, SCAST_ELIMIT, "more than the limit of %d values", MAX_EXPERIMENT_VALUES);
     for (size_t i = 1; i <= count; i++)
         values->list[values->count++] = first * (double)i;
     return SCAST_OK;
@@ -78,31 +79,31 @@ static scast_status take_item(struct mix_values *values, size_t key, char *item,
 static scast_status take_entry(void *context, const char *section, const char *name,
                                const char *text, scast_error *err)
 {
-    struct mix_space *space = context;
+    struct experiment_space *space = context;
     char names[512] = "";
     size_t key = 0;
-    for (; key < MIX_KEYS && strcmp(name, key_name(key)) != 0; key++)
+    for (; key < EXPERIMENT_KEYS && strcmp(name, key_name(key)) != 0; key++)
         text_list(names, sizeof names, key_name(key));
-    if (key == MIX_KEYS || *section)
+    if (key == EXPERIMENT_KEYS || *section)
         return FAIL(err, SCAST_EINPUT, "there are no sections, and the keys are %s", names);
     do {
         text += strspn(text, " \t");
-        struct phrase item = next_item(&text);
+        struct phrase item = text_next_item(&text);
         TRY(take_item(&space->of[key], key, item.text, err));
     } while (*text);
     return SCAST_OK;
 }
 
-static scast_status fit_to_resources(struct mix_space *space, const struct resources *resources,
-                                     scast_error *err)
+static scast_status fit_to_resources(struct experiment_space *space,
+                                     const struct resources *resources, scast_error *err)
 {
-    static const size_t needed[] = {MIX_JOBS,    MIX_GAP,          MIX_REQUESTS,
-                                    JOB_NODES,   JOB_PROCS,        JOB_API,
-                                    JOB_REQSIZE, JOB_STRIPE_COUNT, JOB_STRIPE_SIZE};
+    static const size_t needed[] = {EXPERIMENT_JOBS, EXPERIMENT_GAP,   EXPERIMENT_REQUESTS,
+                                    JOB_NODES,       JOB_PROCS,        JOB_API,
+                                    JOB_REQSIZE,     JOB_STRIPE_COUNT, JOB_STRIPE_SIZE};
     for (size_t i = 0; i < COUNT_OF(needed); i++)
         if (space->of[needed[i]].count == 0)
             return FAIL(err, SCAST_EINPUT, "it lacks the key %s", key_name(needed[i]));
-    struct mix_values *counts = &space->of[JOB_STRIPE_COUNT];
+    struct experiment_values *counts = &space->of[JOB_STRIPE_COUNT];
     size_t kept = 0;
     for (size_t i = 0; i < counts->count; i++)
         if (count_is_possible((uint32_t)counts->list[i], resources))
@@ -123,12 +124,13 @@ static scast_status fit_to_resources(struct mix_space *space, const struct resou
     return SCAST_OK;
 }
 
-scast_status mix_space_load(struct mix_space *out, const char *name,
-                            const struct resources *resources, scast_error *err)
+scast_status experiment_space_load(struct experiment_space *out, const char *name,
+                                   const struct resources *resources, scast_error *err)
 {
     memset(out, 0, sizeof *out);
-    scast_status status = mix_preset(name) ? ini_read_text(mix_preset(name), take_entry, out, err)
-                                           : ini_read_file(name, take_entry, out, err);
+    scast_status status = experiment_space_preset(name)
+                              ? ini_read_text(experiment_space_preset(name), take_entry, out, err)
+                              : ini_read_file(name, take_entry, out, err);
     if (status == SCAST_OK)
         status = fit_to_resources(out, resources, err);
     if (status != SCAST_OK)
@@ -136,7 +138,7 @@ scast_status mix_space_load(struct mix_space *out, const char *name,
     return status;
 }
 
-static double draw(const struct mix_values *values, struct random *random)
+static double draw(const struct experiment_values *values, struct random *random)
 {
     return values->count > 0 ? values->list[random_below(random, values->count)] : NAN;
 }
@@ -151,10 +153,11 @@ static void drop_unused_settings(struct io_job *job)
         job->setting[JOB_ALIGN_THRESHOLD] = NAN;
 }
 
-void mix_draw(struct mix *out, const struct mix_space *space, struct random *random)
+void experiment_draw(struct experiment_jobs *out, const struct experiment_space *space,
+                     struct random *random)
 {
-    const struct mix_values *gaps = &space->of[MIX_GAP];
-    out->count = (size_t)draw(&space->of[MIX_JOBS], random);
+    const struct experiment_values *gaps = &space->of[EXPERIMENT_GAP];
+    out->count = (size_t)draw(&space->of[EXPERIMENT_JOBS], random);
     double start = 0;
     for (size_t j = 0; j < out->count; j++) {
         out->jobs[j] = (struct traced_job){.start = start, .io = io_job_blank()};
@@ -168,19 +171,19 @@ void mix_draw(struct mix *out, const struct mix_space *space, struct random *ran
             io->setting[s] = space->of[s].count > 0 ? draw(&space->of[s], random) : io->setting[s];
         }
         drop_unused_settings(io);
-        out->requests[j] = draw(&space->of[MIX_REQUESTS], random);
+        out->requests[j] = draw(&space->of[EXPERIMENT_REQUESTS], random);
         start +=
             gaps->list[0] + random_unit(random) * (gaps->list[gaps->count - 1] - gaps->list[0]);
     }
 }
 
-scast_status mix_of_plan(struct mix *out, const struct mix_space *space, const struct trace *plan,
-                         size_t experiment, scast_error *err)
+scast_status experiment_from_plan(struct experiment_jobs *out, const struct experiment_space *space,
+                                  const struct trace *plan, size_t experiment, scast_error *err)
 {
     const struct trace_experiment *e = &plan->experiments[experiment];
-    if (e->job_count > MAX_MIX_JOBS)
+    if (e->job_count > MAX_EXPERIMENT_JOBS)
         return FAIL(err, SCAST_ELIMIT, "experiment '%s' of the plan is past the limit of %d jobs",
-                    e->name, MAX_MIX_JOBS);
+                    e->name, MAX_EXPERIMENT_JOBS);
     out->count = e->job_count;
     for (size_t j = 0; j < out->count; j++) {
         struct traced_job *job = &out->jobs[j];
@@ -190,7 +193,7 @@ scast_status mix_of_plan(struct mix *out, const struct mix_space *space, const s
             job->io.setting[s] =
                 is_known(job->io.setting[s]) ? job->io.setting[s] : space->of[s].list[0];
         drop_unused_settings(&job->io);
-        out->requests[j] = space->of[MIX_REQUESTS].list[0];
+        out->requests[j] = space->of[EXPERIMENT_REQUESTS].list[0];
         if (job->io.setting[JOB_API] == JOB_OTHER_API ||
             fmod(job->io.setting[JOB_PROCS], job->io.setting[JOB_NODES]) != 0)
             return FAIL(
@@ -202,10 +205,10 @@ scast_status mix_of_plan(struct mix *out, const struct mix_space *space, const s
     return SCAST_OK;
 }
 
-double bytes_of_mix_job(const struct mix *mix, size_t job)
+double experiment_job_bytes(const struct experiment_jobs *experiment, size_t job)
 {
-    const struct io_job *io = &mix->jobs[job].io;
+    const struct io_job *io = &experiment->jobs[job].io;
     struct footprint f = footprint_of(io);
-    return ceil(f.round * mix->requests[job] / f.chunk) * f.stride *
+    return ceil(f.round * experiment->requests[job] / f.chunk) * f.stride *
            (io->setting[JOB_OPERATION] == OPERATION_READ ? 2 : 1);
 }

@@ -1,4 +1,4 @@
-#include "report/campaign_report.h"
+#include "report/calibrate_report.h"
 
 #include "base/units.h"
 #include "output/result.h"
@@ -20,11 +20,6 @@ void write_progress(struct buffer *buffer, const struct campaign *c)
                    trial->kind == TRIAL_REFERENCE
                        ? "the reference"
                        : pattern_shown(&platform->schema, &trial->pattern).text);
-}
-
-struct phrase stop_shown(const struct campaign *c)
-{
-    return phrase_of("%s", stop_reason_shown(c->stop_reason));
 }
 
 struct trial_counts {
@@ -143,11 +138,11 @@ void report_campaign(struct buffer *buffer, enum format format, const struct cam
                          counts.otherwise_granted);
     write_drift(buffer, r->drift);
     write_scan(buffer, r->scan, c);
-    if (counts.patterns < size_min(LEAST_SWEEPS_JUDGED, c->planner.space->count))
+    if (counts.patterns < size_min(MIN_JUDGED_SWEEPS, c->planner.space->count))
         buffer_paragraph(buffer, 0,
                          "That is too few patterns to judge a model, which takes %d. The same "
                          "command with a larger limit goes on%s.",
-                         LEAST_SWEEPS_JUDGED,
+                         MIN_JUDGED_SWEEPS,
                          counts.cut_short ? "; or start afresh with a shorter --deadline" : "");
     buffer_add(buffer, "\nNext:\n  stripecast train %s -o site.model\n",
                shown_as_argument(r->table).text);

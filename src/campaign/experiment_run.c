@@ -1,4 +1,4 @@
-#include "campaign/mix_run.h"
+#include "campaign/experiment_run.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,13 +28,13 @@ struct runner {
 
 struct mixing {
     struct scratch_dir *scratch_dir;
-    const struct mix *mix;
-    struct mix_options options;
+    const struct experiment_jobs *experiment;
+    struct experiment_options options;
     double end, allowed;
     struct child_limits limits;
     volatile sig_atomic_t gives_up;    /* ends every probe */
     atomic_size_t ended, first_failed; /* the latter counts from 1 */
-    struct runner runners[MAX_MIX_JOBS];
+    struct runner runners[MAX_EXPERIMENT_JOBS];
 };
 
 /* A plan's own targets, or some at random. */
@@ -104,21 +104,21 @@ static void compose_command(struct runner *r, size_t index)
                                               STRIDED,
                                               set[JOB_REQSIZE],
                                               set[JOB_REQSIZE] * set[JOB_PROCS] *
-                                                  m->mix->requests[index],
+                                                  m->experiment->requests[index],
                                               set[JOB_OPERATION],
                                               set[JOB_API],
                                               set[JOB_API] != JOB_POSIX};
     for (size_t f = 0; f < STANDARD_FEATURES; f++)
         r->pattern.value[f] = values[f];
     size_t nodes = (size_t)set[JOB_NODES];
-    struct probe_run run = {m->scratch_dir->schema,
-                            &r->pattern,
-                            r->path,
-                            hints_of_job(&r->job.io),
-                            m->scratch_dir->launcher->deadline,
-                            m->options.seed + index,
-                            index % size_max(m->options.nodes / nodes, 1) * nodes};
-    r->words = launch_words(&r->arena, m->scratch_dir->launcher, &run);
+    struct probe_run run = {.schema = m->scratch_dir->schema,
+                            .pattern = &r->pattern,
+                            .path = r->path,
+                            .hints = hints_of_job(&r->job.io),
+                            .deadline = m->scratch_dir->launcher->deadline,
+                            .seed = m->options.seed + index,
+                            .first_node = index % size_max(m->options.nodes / nodes, 1) * nodes};
+    r->words = launcher_command(&r->arena, m->scratch_dir->launcher, &run);
     static const char *const flags[] = {"align-threshold", "align-boundary", "chunk-size"};
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (is_known(set[JOB_ALIGN_THRESHOLD + i]))
@@ -130,8 +130,8 @@ static void compose_command(struct runner *r, size_t index)
 static scast_status prepare(struct mixing *m, size_t index, struct random *random, scast_error *err)
 {
     struct runner *r = &m->runners[index];
-    *r = (struct runner){m, m->mix->jobs[index]};
-    struct words paths = {&r->arena};
+    *r = (struct runner){.mixing = m, .job = m->experiment->jobs[index]};
+    struct words paths = {.arena = &r->arena};
     static const char *const endings[] = {"", ".gate", ".trace"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         words_add(&paths, "%s/data.%zu%s", m->scratch_dir->folder, index + 1, endings[i]);
@@ -165,7 +165,8 @@ static void conduct(struct mixing *m, size_t started)
 {
     double origin = NAN;
     for (size_t ready = 0; m->ended < started; clock_sleep(POLL_SECONDS)) {
-        if (m->first_failed || started < m->mix->count || (m->options.stop && *m->options.stop))
+        if (m->first_failed || started < m->experiment->count ||
+            (m->options.stop && *m->options.stop))
             m->gives_up = 1;
         for (struct runner *r = m->runners; r < m->runners + started && !m->gives_up; r++) {
             if (!r->is_ready && access(r->gate, F_OK) == 0) {
@@ -182,11 +183,11 @@ static scast_status run_probes(struct mixing *m, scast_error *err)
 {
     const struct launcher *launcher = m->scratch_dir->launcher;
     m->allowed = 3 * (launcher->deadline + launcher->settle) + launcher->patience +
-                 m->mix->jobs[m->mix->count - 1].start;
+                 m->experiment->jobs[m->experiment->count - 1].start;
     m->limits = limits_until(m->end, m->allowed, &m->gives_up);
     size_t started = 0;
     int refusal = 0;
-    while (started < m->mix->count && !refusal) {
+    while (started < m->experiment->count && !refusal) {
         refusal =
             pthread_create(&m->runners[started].thread, NULL, run_probe, &m->runners[started]);
         started += !refusal;
@@ -206,7 +207,7 @@ static scast_status take_row(void *rows, const struct records *records, scast_er
     double n[4];
     for (size_t f = 0; f < COUNT_OF(n); f++)
         TRY(record_number(&n[f], records, f, true, err));
-    TRY(check_request(n[2], n[3], n[1], err));
+    TRY(trace_check_request(n[2], n[3], n[1], err));
     return transfer_rows_add(rows,
                              (struct transfer_row){n[2], n[3], (uint64_t)n[1],
                                                    (uint32_t)smaller(larger(n[0], 0), UINT32_MAX)},
@@ -220,15 +221,16 @@ static scast_status gather(struct trace_text *out, struct mixing *m, scast_error
                                                  {"start_s", NULL, QUANTITY_TIME, true},
                                                  {"end_s", NULL, QUANTITY_TIME, true}};
     double origin = INFINITY;
-    for (struct runner *r = m->runners; r < m->runners + m->mix->count; r++) {
-        struct records records = {fields, COUNT_OF(fields), {.decimal = MARK_POINT}};
+    for (struct runner *r = m->runners; r < m->runners + m->experiment->count; r++) {
+        struct records records = {
+            .fields = fields, .field_count = COUNT_OF(fields), .options = {.decimal = MARK_POINT}};
         TRY(records_read(&records, r->trace, take_row, &r->rows, err));
         if (r->rows.count == 0)
             return FAIL(err, SCAST_EIO, "the probe's trace is empty");
-        job_span_rows(&r->job, &r->rows);
+        traced_job_span(&r->job, &r->rows);
         origin = smaller(origin, r->job.start);
     }
-    for (size_t i = 0; i < m->mix->count; i++) {
+    for (size_t i = 0; i < m->experiment->count; i++) {
         struct phrase name = phrase_of("%zu", i + 1);
         struct traced_job job = m->runners[i].job;
         job.experiment = m->options.name;
@@ -238,21 +240,23 @@ static scast_status gather(struct trace_text *out, struct mixing *m, scast_error
     return out->failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
-scast_status mix_run(struct trace_text *out, bool *is_cut_off, struct scratch_dir *scratch_dir,
-                     const struct mix *mix, struct mix_options options, scast_error *err)
+scast_status experiment_run(struct trace_text *out, bool *is_cut_off,
+                            struct scratch_dir *scratch_dir,
+                            const struct experiment_jobs *experiment,
+                            struct experiment_options options, scast_error *err)
 {
     *is_cut_off = false;
     struct mixing *m = calloc(1, sizeof *m);
     if (!m)
         return FAIL_MEMORY(err);
     m->scratch_dir = scratch_dir;
-    m->mix = mix;
+    m->experiment = experiment;
     m->options = options;
     m->end = clock_steady() + options.seconds_left;
     struct child_limits usual = scratch_dir->fs->limits;
     struct random random = random_stream(options.seed, 0);
     scast_status status = SCAST_OK;
-    for (size_t i = 0; i < mix->count && status == SCAST_OK; i++)
+    for (size_t i = 0; i < experiment->count && status == SCAST_OK; i++)
         status = prepare(m, i, &random, err);
     status = status == SCAST_OK ? run_probes(m, err) : status;
     status = status == SCAST_OK ? gather(out, m, err) : status;
@@ -262,7 +266,7 @@ scast_status mix_run(struct trace_text *out, bool *is_cut_off, struct scratch_di
         status != SCAST_OK &&
         ((options.stop && *options.stop) || (is_timed_out && m->limits.seconds < m->allowed) ||
          clock_steady() + 2 * scratch_dir->fs->limits.grace > m->end);
-    for (size_t i = 0; i < mix->count; i++) {
+    for (size_t i = 0; i < experiment->count; i++) {
         arena_free(&m->runners[i].arena);
         free(m->runners[i].rows.list);
     }

@@ -1,12 +1,12 @@
 /* One experiment on a live file system: several probes, started at set times. */
-#ifndef CAMPAIGN_MIX_RUN_H
-#define CAMPAIGN_MIX_RUN_H
+#ifndef CAMPAIGN_EXPERIMENT_RUN_H
+#define CAMPAIGN_EXPERIMENT_RUN_H
 
-#include "campaign/mix_space.h"
+#include "campaign/experiment_space.h"
 #include "campaign/scratch_dir.h"
 #include "table/trace_writer.h"
 
-struct mix_options {
+struct experiment_options {
     const char *name;
     const struct targets *targets; /* to place files on; NULL to go by the directory's layout */
     size_t nodes;                  /* at hand; 0 if not known */
@@ -17,7 +17,9 @@ struct mix_options {
 
 /* Adds the experiment's rows to `out`. `*is_cut_off` tells a failure by the budget or a signal from
  * others. It leaves no file behind. */
-scast_status mix_run(struct trace_text *out, bool *is_cut_off, struct scratch_dir *scratch_dir,
-                     const struct mix *mix, struct mix_options options, scast_error *err);
+scast_status experiment_run(struct trace_text *out, bool *is_cut_off,
+                            struct scratch_dir *scratch_dir,
+                            const struct experiment_jobs *experiment,
+                            struct experiment_options options, scast_error *err);
 
 #endif

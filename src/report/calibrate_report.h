@@ -1,6 +1,6 @@
 /* What calibrate shows before, during and after a campaign. */
-#ifndef REPORT_CAMPAIGN_REPORT_H
-#define REPORT_CAMPAIGN_REPORT_H
+#ifndef REPORT_CALIBRATE_REPORT_H
+#define REPORT_CALIBRATE_REPORT_H
 
 #include "campaign/drift.h"
 #include "campaign/run_table.h"
@@ -10,8 +10,6 @@
 /* A line on the last trial, without a newline. */
 void write_progress(struct buffer *buffer, const struct campaign *campaign);
 
-/* Why the campaign ended, to follow "until". */
-struct phrase stop_shown(const struct campaign *campaign);
 
 struct campaign_report {
     const struct campaign *campaign;
