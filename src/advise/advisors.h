@@ -1,7 +1,6 @@
 /* Loads the models that jobs are judged by, each with its section of stripecast.conf. A log's files
  * can lie on several file systems, and each gets its own model or none. */
-#ifndef ADVISE_ADVISORS_H
-#define ADVISE_ADVISORS_H
+#pragma once
 
 #include "advise/job.h"
 #include "site/site.h"
@@ -62,5 +61,3 @@ unsigned advisor_fs_types(const struct advisor *advisor, const char *type);
 
 /* A hash of whatever changes the advice, so that audits made with other settings are not added. */
 uint64_t advisors_digest(const struct advisors *advisors);
-
-#endif

@@ -54,8 +54,7 @@ static scast_status keep_counts_from(struct question *question, struct arena *ar
     const struct axis *measured = model_counts(model);
     size_t offered = question->counts ? question->count_count : measured->length;
     uint32_t *counts = ARENA_NEW(arena, uint32_t, offered + 1);
-    if (!counts)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(counts, err);
     size_t kept = 0;
     for (size_t i = 0; i < offered; i++) {
         counts[kept] = question->counts ? question->counts[i] : (uint32_t)measured->value[i];

@@ -1,7 +1,6 @@
 /* The one decision of what a job gets, from the job, a site's policy and a model. Every command,
  * the service and the C API come here, so that they agree. */
-#ifndef ADVISE_DECIDE_H
-#define ADVISE_DECIDE_H
+#pragma once
 
 #include "base/notes.h"
 #include "fs/guard.h"
@@ -34,5 +33,3 @@ struct layout advised_layout(const struct advice *advice, const struct layout *c
 
 /* Before advice is acted on: it refuses advice outside what was measured. */
 scast_status guard_range(const struct advice *advice, struct guards *guards, scast_error *err);
-
-#endif

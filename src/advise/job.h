@@ -1,6 +1,5 @@
 /* What a user says of a job, and the question that this puts to a model. */
-#ifndef ADVISE_JOB_H
-#define ADVISE_JOB_H
+#pragma once
 
 #include "model/question.h"
 
@@ -41,5 +40,3 @@ scast_status job_question(struct question *out, struct schema *schema,
 /* Fills the gaps of a pattern from `given`, which is that of job_question, and from the nodes. */
 scast_status job_complete_pattern(struct pattern *pattern, const struct pattern *given,
                                   const struct job_description *job, scast_error *err);
-
-#endif

@@ -83,8 +83,7 @@ static const char NO_REASON[] =
 scast_status job_plan_describe(struct job_plan *plan, scast_error *err)
 {
     struct schema *schema = ARENA_NEW(plan->arena, struct schema, 1);
-    if (!schema)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(schema, err);
     schema_init(schema);
     TRY(schema_add_log_apis(schema, err));
     TRY(job_question(&plan->question, schema, plan->job, err));
@@ -148,8 +147,7 @@ static scast_status follow_verdict(struct job_plan *plan, const struct group_adv
         TRY(guard_refuse(&plan->guards, GUARD_NO_REASON, err, "%s", NO_REASON));
     /* What lay outside the measurements in the old run's layout says nothing about the new one. */
     struct advice *answer = arena_copy(plan->arena, &a->answer, 1, sizeof *answer);
-    if (!answer)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(answer, err);
     answer->outlier_count = a->pattern_outliers;
     TRY(guard_range(answer, &plan->guards, err));
     return accept_advice(plan, answer, err);
@@ -167,8 +165,7 @@ scast_status job_plan_decide(struct job_plan *plan, scast_error *err)
     if (output)
         return follow_verdict(plan, output, &of_log, err);
     struct advice *advice = ARENA_NEW(plan->arena, struct advice, 1);
-    if (!advice)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(advice, err);
     TRY(decide(advice, plan->arena, &plan->question, &advisor->site, advisor->model, err));
     TRY(guard_range(advice, &plan->guards, err));
     return accept_advice(plan, advice, err);
@@ -204,8 +201,7 @@ scast_status job_plan_check_origin(struct job_plan *plan, const struct platform 
 {
     const struct filesystem *fs = &plan->directory.fs;
     struct platform *here = ARENA_NEW(plan->arena, struct platform, 1);
-    if (!here)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(here, err);
     platform_here(here, fs, job_plan_component(plan)->pool, &plan->site, false);
     return check_model_fits(platform, here, fs, &plan->site, &plan->guards, err);
 }

@@ -1,6 +1,5 @@
 /* From a job and the directory of its files to what apply and run set there. */
-#ifndef ADVISE_JOB_PLAN_H
-#define ADVISE_JOB_PLAN_H
+#pragma once
 
 #include "advise/advisors.h"
 #include "diagnose/profile.h"
@@ -61,5 +60,3 @@ const struct component *job_plan_component(const struct job_plan *plan);
 /* The MPI-IO hints that go with the planned layout, and the files that hold them. */
 scast_status job_plan_hints(struct hints *hints, struct hint_files *files,
                             const struct job_plan *plan, scast_error *err);
-
-#endif

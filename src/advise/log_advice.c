@@ -55,8 +55,7 @@ static scast_status add_outliers(struct group_advice *a, struct arena *arena, sc
 {
     struct advice *answer = &a->answer;
     struct outlier *list = ARENA_NEW(arena, struct outlier, answer->outlier_count + 4);
-    if (!list)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(list, err);
     for (size_t i = 0; i < answer->outlier_count; i++)
         list[i] = answer->outliers[i];
     answer->outliers = list;
@@ -256,8 +255,7 @@ scast_status advise_log(struct log_advice *out, struct arena *arena,
     for (size_t g = 0; g < profile->group_count; g++)
         count += group_matters(&profile->groups[g], profile);
     out->groups = ARENA_NEW(arena, struct group_advice, count);
-    if (!out->groups)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(out->groups, err);
     for (size_t g = 0; g < profile->group_count; g++) {
         if (!group_matters(&profile->groups[g], profile))
             continue;

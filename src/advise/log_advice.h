@@ -1,6 +1,5 @@
 /* Advice for a job, from its log: a verdict for each group of files that matters. */
-#ifndef ADVISE_LOG_ADVICE_H
-#define ADVISE_LOG_ADVICE_H
+#pragma once
 
 #include "advise/verdict.h"
 #include "fs/commands.h"
@@ -20,5 +19,3 @@ scast_status advise_log(struct log_advice *out, struct arena *arena,
 /* The pattern of one round of a group's files, which is what a benchmark run measures. The known
  * features of `given` overrule the log's. */
 struct pattern group_round_pattern(const struct file_group *group, const struct question *given);
-
-#endif

@@ -1,6 +1,5 @@
 /* From the advice for a log to the commands that set each layout and take it back. */
-#ifndef ADVISE_LOG_COMMANDS_H
-#define ADVISE_LOG_COMMANDS_H
+#pragma once
 
 #include "advise/log_advice.h"
 
@@ -22,5 +21,3 @@ struct layout_commands sole_commands(struct arena *arena, const struct group_adv
 /* Decides where each layout is set, and notes where groups would get in each other's way. */
 void assign_directories(struct log_advice *advice, const struct job_profile *profile,
                         const struct advisors *advisors);
-
-#endif

@@ -1,6 +1,5 @@
 /* Whether a model was measured on the file system, pool and mechanism at hand. */
-#ifndef ADVISE_ORIGIN_H
-#define ADVISE_ORIGIN_H
+#pragma once
 
 #include "fs/guard.h"
 #include "site/site.h"
@@ -15,5 +14,3 @@ void platform_here(struct platform *out, const struct filesystem *fs, const char
 scast_status check_model_fits(const struct platform *platform, const struct platform *here,
                               const struct filesystem *fs, const struct site *site,
                               struct guards *guards, scast_error *err);
-
-#endif

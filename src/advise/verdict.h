@@ -1,7 +1,6 @@
 /* From the findings on a group of files and the model's answer to what the job's owner should do.
  */
-#ifndef ADVISE_VERDICT_H
-#define ADVISE_VERDICT_H
+#pragma once
 
 #include "advise/advisors.h"
 #include "diagnose/findings.h"
@@ -61,5 +60,3 @@ const char *verdict_key(enum verdict verdict);
 
 /* The verdict in one sentence, with no name from the log. */
 struct phrase verdict_shown(const struct group_advice *advice);
-
-#endif

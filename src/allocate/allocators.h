@@ -1,6 +1,5 @@
 /* Ways to give a set of applications their counts and their targets. */
-#ifndef ALLOCATE_ALLOCATORS_H
-#define ALLOCATE_ALLOCATORS_H
+#pragma once
 
 #include "allocate/app_profiles.h"
 #include "base/random.h"
@@ -54,5 +53,3 @@ struct allocation {
 };
 
 void allocate_targets(struct allocation *allocation, struct strategy strategy);
-
-#endif

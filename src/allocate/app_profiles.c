@@ -55,8 +55,7 @@ static scast_status keep_and_predict(struct app_profiles *out, struct arena *are
         struct app_profile *profile = &out->list[out->count++];
         *profile = (struct app_profile){.curve = *curve,
                                         .predicted = ARENA_NEW(arena, double, curve->length)};
-        if (!profile->predicted)
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(profile->predicted, err);
         for (size_t a = 0; a < COUNT_OF(ASKED); a++)
             TRY(predict(profile, validations[a].models[splits->fold_of[i]], err));
     }
@@ -93,8 +92,7 @@ scast_status app_profiles_find(struct app_profiles *out, struct arena *arena,
     struct curve_set fitting;
     *out = (struct app_profiles){.platform = set->platform,
                                  .list = ARENA_NEW(arena, struct app_profile, set->count)};
-    if (!keep_fitting(&fitting, arena, set, targets))
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(keep_fitting(&fitting, arena, set, targets), err);
     if (fitting.count == 0)
         return FAIL(err, SCAST_EINPUT,
                     "no pattern was measured at a count from 1 to the %zu of --targets", targets);

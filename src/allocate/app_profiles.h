@@ -1,7 +1,6 @@
 /* The I/O patterns of simulated applications. Each has its measured bandwidths, and the predictions
  * of models that were trained without it. */
-#ifndef ALLOCATE_APP_PROFILES_H
-#define ALLOCATE_APP_PROFILES_H
+#pragma once
 
 #include "allocate/sharing.h"
 #include "base/notes.h"
@@ -25,5 +24,3 @@ scast_status app_profiles_find(struct app_profiles *out, struct arena *arena,
                                const struct curve_set *set, size_t targets,
                                const struct train_options *options, const struct progress *progress,
                                scast_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* A model of contention: which targets the jobs use, and how much one more job would slow them all
  * down. The simulator and the service both decide with it. docs/simulate.md has the method. */
-#ifndef ALLOCATE_SHARING_H
-#define ALLOCATE_SHARING_H
+#pragma once
 
 #include <stdint.h>
 
@@ -74,5 +73,3 @@ double sharing_place(const struct sharing *sharing, const struct target_usage *u
  * fit into the open targets. */
 size_t sharing_choose(struct target_usage *out, const struct sharing *sharing,
                       const struct candidate_list *candidates, uint32_t *targets);
-
-#endif

@@ -80,8 +80,7 @@ static scast_status prepare(struct trial_run *t, scast_error *err)
     uint32_t *servers = ARENA_NEW(&t->arena, uint32_t, o->targets);
     for (size_t i = 0; servers && i < o->targets; i++)
         servers[i] = (uint32_t)(i * o->servers / o->targets);
-    if (!sharing_new(&all->sharing, &t->arena, servers, o->targets))
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(sharing_new(&all->sharing, &t->arena, servers, o->targets), err);
     random_order(&random, all->order, o->targets);
     all->random = random;
     return SCAST_OK;

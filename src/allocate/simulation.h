@@ -1,6 +1,5 @@
 /* Section IV of Bandet et al.: random sets of applications, under each strategy and load. */
-#ifndef ALLOCATE_SIMULATION_H
-#define ALLOCATE_SIMULATION_H
+#pragma once
 
 #include "allocate/allocators.h"
 #include "base/stats.h"
@@ -55,5 +54,3 @@ scast_status simulation_run(struct sharing_study *out, struct arena *arena,
 /* The least mean slowdown at the load with that index, among the strategies that need no
  * measurements of the applications, and that a site could therefore run. NULL if there is none. */
 const struct strategy_result *simulation_best(const struct sharing_study *study, size_t load);
-
-#endif

@@ -1,7 +1,6 @@
 /* A discrete-event simulation of jobs that alternate between computing and I/O on shared targets.
  */
-#ifndef ALLOCATE_SIMULATOR_H
-#define ALLOCATE_SIMULATOR_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -25,5 +24,3 @@ struct simulated_totals {
 /* All jobs start at time 0. */
 scast_status simulate_jobs(struct simulated_totals *out, struct simulated_job *jobs, size_t count,
                            size_t targets, scast_error *err);
-
-#endif

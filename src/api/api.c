@@ -72,8 +72,7 @@ static scast_status read_further_features(struct question *question, struct aren
 {
     /* A value may be new to the model, and other threads are reading the model's own schema. */
     struct schema *schema = arena_copy(arena, question->schema, 1, sizeof *schema);
-    if (!schema)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(schema, err);
     question->schema = schema;
     for (size_t i = 0; i < request->n_features; i++) {
         const scast_feature *given = &request->features[i];
@@ -108,8 +107,7 @@ static scast_status publish(scast_advice **out, const struct model *model,
                             const struct advice *advice, scast_error *err)
 {
     struct held_advice *held = calloc(1, sizeof *held + advice->point_count * sizeof *held->points);
-    if (!held)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(held, err);
     held->shown = (scast_advice){
         .count = advice->chosen->striping.count,
         .resource = model->platform.resource,

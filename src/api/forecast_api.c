@@ -48,8 +48,7 @@ scast_status scast_forecast_new(scast_forecast **out, const scast_forecaster *fo
         *out = NULL;
     TRY(need(out && forecaster, __func__, err));
     scast_forecast *f = calloc(1, sizeof *f);
-    if (!f)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(f, err);
     f->predictor = predictor_new(&f->arena, (const struct forecaster *)forecaster);
     if (!f->predictor) {
         scast_forecast_free(f);
@@ -127,8 +126,8 @@ scast_status scast_forecast_step(scast_forecast *f, double time_s, size_t *n_job
     *n_jobs = f->count = 0;
     TRY(predictor_advance_to(f->predictor, time_s, err));
     const struct job_set *job_set = &f->predictor->job_set;
-    if (!array_reserve(&f->results, &f->capacity, job_set->active + 1, sizeof *f->results))
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(array_reserve(&f->results, &f->capacity, job_set->active + 1, sizeof *f->results),
+               err);
     for (size_t i = 0; i < job_set->active; i++) {
         const struct running_job *job = job_set_at(job_set, i);
         if (!is_under_way(job))

@@ -1,7 +1,6 @@
 #include <stripecast/stripecast.h>
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "diagnose/profile.h"
 
@@ -57,8 +56,7 @@ static scast_status load_into(struct held_log *held, const char *path, uint32_t 
     struct job_profile *profile = &held->profile;
     TRY(profile_load(profile, path, &(struct node_hints){.nodes = nodes}, UINT64_MAX, err));
     held->patterns = ARENA_NEW(&profile->arena, struct held_pattern, profile->group_count);
-    if (!held->patterns)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(held->patterns, err);
     for (size_t i = 0; i < profile->group_count; i++)
         publish_group(&held->patterns[i], &profile->groups[i]);
     const struct darshan_log *log = profile->log;
@@ -77,8 +75,7 @@ scast_status scast_log_load(scast_log **out, const char *path, uint32_t nodes, s
     if (!out || !path)
         return FAIL(err, SCAST_EINVAL, "scast_log_load needs a place for the log, and a path");
     struct held_log *held = calloc(1, sizeof *held);
-    if (!held)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(held, err);
     scast_status status = load_into(held, path, nodes, err);
     if (status == SCAST_OK) {
         *out = &held->shown;

@@ -120,8 +120,7 @@ scast_status audit_paths(struct audit_totals *totals, const char *const *paths, 
                          const struct audit_options *options, scast_error *err)
 {
     struct audit *audit = calloc(1, sizeof *audit);
-    if (!audit)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(audit, err);
     audit->totals = totals;
     audit->options = options;
     scast_status status = SCAST_OK;

@@ -1,6 +1,5 @@
 /* Goes through a site's logs, and sums up for each application what a better layout would bring. */
-#ifndef AUDIT_AUDIT_H
-#define AUDIT_AUDIT_H
+#pragma once
 
 #include "advise/log_advice.h"
 #include "audit/totals.h"
@@ -19,5 +18,3 @@ struct audit_options {
  * is skipped with a note. */
 scast_status audit_paths(struct audit_totals *totals, const char *const *paths, size_t path_count,
                          const struct audit_options *options, scast_error *err);
-
-#endif

@@ -130,8 +130,7 @@ static scast_status read_fix(struct audit_fix *out, const json_t *fix, scast_err
     for (size_t i = 0; i < FIX_TEXTS; i++) {
         const char *text = json_string_value(json_object_get(fix, FIX_TEXT_KEYS[i]));
         out->texts[i] = text_printable_copy(text ? text : "");
-        if (!out->texts[i])
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(out->texts[i], err);
     }
     return SCAST_OK;
 }
@@ -262,8 +261,7 @@ scast_status audit_merge(struct audit_totals *totals, const char *const *paths, 
                          scast_error *err)
 {
     struct merge *merge = calloc(1, sizeof *merge);
-    if (!merge)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(merge, err);
     merge->totals = totals;
     scast_status status = SCAST_OK;
     for (size_t i = 0; i < path_count && status == SCAST_OK; i++)

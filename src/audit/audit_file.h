@@ -1,7 +1,6 @@
 /* An audit's JSON. It is a stored format, because the shards of a large audit are merged from it.
  */
-#ifndef AUDIT_AUDIT_FILE_H
-#define AUDIT_AUDIT_FILE_H
+#pragma once
 
 #include "audit/ranking.h"
 #include "output/buffer.h"
@@ -12,5 +11,3 @@ void audit_write(struct buffer *buffer, enum format format, const struct audit_r
 /* Adds up the JSON files of all shards of one audit. */
 scast_status audit_merge(struct audit_totals *totals, const char *const *paths, size_t path_count,
                          scast_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 #include "audit/entry.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "advise/log_commands.h"
@@ -104,8 +103,7 @@ static scast_status describe_fix(struct audit_fix *fix, const struct group_advic
     arena_free(&arena);
     fix->texts[FIX_LOG] = text_printable_copy(path);
     for (size_t text = 0; text < FIX_TEXTS; text++)
-        if (!fix->texts[text])
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(fix->texts[text], err);
     return SCAST_OK;
 }
 

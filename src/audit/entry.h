@@ -1,6 +1,5 @@
 /* What one job adds to an audit's totals. */
-#ifndef AUDIT_ENTRY_H
-#define AUDIT_ENTRY_H
+#pragma once
 
 #include "advise/log_advice.h"
 #include "audit/totals.h"
@@ -9,5 +8,3 @@
 scast_status audit_entry_make(struct application *out, const char *path,
                               const struct job_profile *profile, const struct log_advice *advice,
                               scast_error *err);
-
-#endif

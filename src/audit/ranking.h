@@ -1,6 +1,5 @@
 /* An audit's applications in the orders in which they are shown, and anonymized on request. */
-#ifndef AUDIT_RANKING_H
-#define AUDIT_RANKING_H
+#pragma once
 
 #include "audit/totals.h"
 
@@ -31,5 +30,3 @@ double ranking_sum(const struct audit_ranking *ranking, const struct audit_row *
 /* "" if the row has no such text, or if anonymizing hides it. */
 const char *ranking_fix_text(const struct audit_ranking *ranking, const struct audit_row *row,
                              size_t kind, size_t text);
-
-#endif

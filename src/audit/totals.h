@@ -1,6 +1,5 @@
 /* What an audit knows: a row of sums for each application, whatever the number of logs. */
-#ifndef AUDIT_TOTALS_H
-#define AUDIT_TOTALS_H
+#pragma once
 
 #include "base/keyset.h"
 #include "base/text.h"
@@ -88,5 +87,3 @@ size_t totals_by_nodes(const struct audit_totals *totals);
 
 /* Most time to recover first, then most time in I/O. Nothing can be added afterwards. */
 void totals_rank(struct audit_totals *totals);
-
-#endif

@@ -181,8 +181,7 @@ scast_status child_run(struct child *out, const struct words *words, struct chil
 {
     if (words->count == MAX_WORDS)
         return FAIL(err, SCAST_ELIMIT, "a command has more than the limit of %d words", MAX_WORDS);
-    if (words->arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!words->arena->failed, err);
     if (words->count == 0)
         return FAIL(err, SCAST_EINPUT, "the command is empty");
     struct child_process r = {0};

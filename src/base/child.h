@@ -1,6 +1,5 @@
 /* Other programs, run without a shell and never without a limit on time. */
-#ifndef BASE_CHILD_H
-#define BASE_CHILD_H
+#pragma once
 
 #include <signal.h>
 
@@ -54,5 +53,3 @@ scast_status child_failure(const struct child *child, const struct words *words,
 
 /* Where the PATH has the program, or NULL. */
 char *program_find(struct arena *arena, const char *name);
-
-#endif

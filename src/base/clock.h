@@ -1,6 +1,5 @@
 /* Time, in seconds. */
-#ifndef BASE_CLOCK_H
-#define BASE_CLOCK_H
+#pragma once
 
 #include "base/text.h"
 
@@ -17,5 +16,3 @@ struct phrase time_shown(double wall);
 
 /* Such as "45 s", "12 min" or "3 h 20 min". */
 struct phrase duration_shown(double seconds);
-
-#endif

@@ -4,8 +4,7 @@
  * drift apart. A failure sticks and makes later reads yield zeros and empty arrays, so a
  * description needs to check `codec_ok` only before it follows an index or a pointer.
  */
-#ifndef BASE_CODEC_H
-#define BASE_CODEC_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -64,5 +63,3 @@ void codec_doubles(struct codec *codec, double **values, size_t count);
 
 /* When reading, allocates an array of structures for the caller to describe. Returns codec_ok. */
 bool codec_items(struct codec *codec, void *items_pointer, size_t count, size_t size);
-
-#endif

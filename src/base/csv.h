@@ -1,6 +1,5 @@
 /* Splits text into rows of cells, with quotes as in RFC 4180. */
-#ifndef BASE_CSV_H
-#define BASE_CSV_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -57,5 +56,3 @@ bool cell_is_missing(const char *cell);
 
 /* Whether a cell begins with a number. */
 bool cell_is_number(const char *cell);
-
-#endif

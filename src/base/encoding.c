@@ -49,8 +49,7 @@ static scast_status decode(struct content *text, struct infile *input, iconv_t c
     do {
         TRY(infile_read(input, block, &left, sizeof block, err));
         size_t room = 4 * left + 16;
-        if (!array_reserve(&text->bytes, &capacity, text->size + room + 1, 1))
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(array_reserve(&text->bytes, &capacity, text->size + room + 1, 1), err);
         char *from = block;
         char *start = text->bytes + text->size;
         char *to = start;

@@ -1,6 +1,5 @@
 /* From a file's bytes to UTF-8 text. */
-#ifndef BASE_ENCODING_H
-#define BASE_ENCODING_H
+#pragma once
 
 #include "base/file.h"
 
@@ -10,5 +9,3 @@
  * that encoding give SCAST_EINPUT with their line, to which the caller adds the remedy. */
 scast_status text_file_read(struct content *out, const char *path, size_t limit,
                             const char *encoding, scast_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Failures: the deepest one gives the cause, and each caller adds what only it knows. */
-#ifndef BASE_ERROR_H
-#define BASE_ERROR_H
+#pragma once
 
 #include <stripecast/error.h>
 
@@ -25,4 +24,5 @@ void error_prefix(scast_error *err, const char *format, ...) PRINTF_LIKE(2, 3);
             return tried_;                                                                         \
     } while (0)
 
-#endif
+/* The same for an allocation: it returns FAIL_MEMORY unless `has_memory`. */
+#define TRY_MEMORY(has_memory, err) TRY((has_memory) ? SCAST_OK : FAIL_MEMORY(err))

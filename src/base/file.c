@@ -67,8 +67,7 @@ static scast_status read_all(struct content *out, struct infile *input, file_scr
     size_t capacity = 0;
     for (size_t goal = SCREENED_BYTES; !input->has_ended;
          goal = input->file_size >= goal ? input->file_size + 1 : goal + READ_STEP) {
-        if (!array_reserve(&out->bytes, &capacity, goal + 1, 1))
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(array_reserve(&out->bytes, &capacity, goal + 1, 1), err);
         TRY(infile_read(input, out->bytes, &out->size, goal, err));
         out->bytes[out->size] = '\0';
         if (screen && goal == SCREENED_BYTES)

@@ -1,6 +1,5 @@
 /* Whole files, read within a limit and replaced in one step. */
-#ifndef BASE_FILE_H
-#define BASE_FILE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -68,5 +67,3 @@ size_t path_prefix_length(const char *folder, const char *path);
 
 /* What follows the last slash. */
 const char *file_base_name(const char *path);
-
-#endif

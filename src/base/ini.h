@@ -1,6 +1,5 @@
 /* Files of [section] and key = value, in UTF-8. */
-#ifndef BASE_INI_H
-#define BASE_INI_H
+#pragma once
 
 #include "base/error.h"
 
@@ -11,5 +10,3 @@ typedef scast_status ini_visit(void *context, const char *section, const char *k
 /* An error names the line and the key, but not the file. */
 scast_status ini_read_text(const char *text, ini_visit *visit, void *context, scast_error *err);
 scast_status ini_read_file(const char *path, ini_visit *visit, void *context, scast_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* A set of equally long keys, which numbers them in the order that they first came. */
-#ifndef BASE_KEYSET_H
-#define BASE_KEYSET_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -23,5 +22,3 @@ bool keyset_find(const struct keyset *set, const void *key, uint32_t *number);
 void keyset_free(struct keyset *set);
 
 uint64_t hash_bytes(const void *bytes, size_t size);
-
-#endif

@@ -1,6 +1,5 @@
 /* Memory: arenas for what is freed together, and arrays that grow. */
-#ifndef BASE_MEMORY_H
-#define BASE_MEMORY_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -48,5 +47,3 @@ static inline double larger(double a, double b)
 {
     return a > b ? a : b;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Notices, warnings and progress. The library never prints, so it passes them to a callback. */
-#ifndef BASE_NOTES_H
-#define BASE_NOTES_H
+#pragma once
 
 #include <stddef.h>
 
@@ -22,5 +21,3 @@ struct progress {
 /* `notes` may be NULL. */
 void note(const struct notes *notes, enum note_level level, const char *format, ...)
     PRINTF_LIKE(3, 4);
-
-#endif

@@ -1,6 +1,5 @@
 /* Numbers as people write them, in any locale: 1234.5, 1,234.5, 1.234,5, 1 234,5. */
-#ifndef BASE_NUMBER_H
-#define BASE_NUMBER_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -19,5 +18,3 @@ bool number_scan(struct number *out, const char *text);
 
 /* The value under a convention. False if the number is doubtful and the convention unknown. */
 bool number_resolve(double *out, const struct number *number, enum decimal_mark mark);
-
-#endif

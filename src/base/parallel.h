@@ -1,6 +1,5 @@
 /* A parallel loop. */
-#ifndef BASE_PARALLEL_H
-#define BASE_PARALLEL_H
+#pragma once
 
 #include <stddef.h>
 
@@ -18,5 +17,3 @@ scast_status parallel_for(size_t count, size_t threads, parallel_step *step, voi
 
 /* The cores that this process may use, but at most 4: login nodes are shared. */
 size_t default_threads(void);
-
-#endif

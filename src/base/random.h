@@ -1,6 +1,5 @@
 /* Seeded random numbers (SplitMix64): the same on every machine. */
-#ifndef BASE_RANDOM_H
-#define BASE_RANDOM_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -44,5 +43,3 @@ double random_normal(struct random *random);
 
 /* Fills `order` with 0 to count - 1 in random order. */
 void random_order(struct random *random, uint32_t *order, size_t count);
-
-#endif

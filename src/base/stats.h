@@ -1,6 +1,5 @@
 /* Summaries of samples. */
-#ifndef BASE_STATS_H
-#define BASE_STATS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -48,5 +47,3 @@ void covariation_add(struct covariation *sums, double x, double y);
 
 /* Pearson's coefficient; NaN if either side is constant. */
 double correlation_of(const struct covariation *sums);
-
-#endif

@@ -1,6 +1,5 @@
 /* Bounded strings, and users' text made safe to show. Nothing here depends on the locale. */
-#ifndef BASE_TEXT_H
-#define BASE_TEXT_H
+#pragma once
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -82,5 +81,3 @@ static inline char to_lower(char c)
 {
     return (char)(is_upper(c) ? c - 'A' + 'a' : c);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Units of size, bandwidth and time. Inside the program these are bytes, MiB/s and seconds. */
-#ifndef BASE_UNITS_H
-#define BASE_UNITS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -42,5 +41,3 @@ struct phrase size_shown(double bytes);
 
 /* Three significant digits or more, and no exponent at usual magnitudes. */
 struct phrase figure_shown(double value);
-
-#endif

@@ -1,7 +1,6 @@
 /* The files below a folder, one at a time. Only the names of the folders being read are in memory.
  */
-#ifndef BASE_WALK_H
-#define BASE_WALK_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -17,5 +16,3 @@ typedef scast_status walk_visit(void *context, const char *path, const char *tro
 scast_status walk_folder(const char *top, walk_visit *visit, void *context, scast_error *err);
 
 bool is_folder(const char *path);
-
-#endif

@@ -1,6 +1,5 @@
 /* The limits of a campaign, and the reasons for which one ends. */
-#ifndef CAMPAIGN_BUDGET_H
-#define CAMPAIGN_BUDGET_H
+#pragma once
 
 /* Each is infinite where there is no limit. */
 struct budget {
@@ -24,5 +23,3 @@ const char *stop_reason_name(enum stop_reason reason);
 
 /* Words that can follow "until", such as "the limit on time". */
 const char *stop_reason_shown(enum stop_reason reason);
-
-#endif

@@ -1,6 +1,5 @@
 /* A campaign: runs of the probe on a live file system, chosen by the planner within a budget. */
-#ifndef CAMPAIGN_CAMPAIGN_H
-#define CAMPAIGN_CAMPAIGN_H
+#pragma once
 
 #include "base/clock.h"
 #include "campaign/budget.h"
@@ -85,5 +84,3 @@ struct campaign_estimate {
 
 /* What the campaign would still do, after campaign_start. */
 struct campaign_estimate campaign_estimate(const struct campaign *campaign);
-
-#endif

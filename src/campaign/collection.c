@@ -52,8 +52,7 @@ scast_status collection_start(struct collection *c, const struct platform *platf
     for (size_t table = 0; table <= TRACE_TABLES; table++)
         words_add(&paths, "%s/%s", c->folder,
                   table < TRACE_TABLES ? TRACE_TABLE_NAMES[table] : "journal");
-    if (c->arena.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!c->arena.failed, err);
     memcpy(c->paths, paths.list, sizeof c->paths);
     for (size_t table = 0; table < TRACE_TABLES; table++)
         if (access(c->paths[table], F_OK) == 0 && access(paths.list[TRACE_TABLES], F_OK) != 0)

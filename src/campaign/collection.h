@@ -1,6 +1,5 @@
 /* Collects traces on a live file system, within a budget, into a folder's two tables. */
-#ifndef CAMPAIGN_COLLECTION_H
-#define CAMPAIGN_COLLECTION_H
+#pragma once
 
 #include "campaign/campaign.h"
 #include "campaign/experiment_run.h"
@@ -37,5 +36,3 @@ scast_status collection_estimate(struct campaign_estimate *out, struct collectio
                                  scast_error *err);
 
 void collection_free(struct collection *collection);
-
-#endif

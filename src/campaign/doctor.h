@@ -1,6 +1,5 @@
 /* Tries every operation in a scratch folder. */
-#ifndef CAMPAIGN_DOCTOR_H
-#define CAMPAIGN_DOCTOR_H
+#pragma once
 
 #include "campaign/scratch_dir.h"
 
@@ -24,5 +23,3 @@ struct doctor_result {
 void doctor_examine(struct doctor_result *out, struct scratch_dir *scratch_dir,
                     const char *directory, const char *launcher, const char *probe, size_t nodes,
                     const volatile sig_atomic_t *stop);
-
-#endif

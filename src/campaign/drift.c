@@ -29,8 +29,7 @@ scast_status drift_read(struct reference_drift *out, struct arena *arena, const 
     const struct journal *journal = &c->journal;
     *out = (struct reference_drift){.median = NAN, .lowest = NAN, .spread = NAN, .change = NAN};
     double *logs = ARENA_NEW(arena, double, journal->count);
-    if (!logs)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(logs, err);
     for (const struct trial *t = journal->trials; t < journal->trials + journal->count; t++)
         if (t->kind == TRIAL_REFERENCE && t->end == TRIAL_OK && c->reference &&
             planner_find(&c->planner, &t->pattern, t->asked) == c->reference)

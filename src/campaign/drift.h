@@ -1,7 +1,6 @@
 /* What a campaign's repeated reference run shows: a trend is drift, and a dip is background load.
  */
-#ifndef CAMPAIGN_DRIFT_H
-#define CAMPAIGN_DRIFT_H
+#pragma once
 
 #include "campaign/campaign.h"
 
@@ -17,5 +16,3 @@ struct reference_drift {
 
 scast_status drift_read(struct reference_drift *out, struct arena *arena,
                         const struct campaign *campaign, scast_error *err);
-
-#endif

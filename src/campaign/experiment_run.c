@@ -135,8 +135,7 @@ static scast_status prepare(struct mixing *m, size_t index, struct random *rando
     static const char *const endings[] = {"", ".gate", ".trace"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         words_add(&paths, "%s/data.%zu%s", m->scratch_dir->folder, index + 1, endings[i]);
-    if (r->arena.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!r->arena.failed, err);
     r->path = paths.list[0];
     r->gate = paths.list[1];
     r->trace = paths.list[2];
@@ -247,8 +246,7 @@ scast_status experiment_run(struct trace_text *out, bool *is_cut_off,
 {
     *is_cut_off = false;
     struct mixing *m = calloc(1, sizeof *m);
-    if (!m)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(m, err);
     m->scratch_dir = scratch_dir;
     m->experiment = experiment;
     m->options = options;

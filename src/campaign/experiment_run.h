@@ -1,6 +1,5 @@
 /* One experiment on a live file system: several probes, started at set times. */
-#ifndef CAMPAIGN_EXPERIMENT_RUN_H
-#define CAMPAIGN_EXPERIMENT_RUN_H
+#pragma once
 
 #include "campaign/experiment_space.h"
 #include "campaign/scratch_dir.h"
@@ -21,5 +20,3 @@ scast_status experiment_run(struct trace_text *out, bool *is_cut_off,
                             struct scratch_dir *scratch_dir,
                             const struct experiment_jobs *experiment,
                             struct experiment_options options, scast_error *err);
-
-#endif

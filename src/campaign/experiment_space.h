@@ -1,6 +1,5 @@
 /* The experiments that a collection draws from. docs/traces.md has the file's format. */
-#ifndef CAMPAIGN_EXPERIMENT_SPACE_H
-#define CAMPAIGN_EXPERIMENT_SPACE_H
+#pragma once
 
 #include "base/random.h"
 #include "campaign/space.h"
@@ -42,5 +41,3 @@ scast_status experiment_from_plan(struct experiment_jobs *out, const struct expe
 
 /* What a job writes and reads at most. */
 double experiment_job_bytes(const struct experiment_jobs *experiment, size_t job);
-
-#endif

@@ -165,8 +165,7 @@ scast_status explore_next_sweep(struct plan_cell **out, const struct planner *p,
 {
     struct sweep_candidate *candidates = ARENA_NEW(scratch, struct sweep_candidate, MAX_CANDIDATES);
     uint32_t *order = ARENA_NEW(scratch, uint32_t, p->space->count);
-    if (scratch->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!scratch->failed, err);
     const struct domain *seen = model ? &model->domain : NULL;
     size_t count = sample_candidates(candidates, p, seen, order);
     for (size_t i = 0; i < count && model; i++)

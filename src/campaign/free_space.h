@@ -1,6 +1,5 @@
 /* The free space that a campaign may use. */
-#ifndef CAMPAIGN_FREE_SPACE_H
-#define CAMPAIGN_FREE_SPACE_H
+#pragma once
 
 #include "campaign/scratch_dir.h"
 
@@ -8,5 +7,3 @@
  * and on the targets as they were listed. A `min_free` of NAN means a twentieth of the size. */
 double free_space_above_floor(const char *directory, const struct targets *targets,
                               double min_free);
-
-#endif

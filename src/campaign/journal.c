@@ -33,8 +33,7 @@ static scast_status append(const struct journal *journal, json_t *line, scast_er
 {
     char *text = json_dumps(line, JSON_COMPACT | JSON_PRESERVE_ORDER);
     json_decref(line);
-    if (!text)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(text, err);
     size_t length = strlen(text);
     text[length] = '\n';
     int failure = journal->is_open ? file_write(journal->fd, text, length + 1, true) : 0;

@@ -1,7 +1,6 @@
 /* A campaign's journal, from which it resumes: a line of JSON for each event, synced as it is
  * written. docs/formats.md has the format. */
-#ifndef CAMPAIGN_JOURNAL_H
-#define CAMPAIGN_JOURNAL_H
+#pragma once
 
 #include "campaign/scratch_dir.h"
 
@@ -47,5 +46,3 @@ scast_status journal_add(struct journal *journal, const struct trial *trial, sca
 scast_status journal_add_collected(struct journal *journal, const char *cause, scast_error *err);
 
 const char *trial_end_name(enum trial_end end);
-
-#endif

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "site/site.h"
 
 #define SRUN "srun --nodes={nodes} --ntasks={procs} --ntasks-per-node={ppn} --kill-on-bad-exit=1"
@@ -21,8 +20,7 @@ static scast_status find_probe(struct launcher *launcher, struct arena *arena, c
     launcher->probe = access(path, X_OK) == 0 ? arena_text(arena, path)
                       : named                 ? NULL
                                               : program_find(arena, PROBE);
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     if (!launcher->probe && named)
         return FAIL(err, SCAST_EINPUT, "the probe %s is not a program", shown(named).text);
     return launcher->probe ? SCAST_OK

@@ -1,6 +1,5 @@
 /* One run of the probe, through the site's launcher. */
-#ifndef CAMPAIGN_LAUNCH_H
-#define CAMPAIGN_LAUNCH_H
+#pragma once
 
 #include "fs/hints.h"
 
@@ -42,5 +41,3 @@ struct probe_result {
 /* `child` says how the launcher ended, if it could be started. */
 scast_status launch(struct probe_result *out, struct child *child, const struct words *words,
                     const struct pattern *pattern, struct child_limits limits, scast_error *err);
-
-#endif

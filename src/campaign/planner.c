@@ -27,14 +27,12 @@ static scast_status list_cells(struct planner *p, scast_error *err)
 {
     const struct curve_set *space = p->space;
     p->first_cell = ARENA_NEW(&p->arena, size_t, space->count + 1);
-    if (!p->first_cell)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(p->first_cell, err);
     for (size_t i = 0; i < space->count; i++)
         p->first_cell[i + 1] = p->cell_count += space->curves[i].length;
     p->cells = ARENA_NEW(&p->arena, struct plan_cell, p->cell_count);
     p->order = ARENA_NEW(&p->arena, uint32_t, p->cell_count);
-    if (p->arena.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!p->arena.failed, err);
     struct random random = random_stream(p->options.seed, 0);
     for (size_t i = 0; i < space->count; i++) {
         const struct curve *curve = &space->curves[i];
@@ -176,8 +174,7 @@ static scast_status find_outlier(struct plan_cell **out, struct planner *p,
 {
     double *predicted = ARENA_NEW(scratch, double, MAX_CURVE_POINTS);
     struct curve_prediction *prediction = ARENA_NEW(scratch, struct curve_prediction, 1);
-    if (scratch->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!scratch->failed, err);
     double tolerance = p->options.tolerance;
     double most = OUTLIER_TOLERANCES * -log(1 - larger(tolerance, DEFAULT_TOLERANCE));
     *out = NULL;

@@ -3,8 +3,7 @@
  * A cell is one access pattern at one striping. A sweep runs a few cells of a new pattern once
  * each. A choice follows from the runs so far, so a resumed campaign need only record them again.
  */
-#ifndef CAMPAIGN_PLANNER_H
-#define CAMPAIGN_PLANNER_H
+#pragma once
 
 #include "base/random.h"
 #include "model/model.h"
@@ -81,5 +80,3 @@ struct plan_cell *planner_sweep_next(const struct planner *planner, size_t patte
 
 /* Whether any cell of the pattern has a result or a failure. */
 bool planner_has_tried(const struct planner *planner, size_t pattern);
-
-#endif

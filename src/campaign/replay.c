@@ -40,8 +40,7 @@ static scast_status prepare(struct run_pool *pool, struct curve_set *space, stru
     pool->runs = ARENA_NEW(arena, const struct run *, recording->run_count);
     pool->first = ARENA_NEW(arena, size_t, cells);
     pool->left = ARENA_NEW(arena, size_t, cells);
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     for (size_t i = 0, cell = 0, start = 0; i < curves->count; i++) {
         const struct curve *curve = &curves->curves[i];
         space->curves[i] = (struct curve){

@@ -1,6 +1,5 @@
 /* A campaign against recorded runs. The planner sees only the results of runs that it drew. */
-#ifndef CAMPAIGN_REPLAY_H
-#define CAMPAIGN_REPLAY_H
+#pragma once
 
 #include "campaign/budget.h"
 #include "campaign/planner.h"
@@ -22,5 +21,3 @@ struct replay {
 scast_status replay_campaign(struct replay *out, struct arena *arena,
                              const struct measurements *recording, const struct curve_set *curves,
                              struct plan_options options, struct budget budget, scast_error *err);
-
-#endif

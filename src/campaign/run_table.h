@@ -1,6 +1,5 @@
 /* The measurement tables that campaigns and replays write, and `stripecast train` reads. */
-#ifndef CAMPAIGN_RUN_TABLE_H
-#define CAMPAIGN_RUN_TABLE_H
+#pragma once
 
 #include "campaign/campaign.h"
 #include "campaign/replay.h"
@@ -19,5 +18,3 @@ scast_status campaign_table_check(const char *path, const struct journal *journa
 /* The runs that a replay drew, with the columns that the recording has. */
 void write_drawn_runs(struct buffer *buffer, const struct replay *replay,
                       const struct measurements *recording);
-
-#endif

@@ -17,8 +17,7 @@ scast_status scan_read(struct scan *out, struct arena *arena, const struct campa
     size_t count = c->targets->count;
     *out = (struct scan){.count = count, .speeds = ARENA_NEW(arena, struct target_speed, count)};
     double *sorted = ARENA_NEW(arena, double, count);
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     for (size_t i = 0; i < count; i++) {
         struct target_speed *speed = &out->speeds[i];
         *speed = (struct target_speed){.target = &c->targets->list[i], .mib_s = NAN};

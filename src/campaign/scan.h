@@ -1,6 +1,5 @@
 /* One slow target holds back every file that touches it, so a campaign first times each alone. */
-#ifndef CAMPAIGN_SCAN_H
-#define CAMPAIGN_SCAN_H
+#pragma once
 
 #include "campaign/campaign.h"
 
@@ -24,5 +23,3 @@ scast_status scan_read(struct scan *out, struct arena *arena, const struct campa
 
 /* Fills in the next trial of the scan. False once the scan is over. */
 bool scan_next(struct trial *out, const struct scan *scan, const struct campaign *campaign);
-
-#endif

@@ -1,6 +1,5 @@
 /* A folder of our own in the directory that is measured, and one run in it from start to end. */
-#ifndef CAMPAIGN_SCRATCH_DIR_H
-#define CAMPAIGN_SCRATCH_DIR_H
+#pragma once
 
 #include "campaign/launch.h"
 #include "fs/filesystem.h"
@@ -59,5 +58,3 @@ struct trial_options {
 /* Whatever goes wrong is the trial's end, with `cause` as its cause. It leaves no file behind. */
 void scratch_dir_run(struct scratch_dir *scratch_dir, struct trial *trial,
                      struct trial_options options, char cause[CAUSE_SIZE]);
-
-#endif

@@ -1,6 +1,5 @@
 /* Gets ready to run the probe on a live file system, with defaults for what the user left open. */
-#ifndef CAMPAIGN_SETUP_H
-#define CAMPAIGN_SETUP_H
+#pragma once
 
 #include "advise/job.h"
 #include "campaign/campaign.h"
@@ -53,5 +52,3 @@ struct budget budget_requested(const struct campaign_request *request);
 
 /* As given, else those of the Slurm job, else 0. */
 size_t nodes_at_hand(size_t given);
-
-#endif

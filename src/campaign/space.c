@@ -187,8 +187,7 @@ static scast_status choose_stripings(struct space_section *section, struct space
     struct space_values *counts = &section->of[COUNTS];
     *counts = (struct space_values){0, ARENA_NEW(r->arena, double, MAX_VALUES)};
     double *size = ARENA_NEW(r->arena, double, 1);
-    if (r->arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!r->arena->failed, err);
     bool has_direct = r->cells.platform.resource == RESOURCE_IO_NODES;
     for (size_t i = 0; i < (resources->counts ? resources->count_count : asked.count); i++) {
         uint32_t count = resources->counts ? resources->counts[i] : (uint32_t)asked.list[i];
@@ -267,8 +266,7 @@ static scast_status load(struct curve_set *out, struct arena *arena, struct spac
                          const char *name, scast_error *err)
 {
     const char *text = space_text(r->arena, name, r->resources);
-    if (r->arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!r->arena->failed, err);
     TRY(text ? ini_read_text(text, take_entry, r, err) : ini_read_file(name, take_entry, r, err));
     for (size_t i = r->count > 0; i <= r->count; i++)
         TRY(add_section(r, r->sections[i], err));
@@ -283,8 +281,7 @@ scast_status space_load(struct curve_set *out, struct arena *arena, const char *
 {
     struct arena scratch = {0};
     struct space_reader *r = ARENA_NEW(&scratch, struct space_reader, 1);
-    if (!r)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(r, err);
     r->arena = &scratch;
     r->schema = platform->schema;
     r->resources = resources;

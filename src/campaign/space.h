@@ -1,7 +1,6 @@
 /* The parameter space: the patterns and stripings that a campaign may measure. docs/calibrate.md
  * has the file's format. */
-#ifndef CAMPAIGN_SPACE_H
-#define CAMPAIGN_SPACE_H
+#pragma once
 
 #include "base/notes.h"
 #include "data/curve.h"
@@ -35,5 +34,3 @@ const char *pattern_obstacle(struct pattern *pattern, const struct schema *schem
 
 /* Whether the count is within the number of targets and the site's cap. */
 bool count_is_possible(uint32_t count, const struct resources *resources);
-
-#endif

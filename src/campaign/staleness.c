@@ -39,8 +39,7 @@ scast_status staleness_space(struct curve_set *out, struct arena *arena, const s
         ARENA_NEW(arena, struct curve_point, (evidence->count * TARGET_BANDS));
     double *seconds = ARENA_NEW(arena, double, evidence->count);
     double *sorted = ARENA_NEW(arena, double, evidence->count);
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     if (model->platform.schema.count > STANDARD_FEATURES)
         return FAIL(err, SCAST_EINPUT,
                     "the model has features of its own, which the probe cannot set");

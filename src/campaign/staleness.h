@@ -1,6 +1,5 @@
 /* Whether a model still fits its file system: a few of its own measurements are made again. */
-#ifndef CAMPAIGN_STALENESS_H
-#define CAMPAIGN_STALENESS_H
+#pragma once
 
 #include "campaign/campaign.h"
 #include "campaign/space.h"
@@ -27,5 +26,3 @@ struct staleness {
 };
 
 void staleness_judge(struct staleness *out, const struct planner *planner);
-
-#endif

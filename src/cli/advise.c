@@ -108,8 +108,7 @@ static scast_status advise_on_patterns(scast_error *err)
     if (options.patterns) {
         struct platform *platform =
             arena_copy(&context->arena, &advisor->model->platform, 1, sizeof *platform);
-        if (!platform)
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(platform, err);
         platform->schema = advisor->schema;
         TRY(table_load_patterns(&work.patterns, options.patterns, platform, &options.table,
                                 &context->notes, err));

@@ -7,7 +7,6 @@
 #include "advise/origin.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/units.h"
 #include "cli/campaign_flags.h"
 #include "cli/commands.h"
 #include "cli/job_flags.h"
@@ -148,8 +147,7 @@ static scast_status measure(scast_error *err)
     options.output = options.output ? options.output : "calibration.csv";
     struct words journal = {.arena = &context->arena};
     words_add(&journal, "%s.journal", options.output);
-    if (context->arena.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!context->arena.failed, err);
     if (access(options.output, F_OK) == 0 && access(journal.list[0], F_OK) != 0)
         return FAIL(err, SCAST_EINPUT,
                     "%s exists, and has no journal to resume from; choose another table with -o",

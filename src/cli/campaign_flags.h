@@ -1,6 +1,5 @@
 /* The options of the commands that run the probe on a live file system. */
-#ifndef CLI_CAMPAIGN_FLAGS_H
-#define CLI_CAMPAIGN_FLAGS_H
+#pragma once
 
 #include "campaign/setup.h"
 #include "cli/command.h"
@@ -32,5 +31,3 @@ scast_status open_live_directory(struct campaign_setup *setup, const struct cont
 scast_status prepare_campaign(struct campaign *out, struct campaign_setup *setup,
                               struct context *context, const struct campaign_request *request,
                               scast_error *err);
-
-#endif

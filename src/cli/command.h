@@ -1,7 +1,6 @@
 /* What a command is, and what every command is given. Each has a file with its own options and
  * state. The program runs one command and ends, so those are static. */
-#ifndef CLI_COMMAND_H
-#define CLI_COMMAND_H
+#pragma once
 
 #include "base/notes.h"
 #include "options/options.h"
@@ -66,5 +65,3 @@ scast_status check_output(const struct context *context, const char *path, const
 
 /* Frees the buffer. */
 scast_status save_buffer(struct buffer *buffer, const char *path, scast_error *err);
-
-#endif

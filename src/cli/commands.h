@@ -1,6 +1,5 @@
 /* The commands, each defined in the file of its name. */
-#ifndef CLI_COMMANDS_H
-#define CLI_COMMANDS_H
+#pragma once
 
 #include "cli/command.h"
 #include "cli/terminal.h"
@@ -11,5 +10,3 @@ extern const struct command DOCTOR_COMMAND, CALIBRATE_COMMAND, TRAIN_COMMAND, AD
     IMPORT_COMMAND, DESCRIBE_COMMAND, FORECAST_COLLECT_COMMAND, FORECAST_IMPORT_COMMAND,
     FORECAST_TRAIN_COMMAND, FORECAST_EVALUATE_COMMAND, FORECAST_PREDICT_COMMAND,
     FORECAST_TUNE_COMMAND;
-
-#endif

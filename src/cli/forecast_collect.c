@@ -83,8 +83,7 @@ static scast_status run(scast_error *err)
                     "the site's command counts I/O nodes, and traces are of targets");
     work.campaign.options.after_trial = show_experiment;
     struct experiment_space *space = ARENA_NEW(&context->arena, struct experiment_space, 1);
-    if (context->arena.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!context->arena.failed, err);
     TRY(experiment_space_load(space, options.request.space, &work.setup.resources, err));
     options.table.all_targets = work.setup.resources.targets;
     if (options.plan)

@@ -96,8 +96,7 @@ scast_status find_trace_tables(struct trace_flags *flags, struct context *contex
         struct words paths = {.arena = &context->arena};
         for (size_t table = 0; table < TRACE_TABLES; table++)
             words_add(&paths, "%s/%s", context->line.operands[0], TRACE_TABLE_NAMES[table]);
-        if (context->arena.failed)
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(!context->arena.failed, err);
         flags->jobs = paths.list[JOBS_TABLE];
         if (!flags->transfers &&
             (needs_transfers || access(paths.list[TRANSFERS_TABLE], F_OK) == 0))

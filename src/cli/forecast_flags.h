@@ -1,6 +1,5 @@
 /* The options that the forecast commands share, and loading traces with them. */
-#ifndef CLI_FORECAST_FLAGS_H
-#define CLI_FORECAST_FLAGS_H
+#pragma once
 
 #include "cli/table_flags.h"
 #include "forecast/forecaster.h"
@@ -54,5 +53,3 @@ struct phrase trace_sources(const struct context *context, const struct trace_fl
 /* Also tells the reader of traces how many targets there are. */
 scast_status load_forecaster(struct forecaster **out, const char *path, struct table_options *table,
                              scast_error *err);
-
-#endif

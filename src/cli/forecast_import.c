@@ -60,8 +60,7 @@ static scast_status run(scast_error *err)
     struct words tables = {.arena = &context->arena};
     for (size_t table = 0; table < TRACE_TABLES; table++) {
         words_add(&tables, "%s/%s", folder, TRACE_TABLE_NAMES[table]);
-        if (context->arena.failed)
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(!context->arena.failed, err);
         if (access(tables.list[table], F_OK) == 0)
             return FAIL(err, SCAST_EINPUT, "%s exists; choose another folder with -o",
                         shown(tables.list[table]).text);

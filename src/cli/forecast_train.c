@@ -39,8 +39,7 @@ static scast_status run(scast_error *err)
     TRY(load_samples(&samples, &work.trace, context, &options.fit, options.output, err));
     struct words checkpoint = {.arena = &context->arena};
     words_add(&checkpoint, "%s.checkpoint", options.output);
-    if (context->arena.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!context->arena.failed, err);
     struct forecast_options fit = fit_options(context, &options.fit);
     fit.checkpoint =
         file_check_replaceable(checkpoint.list[0], NULL) == SCAST_OK ? checkpoint.list[0] : NULL;

@@ -50,8 +50,7 @@ static scast_status run(scast_error *err)
     if (options.output)
         TRY(check_output(context, options.output, "table", "runs.csv", err));
     struct schema *schema = ARENA_NEW(&context->arena, struct schema, 1);
-    if (!schema)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(schema, err);
     schema_init(schema);
     struct rules rules;
     TRY(rules_parse(&rules, &context->arena, &options.table, schema, err));

@@ -92,8 +92,7 @@ scast_status load_node_hints(struct node_hints *out, struct context *context,
     if (!flags->sacct)
         return SCAST_OK;
     struct sacct *sacct = ARENA_NEW(&context->arena, struct sacct, 1);
-    if (!sacct)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(sacct, err);
     out->sacct = sacct;
     scast_status status = sacct_load(sacct, flags->sacct, encoding, &context->notes, err);
     return !sacct->rows || arena_own(&context->arena, sacct->rows) ? status : FAIL_MEMORY(err);
@@ -130,8 +129,7 @@ scast_status load_log(struct job_profile *out, struct context *context, const ch
 scast_status make_log_schema(const struct schema **out, struct context *context, scast_error *err)
 {
     struct schema *schema = ARENA_NEW(&context->arena, struct schema, 1);
-    if (!schema)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(schema, err);
     schema_init(schema);
     *out = schema;
     return schema_add_log_apis(schema, err);

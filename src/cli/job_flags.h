@@ -1,6 +1,5 @@
 /* The options that describe a job, and loading its Darshan log with them. */
-#ifndef CLI_JOB_FLAGS_H
-#define CLI_JOB_FLAGS_H
+#pragma once
 
 #include "advise/job.h"
 #include "cli/command.h"
@@ -57,5 +56,3 @@ scast_status load_log(struct job_profile *out, struct context *context, const ch
 
 /* The standard features, with every API that a log can show. It lives in the context's arena. */
 scast_status make_log_schema(const struct schema **out, struct context *context, scast_error *err);
-
-#endif

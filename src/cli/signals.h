@@ -1,6 +1,5 @@
 /* Ending a campaign in good order, and in bad order if the file system does not let us. */
-#ifndef CLI_SIGNALS_H
-#define CLI_SIGNALS_H
+#pragma once
 
 #include <signal.h>
 
@@ -10,5 +9,3 @@ const volatile sig_atomic_t *catch_signals(void);
 
 /* Has the program exit a minute after those seconds, whatever it waits for. */
 void give_up_after(double seconds);
-
-#endif

@@ -1,6 +1,5 @@
 /* The options that fill a struct site_request. */
-#ifndef CLI_SITE_FLAGS_H
-#define CLI_SITE_FLAGS_H
+#pragma once
 
 #include "cli/command.h"
 #include "site/site.h"
@@ -34,5 +33,3 @@ option_parser option_fs_type;
            "else $STRIPECAST_SERVICE, else stripecast.conf")
 #define OPTION_FORCE(at)                                                                           \
     OPTION("force", NULL, option_switch, at, "overrule a refusal, and say which")
-
-#endif

@@ -1,6 +1,5 @@
 /* What evaluate and report share: their options, and the runs that they study. */
-#ifndef CLI_STUDY_OPTIONS_H
-#define CLI_STUDY_OPTIONS_H
+#pragma once
 
 #include "cli/site_flags.h"
 #include "cli/table_flags.h"
@@ -36,5 +35,3 @@ struct studied_runs {
 scast_status studied_runs_load(struct studied_runs *out, struct context *context,
                                const struct study_flags *flags, scast_error *err);
 void studied_runs_free(struct studied_runs *studied);
-
-#endif

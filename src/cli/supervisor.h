@@ -1,8 +1,7 @@
 /* `stripecast run` is three processes, so that nothing of ours can hold the job up. One prepares
  * the directory, one keeps the lease, and the first starts the job and passes on its signals and
  * its end. */
-#ifndef CLI_SUPERVISOR_H
-#define CLI_SUPERVISOR_H
+#pragma once
 
 #include <stdatomic.h>
 
@@ -50,5 +49,3 @@ int supervise_job(const struct supervisor_options *options, char **command);
 /* Prepares, adds the variables to `output`, and leaves a process that holds the lease until
  * standard input ends. */
 void supervise_for_plugin(const struct supervisor_options *options, struct buffer *output);
-
-#endif

@@ -1,6 +1,5 @@
 /* The options for reading tables, and loading runs with them. */
-#ifndef CLI_TABLE_FLAGS_H
-#define CLI_TABLE_FLAGS_H
+#pragma once
 
 #include "cli/command.h"
 #include "data/curve.h"
@@ -28,5 +27,3 @@ option_parser option_table_rule;
 scast_status load_curves(struct curve_set *curves, struct measurements *runs,
                          struct context *context, const struct table_options *table,
                          scast_error *err);
-
-#endif

@@ -60,8 +60,7 @@ void print_epoch(void *context, size_t epoch, double loss)
 
 scast_status print_buffer(struct buffer *buffer, scast_error *err)
 {
-    if (buffer->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!buffer->failed, err);
     size_t size = buffer->size;
     buffer->size = 0;
     if (size > 0 && (fwrite(buffer->text, 1, size, stdout) != size || fflush(stdout) != 0))

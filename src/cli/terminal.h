@@ -1,6 +1,5 @@
 /* All that the program prints goes through here. Each `context` is a struct context. */
-#ifndef CLI_TERMINAL_H
-#define CLI_TERMINAL_H
+#pragma once
 
 #include "cli/command.h"
 
@@ -14,5 +13,3 @@ void print_epoch(void *context, size_t epoch, double loss); /* epoch 0 clears th
 /* To standard output. It empties the buffer. */
 scast_status print_buffer(struct buffer *buffer, scast_error *err);
 bool terminal_has_unicode(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The options that say how models are trained and judged. */
-#ifndef CLI_TRAINING_FLAGS_H
-#define CLI_TRAINING_FLAGS_H
+#pragma once
 
 #include "cli/command.h"
 #include "model/training.h"
@@ -23,5 +22,3 @@ option_parser option_algorithms;
 
 /* The options, with the context's seed and threads. */
 struct train_options training_in(const struct context *context, struct train_options options);
-
-#endif

@@ -1,6 +1,5 @@
 /* audit.jsonl in the state folder: a line of JSON for each thing that the service decided. */
-#ifndef DAEMON_DECISION_LOG_H
-#define DAEMON_DECISION_LOG_H
+#pragma once
 
 #include <jansson.h>
 
@@ -13,5 +12,3 @@ scast_status decision_log_open(struct service *service, scast_error *err);
 
 /* Takes over the reference to `details`. A failed write is counted, and holds up no job. */
 void decision_log_write(struct service *service, const char *event, json_t *details);
-
-#endif

@@ -1,7 +1,6 @@
 /* Where HTTP requests come in, who sent them, and the limits that keep one client from holding up
  * the others. */
-#ifndef DAEMON_LISTENERS_H
-#define DAEMON_LISTENERS_H
+#pragma once
 
 #include <event2/event.h>
 #include <event2/http.h>
@@ -18,5 +17,3 @@ struct listener {
 
 scast_status listeners_open(struct service *service, scast_error *err);
 void listeners_close(struct service *service);
-
-#endif

@@ -110,8 +110,7 @@ scast_status munge_auth_open(struct munge_auth **out, struct event_base *events,
                              identity_handler *handler, void *context, scast_error *err)
 {
     struct munge_auth *auth = *out = malloc(sizeof *auth);
-    if (!auth)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(auth, err);
     *auth = (struct munge_auth){.handler = handler,
                                 .context = context,
                                 .wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
@@ -136,8 +135,7 @@ scast_status munge_auth_submit(struct munge_auth *auth, struct evhttp_request *r
         return FAIL(err, SCAST_EINPUT, "TCP needs a MUNGE credential in the header Authorization");
     size_t size = strlen(credential) + 1;
     struct auth_job *job = calloc(1, sizeof *job + size);
-    if (!job)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(job, err);
     job->request = request;
     job->munge_socket = phrase_of("%s", munge_socket);
     job->route = phrase_of("%s", parsed->route);

@@ -1,7 +1,6 @@
 /* Asks munged about credentials on a thread of its own, so that the event loop never waits for it.
  */
-#ifndef DAEMON_MUNGE_AUTH_H
-#define DAEMON_MUNGE_AUTH_H
+#pragma once
 
 #include <event2/event.h>
 #include <event2/http.h>
@@ -29,5 +28,3 @@ scast_status munge_auth_submit(struct munge_auth *auth, struct evhttp_request *r
                                const struct http_request *parsed, const char *munge_socket,
                                double deadline, scast_error *err);
 void munge_auth_close(struct munge_auth *auth);
-
-#endif

@@ -1,6 +1,5 @@
 /* What each route of the HTTP API does, once the user is known. */
-#ifndef DAEMON_ROUTES_H
-#define DAEMON_ROUTES_H
+#pragma once
 
 #include "lease/lease_table.h"
 
@@ -17,5 +16,3 @@ struct http_request {
 json_t *routes_answer(enum reply_code *code, struct service *service,
                       const struct http_request *http);
 void expire_leases(struct service *service);
-
-#endif

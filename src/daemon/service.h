@@ -1,7 +1,6 @@
 /* The state and the event loop of stripecastd. One thread serves every client, so no handler may
  * wait for a client or for munged. */
-#ifndef DAEMON_SERVICE_H
-#define DAEMON_SERVICE_H
+#pragma once
 
 #include "daemon/decision_log.h"
 #include "daemon/listeners.h"
@@ -45,5 +44,3 @@ void service_free(struct service *service);
 
 /* Writes a line to standard error. */
 void service_log(const char *format, ...) PRINTF_LIKE(1, 2);
-
-#endif

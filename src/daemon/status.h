@@ -1,6 +1,5 @@
 /* The state of the service, for `stripecast status` and for Prometheus. */
-#ifndef DAEMON_STATUS_H
-#define DAEMON_STATUS_H
+#pragma once
 
 #include "output/json.h"
 
@@ -20,5 +19,3 @@ void metrics_count_decision(struct service_counters *counters, double seconds);
 /* Only root and the service's own user see other users' leases. */
 json_t *status_json(const struct service *service, uint32_t user);
 void metrics_write(struct buffer *buffer, const struct service *service);
-
-#endif

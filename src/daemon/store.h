@@ -1,7 +1,6 @@
 /* The leases in SQLite, so that they outlive the process. Renewals are not stored: a service that
  * starts gives every lease its full time again, since no job could renew while it was down. */
-#ifndef DAEMON_STORE_H
-#define DAEMON_STORE_H
+#pragma once
 
 #include "lease/lease_table.h"
 
@@ -14,5 +13,3 @@ scast_status lease_store_add(struct lease_store *store, const struct lease *leas
                              scast_error *err);
 scast_status lease_store_remove(struct lease_store *store, uint64_t id, scast_error *err);
 void lease_store_close(struct lease_store *store);
-
-#endif

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "data/pattern.h"
-
 enum { SIZE_BINS = 10, MERGED = -1, MAX_RECORD_VERSION = 4 };
 
 /* clang-format off */

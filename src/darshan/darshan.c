@@ -100,8 +100,7 @@ scast_status darshan_load(struct darshan_log **out, const char *path, uint64_t t
                            .keeps_traces = trace_budget == KEEP_TRACES,
                            .hosts.key_size = sizeof(uint64_t),
                            .ranks_with_host.key_size = sizeof(int64_t)};
-    if (!r.log)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(r.log, err);
     r.log->ids.key_size = sizeof(uint64_t);
     r.log->components.key_size = sizeof(struct component_link);
     r.region.source = &r.source;

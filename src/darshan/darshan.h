@@ -1,6 +1,5 @@
 /* A Darshan log, summed to one entry for each file. See docs/darshan.md. */
-#ifndef DARSHAN_DARSHAN_H
-#define DARSHAN_DARSHAN_H
+#pragma once
 
 #include "base/keyset.h"
 #include "base/memory.h"
@@ -162,5 +161,3 @@ const struct log_file *log_top_file(double *bytes, const struct darshan_log *log
 
 /* Adds to a list that keeps the tallies with most bytes in all, in that order. */
 void tally_add(struct tally list[MAX_TALLIES], struct tally tally);
-
-#endif

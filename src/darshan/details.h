@@ -1,7 +1,6 @@
 /* The regions that add to the files that the counters made: names, layouts, HDF5, hosts, the heat
  * map and DXT traces. */
-#ifndef DARSHAN_DETAILS_H
-#define DARSHAN_DETAILS_H
+#pragma once
 
 #include "darshan/log_reader.h"
 
@@ -12,5 +11,3 @@ void log_read_hdf5_datasets(struct log_reader *r, enum module module);
 void log_read_apmpi(struct log_reader *r, enum module module);
 void log_read_heatmap(struct log_reader *r, enum module module);
 void log_read_trace(struct log_reader *r, enum module module);
-
-#endif

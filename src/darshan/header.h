@@ -1,6 +1,5 @@
 /* The header, which locates the regions, and the job's own region. */
-#ifndef DARSHAN_HEADER_H
-#define DARSHAN_HEADER_H
+#pragma once
 
 #include "darshan/log_reader.h"
 
@@ -8,5 +7,3 @@
 bool darshan_has_mark(const char *start, size_t size);
 
 scast_status log_read_header(struct log_reader *r, scast_error *err);
-
-#endif

@@ -50,8 +50,7 @@ scast_status log_paths_find(struct log_paths *out, struct arena *arena, char *co
                                      : add_path(&search, paths[i], err);
     if (!out->list)
         return status;
-    if (!arena_own(arena, out->list))
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(arena_own(arena, out->list), err);
     qsort(out->list, out->count, sizeof *out->list, compare_paths);
     size_t kept = 0;
     for (size_t i = 0; i < out->count; i++)

@@ -1,6 +1,5 @@
 /* The Darshan logs that files and folders on a command line stand for. */
-#ifndef DARSHAN_LOG_PATHS_H
-#define DARSHAN_LOG_PATHS_H
+#pragma once
 
 #include "base/memory.h"
 #include "base/notes.h"
@@ -14,5 +13,3 @@ struct log_paths {
  * list lives in `arena`. */
 scast_status log_paths_find(struct log_paths *out, struct arena *arena, char *const *paths,
                             size_t path_count, const struct notes *notes, scast_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* One log being read. darshan.c takes it through header, counters and details. A module's reader
  * works on the open region, and leaves any failure there. */
-#ifndef DARSHAN_LOG_READER_H
-#define DARSHAN_LOG_READER_H
+#pragma once
 
 #include "darshan/darshan.h"
 #include "darshan/region.h"
@@ -38,5 +37,3 @@ bool log_keyset_add(struct log_reader *r, struct keyset *set, const void *key, u
 
 /* array_reserve. A failure is left in the region. */
 bool log_reserve(struct log_reader *r, void *items, size_t *capacity, size_t needed, size_t size);
-
-#endif

@@ -27,8 +27,7 @@ static scast_status gunzip_into(struct log_source *out, z_stream *z, scast_error
         if (out->size > MAX_LOG_IN_MEMORY)
             return FAIL(err, SCAST_ELIMIT, "it expands past the limit of %s; gunzip it first",
                         size_shown(MAX_LOG_IN_MEMORY).text);
-        if (!array_reserve(&out->bytes, &capacity, (size_t)out->size + GROWTH, 1))
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(array_reserve(&out->bytes, &capacity, (size_t)out->size + GROWTH, 1), err);
         z->next_out = out->bytes + out->size;
         z->avail_out = GROWTH;
         result = inflate(z, Z_NO_FLUSH);

@@ -1,6 +1,5 @@
 /* The bytes of a log. It is read in place, unless it is a pipe or an archive gzipped it. */
-#ifndef DARSHAN_LOG_SOURCE_H
-#define DARSHAN_LOG_SOURCE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -20,5 +19,3 @@ void log_source_close(struct log_source *source);
 
 scast_status log_source_read_at(const struct log_source *source, void *out, size_t size,
                                 uint64_t offset, scast_error *err);
-
-#endif

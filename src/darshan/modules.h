@@ -1,6 +1,5 @@
 /* Darshan's modules: the parts of a log, each with its own kind of record. */
-#ifndef DARSHAN_MODULES_H
-#define DARSHAN_MODULES_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -38,5 +37,3 @@ uint32_t module_newest(enum module module);
 
 /* The module's index in the header of a log of that format; 0 where it has none. */
 size_t module_slot(enum module module, size_t format);
-
-#endif

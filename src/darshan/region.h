@@ -1,6 +1,5 @@
 /* One region of a Darshan log, unpacked piece by piece, so that memory does not grow with it. */
-#ifndef DARSHAN_REGION_H
-#define DARSHAN_REGION_H
+#pragma once
 
 #include <bzlib.h>
 #include <stdbool.h>
@@ -78,5 +77,3 @@ static inline double region_f64(const struct region *r, const uint8_t *at)
     memcpy(&value, &bits, sizeof value);
     return value;
 }
-
-#endif

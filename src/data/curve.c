@@ -78,13 +78,11 @@ static scast_status build(struct curve_set *out, struct arena *arena, struct are
     struct run_sample *samples = ARENA_NEW(scratch, struct run_sample, runs->run_count);
     size_t *ends = ARENA_NEW(scratch, size_t, runs->patterns.count + 1);
     double *logs = ARENA_NEW(scratch, double, runs->run_count);
-    if (scratch->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!scratch->failed, err);
     struct curve_point *point =
         ARENA_NEW(arena, struct curve_point, sort_runs(samples, ends, runs));
     out->curves = ARENA_NEW(arena, struct curve, out->count);
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
 
     for (size_t p = 0, first = 0; p < out->count; p++) {
         struct curve *curve = &out->curves[p];

@@ -1,6 +1,5 @@
 /* A pattern's measured bandwidth against its layout, and the best count of Bandet et al. */
-#ifndef DATA_CURVE_H
-#define DATA_CURVE_H
+#pragma once
 
 #include "data/measurement.h"
 
@@ -62,5 +61,3 @@ const struct curve_point *curve_best(const struct curve *curve, double tolerance
 const struct curve_point *curve_nearest(const struct curve *curve, struct striping striping);
 
 void curve_codec(struct codec *codec, const struct schema *schema, struct curve *curve);
-
-#endif

@@ -1,6 +1,5 @@
 /* A job as a forecast sees it when it starts: what it does, and how its I/O stack is set. */
-#ifndef DATA_IO_JOB_H
-#define DATA_IO_JOB_H
+#pragma once
 
 #include "base/units.h"
 #include "data/layout.h"
@@ -65,5 +64,3 @@ scast_status io_job_set_targets(struct io_job *job, uint32_t *room, const char *
 
 /* Derives the stripe count from the targets, or from -1. `all_targets` is 0 if not known. */
 scast_status io_job_finish(struct io_job *job, size_t all_targets, scast_error *err);
-
-#endif

@@ -1,7 +1,6 @@
 /* How a file is spread over storage targets. A layout is a list of components, each for a range of
  * the file; a plain layout has one. */
-#ifndef DATA_LAYOUT_H
-#define DATA_LAYOUT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -101,5 +100,3 @@ const char *resource_word(enum resource resource, size_t count);
 const char *resource_key(enum resource resource);
 
 void striping_codec(struct codec *codec, struct striping *striping);
-
-#endif

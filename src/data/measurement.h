@@ -1,6 +1,5 @@
 /* Benchmark runs, from any number of files. */
-#ifndef DATA_MEASUREMENT_H
-#define DATA_MEASUREMENT_H
+#pragma once
 
 #include "base/keyset.h"
 #include "data/layout.h"
@@ -59,5 +58,3 @@ static inline const struct pattern *measurements_pattern(const struct measuremen
 }
 
 void platform_codec(struct codec *codec, struct platform *platform);
-
-#endif

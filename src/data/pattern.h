@@ -1,6 +1,5 @@
 /* An access pattern: what a job does, apart from how its files are laid out. */
-#ifndef DATA_PATTERN_H
-#define DATA_PATTERN_H
+#pragma once
 
 #include <math.h>
 #include <stdbool.h>
@@ -115,5 +114,3 @@ struct phrase pattern_shown(const struct schema *schema, const struct pattern *p
 
 void schema_codec(struct codec *codec, struct schema *schema);
 void pattern_codec(struct codec *codec, const struct schema *schema, struct pattern *pattern);
-
-#endif

@@ -67,8 +67,7 @@ scast_status trace_order_jobs(struct trace *trace, scast_error *err)
     for (size_t j = 0; j < trace->job_count; j++)
         count += opens_experiment(trace, j);
     trace->experiments = ARENA_NEW(&trace->arena, struct trace_experiment, count);
-    if (!trace->experiments)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(trace->experiments, err);
     for (size_t j = 0; j < trace->job_count; j++) {
         if (opens_experiment(trace, j))
             trace->experiments[trace->experiment_count++] =

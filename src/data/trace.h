@@ -1,6 +1,5 @@
 /* Traces: jobs that ran side by side, and each request that they made. */
-#ifndef DATA_TRACE_H
-#define DATA_TRACE_H
+#pragma once
 
 #include "data/io_job.h"
 
@@ -57,5 +56,3 @@ scast_status trace_check_times(double start, double end, scast_error *err);
 scast_status trace_check_request(double start, double end, double bytes, scast_error *err);
 
 void trace_free(struct trace *trace);
-
-#endif

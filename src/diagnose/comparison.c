@@ -184,8 +184,7 @@ scast_status compare_runs(struct comparison *out, struct arena *arena,
     *out = (struct comparison){
         .changes = ARENA_NEW(arena, struct group_change,
                              sides[0].runs->group_count + sides[1].runs->group_count)};
-    if (!out->changes)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(out->changes, err);
     for (size_t when = 0; when < 2; when++) {
         const struct job_profile *run = sides[when].runs;
         for (const struct file_group *g = run->groups; g < run->groups + run->group_count; g++) {

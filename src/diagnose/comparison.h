@@ -1,6 +1,5 @@
 /* Whether a job's I/O became faster after a change of layout, by more than the noise. */
-#ifndef DIAGNOSE_COMPARISON_H
-#define DIAGNOSE_COMPARISON_H
+#pragma once
 
 #include "diagnose/profile.h"
 
@@ -48,5 +47,3 @@ scast_status compare_runs(struct comparison *out, struct arena *arena,
                           scast_error *err);
 
 const char *outcome_key(enum outcome outcome);
-
-#endif

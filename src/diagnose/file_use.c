@@ -1,7 +1,5 @@
 #include "diagnose/file_use.h"
 
-#include <string.h>
-
 #include "data/pattern.h"
 
 static const double MIN_SHARE_OF_FILE = 0.05;
@@ -189,8 +187,7 @@ scast_status file_uses_list(struct file_use **out, size_t *count, struct arena *
         for (size_t operation = 0; operation < 2; operation++)
             flows += log->usages[i].flows[operation] != &log->no_flow;
     struct file_use *uses = *out = ARENA_NEW(arena, struct file_use, flows);
-    if (!uses)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(uses, err);
     *count = 0;
     for (size_t i = 0; i < log->file_count; i++)
         if (!is_standard_stream(log, &log->files[i]))

@@ -1,6 +1,5 @@
 /* What a program did to one file with one operation, as far as its log can tell. */
-#ifndef DIAGNOSE_FILE_USE_H
-#define DIAGNOSE_FILE_USE_H
+#pragma once
 
 #include <math.h>
 
@@ -38,5 +37,3 @@ double file_use_extent(const struct file_use *use);
 
 const char *api_name(enum log_api api);
 const char *sureness_key(enum sureness sureness);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a log shows about why a job's I/O is slow. None of it needs a model. */
-#ifndef DIAGNOSE_FINDINGS_H
-#define DIAGNOSE_FINDINGS_H
+#pragma once
 
 #include "diagnose/profile.h"
 
@@ -57,5 +56,3 @@ bool group_is_small(const struct file_group *group);
 
 /* The file system's type, or "" if the log does not tell. */
 const char *group_fs_type(const struct file_group *group);
-
-#endif

@@ -54,8 +54,7 @@ static scast_status find_names(struct file_group *group, struct job_profile *pro
         tail--;
     char *name = ARENA_NEW(&profile->arena, char, length + 2);
     char *directory = arena_text(&profile->arena, first);
-    if (!name || !directory)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(name && directory, err);
     text_append(name, length + 2, "%.*s%s%s", (int)head, first, m->count > 1 ? "*" : "",
                 first + length - tail);
     const char *slash = memrchr(first, '/', head);

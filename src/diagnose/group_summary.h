@@ -1,6 +1,5 @@
 /* The features, names and times of one group of files. */
-#ifndef DIAGNOSE_GROUP_SUMMARY_H
-#define DIAGNOSE_GROUP_SUMMARY_H
+#pragma once
 
 #include "diagnose/profile.h"
 
@@ -14,5 +13,3 @@ struct file_sequence {
 scast_status group_summarize(struct file_group *out, struct job_profile *profile,
                              struct file_sequence *sequences, const struct file_use *const *uses,
                              size_t count, scast_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Sorts a job's files into groups that behave alike. */
-#ifndef DIAGNOSE_GROUPING_H
-#define DIAGNOSE_GROUPING_H
+#pragma once
 
 #include "diagnose/file_use.h"
 
@@ -13,5 +12,3 @@ scast_status group_uses(uint32_t *group_of, size_t *group_count, const struct fi
 
 /* The mount that a path lies under, or NULL. */
 const struct mount *log_mount_of(const struct darshan_log *log, const char *path);
-
-#endif

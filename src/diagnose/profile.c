@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/units.h"
 #include "diagnose/group_summary.h"
 #include "diagnose/grouping.h"
@@ -100,14 +99,12 @@ static scast_status find_groups(struct job_profile *profile, struct arena *scrat
     TRY(file_uses_list(&uses, &use_count, scratch, profile->log, err));
     uint32_t *group_of = ARENA_NEW(scratch, uint32_t, use_count);
     const struct file_use **members = ARENA_NEW(scratch, const struct file_use *, use_count);
-    if (!group_of || !members)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(group_of && members, err);
     TRY(group_uses(group_of, &count, uses, use_count, profile->log, err));
     struct member_list *lists = ARENA_NEW(scratch, struct member_list, count);
     profile->groups = ARENA_NEW(&profile->arena, struct file_group, size_min(count, MAX_GROUPS));
     struct file_sequence *sequences = ARENA_NEW(scratch, struct file_sequence, profile->log->procs);
-    if (!lists || !sequences || !profile->groups)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(lists && sequences && profile->groups, err);
     for (size_t i = 0; i < use_count; i++) {
         lists[group_of[i]].count++;
         lists[group_of[i]].bytes += uses[i].issued->bytes;

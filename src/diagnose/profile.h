@@ -1,6 +1,5 @@
 /* A job's I/O as a few access patterns, worked out from its log. */
-#ifndef DIAGNOSE_PROFILE_H
-#define DIAGNOSE_PROFILE_H
+#pragma once
 
 #include "data/pattern.h"
 #include "diagnose/file_use.h"
@@ -80,5 +79,3 @@ double group_mib_s(const struct file_group *group);
 
 /* The striping of most of the data, with a count of 0 if it is not known or on no target. */
 struct striping group_striping(const struct file_group *group);
-
-#endif

@@ -1,6 +1,5 @@
 /* Whether requests are contiguous, strided or random. docs/darshan.md gives the rules. */
-#ifndef DIAGNOSE_SPATIALITY_H
-#define DIAGNOSE_SPATIALITY_H
+#pragma once
 
 #include "diagnose/file_use.h"
 
@@ -16,5 +15,3 @@ void spatial_evidence_add(struct spatial_evidence *evidence, const struct file_u
 
 /* CONTIGUOUS, STRIDED or RANDOM_ACCESS. */
 unsigned spatiality_of(enum sureness *sureness, const struct spatial_evidence *evidence);
-
-#endif

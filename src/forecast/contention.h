@@ -1,12 +1,9 @@
 /* Analytic models of how the jobs of one step share the targets: fair share, and a queueing
  * network. The cost is linear in the jobs' stripe counts. */
-#ifndef FORECAST_CONTENTION_H
-#define FORECAST_CONTENTION_H
+#pragma once
 
 #include "forecast/job_set.h"
 
 /* Fills in the expectations of the active jobs. */
 scast_status contention_expect(struct job_set *job_set, scast_error *err);
 void contention_free(struct contention_workspace *space);
-
-#endif

@@ -26,8 +26,7 @@ scast_status baselines_find(struct baseline_values *out, struct arena *arena,
     const struct timeline *t = &samples->timeline;
     for (size_t b = 0; b < BASELINES; b++)
         out->of[b] = ARENA_NEW(arena, float, t->point_count);
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     struct forecast_scale unit = {
         .step = t->step, .targets = targets, .target_mib_s = 1, .job_mib = 1};
     struct job_set job_set = job_set_new(unit, 0);
@@ -65,8 +64,7 @@ static scast_status baselines_fill(const struct forecast_evaluation *e,
 {
     size_t points = training->timeline.point_count;
     double *ratios = malloc(points * sizeof *ratios);
-    if (!ratios)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(ratios, err);
     double factors[BASELINES];
     for (size_t b = 0; b < BASELINES; b++) {
         factors[b] = best_factor(ratios, values->of[b], training);
@@ -95,8 +93,7 @@ static scast_status assign_folds(struct forecast_evaluation *e, struct arena *ar
     const struct timeline *t = &e->samples->timeline;
     uint32_t *order = ARENA_NEW(arena, uint32_t, t->trace->experiment_count);
     e->fold_of = ARENA_NEW(arena, uint16_t, t->point_count);
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     struct random random = random_stream(e->options.training.seed, 0);
     random_order(&random, order, t->trace->experiment_count);
     size_t groups = 0;
@@ -161,8 +158,7 @@ static scast_status withhold(struct samples *out, struct arena *scratch,
 {
     *out = *e->samples;
     out->use = arena_copy(scratch, out->use, out->timeline.point_count, sizeof *out->use);
-    if (!out->use)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(out->use, err);
     size_t most = e->options.max_running ? e->options.max_running : SIZE_MAX;
     for (size_t point = 0; point < out->timeline.point_count; point++)
         if (e->fold_of[point] == fold || out->timeline.running[point] > most)
@@ -176,8 +172,7 @@ static scast_status try_model(const struct forecast_evaluation *e, const struct 
     const struct timeline *t = &e->samples->timeline;
     struct predictor *predictor = predictor_new(scratch, model);
     struct step_forecast *forecasts = ARENA_NEW(scratch, struct step_forecast, t->point_count);
-    if (!predictor || !forecasts)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(predictor && forecasts, err);
     for (const struct forecast_method *m = e->methods + BASELINES; m < e->methods + e->method_count;
          m++) {
         if (m->algorithm != model->algorithm)
@@ -306,8 +301,7 @@ scast_status evaluation_run(struct forecast_evaluation *out, struct arena *arena
     list_methods(&v, arena, all.has_targets);
     struct error_sum *sums =
         ARENA_NEW(arena, struct error_sum, samples->timeline.trace->experiment_count);
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     TRY(baselines_find(&v.baselines, arena, samples,
                        size_max(all.targets, options->training.targets), err));
     TRY(parallel_for(v.algorithm_count * out->options.folds, options->training.threads, run_fit, &v,

@@ -1,6 +1,5 @@
 /* Scores forecasters and baselines on samples that they were not trained on. */
-#ifndef FORECAST_EVALUATION_H
-#define FORECAST_EVALUATION_H
+#pragma once
 
 #include "forecast/predictor.h"
 
@@ -66,5 +65,3 @@ struct baseline_values {
 
 scast_status baselines_find(struct baseline_values *out, struct arena *arena,
                             const struct samples *samples, size_t targets, scast_error *err);
-
-#endif

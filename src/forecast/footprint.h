@@ -1,7 +1,6 @@
 /* The bytes and targets that a job touches in one round, in which each process makes one request.
  */
-#ifndef FORECAST_FOOTPRINT_H
-#define FORECAST_FOOTPRINT_H
+#pragma once
 
 #include "data/io_job.h"
 
@@ -21,5 +20,3 @@ struct footprint footprint_of(const struct io_job *job);
 
 /* The amplification of the round with that number, counted from 0. */
 double footprint_round_amplification(const struct footprint *footprint, double round);
-
-#endif

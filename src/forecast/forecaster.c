@@ -16,8 +16,7 @@ scast_status forecaster_fit(struct forecaster **out, const struct samples *sampl
                             const struct forecast_options *options, scast_error *err)
 {
     struct forecaster *model = *out = calloc(1, sizeof *model);
-    if (!model)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(model, err);
     model->algorithm = options->algorithm;
     model->sampling = samples->sampling;
     struct arena scratch = {0};

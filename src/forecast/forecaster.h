@@ -1,6 +1,5 @@
 /* A model of the bandwidth of concurrent jobs: the default, or one of the five of He et al. */
-#ifndef FORECAST_FORECASTER_H
-#define FORECAST_FORECASTER_H
+#pragma once
 
 #include "base/notes.h"
 #include "forecast/inputs.h"
@@ -83,5 +82,3 @@ scast_status forecaster_save(struct forecaster *model, const char *path, scast_e
 
 /* On failure `*out` is NULL. */
 scast_status forecaster_load(struct forecaster **out, const char *path, scast_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The features from which the default model's networks forecast one job in one step. */
-#ifndef FORECAST_INPUTS_H
-#define FORECAST_INPUTS_H
+#pragma once
 
 #include "forecast/playback.h"
 
@@ -39,5 +38,3 @@ void net_inputs_standardize(struct net_inputs *inputs, const struct standardizer
 /* A network's input: the values that `knows` allows, and a flag for each kind of knowledge. */
 enum { NETWORK_INPUTS = INPUTS + 2 };
 void net_inputs_mask(float *to, const struct net_inputs *inputs, unsigned knows);
-
-#endif

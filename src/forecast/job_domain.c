@@ -96,8 +96,7 @@ scast_status job_domain_of(struct job_domain *out, struct arena *scratch,
                             .values = ARENA_NEW(scratch, double, trace->job_count)};
     double *steps = ARENA_NEW(scratch, double, trace->job_count);
     bool *is_named = ARENA_NEW(scratch, bool, MAX_COUNT + 1);
-    if (scratch->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!scratch->failed, err);
     for (size_t job = 0; job < trace->job_count; job++) {
         size_t count = samples_scorable_in_job(samples, job);
         if (count == 0)

@@ -1,7 +1,6 @@
 /* The range of the training jobs, by which a forecaster detects extrapolation and proposes
  * settings. */
-#ifndef FORECAST_JOB_DOMAIN_H
-#define FORECAST_JOB_DOMAIN_H
+#pragma once
 
 #include "forecast/samples.h"
 
@@ -33,5 +32,3 @@ struct phrase job_domain_outside(const struct job_domain *domain, const struct i
                                  size_t running);
 
 void job_domain_codec(struct codec *codec, struct job_domain *domain);
-
-#endif

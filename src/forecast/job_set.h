@@ -2,8 +2,7 @@
  *
  * Events may come early and in any order. To keep the future out of a forecast, a step sees only
  * the jobs that start before it ends, and the ends of jobs and requests up to its start. */
-#ifndef FORECAST_JOB_SET_H
-#define FORECAST_JOB_SET_H
+#pragma once
 
 #include "base/keyset.h"
 #include "base/stats.h"
@@ -137,5 +136,3 @@ static inline bool is_under_way(const struct running_job *job)
 {
     return job->age >= 0;
 }
-
-#endif

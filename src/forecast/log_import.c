@@ -46,8 +46,7 @@ static scast_status scan_requests(struct import_reading *r, scast_error *err)
             err, SCAST_EINPUT,
             "its trace ran out of room, so the job would seem to stop; raise DARSHAN_MODMEM");
     r->files = ARENA_NEW(&r->profile.arena, struct traced_file, log->file_count);
-    if (!r->files)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(r->files, err);
     r->mount = r->profile.groups[0].mount;
     for (size_t f = 0; f < log->file_count; f++)
         r->files[f].counts = is_counted(r, &log->files[f]);

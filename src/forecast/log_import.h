@@ -1,6 +1,5 @@
 /* Traces from the Darshan logs of jobs that ran with DXT. */
-#ifndef FORECAST_LOG_IMPORT_H
-#define FORECAST_LOG_IMPORT_H
+#pragma once
 
 #include "base/notes.h"
 #include "diagnose/profile.h"
@@ -32,5 +31,3 @@ scast_status log_import_add(struct log_import *import, const char *path, scast_e
 scast_status log_import_write(struct trace_text *out, struct log_import *import, scast_error *err);
 
 void log_import_free(struct log_import *import);
-
-#endif

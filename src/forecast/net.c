@@ -93,8 +93,7 @@ static scast_status lay_out(struct sequences *p, struct arena *scratch, uint64_t
     }
     p->list = ARENA_NEW(scratch, struct sequence, p->count);
     uint32_t *order = ARENA_NEW(scratch, uint32_t, p->count);
-    if (scratch->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!scratch->failed, err);
     for (size_t job = 0; job < t->trace->job_count; job++)
         measure_sequences(p, job);
     struct random random = random_stream(seed, 0);
@@ -176,8 +175,7 @@ static scast_status build_sequences(struct sequences *out, struct arena *scratch
     *out = (struct sequences){.samples = samples, .model = model};
     model->standardizer = (struct standardizer){ARENA_NEW(&model->arena, float, INPUTS),
                                                 ARENA_NEW(&model->arena, float, INPUTS)};
-    if (model->arena.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!model->arena.failed, err);
     TRY(lay_out(out, scratch, seed, err));
     /* Some inputs are in units of a target's bandwidth, so a first pass finds that. */
     TRY(fill(out, KNOWS_TARGETS, err));
@@ -297,8 +295,7 @@ static scast_status split_sequences(struct net_state *net_state, struct arena *s
     static const unsigned tested[] = {0, KNOWS_TARGETS, KNOWS_ALL};
     uint32_t *training = ARENA_NEW(scratch, uint32_t, sequences->count);
     uint32_t *held_out = ARENA_NEW(scratch, uint32_t, sequences->count * COUNT_OF(tested));
-    if (scratch->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!scratch->failed, err);
     *net_state = (struct net_state){.network = SHAPE, .training = training, .held_out = held_out};
     size_t in_part = 0;
     size_t others = 0;
@@ -353,8 +350,7 @@ scast_status net_fit(struct forecaster *model, struct arena *scratch, const stru
     struct sequences sequences;
     TRY(build_sequences(&sequences, scratch, model, samples, options->seed, err));
     const uint8_t *part_of = training_split_jobs(scratch, samples, options->seed);
-    if (!part_of)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(part_of, err);
     struct net_state net_states[MAX_NETWORKS];
     struct trainer trainer = {.dataset = {.context = &sequences,
                                           .load_batch = fill_batch,

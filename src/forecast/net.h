@@ -1,7 +1,6 @@
 /* The default model: an ensemble of small recurrent networks corrects the bandwidth that the
  * analytic model expects. All jobs use the same weights, so their number is free. */
-#ifndef FORECAST_NET_H
-#define FORECAST_NET_H
+#pragma once
 
 #include "forecast/forecaster.h"
 
@@ -25,5 +24,3 @@ void net_forecast(struct net_workspace *space, const struct forecaster *model,
                   const struct job_set *job_set, size_t first);
 
 void net_codec(struct codec *codec, struct forecaster *model);
-
-#endif

@@ -1,6 +1,5 @@
 /* Replays an experiment of a trace into a job set, step by step. */
-#ifndef FORECAST_PLAYBACK_H
-#define FORECAST_PLAYBACK_H
+#pragma once
 
 #include "forecast/job_set.h"
 
@@ -21,5 +20,3 @@ struct playback {
 /* The job set is empty before and after. */
 scast_status playback_run(const struct playback *playback, struct job_set *job_set,
                           const struct trace_experiment *experiment, scast_error *err);
-
-#endif

@@ -103,8 +103,7 @@ scast_status forecast_timeline(struct step_forecast **out, struct arena *arena,
 {
     *out = ARENA_NEW(arena, struct step_forecast, timeline->point_count);
     struct predictor *predictor = predictor_new(arena, model);
-    if (!*out || !predictor)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(*out && predictor, err);
     for (size_t e = 0; e < timeline->trace->experiment_count; e++)
         TRY(predictor_replay(*out, predictor, timeline, &timeline->trace->experiments[e], knows,
                              err));

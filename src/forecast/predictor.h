@@ -1,6 +1,5 @@
 /* Runs a forecaster on a set of jobs, step after step. One thread uses a predictor at a time. */
-#ifndef FORECAST_PREDICTOR_H
-#define FORECAST_PREDICTOR_H
+#pragma once
 
 #include "forecast/net.h"
 #include "forecast/slots.h"
@@ -47,5 +46,3 @@ scast_status forecast_timeline(struct step_forecast **out, struct arena *arena,
 /* Warns of jobs, and of speeds, that are unlike those of training. */
 void forecast_warn_out_of_range(const struct forecaster *model, const struct timeline *timeline,
                                 const struct step_forecast *forecasts, const struct notes *notes);
-
-#endif

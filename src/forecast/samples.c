@@ -153,16 +153,14 @@ static scast_status clean(struct samples *s, const struct trace_experiment *e,
                     MAX_TIMELINE_POINTS);
     struct step_state *states = ARENA_NEW(scratch, struct step_state, steps + 1);
     struct job_event *events = ARENA_NEW(scratch, struct job_event, (2 * e->job_count));
-    if (scratch->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!scratch->failed, err);
     mark_requests(states, events, t, e);
     for (struct step_state *now = states; now < states + steps; now++) {
         now[1].in_flight += now->in_flight;
         now[1].disturbed += now->disturbed;
         size_t known = hashes->count;
         uint32_t number;
-        if (!keyset_add(hashes, &now->in_flight, &number))
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(keyset_add(hashes, &now->in_flight, &number), err);
         now->use = now->disturbed > 0 ? POINT_INACCURATE
                    : number < known   ? POINT_REDUNDANT
                                       : POINT_SAMPLE;

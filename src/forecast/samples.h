@@ -1,6 +1,5 @@
 /* The measured bandwidth of each job in each step, from the requests of a trace. */
-#ifndef FORECAST_SAMPLES_H
-#define FORECAST_SAMPLES_H
+#pragma once
 
 #include "base/notes.h"
 #include "forecast/timeline.h"
@@ -44,5 +43,3 @@ size_t samples_scorable_in_job(const struct samples *samples, size_t job);
 
 /* Warns if the samples are a poor basis for a model. */
 void samples_warn(const struct samples *samples, const struct notes *notes);
-
-#endif

@@ -149,8 +149,7 @@ static scast_status fit_network(struct forecaster *model, struct arena *scratch,
                                 const struct forecast_options *options, scast_error *err)
 {
     struct net_state *net_states = ARENA_NEW(scratch, struct net_state, MAX_TRAINED_NETWORKS);
-    if (!net_states)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(net_states, err);
     struct trainer trainer = {.dataset = windows_dataset(w, options->algorithm != FORECAST_DENSE),
                               .hyperparams = PAPER_HYPERPARAMS,
                               .count = list_networks(net_states, options),
@@ -213,8 +212,7 @@ static scast_status fit_to_matrix(struct forecaster *model, struct arena *scratc
                        .values = ARENA_NEW(scratch, float, (rows * WINDOW_INPUTS))};
     struct matrix y = {
         .rows = rows, .columns = SLOTS, .values = ARENA_NEW(scratch, float, (rows * SLOTS))};
-    if (scratch->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!scratch->failed, err);
     for (size_t row = 0; row < rows; row++) {
         const struct window *w =
             &windows->list[windows->training[row * windows->training_count / rows]];

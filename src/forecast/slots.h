@@ -1,6 +1,5 @@
 /* The models of He et al.: from 20 steps of five jobs' settings to those jobs' bandwidths. */
-#ifndef FORECAST_SLOTS_H
-#define FORECAST_SLOTS_H
+#pragma once
 
 #include "forecast/forecaster.h"
 
@@ -46,5 +45,3 @@ scast_status slots_fit(struct forecaster *model, struct arena *scratch,
                        scast_error *err);
 
 void slots_codec(struct codec *codec, struct forecaster *model);
-
-#endif

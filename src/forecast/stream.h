@@ -1,6 +1,5 @@
 /* The events of `forecast predict --stream`: lines of UTF-8 JSON, as in docs/forecast.md. */
-#ifndef FORECAST_STREAM_H
-#define FORECAST_STREAM_H
+#pragma once
 
 #include <stdio.h>
 
@@ -19,5 +18,3 @@ typedef scast_status stream_send(void *context, const struct stream_reply *reply
  * but it makes the result a failure. */
 scast_status stream_serve(const struct forecaster *model, FILE *input, stream_send *send,
                           void *context, scast_error *err);
-
-#endif

@@ -67,14 +67,12 @@ scast_status timeline_make(struct timeline *out, struct arena *arena, const stru
                     MAX_STEP_SECONDS);
     *out = (struct timeline){
         .trace = trace, .step = step, .spans = ARENA_NEW(arena, struct job_span, trace->job_count)};
-    if (!out->spans)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(out->spans, err);
     for (size_t e = 0; e < trace->experiment_count; e++)
         TRY(lay_out(out, &trace->experiments[e], until, err));
     out->running = ARENA_NEW(arena, uint16_t, out->point_count);
     uint32_t *counts = out->running ? calloc(out->point_count + 1, sizeof *counts) : NULL;
-    if (!counts)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(counts, err);
     for (size_t e = 0; e < trace->experiment_count; e++)
         count_running(out, &trace->experiments[e], counts);
     free(counts);

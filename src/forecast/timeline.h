@@ -1,7 +1,6 @@
 /* Time in steps, where step k covers [k step, (k + 1) step). A point is one job in one step that it
  * touches. Points are numbered job by job, and index the arrays of samples and forecasts. */
-#ifndef FORECAST_TIMELINE_H
-#define FORECAST_TIMELINE_H
+#pragma once
 
 #include "data/trace.h"
 
@@ -68,5 +67,3 @@ static inline size_t timeline_point(const struct timeline *timeline, size_t job,
     bool touches = step >= span->first && step < span->end;
     return touches ? span->first_point + (size_t)(step - span->first) : SIZE_MAX;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* What the training of all forecasters has in common. */
-#ifndef FORECAST_TRAINING_H
-#define FORECAST_TRAINING_H
+#pragma once
 
 #include "forecast/forecaster.h"
 #include "learn/trainer.h"
@@ -40,5 +39,3 @@ struct range_calibration range_calibration_of(struct residuals *residuals);
 /* Widens a forecast in logarithms by the margins, and converts it to MiB/s. */
 struct estimate range_calibration_apply(struct estimate forecast,
                                         const struct range_calibration *calibration);
-
-#endif

@@ -55,8 +55,7 @@ static scast_status rank_targets(struct rollout *r, scast_error *err)
     const struct tuning_question *q = r->question;
     uint32_t *load = ARENA_NEW(r->arena, uint32_t, MAX_COUNT + 1); /* jobs + 1; 0 for no target */
     r->targets = ARENA_NEW(r->arena, uint32_t, MAX_COUNT + 1);
-    if (r->arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!r->arena->failed, err);
     size_t known = 0;
     for (size_t j = 0; q->running && j < q->running->job_count; j++) {
         const struct traced_job *job = &q->running->jobs[j];
@@ -90,8 +89,7 @@ static scast_status rollout_start(struct rollout *r, scast_error *err)
     TRY(job_set_copy(&r->job_set, job_set, err));
     memcpy(r->slots, r->predictor->slots.slots, sizeof r->slots);
     r->others = ARENA_NEW(r->arena, struct other_job, job_set->live_count);
-    if (!r->others)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(r->others, err);
     for (size_t k = 0; k < MAX_ROLLOUT_STEPS; k++) {
         TRY(job_set_advance(job_set, job_set->step + 1, err));
         TRY(predictor_forecast(r->predictor, err));
@@ -323,8 +321,7 @@ scast_status tuning_run(struct tuning *out, struct arena *arena,
     struct rollout rollout = {.question = &out->question,
                               .arena = arena,
                               .predictor = predictor_new(arena, question->model)};
-    if (!out->proposals || !rollout.predictor)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(out->proposals && rollout.predictor, err);
     scast_status status = propose(out, &rollout, err);
     job_set_free(&rollout.predictor->job_set);
     job_set_free(&rollout.job_set);

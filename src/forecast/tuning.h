@@ -1,7 +1,6 @@
 /* Proposes settings for a new job, by forecasting it beside the running jobs. The search tries the
  * values that training saw, one setting at a time. */
-#ifndef FORECAST_TUNING_H
-#define FORECAST_TUNING_H
+#pragma once
 
 #include "forecast/predictor.h"
 
@@ -40,5 +39,3 @@ struct tuning {
 
 scast_status tuning_run(struct tuning *out, struct arena *arena,
                         const struct tuning_question *question, scast_error *err);
-
-#endif

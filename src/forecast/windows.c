@@ -73,8 +73,7 @@ scast_status windows_build(struct windows *out, struct arena *scratch, struct fo
                             .held_out = ARENA_NEW(scratch, uint32_t, capacity)};
     struct slot *slots = ARENA_NEW(scratch, struct slot, (trace->experiment_count * SLOTS));
     const uint8_t *part_of = training_split_jobs(scratch, samples, options->seed);
-    if (scratch->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!scratch->failed, err);
     find_largest(model, samples);
     struct random random = random_stream(options->seed, 0);
     for (size_t i = 0; i < trace->experiment_count; i++) {

@@ -1,6 +1,5 @@
 /* What the paper's models learn from: a window for each step that has a sample. */
-#ifndef FORECAST_WINDOWS_H
-#define FORECAST_WINDOWS_H
+#pragma once
 
 #include "forecast/slots.h"
 #include "learn/trainer.h"
@@ -29,5 +28,3 @@ struct dataset_ops windows_dataset(const struct windows *windows, bool is_recurr
 
 /* The paper's learning rate and batch size. It gives no rule for stopping, so we add one. */
 extern const struct hyperparams PAPER_HYPERPARAMS;
-
-#endif

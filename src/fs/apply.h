@@ -1,6 +1,5 @@
 /* Changes a directory's layout so that it can be changed back. */
-#ifndef FS_APPLY_H
-#define FS_APPLY_H
+#pragma once
 
 #include "fs/guard.h"
 #include "fs/history.h"
@@ -58,5 +57,3 @@ scast_status apply_among_siblings(struct layout_change *out, struct directory *d
 /* Takes back the last change. */
 scast_status undo_layout(struct layout_change *out, struct directory *directory,
                          struct guards *guards, scast_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads what the tools of BeeGFS 7 and 8 print. Each function takes the forms of both. */
-#ifndef FS_BEEGFS_OUTPUT_H
-#define FS_BEEGFS_OUTPUT_H
+#pragma once
 
 #include "fs/driver.h"
 
@@ -13,5 +12,3 @@ scast_status beegfs_targets_parse(struct targets *out, const char *text, const c
 
 /* Keeps the targets that a list of storage pools puts in `pool`. */
 void beegfs_pools_narrow(struct targets *targets, const char *text, const char *pool);
-
-#endif

@@ -1,7 +1,6 @@
 /* The shell commands that advice prints. Each lives in the arena, and is NULL on a failure, which
  * for a lack of memory sticks in the arena. */
-#ifndef FS_COMMANDS_H
-#define FS_COMMANDS_H
+#pragma once
 
 #include "fs/driver.h"
 
@@ -26,5 +25,3 @@ const char *lustre_create_command(struct arena *arena, struct striping striping,
 /* `stripecast apply`, which serves any file system. `more` are further words, ending with NULL. */
 const char *apply_command(struct arena *arena, struct striping striping, const char *directory,
                           const char *const *more);
-
-#endif

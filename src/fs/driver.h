@@ -1,7 +1,6 @@
 /* The one table that each kind of file system fills in, and what its operations work on. The same
  * argument lists serve the commands that advice prints and those that apply runs. */
-#ifndef FS_DRIVER_H
-#define FS_DRIVER_H
+#pragma once
 
 #include <limits.h>
 
@@ -102,5 +101,3 @@ struct filesystem {
     } * actions;             /* the changes so far, in order */
     struct arena memory;     /* for `actions` and tools' output; fs_forget frees it */
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds the file system that holds a directory, and works on it through its driver. */
-#ifndef FS_FILESYSTEM_H
-#define FS_FILESYSTEM_H
+#pragma once
 
 #include "fs/driver.h"
 
@@ -48,5 +47,3 @@ static inline bool found_is_progressive(const struct found_layout *found)
 
 /* "4 targets with 1 MiB stripes, pool flash (inherited)". */
 struct phrase found_shown(const struct found_layout *found);
-
-#endif

@@ -1,6 +1,5 @@
 /* The refusals that protect users from a likely mistake, and that --force overrules. */
-#ifndef FS_GUARD_H
-#define FS_GUARD_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -30,5 +29,3 @@ scast_status guard_refuse(struct guards *guards, enum guard guard, scast_error *
 
 /* As warnings and JSON name it, such as "mount-root". */
 const char *guard_name(enum guard guard);
-
-#endif

@@ -163,14 +163,12 @@ scast_status hint_files_make(struct hint_files *out, struct arena *arena, const 
     size_t size = 2 * MAX_HINT_FILE;
     char *romio = ARENA_NEW(arena, char, size);
     char *script = ARENA_NEW(arena, char, SCRIPT_SIZE);
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     text_append(romio, size, "%s", MARK);
     for (size_t i = 0; i < hints->count; i++)
         text_append(romio, size, "%s %s\n", hints->list[i].key, hints->list[i].value);
     write_script(script, arena, hints, directory);
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     *out = (struct hint_files){{romio, script}};
     return add_site_hints(romio, size, hints, site_file, err);
 }

@@ -1,6 +1,5 @@
 /* The MPI-IO hints that go with a layout, in the dialects of ROMIO, Cray MPICH and Open MPI. */
-#ifndef FS_HINTS_H
-#define FS_HINTS_H
+#pragma once
 
 #include "base/child.h"
 #include "base/notes.h"
@@ -47,5 +46,3 @@ void hint_variables(struct words *out, const struct hints *hints, const char *di
 /* Writes or removes the files in a directory. It touches none that it did not write. */
 scast_status hint_files_put(const struct hint_files *files, const char *directory,
                             scast_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The layouts that `apply` replaced in one directory, kept on disk for `undo`. */
-#ifndef FS_HISTORY_H
-#define FS_HISTORY_H
+#pragma once
 
 #include <jansson.h>
 
@@ -53,5 +52,3 @@ scast_status history_set_aside(struct layout_history *history, scast_error *err)
 scast_status history_put(struct layout_history *history, size_t index,
                          const struct saved_change *change, const struct filesystem *fs,
                          const char *directory, scast_error *err);
-
-#endif

@@ -1,7 +1,5 @@
 #include "fs/lustre_options.h"
 
-#include <string.h>
-
 #include "fs/tool.h"
 
 enum { STRIPE_UNIT = 64 << 10, MAX_LUSTRE_COUNT = 2000, MAX_COMPONENT_OPTIONS = 6 };

@@ -1,6 +1,5 @@
 /* A layout as the options of lfs setstripe, and back. */
-#ifndef FS_LUSTRE_OPTIONS_H
-#define FS_LUSTRE_OPTIONS_H
+#pragma once
 
 #include "fs/driver.h"
 
@@ -15,5 +14,3 @@ void lfs_recipe_write(char recipe[RECIPE_SIZE], const struct layout *layout, boo
  * whether one is -p. */
 scast_status lfs_recipe_read(struct words *words, bool *names_pool, const char *recipe,
                              scast_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads what lfs and lctl print. Any run of blanks separates words. */
-#ifndef FS_LUSTRE_OUTPUT_H
-#define FS_LUSTRE_OUTPUT_H
+#pragma once
 
 #include "fs/driver.h"
 
@@ -12,5 +11,3 @@ scast_status lfs_df_parse(struct targets *out, const char *text, scast_error *er
 scast_status lfs_osts_parse(struct targets *out, const char *text, const char *name,
                             scast_error *err);
 void lctl_servers_parse(struct targets *targets, const char *text, const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* What drivers share: running a tool, extended attributes, and reading what tools print. */
-#ifndef FS_TOOL_H
-#define FS_TOOL_H
+#pragma once
 
 #include "fs/driver.h"
 
@@ -54,5 +53,3 @@ void name_copy(char name[NAME_SIZE], const char *text);
 scast_status targets_add(struct targets *targets, uint64_t id, bool is_usable, const char *state,
                          const char *server, scast_error *err);
 void found_add_target(struct found_layout *found, const char *digits);
-
-#endif

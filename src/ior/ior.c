@@ -120,8 +120,8 @@ static void fill_run(struct ior_run *run, const struct ior_test *test, const dou
 
 static scast_status add_run(struct ior_output *out, const struct ior_run *run, scast_error *err)
 {
-    if (!array_reserve(&out->runs, &out->capacity, out->run_count + 1, sizeof *out->runs))
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(array_reserve(&out->runs, &out->capacity, out->run_count + 1, sizeof *out->runs),
+               err);
     out->runs[out->run_count++] = *run;
     return SCAST_OK;
 }
@@ -132,8 +132,7 @@ static scast_status find_median_bandwidths(struct ior_run *runs, size_t count, c
     if (count == 0 || !(of[IOR_READS_OWN] == 1 || runs->pattern.value[FEATURE_NODES] == 1))
         return SCAST_OK;
     double *values = malloc(count * sizeof *values);
-    if (!values)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(values, err);
     for (size_t operation = 0; operation < 2; operation++) {
         size_t found = 0;
         for (size_t i = 0; i < count; i++)
@@ -234,8 +233,7 @@ static scast_status add_tests(struct ior_output *out, struct arena *arena,
             .repetitions = test->facts.of[IOR_REPETITIONS],
             .median_mib_s = {NAN, NAN},
         };
-        if (arena->failed)
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(!arena->failed, err);
         if (has_foreign_rows(test, scan->rows))
             out->mixed_tests++;
         else

@@ -1,6 +1,5 @@
 /* IOR's output as text, JSON or CSV, also among other text or cut short. See docs/ior.md. */
-#ifndef IOR_IOR_H
-#define IOR_IOR_H
+#pragma once
 
 #include "base/memory.h"
 #include "data/pattern.h"
@@ -35,5 +34,3 @@ scast_status ior_read(struct ior_output *out, struct arena *arena, char *text, s
 
 /* Whether no storage can have been that fast. */
 bool ior_run_is_cached(const struct ior_run *run);
-
-#endif

@@ -145,8 +145,8 @@ static scast_status begin_test(struct ior_scan *s, enum ior_section section, sca
 {
     if (s->test_count == MAX_IOR_TESTS)
         return FAIL(err, SCAST_ELIMIT, "it has more than the limit of %d tests", MAX_IOR_TESTS);
-    if (!array_reserve(&s->tests, &s->test_capacity, s->test_count + 1, sizeof *s->tests))
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(array_reserve(&s->tests, &s->test_capacity, s->test_count + 1, sizeof *s->tests),
+               err);
     struct ior_facts none = ior_no_facts();
     struct ior_test *test = &s->tests[s->test_count++];
     *test = (struct ior_test){.facts = none,
@@ -172,8 +172,7 @@ static scast_status add_row(struct ior_scan *s, struct ior_row row, scast_error 
 {
     if (s->row_count == MAX_IOR_ROWS)
         return FAIL(err, SCAST_ELIMIT, "it has more than the limit of %d results", MAX_IOR_ROWS);
-    if (!array_reserve(&s->rows, &s->row_capacity, s->row_count + 1, sizeof *s->rows))
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(array_reserve(&s->rows, &s->row_capacity, s->row_count + 1, sizeof *s->rows), err);
     s->rows[s->row_count++] = row;
     s->tests[s->test_count - 1].row_count++;
     s->next_row.of[IOR_MOVED] = NAN; /* the hints hold until others are shown */
@@ -227,8 +226,7 @@ static size_t split_csv(struct csv_place place, struct csv_row *row, void *conte
 static scast_status take_csv_heading(struct ior_scan *s, const char *line, scast_error *err)
 {
     s->csv = s->csv ? s->csv : malloc(sizeof *s->csv);
-    if (!s->csv)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(s->csv, err);
     struct csv_place place = {.cursor = {line, 1}, .separator = ','};
     csv_choose_separator(&place, CSV_SEPARATORS, split_csv, &s->csv->heading, NULL);
     s->csv->separator = place.separator;

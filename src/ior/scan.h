@@ -1,7 +1,6 @@
 /* Sorts the lines of IOR's output into settings, result rows and summaries, as they were printed.
  * ior.c then works out each run from its row, its test and its summary. */
-#ifndef IOR_SCAN_H
-#define IOR_SCAN_H
+#pragma once
 
 #include "base/keyset.h"
 #include "ior/settings.h"
@@ -44,5 +43,3 @@ bool ior_recognizes(const char *text);
 /* `text` is overwritten. The caller frees the scan even on failure. */
 scast_status ior_scan(struct ior_scan *out, char *text, scast_error *err);
 void ior_scan_free(struct ior_scan *scan);
-
-#endif

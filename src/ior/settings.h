@@ -1,7 +1,6 @@
 /* What IOR's labels mean, in text and JSON alike. Labels are told apart by their words and not by
  * IOR's version, since builds between releases mix the forms of several. */
-#ifndef IOR_SETTINGS_H
-#define IOR_SETTINGS_H
+#pragma once
 
 #include "data/pattern.h"
 
@@ -64,5 +63,3 @@ void ior_take_field(struct ior_facts *facts, const char *label, const char *valu
 
 /* What only the command line tells. It never overrides what IOR printed. */
 void ior_take_command(struct ior_facts *facts, const struct ior_test *test);
-
-#endif

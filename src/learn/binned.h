@@ -3,8 +3,7 @@
  * Benchmarks vary each setting over a few values, so nothing is lost and a split needs no sorting.
  * Only a column with more than MAX_BINS different values has neighbours share a bin.
  */
-#ifndef LEARN_BINNED_H
-#define LEARN_BINNED_H
+#pragma once
 
 #include "base/error.h"
 #include "learn/matrix.h"
@@ -31,5 +30,3 @@ struct binned {
 /* `labels` may be NULL. */
 scast_status binned_build(struct binned *out, struct arena *arena, const struct matrix *x,
                           const struct labels *labels, scast_error *err);
-
-#endif

@@ -4,8 +4,7 @@
  * mean of its values) and its shape (the rest), because the level varies far more and would take
  * all the attention. Each learner counts in inverse proportion to its held-out squared error.
  */
-#ifndef LEARN_BLEND_H
-#define LEARN_BLEND_H
+#pragma once
 
 #include "learn/forest.h"
 #include "learn/gp.h"
@@ -31,5 +30,3 @@ scast_status blend_fit(struct blend *out, struct arena *arena, const struct matr
 void blend_predict(const struct blend *blend, const float *x, double *y);
 
 void blend_codec(struct codec *codec, struct blend *blend, size_t columns, size_t width);
-
-#endif

@@ -1,6 +1,5 @@
 /* Gradient boosting of classes: XGBoost's softmax objective, with its default settings. */
-#ifndef LEARN_BOOST_H
-#define LEARN_BOOST_H
+#pragma once
 
 #include "learn/matrix.h"
 #include "learn/tree.h"
@@ -17,5 +16,3 @@ scast_status boost_fit(struct boost *out, struct arena *arena, const struct matr
 void boost_predict(const struct boost *boost, const float *x, double *probabilities);
 
 void boost_codec(struct codec *codec, struct boost *boost, size_t columns, size_t classes);
-
-#endif

@@ -1,6 +1,5 @@
 /* Groups of rows that lie close together. */
-#ifndef LEARN_CLUSTER_H
-#define LEARN_CLUSTER_H
+#pragma once
 
 #include "base/error.h"
 #include "learn/matrix.h"
@@ -9,5 +8,3 @@
  * that, each row is its own group. */
 scast_status cluster_rows(uint32_t *group_of_row, size_t *groups, const struct matrix *x,
                           size_t max_groups, scast_error *err);
-
-#endif

@@ -3,8 +3,7 @@
  * A row is taken to be its expected values plus a Gaussian residual, whose covariance is learned.
  * What a row shows of its residual then tells about the part that is missing.
  */
-#ifndef LEARN_COMPLETE_H
-#define LEARN_COMPLETE_H
+#pragma once
 
 #include "base/error.h"
 #include "base/random.h"
@@ -37,5 +36,3 @@ void completion_draw(struct completion *c, double *residual, struct random *rand
 
 /* A draw from a zero-mean Gaussian. Destroys `covariance`. */
 void draw_gaussian(double *out, double *covariance, size_t width, struct random *random);
-
-#endif

@@ -95,8 +95,7 @@ static scast_status fit_tree(void *context, size_t index, size_t worker, scast_e
     out->mixture_count = mixtures;
     out->mixtures = ARENA_NEW(&g->kept, float, (mixtures * forest->outputs));
     out->gains = arena_copy(&g->kept, g->gains, fit->data.columns, sizeof *g->gains);
-    if (g->kept.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!g->kept.failed, err);
     for (size_t m = 0; m < mixtures; m++)
         average_leaf(out->mixtures + m * forest->outputs, forest, g, g->spans[mixed_nodes[m]]);
     return grower_keep(&out->tree, g, err);
@@ -108,8 +107,7 @@ static scast_status fit_trees(struct forest_fit *fit, struct arena *arena, struc
     struct forest_options options = fit->options;
     fit->forest->tree_count = options.trees;
     fit->forest->trees = ARENA_NEW(arena, struct forest_tree, options.trees);
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     struct tree_params params = {.columns_tried = columns_tried,
                                  .max_depth = options.max_depth,
                                  .random_cuts = options.kind == EXTRA_TREES,
@@ -128,8 +126,7 @@ scast_status forest_fit_classes(struct forest *out, struct arena *arena, const s
     size_t classes = labels->classes;
     *out = (struct forest){.outputs = classes, .prototype_count = classes};
     out->prototypes = ARENA_NEW(arena, float, (classes * classes));
-    if (!out->prototypes)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(out->prototypes, err);
     for (size_t k = 0; k < classes; k++)
         out->prototypes[k * classes + k] = 1;
 
@@ -158,8 +155,7 @@ static scast_status draw_held_out(struct forest_fit *fit, struct arena *scratch,
 {
     size_t shuffles = (fit->options.trees + HELD_OUT_PARTS - 1) / HELD_OUT_PARTS;
     fit->ranks = ARENA_NEW(scratch, uint32_t, (shuffles * fit->data.rows));
-    if (!fit->ranks)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(fit->ranks, err);
     struct random random = random_stream(fit->options.seed, MAX_TREES);
     for (size_t s = 0; s < shuffles; s++)
         random_order(&random, fit->ranks + s * fit->data.rows, fit->data.rows);
@@ -190,8 +186,7 @@ scast_status forest_fit_values(struct forest *out, struct arena *arena, const st
 {
     *out = (struct forest){.outputs = y->columns, .prototype_count = y->rows};
     out->prototypes = arena_copy(arena, y->values, y->rows * y->columns, sizeof *y->values);
-    if (!out->prototypes)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(out->prototypes, err);
 
     struct arena scratch = {0};
     struct forest_fit fit = {.forest = out, .options = options};

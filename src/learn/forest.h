@@ -1,6 +1,5 @@
 /* Random Forests (Breiman) and Extra Trees (Geurts et al.), grown in full as scikit-learn does. */
-#ifndef LEARN_FOREST_H
-#define LEARN_FOREST_H
+#pragma once
 
 #include "learn/matrix.h"
 #include "learn/tree.h"
@@ -56,5 +55,3 @@ void forest_predict(const struct forest *forest, const float *x, double *outputs
 void forest_importances(const struct forest *forest, size_t columns, double *importances);
 
 void forest_codec(struct codec *codec, struct forest *forest, size_t columns, size_t outputs);
-
-#endif

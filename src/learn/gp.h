@@ -3,8 +3,7 @@
  * Lengths and noise maximize the marginal likelihood, so nothing is tuned by hand. Several outputs
  * may share them, each with its own scale. Columns should span about 0 to 1.
  */
-#ifndef LEARN_GP_H
-#define LEARN_GP_H
+#pragma once
 
 #include "base/codec.h"
 #include "learn/matrix.h"
@@ -35,5 +34,3 @@ scast_status gp_fit(struct gp *out, struct arena *arena, const struct matrix *x,
 void gp_predict(const struct gp *gp, const float *x, double *outputs);
 
 void gp_codec(struct codec *codec, struct gp *gp, size_t columns, size_t outputs);
-
-#endif

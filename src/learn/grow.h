@@ -4,8 +4,7 @@
  * divided by the weight. With one sum a class that is the Gini criterion; with targets it is the
  * squared error; with a gradient as the sum and a Hessian as the weight it is XGBoost's gain.
  */
-#ifndef LEARN_GROW_H
-#define LEARN_GROW_H
+#pragma once
 
 #include "base/random.h"
 #include "learn/binned.h"
@@ -56,5 +55,3 @@ void grow_tree(struct grower *grower, struct random *random);
 
 /* Copies the tree just grown into the grower's `kept` memory. */
 scast_status grower_keep(struct tree *out, struct grower *grower, scast_error *err);
-
-#endif

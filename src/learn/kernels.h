@@ -1,6 +1,5 @@
 /* The arithmetic of neural networks, once in plain C and once for each kind of vector unit. */
-#ifndef LEARN_KERNELS_H
-#define LEARN_KERNELS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -77,5 +76,3 @@ const struct kernels *kernels_choose(void);
     }
 
 extern const struct kernels PLAIN_KERNELS, AVX2_KERNELS, AVX512_KERNELS, NEON_KERNELS;
-
-#endif

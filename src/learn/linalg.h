@@ -1,6 +1,5 @@
 /* Small dense symmetric matrices, n × n, row after row. */
-#ifndef LEARN_LINALG_H
-#define LEARN_LINALG_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -34,5 +33,3 @@ void cholesky_invert(double *factor, double *work, size_t n);
 
 /* Eigenvalues, largest first, and their vectors as rows. Destroys `a`. */
 void symmetric_eigen(double *values, double *vectors, double *a, size_t n);
-
-#endif

@@ -25,8 +25,7 @@ static scast_status solve(float *weights, size_t stride, struct arena *scratch,
     double *squares = ARENA_NEW(scratch, double, (n * n));
     double *products = ARENA_NEW(scratch, double, (y->columns * n));
     double *values = ARENA_NEW(scratch, double, n);
-    if (scratch->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!scratch->failed, err);
     for (size_t row = 0; row < x->rows; row++) {
         for (size_t i = 0; i < n; i++)
             values[i] = i < x->columns ? (double)matrix_row(x, row)[i] : 1;
@@ -52,8 +51,7 @@ scast_status linear_fit(struct network *out, float **weights, struct arena *aren
                             .layers = {{.kind = LAYER_DENSE, .width = y->columns}}};
     network_lay_out(out);
     *weights = aligned_floats(arena, out->weight_count);
-    if (!*weights)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(*weights, err);
     struct arena scratch = {0};
     scast_status status = solve(*weights, out->layers->sums, &scratch, x, y, err);
     arena_free(&scratch);

@@ -1,6 +1,5 @@
 /* Least squares, as a network of one layer. */
-#ifndef LEARN_LINEAR_H
-#define LEARN_LINEAR_H
+#pragma once
 
 #include "learn/matrix.h"
 #include "learn/network.h"
@@ -8,5 +7,3 @@
 /* Collinear inputs share their weight, as in the minimum-norm solution. */
 scast_status linear_fit(struct network *out, float **weights, struct arena *arena,
                         const struct matrix *x, const struct matrix *y, scast_error *err);
-
-#endif

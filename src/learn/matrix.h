@@ -1,6 +1,5 @@
 /* The input of every learner: one row an example, one column a feature. */
-#ifndef LEARN_MATRIX_H
-#define LEARN_MATRIX_H
+#pragma once
 
 #include <stdint.h>
 
@@ -30,5 +29,3 @@ static inline float *matrix_row(const struct matrix *matrix, size_t row)
 {
     return matrix->values + row * matrix->columns;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Minimizes a smooth function of a few variables (L-BFGS). */
-#ifndef LEARN_MINIMIZE_H
-#define LEARN_MINIMIZE_H
+#pragma once
 
 #include "learn/matrix.h"
 
@@ -13,5 +12,3 @@ typedef double objective(void *context, const double *x, double *gradient);
  */
 void lbfgs_minimize(double *x, size_t n, objective *f, void *context, size_t max_calls,
                     double min_gain);
-
-#endif

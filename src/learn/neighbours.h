@@ -1,6 +1,5 @@
 /* The nearest rows by Euclidean distance, and the classifier that lets them vote. */
-#ifndef LEARN_NEIGHBOURS_H
-#define LEARN_NEIGHBOURS_H
+#pragma once
 
 #include "base/codec.h"
 #include "learn/matrix.h"
@@ -29,5 +28,3 @@ scast_status knn_fit(struct knn *out, struct arena *arena, const struct matrix *
 void knn_predict(const struct knn *knn, const float *x, double *probabilities);
 
 void knn_codec(struct codec *codec, struct knn *knn, size_t columns, size_t classes);
-
-#endif

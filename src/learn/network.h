@@ -1,6 +1,5 @@
 /* A stack of dense and recurrent layers, which works on a batch of sequences. */
-#ifndef LEARN_NETWORK_H
-#define LEARN_NETWORK_H
+#pragma once
 
 #include "base/codec.h"
 #include "base/random.h"
@@ -85,5 +84,3 @@ void network_codec(struct codec *codec, struct network *network);
 
 /* Zeroed, and aligned for the widest vector. */
 float *aligned_floats(struct arena *arena, size_t count);
-
-#endif

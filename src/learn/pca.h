@@ -1,6 +1,5 @@
 /* Principal component analysis. */
-#ifndef LEARN_PCA_H
-#define LEARN_PCA_H
+#pragma once
 
 #include "base/codec.h"
 #include "learn/matrix.h"
@@ -19,5 +18,3 @@ void pca_project(const struct pca *pca, const float *x, double *scores);
 void pca_restore(const struct pca *pca, const double *scores, double *x);
 
 void pca_codec(struct codec *codec, struct pca *pca, size_t width);
-
-#endif

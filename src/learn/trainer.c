@@ -23,8 +23,7 @@ scast_status trainer_start(struct trainer *trainer, struct arena *arena, scast_e
         net->adam = (struct adam){.count = count,
                                   .mean = aligned_floats(arena, count),
                                   .square = aligned_floats(arena, count)};
-        if (arena->failed)
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(!arena->failed, err);
         struct random random = random_stream(trainer->seed, i);
         network_initialize(net->weights, &net->network, &random);
         net->rate = trainer->hyperparams.rate;

@@ -1,6 +1,5 @@
 /* Trains networks side by side, an epoch at a time, each until held-out examples stop improving. */
-#ifndef LEARN_TRAINER_H
-#define LEARN_TRAINER_H
+#pragma once
 
 #include "learn/network.h"
 
@@ -91,5 +90,3 @@ bool workspace_new(struct workspace *out, struct arena *arena, const struct trai
 /* One optimizer step. Returns the mean loss. */
 double train_batch(struct workspace *workspace, const uint32_t *examples, size_t count,
                    struct random *random);
-
-#endif

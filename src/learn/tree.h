@@ -1,6 +1,5 @@
 /* A decision tree, as it is stored and walked. grow.h makes one. */
-#ifndef LEARN_TREE_H
-#define LEARN_TREE_H
+#pragma once
 
 #include "base/codec.h"
 
@@ -50,5 +49,3 @@ static inline struct tree_node tree_leaf(const struct tree *tree, const float *x
 
 /* Reading checks that every path ends, at a leaf whose link is below `leaf_links`. */
 void tree_codec(struct codec *codec, struct tree *tree, size_t columns, size_t leaf_links);
-
-#endif

@@ -145,8 +145,7 @@ static scast_status converse(struct call *call, const struct service_address *se
     words_add(&request, "%s %s HTTP/1.0\r\n%s%s%sContent-Length: %zu\r\n\r\n%s", method, route,
               credential ? "Authorization: " : "", credential ? credential : "",
               credential ? "\r\n" : "", text ? strlen(text) : 0, text ? text : "");
-    if (call->arena.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!call->arena.failed, err);
     TRY(blame(send_all(call, request.list[0]), err));
     return blame(receive_all(call), err);
 }

@@ -1,6 +1,5 @@
 /* Calls the service. It needs no libevent, since it starts in every job. */
-#ifndef LEASE_CLIENT_H
-#define LEASE_CLIENT_H
+#pragma once
 
 #include "lease/protocol.h"
 
@@ -32,5 +31,3 @@ scast_status lease_take(struct grant *out, bool *is_refused, struct arena *arena
  * again, and in the end the lease expires, so there is no failure to report. */
 void lease_hold(const struct service_address *service, uint64_t lease, double lease_seconds,
                 int fd);
-
-#endif

@@ -44,8 +44,7 @@ scast_status credential_make(char **out, const char *socket, const char *method,
 {
     *out = NULL;
     munge_ctx_t context = context_for(socket);
-    if (!context)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(context, err);
     struct phrase purpose = purpose_of(method, route);
     return finish(context, munge_encode(out, context, purpose.text, (int)strlen(purpose.text)),
                   err);
@@ -55,8 +54,7 @@ scast_status credential_check(uint32_t *user, const char *credential, const char
                               const char *method, const char *route, scast_error *err)
 {
     munge_ctx_t context = context_for(socket);
-    if (!context)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(context, err);
     void *payload = NULL;
     int length = 0;
     uid_t uid = 0;

@@ -1,6 +1,5 @@
 /* Who is asking over TCP, by MUNGE. A credential is for one method and route, and serves once. */
-#ifndef LEASE_CREDENTIAL_H
-#define LEASE_CREDENTIAL_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,5 +13,3 @@ scast_status credential_make(char **out, const char *socket, const char *method,
                              scast_error *err);
 scast_status credential_check(uint32_t *user, const char *credential, const char *socket,
                               const char *method, const char *route, scast_error *err);
-
-#endif

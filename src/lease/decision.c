@@ -112,8 +112,7 @@ scast_status lease_decide(struct lease *lease, struct grant *grant, enum reply_c
     struct candidate_list candidates = {0, ARENA_NEW(arena, struct candidate_count, most)};
     const struct advice_point **points = ARENA_NEW(arena, const struct advice_point *, most);
     uint32_t *targets = r->is_placed ? ARENA_NEW(arena, uint32_t, policy->site.max_count) : NULL;
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     list_offers(&candidates, points, &offered, r->io_share > 0 ? r->io_share : policy->io_share);
     struct target_usage usage;
     const struct advice_point *point =

@@ -1,6 +1,5 @@
 /* From a request to a lease: the site's policy, the model's advice, and the other jobs' load. */
-#ifndef LEASE_DECISION_H
-#define LEASE_DECISION_H
+#pragma once
 
 #include "lease/lease_table.h"
 
@@ -9,5 +8,3 @@
 scast_status lease_decide(struct lease *lease, struct grant *grant, enum reply_code *code,
                           struct arena *arena, struct lease_table *table,
                           const struct lease_request *request, uint32_t user, scast_error *err);
-
-#endif

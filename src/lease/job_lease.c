@@ -16,8 +16,7 @@ static scast_status offer_up_to(struct question *question, const struct job_plan
     const struct axis *measured = model_counts(plan->advisors.list->model);
     size_t offered = question->counts ? question->count_count : measured->length;
     uint32_t *counts = ARENA_NEW(plan->arena, uint32_t, offered + 1);
-    if (!counts)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(counts, err);
     size_t kept = 0;
     for (size_t i = 0; i < offered; i++) {
         counts[kept] = question->counts ? question->counts[i] : (uint32_t)measured->value[i];
@@ -32,8 +31,7 @@ static scast_status offer_up_to(struct question *question, const struct job_plan
 static scast_status accept_grant(const struct grant *grant, struct job_plan *plan, scast_error *err)
 {
     struct platform *platform = ARENA_NEW(plan->arena, struct platform, 1);
-    if (!platform)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(platform, err);
     memcpy(platform->origin, grant->origin, sizeof platform->origin);
     bool is_checked = plan->advisors.count > 0 &&
                       memcmp(grant->origin, plan->advisors.list->model->platform.origin,

@@ -1,6 +1,5 @@
 /* A job's decision from the service, with the site's model to fall back on. */
-#ifndef LEASE_JOB_LEASE_H
-#define LEASE_JOB_LEASE_H
+#pragma once
 
 #include "advise/job_plan.h"
 #include "lease/client.h"
@@ -28,5 +27,3 @@ scast_status check_placeable(const struct directory *directory, const char *name
 /* Creates an empty file on the leased targets, which `*targets` then lists, such as "3,1". */
 scast_status job_lease_place_file(const char **targets, const struct job_lease *lease,
                                   struct job_plan *plan, const char *name, scast_error *err);
-
-#endif

@@ -20,8 +20,7 @@ static scast_status load_policy_and_model(struct service_config *t, const char *
     for (size_t i = 0; servers && i < policy->target_count; i++)
         servers[i] =
             policy->targets[i].state == TARGET_UP ? policy->targets[i].server : CLOSED_TARGET;
-    if (!sharing_new(&t->sharing, &t->arena, servers, policy->target_count))
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(sharing_new(&t->sharing, &t->arena, servers, policy->target_count), err);
     if (!policy->site.max_count || policy->site.max_count > t->sharing.open_count)
         policy->site.max_count = (uint32_t)t->sharing.open_count;
     return SCAST_OK;

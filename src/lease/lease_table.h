@@ -1,6 +1,5 @@
 /* The leases that are out, and the configuration under which the next is granted. */
-#ifndef LEASE_LEASE_TABLE_H
-#define LEASE_LEASE_TABLE_H
+#pragma once
 
 #include "allocate/sharing.h"
 #include "lease/protocol.h"
@@ -59,5 +58,3 @@ void lease_table_sweep(struct lease_table *table,
 void lease_table_remove(struct lease_table *table, struct lease *lease);
 
 json_t *lease_json(const struct lease *lease);
-
-#endif

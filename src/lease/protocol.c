@@ -76,8 +76,7 @@ static scast_status read_pattern(struct question *q, struct arena *arena, json_t
                                  scast_error *err)
 {
     struct schema *schema = arena_copy(arena, q->schema, 1, sizeof *schema);
-    if (!schema)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(schema, err);
     q->schema = schema;
     if (json_object_size(pattern) == 0)
         return FAIL(err, SCAST_EINPUT, "it needs a \"pattern\" with the job's features");

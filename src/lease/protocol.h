@@ -1,6 +1,5 @@
 /* What a job asks of the service and what it gets, as JSON. docs/service.md has the routes. */
-#ifndef LEASE_PROTOCOL_H
-#define LEASE_PROTOCOL_H
+#pragma once
 
 #include <jansson.h>
 
@@ -59,5 +58,3 @@ json_t *targets_json(const uint32_t *targets, size_t count);
 /* `*out` is NULL if `json` is null or missing. Else it must have that many numbers. */
 scast_status targets_read(uint32_t **out, struct arena *arena, const json_t *json, size_t count,
                           scast_error *err);
-
-#endif

@@ -36,8 +36,7 @@ static scast_status list_points(struct advice *advice, struct arena *arena,
                                 const struct regret_table *table, scast_error *err)
 {
     advice->points = ARENA_NEW(arena, struct advice_point, table->layout_count);
-    if (!advice->points)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(advice->points, err);
     size_t chosen = choose_among(table, 0, table->layout_count);
     advice->chosen = advice->points;
     for (size_t begin = 0, end = 0; begin < table->layout_count; begin = end) {
@@ -116,8 +115,7 @@ static scast_status find_outliers(struct advice *advice, struct arena *arena,
                                   scast_error *err)
 {
     struct outlier *outliers = ARENA_NEW(arena, struct outlier, MAX_OUTLIERS);
-    if (!outliers)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(outliers, err);
     size_t count = domain_check(outliers, &model->domain, question->schema, &question->pattern);
     const struct axis *counts = &model->grid.counts;
     const struct axis *sizes = &model->grid.sizes;
@@ -154,8 +152,7 @@ static scast_status answer_each_value(struct open_feature *open, struct arena *a
             values[count++] = table->imputations[g].pattern.value[open->feature];
     sort_doubles(values, count);
     open->answers = ARENA_NEW(arena, struct answer, count);
-    if (!open->answers)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(open->answers, err);
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && values[i] == values[i - 1])
             continue;

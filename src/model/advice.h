@@ -1,6 +1,5 @@
 /* A model's answer to a question, with all that a person needs to judge it. */
-#ifndef MODEL_ADVICE_H
-#define MODEL_ADVICE_H
+#pragma once
 
 #include "model/explanation.h"
 
@@ -59,5 +58,3 @@ scast_status advise(struct advice *out, struct arena *arena, const struct model 
                     const struct question *question, scast_error *err);
 
 const char *basis_name(enum basis basis);
-
-#endif

@@ -58,8 +58,7 @@ static scast_status fit(struct classifier *out, struct arena *arena, struct aren
     struct matrix x = matrix_new(scratch, set->count, encoder->count);
     struct striping *best = ARENA_NEW(scratch, struct striping, set->count);
     struct labels labels = {.of_row = ARENA_NEW(scratch, uint32_t, set->count)};
-    if (scratch->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!scratch->failed, err);
     x.rows = 0;
     for (const struct curve *curve = set->curves; curve < set->curves + set->count; curve++) {
         if (!curve_is_sweep(curve))

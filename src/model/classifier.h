@@ -1,6 +1,5 @@
 /* The paper's four models, which learn the count of Definition 1 as a class. */
-#ifndef MODEL_CLASSIFIER_H
-#define MODEL_CLASSIFIER_H
+#pragma once
 
 #include "learn/boost.h"
 #include "learn/forest.h"
@@ -35,5 +34,3 @@ scast_status classifier_fit(struct classifier *out, struct arena *arena,
 
 void classifier_codec(struct codec *codec, struct classifier *classifier, enum algorithm algorithm,
                       size_t columns);
-
-#endif

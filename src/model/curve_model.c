@@ -46,16 +46,14 @@ static scast_status pool_curves(struct curve_fit *fit, const struct encoder *enc
     TRY(encode_curves(&fit->all, &fit->scratch, encoder, fit->set->curves, fit->set->count, err));
     struct matrix all = fit->all;
     fit->pool_of_curve = ARENA_NEW(&fit->scratch, uint32_t, all.rows);
-    if (!fit->pool_of_curve)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(fit->pool_of_curve, err);
     TRY(cluster_rows(fit->pool_of_curve, &pools, &all, MAX_POOLS, err));
 
     fit->x = matrix_new(&fit->scratch, pools, all.columns);
     float *members = ARENA_NEW(&fit->scratch, float, pools);
     double *observed = ARENA_NEW(&fit->scratch, double, (pools * fit->knots));
     double *counts = ARENA_NEW(&fit->scratch, double, (pools * fit->knots));
-    if (fit->scratch.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!fit->scratch.failed, err);
     for (size_t i = 0; i < all.rows; i++) {
         size_t pool = fit->pool_of_curve[i];
         float *centre = matrix_row(&fit->x, pool);
@@ -111,8 +109,7 @@ static scast_status expect_by_points(struct curve_fit *fit, uint64_t seed, scast
     struct matrix x = matrix_new(&fit->scratch, c->known, fit->x.columns + 2);
     double *y = ARENA_NEW(&fit->scratch, double, c->known);
     double *held_out = ARENA_NEW(&fit->scratch, double, c->known);
-    if (fit->scratch.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!fit->scratch.failed, err);
     for (size_t cell = 0, row = 0; cell < c->rows * c->width; cell++)
         if (!isnan(c->observed[cell])) {
             encode_point(matrix_row(&x, row), fit, cell);
@@ -199,8 +196,7 @@ static scast_status fit_blend(struct blend *out, struct arena *arena, struct cur
 {
     struct completion *c = &fit->completion;
     double *prior = ARENA_NEW(&fit->scratch, double, (fit->knots * fit->knots));
-    if (!prior)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(prior, err);
     fill_prior(prior, fit->grid);
     c->prior = prior;
     c->free_offset = curves_are_mostly_sweeps(fit->set);

@@ -1,7 +1,6 @@
 /* The default model: a pattern's whole curve, and the ways in which that prediction goes wrong.
  * docs/method.md explains it. Everything here is the logarithm of a bandwidth at each knot. */
-#ifndef MODEL_CURVE_MODEL_H
-#define MODEL_CURVE_MODEL_H
+#pragma once
 
 #include "learn/blend.h"
 #include "model/encoder.h"
@@ -31,5 +30,3 @@ scast_status curve_model_fit(struct curve_model *out, struct arena *arena,
 
 void curve_model_codec(struct codec *codec, struct curve_model *model, size_t columns,
                        size_t knots);
-
-#endif

@@ -344,8 +344,7 @@ static scast_status design(struct defaults *out, struct arena *scratch, const st
     double *values = ARENA_NEW(scratch, double, (2 * w.job_count * w.layout_count));
     struct curve_point *points = ARENA_NEW(scratch, struct curve_point, w.layout_count);
     double *regrets = ARENA_NEW(scratch, double, w.layout_count);
-    if (scratch->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!scratch->failed, err);
     const struct curve *curve = measured.curves;
     for (size_t i = 0; i < w.job_count; i++, curve++) {
         while (sweeps > 0 && !curve_is_sweep(curve))

@@ -1,6 +1,5 @@
 /* What a site can set or publish for jobs that do not ask: the best that a model supports. */
-#ifndef MODEL_DEFAULTS_H
-#define MODEL_DEFAULTS_H
+#pragma once
 
 #include "model/model.h"
 
@@ -35,5 +34,3 @@ const struct guide_row *guide_find(const struct defaults *defaults, const struct
  * gets the last that it touches. */
 double progressive_mib_s(size_t *reached, const struct layout *layout, const double *mib_s,
                          double file_size);
-
-#endif

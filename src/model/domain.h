@@ -1,6 +1,5 @@
 /* The patterns that measurements cover, to tell when a question lies outside them. */
-#ifndef MODEL_DOMAIN_H
-#define MODEL_DOMAIN_H
+#pragma once
 
 #include "data/curve.h"
 
@@ -50,5 +49,3 @@ struct phrase extent_shown(const struct extent *extent, const struct schema *sch
                            size_t feature);
 
 void domain_codec(struct codec *codec, struct domain *domain, const struct schema *schema);
-
-#endif

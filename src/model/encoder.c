@@ -106,8 +106,7 @@ scast_status encode_curves(struct matrix *out, struct arena *arena, const struct
                            const struct curve *curves, size_t count, scast_error *err)
 {
     *out = matrix_new(arena, count, encoder->count);
-    if (!out->values)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(out->values, err);
     for (size_t i = 0; i < count; i++)
         encode_pattern(matrix_row(out, i), encoder, &curves[i].pattern);
     return SCAST_OK;

@@ -1,6 +1,5 @@
 /* From a pattern to the numbers that learners take: each from 0 to 1 over the training patterns. */
-#ifndef MODEL_ENCODER_H
-#define MODEL_ENCODER_H
+#pragma once
 
 #include "learn/matrix.h"
 #include "model/domain.h"
@@ -35,5 +34,3 @@ scast_status encode_curves(struct matrix *out, struct arena *arena, const struct
                            const struct curve *curves, size_t count, scast_error *err);
 
 void encoder_codec(struct codec *codec, struct encoder *encoder);
-
-#endif

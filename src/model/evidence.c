@@ -70,8 +70,7 @@ scast_status evidence_build(struct evidence *out, struct arena *arena, const str
     struct arena scratch = {0};
     bool kept = keep_curves(out, arena, &scratch, set, seed);
     arena_free(&scratch);
-    if (!kept)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(kept, err);
     TRY(encode_curves(&out->x, arena, encoder, out->curves, out->count, err));
 
     out->usual_spread = find_usual_spread(out);

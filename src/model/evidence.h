@@ -1,6 +1,5 @@
 /* The measured curves that a model keeps, to show beside its advice and to answer from. */
-#ifndef MODEL_EVIDENCE_H
-#define MODEL_EVIDENCE_H
+#pragma once
 
 #include "model/encoder.h"
 
@@ -34,5 +33,3 @@ double evidence_standard_error(const struct evidence *evidence, const struct cur
 
 void evidence_codec(struct codec *codec, struct evidence *evidence, const struct schema *schema,
                     size_t columns);
-
-#endif

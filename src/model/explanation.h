@@ -1,6 +1,5 @@
 /* Why a job gets the count that it gets. */
-#ifndef MODEL_EXPLANATION_H
-#define MODEL_EXPLANATION_H
+#pragma once
 
 #include "model/question.h"
 
@@ -29,5 +28,3 @@ struct explanation {
 scast_status explanation_make(struct explanation *out, const struct model *model,
                               const struct question *question, double tolerance, uint32_t advised,
                               scast_error *err);
-
-#endif

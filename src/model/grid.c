@@ -76,8 +76,7 @@ scast_status grid_build(struct grid *out, const struct curve_set *set, scast_err
     }
     keyset_free(&counts);
     keyset_free(&sizes);
-    if (!ok)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(ok, err);
     for (const struct curve *curve = set->curves; curve < set->curves + set->count; curve++)
         for (size_t i = 0; i < curve->length; i++)
             out->measured[grid_nearest(out, curve->points[i].striping)] = true;

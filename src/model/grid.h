@@ -1,6 +1,5 @@
 /* The layouts at which a model holds its curves, and how to read a curve between them. */
-#ifndef MODEL_GRID_H
-#define MODEL_GRID_H
+#pragma once
 
 #include "data/curve.h"
 
@@ -58,5 +57,3 @@ size_t grid_nearest(const struct grid *grid, struct striping striping);
 struct stencil grid_stencil(const struct grid *grid, struct striping striping);
 
 void grid_codec(struct codec *codec, struct grid *grid);
-
-#endif

@@ -88,8 +88,7 @@ scast_status model_fit(struct model **out, const struct curve_set *set,
 {
     *out = NULL;
     struct model *model = calloc(1, sizeof *model);
-    if (!model)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(model, err);
     model->options = *options;
     model->platform = *set->platform;
     return keep_or_free(out, model, fit(model, set, err));
@@ -156,8 +155,7 @@ scast_status model_load(struct model **out, const char *path, scast_error *err)
 {
     *out = NULL;
     struct model *model = calloc(1, sizeof *model);
-    if (!model)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(model, err);
     return keep_or_free(out, model, container_load(model, &model->arena, &MODEL_KIND, path, err));
 }
 

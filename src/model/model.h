@@ -1,6 +1,5 @@
 /* A trained model of one file system. Once made, it is only read, so threads can share it. */
-#ifndef MODEL_MODEL_H
-#define MODEL_MODEL_H
+#pragma once
 
 #include "base/stats.h"
 #include "model/classifier.h"
@@ -71,5 +70,3 @@ struct curve_set model_measured_curves(const struct model *model);
 
 /* The usual standard deviation of log bandwidth over repeated runs; 0 if there were no repeats. */
 double model_repeat_spread(const struct model *model);
-
-#endif

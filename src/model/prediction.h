@@ -1,6 +1,5 @@
 /* What a curve model expects of one whole pattern, at any layout, and what each choice risks. */
-#ifndef MODEL_PREDICTION_H
-#define MODEL_PREDICTION_H
+#pragma once
 
 #include "model/model.h"
 
@@ -44,5 +43,3 @@ void scenario_errors(double *errors, const struct point_prediction *point,
 void prediction_regrets(double *regret, double *chance, const struct point_prediction *points,
                         size_t count, const struct curve_prediction *prediction, double tolerance,
                         double *work);
-
-#endif

@@ -90,8 +90,7 @@ scast_status question_stripings(struct striping **out, size_t *count, struct are
                       ? question->within->length
                       : question->count_count * MAX_GRID_SIZES + MAX_KNOTS + MAX_CLASSES;
     struct striping *stripings = ARENA_NEW(arena, struct striping, room);
-    if (!stripings)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(stripings, err);
     size_t listed = list_layouts(stripings, question, model);
     qsort(stripings, listed, sizeof *stripings, striping_compare);
     *out = stripings;

@@ -1,6 +1,5 @@
 /* What a job asks of a model, and the layouts that it may be given. */
-#ifndef MODEL_QUESTION_H
-#define MODEL_QUESTION_H
+#pragma once
 
 #include "model/model.h"
 
@@ -37,5 +36,3 @@ scast_status question_stripings(struct striping **out, size_t *count, struct are
 /* The layouts of one count: at each measured stripe size, unless one is given. Returns how many. */
 size_t stripings_of_count(struct striping out[MAX_GRID_SIZES], const struct grid *grid,
                           struct striping wanted);
-
-#endif

@@ -61,8 +61,7 @@ static scast_status sample_imputations(struct imputation **out, size_t *count, s
     *count = size_min(distinct->count, MAX_IMPUTATIONS);
     *out = ARENA_NEW(arena, struct imputation, *count);
     uint32_t *order = ARENA_NEW(arena, uint32_t, distinct->count);
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     struct random random = random_stream(0, 0);
     random_order(&random, order, distinct->count);
     double total = 0;
@@ -142,8 +141,7 @@ scast_status regret_table_make(struct regret_table *out, struct arena *arena,
     size_t count = out->layout_count;
     out->regret = ARENA_NEW(arena, double, (out->imputation_count * count));
     out->chance = ARENA_NEW(arena, double, (out->imputation_count * count));
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     if (!model_has_curves(model)) {
         for (size_t g = 0; g < out->imputation_count; g++)
             count_votes(out->regret + g * count, out->chance + g * count, out, model,
@@ -154,8 +152,7 @@ scast_status regret_table_make(struct regret_table *out, struct arena *arena,
     out->predictions = ARENA_NEW(arena, struct curve_prediction, out->imputation_count);
     struct point_prediction *points = ARENA_NEW(arena, struct point_prediction, count);
     double *work = ARENA_NEW(arena, double, (count * model->curve.scenarios));
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     for (size_t g = 0; g < out->imputation_count; g++) {
         predict_curve(&out->predictions[g], model, &out->imputations[g].pattern);
         for (size_t j = 0; j < count; j++)

@@ -1,8 +1,7 @@
 /* The regret of each allowed layout for one question, from which advice is read. Features that the
  * question leaves out are imputed several times, and the regret is averaged over the imputations.
  */
-#ifndef MODEL_REGRET_H
-#define MODEL_REGRET_H
+#pragma once
 
 #include "model/advice.h"
 #include "model/prediction.h"
@@ -37,5 +36,3 @@ struct advice_point regret_table_point(const struct regret_table *table, struct 
 /* The factor by which an 80% range of the ratio of two layouts' bandwidths reaches to each side. */
 double regret_table_ratio_spread(const struct regret_table *table, struct striping a,
                                  struct striping b);
-
-#endif

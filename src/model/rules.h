@@ -1,6 +1,5 @@
 /* The rules of thumb that sites and tools publish. docs/study.md gives their sources. */
-#ifndef MODEL_RULES_H
-#define MODEL_RULES_H
+#pragma once
 
 #include "data/layout.h"
 #include "data/pattern.h"
@@ -22,5 +21,3 @@ extern const struct published_rule RULES_OF_THUMB[PUBLISHED_RULES];
 /* The count, from 1 to `all`, of a rule that has a function. False if a feature is missing. */
 bool rule_count(uint32_t *out, const struct published_rule *rule, const struct pattern *pattern,
                 uint32_t all);
-
-#endif

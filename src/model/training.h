@@ -1,6 +1,5 @@
 /* What to train, and how. */
-#ifndef MODEL_TRAINING_H
-#define MODEL_TRAINING_H
+#pragma once
 
 #include "learn/forest.h"
 
@@ -30,5 +29,3 @@ struct forest_options train_forest_options(const struct train_options *options);
 
 const char *algorithm_name(enum algorithm algorithm);
 bool algorithm_parse(enum algorithm *out, const char *name);
-
-#endif

@@ -1,7 +1,6 @@
 /* Command lines of the three programs. One row describes an option for parsing, for its default and
  * for --help. This is no part of the library, because getopt_long keeps global state. */
-#ifndef OPTIONS_OPTIONS_H
-#define OPTIONS_OPTIONS_H
+#pragma once
 
 #include "output/buffer.h"
 
@@ -63,5 +62,3 @@ option_parser option_size;   /* uint64_t bytes, 1 or more */
 option_parser option_time;   /* double seconds: 1 ms or more, or from 0 if `min` is negative */
 option_parser option_share;  /* double below 1: from 0, or above 0 if `min` is positive */
 option_parser option_choice; /* an enum: the place of the text in `value`, such as "text|json" */
-
-#endif

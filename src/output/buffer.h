@@ -1,6 +1,5 @@
 /* Output, built in memory for a program to print. */
-#ifndef OUTPUT_BUFFER_H
-#define OUTPUT_BUFFER_H
+#pragma once
 
 #include <math.h>
 #include <stdbool.h>
@@ -43,5 +42,3 @@ void csv_end_row(struct buffer *buffer);
 double rounded(double value);
 
 void buffer_free(struct buffer *buffer);
-
-#endif

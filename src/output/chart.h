@@ -1,6 +1,5 @@
 /* Charts, as inline SVG. All have one width, so that their text has one size on any screen. */
-#ifndef OUTPUT_CHART_H
-#define OUTPUT_CHART_H
+#pragma once
 
 #include "output/html.h"
 
@@ -80,5 +79,3 @@ void chart_add_bar(struct chart *chart, enum colour colour, struct datum datum);
  * chart, and writes nothing if it has no data. */
 void draw_plot(struct buffer *buffer, struct chart *chart);
 void draw_bars(struct buffer *buffer, struct chart *chart, enum style of_values);
-
-#endif

@@ -1,6 +1,5 @@
 /* Tables with a few sentences each, described once and written as text, JSON, CSV or HTML. */
-#ifndef OUTPUT_DOCUMENT_H
-#define OUTPUT_DOCUMENT_H
+#pragma once
 
 #include "base/stats.h"
 #include "base/text.h"
@@ -100,5 +99,3 @@ struct phrase doc_interval_shown(enum style style, const struct doc_cell *cell);
  * after a column 'table'. */
 void document_finish(struct buffer *buffer, enum format format, struct document *document,
                      json_t *head);
-
-#endif

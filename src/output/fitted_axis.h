@@ -1,6 +1,5 @@
 /* A chart's axis, with a range and ticks that suit the data. */
-#ifndef OUTPUT_FITTED_AXIS_H
-#define OUTPUT_FITTED_AXIS_H
+#pragma once
 
 #include "output/chart.h"
 
@@ -19,5 +18,3 @@ struct fitted_axis {
 struct fitted_axis axis_fit(const struct chart *chart, bool of_x, double start, double end);
 double axis_pixel(const struct fitted_axis *fitted, double value);
 struct phrase axis_tick_shown(const struct fitted_axis *fitted, double value);
-
-#endif

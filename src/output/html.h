@@ -1,6 +1,5 @@
 /* Pages that are one file and load nothing. All text passes through html_text. */
-#ifndef OUTPUT_HTML_H
-#define OUTPUT_HTML_H
+#pragma once
 
 #include "output/document.h"
 
@@ -31,5 +30,3 @@ void html_section_body(struct buffer *buffer, const struct doc_section *section,
 /* Charts written between these calls flow into as many columns as fit. */
 void html_charts_begin(struct buffer *buffer);
 void html_charts_end(struct buffer *buffer);
-
-#endif

@@ -1,6 +1,5 @@
 /* Builds JSON values without a check after every call. */
-#ifndef OUTPUT_JSON_H
-#define OUTPUT_JSON_H
+#pragma once
 
 #include <jansson.h>
 
@@ -22,5 +21,3 @@ json_t *json_figure(double value);
 
 /* Null for NULL and "". The text is printable. */
 json_t *json_text(const char *text);
-
-#endif

@@ -1,7 +1,6 @@
 /* A command's result is one tree of JSON values. --format json prints the tree, and --format csv
  * prints a table whose cells are looked up in it, so that the two cannot disagree. */
-#ifndef OUTPUT_RESULT_H
-#define OUTPUT_RESULT_H
+#pragma once
 
 #include "output/json.h"
 
@@ -51,5 +50,3 @@ void result_end(struct result_writer *writer);
 
 /* Frees a writer whose result is given up half way. It does nothing to one that is already free. */
 void result_free(struct result_writer *writer);
-
-#endif

@@ -1,6 +1,5 @@
 /* One rank's failure aborts the whole MPI job, since the others would wait for it for ever. */
-#ifndef PROBE_FAILURE_H
-#define PROBE_FAILURE_H
+#pragma once
 
 #include "base/text.h"
 
@@ -11,5 +10,3 @@ _Noreturn void probe_abort_errno(const char *action, const char *path);
 
 /* Zeroed memory that is aligned for direct I/O. It aborts if there is none. */
 void *probe_allocate(size_t size);
-
-#endif

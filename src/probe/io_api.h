@@ -1,6 +1,5 @@
 /* POSIX, MPI-IO and HDF5 behind one interface. */
-#ifndef PROBE_IO_API_H
-#define PROBE_IO_API_H
+#pragma once
 
 #include <jansson.h>
 
@@ -27,5 +26,3 @@ extern const struct io_api POSIX_API, MPIIO_API, HDF5_API;
 
 /* The hints that MPI-IO reports for an open file, as an object. */
 json_t *mpiio_hints_in_effect(MPI_File file);
-
-#endif

@@ -1,6 +1,5 @@
 /* stripecast-probe times one access pattern: it creates the files, writes, and perhaps reads. Only
  * MPI's calls on files are checked, because by default a failure in any other aborts the job. */
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>

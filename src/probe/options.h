@@ -1,6 +1,5 @@
 /* The command line of stripecast-probe. docs/probe.md describes the program. */
-#ifndef PROBE_OPTIONS_H
-#define PROBE_OPTIONS_H
+#pragma once
 
 #include "data/pattern.h"
 #include "output/buffer.h"
@@ -23,5 +22,3 @@ struct probe_options {
 
 scast_status probe_options_parse(struct probe_options *out, char **argv, scast_error *err);
 void probe_write_help(struct buffer *buffer);
-
-#endif

@@ -1,6 +1,5 @@
 /* A partition is one rank's share of the data: where its requests go, and what they hold. */
-#ifndef PROBE_PARTITION_H
-#define PROBE_PARTITION_H
+#pragma once
 
 #include <limits.h>
 #include <mpi.h>
@@ -40,5 +39,3 @@ uint64_t partition_offset(const struct partition *part, uint64_t request);
 /* A malloc'ed pool of random data, from which partition_data_at takes the bytes of a request. */
 unsigned char *partition_data_make(const struct partition *part);
 const unsigned char *partition_data_at(unsigned char *data, uint64_t offset, uint64_t size);
-
-#endif

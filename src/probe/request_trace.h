@@ -1,7 +1,6 @@
 /* For --trace: the start and end of every request. Nodes' clocks differ and drift, so each is
  * compared with rank 0's before and after the run. */
-#ifndef PROBE_REQUEST_TRACE_H
-#define PROBE_REQUEST_TRACE_H
+#pragma once
 
 #include "probe/partition.h"
 
@@ -18,5 +17,3 @@ struct clock_sync clock_sync_measure(const struct topology *topology);
 /* Every rank calls it. Returns by how many seconds the ranks' clocks may disagree. */
 double request_trace_write(struct request_trace *trace, const struct topology *topology,
                            const struct probe_options *options, uint64_t requests);
-
-#endif

@@ -1,6 +1,5 @@
 /* Advice for one pattern or many, written one at a time so that a long list needs little memory. */
-#ifndef REPORT_ADVICE_REPORT_H
-#define REPORT_ADVICE_REPORT_H
+#pragma once
 
 #include "model/advice.h"
 #include "report/fields.h"
@@ -25,5 +24,3 @@ void advice_report_add(struct buffer *buffer, struct advice_report *report,
 void advice_report_end(struct advice_report *report);
 
 json_t *json_advice(const struct advice_report *report, const struct advice *advice);
-
-#endif

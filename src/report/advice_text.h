@@ -1,6 +1,5 @@
 /* Advice for people: the answer first, then every reason to doubt it, then the evidence. */
-#ifndef REPORT_ADVICE_TEXT_H
-#define REPORT_ADVICE_TEXT_H
+#pragma once
 
 #include "report/advice_report.h"
 
@@ -11,5 +10,3 @@ void write_advice(struct buffer *buffer, const struct advice_report *report,
 /* A few lines, for one pattern of many. */
 void write_brief_advice(struct buffer *buffer, const struct advice_report *report,
                         const struct advice *advice);
-
-#endif

@@ -1,6 +1,5 @@
 /* What apply or undo did to a directory. */
-#ifndef REPORT_APPLY_REPORT_H
-#define REPORT_APPLY_REPORT_H
+#pragma once
 
 #include "advise/job_plan.h"
 #include "output/buffer.h"
@@ -13,5 +12,3 @@ struct change_report {
 };
 
 void report_change(struct buffer *buffer, enum format format, const struct change_report *report);
-
-#endif

@@ -1,6 +1,5 @@
 /* What `audit` prints, and the page that it writes. */
-#ifndef REPORT_AUDIT_REPORT_H
-#define REPORT_AUDIT_REPORT_H
+#pragma once
 
 #include "audit/audit_file.h"
 
@@ -14,5 +13,3 @@ struct audit_report {
 /* The totals must have been through totals_rank. */
 void report_audit(struct buffer *buffer, const struct audit_report *report,
                   const struct audit_totals *totals);
-
-#endif

@@ -1,6 +1,5 @@
 /* What calibrate shows before, during and after a campaign. */
-#ifndef REPORT_CALIBRATE_REPORT_H
-#define REPORT_CALIBRATE_REPORT_H
+#pragma once
 
 #include "campaign/drift.h"
 #include "campaign/run_table.h"
@@ -9,7 +8,6 @@
 
 /* A line on the last trial, without a newline. */
 void write_progress(struct buffer *buffer, const struct campaign *campaign);
-
 
 struct campaign_report {
     const struct campaign *campaign;
@@ -32,5 +30,3 @@ void report_staleness(struct buffer *buffer, enum format format, const struct st
 /* For --replay. */
 void report_replay(struct buffer *buffer, enum format format, const struct replay *replay,
                    const struct measurements *recording);
-
-#endif

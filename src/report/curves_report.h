@@ -1,6 +1,5 @@
 /* Measured curves, with the best count of each. */
-#ifndef REPORT_CURVES_REPORT_H
-#define REPORT_CURVES_REPORT_H
+#pragma once
 
 #include "data/curve.h"
 #include "report/fields.h"
@@ -13,5 +12,3 @@ json_t *json_curve(const struct platform *platform, const struct curve *curve, d
 /* Two indented lines: the pattern, then the best median at each count. */
 void write_curve(struct buffer *buffer, const struct platform *platform, const struct curve *curve,
                  double tolerance);
-
-#endif

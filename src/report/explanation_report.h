@@ -1,6 +1,5 @@
 /* What `advise --explain` adds. */
-#ifndef REPORT_EXPLANATION_REPORT_H
-#define REPORT_EXPLANATION_REPORT_H
+#pragma once
 
 #include "model/advice.h"
 #include "report/fields.h"
@@ -14,5 +13,3 @@ json_t *json_explanation(const struct schema *schema, const struct advice *advic
 
 /* Adds the CSV columns for rows that may have json_explanation's value under "explanation". */
 void explanation_columns(struct result_writer *writer);
-
-#endif

@@ -1,6 +1,5 @@
 /* Patterns and numbers as JSON and CSV, alike in every command. */
-#ifndef REPORT_FIELDS_H
-#define REPORT_FIELDS_H
+#pragma once
 
 #include "data/measurement.h"
 #include "output/result.h"
@@ -32,5 +31,3 @@ static inline const char *result_unit(const struct platform *platform)
 
 /* "4 targets", "2 targets with 1 MiB stripes", "direct access (0 I/O nodes)". */
 struct phrase striping_shown(const struct platform *platform, struct striping striping);
-
-#endif

@@ -1,6 +1,5 @@
 /* The views of `forecast evaluate`. All evaluations in a `list` are of the same samples. */
-#ifndef REPORT_FORECAST_EVALUATE_REPORT_H
-#define REPORT_FORECAST_EVALUATE_REPORT_H
+#pragma once
 
 #include "forecast/evaluation.h"
 #include "output/buffer.h"
@@ -12,5 +11,3 @@ void report_evaluations(struct buffer *buffer, enum format format,
 /* An HTML page with those tables, and with the paper's Figures 7 and 8. */
 void write_forecast_page(struct buffer *buffer, const struct forecast_evaluation *list,
                          size_t count, const char *sources);
-
-#endif

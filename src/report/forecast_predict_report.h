@@ -1,6 +1,5 @@
 /* The views of `forecast predict`. */
-#ifndef REPORT_FORECAST_PREDICT_REPORT_H
-#define REPORT_FORECAST_PREDICT_REPORT_H
+#pragma once
 
 #include "forecast/stream.h"
 #include "output/buffer.h"
@@ -15,5 +14,3 @@ scast_status report_forecasts(struct buffer *buffer, enum format format,
 
 /* One line of JSON. */
 void report_stream_reply(struct buffer *buffer, const struct stream_reply *reply);
-
-#endif

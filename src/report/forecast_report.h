@@ -1,6 +1,5 @@
 /* The view of a forecaster, for `forecast train` and `describe`. */
-#ifndef REPORT_FORECAST_REPORT_H
-#define REPORT_FORECAST_REPORT_H
+#pragma once
 
 #include "forecast/forecaster.h"
 #include "output/document.h"
@@ -14,5 +13,3 @@ void report_forecaster(struct buffer *buffer, enum format format, const struct f
 
 /* How many samples there were, and what was left out. */
 struct phrase samples_shown(const struct samples *samples);
-
-#endif

@@ -1,6 +1,5 @@
 /* The views of `forecast collect` and `forecast import`, which make traces. */
-#ifndef REPORT_FORECAST_TRACES_REPORT_H
-#define REPORT_FORECAST_TRACES_REPORT_H
+#pragma once
 
 #include "campaign/collection.h"
 #include "forecast/log_import.h"
@@ -15,5 +14,3 @@ void report_collection_estimate(struct buffer *buffer, enum format format,
                                 const struct campaign_estimate *outline, const char *space);
 void report_log_import(struct buffer *buffer, enum format format, const struct log_import *import,
                        const char *folder);
-
-#endif

@@ -1,7 +1,6 @@
 #include "report/forecast_tune_report.h"
 
 #include <limits.h>
-#include <string.h>
 
 #include "fs/commands.h"
 #include "fs/hints.h"

@@ -1,6 +1,5 @@
 /* The view of `forecast tune`: the proposed settings, and how to set the chosen ones. */
-#ifndef REPORT_FORECAST_TUNE_REPORT_H
-#define REPORT_FORECAST_TUNE_REPORT_H
+#pragma once
 
 #include "forecast/tuning.h"
 #include "output/buffer.h"
@@ -11,5 +10,3 @@ void report_tuning(struct buffer *buffer, enum format format, const struct tunin
 
 /* The job's MPI-IO hints, as a file for $ROMIO_HINTS. */
 void write_hint_file(struct buffer *buffer, const struct io_job *job);
-
-#endif

@@ -1,11 +1,8 @@
 /* The table that `import` makes of IOR output. */
-#ifndef REPORT_IMPORT_REPORT_H
-#define REPORT_IMPORT_REPORT_H
+#pragma once
 
 #include "output/buffer.h"
 #include "table/ior_table.h"
 
 /* Its text is CSV too, since the table is for `train` to read. */
 void report_import(struct buffer *buffer, enum format format, const struct ior_table *table);
-
-#endif

@@ -1,6 +1,5 @@
 /* What `advise LOG` prints. The text is meant to be pasted into a reply to the job's owner. */
-#ifndef REPORT_LOG_ADVICE_REPORT_H
-#define REPORT_LOG_ADVICE_REPORT_H
+#pragma once
 
 #include "advise/log_advice.h"
 #include "report/log_fields.h"
@@ -8,5 +7,3 @@
 void report_log_advice(struct buffer *buffer, enum format format, bool explains,
                        const struct job_profile *profile, const struct log_advice *advice,
                        const struct schema *schema);
-
-#endif

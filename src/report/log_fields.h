@@ -1,7 +1,6 @@
 /* A job and its groups of files, shown alike by inspect, advise and compare. Each `schema` here
  * has every API that a log can show. */
-#ifndef REPORT_LOG_FIELDS_H
-#define REPORT_LOG_FIELDS_H
+#pragma once
 
 #include "diagnose/findings.h"
 #include "report/fields.h"
@@ -28,5 +27,3 @@ void write_findings(struct buffer *buffer, size_t indent, const struct findings 
 
 /* "4 stripes of 1 MiB", or "not in the log". */
 struct phrase group_layout_shown(const struct file_group *group);
-
-#endif

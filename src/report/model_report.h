@@ -1,6 +1,5 @@
 /* What a model is: its origin, the range of its measurements, and its held-out score. */
-#ifndef REPORT_MODEL_REPORT_H
-#define REPORT_MODEL_REPORT_H
+#pragma once
 
 #include "model/model.h"
 #include "report/fields.h"
@@ -14,5 +13,3 @@ json_t *json_model(const struct model *model);
 
 /* "filesystem scratch, pool flash", or "". */
 struct phrase origin_shown(const struct platform *platform);
-
-#endif

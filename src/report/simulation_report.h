@@ -1,6 +1,5 @@
 /* What `simulate` shows. */
-#ifndef REPORT_SIMULATION_REPORT_H
-#define REPORT_SIMULATION_REPORT_H
+#pragma once
 
 #include "allocate/simulation.h"
 #include "output/buffer.h"
@@ -14,5 +13,3 @@ void write_simulation_page(struct buffer *buffer, const struct sharing_study *st
 
 /* CSV with a row for each application that the study kept. */
 void write_simulated_applications(struct buffer *buffer, const struct sharing_study *study);
-
-#endif

@@ -1,6 +1,5 @@
 /* What `status` shows. */
-#ifndef REPORT_STATUS_REPORT_H
-#define REPORT_STATUS_REPORT_H
+#pragma once
 
 #include <jansson.h>
 
@@ -8,5 +7,3 @@
 
 /* JSON is the service's answer, and CSV has its leases. */
 void report_status(struct buffer *buffer, enum format format, json_t *status);
-
-#endif

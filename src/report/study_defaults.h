@@ -1,6 +1,5 @@
 /* The defaults that a site can set or publish, and what each loses. */
-#ifndef REPORT_STUDY_DEFAULTS_H
-#define REPORT_STUDY_DEFAULTS_H
+#pragma once
 
 #include "report/study_view.h"
 
@@ -8,5 +7,3 @@ study_describer describe_defaults;
 
 /* "1 up to 4 MiB, then 8". */
 struct phrase steps_shown(const struct layout *layout);
-
-#endif

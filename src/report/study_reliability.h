@@ -1,6 +1,5 @@
 /* The tables and charts that say how far a model can be trusted. */
-#ifndef REPORT_STUDY_RELIABILITY_H
-#define REPORT_STUDY_RELIABILITY_H
+#pragma once
 
 #include "report/study_view.h"
 
@@ -9,5 +8,3 @@ study_describer describe_protocols, describe_noise, describe_learning, describe_
 study_drawer draw_protocols, draw_learning, draw_extrapolation;
 
 const char *trend_sentence(enum learning_trend trend);
-
-#endif

@@ -1,6 +1,5 @@
 /* What `evaluate` and `report` show: a study as tables, and as an HTML page. */
-#ifndef REPORT_STUDY_REPORT_H
-#define REPORT_STUDY_REPORT_H
+#pragma once
 
 #include "output/buffer.h"
 #include "study/study.h"
@@ -13,5 +12,3 @@ void report_verdict(struct buffer *buffer, const struct study *study);
 /* The study must have all parts, or else only its survey. */
 void report_site_page(struct buffer *buffer, const struct study *study, const char *sources,
                       const char *release);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the tables and charts of `evaluate` and `report` share. */
-#ifndef REPORT_STUDY_VIEW_H
-#define REPORT_STUDY_VIEW_H
+#pragma once
 
 #include "output/chart.h"
 #include "study/verdict.h"
@@ -44,5 +43,3 @@ static inline const char *feature_name(const struct study *s, size_t feature)
 {
     return s->set->platform->schema.features[feature].name;
 }
-
-#endif

@@ -192,8 +192,7 @@ scast_status site_find(struct site_section *out, const char *config_path, const 
                        const char *directory, bool needs_model, scast_error *err)
 {
     struct config *config = calloc(1, sizeof *config);
-    if (!config)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(config, err);
     config->path = config_path;
     scast_status status = ini_read_file(config_path, take_entry, config, err);
     if (status == SCAST_OK)
@@ -208,8 +207,7 @@ scast_status site_list(struct site_section **out, size_t *count, struct arena *a
                        const char *config_path, scast_error *err)
 {
     struct config *config = ARENA_NEW(arena, struct config, 1);
-    if (!config)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(config, err);
     config->path = config_path;
     scast_status status = ini_read_file(config_path, take_entry, config, err);
     if (status != SCAST_OK)

@@ -1,6 +1,5 @@
 /* stripecast.conf: a section for each file system or pool. stripecast.conf(5) describes it. */
-#ifndef SITE_CONFIG_H
-#define SITE_CONFIG_H
+#pragma once
 
 #include <limits.h>
 
@@ -51,5 +50,3 @@ scast_status site_list(struct site_section **out, size_t *count, struct arena *a
 /* Refuses a model that was measured on something other than the section describes. */
 scast_status site_check_model(const struct site_section *section, const struct platform *platform,
                               scast_error *err);
-
-#endif

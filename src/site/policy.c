@@ -128,8 +128,7 @@ scast_status policy_load(struct policy *out, struct arena *arena, const char *co
                            .quota = 1000,
                            .lease_seconds = 120,
                            .io_share = 0.1};
-    if (!out->targets)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(out->targets, err);
     TRY(site_find(&out->site, config_path, name, NULL, true, err));
     struct policy_reading reading = {.policy = out, .servers = {.key_size = NAME_SIZE}};
     scast_status status = read_twice(&reading, config_path, err);

@@ -1,6 +1,5 @@
 /* What the service may hand out: its part of a section of stripecast.conf. */
-#ifndef SITE_POLICY_H
-#define SITE_POLICY_H
+#pragma once
 
 #include "site/config.h"
 
@@ -28,5 +27,3 @@ scast_status policy_load(struct policy *out, struct arena *arena, const char *co
 size_t policy_find_target(const struct policy *policy, uint32_t id);
 
 const char *target_state_name(enum target_state state);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds stripecast.conf and the section of it that applies, and says how far it is trusted. */
-#ifndef SITE_SITE_H
-#define SITE_SITE_H
+#pragma once
 
 #include "fs/filesystem.h"
 #include "site/config.h"
@@ -51,5 +50,3 @@ struct phrase site_service(const struct site *site);
 
 /* The file of the site's own ROMIO hints, which need not exist. */
 const char *site_romio_hints(const struct site *site);
-
-#endif

@@ -145,8 +145,7 @@ static scast_status check_envelope(const struct container_kind *kind, const unsi
 scast_status container_unpack(void *object, struct arena *arena, const struct container_kind *kind,
                               unsigned char *bytes, size_t size, scast_error *err)
 {
-    if (!arena_own(arena, bytes))
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(arena_own(arena, bytes), err);
     TRY(check_envelope(kind, bytes, size, err));
     struct codec codec = {.version = (uint32_t)get_le(bytes + VERSION_AT, 4),
                           .arena = arena,

@@ -10,8 +10,7 @@
  *  4. Keep the old files in tests/fixtures, and add one of the new version.
  * tests/store/test_container.c has an example.
  */
-#ifndef STORE_CONTAINER_H
-#define STORE_CONTAINER_H
+#pragma once
 
 #include "base/codec.h"
 
@@ -45,5 +44,3 @@ scast_status container_save(const char *path, const struct container_kind *kind,
                             scast_error *err);
 scast_status container_load(void *object, struct arena *arena, const struct container_kind *kind,
                             const char *path, scast_error *err);
-
-#endif

@@ -92,8 +92,7 @@ static scast_status split_by_count(struct study *s, scast_error *err)
     s->accuracies = ARENA_NEW(&s->arena, struct count_accuracy,
                               (s->scenarios.count * size_min(survey->count_count, survey->sweeps)));
     uint32_t *best = ARENA_NEW(&s->arena, uint32_t, s->splits.scored_count);
-    if (s->arena.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!s->arena.failed, err);
     for (size_t i = 0; i < s->splits.scored_count; i++)
         best[i] =
             curve_best(scored_curve(&s->splits, i), s->options.training.tolerance)->striping.count;
@@ -110,8 +109,7 @@ scast_status study_scenarios(struct study *s, scast_error *err)
     struct variant_batch batch = batch_new(s, "Less diverse training");
     for (size_t scenario = 0; scenario < SCENARIOS; scenario++) {
         bool *excluded = ARENA_NEW(&s->arena, bool, s->set->count);
-        if (!excluded)
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(excluded, err);
         if (prune(excluded, s, (enum scenario)scenario))
             batch_add(&batch, ABOUT[scenario].name,
                       (struct training_variant){.excluded = excluded,
@@ -190,8 +188,7 @@ static scast_status try_shuffled(struct importance *out, struct arena *scratch,
     const struct splits *splits = &s->splits;
     struct choice_table shuffled;
     uint32_t *donors = ARENA_NEW(scratch, uint32_t, splits->scored_count);
-    if (!donors)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(donors, err);
     TRY(choices_new(&shuffled, scratch, splits, s->brief_repeats, e->choices.tolerance, err));
     struct random random = random_stream(splits->seed, out->feature);
     for (size_t split = 0; split < splits_tried(&shuffled); split++) {
@@ -230,8 +227,7 @@ scast_status study_importance(struct study *s, scast_error *err)
     size_t features[MAX_FEATURES];
     size_t count = list_varying(features, s, PART_IMPORTANCE);
     s->importances = ARENA_NEW(&s->arena, struct importance, (s->model_count * count));
-    if (!s->importances)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(s->importances, err);
     for (size_t m = 0; m < s->model_count; m++)
         for (size_t i = 0; i < count; i++)
             s->importances[s->importance_count++] =

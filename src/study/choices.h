@@ -1,6 +1,5 @@
 /* The choices that a model or a rule made for the tested patterns, and their scores. */
-#ifndef STUDY_CHOICES_H
-#define STUDY_CHOICES_H
+#pragma once
 
 #include "model/advice.h"
 #include "study/score.h"
@@ -78,5 +77,3 @@ scast_status choices_score(struct score_summary *out, const struct choice_table 
 /* The paired difference of a metric, `a` minus `b`. Both must have the same splits. */
 scast_status choices_difference(struct estimate *out, const struct choice_table *a,
                                 const struct choice_table *b, enum metric metric, scast_error *err);
-
-#endif

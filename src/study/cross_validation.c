@@ -58,8 +58,7 @@ static scast_status training_set(struct curve_set *out, struct fold_fit *fit, co
         total += size_min(rows[i], most_copies);
     *out = (struct curve_set){.platform = all->platform,
                               .curves = ARENA_NEW(&fit->scratch, struct curve, total)};
-    if (!out->curves)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(out->curves, err);
     for (size_t i = 0; i < all->count; i++)
         for (size_t copy = 0; copy < size_min(rows[i], most_copies); copy++) {
             struct curve *curve = &out->curves[out->count++];
@@ -74,8 +73,7 @@ static scast_status fit_and_try(struct fold_fit *fit, scast_error *err)
     const struct cross_validation *e = fit->validation;
     const struct splits *s = e->choices.splits;
     uint32_t *rows = ARENA_NEW(&fit->scratch, uint32_t, s->set->count);
-    if (!rows)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(rows, err);
     split_rows(rows, s, fit->split, e->variant.excluded, 1 - e->variant.share_dropped);
     struct curve_set training;
     TRY(training_set(&training, fit, rows, err));

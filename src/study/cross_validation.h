@@ -1,6 +1,5 @@
 /* Cross-validation: trains a model for each split, and tests it on that split's patterns. */
-#ifndef STUDY_CROSS_VALIDATION_H
-#define STUDY_CROSS_VALIDATION_H
+#pragma once
 
 #include "base/notes.h"
 #include "study/choices.h"
@@ -26,5 +25,3 @@ struct cross_validation {
 scast_status cross_validate(struct cross_validation *list, size_t count,
                             const struct train_options *options, const struct progress *progress,
                             const char *stage, scast_error *err);
-
-#endif

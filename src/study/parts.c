@@ -55,8 +55,7 @@ scast_status results_add_batch(struct study_results *results, struct study *s,
 {
     size_t count = b->count * b->models;
     struct cross_validation *list = ARENA_NEW(&s->arena, struct cross_validation, count);
-    if (!list)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(list, err);
     for (size_t i = 0; i < count; i++) {
         list[i].algorithm = s->base[i % b->models].algorithm;
         list[i].variant = b->variants[i / b->models];

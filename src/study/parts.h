@@ -1,6 +1,5 @@
 /* What the parts of a study share. Private to this folder. */
-#ifndef STUDY_PARTS_H
-#define STUDY_PARTS_H
+#pragma once
 
 #include "study/study.h"
 
@@ -36,5 +35,3 @@ void omit_part(struct study *s, enum study_part part, const char *name, const ch
 /* Whether the curve model is in the study, where it is always the first. If it is not, records that
  * the part was omitted. */
 bool has_curve_model(struct study *s, enum study_part part);
-
-#endif

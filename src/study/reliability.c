@@ -9,8 +9,7 @@ scast_status study_protocols(struct study *s, scast_error *err)
     const struct study_options *o = &s->options;
     bool is_paper = o->protocol == PROTOCOL_PAPER;
     struct splits *other = ARENA_NEW(&s->arena, struct splits, 1);
-    if (!other)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(other, err);
     TRY(splits_assign(other, &s->arena, s->set, is_paper ? PROTOCOL_HELD_OUT : PROTOCOL_PAPER,
                       o->training.seed, o->folds, is_paper ? 1 : PAPER_REPEATS, err));
     struct variant_batch batch = batch_new(s, "The other protocol");
@@ -85,8 +84,7 @@ static scast_status add_floor(struct study *s, const char *name, enum result_kin
     d.second.points = ARENA_NEW(&s->arena, struct curve_point, MAX_CURVE_POINTS);
     struct metric_values *samples = ARENA_NEW(&s->arena, struct metric_values, scored);
     double *losses = ARENA_NEW(&s->arena, double, (scored * NOISE_DRAWS));
-    if (s->arena.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!s->arena.failed, err);
     point_sampler *drawer = kind == RESULT_RESAMPLED ? resample : split_in_halves;
     size_t patterns = 0;
     struct score_summary scores = {.coverage = NAN};
@@ -170,8 +168,7 @@ static scast_status hold_out_largest(struct study *s, size_t feature, scast_erro
         largest = curve_is_sweep(c) ? fmax(largest, c->pattern.value[feature]) : largest;
     bool *held = ARENA_NEW(&s->arena, bool, s->set->count);
     struct splits *splits = ARENA_NEW(&s->arena, struct splits, 1);
-    if (s->arena.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!s->arena.failed, err);
     for (size_t i = 0; i < s->set->count; i++)
         held[i] = s->set->curves[i].pattern.value[feature] >= largest;
     TRY(splits_single(splits, &s->arena, s->set, s->splits.seed, held, err));
@@ -245,8 +242,7 @@ scast_status study_coverage(struct study *s, scast_error *err)
     s->unseen =
         ARENA_NEW(&s->arena, struct unseen_curve, (s->brief_repeats * splits->scored_count));
     s->coverages = ARENA_NEW(&s->arena, struct count_coverage, s->survey->count_count);
-    if (s->arena.failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!s->arena.failed, err);
     for (size_t i = 0; i < splits->scored_count; i++)
         for (size_t split = 0; split < s->brief_repeats * splits->folds; split++) {
             const struct test_choice *choice = choice_at(&s->base->choices, split, i);

@@ -1,6 +1,5 @@
 /* How far the scores can be trusted. docs/study.md explains each of these parts. */
-#ifndef STUDY_RELIABILITY_H
-#define STUDY_RELIABILITY_H
+#pragma once
 
 #include "study/study.h"
 
@@ -9,5 +8,3 @@ scast_status study_noise(struct study *s, scast_error *err);
 scast_status study_learning(struct study *s, scast_error *err);
 scast_status study_extrapolation(struct study *s, scast_error *err);
 scast_status study_coverage(struct study *s, scast_error *err);
-
-#endif

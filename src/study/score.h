@@ -1,6 +1,5 @@
 /* The paper's metrics (section III-A), for advice on patterns whose curves were measured. */
-#ifndef STUDY_SCORE_H
-#define STUDY_SCORE_H
+#pragma once
 
 #include "base/stats.h"
 #include "data/curve.h"
@@ -35,5 +34,3 @@ void score_summarize(struct estimate out[METRICS], const struct metric_values *v
 
 /* The mean of the largest tenth of the losses, which it sorts. NaN if there are none. */
 double worst_tenth_of(double *losses, size_t count);
-
-#endif

@@ -160,8 +160,7 @@ static scast_status try_split(void *context, size_t split, size_t worker, scast_
 static scast_status design_on_all(struct study *s, scast_error *err)
 {
     s->defaults = ARENA_NEW(&s->arena, struct defaults, 1);
-    if (!s->defaults)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(s->defaults, err);
     struct train_options options = s->options.training;
     options.algorithm = ALGORITHM_CURVE;
     struct model *model = NULL;

@@ -1,6 +1,5 @@
 /* The models beside what needs no model: fixed counts, published rules and default layouts. */
-#ifndef STUDY_SCORECARD_H
-#define STUDY_SCORECARD_H
+#pragma once
 
 #include "study/study.h"
 
@@ -14,5 +13,3 @@ scast_status study_defaults(struct study *s, scast_error *err);
 scast_status rule_on_splits(struct study_result *out, struct study *s,
                             const struct study_result *rule, const struct splits *splits,
                             scast_error *err);
-
-#endif

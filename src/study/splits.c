@@ -35,8 +35,7 @@ scast_status splits_assign(struct splits *s, struct arena *arena, const struct c
     s->scored = ARENA_NEW(arena, uint32_t, s->scored_count);
     s->fold_of = ARENA_NEW(arena, uint32_t, (s->repeats * s->scored_count));
     uint32_t *order = ARENA_NEW(arena, uint32_t, s->set->count);
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
 
     struct random random = random_stream(s->seed, 0);
     random_order(&random, order, s->set->count);
@@ -59,8 +58,7 @@ scast_status splits_single(struct splits *s, struct arena *arena, const struct c
     *s = (struct splits){.set = set, .seed = seed, .folds = 1, .repeats = 1};
     s->scored = ARENA_NEW(arena, uint32_t, s->set->count);
     s->fold_of = ARENA_NEW(arena, uint32_t, s->set->count);
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     for (uint32_t i = 0; i < s->set->count; i++)
         if ((!held || held[i]) && curve_is_sweep(&s->set->curves[i]))
             s->scored[s->scored_count++] = i;

@@ -1,6 +1,5 @@
 /* Ways to divide a table's patterns into some to train on and some to test on. */
-#ifndef STUDY_SPLITS_H
-#define STUDY_SPLITS_H
+#pragma once
 
 #include "data/curve.h"
 
@@ -55,5 +54,3 @@ static inline bool split_tests(const struct splits *splits, size_t split, size_t
  * that give none. Of the remaining rows, a random `share` is kept. */
 void split_rows(uint32_t *rows, const struct splits *splits, size_t split, const bool *excluded,
                 double share);
-
-#endif

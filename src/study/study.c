@@ -43,8 +43,7 @@ static scast_status try_whole_table(struct study *s, scast_error *err)
         struct cross_validation *e = &s->base[s->model_count++];
         e->algorithm = (enum algorithm)a;
         e->models = ARENA_NEW(&s->arena, struct model *, MAX_STUDY_SPLITS);
-        if (!e->models)
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(e->models, err);
         TRY(choices_new(&e->choices, &s->arena, &s->splits, o->repeats, o->training.tolerance,
                         err));
         e->kept = repeats_to_keep(s, e->algorithm) * s->splits.folds;
@@ -60,8 +59,7 @@ static scast_status study_survey(struct study *s, scast_error *err)
     if (!s->options.parts)
         return SCAST_OK;
     s->survey = ARENA_NEW(&s->arena, struct survey, 1);
-    if (!s->survey)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(s->survey, err);
     TRY(survey_make(s->survey, &s->arena, s->runs, s->set, s->options.training.tolerance, err));
     size_t repeated = 0;
     for (size_t i = 0; i < s->survey->count_count; i++)

@@ -1,6 +1,5 @@
 /* All that `evaluate` and `report` find out about a table. docs/study.md explains each part. */
-#ifndef STUDY_STUDY_H
-#define STUDY_STUDY_H
+#pragma once
 
 #include "model/defaults.h"
 #include "model/rules.h"
@@ -176,5 +175,3 @@ static inline double mean_count(const struct study_result *result)
 {
     return result->scores.metrics[METRIC_MEAN_COUNT].mean;
 }
-
-#endif

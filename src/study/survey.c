@@ -53,8 +53,7 @@ static scast_status sort_runs(struct survey *out, struct arena *arena,
         for (size_t i = 0; ends[p] && i < curves[p]->length; next += curves[p]->points[i++].runs)
             ends[p][i] = next;
     }
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     for (const struct run *run = runs->runs; run < runs->runs + runs->run_count; run++) {
         const struct curve *curve = curves[run->pattern];
         const struct curve_point *point =
@@ -103,8 +102,7 @@ static scast_status survey_counts(struct survey *out, struct arena *arena,
     struct survey_point *points = ARENA_NEW(arena, struct survey_point, total);
     double *values = ARENA_NEW(arena, double, total);
     out->counts = ARENA_NEW(arena, struct count_facts, size_min(total, MAX_COUNT + 1));
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     const struct survey_point *end = points + list_points(points, out, set, tolerance);
     while (points < end) {
         struct count_facts *facts = &out->counts[out->count_count++];

@@ -1,6 +1,5 @@
 /* What a table shows before any model is trained: section II-A of Bandet et al. */
-#ifndef STUDY_SURVEY_H
-#define STUDY_SURVEY_H
+#pragma once
 
 #include "base/stats.h"
 #include "model/encoder.h"
@@ -53,5 +52,3 @@ struct survey {
 
 scast_status survey_make(struct survey *out, struct arena *arena, const struct measurements *runs,
                          const struct curve_set *set, double tolerance, scast_error *err);
-
-#endif

@@ -36,8 +36,7 @@ static scast_status cases_of_curves(struct transfer_study *t, struct study *s,
     t->set = &t->curves;
     t->count = t->curves.count;
     t->cases = ARENA_NEW(&s->arena, struct transfer_case, t->count);
-    if (!t->cases)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(t->cases, err);
     for (size_t i = 0; i < t->count; i++) {
         const struct curve *curve = &t->curves.curves[i];
         t->cases[i] = (struct transfer_case){.name = "", .measured = curve};
@@ -92,8 +91,7 @@ scast_status transfer_load(struct transfer_study *t, struct study *s, const char
                            scast_error *err)
 {
     struct platform *platform = arena_copy(&s->arena, s->set->platform, 1, sizeof *platform);
-    if (!platform)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(platform, err);
     t->schema = platform->schema;
     scast_status status = table_load_runs(&t->runs, &path, 1, options, notes, err);
     if (status == SCAST_OK)

@@ -1,6 +1,5 @@
 /* Trains on one table and tests on another, as Table III of Bandet et al. does. */
-#ifndef STUDY_TRANSFER_H
-#define STUDY_TRANSFER_H
+#pragma once
 
 #include "study/study.h"
 #include "table/table.h"
@@ -37,5 +36,3 @@ void transfer_free(struct transfer_study *t);
 /* Trains each wanted model on the study's whole table, and advises every case. It uses only the
  * study's set, options and arena. */
 scast_status transfer_run(struct transfer_study *transfer, struct study *study, scast_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The conclusions that a finished study supports. */
-#ifndef STUDY_VERDICT_H
-#define STUDY_VERDICT_H
+#pragma once
 
 #include "study/study.h"
 
@@ -45,5 +44,3 @@ static inline bool study_can_judge(const struct curve_set *set)
 struct model_verdict study_judge_model(const struct study *s);
 enum learning_trend study_judge_learning(const struct study *s);     /* needs a learning curve */
 struct defaults_verdict study_judge_defaults(const struct study *s); /* needs the defaults */
-
-#endif

@@ -1,6 +1,5 @@
 /* From the text of a cell to its value. An empty cell gives NAN. */
-#ifndef TABLE_CELL_VALUES_H
-#define TABLE_CELL_VALUES_H
+#pragma once
 
 #include "table/table_reader.h"
 
@@ -11,5 +10,3 @@ scast_status cell_convert(double *out, struct table_reader *r, size_t role,
 /* The value of a role in the current row, or its preset where the row has none. */
 scast_status table_read_value(double *out, struct table_reader *r, size_t role, scast_error *err);
 scast_status table_read_pattern(struct pattern *out, struct table_reader *r, scast_error *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Learns how each column writes its values, and decides their kind, unit and decimal mark. */
-#ifndef TABLE_COLUMN_TYPES_H
-#define TABLE_COLUMN_TYPES_H
+#pragma once
 
 #include "table/table_reader.h"
 
@@ -9,5 +8,3 @@ scast_status columns_survey(struct table_reader *r, scast_error *err);
 
 /* Where a decision would be a guess, it adds a problem for the user to settle. */
 void columns_decide_types(struct table_reader *r);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds a table's separator and its header, below any title. */
-#ifndef TABLE_HEADER_SEARCH_H
-#define TABLE_HEADER_SEARCH_H
+#pragma once
 
 #include "base/csv.h"
 #include "table/table_options.h"
@@ -20,5 +19,3 @@ scast_status header_find_body(struct csv_place *out, const char *text, size_t wi
 bool heading_matches(const char *heading, const char *name);
 
 size_t row_count_numbers(const struct csv_row *row);
-
-#endif

@@ -107,8 +107,7 @@ static scast_status find_given(struct ior_presets *out, struct ior_table *table,
     const char **preset = out->preset = ARENA_NEW(&table->arena, const char *, ROLE_COUNT);
     const char *pattern = table->rules->path_pattern;
     bool matched = !pattern;
-    if (!preset)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(preset, err);
     if (!matched)
         TRY(path_pattern_match(preset, &matched, &table->arena, pattern, path, table->schema, err));
     if (!matched && *test_file)

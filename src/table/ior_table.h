@@ -1,6 +1,5 @@
 /* The runs of many IOR files as one measurement table. */
-#ifndef TABLE_IOR_TABLE_H
-#define TABLE_IOR_TABLE_H
+#pragma once
 
 #include "ior/ior.h"
 #include "table/sources.h"
@@ -47,5 +46,3 @@ struct ior_cell ior_table_cell(const struct ior_table *table, size_t row, size_t
 scast_status ior_table_text(char **out, const struct ior_table *table, scast_error *err);
 
 void ior_table_free(struct ior_table *table);
-
-#endif

@@ -1,6 +1,5 @@
 /* Settings that only a file's path tells, such as the count in "runs/stripes-8/ior.txt". */
-#ifndef TABLE_PATH_PATTERN_H
-#define TABLE_PATH_PATTERN_H
+#pragma once
 
 #include "base/memory.h"
 #include "table/role.h"
@@ -10,5 +9,3 @@
 scast_status path_pattern_match(const char *found[ROLE_COUNT], bool *matched, struct arena *arena,
                                 const char *pattern, const char *path, const struct schema *schema,
                                 scast_error *err);
-
-#endif

@@ -22,8 +22,7 @@ static scast_status open_sheet(struct records *r, struct arena *arena, const cha
     struct schema *schema = ARENA_NEW(arena, struct schema, 1);
     struct rules rules = {.list = ARENA_NEW(arena, struct rule, r->field_count),
                           .count = r->field_count};
-    if (arena->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed, err);
     schema_init(schema);
     for (size_t f = 0; f < r->field_count; f++)
         rules.list[f] = (struct rule){

@@ -1,6 +1,5 @@
 /* A table whose columns have fixed names, read row by row. */
-#ifndef TABLE_RECORDS_H
-#define TABLE_RECORDS_H
+#pragma once
 
 #include "base/notes.h"
 #include "table/sheet.h"
@@ -44,5 +43,3 @@ scast_status record_number(double *out, const struct records *records, size_t fi
 /* Adds the field's column to a failure. */
 scast_status record_blame(const struct records *records, size_t field, scast_status status,
                           scast_error *err);
-
-#endif

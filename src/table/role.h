@@ -1,6 +1,5 @@
 /* What a table's column can be for, and the headings by which each role is known. */
-#ifndef TABLE_ROLE_H
-#define TABLE_ROLE_H
+#pragma once
 
 #include "base/units.h"
 #include "data/pattern.h"
@@ -40,5 +39,3 @@ scast_status role_parse(size_t *out, const char *name, const struct schema *sche
 
 const char *role_name(size_t role, const struct schema *schema);
 enum quantity role_quantity(size_t role);
-
-#endif

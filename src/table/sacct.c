@@ -101,8 +101,7 @@ static scast_status take_line(struct sacct *out, size_t *left_out, char *line,
     }
     if (out->count == MAX_TABLE_ROWS)
         return FAIL(err, SCAST_ELIMIT, "more than the limit of %d rows", MAX_TABLE_ROWS);
-    if (!array_reserve(&out->rows, &out->capacity, out->count + 1, sizeof *out->rows))
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(array_reserve(&out->rows, &out->capacity, out->count + 1, sizeof *out->rows), err);
     out->rows[out->count++] = job;
     return SCAST_OK;
 }

@@ -1,6 +1,5 @@
 /* The nodes of jobs, from the output of Slurm's sacct. */
-#ifndef TABLE_SACCT_H
-#define TABLE_SACCT_H
+#pragma once
 
 #include <stdint.h>
 
@@ -25,5 +24,3 @@ scast_status sacct_load(struct sacct *out, const char *path, const char *encodin
 /* The nodes of the job's steps that may have written a log with that many processes, or else those
  * of the whole job. NAN if the job is not listed, or such steps differ. */
 double sacct_nodes(const struct sacct *sacct, int64_t job, uint32_t procs);
-
-#endif

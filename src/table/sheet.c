@@ -77,8 +77,7 @@ scast_status sheet_open(struct sheet *out, struct arena *arena, const char *text
                         const struct schema *schema, scast_error *err)
 {
     *out = (struct sheet){.row = ARENA_NEW(arena, struct csv_row, 1)};
-    if (!out->row)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(out->row, err);
     size_t lines = 0;
     size_t most = options->max_rows ? options->max_rows : MAX_TABLE_ROWS;
     for (const char *at = strchr(text, '\n'); at; at = strchr(at + 1, '\n'))

@@ -1,6 +1,5 @@
 /* A table in a file, as headings and rows of text, with what people put around it taken away. */
-#ifndef TABLE_SHEET_H
-#define TABLE_SHEET_H
+#pragma once
 
 #include "base/file.h"
 #include "table/header_search.h"
@@ -39,5 +38,3 @@ int sheet_find(const struct sheet *sheet, const char *name);
 
 /* A column's heading for a message, or its number if it has none. */
 struct phrase sheet_column_name(const struct sheet *sheet, size_t column);
-
-#endif

@@ -90,8 +90,7 @@ static int compare_paths(const void *left, const void *right)
 static scast_status find_ior_in_bytes(bool *has_finding, const char *path, scast_error *err)
 {
     char *block = malloc(SEARCH_BLOCK_BYTES + 1);
-    if (!block)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(block, err);
     struct infile input;
     scast_status status = infile_open(&input, path, MAX_TABLE_BYTES, NULL);
     for (size_t kept = SEARCH_BLOCK_BYTES;

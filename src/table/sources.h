@@ -1,6 +1,5 @@
 /* From the names that a user gives, files or folders, to the texts that hold runs. */
-#ifndef TABLE_SOURCES_H
-#define TABLE_SOURCES_H
+#pragma once
 
 #include "base/file.h"
 #include "base/notes.h"
@@ -29,5 +28,3 @@ typedef scast_status source_taker(void *context, struct source *source, scast_er
 scast_status sources_read(const char *const *paths, size_t path_count, const char *encoding,
                           source_taker *take, void *context, const struct notes *notes,
                           scast_error *err);
-
-#endif

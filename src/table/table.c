@@ -229,8 +229,8 @@ static scast_status take_pattern(void *context, struct table_reader *r, struct u
              "%s: %zu empty or commented row%s before line %zu got no answer; match answers to "
              "rows by 'line'",
              r->name.text, r->sheet.row->rows_passed, plural(r->sheet.row->rows_passed), line);
-    if (!array_reserve(&list->rows, &list->capacity, list->count + 1, sizeof *list->rows))
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(array_reserve(&list->rows, &list->capacity, list->count + 1, sizeof *list->rows),
+               err);
     list->rows[list->count] = (struct pattern_row){.line = line};
     read_name_and_results(list, r);
     return table_read_pattern(&list->rows[list->count++].pattern, r, err);
@@ -250,8 +250,7 @@ static scast_status start_reader(struct table_reader *r, const char *text, scast
 {
     TRY(sheet_open(&r->sheet, &r->arena, text, r->options, r->rules, r->schema, err));
     r->columns = ARENA_NEW(&r->arena, struct column, r->sheet.width);
-    if (!r->columns)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(r->columns, err);
     const char *from_path[ROLE_COUNT] = {NULL};
     bool matched = true;
     if (r->path && r->rules->path_pattern)

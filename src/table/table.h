@@ -9,8 +9,7 @@
  *
  * These share a table_reader, which also picks the runs from among the other rows. Tables with
  * fixed column names, such as traces, go from sheet to records instead. */
-#ifndef TABLE_TABLE_H
-#define TABLE_TABLE_H
+#pragma once
 
 #include "base/notes.h"
 #include "data/measurement.h"
@@ -38,5 +37,3 @@ struct pattern_list {
 scast_status table_load_patterns(struct pattern_list *out, const char *path,
                                  struct platform *platform, const struct table_options *options,
                                  const struct notes *notes, scast_error *err);
-
-#endif

@@ -90,8 +90,7 @@ scast_status rules_parse(struct rules *out, struct arena *arena,
     *out = (struct rules){.list = ARENA_NEW(arena, struct rule, options->rule_count),
                           .count = options->rule_count,
                           .path_pattern = options->path_pattern};
-    if (!out->list)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(out->list, err);
     /* Features go first, because the other rules may name them. */
     for (int features = 1; features >= 0; features--)
         for (size_t i = 0; i < out->count; i++) {

@@ -1,6 +1,5 @@
 /* What a user says about tables, where a table does not say it itself. */
-#ifndef TABLE_TABLE_OPTIONS_H
-#define TABLE_TABLE_OPTIONS_H
+#pragma once
 
 #include "base/number.h"
 #include "table/role.h"
@@ -56,5 +55,3 @@ scast_status rules_parse(struct rules *out, struct arena *arena,
 
 /* The last rule of that kind for that role, or NULL. */
 const struct rule *rules_find(const struct rules *rules, enum rule_kind kind, size_t role);
-
-#endif

@@ -1,6 +1,5 @@
 /* One table of runs or patterns being read: its columns, and the way through its rows. */
-#ifndef TABLE_TABLE_READER_H
-#define TABLE_TABLE_READER_H
+#pragma once
 
 #include "base/keyset.h"
 #include "base/notes.h"
@@ -80,5 +79,3 @@ uint32_t column_text_index(struct column_stats *stats, const char *text);
 /* Moves to the next run, failed or not, past remarks, totals and rows that --only leaves out.
  * `r->sheet.row->used` is 0 after the last. */
 scast_status table_reader_next(struct table_reader *r, scast_error *err);
-
-#endif

@@ -104,8 +104,7 @@ static scast_status index_jobs(struct trace_loader *l, scast_error *err)
         text_copy(key.experiment, NAME_SIZE, job->experiment);
         text_copy(key.job, NAME_SIZE, job->name);
         uint32_t number;
-        if (!keyset_add(&l->keys, &key, &number))
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(keyset_add(&l->keys, &key, &number), err);
         size_t other = l->trace->jobs[number].line;
         if (number != j)
             return FAIL(err, SCAST_EINPUT,

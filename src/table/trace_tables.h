@@ -1,6 +1,5 @@
 /* jobs.csv and transfers.csv. */
-#ifndef TABLE_TRACE_TABLES_H
-#define TABLE_TRACE_TABLES_H
+#pragma once
 
 #include "base/notes.h"
 #include "data/trace.h"
@@ -16,5 +15,3 @@ scast_status trace_load(struct trace *out, const char *jobs, const char *transfe
 scast_status trace_load_settings(struct trace *out, const char *path,
                                  const struct table_options *options, const struct notes *notes,
                                  scast_error *err);
-
-#endif

@@ -8,8 +8,7 @@ const char *const TRACE_TABLE_NAMES[TRACE_TABLES] = {"jobs.csv", "transfers.csv"
 scast_status transfer_rows_add(struct transfer_rows *rows, struct transfer_row row,
                                scast_error *err)
 {
-    if (!array_reserve(&rows->list, &rows->capacity, rows->count + 1, sizeof row))
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(array_reserve(&rows->list, &rows->capacity, rows->count + 1, sizeof row), err);
     rows->list[rows->count++] = row;
     return SCAST_OK;
 }

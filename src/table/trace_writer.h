@@ -1,6 +1,5 @@
 /* Rows for jobs.csv and transfers.csv. */
-#ifndef TABLE_TRACE_WRITER_H
-#define TABLE_TRACE_WRITER_H
+#pragma once
 
 #include "base/file.h"
 #include "data/trace.h"
@@ -41,5 +40,3 @@ void trace_text_add_headers(struct trace_text *text);
 void trace_text_add_job(struct trace_text *text, const struct traced_job *job,
                         const struct transfer_rows *rows, double origin);
 void trace_text_free(struct trace_text *text);
-
-#endif

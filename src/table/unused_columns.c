@@ -41,14 +41,12 @@ scast_status unused_observe(struct unused_watch *watch, struct table_reader *r,
     uint64_t group[2] = {(uint64_t)run->pattern << 32 | run->striping.count,
                          run->striping.stripe_size};
     uint32_t pair[2];
-    if (!keyset_add(&watch->groups, group, &pair[0]))
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(keyset_add(&watch->groups, group, &pair[0]), err);
     for (size_t s = 0; s < watch->watched_count; s++) {
         struct column *column = &r->columns[watch->watched[s].column];
         uint32_t number;
         pair[1] = column_text_index(&column->stats, cell_text(r, column));
-        if (!keyset_add(&watch->watched[s].pairs, pair, &number))
-            return FAIL_MEMORY(err);
+        TRY_MEMORY(keyset_add(&watch->watched[s].pairs, pair, &number), err);
     }
     return SCAST_OK;
 }

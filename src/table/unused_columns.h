@@ -1,6 +1,5 @@
 /* Tells the user about the columns of a table that were not used. */
-#ifndef TABLE_UNUSED_COLUMNS_H
-#define TABLE_UNUSED_COLUMNS_H
+#pragma once
 
 #include "data/measurement.h"
 #include "table/table_reader.h"
@@ -23,5 +22,3 @@ scast_status unused_observe(struct unused_watch *watch, struct table_reader *r,
 
 void unused_report(const struct unused_watch *watch, const struct table_reader *r);
 void unused_free(struct unused_watch *watch);
-
-#endif

@@ -51,8 +51,9 @@ each_fault() {
     printf '%s\n' 'case $1 in get) read -r n <"$2/count"; echo "count=$n" ;; set | restore) echo "${3%:*}" >"$2/count" ;; esac' >site
     export STRIPECAST_STATE=$PWD/state
     is_safe='grep -qx 3 dir/count || { stripecast undo dir >/dev/null && grep -qx 3 dir/count; }'
-    each_fault --then "$is_safe" apply dir --count 5 --fs-command "sh $PWD/site"
-    each_fault --then "$is_safe" undo dir
+    # Without its hint files the layout still holds, and a warning says so.
+    each_fault --then "$is_safe" --partial 'grep -qx 5 dir/count' apply dir --count 5 --fs-command "sh $PWD/site"
+    each_fault --then "$is_safe" --partial 'grep -qx 3 dir/count' undo dir
 }
 
 @test "a live campaign resumes after any failure" {
