@@ -39,11 +39,12 @@ refused() {
     has "$cause"
 }
 
-# holds FILTER: the JSON on standard input makes the jq filter true.
+# holds FILTER: the JSON on standard input makes the jq filter true. In jq, null is less than any
+# number, so "- 0" is put before each "<", which makes a missing value an error.
 holds() {
     local json
     json=$(cat)
-    [[ $(jq "$1" <<<"$json") == true ]] || {
+    [[ $(jq "${1// </ - 0 <}" <<<"$json") == true ]] || {
         echo "not $1 in: ${json:0:3000}"
         return 1
     }
@@ -97,8 +98,4 @@ browse() {
         --user-data-dir="$PWD/browser" "${flags[@]}" --dump-dom "file://$PWD/inspect.html" 2>/dev/null |
         sed -n 's/^FOUND //p' >found.json
     jq -c 'map(.faults)' found.json | holds '. == [[], []]'
-}
-
-not_under_a_sanitizer() {
-    [[ $BUILD != *-?san ]] || skip "it is too slow under a sanitizer; make test runs it"
 }

@@ -67,9 +67,12 @@ source "$BATS_TEST_DIRNAME/common.bash"
         cat "$MODELS/v1-curve.model" >m
         printf '\x77' | dd of=m bs=1 seek="$1" conv=notrunc status=none
     }
-    changed 2000 && refused 1 "m: the model is damaged" advise -m m
-    changed 12 && refused 1 "newer stripecast" advise -m m
-    head -c 2000 "$MODELS/v1-curve.model" >m && refused 1 "cut short" advise -m m
+    changed 2000
+    refused 1 "m: the model is damaged" advise -m m
+    changed 12
+    refused 1 "newer stripecast" advise -m m
+    head -c 2000 "$MODELS/v1-curve.model" >m
+    refused 1 "cut short" advise -m m
     refused 1 "not a stripecast model" advise -m "$SMALL"
 }
 
