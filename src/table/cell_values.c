@@ -91,7 +91,7 @@ static scast_status read_level(double *out, struct table_reader *r, size_t role,
             "; say which it is with --value %s, or leave the column out with --ignore %s",
             shown_as_argument(phrase_of("%s:%s=MEANING", role_name(role, r->schema), text).text)
                 .text,
-            shown_as_argument(column_name(r, column).text).text);
+            shown_as_argument(column->name.text).text);
     return status;
 }
 
@@ -131,8 +131,7 @@ scast_status table_read_value(double *out, struct table_reader *r, size_t role, 
     if (!column->is_converted[number]) {
         scast_status status = cell_convert(&column->converted[number], r, role, column, text, err);
         if (status != SCAST_OK) {
-            error_prefix(err, "line %zu, column '%s': ", r->sheet.row->line,
-                         column_name(r, column).text);
+            error_prefix(err, "line %zu, column '%s': ", r->sheet.row->line, column->name.text);
             return status;
         }
         column->is_converted[number] = number < FEW_VALUES;
@@ -144,20 +143,8 @@ scast_status table_read_value(double *out, struct table_reader *r, size_t role, 
     *out *= unit_factor(role_quantity(role), r->sheet.row->cells[r->units - r->columns]);
     if (!(*out >= MIN_RESULT && *out <= MAX_RESULT))
         return FAIL(err, SCAST_EINPUT, "line %zu: column '%s' gives no unit, or no likely one",
-                    r->sheet.row->line, column_name(r, r->units).text);
+                    r->sheet.row->line, r->units->name.text);
     return SCAST_OK;
-}
-
-static scast_status explain_few_procs(const struct table_reader *r, const struct pattern *pattern,
-                                      scast_error *err)
-{
-    const struct column *column = r->of_role[FEATURE_PROCS];
-    struct phrase flag = phrase_of("ppn=%s", column ? column_name(r, column).text : "NAME");
-    return FAIL(err, SCAST_EINPUT,
-                "line %zu has %.0f procs on %.0f nodes, so procs cannot be the total; if it is "
-                "per node, say so with --column %s",
-                r->sheet.row->line, pattern->value[FEATURE_PROCS], pattern->value[FEATURE_NODES],
-                shown_as_argument(flag.text).text);
 }
 
 static scast_status check_file_size(const struct table_reader *r, const struct pattern *pattern,
@@ -165,17 +152,15 @@ static scast_status check_file_size(const struct table_reader *r, const struct p
 {
     const struct column *column = r->of_role[FEATURE_TOTALDATA];
     if (!column || column->heading.certainty != LOOSE_NAME ||
-        pattern->value[FEATURE_FILESTRATEGY] != FILE_PER_PROCESS)
-        return SCAST_OK;
-    struct phrase name = column_name(r, column);
-    if (!strstr(folded(name.text).text, "filesize"))
+        pattern->value[FEATURE_FILESTRATEGY] != FILE_PER_PROCESS ||
+        !strstr(folded(column->name.text).text, "filesize"))
         return SCAST_OK;
     return FAIL(err, SCAST_EINPUT,
                 "line %zu has a file for each process, so '%s' may be one file's size or the "
                 "total. If it is the total, say so with --column %s; else use --ignore %s",
-                r->sheet.row->line, name.text,
-                shown_as_argument(phrase_of("totaldata=%s", name.text).text).text,
-                shown_as_argument(name.text).text);
+                r->sheet.row->line, column->name.text,
+                shown_as_argument(phrase_of("totaldata=%s", column->name.text).text).text,
+                shown_as_argument(column->name.text).text);
 }
 
 scast_status table_read_pattern(struct pattern *out, struct table_reader *r, scast_error *err)
@@ -191,5 +176,13 @@ scast_status table_read_pattern(struct pattern *out, struct table_reader *r, sca
         return FAIL(err, SCAST_EINPUT,
                     "line %zu: %s; leave the wrong column out with --ignore NAME",
                     r->sheet.row->line, cause.text);
-    return pattern_check(out, NULL) == SCAST_OK ? SCAST_OK : explain_few_procs(r, out, err);
+    if (pattern_check(out, NULL) == SCAST_OK)
+        return SCAST_OK;
+    const struct column *procs = r->of_role[FEATURE_PROCS];
+    return FAIL(
+        err, SCAST_EINPUT,
+        "line %zu has %.0f procs on %.0f nodes, so procs cannot be the total; if it is "
+        "per node, say so with --column %s",
+        r->sheet.row->line, out->value[FEATURE_PROCS], out->value[FEATURE_NODES],
+        shown_as_argument(phrase_of("ppn=%s", procs ? procs->name.text : "NAME").text).text);
 }

@@ -15,14 +15,16 @@ static void read_headings(struct table_reader *r)
 {
     for (size_t i = 0; i < r->sheet.width; i++) {
         struct column *column = &r->columns[i];
+        const char *title = column->title = r->sheet.headings[i];
+        column->name = *title && sheet_find(&r->sheet, title) == (int)i ? shown(title)
+                                                                        : phrase_of("%zu", i + 1);
         column->role = NO_ROLE;
-        column->heading = heading_read(r->sheet.headings[i], r->schema);
+        column->heading = heading_read(title, r->schema);
         const char *unit = r->sheet.units[i];
         if (!cell_is_missing(unit) && !column->heading.unit[0]) {
             unit += strspn(unit, "([");
-            struct phrase whole = phrase_of("%s (%s)", r->sheet.headings[i], unit);
             if (column->heading.role == ROLE_TIME)
-                column->heading = heading_read(whole.text, r->schema);
+                column->heading = heading_read(phrase_of("%s (%s)", title, unit).text, r->schema);
             else
                 text_append(column->heading.unit, NAME_SIZE, "%.*s", (int)strcspn(unit, ")]"),
                             unit);
@@ -31,8 +33,9 @@ static void read_headings(struct table_reader *r)
 }
 
 /* A heading that only a flag explains may still end in a unit: "Durchsatz [MB/s]". */
-static void take_by_flag(struct column *column, const char *heading, const struct rule *rule)
+static void take_by_flag(struct column *column, const struct rule *rule)
 {
+    const char *heading = column->title;
     struct heading *meaning = &column->heading;
     if (meaning->role != rule->role)
         meaning->yes = meaning->no = NULL;
@@ -49,25 +52,13 @@ static void take_by_flag(struct column *column, const char *heading, const struc
     }
 }
 
-static int find_by_heading_or_role(const struct table_reader *r, const char *name)
-{
-    int found = sheet_find(&r->sheet, name);
-    size_t role = heading_read(name, r->schema).role;
-    for (size_t i = 0; i < r->sheet.width && found < 0 && role != NO_ROLE; i++)
-        if (r->columns[i].heading.role == role)
-            found = (int)i;
-    return found;
-}
-
 static void apply_rule(struct table_reader *r, size_t index)
 {
     const struct rule *rule = &r->rules->list[index];
     int found = sheet_find(&r->sheet, rule->name.text);
     r->filter_column[index] = -1;
-    if (rule->kind == RULE_SET) {
-        r->preset[rule->role] = rule->value.text;
-    } else if (rule->kind == RULE_COLUMN && found >= 0) {
-        take_by_flag(&r->columns[found], r->sheet.headings[found], rule);
+    if (rule->kind == RULE_COLUMN && found >= 0) {
+        take_by_flag(&r->columns[found], rule);
     } else if (rule->kind == RULE_IGNORE && found >= 0) {
         r->columns[found].heading.role = NO_ROLE;
         r->columns[found].dismissed = true;
@@ -75,9 +66,13 @@ static void apply_rule(struct table_reader *r, size_t index)
         note(r->notes, NOTE_NOTICE, "%s: no column '%s' to ignore", r->name.text,
              shown(rule->name.text).text);
     } else if (rule->kind == RULE_ONLY) {
-        r->filter_column[index] = find_by_heading_or_role(r, rule->name.text);
-        if (r->filter_column[index] >= 0)
-            r->columns[r->filter_column[index]].dismissed = true;
+        size_t role = heading_read(rule->name.text, r->schema).role; /* if no heading is so named */
+        for (size_t i = 0; i < r->sheet.width && found < 0 && role != NO_ROLE; i++)
+            if (r->columns[i].heading.role == role)
+                found = (int)i;
+        r->filter_column[index] = found;
+        if (found >= 0)
+            r->columns[found].dismissed = true;
         else
             table_problem(r, "--only names '%s', but the columns are: %s",
                           shown(rule->name.text).text, list_headings(r).text);
@@ -110,10 +105,9 @@ static void bind_role(struct table_reader *r, size_t role)
     if (tied)
         table_problem(
             r, "columns '%s' and '%s' could both be the %s; choose with --column %s",
-            column_name(r, best).text, column_name(r, tied).text,
+            best->name.text, tied->name.text,
             competes_for(ROLE_TARGETS, role) ? "count" : role_name(role, r->schema),
-            shown_as_argument(
-                phrase_of("%s=%s", role_name(role, r->schema), column_name(r, best).text).text)
+            shown_as_argument(phrase_of("%s=%s", role_name(role, r->schema), best->name.text).text)
                 .text);
     best->role = role;
     best->has_value_rules = rules_find(r->rules, RULE_VALUE, role) != NULL;
@@ -154,7 +148,7 @@ static void bind_result_role(struct table_reader *r, size_t role)
 static void bind_status(struct table_reader *r)
 {
     for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
-        struct phrase name = folded(r->sheet.headings[column - r->columns]);
+        struct phrase name = folded(column->title);
         bool is_code = word_in(name.text, "exit exitcode exitstatus rc returncode");
         if (column->role == NO_ROLE && strcmp(name.text, "cached") == 0) {
             r->cached = column;
@@ -213,20 +207,17 @@ static void check_rule_was_met(struct table_reader *r, const struct rule *rule)
     else if (missed && column && rule->kind == RULE_COLUMN)
         note(r->notes, NOTE_NOTICE, "%s: there is no column '%s', so %s comes from '%s'",
              r->name.text, shown(rule->name.text).text, role_name(rule->role, r->schema),
-             column_name(r, column).text);
+             column->name.text);
     else if (rule->kind == RULE_SET && column && r->path)
         note(r->notes, NOTE_NOTICE, "%s: column '%s' gives %s, so --set fills only its empty cells",
-             r->name.text, column_name(r, column).text, role_name(rule->role, r->schema));
+             r->name.text, column->name.text, role_name(rule->role, r->schema));
 }
 
-void columns_assign_roles(struct table_reader *r, const char *const from_path[ROLE_COUNT])
+void columns_assign_roles(struct table_reader *r)
 {
     read_headings(r);
     for (size_t i = 0; i < r->rules->count; i++)
         apply_rule(r, i);
-    for (size_t role = 0; role < ROLE_COUNT; role++)
-        if (from_path[role])
-            r->preset[role] = from_path[role];
     bool any = false;
     for (size_t role = 0; role <= ROLE_MECHANISM; role++) {
         if (r->has_results || role != ROLE_STRIPE_SIZE)

@@ -15,17 +15,15 @@ enum { ROWS_SEEN_OF_UNUSED = 100000 };
 static void observe_number(struct column_stats *stats, const struct number *number,
                            const char *cell)
 {
-    bool fraction = number->value != floor(number->value);
     stats->proves_point |= number->proves == MARK_POINT;
     stats->proves_comma |= number->proves == MARK_COMMA;
     stats->has_unit |= *number->rest != '\0';
-    stats->has_fraction |= fraction && !*number->rest;
     stats->has_plain_whole |= !number->doubtful_mark && !number->proves;
     if (number->doubtful_mark) {
         if (!stats->doubtful_mark)
             text_append(stats->doubtful_cell, NAME_SIZE, "%s", shown(cell).text);
         stats->doubtful_mark = number->doubtful_mark;
-        stats->doubtful_fraction |= fraction && !*number->rest;
+        stats->doubtful_fraction |= number->value != floor(number->value) && !*number->rest;
     }
     for (int comma = 0; comma < 2 && !*number->rest; comma++) {
         double value;
@@ -97,8 +95,7 @@ static struct phrase column_flag(const struct table_reader *r, const struct colu
                                  const char *unit)
 {
     return shown_as_argument(
-        phrase_of("%s=%s:%s", role_name(column->role, r->schema), column_name(r, column).text, unit)
-            .text);
+        phrase_of("%s=%s:%s", role_name(column->role, r->schema), column->name.text, unit).text);
 }
 
 static void decide_feature_kinds(struct table_reader *r)
@@ -112,18 +109,6 @@ static void decide_feature_kinds(struct table_reader *r)
             r->schema->features[f].kind = KIND_CATEGORY;
         r->kind_is_known[f] = true;
     }
-}
-
-static void decide_unit(struct table_reader *r, struct column *column)
-{
-    enum quantity quantity = role_quantity(column->role);
-    const char *unit = column->heading.unit;
-    column->factor = unit_factor(quantity, unit);
-    bool matters = column->role < STANDARD_FEATURES || column->role >= MAX_FEATURES;
-    if (matters && quantity != QUANTITY_NONE && *unit && column->factor == 0)
-        table_problem(r, "column '%s': '%s' is no known unit; give one (%s) with --column %s",
-                      column_name(r, column).text, shown(unit).text, unit_examples(quantity),
-                      column_flag(r, column, "UNIT").text);
 }
 
 static enum decimal_mark proven_mark(bool point, bool comma)
@@ -152,10 +137,8 @@ static enum decimal_mark mark_of_column(const struct table_reader *r, const stru
         return proven_mark(stats->proves_point, stats->proves_comma);
     if (mark_of_file(r))
         return mark_of_file(r);
-    bool is_size = column->role == FEATURE_REQSIZE || column->role == FEATURE_TOTALDATA ||
-                   column->role == ROLE_STRIPE_SIZE;
-    bool must_be_whole =
-        is_size ? column->factor <= 1 : role_quantity(column->role) == QUANTITY_NONE;
+    bool must_be_whole = role_is_size(column->role) ? column->factor <= 1
+                                                    : role_quantity(column->role) == QUANTITY_NONE;
     if (must_be_whole && stats->doubtful_fraction)
         return stats->doubtful_mark == '.' ? MARK_COMMA : MARK_POINT;
     /* Three decimals throughout is what printf writes; semicolons speak for a decimal comma. */
@@ -185,8 +168,7 @@ static void decide_levels(struct table_reader *r, const struct column *column)
     }
     if (count > 0)
         table_problem(r, "column '%s' has the code%s %s; say what each means (%s) with%s",
-                      column_name(r, column).text, plural(count), unknown, levels_shown(type).text,
-                      flags);
+                      column->name.text, plural(count), unknown, levels_shown(type).text, flags);
 }
 
 static bool is_too_small_for_bytes(size_t role, double least, double most)
@@ -205,37 +187,44 @@ static void check_magnitude(struct table_reader *r, const struct column *column)
     if (column->factor > 0 || !(most > 0) || !r->has_results ||
         (r->units && column->role == r->result_role))
         return;
-    struct phrase name = column_name(r, column);
     if (is_too_small_for_bytes(column->role, least, most))
         table_problem(
             r,
             "column '%s' runs from %g to %g with no unit, which is too small for bytes; give the "
             "unit (B, KiB, MiB, GiB), such as --column %s",
-            name.text, least, most,
+            column->name.text, least, most,
             column_flag(r, column, column->role == FEATURE_TOTALDATA ? "MiB" : "KiB").text);
     else if (column->role == ROLE_BANDWIDTH && most > IMPOSSIBLE_MIB_S)
         table_problem(
             r,
             "column '%s' reaches %g with no unit, which is too large for MiB/s; give the unit, "
             "such as --column %s",
-            name.text, most, column_flag(r, column, "B/s").text);
+            column->name.text, most, column_flag(r, column, "B/s").text);
     else if (column->role == ROLE_BANDWIDTH && most < UNLIKELY_MIB_S &&
              !r->of_role[ROLE_MECHANISM]) /* with that column, calibrate wrote it */
         note(r->notes, NOTE_WARNING,
              "%s: column '%s' has no unit and is read as MiB/s, but reaches only %g. If that is "
              "wrong, so is every bandwidth shown; give the unit, such as --column %s",
-             r->name.text, name.text, most, column_flag(r, column, "GiB/s").text);
+             r->name.text, column->name.text, most, column_flag(r, column, "GiB/s").text);
 }
 
 static void decide_numbers(struct table_reader *r, struct column *column)
 {
+    enum quantity quantity = role_quantity(column->role);
+    const char *unit = column->heading.unit;
+    column->factor = unit_factor(quantity, unit);
+    bool matters = column->role < STANDARD_FEATURES || column->role >= MAX_FEATURES;
+    if (matters && quantity != QUANTITY_NONE && *unit && column->factor == 0)
+        table_problem(r, "column '%s': '%s' is no known unit; give one (%s) with --column %s",
+                      column->name.text, shown(unit).text, unit_examples(quantity),
+                      column_flag(r, column, "UNIT").text);
     column->mark = mark_of_column(r, column);
     if (column->stats.doubtful_mark && column->mark == MARK_UNKNOWN)
         table_problem(
             r,
             "column '%s': '%s' may have a decimal mark or a thousands mark; say which is the "
             "decimal mark with --decimal point or --decimal comma",
-            column_name(r, column).text, column->stats.doubtful_cell);
+            column->name.text, column->stats.doubtful_cell);
     else
         check_magnitude(r, column);
 }
@@ -260,7 +249,7 @@ static void warn_of_empty_columns(const struct table_reader *r)
         if (c->role < MAX_FEATURES && r->rows > 0 && !c->stats.has_text && !has_number &&
             !r->preset[c->role])
             note(r->notes, r->has_results ? NOTE_WARNING : NOTE_NOTICE,
-                 "%s: column '%s' has no values", r->name.text, column_name(r, c).text);
+                 "%s: column '%s' has no values", r->name.text, c->name.text);
     }
 }
 
@@ -295,7 +284,7 @@ static void decide_unit_columns(struct table_reader *r)
                 "column '%s' has units, and it is not clear of what; write them into the cells "
                 "that they belong to, or give one with --column ROLE=NAME:UNIT, and add --ignore "
                 "%s",
-                column_name(r, c).text, shown_as_argument(column_name(r, c).text).text);
+                c->name.text, shown_as_argument(c->name.text).text);
         }
     }
 }
@@ -305,12 +294,10 @@ void columns_decide_types(struct table_reader *r)
     decide_feature_kinds(r);
     decide_unit_columns(r);
     for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++)
-        if (is_numeric(r, column->role)) {
-            decide_unit(r, column);
+        if (is_numeric(r, column->role))
             decide_numbers(r, column);
-        } else if (is_category(r, column->role) && !feature_is_open(column->role)) {
+        else if (is_category(r, column->role) && !feature_is_open(column->role))
             decide_levels(r, column);
-        }
     decide_presets(r);
     warn_of_empty_columns(r);
 }

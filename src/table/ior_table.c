@@ -5,7 +5,6 @@
 
 #include "data/layout.h"
 #include "output/buffer.h"
-#include "table/path_pattern.h"
 
 /* A column below ROLE_COUNT is that role. */
 enum {
@@ -30,43 +29,6 @@ static const char *const HEADINGS[COLUMN_END - ROLE_COUNT] = {
 static const char COUNT_HINT[] =
     "Give it with --set ost_number=N, or take it from the path with --path-pattern, as in "
     "'*_{ost_number}.txt' or 'stripes-{ost_number}/*'";
-
-/* Converts the presets to numbers, with NAN where there is none. The API stays a word. */
-static scast_status read_presets(double values[ROLE_COUNT], const char *const *preset,
-                                 struct schema *schema, scast_error *err)
-{
-    struct pattern given = pattern_unknown();
-    for (size_t role = 0; role < ROLE_COUNT; role++)
-        values[role] = NAN;
-    for (size_t f = 0; f < STANDARD_FEATURES; f++) {
-        if (preset[f] && f != FEATURE_API)
-            TRY(pattern_set(&given, schema, schema->features[f].name, preset[f], err));
-        values[f] = given.value[f];
-    }
-    const char *count = preset[ROLE_TARGETS];
-    if (count && !whole_parse(&values[ROLE_TARGETS], count, -1, MAX_COUNT))
-        return FAIL(err, SCAST_EINVAL, "'%s' is not a count", shown(count).text);
-    uint64_t size;
-    if (preset[ROLE_STRIPE_SIZE]) {
-        TRY(size_parse(&size, preset[ROLE_STRIPE_SIZE], err));
-        values[ROLE_STRIPE_SIZE] = (double)size;
-    }
-    return SCAST_OK;
-}
-
-/* Values from the path or --set are used only where IOR printed none. */
-static void fill_gaps(struct ior_run *run, const double *values, const char *count_from)
-{
-    for (size_t f = 0; f < STANDARD_FEATURES; f++)
-        if (!is_known(run->pattern.value[f]))
-            run->pattern.value[f] = values[f];
-    if (!is_known(run->stripe_size))
-        run->stripe_size = values[ROLE_STRIPE_SIZE];
-    if (!is_known(run->count) && is_known(values[ROLE_TARGETS])) {
-        run->count = values[ROLE_TARGETS];
-        run->count_from = count_from;
-    }
-}
 
 static void report_file(const struct notes *notes, const char *name,
                         const struct ior_output *output)
@@ -95,7 +57,8 @@ static void report_file(const struct notes *notes, const char *name,
 /* What the path pattern and --set give the runs of one test. */
 struct ior_presets {
     const char **preset;
-    double values[ROLE_COUNT];
+    struct pattern pattern; /* without the API, which stays a word */
+    double count, stripe_size;
     const char *count_from;
     bool is_unmatched;
 };
@@ -105,25 +68,48 @@ static scast_status find_given(struct ior_presets *out, struct ior_table *table,
                                const char *test_file, scast_error *err)
 {
     const char **preset = out->preset = ARENA_NEW(&table->arena, const char *, ROLE_COUNT);
-    const char *pattern = table->rules->path_pattern;
-    bool matched = !pattern;
+    struct schema *schema = table->schema;
+    bool matched;
     TRY_MEMORY(preset, err);
-    if (!matched)
-        TRY(path_pattern_match(preset, &matched, &table->arena, pattern, path, table->schema, err));
+    TRY(rules_find_presets(preset, &matched, &table->arena, table->rules, path, schema, err));
     if (!matched && *test_file)
-        TRY(path_pattern_match(preset, &matched, &table->arena, pattern, test_file, table->schema,
+        TRY(rules_find_presets(preset, &matched, &table->arena, table->rules, test_file, schema,
                                err));
     out->is_unmatched |= !matched;
-    out->count_from = preset[ROLE_TARGETS] ? "path" : "set";
     for (size_t role = 0; role < ROLE_COUNT; role++) {
-        const struct rule *set = rules_find(table->rules, RULE_SET, role);
-        if (set && !preset[role])
-            preset[role] = set->value.text;
         if (preset[role] && !text_is_printable(preset[role]))
             return FAIL(err, SCAST_EINPUT, "'%s' is no plain text", shown(preset[role]).text);
         table->is_preset[role] |= preset[role] != NULL;
     }
-    return read_presets(out->values, preset, table->schema, err);
+    out->pattern = pattern_unknown();
+    for (size_t f = 0; f < STANDARD_FEATURES; f++)
+        if (preset[f] && f != FEATURE_API)
+            TRY(pattern_set(&out->pattern, schema, schema->features[f].name, preset[f], err));
+    const char *count = preset[ROLE_TARGETS];
+    const struct rule *set = rules_find(table->rules, RULE_SET, ROLE_TARGETS);
+    out->count_from = set && count == set->value.text ? "set" : "path";
+    out->count = NAN;
+    if (count && !whole_parse(&out->count, count, -1, MAX_COUNT))
+        return FAIL(err, SCAST_EINVAL, "'%s' is not a count", shown(count).text);
+    uint64_t size = 0;
+    if (preset[ROLE_STRIPE_SIZE])
+        TRY(size_parse(&size, preset[ROLE_STRIPE_SIZE], err));
+    out->stripe_size = size > 0 ? (double)size : NAN;
+    return SCAST_OK;
+}
+
+/* Values from the path or --set are used only where IOR printed none. */
+static void fill_gaps(struct ior_run *run, const struct ior_presets *given)
+{
+    for (size_t f = 0; f < STANDARD_FEATURES; f++)
+        if (!is_known(run->pattern.value[f]))
+            run->pattern.value[f] = given->pattern.value[f];
+    if (!is_known(run->stripe_size))
+        run->stripe_size = given->stripe_size;
+    if (!is_known(run->count) && is_known(given->count)) {
+        run->count = given->count;
+        run->count_from = given->count_from;
+    }
 }
 
 static scast_status add_runs(struct ior_table *table, const struct source *source,
@@ -142,15 +128,15 @@ static scast_status add_runs(struct ior_table *table, const struct source *sourc
         const struct ior_run *run = &output->runs[i];
         if (i == 0 || strcmp(run->test_file, run[-1].test_file) != 0)
             TRY(find_given(&given, table, source->path, run->test_file, err));
-        double count = given.values[ROLE_TARGETS];
-        if (!was_overruled && count > 0 && islessgreater(run->count, count)) {
+        if (!was_overruled && given.count > 0 && islessgreater(run->count, given.count)) {
             note(table->notes, NOTE_WARNING,
-                 "%s: IOR shows a count of %.0f, which is used, not %.0f", file, run->count, count);
+                 "%s: IOR shows a count of %.0f, which is used, not %.0f", file, run->count,
+                 given.count);
             was_overruled = true;
         }
         struct ior_entry *entry = &table->entries[table->count++];
         *entry = (struct ior_entry){*run, file, given.preset};
-        fill_gaps(&entry->run, given.values, given.count_from);
+        fill_gaps(&entry->run, &given);
     }
     if (given.is_unmatched)
         note(table->notes, NOTE_WARNING,
@@ -273,16 +259,7 @@ struct ior_cell ior_table_cell(const struct ior_table *table, size_t row, size_t
                                       : (struct ior_cell){entry->preset[column], NAN};
 }
 
-/* Quotes become apostrophes, since one at the start of a cell would open a quotation. */
-static void add_cell(struct buffer *b, const char *text, bool is_last)
-{
-    size_t start = b->size;
-    buffer_add(b, "%s%c", text, is_last ? '\n' : '\t');
-    for (size_t i = start; i < b->size; i++)
-        b->text[i] = (char)(b->text[i] == '"' ? '\'' : b->text[i]);
-}
-
-scast_status ior_table_text(char **out, const struct ior_table *table, scast_error *err)
+scast_status ior_table_text(char **out, struct ior_table *table, scast_error *err)
 {
     if (table->count > 0 && count_filled(table, count_role(table)) == 0)
         return FAIL(err, SCAST_EINPUT, "the IOR output shows no stripe count. %s", COUNT_HINT);
@@ -294,25 +271,26 @@ scast_status ior_table_text(char **out, const struct ior_table *table, scast_err
             columns[width++] = columns[i];
     struct buffer b = {0};
     for (size_t i = 0; i < width; i++) {
-        bool is_size = columns[i] == FEATURE_REQSIZE || columns[i] == FEATURE_TOTALDATA ||
-                       columns[i] == ROLE_STRIPE_SIZE || columns[i] == ROLE_BANDWIDTH;
         const char *unit = columns[i] == ROLE_BANDWIDTH ? " (MiB/s)" : " (B)";
-        add_cell(&b,
-                 phrase_of("%s%s", ior_table_heading(table, columns[i]), is_size ? unit : "").text,
-                 i + 1 == width);
+        bool has_unit = role_is_size(columns[i]) || columns[i] == ROLE_BANDWIDTH;
+        buffer_add(&b, "%s%s%c", ior_table_heading(table, columns[i]), has_unit ? unit : "",
+                   i + 1 == width ? '\n' : '\t');
     }
-    for (size_t row = 0; row < table->count; row++)
-        for (size_t i = 0; i < width && !is_empty(ior_table_cell(table, row, count_role(table)));
-             i++) {
+    for (size_t row = 0; row < table->count; row++) {
+        if (is_empty(ior_table_cell(table, row, count_role(table))))
+            continue;
+        for (size_t i = 0; i < width; i++) {
             struct ior_cell cell = ior_table_cell(table, row, columns[i]);
-            add_cell(&b,
-                     is_empty(cell) ? ""
-                     : cell.text    ? cell.text
-                                    : phrase_of("%.15g", cell.number).text,
-                     i + 1 == width);
+            if (!is_empty(cell))
+                buffer_add(&b, "%s", cell.text ? cell.text : phrase_of("%.15g", cell.number).text);
+            buffer_add_bytes(&b, i + 1 == width ? "\n" : "\t", 1);
         }
+    }
+    /* Quotes become apostrophes, since one at the start of a cell would open a quotation. */
+    for (char *quote = b.text; quote && (quote = strchr(quote, '"'));)
+        *quote = '\'';
     *out = b.text;
-    return b.failed ? FAIL_MEMORY(err) : SCAST_OK;
+    return arena_own(&table->arena, b.text) && !b.failed ? SCAST_OK : FAIL_MEMORY(err);
 }
 
 void ior_table_free(struct ior_table *table)

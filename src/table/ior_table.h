@@ -41,8 +41,8 @@ size_t ior_table_columns(size_t out[MAX_IOR_COLUMNS], const struct ior_table *ta
 const char *ior_table_heading(const struct ior_table *table, size_t column);
 struct ior_cell ior_table_cell(const struct ior_table *table, size_t row, size_t column);
 
-/* The runs that have a count, with tabs between cells, for the table reader. It is malloc'ed.
+/* The runs that have a count, with tabs between cells, for the table reader. The table owns it.
  * This makes the check above too. */
-scast_status ior_table_text(char **out, const struct ior_table *table, scast_error *err);
+scast_status ior_table_text(char **out, struct ior_table *table, scast_error *err);
 
 void ior_table_free(struct ior_table *table);

@@ -119,7 +119,7 @@ static struct heading by_qualified_name(const char *text, const struct schema *s
             continue;
         operation = i < 2 ? qualifiers[i] : operation;
         size_t role = by_name(word.text, schema).role;
-        if (role == ROLE_BANDWIDTH || role == ROLE_RUNTIME)
+        if (role_is_result(role))
             heading = (struct heading){role, LOOSE_NAME, .operation = operation};
     }
     return heading;

@@ -39,3 +39,13 @@ scast_status role_parse(size_t *out, const char *name, const struct schema *sche
 
 const char *role_name(size_t role, const struct schema *schema);
 enum quantity role_quantity(size_t role);
+
+static inline bool role_is_size(size_t role)
+{
+    return role == FEATURE_REQSIZE || role == FEATURE_TOTALDATA || role == ROLE_STRIPE_SIZE;
+}
+
+static inline bool role_is_result(size_t role)
+{
+    return role == ROLE_BANDWIDTH || role == ROLE_RUNTIME;
+}

@@ -1,8 +1,8 @@
 /* A table in a file, as headings and rows of text, with what people put around it taken away. */
 #pragma once
 
-#include "base/file.h"
-#include "table/header_search.h"
+#include "base/csv.h"
+#include "table/table_options.h"
 
 #define MAX_TABLE_BYTES ((size_t)2 << 30)
 
@@ -36,5 +36,5 @@ scast_status sheet_next(struct sheet *sheet, scast_error *err);
 /* The column with that heading, or with that number counted from 1; else -1. */
 int sheet_find(const struct sheet *sheet, const char *name);
 
-/* A column's heading for a message, or its number if it has none. */
-struct phrase sheet_column_name(const struct sheet *sheet, size_t column);
+/* Whether a heading is what a user means by `name`. */
+bool heading_matches(const char *heading, const char *name);

@@ -1,14 +1,18 @@
 #include "table/table.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "table/cell_values.h"
 #include "table/column_roles.h"
 #include "table/column_types.h"
 #include "table/ior_table.h"
-#include "table/path_pattern.h"
-#include "table/unused_columns.h"
+
+enum { ROWS_WATCHED = 100000 };
+
+static const char BOOKKEEPING[] =
+    "rep reps repeat repetition replicate iter iteration run runid runno trial sample round seed "
+    "index idx id n no unnamed0 x job jobid slurmjobid host hostname user day month year "
+    "note notes comment comments status file test planned countfrom complete iorversion";
 
 /* What the files read so far have established. */
 struct run_loader {
@@ -84,6 +88,63 @@ static scast_status check_platform(struct run_loader *g, const struct table_read
     return SCAST_OK;
 }
 
+/* Picks the unused columns that look like settings. If one differs among runs that are taken for
+ * repeats, their median mixes different things. */
+static void choose_watched(struct table_reader *r)
+{
+    r->groups.key_size = 2 * sizeof(uint64_t);
+    for (struct column *c = r->columns; c < r->columns + r->sheet.width; c++) {
+        struct phrase name = folded(c->title);
+        c->pairs.key_size = 2 * sizeof(uint32_t);
+        if (c->role == NO_ROLE && !c->dismissed && !role_is_result(c->heading.role) &&
+            name.text[0] && !word_in(name.text, BOOKKEEPING) && !c->stats.many &&
+            c->stats.texts.count > 1 && r->watched_count < MAX_WATCHED)
+            r->watched[r->watched_count++] = c;
+    }
+}
+
+static scast_status watch_run(struct table_reader *r, const struct run *run, scast_error *err)
+{
+    if (r->watched_count == 0 || r->rows > ROWS_WATCHED)
+        return SCAST_OK;
+    uint64_t group[2] = {(uint64_t)run->pattern << 32 | run->striping.count,
+                         run->striping.stripe_size};
+    uint32_t pair[2];
+    TRY_MEMORY(keyset_add(&r->groups, group, &pair[0]), err);
+    for (size_t s = 0; s < r->watched_count; s++) {
+        struct column *column = r->watched[s];
+        uint32_t number;
+        pair[1] = column_text_index(&column->stats, cell_text(r, column));
+        TRY_MEMORY(keyset_add(&column->pairs, pair, &number), err);
+    }
+    return SCAST_OK;
+}
+
+static void report_unused(const struct table_reader *r)
+{
+    char names[512] = "";
+    size_t count = 0;
+    for (const struct column *c = r->columns; c < r->columns + r->sheet.width; c++) {
+        if (c->role != NO_ROLE || c->dismissed || !*c->title)
+            continue;
+        struct phrase name = shown(c->title);
+        /* A setting's values come up again and again; a measurement's do not. */
+        if (c->stats.texts.count <= r->rows / 2 && c->pairs.count > r->groups.count) {
+            struct phrase word = shown_as_argument(name.text);
+            note(r->notes, NOTE_WARNING,
+                 "%s: column '%s' is ignored, but it looks like a setting, and differs among runs "
+                 "that are taken for repeats. Learn from it with --feature %s, choose one value "
+                 "with --only %s=VALUE, or confirm with --ignore %s",
+                 r->name.text, name.text, word.text, word.text, word.text);
+        } else {
+            text_list(names, sizeof names, name.text);
+            count++;
+        }
+    }
+    if (count > 0 && r->path)
+        note(r->notes, NOTE_NOTICE, "%s: ignored column%s: %s", r->name.text, plural(count), names);
+}
+
 /* A failed run's other cells may be garbage too. It is then counted, but not recorded. */
 static scast_status take_failure(struct run_loader *g, struct table_reader *r, scast_error *err)
 {
@@ -97,8 +158,7 @@ static scast_status take_failure(struct run_loader *g, struct table_reader *r, s
 }
 
 /* Adds the current row, unless its result turns out to be zero. */
-static scast_status take_run(void *context, struct table_reader *r, struct unused_watch *watch,
-                             scast_error *err)
+static scast_status take_run(void *context, struct table_reader *r, scast_error *err)
 {
     struct run_loader *g = context;
     struct pattern pattern;
@@ -133,7 +193,7 @@ static scast_status take_run(void *context, struct table_reader *r, struct unuse
     r->cached_runs += r->cached && word_in(folded(cell_text(r, r->cached)).text, "1 yes true");
     struct striping striping = {(uint32_t)count, is_known(stripe_size) ? (uint64_t)stripe_size : 0};
     TRY(measurements_add(g->runs, &pattern, striping, result, err));
-    return unused_observe(watch, r, &g->runs->runs[g->runs->run_count - 1], err);
+    return watch_run(r, &g->runs->runs[g->runs->run_count - 1], err);
 }
 
 /* Whether the file's name, or the title above its header, has the word "read". */
@@ -147,8 +207,7 @@ static bool mentions_reads(const struct table_reader *r, const char *text)
 }
 
 /* Tells the user what was assumed, renamed or left out in one file. */
-static void report_file(const struct table_reader *r, const char *text,
-                        const struct unused_watch *watch)
+static void report_file(const struct table_reader *r, const char *text)
 {
     if (r->operation_is_assumed && mentions_reads(r, text))
         note(r->notes, NOTE_WARNING,
@@ -159,14 +218,12 @@ static void report_file(const struct table_reader *r, const char *text,
     for (size_t role = 0; role < ROLE_COUNT; role++) {
         const struct column *column = r->of_role[role];
         if (column && column->heading.certainty < OWN_NAME)
-            text_list(
-                renamed, sizeof renamed,
-                phrase_of("'%s' as %s", column_name(r, column).text, role_name(role, r->schema))
-                    .text);
+            text_list(renamed, sizeof renamed,
+                      phrase_of("'%s' as %s", column->name.text, role_name(role, r->schema)).text);
     }
     if (*renamed)
         note(r->notes, NOTE_NOTICE, "%s: read %s", r->name.text, renamed);
-    unused_report(watch, r);
+    report_unused(r);
     if (r->failed_rows > 0)
         note(
             r->notes, NOTE_WARNING,
@@ -187,8 +244,7 @@ static void report_file(const struct table_reader *r, const char *text,
              plural(r->filtered_rows));
 }
 
-typedef scast_status row_taker(void *context, struct table_reader *r, struct unused_watch *watch,
-                               scast_error *err);
+typedef scast_status row_taker(void *context, struct table_reader *r, scast_error *err);
 
 struct pattern_loader {
     struct pattern_list *list;
@@ -197,12 +253,9 @@ struct pattern_loader {
 
 static void read_name_and_results(struct pattern_list *list, struct table_reader *r)
 {
-    for (size_t i = 0; i < r->sheet.width; i++) {
-        struct column *column = &r->columns[i];
-        list->has_results |=
-            column->heading.role == ROLE_BANDWIDTH || column->heading.role == ROLE_RUNTIME;
-        if (column->role == NO_ROLE &&
-            text_same_but_for_case(r->sheet.headings[i], "application")) {
+    for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
+        list->has_results |= role_is_result(column->heading.role);
+        if (column->role == NO_ROLE && text_same_but_for_case(column->title, "application")) {
             column->dismissed = true;
             text_append(list->rows[list->count].name, NAME_SIZE, "%s",
                         shown(cell_text(r, column)).text);
@@ -210,10 +263,8 @@ static void read_name_and_results(struct pattern_list *list, struct table_reader
     }
 }
 
-static scast_status take_pattern(void *context, struct table_reader *r, struct unused_watch *watch,
-                                 scast_error *err)
+static scast_status take_pattern(void *context, struct table_reader *r, scast_error *err)
 {
-    (void)watch;
     struct pattern_list *list = ((struct pattern_loader *)context)->list;
     size_t line = r->sheet.row->line;
     for (size_t part = 0; part < ORIGIN_PARTS; part++) {
@@ -236,52 +287,34 @@ static scast_status take_pattern(void *context, struct table_reader *r, struct u
     return table_read_pattern(&list->rows[list->count++].pattern, r, err);
 }
 
-static scast_status report_problems(const struct table_reader *r, scast_error *err)
-{
-    if (r->problem_count == 0)
-        return SCAST_OK;
-    if (r->problem_count == 1)
-        return FAIL(err, SCAST_EINPUT, "%s", r->problems + strlen("\n  - "));
-    return FAIL(err, SCAST_EINPUT, "%zu things need settling:%s", r->problem_count, r->problems);
-}
-
-/* Does all steps before the second pass. */
-static scast_status start_reader(struct table_reader *r, const char *text, scast_error *err)
+/* Surveys the columns in a first pass, and gives the rows to `take` in a second. */
+static scast_status read_rows(struct table_reader *r, const char *text, row_taker *take,
+                              void *context, scast_error *err)
 {
     TRY(sheet_open(&r->sheet, &r->arena, text, r->options, r->rules, r->schema, err));
     r->columns = ARENA_NEW(&r->arena, struct column, r->sheet.width);
     TRY_MEMORY(r->columns, err);
-    const char *from_path[ROLE_COUNT] = {NULL};
-    bool matched = true;
-    if (r->path && r->rules->path_pattern)
-        TRY(path_pattern_match(from_path, &matched, &r->arena, r->rules->path_pattern, r->path,
-                               r->schema, err));
-    if (!matched)
+    bool matched;
+    TRY(rules_find_presets(r->preset, &matched, &r->arena, r->rules, r->path, r->schema, err));
+    if (!matched && r->path)
         note(r->notes, NOTE_WARNING, "%s: --path-pattern does not match it", r->name.text);
-    columns_assign_roles(r, from_path);
+    columns_assign_roles(r);
     scast_status status = columns_survey(r, err);
     if (status == SCAST_OK)
         columns_decide_types(r);
-    TRY(report_problems(r, err)); /* first, as a wrong column can be why a row made no sense */
+    /* Problems come first, as a wrong column can be why a row made no sense. */
+    if (r->problem_count == 1)
+        return FAIL(err, SCAST_EINPUT, "%s", r->problems + strlen("\n  - "));
+    if (r->problem_count > 1)
+        return FAIL(err, SCAST_EINPUT, "%zu things need settling:%s", r->problem_count,
+                    r->problems);
+    TRY(status);
+    choose_watched(r);
     sheet_rewind(&r->sheet);
-    return status;
-}
-
-static scast_status read_text(struct table_reader *r, const char *text, row_taker *take,
-                              void *context, scast_error *err)
-{
-    struct unused_watch watch = {0};
-    scast_status status = start_reader(r, text, err);
-    while (status == SCAST_OK) {
-        status = table_reader_next(r, err);
-        if (status != SCAST_OK || r->sheet.row->used == 0)
-            break;
-        status = take(context, r, &watch, err);
-    }
+    while ((status = table_reader_next(r, err)) == SCAST_OK && r->sheet.row->used > 0)
+        TRY(take(context, r, err));
     if (status == SCAST_OK)
-        report_file(r, text, &watch);
-    unused_free(&watch);
-    table_reader_free(r);
+        report_file(r, text);
     return status;
 }
 
@@ -290,8 +323,12 @@ static scast_status read_table(struct table_reader *r, const char *text, row_tak
 {
     struct table_reader again = *r;
     again.wants_reads = true;
-    TRY(read_text(r, text, take, context, err));
-    return r->has_both_operations ? read_text(&again, text, take, context, err) : SCAST_OK;
+    scast_status status = read_rows(r, text, take, context, err);
+    table_reader_free(r);
+    if (status == SCAST_OK && r->has_both_operations)
+        status = read_rows(&again, text, take, context, err);
+    table_reader_free(&again);
+    return status;
 }
 
 /* A file without runs is a warning if others have some, and else the failure. */
@@ -331,14 +368,11 @@ static scast_status load_ior(struct run_loader *g, scast_error *err)
     struct table_reader r = g->blank;
     r.name = phrase_of("the IOR results");
     r.options = &options;
-    char *text = NULL;
-    scast_status status = ior_table_text(&text, &g->ior, err);
-    if (status == SCAST_OK) {
-        status = load_table(g, &r, text, err);
-        if (status != SCAST_OK)
-            error_prefix(err, "%s, in the lines of 'stripecast import': ", r.name.text);
-    }
-    free(text);
+    char *text;
+    TRY(ior_table_text(&text, &g->ior, err));
+    scast_status status = load_table(g, &r, text, err);
+    if (status != SCAST_OK)
+        error_prefix(err, "%s, in the lines of 'stripecast import': ", r.name.text);
     return status;
 }
 

@@ -1,11 +1,10 @@
 /* Reads tables of runs or patterns as people save them; docs/tables.md says what is accepted.
  *
  *   sources         finds the files and decodes them; ior_table makes a table of IOR's output
- *   sheet           finds the separator and the header (header_search), and gives rows of cells
+ *   sheet           finds the separator and the header, and gives rows of cells
  *   column_roles    gives each role its column, by the flags (table_options) and headings (role)
  *   column_types    makes a first pass, and decides each column's kind, unit and decimal mark
  *   cell_values     turns cells into numbers, in a second pass
- *   unused_columns  warns of ignored columns that look like settings
  *
  * These share a table_reader, which also picks the runs from among the other rows. Tables with
  * fixed column names, such as traces, go from sheet to records instead. */

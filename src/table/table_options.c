@@ -1,5 +1,8 @@
 #include "table/table_options.h"
 
+#include <limits.h>
+#include <regex.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -41,7 +44,7 @@ static scast_status add_feature(struct rule *rule, struct schema *schema, scast_
     rule->role = heading.role;
     if (heading.role < MAX_FEATURES && heading.certainty == OWN_NAME)
         return SCAST_OK;
-    if (heading.role == ROLE_BANDWIDTH || heading.role == ROLE_RUNTIME)
+    if (role_is_result(heading.role))
         return FAIL(err, SCAST_EINVAL, "a result would give the answer away, so it is no feature");
     if (heading.certainty == OWN_NAME || !folded(rule->name.text).text[0] ||
         word_in(folded(rule->name.text).text, "count"))
@@ -114,4 +117,96 @@ const struct rule *rules_find(const struct rules *rules, enum rule_kind kind, si
         if (rules->list[i].kind == kind && rules->list[i].role == role)
             return &rules->list[i];
     return NULL;
+}
+
+enum { MAX_FIELDS = 16, MAX_PATTERN_BYTES = 255 };
+
+struct path_regex {
+    char expression[16 * MAX_PATTERN_BYTES];
+    size_t roles[MAX_FIELDS];
+    size_t field_count;
+};
+
+static const char *value_expression(size_t role)
+{
+    if (role == ROLE_TARGETS)
+        return "-1|[0-9]+";
+    if (role == ROLE_PPN || role == ROLE_IO_NODES || role == FEATURE_NODES || role == FEATURE_PROCS)
+        return "[0-9]+";
+    return role_is_size(role) ? "[0-9][0-9.]*[kKmMgGtT]?i?[bB]?" : "[^/_]+";
+}
+
+static scast_status add_field(struct path_regex *out, const char *name, const struct schema *schema,
+                              scast_error *err)
+{
+    size_t role;
+    TRY(role_parse(&role, name, schema, err));
+    if (role >= ROLE_BANDWIDTH || role == ROLE_TIME)
+        return FAIL(err, SCAST_EINVAL, "%s cannot come from a path", role_name(role, schema));
+    if (out->field_count == MAX_FIELDS)
+        return FAIL(err, SCAST_EINVAL, "it has more than %d fields", MAX_FIELDS);
+    out->roles[out->field_count++] = role;
+    text_append(out->expression, sizeof out->expression, "(%s)", value_expression(role));
+    return SCAST_OK;
+}
+
+static scast_status translate(struct path_regex *out, const char *pattern,
+                              const struct schema *schema, scast_error *err)
+{
+    if (strlen(pattern) > MAX_PATTERN_BYTES)
+        return FAIL(err, SCAST_EINVAL, "it is longer than %d bytes", MAX_PATTERN_BYTES);
+    text_append(out->expression, sizeof out->expression, *pattern == '/' ? "^" : "/");
+    for (const char *at = pattern; *at; at++) {
+        int length = (int)strcspn(at, "}");
+        if (*at == '{' && !at[length])
+            return FAIL(err, SCAST_EINVAL, "a { has no }");
+        if (*at == '{') {
+            TRY(add_field(out, phrase_of("%.*s", length - 1, at + 1).text, schema, err));
+            at += length;
+        } else if (*at == '*' && at[1] == '{') {
+            return FAIL(err, SCAST_EINVAL, "put what separates them between * and {");
+        } else if (*at == '*') {
+            text_append(out->expression, sizeof out->expression, "[^/]*");
+        } else {
+            text_append(out->expression, sizeof out->expression, "%s%c",
+                        strchr("\\^$.[|()+?", *at) ? "\\" : "", *at);
+        }
+    }
+    text_append(out->expression, sizeof out->expression, "$");
+    if (out->field_count == 0)
+        return FAIL(err, SCAST_EINVAL, "it has no field, such as {ost_number}");
+    return SCAST_OK;
+}
+
+scast_status rules_find_presets(const char *preset[ROLE_COUNT], bool *matched, struct arena *arena,
+                                const struct rules *rules, const char *path,
+                                const struct schema *schema, scast_error *err)
+{
+    for (size_t i = 0; i < rules->count; i++)
+        if (rules->list[i].kind == RULE_SET)
+            preset[rules->list[i].role] = rules->list[i].value.text;
+    *matched = !rules->path_pattern;
+    if (!rules->path_pattern || !path)
+        return SCAST_OK;
+    struct path_regex translation = {.field_count = 0};
+    scast_status status = translate(&translation, rules->path_pattern, schema, err);
+    if (status != SCAST_OK) {
+        error_prefix(err, "--path-pattern %s: ", shown(rules->path_pattern).text);
+        return status;
+    }
+    regex_t regex;
+    if (regcomp(&regex, translation.expression, REG_EXTENDED) != 0)
+        return FAIL_MEMORY(err); /* the expression is well formed by construction */
+    regmatch_t spans[MAX_FIELDS + 1];
+    char whole[PATH_MAX] = "";
+    text_append(whole, sizeof whole, "%s%s", *path == '/' ? "" : "/", path);
+    *matched = regexec(&regex, whole, COUNT_OF(spans), spans, 0) == 0 ||
+               (realpath(path, whole) && regexec(&regex, whole, COUNT_OF(spans), spans, 0) == 0);
+    regfree(&regex);
+    for (size_t i = 0; *matched && i < translation.field_count; i++) {
+        regmatch_t span = spans[i + 1];
+        preset[translation.roles[i]] = arena_text(
+            arena, phrase_of("%.*s", (int)(span.rm_eo - span.rm_so), whole + span.rm_so).text);
+    }
+    return arena->failed ? FAIL_MEMORY(err) : SCAST_OK;
 }

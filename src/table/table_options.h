@@ -24,7 +24,7 @@ struct table_options {
     } rules[MAX_TABLE_RULES];
     const char *encoding;     /* a name that iconv knows; NULL for UTF-8 */
     const char *header;       /* headings with commas between, for files that have none */
-    const char *path_pattern; /* see path_pattern.h; or NULL */
+    const char *path_pattern; /* {ROLE} stands for a value, * for all but a slash; or NULL */
     enum decimal_mark decimal;
     size_t all_targets; /* what a count of -1 stands for; 0 if not known */
     size_t max_rows;    /* 0 for the usual limit */
@@ -55,3 +55,9 @@ scast_status rules_parse(struct rules *out, struct arena *arena,
 
 /* The last rule of that kind for that role, or NULL. */
 const struct rule *rules_find(const struct rules *rules, enum rule_kind kind, size_t role);
+
+/* Gives roles their values from --set, and then from the last parts of `path`, which may be NULL.
+ * `*matched` is false if there is a path pattern, and it does not match. */
+scast_status rules_find_presets(const char *preset[ROLE_COUNT], bool *matched, struct arena *arena,
+                                const struct rules *rules, const char *path,
+                                const struct schema *schema, scast_error *err);

@@ -12,11 +12,6 @@ void table_problem(struct table_reader *r, const char *format, ...)
     va_end(args);
 }
 
-struct phrase column_name(const struct table_reader *r, const struct column *column)
-{
-    return sheet_column_name(&r->sheet, (size_t)(column - r->columns));
-}
-
 uint32_t column_text_index(struct column_stats *stats, const char *text)
 {
     char key[NAME_SIZE] = "";
@@ -127,17 +122,6 @@ static bool is_remark(struct table_reader *r)
     return !r->has_summary_labels && is_summary(r);
 }
 
-static scast_status check_remark(const struct table_reader *r, scast_error *err)
-{
-    const struct csv_row *row = r->sheet.row;
-    if (r->operation_is_assumed && row->used == 1 && text_has_word(row->cells[0], "read reads"))
-        return FAIL(err, SCAST_EINPUT,
-                    "line %zu, '%s', seems to begin a part with reads, but no column gives the "
-                    "operation. Add one, or say what all runs are with --set operation=write",
-                    row->line, shown(row->cells[0]).text);
-    return SCAST_OK;
-}
-
 scast_status table_reader_next(struct table_reader *r, scast_error *err)
 {
     const struct csv_row *row = r->sheet.row;
@@ -149,7 +133,13 @@ scast_status table_reader_next(struct table_reader *r, scast_error *err)
             return SCAST_OK;
         bool wanted = passes_filters(r);
         if ((wanted || row->used == 1) && is_remark(r)) {
-            TRY(check_remark(r, err));
+            if (r->operation_is_assumed && row->used == 1 &&
+                text_has_word(row->cells[0], "read reads"))
+                return FAIL(
+                    err, SCAST_EINPUT,
+                    "line %zu, '%s', seems to begin a part with reads, but no column gives the "
+                    "operation. Add one, or say what all runs are with --set operation=write",
+                    row->line, shown(row->cells[0]).text);
             if (r->remark_rows++ == 0)
                 r->first_remark_line = row->line;
         } else if (!wanted) {
@@ -171,7 +161,10 @@ scast_status table_reader_next(struct table_reader *r, scast_error *err)
 
 void table_reader_free(struct table_reader *r)
 {
-    for (size_t i = 0; r->columns && i < r->sheet.width; i++)
+    for (size_t i = 0; r->columns && i < r->sheet.width; i++) {
         keyset_free(&r->columns[i].stats.texts);
+        keyset_free(&r->columns[i].pairs);
+    }
+    keyset_free(&r->groups);
     arena_free(&r->arena);
 }

@@ -5,13 +5,13 @@
 #include "base/notes.h"
 #include "table/sheet.h"
 
-enum { FEW_VALUES = 64, ALL_TARGETS = -1 };
+enum { FEW_VALUES = 64, MAX_WATCHED = 32, ALL_TARGETS = -1 };
 
 /* What the first pass saw in a column. */
 struct column_stats {
     struct keyset texts; /* of NAME_SIZE bytes; complete unless `many` */
     bool many;
-    bool has_text, has_unit, has_fraction, has_plain_whole;
+    bool has_text, has_unit, has_plain_whole;
     bool proves_point, proves_comma;
     char doubtful_mark; /* or 0 */
     bool doubtful_fraction;
@@ -21,6 +21,8 @@ struct column_stats {
 };
 
 struct column {
+    const char *title;  /* its heading as written */
+    struct phrase name; /* for messages: its title, or its number if that names no one column */
     struct heading heading;
     size_t role;    /* NO_ROLE if it is not used */
     bool dismissed; /* left out on purpose, so that it needs no notice */
@@ -30,6 +32,7 @@ struct column {
     struct column_stats stats;
     bool is_converted[FEW_VALUES + 1]; /* a cache, by the index of a text in `stats` */
     double converted[FEW_VALUES + 1];
+    struct keyset pairs; /* while it is watched: of a group of repeats and its value there */
 };
 
 struct table_reader {
@@ -56,6 +59,9 @@ struct table_reader {
     const struct column *cached; /* marks results that a cache served; or NULL */
     const struct column *units;  /* has the unit of each result; or NULL */
     bool status_is_exit_code, has_both_operations, operation_is_assumed, has_summary_labels;
+    struct column *watched[MAX_WATCHED]; /* not used, though they look like settings */
+    size_t watched_count;
+    struct keyset groups; /* of runs that are taken for repeats */
     bool row_has_failed;
     size_t rows, failed_rows, filtered_rows, remark_rows; /* as of the last pass */
     size_t cached_runs, first_failed_line, first_remark_line;
@@ -67,8 +73,6 @@ void table_reader_free(struct table_reader *r);
 
 /* Notes something that the user must settle. All of a file's problems make one message. */
 void table_problem(struct table_reader *r, const char *format, ...) PRINTF_LIKE(2, 3);
-
-struct phrase column_name(const struct table_reader *r, const struct column *column);
 
 /* The cell of a column in the current row, after any --value. */
 const char *cell_text(const struct table_reader *r, const struct column *column);
