@@ -6,11 +6,6 @@
 #include "base/number.h"
 #include "base/units.h"
 
-static bool is_blank(char c, char separator)
-{
-    return c == ' ' || (c == '\t' && separator != '\t');
-}
-
 static bool ends_cell(char c, char separator)
 {
     return c == separator || c == '\n' || c == '\0' || (separator == ' ' && c == '\t');
@@ -113,7 +108,7 @@ static char *copy_unquoted(const char *cell, char *to, const char *limit, struct
 
 static void skip_blanks(struct csv_cursor *cursor, char separator)
 {
-    while (is_blank(*cursor->at, separator))
+    while (*cursor->at == ' ' || (*cursor->at == '\t' && separator != '\t'))
         cursor->at++;
 }
 

@@ -10,7 +10,37 @@
 #include "darshan/details.h"
 #include "darshan/header.h"
 
+const struct module_kind DARSHAN_MODULES[MODULE_COUNT] = {
+    [MODULE_POSIX] = {"POSIX", "posix", 4, {1, 1, 1, 1}},
+    [MODULE_MPIIO] = {"MPI-IO", "mpiio", 3, {2, 2, 2, 2}},
+    [MODULE_STDIO] = {"STDIO", "stdio", 2, {0, 7, 8, 9}},
+    [MODULE_H5F] = {"H5F", "h5f", 3, {3, 3, 3, 3}},
+    [MODULE_H5D] = {"H5D", "h5d", 2, {0, 0, 4, 4}},
+    [MODULE_PNETCDF_FILE] = {"PNETCDF_FILE", "pnetcdf_file", 0, {4, 4, 5, 5}},
+    [MODULE_PNETCDF_VAR] = {"PNETCDF_VAR", "pnetcdf_var", 0, {0, 0, 0, 6}},
+    [MODULE_BGQ] = {"BG/Q", "bgq", 0, {5, 5, 6, 7}},
+    [MODULE_LUSTRE] = {"LUSTRE", "lustre", 2, {0, 6, 7, 8}},
+    [MODULE_DXT_POSIX] = {"DXT_POSIX", "dxt_posix", 2, {0, 8, 9, 10}},
+    [MODULE_DXT_MPIIO] = {"DXT_MPIIO", "dxt_mpiio", 3, {0, 9, 10, 11}},
+    [MODULE_MDHIM] = {"MDHIM", "mdhim", 0, {0, 10, 11, 12}},
+    [MODULE_APXC] = {"APXC", "apxc", 0, {0, 0, 12, 13}},
+    [MODULE_APMPI] = {"APMPI", "apmpi", 1, {0, 0, 13, 14}},
+    [MODULE_HEATMAP] = {"HEATMAP", "heatmap", 1, {0, 0, 14, 15}},
+    [MODULE_DFS] = {"DFS", "dfs", 0, {0, 0, 0, 16}},
+    [MODULE_DAOS] = {"DAOS", "daos", 0, {0, 0, 0, 17}},
+};
+
 typedef void module_reader(struct log_reader *r, enum module module);
+
+const char *module_name(enum module module)
+{
+    return DARSHAN_MODULES[module].name;
+}
+
+const char *module_key(enum module module)
+{
+    return DARSHAN_MODULES[module].key;
+}
 
 void log_warn(struct darshan_log *log, struct phrase warning)
 {
@@ -24,12 +54,13 @@ static scast_status read_module(struct log_reader *r, enum module module, module
                                 scast_error *err)
 {
     const struct module_entry *entry = &r->log->modules[module];
+    uint32_t newest = DARSHAN_MODULES[module].newest;
     if (entry->length == 0)
         return SCAST_OK;
-    if (entry->version == 0 || entry->version > module_newest(module)) {
+    if (entry->version == 0 || entry->version > newest) {
         struct phrase cause =
             phrase_of("its %s records have the unknown version %u; this release reads 1 to %u",
-                      module_name(module), entry->version, module_newest(module));
+                      module_name(module), entry->version, newest);
         if (module < LEVEL_COUNT)
             return FAIL(err, SCAST_EVERSION, "%s", cause.text);
         log_warn(r->log, phrase_of("%s, so they are passed over", cause.text));
@@ -103,12 +134,10 @@ scast_status darshan_load(struct darshan_log **out, const char *path, uint64_t t
     TRY_MEMORY(r.log, err);
     r.log->ids.key_size = sizeof(uint64_t);
     r.log->components.key_size = sizeof(struct component_link);
-    r.region.source = &r.source;
-    scast_status status = log_source_open(&r.source, path, err);
+    scast_status status = region_open_file(&r.region, path, err);
     if (status == SCAST_OK)
         status = read_log(&r, trace_budget, err);
     region_free(&r.region);
-    log_source_close(&r.source);
     keyset_free(&r.hosts);
     keyset_free(&r.ranks_with_host);
     if (status == SCAST_OK)

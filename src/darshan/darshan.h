@@ -4,8 +4,42 @@
 #include "base/keyset.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "darshan/modules.h"
 #include "data/layout.h"
+
+/* The parts of a log, each with its own kind of record. */
+enum module {
+    /* The levels: the same bytes pass through MPI-IO and then POSIX. STDIO is apart. */
+    MODULE_POSIX,
+    MODULE_MPIIO,
+    MODULE_STDIO,
+    LEVEL_COUNT,
+    MODULE_H5F = LEVEL_COUNT,
+    MODULE_H5D,
+    MODULE_PNETCDF_FILE,
+    MODULE_PNETCDF_VAR,
+    MODULE_BGQ,
+    MODULE_LUSTRE,
+    MODULE_DXT_POSIX,
+    MODULE_DXT_MPIIO,
+    MODULE_MDHIM,
+    MODULE_APXC,
+    MODULE_APMPI,
+    MODULE_HEATMAP,
+    MODULE_DFS,
+    MODULE_DAOS,
+    MODULE_COUNT
+};
+
+enum { LOG_FORMAT_COUNT = 4 }; /* 3.00, 3.10, 3.2x and 3.41 */
+
+const char *module_name(enum module module); /* as darshan-parser prints it */
+const char *module_key(enum module module);  /* in JSON */
+
+extern const struct module_kind {
+    const char *name, *key;
+    uint32_t newest;                 /* of the versions of its records; 0 if it is never read */
+    uint8_t slots[LOG_FORMAT_COUNT]; /* its index in the header of each format; 0 for none */
+} DARSHAN_MODULES[MODULE_COUNT];
 
 enum {
     MAX_LOG_FILES = 4000000,

@@ -136,18 +136,9 @@ static uint32_t read_components(struct log_reader *r, int64_t count, bool is_wan
     return last;
 }
 
-static void keep_stripe(struct log_reader *r, const struct log_file *file, int64_t target)
-{
-    struct darshan_log *log = r->log;
-    if (r->keeps_traces && target <= MAX_COUNT &&
-        log_reserve(r, &log->stripes, &log->stripe_capacity, log->stripe_count + 1,
-                    sizeof *log->stripes))
-        log->stripes[log->stripe_count++] =
-            (struct log_stripe){(uint32_t)(file - log->files), (uint32_t)target};
-}
-
 static void read_layout(struct log_reader *r, struct keyset *targets, bool has_components)
 {
+    struct darshan_log *log = r->log;
     struct region *region = &r->region;
     const uint8_t *at = region_take(region, has_components ? LUSTRE_V2_BYTES : LUSTRE_V1_BYTES);
     if (!at)
@@ -168,10 +159,17 @@ static void read_layout(struct log_reader *r, struct keyset *targets, bool has_c
                     : 0;
     if (is_wanted)
         file->layout = layout;
-    is_wanted = is_wanted && has_data(r->log, file);
-    for (int64_t i = 0; i < stripes && (at = region_take(region, 8)); i++)
-        if (is_wanted && region_i64(region, at) >= 0 && log_keyset_add(r, targets, at, &layout))
-            keep_stripe(r, file, region_i64(region, at));
+    is_wanted = is_wanted && has_data(log, file);
+    for (int64_t i = 0; i < stripes && (at = region_take(region, 8)); i++) {
+        int64_t target = region_i64(region, at);
+        if (!is_wanted || target < 0 || !log_keyset_add(r, targets, at, &layout))
+            continue;
+        if (r->keeps_traces && target <= MAX_COUNT &&
+            log_reserve(r, &log->stripes, &log->stripe_capacity, log->stripe_count + 1,
+                        sizeof *log->stripes))
+            log->stripes[log->stripe_count++] =
+                (struct log_stripe){(uint32_t)(file - log->files), (uint32_t)target};
+    }
 }
 
 void log_read_lustre(struct log_reader *r, enum module module)

@@ -80,7 +80,7 @@ static scast_status check_regions(uint64_t *job_end, const struct log_reader *r,
                                   const struct log_format *format, const uint8_t *header,
                                   scast_error *err)
 {
-    uint64_t size = r->source.size;
+    uint64_t size = r->region.file_size;
     uint64_t covered = 0;
     *job_end = size;
     for (size_t i = 0; i <= format->max_mods; i++) {
@@ -112,7 +112,7 @@ static void find_modules(struct log_reader *r, size_t format_number, const uint8
         format->max_mods > 32 ? region_u64(&r->region, flags) : region_u32(&r->region, flags);
     r->names = entry_at(r, header + format->name_map);
     for (size_t module = 0; module < MODULE_COUNT; module++) {
-        size_t slot = module_slot((enum module)module, format_number);
+        size_t slot = DARSHAN_MODULES[module].slots[format_number];
         if (slot == 0)
             continue;
         struct module_entry *entry = &r->log->modules[module];
@@ -194,9 +194,10 @@ scast_status log_read_header(struct log_reader *r, scast_error *err)
 {
     static const char *const compressions[] = {"zlib", "bzip2", "none"};
     uint8_t header[MAX_HEADER_SIZE] = {0};
-    size_t size = (size_t)(r->source.size < sizeof header ? r->source.size : sizeof header);
+    size_t size =
+        (size_t)(r->region.file_size < sizeof header ? r->region.file_size : sizeof header);
     size_t format;
-    TRY(log_source_read_at(&r->source, header, size, 0, err));
+    TRY(region_read_file(&r->region, header, size, 0, err));
     TRY(identify(&format, r, header, size, err));
     if (header[COMP_TYPE] >= COUNT_OF(compressions))
         return FAIL(err, SCAST_EINPUT, "the log is damaged: its compression %u is unknown",

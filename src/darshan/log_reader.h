@@ -10,7 +10,6 @@ enum { RECORD_ID = 0, RECORD_RANK = 8 };
 
 struct log_reader {
     struct darshan_log *log;
-    struct log_source source;
     struct region region;
     struct module_entry names;
     uint64_t heatmap_ids[LEVEL_COUNT]; /* 0 if no name tells */

@@ -1,11 +1,16 @@
 #include "darshan/region.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #ifdef HAVE_LIBDEFLATE
 #include <libdeflate.h>
 #endif
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/units.h"
 
@@ -13,6 +18,88 @@ struct region_buffers {
     uint8_t packed[32 << 10]; /* each step_ function moves what it can from here to `plain` */
     uint8_t plain[2 * MAX_TAKE_BYTES];
 };
+
+enum { MAX_LOG_IN_MEMORY = 256 << 20, GZIP_WINDOW = 15 + 16, GROWTH = 64 << 10 };
+
+static bool is_gzip(const void *start, size_t size)
+{
+    return size >= 2 && memcmp(start, "\x1F\x8B", 2) == 0;
+}
+
+/* It stops early at what is no 3.x log, whose first bytes are enough to refuse it. */
+static scast_status gunzip_into(struct region *r, z_stream *z, scast_error *err)
+{
+    size_t capacity = 0;
+    for (int result = Z_OK; result != Z_STREAM_END;) {
+        if (r->file_size > MAX_LOG_IN_MEMORY)
+            return FAIL(err, SCAST_ELIMIT, "it expands past the limit of %s; gunzip it first",
+                        size_shown(MAX_LOG_IN_MEMORY).text);
+        TRY_MEMORY(array_reserve(&r->file_bytes, &capacity, (size_t)r->file_size + GROWTH, 1), err);
+        z->next_out = r->file_bytes + r->file_size;
+        z->avail_out = GROWTH;
+        result = inflate(z, Z_NO_FLUSH);
+        r->file_size += GROWTH - z->avail_out;
+        if (result != Z_OK && result != Z_STREAM_END)
+            return result == Z_MEM_ERROR
+                       ? FAIL_MEMORY(err)
+                       : FAIL(err, SCAST_EINPUT, "its gzip data is cut or damaged");
+        if (r->file_size > 0 && r->file_bytes[0] != '3')
+            break;
+    }
+    return SCAST_OK;
+}
+
+static scast_status read_into_memory(struct region *r, const char *path, scast_error *err)
+{
+    struct content content;
+    TRY(file_read(&content, path, MAX_LOG_IN_MEMORY, NULL, err));
+    r->file_size = 0;
+    if (!is_gzip(content.bytes, content.size)) {
+        r->file_bytes = (uint8_t *)content.bytes;
+        r->file_size = content.size;
+        return SCAST_OK;
+    }
+    z_stream z = {.next_in = (uint8_t *)content.bytes, .avail_in = (uInt)content.size};
+    scast_status status =
+        inflateInit2(&z, GZIP_WINDOW) == Z_OK ? gunzip_into(r, &z, err) : FAIL_MEMORY(err);
+    inflateEnd(&z);
+    free(content.bytes);
+    return status;
+}
+
+scast_status region_open_file(struct region *r, const char *path, scast_error *err)
+{
+    *r = (struct region){.fd = -1};
+    struct stat facts;
+    if (strcmp(path, "-") == 0 || (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)))
+        return read_into_memory(r, path, err);
+    r->fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (r->fd < 0 || fstat(r->fd, &facts) != 0)
+        return FAIL_ERRNO(err, errno, "cannot open it");
+    r->file_size = (uint64_t)facts.st_size;
+    char start[2];
+    bool is_packed = region_read_file(r, start, sizeof start, 0, NULL) == SCAST_OK &&
+                     is_gzip(start, sizeof start);
+    return is_packed ? read_into_memory(r, path, err) : SCAST_OK;
+}
+
+scast_status region_read_file(const struct region *r, void *out, size_t size, uint64_t offset,
+                              scast_error *err)
+{
+    if (offset > r->file_size || size > r->file_size - offset)
+        return FAIL(err, SCAST_EINPUT, "the log is cut short");
+    if (r->file_bytes)
+        memcpy(out, r->file_bytes + offset, size);
+    for (size_t done = 0; !r->file_bytes && done < size;) {
+        ssize_t got = pread(r->fd, (char *)out + done, size - done, (off_t)(offset + done));
+        if (got == 0)
+            return FAIL(err, SCAST_EINPUT, "the log was cut short while it was read");
+        if (got < 0 && errno != EINTR)
+            return FAIL_ERRNO(err, errno, "cannot read it");
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return SCAST_OK;
+}
 
 static bool has_failed(const struct region *r)
 {
@@ -76,6 +163,9 @@ void region_free(struct region *r)
     libdeflate_free_decompressor(r->whole);
 #endif
     free(r->buffers);
+    if (r->fd >= 0)
+        close(r->fd); /* nothing was written, so nothing can be lost */
+    free(r->file_bytes);
 }
 
 /* libdeflate is twice as fast as zlib, but takes only a stream that fits the buffers whole, as one
@@ -173,8 +263,7 @@ static bool refill(struct region *r)
     r->packed_end = kept + size;
     r->offset += size;
     r->unread -= size;
-    return log_source_read_at(r->source, packed + kept, size, r->offset - size, &r->failure) ==
-           SCAST_OK;
+    return region_read_file(r, packed + kept, size, r->offset - size, &r->failure) == SCAST_OK;
 }
 
 /* Unpacks some more. Every rank packs a stream of its own, so one follows another. False at the end

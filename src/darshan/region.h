@@ -1,4 +1,4 @@
-/* One region of a Darshan log, unpacked piece by piece, so that memory does not grow with it. */
+/* A log's file, read one region at a time and unpacked piece by piece, so that memory stays low. */
 #pragma once
 
 #include <bzlib.h>
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "darshan/log_source.h"
+#include "base/error.h"
 
 enum { MAX_TAKE_BYTES = 32 << 10 };
 
@@ -18,8 +18,10 @@ enum compression { COMPRESSION_ZLIB, COMPRESSION_BZIP2, COMPRESSION_NONE };
 
 /* A failure sticks: the functions below then yield nothing, and region_close reports it. */
 struct region {
-    /* Set by the caller, once for a log. The rest starts as 0. */
-    const struct log_source *source;
+    int fd;
+    uint8_t *file_bytes; /* NULL if it is read in place, as all but pipes and gzipped logs are */
+    uint64_t file_size;
+    /* Set by the caller, once it has read the header. */
     enum compression compression;
     bool swapped; /* its byte order is not this machine's */
 
@@ -33,6 +35,11 @@ struct region {
     bool zlib_is_ready, in_stream, has_long_streams;
     scast_error failure;
 };
+
+/* Call region_free even on failure. */
+scast_status region_open_file(struct region *r, const char *path, scast_error *err);
+scast_status region_read_file(const struct region *r, void *out, size_t size, uint64_t offset,
+                              scast_error *err);
 
 void region_open(struct region *r, const char *name, uint64_t offset, uint64_t length);
 scast_status region_close(struct region *r, scast_error *err);

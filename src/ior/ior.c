@@ -83,21 +83,14 @@ static void find_sizes(struct ior_run *run, const double *of, const double *summ
                                       most < 0.98 * run->planned ? positive(moved) : run->planned);
 }
 
-static void find_striping(struct ior_run *run, const struct ior_test *test, const double *of,
-                          const double *row)
+/* `begun` has what all runs of the test share, and the repetition. */
+static scast_status add_run(struct ior_output *out, const struct ior_run *begun,
+                            const struct ior_test *test, const double *of,
+                            const struct ior_row *row, scast_error *err)
 {
-    run->count = either(row[IOR_COUNT], of[IOR_COUNT]);
-    run->stripe_size = either(row[IOR_STRIPE_SIZE], of[IOR_STRIPE_SIZE]);
-    run->count_from = is_known(row[IOR_COUNT])              ? "hint"
-                      : is_known(test->facts.of[IOR_COUNT]) ? "ior"
-                      : is_known(run->count)                ? "command"
-                                                            : "";
-}
-
-/* `run` starts with what all runs of the test share. */
-static void fill_run(struct ior_run *run, const struct ior_test *test, const double *of,
-                     const struct ior_row *row)
-{
+    TRY_MEMORY(array_reserve(&out->runs, &out->capacity, out->run_count + 1, sizeof *begun), err);
+    struct ior_run *run = &out->runs[out->run_count++];
+    *run = *begun;
     const double *summary = test->summary[row->operation].of;
     double *value = run->pattern.value;
     value[FEATURE_OPERATION] = (double)row->operation;
@@ -112,17 +105,15 @@ static void fill_run(struct ior_run *run, const struct ior_test *test, const dou
     value[FEATURE_COLLECTIVE] = of[IOR_COLLECTIVE];
     find_sizes(run, of, summary, row->facts.of);
     value[FEATURE_SPATIALITY] = spatiality_of(of, run->segments);
-    find_striping(run, test, of, row->facts.of);
+    run->count = either(row->facts.of[IOR_COUNT], of[IOR_COUNT]);
+    run->stripe_size = either(row->facts.of[IOR_STRIPE_SIZE], of[IOR_STRIPE_SIZE]);
+    run->count_from = is_known(row->facts.of[IOR_COUNT])    ? "hint"
+                      : is_known(test->facts.of[IOR_COUNT]) ? "ior"
+                      : is_known(run->count)                ? "command"
+                                                            : "";
     run->mib_s = row->facts.of[IOR_MIB_S];
     run->summary_max = summary[IOR_MAX];
     run->summary_mean = summary[IOR_MEAN];
-}
-
-static scast_status add_run(struct ior_output *out, const struct ior_run *run, scast_error *err)
-{
-    TRY_MEMORY(array_reserve(&out->runs, &out->capacity, out->run_count + 1, sizeof *out->runs),
-               err);
-    out->runs[out->run_count++] = *run;
     return SCAST_OK;
 }
 
@@ -178,14 +169,12 @@ static scast_status add_test(struct ior_output *out, struct ior_run shared,
     double done[2] = {0, 0};
     for (size_t i = 0; i < test->row_count; i++) {
         const struct ior_row *row = &rows[test->first_row + i];
-        struct ior_run run = shared;
         if (!(row->facts.of[IOR_MIB_S] >= 0)) {
             out->broken_rows++;
             continue;
         }
-        run.repetition = done[row->operation]++;
-        fill_run(&run, test, facts.of, row);
-        TRY(add_run(out, &run, err));
+        shared.repetition = done[row->operation]++;
+        TRY(add_run(out, &shared, test, facts.of, row, err));
     }
     bool has_summary = false;
     for (size_t operation = 0; operation < 2; operation++) {
@@ -198,10 +187,8 @@ static scast_status add_test(struct ior_output *out, struct ior_run shared,
             out->has_lost_rows |= done[operation] < shared.repetitions;
             continue;
         }
-        struct ior_run run = shared;
-        run.repetition = run.repetitions == 1 ? 0 : NAN;
-        fill_run(&run, test, facts.of, &mean);
-        TRY(add_run(out, &run, err));
+        shared.repetition = shared.repetitions == 1 ? 0 : NAN;
+        TRY(add_run(out, &shared, test, facts.of, &mean, err));
     }
     double fewest = done[0] > 0 && done[1] > 0 ? fmin(done[0], done[1]) : done[0] + done[1];
     bool complete = has_summary || (fewest > 0 && !(fewest < shared.repetitions));

@@ -51,11 +51,6 @@ static void put_le(unsigned char *bytes, size_t size, uint64_t value)
         bytes[i] = (unsigned char)(value >> (8 * i));
 }
 
-bool container_has_mark(const char *start, size_t size)
-{
-    return size >= sizeof MARK && memcmp(start, MARK, sizeof MARK) == 0;
-}
-
 bool container_is_at(const char *path, enum container_tag tag)
 {
     struct stat facts;
@@ -66,8 +61,7 @@ bool container_is_at(const char *path, enum container_tag tag)
         return false;
     bool is_read = read(fd, start, sizeof start) == sizeof start;
     close(fd);
-    return is_read && container_has_mark((const char *)start, sizeof start) &&
-           get_le(start + TAG_AT, 4) == tag;
+    return is_read && memcmp(start, MARK, sizeof MARK) == 0 && get_le(start + TAG_AT, 4) == tag;
 }
 
 scast_status container_pack(unsigned char **bytes, size_t *size, const struct container_kind *kind,

@@ -1,5 +1,5 @@
 /* The envelope of every stored model: a mark, a kind, a version, a length and a checksum.
- * docs/formats.md has the bytes.
+ * README.md in this folder has the bytes.
  *
  * To change a stored structure, so that files of earlier releases still open:
  *  1. Raise the `version` of each kind that stores it.
@@ -26,8 +26,6 @@ struct container_kind {
      * the file is behind, oldest first. May be NULL while `version` is 1. */
     scast_status (*migrate)(void *object, uint32_t from, struct arena *arena, scast_error *err);
 };
-
-bool container_has_mark(const char *start, size_t size);
 
 /* Whether a regular file has the mark and this tag. Nothing more is checked. */
 bool container_is_at(const char *path, enum container_tag tag);
