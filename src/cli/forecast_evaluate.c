@@ -15,8 +15,6 @@ static struct forecast_evaluate_flags {
 
 static struct context *const context = &options.context;
 
-static struct trace trace;
-
 #define AT(field) offsetof(struct forecast_evaluate_flags, field)
 
 static const struct option_row OWN_OPTIONS[] = {
@@ -33,13 +31,13 @@ static const struct option_row OWN_OPTIONS[] = {
 static scast_status run(scast_error *err)
 {
     struct samples samples;
-    TRY(load_samples(&samples, &trace, context, &options.fit, options.output, err));
-    struct evaluation_options fit = {.training = fit_options(context, &options.fit),
+    TRY(load_samples(&samples, context, &options.fit, options.output, err));
+    struct evaluation_options fit = {.training = options.fit.training,
                                      .folds = options.folds,
                                      .max_running = options.max_jobs,
                                      .progress = {.tell = print_progress, .context = context}};
     memcpy(fit.wanted, options.fit.wanted, sizeof fit.wanted);
-    evaluation_default_algorithms(&fit, &trace, &context->notes);
+    evaluation_default_algorithms(&fit, &forecast_work.trace, &context->notes);
     struct forecast_evaluation list[2];
     context->logs_stages = true;
     size_t count = options.protocol == BY_BOTH ? 2 : 1;
@@ -56,11 +54,6 @@ static scast_status run(scast_error *err)
     return SCAST_OK;
 }
 
-static void release(void)
-{
-    trace_free(&trace);
-}
-
 const struct command FORECAST_EVALUATE_COMMAND = {
     .name = "forecast evaluate",
     .usage = "FOLDER --step SECONDS [-o PAGE.html] [OPTION...]",
@@ -72,4 +65,4 @@ const struct command FORECAST_EVALUATE_COMMAND = {
     .context = &options.context,
     .groups = {{.title = "Options", .rows = OWN_OPTIONS}, OPTIONS_FOR_FIT(AT(fit)), COMMON_OPTIONS},
     .run = run,
-    .release = release};
+    .release = forecast_release};

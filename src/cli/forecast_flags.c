@@ -12,20 +12,29 @@
 
 #define AT(field) offsetof(struct fit_flags, field)
 
+struct forecast_work forecast_work;
+
+void forecast_release(void)
+{
+    forecaster_free(forecast_work.model);
+    trace_free(&forecast_work.trace);
+}
+
 scast_status option_forecasters(void *field, const struct option_row *row, const char *text,
                                 scast_error *err)
 {
     struct fit_flags *flags = field;
     do {
         struct phrase name = text_next_item(&text);
-        flags->algorithm = 0;
-        while (flags->algorithm < FORECAST_ALGORITHMS &&
-               !text_same_but_for_case(name.text, forecast_algorithm_name(flags->algorithm)))
-            flags->algorithm++;
-        if (flags->algorithm == FORECAST_ALGORITHMS)
+        enum forecast_algorithm a = 0;
+        while (a < FORECAST_ALGORITHMS &&
+               !text_same_but_for_case(name.text, forecast_algorithm_name(a)))
+            a++;
+        if (a == FORECAST_ALGORITHMS)
             return FAIL(err, SCAST_EINVAL, "'%s' is none of shared, lstm, rnn, dense, tree, linear",
                         shown(name.text).text);
-        flags->wanted[flags->algorithm] = true;
+        flags->training.algorithm = a;
+        flags->wanted[a] = true;
     } while (*text && row->max > 1);
     return *text ? FAIL(err, SCAST_EINVAL, "a model has one algorithm") : SCAST_OK;
 }
@@ -70,10 +79,11 @@ const struct option_row FIT_OPTIONS[] = {
     OPTION("step", "SECONDS", option_time, AT(step), "the time that one forecast is for"),
     OPTION("sampling", "steps|paper", option_choice, AT(sampling),
            "bytes in a step (default), or the paper's way"),
-    OPTION("search", NULL, option_switch, AT(search), "the paper's grids for tree and dense"),
-    OPTION("epochs", "N", option_whole, AT(epochs), "at most (default 150; the paper's: 60)",
-           .min = 1, .max = 100000),
-    OPTION("learning-rate", "RATE", option_rate, AT(learning_rate),
+    OPTION("search", NULL, option_switch, AT(training.grid_search),
+           "the paper's grids for tree and dense"),
+    OPTION("epochs", "N", option_whole, AT(training.epochs),
+           "at most (default 150; the paper's: 60)", .min = 1, .max = 100000),
+    OPTION("learning-rate", "RATE", option_rate, AT(training.rate),
            "of the networks (default 0.01)"),
     OPTION_TARGETS(AT(traces.table.all_targets), "how many there are (default as the jobs show)"),
     {0}};
@@ -109,8 +119,14 @@ scast_status find_trace_tables(struct trace_flags *flags, struct context *contex
     return SCAST_OK;
 }
 
-scast_status load_samples(struct samples *out, struct trace *trace, struct context *context,
-                          struct fit_flags *flags, const char *output, scast_error *err)
+scast_status load_trace(const struct trace_flags *flags, struct context *context, scast_error *err)
+{
+    return trace_load(&forecast_work.trace, flags->jobs, flags->transfers, &flags->table,
+                      &context->notes, err);
+}
+
+scast_status load_samples(struct samples *out, struct context *context, struct fit_flags *flags,
+                          const char *output, scast_error *err)
 {
     TRY(find_trace_tables(&flags->traces, context, true, err));
     if (!(flags->step > 0))
@@ -118,22 +134,14 @@ scast_status load_samples(struct samples *out, struct trace *trace, struct conte
     if (output)
         TRY(check_writable(context, output, "-o",
                            (const char *[]){flags->traces.jobs, flags->traces.transfers}, 2, err));
-    TRY(trace_load(trace, flags->traces.jobs, flags->traces.transfers, &flags->traces.table,
-                   &context->notes, err));
-    TRY(samples_take(out, &context->arena, trace, flags->step, flags->sampling, err));
+    flags->training.seed = context->seed;
+    flags->training.threads = context->threads;
+    flags->training.targets = flags->traces.table.all_targets;
+    TRY(load_trace(&flags->traces, context, err));
+    TRY(samples_take(out, &context->arena, &forecast_work.trace, flags->step, flags->sampling,
+                     err));
     samples_warn(out, &context->notes);
     return SCAST_OK;
-}
-
-struct forecast_options fit_options(const struct context *context, const struct fit_flags *flags)
-{
-    return (struct forecast_options){.algorithm = flags->algorithm,
-                                     .seed = context->seed,
-                                     .threads = context->threads,
-                                     .targets = flags->traces.table.all_targets,
-                                     .epochs = flags->epochs,
-                                     .rate = flags->learning_rate,
-                                     .grid_search = flags->search};
 }
 
 struct phrase trace_sources(const struct context *context, const struct trace_flags *flags)
@@ -142,13 +150,12 @@ struct phrase trace_sources(const struct context *context, const struct trace_fl
                                            : shown(file_base_name(flags->jobs));
 }
 
-scast_status load_forecaster(struct forecaster **out, const char *path, struct table_options *table,
-                             scast_error *err)
+scast_status load_forecaster(const char *path, struct table_options *table, scast_error *err)
 {
     if (!path)
         return FAIL(err, SCAST_EINVAL,
                     "name the model with -m; 'stripecast forecast train' makes one");
-    TRY(forecaster_load(out, path, err));
-    table->all_targets = (*out)->scale.targets;
+    TRY(forecaster_load(&forecast_work.model, path, err));
+    table->all_targets = forecast_work.model->scale.targets;
     return SCAST_OK;
 }

@@ -12,13 +12,19 @@ struct trace_flags {
 /* Of the commands that fit forecasters. Each number is 0 if it was not given. */
 struct fit_flags {
     struct trace_flags traces;
-    enum forecast_algorithm algorithm;
+    struct forecast_options training; /* load_samples adds what other options give */
     bool wanted[FORECAST_ALGORITHMS]; /* none, if --algorithm was not given */
     enum sampling sampling;
-    bool search;
-    size_t epochs;
-    double step, learning_rate;
+    double step;
 };
+
+/* What a command has loaded or trained. Its `release` is forecast_release. */
+extern struct forecast_work {
+    struct trace trace;
+    struct forecaster *model;
+} forecast_work;
+
+void forecast_release(void);
 
 /* Fills a struct fit_flags. */
 extern const struct option_row FIT_OPTIONS[];
@@ -42,14 +48,14 @@ struct io_job unknown_job(void);
 scast_status find_trace_tables(struct trace_flags *flags, struct context *context,
                                bool needs_transfers, scast_error *err);
 
-/* `output` is checked before the long work, and may be NULL. The caller frees `trace` in any case.
- */
-scast_status load_samples(struct samples *out, struct trace *trace, struct context *context,
-                          struct fit_flags *flags, const char *output, scast_error *err);
+/* Loads the tables into forecast_work. */
+scast_status load_trace(const struct trace_flags *flags, struct context *context, scast_error *err);
 
-struct forecast_options fit_options(const struct context *context, const struct fit_flags *flags);
+/* `output` is checked before the long work, and may be NULL. */
+scast_status load_samples(struct samples *out, struct context *context, struct fit_flags *flags,
+                          const char *output, scast_error *err);
+
 struct phrase trace_sources(const struct context *context, const struct trace_flags *flags);
 
-/* Also tells the reader of traces how many targets there are. */
-scast_status load_forecaster(struct forecaster **out, const char *path, struct table_options *table,
-                             scast_error *err);
+/* Loads it into forecast_work, and tells the reader of traces how many targets there are. */
+scast_status load_forecaster(const char *path, struct table_options *table, scast_error *err);

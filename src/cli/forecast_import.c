@@ -15,28 +15,26 @@ static struct forecast_import_flags {
     struct context context;
     struct job_flags flags;
     struct table_options table;
-    const char *output, *directory, *settings;
-    struct io_job new_job;
+    const char *output, *settings;
+    struct log_import import;
 } options;
 
 static struct context *const context = &options.context;
-
-static struct trace trace;
 
 #define AT(field) offsetof(struct forecast_import_flags, field)
 
 static const struct option_row OWN_OPTIONS[] = {
     OPTION_OUTPUT(AT(output), "FOLDER", "for the two tables", .preset = "traces"),
-    OPTION("dir", "DIR", option_text, AT(directory),
+    OPTION("dir", "DIR", option_text, AT(import.directory),
            "only files below it (default the main mount)"),
     OPTION("settings", "FILE", option_text, AT(settings), "by job id, or by the log's name"),
-    OPTION("set", "NAME=VALUE", option_job_setting, AT(new_job),
+    OPTION("set", "NAME=VALUE", option_job_setting, AT(import.defaults),
            "where nothing else says: stripe_count=4"),
     {0}};
 
 static void init(void)
 {
-    options.new_job = unknown_job();
+    options.import.defaults = unknown_job();
 }
 
 static scast_status import_logs(struct trace_text *text, struct log_import *import,
@@ -68,12 +66,12 @@ static scast_status run(scast_error *err)
     struct node_hints hints;
     TRY(load_node_hints(&hints, context, &options.flags, options.table.encoding, err));
     if (options.settings)
-        TRY(trace_load_settings(&trace, options.settings, &options.table, &context->notes, err));
-    struct log_import import = {.hints = &hints,
-                                .settings = options.settings ? &trace : NULL,
-                                .defaults = options.new_job,
-                                .directory = options.directory,
-                                .notes = &context->notes};
+        TRY(trace_load_settings(&forecast_work.trace, options.settings, &options.table,
+                                &context->notes, err));
+    struct log_import import = options.import;
+    import.hints = &hints;
+    import.settings = options.settings ? &forecast_work.trace : NULL;
+    import.notes = &context->notes;
     struct trace_text text = {0};
     scast_status status = import_logs(&text, &import, err);
     if (status == SCAST_OK && mkdir(folder, 0777) != 0 && errno != EEXIST)
@@ -86,11 +84,6 @@ static scast_status run(scast_error *err)
     trace_text_free(&text);
     log_import_free(&import);
     return status;
-}
-
-static void release(void)
-{
-    trace_free(&trace);
 }
 
 const struct command FORECAST_IMPORT_COMMAND = {
@@ -109,5 +102,5 @@ const struct command FORECAST_IMPORT_COMMAND = {
                OPTIONS_FOR_TRACES(AT(table)),
                COMMON_OPTIONS},
     .run = run,
-    .release = release,
+    .release = forecast_release,
     .init = init};

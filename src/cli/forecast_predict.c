@@ -1,9 +1,7 @@
 /* stripecast forecast predict: each job's bandwidth, step by step. */
-
 #include "cli/commands.h"
 #include "cli/forecast_flags.h"
 #include "report/forecast_predict_report.h"
-#include "table/trace_tables.h"
 
 static struct forecast_predict_flags {
     struct context context;
@@ -14,11 +12,6 @@ static struct forecast_predict_flags {
 } options = {.time = NAN};
 
 static struct context *const context = &options.context;
-
-static struct {
-    struct trace trace;
-    struct forecaster *forecaster;
-} work;
 
 #define AT(field) offsetof(struct forecast_predict_flags, field)
 
@@ -43,25 +36,19 @@ static scast_status run(scast_error *err)
         return FAIL(err, SCAST_EINVAL, "--stream reads standard input, and writes lines of JSON");
     if (!options.stream)
         TRY(find_trace_tables(&options.traces, context, false, err));
-    TRY(load_forecaster(&work.forecaster, options.model, &options.traces.table, err));
+    TRY(load_forecaster(options.model, &options.traces.table, err));
+    const struct forecaster *model = forecast_work.model;
     if (options.stream)
-        return stream_serve(work.forecaster, stdin, print_reply, &context->output, err);
+        return stream_serve(model, stdin, print_reply, &context->output, err);
     struct timeline timeline;
     struct step_forecast *forecasts;
-    TRY(trace_load(&work.trace, options.traces.jobs, options.traces.transfers,
-                   &options.traces.table, &context->notes, err));
-    TRY(timeline_make(&timeline, &context->arena, &work.trace, work.forecaster->scale.step,
+    TRY(load_trace(&options.traces, context, err));
+    TRY(timeline_make(&timeline, &context->arena, &forecast_work.trace, model->scale.step,
                       options.time, err));
-    TRY(forecast_timeline(&forecasts, &context->arena, work.forecaster, &timeline, KNOWS_ALL, err));
-    forecast_warn_out_of_range(work.forecaster, &timeline, forecasts, &context->notes);
+    TRY(forecast_timeline(&forecasts, &context->arena, model, &timeline, KNOWS_ALL, err));
+    forecast_warn_out_of_range(model, &timeline, forecasts, &context->notes);
     return report_forecasts(&context->output, context->format, &timeline, forecasts, print_buffer,
                             err);
-}
-
-static void release(void)
-{
-    forecaster_free(work.forecaster);
-    trace_free(&work.trace);
 }
 
 const struct command FORECAST_PREDICT_COMMAND = {
@@ -78,4 +65,4 @@ const struct command FORECAST_PREDICT_COMMAND = {
                OPTIONS_FOR_TRACES(AT(traces.table)),
                COMMON_OPTIONS},
     .run = run,
-    .release = release};
+    .release = forecast_release};

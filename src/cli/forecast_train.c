@@ -15,11 +15,6 @@ static struct forecast_train_flags {
 
 static struct context *const context = &options.context;
 
-static struct {
-    struct trace trace;
-    struct forecaster *forecaster;
-} work;
-
 #define AT(field) offsetof(struct forecast_train_flags, field)
 
 static const struct option_row OWN_OPTIONS[] = {
@@ -30,45 +25,38 @@ static const struct option_row OWN_OPTIONS[] = {
 
 static scast_status run(scast_error *err)
 {
-    if (options.fit.search && options.fit.algorithm != FORECAST_TREE &&
-        options.fit.algorithm != FORECAST_DENSE)
+    struct forecast_options *fit = &options.fit.training;
+    if (fit->grid_search && fit->algorithm != FORECAST_TREE && fit->algorithm != FORECAST_DENSE)
         return FAIL(err, SCAST_EINVAL, "the paper has a grid for --algorithm tree and dense only");
     if (!options.output)
         return FAIL(err, SCAST_EINVAL, "name the model to write with -o MODEL");
     struct samples samples;
-    TRY(load_samples(&samples, &work.trace, context, &options.fit, options.output, err));
+    TRY(load_samples(&samples, context, &options.fit, options.output, err));
     struct words checkpoint = {.arena = &context->arena};
     words_add(&checkpoint, "%s.checkpoint", options.output);
     TRY_MEMORY(!context->arena.failed, err);
-    struct forecast_options fit = fit_options(context, &options.fit);
-    fit.checkpoint =
+    fit->checkpoint =
         file_check_replaceable(checkpoint.list[0], NULL) == SCAST_OK ? checkpoint.list[0] : NULL;
-    fit.notes = &context->notes;
-    fit.on_epoch = print_epoch;
-    fit.context = context;
-    scast_status status = forecaster_fit(&work.forecaster, &samples, &fit, err);
+    fit->notes = &context->notes;
+    fit->on_epoch = print_epoch;
+    fit->context = context;
+    scast_status status = forecaster_fit(&forecast_work.model, &samples, fit, err);
     print_epoch(context, 0, NAN);
     TRY(status);
-    struct forecaster *model = work.forecaster;
-    if (!model->domain.has_targets && fit.targets == 0)
+    struct forecaster *model = forecast_work.model;
+    if (!model->domain.has_targets && fit->targets == 0)
         note(&context->notes, NOTE_NOTICE,
              "no job names its targets, so their number is taken to be the largest stripe count, "
              "%zu; see --targets",
              model->scale.targets);
     model->sources = trace_sources(context, &options.fit.traces);
-    TRY(forecaster_save(model, options.output, err));
+    TRY(container_save(options.output, &FORECASTER_KIND, model, err));
     if (container_is_at(checkpoint.list[0], TAG_CHECKPOINT))
         (void)unlink(checkpoint.list[0]); /* one that is left behind does no harm */
     if (context->format == FORMAT_TEXT)
         buffer_add(&context->output, "Wrote %s\n\n", shown(options.output).text);
     report_forecaster(&context->output, context->format, model, &samples);
     return SCAST_OK;
-}
-
-static void release(void)
-{
-    forecaster_free(work.forecaster);
-    trace_free(&work.trace);
 }
 
 const struct command FORECAST_TRAIN_COMMAND = {
@@ -86,4 +74,4 @@ const struct command FORECAST_TRAIN_COMMAND = {
     .context = &options.context,
     .groups = {{.title = "Options", .rows = OWN_OPTIONS}, OPTIONS_FOR_FIT(AT(fit)), COMMON_OPTIONS},
     .run = run,
-    .release = release};
+    .release = forecast_release};

@@ -6,48 +6,39 @@
 #include "cli/site_flags.h"
 #include "fs/commands.h"
 #include "report/forecast_tune_report.h"
-#include "table/trace_tables.h"
 
 static struct forecast_tune_flags {
     struct context context;
     struct trace_flags traces;
     const char *model, *output, *directory, *fs_type;
-    struct io_job new_job;
+    struct tuning_question question;
     struct count_list counts;
     uint64_t totaldata;
-    double time; /* NAN if not given */
-    double tolerance;
-    bool placed;
-} options = {.time = NAN};
+} options = {.question.time = NAN};
 
 static struct context *const context = &options.context;
-
-static struct {
-    struct trace trace;
-    struct forecaster *forecaster;
-} work;
 
 #define AT(field) offsetof(struct forecast_tune_flags, field)
 
 static const struct option_row NEW_JOB_OPTIONS[] = {
-    OPTION("nodes", "N", option_job_setting, AT(new_job), "compute nodes"),
-    OPTION("procs", "N", option_job_setting, AT(new_job), "processes in all"),
-    OPTION("operation", "S", option_job_setting, AT(new_job), "write or read"),
-    OPTION("api", "S", option_job_setting, AT(new_job), "posix, mpiio or hdf5"),
-    OPTION("reqsize", "SIZE", option_job_setting, AT(new_job), "of one request, such as 8M"),
+    OPTION("nodes", "N", option_job_setting, AT(question.job), "compute nodes"),
+    OPTION("procs", "N", option_job_setting, AT(question.job), "processes in all"),
+    OPTION("operation", "S", option_job_setting, AT(question.job), "write or read"),
+    OPTION("api", "S", option_job_setting, AT(question.job), "posix, mpiio or hdf5"),
+    OPTION("reqsize", "SIZE", option_job_setting, AT(question.job), "of one request, such as 8M"),
     OPTION("totaldata", "SIZE", option_size, AT(totaldata), "of all processes together"),
-    OPTION("set", "NAME=VALUE", option_job_setting, AT(new_job),
+    OPTION("set", "NAME=VALUE", option_job_setting, AT(question.job),
            "a setting that is fixed: chunk_size=8M"),
     {0}};
 
 static const struct option_row OWN_OPTIONS[] = {
     OPTION_FORECASTER(AT(model)),
     OPTION_JOBS(AT(traces.jobs)),
-    OPTION("at", "SECONDS", option_moment, AT(time),
+    OPTION("at", "SECONDS", option_moment, AT(question.time),
            "the new job's start (default the last start)"),
-    OPTION("placed", NULL, option_switch, AT(placed), "give it the least busy targets"),
-    OPTION("tolerance", "SHARE", option_share, AT(tolerance), "of its peak to give up for others",
-           .preset = "0.1"),
+    OPTION("placed", NULL, option_switch, AT(question.is_placed), "give it the least busy targets"),
+    OPTION("tolerance", "SHARE", option_share, AT(question.tolerance),
+           "of its peak to give up for others", .preset = "0.1"),
     OPTION_OUTPUT(AT(output), "FILE", "write the hints, for $ROMIO_HINTS"),
     OPTION_COUNTS(AT(counts)),
     OPTION_DIR(AT(directory)),
@@ -56,7 +47,7 @@ static const struct option_row OWN_OPTIONS[] = {
 
 static void init(void)
 {
-    options.new_job = unknown_job();
+    options.question.job = unknown_job();
 }
 
 static scast_status run(scast_error *err)
@@ -66,21 +57,16 @@ static scast_status run(scast_error *err)
     if (options.output)
         TRY(check_writable(context, options.output, "-o",
                            (const char *[]){options.traces.jobs, options.model}, 2, err));
-    TRY(load_forecaster(&work.forecaster, options.model, &options.traces.table, err));
+    TRY(load_forecaster(options.model, &options.traces.table, err));
     if (options.traces.jobs)
-        TRY(trace_load(&work.trace, options.traces.jobs, NULL, &options.traces.table,
-                       &context->notes, err));
-    struct tuning_question question = {
-        .model = work.forecaster,
-        .running = options.traces.jobs ? &work.trace : NULL,
-        .time = options.time,
-        .job = options.new_job,
-        .mib = options.totaldata ? (double)options.totaldata / MIB : NAN,
-        .counts = options.counts.length ? options.counts.counts : NULL,
-        .count_count = options.counts.length,
-        .is_placed = options.placed,
-        .tolerance = options.tolerance,
-        .seed = context->seed};
+        TRY(load_trace(&options.traces, context, err));
+    struct tuning_question question = options.question;
+    question.model = forecast_work.model;
+    question.running = options.traces.jobs ? &forecast_work.trace : NULL;
+    question.mib = options.totaldata ? (double)options.totaldata / MIB : NAN;
+    question.counts = options.counts.length ? options.counts.counts : NULL;
+    question.count_count = options.counts.length;
+    question.seed = context->seed;
     struct tuning tuning;
     TRY(tuning_run(&tuning, &context->arena, &question, err));
     if (*tuning.outside.text)
@@ -95,12 +81,6 @@ static scast_status run(scast_error *err)
                   options.directory ? options.directory : "DIR",
                   options.fs_type ? fs_types_named(options.fs_type) : ALL_FS_TYPES);
     return SCAST_OK;
-}
-
-static void release(void)
-{
-    forecaster_free(work.forecaster);
-    trace_free(&work.trace);
 }
 
 const struct command FORECAST_TUNE_COMMAND = {
@@ -120,5 +100,5 @@ const struct command FORECAST_TUNE_COMMAND = {
                OPTIONS_FOR_TRACES(AT(traces.table)),
                COMMON_OPTIONS},
     .run = run,
-    .release = release,
+    .release = forecast_release,
     .init = init};

@@ -1,6 +1,5 @@
 #include "forecast/contention.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { QUEUE_ITERATIONS = 12 };
@@ -10,36 +9,16 @@ struct target_queue {
     double queue, next_queue;
 };
 
-struct contention_workspace {
-    struct target_queue *targets; /* by id */
-    size_t target_capacity;
-    double *queues; /* for each job and each of its targets, the job's queue length there */
-    size_t queue_capacity;
-    double (*job_loads)[PLACEMENT_MODELS][LOAD_KINDS]; /* for each job */
-    size_t job_capacity;
-    double spread[PLACEMENT_MODELS]
-                 [LOAD_KINDS]; /* on every target, from the jobs that are taken to use them all */
-};
-
-void contention_free(struct contention_workspace *space)
-{
-    if (space) {
-        free(space->targets);
-        free(space->queues);
-        free(space->job_loads);
-    }
-    free(space);
-}
-
 /* A sigmoid that nears 1 once a job has moved as much as the median job. */
 static double near_end(double mib, const struct job_set *job_set)
 {
     return 1 / (1 + exp((0.85 - mib / job_set->scale.job_mib) * 10));
 }
 
-static void find_load(double *out, const struct running_job *job, enum placement_model placement,
+static void find_load(struct running_job *job, enum placement_model placement,
                       const struct job_set *job_set)
 {
+    double *out = job->expected[placement].own;
     const struct footprint *f = &job->footprint;
     const struct observation *observed = &job->observed;
     double step = job_set->scale.step;
@@ -63,33 +42,30 @@ static double share_of_all(const struct running_job *job, const struct job_set *
 
 static scast_status make_room(struct job_set *job_set, scast_error *err)
 {
-    size_t queues = 1;
-    size_t targets = 1;
+    struct contention_workspace *s = &job_set->contention;
+    s->queue_count = s->target_count = 1;
     for (size_t i = 0; i < job_set->active; i++) {
         const struct io_job *io = &job_set_at(job_set, i)->io;
-        queues += io->target_count;
+        s->queue_count += io->target_count;
         for (size_t t = 0; t < io->target_count; t++)
-            targets = size_max(targets, io->targets[t] + 1);
+            s->target_count = size_max(s->target_count, io->targets[t] + 1);
     }
-    struct contention_workspace *s = job_set->contention =
-        job_set->contention ? job_set->contention : calloc(1, sizeof *s);
-    if (!s || !array_reserve(&s->targets, &s->target_capacity, targets, sizeof *s->targets) ||
-        !array_reserve(&s->queues, &s->queue_capacity, queues, sizeof *s->queues) ||
-        !array_reserve(&s->job_loads, &s->job_capacity, job_set->active + 1, sizeof *s->job_loads))
+    if (!array_reserve(&s->targets, &s->target_capacity, s->target_count, sizeof *s->targets) ||
+        !array_reserve(&s->queues, &s->queue_capacity, s->queue_count, sizeof *s->queues))
         return FAIL_MEMORY(err);
-    memset(s->targets, 0, targets * sizeof *s->targets);
+    memset(s->targets, 0, s->target_count * sizeof *s->targets);
     memset(s->spread, 0, sizeof s->spread);
     return SCAST_OK;
 }
 
 static void sum_loads(struct job_set *job_set)
 {
-    struct contention_workspace *s = job_set->contention;
+    struct contention_workspace *s = &job_set->contention;
     for (size_t i = 0; i < job_set->active; i++) {
-        const struct running_job *job = job_set_at(job_set, i);
+        struct running_job *job = job_set_at(job_set, i);
         for (enum placement_model placement = 0; placement < PLACEMENT_MODELS; placement++) {
-            double *own = s->job_loads[i][placement];
-            find_load(own, job, placement, job_set);
+            find_load(job, placement, job_set);
+            const double *own = job->expected[placement].own;
             size_t placed = placement == PLACEMENT_ACTUAL ? job->io.target_count : 0;
             for (size_t p = 0; p < LOAD_KINDS && placed == 0; p++)
                 s->spread[placement][p] += own[p] * share_of_all(job, job_set);
@@ -100,21 +76,18 @@ static void sum_loads(struct job_set *job_set)
     }
 }
 
-static void expect_uniform(struct running_job *job, const double *own,
-                           const struct job_set *job_set)
+static void expect_uniform(struct running_job *job, const struct job_set *job_set)
 {
     struct expectation *e = &job->expected[PLACEMENT_UNIFORM];
+    const double *all = job_set->contention.spread[PLACEMENT_UNIFORM];
     for (size_t p = 0; p < LOAD_KINDS; p++)
-        e->others[p] = larger(job_set->contention->spread[PLACEMENT_UNIFORM][p] -
-                                  own[p] * share_of_all(job, job_set),
-                              0);
+        e->others[p] = larger(all[p] - e->own[p] * share_of_all(job, job_set), 0);
     e->fewest = e->most = e->others[LOAD_JOBS];
     e->fair_share = job->footprint.targets / (1 + e->most);
     e->rates[0] = e->fair_share / job->footprint.amplification;
 }
 
-static void expect_actual(struct running_job *job, const double *own,
-                          const struct contention_workspace *s)
+static void expect_actual(struct running_job *job, const struct contention_workspace *s)
 {
     struct expectation *e = &job->expected[PLACEMENT_ACTUAL];
     memcpy(e->others, s->spread[PLACEMENT_ACTUAL], sizeof e->others);
@@ -124,9 +97,9 @@ static void expect_actual(struct running_job *job, const double *own,
     for (size_t t = 0; t < job->io.target_count; t++) {
         const double *all = s->targets[job->io.targets[t]].loads;
         for (size_t p = 0; p < LOAD_KINDS; p++)
-            e->others[p] += larger(all[p] - own[p], 0) * each;
+            e->others[p] += larger(all[p] - e->own[p], 0) * each;
         double jobs =
-            larger(all[LOAD_JOBS] - own[LOAD_JOBS], 0) + s->spread[PLACEMENT_ACTUAL][LOAD_JOBS];
+            larger(all[LOAD_JOBS] - e->own[LOAD_JOBS], 0) + s->spread[PLACEMENT_ACTUAL][LOAD_JOBS];
         e->fair_share += 1 / (1 + jobs);
         e->fewest = smaller(e->fewest, jobs);
         e->most = larger(e->most, jobs);
@@ -164,23 +137,17 @@ static void update_queues(struct running_job *job, size_t model, double *own,
  * slows it on its other targets too, which leaves more of those to the other jobs. */
 static void solve_queues(struct job_set *job_set, size_t model)
 {
-    struct contention_workspace *s = job_set->contention;
+    struct contention_workspace *s = &job_set->contention;
     double background = 0;
-    size_t queues = 0;
-    size_t targets = 0;
     for (size_t i = 0; i < job_set->active; i++) {
         const struct running_job *job = job_set_at(job_set, i);
         if (job->io.target_count == 0)
             background += job->presence * queue_depth(job, model) / (double)job_set->scale.targets;
-        for (size_t t = 0; t < job->io.target_count; t++) {
-            targets = size_max(targets, job->io.targets[t] + 1);
-            s->queues[queues++] = 0;
-            s->targets[job->io.targets[t]].next_queue = 0;
-        }
     }
+    memset(s->queues, 0, s->queue_count * sizeof *s->queues);
     for (size_t round = 0; round < QUEUE_ITERATIONS; round++) {
-        for (struct target_queue *t = s->targets; t < s->targets + targets; t++) {
-            t->queue = t->next_queue;
+        for (struct target_queue *t = s->targets; t < s->targets + s->target_count; t++) {
+            t->queue = round > 0 ? t->next_queue : 0;
             t->next_queue = 0;
         }
         double *own = s->queues;
@@ -199,10 +166,9 @@ scast_status contention_expect(struct job_set *job_set, scast_error *err)
     sum_loads(job_set);
     for (size_t i = 0; i < job_set->active; i++) {
         struct running_job *job = job_set_at(job_set, i);
-        expect_uniform(job, job_set->contention->job_loads[i][PLACEMENT_UNIFORM], job_set);
+        expect_uniform(job, job_set);
         if (job->io.target_count > 0)
-            expect_actual(job, job_set->contention->job_loads[i][PLACEMENT_ACTUAL],
-                          job_set->contention);
+            expect_actual(job, &job_set->contention);
         else
             job->expected[PLACEMENT_ACTUAL] = job->expected[PLACEMENT_UNIFORM];
     }

@@ -6,4 +6,3 @@
 
 /* Fills in the expectations of the active jobs. */
 scast_status contention_expect(struct job_set *job_set, scast_error *err);
-void contention_free(struct contention_workspace *space);

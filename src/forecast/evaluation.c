@@ -148,6 +148,7 @@ static void list_methods(struct evaluation_work *v, struct arena *arena, bool ha
                                              .algorithm = a,
                                              .knows = knows};
     }
+    e->lead = &e->methods[e->method_count - 1];
     for (size_t m = 0; m < e->method_count; m++)
         e->methods[m].forecasts =
             ARENA_NEW(arena, struct step_forecast, e->samples->timeline.point_count);
@@ -173,8 +174,7 @@ static scast_status try_model(const struct forecast_evaluation *e, const struct 
     struct predictor *predictor = predictor_new(scratch, model);
     struct step_forecast *forecasts = ARENA_NEW(scratch, struct step_forecast, t->point_count);
     TRY_MEMORY(predictor && forecasts, err);
-    for (const struct forecast_method *m = e->methods + BASELINES; m < e->methods + e->method_count;
-         m++) {
+    for (const struct forecast_method *m = e->methods + BASELINES; m <= e->lead; m++) {
         if (m->algorithm != model->algorithm)
             continue;
         for (size_t i = 0; i < t->trace->experiment_count; i++) {
@@ -314,7 +314,6 @@ scast_status evaluation_run(struct forecast_evaluation *out, struct arena *arena
             (!out->best_baseline || m->error.mean < out->best_baseline->error.mean))
             out->best_baseline = m;
     }
-    out->lead = &out->methods[out->method_count - 1];
     out->winner = out->lead->error.high < out->best_baseline->error.low   ? WINNER_MODEL
                   : out->lead->error.low > out->best_baseline->error.high ? WINNER_BASELINE
                                                                           : WINNER_UNCLEAR;

@@ -12,31 +12,36 @@ const char *forecast_algorithm_name(enum forecast_algorithm algorithm)
     return names[algorithm];
 }
 
-scast_status forecaster_fit(struct forecaster **out, const struct samples *samples,
-                            const struct forecast_options *options, scast_error *err)
+static scast_status fit_model(struct forecast_fit *fit, scast_error *err)
 {
-    struct forecaster *model = *out = calloc(1, sizeof *model);
-    TRY_MEMORY(model, err);
-    model->algorithm = options->algorithm;
-    model->sampling = samples->sampling;
-    struct arena scratch = {0};
-    scast_status status = job_domain_of(&model->domain, &scratch, samples, err);
-    arena_free(&scratch);
-    TRY(status);
+    struct forecaster *model = fit->model;
+    const struct forecast_options *options = fit->options;
+    TRY(job_domain_of(&model->domain, &fit->scratch, fit->samples, err));
     if (options->targets > 0 && options->targets < model->domain.targets)
         return FAIL(err, SCAST_EINPUT, "the jobs use %zu targets, which is more than --targets %zu",
                     model->domain.targets, options->targets);
     model->scale =
-        (struct forecast_scale){.step = samples->timeline.step,
+        (struct forecast_scale){.step = fit->samples->timeline.step,
                                 .targets = size_max(options->targets, model->domain.targets),
                                 .target_mib_s = 1,
                                 .job_mib = model->domain.job_mib};
-    text_append(model->release, sizeof model->release, "%s", STRIPECAST_VERSION);
     for (size_t knows = 0; knows < KNOWLEDGES; knows++)
         model->calibrations[knows].mape = NAN;
-    status = options->algorithm == FORECAST_NET ? net_fit(model, &scratch, samples, options, err)
-                                                : slots_fit(model, &scratch, samples, options, err);
-    arena_free(&scratch);
+    TRY(training_split_jobs(fit, err));
+    return model->algorithm == FORECAST_NET ? net_fit(fit, err) : slots_fit(fit, err);
+}
+
+scast_status forecaster_fit(struct forecaster **out, const struct samples *samples,
+                            const struct forecast_options *options, scast_error *err)
+{
+    *out = malloc(sizeof **out);
+    TRY_MEMORY(*out, err);
+    **out = (struct forecaster){.algorithm = options->algorithm,
+                                .sampling = samples->sampling,
+                                .release = STRIPECAST_VERSION};
+    struct forecast_fit fit = {.model = *out, .samples = samples, .options = options};
+    scast_status status = fit_model(&fit, err);
+    arena_free(&fit.scratch);
     return status;
 }
 
@@ -67,12 +72,8 @@ static void scale_codec(struct codec *codec, struct forecast_scale *scale)
 static void forecaster_codec(struct codec *codec, void *object)
 {
     struct forecaster *model = object;
-    size_t algorithm = model->algorithm;
-    size_t sampling = model->sampling;
-    codec_size(codec, &algorithm, FORECAST_ALGORITHMS - 1);
-    codec_size(codec, &sampling, SAMPLINGS - 1);
-    model->algorithm = (enum forecast_algorithm)algorithm;
-    model->sampling = (enum sampling)sampling;
+    model->algorithm = codec_enum(codec, model->algorithm, FORECAST_ALGORITHMS - 1);
+    model->sampling = codec_enum(codec, model->sampling, SAMPLINGS - 1);
     codec_text(codec, model->release, sizeof model->release);
     codec_text(codec, model->sources.text, sizeof model->sources.text);
     scale_codec(codec, &model->scale);
@@ -85,12 +86,12 @@ static void forecaster_codec(struct codec *codec, void *object)
     }
     codec_size(codec, &model->epochs, UINT32_MAX);
     codec_size(codec, &model->network_count, MAX_NETWORKS);
-    codec_require(codec, (model->network_count == 0) == (algorithm == FORECAST_TREE));
+    codec_require(codec, (model->network_count == 0) == (model->algorithm == FORECAST_TREE));
     if (model->network_count > 0)
         network_codec(codec, &model->network);
     for (size_t i = 0; i < model->network_count; i++)
         codec_floats(codec, &model->weights[i], model->network.weight_count);
-    if (algorithm == FORECAST_NET)
+    if (model->algorithm == FORECAST_NET)
         net_codec(codec, model);
     else
         slots_codec(codec, model);
@@ -98,11 +99,6 @@ static void forecaster_codec(struct codec *codec, void *object)
 
 const struct container_kind FORECASTER_KIND = {
     .tag = TAG_FORECAST, .version = 1, .describe = forecaster_codec};
-
-scast_status forecaster_save(struct forecaster *model, const char *path, scast_error *err)
-{
-    return container_save(path, &FORECASTER_KIND, model, err);
-}
 
 scast_status forecaster_load(struct forecaster **out, const char *path, scast_error *err)
 {

@@ -78,7 +78,5 @@ unsigned forecaster_knows(const struct forecaster *model);
 
 extern const struct container_kind FORECASTER_KIND;
 
-scast_status forecaster_save(struct forecaster *model, const char *path, scast_error *err);
-
 /* On failure `*out` is NULL. */
 scast_status forecaster_load(struct forecaster **out, const char *path, scast_error *err);

@@ -92,7 +92,6 @@ scast_status job_domain_of(struct job_domain *out, struct arena *scratch,
     const struct trace *trace = samples->timeline.trace;
     struct domain_scan s = {.samples = samples,
                             .jobs = ARENA_NEW(scratch, uint32_t, trace->job_count),
-
                             .values = ARENA_NEW(scratch, double, trace->job_count)};
     double *steps = ARENA_NEW(scratch, double, trace->job_count);
     bool *is_named = ARENA_NEW(scratch, bool, MAX_COUNT + 1);

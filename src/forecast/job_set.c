@@ -12,15 +12,10 @@ static const double DRIFT_STEPS = 16;    /* the time constant of the sums that s
 /* This many removed jobs keep their names, so that a late event for one of them is no error. */
 enum { REMOVED_NAMES_KEPT = 4096 };
 
-struct job_name {
-    char text[NAME_SIZE];
-};
-
 struct job_set job_set_new(struct forecast_scale scale, size_t state_size)
 {
-    struct job_set job_set = {.scale = scale, .state_size = state_size, .step = INT64_MIN};
-    job_set.names.key_size = sizeof(struct job_name);
-    return job_set;
+    return (struct job_set){
+        .scale = scale, .state_size = state_size, .step = INT64_MIN, .names.key_size = NAME_SIZE};
 }
 
 static void remove_job(struct running_job *job)
@@ -37,14 +32,16 @@ void job_set_free(struct job_set *job_set)
     keyset_free(&job_set->names);
     free(job_set->jobs);
     free(job_set->live);
-    contention_free(job_set->contention);
+    free(job_set->contention.targets);
+    free(job_set->contention.queues);
     *job_set = job_set_new(job_set->scale, job_set->state_size);
 }
 
-static scast_status make_name(struct job_name *out, const char *text, scast_error *err)
+/* Pads the name with zeros, because keys are compared as bytes. */
+static scast_status make_name(char out[NAME_SIZE], const char *text, scast_error *err)
 {
-    memset(out, 0, sizeof *out);
-    if (!*text || !text_is_printable(text) || !text_copy(out->text, NAME_SIZE, text))
+    memset(out, 0, NAME_SIZE);
+    if (!*text || !text_is_printable(text) || !text_copy(out, NAME_SIZE, text))
         return FAIL(err, SCAST_EINPUT, "a job's name is printable text of 1 to %d bytes",
                     NAME_SIZE - 1);
     return SCAST_OK;
@@ -54,10 +51,10 @@ static scast_status make_name(struct job_name *out, const char *text, scast_erro
 static scast_status insert_job(struct job_set *job_set, const char *text, struct running_job job,
                                scast_error *err)
 {
-    struct job_name name;
+    char name[NAME_SIZE];
     uint32_t number;
-    TRY(make_name(&name, text, err));
-    if (keyset_find(&job_set->names, &name, &number) && !job_set->jobs[number].is_removed)
+    TRY(make_name(name, text, err));
+    if (keyset_find(&job_set->names, name, &number) && !job_set->jobs[number].is_removed)
         return FAIL(err, SCAST_EINPUT, "job '%s' has started already", text);
     if (job_set->live_count == MAX_RUNNING_JOBS)
         return FAIL(err, SCAST_ELIMIT, "more than the limit of %d jobs at a time",
@@ -68,7 +65,7 @@ static scast_status insert_job(struct job_set *job_set, const char *text, struct
                        sizeof job) ||
         !array_reserve(&job_set->live, &job_set->live_capacity, job_set->live_count + 1,
                        sizeof number) ||
-        !keyset_add(&job_set->names, &name, &number)) {
+        !keyset_add(&job_set->names, name, &number)) {
         free(block);
         return FAIL_MEMORY(err);
     }
@@ -80,6 +77,7 @@ static scast_status insert_job(struct job_set *job_set, const char *text, struct
     job.state = block;
     job_set->jobs[number] = job;
     job_set->live[job_set->live_count++] = number;
+    job_set->added++;
     return SCAST_OK;
 }
 
@@ -93,22 +91,20 @@ scast_status job_set_add(struct job_set *job_set, const char *name, double start
                               .end = INFINITY,
                               .io = *io,
                               .footprint = footprint_of(io)};
-    TRY(insert_job(job_set, name, job, err));
-    job_set->added++;
-    return SCAST_OK;
+    return insert_job(job_set, name, job, err);
 }
 
 scast_status job_set_copy(struct job_set *to, const struct job_set *from, scast_error *err)
 {
     *to = job_set_new(from->scale, from->state_size);
     to->step = from->step;
-    to->added = from->added;
     for (size_t i = 0; i < from->live_count; i++) {
         struct running_job job = *job_set_at(from, i);
         job.pending = NULL;
         job.pending_count = job.pending_capacity = 0;
         TRY(insert_job(to, job_set_name(from, i), job, err));
     }
+    to->added = from->added;
     to->active = from->active;
     return SCAST_OK;
 }
@@ -116,10 +112,10 @@ scast_status job_set_copy(struct job_set *to, const struct job_set *from, scast_
 static scast_status find(struct running_job **out, const struct job_set *job_set, const char *text,
                          scast_error *err)
 {
-    struct job_name name;
+    char name[NAME_SIZE];
     uint32_t number;
-    TRY(make_name(&name, text, err));
-    if (!keyset_find(&job_set->names, &name, &number))
+    TRY(make_name(name, text, err));
+    if (!keyset_find(&job_set->names, name, &number))
         return FAIL(err, SCAST_EINPUT, "job '%s' has not started", text);
     *out = &job_set->jobs[number];
     return SCAST_OK;
@@ -158,7 +154,7 @@ scast_status job_set_request(struct job_set *job_set, const char *name, double b
 /* Bounds the memory of an endless stream. If an allocation fails, the next step tries again. */
 static void drop_removed_names(struct job_set *job_set)
 {
-    struct keyset names = {.key_size = sizeof(struct job_name)};
+    struct keyset names = {.key_size = NAME_SIZE};
     size_t capacity = job_set->live_count + 1;
     struct running_job *jobs = calloc(capacity, sizeof *jobs);
     bool has_room = jobs != NULL;

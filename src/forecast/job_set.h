@@ -46,6 +46,7 @@ struct expectation {
     double rates[QUEUE_MODELS];  /* the networks correct rates[0] */
     double former_rate;          /* rates[0] of the step before */
     double work, recent[DECAYS]; /* MiB before this step: in all, and with decay */
+    double own[LOAD_KINDS];      /* the load that it puts on each of its targets */
     double others[LOAD_KINDS];   /* the other jobs' load, as the mean over the job's targets */
     double fewest, most;         /* other jobs on any one of its targets */
 };
@@ -84,6 +85,15 @@ struct running_job {
     bool is_drifting;         /* its requests run at a speed far from the raw forecast */
 };
 
+/* The arrays of contention.c, which are kept from step to step. */
+struct contention_workspace {
+    struct target_queue *targets; /* by id */
+    double *queues; /* for each job and each of its targets, the job's queue length there */
+    size_t target_count, target_capacity, queue_count, queue_capacity;
+    /* The load on every target, from the jobs that are taken to use them all. */
+    double spread[PLACEMENT_MODELS][LOAD_KINDS];
+};
+
 /* Starts from job_set_new. */
 struct job_set {
     struct forecast_scale scale;
@@ -96,7 +106,7 @@ struct job_set {
     uint32_t *live; /* the jobs that are not removed, of which the first `active` touch the step */
     size_t live_count, live_capacity, active;
 
-    struct contention_workspace *contention;
+    struct contention_workspace contention;
 };
 
 struct job_set job_set_new(struct forecast_scale scale, size_t state_size);

@@ -74,8 +74,8 @@ static scast_status read_settings(struct io_job *io, struct import_reading *r, b
     for (size_t i = 0; i < log->stripe_count; i++)
         if (r->files[log->stripes[i].file].is_traced[is_read])
             TRY(io_job_add_target(io, r->targets, log->stripes[i].target, err));
-    for (size_t i = r->profile.group_count;
-         i-- > 0;) { /* the largest group comes last, so it decides */
+    /* The largest group comes last, so it decides. */
+    for (size_t i = r->profile.group_count; i-- > 0;) {
         const struct file_group *group = &r->profile.groups[i];
         if (group->pattern.value[FEATURE_OPERATION] != is_read || !is_counted(r, group->largest))
             continue;

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "forecast/training.h"
-
 enum { OUTPUT_CENTRE, OUTPUT_LOW, OUTPUT_HIGH, NET_OUTPUTS };
 
 /* Scales outputs to logarithms. Below 1, an untrained network starts near the analytic model. */
@@ -59,16 +57,10 @@ struct sequences {
     struct sequence *list;
     size_t count, row_count;
     size_t *first_of_job;
-    struct net_inputs *inputs; /* for each row, standardized */
-    float *logs;               /* of the measured MiB/s; NAN where there is no sample to score */
+    struct net_inputs *inputs;   /* for each row, standardized */
+    float *logs;                 /* of the measured MiB/s; NAN where there is no sample to score */
+    struct residuals *residuals; /* for each knowledge, while calibrating; else NULL */
 };
-
-static size_t sequences_of_job(const struct job_span *span)
-{
-    return span->end > span->first_whole
-               ? (size_t)(span->end - span->first_whole - 1) / MAX_SEQUENCE_STEPS + 1
-               : 0;
-}
 
 static void measure_sequences(struct sequences *p, size_t job)
 {
@@ -82,21 +74,22 @@ static void measure_sequences(struct sequences *p, size_t job)
     }
 }
 
-static scast_status lay_out(struct sequences *p, struct arena *scratch, uint64_t seed,
-                            scast_error *err)
+static scast_status lay_out(struct sequences *p, struct forecast_fit *fit, scast_error *err)
 {
+    struct arena *scratch = &fit->scratch;
     const struct timeline *t = &p->samples->timeline;
     p->first_of_job = ARENA_NEW(scratch, size_t, t->trace->job_count);
     for (size_t job = 0; job < t->trace->job_count && p->first_of_job; job++) {
         p->first_of_job[job] = p->count;
-        p->count += sequences_of_job(&t->spans[job]);
+        int64_t steps = t->spans[job].end - t->spans[job].first_whole;
+        p->count += steps > 0 ? (size_t)(steps - 1) / MAX_SEQUENCE_STEPS + 1 : 0;
     }
     p->list = ARENA_NEW(scratch, struct sequence, p->count);
     uint32_t *order = ARENA_NEW(scratch, uint32_t, p->count);
     TRY_MEMORY(!scratch->failed, err);
     for (size_t job = 0; job < t->trace->job_count; job++)
         measure_sequences(p, job);
-    struct random random = random_stream(seed, 0);
+    struct random random = random_stream(fit->options->seed, 0);
     random_order(&random, order, p->count);
     for (size_t i = 0; i < p->count; i++) {
         struct sequence *sequence = &p->list[order[i]];
@@ -168,15 +161,15 @@ static void standardize(struct sequences *p, struct standardizer *s)
 }
 
 /* Also sets the model's scale, offsets and standardizer. */
-static scast_status build_sequences(struct sequences *out, struct arena *scratch,
-                                    struct forecaster *model, const struct samples *samples,
-                                    uint64_t seed, scast_error *err)
+static scast_status build_sequences(struct sequences *out, struct forecast_fit *fit,
+                                    scast_error *err)
 {
-    *out = (struct sequences){.samples = samples, .model = model};
+    struct forecaster *model = fit->model;
+    *out = (struct sequences){.samples = fit->samples, .model = model};
     model->standardizer = (struct standardizer){ARENA_NEW(&model->arena, float, INPUTS),
                                                 ARENA_NEW(&model->arena, float, INPUTS)};
     TRY_MEMORY(!model->arena.failed, err);
-    TRY(lay_out(out, scratch, seed, err));
+    TRY(lay_out(out, fit, err));
     /* Some inputs are in units of a target's bandwidth, so a first pass finds that. */
     TRY(fill(out, KNOWS_TARGETS, err));
     model->scale.target_mib_s = exp(mean_offset(out, PLACEMENT_ACTUAL));
@@ -247,20 +240,15 @@ static double loss_of(struct estimate logs, double measured, float *by_outputs)
     return fabs(ratio - 1) + ratio * larger(fabs(residual) - 1, 0) + 0 * residual; /* keeps a NaN */
 }
 
-struct loss_sums {
-    float *by_outputs;           /* or NULL */
-    struct residuals *residuals; /* for each knowledge; or NULL */
-    double loss, terms;
-};
-
-static void sum_losses(struct loss_sums *v, const struct sequences *data,
-                       const struct network_pass *pass, const uint32_t *examples,
-                       const float *outputs)
+static double batch_loss(const void *context, const struct network_pass *pass,
+                         const uint32_t *examples, const float *outputs, float *by_outputs,
+                         double *terms)
 {
-    size_t at = 0;
-    for (size_t t = 0; t < pass->packing.steps; t++)
-        for (size_t i = 0; i < pass->packing.rows[t];
-             i++, at += network_output_stride(pass->network)) {
+    const struct sequences *data = context;
+    size_t stride = network_output_stride(pass->network);
+    double loss = 0;
+    for (size_t t = 0, at = 0; t < pass->packing.steps; t++)
+        for (size_t i = 0; i < pass->packing.rows[t]; i++, at += stride) {
             size_t row = sequence_of(data, examples[i])->first_row + t;
             const struct net_inputs *inputs = &data->inputs[row];
             unsigned knows = examples[i] % KNOWLEDGES;
@@ -268,103 +256,91 @@ static void sum_losses(struct loss_sums *v, const struct sequences *data,
             if (isnan(measured))
                 continue;
             struct estimate logs = net_log_forecast(data->model, outputs + at, inputs, knows);
-            v->loss += loss_of(logs, measured, v->by_outputs ? v->by_outputs + at : NULL);
-            v->terms++;
-            if (v->residuals && (knows & inputs->knows) == knows)
-                residuals_add(&v->residuals[knows], logs, measured);
+            loss += loss_of(logs, measured, by_outputs ? by_outputs + at : NULL);
+            ++*terms;
+            if (data->residuals && (knows & inputs->knows) == knows)
+                residuals_add(&data->residuals[knows], logs, measured);
         }
-}
-
-static double batch_loss(const void *context, const struct network_pass *pass,
-                         const uint32_t *examples, size_t count, const float *outputs,
-                         float *by_outputs, double *terms)
-{
-    (void)count;
-    struct loss_sums sums = {0};
-    sums.by_outputs = by_outputs;
-    sum_losses(&sums, context, pass, examples, outputs);
-    *terms += sums.terms;
-    return sums.loss;
+    return loss;
 }
 
 /* Validates on one part and trains on the others. If either is empty, all data serves as both. */
-static scast_status split_sequences(struct net_state *net_state, struct arena *scratch,
-                                    const struct sequences *sequences, const uint8_t *part_of,
-                                    size_t part, scast_error *err)
+static scast_status split_sequences(struct example_split *out, struct forecast_fit *fit,
+                                    const struct sequences *sequences, size_t part,
+                                    scast_error *err)
 {
     static const unsigned tested[] = {0, KNOWS_TARGETS, KNOWS_ALL};
-    uint32_t *training = ARENA_NEW(scratch, uint32_t, sequences->count);
-    uint32_t *held_out = ARENA_NEW(scratch, uint32_t, sequences->count * COUNT_OF(tested));
-    TRY_MEMORY(!scratch->failed, err);
-    *net_state = (struct net_state){.network = SHAPE, .training = training, .held_out = held_out};
+    out->training = ARENA_NEW(&fit->scratch, uint32_t, sequences->count);
+    out->held_out = ARENA_NEW(&fit->scratch, uint32_t, sequences->count * COUNT_OF(tested));
+    TRY_MEMORY(!fit->scratch.failed, err);
     size_t in_part = 0;
     size_t others = 0;
     for (const struct sequence *p = sequences->list; p < sequences->list + sequences->count; p++)
-        *(part_of[p->job] == part ? &in_part : &others) += p->length > 0;
+        *(fit->part_of[p->job] == part ? &in_part : &others) += p->length > 0;
     for (uint32_t i = 0; i < sequences->count; i++) {
-        bool is_in_part = part_of[sequences->list[i].job] == part;
+        bool is_in_part = fit->part_of[sequences->list[i].job] == part;
         if (sequences->list[i].length == 0)
             continue;
         if (!is_in_part || others == 0)
-            training[net_state->training_count++] = i * KNOWLEDGES;
+            out->training[out->training_count++] = i * KNOWLEDGES;
         for (size_t k = 0; k < COUNT_OF(tested) && (is_in_part || in_part == 0); k++)
-            held_out[net_state->held_out_count++] = i * KNOWLEDGES + tested[k];
+            out->held_out[out->held_out_count++] = i * KNOWLEDGES + tested[k];
     }
     return SCAST_OK;
 }
 
-static scast_status calibrate(struct forecaster *model, struct arena *scratch,
+static scast_status calibrate(struct forecast_fit *fit, struct sequences data,
                               const struct trainer *trainer, scast_error *err)
 {
-    const struct sequences *data = trainer->dataset.context;
-    struct residuals residuals[KNOWLEDGES];
     size_t capacity = 0;
     const struct net_state *end = trainer->net_states + trainer->count;
     for (const struct net_state *p = trainer->net_states; p < end; p++)
-        for (size_t i = 0; i < p->held_out_count; i++)
-            capacity +=
-                p->held_out[i] % KNOWLEDGES == 0 ? sequence_of(data, p->held_out[i])->length : 0;
+        for (size_t i = 0; i < p->split.held_out_count; i++)
+            if (p->split.held_out[i] % KNOWLEDGES == 0)
+                capacity += sequence_of(&data, p->split.held_out[i])->length;
+    struct residuals residuals[KNOWLEDGES];
     for (size_t knows = 0; knows < KNOWLEDGES; knows++)
-        residuals_new(&residuals[knows], scratch, capacity);
+        residuals[knows] = residuals_new(&fit->scratch, capacity);
+    data.residuals = residuals;
     struct network_pass pass;
-    if (!network_pass_new(&pass, scratch, &model->network, (size_t)KNOWLEDGES * MAX_SEQUENCE_STEPS,
-                          false))
-        return FAIL_MEMORY(err);
+    size_t rows = (size_t)KNOWLEDGES * MAX_SEQUENCE_STEPS;
+    TRY_MEMORY(network_pass_new(&pass, &fit->scratch, &fit->model->network, rows, false), err);
+    double terms = 0;
     for (const struct net_state *p = trainer->net_states; p < end; p++)
-        for (const uint32_t *e = p->held_out; e < p->held_out + p->held_out_count; e++) {
-            if (*e % KNOWLEDGES != 0)
+        for (size_t i = 0; i < p->split.held_out_count; i++) {
+            uint32_t first = p->split.held_out[i];
+            if (first % KNOWLEDGES != 0)
                 continue;
-            uint32_t examples[KNOWLEDGES] = {*e, *e + 1, *e + 2, *e + 3};
-            fill_batch(data, &pass, examples, KNOWLEDGES, NULL);
-            sum_losses(&(struct loss_sums){.residuals = residuals}, data, &pass, examples,
-                       network_forward(&pass, p->best, NULL, 0));
+            uint32_t examples[KNOWLEDGES] = {first, first + 1, first + 2, first + 3};
+            fill_batch(&data, &pass, examples, KNOWLEDGES, NULL);
+            batch_loss(&data, &pass, examples, network_forward(&pass, p->best, NULL, 0), NULL,
+                       &terms);
         }
     for (size_t knows = 0; knows < KNOWLEDGES; knows++)
-        model->calibrations[knows] = range_calibration_of(&residuals[knows]);
+        fit->model->calibrations[knows] = range_calibration_of(&residuals[knows]);
     return SCAST_OK;
 }
 
-scast_status net_fit(struct forecaster *model, struct arena *scratch, const struct samples *samples,
-                     const struct forecast_options *options, scast_error *err)
+scast_status net_fit(struct forecast_fit *fit, scast_error *err)
 {
     struct sequences sequences;
-    TRY(build_sequences(&sequences, scratch, model, samples, options->seed, err));
-    const uint8_t *part_of = training_split_jobs(scratch, samples, options->seed);
-    TRY_MEMORY(part_of, err);
-    struct net_state net_states[MAX_NETWORKS];
+    TRY(build_sequences(&sequences, fit, err));
+    struct net_state net_states[NETWORKS];
     struct trainer trainer = {.dataset = {.context = &sequences,
                                           .load_batch = fill_batch,
                                           .loss = batch_loss,
                                           .max_steps = MAX_SEQUENCE_STEPS},
                               .hyperparams = HYPERPARAMS,
-                              .count = size_min(NETWORKS, model->domain.jobs),
+                              .count = size_min(NETWORKS, fit->model->domain.jobs),
                               .net_states = net_states};
+    for (size_t i = 0; i < trainer.count; i++) {
+        net_states[i] = (struct net_state){.network = SHAPE};
+        TRY(split_sequences(&net_states[i].split, fit, &sequences, i, err));
+    }
+    TRY(training_run(&trainer, fit, err));
     for (size_t i = 0; i < trainer.count; i++)
-        TRY(split_sequences(&net_states[i], scratch, &sequences, part_of, i, err));
-    TRY(training_run(&trainer, scratch, samples, options, err));
-    for (size_t i = 0; i < trainer.count; i++)
-        TRY(training_keep_network(model, &net_states[i], err));
-    return calibrate(model, scratch, &trainer, err);
+        TRY(training_keep_network(fit->model, &net_states[i], err));
+    return calibrate(fit, sequences, &trainer, err);
 }
 
 bool net_workspace_new(struct net_workspace *out, struct arena *arena,

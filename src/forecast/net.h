@@ -2,10 +2,9 @@
  * analytic model expects. All jobs use the same weights, so their number is free. */
 #pragma once
 
-#include "forecast/forecaster.h"
+#include "forecast/training.h"
 
-scast_status net_fit(struct forecaster *model, struct arena *scratch, const struct samples *samples,
-                     const struct forecast_options *options, scast_error *err);
+scast_status net_fit(struct forecast_fit *fit, scast_error *err);
 
 enum { MAX_JOBS_IN_BATCH = 96 };
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "forecast/training.h"
-#include "forecast/windows.h"
 #include "learn/linear.h"
 
 enum { MAX_MATRIX_ROWS = 60000, PAPER_DEPTH = 7, MAX_TREE_DEPTH = 19 };
@@ -53,16 +51,19 @@ struct network slots_recurrent_network(enum layer_kind kind)
     return network;
 }
 
+/* A recurrent network takes a window step by step, and a dense one all at once. */
+static void pack_windows(struct network_pass *pass, size_t count)
+{
+    pass->packing.steps = WINDOW_INPUTS / pass->network->inputs;
+    for (size_t t = 0; t < pass->packing.steps; t++)
+        pass->packing.rows[t] = count;
+}
+
 bool slots_workspace_new(struct slots_workspace *out, struct arena *arena,
                          const struct forecaster *model)
 {
-    if (model->network_count == 0)
-        return true;
-    network_pass_new(&out->pass, arena, &model->network, WINDOW_STEPS, false);
-    out->pass.packing.steps = WINDOW_INPUTS / model->network.inputs;
-    for (size_t t = 0; t < out->pass.packing.steps; t++)
-        out->pass.packing.rows[t] = 1;
-    return !arena->failed;
+    return model->network_count == 0 ||
+           network_pass_new(&out->pass, arena, &model->network, WINDOW_STEPS, false);
 }
 
 void slots_predict(double logs[SLOTS], struct slots_workspace *space,
@@ -72,6 +73,7 @@ void slots_predict(double logs[SLOTS], struct slots_workspace *space,
         window_write(space->window, STEP_INPUTS, space->slots, step);
         forest_predict(&model->tree, space->window, logs);
     } else {
+        pack_windows(&space->pass, 1);
         window_write(space->pass.input, STEP_INPUTS, space->slots, step);
         const float *outputs = network_forward(&space->pass, model->weights[0], NULL, 0);
         for (size_t s = 0; s < SLOTS; s++)
@@ -119,6 +121,140 @@ void slots_codec(struct codec *codec, struct forecaster *model)
                                  n->layers[n->layer_count - 1].outputs == SLOTS);
 }
 
+struct windows {
+    struct window *list;
+    uint32_t count;
+    struct example_split split;
+    struct random random; /* draws the held-out windows, if single steps are held out */
+};
+
+static void find_largest(struct forecaster *model, const struct samples *samples)
+{
+    for (size_t i = 0; i + 1 < SLOT_INPUTS; i++) {
+        const struct setting_values *seen = &model->domain.choices[FIRST_TUNABLE + i];
+        model->max_input[i] = seen->count > 0 ? seen->values[seen->count - 1] : 0;
+    }
+    const struct setting_values *operations = &model->domain.choices[JOB_OPERATION];
+    model->max_input[SLOT_INPUTS - 1] = operations->values[operations->count - 1] + 1;
+    for (size_t point = 0; point < samples->timeline.point_count; point++)
+        if (is_scorable(samples, point))
+            model->max_mib_s = larger(model->max_mib_s, (double)samples->mib_s[point]);
+}
+
+/* Fills in the window's outputs. Returns whether `owner` is the first slot with a sample in the
+ * step, so that each step gives one window. */
+static bool read_step(struct window *w, const struct forecaster *model,
+                      const struct samples *samples, const struct trace_experiment *e, size_t owner)
+{
+    size_t first = SLOTS;
+    for (size_t s = e->job_count; s-- > 0;) {
+        size_t point = timeline_point(&samples->timeline, e->first_job + s, w->step);
+        if (point == SIZE_MAX)
+            continue;
+        w->outputs[s] = (float)((double)samples->mib_s[point] / model->max_mib_s);
+        w->is_scorable[s] = is_scorable(samples, point);
+        first = w->is_scorable[s] ? s : first;
+    }
+    return first == owner;
+}
+
+static scast_status add_experiment(struct windows *out, struct forecast_fit *fit,
+                                   const struct trace_experiment *e, scast_error *err)
+{
+    const struct timeline *t = &fit->samples->timeline;
+    struct slot *slots = ARENA_NEW(&fit->scratch, struct slot, SLOTS);
+    TRY_MEMORY(slots, err);
+    for (size_t s = 0, job = e->first_job; s < e->job_count; s++, job++) {
+        slots[s] = (struct slot){.first = t->spans[job].first, .end = t->spans[job].end};
+        slot_fill(&slots[s], fit->model, &t->trace->jobs[job].io);
+        for (int64_t k = slots[s].first; k < slots[s].end; k++) {
+            struct window w = {.slots = slots, .step = k};
+            if (!read_step(&w, fit->model, fit->samples, e, s))
+                continue;
+            size_t part = fit->options->validates_on_samples
+                              ? random_below(&out->random, VALIDATION_PARTS)
+                              : fit->part_of[job];
+            if (part == 0)
+                out->split.held_out[out->split.held_out_count++] = out->count;
+            else
+                out->split.training[out->split.training_count++] = out->count;
+            out->list[out->count++] = w;
+        }
+    }
+    return SCAST_OK;
+}
+
+static scast_status build_windows(struct windows *out, struct forecast_fit *fit, scast_error *err)
+{
+    const struct trace *trace = fit->samples->timeline.trace;
+    size_t capacity = fit->model->domain.samples;
+    *out = (struct windows){.list = ARENA_NEW(&fit->scratch, struct window, capacity),
+                            .split.training = ARENA_NEW(&fit->scratch, uint32_t, capacity),
+                            .split.held_out = ARENA_NEW(&fit->scratch, uint32_t, capacity),
+                            .random = random_stream(fit->options->seed, 0)};
+    TRY_MEMORY(!fit->scratch.failed, err);
+    for (size_t i = 0; i < trace->experiment_count; i++) {
+        const struct trace_experiment *e = &trace->experiments[i];
+        size_t last = size_min(e->job_count - 1, SLOTS);
+        if (slot_check(last, trace->jobs[e->first_job + last].name, err) != SCAST_OK) {
+            error_prefix(err, "experiment '%s': ", e->name);
+            return SCAST_EINPUT;
+        }
+        TRY(add_experiment(out, fit, e, err));
+    }
+    struct example_split *s = &out->split;
+    if (s->training_count == 0 || s->held_out_count == 0) { /* too few to hold any out */
+        s->training = s->held_out = s->training_count > 0 ? s->training : s->held_out;
+        s->training_count = s->held_out_count = out->count;
+    }
+    return SCAST_OK;
+}
+
+static void fill_batch(const void *context, struct network_pass *pass, uint32_t *examples,
+                       size_t count, struct random *random)
+{
+    (void)random;
+    const struct window *windows = context;
+    size_t width = pass->network->inputs;
+    pack_windows(pass, count);
+    for (size_t i = 0; i < count; i++)
+        window_write(pass->input + i * width, width == STEP_INPUTS ? count * width : STEP_INPUTS,
+                     windows[examples[i]].slots, windows[examples[i]].step);
+}
+
+/* The absolute error. */
+static double batch_loss(const void *context, const struct network_pass *pass,
+                         const uint32_t *examples, const float *outputs, float *by_outputs,
+                         double *terms)
+{
+    const struct window *windows = context;
+    double loss = 0;
+    for (size_t i = 0; i < pass->packing.rows[0]; i++)
+        for (size_t s = 0, at = i * network_output_stride(pass->network); s < SLOTS; s++, at++) {
+            float residual = outputs[at] - windows[examples[i]].outputs[s];
+            loss += (double)fabsf(residual);
+            if (by_outputs)
+                by_outputs[at] = (float)((residual > 0) - (residual < 0));
+        }
+    *terms += (double)(pass->packing.rows[0] * SLOTS);
+    return loss;
+}
+
+struct trainer slots_trainer(const struct window *windows, bool is_recurrent)
+{
+    return (struct trainer){
+        .dataset = {.context = windows,
+                    .load_batch = fill_batch,
+                    .loss = batch_loss,
+                    .max_steps = is_recurrent ? WINDOW_STEPS : 1},
+        .hyperparams = {.batch = 120,
+                        .shards = 2,
+                        .rate = 0.01,
+                        .epoch_examples = 60000,
+                        .max_epochs = 60,
+                        .patience = 15}}; /* the paper gives no rule for stopping */
+}
+
 static struct network dense_network(size_t layers, size_t width, enum activation activation)
 {
     struct network network = {.inputs = WINDOW_INPUTS, .layer_count = layers + 1};
@@ -144,34 +280,27 @@ static size_t list_networks(struct net_state *net_states, const struct forecast_
     return count;
 }
 
-static scast_status fit_network(struct forecaster *model, struct arena *scratch,
-                                const struct windows *w, const struct samples *samples,
-                                const struct forecast_options *options, scast_error *err)
+static scast_status fit_network(struct forecast_fit *fit, const struct windows *windows,
+                                scast_error *err)
 {
-    struct net_state *net_states = ARENA_NEW(scratch, struct net_state, MAX_TRAINED_NETWORKS);
-    TRY_MEMORY(net_states, err);
-    struct trainer trainer = {.dataset = windows_dataset(w, options->algorithm != FORECAST_DENSE),
-                              .hyperparams = PAPER_HYPERPARAMS,
-                              .count = list_networks(net_states, options),
-                              .net_states = net_states};
-    for (struct net_state *p = net_states; p < net_states + trainer.count; p++)
-        *p = (struct net_state){.network = p->network,
-                                .training = w->training,
-                                .held_out = w->held_out,
-                                .training_count = w->training_count,
-                                .held_out_count = w->held_out_count};
-    TRY(training_run(&trainer, scratch, samples, options, err));
-    const struct net_state *best = net_states;
-    for (const struct net_state *p = net_states; p < net_states + trainer.count; p++)
+    struct trainer trainer = slots_trainer(windows->list, fit->model->algorithm != FORECAST_DENSE);
+    trainer.net_states = ARENA_NEW(&fit->scratch, struct net_state, MAX_TRAINED_NETWORKS);
+    TRY_MEMORY(trainer.net_states, err);
+    trainer.count = list_networks(trainer.net_states, fit->options);
+    for (size_t i = 0; i < trainer.count; i++)
+        trainer.net_states[i].split = windows->split;
+    TRY(training_run(&trainer, fit, err));
+    const struct net_state *best = trainer.net_states;
+    for (const struct net_state *p = best; p < trainer.net_states + trainer.count; p++)
         best = p->best_loss < best->best_loss ? p : best;
-    return training_keep_network(model, best, err);
+    return training_keep_network(fit->model, best, err);
 }
 
 static double held_out_error(const struct forest *tree, const struct windows *windows)
 {
     double error = 0;
-    for (size_t i = 0; i < windows->held_out_count; i++) {
-        const struct window *w = &windows->list[windows->held_out[i]];
+    for (size_t i = 0; i < windows->split.held_out_count; i++) {
+        const struct window *w = &windows->list[windows->split.held_out[i]];
         float inputs[WINDOW_INPUTS];
         double outputs[SLOTS];
         window_write(inputs, STEP_INPUTS, w->slots, w->step);
@@ -182,81 +311,77 @@ static double held_out_error(const struct forest *tree, const struct windows *wi
     return error;
 }
 
-static scast_status fit_tree(struct forecaster *model, const struct windows *windows,
-                             const struct matrix *x, const struct matrix *y, bool grid_search,
-                             scast_error *err)
+static scast_status fit_tree(struct forecast_fit *fit, const struct windows *windows,
+                             const struct matrix *x, const struct matrix *y, scast_error *err)
 {
+    size_t first = fit->options->grid_search ? 1 : PAPER_DEPTH;
+    size_t last = fit->options->grid_search ? MAX_TREE_DEPTH : PAPER_DEPTH;
+    struct forest_options options = {.kind = PLAIN_TREES, .trees = 1, .threads = 1};
     double least = INFINITY;
-    for (size_t depth = grid_search ? 1 : PAPER_DEPTH;
-         depth <= (grid_search ? MAX_TREE_DEPTH : PAPER_DEPTH); depth += 2) {
+    for (options.max_depth = first; options.max_depth <= last; options.max_depth += 2) {
         struct forest tree;
-        struct forest_options options = {
-            .kind = PLAIN_TREES, .trees = 1, .threads = 1, .max_depth = depth};
-        TRY(forest_fit_values(&tree, &model->arena, x, y, SLOTS, NULL, options, err));
+        TRY(forest_fit_values(&tree, &fit->model->arena, x, y, SLOTS, NULL, options, err));
         double error = held_out_error(&tree, windows);
         if (error < least) {
             least = error;
-            model->tree = tree;
-            model->depth = depth;
+            fit->model->tree = tree;
+            fit->model->depth = options.max_depth;
         }
     }
     return SCAST_OK;
 }
 
-static scast_status fit_to_matrix(struct forecaster *model, struct arena *scratch,
-                                  const struct windows *windows, bool grid_search, scast_error *err)
+static scast_status fit_to_matrix(struct forecast_fit *fit, const struct windows *windows,
+                                  scast_error *err)
 {
-    size_t rows = size_min(windows->training_count, MAX_MATRIX_ROWS);
-    struct matrix x = {.rows = rows,
-                       .columns = WINDOW_INPUTS,
-                       .values = ARENA_NEW(scratch, float, (rows * WINDOW_INPUTS))};
-    struct matrix y = {
-        .rows = rows, .columns = SLOTS, .values = ARENA_NEW(scratch, float, (rows * SLOTS))};
-    TRY_MEMORY(!scratch->failed, err);
+    struct forecaster *model = fit->model;
+    const struct example_split *split = &windows->split;
+    size_t rows = size_min(split->training_count, MAX_MATRIX_ROWS);
+    struct matrix x = matrix_new(&fit->scratch, rows, WINDOW_INPUTS);
+    struct matrix y = matrix_new(&fit->scratch, rows, SLOTS);
+    TRY_MEMORY(!fit->scratch.failed, err);
     for (size_t row = 0; row < rows; row++) {
         const struct window *w =
-            &windows->list[windows->training[row * windows->training_count / rows]];
+            &windows->list[split->training[row * split->training_count / rows]];
         window_write(matrix_row(&x, row), STEP_INPUTS, w->slots, w->step);
         memcpy(matrix_row(&y, row), w->outputs, sizeof w->outputs);
     }
     if (model->algorithm == FORECAST_TREE)
-        return fit_tree(model, windows, &x, &y, grid_search, err);
+        return fit_tree(fit, windows, &x, &y, err);
     model->network_count = 1;
-    return linear_fit(&model->network, model->weights, &model->arena, &x, &y, err);
+    return linear_fit(&model->network, model->weights, &model->arena, &fit->scratch, &x, &y, err);
 }
 
 /* The paper's models give no range, so every forecast gets the same relative one. */
-static scast_status calibrate(struct forecaster *model, struct arena *scratch,
-                              const struct windows *windows, scast_error *err)
+static scast_status calibrate(struct forecast_fit *fit, const struct windows *windows,
+                              scast_error *err)
 {
     struct slots_workspace space;
-    struct residuals residuals;
-    if (!slots_workspace_new(&space, scratch, model) ||
-        !residuals_new(&residuals, scratch, windows->held_out_count * SLOTS))
-        return FAIL_MEMORY(err);
-    for (size_t i = 0; i < windows->held_out_count; i++) {
-        const struct window *w = &windows->list[windows->held_out[i]];
+    struct residuals residuals =
+        residuals_new(&fit->scratch, windows->split.held_out_count * SLOTS);
+    TRY_MEMORY(!fit->scratch.failed && slots_workspace_new(&space, &fit->scratch, fit->model), err);
+    for (size_t i = 0; i < windows->split.held_out_count; i++) {
+        const struct window *w = &windows->list[windows->split.held_out[i]];
         double logs[SLOTS];
         memcpy(space.slots, w->slots, sizeof space.slots);
-        slots_predict(logs, &space, model, w->step);
+        slots_predict(logs, &space, fit->model, w->step);
         for (size_t s = 0; s < SLOTS; s++)
             if (w->is_scorable[s])
                 residuals_add(&residuals, (struct estimate){logs[s], logs[s], logs[s]},
-                              log((double)w->outputs[s] * model->max_mib_s));
+                              log((double)w->outputs[s] * fit->model->max_mib_s));
     }
-    model->calibrations[0] = range_calibration_of(&residuals);
+    fit->model->calibrations[0] = range_calibration_of(&residuals);
     return SCAST_OK;
 }
 
-scast_status slots_fit(struct forecaster *model, struct arena *scratch,
-                       const struct samples *samples, const struct forecast_options *options,
-                       scast_error *err)
+scast_status slots_fit(struct forecast_fit *fit, scast_error *err)
 {
+    find_largest(fit->model, fit->samples);
     struct windows windows;
-    TRY(windows_build(&windows, scratch, model, samples, options, err));
-    if (model->algorithm == FORECAST_TREE || model->algorithm == FORECAST_LINEAR)
-        TRY(fit_to_matrix(model, scratch, &windows, options->grid_search, err));
+    TRY(build_windows(&windows, fit, err));
+    if (fit->model->algorithm == FORECAST_TREE || fit->model->algorithm == FORECAST_LINEAR)
+        TRY(fit_to_matrix(fit, &windows, err));
     else
-        TRY(fit_network(model, scratch, &windows, samples, options, err));
-    return calibrate(model, scratch, &windows, err);
+        TRY(fit_network(fit, &windows, err));
+    return calibrate(fit, &windows, err);
 }

@@ -1,7 +1,7 @@
 /* The models of He et al.: from 20 steps of five jobs' settings to those jobs' bandwidths. */
 #pragma once
 
-#include "forecast/forecaster.h"
+#include "forecast/training.h"
 
 enum { STEP_INPUTS = SLOTS * SLOT_INPUTS, WINDOW_INPUTS = WINDOW_STEPS * STEP_INPUTS };
 
@@ -39,9 +39,18 @@ void slots_predict(double logs[SLOTS], struct slots_workspace *space,
 scast_status slots_forecast(struct slots_workspace *space, const struct forecaster *model,
                             const struct job_set *job_set, scast_error *err);
 
+/* What the models learn from: a window for each step that has a sample. */
+struct window {
+    const struct slot *slots; /* of its experiment */
+    int64_t step;
+    float outputs[SLOTS]; /* scaled; 0 in an empty slot */
+    bool is_scorable[SLOTS];
+};
+
+/* With the paper's learning rate, batch size and loss. An example is an index in `windows`. */
+struct trainer slots_trainer(const struct window *windows, bool is_recurrent);
+
 /* Trains one of these models, with the grid searches of section V-C if the options ask. */
-scast_status slots_fit(struct forecaster *model, struct arena *scratch,
-                       const struct samples *samples, const struct forecast_options *options,
-                       scast_error *err);
+scast_status slots_fit(struct forecast_fit *fit, scast_error *err);
 
 void slots_codec(struct codec *codec, struct forecaster *model);

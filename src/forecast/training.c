@@ -6,15 +6,14 @@
 
 static const double SECONDS_BETWEEN_CHECKPOINTS = 1;
 
-uint8_t *training_split_jobs(struct arena *arena, const struct samples *samples, uint64_t seed)
+scast_status training_split_jobs(struct forecast_fit *fit, scast_error *err)
 {
     const size_t parts = VALIDATION_PARTS;
-    const struct trace *trace = samples->timeline.trace;
-    uint8_t *part_of = ARENA_NEW(arena, uint8_t, trace->job_count);
-    uint32_t *order = ARENA_NEW(arena, uint32_t, trace->experiment_count);
-    if (arena->failed)
-        return NULL;
-    struct random random = random_stream(seed, parts);
+    const struct trace *trace = fit->samples->timeline.trace;
+    uint8_t *part_of = fit->part_of = ARENA_NEW(&fit->scratch, uint8_t, trace->job_count);
+    uint32_t *order = ARENA_NEW(&fit->scratch, uint32_t, trace->experiment_count);
+    TRY_MEMORY(!fit->scratch.failed, err);
+    struct random random = random_stream(fit->options->seed, parts);
     random_order(&random, order, trace->experiment_count);
     size_t experiments = 0;
     size_t jobs = 0;
@@ -22,7 +21,7 @@ uint8_t *training_split_jobs(struct arena *arena, const struct samples *samples,
         const struct trace_experiment *e = &trace->experiments[order[i]];
         size_t before = jobs;
         for (size_t job = e->first_job; job < e->first_job + e->job_count; job++) {
-            bool counts = samples_scorable_in_job(samples, job) > 0;
+            bool counts = samples_scorable_in_job(fit->samples, job) > 0;
             part_of[job] = (uint8_t)(counts ? experiments % parts : parts);
             jobs += counts;
         }
@@ -31,7 +30,7 @@ uint8_t *training_split_jobs(struct arena *arena, const struct samples *samples,
     for (size_t job = 0, rank = 0; job < trace->job_count && experiments < parts; job++)
         if (part_of[job] < parts)
             part_of[job] = (uint8_t)(rank++ * size_min(parts, jobs) / size_max(jobs, 1));
-    return part_of;
+    return SCAST_OK;
 }
 
 struct checkpoint {
@@ -100,18 +99,17 @@ static scast_status resume(struct checkpoint *c, struct arena *arena,
     return trainer_start(c->trainer, arena, err);
 }
 
-scast_status training_run(struct trainer *trainer, struct arena *arena,
-                          const struct samples *samples, const struct forecast_options *o,
-                          scast_error *err)
+scast_status training_run(struct trainer *trainer, struct forecast_fit *fit, scast_error *err)
 {
+    const struct forecast_options *o = fit->options;
     trainer->seed = o->seed;
     trainer->threads = o->threads;
     trainer->hyperparams.rate = o->rate > 0 ? o->rate : trainer->hyperparams.rate;
     trainer->hyperparams.max_epochs = o->epochs ? o->epochs : trainer->hyperparams.max_epochs;
-    TRY(trainer_start(trainer, arena, err));
-    struct checkpoint checkpoint = {o->checkpoint ? fingerprint_of(samples, o) : 0, trainer};
+    TRY(trainer_start(trainer, &fit->scratch, err));
+    struct checkpoint checkpoint = {o->checkpoint ? fingerprint_of(fit->samples, o) : 0, trainer};
     if (o->checkpoint)
-        TRY(resume(&checkpoint, arena, o, err));
+        TRY(resume(&checkpoint, &fit->scratch, o, err));
     for (double saved = -INFINITY; !trainer_is_done(trainer);) {
         TRY(trainer_epoch(trainer, err));
         if (o->checkpoint && clock_steady() - saved >= SECONDS_BETWEEN_CHECKPOINTS) {
@@ -137,11 +135,10 @@ scast_status training_keep_network(struct forecaster *model, const struct net_st
     return model->arena.failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
-bool residuals_new(struct residuals *out, struct arena *arena, size_t capacity)
+struct residuals residuals_new(struct arena *arena, size_t capacity)
 {
-    *out = (struct residuals){.below = ARENA_NEW(arena, double, capacity),
+    return (struct residuals){.below = ARENA_NEW(arena, double, capacity),
                               .above = ARENA_NEW(arena, double, capacity)};
-    return !arena->failed;
 }
 
 void residuals_add(struct residuals *residuals, struct estimate forecast, double measured)

@@ -9,15 +9,22 @@
 
 enum { VALIDATION_PARTS = 10 };
 
+/* What a model is trained from, and memory that lasts as long as the training. */
+struct forecast_fit {
+    struct forecaster *model;
+    const struct samples *samples;
+    const struct forecast_options *options;
+    struct arena scratch;
+    uint8_t *part_of; /* for each job, set by training_split_jobs */
+};
+
 /* Assigns each job to one of VALIDATION_PARTS parts, by whole experiments, or by stretches of time
- * if there are too few. A job without samples is in no part. NULL if memory ran out. */
-uint8_t *training_split_jobs(struct arena *arena, const struct samples *samples, uint64_t seed);
+ * if there are too few. A job without samples is in no part. */
+scast_status training_split_jobs(struct forecast_fit *fit, scast_error *err);
 
 /* Trains to the end, resuming from the options' checkpoint if that has the same data and options.
  * The caller removes the checkpoint once the model is saved. */
-scast_status training_run(struct trainer *trainer, struct arena *arena,
-                          const struct samples *samples, const struct forecast_options *options,
-                          scast_error *err);
+scast_status training_run(struct trainer *trainer, struct forecast_fit *fit, scast_error *err);
 
 /* Adds the best weights of a trained network to the model. */
 scast_status training_keep_network(struct forecaster *model, const struct net_state *trained,
@@ -30,7 +37,8 @@ struct residuals {
     double error;
 };
 
-bool residuals_new(struct residuals *out, struct arena *arena, size_t capacity);
+/* If memory ran out, the arena has failed. */
+struct residuals residuals_new(struct arena *arena, size_t capacity);
 
 /* The forecast and the measurement are logarithms. */
 void residuals_add(struct residuals *residuals, struct estimate forecast, double measured);

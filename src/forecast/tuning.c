@@ -218,13 +218,6 @@ static scast_status search(struct proposal *best, struct rollout *r, scast_error
     return SCAST_OK;
 }
 
-static double count_at(const struct tuning_question *q, size_t i)
-{
-    return is_known(q->job.setting[JOB_STRIPE_COUNT]) ? q->job.setting[JOB_STRIPE_COUNT]
-           : q->counts                                ? q->counts[i]
-                       : q->model->domain.choices[JOB_STRIPE_COUNT].values[i];
-}
-
 static scast_status draw_at_random(struct tuning *t, struct rollout *r, scast_error *err)
 {
     const struct tuning_question *q = &t->question;
@@ -233,7 +226,8 @@ static scast_status draw_at_random(struct tuning *t, struct rollout *r, scast_er
         struct proposal p = {.job = q->job};
         for (enum job_setting s = JOB_STRIPE_SIZE; s < JOB_SETTINGS; s++)
             choose(&p.job, q, s, random_below(&random, candidate_count(q, s)));
-        p.job.setting[JOB_STRIPE_COUNT] = count_at(q, draw % t->count);
+        p.job.setting[JOB_STRIPE_COUNT] =
+            t->proposals[draw % t->count].job.setting[JOB_STRIPE_COUNT];
         TRY(rollout_run(&p, r, false, err));
         t->random_mib_s += p.own.mean / RANDOM_DRAWS;
     }
@@ -269,26 +263,24 @@ static scast_status propose(struct tuning *t, struct rollout *r, scast_error *er
     const struct tuning_question *q = &t->question;
     TRY(rollout_start(r, err));
     t->running = r->running;
-    struct proposal start = {.job = q->job};
+    struct proposal start = t->proposals[t->count / 2];
     for (enum job_setting s = JOB_STRIPE_SIZE; s < JOB_SETTINGS; s++)
         choose(&start.job, q, s, candidate_count(q, s) / 2);
-    start.job.setting[JOB_STRIPE_COUNT] = count_at(q, t->count / 2);
     TRY(search(&start, r, err));
-    for (size_t i = 0; i < t->count; i++) {
-        struct proposal *p = &t->proposals[i];
+    for (struct proposal *p = t->proposals; p < t->proposals + t->count; p++) {
+        start.job.setting[JOB_STRIPE_COUNT] = p->job.setting[JOB_STRIPE_COUNT];
         *p = start;
-        p->job.setting[JOB_STRIPE_COUNT] = count_at(q, i);
         if (t->running <= SMALL_JOB_SET)
             TRY(search(p, r, err));
         TRY(rollout_run(p, r, true, err));
     }
+    TRY(draw_at_random(t, r, err));
     choose_proposal(t);
-    return draw_at_random(t, r, err);
+    return SCAST_OK;
 }
 
-static scast_status complete_question(struct tuning *t, scast_error *err)
+static scast_status complete_question(struct tuning_question *q, scast_error *err)
 {
-    struct tuning_question *q = &t->question;
     const struct trace *running = q->running;
     if (running && running->experiment_count > 1)
         return FAIL(err, SCAST_EINPUT,
@@ -302,13 +294,27 @@ static scast_status complete_question(struct tuning *t, scast_error *err)
     for (enum job_setting s = 0; s < FIRST_TUNABLE; s++)
         if (!is_known(q->job.setting[s]))
             q->job.setting[s] = q->model->domain.choices[s].median;
-    t->count = is_known(q->job.setting[JOB_STRIPE_COUNT]) ? 1
-               : q->counts                                ? q->count_count
-                           : q->model->domain.choices[JOB_STRIPE_COUNT].count;
-    for (size_t i = 0; i < t->count; i++)
-        if (count_at(q, i) < 1 || count_at(q, i) > (double)q->model->scale.targets)
+    return SCAST_OK;
+}
+
+/* One proposal for the job's own stripe count, or for each that was asked or that training saw. */
+static scast_status list_proposals(struct tuning *t, struct arena *arena, scast_error *err)
+{
+    const struct tuning_question *q = &t->question;
+    const struct setting_values *seen = &q->model->domain.choices[JOB_STRIPE_COUNT];
+    size_t choices = q->counts ? q->count_count : seen->count;
+    t->count = is_known(q->job.setting[JOB_STRIPE_COUNT]) ? 1 : choices;
+    t->proposals = ARENA_NEW(arena, struct proposal, t->count);
+    TRY_MEMORY(t->proposals, err);
+    for (size_t i = 0; i < t->count; i++) {
+        t->proposals[i].job = q->job;
+        double *count = &t->proposals[i].job.setting[JOB_STRIPE_COUNT];
+        if (!is_known(*count))
+            *count = q->counts ? q->counts[i] : seen->values[i];
+        if (*count < 1 || *count > (double)q->model->scale.targets)
             return FAIL(err, SCAST_EINPUT, "a count is from 1 to the model's %zu targets, not %.0f",
-                        q->model->scale.targets, count_at(q, i));
+                        q->model->scale.targets, *count);
+    }
     return SCAST_OK;
 }
 
@@ -316,12 +322,12 @@ scast_status tuning_run(struct tuning *out, struct arena *arena,
                         const struct tuning_question *question, scast_error *err)
 {
     *out = (struct tuning){.question = *question};
-    TRY(complete_question(out, err));
-    out->proposals = ARENA_NEW(arena, struct proposal, out->count);
+    TRY(complete_question(&out->question, err));
+    TRY(list_proposals(out, arena, err));
     struct rollout rollout = {.question = &out->question,
                               .arena = arena,
                               .predictor = predictor_new(arena, question->model)};
-    TRY_MEMORY(out->proposals && rollout.predictor, err);
+    TRY_MEMORY(rollout.predictor, err);
     scast_status status = propose(out, &rollout, err);
     job_set_free(&rollout.predictor->job_set);
     job_set_free(&rollout.job_set);

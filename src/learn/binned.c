@@ -11,14 +11,13 @@ static bool merge_rows(struct binned *out, uint32_t *sources, const struct matri
 {
     uint32_t key[MAX_COLUMNS + 1];
     struct keyset seen = {.key_size = (x->columns + 1) * sizeof *key};
-    bool ok = true;
-    for (uint32_t source = 0; source < x->rows && ok; source++) {
+    uint32_t source = 0;
+    for (; source < x->rows; source++) {
         uint32_t row = source;
         if (labels) {
             key[0] = labels->of_row[source];
             memcpy(key + 1, matrix_row(x, source), x->columns * sizeof(float));
-            ok = keyset_add(&seen, key, &row);
-            if (!ok)
+            if (!keyset_add(&seen, key, &row))
                 break;
             out->labels[row] = key[0];
         }
@@ -28,7 +27,7 @@ static bool merge_rows(struct binned *out, uint32_t *sources, const struct matri
         sources[row] = source;
     }
     keyset_free(&seen);
-    return ok;
+    return source == x->rows;
 }
 
 struct ranked {

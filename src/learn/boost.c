@@ -76,8 +76,7 @@ static scast_status fit(struct boost *out, struct arena *arena, struct arena *sc
     out->trees = ARENA_NEW(arena, struct tree, (out->rounds * out->classes));
     b.scores = ARENA_NEW(scratch, float, (out->classes * b.data.rows));
     b.probabilities = ARENA_NEW(scratch, float, (out->classes * b.data.rows));
-    if (arena->failed || scratch->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed && !scratch->failed, err);
     TRY(growers_new(&b.growers, scratch, threads, &b.data, PARAMS, 1, false, err));
 
     scast_status status = SCAST_OK;

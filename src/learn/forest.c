@@ -11,6 +11,7 @@ enum { HELD_OUT_PARTS = 10, TREES_AT_ONCE = 128 };
 struct forest_fit {
     struct forest *forest;
     struct forest_options options;
+    struct arena scratch;
     struct binned data;
     struct grower *growers;
     uint32_t *ranks; /* or NULL: a shuffle of the rows for each HELD_OUT_PARTS trees */
@@ -101,44 +102,6 @@ static scast_status fit_tree(void *context, size_t index, size_t worker, scast_e
     return grower_keep(&out->tree, g, err);
 }
 
-static scast_status fit_trees(struct forest_fit *fit, struct arena *arena, struct arena *scratch,
-                              size_t columns_tried, size_t split_outputs, scast_error *err)
-{
-    struct forest_options options = fit->options;
-    fit->forest->tree_count = options.trees;
-    fit->forest->trees = ARENA_NEW(arena, struct forest_tree, options.trees);
-    TRY_MEMORY(!arena->failed, err);
-    struct tree_params params = {.columns_tried = columns_tried,
-                                 .max_depth = options.max_depth,
-                                 .random_cuts = options.kind == EXTRA_TREES,
-                                 .min_child_weight = (double)options.min_leaf};
-    TRY(growers_new(&fit->growers, scratch, options.threads, &fit->data, params, split_outputs,
-                    fit->data.labels != NULL, err));
-    scast_status status = parallel_for(options.trees, options.threads, fit_tree, fit, err);
-    growers_finish(fit->growers, options.threads, arena);
-    return status;
-}
-
-scast_status forest_fit_classes(struct forest *out, struct arena *arena, const struct matrix *x,
-                                const struct labels *labels, struct forest_options options,
-                                scast_error *err)
-{
-    size_t classes = labels->classes;
-    *out = (struct forest){.outputs = classes, .prototype_count = classes};
-    out->prototypes = ARENA_NEW(arena, float, (classes * classes));
-    TRY_MEMORY(out->prototypes, err);
-    for (size_t k = 0; k < classes; k++)
-        out->prototypes[k * classes + k] = 1;
-
-    struct arena scratch = {0};
-    struct forest_fit fit = {.forest = out, .options = options};
-    scast_status status = binned_build(&fit.data, &scratch, x, labels, err);
-    if (status == SCAST_OK)
-        status = fit_trees(&fit, arena, &scratch, (size_t)sqrt((double)x->columns), classes, err);
-    arena_free(&scratch);
-    return status;
-}
-
 static void add_leaf(const struct forest *forest, size_t index, struct tree_node node,
                      double *outputs)
 {
@@ -149,17 +112,6 @@ static void add_leaf(const struct forest *forest, size_t index, struct tree_node
                             : tree->mixtures + (link - forest->prototype_count) * forest->outputs;
     for (size_t k = 0; k < forest->outputs; k++)
         outputs[k] += (double)leaf[k];
-}
-
-static scast_status draw_held_out(struct forest_fit *fit, struct arena *scratch, scast_error *err)
-{
-    size_t shuffles = (fit->options.trees + HELD_OUT_PARTS - 1) / HELD_OUT_PARTS;
-    fit->ranks = ARENA_NEW(scratch, uint32_t, (shuffles * fit->data.rows));
-    TRY_MEMORY(fit->ranks, err);
-    struct random random = random_stream(fit->options.seed, MAX_TREES);
-    for (size_t s = 0; s < shuffles; s++)
-        random_order(&random, fit->ranks + s * fit->data.rows, fit->data.rows);
-    return SCAST_OK;
 }
 
 static void predict_held_out(double *held_out, const struct forest_fit *fit, const struct matrix *x)
@@ -180,6 +132,45 @@ static void predict_held_out(double *held_out, const struct forest_fit *fit, con
     }
 }
 
+/* Bins the rows and grows the trees. `labels` is NULL for a forest of values. */
+static scast_status fit_trees(struct forest_fit *fit, struct arena *arena, const struct matrix *x,
+                              const struct labels *labels, size_t split_outputs, scast_error *err)
+{
+    struct forest_options options = fit->options;
+    fit->forest->tree_count = options.trees;
+    fit->forest->trees = ARENA_NEW(arena, struct forest_tree, options.trees);
+    TRY_MEMORY(!arena->failed, err);
+    TRY(binned_build(&fit->data, &fit->scratch, x, labels, err));
+    /* Even all columns are tried in random order, so that none wins every tie. */
+    struct tree_params params = {.columns_tried =
+                                     labels ? (size_t)sqrt((double)x->columns) : x->columns,
+                                 .max_depth = options.max_depth,
+                                 .random_cuts = options.kind == EXTRA_TREES,
+                                 .min_child_weight = (double)options.min_leaf};
+    TRY(growers_new(&fit->growers, &fit->scratch, options.threads, &fit->data, params,
+                    split_outputs, labels != NULL, err));
+    scast_status status = parallel_for(options.trees, options.threads, fit_tree, fit, err);
+    growers_finish(fit->growers, options.threads, arena);
+    return status;
+}
+
+scast_status forest_fit_classes(struct forest *out, struct arena *arena, const struct matrix *x,
+                                const struct labels *labels, struct forest_options options,
+                                scast_error *err)
+{
+    size_t classes = labels->classes;
+    *out = (struct forest){.outputs = classes, .prototype_count = classes};
+    out->prototypes = ARENA_NEW(arena, float, (classes * classes));
+    TRY_MEMORY(out->prototypes, err);
+    for (size_t k = 0; k < classes; k++)
+        out->prototypes[k * classes + k] = 1;
+
+    struct forest_fit fit = {.forest = out, .options = options};
+    scast_status status = fit_trees(&fit, arena, x, labels, classes, err);
+    arena_free(&fit.scratch);
+    return status;
+}
+
 scast_status forest_fit_values(struct forest *out, struct arena *arena, const struct matrix *x,
                                const struct matrix *y, size_t split_outputs, double *held_out,
                                struct forest_options options, scast_error *err)
@@ -188,16 +179,19 @@ scast_status forest_fit_values(struct forest *out, struct arena *arena, const st
     out->prototypes = arena_copy(arena, y->values, y->rows * y->columns, sizeof *y->values);
     TRY_MEMORY(out->prototypes, err);
 
-    struct arena scratch = {0};
     struct forest_fit fit = {.forest = out, .options = options};
-    scast_status status = binned_build(&fit.data, &scratch, x, NULL, err);
-    if (status == SCAST_OK && held_out)
-        status = draw_held_out(&fit, &scratch, err);
-    if (status == SCAST_OK) /* in random order, so that no column wins every tie */
-        status = fit_trees(&fit, arena, &scratch, x->columns, split_outputs, err);
+    if (held_out) {
+        size_t shuffles = (options.trees + HELD_OUT_PARTS - 1) / HELD_OUT_PARTS;
+        fit.ranks = ARENA_NEW(&fit.scratch, uint32_t, (shuffles * x->rows));
+        TRY_MEMORY(fit.ranks, err);
+        struct random random = random_stream(options.seed, MAX_TREES);
+        for (size_t s = 0; s < shuffles; s++)
+            random_order(&random, fit.ranks + s * x->rows, x->rows);
+    }
+    scast_status status = fit_trees(&fit, arena, x, NULL, split_outputs, err);
     if (status == SCAST_OK && held_out)
         predict_held_out(held_out, &fit, x);
-    arena_free(&scratch);
+    arena_free(&fit.scratch);
     return status;
 }
 

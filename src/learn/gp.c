@@ -93,8 +93,8 @@ static void add_gradient(double *gradient, const struct gp_solver *f, const doub
 {
     const struct gp *gp = f->gp;
     size_t n = f->n;
-    double *restrict kernel_grad =
-        f->work; /* twice the derivative by each entry of a row of the kernel */
+    /* Twice the derivative by each entry of a row of the kernel. */
+    double *restrict kernel_grad = f->work;
     double gaps[MAX_SEARCH_POINTS];
     for (size_t i = 0; i < n; i++) {
         for (size_t j = 0; j <= i; j++)
@@ -187,8 +187,7 @@ static scast_status fit(struct gp *gp, struct arena *arena, struct arena *scratc
         .work = ARENA_NEW(scratch, double, (n * n)),
         .decay = ARENA_NEW(scratch, double, (n * n)),
     };
-    if (arena->failed || scratch->failed)
-        return FAIL_MEMORY(err);
+    TRY_MEMORY(!arena->failed && !scratch->failed, err);
     struct random random = random_stream(seed, 0);
     random_order(&random, sample, x->rows);
     centre_targets(&f, targets);

@@ -6,4 +6,5 @@
 
 /* Collinear inputs share their weight, as in the minimum-norm solution. */
 scast_status linear_fit(struct network *out, float **weights, struct arena *arena,
-                        const struct matrix *x, const struct matrix *y, scast_error *err);
+                        struct arena *scratch, const struct matrix *x, const struct matrix *y,
+                        scast_error *err);

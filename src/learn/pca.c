@@ -4,16 +4,15 @@
 
 static const double NO_VARIANCE = 1e-10; /* what rounding to float leaves of a constant */
 
-static scast_status fit(struct pca *out, struct arena *arena, struct arena *scratch,
-                        const struct matrix *x, size_t max_components, scast_error *err)
+scast_status pca_fit(struct pca *out, struct arena *arena, const struct matrix *x, size_t width,
+                     size_t max_components, scast_error *err)
 {
-    size_t width = out->width;
-    out->mean = ARENA_NEW(arena, double, width);
-    out->axes = ARENA_NEW(arena, double, (width * width));
-    double *covariance = ARENA_NEW(scratch, double, (width * width));
-    double *variances = ARENA_NEW(scratch, double, width);
-    if (arena->failed || scratch->failed)
-        return FAIL_MEMORY(err);
+    *out = (struct pca){.width = width,
+                        .mean = ARENA_NEW(arena, double, width),
+                        .axes = ARENA_NEW(arena, double, (width * width))};
+    double *covariance = ARENA_NEW(arena, double, (width * width));
+    double *variances = ARENA_NEW(arena, double, width);
+    TRY_MEMORY(!arena->failed, err);
 
     for (size_t row = 0; row < x->rows; row++)
         for (size_t i = 0; i < width; i++)
@@ -31,16 +30,6 @@ static scast_status fit(struct pca *out, struct arena *arena, struct arena *scra
            variances[out->components] > NO_VARIANCE)
         out->components++;
     return SCAST_OK;
-}
-
-scast_status pca_fit(struct pca *out, struct arena *arena, const struct matrix *x, size_t width,
-                     size_t max_components, scast_error *err)
-{
-    *out = (struct pca){.width = width};
-    struct arena scratch = {0};
-    scast_status status = fit(out, arena, &scratch, x, max_components, err);
-    arena_free(&scratch);
-    return status;
 }
 
 void pca_project(const struct pca *pca, const float *x, double *scores)

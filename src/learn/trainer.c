@@ -17,19 +17,18 @@ scast_status trainer_start(struct trainer *trainer, struct arena *arena, scast_e
         struct net_state *net = &trainer->net_states[i];
         network_lay_out(&net->network);
         size_t count = net->network.weight_count;
-        net->weights = aligned_floats(arena, count);
-        net->average = aligned_floats(arena, count);
-        net->best = aligned_floats(arena, count);
-        net->adam = (struct adam){.count = count,
+        *net = (struct net_state){.network = net->network,
+                                  .split = net->split,
+                                  .weights = aligned_floats(arena, count),
+                                  .average = aligned_floats(arena, count),
+                                  .best = aligned_floats(arena, count),
                                   .mean = aligned_floats(arena, count),
-                                  .square = aligned_floats(arena, count)};
+                                  .square = aligned_floats(arena, count),
+                                  .rate = trainer->hyperparams.rate,
+                                  .best_loss = MAX_LOSS};
         TRY_MEMORY(!arena->failed, err);
         struct random random = random_stream(trainer->seed, i);
         network_initialize(net->weights, &net->network, &random);
-        net->rate = trainer->hyperparams.rate;
-        net->best_loss = MAX_LOSS;
-        net->epochs = net->stale_epochs = net->rate_cuts = 0;
-        net->is_done = false;
     }
     return SCAST_OK;
 }
@@ -64,8 +63,8 @@ static scast_status shard_gradient(void *context, size_t index, size_t worker, s
     dataset->load_batch(dataset->context, pass, s->examples, s->count, &s->random);
     const float *outputs = network_forward(pass, workspace->net_state->weights, NULL, 0);
     s->terms = 0;
-    s->loss = dataset->loss(dataset->context, pass, s->examples, s->count, outputs,
-                            network_output_grad(pass), &s->terms);
+    s->loss = dataset->loss(dataset->context, pass, s->examples, outputs, network_output_grad(pass),
+                            &s->terms);
     memset(s->gradient, 0, pass->network->weight_count * sizeof *s->gradient);
     network_backward(pass, workspace->net_state->weights, s->gradient);
     return SCAST_OK;
@@ -78,16 +77,16 @@ static float flushed(float value)
 }
 
 /* Adam (Kingma and Ba), with PyTorch's constants and decoupled weight decay. */
-static void adam_step(struct adam *adam, float *restrict weights, const float *restrict gradient,
-                      double rate, double decay)
+static void adam_step(struct net_state *net, float *restrict weights,
+                      const float *restrict gradient, double decay)
 {
-    adam->steps++;
-    float step = (float)(rate / (1 - pow(ADAM_BETA_1, (double)adam->steps)));
-    float correction = (float)(1 / sqrt(1 - pow(ADAM_BETA_2, (double)adam->steps)));
-    float kept = (float)(1 - rate * decay);
-    float *restrict mean = adam->mean;
-    float *restrict square = adam->square;
-    for (size_t i = 0, count = adam->count; i < count; i++) {
+    net->steps++;
+    float step = (float)(net->rate / (1 - pow(ADAM_BETA_1, (double)net->steps)));
+    float correction = (float)(1 / sqrt(1 - pow(ADAM_BETA_2, (double)net->steps)));
+    float kept = (float)(1 - net->rate * decay);
+    float *restrict mean = net->mean;
+    float *restrict square = net->square;
+    for (size_t i = 0, count = net->network.weight_count; i < count; i++) {
         mean[i] = flushed(mean[i] + (float)(1 - ADAM_BETA_1) * (gradient[i] - mean[i]));
         square[i] =
             flushed(square[i] + (float)(1 - ADAM_BETA_2) * (gradient[i] * gradient[i] - square[i]));
@@ -113,9 +112,9 @@ static void update(struct net_state *net, const struct hyperparams *hyperparams,
     }
     for (size_t i = 0; i < count; i++)
         gradient[i] *= (float)scale;
-    adam_step(&net->adam, net->weights, gradient, net->rate, hyperparams->decay);
+    adam_step(net, net->weights, gradient, hyperparams->decay);
     /* The average is short at first, so that it soon forgets the random start. */
-    double steps = (double)net->adam.steps;
+    double steps = (double)net->steps;
     float memory = (float)fmin(hyperparams->memory, (steps - 1) / (steps + 8));
     for (size_t i = 0; i < count; i++)
         net->average[i] = net->weights[i] + memory * (net->average[i] - net->weights[i]);
@@ -132,8 +131,8 @@ double train_batch(struct workspace *workspace, const uint32_t *examples, size_t
         s->random = random_stream(random_bits(random), 0);
         memcpy(s->examples, examples + i * size, s->count * sizeof *examples);
     }
-    (void)parallel_for(shards, workspace->threads, shard_gradient, workspace,
-                       NULL); /* cannot fail */
+    /* No shard can fail. */
+    (void)parallel_for(shards, workspace->threads, shard_gradient, workspace, NULL);
     struct shard *sum = workspace->shards;
     for (const struct shard *s = sum + 1; s < sum + shards; s++) {
         sum->loss += s->loss;
@@ -152,16 +151,16 @@ static double held_out_loss(struct workspace *workspace)
     const struct net_state *net = workspace->net_state;
     struct shard *s = workspace->shards;
     size_t size = shard_size(&workspace->trainer->hyperparams);
-    size_t end = size_min(net->held_out_count, workspace->trainer->hyperparams.epoch_examples);
+    size_t end =
+        size_min(net->split.held_out_count, workspace->trainer->hyperparams.epoch_examples);
     double loss = 0;
     double terms = 0;
     for (size_t first = 0; first < end; first += size) {
         s->count = size_min(size, end - first);
-        memcpy(s->examples, net->held_out + first, s->count * sizeof *s->examples);
+        memcpy(s->examples, net->split.held_out + first, s->count * sizeof *s->examples);
         dataset->load_batch(dataset->context, &s->pass, s->examples, s->count, NULL);
         const float *outputs = network_forward(&s->pass, net->average, NULL, 0);
-        loss +=
-            dataset->loss(dataset->context, &s->pass, s->examples, s->count, outputs, NULL, &terms);
+        loss += dataset->loss(dataset->context, &s->pass, s->examples, outputs, NULL, &terms);
     }
     return loss / fmax(terms, 1);
 }
@@ -191,15 +190,15 @@ static scast_status run_epoch(const struct trainer *trainer, size_t index, struc
     const struct hyperparams *hyperparams = &trainer->hyperparams;
     struct net_state *net = &trainer->net_states[index];
     struct workspace *workspace = ARENA_NEW(scratch, struct workspace, 1);
-    uint32_t *order = ARENA_NEW(scratch, uint32_t, net->training_count);
+    uint32_t *order = ARENA_NEW(scratch, uint32_t, net->split.training_count);
     if (scratch->failed || !workspace_new(workspace, scratch, trainer, net,
                                           size_max(trainer->threads / trainer->count, 1)))
         return FAIL_MEMORY(err);
     struct random random = random_stream(mix_bits(trainer->seed) + index, net->epochs);
-    random_order(&random, order, net->training_count);
-    size_t count = size_min(net->training_count, hyperparams->epoch_examples);
+    random_order(&random, order, net->split.training_count);
+    size_t count = size_min(net->split.training_count, hyperparams->epoch_examples);
     for (size_t i = 0; i < count; i++)
-        order[i] = net->training[order[i]];
+        order[i] = net->split.training[order[i]];
     double loss = 0;
     for (size_t first = 0; first < count && loss < MAX_LOSS; first += hyperparams->batch)
         loss = train_batch(workspace, order + first, size_min(hyperparams->batch, count - first),
@@ -242,11 +241,10 @@ void trainer_codec(struct codec *codec, struct trainer *trainer)
 {
     for (struct net_state *net = trainer->net_states; net < trainer->net_states + trainer->count;
          net++) {
-        float **arrays[] = {&net->weights, &net->average, &net->best, &net->adam.mean,
-                            &net->adam.square};
+        float **arrays[] = {&net->weights, &net->average, &net->best, &net->mean, &net->square};
         for (size_t i = 0; i < COUNT_OF(arrays); i++)
             codec_floats(codec, arrays[i], net->network.weight_count);
-        codec_u64(codec, &net->adam.steps);
+        codec_u64(codec, &net->steps);
         codec_double(codec, &net->rate);
         codec_double(codec, &net->best_loss);
         codec_size(codec, &net->epochs, UINT32_MAX);

@@ -5,20 +5,22 @@
 
 enum { MAX_TRAINED_NETWORKS = 64, MAX_BATCH = 128, MAX_BATCH_SHARDS = 4 };
 
-struct net_state {
-    /* Set by the caller. An example is a number that the dataset's functions interpret. */
-    struct network network;
-    const uint32_t *training, *held_out;
+/* An example is a number that the dataset's functions interpret. */
+struct example_split {
+    uint32_t *training, *held_out;
     size_t training_count, held_out_count;
+};
+
+struct net_state {
+    /* Set by the caller. */
+    struct network network;
+    struct example_split split;
 
     /* Set by trainer_start. */
     float *weights, *average;
-    float *best; /* the result: the average at the least held-out loss */
-    struct adam {
-        size_t count;
-        float *mean, *square; /* the moments of the gradient */
-        uint64_t steps;
-    } adam;
+    float *best;          /* the result: the average at the least held-out loss */
+    float *mean, *square; /* Adam's moments of the gradient */
+    uint64_t steps;       /* of the optimizer */
     double rate, best_loss;
     size_t epochs, stale_epochs, rate_cuts;
     bool is_done;
@@ -33,7 +35,7 @@ struct dataset_ops {
     /* Returns the sum of the losses, and adds their number to `*terms`. Unless `output_grad` is
      * NULL, it gets the gradient of the sum. */
     double (*loss)(const void *context, const struct network_pass *pass, const uint32_t *examples,
-                   size_t count, const float *outputs, float *output_grad, double *terms);
+                   const float *outputs, float *output_grad, double *terms);
     size_t max_steps; /* of an example */
 };
 

@@ -45,13 +45,10 @@ static void describe_by_slot(struct doc_section *s, const struct forecast_evalua
     for (const struct forecast_method *m = e->methods; m < e->methods + e->method_count; m++) {
         begin_method(s, m);
         put_estimate(s, (struct doc_column){"mape", "all", STYLE_FINE_PERCENT}, m->error);
-        for (size_t slot = 0; slot < SLOTS; slot++) {
-            struct phrase key = phrase_of("mape_job_%zu", slot + 1);
-            struct phrase heading = phrase_of("job %zu", slot + 1);
-            put_number(s, (struct doc_column){key.text, heading.text, STYLE_PERCENT},
-                       m->by_slot[slot]);
-        }
-        put_number(s, (struct doc_column){"coverage", "in range", STYLE_PERCENT}, m->coverage);
+        for (size_t slot = 0; slot < SLOTS; slot++)
+            put_percent(s, phrase_of("mape_job_%zu", slot + 1).text,
+                        phrase_of("job %zu", slot + 1).text, m->by_slot[slot]);
+        put_percent(s, "coverage", "in range", m->coverage);
     }
     section_say(
         s, REMARK_AFTER,
@@ -72,7 +69,7 @@ static void describe_by_running(struct doc_section *s, const struct forecast_eva
             struct phrase jobs =
                 phrase_of("%zu%s", r + 1, r + 1 == RUNNING_CLASSES ? " or more" : "");
             const char *heading = is_known(m->by_running[r]) ? jobs.text : NULL;
-            put_number(s, (struct doc_column){key.text, heading, STYLE_PERCENT}, m->by_running[r]);
+            put_percent(s, key.text, heading, m->by_running[r]);
         }
     }
 }
@@ -151,11 +148,10 @@ static void write_verdict(struct buffer *buffer, struct document *d,
 
 static void draw_errors(struct buffer *buffer, const struct forecast_evaluation *e)
 {
-    struct chart chart = {.title = phrase_of("Error of each forecast"),
-                          .subtitle =
-                              phrase_of("%s", e->options.by_samples ? "The paper's folds of samples"
-                                                                    : "Whole experiments held out"),
-                          .y = {.title = phrase_of("MAPE"), .scale = SCALE_PERCENT}};
+    const char *subtitle =
+        e->options.by_samples ? "The paper's folds of samples" : "Whole experiments held out";
+    struct chart chart =
+        bar_chart("Error of each forecast", subtitle, axis_of("MAPE", SCALE_PERCENT));
     for (const struct forecast_method *m = e->methods; m < e->methods + e->method_count; m++)
         chart_add_bar(&chart,
                       m->baseline != NO_BASELINE     ? GREY
@@ -179,10 +175,8 @@ static void add_steps(struct chart *chart, const struct samples *samples, size_t
         size_t point = timeline_point(t, job, k);
         struct step_forecast f = method ? method->forecasts[point]
                                         : (struct step_forecast){.mib_s = samples->mib_s[point]};
-        chart_add(chart, (struct datum){.x = time_of_step(k, t->step),
-                                        .y = (double)f.mib_s,
-                                        .low = with_range ? (double)f.low : 0,
-                                        .high = with_range ? (double)f.high : 0});
+        chart_add_range(chart, time_of_step(k, t->step), (double)f.mib_s,
+                        with_range ? (double)f.low : 0, with_range ? (double)f.high : 0);
     }
 }
 
@@ -210,11 +204,11 @@ static void write_experiment(struct buffer *buffer, const struct forecast_evalua
     html_charts_begin(buffer);
     for (size_t job = x->first_job; job < x->first_job + size_min(x->job_count, SLOTS); job++) {
         const struct traced_job *j = &t->trace->jobs[job];
-        struct chart chart = {
-            .title = phrase_of("Job %s", j->name),
-            .subtitle = phrase_of("Stripe count %.0f", j->io.setting[JOB_STRIPE_COUNT]),
-            .x = {.title = phrase_of("time (s)"), .scale = SCALE_LINEAR},
-            .y = {.title = phrase_of("bandwidth (MiB/s)"), .scale = SCALE_LINEAR}};
+        struct chart chart = {.title = phrase_of("Job %s", j->name),
+                              .subtitle =
+                                  phrase_of("Stripe count %.0f", j->io.setting[JOB_STRIPE_COUNT]),
+                              .x = axis_of("time (s)", SCALE_LINEAR),
+                              .y = axis_of("bandwidth (MiB/s)", SCALE_LINEAR)};
         chart_series(&chart, "80% range", MARK_BAND, BLUE);
         add_steps(&chart, e->samples, job, e->lead, true);
         chart_series(&chart, "predicted", MARK_STROKE, BLUE);
@@ -235,8 +229,8 @@ static void draw_correlation(struct buffer *buffer, const struct forecast_evalua
 {
     const struct timeline *t = &e->samples->timeline;
     struct chart chart = {.title = method_shown(m),
-                          .x = {.title = phrase_of("measured (MiB/s)"), .scale = SCALE_LINEAR},
-                          .y = {.title = phrase_of("predicted (MiB/s)"), .scale = SCALE_LINEAR}};
+                          .x = axis_of("measured (MiB/s)", SCALE_LINEAR),
+                          .y = axis_of("predicted (MiB/s)", SCALE_LINEAR)};
     struct covariation sums = {0};
     size_t every = e->samples->scorable / SLOTS / MAX_CHARTED_SAMPLES + 1;
     double most = 0;
@@ -256,11 +250,11 @@ static void draw_correlation(struct buffer *buffer, const struct forecast_evalua
                                number_shown(STYLE_DECIMAL, correlation_of(&sums)).text);
     double slope = sums.xy / sums.xx;
     chart_series(&chart, "perfect", MARK_DASHES, BLACK);
-    chart_add(&chart, (struct datum){.x = 0, .y = 0});
-    chart_add(&chart, (struct datum){.x = most, .y = most});
+    chart_add_point(&chart, 0, 0);
+    chart_add_point(&chart, most, most);
     chart_series(&chart, "fitted line", MARK_STROKE, VERMILLION);
-    chart_add(&chart, (struct datum){.x = 0, .y = sums.mean_y - slope * sums.mean_x});
-    chart_add(&chart, (struct datum){.x = most, .y = sums.mean_y + slope * (most - sums.mean_x)});
+    chart_add_point(&chart, 0, sums.mean_y - slope * sums.mean_x);
+    chart_add_point(&chart, most, sums.mean_y + slope * (most - sums.mean_x));
     draw_plot(buffer, &chart);
 }
 

@@ -52,17 +52,13 @@ static void describe_origin(struct doc_section *s, const struct forecaster *m,
     put_text(s, "release", NULL, m->release);
     put_text(s, "sources", NULL, m->sources.text);
     put_number(s, (struct doc_column){"step_s", NULL, STYLE_FIGURE}, m->scale.step);
-    const struct {
-        const char *key;
-        size_t value;
-    } counts[] = {
-        {"targets", m->scale.targets}, {"experiments", r->experiments},  {"jobs", r->jobs},
-        {"samples", r->samples},       {"most_running", r->max_running}, {"epochs", m->epochs}};
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        put_number(s, (struct doc_column){counts[i].key, NULL, STYLE_WHOLE},
-                   (double)counts[i].value);
-    put_number(s, (struct doc_column){"idle_samples", NULL, STYLE_WHOLE},
-               samples ? (double)samples->idle : NAN);
+    put_whole(s, "targets", NULL, (double)m->scale.targets);
+    put_whole(s, "experiments", NULL, (double)r->experiments);
+    put_whole(s, "jobs", NULL, (double)r->jobs);
+    put_whole(s, "samples", NULL, (double)r->samples);
+    put_whole(s, "most_running", NULL, (double)r->max_running);
+    put_whole(s, "epochs", NULL, (double)m->epochs);
+    put_whole(s, "idle_samples", NULL, samples ? (double)samples->idle : NAN);
 }
 
 void report_forecaster(struct buffer *buffer, enum format format, const struct forecaster *m,

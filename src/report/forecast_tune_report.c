@@ -26,19 +26,17 @@ static void describe_proposal(struct doc_section *s, const struct tuning *t,
     put_number(s, (struct doc_column){"chosen", NULL, STYLE_FLAG}, p == t->chosen);
     for (enum job_setting setting = FIRST_TUNABLE; setting < JOB_SETTINGS; setting++) {
         double value = p->job.setting[setting];
-        put_number(s, (struct doc_column){job_setting_name(setting), NULL, STYLE_WHOLE}, value);
+        put_whole(s, job_setting_name(setting), NULL, value);
         if (headings[setting] && is_known(value))
             put_text(s, NULL, headings[setting], job_setting_shown(setting, value).text);
     }
     put_estimate(s, (struct doc_column){"mib_s", "MiB/s", STYLE_FIGURE}, p->own);
     bool has_others = t->running > 0;
-    put_number(s,
-               (struct doc_column){"others_lose", has_others ? "others lose" : NULL, STYLE_PERCENT},
-               p->others_share);
+    put_percent(s, "others_lose", has_others ? "others lose" : NULL, p->others_share);
     put_number(s, (struct doc_column){"others_lose_mib", has_others ? "MiB" : NULL, STYLE_FIGURE},
                p->others_mib);
     put_text(s, "worst_hit", NULL, p->worst_job);
-    put_number(s, (struct doc_column){"worst_hit_loses", NULL, STYLE_PERCENT}, p->worst_share);
+    put_percent(s, "worst_hit_loses", NULL, p->worst_share);
 }
 
 static void describe_proposals(struct doc_section *s, const struct tuning *t)

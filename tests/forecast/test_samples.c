@@ -1,5 +1,5 @@
 /* Traces that are small enough to work out by hand. */
-#include "forecast/windows.h"
+#include "forecast/slots.h"
 #include "support/support.h"
 #include "table/trace_tables.h"
 

@@ -10,7 +10,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "forecast/windows.h"
+#include "forecast/slots.h"
 
 enum { BATCH = 120, OPTIMIZER_STEPS = 10, TIMINGS = 1001 };
 
@@ -30,7 +30,6 @@ static void require(bool condition)
 
 static void prepare(enum layer_kind kind, size_t threads)
 {
-    static const struct windows windows = {.list = list, .count = BATCH};
     struct random random = random_stream(1, 0);
     for (uint32_t i = 0; i < BATCH; i++) {
         examples[i] = i;
@@ -44,12 +43,11 @@ static void prepare(enum layer_kind kind, size_t threads)
         }
     }
     net_state.network = slots_recurrent_network(kind);
-    trainer = (struct trainer){.dataset = windows_dataset(&windows, true),
-                               .hyperparams = PAPER_HYPERPARAMS,
-                               .seed = 1,
-                               .threads = threads,
-                               .count = 1,
-                               .net_states = &net_state};
+    trainer = slots_trainer(list, true);
+    trainer.seed = 1;
+    trainer.threads = threads;
+    trainer.count = 1;
+    trainer.net_states = &net_state;
     require(trainer_start(&trainer, &arena, NULL) == SCAST_OK &&
             workspace_new(&workspace, &arena, &trainer, &net_state, threads));
 }

@@ -136,7 +136,7 @@ static void least_squares_finds_a_plane_and_shares_among_twins(void **state)
     struct network network;
     float *weights;
     scast_error error;
-    REQUIRE_OK(linear_fit(&network, &weights, &arena, &(struct matrix){5, 3, x},
+    REQUIRE_OK(linear_fit(&network, &weights, &arena, &arena, &(struct matrix){5, 3, x},
                           &(struct matrix){5, 1, y}, &error));
     const double expected[] = {2, -2, -2, 7};
     for (size_t i = 0; i < COUNT_OF(expected); i++)
