@@ -10,7 +10,7 @@ static struct forecast_evaluate_flags {
     struct fit_flags fit;
     const char *output;
     enum { BY_EXPERIMENTS, BY_SAMPLES, BY_BOTH } protocol;
-    size_t folds, max_jobs; /* each is 0 if it was not given */
+    struct evaluation_options evaluation;
 } options;
 
 static struct context *const context = &options.context;
@@ -23,19 +23,19 @@ static const struct option_row OWN_OPTIONS[] = {
            "of shared, lstm, rnn, dense, tree, linear", .max = FORECAST_ALGORITHMS),
     OPTION("protocol", "held-out|paper|both", option_choice, AT(protocol),
            "the paper's folds are of single steps"),
-    OPTION("folds", "N", option_whole, AT(folds), "default 5; paper: 10", .min = 2, .max = 10000),
-    OPTION("max-jobs", "N", option_whole, AT(max_jobs), "train only on steps with so many or fewer",
-           .min = 1, .max = MAX_RUNNING_JOBS),
+    OPTION("folds", "N", option_whole, AT(evaluation.folds), "default 5; paper: 10", .min = 2,
+           .max = 10000),
+    OPTION("max-jobs", "N", option_whole, AT(evaluation.max_running),
+           "train only on steps with so many or fewer", .min = 1, .max = MAX_RUNNING_JOBS),
     {0}};
 
 static scast_status run(scast_error *err)
 {
     struct samples samples;
     TRY(load_samples(&samples, context, &options.fit, options.output, err));
-    struct evaluation_options fit = {.training = options.fit.training,
-                                     .folds = options.folds,
-                                     .max_running = options.max_jobs,
-                                     .progress = {.tell = print_progress, .context = context}};
+    struct evaluation_options fit = options.evaluation;
+    fit.training = options.fit.training;
+    fit.progress = (struct progress){.tell = print_progress, .context = context};
     memcpy(fit.wanted, options.fit.wanted, sizeof fit.wanted);
     evaluation_default_algorithms(&fit, &forecast_work.trace, &context->notes);
     struct forecast_evaluation list[2];

@@ -22,11 +22,6 @@ struct net_inputs {
 void net_inputs_of(struct net_inputs *out, const struct running_job *job,
                    const struct job_set *job_set);
 
-static inline enum placement_model placement_model_of(unsigned knows)
-{
-    return knows & KNOWS_TARGETS ? PLACEMENT_ACTUAL : PLACEMENT_UNIFORM;
-}
-
 /* Scales each feature to a mean of 0 and a standard deviation of 1 on the training data. */
 struct standardizer {
     float *mean, *factor;

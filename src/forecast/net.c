@@ -11,7 +11,8 @@ static const double OUTPUT_GAIN = 0.5;
 static struct estimate net_log_forecast(const struct forecaster *model, const float *outputs,
                                         const struct net_inputs *inputs, unsigned knows)
 {
-    enum placement_model placement = placement_model_of(knows & inputs->knows);
+    enum placement_model placement =
+        knows & inputs->knows & KNOWS_TARGETS ? PLACEMENT_ACTUAL : PLACEMENT_UNIFORM;
     double base = (double)inputs->base[placement] + model->offsets[placement];
     double centre = base + OUTPUT_GAIN * (double)outputs[OUTPUT_CENTRE];
     return (struct estimate){centre, centre + OUTPUT_GAIN * (double)outputs[OUTPUT_LOW],
@@ -341,13 +342,6 @@ scast_status net_fit(struct forecast_fit *fit, scast_error *err)
     for (size_t i = 0; i < trainer.count; i++)
         TRY(training_keep_network(fit->model, &net_states[i], err));
     return calibrate(fit, sequences, &trainer, err);
-}
-
-bool net_workspace_new(struct net_workspace *out, struct arena *arena,
-                       const struct forecaster *model)
-{
-    out->states = aligned_floats(arena, MAX_JOBS_IN_BATCH * model->network.state_size);
-    return network_pass_new(&out->pass, arena, &model->network, MAX_JOBS_IN_BATCH, false);
 }
 
 static void add_network(struct net_workspace *s, const struct forecaster *model, size_t network,

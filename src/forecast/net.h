@@ -12,11 +12,8 @@ struct net_workspace {
     struct network_pass pass;
     struct net_inputs inputs[MAX_JOBS_IN_BATCH];
     struct running_job *jobs[MAX_JOBS_IN_BATCH];
-    float *states;
+    float *states; /* for each job of a batch, the state of one network */
 };
-
-bool net_workspace_new(struct net_workspace *out, struct arena *arena,
-                       const struct forecaster *model);
 
 /* Forecasts for the active jobs that are under way, from index `first` on. */
 void net_forecast(struct net_workspace *space, const struct forecaster *model,

@@ -11,12 +11,14 @@ struct predictor *predictor_new(struct arena *arena, const struct forecaster *mo
     if (!s)
         return NULL;
     s->model = model;
-    bool is_net = model->algorithm == FORECAST_NET;
-    s->job_set =
-        job_set_new(model->scale, is_net ? model->network_count * model->network.state_size : 0);
-    bool has_room = is_net ? net_workspace_new(&s->net, arena, model)
-                           : slots_workspace_new(&s->slots, arena, model);
-    return has_room ? s : NULL;
+    if (model->algorithm != FORECAST_NET) {
+        s->job_set = job_set_new(model->scale, 0);
+        return slots_workspace_new(&s->slots, arena, model) ? s : NULL;
+    }
+    s->job_set = job_set_new(model->scale, model->network_count * model->network.state_size);
+    s->net.states = aligned_floats(arena, MAX_JOBS_IN_BATCH * model->network.state_size);
+    return network_pass_new(&s->net.pass, arena, &model->network, MAX_JOBS_IN_BATCH, false) ? s
+                                                                                            : NULL;
 }
 
 scast_status predictor_forecast(struct predictor *predictor, scast_error *err)
