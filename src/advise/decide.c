@@ -95,6 +95,44 @@ struct layout advised_layout(const struct advice *advice, const struct layout *c
                : plain_layout(striping);
 }
 
+struct phrase earlier_components_limit(const struct layout *layout, double file_size)
+{
+    size_t bulk = bulk_component(layout, file_size);
+    uint32_t count = layout->components[bulk].striping.count;
+    double bytes = busiest_target_bytes(layout, bulk, file_size);
+    /* The same share of the peak as advice gives up by default. */
+    if (!(bytes * (1 - DEFAULT_TOLERANCE) > file_size / count) || count == EVERY_TARGET)
+        return (struct phrase){""};
+    return phrase_of("the earlier components, which stay, put %s of each file on one target, so "
+                     "the job may gain less than with %u targets throughout",
+                     size_shown(bytes).text, count);
+}
+
+scast_status withhold_gain(struct advice *advice, struct arena *arena, const struct layout *current,
+                           double file_size, scast_error *err)
+{
+    struct striping chosen = advice->chosen->striping;
+    if (!current || !is_progressive(current) ||
+        (advice->has_current && chosen.count <= advice->current.striping.count))
+        return SCAST_OK;
+    struct layout layout = layout_restripe(current, chosen, file_size);
+    struct phrase reason = earlier_components_limit(&layout, file_size);
+    advice->has_current &= !*reason.text;
+    return *reason.text ? advice_add_outlier(advice, arena, "layout", reason, err) : SCAST_OK;
+}
+
+scast_status advice_add_outlier(struct advice *advice, struct arena *arena, const char *feature,
+                                struct phrase reason, scast_error *err)
+{
+    struct outlier *list = ARENA_NEW(arena, struct outlier, advice->outlier_count + 1);
+    TRY_MEMORY(list, err);
+    for (size_t i = 0; i < advice->outlier_count; i++)
+        list[i] = advice->outliers[i];
+    list[advice->outlier_count++] = (struct outlier){feature, reason};
+    advice->outliers = list;
+    return SCAST_OK;
+}
+
 scast_status guard_range(const struct advice *advice, struct guards *guards, scast_error *err)
 {
     char reasons[1024] = "";

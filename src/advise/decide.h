@@ -31,5 +31,19 @@ double job_file_size(const struct pattern *pattern);
  */
 struct layout advised_layout(const struct advice *advice, const struct layout *current);
 
+/* Says that the components before the one with most of the data would set the job's pace; else "".
+ */
+struct phrase earlier_components_limit(const struct layout *layout, double file_size);
+
+/* Models are measured with plain layouts. Where the earlier components of `current`, which may be
+ * NULL, would hold the advised count back, the advice is marked as out of range and loses its gain.
+ */
+scast_status withhold_gain(struct advice *advice, struct arena *arena, const struct layout *current,
+                           double file_size, scast_error *err);
+
+/* For what lies outside the measurements beyond the job's pattern. */
+scast_status advice_add_outlier(struct advice *advice, struct arena *arena, const char *feature,
+                                struct phrase reason, scast_error *err);
+
 /* Before advice is acted on: it refuses advice outside what was measured. */
 scast_status guard_range(const struct advice *advice, struct guards *guards, scast_error *err);

@@ -51,7 +51,13 @@ scast_status job_complete_pattern(struct pattern *pattern, const struct pattern 
         pattern->value[FEATURE_NODES] = (double)job->nodes;
     if (job->ppn)
         TRY(pattern_apply_ppn(pattern, (double)job->ppn, err));
-    if (job->ppn && !is_known(pattern->value[FEATURE_NODES]))
-        return FAIL(err, SCAST_EINVAL, "--ppn needs --nodes or --procs");
     return pattern_check(pattern, err);
+}
+
+scast_status job_check_ppn(const struct pattern *pattern, const struct job_description *job,
+                           scast_error *err)
+{
+    return job->ppn && !is_known(pattern->value[FEATURE_NODES])
+               ? FAIL(err, SCAST_EINVAL, "--ppn needs --nodes or --procs")
+               : SCAST_OK;
 }

@@ -40,3 +40,7 @@ scast_status job_question(struct question *out, struct schema *schema,
 /* Fills the gaps of a pattern from `given`, which is that of job_question, and from the nodes. */
 scast_status job_complete_pattern(struct pattern *pattern, const struct pattern *given,
                                   const struct job_description *job, scast_error *err);
+
+/* Before a model is asked: refuses processes per node that would have no effect. */
+scast_status job_check_ppn(const struct pattern *pattern, const struct job_description *job,
+                           scast_error *err);

@@ -137,8 +137,12 @@ static scast_status follow_verdict(struct job_plan *plan, const struct group_adv
     struct striping kept = is_small ? a->advised : a->current;
     bool keeps = is_small || (a->verdict == VERDICT_KEEP && a->current_from && kept.count > 0);
     if (keeps && is_offered(&plan->question, kept.count) &&
-        policy_check_count(kept.count, &plan->question.pattern, section, NULL) == SCAST_OK)
+        policy_check_count(kept.count, &plan->question.pattern, section, NULL) == SCAST_OK) {
+        /* Where the model agrees, the service may weigh fewer targets against the load as usual. */
+        if (a->answer.outlier_count == 0 && a->answer.chosen->striping.count == kept.count)
+            plan->advice = &a->answer;
         return job_plan_accept(plan, kept, err);
+    }
     if (has_finding(&a->findings, FINDING_NO_MODEL))
         TRY(guard_refuse(&plan->guards, GUARD_OTHER_SYSTEM, err,
                          "the log's files were on another kind of file system than the model's; "
@@ -164,6 +168,7 @@ scast_status job_plan_decide(struct job_plan *plan, scast_error *err)
     TRY(job_plan_check_origin(plan, &advisor->model->platform, err));
     if (output)
         return follow_verdict(plan, output, &of_log, err);
+    TRY(job_check_ppn(&plan->question.pattern, plan->job, err));
     struct advice *advice = ARENA_NEW(plan->arena, struct advice, 1);
     TRY_MEMORY(advice, err);
     TRY(decide(advice, plan->arena, &plan->question, &advisor->site, advisor->model, err));
@@ -186,6 +191,13 @@ scast_status job_plan_accept_whole(struct job_plan *plan, const struct layout *l
     for (size_t i = 0; i < layout->count; i++)
         TRY(policy_check_count(layout->components[i].striping.count, &of_any_size,
                                &plan->site.section, err));
+    double most = busiest_target_bytes(layout, layout->count, plan->layout.file_size);
+    double cap = (double)plan->site.section.max_bytes_per_target;
+    if (cap > 0 && most > cap)
+        return FAIL(err, SCAST_EINPUT,
+                    "[%s] allows %s of one file on a target, and this layout puts %s on one",
+                    shown(plan->site.section.name).text, size_shown(cap).text,
+                    size_shown(most).text);
     size_t bulk = bulk_component(layout, plan->layout.file_size);
     return job_plan_accept(plan, layout->components[bulk].striping, err);
 }
@@ -206,48 +218,46 @@ scast_status job_plan_check_origin(struct job_plan *plan, const struct platform 
     return check_model_fits(platform, here, fs, &plan->site, &plan->guards, err);
 }
 
-/* The most bytes of a file that one target holds, of the components before `end`. */
-static double busiest_target(const struct layout *layout, size_t end, double file_size)
-{
-    double most = 0;
-    double start = 0;
-    for (const struct component *c = layout->components; c < layout->components + end; c++) {
-        double stop = fmin((double)c->end, file_size);
-        most = fmax(most, (stop - start) / fmax(c->striping.count, 1));
-        start = stop;
-    }
-    return most;
-}
-
-void job_plan_review(struct job_plan *plan)
+void job_plan_review(struct job_plan *plan, bool is_users)
 {
     const struct notes *notes = plan->guards.notes;
     const struct site_section *section = &plan->site.section;
-    struct striping asked = plan->layout.striping;
+    const struct layout *now = &plan->directory.now.layout;
+    struct striping *asked = &plan->layout.striping;
     double size = plan->layout.file_size;
+    struct phrase cap = size_shown((double)section->max_bytes_per_target);
     if (section->max_bytes_per_target && !is_known(job_file_size(&plan->question.pattern)))
         note(notes, NOTE_WARNING,
              "[%s] allows %s of one file on a target; without the files' size that is not checked",
-             shown(section->name).text, size_shown((double)section->max_bytes_per_target).text);
+             shown(section->name).text, cap.text);
+    if (!is_progressive(now) || plan->layout.whole)
+        return;
+    if (!is_users && !is_known(size) && asked->count < last_component(now)->striping.count) {
+        *asked = last_component(now)->striping;
+        plan->may_fall_short = true;
+        note(notes, NOTE_NOTICE,
+             "the last component, which is for the largest files, is not narrowed for files of "
+             "unknown size; give --totaldata");
+    }
     struct layout layout = layout_requested(&plan->layout, &plan->directory.now);
     size_t bulk = bulk_component(&layout, size);
     struct striping given = layout.components[bulk].striping;
-    if (!is_progressive(&layout) || plan->layout.whole)
-        return;
-    if (given.count != asked.count)
+    double earlier = busiest_target_bytes(&layout, bulk, size);
+    if (given.count != asked->count)
         note(notes, NOTE_NOTICE,
              "files of %s lie in the part of the layout for small files, which stays",
              size_shown(size).text);
-    else if (asked.stripe_size && given.stripe_size != asked.stripe_size)
+    else if (section->max_bytes_per_target && earlier > (double)section->max_bytes_per_target)
+        note(notes, NOTE_WARNING,
+             "the earlier components, which stay, put %s of each file on one target, and [%s] "
+             "allows %s",
+             size_shown(earlier).text, shown(section->name).text, cap.text);
+    else if (*earlier_components_limit(&layout, size).text)
+        note(notes, NOTE_WARNING, "%s", earlier_components_limit(&layout, size).text);
+    else if (asked->stripe_size && given.stripe_size != asked->stripe_size)
         note(notes, NOTE_WARNING,
              "the stripe size stays, since the layout's components do not end at multiples of %s",
-             size_shown((double)asked.stripe_size).text);
-    else if (is_known(size) && busiest_target(&layout, bulk, size) > 2 * size / asked.count)
-        note(
-            notes, NOTE_WARNING,
-            "the earlier components, which stay, put %s of each file on one target, so the job may "
-            "gain less than with %u targets throughout",
-            size_shown(busiest_target(&layout, bulk, size)).text, asked.count);
+             size_shown((double)asked->stripe_size).text);
     else
         return;
     plan->may_fall_short = true;

@@ -47,8 +47,9 @@ scast_status job_plan_accept(struct job_plan *plan, struct striping striping, sc
 scast_status job_plan_accept_whole(struct job_plan *plan, const struct layout *layout,
                                    scast_error *err);
 
-/* Once the count is settled, tells the user where the directory's layout cannot follow it. */
-void job_plan_review(struct job_plan *plan);
+/* Once the count is settled, tells the user where the directory's layout cannot follow it. Unless
+ * the count `is_users`, files of unknown size do not narrow a progressive layout. */
+void job_plan_review(struct job_plan *plan, bool is_users);
 
 /* Guards against a model that was measured elsewhere than the job's files will lie. */
 scast_status job_plan_check_origin(struct job_plan *plan, const struct platform *platform,

@@ -54,42 +54,43 @@ static struct question make_question(const struct group_advice *a)
 static scast_status add_outliers(struct group_advice *a, struct arena *arena, scast_error *err)
 {
     struct advice *answer = &a->answer;
-    struct outlier *list = ARENA_NEW(arena, struct outlier, answer->outlier_count + 4);
-    TRY_MEMORY(list, err);
-    for (size_t i = 0; i < answer->outlier_count; i++)
-        list[i] = answer->outliers[i];
-    answer->outliers = list;
     a->pattern_outliers = answer->outlier_count;
     const struct model *model = a->advisor->model;
     const struct axis *counts = model_counts(model);
     uint64_t most = counts->value[counts->length - 1];
     if (answer->has_current && (a->current.count > most || a->current.count < counts->value[0]))
-        list[answer->outlier_count++] = (struct outlier){
-            "current", phrase_of("the current count is %u; the measurements cover %u to %u",
-                                 a->current.count, (unsigned)counts->value[0], (unsigned)most)};
+        TRY(advice_add_outlier(answer, arena, "current",
+                               phrase_of("the current count is %u; the measurements cover %u to %u",
+                                         a->current.count, (unsigned)counts->value[0],
+                                         (unsigned)most),
+                               err));
     const char *pool = a->group->layout.components[a->group->bulk].pool;
     const char *measured = model->platform.origin[ORIGIN_POOL];
     if (a->group->layout.count && *pool && *measured && !text_same_but_for_case(pool, measured))
-        list[answer->outlier_count++] = (struct outlier){
-            "pool",
-            phrase_of("the files are in pool '%s'; the measurements are of '%s'", pool, measured)};
+        TRY(advice_add_outlier(
+            answer, arena, "pool",
+            phrase_of("the files are in pool '%s'; the measurements are of '%s'", pool, measured),
+            err));
     if (a->group->layout.is_unusual && counts_targets(a))
-        list[answer->outlier_count++] = (struct outlier){
-            "layout", phrase_of("the layout is mirrored, overstriped or otherwise unusual")};
+        TRY(advice_add_outlier(
+            answer, arena, "layout",
+            phrase_of("the layout is mirrored, overstriped or otherwise unusual"), err));
     unsigned of_log = fs_types_possible(group_fs_type(a->group));
     unsigned of_model = a->advisor->is_sites_model && a->advisor->site.fs_types
                             ? a->advisor->site.fs_types
                             : fs_types_possible(model->platform.origin[ORIGIN_FILESYSTEM]);
     if (counts_targets(a) && of_log != ALL_FS_TYPES && of_model != ALL_FS_TYPES &&
         (of_log | of_model) && !(of_log & of_model)) {
-        list[answer->outlier_count++] = (struct outlier){
-            "filesystem",
+        TRY(advice_add_outlier(
+            answer, arena, "filesystem",
             phrase_of(
                 "the files are on %s, and the measurements are of another kind of file system",
-                group_fs_type(a->group))};
+                group_fs_type(a->group)),
+            err));
         a->findings.of[FINDING_NO_MODEL] = phrase_of("The model is of another file system.");
     }
-    return SCAST_OK;
+    return counts_targets(a) ? withhold_gain(answer, arena, a->layout, a->group->largest_size, err)
+                             : SCAST_OK;
 }
 
 /* If the job is slower than the model expects, either all of its time shrinks by the gain, or only

@@ -61,6 +61,7 @@ static scast_status complete_patterns(const struct pattern_list *list,
 {
     for (struct pattern_row *row = list->rows; row < list->rows + list->count; row++) {
         TRY(job_complete_pattern(&row->pattern, &advisor->question.pattern, advisor->job, err));
+        TRY(job_check_ppn(&row->pattern, advisor->job, err));
         struct question question = advisor_question(advisor, &row->pattern);
         scast_status status = policy_check_job(&question, &advisor->site, advisor->model, err);
         if (status != SCAST_OK && row->line)
@@ -82,6 +83,9 @@ static scast_status answer(const struct pattern_list *list, struct advice_report
         report->line = row->line;
         scast_status status =
             decide(&advice, &arena, &question, &advisor->site, advisor->model, err);
+        if (status == SCAST_OK)
+            status =
+                withhold_gain(&advice, &arena, report->current, job_file_size(&row->pattern), err);
         if (status == SCAST_OK) {
             outside += advice.outlier_count > 0;
             advice_report_add(&context->output, report, &advice);

@@ -60,10 +60,10 @@ static scast_status accept_given(struct job_plan *plan, const struct layout *giv
                                  scast_error *err)
 {
     TRY(job_plan_describe(plan, err));
-    bool is_only_count =
-        given == &options.count && !is_progressive(given) && !*given->components->pool;
-    return is_only_count ? job_plan_accept(plan, given->components->striping, err)
-                         : job_plan_accept_whole(plan, given, err);
+    if (given == &options.layout || is_progressive(given))
+        return job_plan_accept_whole(plan, given, err);
+    (void)text_copy(plan->layout.pool, POOL_NAME_SIZE, given->components->pool);
+    return job_plan_accept(plan, given->components->striping, err);
 }
 
 static scast_status run(scast_error *err)
@@ -87,7 +87,7 @@ static scast_status run(scast_error *err)
     if (log)
         TRY(load_log(&work.profile, context, log, &options.flags, options.encoding, err));
     TRY(given ? accept_given(plan, given, err) : job_plan_decide(plan, err));
-    job_plan_review(plan);
+    job_plan_review(plan, given != NULL);
 
     struct hints hints;
     struct hint_files files = {0};

@@ -89,7 +89,7 @@ static scast_status decide_on_job(struct preparation *out, scast_error *err)
     out->lease = lease->grant.lease;
     out->is_warning = lease->has_failed;
     if (status == SCAST_OK)
-        job_plan_review(plan);
+        job_plan_review(plan, false);
     return status;
 }
 

@@ -50,6 +50,18 @@ size_t bulk_component(const struct layout *layout, double file_size)
     return bulk;
 }
 
+double busiest_target_bytes(const struct layout *layout, size_t components, double file_size)
+{
+    double most = 0;
+    double start = 0;
+    for (const struct component *c = layout->components; c < layout->components + components; c++) {
+        double end = fmin((double)c->end, file_size);
+        most = fmax(most, (end - start) / fmax(c->striping.count, 1));
+        start = end;
+    }
+    return isnan(file_size) ? NAN : most;
+}
+
 /* Cuts the first component in two, so that its start can stay as it is. That start is at most a
  * quarter of one target's share of the file, or it would set the job's pace. */
 static bool split_first_component(struct layout *layout, uint32_t count, double file_size)
@@ -131,7 +143,8 @@ static scast_status component_parse(struct component *out, char *text, scast_err
     return SCAST_OK;
 }
 
-scast_status layout_parse(struct layout *out, const char *text, scast_error *err)
+static scast_status parse_components(struct layout *out, const char *text, bool is_saved,
+                                     scast_error *err)
 {
     *out = (struct layout){0};
     uint64_t start = 0;
@@ -141,18 +154,29 @@ scast_status layout_parse(struct layout *out, const char *text, scast_error *err
         struct component *c = &out->components[out->count++];
         struct phrase item = text_next_item(&text);
         TRY(component_parse(c, item.text, err));
-        if (c->end <= start || (c->end == TO_END_OF_FILE) != !*text)
+        if (c->end <= start || (!is_saved && (c->end == TO_END_OF_FILE) != !*text))
             return FAIL(err, SCAST_EINVAL,
                         "write a count, or rising sizes with the count up to each and then the "
                         "last count: 4M=1,64M=4,16");
-        if (c->kind == COMPONENT_ON_MDT && (start > 0 || !*text || *c->pool))
+        if (c->kind == COMPONENT_ON_MDT && (start > 0 || c->end == TO_END_OF_FILE || *c->pool))
             return FAIL(err, SCAST_EINVAL,
                         "mdt is for the first component, without a pool: 1M=mdt,4");
-        if (c->kind != COMPONENT_ON_MDT && c->striping.count == 0 && is_progressive(out))
+        if (c->kind != COMPONENT_ON_MDT && c->striping.count == 0 && is_progressive(out) &&
+            !is_saved)
             return FAIL(err, SCAST_EINVAL, "a component needs one target or more");
         start = c->end;
     } while (*text);
     return SCAST_OK;
+}
+
+scast_status layout_parse(struct layout *out, const char *text, scast_error *err)
+{
+    return parse_components(out, text, false, err);
+}
+
+bool layout_parse_saved(struct layout *out, const char *text)
+{
+    return parse_components(out, text, true, NULL) == SCAST_OK;
 }
 
 struct phrase size_typed(uint64_t bytes)

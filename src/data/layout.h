@@ -65,6 +65,9 @@ static inline const struct component *last_component(const struct layout *layout
 /* The index of the component that holds most of a file of that size. For NAN it is the last. */
 size_t bulk_component(const struct layout *layout, double file_size);
 
+/* The most bytes of such a file that one of the first `components` puts on one target; or NAN. */
+double busiest_target_bytes(const struct layout *layout, size_t components, double file_size);
+
 /* The layout that files of that size (or NAN) should get in order to have `striping`, with the
  * least change. Only the component with most of their data takes it. Later ones are widened to its
  * count, and earlier ones stay, so small files are unharmed. A stripe size of 0 keeps the present
@@ -77,6 +80,9 @@ struct layout layout_restripe(const struct layout *layout, struct striping strip
 enum { LAYOUT_TEXT_SIZE = MAX_COMPONENTS * (POOL_NAME_SIZE + 64) };
 scast_status layout_parse(struct layout *out, const char *text, scast_error *err);
 void layout_text(char out[LAYOUT_TEXT_SIZE], const struct layout *layout);
+
+/* Also takes what only a file system shows: a count left to the default, and a last end. */
+bool layout_parse_saved(struct layout *out, const char *text);
 
 /* For people: "4 targets with 1 MiB stripes, pool flash", or "progressive 4M=1,16". */
 struct phrase layout_shown(const struct layout *layout);

@@ -71,9 +71,14 @@ struct layout layout_requested(const struct layout_request *request, const struc
 {
     const struct component *last = last_component(&now->layout);
     struct layout layout = plain_in_pool(last->striping, &now->layout);
-    if (!request->whole)
-        return layout_restripe(*now->unsupported ? &layout : &now->layout, request->striping,
-                               request->file_size);
+    if (!request->whole) {
+        layout = layout_restripe(*now->unsupported ? &layout : &now->layout, request->striping,
+                                 request->file_size);
+        struct component *bulk = &layout.components[bulk_component(&layout, request->file_size)];
+        if (*request->pool && bulk->kind != COMPONENT_ON_MDT)
+            memcpy(bulk->pool, request->pool, POOL_NAME_SIZE);
+        return layout;
+    }
     /* No file leaves its pool unless the user names another. */
     layout = *request->whole;
     for (struct component *c = layout.components; c < layout.components + layout.count; c++)
@@ -301,6 +306,8 @@ scast_status undo_layout(struct layout_change *out, struct directory *dir, struc
     is_as_left |=
         !change.is_done && !found_is_progressive(now) &&
         now->layout.components->striping.count == last_component(&change.wanted)->striping.count;
+    /* Or, to take a pool away, it had dropped the layout and not yet set the next. */
+    is_as_left |= now->is_inherited && (!change.is_done || *last_component(&change.wanted)->pool);
     if (!is_back && !is_as_left)
         TRY(guard_refuse(guards, GUARD_OTHERS_CHANGE, err,
                          "someone has changed %s since the apply of %s: it now has %s (%s), and "

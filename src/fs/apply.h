@@ -23,6 +23,7 @@ void directory_close(struct directory *directory);
 struct layout_request {
     struct striping striping;   /* for files of `file_size`, as layout_restripe takes them */
     double file_size;           /* NAN if not known */
+    char pool[POOL_NAME_SIZE];  /* for the component that takes it; "" to keep its own */
     const struct layout *whole; /* instead, a layout that replaces the present one; or NULL */
 };
 

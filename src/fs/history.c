@@ -115,7 +115,7 @@ static bool layout_of_json(struct layout *out, const json_t *json)
     json_int_t size = json_integer_value(json_object_get(json, "stripe_size"));
     const char *text = json_string_value(json_object_get(json, "layout"));
     const char *pool = json_string_value(json_object_get(json, "pool"));
-    if (text && layout_parse(out, text, NULL) == SCAST_OK)
+    if (text && layout_parse_saved(out, text))
         return true;
     if (json_is_true(json_object_get(json, "all_targets")))
         count = EVERY_TARGET;

@@ -9,25 +9,6 @@ struct service_address service_of_site(const struct site *site)
                                     .munge_socket = site->section.munge_socket};
 }
 
-/* A log's verdict to keep a count still leaves the service free to give fewer. */
-static scast_status offer_up_to(struct question *question, const struct job_plan *plan,
-                                scast_error *err)
-{
-    const struct axis *measured = model_counts(plan->advisors.list->model);
-    size_t offered = question->counts ? question->count_count : measured->length;
-    uint32_t *counts = ARENA_NEW(plan->arena, uint32_t, offered + 1);
-    TRY_MEMORY(counts, err);
-    size_t kept = 0;
-    for (size_t i = 0; i < offered; i++) {
-        counts[kept] = question->counts ? question->counts[i] : (uint32_t)measured->value[i];
-        kept += counts[kept] < plan->layout.striping.count;
-    }
-    counts[kept] = plan->layout.striping.count;
-    question->counts = counts;
-    question->count_count = kept + 1;
-    return SCAST_OK;
-}
-
 static scast_status accept_grant(const struct grant *grant, struct job_plan *plan, scast_error *err)
 {
     struct platform *platform = ARENA_NEW(plan->arena, struct platform, 1);
@@ -59,8 +40,10 @@ scast_status job_lease_decide(struct job_lease *lease, struct job_plan *plan, sc
                                         lease->io_share > 0 ? lease->io_share : plan->io_share,
                                     .is_placed = lease->is_placed,
                                     .is_forced = plan->guards.is_forced || is_kept};
-    if (is_kept)
-        TRY(offer_up_to(&request.question, plan, err));
+    if (is_kept) { /* against the model's advice, so the service only books it */
+        request.question.counts = &plan->layout.striping.count;
+        request.question.count_count = 1;
+    }
     bool is_refused;
     scast_status status = lease_take(&lease->grant, &is_refused, plan->arena, &lease->service,
                                      &request, lease->seconds, &lease->failure);

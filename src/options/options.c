@@ -59,6 +59,23 @@ static const struct bound_option *find(const struct parser *parser, int code, co
     return NULL;
 }
 
+/* For a switch with more text in its word. "-qn" is two switches, and "-nodes" is none. In
+ * "--dry-run=yes" the switch still counts, though the value is an error. */
+static scast_status take_switches(const struct parser *parser, const struct bound_option *first,
+                                  const char *word, scast_error *err)
+{
+    bool is_long = word[1] == '-';
+    bool are_switches = !is_long;
+    for (const char *letter = word + 1; are_switches && *letter; letter++)
+        are_switches = find(parser, *letter, word) && !find(parser, *letter, word)->row->value;
+    for (const char *letter = word + 1; are_switches && *letter; letter++)
+        TRY(store(find(parser, *letter, word), NULL, err));
+    if (is_long)
+        TRY(store(first, NULL, err));
+    return are_switches ? SCAST_OK
+                        : FAIL(err, SCAST_EINVAL, "--%s takes no value", first->row->name);
+}
+
 /* Takes the option or operand at `words[1]`, and says in `*used` how many words it had. getopt_long
  * starts afresh each time, so that nothing in a wrong word is taken for an option. */
 static scast_status take_word(struct command_line *out, const struct parser *parser, char **words,
@@ -77,7 +94,7 @@ static scast_status take_word(struct command_line *out, const struct parser *par
         return FAIL(err, SCAST_EINVAL, "there is no option %s", shown(word).text);
     const struct option_row *row = option->row;
     if (!row->value && optarg)
-        return FAIL(err, SCAST_EINVAL, "--%s takes no value", row->name);
+        return take_switches(parser, option, word, err);
     bool has_second_word = optind > 2;
     if (code == ':' || (has_second_word && strncmp(optarg, "--", 2) == 0))
         return FAIL(err, SCAST_EINVAL, "--%s needs a value: %s", row->name, row->value);

@@ -75,6 +75,30 @@ layout() {
     run stripecast "${ADVISED[@]}"
     has "put 7 GiB of each file on one target"
     [[ $output != *expect* ]]
+    stripecast advise -m "$SIMULATED" "${JOB[@]}" --current 7G=1,2 --format json |
+        holds '.advice[0] | .count == 8 and .current == null and [.outside[].feature] == ["layout"]'
+    make-log job.darshan file=/scratch/run/f layout=7516192768:1,-1:2 seconds=80
+    stripecast advise -m "$SIMULATED" job.darshan --ppn 4 --format json |
+        holds '.advice[0] | .verdict == "try" and .seconds_saved == null'
+    printf '[s]\npath = %s\nmax_bytes_per_target = 4G\n' "$PWD" >stripecast.conf
+    run stripecast "${ADVISED[@]}"
+    has "put 7 GiB of each file on one target, and [s] allows 4 GiB"
+    refused 1 "this layout puts 7 GiB on one" "${APPLY[@]}" --layout 7G=1,8 --totaldata 16G
+}
+
+@test "files of unknown size do not narrow the component for the largest files" {
+    set_root_layout -E 64M -c 1 -E -1 -c -1
+    stripecast "${APPLY[@]}" -m "$SIMULATED" --nodes 1 --procs 4 --filestrategy fpp --format json |
+        holds '.advice.count == 1 and .after.layout == "64M=1,all"'
+}
+
+@test "a pool in --count is for the one component, and a killed change is undone" {
+    set_root_layout -E 1M -L mdt -E 64M -p flash -E 1G -c 2 -p flash
+    stripecast "${APPLY[@]}" --count 4@disk --ppn 4 --format json | holds '.after.layout == "1M=mdt,64M=0@flash,1G=4@disk"'
+    stripecast undo dir
+    STAND_IN_KILLS=1 run stripecast "${APPLY[@]}" --count 4
+    [[ $status == 137 ]]
+    stripecast undo dir --format json | holds '.changed and .after.inherited'
 }
 
 @test "a directory's own progressive layout is changed too, and comes back whole" {

@@ -163,6 +163,14 @@ with_service() {
     eventually leases_are 0
 }
 
+@test "the service keeps a count that the log's verdict keeps" {
+    with_service
+    set_root_layout -E 64M -c 1 -E -1 -c 8
+    make-log job.darshan procs=8 run=400 file="$PWD/dir/out" bytes=16G request=1M seconds=40 layout=67108864:1,-1:8
+    run stripecast run --dir dir --timeout 30s --nodes 2 --like job.darshan -- true
+    has "Keep what you have" "the progressive layout 64M=1,8" "(lease "
+}
+
 @test "a service that is dead or hangs leaves the decision to the model" {
     with_service
     kill -STOP "$SERVICE_PID"

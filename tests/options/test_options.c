@@ -47,6 +47,8 @@ static void takes_every_form(void **state)
     assert_string_equal(p.line.operands[1], "-");
     assert_string_equal(p.line.operands[3], "--nodes");
     assert_null(p.line.operands[5]);
+    parse(&p, "-nh");
+    assert_true(p.status == SCAST_OK && p.dry_run && p.line.wants_help);
     parse(&p, "-m -");
     assert_string_equal(p.model, "-");
     assert_int_equal(p.nodes, 2);
@@ -61,6 +63,7 @@ static void goes_on_after_a_wrong_option(void **state)
         {"--nodes 0 --nodes x -n -- job", "--nodes: '0' is not a whole number from 1 to 64"},
         {"--model --dry-run -- job", "--model needs a value: FILE"},
         {"-n -m -- job", "--model needs a value: FILE"},
+        {"--dry-run=yes -- job", "--dry-run takes no value"},
         {"-x --dry-run -- job", "there is no option -x"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct parsed p;
@@ -75,7 +78,7 @@ static void goes_on_after_a_wrong_option(void **state)
 static void finds_no_switch_inside_a_wrong_word(void **state)
 {
     (void)state;
-    static const char *const lines[] = {"-nodes 4", "-xn", "--dry", "--dry-run=0", "--nodes"};
+    static const char *const lines[] = {"-nodes 4", "-xn", "--dry", "--nodes"};
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         struct parsed p;
         parse(&p, lines[i]);
