@@ -4,19 +4,11 @@
  * little. */
 enum { MAX_ROUNDS = 8 };
 
-const char *allocator_name(enum allocator allocator)
-{
-    static const char *const names[ALLOCATORS] = {"one",          "all",          "static", "bba",
-                                                  "definition-1", "rf",           "knn",    "curve",
-                                                  "aware-counts", "aware-online", "aware"};
-    return names[allocator];
-}
+const char *const ALLOCATOR_NAMES[ALLOCATORS] = {"one",          "all",          "static", "bba",
+                                                 "definition-1", "rf",           "knn",    "curve",
+                                                 "aware-counts", "aware-online", "aware"};
 
-const char *placement_name(enum placement placement)
-{
-    static const char *const names[PLACEMENTS] = {"random", "greedy", "load", "aware"};
-    return names[placement];
-}
+const char *const PLACEMENT_NAMES[PLACEMENTS] = {"random", "greedy", "load", "aware"};
 
 double simulated_app_nodes(const struct simulated_app *app)
 {

@@ -1,8 +1,10 @@
 /* Ways to give a set of applications their counts and their targets. */
 #pragma once
 
-#include "allocate/app_profiles.h"
+#include "allocate/sharing.h"
 #include "base/random.h"
+#include "data/curve.h"
+#include "model/training.h"
 
 enum allocator {
     ALLOCATOR_ONE,
@@ -26,8 +28,14 @@ struct strategy {
     enum placement placement;
 };
 
-const char *allocator_name(enum allocator allocator);
-const char *placement_name(enum placement placement);
+extern const char *const ALLOCATOR_NAMES[ALLOCATORS], *const PLACEMENT_NAMES[PLACEMENTS];
+
+/* An application's I/O pattern, with the predictions of models that were trained without it. */
+struct app_profile {
+    struct curve curve; /* as measured: each count that fits, at its best stripe size */
+    double *predicted;  /* the MiB/s at each point, by the curve model */
+    size_t advised[ALGORITHM_COUNT]; /* the index of the point that each model advises */
+};
 
 struct simulated_app {
     const struct app_profile *app_profile;

@@ -4,8 +4,10 @@
 
 #include "allocate/simulator.h"
 #include "base/parallel.h"
+#include "study/cross_validation.h"
+#include "study/survey.h"
 
-enum { MIN_PHASES = 2, MAX_PHASES = 20, MAX_SIMULATED_RECORDS = 1000000 };
+enum { FOLDS = 10, MIN_PHASES = 2, MAX_PHASES = 20, MAX_SIMULATED_RECORDS = 1000000 };
 
 static const double MAX_IO_SHARE = 0.98;
 
@@ -29,6 +31,97 @@ void simulation_defaults(struct simulation_options *o, bool sweeps_loads)
     }
     if (o->load_count == 0)
         o->loads[o->load_count++] = 0.4;
+}
+
+static const enum algorithm ASKED[] = {ALGORITHM_CURVE, ALGORITHM_RF, ALGORITHM_KNN};
+
+/* Keeps of each curve the counts from 1 to `targets`, each at its best stripe size. The models
+ * train on the result, so that no classifier advises a count that the system does not have. */
+static bool keep_fitting(struct curve_set *out, struct arena *arena, const struct curve_set *set,
+                         size_t targets)
+{
+    *out = (struct curve_set){.platform = set->platform,
+                              .curves = ARENA_NEW(arena, struct curve, set->count)};
+    for (const struct curve *c = set->curves; c < set->curves + set->count; c++) {
+        struct curve_point *points = ARENA_NEW(arena, struct curve_point, c->length);
+        if (arena->failed)
+            return false;
+        size_t kept = 0;
+        for (size_t next = 0; next < c->length;) {
+            points[kept] = *fastest_at_count(c, &next);
+            kept += points[kept].striping.count > 0 && points[kept].striping.count <= targets;
+        }
+        if (kept > 0)
+            out->curves[out->count++] =
+                (struct curve){.pattern = c->pattern, .points = points, .length = kept};
+    }
+    return !arena->failed;
+}
+
+static scast_status predict(struct app_profile *profile, struct arena *arena,
+                            const struct model *model, scast_error *err)
+{
+    const struct curve *curve = &profile->curve;
+    if (model_has_curves(model))
+        profile->predicted = ARENA_NEW(arena, double, curve->length);
+    TRY_MEMORY(!arena->failed, err);
+    struct arena scratch = {0};
+    struct advice advice;
+    scast_status status = advise_within(&advice, &scratch, model, &curve->pattern, curve, err);
+    if (status == SCAST_OK)
+        profile->advised[model->options.algorithm] = (size_t)(advice.chosen - advice.points);
+    for (size_t k = 0; k < curve->length && status == SCAST_OK && model_has_curves(model); k++)
+        profile->predicted[k] = advice.points[k].mib_s;
+    arena_free(&scratch);
+    return status;
+}
+
+static scast_status hold_out(struct sharing_study *s, struct arena *arena,
+                             const struct curve_set *set, const struct progress *progress,
+                             scast_error *err)
+{
+    const struct train_options *options = &s->training;
+    struct splits splits;
+    struct cross_validation validations[COUNT_OF(ASKED)];
+    struct model *models[COUNT_OF(ASKED)][FOLDS] = {{NULL}};
+    TRY(splits_assign(&splits, arena, set, PROTOCOL_HELD_OUT, options->seed, FOLDS, 1, err));
+    for (size_t a = 0; a < COUNT_OF(ASKED); a++) {
+        validations[a] = (struct cross_validation){
+            .algorithm = ASKED[a], .models = models[a], .kept = splits.folds};
+        TRY(choices_new(&validations[a].choices, arena, &splits, 1, options->tolerance, err));
+    }
+    scast_status status =
+        cross_validate(validations, COUNT_OF(ASKED), options, progress, "Training", err);
+    for (size_t i = 0; i < splits.scored_count; i++) {
+        struct app_profile *profile = &s->app_profiles.list[s->app_profiles.count++];
+        profile->curve = *scored_curve(&splits, i);
+        for (size_t a = 0; a < COUNT_OF(ASKED) && status == SCAST_OK; a++)
+            status = predict(profile, arena, models[a][splits.fold_of[i]], err);
+    }
+    for (size_t i = 0; i < COUNT_OF(ASKED) * FOLDS; i++)
+        model_free(models[i / FOLDS][i % FOLDS]);
+    return status;
+}
+
+static scast_status find_profiles(struct sharing_study *s, struct arena *arena,
+                                  const struct curve_set *set, const struct progress *progress,
+                                  scast_error *err)
+{
+    struct app_profiles *out = &s->app_profiles;
+    size_t targets = s->options.targets;
+    struct curve_set fitting;
+    *out = (struct app_profiles){.platform = set->platform,
+                                 .list = ARENA_NEW(arena, struct app_profile, set->count)};
+    TRY_MEMORY(keep_fitting(&fitting, arena, set, targets), err);
+    if (fitting.count == 0)
+        return FAIL(err, SCAST_EINPUT,
+                    "no pattern was measured at a count from 1 to the %zu of --targets", targets);
+    out->has_predictions = splits_are_possible(&fitting);
+    if (out->has_predictions)
+        return hold_out(s, arena, &fitting, progress, err);
+    for (; out->count < fitting.count; out->count++)
+        out->list[out->count].curve = fitting.curves[out->count];
+    return SCAST_OK;
 }
 
 struct trial_run {
@@ -216,7 +309,7 @@ scast_status simulation_run(struct sharing_study *out, struct arena *arena,
         return FAIL(err, SCAST_ELIMIT,
                     "applications × (targets + 1,000) × trials × loads is past the limit of %g",
                     MAX_WORK);
-    TRY(app_profiles_find(&out->app_profiles, arena, set, o->targets, training, progress, err));
+    TRY(find_profiles(out, arena, set, progress, err));
     TRY(allocate_results(out, arena, err));
     TRY(parallel_for(out->count * o->trials, training->threads, run_trial, out, err));
     for (struct strategy_result *r = out->results; r < out->results + out->count; r++)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "allocate/allocators.h"
+#include "base/notes.h"
 #include "base/stats.h"
 
 enum { MAX_SIMULATED_APPS = 100000, MAX_LOADS = 16, MAX_STRATEGIES = ALLOCATORS * PLACEMENTS };
@@ -35,6 +36,13 @@ struct strategy_result {
     struct estimate measures[MEASURES]; /* over the trials */
     double *trials;                     /* measures × trials */
     struct application_record *records; /* trials × applications, if they are kept */
+};
+
+struct app_profiles {
+    const struct platform *platform;
+    size_t count;
+    struct app_profile *list;
+    bool has_predictions; /* there were enough patterns to hold one out */
 };
 
 struct sharing_study {

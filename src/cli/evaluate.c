@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/study_options.h"
+#include "cli/study_flags.h"
 #include "report/study_report.h"
 #include "report/transfer_report.h"
 
@@ -15,10 +15,7 @@ static struct evaluate_flags {
 
 static struct context *const context = &options.context;
 
-static struct {
-    struct studied_runs studied;
-    struct transfer_study transfer;
-} work;
+static struct transfer_study transfer;
 
 static scast_status option_parts(void *field, const struct option_row *row, const char *text,
                                  scast_error *err)
@@ -58,13 +55,13 @@ static scast_status run(scast_error *err)
     if (options.test && (options.parts || options.flags.protocol == PROTOCOL_PAPER))
         return FAIL(err, SCAST_EINVAL,
                     "--test trains on the whole table, so it takes no --study or --protocol");
-    TRY(studied_runs_load(&work.studied, context, &options.flags, err));
-    struct study *study = &work.studied.study;
+    struct study *study;
+    TRY(open_study(&study, context, &options.flags, err));
     if (options.test) {
-        TRY(transfer_load(&work.transfer, study, options.test, &options.flags.table,
-                          &context->notes, err));
-        TRY(transfer_run(&work.transfer, study, err));
-        report_transfer(&context->output, context->format, &work.transfer, study);
+        TRY(transfer_load(&transfer, study, options.test, &options.flags.table, &context->notes,
+                          err));
+        TRY(transfer_run(&transfer, study, err));
+        report_transfer(&context->output, context->format, &transfer, study);
         return SCAST_OK;
     }
     unsigned parts = options.parts ? options.parts : 1U << PART_SCORECARD;
@@ -75,8 +72,8 @@ static scast_status run(scast_error *err)
 
 static void release(void)
 {
-    studied_runs_free(&work.studied);
-    transfer_free(&work.transfer);
+    close_study();
+    measurements_free(&transfer.runs);
 }
 
 const struct command EVALUATE_COMMAND = {

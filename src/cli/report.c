@@ -2,7 +2,7 @@
 #include <stripecast/stripecast.h>
 
 #include "cli/commands.h"
-#include "cli/study_options.h"
+#include "cli/study_flags.h"
 #include "report/study_report.h"
 
 static struct report_flags {
@@ -13,8 +13,6 @@ static struct report_flags {
 
 static struct context *const context = &options.context;
 
-static struct studied_runs studied;
-
 #define AT(field) offsetof(struct report_flags, field)
 
 static const struct option_row OWN_OPTIONS[] = {
@@ -23,8 +21,8 @@ static const struct option_row OWN_OPTIONS[] = {
 static scast_status run(scast_error *err)
 {
     TRY(check_output(context, options.output, "page", "PAGE.html", err));
-    TRY(studied_runs_load(&studied, context, &options.flags, err));
-    struct study *study = &studied.study;
+    struct study *study;
+    TRY(open_study(&study, context, &options.flags, err));
     context->logs_stages = true;
     TRY(study_run_parts(study, study_possible_parts(study->set), err));
 
@@ -41,11 +39,6 @@ static scast_status run(scast_error *err)
     return SCAST_OK;
 }
 
-static void release(void)
-{
-    studied_runs_free(&studied);
-}
-
 const struct command REPORT_COMMAND = {
     .name = "report",
     .usage = "FILE... -o PAGE.html [OPTION...]",
@@ -60,4 +53,4 @@ const struct command REPORT_COMMAND = {
                OPTIONS_FOR_STUDY(AT(flags)),
                COMMON_OPTIONS},
     .run = run,
-    .release = release};
+    .release = close_study};

@@ -17,10 +17,7 @@ static struct simulate_flags {
 
 static struct context *const context = &options.context;
 
-static struct {
-    struct measurements runs;
-    struct curve_set curves;
-} work;
+static struct measurements runs;
 
 static scast_status option_loads(void *field, const struct option_row *row, const char *text,
                                  scast_error *err)
@@ -50,15 +47,14 @@ static scast_status option_strategies(void *field, const struct option_row *row,
     (void)row;
     bool of_placements = field == &options.simulation.placements;
     unsigned count = of_placements ? PLACEMENTS : ALLOCATORS;
+    const char *const *known = of_placements ? PLACEMENT_NAMES : ALLOCATOR_NAMES;
     do {
         struct phrase item = text_next_item(&text);
         struct phrase names = {""};
         unsigned bit = 0;
         for (unsigned i = 0; i < count; i++) {
-            const char *name = of_placements ? placement_name((enum placement)i)
-                                             : allocator_name((enum allocator)i);
-            text_list(names.text, sizeof names.text, name);
-            bit |= text_same_but_for_case(item.text, name) ? 1U << i : 0;
+            text_list(names.text, sizeof names.text, known[i]);
+            bit |= text_same_but_for_case(item.text, known[i]) ? 1U << i : 0;
         }
         if (!bit)
             return FAIL(err, SCAST_EINVAL, "'%s' is none of %s", shown(item.text).text, names.text);
@@ -94,9 +90,7 @@ static const struct option_row OWN_OPTIONS[] = {
 
 static scast_status run(scast_error *err)
 {
-
     struct simulation_options *o = &options.simulation;
-
     o->targets = options.table.all_targets;
     o->keeps_applications = options.list != NULL;
     simulation_defaults(o, options.output != NULL);
@@ -104,11 +98,12 @@ static scast_status run(scast_error *err)
         TRY(check_output(context, options.output, "page", "sharing.html", err));
     if (options.list)
         TRY(check_writable(context, options.list, "--list", NULL, 0, err));
-    TRY(load_curves(&work.curves, &work.runs, context, &options.table, err));
+    struct curve_set curves;
+    TRY(load_curves(&curves, &runs, context, &options.table, err));
     struct sharing_study study;
     struct train_options training = training_in(context, train_defaults());
     training.tolerance = options.tolerance;
-    TRY(simulation_run(&study, &context->arena, &work.curves, o, &training,
+    TRY(simulation_run(&study, &context->arena, &curves, o, &training,
                        &(struct progress){.tell = print_progress, .context = context}, err));
     struct buffer file = {0};
     if (options.list) {
@@ -126,7 +121,7 @@ static scast_status run(scast_error *err)
 
 static void release(void)
 {
-    measurements_free(&work.runs);
+    measurements_free(&runs);
 }
 
 const struct command SIMULATE_COMMAND = {

@@ -16,11 +16,8 @@ static struct train_flags {
 
 static struct context *const context = &options.context;
 
-static struct {
-    struct measurements runs;
-    struct curve_set curves;
-    struct model *model;
-} work;
+static struct measurements runs;
+static struct model *model;
 
 #define AT(field) offsetof(struct train_flags, field)
 
@@ -34,33 +31,34 @@ static const struct option_row OWN_OPTIONS[] = {
 static scast_status run(scast_error *err)
 {
     TRY(check_output(context, options.output, "model", "MODEL", err));
-    TRY(load_curves(&work.curves, &work.runs, context, &options.table, err));
-    TRY(model_check_input(&work.curves, err));
+    struct curve_set curves;
+    TRY(load_curves(&curves, &runs, context, &options.table, err));
+    TRY(model_check_input(&curves, err));
     struct train_options training = training_in(context, options.learning.training);
-    TRY(model_fit(&work.model, &work.curves, &training, err));
+    TRY(model_fit(&model, &curves, &training, err));
 
-    struct provenance *provenance = &work.model->provenance;
+    struct provenance *provenance = &model->provenance;
     *provenance = (struct provenance){.sources = operands_shown(context),
-                                      .runs = work.runs.run_count,
-                                      .failed_runs = work.runs.failed_runs,
-                                      .cached_runs = work.runs.cached_runs,
-                                      .patterns = work.curves.count};
+                                      .runs = runs.run_count,
+                                      .failed_runs = runs.failed_runs,
+                                      .cached_runs = runs.cached_runs,
+                                      .patterns = curves.count};
     text_append(provenance->release, NAME_SIZE, "%s", scast_version());
-    if (splits_are_possible(&work.curves))
-        TRY(held_out_score_model(work.model, &work.curves, options.learning.folds,
+    if (splits_are_possible(&curves))
+        TRY(held_out_score_model(model, &curves, options.learning.folds,
                                  &(struct progress){.tell = print_progress, .context = context},
                                  err));
-    TRY(model_save(work.model, options.output, err));
+    TRY(model_save(model, options.output, err));
     if (context->format == FORMAT_TEXT)
         buffer_add(&context->output, "Wrote %s\n", shown(options.output).text);
-    report_model(&context->output, context->format, work.model);
+    report_model(&context->output, context->format, model);
     return SCAST_OK;
 }
 
 static void release(void)
 {
-    model_free(work.model);
-    measurements_free(&work.runs);
+    model_free(model);
+    measurements_free(&runs);
 }
 
 const struct command TRAIN_COMMAND = {

@@ -1,7 +1,7 @@
 /* A model's answer to a question, with all that a person needs to judge it. */
 #pragma once
 
-#include "model/explanation.h"
+#include "model/question.h"
 
 enum { NEAREST_SHOWN = 3 };
 
@@ -22,6 +22,28 @@ struct open_feature {
         double value;
         struct striping striping;
     } * answers;
+};
+
+struct influence {
+    size_t feature;
+    double counts; /* what it adds to the usual count, or takes from it */
+};
+
+/* The nearest value of one feature that gives another count. */
+struct turning_point {
+    size_t feature;
+    double value;
+    struct striping striping;
+    double distance; /* in doublings; another level of a category counts as one */
+};
+
+/* Why a job gets the count that it gets. */
+struct explanation {
+    /* The mean advice for measured patterns. With the influences it adds up to the job's. */
+    double usual_count;
+    size_t influence_count, turn_count;
+    struct influence influences[MAX_FEATURES];    /* the strongest first */
+    struct turning_point turns[2 * MAX_FEATURES]; /* down and up; the nearest first */
 };
 
 struct advice {

@@ -51,15 +51,15 @@ static scast_status add_class(struct classifier *classifier, struct striping str
     return SCAST_OK;
 }
 
-static scast_status fit(struct classifier *out, struct arena *arena, struct arena *scratch,
-                        const struct curve_set *set, const struct encoder *encoder,
-                        const struct train_options *options, scast_error *err)
+scast_status classifier_fit(struct classifier *out, struct arena *arena, struct arena *scratch,
+                            const struct curve_set *set, const struct encoder *encoder,
+                            const struct train_options *options, scast_error *err)
 {
     struct matrix x = matrix_new(scratch, set->count, encoder->count);
     struct striping *best = ARENA_NEW(scratch, struct striping, set->count);
     struct labels labels = {.of_row = ARENA_NEW(scratch, uint32_t, set->count)};
     TRY_MEMORY(!scratch->failed, err);
-    x.rows = 0;
+    x.rows = out->class_count = 0;
     for (const struct curve *curve = set->curves; curve < set->curves + set->count; curve++) {
         if (!curve_is_sweep(curve))
             continue; /* a single count cannot show which is best */
@@ -76,17 +76,6 @@ static scast_status fit(struct classifier *out, struct arena *arena, struct aren
     for (size_t row = 0; row < x.rows; row++)
         labels.of_row[row] = class_of(out, best[row]);
     return learner_fit(&out->learner, arena, &x, &labels, options, err);
-}
-
-scast_status classifier_fit(struct classifier *out, struct arena *arena,
-                            const struct curve_set *set, const struct encoder *encoder,
-                            const struct train_options *options, scast_error *err)
-{
-    out->class_count = 0;
-    struct arena scratch = {0};
-    scast_status status = fit(out, arena, &scratch, set, encoder, options, err);
-    arena_free(&scratch);
-    return status;
 }
 
 void classifier_codec(struct codec *codec, struct classifier *classifier, enum algorithm algorithm,

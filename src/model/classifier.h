@@ -28,7 +28,7 @@ struct classifier {
     struct learner learner;
 };
 
-scast_status classifier_fit(struct classifier *out, struct arena *arena,
+scast_status classifier_fit(struct classifier *out, struct arena *arena, struct arena *scratch,
                             const struct curve_set *set, const struct encoder *encoder,
                             const struct train_options *options, scast_error *err);
 

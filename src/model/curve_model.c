@@ -15,7 +15,7 @@ struct curve_fit {
     const struct curve_set *set;
     const struct grid *grid;
     size_t knots;
-    struct arena scratch;
+    struct arena *scratch;
     uint32_t *pool_of_curve;
     struct matrix all; /* a row for each curve */
     struct matrix x;   /* a row for each pool */
@@ -43,17 +43,17 @@ static scast_status pool_curves(struct curve_fit *fit, const struct encoder *enc
                                 scast_error *err)
 {
     size_t pools;
-    TRY(encode_curves(&fit->all, &fit->scratch, encoder, fit->set->curves, fit->set->count, err));
+    TRY(encode_curves(&fit->all, fit->scratch, encoder, fit->set->curves, fit->set->count, err));
     struct matrix all = fit->all;
-    fit->pool_of_curve = ARENA_NEW(&fit->scratch, uint32_t, all.rows);
+    fit->pool_of_curve = ARENA_NEW(fit->scratch, uint32_t, all.rows);
     TRY_MEMORY(fit->pool_of_curve, err);
     TRY(cluster_rows(fit->pool_of_curve, &pools, &all, MAX_POOLS, err));
 
-    fit->x = matrix_new(&fit->scratch, pools, all.columns);
-    float *members = ARENA_NEW(&fit->scratch, float, pools);
-    double *observed = ARENA_NEW(&fit->scratch, double, (pools * fit->knots));
-    double *counts = ARENA_NEW(&fit->scratch, double, (pools * fit->knots));
-    TRY_MEMORY(!fit->scratch.failed, err);
+    fit->x = matrix_new(fit->scratch, pools, all.columns);
+    float *members = ARENA_NEW(fit->scratch, float, pools);
+    double *observed = ARENA_NEW(fit->scratch, double, (pools * fit->knots));
+    double *counts = ARENA_NEW(fit->scratch, double, (pools * fit->knots));
+    TRY_MEMORY(!fit->scratch->failed, err);
     for (size_t i = 0; i < all.rows; i++) {
         size_t pool = fit->pool_of_curve[i];
         float *centre = matrix_row(&fit->x, pool);
@@ -106,10 +106,10 @@ static void encode_point(float *x, const struct curve_fit *fit, size_t cell)
 static scast_status expect_by_points(struct curve_fit *fit, uint64_t seed, scast_error *err)
 {
     struct completion *c = &fit->completion;
-    struct matrix x = matrix_new(&fit->scratch, c->known, fit->x.columns + 2);
-    double *y = ARENA_NEW(&fit->scratch, double, c->known);
-    double *held_out = ARENA_NEW(&fit->scratch, double, c->known);
-    TRY_MEMORY(!fit->scratch.failed, err);
+    struct matrix x = matrix_new(fit->scratch, c->known, fit->x.columns + 2);
+    double *y = ARENA_NEW(fit->scratch, double, c->known);
+    double *held_out = ARENA_NEW(fit->scratch, double, c->known);
+    TRY_MEMORY(!fit->scratch->failed, err);
     for (size_t cell = 0, row = 0; cell < c->rows * c->width; cell++)
         if (!isnan(c->observed[cell])) {
             encode_point(matrix_row(&x, row), fit, cell);
@@ -117,7 +117,7 @@ static scast_status expect_by_points(struct curve_fit *fit, uint64_t seed, scast
         }
     struct gp gp;
     struct gp_targets targets = {.outputs = 1, .stride = 1, .y = y, .held_out = held_out};
-    TRY(gp_fit(&gp, &fit->scratch, &x, targets, seed, err));
+    TRY(gp_fit(&gp, fit->scratch, &x, targets, seed, err));
     for (size_t cell = 0; cell < c->rows * c->width; cell++) {
         float point[MAX_COLUMNS];
         encode_point(point, fit, cell);
@@ -195,12 +195,12 @@ static scast_status fit_blend(struct blend *out, struct arena *arena, struct cur
                               struct forest_options options, scast_error *err)
 {
     struct completion *c = &fit->completion;
-    double *prior = ARENA_NEW(&fit->scratch, double, (fit->knots * fit->knots));
+    double *prior = ARENA_NEW(fit->scratch, double, (fit->knots * fit->knots));
     TRY_MEMORY(prior, err);
     fill_prior(prior, fit->grid);
     c->prior = prior;
     c->free_offset = curves_are_mostly_sweeps(fit->set);
-    TRY(completion_start(c, &fit->scratch, err));
+    TRY(completion_start(c, fit->scratch, err));
     if (c->known < c->rows * c->width) {
         TRY(expect_by_points(fit, options.seed, err));
         completion_update(c);
@@ -255,10 +255,9 @@ static scast_status collect_errors(struct curve_model *out, struct arena *arena,
     out->errors = ARENA_NEW(arena, float, (fit->knots * out->scenarios));
     out->margins = ARENA_NEW(arena, double, fit->knots);
     out->error_scales = ARENA_NEW(arena, float, out->scenarios);
-    uint32_t *order = ARENA_NEW(&fit->scratch, uint32_t, patterns);
-    double *covariance = ARENA_NEW(&fit->scratch, double, (fit->knots * fit->knots));
-    if (arena->failed || fit->scratch.failed)
-        return FAIL_MEMORY(err);
+    uint32_t *order = ARENA_NEW(fit->scratch, uint32_t, patterns);
+    double *covariance = ARENA_NEW(fit->scratch, double, (fit->knots * fit->knots));
+    TRY_MEMORY(!arena->failed && !fit->scratch->failed, err);
 
     struct random random = random_stream(seed, MAX_SCENARIOS);
     random_order(&random, order, patterns);
@@ -280,19 +279,16 @@ static scast_status collect_errors(struct curve_model *out, struct arena *arena,
     return SCAST_OK;
 }
 
-scast_status curve_model_fit(struct curve_model *out, struct arena *arena,
+scast_status curve_model_fit(struct curve_model *out, struct arena *arena, struct arena *scratch,
                              const struct curve_set *set, const struct encoder *encoder,
                              const struct grid *grid, struct forest_options options,
                              scast_error *err)
 {
-    struct curve_fit fit = {.set = set, .grid = grid, .knots = grid_knots(grid)};
-    scast_status status = pool_curves(&fit, encoder, err);
-    if (status == SCAST_OK)
-        status = fit_blend(&out->blend, arena, &fit, options, err);
-    if (status == SCAST_OK)
-        status = collect_errors(out, arena, &fit, options.seed, err);
-    arena_free(&fit.scratch);
-    return status;
+    struct curve_fit fit = {
+        .set = set, .grid = grid, .knots = grid_knots(grid), .scratch = scratch};
+    TRY(pool_curves(&fit, encoder, err));
+    TRY(fit_blend(&out->blend, arena, &fit, options, err));
+    return collect_errors(out, arena, &fit, options.seed, err);
 }
 
 void curve_model_codec(struct codec *codec, struct curve_model *model, size_t columns, size_t knots)

@@ -23,7 +23,7 @@ struct curve_model {
     float *error_scales; /* for each scenario, the size of its errors relative to the mean */
 };
 
-scast_status curve_model_fit(struct curve_model *out, struct arena *arena,
+scast_status curve_model_fit(struct curve_model *out, struct arena *arena, struct arena *scratch,
                              const struct curve_set *set, const struct encoder *encoder,
                              const struct grid *grid, struct forest_options options,
                              scast_error *err);

@@ -9,13 +9,27 @@ enum { DISTANCES_SAMPLED = 256 };
 /* Where a table has no repeats: the variability that Bandet et al. report as usual. */
 static const double ASSUMED_SPREAD = 0.1;
 
-static bool keep_curves(struct evidence *out, struct arena *arena, struct arena *scratch,
-                        const struct curve_set *set, uint64_t seed)
+static double find_usual_spread(const struct evidence *evidence)
 {
+    double sum = 0;
+    double count = 0;
+    for (const struct curve *c = evidence->curves; c < evidence->curves + evidence->count; c++)
+        for (size_t i = 0; i < c->length; i++)
+            if (c->points[i].runs > 1) {
+                sum += c->points[i].spread;
+                count++;
+            }
+    return count > 0 ? sum / count : ASSUMED_SPREAD;
+}
+
+scast_status evidence_build(struct evidence *out, struct arena *arena, struct arena *scratch,
+                            const struct curve_set *set, const struct encoder *encoder,
+                            uint64_t seed, scast_error *err)
+{
+    *out = (struct evidence){0};
     uint32_t *order = ARENA_NEW(scratch, uint32_t, set->count);
     bool *kept = ARENA_NEW(scratch, bool, set->count);
-    if (scratch->failed)
-        return false;
+    TRY_MEMORY(!scratch->failed, err);
     struct random random = random_stream(seed, 0);
     random_order(&random, order, set->count);
     for (size_t points = 0; out->count < size_min(set->count, MAX_EVIDENCE_CURVES); out->count++) {
@@ -31,7 +45,9 @@ static bool keep_curves(struct evidence *out, struct arena *arena, struct arena 
             *curve = set->curves[i];
             curve->points = arena_copy(arena, curve->points, curve->length, sizeof *curve->points);
         }
-    return !arena->failed;
+    TRY_MEMORY(!arena->failed, err);
+    out->usual_spread = find_usual_spread(out);
+    return encode_curves(&out->x, arena, encoder, out->curves, out->count, err);
 }
 
 double evidence_usual_distance(const struct evidence *evidence)
@@ -50,50 +66,15 @@ double evidence_usual_distance(const struct evidence *evidence)
     return quantile_of_sorted(distances, count, 0.9);
 }
 
-static double find_usual_spread(const struct evidence *evidence)
-{
-    double sum = 0;
-    double count = 0;
-    for (const struct curve *c = evidence->curves; c < evidence->curves + evidence->count; c++)
-        for (size_t i = 0; i < c->length; i++)
-            if (c->points[i].runs > 1) {
-                sum += c->points[i].spread;
-                count++;
-            }
-    return count > 0 ? sum / count : ASSUMED_SPREAD;
-}
-
-scast_status evidence_build(struct evidence *out, struct arena *arena, const struct curve_set *set,
-                            const struct encoder *encoder, uint64_t seed, scast_error *err)
-{
-    *out = (struct evidence){0};
-    struct arena scratch = {0};
-    bool kept = keep_curves(out, arena, &scratch, set, seed);
-    arena_free(&scratch);
-    TRY_MEMORY(kept, err);
-    TRY(encode_curves(&out->x, arena, encoder, out->curves, out->count, err));
-
-    out->usual_spread = find_usual_spread(out);
-    return SCAST_OK;
-}
-
-const struct curve *evidence_find(const struct evidence *evidence, const struct pattern *pattern)
-{
-    return curves_find(evidence->curves, evidence->count, pattern);
-}
-
-/* Without any repeats the spread is only assumed, and shows nothing. */
-static bool is_known_noisy(const struct evidence *evidence)
-{
-    return evidence->usual_spread != ASSUMED_SPREAD && evidence->usual_spread > ASSUMED_SPREAD / 2;
-}
-
 bool evidence_is_reliable(const struct evidence *evidence, const struct curve *curve)
 {
     size_t repeated = 0;
     for (size_t i = 0; i < curve->length; i++)
         repeated += curve->points[i].runs > 1;
-    return !is_known_noisy(evidence) || 2 * repeated >= curve->length;
+    /* Without any repeats the spread is only assumed, and shows nothing. */
+    bool is_noisy =
+        evidence->usual_spread != ASSUMED_SPREAD && evidence->usual_spread > ASSUMED_SPREAD / 2;
+    return !is_noisy || 2 * repeated >= curve->length;
 }
 
 double evidence_standard_error(const struct evidence *evidence, const struct curve_point *point)

@@ -8,21 +8,18 @@ enum { MAX_EVIDENCE_CURVES = 1024, MAX_EVIDENCE_POINTS = MAX_CURVE_POINTS };
 
 struct evidence {
     size_t count;
-    struct curve *curves; /* in the order of pattern_compare */
-    struct matrix x;      /* their patterns, encoded */
-    double
-        usual_distance;  /* to the nearest other pattern: the 90th percentile; 0 in a classifier */
-    double usual_spread; /* of the logarithm of repeated runs */
+    struct curve *curves;  /* in the order of pattern_compare */
+    struct matrix x;       /* their patterns, encoded */
+    double usual_distance; /* to the nearest other pattern (90th percentile); 0 in a classifier */
+    double usual_spread;   /* of the logarithm of repeated runs */
 };
 
-scast_status evidence_build(struct evidence *out, struct arena *arena, const struct curve_set *set,
-                            const struct encoder *encoder, uint64_t seed, scast_error *err);
+scast_status evidence_build(struct evidence *out, struct arena *arena, struct arena *scratch,
+                            const struct curve_set *set, const struct encoder *encoder,
+                            uint64_t seed, scast_error *err);
 
 /* Computes `usual_distance`, which only a model of curves needs. */
 double evidence_usual_distance(const struct evidence *evidence);
-
-/* The curve of exactly this pattern, or NULL. */
-const struct curve *evidence_find(const struct evidence *evidence, const struct pattern *pattern);
 
 /* Whether a curve's medians can be taken as they are. Single runs cannot, if repeats have shown the
  * file system to be noisy. */

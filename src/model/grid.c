@@ -17,12 +17,6 @@ static int compare_values(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void set_positions(struct axis *axis)
-{
-    for (size_t i = 0; i < axis->length; i++)
-        axis->position[i] = position_of(axis->value[i]);
-}
-
 static size_t axis_nearest(const struct axis *axis, double position)
 {
     size_t i = 0;
@@ -38,7 +32,8 @@ static void axis_choose(struct axis *axis, const struct keyset *distinct, size_t
     *axis = (struct axis){.length = 1, .value = {UINT64_MAX}};
     for (size_t i = 0; i < distinct->count; i++)
         axis->value[0] = values[i] < axis->value[0] ? values[i] : axis->value[0];
-    for (set_positions(axis); axis->length < max_length; set_positions(axis)) {
+    axis->position[0] = position_of(axis->value[0]);
+    while (axis->length < max_length) {
         double widest = 0;
         for (size_t i = 0; i < distinct->count; i++) {
             double position = position_of(values[i]);
@@ -51,6 +46,8 @@ static void axis_choose(struct axis *axis, const struct keyset *distinct, size_t
         if (widest == 0)
             return;
         qsort(axis->value, ++axis->length, sizeof *axis->value, compare_values);
+        for (size_t i = 0; i < axis->length; i++)
+            axis->position[i] = position_of(axis->value[i]);
     }
 }
 

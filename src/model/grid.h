@@ -45,11 +45,6 @@ static inline size_t grid_knots(const struct grid *grid)
     return grid->counts.length * grid->sizes.length;
 }
 
-static inline bool grid_varies_size(const struct grid *grid)
-{
-    return grid->sizes.length > 1;
-}
-
 size_t grid_nearest(const struct grid *grid, struct striping striping);
 
 /* Interpolates linearly between knots, in logarithms. Past the largest count the curve stays level,

@@ -15,19 +15,6 @@ static double correlation_with_count(const struct curve_set *set, size_t feature
     return correlation_of(&sums);
 }
 
-static scast_status check_confounding(const struct curve_set *set, scast_error *err)
-{
-    const struct schema *schema = &set->platform->schema;
-    for (size_t f = 0; f < schema->count; f++)
-        if (fabs(correlation_with_count(set, f)) > 0.95)
-            return FAIL(
-                err, SCAST_EINPUT,
-                "no pattern was run at two counts, and the count moves in step with %s, so "
-                "their effects cannot be told apart; measure some patterns at several counts",
-                schema->features[f].name);
-    return SCAST_OK;
-}
-
 scast_status model_check_input(const struct curve_set *set, scast_error *err)
 {
     if (set->count == 0)
@@ -39,12 +26,21 @@ scast_status model_check_input(const struct curve_set *set, scast_error *err)
             return SCAST_OK;
         varies |= set->curves[i].points[0].striping.count != count;
     }
-    if (varies)
-        return check_confounding(set, err);
-    return FAIL(err, SCAST_EINPUT,
-                "the runs have one count only (%u %s), so there is nothing to compare; measure at "
-                "two counts or more",
-                count, resource_word(set->platform->resource, count));
+    if (!varies)
+        return FAIL(
+            err, SCAST_EINPUT,
+            "the runs have one count only (%u %s), so there is nothing to compare; measure at "
+            "two counts or more",
+            count, resource_word(set->platform->resource, count));
+    const struct schema *schema = &set->platform->schema;
+    for (size_t f = 0; f < schema->count; f++)
+        if (fabs(correlation_with_count(set, f)) > 0.95)
+            return FAIL(
+                err, SCAST_EINPUT,
+                "no pattern was run at two counts, and the count moves in step with %s, so their "
+                "effects cannot be told apart; measure some patterns at several counts",
+                schema->features[f].name);
+    return SCAST_OK;
 }
 
 /* Single runs are noisier than medians of repeats, so trees then get larger leaves. */
@@ -58,21 +54,23 @@ static bool is_mostly_single_runs(const struct curve_set *set)
     return 2 * single > points;
 }
 
-static scast_status fit(struct model *model, const struct curve_set *set, scast_error *err)
+static scast_status fit(struct model *model, struct arena *scratch, const struct curve_set *set,
+                        scast_error *err)
 {
     const struct train_options *options = &model->options;
     domain_build(&model->domain, set);
     TRY(encoder_build(&model->encoder, set, &model->domain, model_has_curves(model), err));
     TRY(grid_build(&model->grid, set, err));
-    TRY(evidence_build(&model->evidence, &model->arena, set, &model->encoder, options->seed, err));
+    TRY(evidence_build(&model->evidence, &model->arena, scratch, set, &model->encoder,
+                       options->seed, err));
     if (!model_has_curves(model))
-        return classifier_fit(&model->classifier, &model->arena, set, &model->encoder, options,
-                              err);
+        return classifier_fit(&model->classifier, &model->arena, scratch, set, &model->encoder,
+                              options, err);
     model->evidence.usual_distance = evidence_usual_distance(&model->evidence);
     struct forest_options forest = train_forest_options(options);
     forest.min_leaf = is_mostly_single_runs(set) ? SIZE_MAX : 0;
-    return curve_model_fit(&model->curve, &model->arena, set, &model->encoder, &model->grid, forest,
-                           err);
+    return curve_model_fit(&model->curve, &model->arena, scratch, set, &model->encoder,
+                           &model->grid, forest, err);
 }
 
 static scast_status keep_or_free(struct model **out, struct model *model, scast_status status)
@@ -91,7 +89,10 @@ scast_status model_fit(struct model **out, const struct curve_set *set,
     TRY_MEMORY(model, err);
     model->options = *options;
     model->platform = *set->platform;
-    return keep_or_free(out, model, fit(model, set, err));
+    struct arena scratch = {0};
+    scast_status status = fit(model, &scratch, set, err);
+    arena_free(&scratch);
+    return keep_or_free(out, model, status);
 }
 
 static void options_codec(struct codec *codec, struct train_options *options)
@@ -171,11 +172,6 @@ const struct axis *model_counts(const struct model *model)
     return &model->grid.counts;
 }
 
-uint32_t model_max_count(const struct model *model)
-{
-    return (uint32_t)model->grid.counts.value[model->grid.counts.length - 1];
-}
-
 const struct axis *model_stripe_sizes(const struct model *model)
 {
     return &model->grid.sizes;
@@ -188,7 +184,7 @@ bool model_has_stripe_size(const struct model *model)
 
 bool model_varies_stripe_size(const struct model *model)
 {
-    return grid_varies_size(&model->grid);
+    return model->grid.sizes.length > 1;
 }
 
 struct curve_set model_measured_curves(const struct model *model)

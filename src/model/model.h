@@ -56,7 +56,6 @@ static inline bool model_has_curves(const struct model *model)
 
 /* The measured counts, ascending. The first is 0 if direct access was measured. */
 const struct axis *model_counts(const struct model *model);
-uint32_t model_max_count(const struct model *model);
 
 /* The measured stripe sizes, ascending; the single value 0 if the runs did not record one. */
 const struct axis *model_stripe_sizes(const struct model *model);

@@ -41,7 +41,7 @@ void predict_curve(struct curve_prediction *out, const struct model *model,
     float x[MAX_COLUMNS];
     encode_pattern(x, &model->encoder, pattern);
     out->model = model;
-    out->measured = evidence_find(evidence, pattern);
+    out->measured = curves_find(evidence->curves, evidence->count, pattern);
     out->anchors =
         out->measured && evidence_is_reliable(evidence, out->measured) ? out->measured : NULL;
     blend_predict(&model->curve.blend, x, out->at_knot);
@@ -154,17 +154,16 @@ static void find_optima(struct scenario_optima *optima, const struct point_predi
     }
     for (size_t j = 0; j < count; j++)
         for (size_t s = 0; s < scenarios; s++)
-            optima->peak[s] = mib_s[j * scenarios + s] > optima->peak[s] ? mib_s[j * scenarios + s]
-                                                                         : optima->peak[s];
+            optima->peak[s] = larger(mib_s[j * scenarios + s], optima->peak[s]);
     for (size_t j = 0; j < count; j++) {
         double position = count_position(points[j].striping.count);
         for (size_t s = 0; s < scenarios; s++) {
             double here = mib_s[j * scenarios + s];
             double near = is_near_peak(here, optima->peak[s], tolerance) ? position : HUGE_VAL;
-            double best = near < optima->best_position[s] ? near : optima->best_position[s];
+            double best = smaller(near, optima->best_position[s]);
             double rival = position == best ? here : 0; /* another stripe size at the best count */
             optima->best_position[s] = best;
-            optima->best_mib_s[s] = rival > optima->best_mib_s[s] ? rival : optima->best_mib_s[s];
+            optima->best_mib_s[s] = larger(rival, optima->best_mib_s[s]);
         }
     }
 }

@@ -9,8 +9,7 @@
 struct curve_prediction {
     const struct model *model;
     const struct curve *measured; /* the curve of exactly this pattern, or NULL */
-    const struct curve
-        *anchors; /* `measured`, if its runs are reliable enough to override the fit */
+    const struct curve *anchors;  /* `measured`, if it is reliable enough to override the fit */
     double at_knot[MAX_KNOTS];
     double weight[MAX_SCENARIOS]; /* of each scenario; they add up to 1 */
     double widening;              /* of the range, against that of a usual pattern */

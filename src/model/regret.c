@@ -54,34 +54,32 @@ static bool count_imputations(struct keyset *distinct, double *counts, const str
     return true;
 }
 
-static scast_status sample_imputations(struct imputation **out, size_t *count, struct arena *arena,
-                                       const struct keyset *distinct, const double *counts,
-                                       scast_error *err)
+static bool sample_imputations(struct regret_table *out, struct arena *arena,
+                               const struct keyset *distinct, const double *counts)
 {
-    *count = size_min(distinct->count, MAX_IMPUTATIONS);
-    *out = ARENA_NEW(arena, struct imputation, *count);
+    const struct pattern *patterns = distinct->keys;
+    out->imputation_count = size_min(distinct->count, MAX_IMPUTATIONS);
+    out->imputations = ARENA_NEW(arena, struct imputation, out->imputation_count);
     uint32_t *order = ARENA_NEW(arena, uint32_t, distinct->count);
-    TRY_MEMORY(!arena->failed, err);
+    if (arena->failed)
+        return false;
     struct random random = random_stream(0, 0);
     random_order(&random, order, distinct->count);
     double total = 0;
-    for (size_t i = 0; i < *count; i++)
+    for (size_t i = 0; i < out->imputation_count; i++)
         total += counts[order[i]];
-    for (size_t i = 0; i < *count; i++)
-        (*out)[i] =
-            (struct imputation){.pattern = ((const struct pattern *)distinct->keys)[order[i]],
-                                .weight = counts[order[i]] / total};
-    return SCAST_OK;
+    for (size_t i = 0; i < out->imputation_count; i++)
+        out->imputations[i] = (struct imputation){patterns[order[i]], counts[order[i]] / total};
+    return true;
 }
 
 /* Fills what is left out with the values of measured patterns, each as often as it was measured,
  * and drops the features that the model lacks. A whole pattern gives one imputation. */
-static scast_status impute(struct imputation **out, size_t *count, struct arena *arena,
-                           const struct model *model, const struct schema *schema,
-                           const struct pattern *asked, scast_error *err)
+static bool impute(struct regret_table *out, struct arena *arena, const struct model *model,
+                   const struct question *question)
 {
     const struct domain *domain = &model->domain;
-    struct imputation known = {.pattern = *asked, .weight = 1};
+    struct imputation known = {.pattern = question->pattern, .weight = 1};
     bool is_whole = true;
     for (size_t f = 0; f < MAX_FEATURES; f++) {
         double *value = &known.pattern.value[f];
@@ -92,18 +90,17 @@ static scast_status impute(struct imputation **out, size_t *count, struct arena 
         is_whole = is_whole && (is_known(*value) || !domain_has(domain, f));
     }
     if (is_whole) {
-        *count = 1;
-        *out = arena_copy(arena, &known, 1, sizeof known);
-        return *out ? SCAST_OK : FAIL_MEMORY(err);
+        out->imputation_count = 1;
+        out->imputations = arena_copy(arena, &known, 1, sizeof known);
+        return out->imputations != NULL;
     }
     struct keyset distinct = {.key_size = sizeof(struct pattern)};
     double *counts = ARENA_NEW(arena, double, model->evidence.count);
-    scast_status status =
-        counts && count_imputations(&distinct, counts, model, schema, &known.pattern)
-            ? sample_imputations(out, count, arena, &distinct, counts, err)
-            : FAIL_MEMORY(err);
+    bool has_memory =
+        counts && count_imputations(&distinct, counts, model, question->schema, &known.pattern) &&
+        sample_imputations(out, arena, &distinct, counts);
     keyset_free(&distinct);
-    return status;
+    return has_memory;
 }
 
 /* The votes for a class that is not allowed go to the nearest layout that is. */
@@ -136,8 +133,7 @@ scast_status regret_table_make(struct regret_table *out, struct arena *arena,
 {
     *out = (struct regret_table){0};
     TRY(question_stripings(&out->stripings, &out->layout_count, arena, question, model, err));
-    TRY(impute(&out->imputations, &out->imputation_count, arena, model, question->schema,
-               &question->pattern, err));
+    TRY_MEMORY(impute(out, arena, model, question), err);
     size_t count = out->layout_count;
     out->regret = ARENA_NEW(arena, double, (out->imputation_count * count));
     out->chance = ARENA_NEW(arena, double, (out->imputation_count * count));

@@ -4,57 +4,36 @@
 
 #define GIB (1024 * MIB)
 
-static double archer2(const struct pattern *pattern, double all)
+/* NaN if the pattern lacks a needed feature. `all` is the number of targets. */
+static double apply_formula(enum rule_formula formula, const struct pattern *pattern, double all)
 {
     double strategy = pattern->value[FEATURE_FILESTRATEGY];
-    return !is_known(strategy) ? NAN : strategy == SHARED_FILE ? all : 1;
-}
-
-static double nersc(const struct pattern *pattern, double all)
-{
-    (void)all;
+    double nodes = pattern->value[FEATURE_NODES];
     double gib = pattern_file_size(pattern) / GIB;
-    if (!is_known(gib))
+    switch (formula) {
+    case FORMULA_ARCHER2:
+        return !is_known(strategy) ? NAN : strategy == SHARED_FILE ? all : 1;
+    case FORMULA_NERSC:
+        if (!is_known(gib))
+            return NAN;
+        if (strategy == FILE_PER_PROCESS)
+            return gib > 1024 ? 72 : 1;
+        return gib < 1 ? 1 : gib <= 10 ? 8 : gib <= 100 ? 24 : 72;
+    case FORMULA_ROOT_OF_GIB:
+        return floor(sqrt(floor(gib))) + 1;
+    case FORMULA_ROOT_OF_128_MIB:
+        return floor(sqrt(8 * gib)) + 1;
+    case FORMULA_NODES:
+        return nodes;
+    case FORMULA_HALF_THE_NODES:
+        return nodes / 2 > 128 ? 128 : floor(nodes / 2);
+    case FORMULA_PROCS:
+        return pattern->value[FEATURE_PROCS];
+    case FORMULA_TACC:
+        return ceil(gib / 100) > 0.75 * all ? floor(0.75 * all) : ceil(gib / 100);
+    default:
         return NAN;
-    if (pattern->value[FEATURE_FILESTRATEGY] == FILE_PER_PROCESS)
-        return gib > 1024 ? 72 : 1;
-    return gib < 1 ? 1 : gib <= 10 ? 8 : gib <= 100 ? 24 : 72;
-}
-
-static double square_root(const struct pattern *pattern, double all)
-{
-    (void)all;
-    return floor(sqrt(floor(pattern_file_size(pattern) / GIB))) + 1;
-}
-
-static double square_root_128(const struct pattern *pattern, double all)
-{
-    (void)all;
-    return floor(sqrt(pattern_file_size(pattern) / (128 * MIB))) + 1;
-}
-
-static double nodes(const struct pattern *pattern, double all)
-{
-    (void)all;
-    return pattern->value[FEATURE_NODES];
-}
-
-static double half_the_nodes(const struct pattern *pattern, double all)
-{
-    double half = floor(nodes(pattern, all) / 2);
-    return half > 128 ? 128 : half;
-}
-
-static double procs(const struct pattern *pattern, double all)
-{
-    (void)all;
-    return pattern->value[FEATURE_PROCS];
-}
-
-static double tacc(const struct pattern *pattern, double all)
-{
-    double count = ceil(pattern_file_size(pattern) / (100 * GIB));
-    return count > 0.75 * all ? floor(0.75 * all) : count;
+    }
 }
 
 static const char SIZE[] = FILE_SIZE_NEEDS;
@@ -66,37 +45,38 @@ static const char SIZE[] = FILE_SIZE_NEEDS;
 #define REST(count) STEP(TO_END_OF_FILE, count)
 
 const struct published_rule RULES_OF_THUMB[PUBLISHED_RULES] = {
-    {.name = "archer2", .needs = "filestrategy", .count = archer2,
+    {.name = "archer2", .needs = "filestrategy", .formula = FORMULA_ARCHER2,
      .summary = "all for a shared file, else 1"},
-    {.name = "nersc", .needs = SIZE, .count = nersc,
+    {.name = "nersc", .needs = SIZE, .formula = FORMULA_NERSC,
      .summary = "1, 8, 24 or 72 by a shared file's size"},
-    {.name = "sqrt", .needs = SIZE, .count = square_root,
+    {.name = "sqrt", .needs = SIZE, .formula = FORMULA_ROOT_OF_GIB,
      .summary = "the root of the file's GiB, plus 1"},
-    {.name = "nodes", .needs = "nodes", .count = nodes, .summary = "one for each node"},
-    {.name = "sqrt128", .needs = SIZE, .count = square_root_128,
+    {.name = "nodes", .needs = "nodes", .formula = FORMULA_NODES, .summary = "one for each node"},
+    {.name = "sqrt128", .needs = SIZE, .formula = FORMULA_ROOT_OF_128_MIB,
      .summary = "the root of size / 128 MiB, plus 1"},
-    {.name = "alcf-nekrs", .needs = "nodes", .count = half_the_nodes,
+    {.name = "alcf-nekrs", .needs = "nodes", .formula = FORMULA_HALF_THE_NODES,
      .summary = "one for every two nodes"},
-    {.name = "scorpio", .needs = "procs", .count = procs, .summary = "one for each process"},
-    {.name = "tacc", .needs = SIZE, .count = tacc, .summary = "one for each 100 GiB"},
+    {.name = "scorpio", .needs = "procs", .formula = FORMULA_PROCS,
+     .summary = "one for each process"},
+    {.name = "tacc", .needs = SIZE, .formula = FORMULA_TACC, .summary = "one for each 100 GiB"},
     {.name = "olcf-default", .needs = SIZE,
      .steps = {.count = 2, .components = {STEP(G(128), 1), REST(8)}}},
     {.name = "cscs", .needs = SIZE,
      .steps = {.count = 3, .components = {STEP(M(4), 1), STEP(M(64), 4), REST(32)}}},
     {.name = "pfl-man", .needs = SIZE,
-     .steps = {.count = 3, .components = {STEP(M(4), 1), STEP(M(64), 4), REST(MAX_COUNT)}}},
+     .steps = {.count = 3, .components = {STEP(M(4), 1), STEP(M(64), 4), REST(EVERY_TARGET)}}},
     {.name = "fsx", .needs = SIZE,
      .steps = {.count = 4,
                .components = {STEP(M(100), 1), STEP(G(10), 8), STEP(G(100), 16), REST(32)}}},
     {.name = "cleps", .needs = SIZE,
-     .steps = {.count = 3, .components = {STEP(M(512), 1), STEP(G(40), 4), REST(MAX_COUNT)}}},
+     .steps = {.count = 3, .components = {STEP(M(512), 1), STEP(G(40), 4), REST(EVERY_TARGET)}}},
 };
 /* clang-format on */
 
 bool rule_count(uint32_t *out, const struct published_rule *rule, const struct pattern *pattern,
                 uint32_t all)
 {
-    double count = rule->count(pattern, all);
+    double count = apply_formula(rule->formula, pattern, all);
     if (is_known(count))
         *out = (uint32_t)larger(smaller(count, all), 1);
     return is_known(count);

@@ -2,38 +2,32 @@
 
 #include "base/units.h"
 #include "output/chart.h"
-#include "output/document.h"
-#include "output/html.h"
 #include "report/fields.h"
-
-static struct phrase setup_shown(const struct sharing_study *s)
-{
-    const struct simulation_options *o = &s->options;
-    return phrase_of("%zu application%s on %zu %s, drawn from %zu measured pattern%s; %zu trial%s.",
-                     o->applications, plural(o->applications), o->targets,
-                     resource_word(s->app_profiles.platform->resource, o->targets),
-                     s->app_profiles.count, plural(s->app_profiles.count), o->trials,
-                     plural(o->trials));
-}
 
 static struct doc_section *describe(struct document *d, const struct sharing_study *study)
 {
     struct doc_section *s = section_begin(d, "results", "Simulated slowdown of I/O");
-    section_say(s, REMARK_BEFORE, "%s", setup_shown(study).text);
-    for (size_t load = 0; load < study->options.load_count; load++) {
+    const struct simulation_options *o = &study->options;
+    const struct app_profiles *profiles = &study->app_profiles;
+    section_say(s, REMARK_BEFORE,
+                "%zu application%s on %zu %s, drawn from %zu measured pattern%s; %zu trial%s.",
+                o->applications, plural(o->applications), o->targets,
+                resource_word(profiles->platform->resource, o->targets), profiles->count,
+                plural(profiles->count), o->trials, plural(o->trials));
+    for (size_t load = 0; load < o->load_count; load++) {
         const struct strategy_result *best = simulation_best(study, load);
         if (best && study->strategy_count > 1)
             section_say(s, REMARK_BEFORE,
                         "At load %g, the best without perfect knowledge is '%s' with %s placement.",
-                        best->load, allocator_name(best->strategy.allocator),
-                        placement_name(best->strategy.placement));
+                        best->load, ALLOCATOR_NAMES[best->strategy.allocator],
+                        PLACEMENT_NAMES[best->strategy.placement]);
     }
     for (const struct strategy_result *r = study->results; r < study->results + study->count; r++) {
         const struct estimate *m = r->measures;
         row_begin(s, r->strategy.allocator == ALLOCATOR_AWARE);
         put_decimal(s, "load", "load", r->load);
-        put_text(s, "allocator", "allocator", allocator_name(r->strategy.allocator));
-        put_text(s, "placement", "placement", placement_name(r->strategy.placement));
+        put_text(s, "allocator", "allocator", ALLOCATOR_NAMES[r->strategy.allocator]);
+        put_text(s, "placement", "placement", PLACEMENT_NAMES[r->strategy.placement]);
         put_estimate(s, doc_column_of("mean_slowdown", "mean", STYLE_DECIMAL), m[MEAN_SLOWDOWN]);
         put_decimal(s, "worst_slowdown", "worst", m[WORST_SLOWDOWN].mean);
         put_decimal(s, "mean_count", "count", m[MEAN_COUNT].mean);
@@ -47,7 +41,7 @@ static struct doc_section *describe(struct document *d, const struct sharing_stu
         "interval is 95%%, over the trials. 'Busy' is the targets' occupation, and "
         "'node-h' the node-hours spent waiting for I/O. bba and definition-1 know the "
         "measurements. %s",
-        study->app_profiles.has_predictions
+        profiles->has_predictions
             ? "rf, knn, curve and the three forms of aware use models that never saw the pattern."
             : "Fewer than two patterns have a choice of counts, so the allocators that learn are "
               "left out.");
@@ -84,7 +78,7 @@ static void draw_loads(struct buffer *buffer, const struct sharing_study *study,
     struct chart chart =
         plot_chart(title,
                    phrase_of("Simulated; %s placement, but for aware; 95%% intervals",
-                             placement_name(shown_placement))
+                             PLACEMENT_NAMES[shown_placement])
                        .text,
                    axis_of("Load", SCALE_PERCENT), axis);
     for (size_t i = 0; i < COUNT_OF(DRAWN); i++)
@@ -93,7 +87,7 @@ static void draw_loads(struct buffer *buffer, const struct sharing_study *study,
             if (s.allocator != DRAWN[i].allocator ||
                 (s.placement != shown_placement && s.placement != PLACEMENT_AWARE))
                 continue;
-            chart_series(&chart, allocator_name(s.allocator), MARK_LINE, DRAWN[i].colour);
+            chart_series(&chart, ALLOCATOR_NAMES[s.allocator], MARK_LINE, DRAWN[i].colour);
             for (size_t r = first; r < study->count; r += study->strategy_count) {
                 struct estimate e = study->results[r].measures[measure];
                 chart_add_range(&chart, study->results[r].load, e.mean, e.low, e.high);
@@ -168,8 +162,8 @@ void write_simulated_applications(struct buffer *buffer, const struct sharing_st
             row = json_with_record(row, &r->records[i], &targets);
             row = json_with(row, "pattern", json_incref(json_array_get(patterns, profile)));
             row = json_with(row, "load", json_exact(r->load));
-            row = json_with(row, "allocator", json_string(allocator_name(r->strategy.allocator)));
-            row = json_with(row, "placement", json_string(placement_name(r->strategy.placement)));
+            row = json_with(row, "allocator", json_string(ALLOCATOR_NAMES[r->strategy.allocator]));
+            row = json_with(row, "placement", json_string(PLACEMENT_NAMES[r->strategy.placement]));
             row = json_with(row, "trial", json_exact((double)trial));
             result_add(&writer, json_incref(row));
         }

@@ -150,29 +150,25 @@ static void add_training_shares(struct chart *chart, const struct count_accuracy
         chart_add_point(chart, row[c].count, row[c].training_share);
 }
 
-static void draw_boxes(struct buffer *buffer, const struct study *s,
-                       const struct count_accuracy *row, size_t counts)
-{
-    struct chart chart = plot_chart(phrase_of("Figure 9. AllData, '%s'", row->of->name.text).text,
-                                    "Quartiles and extremes over the folds",
-                                    count_axis(s, "best count of "), share_axis("accuracy"));
-    chart_series(&chart, NULL, MARK_BOXES, BLUE);
-    for (size_t c = 0; c < counts; c++)
-        chart_add_box(&chart, row[c].count, row[c].by_split);
-    add_training_shares(&chart, row, counts);
-    draw_plot(buffer, &chart);
-}
-
 void draw_accuracy_by_count(struct buffer *buffer, const struct study *s)
 {
     size_t counts = s->accuracy_count / s->scenarios.count;
-    draw_boxes(buffer, s, s->accuracies, counts);
+    struct chart_axis x = count_axis(s, "best count of ");
+    struct chart_axis y = share_axis("accuracy");
+    struct chart boxes =
+        plot_chart(phrase_of("Figure 9. AllData, '%s'", s->accuracies->of->name.text).text,
+                   "Quartiles and extremes over the folds", x, y);
+    chart_series(&boxes, NULL, MARK_BOXES, BLUE);
+    for (size_t c = 0; c < counts; c++)
+        chart_add_box(&boxes, s->accuracies[c].count, s->accuracies[c].by_split);
+    add_training_shares(&boxes, s->accuracies, counts);
+    draw_plot(buffer, &boxes);
     for (size_t r = 0; r < s->scenarios.count; r += s->model_count) {
         const struct count_accuracy *row = &s->accuracies[r * counts];
         int figure = r == 0 ? 9 : row->of->variant.is_by_behaviour ? 11 : 10;
-        struct chart chart = plot_chart(
-            phrase_of("Figure %d. %s", figure, row->of->group.text).text, "The mean of each model",
-            count_axis(s, "best count of "), share_axis("accuracy"));
+        struct chart chart =
+            plot_chart(phrase_of("Figure %d. %s", figure, row->of->group.text).text,
+                       "The mean of each model", x, y);
         for (size_t m = s->model_count; m-- > 0;) { /* the first is drawn on top */
             chart_series(&chart, row[m * counts].of->name.text, MARK_LINE,
                          (enum colour)row[m * counts].of->algorithm);

@@ -68,8 +68,8 @@ void describe_learning(struct document *d, const struct study *s)
     enum learning_trend trend = study_judge_learning(s);
     section_say(section, REMARK_BEFORE, "'%s', trained on a random part of the patterns. %s",
                 s->learning.of->name.text, trend_sentence(trend));
-    for (const struct study_result *r = s->learning.of; r < s->learning.of + s->learning.count;
-         r++) {
+    for (size_t i = 0; i < s->learning.count; i++) {
+        const struct study_result *r = &s->learning.of[i];
         double runs = r->trained_patterns * (double)s->runs->run_count / (double)s->set->count;
         row_begin(section, false);
         put_text(section, "name", NULL, r->name.text);
@@ -89,8 +89,8 @@ void describe_extrapolation(struct document *d, const struct study *s)
         section, REMARK_BEFORE,
         "The largest jobs are held out, and advised by models of the smaller ones. Beside them is "
         "the best rule of thumb. 'Flagged' is the share that the advice marks as outside.");
-    const struct study_results *all = &s->extrapolation;
-    for (const struct study_result *r = all->of; r < all->of + all->count; r++) {
+    for (size_t i = 0; i < s->extrapolation.count; i++) {
+        const struct study_result *r = &s->extrapolation.of[i];
         row_begin(section, false);
         put_text(section, "held_out", "held out", r->group.text);
         put_text(section, "name", "", r->name.text);
@@ -137,8 +137,8 @@ void draw_learning(struct buffer *buffer, const struct study *s)
     struct chart chart = plot_chart("The learning curve", "On unseen patterns, with 95% intervals",
                                     axis_of("patterns trained on", SCALE_COUNTS), LOSS_AXIS);
     chart_series(&chart, "the model", MARK_LINE, BLUE);
-    for (const struct study_result *r = s->learning.of; r < s->learning.of + s->learning.count;
-         r++) {
+    for (size_t i = 0; i < s->learning.count; i++) {
+        const struct study_result *r = &s->learning.of[i];
         struct estimate loss = r->scores.metrics[METRIC_BDW_LOST];
         chart_add_range(&chart, r->trained_patterns, loss.mean, loss.low, loss.high);
     }

@@ -5,7 +5,6 @@
 #include "report/model_report.h"
 #include "report/study_ablations.h"
 #include "report/study_curves.h"
-#include "report/study_defaults.h"
 #include "report/study_reliability.h"
 #include "report/study_scorecard.h"
 #include "report/study_survey.h"
@@ -27,18 +26,6 @@ static void say_omissions(struct doc_section *section, const struct study *s, en
             section_say(section, REMARK_AFTER, "Not possible here (%s): %s.", names,
                         o->reason.text);
     }
-}
-
-static void describe_omissions(struct document *d, const struct study *s, unsigned parts)
-{
-    struct doc_section *section = section_begin(d, "unsupported", NULL);
-    for (const struct omission *o = s->omissions; o < s->omissions + s->omission_count; o++)
-        if (parts >> o->part & 1U) {
-            row_begin(section, false);
-            put_text(section, "part", NULL, part_name(o->part));
-            put_text(section, "name", NULL, o->name.text);
-            put_text(section, "reason", NULL, o->reason.text);
-        }
 }
 
 static void describe_part(struct document *d, const struct study *s, enum study_part part)
@@ -72,7 +59,14 @@ static void describe_study(struct document *d, const struct study *s, unsigned p
     for (enum study_part part = 0; part < PART_COUNT; part++)
         if (parts >> part & 1U)
             describe_part(d, s, part);
-    describe_omissions(d, s, parts);
+    struct doc_section *section = section_begin(d, "unsupported", NULL);
+    for (const struct omission *o = s->omissions; o < s->omissions + s->omission_count; o++)
+        if (parts >> o->part & 1U) {
+            row_begin(section, false);
+            put_text(section, "part", NULL, part_name(o->part));
+            put_text(section, "name", NULL, o->name.text);
+            put_text(section, "reason", NULL, o->reason.text);
+        }
 }
 
 static json_t *json_head(const struct study *s)
@@ -169,7 +163,7 @@ static void write_tiles(const struct site_page *p)
     html_tiles(p->buffer, tiles, COUNT_OF(tiles));
 }
 
-static void write_decisions(const struct site_page *p)
+static void write_full_page(const struct site_page *p)
 {
     write_section(p, "h2", "results", draw_scorecard, false);
     write_section(p, "h2", "defaults", NULL, false);
@@ -180,20 +174,14 @@ static void write_decisions(const struct site_page *p)
         "Each was predicted by a model that had not seen the pattern. The first six are drawn at "
         "random, and any after them are the worst misses among the rest.");
     draw(p, draw_unseen_curves);
-}
 
-static void write_reliability(const struct site_page *p)
-{
     html_element(p->buffer, "h2", "How far to trust it");
     write_section(p, "h3", "noise", NULL, false);
     write_beside(p, "learning", draw_learning);
     write_beside(p, "coverage", draw_predictions);
     write_beside(p, "extrapolation", draw_extrapolation);
     write_beside(p, "protocols", draw_protocols);
-}
 
-static void write_paper(const struct site_page *p)
-{
     html_element(p->buffer, "h2", "The study of Bandet et al., on these runs");
     html_element(
         p->buffer, "p",
@@ -257,13 +245,10 @@ static void write_page(const struct site_page *p, const char *sources, const cha
     if (s->scorecard.count > 0)
         write_tiles(p);
     write_measured_range(p);
-    if (s->scorecard.count > 0) {
-        write_decisions(p);
-        write_reliability(p);
-        write_paper(p);
-    } else {
+    if (s->scorecard.count > 0)
+        write_full_page(p);
+    else
         write_short_page(p);
-    }
     html_end(p->buffer,
              phrase_of("Made by stripecast %s, with seed %llu. The best count and the metrics are "
                        "those of Bandet, Boito and Pallez, Prediction and Interpretability of HPC "

@@ -1,49 +1,46 @@
 #include "report/study_view.h"
 
+/* JSON and CSV get the interval, and people only the mean. */
+static void put_mean(struct doc_section *section, const char *key, const char *heading,
+                     enum style style, struct estimate estimate)
+{
+    put_estimate(section, doc_column_of(key, NULL, style), estimate);
+    if (heading)
+        put_number(section, doc_column_of(NULL, heading, style), estimate.mean);
+}
+
 void put_scores(struct doc_section *section, const struct score_summary *scores,
                 enum shown_scores shown)
 {
     bool is_paper = shown == SHOW_PAPER;
     const struct estimate *of = scores->metrics;
-    const struct {
-        enum metric metric;
-        const char *heading;
-        enum style style;
-    } columns[METRICS] = {
-        {METRIC_BDW_LOST, is_paper ? "BdwLost" : "bandwidth lost", STYLE_FINE_PERCENT},
-        {METRIC_MEAN_COUNT, is_paper ? NULL : "mean count", STYLE_DECIMAL},
-        {METRIC_VALID, shown == SHOW_RULES ? "near peak" : NULL, STYLE_PERCENT},
-        {METRIC_ACCURACY, "accuracy", STYLE_PERCENT},
-        {METRIC_PREDICT_ERR, shown != SHOW_BRIEF ? "PredictErr" : NULL, STYLE_DECIMAL},
-        {METRIC_LOW_ERR, is_paper ? "low" : NULL, STYLE_DECIMAL},
-        {METRIC_HIGH_ERR, is_paper ? "high" : NULL, STYLE_DECIMAL}};
-    for (size_t i = 0; i < METRICS; i++) {
-        enum metric metric = columns[i].metric;
-        const char *heading = columns[i].heading;
-        bool shows_interval = metric == METRIC_BDW_LOST || (is_paper && metric == METRIC_ACCURACY);
-        put_estimate(
-            section,
-            doc_column_of(metric_key(metric), shows_interval ? heading : NULL, columns[i].style),
-            of[metric]);
-        if (heading && !shows_interval)
-            put_number(section, doc_column_of(NULL, heading, columns[i].style), of[metric].mean);
-        if (metric == METRIC_BDW_LOST)
-            put_percent(section, "worst_tenth", is_paper ? NULL : "worst tenth",
-                        scores->worst_tenth);
-    }
+    put_loss(section, "bdw_lost", is_paper ? "BdwLost" : "bandwidth lost", of[METRIC_BDW_LOST]);
+    put_percent(section, "worst_tenth", is_paper ? NULL : "worst tenth", scores->worst_tenth);
+    put_mean(section, "mean_count", is_paper ? NULL : "mean count", STYLE_DECIMAL,
+             of[METRIC_MEAN_COUNT]);
+    put_mean(section, "valid", shown == SHOW_RULES ? "near peak" : NULL, STYLE_PERCENT,
+             of[METRIC_VALID]);
+    if (is_paper)
+        put_estimate(section, doc_column_of("accuracy", "accuracy", STYLE_PERCENT),
+                     of[METRIC_ACCURACY]);
+    else
+        put_mean(section, "accuracy", "accuracy", STYLE_PERCENT, of[METRIC_ACCURACY]);
+    put_mean(section, "predict_err", shown != SHOW_BRIEF ? "PredictErr" : NULL, STYLE_DECIMAL,
+             of[METRIC_PREDICT_ERR]);
+    put_mean(section, "low_predict_err", is_paper ? "low" : NULL, STYLE_DECIMAL,
+             of[METRIC_LOW_ERR]);
+    put_mean(section, "high_predict_err", is_paper ? "high" : NULL, STYLE_DECIMAL,
+             of[METRIC_HIGH_ERR]);
 }
 
 void put_quartiles(struct doc_section *section, struct quartiles q, bool is_shown)
 {
-    const char *names[][2] = {{"least", "least"},
-                              {"lower_quartile", "lower quartile"},
-                              {"median", "median"},
-                              {"upper_quartile", "upper quartile"},
-                              {"most", "most"}};
+    const char *keys[] = {"least", "lower_quartile", "median", "upper_quartile", "most"};
+    const char *headings[] = {"least", "lower quartile", "median", "upper quartile", "most"};
     const double values[] = {q.least, q.lower, q.median, q.upper, q.most};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         put_number(section,
-                   doc_column_of(names[i][0], is_shown ? names[i][1] : NULL, STYLE_FINE_PERCENT),
+                   doc_column_of(keys[i], is_shown ? headings[i] : NULL, STYLE_FINE_PERCENT),
                    values[i]);
 }
 

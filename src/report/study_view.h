@@ -26,7 +26,6 @@ struct chart_axis share_axis(const char *title); /* from 0 to 100% */
 #define LOSS_AXIS axis_of("bandwidth lost", SCALE_PERCENT)
 
 /* A bar with its interval. */
-
 struct datum bar_of(const char *label, struct estimate estimate);
 
 /* Draws a bar of one metric for each result, with a heading before each group of results. */

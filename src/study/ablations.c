@@ -37,10 +37,8 @@ static bool prune(bool *excluded, struct study *s, enum scenario scenario)
         omit_part(s, PART_SCENARIOS, ABOUT[scenario].name, "the table has no %s",
                   s->set->platform->schema.features[feature].name);
     else if (removed == 0 || left < 2)
-        omit_part(s, PART_SCENARIOS, ABOUT[scenario].name, "%s %s",
-                  removed == 0 ? "no pattern"
-                  : left == 0  ? "every pattern"
-                               : "every pattern but one",
+        omit_part(s, PART_SCENARIOS, ABOUT[scenario].name, "%s pattern%s %s",
+                  removed == 0 ? "no" : "every", removed > 0 && left > 0 ? " but one" : "",
                   ABOUT[scenario].removed);
     return removed > 0 && left >= 2;
 }
@@ -115,7 +113,6 @@ scast_status study_scenarios(struct study *s, scast_error *err)
                       (struct training_variant){.excluded = excluded,
                                                 .is_by_behaviour = scenario >= NO_NEUTRAL});
     }
-    TRY(results_new(&s->scenarios, s, (1 + SCENARIOS) * s->model_count, err));
     TRY(results_add_base(&s->scenarios, s, s->model_count, s->brief_repeats, "AllData", err));
     TRY(results_add_batch(&s->scenarios, s, &batch, err));
     return split_by_count(s, err);
@@ -147,14 +144,9 @@ scast_status study_features(struct study *s, scast_error *err)
                   (struct training_variant){.hidden = 1U << FEATURE_NODES | 1U << FEATURE_PROCS});
     else
         omit_part(s, PART_FEATURES, "nodes+procs", "they do not both vary");
-    struct study_results *results = &s->features;
-    TRY(results_new(results, s, (1 + batch.count) * s->model_count, err));
-    TRY(results_add_base(results, s, s->model_count, s->brief_repeats, "nothing", err));
-    TRY(results_add_batch(results, s, &batch, err));
-    for (size_t i = s->model_count; i < results->count; i++)
-        TRY(choices_difference(&results->of[i].extra_loss, &results->of[i].choices,
-                               &results->of[i % s->model_count].choices, METRIC_BDW_LOST, err));
-    return SCAST_OK;
+    batch.is_compared = true;
+    TRY(results_add_base(&s->features, s, s->model_count, s->brief_repeats, "nothing", err));
+    return results_add_batch(&s->features, s, &batch, err);
 }
 
 /* The mean decrease in impurity, over the splits' forests. The one-hot columns of a category are

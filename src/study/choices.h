@@ -2,8 +2,36 @@
 #pragma once
 
 #include "model/advice.h"
-#include "study/score.h"
 #include "study/splits.h"
+
+/* The paper's metrics (section III-A), for advice on patterns whose curves were measured. */
+enum metric {
+    METRIC_ACCURACY,    /* the count is that of Definition 1 */
+    METRIC_VALID,       /* equation 3 holds */
+    METRIC_PREDICT_ERR, /* the distance to the count of Definition 1 */
+    METRIC_LOW_ERR,     /* the part of that distance due to too few targets */
+    METRIC_HIGH_ERR,    /* the part due to too many */
+    METRIC_BDW_LOST,    /* against the count of Definition 1, not against the peak */
+    METRIC_MEAN_COUNT,
+    METRICS
+};
+
+#define NO_ESTIMATE ((struct estimate){.mean = NAN, .low = NAN, .high = NAN})
+
+struct metric_values {
+    double of[METRICS];
+};
+
+/* `chosen` is a point of `curve`. */
+struct metric_values score_choice(const struct curve *curve, const struct curve_point *chosen,
+                                  double tolerance);
+
+/* Means over the patterns, with confidence intervals. `scratch` has room for `count` numbers. */
+void score_summarize(struct estimate out[METRICS], const struct metric_values *values, size_t count,
+                     double *scratch);
+
+/* The mean of the largest tenth of the losses, which it sorts. NaN if there are none. */
+double worst_tenth_of(double *losses, size_t count);
 
 struct test_choice {
     bool is_made;
@@ -44,13 +72,6 @@ static inline size_t splits_tried(const struct choice_table *choices)
     return choices->repeats * choices->splits->folds;
 }
 
-/* A view of the same table that has only its first repeats. */
-static inline struct choice_table first_repeats(struct choice_table choices, size_t repeats)
-{
-    choices.repeats = size_min(choices.repeats, repeats);
-    return choices;
-}
-
 /* The model's advice for `pattern`, among the layouts at which `curve` was measured. */
 scast_status advise_within(struct advice *out, struct arena *arena, const struct model *model,
                            const struct pattern *pattern, const struct curve *curve,
@@ -64,7 +85,8 @@ struct test_choice choice_of_striping(const struct curve *curve, struct striping
 
 /* The choice of a progressive layout whose counts are capped at `most`. Its bandwidth is derived
  * from those of its components, and its count is that of the last component that the pattern's
- * files reach. */
+ * files reach. None is made if their size is not known. Data-on-MDT was not measured, so the
+ * smallest count stands in for it. */
 struct test_choice choice_of_progressive(const struct curve *curve, const struct layout *steps,
                                          uint32_t most);
 

@@ -14,39 +14,39 @@ void batch_add(struct variant_batch *batch, const char *name, struct training_va
     batch->variants[batch->count++] = variant;
 }
 
-scast_status results_new(struct study_results *out, struct study *s, size_t capacity,
-                         scast_error *err)
+scast_status results_add(struct study_results *results, struct study *s, struct study_result result,
+                         const struct choice_table *reference, scast_error *err)
 {
-    *out = (struct study_results){0, ARENA_NEW(&s->arena, struct study_result, capacity)};
-    return out->of ? SCAST_OK : FAIL_MEMORY(err);
+    if (!results->of)
+        results->of = ARENA_NEW(&s->arena, struct study_result, MAX_RESULTS);
+    TRY_MEMORY(results->of, err);
+    struct study_result *added = &results->of[results->count++];
+    *added = result;
+    added->extra_loss = NO_ESTIMATE;
+    if (reference)
+        TRY(choices_difference(&added->extra_loss, &added->choices, reference, METRIC_BDW_LOST,
+                               err));
+    return choices_score(&added->scores, &added->choices, err);
 }
 
-scast_status results_add(struct study_results *results, struct study_result result,
-                         scast_error *err)
-{
-    result.extra_loss = NO_ESTIMATE;
-    TRY(choices_score(&result.scores, &result.choices, err));
-    results->of[results->count++] = result;
-    return SCAST_OK;
-}
-
-static scast_status add_model(struct study_results *results, const struct cross_validation *e,
-                              size_t repeats, const char *group, scast_error *err)
+struct study_result result_of_model(const struct cross_validation *e, size_t repeats,
+                                    const char *group)
 {
     struct study_result result = {.name = phrase_of("%s", algorithm_name(e->algorithm)),
                                   .kind = RESULT_MODEL,
                                   .algorithm = e->algorithm,
                                   .group = phrase_of("%s", group),
                                   .variant = e->variant,
-                                  .choices = first_repeats(e->choices, repeats)};
-    return results_add(results, result, err);
+                                  .choices = e->choices};
+    result.choices.repeats = size_min(e->choices.repeats, repeats);
+    return result;
 }
 
-scast_status results_add_base(struct study_results *results, const struct study *s, size_t models,
+scast_status results_add_base(struct study_results *results, struct study *s, size_t models,
                               size_t repeats, const char *group, scast_error *err)
 {
     for (size_t m = 0; m < models; m++)
-        TRY(add_model(results, &s->base[m], repeats, group, err));
+        TRY(results_add(results, s, result_of_model(&s->base[m], repeats, group), NULL, err));
     return SCAST_OK;
 }
 
@@ -64,7 +64,9 @@ scast_status results_add_batch(struct study_results *results, struct study *s,
     }
     TRY(cross_validate(list, count, &s->options.training, &s->options.progress, b->stage, err));
     for (size_t i = 0; i < count; i++)
-        TRY(add_model(results, &list[i], b->repeats, b->names[i / b->models].text, err));
+        TRY(results_add(results, s,
+                        result_of_model(&list[i], b->repeats, b->names[i / b->models].text),
+                        b->is_compared ? &s->base[i % b->models].choices : NULL, err));
     return SCAST_OK;
 }
 

@@ -16,7 +16,6 @@ scast_status study_protocols(struct study *s, scast_error *err)
     batch.splits = other;
     batch.repeats = other->repeats;
     batch_add(&batch, protocol_name(other->protocol), (struct training_variant){0});
-    TRY(results_new(&s->protocols, s, 2 * s->model_count, err));
     TRY(results_add_base(&s->protocols, s, s->model_count, SIZE_MAX, protocol_name(o->protocol),
                          err));
     return results_add_batch(&s->protocols, s, &batch, err);
@@ -26,48 +25,37 @@ enum { NOISE_DRAWS = 40, MAX_RUNS_DRAWN = 256 };
 
 struct noise_sampler {
     struct random random;
+    bool resamples;
     struct curve first, second; /* scratch copies of one curve */
 };
 
-static double median_of(double *values, size_t count)
-{
-    return quartiles_of(values, count).median;
-}
-
-static void resample(struct noise_sampler *d, size_t point, const double *runs, size_t count)
-{
-    double drawn[MAX_RUNS_DRAWN];
-    size_t size = size_min(count, MAX_RUNS_DRAWN);
-    for (size_t i = 0; i < size; i++)
-        drawn[i] = runs[random_below(&d->random, count)];
-    d->second.points[point].mib_s = median_of(drawn, size);
-}
-
-static void split_in_halves(struct noise_sampler *d, size_t point, const double *runs, size_t count)
+/* Measures a point anew from its runs: by resampling them for the second curve, or else by giving
+ * each curve a random half of them. */
+static void draw_point(struct noise_sampler *d, size_t point, const double *runs, size_t count)
 {
     uint32_t order[MAX_RUNS_DRAWN];
     double drawn[MAX_RUNS_DRAWN];
     size_t size = size_min(count, MAX_RUNS_DRAWN);
-    random_order(&d->random, order, size);
+    size_t half = d->resamples ? 0 : size / 2;
+    if (!d->resamples)
+        random_order(&d->random, order, size);
     for (size_t i = 0; i < size; i++)
-        drawn[i] = runs[order[i] * count / size];
-    d->first.points[point].mib_s = median_of(drawn, size / 2);
-    d->second.points[point].mib_s = median_of(drawn + size / 2, size - size / 2);
+        drawn[i] = runs[d->resamples ? random_below(&d->random, count) : order[i] * count / size];
+    if (!d->resamples)
+        d->first.points[point].mib_s = quartiles_of(drawn, half).median;
+    d->second.points[point].mib_s = quartiles_of(drawn + half, size - half).median;
 }
-
-typedef void point_sampler(struct noise_sampler *d, size_t point, const double *runs, size_t count);
 
 /* Draws two measurements of a curve from its points that have repeated runs. Returns false if those
  * points make no sweep. */
-static bool draw(struct noise_sampler *d, const struct curve *curve, const double *runs,
-                 point_sampler *drawer)
+static bool draw(struct noise_sampler *d, const struct curve *curve, const double *runs)
 {
     size_t kept = 0;
     for (const struct curve_point *p = curve->points; p < curve->points + curve->length;
          runs += p++->runs)
         if (p->runs > 1) {
             d->first.points[kept] = d->second.points[kept] = *p;
-            drawer(d, kept++, runs, p->runs);
+            draw_point(d, kept++, runs, p->runs);
         }
     d->first.length = d->second.length = kept;
     return kept > 0 && curve_is_sweep(&d->first);
@@ -79,19 +67,19 @@ static scast_status add_floor(struct study *s, const char *name, enum result_kin
 {
     size_t scored = s->splits.scored_count;
     double tolerance = s->options.training.tolerance;
-    struct noise_sampler d = {.random = random_stream(s->splits.seed, s->noise.count)};
+    struct noise_sampler d = {.random = random_stream(s->splits.seed, s->noise.count),
+                              .resamples = kind == RESULT_RESAMPLED};
     d.first.points = ARENA_NEW(&s->arena, struct curve_point, MAX_CURVE_POINTS);
     d.second.points = ARENA_NEW(&s->arena, struct curve_point, MAX_CURVE_POINTS);
     struct metric_values *samples = ARENA_NEW(&s->arena, struct metric_values, scored);
     double *losses = ARENA_NEW(&s->arena, double, (scored * NOISE_DRAWS));
     TRY_MEMORY(!s->arena.failed, err);
-    point_sampler *drawer = kind == RESULT_RESAMPLED ? resample : split_in_halves;
     size_t patterns = 0;
     struct score_summary scores = {.coverage = NAN};
     for (size_t i = 0; i < scored; i++) {
         const double *runs = s->survey->runs[s->splits.scored[i]];
         size_t made = 0;
-        for (; made < NOISE_DRAWS && draw(&d, scored_curve(&s->splits, i), runs, drawer); made++) {
+        for (; made < NOISE_DRAWS && draw(&d, scored_curve(&s->splits, i), runs); made++) {
             struct striping chosen = curve_best(&d.second, tolerance)->striping;
             struct metric_values own =
                 score_choice(&d.first, curve_nearest(&d.first, chosen), tolerance);
@@ -112,7 +100,8 @@ static scast_status add_floor(struct study *s, const char *name, enum result_kin
 
 scast_status study_noise(struct study *s, scast_error *err)
 {
-    TRY(results_new(&s->noise, s, 2, err));
+    s->noise.of = ARENA_NEW(&s->arena, struct study_result, 2);
+    TRY_MEMORY(s->noise.of, err);
     TRY(add_floor(s, "second-measurement", RESULT_RESAMPLED, err));
     TRY(add_floor(s, "half-against-half", RESULT_SPLIT_HALF, err));
     if (s->noise.count == 0)
@@ -138,6 +127,7 @@ scast_status study_learning(struct study *s, scast_error *err)
     struct variant_batch batch = batch_new(s, "The learning curve");
     batch.repeats = size_max(batch.repeats, 1 + LEARNING_CHOICES / s->splits.scored_count);
     batch.models = 1;
+    batch.is_compared = true;
     for (size_t parts = 8; parts > 1; parts /= 2)
         if (s->survey->sweeps >= 3 * parts)
             batch_add(&batch, phrase_of("1/%zu", parts).text,
@@ -148,14 +138,10 @@ scast_status study_learning(struct study *s, scast_error *err)
         return SCAST_OK;
     }
     struct study_results *results = &s->learning;
-    TRY(results_new(results, s, batch.count + 1, err));
     TRY(results_add_batch(results, s, &batch, err));
     TRY(results_add_base(results, s, 1, batch.repeats, "all", err));
     for (size_t i = 0; i < results->count; i++)
         results->of[i].trained_patterns = patterns_trained(s, &results->of[i]);
-    for (size_t i = 0; i < batch.count; i++)
-        TRY(choices_difference(&results->of[i].extra_loss, &results->of[i].choices,
-                               &s->base->choices, METRIC_BDW_LOST, err));
     return SCAST_OK;
 }
 
@@ -185,17 +171,16 @@ static scast_status hold_out_largest(struct study *s, size_t feature, scast_erro
     batch_add(&batch, phrase_of("%s=%s", name, feature_shown(schema, feature, largest).text).text,
               (struct training_variant){.excluded = held});
     TRY(results_add_batch(&s->extrapolation, s, &batch, err));
-    struct study_result rule;
-    TRY(rule_on_splits(&rule, s, s->with_best_rule.rule, splits, err));
+    struct study_result rule = *s->with_best_rule.rule;
     rule.group = batch.names[0];
-    return results_add(&s->extrapolation, rule, err);
+    TRY(rule_on_splits(&rule, s, splits, err));
+    return results_add(&s->extrapolation, s, rule, NULL, err);
 }
 
 scast_status study_extrapolation(struct study *s, scast_error *err)
 {
     bool by_procs =
         !domain_varies(&s->domain, FEATURE_NODES) && domain_varies(&s->domain, FEATURE_PROCS);
-    TRY(results_new(&s->extrapolation, s, 2 * (s->model_count + 1), err));
     TRY(hold_out_largest(s, by_procs ? FEATURE_PROCS : FEATURE_NODES, err));
     return hold_out_largest(s, FEATURE_TOTALDATA, err);
 }

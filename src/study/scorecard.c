@@ -3,6 +3,9 @@
 #include "base/parallel.h"
 #include "study/parts.h"
 
+_Static_assert(ALGORITHM_COUNT + MAX_GRID_COUNTS + PUBLISHED_RULES + 2 <= MAX_RESULTS,
+               "a scorecard must fit");
+
 static uint32_t all_targets(const struct study *s)
 {
     uint32_t most = 1;
@@ -11,81 +14,73 @@ static uint32_t all_targets(const struct study *s)
     return s->options.all_targets ? s->options.all_targets : most;
 }
 
-/* Returns false if some pattern lacks a feature that the rule needs. */
-static bool apply_rule(const struct study_result *result, const struct study *s)
+/* No choice is made if the pattern lacks a feature that the rule needs. */
+static struct test_choice choice_of_rule(const struct study_result *rule, const struct curve *curve,
+                                         const struct study *s, uint32_t all)
 {
-    const struct splits *splits = result->choices.splits;
-    const struct published_rule *rule = result->published;
-    const struct component *site = s->options.site_default.components;
-
-    uint32_t all = all_targets(s);
-    for (size_t i = 0; i < splits->scored_count; i++) {
-        const struct curve *curve = scored_curve(splits, i);
-        struct striping striping = {result->count, 0};
-        if (result->steps) {
-            if (!is_known(pattern_file_size(&curve->pattern)))
-                return false;
-            choices_set(&result->choices, i, choice_of_progressive(curve, result->steps, all));
-            continue;
-        }
-        if (result->kind == RESULT_ORACLE)
-            striping = curve_best(curve, result->choices.tolerance)->striping;
-        if (result->kind == RESULT_SITE)
-            striping = site->striping;
-        if (rule && !rule_count(&striping.count, rule, &curve->pattern, all))
-            return false;
-        choices_set(&result->choices, i, choice_of_striping(curve, striping));
-    }
-    return true;
+    if (rule->steps)
+        return choice_of_progressive(curve, rule->steps, all);
+    struct striping striping = {rule->count, 0};
+    if (rule->kind == RESULT_ORACLE)
+        striping = curve_best(curve, s->options.training.tolerance)->striping;
+    if (rule->kind == RESULT_SITE)
+        striping = s->options.site_default.components->striping;
+    if (striping.count == EVERY_TARGET)
+        striping.count = all;
+    if (rule->published && !rule_count(&striping.count, rule->published, &curve->pattern, all))
+        return (struct test_choice){0};
+    return choice_of_striping(curve, striping);
 }
 
-scast_status rule_on_splits(struct study_result *out, struct study *s,
-                            const struct study_result *rule, const struct splits *splits,
+scast_status rule_on_splits(struct study_result *rule, struct study *s, const struct splits *splits,
                             scast_error *err)
 {
-    *out = *rule;
-    TRY(choices_new(&out->choices, &s->arena, splits, SIZE_MAX, s->options.training.tolerance,
+    TRY(choices_new(&rule->choices, &s->arena, splits, SIZE_MAX, s->options.training.tolerance,
                     err));
-    if (!apply_rule(out, s))
-        out->choices.repeats = 0;
+    uint32_t all = all_targets(s);
+    for (size_t i = 0; i < splits->scored_count && rule->choices.repeats > 0; i++) {
+        struct test_choice choice = choice_of_rule(rule, scored_curve(splits, i), s, all);
+        choices_set(&rule->choices, i, choice);
+        if (!choice.is_made)
+            rule->choices.repeats = 0;
+    }
     return SCAST_OK;
 }
 
-static scast_status add_rule(struct study *s, struct study_result rule, scast_error *err)
+static scast_status add_rule(struct study *s, const char *name, struct study_result rule,
+                             scast_error *err)
 {
-    struct study_result tried;
-    TRY(rule_on_splits(&tried, s, &rule, &s->splits, err));
-    if (tried.choices.repeats > 0)
-        return results_add(&s->scorecard, tried, err);
-    omit_part(s, PART_SCORECARD, rule.name.text, "it needs %s for every pattern",
+    rule.name = phrase_of("%s", name);
+    TRY(rule_on_splits(&rule, s, &s->splits, err));
+    if (rule.choices.repeats > 0)
+        return results_add(&s->scorecard, s, rule, NULL, err);
+    omit_part(s, PART_SCORECARD, name, "it needs %s for every pattern",
               rule.published ? rule.published->needs : FILE_SIZE_NEEDS);
     return SCAST_OK;
 }
 
-static scast_status add_rules(struct study *s, const struct grid *grid, scast_error *err)
+static scast_status add_rules(struct study *s, scast_error *err)
 {
-    for (size_t i = 0; i < grid->counts.length; i++) {
-        uint32_t count = (uint32_t)grid->counts.value[i];
-        TRY(add_rule(
-            s, (struct study_result){phrase_of("fixed-%u", count), RESULT_FIXED, .count = count},
-            err));
+    struct grid grid;
+    TRY(grid_build(&grid, s->set, err));
+    for (size_t i = 0; i < grid.counts.length; i++) {
+        struct study_result fixed = {.kind = RESULT_FIXED, .count = (uint32_t)grid.counts.value[i]};
+        TRY(add_rule(s, phrase_of("fixed-%u", fixed.count).text, fixed, err));
     }
-    for (const struct published_rule *r = RULES_OF_THUMB; r < RULES_OF_THUMB + PUBLISHED_RULES; r++)
-        TRY(add_rule(s,
-                     (struct study_result){phrase_of("%s", r->name), RESULT_RULE, .published = r,
-                                           .steps = r->count ? NULL : &r->steps},
-                     err));
+    for (size_t i = 0; i < PUBLISHED_RULES; i++) {
+        const struct published_rule *r = &RULES_OF_THUMB[i];
+        struct study_result rule = {
+            .kind = RESULT_RULE, .published = r, .steps = r->steps.count ? &r->steps : NULL};
+        TRY(add_rule(s, r->name, rule, err));
+    }
     const struct layout *own = &s->options.site_default;
+    struct study_result site = {.kind = RESULT_SITE, .steps = is_progressive(own) ? own : NULL};
     if (own->count > 0)
-        TRY(add_rule(s,
-                     (struct study_result){phrase_of("site-default"), RESULT_SITE,
-                                           .steps = is_progressive(own) ? own : NULL},
-                     err));
+        TRY(add_rule(s, "site-default", site, err));
     else
         omit_part(s, PART_SCORECARD, "site-default",
                   "it is not known; give it with --current, or in stripecast.conf");
-    return add_rule(s, (struct study_result){.name = phrase_of("oracle"), .kind = RESULT_ORACLE},
-                    err);
+    return add_rule(s, "oracle", (struct study_result){.kind = RESULT_ORACLE}, err);
 }
 
 static scast_status compare_with_rule(struct rule_comparison *comparison, const struct study *s,
@@ -108,12 +103,9 @@ static bool is_better(const struct study_result *a, const struct study_result *b
 
 scast_status study_scorecard(struct study *s, scast_error *err)
 {
-    struct grid grid;
     struct study_results *card = &s->scorecard;
-    TRY(grid_build(&grid, s->set, err));
-    TRY(results_new(card, s, s->model_count + grid.counts.length + PUBLISHED_RULES + 2, err));
     TRY(results_add_base(card, s, s->model_count, SIZE_MAX, "", err));
-    TRY(add_rules(s, &grid, err));
+    TRY(add_rules(s, err));
     /* The best rule is picked with hindsight, which favours it over the model. */
     for (const struct study_result *r = card->of + s->model_count; r + 1 < card->of + card->count;
          r++) {
@@ -150,9 +142,9 @@ static scast_status try_split(void *context, size_t split, size_t worker, scast_
             choice_of_striping(curve, defaults.single);
         *choice_at(&scoring->choices[GUIDE], split, i) =
             choice_of_striping(curve, guide_find(&defaults, &curve->pattern)->striping);
-        if (defaults.progressive.count > 0 && is_known(pattern_file_size(&curve->pattern)))
+        if (defaults.progressive.count > 0)
             *choice_at(&scoring->choices[PROGRESSIVE], split, i) =
-                choice_of_progressive(curve, &defaults.progressive, MAX_COUNT);
+                choice_of_progressive(curve, &defaults.progressive, EVERY_TARGET);
     }
     return SCAST_OK;
 }
@@ -183,24 +175,19 @@ scast_status study_defaults(struct study *s, scast_error *err)
         TRY(choices_new(&scoring.choices[kind], &s->arena, &s->splits, repeats,
                         s->options.training.tolerance, err));
     TRY(parallel_for(s->base->kept, s->options.training.threads, try_split, &scoring, err));
-    struct study_results *results = &s->default_scores;
-    TRY(results_new(results, s, KINDS + 1, err));
     for (size_t kind = 0; kind < KINDS; kind++) {
         if (kind == PROGRESSIVE && s->defaults->progressive.count == 0) {
             omit_part(s, PART_DEFAULTS, names[kind], "%s",
                       s->set->platform->resource == RESOURCE_TARGETS
-                          ? "it needs totaldata, filestrategy and procs for every pattern"
+                          ? "it needs " FILE_SIZE_NEEDS " for every pattern"
                           : "the table counts I/O nodes, which no layout sets");
             continue;
         }
         struct study_result result = {.name = phrase_of("%s", names[kind]),
                                       .kind = kinds[kind],
-                                      .steps =
-                                          kind == PROGRESSIVE ? &s->defaults->progressive : NULL,
                                       .choices = scoring.choices[kind]};
-        TRY(results_add(results, result, err));
-        TRY(choices_difference(&results->of[results->count - 1].extra_loss, &result.choices,
-                               &s->base->choices, METRIC_BDW_LOST, err));
+        result.steps = kind == PROGRESSIVE ? &s->defaults->progressive : NULL;
+        TRY(results_add(&s->default_scores, s, result, &s->base->choices, err));
     }
-    return results_add_base(results, s, 1, repeats, "", err);
+    return results_add_base(&s->default_scores, s, 1, repeats, "", err);
 }

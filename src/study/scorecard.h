@@ -9,7 +9,6 @@ scast_status study_scorecard(struct study *s, scast_error *err);
  * is scored on the patterns that it was made for. */
 scast_status study_defaults(struct study *s, scast_error *err);
 
-/* Tries a rule of the scorecard on other splits. */
-scast_status rule_on_splits(struct study_result *out, struct study *s,
-                            const struct study_result *rule, const struct splits *splits,
+/* Makes a rule's choices. Their table has no repeats if a pattern lacks a feature that it needs. */
+scast_status rule_on_splits(struct study_result *rule, struct study *s, const struct splits *splits,
                             scast_error *err);

@@ -116,11 +116,6 @@ scast_status transfer_load(struct transfer_study *t, struct study *s, const char
     return status;
 }
 
-void transfer_free(struct transfer_study *t)
-{
-    measurements_free(&t->runs);
-}
-
 /* A sweep is advised among its own counts, so that the choice can be scored. */
 static scast_status advise_case(struct transfer_case *c, size_t slot, const struct model *model,
                                 const struct schema *schema, scast_error *err)
@@ -163,9 +158,8 @@ static scast_status try_model(struct transfer_study *t, struct study *s, enum al
     model_free(model);
     TRY(status);
 
-    struct study_result result = {.name = phrase_of("%s", algorithm_name(algorithm)),
-                                  .kind = RESULT_MODEL,
-                                  .algorithm = algorithm};
+    struct study_result result =
+        result_of_model(&(struct cross_validation){.algorithm = algorithm}, 1, "");
     TRY(choices_new(&result.choices, &s->arena, &t->splits, 1, options.tolerance, err));
     for (size_t i = 0; i < t->splits.scored_count; i++) {
         const struct transfer_case *c = &t->cases[t->splits.scored[i]];
@@ -174,7 +168,7 @@ static scast_status try_model(struct transfer_study *t, struct study *s, enum al
         choice.is_outside = c->outside.text[0];
         choices_set(&result.choices, i, choice);
     }
-    return results_add(&t->results, result, err);
+    return results_add(&t->results, s, result, NULL, err);
 }
 
 scast_status transfer_run(struct transfer_study *t, struct study *s, scast_error *err)
@@ -183,7 +177,6 @@ scast_status transfer_run(struct transfer_study *t, struct study *s, scast_error
     t->splits = (struct splits){.folds = 1, .repeats = 1};
     if (t->set)
         TRY(splits_single(&t->splits, &s->arena, t->set, 0, NULL, err));
-    TRY(results_new(&t->results, s, ALGORITHM_COUNT, err));
     for (size_t a = 0; a < ALGORITHM_COUNT; a++)
         if (s->options.wanted[a])
             TRY(try_model(t, s, (enum algorithm)a, err));

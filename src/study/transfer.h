@@ -13,7 +13,7 @@ struct transfer_case {
     struct striping advised[ALGORITHM_COUNT]; /* by each model, in the order of `results` */
 };
 
-/* Starts as {0}, and is freed even after a failure. The schema is the first table's, with any
+/* Starts as {0}, and the caller frees `runs` in any case. The schema is the first table's, with any
  * further levels. Case i is curve i of `set`, which is NULL if nothing was measured. */
 struct transfer_study {
     struct schema schema;
@@ -31,7 +31,6 @@ struct transfer_study {
 scast_status transfer_load(struct transfer_study *t, struct study *s, const char *path,
                            const struct table_options *options, const struct notes *notes,
                            scast_error *err);
-void transfer_free(struct transfer_study *t);
 
 /* Trains each wanted model on the study's whole table, and advises every case. It uses only the
  * study's set, options and arena. */

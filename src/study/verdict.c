@@ -27,13 +27,12 @@ struct model_verdict study_judge_model(const struct study *s)
         return (struct model_verdict){.standing = STANDING_NONE};
     if (!rule || !study_can_judge(s->set))
         return (struct model_verdict){.standing = STANDING_TOO_FEW};
-    return (struct model_verdict){
-        .standing = find_standing(&s->with_best_rule),
-        .is_judged = true,
-        .has_few_patterns =
-            s->splits.scored_count<MIN_FIRM_SWEEPS, .lacks_rule_counts = rule->scores.substituted>
-                MAX_SUBSTITUTED,
-        .has_narrow_ranges = s->scorecard.of->scores.coverage < MIN_COVERAGE};
+    struct model_verdict verdict = {.standing = find_standing(&s->with_best_rule),
+                                    .is_judged = true};
+    verdict.has_few_patterns = s->splits.scored_count < MIN_FIRM_SWEEPS;
+    verdict.lacks_rule_counts = rule->scores.substituted > MAX_SUBSTITUTED;
+    verdict.has_narrow_ranges = s->scorecard.of->scores.coverage < MIN_COVERAGE;
+    return verdict;
 }
 
 enum learning_trend study_judge_learning(const struct study *s)

@@ -31,9 +31,8 @@ enum learning_trend {
 };
 
 struct defaults_verdict {
-    const struct study_result
-        *faster_fixed;    /* a count clearly faster than the single default, or NULL */
-    bool site_is_as_fast; /* as the single and the progressive default */
+    const struct study_result *faster_fixed; /* clearly faster than the single default, or NULL */
+    bool site_is_as_fast;                    /* as the single and the progressive default */
 };
 
 static inline bool study_can_judge(const struct curve_set *set)

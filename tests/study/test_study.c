@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "model/rules.h"
+#include "report/study_report.h"
 #include "study/verdict.h"
 #include "support/support.h"
 
@@ -221,6 +222,48 @@ static void published_rules_give_their_counts(void **state)
         }
 }
 
+static void a_site_default_may_name_all_targets_or_the_mdt(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *layout, *summary;
+        uint32_t all_targets;
+        double count, substituted; /* for files of 1 GiB */
+    } cases[] = {
+        {"all", "always all", 0, 32, 0},
+        {"all", "always all", 8, 8, 0},
+        {"1M=mdt,64M=1@flash,all", "the MDT up to 1 MiB, 1 up to 64 MiB, then all", 8, 8, 0},
+        {"2G=all,4", "all up to 2 GiB, then 4", 0, 32, 0},
+        {"2G=mdt,4", "the MDT up to 2 GiB, then 4", 0, 1, 1}};
+    scast_error error;
+    struct simulation s;
+    simulate(&s, 0, 0);
+    for (size_t i = 0; i < s.curves.count; i++) {
+        s.curves.curves[i].pattern.value[FEATURE_FILESTRATEGY] = SHARED_FILE;
+        s.curves.curves[i].pattern.value[FEATURE_TOTALDATA] = 1024 * MIB;
+    }
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct study study = {.set = &s.curves,
+                              .options = {.training = train_defaults(),
+                                          .wanted[ALGORITHM_KNN] = true,
+                                          .folds = 2,
+                                          .all_targets = cases[i].all_targets}};
+        REQUIRE_OK(layout_parse(&study.options.site_default, cases[i].layout, &error));
+        REQUIRE_OK(study_run(&study, &error));
+        REQUIRE(study.with_site.rule);
+        ASSERT_NEAR(mean_count(study.with_site.rule), cases[i].count, 1e-9);
+        ASSERT_NEAR(study.with_site.rule->scores.substituted, cases[i].substituted, 0);
+        struct buffer text = {0};
+        report_study(&text, FORMAT_CSV, &study, 1U << PART_SCORECARD);
+        const char *row = strstr(text.text, "site-default");
+        REQUIRE(row);
+        assert_non_null(strstr(row, cases[i].summary));
+        buffer_free(&text);
+        study_free(&study);
+    }
+    simulation_free(&s);
+}
+
 static void a_file_passes_through_every_component(void **state)
 {
     (void)state;
@@ -250,6 +293,7 @@ int main(void)
         cmocka_unit_test(the_standing_follows_the_paired_intervals),
         cmocka_unit_test(the_learning_trend_weighs_the_gain_against_the_noise),
         cmocka_unit_test(published_rules_give_their_counts),
+        cmocka_unit_test(a_site_default_may_name_all_targets_or_the_mdt),
         cmocka_unit_test(a_file_passes_through_every_component),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

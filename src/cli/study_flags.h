@@ -24,14 +24,7 @@ extern const struct option_row STUDY_OPTIONS[];
         OPTIONS_FOR_SECTION((at) + offsetof(struct study_flags, site)),                            \
         OPTIONS_FOR_RUNS((at) + offsetof(struct study_flags, table))
 
-/* Starts as {0}, and studied_runs_free frees it in any case. */
-struct studied_runs {
-    struct measurements runs;
-    struct curve_set curves;
-    struct study study;
-};
-
-/* Loads the operands, and sets up a study of them. */
-scast_status studied_runs_load(struct studied_runs *out, struct context *context,
-                               const struct study_flags *flags, scast_error *err);
-void studied_runs_free(struct studied_runs *studied);
+/* Loads the operands, and sets up a study of them. close_study frees both, also after a failure. */
+scast_status open_study(struct study **out, struct context *context,
+                        const struct study_flags *flags, scast_error *err);
+void close_study(void);
