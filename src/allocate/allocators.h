@@ -3,8 +3,7 @@
 
 #include "allocate/sharing.h"
 #include "base/random.h"
-#include "data/curve.h"
-#include "model/training.h"
+#include "model/advice.h"
 
 enum allocator {
     ALLOCATOR_ONE,
@@ -32,9 +31,9 @@ extern const char *const ALLOCATOR_NAMES[ALLOCATORS], *const PLACEMENT_NAMES[PLA
 
 /* An application's I/O pattern, with the predictions of models that were trained without it. */
 struct app_profile {
-    struct curve curve; /* as measured: each count that fits, at its best stripe size */
-    double *predicted;  /* the MiB/s at each point, by the curve model */
-    size_t advised[ALGORITHM_COUNT]; /* the index of the point that each model advises */
+    struct curve curve;                   /* as measured: each count that fits, at its best size */
+    const struct advice_point *predicted; /* at each point, by the curve model */
+    size_t advised[ALGORITHM_COUNT];      /* the point that each model advises */
 };
 
 struct simulated_app {

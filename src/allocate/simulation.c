@@ -33,8 +33,6 @@ void simulation_defaults(struct simulation_options *o, bool sweeps_loads)
         o->loads[o->load_count++] = 0.4;
 }
 
-static const enum algorithm ASKED[] = {ALGORITHM_CURVE, ALGORITHM_RF, ALGORITHM_KNN};
-
 /* Keeps of each curve the counts from 1 to `targets`, each at its best stripe size. The models
  * train on the result, so that no classifier advises a count that the system does not have. */
 static bool keep_fitting(struct curve_set *out, struct arena *arena, const struct curve_set *set,
@@ -58,49 +56,30 @@ static bool keep_fitting(struct curve_set *out, struct arena *arena, const struc
     return !arena->failed;
 }
 
-static scast_status predict(struct app_profile *profile, struct arena *arena,
-                            const struct model *model, scast_error *err)
-{
-    const struct curve *curve = &profile->curve;
-    if (model_has_curves(model))
-        profile->predicted = ARENA_NEW(arena, double, curve->length);
-    TRY_MEMORY(!arena->failed, err);
-    struct arena scratch = {0};
-    struct advice advice;
-    scast_status status = advise_within(&advice, &scratch, model, &curve->pattern, curve, err);
-    if (status == SCAST_OK)
-        profile->advised[model->options.algorithm] = (size_t)(advice.chosen - advice.points);
-    for (size_t k = 0; k < curve->length && status == SCAST_OK && model_has_curves(model); k++)
-        profile->predicted[k] = advice.points[k].mib_s;
-    arena_free(&scratch);
-    return status;
-}
-
+/* Gives each profile the advice of models that were trained without it. */
 static scast_status hold_out(struct sharing_study *s, struct arena *arena,
                              const struct curve_set *set, const struct progress *progress,
                              scast_error *err)
 {
-    const struct train_options *options = &s->training;
     struct splits splits;
-    struct cross_validation validations[COUNT_OF(ASKED)];
-    struct model *models[COUNT_OF(ASKED)][FOLDS] = {{NULL}};
-    TRY(splits_assign(&splits, arena, set, PROTOCOL_HELD_OUT, options->seed, FOLDS, 1, err));
-    for (size_t a = 0; a < COUNT_OF(ASKED); a++) {
-        validations[a] = (struct cross_validation){
-            .algorithm = ASKED[a], .models = models[a], .kept = splits.folds};
-        TRY(choices_new(&validations[a].choices, arena, &splits, 1, options->tolerance, err));
-    }
-    scast_status status =
-        cross_validate(validations, COUNT_OF(ASKED), options, progress, "Training", err);
+    struct cross_validation asked[] = {
+        {.algorithm = ALGORITHM_CURVE}, {.algorithm = ALGORITHM_RF}, {.algorithm = ALGORITHM_KNN}};
+    TRY(splits_assign(&splits, arena, set, PROTOCOL_HELD_OUT, s->training.seed, FOLDS, 1, err));
+    for (size_t a = 0; a < COUNT_OF(asked); a++)
+        TRY(choices_new(&asked[a].choices, arena, &splits, 1, s->training.tolerance, err));
+    TRY_MEMORY(choices_keep_predictions(&asked->choices, arena, 1), err);
+    TRY(cross_validate(asked, COUNT_OF(asked), &s->training, progress, "Training", err));
     for (size_t i = 0; i < splits.scored_count; i++) {
+        const struct curve *curve = scored_curve(&splits, i);
         struct app_profile *profile = &s->app_profiles.list[s->app_profiles.count++];
-        profile->curve = *scored_curve(&splits, i);
-        for (size_t a = 0; a < COUNT_OF(ASKED) && status == SCAST_OK; a++)
-            status = predict(profile, arena, models[a][splits.fold_of[i]], err);
+        *profile =
+            (struct app_profile){.curve = *curve, .predicted = asked->choices.of[i].predicted};
+        for (size_t a = 0; a < COUNT_OF(asked); a++)
+            profile->advised[asked[a].algorithm] =
+                (size_t)(curve_nearest(curve, asked[a].choices.of[i].chosen.striping) -
+                         curve->points);
     }
-    for (size_t i = 0; i < COUNT_OF(ASKED) * FOLDS; i++)
-        model_free(models[i / FOLDS][i % FOLDS]);
-    return status;
+    return SCAST_OK;
 }
 
 static scast_status find_profiles(struct sharing_study *s, struct arena *arena,
@@ -153,7 +132,7 @@ static void draw_app(struct simulated_app *a, struct trial_run *t, struct random
     for (size_t k = 0; k < length; k++)
         a->candidates.items[k] = (struct candidate_count){
             .count = profile->curve.points[k].striping.count,
-            .time = 1 / (app_profiles->has_predictions ? profile->predicted[k]
+            .time = 1 / (app_profiles->has_predictions ? profile->predicted[k].mib_s
                                                        : profile->curve.points[k].mib_s)};
     candidates_normalize(&a->candidates, 0, a->io_share);
 }

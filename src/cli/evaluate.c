@@ -4,7 +4,6 @@
 #include "cli/commands.h"
 #include "cli/study_flags.h"
 #include "report/study_report.h"
-#include "report/transfer_report.h"
 
 static struct evaluate_flags {
     struct context context;

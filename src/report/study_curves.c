@@ -81,10 +81,11 @@ static void draw_unseen(struct buffer *buffer, const struct study *s, const stru
     chart.title = phrase_of("%s %u, best %u, %.0f%% lost", prefix, u->choice->chosen.striping.count,
                             curve_best(u->measured, s->options.training.tolerance)->striping.count,
                             100 * loss_of(s, u));
+    const struct advice_point *points = u->choice->predicted;
     for (size_t pass = 0; pass < 2; pass++) {
         chart_series(&chart, pass ? "predicted" : "80% range", pass ? MARK_DASHES : MARK_BAND,
                      BLUE);
-        for (const struct advice_point *p = u->points; p < u->points + u->point_count; p++)
+        for (const struct advice_point *p = points; p < points + u->choice->predicted_count; p++)
             chart_add_range(&chart, p->striping.count, result_shown(platform, p->mib_s),
                             result_shown(platform, p->low), result_shown(platform, p->high));
     }
@@ -157,8 +158,8 @@ void draw_predictions(struct buffer *buffer, const struct study *s)
     double high = 0;
     chart_series(&chart, NULL, MARK_SPECKS, BLUE);
     for (const struct unseen_curve *u = s->unseen; u < s->unseen + s->unseen_count; u++)
-        for (const struct advice_point *p = u->points;
-             p < u->points + u->point_count && chart.count < MAX_SPECKS; p++) {
+        for (size_t i = 0; i < u->choice->predicted_count && chart.count < MAX_SPECKS; i++) {
+            const struct advice_point *p = &u->choice->predicted[i];
             double measured =
                 result_shown(platform, curve_nearest(u->measured, p->striping)->mib_s);
             chart_add_point(&chart, measured, result_shown(platform, p->mib_s));

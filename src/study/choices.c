@@ -57,25 +57,29 @@ scast_status choices_new(struct choice_table *out, struct arena *arena, const st
     return out->of ? SCAST_OK : FAIL_MEMORY(err);
 }
 
-scast_status advise_within(struct advice *out, struct arena *arena, const struct model *model,
-                           const struct pattern *pattern, const struct curve *curve,
-                           scast_error *err)
+bool choices_keep_predictions(struct choice_table *choices, struct arena *arena, size_t repeats)
 {
-    struct question question = question_for(model);
-    question.pattern = *pattern;
-    question.within = curve;
-    return advise(out, arena, model, &question, err);
+    const struct splits *s = choices->splits;
+    for (size_t at = 0; at < repeats * s->scored_count; at++)
+        if (s->fold_of[at] < s->folds)
+            choices->of[at].predicted = ARENA_NEW(arena, struct advice_point,
+                                                  scored_curve(s, at % s->scored_count)->length);
+    return !arena->failed;
 }
 
 scast_status choice_of_model(struct test_choice *out, const struct model *model,
                              const struct pattern *pattern, const struct curve *curve,
                              scast_error *err)
 {
+    struct question question = question_for(model);
+    question.pattern = *pattern;
+    question.within = curve;
     struct arena arena = {0};
     struct advice advice = {0};
-    scast_status status = advise_within(&advice, &arena, model, pattern, curve, err);
+    scast_status status = advise(&advice, &arena, model, &question, err);
     if (status == SCAST_OK) {
-        *out = choice_of_striping(curve, advice.chosen->striping);
+        out->is_made = true;
+        out->chosen = *curve_nearest(curve, advice.chosen->striping);
         out->is_outside = advice.outlier_count > 0;
         for (size_t i = 0; i < advice.point_count && model_has_curves(model); i++) {
             const struct advice_point *point = &advice.points[i];
@@ -84,6 +88,8 @@ scast_status choice_of_model(struct test_choice *out, const struct model *model,
             bool counts = point->basis != BASIS_MEASURED;
             out->covered += counts && measured >= point->low && measured <= point->high;
             out->points += counts;
+            if (out->predicted)
+                out->predicted[out->predicted_count++] = *point;
         }
     }
     arena_free(&arena);

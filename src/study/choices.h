@@ -40,6 +40,9 @@ struct test_choice {
     bool is_substituted;      /* the count was not measured, so the nearest stands in */
     uint32_t points, covered; /* measured medians, and those within their 80% ranges */
     struct curve_point chosen;
+    /* A model's prediction at each count, if choices_keep_predictions made room for it. */
+    struct advice_point *predicted;
+    size_t predicted_count;
 };
 
 struct choice_table {
@@ -61,6 +64,9 @@ struct score_summary {
 scast_status choices_new(struct choice_table *out, struct arena *arena, const struct splits *splits,
                          size_t repeats, double tolerance, scast_error *err);
 
+/* Makes room for the predictions of the first repeats. False if memory ran out. */
+bool choices_keep_predictions(struct choice_table *choices, struct arena *arena, size_t repeats);
+
 static inline struct test_choice *choice_at(const struct choice_table *choices, size_t split,
                                             size_t scored)
 {
@@ -73,10 +79,6 @@ static inline size_t splits_tried(const struct choice_table *choices)
 }
 
 /* The model's advice for `pattern`, among the layouts at which `curve` was measured. */
-scast_status advise_within(struct advice *out, struct arena *arena, const struct model *model,
-                           const struct pattern *pattern, const struct curve *curve,
-                           scast_error *err);
-
 scast_status choice_of_model(struct test_choice *out, const struct model *model,
                              const struct pattern *pattern, const struct curve *curve,
                              scast_error *err);

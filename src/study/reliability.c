@@ -185,28 +185,12 @@ scast_status study_extrapolation(struct study *s, scast_error *err)
     return hold_out_largest(s, FEATURE_TOTALDATA, err);
 }
 
-static scast_status predict(struct study *s, size_t split, size_t scored, scast_error *err)
-{
-    const struct curve *curve = scored_curve(&s->splits, scored);
-    struct arena scratch = {0};
-    struct advice advice = {0};
-    scast_status status =
-        advise_within(&advice, &scratch, s->base->models[split], &curve->pattern, curve, err);
-    struct unseen_curve *unseen = &s->unseen[s->unseen_count++];
-    *unseen = (struct unseen_curve){
-        .measured = curve,
-        .point_count = advice.point_count,
-        .points = arena_copy(&s->arena, advice.points, advice.point_count, sizeof *advice.points),
-        .choice = choice_at(&s->base->choices, split, scored)};
-    arena_free(&scratch);
-    return status == SCAST_OK && !unseen->points ? FAIL_MEMORY(err) : status;
-}
-
 static struct count_coverage coverage_at(const struct study *s, uint32_t count)
 {
     struct count_coverage out = {.count = count};
     for (const struct unseen_curve *u = s->unseen; u < s->unseen + s->unseen_count; u++)
-        for (const struct advice_point *p = u->points; p < u->points + u->point_count; p++) {
+        for (size_t i = 0; i < u->choice->predicted_count; i++) {
+            const struct advice_point *p = &u->choice->predicted[i];
             if (p->striping.count != count)
                 continue;
             double measured = curve_nearest(u->measured, p->striping)->mib_s;
@@ -232,7 +216,8 @@ scast_status study_coverage(struct study *s, scast_error *err)
         for (size_t split = 0; split < s->brief_repeats * splits->folds; split++) {
             const struct test_choice *choice = choice_at(&s->base->choices, split, i);
             if (split_tests(splits, split, i) && choice->is_made && !choice->was_seen)
-                TRY(predict(s, split, i, err));
+                s->unseen[s->unseen_count++] =
+                    (struct unseen_curve){scored_curve(splits, i), choice};
         }
     for (size_t c = 0; c < s->survey->count_count; c++) {
         s->coverages[s->coverage_count] = coverage_at(s, s->survey->counts[c].count);

@@ -111,6 +111,9 @@ scast_status study_scorecard(struct study *s, scast_error *err)
          r++) {
         if (!s->with_best_rule.rule || is_better(r, s->with_best_rule.rule))
             s->with_best_rule.rule = r;
+        if (r->kind == RESULT_FIXED &&
+            (!s->fastest_fixed || mean_loss(r) < mean_loss(s->fastest_fixed)))
+            s->fastest_fixed = r;
         if (r->kind == RESULT_SITE)
             s->with_site.rule = r;
     }

@@ -20,12 +20,9 @@ const char *part_name(enum study_part part)
 /* How many repeats' models must be kept, because later parts use them again. */
 static size_t repeats_to_keep(const struct study *s, enum algorithm algorithm)
 {
-    bool is_curve = algorithm == ALGORITHM_CURVE;
-    if (is_curve && study_has(s, PART_DEFAULTS))
+    if (algorithm == ALGORITHM_CURVE && study_has(s, PART_DEFAULTS))
         return size_min(s->splits.repeats, MAX_STUDY_SPLITS / s->splits.folds);
-    return study_has(s, PART_IMPORTANCE) || (is_curve && study_has(s, PART_COVERAGE))
-               ? s->brief_repeats
-               : 0;
+    return study_has(s, PART_IMPORTANCE) ? s->brief_repeats : 0;
 }
 
 static scast_status try_whole_table(struct study *s, scast_error *err)
@@ -46,6 +43,8 @@ static scast_status try_whole_table(struct study *s, scast_error *err)
         TRY_MEMORY(e->models, err);
         TRY(choices_new(&e->choices, &s->arena, &s->splits, o->repeats, o->training.tolerance,
                         err));
+        if (a == ALGORITHM_CURVE && study_has(s, PART_COVERAGE))
+            TRY_MEMORY(choices_keep_predictions(&e->choices, &s->arena, s->brief_repeats), err);
         e->kept = repeats_to_keep(s, e->algorithm) * s->splits.folds;
     }
     return cross_validate(s->base, s->model_count, &o->training, &o->progress, "Scoring the models",

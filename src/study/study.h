@@ -110,8 +110,6 @@ struct count_coverage {
 /* The curve that was predicted for a pattern by a model that was trained without it. */
 struct unseen_curve {
     const struct curve *measured;
-    size_t point_count;
-    struct advice_point *points;
     const struct test_choice *choice;
 };
 
@@ -135,6 +133,7 @@ struct study {
     size_t brief_repeats; /* the repeats used by the parts that train many models */
 
     struct study_results scorecard; /* the models, the rules of thumb, and last the oracle */
+    const struct study_result *fastest_fixed; /* the fixed count that loses least */
     struct rule_comparison with_best_rule, with_site;
     struct survey *survey;
     struct study_results scenarios, features, protocols, noise, learning, extrapolation,

@@ -54,9 +54,7 @@ struct defaults_verdict study_judge_defaults(const struct study *s)
     const struct study_result *progressive =
         single[1].kind == RESULT_PROGRESSIVE ? single + 1 : single;
     const struct study_result *site = s->with_site.rule;
-    const struct study_result *fastest = s->scorecard.of + s->model_count;
-    for (const struct study_result *r = fastest; r->kind == RESULT_FIXED; r++)
-        fastest = mean_loss(r) < mean_loss(fastest) ? r : fastest;
+    const struct study_result *fastest = s->fastest_fixed;
     bool is_faster = fastest->count != s->defaults->single.count &&
                      mean_loss(fastest) < mean_loss(single) - SLIGHT_LOSS;
     return (struct defaults_verdict){
