@@ -44,17 +44,14 @@ static scast_status run_task(void *context, size_t index, size_t worker, scast_e
     scast_status status =
         profile_load(&profile, task->path, &audit->options->hints, MAX_TRACE_BYTES, err);
     task->result = status == SCAST_OK ? TASK_READ : TASK_SKIPPED;
-    if (status != SCAST_OK) {
-        /* Running out of memory skips the log too, because one huge log can cause it. */
+    if (status == SCAST_OK)
+        status = advise_log(&advice, &profile.arena, &profile, audit->options->advisors, true, err);
+    else /* Running out of memory skips the log too, because one huge log can cause it. */
         task->cause = shown(err->text);
-        profile_free(&profile);
-        return SCAST_OK;
-    }
-    status = advise_log(&advice, &profile.arena, &profile, audit->options->advisors, true, err);
     if (status == SCAST_OK)
         status = audit_entry_make(&task->entry, task->path, &profile, &advice, err);
     profile_free(&profile);
-    return status;
+    return task->result == TASK_SKIPPED ? SCAST_OK : status;
 }
 
 static scast_status skip(struct audit *audit, const char *path, const char *cause, scast_error *err)

@@ -3,10 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/encoding.h"
 #include "output/result.h"
-#include "table/sources.h"
 
 enum { AUDIT_VERSION = 1 };
+static const size_t MAX_SHARD_BYTES = (size_t)2 << 30;
 
 /* In the order of enum audit_sum. */
 static const char *const SUM_KEYS[SUM_COUNT] = {"jobs",
@@ -30,59 +31,54 @@ static const char *const SUM_KEYS[SUM_COUNT] = {"jobs",
 static const char *const FIX_KEYS[FIX_KINDS] = {"fix", "release"};
 static const char *const FIX_TEXT_KEYS[FIX_TEXTS] = {"verdict", "advice", "command", "undo", "log"};
 
-static json_t *json_fix(const struct audit_ranking *ranking, const struct audit_row *row,
-                        size_t kind)
+static json_t *json_fix(const struct audit_fix *fix)
 {
-    const struct audit_fix *fix = &row->application->fixes[kind];
     if (!fix->texts[FIX_LOG])
         return json_null();
     json_t *object = json_pack("{s:o, s:o}", "priority", json_exact(fix->priority), "weight",
                                json_exact(fix->weight));
     for (size_t text = 0; text < FIX_TEXTS; text++)
-        object = json_with(object, FIX_TEXT_KEYS[text],
-                           json_text(ranking_fix_text(ranking, row, kind, text)));
+        object = json_with(object, FIX_TEXT_KEYS[text], json_text(fix->texts[text]));
     return object;
 }
 
-static json_t *json_row(const struct audit_ranking *ranking, const struct audit_row *row)
+static json_t *json_row(const struct audit_totals *totals, const struct application *row)
 {
-    json_t *object = json_pack("{s:I, s:s, s:I}", "rank", (json_int_t)row->rank, "application",
-                               row->program.text, "user", (json_int_t)row->user);
+    json_t *object =
+        json_pack("{s:I, s:s, s:I}", "rank", (json_int_t)totals_rank_of(totals, row), "application",
+                  row->key.program.text, "user", (json_int_t)row->key.user);
     for (size_t sum = 0; sum < SUM_COUNT; sum++)
-        object = json_with(object, SUM_KEYS[sum], json_exact(ranking_sum(ranking, row, sum)));
+        object = json_with(object, SUM_KEYS[sum], json_exact(totals_sum(totals, row, sum)));
     for (size_t kind = 0; kind < FIX_KINDS; kind++)
-        object = json_with(object, FIX_KEYS[kind], json_fix(ranking, row, kind));
+        object = json_with(object, FIX_KEYS[kind], json_fix(&row->fixes[kind]));
     return object;
 }
 
 /* Everything but the applications, which are too many to hold as one tree. */
-static json_t *json_head(const struct audit_ranking *ranking)
+static json_t *json_head(const struct audit_totals *totals)
 {
-    const struct audit_totals *totals = ranking->totals;
     json_t *by_spare = json_array();
-    for (size_t i = 0; i < ranking->spare_count; i++)
-        by_spare = json_then(by_spare, json_integer((json_int_t)ranking->by_spare[i].rank));
+    for (size_t i = 0; i < totals->spare_count; i++)
+        by_spare = json_then(by_spare,
+                             json_integer((json_int_t)totals_rank_of(totals, totals->by_spare[i])));
     json_t *skipped = json_array();
     for (const struct skipped_log *s = totals->named; s < totals->named + totals->named_count; s++)
-        skipped =
-            json_then(skipped, json_pack("{s:o, s:s}", "log",
-                                         ranking->anonymized ? json_null() : json_string(s->path),
-                                         "cause", s->cause));
-    size_t ranked_by = (totals->has_model ? SUM_RECOVER : SUM_IN_IO) + ranking->by_nodes;
-    json_t *head =
-        json_pack("{s:i, s:I, s:I, s:b, s:b, s:s, s:I, s:I, s:I, s:s}", "version", AUDIT_VERSION,
-                  "shard", (json_int_t)totals->shard, "shards", (json_int_t)totals->shard_count,
-                  "anonymized", ranking->anonymized, "has_model", totals->has_model, "settings",
-                  ranking->anonymized ? "" : totals->settings.text, "logs",
-                  (json_int_t)totals->logs, "skipped", (json_int_t)totals->skipped, "other_files",
-                  (json_int_t)totals->other_files, "ranked_by", SUM_KEYS[ranked_by]);
+        skipped = json_then(skipped,
+                            json_pack("{s:o, s:s}", "log", json_text(s->path), "cause", s->cause));
+    size_t ranked_by = (totals->has_model ? SUM_RECOVER : SUM_IN_IO) + totals->by_nodes;
+    json_t *head = json_pack(
+        "{s:i, s:I, s:I, s:b, s:b, s:s, s:I, s:I, s:I, s:s}", "version", AUDIT_VERSION, "shard",
+        (json_int_t)totals->shard, "shards", (json_int_t)totals->shard_count, "anonymized",
+        totals->is_anonymized, "has_model", totals->has_model, "settings", totals->settings.text,
+        "logs", (json_int_t)totals->logs, "skipped", (json_int_t)totals->skipped, "other_files",
+        (json_int_t)totals->other_files, "ranked_by", SUM_KEYS[ranked_by]);
     head = json_with(head, "basis",
                      json_pack("{s:s, s:s, s:s}", "io", "measured", "recover", "predicted", "spare",
                                "predicted"));
     return json_with(json_with(head, "by_spare_targets", by_spare), "skipped_logs", skipped);
 }
 
-void audit_write(struct buffer *buffer, enum format format, const struct audit_ranking *ranking)
+void audit_write(struct buffer *buffer, enum format format, const struct audit_totals *totals)
 {
     /* The JSON keeps every digit, so that merged shards give the sums of a single audit. */
     struct result_writer writer = {
@@ -95,9 +91,9 @@ void audit_write(struct buffer *buffer, enum format format, const struct audit_r
             struct key_path path = {.depth = 2, .keys = {FIX_KEYS[kind], FIX_TEXT_KEYS[text]}};
             result_column(&writer, phrase_of("%s_%s", path.keys[0], path.keys[1]).text, path);
         }
-    result_begin(&writer, json_head(ranking));
-    for (size_t i = 0; i < ranking->totals->count; i++)
-        result_add(&writer, json_row(ranking, &ranking->by_time[i]));
+    result_begin(&writer, json_head(totals));
+    for (size_t i = 0; i < totals->count; i++)
+        result_add(&writer, json_row(totals, &totals->applications[i]));
     result_end(&writer);
 }
 
@@ -151,14 +147,14 @@ static scast_status read_application(struct application *out, const json_t *row,
     return SCAST_OK;
 }
 
-static scast_status add_lists(struct audit_totals *totals, const json_t *applications,
-                              const json_t *skipped, scast_error *err)
+static scast_status add_lists(struct audit_totals *totals, const json_t *root, scast_error *err)
 {
+    const json_t *applications = json_object_get(root, "applications");
+    const json_t *skipped = json_object_get(root, "skipped_logs");
     if (!json_is_array(applications) || !json_is_array(skipped))
         return fail_malformed(err);
     for (size_t i = 0; i < json_array_size(applications); i++) {
-        struct application entry;
-        memset(&entry, 0, sizeof entry);
+        struct application entry = {0};
         scast_status status = read_application(&entry, json_array_get(applications, i), err);
         if (status == SCAST_OK)
             status = totals_add(totals, &entry, err);
@@ -176,11 +172,25 @@ static scast_status add_lists(struct audit_totals *totals, const json_t *applica
     return SCAST_OK;
 }
 
-static scast_status check_shard(struct merge *merge, int shard, int shard_count,
-                                const char *settings, scast_error *err)
+static scast_status add_shard(struct merge *merge, json_t *root, scast_error *err)
 {
     struct audit_totals *totals = merge->totals;
-    if (shard < 0 || shard >= shard_count || shard_count > MAX_SHARDS)
+    if (json_integer_value(json_object_get(root, "version")) > AUDIT_VERSION)
+        return FAIL(err, SCAST_EVERSION, "it comes from a newer release of stripecast");
+    if (json_is_true(json_object_get(root, "anonymized")))
+        return FAIL(err, SCAST_EINPUT,
+                    "it is anonymized, so its rows cannot be matched; give --anonymize "
+                    "to the merge alone");
+    int shard;
+    int shard_count;
+    int has_model;
+    const char *settings;
+    json_int_t counts[3];
+    if (json_unpack(root, "{s:i, s:i, s:b, s:s, s:I, s:I, s:I}", "shard", &shard, "shards",
+                    &shard_count, "has_model", &has_model, "settings", &settings, "logs",
+                    &counts[0], "skipped", &counts[1], "other_files", &counts[2]) != 0 ||
+        counts[0] < 0 || counts[1] < 0 || counts[2] < 0 || shard < 0 || shard >= shard_count ||
+        shard_count > MAX_SHARDS)
         return fail_malformed(err);
     if (merge->shard_count == 0) {
         merge->shard_count = (size_t)shard_count;
@@ -195,79 +205,49 @@ static scast_status check_shard(struct merge *merge, int shard, int shard_count,
     if (merge->is_seen[shard])
         return FAIL(err, SCAST_EINPUT, "shard %d/%d is there twice", shard, shard_count);
     merge->is_seen[shard] = true;
-    return SCAST_OK;
-}
-
-static scast_status add_shard(struct merge *merge, json_t *root, scast_error *err)
-{
-    struct audit_totals *totals = merge->totals;
-    if (json_integer_value(json_object_get(root, "version")) > AUDIT_VERSION)
-        return FAIL(err, SCAST_EVERSION, "it comes from a newer release of stripecast");
-    if (json_is_true(json_object_get(root, "anonymized")))
-        return FAIL(
-            err, SCAST_EINPUT,
-            "it is anonymized, so its rows cannot be matched; give --anonymize to the merge alone");
-    int shard;
-    int shard_count;
-    int has_model;
-    const char *settings;
-    json_int_t counts[3];
-    if (json_unpack(root, "{s:i, s:i, s:b, s:s, s:I, s:I, s:I}", "shard", &shard, "shards",
-                    &shard_count, "has_model", &has_model, "settings", &settings, "logs",
-                    &counts[0], "skipped", &counts[1], "other_files", &counts[2]) != 0 ||
-        counts[0] < 0 || counts[1] < 0 || counts[2] < 0)
-        return fail_malformed(err);
-    TRY(check_shard(merge, shard, shard_count, settings, err));
     totals->has_model = has_model;
     totals->logs += (size_t)counts[0];
     totals->skipped += (size_t)counts[1];
     totals->other_files += (size_t)counts[2];
-    return add_lists(totals, json_object_get(root, "applications"),
-                     json_object_get(root, "skipped_logs"), err);
+    return add_lists(totals, root, err);
 }
 
 static scast_status read_shard(struct merge *merge, const char *path, scast_error *err)
 {
-    struct source source;
+    struct content content;
+    TRY(text_file_read(&content, path, MAX_SHARD_BYTES, NULL, err));
     json_error_t why;
-    scast_status status = source_load(&source, path, NULL, err);
-    json_t *root = status == SCAST_OK ? json_loads(source.content.bytes, 0, &why) : NULL;
-    if (root)
-        status = add_shard(merge, root, err);
-    else if (status == SCAST_OK)
-        status =
-            FAIL(err, SCAST_EINPUT,
-                 "line %d: it is cut short, or no JSON; run that shard again with --format json",
-                 why.line);
+    json_t *root = json_loads(content.bytes, 0, &why);
+    free(content.bytes);
+    if (!root)
+        return FAIL(err, SCAST_EINPUT,
+                    "line %d: it is cut short, or no JSON; run that shard again with --format json",
+                    why.line);
+    scast_status status = add_shard(merge, root, err);
     json_decref(root);
-    return source_finish(&source, status, err);
-}
-
-static scast_status check_all_seen(const struct merge *merge, scast_error *err)
-{
-    struct phrase missing = {""};
-    size_t count = 0;
-    for (size_t shard = 0; shard < merge->shard_count; shard++)
-        if (!merge->is_seen[shard] && count++ < 20)
-            text_list(missing.text, sizeof missing.text, phrase_of("%zu", shard).text);
-    if (count > 0)
-        return FAIL(err, SCAST_EINPUT, "%zu of %zu shards %s missing: %s%s", count,
-                    merge->shard_count, count == 1 ? "is" : "are", missing.text,
-                    count > 20 ? ", ..." : "");
-    return SCAST_OK;
+    return status;
 }
 
 scast_status audit_merge(struct audit_totals *totals, const char *const *paths, size_t path_count,
                          scast_error *err)
 {
-    struct merge *merge = calloc(1, sizeof *merge);
-    TRY_MEMORY(merge, err);
-    merge->totals = totals;
-    scast_status status = SCAST_OK;
-    for (size_t i = 0; i < path_count && status == SCAST_OK; i++)
-        status = read_shard(merge, paths[i], err);
-    if (status == SCAST_OK)
-        status = check_all_seen(merge, err);
-    free(merge);
-    return status;
+    struct merge merge = {.totals = totals};
+    for (size_t i = 0; i < path_count; i++) {
+        scast_status status = read_shard(&merge, paths[i], err);
+        if (status != SCAST_OK) {
+            error_prefix(err,
+                         "%s: ", shown(strcmp(paths[i], "-") ? paths[i] : "standard input").text);
+            return status;
+        }
+    }
+    struct phrase missing = {""};
+    size_t count = 0;
+    for (size_t shard = 0; shard < merge.shard_count; shard++)
+        if (!merge.is_seen[shard] && count++ < 20)
+            text_list(missing.text, sizeof missing.text, phrase_of("%zu", shard).text);
+    if (count > 0)
+        return FAIL(err, SCAST_EINPUT, "%zu of %zu shards %s missing: %s%s", count,
+                    merge.shard_count, count == 1 ? "is" : "are", missing.text,
+                    count > 20 ? ", ..." : "");
+    return SCAST_OK;
 }

@@ -73,12 +73,10 @@ static char *advice_text(const struct group_advice *a)
 {
     char text[1024] = "";
     text_append(text, sizeof text, "%s", verdict_shown(a).text);
-    size_t end =
-        a->verdict == VERDICT_NOT_STRIPING || a->verdict == VERDICT_FEWER ? CAUSE_COUNT : 0;
-    size_t cause = 0;
-    while (cause < end && !has_finding(&a->findings, (enum finding)cause))
+    enum finding cause = 0;
+    while (cause < CAUSE_COUNT && !has_finding(&a->findings, cause))
         cause++;
-    if (cause < end)
+    if (cause < CAUSE_COUNT && (a->verdict == VERDICT_NOT_STRIPING || a->verdict == VERDICT_FEWER))
         text_append(text, sizeof text, " %s", a->findings.of[cause].text);
     static const enum finding warnings[] = {FINDING_ONE_STRIPE, FINDING_NOT_ALLOWED,
                                             FINDING_ROMIO_WRITERS, FINDING_SHARED_DIRECTORY,

@@ -1,5 +1,6 @@
 #include "audit/totals.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -93,9 +94,13 @@ double totals_total(const struct audit_totals *totals, size_t sum)
     return total;
 }
 
-size_t totals_by_nodes(const struct audit_totals *totals)
+double totals_sum(const struct audit_totals *totals, const struct application *row, size_t sum)
 {
-    return totals_total(totals, SUM_JOBS_WITHOUT_NODES) == 0;
+    bool is_of_nodes = sum > SUM_IN_IO && (sum - SUM_IN_IO) % 2 == 1;
+    if ((is_of_nodes && row->sums[SUM_JOBS_WITHOUT_NODES] == row->sums[SUM_JOBS]) ||
+        (sum >= SUM_RECOVER && !totals->has_model))
+        return NAN;
+    return row->sums[sum] / audit_sum_unit(sum);
 }
 
 static int compare_applications(const void *left, const void *right, void *by_nodes)
@@ -118,11 +123,47 @@ static int compare_skipped(const void *left, const void *right)
                   ((const struct skipped_log *)right)->path);
 }
 
+static int compare_spare(const void *left, const void *right)
+{
+    const struct application *a = *(const struct application *const *)left;
+    const struct application *b = *(const struct application *const *)right;
+    if (a->sums[SUM_SPARE_TARGETS] != b->sums[SUM_SPARE_TARGETS])
+        return a->sums[SUM_SPARE_TARGETS] > b->sums[SUM_SPARE_TARGETS] ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
 void totals_rank(struct audit_totals *totals)
 {
-    size_t by_nodes = totals_by_nodes(totals);
+    totals->by_nodes = totals_total(totals, SUM_JOBS_WITHOUT_NODES) == 0;
     if (totals->count > 0)
         qsort_r(totals->applications, totals->count, sizeof *totals->applications,
-                compare_applications, &by_nodes);
+                compare_applications, &totals->by_nodes);
+    for (size_t i = 0; i < totals->count; i++)
+        if (totals->applications[i].sums[SUM_SPARE_TARGETS] > 0)
+            totals->by_spare[totals->spare_count++] = &totals->applications[i];
+    qsort(totals->by_spare, totals->spare_count, sizeof(struct application *), compare_spare);
     qsort(totals->named, totals->named_count, sizeof *totals->named, compare_skipped);
+}
+
+/* The numbers go by order of appearance, since a hash of a name could be guessed. */
+bool totals_anonymize(struct audit_totals *totals)
+{
+    struct keyset users = {.key_size = sizeof(int64_t)};
+    bool has_room = true;
+    for (size_t i = 0; i < totals->count && has_room; i++) {
+        struct application *row = &totals->applications[i];
+        uint32_t user = 0;
+        has_room = keyset_add(&users, &row->key.user, &user);
+        row->key = (struct application_key){.program = phrase_of("application-%zu", i + 1),
+                                            .user = (int64_t)user + 1};
+        for (struct audit_fix *fix = row->fixes; fix < row->fixes + FIX_KINDS; fix++)
+            for (size_t text = FIX_COMMAND; text < FIX_TEXTS && fix->texts[text]; text++)
+                *fix->texts[text] = '\0';
+    }
+    keyset_free(&users);
+    for (size_t i = 0; i < totals->named_count; i++)
+        *totals->named[i].path = '\0';
+    totals->settings = phrase_of("%s", "");
+    totals->is_anonymized = true;
+    return has_room;
 }

@@ -32,7 +32,7 @@ enum fix_kind { FIX_SPEED, FIX_RELEASE, FIX_KINDS };
 enum fix_text { FIX_VERDICT, FIX_ADVICE, FIX_COMMAND, FIX_UNDO, FIX_LOG, FIX_TEXTS };
 
 /* The advice for the application's job that is the best example of the fault. The texts are
- * malloc'ed, and NULL if no job is. Those from FIX_COMMAND on contain paths, so anonymizing hides
+ * malloc'ed, and NULL if no job is. Those from FIX_COMMAND on contain paths, so anonymizing blanks
  * them. */
 struct audit_fix {
     double priority, weight; /* the greater priority wins, and then the greater weight */
@@ -65,6 +65,13 @@ struct audit_totals {
     bool has_model;
     struct phrase settings;    /* a digest: only audits with equal ones may be merged */
     size_t shard, shard_count; /* 0 of 1 for an audit that is not split */
+
+    /* Set by totals_rank. */
+    size_t by_nodes; /* 1 if every job's nodes are known, else 0; added to a pair's first sum */
+    size_t spare_count;
+    const struct application *by_spare[MAX_APPLICATIONS + 1]; /* most spare targets first */
+
+    bool is_anonymized;
 };
 
 void totals_init(struct audit_totals *totals);
@@ -79,11 +86,20 @@ scast_status totals_add(struct audit_totals *totals, struct application *additio
 scast_status totals_name_skipped(struct audit_totals *totals, const char *path, const char *cause,
                                  scast_error *err);
 
-double totals_total(const struct audit_totals *totals, size_t sum);
-
-/* 1 if the nodes of every job are known, else 0: add it to the first sum of a pair to pick the one
- * to show. */
-size_t totals_by_nodes(const struct audit_totals *totals);
-
 /* Most time to recover first, then most time in I/O. Nothing can be added afterwards. */
 void totals_rank(struct audit_totals *totals);
+
+/* Numbers the ranked programs and users, and blanks every path. False if memory runs out. */
+bool totals_anonymize(struct audit_totals *totals);
+
+double totals_total(const struct audit_totals *totals, size_t sum);
+
+/* A row's sum in the unit of its key. NAN if it needs nodes or a model that the audit lacked. */
+double totals_sum(const struct audit_totals *totals, const struct application *row, size_t sum);
+
+/* From 1, by time. */
+static inline size_t totals_rank_of(const struct audit_totals *totals,
+                                    const struct application *row)
+{
+    return (size_t)(row - totals->applications) + 1;
+}

@@ -10,6 +10,6 @@ struct audit_report {
     bool as_page;    /* HTML, whatever the format */
 };
 
-/* The totals must have been through totals_rank. */
+/* The totals must have been through totals_rank. An anonymized report anonymizes them for good. */
 void report_audit(struct buffer *buffer, const struct audit_report *report,
-                  const struct audit_totals *totals);
+                  struct audit_totals *totals);
