@@ -12,20 +12,13 @@ enum { MIN_DEGREES_OF_FREEDOM = 2 };
 /* How much the speed of a shared file system is taken to vary if nothing shows it. */
 static const double ASSUMED_NOISE = 0.25;
 
-const char *outcome_key(enum outcome outcome)
-{
-    static const char *const keys[] = {"faster", "slower", "no_clear_change", "unmatched"};
-    return keys[outcome];
-}
-
 static double doublings_apart(const struct file_group *a, const struct file_group *b,
                               size_t feature)
 {
     return fabs(log2(a->pattern.value[feature] / b->pattern.value[feature]));
 }
 
-/* Groups further apart than this, in doublings of their data and the like, are not the same files.
- */
+/* Groups further apart than this, in doublings of their sizes, are not the same files. */
 static const double MAX_DISTANCE = 6;
 
 /* The group in another run that is most like `group`, or NULL. Names count for little, since a new
@@ -53,9 +46,6 @@ static const struct file_group *counterpart(const struct file_group *group,
 
 static void add_doubt(struct group_change *change, struct phrase doubt)
 {
-    for (size_t i = 0; i < change->doubt_count; i++)
-        if (strcmp(change->doubts[i].text, doubt.text) == 0)
-            return;
     if (change->doubt_count < MAX_DOUBTS)
         change->doubts[change->doubt_count++] = doubt;
 }
@@ -107,14 +97,13 @@ static double summarize_side(struct group_change *change, size_t when, const str
     size_t count = 1;
     for (size_t run = 1; run < side->count; run++) {
         const struct file_group *group = counterpart(first, &side->runs[run]);
-        if (!group || differences(first, group).text[0] ||
-            (first->layout.count > 0 && !has_same_layout(first, group)))
-            add_doubt(change,
-                      phrase_of("Some logs %s are no repeats of the first, and are left out.",
-                                when ? "after" : "before"));
-        else
+        if (group && !differences(first, group).text[0] &&
+            (first->layout.count == 0 || has_same_layout(first, group)))
             speeds[count++] = log(group_mib_s(group));
     }
+    if (count < side->count)
+        add_doubt(change, phrase_of("Some logs %s are no repeats of the first, and are left out.",
+                                    when ? "after" : "before"));
     change->runs[when] = count;
     change->mib_s[when] = exp(mean_of(speeds, count));
     change->seconds[when] = group_bytes(first) / MIB / change->mib_s[when];
@@ -137,10 +126,8 @@ static void find_doubts(struct group_change *change, const struct run_set sides[
             add_doubt(change, phrase_of("The log %s is partial.", when ? "after" : "before"));
     }
     if (fmax(change->seconds[0], change->seconds[1]) < 1)
-        add_doubt(
-            change,
-            phrase_of(
-                "The I/O took under a second, which says more about caches than about storage."));
+        add_doubt(change, phrase_of("The I/O took under a second, which says more about caches "
+                                    "than about storage."));
 }
 
 static void estimate_ratio(struct group_change *change, const struct run_set sides[2],
@@ -169,15 +156,6 @@ static void estimate_ratio(struct group_change *change, const struct run_set sid
     find_doubts(change, sides);
 }
 
-static bool is_listed(const struct comparison *comparison, size_t when,
-                      const struct file_group *group)
-{
-    for (size_t i = 0; i < comparison->count; i++)
-        if (comparison->changes[i].groups[when] == group)
-            return true;
-    return false;
-}
-
 scast_status compare_runs(struct comparison *out, struct arena *arena,
                           const struct run_set sides[2], struct noise_hints hints, scast_error *err)
 {
@@ -188,10 +166,12 @@ scast_status compare_runs(struct comparison *out, struct arena *arena,
     for (size_t when = 0; when < 2; when++) {
         const struct job_profile *run = sides[when].runs;
         for (const struct file_group *g = run->groups; g < run->groups + run->group_count; g++) {
-            if (!group_matters(g, run) || is_listed(out, when, g))
+            if (!group_matters(g, run))
                 continue;
             const struct file_group *other = counterpart(g, sides[!when].runs);
             bool is_mutual = other && counterpart(other, run) == g;
+            if (when == 1 && is_mutual && group_matters(other, sides[0].runs))
+                continue; /* the pair is listed already */
             struct group_change *change = &out->changes[out->count++];
             *change = (struct group_change){.mib_s = {NAN, NAN},
                                             .seconds = {NAN, NAN},

@@ -5,8 +5,7 @@
 
 enum { MAX_COMPARED_LOGS = 64 };
 
-/* The runs before the change, or those after. The first gives the groups, and the others repeat it.
- */
+/* The runs before or after the change. The first gives the groups, and the others repeat it. */
 struct run_set {
     size_t count;
     struct job_profile runs[MAX_COMPARED_LOGS];
@@ -45,5 +44,3 @@ struct comparison {
 scast_status compare_runs(struct comparison *out, struct arena *arena,
                           const struct run_set sides[2], struct noise_hints hints,
                           scast_error *err);
-
-const char *outcome_key(enum outcome outcome);

@@ -14,22 +14,18 @@ const char *api_name(enum log_api api)
     return names[api];
 }
 
-const char *sureness_key(enum sureness sureness)
+enum sureness request_size_sureness(const struct access_stats *flow)
 {
-    static const char *const keys[] = {"exact",   "likely", "at_least",
-                                       "at_most", "guess",  "unknown"};
-    return keys[sureness];
+    double share = flow->sizes[0].bytes * flow->sizes[0].count / flow->bytes;
+    return share >= 0.9 ? SURE_EXACT : share >= 0.5 ? SURE_LIKELY : SURE_GUESS;
 }
 
-double request_size(enum sureness *sureness, const struct access_stats *flow)
+double request_size(const struct access_stats *flow)
 {
-    struct tally top = flow->sizes[0];
-    double share = top.bytes * top.count / flow->bytes;
-    *sureness = share >= 0.9 ? SURE_EXACT : share >= 0.5 ? SURE_LIKELY : SURE_GUESS;
-    if (share >= 0.5)
-        return top.bytes;
-    return larger(
-        round(flow->bytes / larger(flow->bulk_calls > 0 ? flow->bulk_calls : flow->calls, 1)), 1);
+    if (request_size_sureness(flow) != SURE_GUESS)
+        return flow->sizes[0].bytes;
+    double calls = flow->bulk_calls > 0 ? flow->bulk_calls : flow->calls;
+    return larger(round(flow->bytes / larger(calls, 1)), 1);
 }
 
 double file_use_extent(const struct file_use *use)
@@ -112,11 +108,9 @@ static struct file_use describe_use(const struct darshan_log *log, const struct 
                         2 * use.issued->collective_calls >= use.issued->bulk_calls;
     find_api(&use, log);
     find_ranks(&use, log);
-    enum sureness unused;
-    use.is_aggregated =
-        use.issued->collective_calls > 0 &&
-        (2 * use.received->ranks <= use.ranks ||
-         request_size(&unused, use.received) > 1.2 * request_size(&unused, use.issued));
+    use.is_aggregated = use.issued->collective_calls > 0 &&
+                        (2 * use.received->ranks <= use.ranks ||
+                         request_size(use.received) > 1.2 * request_size(use.issued));
     use.is_collective |= use.is_aggregated;
     return use;
 }

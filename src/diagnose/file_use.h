@@ -15,8 +15,7 @@ struct file_use {
     const struct log_file *file;
     size_t operation;
     enum module level;
-    const struct access_stats
-        *issued; /* as the program issued it: at the MPI-IO level if there is one */
+    const struct access_stats *issued;   /* by the program: at the MPI-IO level if there is one */
     const struct access_stats *received; /* at the POSIX level; `issued` if that was not recorded */
     enum log_api api;
     enum sureness api_sureness, ranks_sureness;
@@ -30,10 +29,10 @@ scast_status file_uses_list(struct file_use **out, size_t *count, struct arena *
                             const struct darshan_log *log, scast_error *err);
 
 /* The size that carries most bytes. Where none carries half, the mean of the larger requests. */
-double request_size(enum sureness *sureness, const struct access_stats *flow);
+double request_size(const struct access_stats *flow);
+enum sureness request_size_sureness(const struct access_stats *flow);
 
 /* The highest offset that this use reached, which stands in for the size of the file. */
 double file_use_extent(const struct file_use *use);
 
 const char *api_name(enum log_api api);
-const char *sureness_key(enum sureness sureness);

@@ -1,10 +1,8 @@
 #include "diagnose/profile.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/units.h"
-#include "diagnose/group_summary.h"
 #include "diagnose/grouping.h"
 
 /* A trace names only the hosts of ranks that did I/O, so the user's figure counts for more. */
@@ -74,59 +72,6 @@ static void find_time(struct job_profile *profile)
         summed > 0 ? (busiest->rank_meta_seconds + streams->rank_meta_seconds) / summed : 0;
 }
 
-struct member_list {
-    double bytes;
-    uint32_t number;
-    size_t count;
-    const struct file_use **uses;
-};
-
-static int compare_by_bytes(const void *left, const void *right)
-{
-    const struct member_list *a = left;
-    const struct member_list *b = right;
-    if (a->bytes != b->bytes)
-        return a->bytes > b->bytes ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
-}
-
-static scast_status find_groups(struct job_profile *profile, struct arena *scratch,
-                                scast_error *err)
-{
-    struct file_use *uses;
-    size_t use_count;
-    size_t count;
-    TRY(file_uses_list(&uses, &use_count, scratch, profile->log, err));
-    uint32_t *group_of = ARENA_NEW(scratch, uint32_t, use_count);
-    const struct file_use **members = ARENA_NEW(scratch, const struct file_use *, use_count);
-    TRY_MEMORY(group_of && members, err);
-    TRY(group_uses(group_of, &count, uses, use_count, profile->log, err));
-    struct member_list *lists = ARENA_NEW(scratch, struct member_list, count);
-    profile->groups = ARENA_NEW(&profile->arena, struct file_group, size_min(count, MAX_GROUPS));
-    struct file_sequence *sequences = ARENA_NEW(scratch, struct file_sequence, profile->log->procs);
-    TRY_MEMORY(lists && sequences && profile->groups, err);
-    for (size_t i = 0; i < use_count; i++) {
-        lists[group_of[i]].count++;
-        lists[group_of[i]].bytes += uses[i].issued->bytes;
-        profile->bytes += uses[i].issued->bytes;
-    }
-    for (size_t g = 0, start = 0; g < count; g++) {
-        size_t length = lists[g].count;
-        lists[g] = (struct member_list){
-            .bytes = lists[g].bytes, .number = (uint32_t)g, .uses = members + start};
-        start += length;
-    }
-    for (size_t i = 0; i < use_count; i++)
-        lists[group_of[i]].uses[lists[group_of[i]].count++] = &uses[i];
-    qsort(lists, count, sizeof *lists, compare_by_bytes);
-    profile->group_count = size_min(count, MAX_GROUPS);
-    profile->groups_left_out = count - profile->group_count;
-    for (size_t g = 0; g < profile->group_count; g++)
-        TRY(group_summarize(&profile->groups[g], profile, sequences, lists[g].uses, lists[g].count,
-                            err));
-    return SCAST_OK;
-}
-
 scast_status profile_load(struct job_profile *out, const char *path, const struct node_hints *hints,
                           uint64_t trace_budget, scast_error *err)
 {
@@ -136,7 +81,7 @@ scast_status profile_load(struct job_profile *out, const char *path, const struc
     out->program = program_of(out->log->command);
     find_time(out);
     struct arena scratch = {0};
-    scast_status status = find_groups(out, &scratch, err);
+    scast_status status = profile_find_groups(out, &scratch, err);
     arena_free(&scratch);
     return status;
 }

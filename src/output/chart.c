@@ -3,13 +3,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/fitted_axis.h"
-
 /* In pixels: the size of a plot and the edges of its frame, then the parts of a bar chart. */
 enum { CANVAS_WIDTH = 350, HEIGHT = 240, TOP = 10, BOTTOM = HEIGHT - 40, LEFT = 56 };
 enum { RIGHT = CANVAS_WIDTH - 16, ROW = 17, HEADING = 21, VALUES_WIDTH = 50 };
 
-enum { MAX_LABELS = 24, MAX_LETTERS = 22 };
+enum { MAX_LABELS = 24, MAX_LETTERS = 22, MAX_TICKS = 24 };
+
+#define RING_STYLE "fill=\"none\" stroke=\"%s\" stroke-width=\"2\""
+#define LETTER_WIDTH 6.6 /* the mean, in pixels, at the size of a chart's text */
+
+/* An axis with a range and ticks that suit the data. */
+struct fitted_axis {
+    enum scale scale;
+    double low, high;  /* after the scale's transformation */
+    double start, end; /* the pixels of low and high */
+    size_t tick_count;
+    double ticks[MAX_TICKS];
+};
 
 struct chart_axis axis_of(const char *title, enum scale scale)
 {
@@ -77,18 +87,151 @@ void chart_add_range(struct chart *chart, double x, double y, double low, double
 
 void chart_add_box(struct chart *chart, double x, struct quartiles q)
 {
-    struct datum box = {.x = x, .y = q.median, .low = q.lower, .high = q.upper};
-    box.least = q.least;
-    box.most = q.most;
+    struct datum box = {
+        .x = x, .y = q.median, .low = q.lower, .high = q.upper, .least = q.least, .most = q.most};
     chart_add(chart, box);
 }
 
-static const char *colour_code(enum colour colour)
+static double transformed(enum scale scale, double value)
 {
-    static const char *const codes[COLOURS] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
-                                               "#d55e00", "#56b4e9", "#8994a0", "#1c2530"};
-    return codes[colour];
+    if (scale == SCALE_COUNTS)
+        return value < 1 ? -1 : log2(value);
+    return scale == SCALE_LOG ? log10(larger(value, 1e-300)) : value;
 }
+
+static double axis_pixel(const struct fitted_axis *fitted, double value)
+{
+    double share = (transformed(fitted->scale, value) - fitted->low) / (fitted->high - fitted->low);
+    return fitted->start + share * (fitted->end - fitted->start);
+}
+
+static void cover(struct fitted_axis *fitted, double value)
+{
+    fitted->low = smaller(fitted->low, transformed(fitted->scale, value));
+    fitted->high = larger(fitted->high, transformed(fitted->scale, value));
+}
+
+static void add_tick(struct fitted_axis *fitted, double value)
+{
+    if (fitted->tick_count < MAX_TICKS)
+        fitted->ticks[fitted->tick_count++] = value;
+}
+
+static void tick_evenly(struct fitted_axis *fitted, double steps)
+{
+    if (!(fitted->high - fitted->low > 1e-12))
+        fitted->high = fitted->low + (fitted->scale == SCALE_PERCENT ? 0.1 : 1);
+    double least = (fitted->high - fitted->low) / steps;
+    double power = pow(10, floor(log10(least)));
+    double ratio = least / power - 1e-9;
+    double step = power * (ratio <= 1                                    ? 1
+                           : ratio <= 2                                  ? 2
+                           : ratio <= 2.5 && fitted->end > fitted->start ? 2.5
+                           : ratio <= 5                                  ? 5
+                                                                         : 10);
+    long first = lround(floor(fitted->low / step + 1e-9));
+    long last = lround(ceil(fitted->high / step - 1e-9));
+    fitted->low = (double)first * step;
+    fitted->high = (double)last * step;
+    for (long i = first; i <= last; i++)
+        add_tick(fitted, (double)i * step);
+}
+
+static void tick_by_powers(struct fitted_axis *fitted)
+{
+    double margin =
+        larger(0.04 * (fitted->high - fitted->low), (0.75 - (fitted->high - fitted->low)) / 2);
+    fitted->low -= margin;
+    fitted->high += margin;
+    double decades = fitted->high - fitted->low;
+    static const double factors[] = {1, 2, 5};
+    for (long power = lround(floor(fitted->low)); (double)power <= fitted->high;
+         power += 1 + (long)(decades / 6))
+        for (size_t i = 0; i < (decades > 2.2 ? 1 : COUNT_OF(factors)); i++) {
+            double at = (double)power + log10(factors[i]);
+            if (at >= fitted->low && at <= fitted->high)
+                add_tick(fitted, factors[i] * pow(10, (double)power));
+        }
+}
+
+/* Puts a tick at each count in the data, unless its label would touch the one before. */
+static void tick_counts(struct fitted_axis *fitted, const struct chart *chart)
+{
+    double margin = larger(0.07 * (fitted->high - fitted->low), 0.1);
+    fitted->low -= margin;
+    fitted->high += margin;
+    double last = -1;
+    double free_from = -HUGE_VAL;
+    for (;;) {
+        double next = HUGE_VAL;
+        for (const struct datum *d = chart->data; d < chart->data + chart->count; d++)
+            next = d->x > last && d->x < next ? d->x : next;
+        if (next == HUGE_VAL)
+            return;
+        last = next;
+        double half = LETTER_WIDTH * (1 + floor(log10(larger(next, 1)))) / 2 + 2;
+        if (axis_pixel(fitted, next) - half >= free_from) {
+            add_tick(fitted, next);
+            free_from = axis_pixel(fitted, next) + half;
+        }
+    }
+}
+
+/* Counts that lie close together, such as 1 to 8, are easier to read evenly spaced. */
+static bool counts_are_dense(const struct chart *chart)
+{
+    uint32_t seen = 0;
+    double most = 0;
+    for (const struct datum *d = chart->data; d < chart->data + chart->count; d++) {
+        most = larger(most, d->x);
+        seen |= d->x < 32 ? 1U << (unsigned)d->x : 0;
+    }
+    return most < 1.5 * __builtin_popcount(seen);
+}
+
+static struct fitted_axis axis_fit(const struct chart *chart, bool of_x, double start, double end)
+{
+    const struct chart_axis *axis = of_x ? &chart->x : &chart->y;
+    struct fitted_axis fitted = {
+        .scale = axis->scale, .low = HUGE_VAL, .high = -HUGE_VAL, .start = start, .end = end};
+    if (axis->scale <= SCALE_PERCENT)
+        cover(&fitted, 0);
+    if (axis->scale == SCALE_COUNTS && counts_are_dense(chart))
+        fitted.scale = SCALE_LINEAR;
+    if (axis->low != axis->high) {
+        cover(&fitted, axis->low);
+        cover(&fitted, axis->high);
+    }
+    for (const struct datum *d = chart->data; d < chart->data + chart->count; d++) {
+        cover(&fitted, of_x ? d->x : d->y);
+        if (!of_x && d->low != d->high) {
+            cover(&fitted, d->low);
+            cover(&fitted, d->high);
+        }
+        if (!of_x && chart->series[d->series].mark == MARK_BOXES)
+            cover(&fitted, d->most);
+    }
+    if (axis->scale == SCALE_COUNTS)
+        tick_counts(&fitted, chart);
+    else if (axis->scale == SCALE_LOG)
+        tick_by_powers(&fitted);
+    else
+        tick_evenly(&fitted, end > start && end - start < 220 ? 4 : 5);
+    return fitted;
+}
+
+static struct phrase axis_tick_shown(const struct fitted_axis *fitted, double value)
+{
+    if (fitted->scale == SCALE_PERCENT)
+        return phrase_of("%.4g%%", 100 * value + 0.0);
+    if (fitted->scale != SCALE_COUNTS && fabs(value) >= 1e4 && fabs(value) < 1e9)
+        return fabs(value) < 1e6 ? phrase_of("%.4gk", value / 1e3)
+                                 : phrase_of("%.4gM", value / 1e6);
+    return phrase_of("%.6g", value + 0.0);
+}
+
+static const char *const COLOUR_CODES[COLOURS] = {"#0072b2", "#e69f00", "#009e73", "#cc79a7",
+                                                  "#d55e00", "#56b4e9", "#8994a0", "#1c2530"};
 
 static void canvas_line(struct buffer *buffer, double x1, double y1, double x2, double y2,
                         const char *colour)
@@ -103,7 +246,7 @@ static void canvas_symbol(struct buffer *buffer, enum colour colour, double x, d
         circle,         "m-3-3h6v6h-6z", "m0-4l4 7h-8z", "m0-4l4 4l-4 4l-4-4z",
         "m0 4l4-7h-8z", "m-4 0l7-4v8z",  "m4 0l-7-4v8z", circle};
     buffer_add(buffer, "<path d=\"M%.1f %.1f%s\" fill=\"%s\"/>", x, y, shapes[colour],
-               colour_code(colour));
+               COLOUR_CODES[colour]);
 }
 
 /* `anchor` is start, middle or end. Text of more than `most` letters is cut short. */
@@ -146,7 +289,7 @@ static void canvas_bottom_axis(struct buffer *buffer, const struct fitted_axis *
 
 static void write_swatch(struct buffer *buffer, const struct series *s)
 {
-    const char *colour = colour_code(s->colour);
+    const char *colour = COLOUR_CODES[s->colour];
     buffer_add(buffer, "<svg width=\"22\" height=\"14\" aria-hidden=\"true\">");
     if (s->mark <= MARK_STEPS)
         buffer_add(buffer, "<path d=\"M0 7h22\" stroke=\"%s\" stroke-width=\"2\"%s/>", colour,
@@ -154,10 +297,7 @@ static void write_swatch(struct buffer *buffer, const struct series *s)
     if (s->mark == MARK_LINE || s->mark == MARK_SYMBOLS || s->mark == MARK_SPECKS)
         canvas_symbol(buffer, s->colour, 11, 7);
     if (s->mark == MARK_RING)
-        buffer_add(
-            buffer,
-            "<circle cx=\"11\" cy=\"7\" r=\"6\" fill=\"none\" stroke=\"%s\" stroke-width=\"2\"/>",
-            colour);
+        buffer_add(buffer, "<circle cx=\"11\" cy=\"7\" r=\"6\" " RING_STYLE "/>", colour);
     if (s->mark > MARK_RING)
         buffer_add(buffer, "<path d=\"M1 2h20v10H1z\" fill=\"%s\" opacity=\"%s\"/>", colour,
                    s->mark == MARK_BARS ? "1" : ".3");
@@ -242,10 +382,10 @@ static void draw_path(const struct plot *p, const struct series *s, const struct
     for (const struct datum *d = end; is_band && d-- > first;)
         add_point(p, 'L', d->x, d->low != d->high ? d->low : d->y);
     if (is_band)
-        buffer_add(p->buffer, "\" fill=\"%s\" opacity=\".25\"/>", colour_code(s->colour));
+        buffer_add(p->buffer, "\" fill=\"%s\" opacity=\".25\"/>", COLOUR_CODES[s->colour]);
     else
         buffer_add(p->buffer, "\" fill=\"none\" stroke=\"%s\" stroke-width=\"1.8\"%s/>",
-                   colour_code(s->colour),
+                   COLOUR_CODES[s->colour],
                    s->mark == MARK_DASHES ? " stroke-dasharray=\"5 3\"" : "");
 }
 
@@ -273,7 +413,7 @@ static void draw_arrow(struct plot *p, enum colour colour, const struct datum *d
 {
     double x = axis_pixel(&p->x, d->x);
     double y = axis_pixel(&p->y, d->y);
-    canvas_line(p->buffer, axis_pixel(&p->x, 0), axis_pixel(&p->y, 0), x, y, colour_code(colour));
+    canvas_line(p->buffer, axis_pixel(&p->x, 0), axis_pixel(&p->y, 0), x, y, COLOUR_CODES[colour]);
     canvas_symbol(p->buffer, colour, x, y);
     double width = LETTER_WIDTH * (double)size_min(strlen(d->label), 20);
     bool is_steep = fabs(d->y) > 2 * fabs(d->x);
@@ -294,7 +434,7 @@ static void draw_arrow(struct plot *p, enum colour colour, const struct datum *d
 static void draw_series(struct plot *p, const struct series *s, const struct datum *first,
                         const struct datum *end)
 {
-    const char *colour = colour_code(s->colour);
+    const char *colour = COLOUR_CODES[s->colour];
     if (s->mark <= MARK_STEPS || s->mark == MARK_BAND)
         draw_path(p, s, first, end);
     double half = 9;
@@ -314,10 +454,8 @@ static void draw_series(struct plot *p, const struct series *s, const struct dat
                        "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"1.7\" fill=\"%s\" opacity=\".5\"/>", x,
                        y, colour);
         else if (s->mark == MARK_RING)
-            buffer_add(p->buffer,
-                       "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"7\" fill=\"none\" stroke=\"%s\" "
-                       "stroke-width=\"2\"/>",
-                       x, y, colour);
+            buffer_add(p->buffer, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"7\" " RING_STYLE "/>", x, y,
+                       colour);
         else if (s->mark == MARK_BOXES)
             draw_box(p, colour, d, half);
         else if (s->mark == MARK_ARROWS)
@@ -362,7 +500,7 @@ static void draw_bar(struct buffer *buffer, const struct fitted_axis *fitted, co
                    solid, top + 3, axis_pixel(fitted, d->y), solid, colour);
     if (d->low != d->high)
         canvas_line(buffer, axis_pixel(fitted, d->low), top + 8.5, axis_pixel(fitted, d->high),
-                    top + 8.5, colour_code(BLACK));
+                    top + 8.5, COLOUR_CODES[BLACK]);
 }
 
 void draw_bars(struct buffer *buffer, struct chart *chart, enum style of_values)
@@ -388,7 +526,7 @@ void draw_bars(struct buffer *buffer, struct chart *chart, enum style of_values)
             buffer_add(buffer, "</g>");
             top += HEADING;
         }
-        draw_bar(buffer, &fitted, colour_code(chart->series[d->series].colour), d, top);
+        draw_bar(buffer, &fitted, COLOUR_CODES[chart->series[d->series].colour], d, top);
         canvas_text(buffer, left - 6, top + 13, "end", d->label ? d->label : "", MAX_LETTERS);
         canvas_text(buffer, CANVAS_WIDTH - 2, top + 13, "end", number_shown(of_values, d->y).text,
                     8);

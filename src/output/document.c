@@ -235,9 +235,9 @@ static json_t *json_row(const struct doc_section *s, const struct doc_row *row)
             continue;
         object = json_with(object, s->columns[c].key, json_value(s->columns[c].style, cell));
         if (s->has_interval[c] && cell->is_set)
-            intervals = json_with(intervals, s->columns[c].key,
-                                  json_then(json_then(json_array(), json_figure(cell->number.low)),
-                                            json_figure(cell->number.high)));
+            intervals = json_with(
+                intervals, s->columns[c].key,
+                json_pack("[o, o]", json_figure(cell->number.low), json_figure(cell->number.high)));
     }
     if (!intervals || json_object_size(intervals) > 0)
         return json_with(object, "intervals", intervals);
@@ -269,32 +269,15 @@ static void add_csv_columns(struct result_writer *writer, const struct document 
     }
     if (tables != 1)
         result_columns(writer, "table");
-    static const char *const parts[] = {"value", "low", "high"};
     for (void *at = json_object_iter(keys); at; at = json_object_iter_next(keys, at)) {
         const char *key = json_object_iter_key(at);
-        for (size_t i = 0; i < (json_is_true(json_object_iter_value(at)) ? COUNT_OF(parts) : 1);
-             i++)
-            result_column(writer, i > 0 ? phrase_of("%s_%s", key, parts[i]).text : key,
-                          (struct key_path){2, {parts[i], key}});
+        result_column(writer, key, (struct key_path){2, {"row", key}});
+        for (size_t end = 0; end < 2 && json_is_true(json_object_iter_value(at)); end++)
+            result_column(writer, phrase_of("%s_%s", key, end ? "high" : "low").text,
+                          (struct key_path){4, {"row", "intervals", key, end ? "1" : "0"}});
     }
     writer->buffer->failed |= !keys;
     json_decref(keys);
-}
-
-/* Takes a row as JSON has it, and gives the ends of its intervals paths of their own. */
-static json_t *json_csv_row(const char *table, json_t *row)
-{
-    json_t *low = json_object();
-    json_t *high = json_object();
-    json_t *all = json_object_get(row, "intervals");
-    for (void *at = json_object_iter(all); at; at = json_object_iter_next(all, at)) {
-        const char *key = json_object_iter_key(at);
-        const json_t *ends = json_object_iter_value(at);
-        low = json_with(low, key, json_incref(json_array_get(ends, 0)));
-        high = json_with(high, key, json_incref(json_array_get(ends, 1)));
-    }
-    json_t *out = json_with(json_with(json_object(), "table", json_string(table)), "value", row);
-    return json_with(json_with(out, "low", low), "high", high);
 }
 
 void document_finish(struct buffer *buffer, enum format format, struct document *document,
@@ -308,7 +291,7 @@ void document_finish(struct buffer *buffer, enum format format, struct document 
         if (format == FORMAT_JSON && s->key)
             head = json_with(head, s->key, json_section(s));
         for (const struct doc_row *e = s->first; format == FORMAT_CSV && s->key && e; e = e->next)
-            rows = json_then(rows, json_csv_row(s->key, json_row(s, e)));
+            rows = json_then(rows, json_pack("{s:s, s:o}", "table", s->key, "row", json_row(s, e)));
         if (format == FORMAT_TEXT && s->title) {
             buffer_repeat(buffer, "\n", written++ > 0);
             write_section_text(buffer, s);

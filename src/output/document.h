@@ -67,8 +67,7 @@ struct document {
     struct doc_section sections[MAX_DOCUMENT_SECTIONS];
 };
 
-/* Allocates a document, which is too large for the stack. Else fails the buffer and returns NULL.
- */
+/* A document is too large for the stack. Without memory, this fails the buffer and gives NULL. */
 struct document *document_new(struct buffer *buffer);
 void document_free(struct buffer *buffer, struct document *document);
 

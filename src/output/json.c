@@ -40,6 +40,11 @@ json_t *json_exact(double value)
     return whole ? json_integer((json_int_t)value) : json_real(value);
 }
 
+json_t *json_unless_zero(uint64_t count)
+{
+    return json_exact(count ? (double)count : NAN);
+}
+
 json_t *json_figure(double value)
 {
     return isfinite(value) ? json_real(rounded(value)) : json_null();

@@ -18,6 +18,7 @@ json_t *json_unless_failed(json_t *value, struct arena *arena);
 /* Null for NaN, and an integer for a whole number. */
 json_t *json_exact(double value);
 json_t *json_figure(double value);
+json_t *json_unless_zero(uint64_t count); /* null for 0 */
 
 /* Null for NULL and "". The text is printable. */
 json_t *json_text(const char *text);

@@ -1,5 +1,6 @@
 #include "output/result.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct result_column {
@@ -45,11 +46,16 @@ void result_columns(struct result_writer *writer, const char *list)
     }
 }
 
-/* Follows the keys from `from` on, and stops early at an array. */
+/* Follows the keys from `from` on, and stops early at an array unless the next key is an index. */
 static const json_t *follow(const json_t *value, const struct key_path *path, size_t *from)
 {
-    while (*from < path->depth && value && !json_is_array(value))
-        value = json_object_get(value, path->keys[(*from)++]);
+    for (; *from < path->depth && value; ++*from) {
+        const char *key = path->keys[*from];
+        if (json_is_array(value) && !is_digit(*key))
+            break;
+        value = json_is_array(value) ? json_array_get(value, strtoul(key, NULL, 10))
+                                     : json_object_get(value, key);
+    }
     return value;
 }
 

@@ -32,7 +32,7 @@ struct result_writer {
 /* Adds CSV columns from a list such as "count former_count=before.count". A heading is the path of
  * its value too, unless another follows "=". A path starts at the row, or else at the nearest
  * object around the row that has its first key. Null gives an empty cell, a Boolean 0 or 1, and a
- * path through an array a list with commas. */
+ * path through an array a list with commas, unless an index follows as in "ends.0". */
 void result_columns(struct result_writer *writer, const char *list);
 
 /* Adds one column whose heading or keys are a user's text. The strings are copied. */

@@ -24,3 +24,10 @@ void advice_report_add(struct buffer *buffer, struct advice_report *report,
 void advice_report_end(struct advice_report *report);
 
 json_t *json_advice(const struct advice_report *report, const struct advice *advice);
+
+/* What --explain adds to the text. Writes nothing for advice without an explanation. */
+void write_explanation(struct buffer *buffer, size_t indent, const struct platform *platform,
+                       const struct schema *schema, const struct advice *advice);
+
+/* Adds the CSV columns of json_advice's explanation. */
+void explanation_columns(struct result_writer *writer);

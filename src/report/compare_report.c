@@ -11,6 +11,8 @@ static const struct {
     [NOISE_ASSUMED] = {"assumed",
                        "which is assumed; give -m, --noise, or folders of repeated runs"}};
 
+static const char *const OUTCOME_KEYS[] = {"faster", "slower", "no_clear_change", "unmatched"};
+
 /* Null where the runs cannot tell. */
 static json_t *json_helped(const struct group_change *change)
 {
@@ -43,7 +45,7 @@ static json_t *json_change(const struct group_change *change, const struct schem
         text_append(paragraph, sizeof paragraph, "%s%s", i > 0 ? " " : "", change->doubts[i].text);
     }
     json_t *object = json_pack(
-        "{s:s, s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "outcome", outcome_key(change->outcome),
+        "{s:s, s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "outcome", OUTCOME_KEYS[change->outcome],
         "helped", json_helped(change), "basis", "measured", "ratio", json_figure(change->ratio),
         "low", json_figure(change->low), "high", json_figure(change->high), "noise",
         json_figure(change->noise), "noise_from",

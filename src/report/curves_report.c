@@ -40,29 +40,23 @@ json_t *json_curve(const struct platform *platform, const struct curve *curve, d
     return json_with(object, "curve", points);
 }
 
-static void write_text(struct buffer *buffer, const struct measurements *runs,
-                       const struct curve_set *set, double tolerance)
-{
-    const struct platform *platform = set->platform;
-    buffer_paragraph(
-        buffer, 0,
-        "%zu run%s of %zu pattern%s, and %zu that failed. Measured medians, as %s:%s. A star "
-        "marks the fewest within %g%% of the peak.",
-        runs->run_count, plural(runs->run_count), set->count, plural(set->count), runs->failed_runs,
-        resource_word(platform->resource, 2), result_unit(platform), 100 * tolerance);
-    buffer_add(buffer, "\n");
-    for (size_t i = 0; i < set->count; i++)
-        write_curve(buffer, platform, &set->curves[i], tolerance);
-}
-
 void report_curves(struct buffer *buffer, enum format format, const struct measurements *runs,
                    const struct curve_set *set, double tolerance)
 {
+    const struct platform *platform = set->platform;
     if (format == FORMAT_TEXT) {
-        write_text(buffer, runs, set, tolerance);
+        buffer_paragraph(
+            buffer, 0,
+            "%zu run%s of %zu pattern%s, and %zu that failed. Measured medians, as %s:%s. A star "
+            "marks the fewest within %g%% of the peak.",
+            runs->run_count, plural(runs->run_count), set->count, plural(set->count),
+            runs->failed_runs, resource_word(platform->resource, 2), result_unit(platform),
+            100 * tolerance);
+        buffer_add(buffer, "\n");
+        for (size_t i = 0; i < set->count; i++)
+            write_curve(buffer, platform, &set->curves[i], tolerance);
         return;
     }
-    const struct platform *platform = set->platform;
     struct result_writer writer = {.buffer = buffer, .format = format, .rows = "patterns.curve"};
     pattern_columns(&writer, &platform->schema);
     result_columns(&writer,

@@ -2,16 +2,11 @@
 
 #include "base/units.h"
 
-static bool is_word(const struct schema *schema, size_t feature, double value)
-{
-    return is_known(value) && schema->features[feature].kind == KIND_CATEGORY &&
-           feature != FEATURE_COLLECTIVE;
-}
-
 json_t *json_feature(const struct schema *schema, size_t feature, double value)
 {
-    return is_word(schema, feature, value) ? json_string(feature_shown(schema, feature, value).text)
-                                           : json_exact(value);
+    bool is_word = is_known(value) && schema->features[feature].kind == KIND_CATEGORY &&
+                   feature != FEATURE_COLLECTIVE;
+    return is_word ? json_string(feature_shown(schema, feature, value).text) : json_exact(value);
 }
 
 json_t *json_pattern(const struct schema *schema, const struct pattern *pattern)
@@ -31,15 +26,10 @@ void pattern_columns(struct result_writer *writer, const struct schema *schema)
     }
 }
 
-static double stripe_size_of(struct striping striping)
-{
-    return striping.stripe_size ? (double)striping.stripe_size : NAN;
-}
-
 json_t *json_striping(struct striping striping)
 {
     json_t *object = json_with(json_object(), "count", json_integer(striping.count));
-    return json_with(object, "stripe_size", json_exact(stripe_size_of(striping)));
+    return json_with(object, "stripe_size", json_unless_zero(striping.stripe_size));
 }
 
 json_t *json_with_result(json_t *object, const struct platform *platform, double mib_s)

@@ -18,9 +18,8 @@ static json_t *json_module(const struct darshan_log *log, enum module module)
     object = json_with(object, "bytes_written", json_exact(totals->bytes[OPERATION_WRITE]));
     object = json_with(object, "reads", json_exact(totals->calls[OPERATION_READ]));
     object = json_with(object, "writes", json_exact(totals->calls[OPERATION_WRITE]));
-    return json_with(
-        object, "mib_s",
-        json_exact(totals->seconds > 0 ? round(1e6 * bytes / MIB / totals->seconds) / 1e6 : 0));
+    double mib_s = totals->seconds > 0 ? round(1e6 * bytes / MIB / totals->seconds) / 1e6 : 0;
+    return json_with(object, "mib_s", json_exact(mib_s));
 }
 
 static json_t *json_top_file(const struct darshan_log *log)
@@ -52,10 +51,9 @@ static json_t *json_profile(const struct job_profile *profile, const struct find
 {
     const struct darshan_log *log = profile->log;
     json_t *modules = json_object();
-    for (size_t m = 0; m < MODULE_COUNT; m++)
+    for (enum module m = 0; m < MODULE_COUNT; m++)
         if (log->modules[m].length > 0)
-            modules =
-                json_with(modules, module_key((enum module)m), json_module(log, (enum module)m));
+            modules = json_with(modules, module_key(m), json_module(log, m));
     json_t *patterns = json_array();
     for (const struct file_group *g = profile->groups; g < profile->groups + profile->group_count;
          g++) {
@@ -66,9 +64,8 @@ static json_t *json_profile(const struct job_profile *profile, const struct find
     json_t *object = json_with(json_job(profile), "log_version", json_string(log->version));
     object = json_with(object, "darshan_version", json_text(log->runtime.text));
     object = json_with(object, "compression", json_string(log->compression));
-    object = json_with(object, "hosts", json_exact(log->hosts ? (double)log->hosts : NAN));
-    object = json_with(object, "targets_used",
-                       json_exact(log->targets_used ? (double)log->targets_used : NAN));
+    object = json_with(object, "hosts", json_unless_zero(log->hosts));
+    object = json_with(object, "targets_used", json_unless_zero(log->targets_used));
     object = json_with(object, "modules", modules);
     object = json_with(object, "top_file", json_top_file(log));
     object = json_with(object, "groups_left_out", json_exact((double)profile->groups_left_out));
@@ -109,7 +106,7 @@ void report_inspect(struct buffer *buffer, enum format format, const struct job_
         return;
     }
     struct result_writer writer = {.buffer = buffer, .format = format, .rows = "patterns"};
-    group_columns(&writer, "", schema);
+    group_columns(&writer, schema);
     result_columns(&writer, "findings=finding_codes");
     result_write(&writer, json_profile(profile, &of_job, schema));
 }

@@ -5,7 +5,6 @@
 #include "advise/log_commands.h"
 #include "base/units.h"
 #include "report/advice_report.h"
-#include "report/explanation_report.h"
 #include "report/model_report.h"
 
 static const char *const CURRENT_SOURCES[] = {
@@ -188,8 +187,8 @@ void report_log_advice(struct buffer *buffer, enum format format, bool explains,
         write_text(buffer, profile, advice, schema);
         return;
     }
-    struct result_writer writer = {.buffer = buffer, .format = format, .rows = "advice"};
-    group_columns(&writer, "group.", schema);
+    struct result_writer writer = {.buffer = buffer, .format = format, .rows = "advice.group"};
+    group_columns(&writer, schema);
     result_columns(&writer, "verdict count in_range advised_count=advised_layout.count "
                             "saved_s=seconds_saved.expected saved_low_s=seconds_saved.low "
                             "saved_high_s=seconds_saved.high findings=finding_codes command "

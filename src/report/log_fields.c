@@ -2,13 +2,19 @@
 
 #include "base/units.h"
 
+/* In the order of enum sureness. */
+static const struct {
+    const char *key, *shown;
+} SURENESS[] = {{"exact", ""},          {"likely", "likely"}, {"at_least", "at least"},
+                {"at_most", "at most"}, {"guess", "a guess"}, {"unknown", "unknown"}};
+
 static json_t *json_findings(const struct findings *findings)
 {
     json_t *list = json_array();
-    for (size_t f = 0; f < FINDING_COUNT; f++)
-        if (has_finding(findings, (enum finding)f))
-            list = json_then(list, json_pack("{s:s, s:s}", "code", finding_key((enum finding)f),
-                                             "text", findings->of[f].text));
+    for (enum finding f = 0; f < FINDING_COUNT; f++)
+        if (has_finding(findings, f))
+            list = json_then(list, json_pack("{s:s, s:s}", "code", finding_key(f), "text",
+                                             findings->of[f].text));
     return list;
 }
 
@@ -29,16 +35,16 @@ json_t *json_job(const struct job_profile *profile)
     struct findings findings = {0};
     findings_of_job(&findings, profile);
     json_t *partial_modules = json_array();
-    for (size_t m = 0; m < MODULE_COUNT; m++)
+    for (enum module m = 0; m < MODULE_COUNT; m++)
         if (log->modules[m].partial)
-            partial_modules = json_then(partial_modules, json_string(module_name((enum module)m)));
+            partial_modules = json_then(partial_modules, json_string(module_name(m)));
     json_t *warnings = json_array();
     for (size_t i = 0; i < log->warning_count; i++)
         warnings = json_then(warnings, json_string(log->warnings[i].text));
     json_t *job = json_pack(
         "{s:I, s:o, s:o, s:s, s:b}", "procs", (json_int_t)log->procs, "nodes",
         json_exact(profile->nodes), "nodes_from", json_text(profile->nodes_from), "nodes_sureness",
-        sureness_key(profile->nodes_sureness), "partial", json_array_size(partial_modules) > 0);
+        SURENESS[profile->nodes_sureness].key, "partial", json_array_size(partial_modules) > 0);
     job = json_with(job, "partial_modules", partial_modules);
     job = json_with(job, "program", json_string(profile->program.text));
     job = json_with(job, "command", json_string(log->command));
@@ -72,13 +78,13 @@ json_t *json_layout(const struct layout *layout, size_t bulk)
 /* The features that the log does not show exactly: "spatiality (a guess), nodes (unknown)". */
 static struct phrase inexact_shown(const struct file_group *group, const struct schema *schema)
 {
-    static const char *const words[] = {"", "likely", "at least", "at most", "a guess", "unknown"};
     struct phrase list = {""};
     for (size_t f = 0; f < STANDARD_FEATURES; f++)
         if (group->sureness[f] != SURE_EXACT)
             text_list(
                 list.text, sizeof list.text,
-                phrase_of("%s (%s)", schema->features[f].name, words[group->sureness[f]]).text);
+                phrase_of("%s (%s)", schema->features[f].name, SURENESS[group->sureness[f]].shown)
+                    .text);
     return list;
 }
 
@@ -88,7 +94,7 @@ json_t *json_group(const struct file_group *group, const struct schema *schema)
     json_t *sureness = json_object();
     for (size_t f = 0; f < STANDARD_FEATURES; f++)
         sureness = json_with(sureness, schema->features[f].name,
-                             json_string(sureness_key(group->sureness[f])));
+                             json_string(SURENESS[group->sureness[f]].key));
     json_t *object = json_with(json_pattern(schema, &pattern), "sureness", sureness);
     object = json_with(object, "not_exact", json_text(inexact_shown(group, schema).text));
     object = json_with(object, "kind", json_string(group_kind(group)));
@@ -111,33 +117,19 @@ json_t *json_group(const struct file_group *group, const struct schema *schema)
                          : json_null());
 }
 
-void group_columns(struct result_writer *writer, const char *prefix, const struct schema *schema)
+void group_columns(struct result_writer *writer, const struct schema *schema)
 {
-    static const struct {
-        const char *heading, *path;
-    } columns[] = {{"not_exact", "not_exact"},
-                   {"kind", "kind"},
-                   {"name", "name"},
-                   {"directory", "directory"},
-                   {"files", "files"},
-                   {"current_count", "layout.count"},
-                   {"current_stripe_size", "layout.stripe_size"},
-                   {"measured_mib_s", "mib_s"},
-                   {"seconds", "seconds"},
-                   {"run_share", "run_share"}};
-    for (size_t f = 0; f < schema->count; f++) {
-        const char *name = schema->features[f].name;
-        result_columns(writer, phrase_of("%s=%s%s", name, prefix, name).text);
-    }
-    for (size_t i = 0; i < COUNT_OF(columns); i++)
-        result_columns(writer,
-                       phrase_of("%s=%s%s", columns[i].heading, prefix, columns[i].path).text);
+    for (size_t f = 0; f < schema->count; f++)
+        result_columns(writer, schema->features[f].name);
+    result_columns(writer,
+                   "not_exact kind name directory files current_count=layout.count "
+                   "current_stripe_size=layout.stripe_size measured_mib_s=mib_s seconds run_share");
 }
 
 void write_findings(struct buffer *buffer, size_t indent, const struct findings *findings)
 {
-    for (size_t f = 0; f < FINDING_COUNT; f++)
-        if (has_finding(findings, (enum finding)f))
+    for (enum finding f = 0; f < FINDING_COUNT; f++)
+        if (has_finding(findings, f))
             buffer_paragraph(buffer, indent, "%s", findings->of[f].text);
 }
 

@@ -16,8 +16,8 @@ json_t *json_layout(const struct layout *layout, size_t bulk);
 json_t *json_with_findings(json_t *object, const struct findings *of_group,
                            const struct findings *of_job);
 
-/* Adds the CSV columns of json_group's value. `prefix` is its path from the row: "" or "group.". */
-void group_columns(struct result_writer *writer, const char *prefix, const struct schema *schema);
+/* Adds the CSV columns for rows that are json_group's values. */
+void group_columns(struct result_writer *writer, const struct schema *schema);
 
 void write_job(struct buffer *buffer, const struct job_profile *profile,
                const struct findings *findings);

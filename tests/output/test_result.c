@@ -48,6 +48,13 @@ static void a_path_through_an_array_gives_a_list(void **state)
                "counts,codes,empty\n\"1, 2.5\",\"a, b\",\n");
 }
 
+static void an_index_picks_one_item_of_an_array(void **state)
+{
+    (void)state;
+    expect_csv((struct result_writer){0}, "low=ends.0 high=ends.1 beyond=ends.2",
+               "{\"ends\": [1, 2.5]}", "low,high,beyond\n1,2.5,\n");
+}
+
 static void a_row_inherits_missing_keys_but_not_null_ones(void **state)
 {
     (void)state;
@@ -146,6 +153,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cells_follow_paths_and_types),
         cmocka_unit_test(a_path_through_an_array_gives_a_list),
+        cmocka_unit_test(an_index_picks_one_item_of_an_array),
         cmocka_unit_test(a_row_inherits_missing_keys_but_not_null_ones),
         cmocka_unit_test(cells_are_rounded_only_on_request),
         cmocka_unit_test(a_users_key_may_have_dots_and_blanks),
