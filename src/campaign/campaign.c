@@ -1,18 +1,20 @@
 #include "campaign/campaign.h"
 
+#include <stdlib.h>
+#include <sys/statvfs.h>
+
 #include "base/units.h"
-#include "campaign/free_space.h"
-#include "campaign/scan.h"
+#include "campaign/health.h"
 
 enum { RUNS_BETWEEN_REFERENCES = 15, MAX_SCAN_SECONDS = 10 };
+enum { FULL_REPEATS = 3, USUAL_REPEATS = 10, CHECK_REPEATS = 2 };
 
 static const double ASSUMED_LAUNCH_SECONDS = 3;
 
 /* The most that a run writes and reads. */
 static double bytes_of_run(const struct pattern *pattern, const struct launcher *launcher)
 {
-    bool reads = pattern->value[FEATURE_OPERATION] == OPERATION_READ || launcher->verifies;
-    return pattern->value[FEATURE_TOTALDATA] * (reads ? 2 : 1);
+    return pattern->value[FEATURE_TOTALDATA] * launcher_passes(launcher, pattern);
 }
 
 /* The reference is a short contiguous write from many nodes to many targets, because that is the
@@ -57,23 +59,35 @@ static scast_status record_in_planner(struct campaign *c, const struct trial *tr
     return granted ? planner_record(planner, granted, trial->result.mib_s, err) : SCAST_OK;
 }
 
-scast_status campaign_start(struct campaign *c, const struct curve_set *space,
-                            const char *journal_path, bool is_dry, double started, scast_error *err)
+scast_status campaign_open_journal(struct campaign *c, const char *path, const char *method,
+                                   const struct platform *platform, scast_error *err)
 {
+    c->journal = (struct journal){.path = path, .platform = platform};
+    TRY(journal_open(&c->journal, c->directory, method, c->request->is_dry, err));
+    c->epoch -= c->journal.seconds;
+    return SCAST_OK;
+}
+
+scast_status campaign_start(struct campaign *c, const struct curve_set *space,
+                            const char *journal_path, scast_error *err)
+{
+    const struct campaign_request *request = c->request;
     struct phrase method = phrase_of("--deadline %gs%s", c->launcher->deadline,
                                      c->launcher->is_direct ? " --direct" : "");
-    TRY(journal_open(&c->journal, journal_path,
-                     (struct journal_identity){.directory = c->directory,
-                                               .method = method.text,
-                                               .platform = space->platform},
-                     is_dry, err));
-    struct plan_options plan = c->options.plan;
-    plan.deadline = c->launcher->deadline;
-    plan.launch_seconds = isfinite(c->options.budget.seconds) ? 1 + c->launcher->settle : HUGE_VAL;
+    TRY(campaign_open_journal(c, journal_path, method.text, space->platform, err));
+    size_t repeats = request->is_check  ? CHECK_REPEATS
+                     : request->is_full ? FULL_REPEATS
+                                        : USUAL_REPEATS;
+    struct plan_options plan = {
+        .tolerance = request->tolerance,
+        .seed = c->seed,
+        .is_full = request->is_full || request->is_check,
+        .repeats = request->repeats ? request->repeats : repeats,
+        .launch_seconds = isfinite(c->budget.seconds) ? 1 + c->launcher->settle : HUGE_VAL,
+        .deadline = c->launcher->deadline};
     TRY(planner_start(&c->planner, space, plan, err));
-    c->reference = c->options.has_reference ? choose_reference(&c->planner) : NULL;
+    c->reference = request->is_check ? NULL : choose_reference(&c->planner);
     c->resumed = c->journal.count;
-    c->epoch = started - c->journal.seconds;
     for (size_t i = 0; i < c->journal.count; i++)
         if (c->journal.trials[i].end == TRIAL_OK) /* what failed may have been mended */
             TRY(record_in_planner(c, &c->journal.trials[i], err));
@@ -86,6 +100,43 @@ void campaign_free(struct campaign *c)
     scratch_dir_close(&c->scratch_dir);
     planner_free(&c->planner);
     journal_close(&c->journal);
+    if (c->fs)
+        fs_forget(c->fs);
+    free(c->targets.list);
+    arena_free(&c->arena);
+}
+
+static double free_above_floor(double min_free, double size, double free)
+{
+    return free - (isnan(min_free) ? size / 20 : min_free);
+}
+
+/* The bytes that may be written before only --min-free are left, in the file system as it is now
+ * and on the targets as they were listed. */
+static double writable_bytes(const struct campaign *c)
+{
+    double min_free = c->request->min_free;
+    struct statvfs info;
+    if (statvfs(c->directory, &info) != 0 || info.f_blocks == 0)
+        return isnan(min_free) ? HUGE_VAL : 0;
+    double block = (double)info.f_frsize;
+    double available =
+        free_above_floor(min_free, (double)info.f_blocks * block, (double)info.f_bavail * block);
+    double size = 0;
+    double free = 0;
+    for (size_t i = 0; i < c->targets.count; i++)
+        if (c->targets.list[i].is_usable) {
+            size += c->targets.list[i].size;
+            free += c->targets.list[i].free;
+        }
+    return size > 0 ? smaller(available, free_above_floor(min_free, size, free)) : available;
+}
+
+enum stop_reason campaign_check_size(const struct campaign *c, double moved, double stored)
+{
+    if (c->journal.bytes + moved > c->budget.bytes)
+        return STOP_BYTES;
+    return stored > writable_bytes(c) ? STOP_FREE_SPACE : STOP_NONE;
 }
 
 /* Whether the pattern needs more bytes than the budget or the free space allows. If so, it is
@@ -93,35 +144,23 @@ void campaign_free(struct campaign *c)
 static bool is_too_large(struct campaign *c, const struct pattern *pattern)
 {
     double total = pattern->value[FEATURE_TOTALDATA];
-    bool passes_limit =
-        c->journal.bytes + bytes_of_run(pattern, c->launcher) > c->options.budget.bytes;
-    if (!passes_limit &&
-        total <= free_space_above_floor(c->directory, c->targets, c->options.min_free))
+    enum stop_reason limit = campaign_check_size(c, bytes_of_run(pattern, c->launcher), total);
+    if (limit == STOP_NONE)
         return false;
-    if (!passes_limit && c->stop_reason == STOP_NONE)
-        note(c->options.notes, NOTE_WARNING,
+    if (limit == STOP_FREE_SPACE && c->size_limit == STOP_NONE)
+        note(c->notes, NOTE_WARNING,
              "runs of %s and more are left out, to keep free space; see --min-free",
              size_shown(total).text);
-    c->stop_reason = passes_limit ? STOP_BYTES : STOP_FREE_SPACE;
+    c->size_limit = limit;
     planner_close_from(&c->planner, total);
     return true;
-}
-
-/* Counts since this start, and leaves out the scan, in which a failure is a finding. */
-static size_t failures_in_a_row(const struct campaign *c)
-{
-    size_t first = c->journal.count;
-    while (first > c->resumed && c->journal.trials[first - 1].end != TRIAL_OK &&
-           c->journal.trials[first - 1].kind != TRIAL_SCAN)
-        first--;
-    return c->journal.count - first;
 }
 
 /* Repeating a run that worked tells a broken campaign from a few patterns that cannot run. */
 static struct plan_cell *known_good_cell(const struct campaign *c)
 {
     const struct measurements *results = &c->planner.results;
-    if (failures_in_a_row(c) != MAX_FAILURES_IN_A_ROW / 2 || results->run_count == 0)
+    if (c->failures != MAX_FAILURES_IN_A_ROW / 2 || results->run_count == 0)
         return NULL;
     const struct run *last = &results->runs[results->run_count - 1];
     return planner_find(&c->planner, measurements_pattern(results, last->pattern), last->striping);
@@ -139,12 +178,11 @@ static bool is_reference_due(const struct campaign *c)
            c->journal.trials[c->journal.count - 1 - since].kind == TRIAL_SCAN;
 }
 
-/* `*has_next` is false if nothing is left to run. */
-static scast_status choose_trial(struct trial *out, bool *has_next, struct campaign *c,
-                                 scast_error *err)
+/* It sets the `stop_reason` instead if nothing is left to run. */
+static scast_status choose_trial(struct trial *out, struct campaign *c, scast_error *err)
 {
-    *has_next = true;
-    if (c->options.scans && c->planner.results.run_count == 0) {
+    bool scans = !c->request->no_scan && c->fs->can_create && c->fs->resource == RESOURCE_TARGETS;
+    if (scans && c->reference && c->planner.results.run_count == 0) {
         struct scan scan;
         TRY(scan_read(&scan, &c->fs->memory, c, err));
         if (scan_next(out, &scan, c) && !is_too_large(c, &out->pattern))
@@ -156,14 +194,14 @@ static scast_status choose_trial(struct trial *out, bool *has_next, struct campa
     while (!cell || is_too_large(c, &cell->curve->pattern)) {
         is_reference = false;
         TRY(planner_next(&cell, &c->planner, err));
-        if (!cell)
-            break;
+        if (!cell) {
+            c->stop_reason = c->size_limit != STOP_NONE ? c->size_limit : STOP_ALL_RUN;
+            return SCAST_OK;
+        }
     }
-    *has_next = cell != NULL;
-    if (cell)
-        *out = (struct trial){.kind = is_reference ? TRIAL_REFERENCE : TRIAL_MEASURE,
-                              .pattern = cell->curve->pattern,
-                              .asked = cell->striping};
+    *out = (struct trial){.kind = is_reference ? TRIAL_REFERENCE : TRIAL_MEASURE,
+                          .pattern = cell->curve->pattern,
+                          .asked = cell->striping};
     return SCAST_OK;
 }
 
@@ -171,35 +209,33 @@ static scast_status choose_trial(struct trial *out, bool *has_next, struct campa
  * round-robin, unless a site's command chooses them. */
 static const char *targets_for(const struct campaign *c, const struct trial *trial)
 {
-    if (trial->kind != TRIAL_SCAN && !c->options.is_placed)
+    if (trial->kind != TRIAL_SCAN && !c->request->is_placed)
         return NULL;
-    size_t size = 11 * (size_t)trial->asked.count + 1;
-    char *list = ARENA_NEW(&c->fs->memory, char, size);
-    if (list && trial->kind == TRIAL_SCAN)
-        text_append(list, size, "%u", trial->target);
-    const struct targets *targets = c->targets;
-    for (size_t i = 0, taken = 0;
-         list && trial->kind != TRIAL_SCAN && c->fs->driver != &SITE_DRIVER && i < targets->count &&
-         taken < trial->asked.count;
-         i++) {
-        const struct target *target = &targets->list[(c->journal.count + i) % targets->count];
+    struct arena *arena = &c->fs->memory;
+    uint32_t *ids = ARENA_NEW(arena, uint32_t, c->targets.count);
+    size_t usable = 0;
+    for (size_t i = 0; ids && c->fs->driver != &SITE_DRIVER && i < c->targets.count; i++) {
+        const struct target *target = &c->targets.list[(c->journal.count + i) % c->targets.count];
         if (target->is_usable)
-            text_append(list, size, "%s%u", taken++ ? "," : "", target->id);
+            ids[usable++] = target->id;
     }
+    const char *list = trial->kind == TRIAL_SCAN
+                           ? targets_list(arena, &trial->target, 1)
+                           : targets_list(arena, ids, size_min(usable, trial->asked.count));
     return list ? list : "";
 }
 
 static void warn_of(const struct campaign *c, const struct trial *trial)
 {
     if (trial->end != TRIAL_OK)
-        note(c->options.notes, NOTE_WARNING, "run %zu failed: %s", c->journal.count, trial->cause);
+        note(c->notes, NOTE_WARNING, "run %zu failed: %s", c->journal.count, trial->cause);
     for (size_t i = 0; i + 1 < c->journal.count; i++)
         if (c->journal.trials[i].end == TRIAL_OK &&
             striping_compare(&c->journal.trials[i].asked, &trial->asked) == 0 &&
             striping_compare(&c->journal.trials[i].granted, &trial->granted) == 0)
             return;
     if (trial->end == TRIAL_OK && trial->granted.count != trial->asked.count)
-        note(c->options.notes, NOTE_WARNING,
+        note(c->notes, NOTE_WARNING,
              "a count of %u was asked for and %u was granted, which is what the table records",
              trial->asked.count, trial->granted.count);
 }
@@ -215,36 +251,40 @@ static scast_status make_trial(struct campaign *c, struct trial *trial, scast_er
     char cause[CAUSE_SIZE];
     struct trial_options options = {.targets = targets_for(c, trial),
                                     .deadline = c->launcher->deadline,
-                                    .seconds_left = c->options.budget.seconds - campaign_elapsed(c),
-                                    .seed = journal->count + 1,
-                                    .stop = c->options.stop};
+                                    .seconds_left = c->budget.seconds - campaign_elapsed(c),
+                                    .seed = journal->count + 1};
     if (trial->kind == TRIAL_SCAN)
         options.deadline = smaller(options.deadline, MAX_SCAN_SECONDS);
     scratch_dir_run(&c->scratch_dir, trial, options, cause);
     journal->seconds = campaign_elapsed(c);
-    if (trial->end == TRIAL_CUT_OFF)
+    if (trial->end == TRIAL_CUT_OFF) {
+        c->stop_reason = STOP_TIME;
         return journal_add(journal, NULL, err);
+    }
+    /* In the scan a failure is a finding about a target, and no sign of a broken campaign. */
+    c->failures = trial->end == TRIAL_OK || trial->kind == TRIAL_SCAN ? 0 : c->failures + 1;
     if (trial->end == TRIAL_OK && trial->pattern.value[FEATURE_OPERATION] == OPERATION_WRITE)
         journal->bytes -=
             planned * (1 - trial->result.bytes / trial->pattern.value[FEATURE_TOTALDATA]);
     TRY(journal_add(journal, trial, err));
     warn_of(c, trial);
     TRY(record_in_planner(c, trial, err));
-    return c->options.after_trial ? c->options.after_trial(c->options.context, c, err) : SCAST_OK;
+    return c->after_trial(c, err);
 }
 
-static enum stop_reason limit_reached(const struct campaign *c)
+bool campaign_is_over(struct campaign *c, size_t tried, double available, double first_seconds)
 {
-    const struct journal *journal = &c->journal;
-    size_t failures = failures_in_a_row(c);
     /* A run that would probably be cut off is not worth starting. */
     double spent = campaign_elapsed(c);
-    double usual = journal->count > 0 ? spent / (double)journal->count : 0;
-    return campaign_is_interrupted(c)                         ? STOP_SIGNAL
-           : failures >= MAX_FAILURES_IN_A_ROW                ? STOP_FAILURES
-           : (double)journal->count >= c->options.budget.runs ? STOP_RUNS
-           : spent + usual + 0.5 > c->options.budget.seconds  ? STOP_TIME
-                                                              : STOP_NONE;
+    double usual = tried > 0 ? spent / (double)tried : first_seconds;
+    c->stop_reason = c->stop && *c->stop                       ? STOP_SIGNAL
+                     : c->stop_reason != STOP_NONE             ? c->stop_reason
+                     : c->failures >= MAX_FAILURES_IN_A_ROW    ? STOP_FAILURES
+                     : (double)tried >= c->budget.runs         ? STOP_RUNS
+                     : (double)tried >= available              ? STOP_ALL_RUN
+                     : spent + usual + 0.5 > c->budget.seconds ? STOP_TIME
+                                                               : STOP_NONE;
+    return c->stop_reason != STOP_NONE;
 }
 
 scast_status campaign_open_scratch_dir(struct campaign *c, scast_error *err)
@@ -252,29 +292,20 @@ scast_status campaign_open_scratch_dir(struct campaign *c, scast_error *err)
     c->scratch_dir = (struct scratch_dir){.fs = c->fs,
                                           .launcher = c->launcher,
                                           .schema = &c->journal.platform->schema,
-                                          .notes = c->options.notes};
+                                          .notes = c->notes,
+                                          .stop = c->stop};
     return scratch_dir_open(&c->scratch_dir, c->directory, c->journal.scratch_dir, err);
 }
 
 scast_status campaign_run(struct campaign *c, scast_error *err)
 {
     TRY(campaign_open_scratch_dir(c, err));
-    enum stop_reason reason;
-    while ((reason = limit_reached(c)) == STOP_NONE) {
-        struct trial trial;
-        bool has_next;
-        TRY(choose_trial(&trial, &has_next, c, err));
-        if (!has_next) {
-            reason = c->stop_reason != STOP_NONE ? c->stop_reason : STOP_ALL_RUN;
-            break;
-        }
-        TRY(make_trial(c, &trial, err));
-        if (trial.end == TRIAL_CUT_OFF) {
-            reason = campaign_is_interrupted(c) ? STOP_SIGNAL : STOP_TIME;
-            break;
-        }
+    while (!campaign_is_over(c, c->journal.count, HUGE_VAL, 0)) {
+        struct trial trial = {0};
+        TRY(choose_trial(&trial, c, err));
+        if (c->stop_reason == STOP_NONE)
+            TRY(make_trial(c, &trial, err));
     }
-    c->stop_reason = reason;
     scratch_dir_close(&c->scratch_dir);
     return SCAST_OK;
 }
@@ -300,7 +331,7 @@ scast_status campaign_outcome(const struct campaign *c, scast_error *err)
 double campaign_seconds_left(const struct campaign *c)
 {
     const struct journal *journal = &c->journal;
-    const struct budget *budget = &c->options.budget;
+    const struct budget *budget = &c->budget;
     double runs = 0;
     for (size_t i = 0; i < c->planner.cell_count; i++)
         if (!c->planner.cells[i].is_closed)
@@ -321,7 +352,7 @@ struct campaign_estimate campaign_estimate(const struct campaign *c)
         const struct pattern *pattern = &cell->curve->pattern;
         double runs = cell->is_closed ? 0 : (double)(p->options.repeats - cell->runs);
         double bytes = bytes_of_run(pattern, launcher);
-        double passes = bytes / pattern->value[FEATURE_TOTALDATA];
+        double passes = launcher_passes(launcher, pattern);
         double mib_s = smaller(larger(cell->striping.count, 1) * ASSUMED_TARGET_MIB_S,
                                pattern->value[FEATURE_NODES] * ASSUMED_NODE_MIB_S);
         double moving = smaller(bytes / MIB / mib_s, passes * launcher->deadline);
@@ -337,9 +368,9 @@ struct campaign_estimate campaign_estimate(const struct campaign *c)
         out.bytes = out.max_runs * journal->bytes / (double)journal->count;
         out.seconds = out.max_runs * journal->seconds / (double)journal->count;
     }
-    struct budget left = {.runs = larger(c->options.budget.runs - (double)journal->count, 0),
-                          .seconds = larger(c->options.budget.seconds - journal->seconds, 0),
-                          .bytes = larger(c->options.budget.bytes - journal->bytes, 0)};
+    struct budget left = {.runs = larger(c->budget.runs - (double)journal->count, 0),
+                          .seconds = larger(c->budget.seconds - journal->seconds, 0),
+                          .bytes = larger(c->budget.bytes - journal->bytes, 0)};
     double share = fmin(fmin(1, left.runs / out.max_runs),
                         fmin(left.seconds / out.seconds, left.bytes / out.bytes));
     out.runs = floor(share * out.max_runs + 1e-6);

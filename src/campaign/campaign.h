@@ -1,52 +1,71 @@
 /* A campaign: runs of the probe on a live file system, chosen by the planner within a budget. */
 #pragma once
 
+#include "advise/job.h"
 #include "base/clock.h"
 #include "campaign/budget.h"
 #include "campaign/journal.h"
 #include "campaign/planner.h"
+#include "campaign/space.h"
+#include "site/site.h"
 
 enum { MAX_FAILURES_IN_A_ROW = 6 };
 
-struct campaign;
+/* What the user says. Each number is 0 if it was not given. */
+struct campaign_request {
+    struct site_request site;
+    size_t nodes, ppn, targets;
+    struct count_list counts;
+    uint64_t stripe_size;
+    const char *space; /* NULL for the default one */
+    struct launcher launcher;
 
-struct campaign_options {
-    struct plan_options plan;
-    struct budget budget;
-    double min_free;    /* bytes; NAN for a twentieth of the file system */
-    bool is_placed;     /* files are created on targets, instead of by the directory's layout */
-    bool scans;         /* each target is first timed alone */
-    bool has_reference; /* one cell is repeated throughout, to show drift */
-    const volatile sig_atomic_t *stop;
-    const struct notes *notes;
-    /* Called after each trial is in the journal. May be NULL. */
-    scast_status (*after_trial)(void *context, const struct campaign *campaign, scast_error *err);
-    void *context;
+    size_t max_runs;
+    uint64_t max_bytes;
+    double seconds;
+    double min_free; /* bytes; NAN for a twentieth of the file system */
+
+    double tolerance;
+    size_t repeats;
+    bool is_placed; /* files are created on targets, instead of by the directory's layout */
+    bool is_full, is_check, no_scan, is_dry;
 };
 
-/* The caller calls campaign_free, also after a failure. */
+/* Starts as {0}. The caller calls campaign_free, also after a failure. */
 struct campaign {
-    /* Set by the caller. The rest starts as 0. */
+    /* Set by the caller. */
+    struct campaign_request *request;
+    uint64_t seed;
+    const struct notes *notes;
+    const volatile sig_atomic_t *stop;
+    /* Called after each trial or experiment is in the journal. */
+    scast_status (*after_trial)(const struct campaign *campaign, scast_error *err);
+
+    /* Set by the functions of setup.h. */
+    struct arena arena;
+    struct site site;
     struct filesystem *fs;
-    const char *directory;
-    const struct launcher *launcher;
-    const struct targets *targets; /* none, if they could not be listed */
-    struct campaign_options options;
+    char directory[PATH_MAX];
+    struct launcher *launcher; /* the request's */
+    struct targets targets;    /* none, if they could not be listed */
+    struct platform platform;
+    struct resources resources;
+    struct budget budget;
+    double epoch; /* the steady time at which nothing had been spent */
 
     struct journal journal;
     struct planner planner;
     struct scratch_dir scratch_dir;
-    struct plan_cell *reference; /* NULL if no pattern suits */
+    struct plan_cell *reference; /* is repeated throughout, to show drift; or NULL */
     size_t resumed;              /* trials of earlier starts */
-    double epoch;                /* the steady time at which nothing had been spent */
+    size_t failures;             /* in a row, since this start */
+    enum stop_reason size_limit; /* the last that made large patterns be left out */
     enum stop_reason stop_reason;
 };
 
-/* Reads the journal at `journal_path`, which may be NULL. `started` is when this start began to
- * spend time, on the steady clock. */
+/* Resumes from the journal at `journal_path`, which may be NULL, and starts the planner. */
 scast_status campaign_start(struct campaign *campaign, const struct curve_set *space,
-                            const char *journal_path, bool is_dry, double started,
-                            scast_error *err);
+                            const char *journal_path, scast_error *err);
 
 /* It also succeeds if a limit, a signal or failing runs end it: see `stop_reason`. */
 scast_status campaign_run(struct campaign *campaign, scast_error *err);
@@ -55,13 +74,20 @@ scast_status campaign_run(struct campaign *campaign, scast_error *err);
 scast_status campaign_outcome(const struct campaign *campaign, scast_error *err);
 void campaign_free(struct campaign *campaign);
 
+/* Reads the journal, and counts the time of earlier starts as spent. */
+scast_status campaign_open_journal(struct campaign *campaign, const char *path, const char *method,
+                                   const struct platform *platform, scast_error *err);
+
 /* Creates the scratch directory that the journal names, or empties it after a kill. */
 scast_status campaign_open_scratch_dir(struct campaign *campaign, scast_error *err);
 
-static inline bool campaign_is_interrupted(const struct campaign *campaign)
-{
-    return campaign->options.stop && *campaign->options.stop;
-}
+/* Whether there is a `stop_reason`, which it sets, after `tried` of the `available` runs. The first
+ * run is expected to take `first_seconds`. */
+bool campaign_is_over(struct campaign *campaign, size_t tried, double available,
+                      double first_seconds);
+
+/* The limit that a run would pass if it moved and stored that many bytes, or STOP_NONE. */
+enum stop_reason campaign_check_size(const struct campaign *campaign, double moved, double stored);
 
 /* The seconds that all starts of the campaign have spent. */
 static inline double campaign_elapsed(const struct campaign *campaign)

@@ -6,15 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "campaign/free_space.h"
-
 enum { ESTIMATE_SAMPLES = 200 };
 
 /* Changes with anything that changes which experiments are run. Journals store it, so a change to
  * the bytes that are hashed, such as a new field in the space, keeps them from resuming. */
 static uint64_t fingerprint_of(const struct collection *c)
 {
-    uint64_t hash = hash_bytes(c->space, sizeof *c->space);
+    uint64_t hash = hash_bytes(&c->space, sizeof c->space);
     for (size_t j = 0; c->plan && j < c->plan->job_count; j++) {
         const struct traced_job *job = &c->plan->jobs[j];
         hash = mix_bits(hash + hash_bytes(job->io.setting, sizeof job->io.setting) +
@@ -39,20 +37,20 @@ static scast_status trim_table(const struct collection *c, enum trace_table tabl
     return SCAST_OK;
 }
 
-scast_status collection_start(struct collection *c, const struct platform *platform, bool is_dry,
-                              double started, scast_error *err)
+scast_status collection_start(struct collection *c, scast_error *err)
 {
     struct campaign *campaign = c->campaign;
-    const struct experiment_values *operations = &c->space->of[JOB_OPERATION];
+    bool is_dry = campaign->request->is_dry;
+    const struct experiment_values *operations = &c->space.of[JOB_OPERATION];
     for (size_t i = 0; i < operations->count && !c->plan; i++)
-        if (operations->list[i] == OPERATION_READ && c->space->of[JOB_NODES].list[0] == 1)
-            note(campaign->options.notes, NOTE_WARNING,
+        if (operations->list[i] == OPERATION_READ && c->space.of[JOB_NODES].list[0] == 1)
+            note(campaign->notes, NOTE_WARNING,
                  "a job on one node may read its data from that node's cache");
-    struct words paths = {.arena = &c->arena};
+    struct words paths = {.arena = &campaign->arena};
     for (size_t table = 0; table <= TRACE_TABLES; table++)
         words_add(&paths, "%s/%s", c->folder,
                   table < TRACE_TABLES ? TRACE_TABLE_NAMES[table] : "journal");
-    TRY_MEMORY(!c->arena.failed, err);
+    TRY_MEMORY(!campaign->arena.failed, err);
     memcpy(c->paths, paths.list, sizeof c->paths);
     for (size_t table = 0; table < TRACE_TABLES; table++)
         if (access(c->paths[table], F_OK) == 0 && access(paths.list[TRACE_TABLES], F_OK) != 0)
@@ -61,19 +59,15 @@ scast_status collection_start(struct collection *c, const struct platform *platf
                 "%s exists, and has no journal to resume from; choose another folder with -o",
                 shown(c->paths[table]).text);
     for (size_t e = 0; c->plan && e < c->plan->experiment_count; e++)
-        TRY(experiment_from_plan(&c->experiment, c->space, c->plan, e, err));
+        TRY(experiment_from_plan(&c->experiment, &c->space, c->plan, e, err));
     if (!is_dry && mkdir(c->folder, 0777) != 0 && errno != EEXIST)
         return FAIL_ERRNO(err, errno, "cannot create %s", shown(c->folder).text);
     struct phrase method =
         phrase_of("collect --deadline %gs, space %016llx", campaign->launcher->deadline,
                   (unsigned long long)fingerprint_of(c));
-    TRY(journal_open(&campaign->journal, paths.list[TRACE_TABLES],
-                     (struct journal_identity){.directory = campaign->directory,
-                                               .method = method.text,
-                                               .platform = platform},
-                     is_dry, err));
+    TRY(campaign_open_journal(campaign, paths.list[TRACE_TABLES], method.text, &campaign->platform,
+                              err));
     campaign->resumed = campaign->journal.collected.kept;
-    campaign->epoch = started - campaign->journal.seconds;
     for (enum trace_table table = 0; table < TRACE_TABLES && !is_dry; table++)
         TRY(trim_table(c, table, err));
     return SCAST_OK;
@@ -82,42 +76,21 @@ scast_status collection_start(struct collection *c, const struct platform *platf
 static scast_status next_experiment(double *bytes, struct collection *c, size_t number,
                                     scast_error *err)
 {
-    struct random random = random_stream(c->campaign->options.plan.seed, number);
+    struct random random = random_stream(c->campaign->seed, number);
     if (c->plan)
-        TRY(experiment_from_plan(&c->experiment, c->space, c->plan,
+        TRY(experiment_from_plan(&c->experiment, &c->space, c->plan,
                                  number % c->plan->experiment_count, err));
     else
-        experiment_draw(&c->experiment, c->space, &random);
+        experiment_draw(&c->experiment, &c->space, &random);
     *bytes = 0;
     for (size_t j = 0; j < c->experiment.count; j++)
         *bytes += experiment_job_bytes(&c->experiment, j);
     return SCAST_OK;
 }
 
-static double max_runs(const struct collection *c)
+static double available_experiments(const struct collection *c)
 {
-    return smaller(c->campaign->options.budget.runs,
-                   c->plan ? (double)c->plan->experiment_count : HUGE_VAL);
-}
-
-static enum stop_reason limit_reached(const struct collection *c, double bytes)
-{
-    const struct campaign *campaign = c->campaign;
-    const struct campaign_options *options = &campaign->options;
-    const struct journal *journal = &campaign->journal;
-    double tried = (double)journal->collected.tried;
-    double spent = campaign_elapsed(campaign);
-    double usual = tried > 0 ? spent / tried : c->experiment.jobs[c->experiment.count - 1].start;
-    return campaign_is_interrupted(campaign)                ? STOP_SIGNAL
-           : c->failures >= MAX_FAILURES_IN_A_ROW           ? STOP_FAILURES
-           : tried >= options->budget.runs                  ? STOP_RUNS
-           : tried >= max_runs(c)                           ? STOP_ALL_RUN
-           : spent + usual + 0.5 > options->budget.seconds  ? STOP_TIME
-           : journal->bytes + bytes > options->budget.bytes ? STOP_BYTES
-           : bytes >
-                   free_space_above_floor(campaign->directory, campaign->targets, options->min_free)
-               ? STOP_FREE_SPACE
-               : STOP_NONE;
+    return c->plan ? (double)c->plan->experiment_count : HUGE_VAL;
 }
 
 /* The journal says first how far the tables will grow, so that a resume can tell our
@@ -145,11 +118,10 @@ static scast_status append_rows(struct collection *c, const struct trace_text *t
 
 /* An experiment's bytes are charged before it starts, so that a kill cannot lead past the limit. */
 static scast_status run_one(struct collection *c, struct trace_text *text, double bytes,
-                            bool *is_cut_off, scast_error *err)
+                            scast_error *err)
 {
     struct campaign *campaign = c->campaign;
     struct journal *journal = &campaign->journal;
-    const struct campaign_options *options = &campaign->options;
     journal->bytes += bytes;
     journal->seconds = campaign_elapsed(campaign);
     TRY(journal_add_collected(journal, "", err));
@@ -158,49 +130,40 @@ static scast_status run_one(struct collection *c, struct trace_text *text, doubl
     size_t number = journal->collected.tried;
     struct phrase name =
         c->plan ? phrase_of("%s", c->plan->experiments[number].name) : phrase_of("%zu", number + 1);
-    struct experiment_options experiment_options = {
-        .name = name.text,
-        .targets = options->is_placed ? campaign->targets : NULL,
-        .nodes = c->nodes,
-        .seconds_left = options->budget.seconds - journal->seconds,
-        .seed = mix_bits(options->plan.seed + mix_bits(number)) >> 16,
-        .stop = options->stop};
     scast_error why = {0};
-    bool has_worked = experiment_run(text, is_cut_off, &campaign->scratch_dir, &c->experiment,
-                                     experiment_options, &why) == SCAST_OK;
+    bool has_worked = experiment_run(text, campaign, &c->experiment, name.text, &why) == SCAST_OK;
     journal->seconds = campaign_elapsed(campaign);
-    if (*is_cut_off)
+    if (campaign->stop_reason != STOP_NONE)
         return journal_add_collected(journal, "", err);
-    c->failures = has_worked ? 0 : c->failures + 1;
+    campaign->failures = has_worked ? 0 : campaign->failures + 1;
     c->cause[0] = '\0';
     text_append(c->cause, sizeof c->cause, "%s", has_worked ? "" : why.text);
     text_make_printable(c->cause);
     if (has_worked)
         TRY(append_rows(c, text, err));
     else
-        note(options->notes, NOTE_WARNING, "experiment %s failed: %s", name.text, c->cause);
+        note(campaign->notes, NOTE_WARNING, "experiment %s failed: %s", name.text, c->cause);
     journal->collected.tried++;
     TRY(journal_add_collected(journal, c->cause, err));
-    return options->after_trial ? options->after_trial(options->context, campaign, err) : SCAST_OK;
+    return campaign->after_trial(campaign, err);
 }
 
 scast_status collection_run(struct collection *c, scast_error *err)
 {
     struct campaign *campaign = c->campaign;
     TRY(campaign_open_scratch_dir(campaign, err));
-    while (campaign->stop_reason == STOP_NONE) {
+    for (size_t tried = campaign->journal.collected.tried;; tried++) {
         double bytes;
-        TRY(next_experiment(&bytes, c, campaign->journal.collected.tried, err));
-        campaign->stop_reason = limit_reached(c, bytes);
+        TRY(next_experiment(&bytes, c, tried, err));
+        double last_start = c->experiment.jobs[c->experiment.count - 1].start;
+        if (!campaign_is_over(campaign, tried, available_experiments(c), last_start))
+            campaign->stop_reason = campaign_check_size(campaign, bytes, bytes);
         if (campaign->stop_reason != STOP_NONE)
             break;
         struct trace_text text = {0};
-        bool is_cut_off = false;
-        scast_status status = run_one(c, &text, bytes, &is_cut_off, err);
+        scast_status status = run_one(c, &text, bytes, err);
         trace_text_free(&text);
         TRY(status);
-        if (is_cut_off)
-            campaign->stop_reason = campaign_is_interrupted(campaign) ? STOP_SIGNAL : STOP_TIME;
     }
     scratch_dir_close(&campaign->scratch_dir);
     return SCAST_OK;
@@ -212,9 +175,9 @@ scast_status collection_outcome(const struct collection *collection, scast_error
     bool is_empty = c->journal.collected.kept == 0;
     if (c->stop_reason == STOP_SIGNAL)
         return FAIL(err, SCAST_EIO, "interrupted; the same command resumes");
-    if (collection->failures >= (is_empty ? 1 : MAX_FAILURES_IN_A_ROW))
-        return FAIL(err, SCAST_EIO, "%zu experiment%s in a row failed. The last: %s",
-                    collection->failures, plural(collection->failures), collection->cause);
+    if (c->failures >= (is_empty ? 1 : MAX_FAILURES_IN_A_ROW))
+        return FAIL(err, SCAST_EIO, "%zu experiment%s in a row failed. The last: %s", c->failures,
+                    plural(c->failures), collection->cause);
     return is_empty ? FAIL(err, SCAST_EINPUT, "nothing was measured before %s",
                            stop_reason_shown(c->stop_reason))
                     : SCAST_OK;
@@ -224,7 +187,7 @@ scast_status collection_estimate(struct campaign_estimate *out, struct collectio
                                  scast_error *err)
 {
     const struct journal *journal = &c->campaign->journal;
-    const struct budget *budget = &c->campaign->options.budget;
+    const struct budget *budget = &c->campaign->budget;
     double tried = (double)journal->collected.tried;
     double bytes = 0;
     double seconds = 0;
@@ -239,15 +202,11 @@ scast_status collection_estimate(struct campaign_estimate *out, struct collectio
                    ESTIMATE_SAMPLES;
     }
     seconds = tried > 0 ? journal->seconds / tried : seconds;
-    double runs = smaller(smaller(max_runs(c) - tried, (budget->bytes - journal->bytes) / bytes),
+    double runs = smaller(smaller(smaller(budget->runs, available_experiments(c)) - tried,
+                                  (budget->bytes - journal->bytes) / bytes),
                           (budget->seconds - journal->seconds) / seconds);
     runs = floor(larger(runs, 0));
     *out = (struct campaign_estimate){
         .runs = runs, .bytes = runs * bytes, .seconds = runs * seconds, .is_from_runs = tried > 0};
     return SCAST_OK;
-}
-
-void collection_free(struct collection *collection)
-{
-    arena_free(&collection->arena);
 }

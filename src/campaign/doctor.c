@@ -8,12 +8,9 @@
 #include "base/units.h"
 
 struct examination {
-    struct scratch_dir *scratch_dir;
+    struct campaign *campaign;
     struct filesystem *fs;
-    struct targets *targets;
-    const char *directory, *launcher, *probe;
-    size_t nodes;
-    const volatile sig_atomic_t *stop;
+    struct scratch_dir *scratch_dir;
     struct striping striping;   /* to try */
     struct doctor_check *check; /* the one at hand */
 };
@@ -32,19 +29,21 @@ static scast_status skip(const struct examination *e, const char *why)
 
 static scast_status check_read(struct examination *e, scast_error *err)
 {
-    char name[SCRATCH_NAME_SIZE];
-    scratch_dir_name(name);
-    TRY(scratch_dir_open(e->scratch_dir, e->directory, name, err));
-    return found(e, found_shown(&e->scratch_dir->start));
+    struct campaign *c = e->campaign;
+    schema_init(&c->platform.schema);
+    TRY(campaign_open_journal(c, NULL, NULL, &c->platform, err)); /* only to name the folder */
+    TRY(campaign_open_scratch_dir(c, err));
+    return found(e, found_shown(&e->scratch_dir->inherited));
 }
 
 static scast_status check_targets(struct examination *e, scast_error *err)
 {
-    TRY(fs_targets(e->targets, e->fs, e->directory,
-                   last_component(&e->scratch_dir->start.layout)->pool, err));
-    size_t usable = usable_targets(e->targets);
+    struct targets *targets = &e->campaign->targets;
+    TRY(fs_targets(targets, e->fs, e->campaign->directory,
+                   last_component(&e->scratch_dir->inherited.layout)->pool, err));
+    size_t usable = usable_targets(targets);
     e->striping.count = (uint32_t)size_min(e->striping.count, size_max(usable, 1));
-    return found(e, phrase_of("%zu of %zu can take new files", usable, e->targets->count));
+    return found(e, phrase_of("%zu of %zu can take new files", usable, targets->count));
 }
 
 static scast_status read_back(const struct examination *e, const char *path, bool is_directory,
@@ -64,8 +63,8 @@ static scast_status read_back(const struct examination *e, const char *path, boo
 static scast_status check_set(struct examination *e, scast_error *err)
 {
     const struct scratch_dir *scratch = e->scratch_dir;
-    struct layout layout = plain_in_pool(e->striping, &scratch->start.layout);
-    TRY(e->fs->driver->set(e->fs, scratch->folder, &layout, &scratch->start.layout, err));
+    struct layout layout = plain_in_pool(e->striping, &scratch->inherited.layout);
+    TRY(e->fs->driver->set(e->fs, scratch->folder, &layout, &scratch->inherited.layout, err));
     return read_back(e, scratch->folder, true, NULL, err);
 }
 
@@ -75,7 +74,7 @@ static scast_status check_file(struct examination *e, const struct target *targe
     text_append(path, sizeof path, "%s/data", e->scratch_dir->folder);
     if (target) {
         struct layout layout = plain_in_pool((struct striping){1, e->striping.stripe_size},
-                                             &e->scratch_dir->start.layout);
+                                             &e->scratch_dir->inherited.layout);
         TRY(e->fs->driver->create(e->fs, path, &layout, phrase_of("%u", target->id).text, err));
     } else {
         int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -96,50 +95,45 @@ static scast_status check_create(struct examination *e, scast_error *err)
 {
     if (!e->fs->can_create)
         return skip(e, "targets cannot be chosen here");
-    for (size_t i = e->targets->count; i-- > 0;)
-        if (e->targets->list[i].is_usable)
-            return check_file(e, &e->targets->list[i], err);
+    for (size_t i = e->campaign->targets.count; i-- > 0;)
+        if (e->campaign->targets.list[i].is_usable)
+            return check_file(e, &e->campaign->targets.list[i], err);
     return skip(e, "no target is known");
 }
 
 static scast_status check_restore(struct examination *e, scast_error *err)
 {
     const struct scratch_dir *scratch = e->scratch_dir;
-    TRY(fs_restore(e->fs, scratch->folder, &scratch->start, err));
-    return found(e, found_shown(&scratch->start));
+    TRY(fs_restore(e->fs, scratch->folder, &scratch->inherited, err));
+    return found(e, found_shown(&scratch->inherited));
 }
 
 static scast_status check_probe(struct examination *e, scast_error *err)
 {
-    struct launcher launcher = {.deadline = 10, .patience = 120, .verifies = true};
-    struct arena arena = {0};
+    struct launcher *launcher = e->campaign->launcher;
+    launcher->patience = 120;
+    launcher->verifies = true;
+    TRY(launcher_find(launcher, &e->campaign->arena, err));
+    size_t nodes = size_max(e->campaign->request->nodes, 1);
     struct trial trial = {
         .kind = TRIAL_MEASURE, .pattern = pattern_unknown(), .asked = e->striping};
     char cause[CAUSE_SIZE];
     double *value = trial.pattern.value;
     memset(value, 0, STANDARD_FEATURES * sizeof *value);
-    value[FEATURE_NODES] = (double)e->nodes;
-    value[FEATURE_PROCS] = 2 * (double)e->nodes;
+    value[FEATURE_NODES] = (double)nodes;
+    value[FEATURE_PROCS] = 2 * (double)nodes;
     value[FEATURE_REQSIZE] = MIB;
     value[FEATURE_TOTALDATA] = 2 * MIB * value[FEATURE_PROCS];
-    scast_status status = launcher_find(&launcher, &arena, e->launcher, e->probe, err);
-    e->scratch_dir->launcher = &launcher;
-    if (status == SCAST_OK)
-        scratch_dir_run(e->scratch_dir, &trial,
-                        (struct trial_options){
-                            .deadline = 10, .seconds_left = HUGE_VAL, .seed = 1, .stop = e->stop},
-                        cause);
-    e->scratch_dir->launcher = NULL;
-    struct phrase detail = phrase_of("%.0f processes on %zu node%s wrote and verified a file",
-                                     value[FEATURE_PROCS], e->nodes, plural(e->nodes));
-    arena_free(&arena);
-    TRY(status);
-    return trial.end == TRIAL_OK ? found(e, detail) : FAIL(err, SCAST_EIO, "%s", cause);
+    scratch_dir_run(e->scratch_dir, &trial,
+                    (struct trial_options){.deadline = 10, .seconds_left = HUGE_VAL, .seed = 1},
+                    cause);
+    if (trial.end != TRIAL_OK)
+        return FAIL(err, SCAST_EIO, "%s", cause);
+    return found(e, phrase_of("%zu processes on %zu node%s wrote and verified a file", 2 * nodes,
+                              nodes, plural(nodes)));
 }
 
-void doctor_examine(struct doctor_result *out, struct scratch_dir *scratch_dir,
-                    const char *directory, const char *launcher, const char *probe, size_t nodes,
-                    const volatile sig_atomic_t *stop)
+void doctor_examine(struct doctor_result *out, struct campaign *c)
 {
     enum { READ, TARGETS, SET };
     static const struct {
@@ -152,16 +146,10 @@ void doctor_examine(struct doctor_result *out, struct scratch_dir *scratch_dir,
                   {"probe", check_probe, SET}};
     _Static_assert(COUNT_OF(CHECKS) <= MAX_DOCTOR_CHECKS, "each has a place");
     /* A size that is nobody's default, so that a command which does nothing is seen. */
-    struct examination e = {.scratch_dir = scratch_dir,
-                            .fs = scratch_dir->fs,
-                            .targets = out->targets,
-                            .directory = directory,
-                            .launcher = launcher,
-                            .probe = probe,
-                            .nodes = nodes,
-                            .stop = stop,
-                            .striping = {2, 256 << 10}};
-    for (size_t i = 0; i < COUNT_OF(CHECKS) && !(stop && *stop); i++) {
+    struct examination e = {
+        .campaign = c, .fs = c->fs, .scratch_dir = &c->scratch_dir, .striping = {2, 256 << 10}};
+    out->count = 0;
+    for (size_t i = 0; i < COUNT_OF(CHECKS) && !(c->stop && *c->stop); i++) {
         e.check = &out->checks[out->count++];
         *e.check = (struct doctor_check){.name = CHECKS[i].name};
         scast_error why;
@@ -172,5 +160,5 @@ void doctor_examine(struct doctor_result *out, struct scratch_dir *scratch_dir,
             text_append(e.check->detail, CAUSE_SIZE, "%s", why.text);
         }
     }
-    scratch_dir_close(scratch_dir);
+    scratch_dir_close(e.scratch_dir);
 }

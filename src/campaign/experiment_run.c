@@ -7,13 +7,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "table/records.h"
 
-static const double POLL_SECONDS = 0.005; /* seconds */
+static const double POLL_SECONDS = 0.005;
 
+/* One job's probe, and the thread that waits for it. The probe creates its `gate` file once it is
+ * ready, and starts its I/O once that file is removed. */
 struct runner {
-    struct mixing *mixing;
+    struct job_group *group;
     struct traced_job job;
     struct arena arena;
     struct pattern pattern;
@@ -26,64 +27,60 @@ struct runner {
     struct transfer_rows rows;
 };
 
-struct mixing {
-    struct scratch_dir *scratch_dir;
+struct job_group {
+    struct campaign *campaign;
     const struct experiment_jobs *experiment;
-    struct experiment_options options;
-    double end, allowed;
+    uint64_t seed;
     struct child_limits limits;
-    volatile sig_atomic_t gives_up;    /* ends every probe */
-    atomic_size_t ended, first_failed; /* the latter counts from 1 */
+    volatile sig_atomic_t is_aborting; /* ends every probe */
+    atomic_size_t ended;               /* the number of probes that have */
+    atomic_size_t first_failed;        /* a job's number from 1; or 0 */
     struct runner runners[MAX_EXPERIMENT_JOBS];
 };
 
-/* A plan's own targets, or some at random. */
+/* The targets that the plan names, or else a random choice of the usable ones. */
 static const char *choose_targets(struct runner *r, struct random *random)
 {
-    const struct targets *all = r->mixing->options.targets;
+    const struct targets *all = &r->group->campaign->targets;
     const struct io_job *io = &r->job.io;
-    size_t wanted = io->target_count ? io->target_count : (size_t)io->setting[JOB_STRIPE_COUNT];
-    char *list = ARENA_NEW(&r->arena, char, (11 * wanted + 1));
     uint32_t *order = ARENA_NEW(&r->arena, uint32_t, all->count);
-    if (r->arena.failed)
+    if (!order)
         return NULL;
     random_order(random, order, all->count);
-    for (size_t i = 0, taken = 0; taken < wanted && (io->target_count || i < all->count); i++)
-        if (io->target_count || all->list[order[i]].is_usable)
-            text_append(list, 11 * wanted + 1, "%s%u", taken++ ? "," : "",
-                        io->target_count ? io->targets[i] : all->list[order[i]].id);
-    return *list ? list : NULL;
+    if (io->target_count)
+        return targets_list(&r->arena, io->targets, io->target_count);
+    size_t taken = 0;
+    for (size_t i = 0; i < all->count && taken < (size_t)io->setting[JOB_STRIPE_COUNT]; i++)
+        if (all->list[order[i]].is_usable)
+            order[taken++] = all->list[order[i]].id;
+    return taken > 0 ? targets_list(&r->arena, order, taken) : NULL;
 }
 
 static scast_status create_file(struct runner *r, struct random *random, scast_error *err)
 {
-    struct scratch_dir *scratch = r->mixing->scratch_dir;
+    const struct campaign *c = r->group->campaign;
+    const struct layout *inherited = &c->scratch_dir.inherited.layout;
     const double *set = r->job.io.setting;
     struct striping striping = {(uint32_t)set[JOB_STRIPE_COUNT], (uint64_t)set[JOB_STRIPE_SIZE]};
-    struct layout layout = plain_in_pool(striping, &scratch->start.layout);
-    if (r->mixing->options.targets) {
+    struct layout layout = plain_in_pool(striping, inherited);
+    if (c->request->is_placed) {
         const char *list = choose_targets(r, random);
-        return r->arena.failed
-                   ? FAIL_MEMORY(err)
-                   : scratch->fs->driver->create(scratch->fs, r->path, &layout, list, err);
+        TRY_MEMORY(!r->arena.failed, err);
+        return c->fs->driver->create(c->fs, r->path, &layout, list, err);
     }
-    TRY(scratch->fs->driver->set(scratch->fs, scratch->folder, &layout, &scratch->start.layout,
-                                 err));
+    TRY(c->fs->driver->set(c->fs, c->scratch_dir.folder, &layout, inherited, err));
     int fd = open(r->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    return fd >= 0 && close(fd) == 0
-               ? SCAST_OK
-               : FAIL_ERRNO(err, errno, "cannot create %s", shown(r->path).text);
+    if (fd < 0 || close(fd) != 0)
+        return FAIL_ERRNO(err, errno, "cannot create %s", shown(r->path).text);
+    return SCAST_OK;
 }
 
 /* The table records the layout that was granted. */
 static scast_status read_back(struct runner *r, scast_error *err)
 {
     struct found_layout found;
-    TRY(fs_read(&found, r->mixing->scratch_dir->fs, r->path, false, err));
+    TRY(scratch_dir_read_layout(&found, &r->group->campaign->scratch_dir, r->path, err));
     struct striping striping = found.layout.components->striping;
-    if (found_is_progressive(&found) || striping.count == 0)
-        return FAIL(err, SCAST_EIO, "the file got another kind of layout than was set: %s",
-                    found_shown(&found).text);
     struct io_job *io = &r->job.io;
     io->setting[JOB_STRIPE_COUNT] = striping.count;
     if (striping.stripe_size)
@@ -95,30 +92,29 @@ static scast_status read_back(struct runner *r, scast_error *err)
 
 static void compose_command(struct runner *r, size_t index)
 {
-    const struct mixing *m = r->mixing;
+    const struct job_group *g = r->group;
+    const struct campaign *c = g->campaign;
     const double *set = r->job.io.setting;
     r->pattern = pattern_unknown();
-    const double values[STANDARD_FEATURES] = {set[JOB_NODES],
-                                              set[JOB_PROCS],
-                                              SHARED_FILE,
-                                              STRIDED,
-                                              set[JOB_REQSIZE],
-                                              set[JOB_REQSIZE] * set[JOB_PROCS] *
-                                                  m->experiment->requests[index],
-                                              set[JOB_OPERATION],
-                                              set[JOB_API],
-                                              set[JOB_API] != JOB_POSIX};
-    for (size_t f = 0; f < STANDARD_FEATURES; f++)
-        r->pattern.value[f] = values[f];
+    double *value = r->pattern.value;
+    value[FEATURE_NODES] = set[JOB_NODES];
+    value[FEATURE_PROCS] = set[JOB_PROCS];
+    value[FEATURE_FILESTRATEGY] = SHARED_FILE;
+    value[FEATURE_SPATIALITY] = STRIDED;
+    value[FEATURE_REQSIZE] = set[JOB_REQSIZE];
+    value[FEATURE_TOTALDATA] = set[JOB_REQSIZE] * set[JOB_PROCS] * g->experiment->requests[index];
+    value[FEATURE_OPERATION] = set[JOB_OPERATION];
+    value[FEATURE_API] = set[JOB_API];
+    value[FEATURE_COLLECTIVE] = set[JOB_API] != JOB_POSIX;
     size_t nodes = (size_t)set[JOB_NODES];
-    struct probe_run run = {.schema = m->scratch_dir->schema,
+    struct probe_run run = {.schema = &c->platform.schema,
                             .pattern = &r->pattern,
                             .path = r->path,
                             .hints = hints_of_job(&r->job.io),
-                            .deadline = m->scratch_dir->launcher->deadline,
-                            .seed = m->options.seed + index,
-                            .first_node = index % size_max(m->options.nodes / nodes, 1) * nodes};
-    r->words = launcher_command(&r->arena, m->scratch_dir->launcher, &run);
+                            .deadline = c->launcher->deadline,
+                            .seed = g->seed + index,
+                            .first_node = index % size_max(c->resources.nodes / nodes, 1) * nodes};
+    r->words = launcher_command(&r->arena, c->launcher, &run);
     static const char *const flags[] = {"align-threshold", "align-boundary", "chunk-size"};
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (is_known(set[JOB_ALIGN_THRESHOLD + i]))
@@ -127,20 +123,21 @@ static void compose_command(struct runner *r, size_t index)
     words_add(&r->words, "--trace=%s", r->trace);
 }
 
-static scast_status prepare(struct mixing *m, size_t index, struct random *random, scast_error *err)
+static scast_status prepare_job(struct job_group *g, size_t index, struct random *random,
+                                scast_error *err)
 {
-    struct runner *r = &m->runners[index];
-    *r = (struct runner){.mixing = m, .job = m->experiment->jobs[index]};
+    struct runner *r = &g->runners[index];
+    *r = (struct runner){.group = g, .job = g->experiment->jobs[index]};
+    const struct scratch_dir *scratch = &g->campaign->scratch_dir;
     struct words paths = {.arena = &r->arena};
     static const char *const endings[] = {"", ".gate", ".trace"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
-        words_add(&paths, "%s/data.%zu%s", m->scratch_dir->folder, index + 1, endings[i]);
+        words_add(&paths, "%s/data.%zu%s", scratch->folder, index + 1, endings[i]);
     TRY_MEMORY(!r->arena.failed, err);
     r->path = paths.list[0];
     r->gate = paths.list[1];
     r->trace = paths.list[2];
-    struct filesystem *fs = m->scratch_dir->fs;
-    fs->limits = limits_until(m->end, fs->limits.seconds, m->options.stop);
+    scratch->fs->limits = scratch_dir_limits(scratch, scratch->fs->limits.seconds, scratch->stop);
     TRY(create_file(r, random, err));
     TRY(read_back(r, err));
     compose_command(r, index);
@@ -150,24 +147,25 @@ static scast_status prepare(struct mixing *m, size_t index, struct random *rando
 static void *run_probe(void *context)
 {
     struct runner *r = context;
-    struct mixing *m = r->mixing;
+    struct job_group *g = r->group;
     struct probe_result result;
     size_t none = 0;
-    if (launch(&result, &r->child, &r->words, &r->pattern, m->limits, &r->failure) != SCAST_OK)
-        atomic_compare_exchange_strong(&m->first_failed, &none, (size_t)(r - m->runners) + 1);
-    m->ended++;
+    if (launch(&result, &r->child, &r->words, &r->pattern, g->limits, &r->failure) != SCAST_OK)
+        atomic_compare_exchange_strong(&g->first_failed, &none, (size_t)(r - g->runners) + 1);
+    g->ended++;
     return NULL;
 }
 
-/* Waits until every probe is at its gate, and then opens each at its time. */
-static void conduct(struct mixing *m, size_t started)
+/* Waits until every probe is ready, releases each at its job's start time, and waits until all
+ * have ended. One failure or a signal aborts them all. */
+static void release_probes(struct job_group *g, size_t started)
 {
     double origin = NAN;
-    for (size_t ready = 0; m->ended < started; clock_sleep(POLL_SECONDS)) {
-        if (m->first_failed || started < m->experiment->count ||
-            (m->options.stop && *m->options.stop))
-            m->gives_up = 1;
-        for (struct runner *r = m->runners; r < m->runners + started && !m->gives_up; r++) {
+    for (size_t ready = 0; g->ended < started; clock_sleep(POLL_SECONDS)) {
+        if (g->first_failed || started < g->experiment->count ||
+            (g->campaign->stop && *g->campaign->stop))
+            g->is_aborting = 1;
+        for (struct runner *r = g->runners; r < g->runners + started && !g->is_aborting; r++) {
             if (!r->is_ready && access(r->gate, F_OK) == 0) {
                 r->is_ready = true;
                 origin = ++ready == started ? clock_steady() : origin;
@@ -178,49 +176,56 @@ static void conduct(struct mixing *m, size_t started)
     }
 }
 
-static scast_status run_probes(struct mixing *m, scast_error *err)
+static scast_status run_probes(struct job_group *g, scast_error *err)
 {
-    const struct launcher *launcher = m->scratch_dir->launcher;
-    m->allowed = 3 * (launcher->deadline + launcher->settle) + launcher->patience +
-                 m->experiment->jobs[m->experiment->count - 1].start;
-    m->limits = limits_until(m->end, m->allowed, &m->gives_up);
+    const struct launcher *launcher = g->campaign->launcher;
+    double allowed = 3 * (launcher->deadline + launcher->settle) + launcher->patience +
+                     g->experiment->jobs[g->experiment->count - 1].start;
+    g->limits = scratch_dir_limits(&g->campaign->scratch_dir, allowed, &g->is_aborting);
     size_t started = 0;
-    int refusal = 0;
-    while (started < m->experiment->count && !refusal) {
-        refusal =
-            pthread_create(&m->runners[started].thread, NULL, run_probe, &m->runners[started]);
-        started += !refusal;
+    int failure = 0;
+    while (started < g->experiment->count && !failure) {
+        failure =
+            pthread_create(&g->runners[started].thread, NULL, run_probe, &g->runners[started]);
+        started += !failure;
     }
-    conduct(m, started);
+    release_probes(g, started);
     for (size_t i = 0; i < started; i++)
-        (void)pthread_join(m->runners[i].thread, NULL);
-    if (refusal)
-        return FAIL_ERRNO(err, refusal, "cannot start a thread for job %zu", started + 1);
-    size_t failed = m->first_failed;
-    return failed ? FAIL(err, SCAST_EIO, "job %zu: %s", failed, m->runners[failed - 1].failure.text)
-                  : SCAST_OK;
+        (void)pthread_join(g->runners[i].thread, NULL);
+    if (failure)
+        return FAIL_ERRNO(err, failure, "cannot start a thread for job %zu", started + 1);
+    size_t failed = g->first_failed;
+    if (!failed)
+        return SCAST_OK;
+    if (g->runners[failed - 1].child.end == CHILD_TIMED_OUT && g->limits.seconds < allowed)
+        g->campaign->stop_reason = STOP_TIME;
+    return FAIL(err, SCAST_EIO, "job %zu: %s", failed, g->runners[failed - 1].failure.text);
 }
 
 static scast_status take_row(void *rows, const struct records *records, scast_error *err)
 {
-    double n[4];
-    for (size_t f = 0; f < COUNT_OF(n); f++)
+    enum { RANK, BYTES, START, END, FIELDS };
+    double n[FIELDS];
+    for (size_t f = 0; f < FIELDS; f++)
         TRY(record_number(&n[f], records, f, true, err));
-    TRY(trace_check_request(n[2], n[3], n[1], err));
-    return transfer_rows_add(rows,
-                             (struct transfer_row){n[2], n[3], (uint64_t)n[1],
-                                                   (uint32_t)smaller(larger(n[0], 0), UINT32_MAX)},
-                             err);
+    TRY(trace_check_request(n[START], n[END], n[BYTES], err));
+    uint32_t rank = (uint32_t)smaller(larger(n[RANK], 0), UINT32_MAX);
+    return transfer_rows_add(
+        rows,
+        (struct transfer_row){
+            .start = n[START], .end = n[END], .bytes = (uint64_t)n[BYTES], .rank = rank},
+        err);
 }
 
-static scast_status gather(struct trace_text *out, struct mixing *m, scast_error *err)
+static scast_status read_traces(struct trace_text *out, struct job_group *g, const char *experiment,
+                                scast_error *err)
 {
     static const struct record_field fields[] = {{"rank", NULL, QUANTITY_NONE, true},
                                                  {"bytes", NULL, QUANTITY_SIZE, true},
                                                  {"start_s", NULL, QUANTITY_TIME, true},
                                                  {"end_s", NULL, QUANTITY_TIME, true}};
     double origin = INFINITY;
-    for (struct runner *r = m->runners; r < m->runners + m->experiment->count; r++) {
+    for (struct runner *r = g->runners; r < g->runners + g->experiment->count; r++) {
         struct records records = {
             .fields = fields, .field_count = COUNT_OF(fields), .options = {.decimal = MARK_POINT}};
         TRY(records_read(&records, r->trace, take_row, &r->rows, err));
@@ -229,48 +234,38 @@ static scast_status gather(struct trace_text *out, struct mixing *m, scast_error
         traced_job_span(&r->job, &r->rows);
         origin = smaller(origin, r->job.start);
     }
-    for (size_t i = 0; i < m->experiment->count; i++) {
+    for (size_t i = 0; i < g->experiment->count; i++) {
         struct phrase name = phrase_of("%zu", i + 1);
-        struct traced_job job = m->runners[i].job;
-        job.experiment = m->options.name;
+        struct traced_job job = g->runners[i].job;
+        job.experiment = experiment;
         job.name = name.text;
-        trace_text_add_job(out, &job, &m->runners[i].rows, origin);
+        trace_text_add_job(out, &job, &g->runners[i].rows, origin);
     }
     return out->failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
-scast_status experiment_run(struct trace_text *out, bool *is_cut_off,
-                            struct scratch_dir *scratch_dir,
-                            const struct experiment_jobs *experiment,
-                            struct experiment_options options, scast_error *err)
+scast_status experiment_run(struct trace_text *out, struct campaign *c,
+                            const struct experiment_jobs *experiment, const char *name,
+                            scast_error *err)
 {
-    *is_cut_off = false;
-    struct mixing *m = calloc(1, sizeof *m);
-    TRY_MEMORY(m, err);
-    m->scratch_dir = scratch_dir;
-    m->experiment = experiment;
-    m->options = options;
-    m->end = clock_steady() + options.seconds_left;
-    struct child_limits usual = scratch_dir->fs->limits;
-    struct random random = random_stream(options.seed, 0);
+    struct job_group *g = calloc(1, sizeof *g);
+    TRY_MEMORY(g, err);
+    g->campaign = c;
+    g->experiment = experiment;
+    g->seed = mix_bits(c->seed + mix_bits(c->journal.collected.tried)) >> 16;
+    scratch_dir_begin_run(&c->scratch_dir, c->budget.seconds - c->journal.seconds);
+    struct random random = random_stream(g->seed, 0);
     scast_status status = SCAST_OK;
     for (size_t i = 0; i < experiment->count && status == SCAST_OK; i++)
-        status = prepare(m, i, &random, err);
-    status = status == SCAST_OK ? run_probes(m, err) : status;
-    status = status == SCAST_OK ? gather(out, m, err) : status;
-    bool is_timed_out =
-        m->first_failed && m->runners[m->first_failed - 1].child.end == CHILD_TIMED_OUT;
-    *is_cut_off =
-        status != SCAST_OK &&
-        ((options.stop && *options.stop) || (is_timed_out && m->limits.seconds < m->allowed) ||
-         clock_steady() + 2 * scratch_dir->fs->limits.grace > m->end);
+        status = prepare_job(g, i, &random, err);
+    status = status == SCAST_OK ? run_probes(g, err) : status;
+    status = status == SCAST_OK ? read_traces(out, g, name, err) : status;
+    if (scratch_dir_end_run(&c->scratch_dir) && status != SCAST_OK)
+        c->stop_reason = STOP_TIME; /* campaign_is_over tells a signal apart */
     for (size_t i = 0; i < experiment->count; i++) {
-        arena_free(&m->runners[i].arena);
-        free(m->runners[i].rows.list);
+        arena_free(&g->runners[i].arena);
+        free(g->runners[i].rows.list);
     }
-    free(m);
-    scratch_dir->fs->limits = usual;
-    fs_forget(scratch_dir->fs);
-    scratch_dir_clear(scratch_dir);
+    free(g);
     return status;
 }

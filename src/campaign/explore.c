@@ -32,10 +32,11 @@ static bool has_similar_pattern(const struct model *model, const struct pattern 
 {
     static const enum feature KIND[] = {FEATURE_FILESTRATEGY, FEATURE_SPATIALITY,
                                         FEATURE_OPERATION};
-    for (size_t i = 0; i < model->evidence.count; i++) {
+    struct curve_set measured = model_measured_curves(model);
+    for (size_t i = 0; i < measured.count; i++) {
         size_t same = 0;
         for (size_t k = 0; k < COUNT_OF(KIND); k++) {
-            double value = model->evidence.curves[i].pattern.value[KIND[k]];
+            double value = measured.curves[i].pattern.value[KIND[k]];
             same += value == pattern->value[KIND[k]] || !is_known(value);
         }
         if (same == COUNT_OF(KIND))
@@ -69,13 +70,14 @@ static double find_pruned_cells(struct sweep_candidate *c, const struct planner 
     return 1 - __builtin_popcount(c->pruned) / (double)length;
 }
 
-static void prune_cells(const struct planner *p, const struct sweep_candidate *c)
+/* Prunes the candidate's cells, and returns the first to run. */
+static struct plan_cell *start_sweep(const struct planner *p, const struct sweep_candidate *c)
 {
-    size_t i = 0;
-    for (struct plan_cell *cell = planner_cells(p, c->pattern);
-         cell < planner_cells(p, c->pattern + 1); cell++)
-        if (cell->is_in_sweep)
-            cell->is_pruned = c->pruned >> i++ & 1U;
+    struct plan_cell *cells = planner_cells(p, c->pattern);
+    for (size_t i = 0, bit = 0; i < cells->curve->length; i++)
+        if (cells[i].is_in_sweep)
+            cells[i].is_pruned = c->pruned >> bit++ & 1U;
+    return planner_sweep_next(p, c->pattern);
 }
 
 static scast_status score_candidate(struct sweep_candidate *c, const struct planner *p,
@@ -184,8 +186,6 @@ scast_status explore_next_sweep(struct plan_cell **out, const struct planner *p,
             best_score = score;
         }
     }
-    if (best)
-        prune_cells(p, best);
-    *out = best ? planner_sweep_next(p, best->pattern) : NULL;
+    *out = best ? start_sweep(p, best) : NULL;
     return SCAST_OK;
 }

@@ -2,12 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "output/json.h"
 
 enum { JOURNAL_VERSION = 1, MAX_JOURNAL_BYTES = 1 << 30 };
 
@@ -20,12 +20,13 @@ const char *trial_end_name(enum trial_end end)
     return end < COUNT_OF(ENDS) ? ENDS[end] : "";
 }
 
-static bool find_name(size_t *out, const char *name, const char *const *names, size_t count)
+/* `count` if there is none. */
+static size_t find_name(const char *name, const char *const *names, size_t count)
 {
-    for (*out = 0; *out < count; ++*out)
-        if (strcmp(name, names[*out]) == 0)
-            return true;
-    return false;
+    size_t i = 0;
+    while (i < count && strcmp(name, names[i]) != 0)
+        i++;
+    return i;
 }
 
 /* Takes over the reference to `line`. */
@@ -60,13 +61,9 @@ static json_t *trial_as_json(const struct trial *t, const struct schema *schema)
     for (size_t f = 0; f < STANDARD_FEATURES; f++) {
         const struct feature_type *type = &schema->features[f];
         double value = t->pattern.value[f];
-        if (json_object_set_new(pattern, type->name,
-                                type->kind == KIND_CATEGORY
-                                    ? json_string(type->levels[(size_t)value])
-                                    : json_integer((json_int_t)value)) != 0) {
-            json_decref(pattern);
-            return NULL;
-        }
+        pattern = json_with(pattern, type->name,
+                            type->kind == KIND_CATEGORY ? json_string(type->levels[(size_t)value])
+                                                        : json_integer((json_int_t)value));
     }
     return json_pack("{s:s, s:o, s:[I,I], s:I, s:s, s:[I,I], s:f, s:f, s:f, s:b, s:f, s:s}", "kind",
                      KINDS[t->kind], "pattern", pattern, "asked", (json_int_t)t->asked.count,
@@ -102,34 +99,21 @@ static bool trial_from_json(struct trial *t, json_t *object, const struct schema
     json_t *pattern;
     json_int_t n[5];
     int is_complete;
-    size_t kind_number;
-    size_t end_number;
     if (json_unpack(object, "{s:s, s:o, s:[I,I], s:I, s:s, s:[I,I], s:F, s:F, s:F, s:b, s:F, s:s}",
                     "kind", &kind, "pattern", &pattern, "asked", &n[0], &n[1], "target", &n[2],
                     "status", &end, "granted", &n[3], &n[4], "mib_s", &t->result.mib_s, "bytes",
                     &t->result.bytes, "seconds", &t->result.seconds, "complete", &is_complete,
-                    "time", &t->time, "cause", &t->cause) != 0 ||
-        !find_name(&kind_number, kind, KINDS, COUNT_OF(KINDS)) ||
-        !find_name(&end_number, end, ENDS, COUNT_OF(ENDS)))
+                    "time", &t->time, "cause", &t->cause) != 0)
         return false;
-    t->kind = (enum trial_kind)kind_number;
-    t->end = (enum trial_end)end_number;
+    t->kind = (enum trial_kind)find_name(kind, KINDS, COUNT_OF(KINDS));
+    t->end = (enum trial_end)find_name(end, ENDS, COUNT_OF(ENDS));
     t->asked = (struct striping){(uint32_t)n[0], (uint64_t)n[1]};
     t->target = (uint32_t)n[2];
     t->granted = (struct striping){(uint32_t)n[3], (uint64_t)n[4]};
     t->result.is_complete = is_complete;
-    return pattern_from_json(&t->pattern, pattern, schema) && text_is_printable(t->cause) &&
+    return t->kind < COUNT_OF(KINDS) && t->end < COUNT_OF(ENDS) &&
+           pattern_from_json(&t->pattern, pattern, schema) && text_is_printable(t->cause) &&
            (t->end != TRIAL_OK || t->result.mib_s > 0);
-}
-
-static json_t *header_json(const struct journal *journal, struct journal_identity identity)
-{
-    const struct platform *s = journal->platform;
-    return json_pack("{s:i, s:s, s:s, s:s, s:s, s:s, s:s, s:s}", "stripecast_journal",
-                     JOURNAL_VERSION, "directory", identity.directory, "method", identity.method,
-                     "filesystem", s->origin[ORIGIN_FILESYSTEM], "pool", s->origin[ORIGIN_POOL],
-                     "mechanism", s->origin[ORIGIN_MECHANISM], "resource",
-                     resource_key(s->resource), "scratch", journal->scratch_dir);
 }
 
 static scast_status read_header(struct journal *journal, const json_t *line, const json_t *wanted,
@@ -227,18 +211,22 @@ static scast_status resume(struct journal *journal, size_t *whole, const json_t 
     return status;
 }
 
-scast_status journal_open(struct journal *journal, const char *path,
-                          struct journal_identity identity, bool is_dry, scast_error *err)
+scast_status journal_open(struct journal *journal, const char *directory, const char *method,
+                          bool is_dry, scast_error *err)
 {
-    *journal = (struct journal){.path = path, .platform = identity.platform};
+    const struct platform *platform = journal->platform;
     scratch_dir_name(journal->scratch_dir);
-    if (!path)
+    if (!journal->path)
         return SCAST_OK;
-    json_t *header = header_json(journal, identity);
+    json_t *header = json_pack(
+        "{s:i, s:s, s:s, s:s, s:s, s:s, s:s, s:s}", "stripecast_journal", JOURNAL_VERSION,
+        "directory", directory, "method", method, "filesystem", platform->origin[ORIGIN_FILESYSTEM],
+        "pool", platform->origin[ORIGIN_POOL], "mechanism", platform->origin[ORIGIN_MECHANISM],
+        "resource", resource_key(platform->resource), "scratch", journal->scratch_dir);
     size_t whole = 0;
     scast_status status = header ? resume(journal, &whole, header, is_dry, err) : FAIL_MEMORY(err);
     if (status != SCAST_OK)
-        error_prefix(err, "%s: ", shown(path).text);
+        error_prefix(err, "%s: ", shown(journal->path).text);
     else if (whole == 0)
         status = append(journal, json_incref(header), err);
     json_decref(header);
@@ -257,11 +245,8 @@ scast_status journal_add(struct journal *journal, const struct trial *trial, sca
 {
     json_t *line =
         json_pack("{s:f, s:f}", "spent_s", journal->seconds, "spent_bytes", journal->bytes);
-    if (trial &&
-        json_object_set_new(line, "run", trial_as_json(trial, &journal->platform->schema)) != 0) {
-        json_decref(line);
-        return FAIL_MEMORY(err);
-    }
+    if (trial)
+        line = json_with(line, "run", trial_as_json(trial, &journal->platform->schema));
     TRY(append(journal, line, err));
     return trial ? remember_trial(journal, trial, err) : SCAST_OK;
 }

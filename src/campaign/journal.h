@@ -11,12 +11,12 @@ struct collection_progress {
     size_t pending[2];  /* the sizes after the append that is under way */
 };
 
-/* Starts as {0}. */
+/* The caller sets `path` and `platform`, and the rest starts as 0. */
 struct journal {
+    const char *path; /* NULL to store nothing */
+    const struct platform *platform;
     bool is_open; /* else it is kept in memory only */
     int fd;
-    const char *path;
-    const struct platform *platform;
     char scratch_dir[SCRATCH_NAME_SIZE];
 
     struct trial *trials; /* those that ended; malloc'ed */
@@ -26,17 +26,10 @@ struct journal {
     double seconds, bytes; /* spent, also on trials that were cut off */
 };
 
-/* What must not change within a campaign. */
-struct journal_identity {
-    const char *directory;
-    const char *method; /* the flags that change what a run measures */
-    const struct platform *platform;
-};
-
-/* Reads the journal if there is one, and refuses one of another identity. Unless
- * `is_dry`, it creates or locks it. Without a `path` nothing is stored. */
-scast_status journal_open(struct journal *journal, const char *path,
-                          struct journal_identity identity, bool is_dry, scast_error *err);
+/* Reads the journal if there is one, and refuses one of another platform, directory or `method`:
+ * the flags that change what a run measures. Unless `is_dry`, it creates or locks it. */
+scast_status journal_open(struct journal *journal, const char *directory, const char *method,
+                          bool is_dry, scast_error *err);
 void journal_close(struct journal *journal);
 
 /* Stores what has been spent, with a trial that has ended or without. */

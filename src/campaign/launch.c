@@ -11,9 +11,9 @@
 
 static const char PROBE[] = "stripecast-probe";
 
-static scast_status find_probe(struct launcher *launcher, struct arena *arena, const char *named,
-                               scast_error *err)
+static scast_status find_probe(struct launcher *launcher, struct arena *arena, scast_error *err)
 {
+    const char *named = launcher->probe;
     char path[PATH_MAX + sizeof PROBE] = "";
     if (realpath(named ? named : "/proc/self/exe", path) && !named)
         memcpy(strrchr(path, '/') + 1, PROBE, sizeof PROBE);
@@ -41,10 +41,9 @@ const char *launcher_for_overlap(const char *name)
     return is_srun(name) ? SRUN " --overlap --relative={first}" : name;
 }
 
-scast_status launcher_find(struct launcher *launcher, struct arena *arena, const char *name,
-                           const char *probe, scast_error *err)
+scast_status launcher_find(struct launcher *launcher, struct arena *arena, scast_error *err)
 {
-    launcher->command = name;
+    const char *name = launcher->command;
     if (is_srun(name)) {
         launcher->command = SRUN;
     } else if (!name || strcmp(name, "mpiexec") == 0) {
@@ -67,7 +66,7 @@ scast_status launcher_find(struct launcher *launcher, struct arena *arena, const
     if (words.count > 0 && !strchr(words.list[0], '/') && !program_find(arena, words.list[0]))
         return FAIL(err, SCAST_EINPUT, "the launcher %s is not on the PATH; see --launcher",
                     shown(words.list[0]).text);
-    return find_probe(launcher, arena, probe, err);
+    return find_probe(launcher, arena, err);
 }
 
 static char *expand_template(struct arena *arena, const char *text, const struct probe_run *run)

@@ -4,20 +4,26 @@
 #include "fs/hints.h"
 
 struct launcher {
-    const char *command; /* a template with {nodes}, {procs}, {ppn} and {first} */
-    const char *probe;
+    /* A template with {nodes}, {procs}, {ppn} and {first}. Before launcher_find it may also be
+     * "srun", "mpiexec", or NULL for srun within a Slurm job and else mpiexec. */
+    const char *command;
+    const char
+        *probe; /* before launcher_find, NULL for the one beside this program or on the PATH */
     double deadline, settle; /* seconds, as the probe takes them */
     double patience;         /* further seconds after which a launch counts as hung */
     bool is_direct, verifies;
 };
 
-/* `name` is "srun", "mpiexec", a template, or NULL for srun within a Slurm job and else mpiexec.
- * `probe` is NULL for the one beside this program, or else on the PATH. */
-scast_status launcher_find(struct launcher *launcher, struct arena *arena, const char *name,
-                           const char *probe, scast_error *err);
+scast_status launcher_find(struct launcher *launcher, struct arena *arena, scast_error *err);
 
-/* The name to give launcher_find instead of `name`, if probes are to run side by side. */
+/* The command to use instead of `name`, if probes are to run side by side. */
 const char *launcher_for_overlap(const char *name);
+
+/* How often a run moves its data: a read needs a write before it, and verifying a read after. */
+static inline double launcher_passes(const struct launcher *launcher, const struct pattern *pattern)
+{
+    return pattern->value[FEATURE_OPERATION] == OPERATION_READ || launcher->verifies ? 2 : 1;
+}
 
 struct probe_run {
     const struct schema *schema;

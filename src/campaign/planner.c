@@ -178,8 +178,9 @@ static scast_status find_outlier(struct plan_cell **out, struct planner *p,
     double tolerance = p->options.tolerance;
     double most = OUTLIER_TOLERANCES * -log(1 - larger(tolerance, DEFAULT_TOLERANCE));
     *out = NULL;
-    for (size_t i = 0; i < model->evidence.count; i++) {
-        const struct pattern *pattern = &model->evidence.curves[i].pattern;
+    struct curve_set measured = model_measured_curves(model);
+    for (size_t i = 0; i < measured.count; i++) {
+        const struct pattern *pattern = &measured.curves[i].pattern;
         struct plan_cell *cells = find_cells(p, pattern);
         predict_curve(prediction, model, pattern);
         prediction->anchors = NULL; /* the fit alone, not pinned to this pattern's own runs */

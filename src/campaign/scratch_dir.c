@@ -11,8 +11,8 @@
 
 static const char PREFIX[] = "stripecast-scratch-";
 
-/* Layouts of this many files are read back. */
-enum { FILES_READ = 3 };
+/* With a file per process, the layouts of only a sample of the files are read back. */
+enum { MAX_FILES_READ = 3 };
 
 void scratch_dir_name(char name[SCRATCH_NAME_SIZE])
 {
@@ -29,7 +29,7 @@ bool scratch_dir_name_is_valid(const char *name)
 }
 
 /* "data" and "data.N", a probe's gate and trace, and the files that ROMIO makes beside them. */
-static bool is_ours(const char *name)
+static bool is_our_file(const char *name)
 {
     if (strncmp(name, ".data.", 6) == 0)
         return strstr(name, ".shfp.") != NULL;
@@ -39,11 +39,11 @@ static bool is_ours(const char *name)
     return !*rest || word_in(rest, "gate trace");
 }
 
-void scratch_dir_clear(const struct scratch_dir *scratch)
+static void remove_our_files(const struct scratch_dir *scratch)
 {
     DIR *folder = opendir(scratch->folder);
     for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        if (is_ours(entry->d_name) && unlinkat(dirfd(folder), entry->d_name, 0) != 0 &&
+        if (is_our_file(entry->d_name) && unlinkat(dirfd(folder), entry->d_name, 0) != 0 &&
             errno != ENOENT)
             note(scratch->notes, NOTE_WARNING, "cannot remove %s in %s", entry->d_name,
                  shown(scratch->folder).text);
@@ -56,29 +56,29 @@ scast_status scratch_dir_open(struct scratch_dir *scratch, const char *directory
 {
     scratch->folder[0] = '\0';
     text_append(scratch->folder, PATH_MAX, "%s/%s", directory, name);
-    struct stat facts;
-    bool is_left =
-        lstat(scratch->folder, &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == geteuid();
-    if (is_left) {
-        scratch_dir_clear(scratch);
-        is_left = rmdir(scratch->folder) != 0; /* so that it inherits afresh */
+    struct stat info;
+    bool is_left_over =
+        lstat(scratch->folder, &info) == 0 && S_ISDIR(info.st_mode) && info.st_uid == geteuid();
+    if (is_left_over) {
+        remove_our_files(scratch);
+        is_left_over = rmdir(scratch->folder) != 0; /* a new one inherits the current layout */
     }
-    if (!is_left && mkdir(scratch->folder, 0700) != 0) {
+    if (!is_left_over && mkdir(scratch->folder, 0700) != 0) {
         scratch->folder[0] = '\0';
         return FAIL_ERRNO(err, errno, "cannot create a folder in %s", shown(directory).text);
     }
-    return fs_read(&scratch->start, scratch->fs, scratch->folder, true, err);
+    return fs_read(&scratch->inherited, scratch->fs, scratch->folder, true, err);
 }
 
 void scratch_dir_close(struct scratch_dir *scratch)
 {
     if (!scratch->folder[0])
         return;
-    scratch_dir_clear(scratch);
+    remove_our_files(scratch);
     scast_error why;
     /* A site's command may have changed more than the folder, such as the I/O nodes of the job. */
-    if (scratch->fs->driver == &SITE_DRIVER && *scratch->start.recipe &&
-        fs_restore(scratch->fs, scratch->folder, &scratch->start, &why) != SCAST_OK)
+    if (scratch->fs->driver == &SITE_DRIVER && *scratch->inherited.recipe &&
+        fs_restore(scratch->fs, scratch->folder, &scratch->inherited, &why) != SCAST_OK)
         note(scratch->notes, NOTE_WARNING, "%s", why.text);
     if (rmdir(scratch->folder) != 0)
         note(scratch->notes, NOTE_WARNING,
@@ -103,65 +103,86 @@ static void name_file(char path[PATH_MAX], const struct scratch_dir *scratch,
         text_append(path, PATH_MAX, ".%zu", file);
 }
 
-struct child_limits limits_until(double end, double seconds, const volatile sig_atomic_t *stop)
+void scratch_dir_begin_run(struct scratch_dir *scratch, double seconds_left)
 {
-    double left = end - clock_steady();
+    scratch->usual_limits = scratch->fs->limits;
+    scratch->budget_end = clock_steady() + seconds_left;
+}
+
+struct child_limits scratch_dir_limits(const struct scratch_dir *scratch, double seconds,
+                                       const volatile sig_atomic_t *stop)
+{
+    double left = scratch->budget_end - clock_steady();
     double grace = smaller(5, left / 10);
     return (struct child_limits){
         .seconds = smaller(seconds, left - 2 * grace), .grace = grace, .stop = stop};
 }
 
-static scast_status prepare(struct scratch_dir *scratch, const struct trial *trial,
-                            struct trial_options options, double end, scast_error *err)
+scast_status scratch_dir_read_layout(struct found_layout *out, struct scratch_dir *scratch,
+                                     const char *path, scast_error *err)
+{
+    TRY(fs_read(out, scratch->fs, path, false, err));
+    if (found_is_progressive(out) ||
+        (out->layout.components->striping.count == 0 && scratch->fs->resource == RESOURCE_TARGETS))
+        return FAIL(err, SCAST_EIO, "the file got another kind of layout than was set: %s",
+                    found_shown(out).text);
+    return SCAST_OK;
+}
+
+bool scratch_dir_end_run(struct scratch_dir *scratch)
+{
+    bool is_cut_off = (scratch->stop && *scratch->stop) ||
+                      clock_steady() + 2 * scratch->fs->limits.grace > scratch->budget_end;
+    scratch->fs->limits = scratch->usual_limits;
+    fs_forget(scratch->fs);
+    remove_our_files(scratch);
+    return is_cut_off;
+}
+
+static scast_status set_layout(struct scratch_dir *scratch, const struct pattern *pattern,
+                               const struct layout *layout, const char *targets, scast_error *err)
 {
     struct filesystem *fs = scratch->fs;
-    double seconds = fs->limits.seconds;
-    fs->limits = limits_until(end, seconds, options.stop);
-    struct layout layout = plain_in_pool(trial->asked, &scratch->start.layout);
-    if (!options.targets)
-        return fs->driver->set(fs, scratch->folder, &layout, &scratch->start.layout, err);
-    for (size_t file = 0; file < file_count(&trial->pattern); file++) {
+    fs->limits = scratch_dir_limits(scratch, fs->limits.seconds, scratch->stop);
+    if (!targets)
+        return fs->driver->set(fs, scratch->folder, layout, &scratch->inherited.layout, err);
+    for (size_t file = 0; file < file_count(pattern); file++) {
         char path[PATH_MAX];
-        name_file(path, scratch, &trial->pattern, file);
-        fs->limits = limits_until(end, seconds, options.stop);
-        TRY(fs->driver->create(fs, path, &layout, *options.targets ? options.targets : NULL, err));
+        name_file(path, scratch, pattern, file);
+        fs->limits = scratch_dir_limits(scratch, fs->limits.seconds, scratch->stop);
+        TRY(fs->driver->create(fs, path, layout, *targets ? targets : NULL, err));
     }
     return SCAST_OK;
 }
 
-/* Where files differ, the narrowest sets the pace. */
-static scast_status read_granted(struct scratch_dir *scratch, struct trial *trial, double end,
-                                 scast_error *err)
+/* Where files differ, the one with the fewest targets counts, because it limits the bandwidth. */
+static scast_status read_granted(struct scratch_dir *scratch, struct trial *trial, scast_error *err)
 {
     size_t files = file_count(&trial->pattern);
-    for (size_t i = 0; i < size_min(files, FILES_READ); i++) {
+    size_t sampled = size_min(files, MAX_FILES_READ);
+    for (size_t i = 0; i < sampled; i++) {
         char path[PATH_MAX];
         struct found_layout found;
-        name_file(path, scratch, &trial->pattern, i * files / size_min(files, FILES_READ));
-        scratch->fs->limits = limits_until(end, scratch->fs->limits.seconds, NULL);
-        TRY(fs_read(&found, scratch->fs, path, false, err));
-        struct striping striping = found.layout.components->striping;
-        if (found_is_progressive(&found) ||
-            (striping.count == 0 && scratch->fs->resource == RESOURCE_TARGETS))
-            return FAIL(err, SCAST_EIO, "the file got another kind of layout than was set: %s",
-                        found_shown(&found).text);
+        name_file(path, scratch, &trial->pattern, i * files / sampled);
+        scratch->fs->limits = scratch_dir_limits(scratch, scratch->fs->limits.seconds, NULL);
+        TRY(scratch_dir_read_layout(&found, scratch, path, err));
         if (trial->kind == TRIAL_SCAN && found.target_count > 0 && *found.targets != trial->target)
             return FAIL(err, SCAST_EIO, "the file was put on target %u instead of %u",
                         *found.targets, trial->target);
-        if (i == 0 || striping.count < trial->granted.count)
-            trial->granted = striping;
+        if (i == 0 || found.layout.components->striping.count < trial->granted.count)
+            trial->granted = found.layout.components->striping;
     }
     return SCAST_OK;
 }
 
-static scast_status run(struct scratch_dir *scratch, struct trial *trial,
-                        struct trial_options options, double end, bool *is_hung, scast_error *err)
+static scast_status run_probe(struct scratch_dir *scratch, struct trial *trial,
+                              struct trial_options options, scast_error *err)
 {
     const struct launcher *launcher = scratch->launcher;
     const struct pattern *pattern = &trial->pattern;
-    struct child_limits usual = scratch->fs->limits;
-    TRY(prepare(scratch, trial, options, end, err));
-    scratch->fs->limits = usual;
+    struct layout layout = plain_in_pool(trial->asked, &scratch->inherited.layout);
+    TRY(set_layout(scratch, pattern, &layout, options.targets, err));
+    scratch->fs->limits = scratch->usual_limits;
     char path[PATH_MAX];
     name_file(path, scratch, NULL, 0);
     struct probe_run probe = {.schema = scratch->schema,
@@ -169,43 +190,35 @@ static scast_status run(struct scratch_dir *scratch, struct trial *trial,
                               .path = path,
                               .deadline = options.deadline,
                               .seed = options.seed};
-    struct layout layout = plain_in_pool(trial->asked, &scratch->start.layout);
     if (scratch->fs->resource == RESOURCE_TARGETS)
         probe.hints =
             hints_for(&layout, NAN, pattern->value[FEATURE_NODES], pattern->value[FEATURE_PROCS]);
     struct words words = launcher_command(&scratch->fs->memory, launcher, &probe);
-    double passes =
-        pattern->value[FEATURE_OPERATION] == OPERATION_READ || launcher->verifies ? 2 : 1;
-    double allowed = passes * (options.deadline + launcher->settle) + launcher->patience;
-    struct child_limits limits = limits_until(end, allowed, options.stop);
+    double allowed = launcher_passes(launcher, pattern) * (options.deadline + launcher->settle) +
+                     launcher->patience;
+    struct child_limits limits = scratch_dir_limits(scratch, allowed, scratch->stop);
     struct child child;
     scast_status status = launch(&trial->result, &child, &words, pattern, limits, err);
-    if (child.end == CHILD_TIMED_OUT && limits.seconds < allowed)
-        trial->end = TRIAL_CUT_OFF;
-    *is_hung = child.end == CHILD_TIMED_OUT;
+    if (child.end == CHILD_TIMED_OUT)
+        trial->end = limits.seconds < allowed ? TRIAL_CUT_OFF : TRIAL_HUNG;
     TRY(status);
-    return read_granted(scratch, trial, end, err);
+    return read_granted(scratch, trial, err);
 }
 
 void scratch_dir_run(struct scratch_dir *scratch, struct trial *trial, struct trial_options options,
                      char cause[CAUSE_SIZE])
 {
-    struct child_limits usual = scratch->fs->limits;
-    double end = clock_steady() + options.seconds_left;
-    bool is_hung = false;
-    scast_error why;
+    scratch_dir_begin_run(scratch, options.seconds_left);
     trial->time = clock_wall();
-    trial->end = TRIAL_OK;
+    trial->end = TRIAL_FAILED;
     trial->cause = cause;
     cause[0] = '\0';
-    if (run(scratch, trial, options, end, &is_hung, &why) != SCAST_OK) {
+    scast_error why;
+    if (run_probe(scratch, trial, options, &why) == SCAST_OK)
+        trial->end = TRIAL_OK;
+    else
         text_append(cause, CAUSE_SIZE, "%s", why.text);
-        text_make_printable(cause);
-        bool is_cut = trial->end == TRIAL_CUT_OFF || (options.stop && *options.stop) ||
-                      clock_steady() + 2 * scratch->fs->limits.grace > end;
-        trial->end = is_cut ? TRIAL_CUT_OFF : is_hung ? TRIAL_HUNG : TRIAL_FAILED;
-    }
-    scratch->fs->limits = usual;
-    fs_forget(scratch->fs);
-    scratch_dir_clear(scratch);
+    text_make_printable(cause);
+    if (scratch_dir_end_run(scratch) && trial->end != TRIAL_OK)
+        trial->end = TRIAL_CUT_OFF;
 }

@@ -1,4 +1,4 @@
-/* A folder of our own in the directory that is measured, and one run in it from start to end. */
+/* A campaign's temporary folder in the directory that is measured, and a run of the probe in it. */
 #pragma once
 
 #include "campaign/launch.h"
@@ -6,33 +6,45 @@
 
 enum { SCRATCH_NAME_SIZE = 32, CAUSE_SIZE = 640 };
 
-/* Starts as {fs, launcher, schema}. */
+/* The caller sets the fields before `folder`. */
 struct scratch_dir {
     struct filesystem *fs;
     const struct launcher *launcher;
     const struct schema *schema;
     const struct notes *notes;
+    const volatile sig_atomic_t *stop;
     char folder[PATH_MAX];
-    struct found_layout start; /* what the folder inherited */
+    struct found_layout inherited;
+    double budget_end;                /* on the steady clock */
+    struct child_limits usual_limits; /* of the file system's tools, outside a run */
 };
 
 /* A name that no other campaign has. */
 void scratch_dir_name(char name[SCRATCH_NAME_SIZE]);
 bool scratch_dir_name_is_valid(const char *name);
 
-/* Makes the folder, or empties it of what a killed campaign left. */
+/* Creates the folder, after removing what a killed campaign left of it. */
 scast_status scratch_dir_open(struct scratch_dir *scratch_dir, const char *directory,
                               const char *name, scast_error *err);
 
 /* Removes the folder and our files in it, and warns of anything else. */
 void scratch_dir_close(struct scratch_dir *scratch_dir);
 
-void scratch_dir_clear(const struct scratch_dir *scratch_dir);
+/* Begins a run that has to end within `seconds_left`. */
+void scratch_dir_begin_run(struct scratch_dir *scratch_dir, double seconds_left);
 
-/* So that tools and the launcher together stay within a budget that lasts until `end`. */
-struct child_limits limits_until(double end, double seconds, const volatile sig_atomic_t *stop);
+/* Limits for a program that may take `seconds`, shortened so that it ends within the budget. */
+struct child_limits scratch_dir_limits(const struct scratch_dir *scratch_dir, double seconds,
+                                       const volatile sig_atomic_t *stop);
 
-/* One run: what is asked, and what came of it. */
+/* Reads a file's layout, and fails unless it is a plain one. */
+scast_status scratch_dir_read_layout(struct found_layout *out, struct scratch_dir *scratch_dir,
+                                     const char *path, scast_error *err);
+
+/* Removes the run's files. True if a signal or the end of the budget may have cut the run off. */
+bool scratch_dir_end_run(struct scratch_dir *scratch_dir);
+
+/* One run of the probe: what was asked for, and its outcome. */
 struct trial {
     enum trial_kind { TRIAL_MEASURE, TRIAL_REFERENCE, TRIAL_SCAN } kind;
     struct pattern pattern;
@@ -47,14 +59,13 @@ struct trial {
 };
 
 struct trial_options {
-    const char
-        *targets; /* a list such as "3,1", "" for any, or NULL to set the directory's layout */
+    /* A list such as "3,1", "" for any, or NULL to set the directory's layout. */
+    const char *targets;
     double deadline;
     double seconds_left; /* of the budget */
     uint64_t seed;
-    const volatile sig_atomic_t *stop;
 };
 
-/* Whatever goes wrong is the trial's end, with `cause` as its cause. It leaves no file behind. */
+/* Sets the trial's outcome. The cause of a failure is kept in `cause`. It leaves no file behind. */
 void scratch_dir_run(struct scratch_dir *scratch_dir, struct trial *trial,
                      struct trial_options options, char cause[CAUSE_SIZE]);

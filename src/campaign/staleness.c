@@ -30,26 +30,25 @@ static bool can_run(struct curve *out, const struct curve *measured, const struc
 }
 
 scast_status staleness_space(struct curve_set *out, struct arena *arena, const struct model *model,
-                             const struct resources *resources, const struct platform *platform,
-                             scast_error *err)
+                             const struct resources *resources, scast_error *err)
 {
-    const struct evidence *evidence = &model->evidence;
-    struct curve *curves = ARENA_NEW(arena, struct curve, evidence->count);
+    struct curve_set measured = model_measured_curves(model);
+    struct curve *curves = ARENA_NEW(arena, struct curve, measured.count);
     struct curve_point *points =
-        ARENA_NEW(arena, struct curve_point, (evidence->count * TARGET_BANDS));
-    double *seconds = ARENA_NEW(arena, double, evidence->count);
-    double *sorted = ARENA_NEW(arena, double, evidence->count);
+        ARENA_NEW(arena, struct curve_point, (measured.count * TARGET_BANDS));
+    double *seconds = ARENA_NEW(arena, double, measured.count);
+    double *sorted = ARENA_NEW(arena, double, measured.count);
     TRY_MEMORY(!arena->failed, err);
     if (model->platform.schema.count > STANDARD_FEATURES)
         return FAIL(err, SCAST_EINPUT,
                     "the model has features of its own, which the probe cannot set");
     size_t count = 0;
-    for (size_t i = 0; i < evidence->count; i++) {
+    for (size_t i = 0; i < measured.count; i++) {
         struct curve *curve = &curves[count];
         curve->points = points + count * TARGET_BANDS;
-        if (!can_run(curve, &evidence->curves[i], model, resources))
+        if (!can_run(curve, &measured.curves[i], model, resources))
             continue;
-        sorted[count] = seconds[count] = keep_points(curve, &evidence->curves[i], resources);
+        sorted[count] = seconds[count] = keep_points(curve, &measured.curves[i], resources);
         count += curve->length > 1 &&
                  (count == 0 || pattern_compare(&curve[-1].pattern, &curve->pattern) < 0);
     }
@@ -60,7 +59,7 @@ scast_status staleness_space(struct curve_set *out, struct arena *arena, const s
     /* The patterns are taken at even steps from the half that runs quickest. */
     sort_doubles(sorted, count);
     size_t quick = size_max(count / 2, size_min(count, CHECKED_PATTERNS));
-    *out = (struct curve_set){.platform = platform, .curves = curves};
+    *out = (struct curve_set){.platform = &model->platform, .curves = curves};
     for (size_t i = 0, seen = 0; i < count && seen < quick; i++)
         if (seconds[i] <= sorted[quick - 1] && seen++ * CHECKED_PATTERNS >= out->count * quick)
             curves[out->count++] = curves[i];

@@ -2,13 +2,11 @@
 #pragma once
 
 #include "campaign/campaign.h"
-#include "campaign/space.h"
 
 /* Some quick patterns of the model's that can be run here, at their fewest, middle and most
  * targets. The points keep the measured medians. */
 scast_status staleness_space(struct curve_set *out, struct arena *arena, const struct model *model,
-                             const struct resources *resources, const struct platform *platform,
-                             scast_error *err);
+                             const struct resources *resources, scast_error *err);
 
 /* A pattern's smallest, middle and largest count are judged apart. */
 enum { BAND_FEWEST, BAND_MIDDLE, BAND_MOST, TARGET_BANDS };

@@ -5,12 +5,10 @@
 
 #include "advise/advisors.h"
 #include "advise/origin.h"
-#include "base/clock.h"
 #include "base/file.h"
 #include "cli/campaign_flags.h"
 #include "cli/commands.h"
 #include "cli/job_flags.h"
-#include "cli/signals.h"
 #include "cli/site_flags.h"
 #include "cli/table_flags.h"
 #include "report/calibrate_report.h"
@@ -19,7 +17,6 @@
 static struct calibrate_flags {
     struct context context;
     struct campaign_request request;
-    struct site_request site;
     struct table_options table;
     const char *output, *replay;
     bool force;
@@ -28,7 +25,6 @@ static struct calibrate_flags {
 static struct context *const context = &options.context;
 
 static struct {
-    struct campaign_setup setup;
     struct campaign campaign;
     struct curve_set space;
     struct advisors advisors;
@@ -56,7 +52,7 @@ static const struct option_row OWN_OPTIONS[] = {
 static const struct option_row OWN_LIVE_OPTIONS[] = {
     OPTION("check", NULL, option_switch, AT(request.is_check),
            "say whether a model has gone stale"),
-    OPTION("model", "MODEL", option_text, AT(site.model), "to check", .letter = 'm'),
+    OPTION("model", "MODEL", option_text, AT(request.site.model), "to check", .letter = 'm'),
     OPTION("force", NULL, option_switch, AT(force), "check a model that names another place"),
     OPTION("ppn", "N", option_whole, AT(request.ppn), "processes per node, at most", .min = 1,
            .max = 1e6),
@@ -66,30 +62,17 @@ static const struct option_row OWN_LIVE_OPTIONS[] = {
            "instead of the space's, such as 1,2,4"),
     OPTION("stripe-size", "SIZE", option_size, AT(request.stripe_size),
            "instead of the space's or the directory's"),
-    OPTION("direct", NULL, option_switch, AT(request.timing.is_direct),
+    OPTION("direct", NULL, option_switch, AT(request.launcher.is_direct),
            "POSIX runs bypass the page cache"),
-    OPTION("verify", NULL, option_switch, AT(request.timing.verifies),
+    OPTION("verify", NULL, option_switch, AT(request.launcher.verifies),
            "read back and check all data"),
     OPTION("no-scan", NULL, option_switch, AT(request.no_scan), "do not time single targets first"),
     {0}};
 
-static scast_status run_within_budget(struct campaign *c, scast_error *err)
-{
-    give_up_after(c->options.budget.seconds - c->journal.seconds);
-    return campaign_run(c, err);
-}
-
-/* The report comes first, since what was measured is good in any case. */
-static scast_status print_and_check_outcome(scast_error *err)
-{
-    TRY(print_buffer(&context->output, err));
-    return campaign_outcome(&work.campaign, err);
-}
-
 /* Each run gets a line of its own, so that a batch job's log has them too. */
-static scast_status show_trial(void *unused, const struct campaign *campaign, scast_error *err)
+static scast_status show_trial(const struct campaign *campaign, scast_error *err)
 {
-    (void)unused, (void)err;
+    (void)err;
     struct buffer line = {0};
     write_progress(&line, campaign);
     if (!line.failed)
@@ -98,33 +81,33 @@ static scast_status show_trial(void *unused, const struct campaign *campaign, sc
     return SCAST_OK;
 }
 
-static scast_status check_model(scast_error *err)
+static scast_status check_model(struct campaign *c, scast_error *err)
 {
-    struct campaign *c = &work.campaign;
     if (options.output || options.request.space || options.request.counts.length ||
         options.request.stripe_size)
         return FAIL(err, SCAST_EINVAL,
                     "--check repeats runs of the model's own, so it takes no -o, --space, --counts "
                     "or --stripe-size");
-    TRY(advisors_load_at(&work.advisors, &work.setup.site, work.setup.directory, NULL, err));
+    TRY(advisors_load_at(&work.advisors, &c->site, c->directory, NULL, err));
     const struct model *model = work.advisors.list->model;
     const struct platform *measured = &model->platform;
     options.request.is_placed |= strstr(measured->origin[ORIGIN_MECHANISM], "placed") != NULL;
-    TRY(prepare_campaign(c, &work.setup, context, &options.request, err));
-    TRY(check_model_fits(measured, &work.setup.platform, c->fs, &work.setup.site,
+    TRY(campaign_prepare(c, err));
+    catch_signals(c);
+    TRY(check_model_fits(measured, &c->platform, c->fs, &c->site,
                          &(struct guards){.is_forced = options.force, .notes = &context->notes},
                          err));
-    TRY(staleness_space(&work.space, &context->arena, model, &work.setup.resources, measured, err));
-    c->options.budget.seconds =
-        options.request.seconds > 0 ? options.request.seconds : CHECK_SECONDS;
-    c->options.after_trial = show_trial;
-    TRY(campaign_start(c, &work.space, NULL, options.request.is_dry, work.setup.started, err));
+    TRY(staleness_space(&work.space, &context->arena, model, &c->resources, err));
+    c->budget.seconds = options.request.seconds > 0 ? options.request.seconds : CHECK_SECONDS;
+    c->after_trial = show_trial;
+    TRY(campaign_start(c, &work.space, NULL, err));
     if (options.request.is_dry) {
         report_campaign_estimate(&context->output, context->format, c, NULL);
         return SCAST_OK;
     }
-    TRY(run_within_budget(c, err));
-    TRY(print_and_check_outcome(err));
+    begin_campaign(c, "run");
+    TRY(campaign_run(c, err));
+    TRY(campaign_outcome(c, err));
     struct staleness staleness;
     staleness_judge(&staleness, &c->planner);
     report_staleness(&context->output, context->format, &staleness, c);
@@ -133,16 +116,15 @@ static scast_status check_model(scast_error *err)
                                             : SCAST_OK;
 }
 
-static scast_status keep_trial(void *unused, const struct campaign *campaign, scast_error *err)
+static scast_status keep_trial(const struct campaign *campaign, scast_error *err)
 {
-    TRY(show_trial(unused, campaign, err));
+    TRY(show_trial(campaign, err));
     return campaign_table_save(options.output, &campaign->journal, err);
 }
 
-static scast_status measure(scast_error *err)
+static scast_status measure(struct campaign *c, scast_error *err)
 {
-    struct campaign *c = &work.campaign;
-    if (options.site.model)
+    if (options.request.site.model)
         return FAIL(err, SCAST_EINVAL, "-m needs --check");
     options.output = options.output ? options.output : "calibration.csv";
     struct words journal = {.arena = &context->arena};
@@ -153,34 +135,26 @@ static scast_status measure(scast_error *err)
                     "%s exists, and has no journal to resume from; choose another table with -o",
                     shown(options.output).text);
     TRY(file_check_replaceable(options.output, err));
-    TRY(prepare_campaign(&work.campaign, &work.setup, context, &options.request, err));
-    TRY(space_load(&work.space, &context->arena, options.request.space, &work.setup.resources,
-                   &work.setup.platform, &context->notes, err));
-    c->options.after_trial = keep_trial;
-    TRY(campaign_start(c, &work.space, journal.list[0], options.request.is_dry, work.setup.started,
-                       err));
+    TRY(campaign_prepare(c, err));
+    catch_signals(c);
+    TRY(space_load(&work.space, &context->arena, options.request.space, &c->resources, &c->platform,
+                   &context->notes, err));
+    c->after_trial = keep_trial;
+    TRY(campaign_start(c, &work.space, journal.list[0], err));
     if (options.request.is_dry) {
-        report_campaign_estimate(
-            &context->output, context->format, c,
-            space_text(&context->arena, options.request.space, &work.setup.resources));
+        report_campaign_estimate(&context->output, context->format, c,
+                                 space_text(&context->arena, options.request.space, &c->resources));
         return SCAST_OK;
     }
-    if (c->resumed > 0)
-        note(&context->notes, NOTE_NOTICE, "resuming after %zu run%s and %s", c->resumed,
-             plural(c->resumed), duration_shown(c->journal.seconds).text);
+    begin_campaign(c, "run");
     TRY(campaign_table_check(options.output, &c->journal, err));
     TRY(campaign_table_save(options.output, &c->journal, err));
-    TRY(run_within_budget(c, err));
-    struct scan scan;
-    struct reference_drift drift;
-    TRY(scan_read(&scan, &context->arena, c, err));
-    TRY(drift_read(&drift, &context->arena, c, err));
+    TRY(campaign_run(c, err));
+    /* The report comes before any error, since what was measured is good in any case. */
     if (c->planner.results.run_count > 0)
-        report_campaign(
-            &context->output, context->format,
-            &(struct campaign_report){
-                .campaign = c, .scan = &scan, .drift = &drift, .table = options.output});
-    return print_and_check_outcome(err);
+        report_campaign(&context->output, context->format, c, options.output);
+    TRY(print_buffer(&context->output, err));
+    return campaign_outcome(c, err);
 }
 
 static scast_status replay_runs(scast_error *err)
@@ -221,22 +195,21 @@ static scast_status replay_runs(scast_error *err)
 
 static scast_status run(scast_error *err)
 {
-    if (!options.request.max_runs && !(options.request.seconds > 0) && !options.request.max_bytes &&
-        !options.request.is_full && !options.request.is_check)
+    if (!has_limit(&options.request) && !options.request.is_full && !options.request.is_check)
         return FAIL(err, SCAST_EINVAL,
                     "give a limit, such as --budget 4h, --max-runs or --max-bytes; or --full");
     if (options.replay)
         return replay_runs(err);
     if (options.table.rule_count > 0)
         return FAIL(err, SCAST_EINVAL, "the flags for reading tables need --replay FILE");
-    TRY(open_live_directory(&work.setup, context, &options.site, err));
-    return options.request.is_check ? check_model(err) : measure(err);
+    TRY(open_campaign(&work.campaign, &options.request, context, err));
+    return options.request.is_check ? check_model(&work.campaign, err)
+                                    : measure(&work.campaign, err);
 }
 
 static void release(void)
 {
     campaign_free(&work.campaign);
-    campaign_setup_free(&work.setup);
     advisors_free(&work.advisors);
     measurements_free(&work.runs);
 }
@@ -257,7 +230,7 @@ const struct command CALIBRATE_COMMAND = {
                OPTIONS_FOR_BUDGET(AT(request)),
                [FIRST_LIVE_GROUP] = {.title = "On the file system", .rows = OWN_LIVE_OPTIONS},
                OPTIONS_FOR_CAMPAIGN(AT(request)),
-               OPTIONS_FOR_FILE_SYSTEM(AT(site)),
+               OPTIONS_FOR_FILE_SYSTEM(AT(request.site)),
                [END_OF_LIVE_GROUPS] = OPTIONS_FOR_RUNS(AT(table)),
                COMMON_OPTIONS},
     .run = run,

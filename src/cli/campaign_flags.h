@@ -1,4 +1,4 @@
-/* The options of the commands that run the probe on a live file system. */
+/* The options and the signal handling of the commands that run the probe on a live file system. */
 #pragma once
 
 #include "campaign/setup.h"
@@ -23,11 +23,19 @@ enum { LAUNCH_ROWS = 6 };
 #define OPTIONS_FOR_CAMPAIGN(at) LIVE_OPTIONS_FROM(at, 0)
 #define OPTIONS_FOR_LAUNCH(at) LIVE_OPTIONS_FROM(at, LAUNCH_ROWS)
 
-/* Opens the directory that is the one operand. */
-scast_status open_live_directory(struct campaign_setup *setup, const struct context *context,
-                                 const struct site_request *site, scast_error *err);
+static inline bool has_limit(const struct campaign_request *request)
+{
+    return request->max_runs || request->seconds > 0 || request->max_bytes;
+}
 
-/* campaign_prepare with the context's seed and notes. From then on, signals stop the campaign. */
-scast_status prepare_campaign(struct campaign *out, struct campaign_setup *setup,
-                              struct context *context, const struct campaign_request *request,
-                              scast_error *err);
+/* Opens the directory that is the one operand. */
+scast_status open_campaign(struct campaign *out, struct campaign_request *request,
+                           const struct context *context, scast_error *err);
+
+/* From now on, signals that would end the program stop the campaign instead. A minute after one,
+ * the program exits whatever it waits for. */
+void catch_signals(struct campaign *campaign);
+
+/* Says how many of `what` are resumed from, and has the program exit a minute after the end of the
+ * budget, whatever it waits for. */
+void begin_campaign(const struct campaign *campaign, const char *what);

@@ -1,10 +1,8 @@
 /* stripecast forecast collect: runs jobs side by side, and traces their requests. */
-#include "base/clock.h"
 #include "base/units.h"
 #include "campaign/collection.h"
 #include "cli/campaign_flags.h"
 #include "cli/commands.h"
-#include "cli/signals.h"
 #include "cli/site_flags.h"
 #include "report/forecast_traces_report.h"
 #include "table/trace_tables.h"
@@ -12,7 +10,6 @@
 static struct forecast_collect_flags {
     struct context context;
     struct campaign_request request;
-    struct site_request site;
     struct table_options table;
     const char *output, *plan;
 } options = {.request = CAMPAIGN_REQUEST_INIT};
@@ -20,7 +17,6 @@ static struct forecast_collect_flags {
 static struct context *const context = &options.context;
 
 static struct {
-    struct campaign_setup setup;
     struct campaign campaign;
     struct collection collection;
     struct trace trace;
@@ -36,9 +32,9 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION_ENCODING(AT(table.encoding)),
     {0}};
 
-static scast_status show_experiment(void *unused, const struct campaign *c, scast_error *err)
+static scast_status show_experiment(const struct campaign *c, scast_error *err)
 {
-    (void)unused, (void)err;
+    (void)err;
     print_line(context,
                phrase_of("experiment %zu, after %s and %s", c->journal.collected.tried,
                          duration_shown(c->journal.seconds).text, size_shown(c->journal.bytes).text)
@@ -48,9 +44,7 @@ static scast_status show_experiment(void *unused, const struct campaign *c, scas
 
 static scast_status collect(struct collection *collection, scast_error *err)
 {
-    struct campaign *c = &work.campaign;
-    TRY(collection_start(collection, &work.setup.platform, options.request.is_dry,
-                         work.setup.started, err));
+    TRY(collection_start(collection, err));
     if (options.request.is_dry) {
         struct campaign_estimate estimate;
         TRY(collection_estimate(&estimate, collection, err));
@@ -58,12 +52,9 @@ static scast_status collect(struct collection *collection, scast_error *err)
                                    experiment_space_preset(options.request.space));
         return SCAST_OK;
     }
-    if (c->resumed > 0)
-        note(&context->notes, NOTE_NOTICE, "resuming after %zu experiment%s and %s", c->resumed,
-             plural(c->resumed), duration_shown(c->journal.seconds).text);
-    give_up_after(c->options.budget.seconds - c->journal.seconds);
+    begin_campaign(&work.campaign, "experiment");
     TRY(collection_run(collection, err));
-    if (c->journal.collected.kept > 0)
+    if (work.campaign.journal.collected.kept > 0)
         report_collection(&context->output, context->format, collection);
     TRY(print_buffer(&context->output, err));
     return collection_outcome(collection, err);
@@ -71,37 +62,31 @@ static scast_status collect(struct collection *collection, scast_error *err)
 
 static scast_status run(scast_error *err)
 {
-    if (!options.request.max_runs && !(options.request.seconds > 0) && !options.request.max_bytes &&
-        !options.plan)
+    struct campaign *c = &work.campaign;
+    if (!has_limit(&options.request) && !options.plan)
         return FAIL(err, SCAST_EINVAL,
                     "give a limit, such as --budget 4h, --max-runs or --max-bytes");
-    options.request.launcher = launcher_for_overlap(options.request.launcher);
-    TRY(open_live_directory(&work.setup, context, &options.site, err));
-    TRY(prepare_campaign(&work.campaign, &work.setup, context, &options.request, err));
-    if (work.setup.fs.resource != RESOURCE_TARGETS)
+    options.request.launcher.command = launcher_for_overlap(options.request.launcher.command);
+    TRY(open_campaign(c, &options.request, context, err));
+    TRY(campaign_prepare(c, err));
+    catch_signals(c);
+    if (c->fs->resource != RESOURCE_TARGETS)
         return FAIL(err, SCAST_EINPUT,
                     "the site's command counts I/O nodes, and traces are of targets");
-    work.campaign.options.after_trial = show_experiment;
-    struct experiment_space *space = ARENA_NEW(&context->arena, struct experiment_space, 1);
-    TRY_MEMORY(!context->arena.failed, err);
-    TRY(experiment_space_load(space, options.request.space, &work.setup.resources, err));
-    options.table.all_targets = work.setup.resources.targets;
+    c->after_trial = show_experiment;
+    work.collection = (struct collection){
+        .campaign = c, .plan = options.plan ? &work.trace : NULL, .folder = options.output};
+    TRY(experiment_space_load(&work.collection.space, options.request.space, &c->resources, err));
+    options.table.all_targets = c->resources.targets;
     if (options.plan)
         TRY(trace_load(&work.trace, options.plan, NULL, &options.table, &context->notes, err));
-    work.collection = (struct collection){.campaign = &work.campaign,
-                                          .space = space,
-                                          .plan = options.plan ? &work.trace : NULL,
-                                          .folder = options.output,
-                                          .nodes = work.setup.resources.nodes};
     return collect(&work.collection, err);
 }
 
 static void release(void)
 {
     campaign_free(&work.campaign);
-    collection_free(&work.collection);
     trace_free(&work.trace);
-    campaign_setup_free(&work.setup);
 }
 
 const struct command FORECAST_COLLECT_COMMAND = {
@@ -117,7 +102,7 @@ const struct command FORECAST_COLLECT_COMMAND = {
     .groups = {{.title = "Options", .rows = OWN_OPTIONS},
                OPTIONS_FOR_BUDGET(AT(request)),
                OPTIONS_FOR_CAMPAIGN(AT(request)),
-               OPTIONS_FOR_FILE_SYSTEM(AT(site)),
+               OPTIONS_FOR_FILE_SYSTEM(AT(request.site)),
                COMMON_OPTIONS},
     .run = run,
     .release = release};

@@ -1,6 +1,7 @@
 #include "report/calibrate_report.h"
 
 #include "base/units.h"
+#include "campaign/health.h"
 #include "output/result.h"
 #include "study/study.h"
 
@@ -22,30 +23,33 @@ void write_progress(struct buffer *buffer, const struct campaign *c)
                        : pattern_shown(&platform->schema, &trial->pattern).text);
 }
 
-struct trial_counts {
+struct campaign_summary {
     size_t failed, cut_short, otherwise_granted, patterns;
+    struct scan scan;
+    struct reference_drift drift;
 };
 
-static struct trial_counts count_trials(const struct campaign *c)
+static scast_status summarize(struct campaign_summary *out, struct arena *arena,
+                              const struct campaign *c)
 {
-    struct trial_counts counts = {.patterns = c->planner.results.patterns.count};
+    *out = (struct campaign_summary){.patterns = c->planner.results.patterns.count};
     for (size_t i = 0; i < c->journal.count; i++) {
         const struct trial *t = &c->journal.trials[i];
         bool is_result = t->end == TRIAL_OK && t->kind != TRIAL_SCAN;
-        counts.failed += t->end != TRIAL_OK;
-        counts.cut_short += is_result && !t->result.is_complete;
-        counts.otherwise_granted += is_result && t->granted.count != t->asked.count;
+        out->failed += t->end != TRIAL_OK;
+        out->cut_short += is_result && !t->result.is_complete;
+        out->otherwise_granted += is_result && t->granted.count != t->asked.count;
     }
-    return counts;
+    TRY(scan_read(&out->scan, arena, c, NULL));
+    return drift_read(&out->drift, arena, c, NULL);
 }
 
-static json_t *campaign_json(const struct campaign_report *r)
+static json_t *campaign_json(const struct campaign *c, const struct campaign_summary *r,
+                             const char *table)
 {
-    const struct campaign *c = r->campaign;
-    const struct reference_drift *d = r->drift;
-    struct trial_counts counts = count_trials(c);
+    const struct reference_drift *d = &r->drift;
     json_t *targets = json_array();
-    for (const struct target_speed *s = r->scan->speeds; s < r->scan->speeds + r->scan->count; s++)
+    for (const struct target_speed *s = r->scan.speeds; s < r->scan.speeds + r->scan.count; s++)
         if (s->runs > 0)
             targets = json_then(targets,
                                 json_pack("{s:I, s:o, s:o, s:b}", "id", (json_int_t)s->target->id,
@@ -57,12 +61,12 @@ static json_t *campaign_json(const struct campaign_report *r)
                   "spread", json_figure(d->spread), "change", json_figure(d->change), "drifted",
                   d->has_drifted, "disturbed", (json_int_t)d->disturbed);
     return json_pack("{s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:s, s:o, s:o}", "basis",
-                     "measured", "table", shown(r->table).text, "runs",
-                     (json_int_t)c->journal.count, "resumed", (json_int_t)c->resumed, "failed",
-                     (json_int_t)counts.failed, "stopped_at_deadline", (json_int_t)counts.cut_short,
-                     "granted_otherwise", (json_int_t)counts.otherwise_granted, "patterns",
-                     (json_int_t)counts.patterns, "seconds", json_figure(c->journal.seconds),
-                     "bytes", json_exact(round(c->journal.bytes)), "stopped_by",
+                     "measured", "table", shown(table).text, "runs", (json_int_t)c->journal.count,
+                     "resumed", (json_int_t)c->resumed, "failed", (json_int_t)r->failed,
+                     "stopped_at_deadline", (json_int_t)r->cut_short, "granted_otherwise",
+                     (json_int_t)r->otherwise_granted, "patterns", (json_int_t)r->patterns,
+                     "seconds", json_figure(c->journal.seconds), "bytes",
+                     json_exact(round(c->journal.bytes)), "stopped_by",
                      stop_reason_name(c->stop_reason), "reference", reference, "targets", targets);
 }
 
@@ -73,21 +77,20 @@ static void write_drift(struct buffer *buffer, const struct reference_drift *d)
                          "The reference was run too seldom to show drift or background load.");
         return;
     }
-    buffer_paragraph(
-        buffer, 0, "The reference, run %zu times, gave %s MiB/s and varied by %.0f%%. %s%s",
-        d->runs, figure_shown(d->median).text, 100 * d->spread,
-        d->has_drifted ? phrase_of("DRIFT: it ended at %.2f times its first speed, so early and "
-                                   "late runs do not compare.",
-                                   d->change)
-                             .text
-        : d->may_drift
-            ? phrase_of("It ended at %.2f times its first speed, but that may be noise.", d->change)
-                  .text
-            : "It shows no drift.",
-        d->disturbed ? phrase_of(" BACKGROUND LOAD: %zu fell far below that, down to %s MiB/s.",
-                                 d->disturbed, figure_shown(d->lowest).text)
-                           .text
-                     : "");
+    struct phrase drift = {"It shows no drift."};
+    if (d->has_drifted)
+        drift = phrase_of(
+            "DRIFT: it ended at %.2f times its first speed, so early and late runs do not compare.",
+            d->change);
+    else if (d->may_drift)
+        drift =
+            phrase_of("It ended at %.2f times its first speed, but that may be noise.", d->change);
+    struct phrase load = phrase_of(" BACKGROUND LOAD: %zu fell far below that, down to %s MiB/s.",
+                                   d->disturbed, figure_shown(d->lowest).text);
+    buffer_paragraph(buffer, 0,
+                     "The reference, run %zu times, gave %s MiB/s and varied by %.0f%%. %s%s",
+                     d->runs, figure_shown(d->median).text, 100 * d->spread, drift.text,
+                     d->disturbed ? load.text : "");
 }
 
 static void write_scan(struct buffer *buffer, const struct scan *scan, const struct campaign *c)
@@ -112,40 +115,50 @@ static void write_scan(struct buffer *buffer, const struct scan *scan, const str
                                     : "its runs failed");
 }
 
-void report_campaign(struct buffer *buffer, enum format format, const struct campaign_report *r)
+static void write_summary(struct buffer *buffer, const struct campaign *c,
+                          const struct campaign_summary *r, const char *table)
 {
-    const struct campaign *c = r->campaign;
-    if (format == FORMAT_JSON)
-        result_write(&(struct result_writer){.buffer = buffer, .format = format}, campaign_json(r));
-    if (format == FORMAT_CSV)
-        write_campaign_table(buffer, &c->journal);
-    if (format != FORMAT_TEXT)
-        return;
-    struct trial_counts counts = count_trials(c);
     buffer_paragraph(buffer, 0, "Measured %zu of %zu patterns in %zu run%s, %s and %s, until %s.",
-                     counts.patterns, c->planner.space->count, c->journal.count,
+                     r->patterns, c->planner.space->count, c->journal.count,
                      plural(c->journal.count), duration_shown(c->journal.seconds).text,
                      size_shown(c->journal.bytes).text, stop_reason_shown(c->stop_reason));
-    if (counts.failed)
-        buffer_paragraph(buffer, 0, "%zu failed; the journal has the causes.", counts.failed);
-    if (counts.cut_short)
+    if (r->failed)
+        buffer_paragraph(buffer, 0, "%zu failed; the journal has the causes.", r->failed);
+    if (r->cut_short)
         buffer_paragraph(buffer, 0,
                          "%zu stopped at the deadline, and count with their speed until then.",
-                         counts.cut_short);
-    if (counts.otherwise_granted)
+                         r->cut_short);
+    if (r->otherwise_granted)
         buffer_paragraph(buffer, 0,
                          "%zu got another count than was asked for, and are recorded with that.",
-                         counts.otherwise_granted);
-    write_drift(buffer, r->drift);
-    write_scan(buffer, r->scan, c);
-    if (counts.patterns < size_min(MIN_JUDGED_SWEEPS, c->planner.space->count))
+                         r->otherwise_granted);
+    write_drift(buffer, &r->drift);
+    write_scan(buffer, &r->scan, c);
+    if (r->patterns < size_min(MIN_JUDGED_SWEEPS, c->planner.space->count))
         buffer_paragraph(buffer, 0,
                          "That is too few patterns to judge a model, which takes %d. The same "
                          "command with a larger limit goes on%s.",
                          MIN_JUDGED_SWEEPS,
-                         counts.cut_short ? "; or start afresh with a shorter --deadline" : "");
+                         r->cut_short ? "; or start afresh with a shorter --deadline" : "");
     buffer_add(buffer, "\nNext:\n  stripecast train %s -o site.model\n",
-               shown_as_argument(r->table).text);
+               shown_as_argument(table).text);
+}
+
+void report_campaign(struct buffer *buffer, enum format format, const struct campaign *c,
+                     const char *table)
+{
+    struct arena arena = {0};
+    struct campaign_summary summary;
+    if (summarize(&summary, &arena, c) != SCAST_OK)
+        buffer->failed = true;
+    else if (format == FORMAT_JSON)
+        result_write(&(struct result_writer){.buffer = buffer, .format = format},
+                     campaign_json(c, &summary, table));
+    else if (format == FORMAT_CSV)
+        write_campaign_table(buffer, &c->journal);
+    else
+        write_summary(buffer, c, &summary, table);
+    arena_free(&arena);
 }
 
 static void write_estimate(struct buffer *buffer, const struct campaign *c,
@@ -171,7 +184,7 @@ static void write_estimate(struct buffer *buffer, const struct campaign *c,
                          : phrase_of("assumes %.0f MiB/s a target and %.0f MiB/s a node",
                                      ASSUMED_TARGET_MIB_S, ASSUMED_NODE_MIB_S)
                                .text,
-                     c->options.has_reference
+                     !c->request->is_check
                          ? " Reference runs and the pass over single targets count against the "
                            "limits, and without limits come on top."
                          : "");

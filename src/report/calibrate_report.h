@@ -1,23 +1,15 @@
 /* What calibrate shows before, during and after a campaign. */
 #pragma once
 
-#include "campaign/drift.h"
 #include "campaign/run_table.h"
-#include "campaign/scan.h"
 #include "campaign/staleness.h"
 
 /* A line on the last trial, without a newline. */
 void write_progress(struct buffer *buffer, const struct campaign *campaign);
 
-struct campaign_report {
-    const struct campaign *campaign;
-    const struct scan *scan;
-    const struct reference_drift *drift;
-    const char *table;
-};
-
-void report_campaign(struct buffer *buffer, enum format format,
-                     const struct campaign_report *report);
+/* `table` is the file that the campaign wrote. */
+void report_campaign(struct buffer *buffer, enum format format, const struct campaign *campaign,
+                     const char *table);
 
 /* For --dry-run. `space` is the text of a built-in parameter space, or NULL. */
 void report_campaign_estimate(struct buffer *buffer, enum format format,

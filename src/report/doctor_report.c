@@ -6,44 +6,44 @@
 
 static const char *const STATES[] = {"ok", "failed", "skipped"};
 
-static json_t *json_doctor(const struct doctor_result *d, const struct filesystem *fs,
-                           const char *directory)
+static json_t *json_doctor(const struct doctor_result *d, const struct campaign *campaign)
 {
     json_t *checks = json_array();
     json_t *targets = json_array();
     for (const struct doctor_check *c = d->checks; c < d->checks + d->count; c++)
         checks = json_then(checks, json_pack("{s:s, s:s, s:s}", "name", c->name, "state",
                                              STATES[c->state], "detail", c->detail));
-    for (size_t i = 0; i < d->targets->count; i++) {
-        const struct target *t = &d->targets->list[i];
+    for (size_t i = 0; i < campaign->targets.count; i++) {
+        const struct target *t = &campaign->targets.list[i];
         targets = json_then(targets, json_pack("{s:I, s:o, s:s, s:b}", "id", (json_int_t)t->id,
                                                "server", json_text(t->server), "state", t->state,
                                                "usable", t->is_usable));
     }
     return json_pack("{s:s, s:s, s:s, s:s, s:s, s:o, s:o}", "release", STRIPECAST_VERSION,
-                     "directory", directory, "type", fs->driver->key, "filesystem", fs->name,
-                     "resource", resource_key(fs->resource), "checks", checks, "targets", targets);
+                     "directory", campaign->directory, "type", campaign->fs->driver->key,
+                     "filesystem", campaign->fs->name, "resource",
+                     resource_key(campaign->fs->resource), "checks", checks, "targets", targets);
 }
 
 void report_doctor(struct buffer *buffer, enum format format, const struct doctor_result *d,
-                   const struct filesystem *fs, const char *directory)
+                   const struct campaign *campaign)
 {
     if (format != FORMAT_TEXT) {
         struct result_writer writer = {.buffer = buffer, .format = format, .rows = "checks"};
         result_columns(&writer, "name state detail");
-        result_write(&writer, json_doctor(d, fs, directory));
+        result_write(&writer, json_doctor(d, campaign));
         return;
     }
     buffer_add(buffer, "stripecast %s, in %s\nFile system %s, through %s\n\n", STRIPECAST_VERSION,
-               directory, fs->name, fs->driver->title);
+               campaign->directory, campaign->fs->name, campaign->fs->driver->title);
     size_t start = buffer->size;
     for (const struct doctor_check *c = d->checks; c < d->checks + d->count; c++)
         buffer_add(buffer, "  %s\t%s\t%s\n", c->name,
                    c->state == CHECK_FAILED ? "FAILED" : STATES[c->state], c->detail);
     buffer_align(buffer, start, "l");
     const char *gap = "\n";
-    for (size_t i = 0; i < d->targets->count; i++) {
-        const struct target *t = &d->targets->list[i];
+    for (size_t i = 0; i < campaign->targets.count; i++) {
+        const struct target *t = &campaign->targets.list[i];
         if (t->is_usable && strcmp(t->state, "degraded") != 0)
             continue;
         buffer_add(buffer, "%sTarget %u%s%s: %s\n", gap, t->id, *t->server ? " on " : "", t->server,

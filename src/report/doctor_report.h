@@ -5,4 +5,4 @@
 #include "output/buffer.h"
 
 void report_doctor(struct buffer *buffer, enum format format, const struct doctor_result *result,
-                   const struct filesystem *fs, const char *directory);
+                   const struct campaign *campaign);

@@ -8,12 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static struct platform platform = {.origin = {"test", "", "directory"}};
     schema_init(&platform.schema);
     struct phrase path = input_as_file(data, size);
-    struct journal journal;
-    if (journal_open(&journal, path.text,
-                     (struct journal_identity){.directory = "DIRECTORY",
-                                               .method = "--deadline 60s",
-                                               .platform = &platform},
-                     true, NULL) == SCAST_OK) {
+    struct journal journal = {.path = path.text, .platform = &platform};
+    if (journal_open(&journal, "DIRECTORY", "--deadline 60s", true, NULL) == SCAST_OK) {
         struct buffer buffer = {0};
         write_campaign_table(&buffer, &journal);
         insist_on_plain_text(&buffer);

@@ -1,10 +1,11 @@
-#include "campaign/scan.h"
+#include "campaign/health.h"
 
 #include "base/stats.h"
 
 /* The scan takes at most this share of each limit. */
 static const double SCAN_SHARE = 0.2;
-static const double SLOW_BELOW = 0.75; /* of the median, in both of two runs */
+static const double SLOW_BELOW = 0.75;     /* of the median, in both of two runs */
+static const double DISTURBED_BELOW = 0.7; /* of the median */
 
 static bool is_below(const struct target_speed *speed, double median)
 {
@@ -14,13 +15,13 @@ static bool is_below(const struct target_speed *speed, double median)
 scast_status scan_read(struct scan *out, struct arena *arena, const struct campaign *c,
                        scast_error *err)
 {
-    size_t count = c->targets->count;
+    size_t count = c->targets.count;
     *out = (struct scan){.count = count, .speeds = ARENA_NEW(arena, struct target_speed, count)};
     double *sorted = ARENA_NEW(arena, double, count);
     TRY_MEMORY(!arena->failed, err);
     for (size_t i = 0; i < count; i++) {
         struct target_speed *speed = &out->speeds[i];
-        *speed = (struct target_speed){.target = &c->targets->list[i], .mib_s = NAN};
+        *speed = (struct target_speed){.target = &c->targets.list[i], .mib_s = NAN};
         for (const struct trial *t = c->journal.trials; t < c->journal.trials + c->journal.count;
              t++)
             if (t->kind == TRIAL_SCAN && t->target == speed->target->id) {
@@ -40,9 +41,9 @@ scast_status scan_read(struct scan *out, struct arena *arena, const struct campa
 bool scan_next(struct trial *out, const struct scan *scan, const struct campaign *c)
 {
     const struct journal *journal = &c->journal;
-    const struct budget *budget = &c->options.budget;
+    const struct budget *budget = &c->budget;
     /* Two failures before any success mean that targets cannot be chosen, as without root. */
-    if (!c->reference || (scan->scanned == 0 && journal->count - c->resumed >= 2) ||
+    if ((scan->scanned == 0 && journal->count - c->resumed >= 2) ||
         (double)journal->count + 1 > SCAN_SHARE * budget->runs ||
         journal->seconds > SCAN_SHARE * budget->seconds ||
         journal->bytes > SCAN_SHARE * budget->bytes)
@@ -67,4 +68,46 @@ bool scan_next(struct trial *out, const struct scan *scan, const struct campaign
     value[FEATURE_FILESTRATEGY] = SHARED_FILE;
     value[FEATURE_OPERATION] = OPERATION_WRITE;
     return true;
+}
+
+/* A least-squares line of the logarithms of bandwidth against the runs' indices. */
+static void fit_trend(struct reference_drift *out, const double *logs, double tolerance)
+{
+    double count = (double)out->runs;
+    double mean = mean_of(logs, out->runs);
+    double index_squares = count * (count * count - 1) / 12; /* about the mean index */
+    double slope = 0;
+    for (size_t i = 0; i < out->runs; i++)
+        slope += ((double)i - (count - 1) / 2) * (logs[i] - mean) / index_squares;
+    double squares = 0;
+    for (size_t i = 0; i < out->runs; i++)
+        squares += pow(logs[i] - mean - slope * ((double)i - (count - 1) / 2), 2);
+    out->spread = sqrt(squares / (count - 2));
+    out->change = exp(slope * (count - 1));
+    out->may_drift = !is_near_peak(smaller(out->change, 1), larger(out->change, 1), tolerance);
+    out->has_drifted = out->may_drift &&
+                       fabs(slope) > student_95(out->runs - 2) * out->spread / sqrt(index_squares);
+}
+
+scast_status drift_read(struct reference_drift *out, struct arena *arena, const struct campaign *c,
+                        scast_error *err)
+{
+    const struct journal *journal = &c->journal;
+    *out = (struct reference_drift){.median = NAN, .lowest = NAN, .spread = NAN, .change = NAN};
+    double *logs = ARENA_NEW(arena, double, journal->count);
+    TRY_MEMORY(logs, err);
+    for (const struct trial *t = journal->trials; t < journal->trials + journal->count; t++)
+        if (t->kind == TRIAL_REFERENCE && t->end == TRIAL_OK && c->reference &&
+            planner_find(&c->planner, &t->pattern, t->asked) == c->reference)
+            logs[out->runs++] = log(t->result.mib_s);
+    if (out->runs > 2)
+        fit_trend(out, logs, c->planner.options.tolerance);
+    if (out->runs == 0)
+        return SCAST_OK;
+    sort_doubles(logs, out->runs);
+    out->median = exp(quantile_of_sorted(logs, out->runs, 0.5));
+    out->lowest = exp(logs[0]);
+    for (size_t i = 0; i < out->runs; i++)
+        out->disturbed += exp(logs[i]) < DISTURBED_BELOW * out->median;
+    return SCAST_OK;
 }

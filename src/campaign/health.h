@@ -1,0 +1,40 @@
+/* What a campaign shows of the file system's health: slow targets, drift and background load. */
+#pragma once
+
+#include "campaign/campaign.h"
+
+/* One slow target holds back every file that touches it, so a campaign first times each alone. */
+struct target_speed {
+    const struct target *target;
+    double mib_s; /* the best of its runs; 0 if all failed, NAN if it had none */
+    size_t runs;
+    bool is_slow;
+};
+
+struct scan {
+    size_t count;
+    size_t scanned;              /* targets with a successful run */
+    struct target_speed *speeds; /* one for each target */
+    double median;
+};
+
+/* Sums up the scan's trials in the journal. */
+scast_status scan_read(struct scan *out, struct arena *arena, const struct campaign *campaign,
+                       scast_error *err);
+
+/* Fills in the next trial of the scan. False once the scan is over. */
+bool scan_next(struct trial *out, const struct scan *scan, const struct campaign *campaign);
+
+/* What the repeated reference run shows: a trend is drift, and a dip is background load. */
+struct reference_drift {
+    size_t runs;
+    double median, lowest; /* MiB/s */
+    double spread;         /* of one run about the trend, as a share; NAN from too few */
+    double change;         /* of the trend from the first run to the last, as a ratio */
+    bool may_drift;        /* the change is beyond the tolerance */
+    bool has_drifted;      /* the change is statistically significant too */
+    size_t disturbed;      /* runs far below the median */
+};
+
+scast_status drift_read(struct reference_drift *out, struct arena *arena,
+                        const struct campaign *campaign, scast_error *err);
