@@ -8,7 +8,6 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -17,18 +16,22 @@
 
 #include "base/clock.h"
 #include "daemon/munge_auth.h"
-#include "daemon/service.h"
 #include "lease/credential.h"
 
 enum { MAX_HEADER_BYTES = 8192, BACKLOG = 4096, MAX_DESCRIPTORS = 65536, REQUEST_SECONDS = 2 };
 
-/* libevent's callbacks for a connection get one pointer, which has to be the connection. */
-static struct service *the_service;
+enum listener_kind { LISTEN_SOCKET, LISTEN_TCP, LISTEN_METRICS, LISTENER_KINDS };
+
+/* These are static because libevent's callbacks for a connection get only the connection. */
+static struct service *service;
+static struct munge_auth *munge_auth;          /* NULL without --port */
+static struct evhttp *servers[LISTENER_KINDS]; /* NULL for a kind that no option asks for */
+static double request_starts[MAX_DESCRIPTORS]; /* 0 between requests */
 
 static double *start_of_request(int fd)
 {
     static double unused;
-    return fd >= 0 && fd < MAX_DESCRIPTORS ? &the_service->request_starts[fd] : &unused;
+    return fd >= 0 && fd < MAX_DESCRIPTORS ? &request_starts[fd] : &unused;
 }
 
 /* libevent ends a silent connection, but not one that sends a byte now and then. */
@@ -43,7 +46,7 @@ static void limit_request_time(struct evbuffer *input, const struct evbuffer_cb_
     double now = clock_steady();
     *start = *start > 0 ? *start : now;
     if (now - *start > REQUEST_SECONDS && shutdown(fd, SHUT_RDWR) == 0)
-        the_service->counters.cut_off++;
+        service->counters.cut_off++;
 }
 
 /* Restarts the timer, which may hold the time of an earlier connection with the same descriptor. */
@@ -98,33 +101,38 @@ static struct http_request parse_request(struct evhttp_request *request, uint32_
                                  .user = user};
 }
 
-static void answer(struct evhttp_request *request, const struct client_identity *who, void *context)
+static void answer(struct evhttp_request *request, const struct client_identity *who,
+                   struct evhttp *server)
 {
-    const struct listener *listener = context;
     struct http_request parsed = parse_request(request, who->user);
     struct pollfd client = {.fd = descriptor_of(request),
-                            .events = listener->kind == LISTEN_SOCKET ? POLLHUP : POLLRDHUP};
+                            .events = server == servers[LISTEN_SOCKET] ? POLLHUP : POLLRDHUP};
     parsed.has_left = client.fd < 0 || poll(&client, 1, 0) > 0;
-    listener->service->has_munge_failed |= listener->kind == LISTEN_TCP && who->status == SCAST_EIO;
+    service->has_munge_failed |= server == servers[LISTEN_TCP] && who->status == SCAST_EIO;
     struct buffer buffer = {0};
     enum reply_code code = who->status == SCAST_OK       ? REPLY_OK
                            : who->status == SCAST_EINPUT ? REPLY_UNKNOWN_USER
                                                          : REPLY_UNAVAILABLE;
     bool is_metrics = who->status == SCAST_OK && strcmp(parsed.route, "/metrics") == 0;
     if (is_metrics)
-        metrics_write(&buffer, listener->service);
+        metrics_write(&buffer, service);
     else
         buffer_add_json(&buffer, who->status == SCAST_OK
-                                     ? routes_answer(&code, listener->service, &parsed)
+                                     ? routes_answer(&code, service, &parsed)
                                      : json_pack("{s:o}", "error", json_text(who->error.text)));
     if (buffer.failed ||
         evbuffer_add(evhttp_request_get_output_buffer(request), buffer.text, buffer.size) != 0 ||
         evhttp_add_header(evhttp_request_get_output_headers(request), "Content-Type",
                           is_metrics ? "text/plain; version=0.0.4" : "application/json") != 0)
         code = REPLY_UNAVAILABLE;
-    listener->service->counters.replies[code]++;
+    service->counters.replies[code]++;
     evhttp_send_reply(request, (int)code, code < REPLY_MALFORMED ? "OK" : "Refused", NULL);
     buffer_free(&buffer);
+}
+
+static void answer_over_tcp(struct evhttp_request *request, const struct client_identity *who)
+{
+    answer(request, who, servers[LISTEN_TCP]);
 }
 
 static scast_status identify_peer(uint32_t *user, int fd, scast_error *err)
@@ -137,26 +145,24 @@ static scast_status identify_peer(uint32_t *user, int fd, scast_error *err)
     return SCAST_OK;
 }
 
-static void serve(struct evhttp_request *request, void *context)
+static void serve(struct evhttp_request *request, void *server)
 {
-    const struct listener *listener = context;
-    const struct service *s = listener->service;
     int fd = descriptor_of(request);
     *start_of_request(fd) = 0;
     struct client_identity who = {.user = UINT32_MAX};
     struct http_request parsed = parse_request(request, who.user);
-    if (listener->kind == LISTEN_TCP) {
-        who.status = munge_auth_submit(s->munge_auth, request, &parsed,
-                                       s->lease_table.config->policy.site.munge_socket.text,
+    if (server == servers[LISTEN_TCP]) {
+        who.status = munge_auth_submit(munge_auth, request, &parsed,
+                                       service->lease_table.config->policy.site.munge_socket.text,
                                        clock_steady() + REQUEST_SECONDS, &who.error);
         if (who.status == SCAST_OK)
             return;
-    } else if (listener->kind == LISTEN_SOCKET) {
+    } else if (server == servers[LISTEN_SOCKET]) {
         who.status = identify_peer(&who.user, fd, &who.error);
     } else if (strcmp(parsed.route, "/metrics") != 0) {
         who.status = FAIL(&who.error, SCAST_EINPUT, "this port has only /metrics");
     }
-    answer(request, &who, context);
+    answer(request, &who, server);
 }
 
 static void resume_accepting(evutil_socket_t fd, short what, void *acceptor)
@@ -169,44 +175,42 @@ static void resume_accepting(evutil_socket_t fd, short what, void *acceptor)
 static void pause_accepting(struct evconnlistener *acceptor, void *unused)
 {
     (void)unused;
-    if (event_base_once(the_service->events, -1, EV_TIMEOUT, resume_accepting, acceptor,
+    if (event_base_once(service->events, -1, EV_TIMEOUT, resume_accepting, acceptor,
                         &(struct timeval){0, 50000}) == 0)
         (void)evconnlistener_disable(acceptor);
 }
 
-static scast_status open_listener(struct listener *listener, const struct sockaddr *address,
+static scast_status open_listener(enum listener_kind kind, const struct sockaddr *address,
                                   socklen_t size, const char *name, scast_error *err)
 {
-    struct event_base *events = listener->service->events;
-    if (!(listener->http = evhttp_new(events)))
-        return FAIL_MEMORY(err);
-    struct evconnlistener *acceptor = evconnlistener_new_bind(
-        events, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE,
-        BACKLOG, address, (int)size);
+    struct evhttp *server = servers[kind] = evhttp_new(service->events);
+    TRY_MEMORY(server, err);
+    struct evconnlistener *acceptor =
+        evconnlistener_new_bind(service->events, NULL, NULL,
+                                LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE,
+                                BACKLOG, address, (int)size);
     if (!acceptor)
         return FAIL_ERRNO(err, errno, "cannot listen on %s", shown(name).text);
-    if (!evhttp_bind_listener(listener->http, acceptor)) {
+    if (!evhttp_bind_listener(server, acceptor)) {
         evconnlistener_free(acceptor);
         return FAIL_MEMORY(err);
     }
     evconnlistener_set_error_cb(acceptor, pause_accepting);
-    if (listener->kind !=
-        LISTEN_SOCKET) /* connections inherit it; without it they are only slower */
+    if (kind != LISTEN_SOCKET) /* connections inherit it; without it they are only slower */
         (void)setsockopt(evconnlistener_get_fd(acceptor), IPPROTO_TCP, TCP_NODELAY, &(int){1},
                          sizeof(int));
-    evhttp_set_timeout(listener->http, REQUEST_SECONDS);
-    evhttp_set_max_headers_size(listener->http, MAX_HEADER_BYTES);
-    evhttp_set_max_body_size(listener->http, MAX_REQUEST_BYTES);
-    evhttp_set_allowed_methods(listener->http, EVHTTP_REQ_GET | EVHTTP_REQ_POST | EVHTTP_REQ_PUT |
-                                                   EVHTTP_REQ_DELETE);
-    evhttp_set_bevcb(listener->http, new_connection, NULL);
-    evhttp_set_gencb(listener->http, serve, listener);
+    evhttp_set_timeout(server, REQUEST_SECONDS);
+    evhttp_set_max_headers_size(server, MAX_HEADER_BYTES);
+    evhttp_set_max_body_size(server, MAX_REQUEST_BYTES);
+    evhttp_set_allowed_methods(server, EVHTTP_REQ_GET | EVHTTP_REQ_POST | EVHTTP_REQ_PUT |
+                                           EVHTTP_REQ_DELETE);
+    evhttp_set_bevcb(server, new_connection, NULL);
+    evhttp_set_gencb(server, serve, server);
     service_log("listening on %s", shown(name).text);
     return SCAST_OK;
 }
 
-/* Removes the socket file that a killed service left, but no live socket and no other kind of file.
- */
+/* Removes the socket that a killed service left, but no live socket and no other kind of file. */
 static void remove_if_dead(const struct sockaddr_un *address)
 {
     struct stat info;
@@ -220,7 +224,7 @@ static void remove_if_dead(const struct sockaddr_un *address)
     close(fd);
 }
 
-static scast_status open_socket(struct listener *listener, const char *path, scast_error *err)
+static scast_status open_socket(const char *path, scast_error *err)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     if (!text_copy(address.sun_path, sizeof address.sun_path, path))
@@ -229,12 +233,12 @@ static scast_status open_socket(struct listener *listener, const char *path, sca
     remove_if_dead(&address);
     mode_t usual = umask(0111); /* every user may ask */
     scast_status status =
-        open_listener(listener, (struct sockaddr *)&address, sizeof address, path, err);
+        open_listener(LISTEN_SOCKET, (struct sockaddr *)&address, sizeof address, path, err);
     (void)umask(usual);
     return status;
 }
 
-static scast_status open_port(struct listener *listener, const char *host, size_t port,
+static scast_status open_port(enum listener_kind kind, const char *host, size_t port,
                               scast_error *err)
 {
     struct phrase name = phrase_of("%s:%zu", host, port);
@@ -244,8 +248,7 @@ static scast_status open_port(struct listener *listener, const char *host, size_
     if (failure != 0)
         return FAIL(err, SCAST_EINPUT, "cannot listen on %s: %s", shown(name.text).text,
                     gai_strerror(failure));
-    scast_status status =
-        open_listener(listener, found->ai_addr, found->ai_addrlen, name.text, err);
+    scast_status status = open_listener(kind, found->ai_addr, found->ai_addrlen, name.text, err);
     freeaddrinfo(found);
     return status;
 }
@@ -258,31 +261,26 @@ scast_status listeners_open(struct service *s, scast_error *err)
         files.rlim_cur = files.rlim_max < MAX_DESCRIPTORS ? files.rlim_max : MAX_DESCRIPTORS;
         (void)setrlimit(RLIMIT_NOFILE, &files); /* fewer only make clients wait sooner */
     }
-    if (!(s->request_starts = calloc(MAX_DESCRIPTORS, sizeof *s->request_starts)))
-        return FAIL_MEMORY(err);
-    the_service = s;
-    for (enum listener_kind kind = 0; kind < LISTENER_KINDS; kind++)
-        s->listeners[kind] = (struct listener){.service = s, .kind = kind};
+    service = s;
     if (o->port && !has_munge())
         return FAIL(err, SCAST_EINPUT, "--port needs MUNGE, and this build has none");
     if (o->port) {
-        TRY(munge_auth_open(&s->munge_auth, s->events, answer, &s->listeners[LISTEN_TCP], err));
-        TRY(open_port(&s->listeners[LISTEN_TCP], o->address, o->port, err));
+        TRY(munge_auth_open(&munge_auth, s->events, answer_over_tcp, err));
+        TRY(open_port(LISTEN_TCP, o->address, o->port, err));
     }
     if (o->metrics_port)
-        TRY(open_port(&s->listeners[LISTEN_METRICS], o->address, o->metrics_port, err));
-    return o->socket ? open_socket(&s->listeners[LISTEN_SOCKET], o->socket, err) : SCAST_OK;
+        TRY(open_port(LISTEN_METRICS, o->address, o->metrics_port, err));
+    return o->socket ? open_socket(o->socket, err) : SCAST_OK;
 }
 
-void listeners_close(struct service *s)
+void listeners_close(const struct service *s)
 {
-    munge_auth_close(s->munge_auth);
+    munge_auth_close(munge_auth);
     for (size_t kind = 0; kind < LISTENER_KINDS; kind++)
-        if (s->listeners[kind].http)
-            evhttp_free(s->listeners[kind].http);
+        if (servers[kind])
+            evhttp_free(servers[kind]);
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    if (s->listeners[LISTEN_SOCKET].http &&
+    if (servers[LISTEN_SOCKET] &&
         text_copy(address.sun_path, sizeof address.sun_path, s->options.socket))
         remove_if_dead(&address);
-    free(s->request_starts);
 }

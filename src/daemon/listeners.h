@@ -2,18 +2,7 @@
  * the others. */
 #pragma once
 
-#include <event2/event.h>
-#include <event2/http.h>
-
-#include "base/error.h"
-
-enum listener_kind { LISTEN_SOCKET, LISTEN_TCP, LISTEN_METRICS, LISTENER_KINDS };
-
-struct listener {
-    struct service *service;
-    enum listener_kind kind;
-    struct evhttp *http; /* NULL if the options do not ask for this kind */
-};
+#include "daemon/service.h"
 
 scast_status listeners_open(struct service *service, scast_error *err);
-void listeners_close(struct service *service);
+void listeners_close(const struct service *service);

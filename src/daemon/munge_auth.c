@@ -26,7 +26,6 @@ STAILQ_HEAD(auth_queue, auth_job);
 
 struct munge_auth {
     identity_handler *handler;
-    void *context;
     int wakeup; /* an eventfd, which wakes the event loop */
     struct event *on_wakeup;
     pthread_t thread;
@@ -39,15 +38,12 @@ struct munge_auth {
 
 /* A call to a hung munged takes seconds to fail. The deadline keeps the jobs that are queued behind
  * it from each waiting as long again. */
-static void verify(struct auth_job *job)
+static scast_status verify(struct auth_job *job, struct client_identity *who)
 {
-    struct client_identity *who = &job->identity;
-    if (clock_steady() > job->deadline) {
-        who->status = FAIL(&who->error, SCAST_ELIMIT, "MUNGE did not get to it in time");
-        return;
-    }
-    who->status = credential_check(&who->user, job->credential, job->munge_socket.text, job->method,
-                                   job->route.text, &who->error);
+    if (clock_steady() > job->deadline)
+        return FAIL(&who->error, SCAST_ELIMIT, "MUNGE did not get to it in time");
+    return credential_check(&who->user, job->credential, job->munge_socket.text, job->method,
+                            job->route.text, &who->error);
 }
 
 static void *work(void *context)
@@ -62,7 +58,7 @@ static void *work(void *context)
         }
         STAILQ_REMOVE_HEAD(&auth->waiting, link);
         pthread_mutex_unlock(&auth->lock);
-        verify(job);
+        job->identity.status = verify(job, &job->identity);
         pthread_mutex_lock(&auth->lock);
         bool was_woken = !STAILQ_EMPTY(&auth->done);
         STAILQ_INSERT_TAIL(&auth->done, job, link);
@@ -86,7 +82,7 @@ static void deliver_results(evutil_socket_t wakeup, short what, void *context)
     pthread_mutex_unlock(&auth->lock);
     for (struct auth_job *job = STAILQ_FIRST(&done), *next; job; job = next) {
         next = STAILQ_NEXT(job, link);
-        auth->handler(job->request, &job->identity, auth->context);
+        auth->handler(job->request, &job->identity);
         free(job);
     }
 }
@@ -107,12 +103,12 @@ static int start_thread(struct munge_auth *auth)
 }
 
 scast_status munge_auth_open(struct munge_auth **out, struct event_base *events,
-                             identity_handler *handler, void *context, scast_error *err)
+                             identity_handler *handler, scast_error *err)
 {
     struct munge_auth *auth = *out = malloc(sizeof *auth);
     TRY_MEMORY(auth, err);
     *auth = (struct munge_auth){.handler = handler,
-                                .context = context,
+
                                 .wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .has_work = PTHREAD_COND_INITIALIZER};

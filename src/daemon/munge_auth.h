@@ -1,8 +1,6 @@
-/* Asks munged about credentials on a thread of its own, so that the event loop never waits for it.
- */
+/* Checks credentials on a thread of its own, so that the event loop never waits for munged. */
 #pragma once
 
-#include <event2/event.h>
 #include <event2/http.h>
 
 #include "daemon/routes.h"
@@ -17,11 +15,10 @@ struct client_identity {
 };
 
 /* It is called on the event loop, once for each request that was submitted. */
-typedef void identity_handler(struct evhttp_request *request, const struct client_identity *who,
-                              void *context);
+typedef void identity_handler(struct evhttp_request *request, const struct client_identity *who);
 
 scast_status munge_auth_open(struct munge_auth **out, struct event_base *events,
-                             identity_handler *handler, void *context, scast_error *err);
+                             identity_handler *handler, scast_error *err);
 
 /* Queues the check of a request's credential, which fails if it has not begun by `deadline`. */
 scast_status munge_auth_submit(struct munge_auth *auth, struct evhttp_request *request,

@@ -1,13 +1,26 @@
 #include "daemon/routes.h"
 
 #include <string.h>
+#include <unistd.h>
+
+#include <stripecast/stripecast.h>
 
 #include "base/clock.h"
 #include "base/units.h"
-
-#include "daemon/service.h"
 #include "lease/decision.h"
 #include "report/fields.h"
+
+/* The leases in a status. A longer list would keep the jobs waiting. */
+enum { MAX_LISTED = 500 };
+
+static const double BUCKET_ENDS[LATENCY_BUCKETS] = {0.0003, 0.001, 0.003, 0.01, 0.1, INFINITY};
+
+static void count_decision(struct service_counters *counters, double seconds)
+{
+    for (size_t b = 0; b < LATENCY_BUCKETS; b++)
+        counters->decisions[b] += seconds <= BUCKET_ENDS[b];
+    counters->decision_seconds += seconds;
+}
 
 static json_t *refusal(enum reply_code *code, enum reply_code kind, const char *cause)
 {
@@ -15,7 +28,7 @@ static json_t *refusal(enum reply_code *code, enum reply_code kind, const char *
     return json_pack("{s:o}", "error", json_text(cause));
 }
 
-static scast_status keep(struct service *s, const struct lease *lease, scast_error *err)
+static scast_status store_lease(struct service *s, const struct lease *lease, scast_error *err)
 {
     TRY(lease_table_add(&s->lease_table, lease, err));
     scast_status status = lease_store_add(s->store, lease, err);
@@ -37,18 +50,18 @@ static scast_status grant_lease(json_t **out, enum reply_code *code, struct aren
     TRY(request_read(&request, arena, json, s->lease_table.config->model, err));
     scast_status status =
         lease_decide(&lease, &grant, code, arena, &s->lease_table, &request, user, err);
-    status = status == SCAST_OK ? keep(s, &lease, err) : status;
+    status = status == SCAST_OK ? store_lease(s, &lease, err) : status;
     if (status != SCAST_OK) {
-        decision_log_write(s, "refuse",
-                           json_pack("{s:I, s:o, s:o, s:o}", "user", (json_int_t)user, "job",
-                                     json_text(request.job), "directory",
-                                     json_text(request.directory), "cause", json_text(err->text)));
+        audit_log_write(s, "refuse",
+                        json_pack("{s:I, s:o, s:o, s:o}", "user", (json_int_t)user, "job",
+                                  json_text(request.job), "directory", json_text(request.directory),
+                                  "cause", json_text(err->text)));
         return status;
     }
     json_t *details = json_with(lease_json(&lease), "alone_count", json_integer(grant.alone_count));
     details = json_with(details, "pattern",
                         json_pattern(request.question.schema, &request.question.pattern));
-    decision_log_write(s, grant.is_shadow ? "shadow" : "grant", details);
+    audit_log_write(s, grant.is_shadow ? "shadow" : "grant", details);
     s->counters.granted++;
     *code = REPLY_GRANTED;
     *out = grant_json(&grant);
@@ -72,7 +85,7 @@ static json_t *post_lease(enum reply_code *code, struct service *s, const struct
                            json_boolean(s->lease_table.config->policy.site.mode == MODE_SHADOW));
     arena_free(&arena);
     json_decref(json);
-    metrics_count_decision(&s->counters, clock_steady() - start);
+    count_decision(&s->counters, clock_steady() - start);
     return answer;
 }
 
@@ -80,7 +93,7 @@ static json_t *post_lease(enum reply_code *code, struct service *s, const struct
 static void record_end(struct service *s, const struct lease *lease, const char *event)
 {
     s->counters.failed_writes += lease_store_remove(s->store, lease->id, NULL) != SCAST_OK;
-    decision_log_write(
+    audit_log_write(
         s, event,
         json_pack("{s:I, s:I}", "lease", (json_int_t)lease->id, "user", (json_int_t)lease->user));
 }
@@ -127,6 +140,94 @@ static json_t *change_lease(enum reply_code *code, struct service *s,
     record_end(s, lease, "release");
     lease_table_remove(&s->lease_table, lease);
     return json_object();
+}
+
+/* The target's own load, plus its share of the leases whose targets the file system chooses. */
+static double expected_load(const struct service_config *config, size_t target)
+{
+    bool is_open = config->policy.targets[target].state == TARGET_UP;
+    return larger(
+        config->sharing.targets[target].load + (is_open ? config->sharing.unplaced.load : 0), 0);
+}
+
+/* Only root and the service's own user see other users' leases. */
+static json_t *status_json(const struct service *s, uint32_t user)
+{
+    const struct service_config *config = s->lease_table.config;
+    const struct policy *policy = &config->policy;
+    json_t *leases = json_array();
+    for (size_t i = s->lease_table.count; i-- > 0 && json_array_size(leases) < MAX_LISTED;)
+        if (user == 0 || user == geteuid() || user == s->lease_table.leases[i].user)
+            leases = json_then(leases, lease_json(&s->lease_table.leases[i]));
+    json_t *targets = json_array();
+    for (size_t t = 0; t < policy->target_count; t++)
+        targets = json_then(targets, json_pack("{s:I, s:s, s:f}", "target",
+                                               (json_int_t)policy->targets[t].id, "state",
+                                               target_state_name(policy->targets[t].state), "load",
+                                               expected_load(config, t)));
+    return json_pack(
+        "{s:s, s:o, s:s, s:s, s:o, s:I, s:I, s:I, s:I, s:s, s:o, s:o}", "release", scast_version(),
+        "filesystem", json_text(policy->site.name), "mode", mode_name(policy->site.mode), "since",
+        time_shown(s->started).text, "reload_error", json_text(s->reload_error.text), "lease_count",
+        (json_int_t)s->lease_table.count, "granted", (json_int_t)s->counters.granted, "expired",
+        (json_int_t)s->counters.expired, "failed_writes", (json_int_t)s->counters.failed_writes,
+        "basis", "predicted", "leases", leases, "targets", targets);
+}
+
+static void add_head(struct buffer *buffer, const char *name, const char *type, const char *help)
+{
+    buffer_add(buffer, "# HELP stripecast_%s %s\n# TYPE stripecast_%s %s\n", name, help, name,
+               type);
+}
+
+static void add_metric(struct buffer *buffer, const char *name, const char *type, const char *help,
+                       uint64_t value)
+{
+    add_head(buffer, name, type, help);
+    buffer_add(buffer, "stripecast_%s %llu\n", name, (unsigned long long)value);
+}
+
+void metrics_write(struct buffer *buffer, const struct service *s)
+{
+    const struct service_counters *c = &s->counters;
+    const struct policy *policy = &s->lease_table.config->policy;
+    add_metric(buffer, "leases", "gauge", "Leases that are out.", s->lease_table.count);
+    add_metric(buffer, "open_targets", "gauge", "Targets that are neither down nor full.",
+               s->lease_table.config->sharing.open_count);
+    add_metric(buffer, "last_reload_failed", "gauge", "1 while an older policy is in force.",
+               *s->reload_error.text != '\0');
+    add_metric(buffer, "granted_total", "counter", "Leases granted.", c->granted);
+    add_metric(buffer, "released_total", "counter", "Leases that their jobs gave back.",
+               c->released);
+    add_metric(buffer, "expired_total", "counter", "Leases that were not renewed.", c->expired);
+    add_metric(buffer, "reloads_total", "counter", "Reloads, also those that failed.", c->reloads);
+    add_metric(buffer, "failed_reloads_total", "counter", "Reloads that failed.",
+               c->failed_reloads);
+    add_metric(buffer, "cut_off_total", "counter", "Requests that came too slowly.", c->cut_off);
+    add_metric(buffer, "failed_writes_total", "counter",
+               "Writes to the store or the audit log that failed.", c->failed_writes);
+    add_head(buffer, "mode", "gauge", "1 for the mode in force.");
+    for (enum site_mode mode = MODE_ON; mode <= MODE_OFF; mode++)
+        buffer_add(buffer, "stripecast_mode{mode=\"%s\"} %d\n", mode_name(mode),
+                   mode == policy->site.mode);
+    add_head(buffer, "replies_total", "counter", "Answers to whole requests, by their status.");
+    for (int code = 0; code <= MAX_REPLY_CODE; code++)
+        if (c->replies[code] > 0)
+            buffer_add(buffer, "stripecast_replies_total{code=\"%d\"} %llu\n", code,
+                       (unsigned long long)c->replies[code]);
+    add_head(buffer, "decision_seconds", "histogram", "Measured time to decide and store a lease.");
+    for (size_t b = 0; b < LATENCY_BUCKETS; b++)
+        buffer_add(buffer, "stripecast_decision_seconds_bucket{le=\"%s\"} %llu\n",
+                   isinf(BUCKET_ENDS[b]) ? "+Inf" : phrase_of("%g", BUCKET_ENDS[b]).text,
+                   (unsigned long long)c->decisions[b]);
+    buffer_add(buffer,
+               "stripecast_decision_seconds_sum %g\nstripecast_decision_seconds_count %llu\n",
+               c->decision_seconds, (unsigned long long)c->decisions[LATENCY_BUCKETS - 1]);
+    add_head(buffer, "target_load", "gauge",
+             "Predicted number of jobs that are active on a target.");
+    for (size_t t = 0; t < policy->target_count; t++)
+        buffer_add(buffer, "stripecast_target_load{target=\"%u\"} %.4f\n", policy->targets[t].id,
+                   expected_load(s->lease_table.config, t));
 }
 
 json_t *routes_answer(enum reply_code *code, struct service *s, const struct http_request *http)

@@ -1,9 +1,8 @@
 /* What each route of the HTTP API does, once the user is known. */
 #pragma once
 
-#include "lease/lease_table.h"
-
-struct service;
+#include "daemon/service.h"
+#include "output/json.h"
 
 struct http_request {
     const char *method, *route, *body;
@@ -15,4 +14,8 @@ struct http_request {
 /* The body of the reply, or NULL if memory ran out. */
 json_t *routes_answer(enum reply_code *code, struct service *service,
                       const struct http_request *http);
+
+/* The body of /metrics, for Prometheus. */
+void metrics_write(struct buffer *buffer, const struct service *service);
+
 void expire_leases(struct service *service);

@@ -1,12 +1,20 @@
 #include "daemon/service.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
+#include "daemon/listeners.h"
+#include "daemon/routes.h"
+#include "output/json.h"
 
 void service_log(const char *format, ...)
 {
@@ -18,17 +26,51 @@ void service_log(const char *format, ...)
     (void)fprintf(stderr, "stripecastd: %s\n", line); /* there is nowhere else to say so */
 }
 
+static scast_status audit_log_open(struct service *service, scast_error *err)
+{
+    char path[PATH_MAX] = "";
+    text_append(path, sizeof path, "%s/audit.jsonl", service->options.state);
+    int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return FAIL_ERRNO(err, errno, "cannot write %s", shown(path).text);
+    if (service->log_fd >= 0)
+        close(service->log_fd);
+    service->log_fd = fd;
+    return SCAST_OK;
+}
+
+void audit_log_write(struct service *service, const char *event, json_t *details)
+{
+    json_t *record = json_pack("{s:i, s:s, s:s}", "version", 1, "time",
+                               time_shown(clock_wall()).text, "event", event);
+    char *line = json_object_update(record, details) == 0
+                     ? json_dumps(record, JSON_PRESERVE_ORDER | JSON_REAL_PRECISION(15))
+                     : NULL;
+    int failure = ENOMEM;
+    if (line) {
+        size_t length = strlen(line);
+        line[length] = '\n';
+        failure = file_write(service->log_fd, line, length + 1, false);
+    }
+    if (failure && !service->is_log_failing)
+        service_log("warning: cannot write the audit log: %s", strerror(failure));
+    service->is_log_failing = failure != 0;
+    service->counters.failed_writes += failure != 0;
+    free(line);
+    json_decref(record);
+    json_decref(details);
+}
+
 scast_status service_load(struct service *s, scast_error *err)
 {
     /* A reload keeps to the same section, even if the file has gained others. */
     const char *name =
         s->lease_table.config ? s->lease_table.config->policy.site.name : s->options.filesystem;
-    struct service_config *config;
     if (access(s->options.config, F_OK) != 0)
         return FAIL(err, SCAST_EIO, "there is no %s; name the configuration with --config",
                     shown(s->options.config).text);
-    TRY(service_config_load(&config, s->options.config, name, err));
-    lease_table_configure(&s->lease_table, config);
+    TRY(lease_table_configure(&s->lease_table, s->options.config, name, err));
+    const struct service_config *config = s->lease_table.config;
     service_log("[%s] is %s, with %zu of %zu targets open", shown(config->policy.site.name).text,
                 config->policy.site.mode == MODE_SHADOW ? "in shadow mode"
                                                         : mode_name(config->policy.site.mode),
@@ -36,19 +78,10 @@ scast_status service_load(struct service *s, scast_error *err)
     return SCAST_OK;
 }
 
-static void on_event(evutil_socket_t number, short what, void *service)
+static void reload(struct service *s)
 {
-    struct service *s = service;
     scast_error error;
-    if (what & EV_TIMEOUT) {
-        expire_leases(s);
-        return;
-    }
-    if (number != SIGHUP) {
-        (void)event_base_loopbreak(s->events);
-        return;
-    }
-    if (decision_log_open(s, &error) != SCAST_OK) /* after it was rotated */
+    if (audit_log_open(s, &error) != SCAST_OK) /* after it was rotated */
         service_log("warning: %s", error.text);
     s->counters.reloads++;
     s->reload_error = (scast_error){0};
@@ -56,15 +89,26 @@ static void on_event(evutil_socket_t number, short what, void *service)
         s->counters.failed_reloads++;
         service_log("warning: the former policy and model stay in force: %s", s->reload_error.text);
     }
-    decision_log_write(s, "reload", json_pack("{s:o}", "cause", json_text(s->reload_error.text)));
+    audit_log_write(s, "reload", json_pack("{s:o}", "cause", json_text(s->reload_error.text)));
+}
+
+static void on_event(evutil_socket_t number, short what, void *service)
+{
+    struct service *s = service;
+    if (what & EV_TIMEOUT)
+        expire_leases(s);
+    else if (number == SIGHUP)
+        reload(s);
+    else
+        (void)event_base_loopbreak(s->events);
 }
 
 scast_status service_run(struct service *s, scast_error *err)
 {
     static const int SIGNALS[] = {SIGHUP, SIGTERM, SIGINT};
     static const struct timeval SWEEP = {.tv_usec = SWEEP_MICROSECONDS};
-    if (!(s->events = event_base_new()))
-        return FAIL_MEMORY(err);
+    s->events = event_base_new();
+    TRY_MEMORY(s->events, err);
     for (size_t i = 0; i <= COUNT_OF(SIGNALS); i++) {
         bool is_timer = i == COUNT_OF(SIGNALS);
         s->handlers[i] = event_new(s->events, is_timer ? -1 : SIGNALS[i],
@@ -77,11 +121,11 @@ scast_status service_run(struct service *s, scast_error *err)
     if (mkdir(s->options.state, 0700) != 0 && errno != EEXIST)
         return FAIL_ERRNO(err, errno, "cannot create %s", shown(s->options.state).text);
     TRY(lease_store_open(&s->store, s->options.state, &s->lease_table, err));
-    TRY(decision_log_open(s, err));
+    TRY(audit_log_open(s, err));
     TRY(listeners_open(s, err));
     s->started = clock_wall();
     s->swept = clock_steady();
-    decision_log_write(s, "start", json_pack("{s:I}", "leases", (json_int_t)s->lease_table.count));
+    audit_log_write(s, "start", json_pack("{s:I}", "leases", (json_int_t)s->lease_table.count));
     return event_base_dispatch(s->events) == 0 ? SCAST_OK
                                                : FAIL(err, SCAST_EIO, "the event loop failed");
 }

@@ -2,10 +2,8 @@
  * wait for a client or for munged. */
 #pragma once
 
-#include "daemon/decision_log.h"
-#include "daemon/listeners.h"
-#include "daemon/routes.h"
-#include "daemon/status.h"
+#include <event2/event.h>
+
 #include "daemon/store.h"
 
 enum { SWEEP_MICROSECONDS = 500000 }; /* between two searches for expired leases */
@@ -17,18 +15,24 @@ struct service_options {
     bool only_checks, wants_version;
 };
 
+enum { LATENCY_BUCKETS = 6, MAX_REPLY_CODE = 599 };
+
+struct service_counters {
+    uint64_t replies[MAX_REPLY_CODE + 1];
+    uint64_t granted, released, expired, reloads, failed_reloads, cut_off, failed_writes;
+    uint64_t decisions[LATENCY_BUCKETS]; /* a cumulative histogram of their seconds */
+    double decision_seconds;
+};
+
 /* Starts as {.log_fd = -1}, with its options. */
 struct service {
     struct service_options options;
     struct event_base *events;
     struct event *handlers[SERVICE_EVENTS];
-    struct listener listeners[LISTENER_KINDS];
-    struct munge_auth *munge_auth; /* NULL without --port */
-    bool has_munge_failed;         /* since the last sweep */
-    double *request_starts;        /* for each file descriptor; 0 between requests */
+    bool has_munge_failed; /* since the last sweep */
     struct lease_table lease_table;
     struct lease_store *store;
-    int log_fd; /* of the decision log */
+    int log_fd; /* of the audit log */
     bool is_log_failing;
     double started, swept;    /* since 1970, and on the steady clock */
     scast_error reload_error; /* its text is "" unless the last reload failed */
@@ -41,6 +45,10 @@ scast_status service_load(struct service *service, scast_error *err);
 /* Serves until SIGTERM or SIGINT. */
 scast_status service_run(struct service *service, scast_error *err);
 void service_free(struct service *service);
+
+/* Adds a line to audit.jsonl in the state folder, and takes over the reference to `details`. A
+ * failed write is counted, and holds up no job. */
+void audit_log_write(struct service *service, const char *event, json_t *details);
 
 /* Writes a line to standard error. */
 void service_log(const char *format, ...) PRINTF_LIKE(1, 2);

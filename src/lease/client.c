@@ -9,19 +9,19 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "base/child.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "lease/credential.h"
+#include "output/buffer.h"
 
 enum { MAX_REPLY_BYTES = 64 << 20, REPLY_STEP = 1 << 16, RENEWALS_PER_LEASE = 4 };
 
 static const double RENEWAL_SECONDS = 2;
 
 struct call {
-    struct arena arena;
     int fd;
-    double end;
+    double end; /* on the steady clock */
+    struct buffer request;
     struct content reply;
     size_t capacity;
 };
@@ -77,21 +77,21 @@ static int receive_all(struct call *call)
     return 0;
 }
 
-static scast_status blame(int failure, scast_error *err)
+static scast_status socket_status(int failure, scast_error *err)
 {
     return failure == 0           ? SCAST_OK
            : failure == ETIMEDOUT ? FAIL(err, SCAST_EIO, "it did not answer in time")
                                   : FAIL_ERRNO(err, failure, "it cannot be reached");
 }
 
-static scast_status reach(struct call *call, const char *where, scast_error *err)
+static scast_status connect_to_service(struct call *call, const char *where, scast_error *err)
 {
     struct sockaddr_un local = {.sun_family = AF_UNIX};
     if (strchr(where, '/'))
-        return blame(text_copy(local.sun_path, sizeof local.sun_path, where)
-                         ? connect_to(call, (struct sockaddr *)&local, sizeof local)
-                         : ENAMETOOLONG,
-                     err);
+        return socket_status(text_copy(local.sun_path, sizeof local.sun_path, where)
+                                 ? connect_to(call, (struct sockaddr *)&local, sizeof local)
+                                 : ENAMETOOLONG,
+                             err);
     const char *colon = strrchr(where, ':');
     if (!colon)
         return FAIL(err, SCAST_EINPUT, "that is neither HOST:PORT nor a path with a slash");
@@ -106,7 +106,7 @@ static scast_status reach(struct call *call, const char *where, scast_error *err
     for (const struct addrinfo *a = found; a && failure; a = a->ai_next)
         failure = connect_to(call, a->ai_addr, a->ai_addrlen);
     freeaddrinfo(found);
-    return blame(failure, err);
+    return socket_status(failure, err);
 }
 
 scast_status reply_read(struct reply *out, const char *text, scast_error *err)
@@ -128,26 +128,26 @@ scast_status reply_read(struct reply *out, const char *text, scast_error *err)
     return FAIL(err, SCAST_EINPUT, "%s", words);
 }
 
-static scast_status converse(struct call *call, const struct service_address *service,
+static scast_status exchange(struct call *call, const struct service_address *service,
                              const char *method, const char *route, const json_t *body,
                              scast_error *err)
 {
-    char *credential = NULL;
-    TRY(reach(call, service->where.text, err));
-    if (!strchr(service->where.text, '/'))
+    TRY(connect_to_service(call, service->where.text, err));
+    buffer_add(&call->request, "%s %s HTTP/1.0\r\n", method, route);
+    if (!strchr(service->where.text, '/')) {
+        char *credential;
         TRY(credential_make(&credential, service->munge_socket.text, method, route, err));
-    if (credential && !arena_own(&call->arena, credential))
-        return FAIL_MEMORY(err);
+        buffer_add(&call->request, "Authorization: %s\r\n", credential);
+        free(credential);
+    }
     char *text = body ? json_dumps(body, JSON_COMPACT) : NULL;
-    if (body && (!text || !arena_own(&call->arena, text)))
-        return FAIL_MEMORY(err);
-    struct words request = {.arena = &call->arena};
-    words_add(&request, "%s %s HTTP/1.0\r\n%s%s%sContent-Length: %zu\r\n\r\n%s", method, route,
-              credential ? "Authorization: " : "", credential ? credential : "",
-              credential ? "\r\n" : "", text ? strlen(text) : 0, text ? text : "");
-    TRY_MEMORY(!call->arena.failed, err);
-    TRY(blame(send_all(call, request.list[0]), err));
-    return blame(receive_all(call), err);
+    TRY_MEMORY(text || !body, err);
+    buffer_add(&call->request, "Content-Length: %zu\r\n\r\n%s", text ? strlen(text) : 0,
+               text ? text : "");
+    free(text);
+    TRY_MEMORY(!call->request.failed, err);
+    TRY(socket_status(send_all(call, call->request.text), err));
+    return socket_status(receive_all(call), err);
 }
 
 scast_status service_call(struct reply *out, const struct service_address *service,
@@ -156,7 +156,7 @@ scast_status service_call(struct reply *out, const struct service_address *servi
 {
     *out = (struct reply){0};
     struct call call = {.fd = -1, .end = clock_steady() + seconds};
-    scast_status status = converse(&call, service, method, route, body, err);
+    scast_status status = exchange(&call, service, method, route, body, err);
     if (status == SCAST_OK)
         status = reply_read(out, call.reply.bytes, err);
     if (status != SCAST_OK)
@@ -164,7 +164,7 @@ scast_status service_call(struct reply *out, const struct service_address *servi
     if (call.fd >= 0)
         close(call.fd);
     free(call.reply.bytes);
-    arena_free(&call.arena);
+    buffer_free(&call.request);
     json_decref(body);
     return status;
 }

@@ -1,11 +1,11 @@
 #include "lease/credential.h"
 
+#include "base/text.h"
+
 #ifdef HAVE_MUNGE
 #include <munge.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "base/text.h"
 
 bool has_munge(void)
 {
@@ -33,7 +33,7 @@ static scast_status finish(munge_ctx_t context, munge_err_t result, scast_error 
     return status;
 }
 
-/* So that no credential that was made for Slurm serves here. */
+/* The payload, which keeps a credential that was made for Slurm from being accepted here. */
 static struct phrase purpose_of(const char *method, const char *route)
 {
     return phrase_of("stripecast %s %s", method, route);
@@ -81,7 +81,7 @@ scast_status credential_make(char **out, const char *socket, const char *method,
                              scast_error *err)
 {
     (void)socket, (void)method, (void)route;
-    *out = 0;
+    *out = NULL;
     return FAIL(err, SCAST_EINPUT, "TCP needs MUNGE, and this build has none");
 }
 

@@ -1,4 +1,4 @@
-/* Who is asking over TCP, by MUNGE. A credential is for one method and route, and serves once. */
+/* MUNGE credentials identify users over TCP. Each is valid once, for one method and route. */
 #pragma once
 
 #include <stdbool.h>

@@ -51,15 +51,15 @@ static scast_status check_quota(const struct lease **sibling, const struct lease
 
 /* Under load a job may get fewer targets than it is advised, but never more, and never a count that
  * is extrapolated or at which its runs failed. `points` gets the advice's point for each count. */
-static void list_offers(struct candidate_list *candidates, const struct advice_point **points,
-                        const struct advice *advice, double io_share)
+static void list_candidates(struct candidate_list *candidates, const struct advice_point **points,
+                            const struct advice *advice, double io_share)
 {
     const struct advice_point *last = advice->chosen;
     for (const struct advice_point *p = advice->points; p <= last; p++) {
-        bool is_doubtful =
+        bool is_unreliable =
             !is_known(p->mib_s) || p->basis == BASIS_EXTRAPOLATED ||
             (advice->measured && curve_failed_at(advice->measured, p->striping.count));
-        if (is_doubtful && p != last)
+        if (is_unreliable && p != last)
             continue;
         points[candidates->count] = p;
         candidates->items[candidates->count++] = (struct candidate_count){
@@ -71,10 +71,10 @@ static void list_offers(struct candidate_list *candidates, const struct advice_p
 
 /* `*alone` is what the job would get by itself. Jobs in one directory have one layout, so the first
  * decides for all that come while it runs, and `*offered` is then the advice for its count. */
-static scast_status decide_beside(struct advice *alone, struct advice *offered, struct arena *arena,
-                                  const struct service_config *config,
-                                  const struct lease_request *r, const struct lease *sibling,
-                                  scast_error *err)
+static scast_status decide_with_sibling(struct advice *alone, struct advice *offered,
+                                        struct arena *arena, const struct service_config *config,
+                                        const struct lease_request *r, const struct lease *sibling,
+                                        scast_error *err)
 {
     const struct site_section *site = &config->policy.site;
     struct question question = r->question;
@@ -104,7 +104,7 @@ scast_status lease_decide(struct lease *lease, struct grant *grant, enum reply_c
     TRY(check_directory(code, config, r, err));
     *code = REPLY_OVER_QUOTA;
     TRY(check_quota(&sibling, table, r->directory, user, err));
-    scast_status status = decide_beside(&alone, &offered, arena, config, r, sibling, err);
+    scast_status status = decide_with_sibling(&alone, &offered, arena, config, r, sibling, err);
     *code = status == SCAST_OK || status == SCAST_ENOMEM ? REPLY_UNAVAILABLE : REPLY_NO_ADVICE;
     TRY(status);
 
@@ -113,14 +113,15 @@ scast_status lease_decide(struct lease *lease, struct grant *grant, enum reply_c
     const struct advice_point **points = ARENA_NEW(arena, const struct advice_point *, most);
     uint32_t *targets = r->is_placed ? ARENA_NEW(arena, uint32_t, policy->site.max_count) : NULL;
     TRY_MEMORY(!arena->failed, err);
-    list_offers(&candidates, points, &offered, r->io_share > 0 ? r->io_share : policy->io_share);
+    list_candidates(&candidates, points, &offered,
+                    r->io_share > 0 ? r->io_share : policy->io_share);
     struct target_usage usage;
     const struct advice_point *point =
         points[sharing_choose(&usage, &config->sharing, &candidates, targets)];
     for (size_t i = 0; targets && i < usage.count; i++)
         targets[i] = policy->targets[targets[i]].id;
 
-    /* Ids follow the clock, so that none comes again after a restart. */
+    /* Ids follow the clock, so that none is reused after a restart. */
     double now = clock_wall();
     *lease = (struct lease){.id = (uint64_t)larger(now * 1e3, (double)(table->last_id + 1)),
                             .user = user,

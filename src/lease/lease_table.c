@@ -6,40 +6,27 @@
 #include "base/clock.h"
 #include "base/keyset.h"
 
-static scast_status load_policy_and_model(struct service_config *t, const char *config_path,
+static scast_status load_policy_and_model(struct service_config *config, const char *config_path,
                                           const char *name, scast_error *err)
 {
-    struct policy *policy = &t->policy;
-    TRY(policy_load(policy, &t->arena, config_path, name, err));
-    TRY(model_load(&t->model, policy->site.model, err));
-    TRY(site_check_model(&policy->site, &t->model->platform, err));
-    if (t->model->platform.resource != RESOURCE_TARGETS)
+    struct policy *policy = &config->policy;
+    TRY(policy_load(policy, &config->arena, config_path, name, err));
+    TRY(model_load(&config->model, policy->site.model, err));
+    TRY(site_check_model(&policy->site, &config->model->platform, err));
+    if (config->model->platform.resource != RESOURCE_TARGETS)
         return FAIL(err, SCAST_EINPUT, "%s counts I/O nodes, and the service hands out targets",
                     shown(policy->site.model).text);
-    uint32_t *servers = ARENA_NEW(&t->arena, uint32_t, policy->target_count);
+    uint32_t *servers = ARENA_NEW(&config->arena, uint32_t, policy->target_count);
     for (size_t i = 0; servers && i < policy->target_count; i++)
         servers[i] =
             policy->targets[i].state == TARGET_UP ? policy->targets[i].server : CLOSED_TARGET;
-    TRY_MEMORY(sharing_new(&t->sharing, &t->arena, servers, policy->target_count), err);
-    if (!policy->site.max_count || policy->site.max_count > t->sharing.open_count)
-        policy->site.max_count = (uint32_t)t->sharing.open_count;
+    TRY_MEMORY(sharing_new(&config->sharing, &config->arena, servers, policy->target_count), err);
+    if (!policy->site.max_count || policy->site.max_count > config->sharing.open_count)
+        policy->site.max_count = (uint32_t)config->sharing.open_count;
     return SCAST_OK;
 }
 
-scast_status service_config_load(struct service_config **out, const char *config_path,
-                                 const char *name, scast_error *err)
-{
-    *out = calloc(1, sizeof **out);
-    scast_status status =
-        *out ? load_policy_and_model(*out, config_path, name, err) : FAIL_MEMORY(err);
-    if (status != SCAST_OK) {
-        service_config_free(*out);
-        *out = NULL;
-    }
-    return status;
-}
-
-void service_config_free(struct service_config *config)
+static void service_config_free(struct service_config *config)
 {
     if (!config)
         return;
@@ -48,28 +35,33 @@ void service_config_free(struct service_config *config)
     free(config);
 }
 
-static void enter(struct lease_table *table, const struct lease *lease, double sign)
+/* Adds the lease's load to its targets, or with a `sign` of -1 takes it off. */
+static void account_load(struct lease_table *table, const struct lease *lease, double sign)
 {
-    struct target_usage usage = {
-        .count = lease->striping.count, .load = lease->load, .sensitivity = lease->sensitivity};
-    if (lease->targets) {
-        usage.targets = table->places;
-        usage.count = 0;
-    }
+    struct target_usage usage = {.count = lease->targets ? 0 : lease->striping.count,
+                                 .targets = lease->targets ? table->indices : NULL,
+                                 .load = lease->load,
+                                 .sensitivity = lease->sensitivity};
     for (size_t i = 0; lease->targets && i < lease->striping.count; i++) {
-        size_t place = policy_find_target(&table->config->policy, lease->targets[i]);
-        if (place != SIZE_MAX && usage.count < COUNT_OF(table->places))
-            table->places[usage.count++] = (uint32_t)place;
+        size_t index = policy_find_target(&table->config->policy, lease->targets[i]);
+        if (index != SIZE_MAX && usage.count < COUNT_OF(table->indices))
+            table->indices[usage.count++] = (uint32_t)index;
     }
     sharing_account(&table->config->sharing, &usage, sign);
 }
 
-void lease_table_configure(struct lease_table *table, struct service_config *config)
+scast_status lease_table_configure(struct lease_table *table, const char *config_path,
+                                   const char *name, scast_error *err)
 {
-    service_config_free(table->config);
+    struct service_config *config = calloc(1, sizeof *config);
+    TRY_MEMORY(config, err);
+    scast_status status = load_policy_and_model(config, config_path, name, err);
+    service_config_free(status == SCAST_OK ? table->config : config);
+    TRY(status);
     table->config = config;
     for (size_t i = 0; i < table->count; i++)
-        enter(table, &table->leases[i], 1);
+        account_load(table, &table->leases[i], 1);
+    return SCAST_OK;
 }
 
 void lease_table_free(struct lease_table *table)
@@ -104,7 +96,7 @@ scast_status lease_table_add(struct lease_table *table, const struct lease *leas
     copy->job = memcpy(memory + sizes[0] + sizes[1], lease->job, sizes[2]);
     table->last_id = lease->id;
     lease_table_renew(table, copy);
-    enter(table, copy, 1);
+    account_load(table, copy, 1);
     return SCAST_OK;
 }
 
@@ -122,22 +114,23 @@ struct lease *lease_table_find(const struct lease_table *table, uint64_t id)
                : NULL;
 }
 
-static void withdraw(struct lease_table *table, struct lease *lease)
+static void release(struct lease_table *table, struct lease *lease)
 {
-    enter(table, lease, -1);
+    account_load(table, lease, -1);
     free(lease->memory);
 }
 
 void lease_table_remove(struct lease_table *table, struct lease *lease)
 {
-    withdraw(table, lease);
+    release(table, lease);
     memmove(lease, lease + 1, (size_t)(table->leases + --table->count - lease) * sizeof *lease);
     if (table->count == 0)
-        sharing_clear(&table->config->sharing); /* of what rounding has left */
+        sharing_clear(
+            &table->config->sharing); /* removes the rounding errors of adding and subtracting */
 }
 
 void lease_table_sweep(struct lease_table *table,
-                       void (*tell)(void *context, const struct lease *lease), void *context)
+                       void (*on_expiry)(void *context, const struct lease *lease), void *context)
 {
     double now = clock_steady();
     size_t kept = 0;
@@ -146,8 +139,8 @@ void lease_table_sweep(struct lease_table *table,
             table->leases[kept++] = table->leases[i];
             continue;
         }
-        tell(context, &table->leases[i]);
-        withdraw(table, &table->leases[i]);
+        on_expiry(context, &table->leases[i]);
+        release(table, &table->leases[i]);
     }
     table->count = kept;
     if (kept == 0)

@@ -1,4 +1,4 @@
-/* The leases that are out, and the configuration under which the next is granted. */
+/* The active leases, and the configuration under which the next is granted. */
 #pragma once
 
 #include "allocate/sharing.h"
@@ -12,11 +12,6 @@ struct service_config {
     struct model *model;
     struct sharing sharing; /* its targets are the policy's */
 };
-
-/* On failure `*out` is NULL. */
-scast_status service_config_load(struct service_config **out, const char *config_path,
-                                 const char *name, scast_error *err);
-void service_config_free(struct service_config *config);
 
 struct lease {
     uint64_t id;
@@ -37,11 +32,13 @@ struct lease_table {
     struct lease *leases; /* by rising id */
     size_t count, capacity;
     uint64_t last_id;
-    uint32_t places[MAX_POLICY_TARGETS]; /* scratch space */
+    uint32_t indices[MAX_POLICY_TARGETS]; /* scratch space for a lease's targets in the policy */
 };
 
-/* Takes over the configuration. Leases stay, also on targets that are closed or gone. */
-void lease_table_configure(struct lease_table *table, struct service_config *config);
+/* Loads the section `name` of a configuration, and its model. After a failure the former ones stay
+ * in force. Leases stay, also on targets that are closed or gone. */
+scast_status lease_table_configure(struct lease_table *table, const char *config_path,
+                                   const char *name, scast_error *err);
 void lease_table_free(struct lease_table *table);
 
 /* Copies the lease, whose id is above all others, and gives it the full lease time. */
@@ -52,9 +49,9 @@ void lease_table_renew(const struct lease_table *table, struct lease *lease);
 /* NULL if there is none. A pointer lasts until the table changes. */
 struct lease *lease_table_find(const struct lease_table *table, uint64_t id);
 
-/* Ends every lease whose time is up. `tell` is called for each before it goes. */
+/* Ends every lease whose time is up. `on_expiry` is called for each before it is removed. */
 void lease_table_sweep(struct lease_table *table,
-                       void (*tell)(void *context, const struct lease *lease), void *context);
+                       void (*on_expiry)(void *context, const struct lease *lease), void *context);
 void lease_table_remove(struct lease_table *table, struct lease *lease);
 
 json_t *lease_json(const struct lease *lease);

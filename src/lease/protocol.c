@@ -3,14 +3,13 @@
 #include <limits.h>
 #include <string.h>
 
+#include "output/json.h"
+
 json_t *targets_json(const uint32_t *targets, size_t count)
 {
     json_t *list = targets ? json_array() : json_null();
     for (size_t i = 0; targets && i < count; i++)
-        if (json_array_append_new(list, json_integer(targets[i])) != 0) {
-            json_decref(list);
-            return NULL;
-        }
+        list = json_then(list, json_integer(targets[i]));
     return list;
 }
 
@@ -22,8 +21,8 @@ scast_status targets_read(uint32_t **out, struct arena *arena, const json_t *jso
         return SCAST_OK;
     if (!json_is_array(json) || json_array_size(json) != count)
         return FAIL(err, SCAST_EINPUT, "a list of %zu numbers was expected", count);
-    if (!(*out = ARENA_NEW(arena, uint32_t, count)))
-        return FAIL_MEMORY(err);
+    *out = ARENA_NEW(arena, uint32_t, count);
+    TRY_MEMORY(*out, err);
     for (size_t i = 0; i < count; i++) {
         const json_t *item = json_array_get(json, i);
         json_int_t value = json_integer_value(item);
@@ -35,7 +34,7 @@ scast_status targets_read(uint32_t **out, struct arena *arena, const json_t *jso
 }
 
 /* Paths need not be UTF-8, and JSON must be. */
-static json_t *text_json(const char *text)
+static json_t *printable_json(const char *text)
 {
     char copy[PATH_MAX] = "";
     text_append(copy, sizeof copy, "%s", text ? text : "");
@@ -49,13 +48,11 @@ static json_t *pattern_json(const struct schema *schema, const struct pattern *p
     for (size_t f = 0; f < schema->count; f++) {
         const struct feature_type *type = &schema->features[f];
         double value = pattern->value[f];
-        if (is_known(value) &&
-            json_object_set_new(object, type->name,
-                                type->kind == KIND_CATEGORY ? text_json(type->levels[(size_t)value])
-                                                            : json_real(value)) != 0) {
-            json_decref(object);
-            return NULL;
-        }
+        if (is_known(value))
+            object =
+                json_with(object, type->name,
+                          type->kind == KIND_CATEGORY ? printable_json(type->levels[(size_t)value])
+                                                      : json_real(value));
     }
     return object;
 }
@@ -64,10 +61,10 @@ json_t *request_json(const struct lease_request *r)
 {
     const struct question *q = &r->question;
     return json_pack("{s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:f, s:b, s:b}", "pattern",
-                     pattern_json(q->schema, &q->pattern), "directory", text_json(r->directory),
-                     "pool", text_json(r->pool), "job", text_json(r->job), "counts",
-                     targets_json(q->counts, q->count_count), "stripe_size",
-                     (json_int_t)q->stripe_size, "tolerance",
+                     pattern_json(q->schema, &q->pattern), "directory",
+                     printable_json(r->directory), "pool", printable_json(r->pool), "job",
+                     printable_json(r->job), "counts", targets_json(q->counts, q->count_count),
+                     "stripe_size", (json_int_t)q->stripe_size, "tolerance",
                      is_known(q->tolerance) ? json_real(q->tolerance) : json_null(), "io_share",
                      r->io_share, "placed", r->is_placed, "force", r->is_forced);
 }
@@ -94,7 +91,7 @@ static scast_status read_pattern(struct question *q, struct arena *arena, json_t
     return pattern_check(&q->pattern, err);
 }
 
-/* A path that could lead out of an excluded one, or into it, is refused. */
+/* Whether it is absolute and has no ".", ".." or "//", with which it could evade an exclusion. */
 static bool is_plain_path(const char *path)
 {
     for (const char *slash = path; slash; slash = strchr(slash + 1, '/')) {
@@ -105,6 +102,7 @@ static bool is_plain_path(const char *path)
     return strlen(path) < PATH_MAX && text_is_printable(path);
 }
 
+/* A null means the same as a missing key, but json_unpack would refuse it. */
 static void drop_nulls(json_t *object)
 {
     for (void *at = json_object_iter(object); at;) {
@@ -167,24 +165,25 @@ json_t *grant_json(const struct grant *g)
 scast_status grant_read(struct grant *out, struct arena *arena, json_t *json, scast_error *err)
 {
     *out = (struct grant){.mib_s = NAN};
-    json_int_t numbers[4] = {0};
+    enum { LEASE, COUNT, STRIPE_SIZE, ALONE_COUNT, NUMBERS };
+    json_int_t numbers[NUMBERS] = {0};
     const char *origin[ORIGIN_PARTS];
     json_t *targets = NULL;
     int is_shadow;
     drop_nulls(json);
     if (json_unpack(json, "{s:I, s:F, s:b, s:I, s?I, s?o, s:I, s?F, s:{s:s, s:s, s:s}}", "lease",
-                    &numbers[0], "lease_s", &out->seconds, "shadow", &is_shadow, "count",
-                    &numbers[1], "stripe_size", &numbers[2], "targets", &targets, "alone_count",
-                    &numbers[3], "mib_s", &out->mib_s, "model", "filesystem",
-                    &origin[ORIGIN_FILESYSTEM], "pool", &origin[ORIGIN_POOL], "mechanism",
-                    &origin[ORIGIN_MECHANISM]) != 0 ||
-        numbers[0] < 1 || numbers[1] < 1 || numbers[1] > MAX_COUNT || numbers[2] < 0 ||
-        out->seconds < 1 || out->seconds > 1e6)
+                    &numbers[LEASE], "lease_s", &out->seconds, "shadow", &is_shadow, "count",
+                    &numbers[COUNT], "stripe_size", &numbers[STRIPE_SIZE], "targets", &targets,
+                    "alone_count", &numbers[ALONE_COUNT], "mib_s", &out->mib_s, "model",
+                    "filesystem", &origin[ORIGIN_FILESYSTEM], "pool", &origin[ORIGIN_POOL],
+                    "mechanism", &origin[ORIGIN_MECHANISM]) != 0 ||
+        numbers[LEASE] < 1 || numbers[COUNT] < 1 || numbers[COUNT] > MAX_COUNT ||
+        numbers[STRIPE_SIZE] < 0 || out->seconds < 1 || out->seconds > 1e6)
         return FAIL(err, SCAST_EIO, "its answer is no lease");
-    out->lease = (uint64_t)numbers[0];
+    out->lease = (uint64_t)numbers[LEASE];
     out->is_shadow = is_shadow;
-    out->striping = (struct striping){(uint32_t)numbers[1], (uint64_t)numbers[2]};
-    out->alone_count = (uint32_t)numbers[3];
+    out->striping = (struct striping){(uint32_t)numbers[COUNT], (uint64_t)numbers[STRIPE_SIZE]};
+    out->alone_count = (uint32_t)numbers[ALONE_COUNT];
     for (size_t part = 0; part < ORIGIN_PARTS; part++)
         text_append(out->origin[part], NAME_SIZE, "%s", shown(origin[part]).text);
     return targets_read(&out->targets, arena, targets, out->striping.count, err);

@@ -33,8 +33,7 @@ struct lease_request {
 /* NULL if memory ran out. */
 json_t *request_json(const struct lease_request *request);
 
-/* The question starts from the model's. The strings point into `json`, and the rest is in `arena`.
- */
+/* The model gives the defaults. The strings point into `json`, and the rest is in `arena`. */
 scast_status request_read(struct lease_request *out, struct arena *arena, json_t *json,
                           const struct model *model, scast_error *err);
 
@@ -52,7 +51,7 @@ struct grant {
 json_t *grant_json(const struct grant *grant);
 scast_status grant_read(struct grant *out, struct arena *arena, json_t *json, scast_error *err);
 
-/* Null without targets. */
+/* An array of the numbers, or null if `targets` is NULL. */
 json_t *targets_json(const uint32_t *targets, size_t count);
 
 /* `*out` is NULL if `json` is null or missing. Else it must have that many numbers. */

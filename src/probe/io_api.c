@@ -16,27 +16,18 @@ static void posix_open(struct probe_file *f)
         probe_abort_errno(is_direct ? "open for direct I/O" : "open", f->part->path);
 }
 
-/* Returns the bytes that a call moved. */
-static size_t moved(const struct probe_file *f, ssize_t result)
+static void posix_transfer(struct probe_file *f, uint64_t offset, void *bytes)
 {
-    if (result == 0)
-        probe_abort("%s is shorter than it should be", f->part->path);
-    if (result < 0 && errno != EINTR)
-        probe_abort_errno(f->is_read ? "read" : "write", f->part->path);
-    return result < 0 ? 0 : (size_t)result;
-}
-
-static void posix_write(struct probe_file *f, uint64_t offset, const void *bytes)
-{
-    for (size_t done = 0, size = f->part->options->request; done < size;)
-        done += moved(
-            f, pwrite(f->fd, (const char *)bytes + done, size - done, (off_t)(offset + done)));
-}
-
-static void posix_read(struct probe_file *f, uint64_t offset, void *bytes)
-{
-    for (size_t done = 0, size = f->part->options->request; done < size;)
-        done += moved(f, pread(f->fd, (char *)bytes + done, size - done, (off_t)(offset + done)));
+    for (size_t done = 0, size = f->part->options->request; done < size;) {
+        char *rest = (char *)bytes + done;
+        ssize_t moved = f->is_read ? pread(f->fd, rest, size - done, (off_t)(offset + done))
+                                   : pwrite(f->fd, rest, size - done, (off_t)(offset + done));
+        if (moved == 0)
+            probe_abort("%s is shorter than it should be", f->part->path);
+        if (moved < 0 && errno != EINTR)
+            probe_abort_errno(f->is_read ? "read" : "write", f->part->path);
+        done += moved < 0 ? 0 : (size_t)moved;
+    }
 }
 
 static void posix_close(struct probe_file *f)
@@ -45,11 +36,8 @@ static void posix_close(struct probe_file *f)
         probe_abort_errno("sync and close", f->part->path);
 }
 
-const struct io_api POSIX_API = {.name = "posix",
-                                 .open = posix_open,
-                                 .write = posix_write,
-                                 .read = posix_read,
-                                 .close = posix_close};
+const struct io_api POSIX_API = {
+    .name = "posix", .open = posix_open, .transfer = posix_transfer, .close = posix_close};
 
 static void check_mpi(int code, const char *action, const char *path)
 {
@@ -107,31 +95,22 @@ static void mpiio_open(struct probe_file *f)
     MPI_Info_free(&info);
 }
 
-static void check_transfer(const struct probe_file *f, int code, const MPI_Status *status)
+static void mpiio_transfer(struct probe_file *f, uint64_t offset, void *bytes)
 {
-    int bytes = 0;
+    const struct probe_options *o = f->part->options;
+    MPI_Status status;
+    int code;
+    if (f->is_read)
+        code = (o->is_collective ? MPI_File_read_at_all : MPI_File_read_at)(
+            f->mpi_file, (MPI_Offset)offset, bytes, (int)o->request, MPI_BYTE, &status);
+    else
+        code = (o->is_collective ? MPI_File_write_at_all : MPI_File_write_at)(
+            f->mpi_file, (MPI_Offset)offset, bytes, (int)o->request, MPI_BYTE, &status);
     check_mpi(code, f->is_read ? "read" : "write", f->part->path);
-    MPI_Get_count(status, MPI_BYTE, &bytes);
-    if ((uint64_t)bytes != f->part->options->request)
-        probe_abort("a request to %s moved only %d bytes", f->part->path, bytes);
-}
-
-static void mpiio_write(struct probe_file *f, uint64_t offset, const void *bytes)
-{
-    const struct probe_options *o = f->part->options;
-    MPI_Status status;
-    int code = (o->is_collective ? MPI_File_write_at_all : MPI_File_write_at)(
-        f->mpi_file, (MPI_Offset)offset, bytes, (int)o->request, MPI_BYTE, &status);
-    check_transfer(f, code, &status);
-}
-
-static void mpiio_read(struct probe_file *f, uint64_t offset, void *bytes)
-{
-    const struct probe_options *o = f->part->options;
-    MPI_Status status;
-    int code = (o->is_collective ? MPI_File_read_at_all : MPI_File_read_at)(
-        f->mpi_file, (MPI_Offset)offset, bytes, (int)o->request, MPI_BYTE, &status);
-    check_transfer(f, code, &status);
+    int moved = 0;
+    MPI_Get_count(&status, MPI_BYTE, &moved);
+    if ((uint64_t)moved != o->request)
+        probe_abort("a request to %s moved only %d bytes", f->part->path, moved);
 }
 
 static void mpiio_close(struct probe_file *f)
@@ -141,11 +120,8 @@ static void mpiio_close(struct probe_file *f)
     check_mpi(MPI_File_close(&f->mpi_file), "close", f->part->path);
 }
 
-const struct io_api MPIIO_API = {.name = "mpiio",
-                                 .open = mpiio_open,
-                                 .write = mpiio_write,
-                                 .read = mpiio_read,
-                                 .close = mpiio_close};
+const struct io_api MPIIO_API = {
+    .name = "mpiio", .open = mpiio_open, .transfer = mpiio_transfer, .close = mpiio_close};
 
 #ifndef HAVE_HDF5
 const struct io_api HDF5_API = {.name = "hdf5"};
@@ -217,24 +193,16 @@ static void hdf5_open(struct probe_file *f)
                                 o->is_collective ? H5FD_MPIO_COLLECTIVE : H5FD_MPIO_INDEPENDENT));
 }
 
-static void select_request(const struct probe_file *f, hsize_t offset)
+static void hdf5_transfer(struct probe_file *f, uint64_t offset, void *bytes)
 {
-    checked(f, H5Sselect_hyperslab(f->h5_file_space, H5S_SELECT_SET, &offset, NULL,
+    checked(f, H5Sselect_hyperslab(f->h5_file_space, H5S_SELECT_SET, &(hsize_t){offset}, NULL,
                                    &(hsize_t){f->part->options->request}, NULL));
-}
-
-static void hdf5_write(struct probe_file *f, uint64_t offset, const void *bytes)
-{
-    select_request(f, offset);
-    checked(f, H5Dwrite(f->h5_data, H5T_NATIVE_UCHAR, f->h5_memory_space, f->h5_file_space,
-                        f->h5_transfer, bytes));
-}
-
-static void hdf5_read(struct probe_file *f, uint64_t offset, void *bytes)
-{
-    select_request(f, offset);
-    checked(f, H5Dread(f->h5_data, H5T_NATIVE_UCHAR, f->h5_memory_space, f->h5_file_space,
-                       f->h5_transfer, bytes));
+    if (f->is_read)
+        checked(f, H5Dread(f->h5_data, H5T_NATIVE_UCHAR, f->h5_memory_space, f->h5_file_space,
+                           f->h5_transfer, bytes));
+    else
+        checked(f, H5Dwrite(f->h5_data, H5T_NATIVE_UCHAR, f->h5_memory_space, f->h5_file_space,
+                            f->h5_transfer, bytes));
 }
 
 static void hdf5_close(struct probe_file *f)
@@ -249,5 +217,5 @@ static void hdf5_close(struct probe_file *f)
 }
 
 const struct io_api HDF5_API = {
-    .name = "hdf5", .open = hdf5_open, .write = hdf5_write, .read = hdf5_read, .close = hdf5_close};
+    .name = "hdf5", .open = hdf5_open, .transfer = hdf5_transfer, .close = hdf5_close};
 #endif

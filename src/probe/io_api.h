@@ -17,8 +17,7 @@ struct probe_file {
 struct io_api {
     const char *name;
     void (*open)(struct probe_file *file); /* for writing, it creates what is missing */
-    void (*write)(struct probe_file *file, uint64_t offset, const void *bytes);
-    void (*read)(struct probe_file *file, uint64_t offset, void *bytes);
+    void (*transfer)(struct probe_file *file, uint64_t offset, void *bytes); /* one request */
     void (*close)(struct probe_file *file); /* after a write, it syncs first */
 };
 

@@ -102,13 +102,10 @@ static void run_phase(struct io_phase *phase, const struct partition *part)
            !(i > 0 && phase->deadline > 0 && is_past_deadline(part, start + phase->deadline));
          i++) {
         uint64_t offset = partition_offset(part, i);
-        const unsigned char *bytes = data ? partition_data_at(data, offset, o->request) : NULL;
+        unsigned char *bytes = data ? partition_data_at(data, offset, o->request) : NULL;
         if (phase->times)
             phase->times[2 * i] = clock_steady();
-        if (got)
-            o->api->read(&file, offset, got);
-        else
-            o->api->write(&file, offset, bytes);
+        o->api->transfer(&file, offset, got ? got : bytes);
         if (phase->times)
             phase->times[2 * i + 1] = clock_steady();
         if (got && bytes && memcmp(got, bytes, o->request) != 0)
@@ -225,25 +222,15 @@ static scast_status check_size(const struct probe_options *o, const struct topol
     return o->trace && topology->rank == 0 ? file_check_replaceable(o->trace, err) : SCAST_OK;
 }
 
-static int print_help_or_version(const struct probe_options *o)
-{
-    struct buffer buffer = {0};
-    if (o->wants_help)
-        probe_write_help(&buffer);
-    else
-        buffer_add(&buffer, "stripecast-probe " STRIPECAST_VERSION "\n");
-    bool has_failed = buffer.failed || fputs(buffer.text, stdout) < 0 || fflush(stdout) != 0;
-    buffer_free(&buffer);
-    return has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
-}
-
 int main(int argc, char **argv)
 {
     static struct probe_options options;
     scast_error error = {0};
     scast_status status = probe_options_parse(&options, argv, &error);
-    if (options.wants_help || options.wants_version)
-        return print_help_or_version(&options);
+    if (options.wants_help)
+        return probe_print_help();
+    if (options.wants_version)
+        return puts("stripecast-probe " STRIPECAST_VERSION) < 0 || fflush(stdout) != 0;
 
     MPI_Init(&argc, &argv);
     struct topology topology = topology_find();

@@ -1,5 +1,6 @@
 #include "probe/options.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "options/options.h"
@@ -70,15 +71,19 @@ static const struct option_row ROWS[] = {
 
 static const struct option_group GROUPS[] = {{.title = "Options", .rows = ROWS}, {0}};
 
-void probe_write_help(struct buffer *buffer)
+int probe_print_help(void)
 {
+    struct buffer buffer = {0};
     buffer_add(
-        buffer,
+        &buffer,
         "Usage: mpiexec -n PROCS stripecast-probe FILE --reqsize SIZE --totaldata SIZE "
         "[OPTION...]\n\n"
         "Times one access pattern, from open to sync and close, and prints one line of JSON.\n"
         "With file-per-process the files are FILE.0, FILE.1 and so on.\n");
-    options_write_help(buffer, GROUPS);
+    options_write_help(&buffer, GROUPS);
+    bool has_failed = buffer.failed || fputs(buffer.text, stdout) < 0 || fflush(stdout) != 0;
+    buffer_free(&buffer);
+    return has_failed;
 }
 
 static scast_status choose_api(struct probe_options *o, scast_error *err)

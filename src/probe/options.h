@@ -2,7 +2,6 @@
 #pragma once
 
 #include "data/pattern.h"
-#include "output/buffer.h"
 
 enum { MAX_PROBE_HINTS = 64 };
 
@@ -21,4 +20,6 @@ struct probe_options {
 };
 
 scast_status probe_options_parse(struct probe_options *out, char **argv, scast_error *err);
-void probe_write_help(struct buffer *buffer);
+
+/* Returns the exit status. */
+int probe_print_help(void);

@@ -102,7 +102,7 @@ unsigned char *partition_data_make(const struct partition *part)
 
 /* Each page begins with a stamp of its offset, so that no two are alike: deduplication gains
  * nothing, and verification sees a page in the wrong place. */
-const unsigned char *partition_data_at(unsigned char *data, uint64_t offset, uint64_t size)
+unsigned char *partition_data_at(unsigned char *data, uint64_t offset, uint64_t size)
 {
     unsigned char *first_page = data + offset % POOL_BYTES - offset % PAGE_BYTES;
     for (uint64_t at = 0; at < offset % PAGE_BYTES + size; at += PAGE_BYTES) {

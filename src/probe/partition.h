@@ -38,4 +38,4 @@ uint64_t partition_offset(const struct partition *part, uint64_t request);
 
 /* A malloc'ed pool of random data, from which partition_data_at takes the bytes of a request. */
 unsigned char *partition_data_make(const struct partition *part);
-const unsigned char *partition_data_at(unsigned char *data, uint64_t offset, uint64_t size);
+unsigned char *partition_data_at(unsigned char *data, uint64_t offset, uint64_t size);

@@ -9,18 +9,15 @@ static void ask(json_t *json, struct arena *arena)
     static const char CONFIG[] =
         "[scratch]\nmodel = " FIXTURES "/models/v1-curve.model\ntargets = 0-5\ndown = 2\n";
     static struct lease_table lease_table;
-    struct service_config *config = lease_table.config;
-    if (!config) {
-        insist(service_config_load(&config,
-                                   input_as_file((const uint8_t *)CONFIG, strlen(CONFIG)).text,
-                                   NULL, NULL) == SCAST_OK);
-        lease_table_configure(&lease_table, config);
+    if (!lease_table.config) {
+        struct phrase path = input_as_file((const uint8_t *)CONFIG, strlen(CONFIG));
+        insist(lease_table_configure(&lease_table, path.text, NULL, NULL) == SCAST_OK);
     }
     struct lease_request request;
     struct lease lease;
     struct grant grant;
     enum reply_code code;
-    if (request_read(&request, arena, json, config->model, NULL) != SCAST_OK ||
+    if (request_read(&request, arena, json, lease_table.config->model, NULL) != SCAST_OK ||
         lease_decide(&lease, &grant, &code, arena, &lease_table, &request, 1, NULL) != SCAST_OK)
         return;
     insist(grant.striping.count >= 1 && grant.striping.count <= 5 &&
