@@ -31,6 +31,8 @@ struct campaign_request {
     bool is_full, is_check, no_scan, is_dry;
 };
 
+struct budget budget_requested(const struct campaign_request *request);
+
 /* Starts as {0}. The caller calls campaign_free, also after a failure. */
 struct campaign {
     /* Set by the caller. */
@@ -41,7 +43,7 @@ struct campaign {
     /* Called after each trial or experiment is in the journal. */
     scast_status (*after_trial)(const struct campaign *campaign, scast_error *err);
 
-    /* Set by the functions of setup.h. */
+    /* Set by campaign_open and campaign_prepare. */
     struct arena arena;
     struct site site;
     struct filesystem *fs;
@@ -62,6 +64,12 @@ struct campaign {
     enum stop_reason size_limit; /* the last that made large patterns be left out */
     enum stop_reason stop_reason;
 };
+
+/* Finds the directory's site and file system. The campaign's time counts from here. */
+scast_status campaign_open(struct campaign *campaign, const char *path, scast_error *err);
+
+/* Lists the targets and finds the launcher, for campaign_start or collection_start. */
+scast_status campaign_prepare(struct campaign *campaign, scast_error *err);
 
 /* Resumes from the journal at `journal_path`, which may be NULL, and starts the planner. */
 scast_status campaign_start(struct campaign *campaign, const struct curve_set *space,

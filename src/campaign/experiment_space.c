@@ -81,9 +81,11 @@ static scast_status take_entry(void *context, const char *section, const char *n
 {
     struct experiment_space *space = context;
     char names[512] = "";
-    size_t key = 0;
-    for (; key < EXPERIMENT_KEYS && strcmp(name, key_name(key)) != 0; key++)
-        text_list(names, sizeof names, key_name(key));
+    size_t key = EXPERIMENT_KEYS;
+    for (size_t i = 0; i < EXPERIMENT_KEYS; i++) {
+        text_list(names, sizeof names, key_name(i));
+        key = strcmp(name, key_name(i)) == 0 ? i : key;
+    }
     if (key == EXPERIMENT_KEYS || *section)
         return FAIL(err, SCAST_EINPUT, "there are no sections, and the keys are %s", names);
     do {
@@ -128,9 +130,9 @@ scast_status experiment_space_load(struct experiment_space *out, const char *nam
                                    const struct resources *resources, scast_error *err)
 {
     memset(out, 0, sizeof *out);
-    scast_status status = experiment_space_preset(name)
-                              ? ini_read_text(experiment_space_preset(name), take_entry, out, err)
-                              : ini_read_file(name, take_entry, out, err);
+    const char *preset = experiment_space_preset(name);
+    scast_status status = preset ? ini_read_text(preset, take_entry, out, err)
+                                 : ini_read_file(name, take_entry, out, err);
     if (status == SCAST_OK)
         status = fit_to_resources(out, resources, err);
     if (status != SCAST_OK)

@@ -51,9 +51,10 @@ scast_status planner_start(struct planner *out, const struct curve_set *space,
     *out = (struct planner){.options = options, .space = space};
     measurements_init(&out->results);
     out->results.platform = *space->platform;
+    struct domain domain;
     struct encoder encoder;
-    domain_build(&out->domain, space);
-    TRY(encoder_build(&encoder, space, &out->domain, true, err));
+    domain_build(&domain, space);
+    TRY(encoder_build(&encoder, space, &domain, true, err));
     TRY(encode_curves(&out->patterns, &out->arena, &encoder, space->curves, space->count, err));
     return list_cells(out, err);
 }
@@ -129,15 +130,14 @@ struct plan_cell *planner_sweep_next(const struct planner *p, size_t pattern)
 {
     struct plan_cell *next = NULL;
     struct plan_cell *reinstated = NULL;
-    size_t length = p->space->curves[pattern].length;
-    for (size_t i = 0; i < length; i++) {
-        struct plan_cell *cell = &planner_cells(p, pattern)[i % 2 ? i / 2 : length - 1 - i / 2];
+    struct plan_cell *cells = planner_cells(p, pattern);
+    for (size_t i = 0, length = p->space->curves[pattern].length; i < length; i++) {
+        struct plan_cell *cell = &cells[i % 2 ? i / 2 : length - 1 - i / 2];
         if (!cell->is_in_sweep || cell->is_closed || cell->runs > 0)
             continue;
         if (!cell->is_pruned && (!next || cell->failures < next->failures))
             next = cell;
-        if (cell->is_pruned && borders_on_peak(p, planner_cells(p, pattern),
-                                               (size_t)(cell - planner_cells(p, pattern))))
+        if (cell->is_pruned && borders_on_peak(p, cells, (size_t)(cell - cells)))
             reinstated = cell;
     }
     return next ? next : reinstated;

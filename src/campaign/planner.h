@@ -34,7 +34,6 @@ struct planner {
     struct plan_options options;
     struct arena arena;
     const struct curve_set *space;
-    struct domain domain;
     struct matrix patterns; /* the space's patterns, encoded as the model's inputs */
     size_t cell_count;
     size_t *first_cell; /* for each pattern, and cell_count after the last */

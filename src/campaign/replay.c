@@ -128,6 +128,7 @@ scast_status replay_campaign(struct replay *out, struct arena *arena,
     scast_status status = planner_start(&planner, &space, options, err);
     if (status == SCAST_OK)
         status = draw_within_budget(out, &planner, &pool, budget, err);
+    out->patterns = planner.results.patterns.count;
     planner_free(&planner);
     if (status == SCAST_OK && out->count == 0)
         return FAIL(err, SCAST_EINPUT, "%s is too low for a single run",

@@ -10,7 +10,7 @@
 /* `runs` are in the order drawn, and point into the recording. */
 struct replay {
     const struct run **runs;
-    size_t count;
+    size_t count, patterns;
     double seconds, bytes; /* spent; NAN if the recording has no totaldata */
     double longest_choice; /* seconds, measured */
     enum stop_reason stop_reason;

@@ -160,6 +160,8 @@ const char *pattern_obstacle(struct pattern *pattern, const struct schema *schem
         return "it needs more nodes than there are (see --nodes)";
     if (resources->ppn && value[FEATURE_PROCS] > (double)resources->ppn * value[FEATURE_NODES])
         return "it needs more processes on a node than --ppn allows";
+    if (value[FEATURE_OPERATION] == OPERATION_READ && value[FEATURE_NODES] < 2)
+        return "a read needs a second node, or it measures the cache";
     return NULL;
 }
 
@@ -227,10 +229,6 @@ static scast_status add_pattern(struct space_reader *r, const struct space_secti
     if (is_known(values[PPN]))
         pattern.value[FEATURE_PROCS] = values[PPN] * values[FEATURE_NODES];
     const char *obstacle = pattern_obstacle(&pattern, &r->schema, r->resources);
-    /* On one node a read finds what it has just written in the cache. */
-    if (!obstacle && pattern.value[FEATURE_OPERATION] == OPERATION_READ &&
-        pattern.value[FEATURE_NODES] < 2)
-        obstacle = "a read needs a second node, or it measures the cache";
     r->left_out += obstacle != NULL;
     r->obstacle = obstacle ? obstacle : r->obstacle;
     const struct space_values *counts = &section->of[COUNTS];

@@ -20,15 +20,6 @@ static double keep_points(struct curve *out, const struct curve *measured,
     return seconds;
 }
 
-static bool can_run(struct curve *out, const struct curve *measured, const struct model *model,
-                    const struct resources *resources)
-{
-    out->pattern = measured->pattern;
-    const double *value = out->pattern.value;
-    return !pattern_obstacle(&out->pattern, &model->platform.schema, resources) &&
-           (value[FEATURE_OPERATION] == OPERATION_WRITE || value[FEATURE_NODES] > 1);
-}
-
 scast_status staleness_space(struct curve_set *out, struct arena *arena, const struct model *model,
                              const struct resources *resources, scast_error *err)
 {
@@ -46,7 +37,8 @@ scast_status staleness_space(struct curve_set *out, struct arena *arena, const s
     for (size_t i = 0; i < measured.count; i++) {
         struct curve *curve = &curves[count];
         curve->points = points + count * TARGET_BANDS;
-        if (!can_run(curve, &measured.curves[i], model, resources))
+        curve->pattern = measured.curves[i].pattern;
+        if (pattern_obstacle(&curve->pattern, &model->platform.schema, resources))
             continue;
         sorted[count] = seconds[count] = keep_points(curve, &measured.curves[i], resources);
         count += curve->length > 1 &&

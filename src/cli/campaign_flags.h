@@ -1,7 +1,7 @@
 /* The options and the signal handling of the commands that run the probe on a live file system. */
 #pragma once
 
-#include "campaign/setup.h"
+#include "campaign/campaign.h"
 #include "cli/command.h"
 
 /* Each fills a struct campaign_request, which starts as CAMPAIGN_REQUEST_INIT. */

@@ -7,7 +7,6 @@
 
 #include "base/clock.h"
 #include "base/units.h"
-#include "lease/decision.h"
 #include "report/fields.h"
 
 /* The leases in a status. A longer list would keep the jobs waiting. */
@@ -31,7 +30,7 @@ static json_t *refusal(enum reply_code *code, enum reply_code kind, const char *
 static scast_status store_lease(struct service *s, const struct lease *lease, scast_error *err)
 {
     TRY(lease_table_add(&s->lease_table, lease, err));
-    scast_status status = lease_store_add(s->store, lease, err);
+    scast_status status = lease_store_add(&s->store, lease, err);
     if (status != SCAST_OK) {
         lease_table_remove(&s->lease_table, lease_table_find(&s->lease_table, lease->id));
         error_prefix(err, "the lease cannot be stored: ");
@@ -92,7 +91,7 @@ static json_t *post_lease(enum reply_code *code, struct service *s, const struct
 /* A lease that cannot be removed from the database comes back after a restart, and expires then. */
 static void record_end(struct service *s, const struct lease *lease, const char *event)
 {
-    s->counters.failed_writes += lease_store_remove(s->store, lease->id, NULL) != SCAST_OK;
+    s->counters.failed_writes += lease_store_remove(&s->store, lease->id, NULL) != SCAST_OK;
     audit_log_write(
         s, event,
         json_pack("{s:I, s:I}", "lease", (json_int_t)lease->id, "user", (json_int_t)lease->user));

@@ -138,7 +138,7 @@ void service_free(struct service *s)
             event_free(s->handlers[i]);
     if (s->events)
         event_base_free(s->events);
-    lease_store_close(s->store);
+    lease_store_close(&s->store);
     lease_table_free(&s->lease_table);
     if (s->log_fd >= 0)
         close(s->log_fd);

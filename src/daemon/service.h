@@ -31,7 +31,7 @@ struct service {
     struct event *handlers[SERVICE_EVENTS];
     bool has_munge_failed; /* since the last sweep */
     struct lease_table lease_table;
-    struct lease_store *store;
+    struct lease_store store;
     int log_fd; /* of the audit log */
     bool is_log_failing;
     double started, swept;    /* since 1970, and on the steady clock */

@@ -17,11 +17,6 @@ static const char SCHEMA[] =
     " load REAL NOT NULL, stake REAL NOT NULL, targets TEXT NOT NULL, directory TEXT NOT NULL,"
     " job TEXT NOT NULL); PRAGMA user_version = 1; COMMIT";
 
-struct lease_store {
-    sqlite3 *database;
-    sqlite3_stmt *add, *remove, *query;
-};
-
 static scast_status check(const struct lease_store *store, int result, scast_error *err)
 {
     if (result == SQLITE_OK || result == SQLITE_DONE || result == SQLITE_ROW)
@@ -91,13 +86,12 @@ static scast_status start(struct lease_store *s, const char *path, struct lease_
     return check(s, result, err);
 }
 
-scast_status lease_store_open(struct lease_store **out, const char *folder,
+scast_status lease_store_open(struct lease_store *store, const char *folder,
                               struct lease_table *lease_table, scast_error *err)
 {
     char path[PATH_MAX] = "";
     text_append(path, sizeof path, "%s/leases.sqlite", folder);
-    *out = calloc(1, sizeof **out);
-    scast_status status = *out ? start(*out, path, lease_table, err) : FAIL_MEMORY(err);
+    scast_status status = start(store, path, lease_table, err);
     if (status != SCAST_OK)
         error_prefix(err, "%s: ", shown(path).text);
     return status;
@@ -140,11 +134,8 @@ scast_status lease_store_remove(struct lease_store *store, uint64_t id, scast_er
 
 void lease_store_close(struct lease_store *store)
 {
-    if (!store)
-        return;
     (void)sqlite3_finalize(store->add);
     (void)sqlite3_finalize(store->remove);
     (void)sqlite3_finalize(store->query);
     (void)sqlite3_close(store->database); /* what it could not merge stays in the log */
-    free(store);
 }

@@ -4,10 +4,14 @@
 
 #include "lease/lease_table.h"
 
-struct lease_store;
+/* Starts as {0}. */
+struct lease_store {
+    struct sqlite3 *database;
+    struct sqlite3_stmt *add, *remove, *query;
+};
 
 /* Reads the stored leases into `lease_table`, and locks the database against other services. */
-scast_status lease_store_open(struct lease_store **out, const char *folder,
+scast_status lease_store_open(struct lease_store *store, const char *folder,
                               struct lease_table *lease_table, scast_error *err);
 scast_status lease_store_add(struct lease_store *store, const struct lease *lease,
                              scast_error *err);

@@ -1,4 +1,4 @@
-/* The active leases, and the configuration under which the next is granted. */
+/* The active leases, and how the next is decided: by policy, model and the other jobs' load. */
 #pragma once
 
 #include "allocate/sharing.h"
@@ -40,6 +40,12 @@ struct lease_table {
 scast_status lease_table_configure(struct lease_table *table, const char *config_path,
                                    const char *name, scast_error *err);
 void lease_table_free(struct lease_table *table);
+
+/* Decides a lease without adding it; the results point into the request and the arena. On failure
+ * `*code` is the HTTP status. */
+scast_status lease_decide(struct lease *lease, struct grant *grant, enum reply_code *code,
+                          struct arena *arena, struct lease_table *table,
+                          const struct lease_request *request, uint32_t user, scast_error *err);
 
 /* Copies the lease, whose id is above all others, and gives it the full lease time. */
 scast_status lease_table_add(struct lease_table *table, const struct lease *lease,

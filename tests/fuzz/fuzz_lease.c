@@ -1,7 +1,7 @@
 /* Reads the input as a policy, as a request for a lease, and as the service's answer. */
 #include "fuzz/fuzz.h"
 #include "lease/client.h"
-#include "lease/decision.h"
+#include "lease/lease_table.h"
 #include "report/status_report.h"
 
 static void ask(json_t *json, struct arena *arena)
