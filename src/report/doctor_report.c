@@ -6,11 +6,11 @@
 
 static const char *const STATES[] = {"ok", "failed", "skipped"};
 
-static json_t *json_doctor(const struct doctor_result *d, const struct campaign *campaign)
+static json_t *json_doctor(const struct doctor_result *result, const struct campaign *campaign)
 {
     json_t *checks = json_array();
     json_t *targets = json_array();
-    for (const struct doctor_check *c = d->checks; c < d->checks + d->count; c++)
+    for (const struct doctor_check *c = result->checks; c < result->checks + result->count; c++)
         checks = json_then(checks, json_pack("{s:s, s:s, s:s}", "name", c->name, "state",
                                              STATES[c->state], "detail", c->detail));
     for (size_t i = 0; i < campaign->targets.count; i++) {
@@ -25,19 +25,19 @@ static json_t *json_doctor(const struct doctor_result *d, const struct campaign 
                      resource_key(campaign->fs->resource), "checks", checks, "targets", targets);
 }
 
-void report_doctor(struct buffer *buffer, enum format format, const struct doctor_result *d,
+void report_doctor(struct buffer *buffer, enum format format, const struct doctor_result *result,
                    const struct campaign *campaign)
 {
     if (format != FORMAT_TEXT) {
         struct result_writer writer = {.buffer = buffer, .format = format, .rows = "checks"};
         result_columns(&writer, "name state detail");
-        result_write(&writer, json_doctor(d, campaign));
+        result_write(&writer, json_doctor(result, campaign));
         return;
     }
     buffer_add(buffer, "stripecast %s, in %s\nFile system %s, through %s\n\n", STRIPECAST_VERSION,
                campaign->directory, campaign->fs->name, campaign->fs->driver->title);
     size_t start = buffer->size;
-    for (const struct doctor_check *c = d->checks; c < d->checks + d->count; c++)
+    for (const struct doctor_check *c = result->checks; c < result->checks + result->count; c++)
         buffer_add(buffer, "  %s\t%s\t%s\n", c->name,
                    c->state == CHECK_FAILED ? "FAILED" : STATES[c->state], c->detail);
     buffer_align(buffer, start, "l");
