@@ -42,9 +42,9 @@ refused() {
 # holds FILTER: the JSON on standard input makes the jq filter true. In jq, null is less than any
 # number, so "- 0" is put before each "<", which makes a missing value an error.
 holds() {
-    local json
+    local json filter=${1// < / - 0 < }
     json=$(cat)
-    [[ $(jq "${1// </ - 0 <}" <<<"$json") == true ]] || {
+    [[ $(jq "${filter// <= / - 0 <= }" <<<"$json") == true ]] || {
         echo "not $1 in: ${json:0:3000}"
         return 1
     }
