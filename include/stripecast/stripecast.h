@@ -1,4 +1,5 @@
-/* stripecast: how many storage targets a job should use. See libstripecast(3) and examples/advise.c.
+/* stripecast: how many storage targets a job should use. See libstripecast(3) and
+ * examples/advise.c.
  *
  * The library never prints or exits, and has no global state. Any number of threads may ask one
  * model at the same time. Structures grow only at their end.

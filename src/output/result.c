@@ -105,7 +105,7 @@ static void write_row(const struct result_writer *writer, const struct scope *ro
 /* NOLINTNEXTLINE(misc-no-recursion): a path has MAX_PATH_KEYS keys at most. */
 static void write_rows(const struct result_writer *writer, const struct scope *scope, size_t depth)
 {
-    if (depth == writer->row_path.depth) {
+    if (depth == writer->row_path.depth || depth == MAX_PATH_KEYS) {
         write_row(writer, scope);
         return;
     }
