@@ -57,6 +57,13 @@ target_include_directories(stripecast-core PUBLIC include src)
 target_link_libraries(stripecast-core PUBLIC PkgConfig::JANSSON PkgConfig::INIH ZLIB::ZLIB
                                              BZip2::BZip2 Threads::Threads m)
 
+# A sanitized build compiles quickly without optimization, but its arithmetic would crawl.
+if(STRIPECAST_SANITIZE AND CMAKE_BUILD_TYPE STREQUAL Debug)
+  set(numerical_sources ${core_sources})
+  list(FILTER numerical_sources INCLUDE REGEX "/src/(learn|model)/[^/]*$")
+  set_source_files_properties(${numerical_sources} PROPERTIES COMPILE_FLAGS -O1)
+endif()
+
 # Each set of kernels has its own instructions, and one is chosen when the program runs.
 set(fused -ffp-contract=fast)
 set_source_files_properties(src/learn/kernels_neon.c PROPERTIES COMPILE_OPTIONS "${fused}")

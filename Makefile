@@ -46,7 +46,7 @@ test-install: packages
 sanitize:
 	@scripts/install-packages build test
 	@cmake -S . -B $(BUILD)-asan -DSTRIPECAST_SANITIZE=address,undefined,float-cast-overflow \
-	    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-O1 $(CMAKE_FLAGS) >/dev/null
+	    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG= $(CMAKE_FLAGS) >/dev/null
 	@scripts/run-tests $(BUILD)-asan $(TESTS)
 
 lint:

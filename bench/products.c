@@ -19,14 +19,30 @@ static const struct shape {
     size_t rows, columns, depth;
     bool is_transposed;
 } SHAPES[] = {
-    {"paper: inputs of a batch", 2400, 256, 40, false},
-    {"paper: one step of a batch", 120, 256, 64, false},
-    {"paper: one step, backwards", 120, 64, 256, false},
-    {"paper: a gradient", 64, 256, 2400, true},
-    {"paper: one step of a window", 1, 256, 64, false},
-    {"shared: first layer", 224, 32, 81, false},
-    {"shared: one step", 16, 64, 16, false},
-    {"shared: a gradient", 81, 32, 224, true},
+    {.use = "paper: inputs of a batch",
+     .rows = 2400,
+     .columns = 256,
+     .depth = 40,
+     .is_transposed = false},
+    {.use = "paper: one step of a batch",
+     .rows = 120,
+     .columns = 256,
+     .depth = 64,
+     .is_transposed = false},
+    {.use = "paper: one step, backwards",
+     .rows = 120,
+     .columns = 64,
+     .depth = 256,
+     .is_transposed = false},
+    {.use = "paper: a gradient", .rows = 64, .columns = 256, .depth = 2400, .is_transposed = true},
+    {.use = "paper: one step of a window",
+     .rows = 1,
+     .columns = 256,
+     .depth = 64,
+     .is_transposed = false},
+    {.use = "shared: first layer", .rows = 224, .columns = 32, .depth = 81, .is_transposed = false},
+    {.use = "shared: one step", .rows = 16, .columns = 64, .depth = 16, .is_transposed = false},
+    {.use = "shared: a gradient", .rows = 81, .columns = 32, .depth = 224, .is_transposed = true},
 };
 
 /* Ours without a peer. */

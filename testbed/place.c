@@ -112,8 +112,9 @@ static int create(struct file *file, unsigned long unit, unsigned long allowed)
 
 int main(int argc, char **argv)
 {
-    struct file file = {argc > 2 ? argv[2] : "", argc > 2 ? strtoul(argv[1], NULL, 10) : 0,
-                        argc > 4 ? strtoul(argv[3], NULL, 10) : 0};
+    struct file file = {.path = argc > 2 ? argv[2] : "",
+                        .targets = argc > 2 ? strtoul(argv[1], NULL, 10) : 0,
+                        .count = argc > 4 ? strtoul(argv[3], NULL, 10) : 0};
     unsigned long unit = argc > 4 ? strtoul(argv[4], NULL, 10) : 0;
     if (file.targets < 1 || file.targets > MOST_TARGETS)
         file.count = 0;

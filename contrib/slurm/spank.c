@@ -44,8 +44,12 @@ int slurm_spank_init(spank_t spank, int argc, char **argv)
         {"stripecast-flags", "FLAGS", "more options of 'stripecast run'"}};
     (void)argc, (void)argv;
     for (int i = 0; i < OPTIONS; i++)
-        (void)spank_option_register(spank, &(struct spank_option){names[i][0], names[i][1],
-                                                                  names[i][2], 1, i, take_option});
+        (void)spank_option_register(spank, &(struct spank_option){.name = names[i][0],
+                                                                  .arginfo = names[i][1],
+                                                                  .usage = names[i][2],
+                                                                  .has_arg = 1,
+                                                                  .val = i,
+                                                                  .cb = take_option});
     return 0;
 }
 

@@ -1,4 +1,4 @@
-/* The command line of stripecast-probe. docs/probe.md describes the program. */
+/* The command line of stripecast-probe. stripecast-probe(1) describes the program. */
 #pragma once
 
 #include "data/pattern.h"

@@ -245,10 +245,10 @@ layout() {
 @test "advise and apply agree under the site's policy, and neither leaves the user's counts" {
     printf '[s]\npath = %s\ntype = lustre\nmax_bytes_per_target = 1G\nmodel = %s\n' "$PWD" "$SIMULATED" >stripecast.conf
     make-log job.darshan file="$PWD/dir/f" layout=-1:8 seconds=20
-    for model in "" "--model=$SIMULATED"; do
-        stripecast advise --dir dir $model "${JOB[@]}" --format json |
+    for model in --quiet "--model=$SIMULATED"; do
+        stripecast advise --dir dir "$model" "${JOB[@]}" --format json |
             holds '.advice[0] | .count == 16 and .commands.lustre == "lfs setstripe -c 16 dir"'
-        stripecast apply dir $model "${JOB[@]}" --dry-run --format json | holds '.after.count == 16'
+        stripecast apply dir "$model" "${JOB[@]}" --dry-run --format json | holds '.after.count == 16'
     done
     run stripecast advise job.darshan --ppn 4
     has "Use 16 targets instead of 8" "allows 1 GiB of one file on a target"

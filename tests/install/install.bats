@@ -64,7 +64,7 @@ main_job() {
     tar -xf "$BUILD"/stripecast-*.tar.gz
     [[ -z $(find stripecast-* -maxdepth 1 -name 'build*' -o -name .git) ]]
     make -C stripecast-* install PREFIX="$PWD/prefix" \
-        CMAKE_FLAGS="$(echo -DSTRIPECAST_{PROBE,SERVICE,MUNGE,SLURM,LIBDEFLATE,MANUAL}=OFF) -DSTRIPECAST_WERROR=ON"
+        CMAKE_FLAGS="$(echo -DSTRIPECAST_{PROBE,SERVICE,MUNGE,SLURM,LIBDEFLATE,MANUAL}=OFF) -DSTRIPECAST_WERROR=ON -DCMAKE_BUILD_TYPE=None"
     rm -r stripecast-*
     main_job prefix
     [[ $(ls prefix/bin) == stripecast && $(ldd prefix/bin/stripecast) != *munge* && ! -e prefix/share/man ]]

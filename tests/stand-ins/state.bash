@@ -16,15 +16,20 @@ record_of() {
     echo "$STAND_IN/$(stat -c '%i-%.9W' "$1")"
 }
 
+# shellcheck disable=SC2005 # cat would be one more process, and the tests call this thousands of times
 # The layout of a path, or of the nearest folder above it that has one; else $1.
 layout_of() {
-    local at record
-    at=$(realpath -m -- "$2")
-    [[ -e $at ]] || die "$at: No such file or directory"
-    while record=$(record_of "$at") && [[ ! -e $record && $at != / ]]; do
-        at=$(dirname "$at")
+    local at record above=()
+    [[ -e $2 ]] || die "$2: No such file or directory"
+    at=$(realpath -- "$2")
+    while [[ $at ]]; do
+        above+=("$at")
+        at=${at%/*}
     done
-    if [[ -e $record ]]; then cat "$record"; else echo "$1"; fi
+    for record in $(stat -c '%i-%.9W' "${above[@]}" /); do
+        [[ -e $STAND_IN/$record ]] && echo "$(<"$STAND_IN/$record")" && return
+    done
+    echo "$1"
 }
 
 granted() {
