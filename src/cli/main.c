@@ -32,7 +32,8 @@ static const struct command *const COMMANDS[] = {&DOCTOR_COMMAND,
                                                  &FORECAST_TRAIN_COMMAND,
                                                  &FORECAST_EVALUATE_COMMAND,
                                                  &FORECAST_PREDICT_COMMAND,
-                                                 &FORECAST_TUNE_COMMAND};
+                                                 &FORECAST_TUNE_COMMAND,
+                                                 NULL};
 
 static void write_overview(struct buffer *buffer)
 {
@@ -43,7 +44,7 @@ static void write_overview(struct buffer *buffer)
         "targets (or I/O nodes) that give near-peak bandwidth.");
     buffer_add(buffer, "\nCommands:\n");
     size_t start = buffer->size;
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+    for (size_t i = 0; COMMANDS[i]; i++)
         buffer_add(buffer, "  %s\t%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     buffer_align(buffer, start, "l");
     buffer_add(buffer,
@@ -61,7 +62,7 @@ static void write_overview(struct buffer *buffer)
 /* A name has one word or two. */
 static const struct command *find_command(char **words)
 {
-    for (size_t i = 0; words[0] && i < COUNT_OF(COMMANDS); i++) {
+    for (size_t i = 0; words[0] && COMMANDS[i]; i++) {
         bool is_pair = strchr(COMMANDS[i]->name, ' ') && words[1];
         struct phrase name =
             phrase_of("%s%s%s", words[0], is_pair ? " " : "", is_pair ? words[1] : "");

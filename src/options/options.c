@@ -95,7 +95,7 @@ static scast_status take_word(struct command_line *out, const struct parser *par
     const struct option_row *row = option->row;
     if (!row->value && optarg)
         return take_switches(parser, option, word, err);
-    bool has_second_word = optind > 2;
+    bool has_second_word = optarg && optind > 2;
     if (code == ':' || (has_second_word && strncmp(optarg, "--", 2) == 0))
         return FAIL(err, SCAST_EINVAL, "--%s needs a value: %s", row->name, row->value);
     *used += has_second_word;
