@@ -24,7 +24,7 @@ unless you give *--keep*.
 
 # OPTIONS
 
-*--help* lists all options. These need more explanation:
+*--help* lists all options.
 
 *--spatiality* contiguous|strided|random
 	In a shared file, contiguous gives each process one range, and strided makes

@@ -14,12 +14,13 @@ _$XDG_CONFIG_HOME/stripecast_) and _/etc_. A file found by this search may set
 
 The file is always UTF-8. It has a section, headed [_NAME_], for each file
 system or pool, with lines of the form _key_ = _value_. Comments start with a
-semicolon or a hash sign. An unknown key is an error.
+semicolon or a hash sign. An unknown key is an error. Unless a key may be
+repeated, its last value wins.
 
-*--filesystem* selects a section by name, and a directory selects the section
-whose *path* contains it. With a Darshan log, each group of files selects its
-own section. If there is only one section, you need not select it. stripecast
-never falls back on another section.
+*--filesystem* selects a section by name, and a directory selects the innermost
+section whose *path* contains it. With a Darshan log, each group of files selects
+its own section. If there is only one section, you need not select it. A directory
+outside every *path* gets no model and no limits.
 
 *apply*, *run* and *calibrate* always follow the directory's section. *advise*
 and *audit* do too, but with *-m* they read this file only if *--dir*,
@@ -43,8 +44,8 @@ and *audit* do too, but with *-m* they read this file only if *--dir*,
 
 *filesystem* = _NAME_, *pool* = _NAME_, *mechanism* = _NAME_
 	The file system, the pool and the way of setting layouts that the model must
-	have been measured with. Any other model is refused. Without *filesystem*,
-	a model that records a file system must record the section's name.
+	have been measured with. Any other model is refused. *filesystem* defaults
+	to the section's name, unless the model records none.
 	The service refuses directories outside *pool*.
 
 *default_layout* = _LAYOUT_
@@ -74,7 +75,7 @@ These keys also bind a job that cannot reach the service.
 
 *mode* = on|shadow|off
 	The default is on. In shadow mode the service decides, records leases and
-	logs, but jobs set no layout. With off, *run* and the service set nothing,
+	logs, but *run* sets no layout. With off, *run* and the service set nothing,
 	and *apply* refuses unless forced.
 
 *exclude* = _DIRECTORY_
@@ -83,8 +84,8 @@ These keys also bind a job that cannot reach the service.
 
 # SERVICE
 
-Jobs read *service* and *munge_socket* to reach *stripecastd*(8). The other keys
-here are for the service alone.
+Jobs read *service* and *munge_socket* to reach *stripecastd*(8). Only the
+service reads the other keys, so test them with *stripecastd --check*.
 
 *service* = _SOCKET_|_HOST_:_PORT_
 	The address at which jobs reach the service.
@@ -93,7 +94,7 @@ here are for the service alone.
 	The socket of munged, if it is not the default one.
 
 *targets* = _LIST_ [on _SERVER_]
-	The indexes of the targets to share, such as 0-3, 8. The service requires this
+	The decimal indexes of the OSTs to share, such as 0-3, 8. The service requires this
 	key, because it does not query the file system. Repeat it for each server
 	(OSS), so that jobs are spread over the servers.
 	*stripecast doctor* _DIR_ *--format json* lists the targets.
