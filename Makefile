@@ -7,8 +7,8 @@ FUZZ_SECONDS ?= 60
 TESTS ?=
 export STRIPECAST_BUILD = $(abspath $(BUILD))
 
-.PHONY: all demo test test-system test-threads test-install sanitize lint fuzz bench install \
-        packages clean
+.PHONY: all demo test test-system test-threads test-install sanitize sanitize-build lint fuzz \
+        bench install packages clean
 
 all:
 	@scripts/install-packages build
@@ -43,10 +43,13 @@ test-install: packages
 	@scripts/install-packages test install
 	@bats --tap tests/install
 
-sanitize:
+sanitize-build:
 	@scripts/install-packages build test
 	@cmake -S . -B $(BUILD)-asan -DSTRIPECAST_SANITIZE=address,undefined,float-cast-overflow \
 	    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG= $(CMAKE_FLAGS) >/dev/null
+	@cmake --build $(BUILD)-asan --parallel $(JOBS) -- -s --no-print-directory all test-programs
+
+sanitize: sanitize-build
 	@scripts/run-tests $(BUILD)-asan $(TESTS)
 
 lint:

@@ -21,7 +21,8 @@ scast_status job_plan_open(struct job_plan *plan, const struct site_request *req
 {
     TRY(site_open(&plan->site, request, path, err));
     TRY(site_check_trust(&plan->site, err));
-    TRY(check_allowed(plan, NULL, by_hand, err)); /* before any call to the file system's tools */
+    if (!plan->guards.is_forced || !by_hand) /* before any call to the file system's tools */
+        TRY(check_allowed(plan, NULL, by_hand, err));
     TRY(directory_open(&plan->directory, path, site_fs_choice(&plan->site), is_dry, err));
     TRY(check_allowed(plan, plan->directory.path, by_hand, err));
     return check_replaceable(&plan->directory, &plan->guards, err);

@@ -191,7 +191,8 @@ scast_status apply_layout(struct layout_change *out, struct directory *dir,
     struct filesystem *fs = &dir->fs;
     struct layout_history *history = &dir->history;
     const struct notes *notes = guards->notes;
-    TRY(check_replaceable(dir, guards, err));
+    /* Again, as another job may have been here since. The user has had the warnings. */
+    TRY(check_replaceable(dir, &(struct guards){.is_forced = guards->is_forced}, err));
     struct saved_change change = {.time = time_shown(clock_wall()),
                                   .former = dir->now,
                                   .wanted = layout_requested(request, &dir->now),

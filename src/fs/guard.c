@@ -25,9 +25,7 @@ scast_status guard_refuse(struct guards *guards, enum guard guard, scast_error *
     va_end(args);
     if (!guards->is_forced)
         return FAIL(err, SCAST_EINPUT, "%s. To go on all the same, use --force", text);
-    if (!(guards->lifted >> guard & 1U))
-        note(guards->notes, NOTE_WARNING, "--force lifted the guard '%s': %s", guard_name(guard),
-             text);
+    note(guards->notes, NOTE_WARNING, "--force lifted the guard '%s': %s", guard_name(guard), text);
     guards->lifted |= 1U << guard;
     return SCAST_OK;
 }

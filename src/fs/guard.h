@@ -23,7 +23,7 @@ struct guards {
     unsigned lifted;           /* a bit for each guard that was overruled */
 };
 
-/* Fails with the cause. If forced, it warns instead, once for each guard, and names the guard. */
+/* Fails with the cause. If forced, it warns instead, and names the guard. */
 scast_status guard_refuse(struct guards *guards, enum guard guard, scast_error *err,
                           const char *cause, ...) PRINTF_LIKE(4, 5);
 

@@ -62,6 +62,9 @@ static scast_status check_component(const struct component *c, scast_error *err)
         return FAIL(err, SCAST_EINPUT, "Lustre stripes over %d targets at most", MAX_LUSTRE_COUNT);
     if (c->striping.stripe_size % STRIPE_UNIT != 0 || c->striping.stripe_size > UINT32_MAX)
         return FAIL(err, SCAST_EINPUT, "its stripe size must be a multiple of 64 KiB, below 4 GiB");
+    if (c->end != TO_END_OF_FILE && c->striping.stripe_size && c->kind != COMPONENT_ON_MDT &&
+        c->end % c->striping.stripe_size != 0)
+        return FAIL(err, SCAST_EINPUT, "a component must end at a multiple of its stripe size");
     return SCAST_OK;
 }
 

@@ -309,7 +309,7 @@ static void write_commands(struct buffer *buffer, const struct advice_report *re
     buffer_align(buffer, start, "l");
     buffer_paragraph(
         buffer, 0, "Only new files are affected.%s",
-        report->fs_types & fs_types_named("lustre") && !is_progressive(&layout)
+        report->fs_types & fs_types_named("lustre")
             ? " The command for Lustre replaces the directory's whole layout, a progressive one "
               "too; 'lfs getstripe -d' shows it first."
             : "");

@@ -115,6 +115,7 @@ layout() {
         holds '.after.recipe == "-E 1048576 -L mdt -E 67108864 -c 1 -p flash -E -1 -c -1 -S 4194304 -p disk"'
     stripecast "${APPLY[@]}" --layout 4 --format json | holds '.after.recipe == "-c 4 -S 0 -p disk"'
     stripecast "${APPLY[@]}" --count 2:2M --format json | holds '.after.layout == "2:2M@disk"'
+    refused 1 "a multiple of its stripe size" "${APPLY[@]}" --layout 1M=1:4M,4 --dry-run
     refused 2 "rising sizes" "${APPLY[@]}" --layout 4M=1
     mkdir other
     refused 1 "takes one count" apply other --fs-type beegfs7 --layout 4M=1,4
@@ -209,7 +210,9 @@ layout() {
             stripecast train -q - -o other.model
         refused 1 "measured with $origin 'elsewhere'" "${APPLY[@]}" -m other.model --nodes 2
     done
-    stripecast "${APPLY[@]}" -m other.model --nodes 2 --force
+    printf 'nodes,filesystem,pool,osts,bw\n1,x,y,1,5\n1,x,y,2,9\n2,x,y,1,5\n2,x,y,2,11\n' | stripecast train -q - -o other.model
+    run stripecast "${APPLY[@]}" -m other.model --nodes 2 --force
+    has "'other-system': the model was measured with filesystem 'x'" "'other-system': the model was measured with pool 'y'" "has 2"
 }
 
 @test "it always refuses a missing path, a file, and I/O nodes" {
