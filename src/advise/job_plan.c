@@ -25,7 +25,8 @@ scast_status job_plan_open(struct job_plan *plan, const struct site_request *req
         TRY(check_allowed(plan, NULL, by_hand, err));
     TRY(directory_open(&plan->directory, path, site_fs_choice(&plan->site), is_dry, err));
     TRY(check_allowed(plan, plan->directory.path, by_hand, err));
-    return check_replaceable(&plan->directory, &plan->guards, err);
+    return check_replaceable(&plan->directory.now, &plan->directory.fs, plan->directory.path,
+                             &plan->guards, err);
 }
 
 void job_plan_free(struct job_plan *plan)
@@ -205,7 +206,7 @@ scast_status job_plan_accept_whole(struct job_plan *plan, const struct layout *l
 
 const struct component *job_plan_component(const struct job_plan *plan)
 {
-    const struct layout *now = &plan->directory.now.layout;
+    const struct layout *now = &plan->directory.now.granted;
     return &now->components[bulk_component(now, plan->layout.file_size)];
 }
 

@@ -54,7 +54,7 @@ static scast_status find_resources(struct campaign *c, const struct component *l
     const struct campaign_request *request = c->request;
     struct resources *out = &c->resources;
     scast_error why;
-    if (fs_targets(&c->targets, c->fs, c->directory, large_files->pool, &why) != SCAST_OK)
+    if (fs_targets(&c->targets, c->fs, c->directory, large_files, &why) != SCAST_OK)
         note(c->notes, request->targets ? NOTE_NOTICE : NOTE_WARNING, "%s", why.text);
     size_t usable = usable_targets(&c->targets);
     if (usable < c->targets.count)
@@ -99,13 +99,13 @@ static scast_status check_free_space(const struct campaign *c, scast_error *err)
 scast_status campaign_prepare(struct campaign *c, scast_error *err)
 {
     struct found_layout now;
-    if (c->request->is_placed && !c->fs->can_create)
+    if (c->request->is_placed && !c->fs->can_place)
         return FAIL(err, SCAST_EINPUT, "%s cannot place a file on chosen targets",
                     c->fs->driver->title);
     TRY(check_free_space(c, err));
     TRY(fs_read(&now, c->fs, c->directory, true, err));
-    TRY(find_resources(c, last_component(&now.layout), err));
-    platform_here(&c->platform, c->fs, last_component(&now.layout)->pool, &c->site,
+    TRY(find_resources(c, last_component(&now.granted), err));
+    platform_here(&c->platform, c->fs, last_component(&now.granted)->pool, &c->site,
                   c->request->is_placed);
     scast_status status = launcher_find(c->launcher, &c->arena, err);
     if (status != SCAST_EINPUT || !c->request->is_dry)
@@ -284,7 +284,7 @@ static bool is_reference_due(const struct campaign *c)
 /* It sets the `stop_reason` instead if nothing is left to run. */
 static scast_status choose_trial(struct trial *out, struct campaign *c, scast_error *err)
 {
-    bool scans = !c->request->no_scan && c->fs->can_create && c->fs->resource == RESOURCE_TARGETS;
+    bool scans = !c->request->no_scan && c->fs->can_place && c->fs->resource == RESOURCE_TARGETS;
     if (scans && c->reference && c->planner.results.run_count == 0) {
         struct scan scan;
         TRY(scan_read(&scan, &c->fs->memory, c, err));

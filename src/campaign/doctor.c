@@ -40,7 +40,7 @@ static scast_status check_targets(struct examination *e, scast_error *err)
 {
     struct targets *targets = &e->campaign->targets;
     TRY(fs_targets(targets, e->fs, e->campaign->directory,
-                   last_component(&e->scratch_dir->inherited.layout)->pool, err));
+                   last_component(&e->scratch_dir->inherited.granted), err));
     size_t usable = usable_targets(targets);
     e->striping.count = (uint32_t)size_min(e->striping.count, size_max(usable, 1));
     return found(e, phrase_of("%zu of %zu can take new files", usable, targets->count));
@@ -93,7 +93,7 @@ static scast_status check_inherit(struct examination *e, scast_error *err)
 
 static scast_status check_create(struct examination *e, scast_error *err)
 {
-    if (!e->fs->can_create)
+    if (!e->fs->can_place)
         return skip(e, "targets cannot be chosen here");
     for (size_t i = e->campaign->targets.count; i-- > 0;)
         if (e->campaign->targets.list[i].is_usable)

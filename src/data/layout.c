@@ -218,6 +218,8 @@ struct phrase layout_shown(const struct layout *layout)
                           : count == EVERY_TARGET ? phrase_of("all targets")
                           : count > 0             ? phrase_of("%u target%s", count, plural(count))
                                                   : phrase_of("the default count");
+    if (c->is_buddy_mirrored)
+        words = phrase_of("%u mirrored buddy group%s", count, plural(count));
     if (c->striping.stripe_size)
         text_append(words.text, sizeof words, " with %s stripes",
                     size_shown((double)c->striping.stripe_size).text);

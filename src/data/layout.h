@@ -31,6 +31,7 @@ struct component {
     struct striping striping; /* the count is 0 for Data-on-MDT */
     enum component_kind kind;
     char pool[POOL_NAME_SIZE];
+    bool is_buddy_mirrored; /* BeeGFS: the count is of buddy groups */
 
     /* Lustre's further settings, which are kept but never chosen. */
     uint64_t extension;    /* bytes by which a self-extending component grows; or 0 */

@@ -67,94 +67,6 @@ void directory_close(struct directory *dir)
     history_close(&dir->history);
 }
 
-struct layout layout_requested(const struct layout_request *request, const struct found_layout *now)
-{
-    const struct component *last = last_component(&now->layout);
-    struct layout layout = plain_in_pool(last->striping, &now->layout);
-    if (!request->whole) {
-        layout = layout_restripe(*now->unsupported ? &layout : &now->layout, request->striping,
-                                 request->file_size);
-        struct component *bulk = &layout.components[bulk_component(&layout, request->file_size)];
-        if (*request->pool && bulk->kind != COMPONENT_ON_MDT)
-            memcpy(bulk->pool, request->pool, POOL_NAME_SIZE);
-        return layout;
-    }
-    /* No file leaves its pool unless the user names another. */
-    layout = *request->whole;
-    for (struct component *c = layout.components; c < layout.components + layout.count; c++)
-        if (!*c->pool && c->kind != COMPONENT_ON_MDT)
-            memcpy(c->pool, last->pool, POOL_NAME_SIZE);
-    return layout;
-}
-
-/* A stripe size counts only where both tell it, as a site's command need not. */
-static bool is_as_wanted(const struct found_layout *found, const struct layout *wanted,
-                         const struct filesystem *fs)
-{
-    bool is_same = !found->has_hidden_components && found->layout.count == wanted->count;
-    for (size_t i = 0; is_same && i < wanted->count; i++) {
-        const struct component *a = &found->layout.components[i];
-        const struct component *b = &wanted->components[i];
-        bool is_untold = !b->striping.stripe_size || b->kind == COMPONENT_ON_MDT ||
-                         (fs->driver == &SITE_DRIVER && !a->striping.stripe_size);
-        is_same = a->end == b->end && a->kind == b->kind &&
-                  a->striping.count == b->striping.count &&
-                  (is_untold || a->striping.stripe_size == b->striping.stripe_size);
-    }
-    return is_same;
-}
-
-/* What a change of count must leave alone. */
-static bool keeps_settings(const struct layout *found, const struct layout *wanted)
-{
-    for (size_t i = 0; i < wanted->count; i++) {
-        const struct component *a = &found->components[i];
-        const struct component *b = &wanted->components[i];
-        if (strcmp(a->pool, b->pool) != 0 || a->extension != b->extension ||
-            a->overstripes != b->overstripes)
-            return false;
-    }
-    return true;
-}
-
-scast_status check_replaceable(const struct directory *dir, struct guards *guards, scast_error *err)
-{
-    const struct found_layout *now = &dir->now;
-    struct phrase name = shown(dir->path);
-    if (dir->fs.resource != RESOURCE_TARGETS)
-        return FAIL(
-            err, SCAST_EINPUT,
-            "the site's command counts I/O nodes, which are given to a job and not to a directory");
-    if (*now->unsupported && !now->is_inherited)
-        return FAIL(err, SCAST_EINPUT,
-                    "the layout of %s has '%s', which undo could not bring back, so it stays. "
-                    "Apply to a new directory instead",
-                    name.text, now->unsupported);
-    if (strcmp(dir->path, dir->fs.root) == 0)
-        TRY(guard_refuse(guards, GUARD_MOUNT_ROOT, err,
-                         "%s is the root of its mount, so its layout is everyone's default",
-                         name.text));
-    if (*now->unsupported || now->has_hidden_components)
-        TRY(guard_refuse(guards, GUARD_UNUSUAL_LAYOUT, err,
-                         "the layout of %s has '%s', which new files would lose", name.text,
-                         *now->unsupported ? now->unsupported : "progressive components"));
-    return SCAST_OK;
-}
-
-static scast_status set_and_read(struct found_layout *after, struct directory *dir,
-                                 const struct saved_change *change, scast_error *err)
-{
-    const struct found_layout *former = &change->former;
-    TRY(dir->fs.driver->set(&dir->fs, dir->path, &change->wanted, &former->layout, err));
-    TRY(fs_read(after, &dir->fs, dir->path, true, err));
-    if (!is_as_wanted(after, &change->wanted, &dir->fs) ||
-        !keeps_settings(&after->layout, &change->wanted) ||
-        after->is_mirrored != former->is_mirrored)
-        return FAIL(err, SCAST_EIO, "the file system granted %s (%s) instead",
-                    found_shown(after).text, after->recipe);
-    return SCAST_OK;
-}
-
 /* Returns whether the layout is as it was. */
 static bool roll_back(struct directory *dir, size_t index, scast_error *err)
 {
@@ -192,7 +104,8 @@ scast_status apply_layout(struct layout_change *out, struct directory *dir,
     struct layout_history *history = &dir->history;
     const struct notes *notes = guards->notes;
     /* Again, as another job may have been here since. The user has had the warnings. */
-    TRY(check_replaceable(dir, &(struct guards){.is_forced = guards->is_forced}, err));
+    TRY(check_replaceable(&dir->now, fs, dir->path,
+                          &(struct guards){.is_forced = guards->is_forced}, err));
     struct saved_change change = {.time = time_shown(clock_wall()),
                                   .former = dir->now,
                                   .wanted = layout_requested(request, &dir->now),
@@ -206,6 +119,7 @@ scast_status apply_layout(struct layout_change *out, struct directory *dir,
                                   .after = {.layout = change.wanted},
                                   .undos_left = index + 1};
     if (fs->is_dry) {
+        out->after.granted = layout_foreseen(&change.wanted, &dir->now, fs, dir->path);
         out->has_hints = put_hints(dir, hints, notes);
         return fs->driver->set(fs, dir->path, &change.wanted, &dir->now.layout, err);
     }
@@ -213,7 +127,9 @@ scast_status apply_layout(struct layout_change *out, struct directory *dir,
     if (index == 0)
         TRY(history_set_aside(history, err));
     TRY(history_put(history, index, &change, fs, dir->path, err));
-    scast_status status = set_and_read(&out->after, dir, &change, err);
+    scast_status status = fs->driver->set(fs, dir->path, &change.wanted, &dir->now.layout, err);
+    if (status == SCAST_OK)
+        status = layout_check(&out->after, fs, dir->path, &change.wanted, &dir->now, err);
     if (status != SCAST_OK) {
         out->is_in_doubt = !roll_back(dir, index, err);
         return status;
@@ -224,7 +140,7 @@ scast_status apply_layout(struct layout_change *out, struct directory *dir,
     struct saved_change last;
     if (!out->is_changed && index > 0 && history_get(&last, history, index - 1, NULL) == SCAST_OK &&
         (last.is_done ? strcmp(last.applied, out->after.recipe) == 0
-                      : is_as_wanted(&out->after, &last.wanted, fs))) {
+                      : has_striping(&out->after, &last.wanted, fs))) {
         change.former = last.former;
         out->undos_left = index--;
     }
@@ -260,7 +176,6 @@ scast_status apply_among_siblings(struct layout_change *out, struct directory *d
         struct saved_change last;
         struct layout wanted = layout_requested(request, &dir->now);
         if (length > 0 && is_as_wanted(&dir->now, &wanted, &dir->fs) &&
-            keeps_settings(&dir->now.layout, &wanted) &&
             history_get(&last, &dir->history, length - 1, NULL) == SCAST_OK && last.is_done) {
             *out = (struct layout_change){.before = dir->now,
                                           .after = dir->now,
@@ -302,7 +217,7 @@ scast_status undo_layout(struct layout_change *out, struct directory *dir, struc
     bool is_back = now->is_inherited == change.former.is_inherited &&
                    (now->is_inherited || strcmp(now->recipe, change.former.recipe) == 0);
     bool is_as_left = change.is_done ? strcmp(now->recipe, change.applied) == 0
-                                     : is_as_wanted(now, &change.wanted, &dir->fs);
+                                     : has_striping(now, &change.wanted, &dir->fs);
     /* A command that was cut off may have set the count and not yet the size. */
     is_as_left |=
         !change.is_done && !found_is_progressive(now) &&

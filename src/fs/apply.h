@@ -1,8 +1,8 @@
 /* Changes a directory's layout so that it can be changed back. */
 #pragma once
 
-#include "fs/guard.h"
 #include "fs/history.h"
+#include "fs/request.h"
 
 /* A directory, with its file system, its layout and its saved layouts. Starts as {0}, and
  * directory_close frees it. */
@@ -19,17 +19,6 @@ scast_status directory_open(struct directory *out, const char *path, struct fs_c
                             bool is_dry, scast_error *err);
 void directory_close(struct directory *directory);
 
-/* What a job needs of a directory. The layout follows from this and from the one that it has. */
-struct layout_request {
-    struct striping striping;   /* for files of `file_size`, as layout_restripe takes them */
-    double file_size;           /* NAN if not known */
-    char pool[POOL_NAME_SIZE];  /* for the component that takes it; "" to keep its own */
-    const struct layout *whole; /* instead, a layout that replaces the present one; or NULL */
-};
-
-struct layout layout_requested(const struct layout_request *request,
-                               const struct found_layout *now);
-
 struct layout_change {
     bool is_changed; /* false if the directory had the layout already */
     struct found_layout before, after;
@@ -37,10 +26,6 @@ struct layout_change {
     size_t undos_left;
     bool is_in_doubt; /* after a failure: the layout may be the new one */
 };
-
-/* Refuses a directory whose layout should not be changed, whatever the new one is. */
-scast_status check_replaceable(const struct directory *directory, struct guards *guards,
-                               scast_error *err);
 
 /* The former layout is on disk before anything changes, and comes back if the new one does not
  * hold. */

@@ -60,8 +60,9 @@ static scast_status ask_about_mount(const char **text, struct filesystem *fs, st
 }
 
 static scast_status list_targets(struct targets *out, struct filesystem *fs, const char *directory,
-                                 const char *pool, scast_error *err)
+                                 const struct component *component, scast_error *err)
 {
+    const char *pool = component->pool;
     (void)directory;
     const char *text;
     TRY(ask_about_mount(
@@ -118,20 +119,27 @@ static scast_status set_layout(struct filesystem *fs, const char *directory,
     return set_pattern(fs, directory, layout, former, NULL, err);
 }
 
-static scast_status restore(struct filesystem *fs, const char *directory, const char *recipe,
-                            scast_error *err)
+static scast_status restore(struct filesystem *fs, const char *directory,
+                            const struct found_layout *former, scast_error *err)
 {
+    const char *recipe = former ? former->recipe : "";
     struct found_layout saved = {0};
     struct found_layout now;
-    recipe = recipe ? recipe : "";
     TRY(found_set_striping(&saved, word_after(recipe, "count=").text,
                            word_after(recipe, "size=").text, err));
     name_copy(saved.layout.components->pool, word_after(recipe, "pool=").text);
-    saved.is_mirrored = strcmp(word_after(recipe, "type=").text, "mirrored") == 0;
+    saved.layout.components->is_buddy_mirrored =
+        strcmp(word_after(recipe, "type=").text, "mirrored") == 0;
     TRY(fs_read(&now, fs, directory, true, err));
-    const char *type = !saved.is_mirrored ? "raid0" : is_8(fs) ? "mirrored" : "buddymirror";
+    const char *type = !saved.layout.components->is_buddy_mirrored ? "raid0"
+                       : is_8(fs)                                  ? "mirrored"
+                                                                   : "buddymirror";
     return set_pattern(fs, directory, &saved.layout, &now.layout,
-                       saved.is_mirrored != now.is_mirrored ? type : NULL, err);
+                       saved.layout.components->is_buddy_mirrored !=
+                               now.layout.components->is_buddy_mirrored
+                           ? type
+                           : NULL,
+                       err);
 }
 
 static scast_status create(struct filesystem *fs, const char *path, const struct layout *layout,

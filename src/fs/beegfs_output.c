@@ -39,11 +39,11 @@ scast_status beegfs_entry_parse(struct found_layout *out, const char *text, scas
 {
     const char *details = strstr(text, "Stripe pattern details:");
     TRY(details ? parse_list(out, details, err) : parse_table(out, text, err));
-    const struct component *c = out->layout.components;
-    out->is_mirrored = strstr(details ? details : text, "Buddy Mirror") != NULL;
+    struct component *c = out->layout.components;
+    c->is_buddy_mirrored = strstr(details ? details : text, "Buddy Mirror") != NULL;
     text_append(out->recipe, RECIPE_SIZE, "count=%u size=%llu type=%s%s%s", c->striping.count,
                 (unsigned long long)c->striping.stripe_size,
-                out->is_mirrored ? "mirrored" : "raid0", *c->pool ? " pool=" : "", c->pool);
+                c->is_buddy_mirrored ? "mirrored" : "raid0", *c->pool ? " pool=" : "", c->pool);
     return SCAST_OK;
 }
 

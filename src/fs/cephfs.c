@@ -41,9 +41,9 @@ static const char *host_of(const json_t *nodes, const json_t *id)
 
 /* Every OSD of the cluster, whether or not the pool uses it. */
 static scast_status list_targets(struct targets *out, struct filesystem *fs, const char *directory,
-                                 const char *pool, scast_error *err)
+                                 const struct component *component, scast_error *err)
 {
-    (void)directory, (void)pool;
+    (void)directory, (void)component;
     const char *text;
     struct words words =
         TOOL(fs, "ceph", "--connect-timeout", "10", "osd", "tree", "--format", "json");
@@ -81,12 +81,7 @@ static scast_status read_inherited(char recipe[RECIPE_SIZE], const struct filesy
     }
     if (*recipe)
         return SCAST_OK;
-    path[0] = '\0';
-    text_append(path, sizeof path, "%s/.stripecast-XXXXXX", directory);
-    int fd = mkstemp(path);
-    if (fd < 0)
-        return FAIL_ERRNO(err, errno, "cannot create a file to see what it inherits");
-    close(fd);
+    TRY(sample_file_make(path, directory, 0, err));
     scast_status status = attribute_get(recipe, RECIPE_SIZE, path, "ceph.file.layout", err);
     unlink(path);
     return status;
@@ -125,10 +120,11 @@ static scast_status set_layout(struct filesystem *fs, const char *directory,
     return status;
 }
 
-static scast_status restore(struct filesystem *fs, const char *directory, const char *recipe,
-                            scast_error *err)
+static scast_status restore(struct filesystem *fs, const char *directory,
+                            const struct found_layout *former, scast_error *err)
 {
-    return attribute_set(fs, directory, OF_DIRECTORY, recipe ? recipe : "", err);
+    const char *recipe = former ? former->recipe : "";
+    return attribute_set(fs, directory, OF_DIRECTORY, recipe, err);
 }
 
 const struct fs_driver CEPHFS_DRIVER = {.key = "cephfs",

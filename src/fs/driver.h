@@ -7,7 +7,7 @@
 #include "base/child.h"
 #include "data/measurement.h"
 
-enum { RECIPE_SIZE = 2048, MAX_FILE_TARGETS = 2048 };
+enum { RECIPE_SIZE = 2048, RAW_SIZE = 16384, MAX_FILE_TARGETS = 2048 };
 
 struct target {
     uint32_t id;
@@ -25,15 +25,18 @@ struct targets {
 
 /* What reading the layout of a file or a directory gave. */
 struct found_layout {
-    struct layout layout; /* what new files get; a 0 leaves a value to the file system */
+    struct layout layout; /* as it is stored: a 0, or no pool, leaves a value to the file system */
+    /* The same components as a new file gets them, as far as that is known. A directory stores any
+     * count, so only fs_sample makes the counts certain. */
+    struct layout granted;
     bool is_inherited;
-    bool is_mirrored;           /* by BeeGFS's buddy groups */
     bool has_hidden_components; /* it is progressive, and only the last component is known */
     /* The driver's own exact record, from which it restores the layout. Saved layouts store it, so
      * its form never changes. */
     char recipe[RECIPE_SIZE];
     char unsupported[NAME_SIZE]; /* a feature that neither the layout nor the recipe holds; or "" */
-    size_t target_count;         /* of a file, where the file system tells */
+    char raw[RAW_SIZE];  /* the kernel's own record in hexadecimal, which holds all; or "" */
+    size_t target_count; /* of a file, where the file system tells */
     uint32_t targets[MAX_FILE_TARGETS];
 };
 
@@ -62,19 +65,24 @@ struct fs_driver {
 
     /* May improve on the name, and say what is counted. */
     scast_status (*identify)(struct filesystem *fs, const char *directory, scast_error *err);
-    /* Those of the pool, unless that is "". */
+    /* Those that the component can lie on: its pool's, and under buddy mirroring the groups. */
     scast_status (*list_targets)(struct targets *out, struct filesystem *fs, const char *directory,
-                                 const char *pool, scast_error *err);
+                                 const struct component *component, scast_error *err);
+    /* It may leave `granted` empty, for the same as `layout`. */
     scast_status (*read)(struct found_layout *out, struct filesystem *fs, const char *path,
                          bool is_directory, scast_error *err);
+    /* Gives what a new file in the directory gets, and leaves none behind. Where this is NULL, an
+     * empty file is made and read. */
+    scast_status (*sample)(struct layout *out, struct filesystem *fs, const char *directory,
+                           const struct found_layout *found, scast_error *err);
     /* `former` is the directory's layout until now. */
     scast_status (*set)(struct filesystem *fs, const char *directory, const struct layout *layout,
                         const struct layout *former, scast_error *err);
-    /* Without a recipe, the directory inherits again. */
-    scast_status (*restore)(struct filesystem *fs, const char *directory, const char *recipe,
-                            scast_error *err);
+    /* From the recipe or the raw record of `former`. With NULL, the directory inherits again. */
+    scast_status (*restore)(struct filesystem *fs, const char *directory,
+                            const struct found_layout *former, scast_error *err);
     /* A new, empty file with a plain layout, on the targets of a list such as "3,1", or on any if
-     * that is NULL. */
+     * that is NULL. It has the mode and the group that open() would give it. */
     scast_status (*create)(struct filesystem *fs, const char *path, const struct layout *layout,
                            const char *targets, scast_error *err);
 };
@@ -92,7 +100,8 @@ struct filesystem {
     char name[NAME_SIZE]; /* the same on every client, as far as can be */
     enum resource resource;
     struct child_limits limits;
-    bool can_create;
+    bool can_create; /* this user can create a file with a layout of its own */
+    bool can_place;  /* and name its targets */
 
     bool is_dry; /* changes are listed in `actions`, and not made */
     struct fs_action {

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/walk.h"
@@ -115,7 +116,7 @@ scast_status fs_open(struct filesystem *out, char directory[PATH_MAX], const cha
         out->driver = &SITE_DRIVER;
     else
         TRY(choose_driver(out, directory, type.text, choice.type, err));
-    out->can_create = out->driver->create != NULL;
+    out->can_create = out->can_place = out->driver->create != NULL;
     name_copy(out->name,
               phrase_of("%s:%s", choice.command ? type.text : out->driver->key, out->root).text);
     return out->driver->identify ? out->driver->identify(out, directory, err) : SCAST_OK;
@@ -141,6 +142,8 @@ scast_status fs_read(struct found_layout *out, struct filesystem *fs, const char
     scast_status status = fs->driver->read(out, fs, path, is_directory, err);
     if (fs->memory.failed)
         status = FAIL_MEMORY(err);
+    if (out->granted.count == 0)
+        out->granted = out->layout;
     if (status != SCAST_OK)
         error_prefix(err, "cannot read the layout of %s: ", shown(path).text);
     else if (!text_make_printable(out->recipe) || strlen(out->recipe) + 8 > RECIPE_SIZE)
@@ -148,10 +151,52 @@ scast_status fs_read(struct found_layout *out, struct filesystem *fs, const char
     return status;
 }
 
-scast_status fs_targets(struct targets *out, struct filesystem *fs, const char *directory,
-                        const char *pool, scast_error *err)
+static scast_status sample_empty_file(struct layout *out, struct filesystem *fs,
+                                      const char *directory, scast_error *err)
 {
-    scast_status status = fs->driver->list_targets(out, fs, directory, pool, err);
+    char path[PATH_MAX];
+    struct found_layout file;
+    TRY(sample_file_make(path, directory, 0, err));
+    scast_status status = fs_read(&file, fs, path, false, err);
+    unlink(path);
+    *out = file.layout;
+    return status;
+}
+
+scast_status fs_sample(struct found_layout *found, struct filesystem *fs, const char *directory,
+                       scast_error *err)
+{
+    struct layout granted;
+    TRY(fs->driver->sample ? fs->driver->sample(&granted, fs, directory, found, err)
+                           : sample_empty_file(&granted, fs, directory, err));
+    /* BeeGFS shows no pool for a file, and a site's command need show neither it nor a size. */
+    for (size_t i = 0; granted.count == found->granted.count && i < granted.count; i++) {
+        struct component *got = &granted.components[i];
+        const struct component *told = &found->granted.components[i];
+        if (!*got->pool && !fs->driver->has_components)
+            memcpy(got->pool, told->pool, POOL_NAME_SIZE);
+        if (!got->striping.stripe_size)
+            got->striping.stripe_size = told->striping.stripe_size;
+    }
+    found->granted = granted;
+    return SCAST_OK;
+}
+
+void fs_cap_counts(struct layout *layout, struct filesystem *fs, const char *directory)
+{
+    for (struct component *c = layout->components; c < layout->components + layout->count; c++) {
+        struct targets targets = {0};
+        if (c->striping.count > 1 && !c->overstripes && fs->driver != &CEPHFS_DRIVER &&
+            fs_targets(&targets, fs, directory, c, NULL) == SCAST_OK && usable_targets(&targets))
+            c->striping.count = (uint32_t)size_min(c->striping.count, usable_targets(&targets));
+        free(targets.list);
+    }
+}
+
+scast_status fs_targets(struct targets *out, struct filesystem *fs, const char *directory,
+                        const struct component *component, scast_error *err)
+{
+    scast_status status = fs->driver->list_targets(out, fs, directory, component, err);
     if (status == SCAST_OK && out->count == 0)
         status = FAIL(err, SCAST_EINPUT, "none was named");
     if (status != SCAST_OK) {
@@ -182,6 +227,7 @@ struct layout plain_in_pool(struct striping striping, const struct layout *forme
 {
     struct layout layout = plain_layout(striping);
     memcpy(layout.components->pool, last_component(former)->pool, POOL_NAME_SIZE);
+    layout.components->is_buddy_mirrored = last_component(former)->is_buddy_mirrored;
     return layout;
 }
 
@@ -191,7 +237,7 @@ scast_status fs_restore(struct filesystem *fs, const char *directory,
     struct found_layout now;
     /* Lustre does not say whether a layout is inherited, so that may have been a wrong guess. */
     for (int inherits = former->is_inherited; inherits >= 0; inherits--) {
-        TRY(fs->driver->restore(fs, directory, inherits ? NULL : former->recipe, err));
+        TRY(fs->driver->restore(fs, directory, inherits ? NULL : former, err));
         if (fs->is_dry)
             return SCAST_OK;
         TRY(fs_read(&now, fs, directory, true, err));
@@ -204,6 +250,10 @@ scast_status fs_restore(struct filesystem *fs, const char *directory,
 
 struct phrase found_shown(const struct found_layout *found)
 {
-    return phrase_of("%s%s%s", found->has_hidden_components ? "progressive, ending on " : "",
-                     layout_shown(&found->layout).text, found->is_inherited ? " (inherited)" : "");
+    uint32_t asked = last_component(&found->layout)->striping.count;
+    bool is_cut = asked != EVERY_TARGET && last_component(&found->granted)->striping.count < asked;
+    return phrase_of("%s%s%s%s", found->has_hidden_components ? "progressive, ending on " : "",
+                     layout_shown(&found->granted).text,
+                     is_cut ? phrase_of(" (%u were asked for)", asked).text : "",
+                     found->is_inherited ? " (inherited)" : "");
 }

@@ -26,14 +26,24 @@ const char *fs_mechanism(const struct filesystem *fs, bool is_placed);
 
 scast_status fs_read(struct found_layout *out, struct filesystem *fs, const char *path,
                      bool is_directory, scast_error *err);
+
+/* Sets `found->granted` by making a file in the directory, whose layout is `found`. It fails if the
+ * directory takes no file. */
+scast_status fs_sample(struct found_layout *found, struct filesystem *fs, const char *directory,
+                       scast_error *err);
+
+/* Where no file may be made: cuts the counts of `layout` to the targets that can take new files.
+ * They stay if the targets cannot be listed. */
+void fs_cap_counts(struct layout *layout, struct filesystem *fs, const char *directory);
+
 scast_status fs_targets(struct targets *out, struct filesystem *fs, const char *directory,
-                        const char *pool, scast_error *err);
+                        const struct component *component, scast_error *err);
 size_t usable_targets(const struct targets *targets);
 
 /* Targets as a driver's `create` takes them, such as "3,1"; NULL if memory ran out. */
 const char *targets_list(struct arena *arena, const uint32_t *targets, size_t count);
 
-/* A plain layout in the pool of the last component of `former`, as measurements need. */
+/* A plain layout with the pool and the mirroring of the last component of `former`. */
 struct layout plain_in_pool(struct striping striping, const struct layout *former);
 
 /* Brings a directory's layout back, and proves it by reading it. */
@@ -45,5 +55,5 @@ static inline bool found_is_progressive(const struct found_layout *found)
     return found->has_hidden_components || is_progressive(&found->layout);
 }
 
-/* "4 targets with 1 MiB stripes, pool flash (inherited)". */
+/* What new files get: "4 targets with 1 MiB stripes, pool flash (inherited)". */
 struct phrase found_shown(const struct found_layout *found);

@@ -144,21 +144,25 @@ scast_status history_get(struct saved_change *out, const struct layout_history *
     json_t *json = json_array_get(changes_of(history), index);
     const char *time = NULL;
     const char *recipe = NULL;
+    const char *raw = "";
     const char *applied = NULL;
     int is_inherited = 0;
     int was_progressive = 0;
     struct found_layout *former = &out->former;
-    if (json_unpack(json, "{s:s, s:{s:s, s:b, s:b}, s?s, s?s, s?s}", "time", &time, "former",
-                    "recipe", &recipe, "inherited", &is_inherited, "progressive", &was_progressive,
-                    "applied", &applied, "romio_hints", &out->hints.text[ROMIO_FILE],
-                    "hints_script", &out->hints.text[SCRIPT_FILE]) != 0 ||
+    if (json_unpack(json, "{s:s, s:{s:s, s?s, s:b, s:b}, s?s, s?s, s?s}", "time", &time, "former",
+                    "recipe", &recipe, "raw", &raw, "inherited", &is_inherited, "progressive",
+                    &was_progressive, "applied", &applied, "romio_hints",
+                    &out->hints.text[ROMIO_FILE], "hints_script",
+                    &out->hints.text[SCRIPT_FILE]) != 0 ||
         !layout_of_json(&former->layout, json_object_get(json, "former")) ||
         !layout_of_json(&out->wanted, json_object_get(json, "wanted")) ||
         !text_copy(former->recipe, RECIPE_SIZE, recipe) || !text_is_printable(recipe) ||
+        !text_copy(former->raw, RAW_SIZE, raw) ||
         !text_copy(out->applied, RECIPE_SIZE, applied ? applied : ""))
         return FAIL(err, SCAST_EINPUT, "change %zu in %s is damaged", index + 1,
                     shown(history->path).text);
     out->time = shown(time);
+    former->granted = former->layout;
     former->is_inherited = is_inherited;
     former->has_hidden_components = was_progressive && !is_progressive(&former->layout);
     out->is_done = applied != NULL;
@@ -188,6 +192,7 @@ static json_t *change_as_json(const struct saved_change *change)
 {
     const struct found_layout *former = &change->former;
     json_t *saved = with_text(layout_json(&former->layout), "recipe", former->recipe);
+    saved = with_text(saved, "raw", *former->raw ? former->raw : NULL);
     saved = json_with(saved, "inherited", json_boolean(former->is_inherited));
     saved = json_with(saved, "progressive", json_boolean(found_is_progressive(former)));
     json_t *object =

@@ -22,8 +22,9 @@ static scast_status identify(struct filesystem *fs, const char *directory, scast
 }
 
 static scast_status list_targets(struct targets *out, struct filesystem *fs, const char *directory,
-                                 const char *pool, scast_error *err)
+                                 const struct component *component, scast_error *err)
 {
+    const char *pool = component->pool;
     const char *text;
     struct words df = TOOL(fs, "lfs", "df", "--lazy");
     if (*pool)
@@ -139,9 +140,10 @@ static scast_status set_layout(struct filesystem *fs, const char *directory,
     return run_on(fs, words, directory, err);
 }
 
-static scast_status restore(struct filesystem *fs, const char *directory, const char *recipe,
-                            scast_error *err)
+static scast_status restore(struct filesystem *fs, const char *directory,
+                            const struct found_layout *former, scast_error *err)
 {
+    const char *recipe = former ? former->recipe : NULL;
     if (!recipe)
         return drop_layout(fs, directory, err);
     struct words words = tool_words(&fs->memory, fs->driver->verbs[FS_SET]);

@@ -10,9 +10,9 @@ static const char *const ATTRIBUTES[ATTRIBUTE_COUNT] = {
 
 /* A server is one target. They have no numbers, so they get their places in the list. */
 static scast_status list_targets(struct targets *out, struct filesystem *fs, const char *directory,
-                                 const char *pool, scast_error *err)
+                                 const struct component *component, scast_error *err)
 {
-    (void)directory, (void)pool;
+    (void)directory, (void)component;
     const char *text;
     struct words words = TOOL(fs, "pvfs2-statfs", "-m", fs->root);
     TRY(tool_query(&text, fs, &words, err));
@@ -49,10 +49,10 @@ static scast_status read_layout(struct found_layout *out, struct filesystem *fs,
                               *size.text ? size.text : "0", err);
 }
 
-static scast_status restore(struct filesystem *fs, const char *directory, const char *recipe,
-                            scast_error *err)
+static scast_status restore(struct filesystem *fs, const char *directory,
+                            const struct found_layout *former, scast_error *err)
 {
-    recipe = recipe ? recipe : "";
+    const char *recipe = former ? former->recipe : "";
     for (size_t i = 0; i < ATTRIBUTE_COUNT; i++) {
         int length = (int)strcspn(recipe, "|");
         TRY(attribute_set(fs, directory, ATTRIBUTES[i], phrase_of("%.*s", length, recipe).text,

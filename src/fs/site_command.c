@@ -40,14 +40,14 @@ static scast_status identify(struct filesystem *fs, const char *directory, scast
         return FAIL(err, SCAST_EINPUT, "the site's command counts '%s', not targets or io_nodes",
                     shown(resource).text);
     fs->resource = strcmp(resource, "io_nodes") == 0 ? RESOURCE_IO_NODES : RESOURCE_TARGETS;
-    fs->can_create = strcmp(value_of(fs, text, "create"), "1") == 0;
+    fs->can_create = fs->can_place = strcmp(value_of(fs, text, "create"), "1") == 0;
     return fs->memory.failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
 static scast_status list_targets(struct targets *out, struct filesystem *fs, const char *directory,
-                                 const char *pool, scast_error *err)
+                                 const struct component *component, scast_error *err)
 {
-    (void)pool;
+    (void)component;
     const char *text;
     struct words words = verb(fs, "targets", directory);
     TRY(tool_query(&text, fs, &words, err));
@@ -114,9 +114,10 @@ static scast_status set_layout(struct filesystem *fs, const char *directory,
     return act_with_layout(fs, "set", directory, layout, NULL, err);
 }
 
-static scast_status restore(struct filesystem *fs, const char *directory, const char *recipe,
-                            scast_error *err)
+static scast_status restore(struct filesystem *fs, const char *directory,
+                            const struct found_layout *former, scast_error *err)
 {
+    const char *recipe = former ? former->recipe : NULL;
     struct words words = verb(fs, "restore", directory);
     if (recipe)
         words_add(&words, "%s", recipe);

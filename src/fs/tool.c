@@ -1,8 +1,11 @@
 #include "fs/tool.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/xattr.h>
+#include <unistd.h>
 
 struct words tool_words(struct arena *arena, const char *const *start)
 {
@@ -86,6 +89,21 @@ scast_status attribute_set(struct filesystem *fs, const char *path, const char *
     error_set_errno(err, cause, "cannot change %s of %s", name, shown(path).text);
     errno = cause;
     return SCAST_EIO;
+}
+
+scast_status sample_file_make(char path[PATH_MAX], const char *directory, uint64_t size,
+                              scast_error *err)
+{
+    path[0] = '\0';
+    text_append(path, PATH_MAX, "%s/.stripecast-sample-XXXXXX", directory);
+    int fd = mkostemp(path, O_CLOEXEC);
+    int failure = fd < 0 || (size > 0 && pwrite(fd, "", 1, (off_t)size - 1) != 1) ? errno : 0;
+    if (fd >= 0 && close(fd) != 0)
+        failure = errno;
+    if (fd >= 0 && failure)
+        unlink(path);
+    return failure ? FAIL_ERRNO(err, failure, "cannot create a file in %s", shown(directory).text)
+                   : SCAST_OK;
 }
 
 struct phrase next_word(const char **text)

@@ -29,6 +29,10 @@ scast_status attribute_get(char *value, size_t size, const char *path, const cha
 scast_status attribute_set(struct filesystem *fs, const char *path, const char *name,
                            const char *value, scast_error *err);
 
+/* Makes a hidden file of that size in the directory, to see what layout it gets. */
+scast_status sample_file_make(char path[PATH_MAX], const char *directory, uint64_t size,
+                              scast_error *err);
+
 /* Each moves `*text` past what it returns. A word is "" at the end of the text. */
 struct phrase next_word(const char **text);
 bool next_line(char *line, size_t size, const char **text);

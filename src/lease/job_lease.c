@@ -66,7 +66,7 @@ scast_status check_placeable(const struct directory *directory, const char *name
     join_path(path, directory, name);
     if (access(path, F_OK) == 0)
         return FAIL(err, SCAST_EINPUT, "it exists");
-    return directory->fs.can_create ? SCAST_OK : FAIL(err, SCAST_EINPUT, "this file system cannot");
+    return directory->fs.can_place ? SCAST_OK : FAIL(err, SCAST_EINPUT, "this file system cannot");
 }
 
 scast_status job_lease_place_file(const char **targets, const struct job_lease *lease,

@@ -3,22 +3,28 @@
 #include "base/units.h"
 #include "report/advice_report.h"
 
-/* The count, size and pool are those of the component that holds most of the job's data. */
-static json_t *json_found(const struct found_layout *found, const struct change_report *r)
+static json_t *json_layout(const struct layout *layout)
 {
-    const struct layout *layout = &found->layout;
-    const struct component *bulk =
-        &layout->components[bulk_component(layout, r->plan ? r->plan->layout.file_size : NAN)];
-    bool uses_all = bulk->striping.count == EVERY_TARGET;
     char text[LAYOUT_TEXT_SIZE];
     layout_text(text, layout);
-    json_t *object = json_striping(
-        (struct striping){uses_all ? 0 : bulk->striping.count, bulk->striping.stripe_size});
-    object = json_with(object, "all_targets", json_boolean(uses_all));
+    return json_text(text);
+}
+
+/* The count, size and pool are what new files get where most of the job's data will lie. */
+static json_t *json_found(const struct found_layout *found, const struct change_report *r)
+{
+    double size = r->plan ? r->plan->layout.file_size : NAN;
+    const struct component *asked = &found->layout.components[bulk_component(&found->layout, size)];
+    const struct component *bulk =
+        &found->granted.components[bulk_component(&found->granted, size)];
+    uint32_t count = bulk->striping.count == EVERY_TARGET ? 0 : bulk->striping.count;
+    json_t *object = json_striping((struct striping){count, bulk->striping.stripe_size});
+    object = json_with(object, "all_targets", json_boolean(asked->striping.count == EVERY_TARGET));
     object = json_with(object, "pool", json_text(bulk->pool));
     object = json_with(object, "progressive", json_boolean(found_is_progressive(found)));
     object = json_with(object, "inherited", json_boolean(found->is_inherited));
-    object = json_with(object, "layout", json_text(text));
+    object = json_with(object, "layout", json_layout(&found->layout));
+    object = json_with(object, "granted", json_layout(&found->granted));
     return json_with(object, "recipe", json_text(found->recipe));
 }
 

@@ -97,7 +97,7 @@ static void write_scan(struct buffer *buffer, const struct scan *scan, const str
 {
     if (scan->scanned == 0) {
         buffer_paragraph(buffer, 0, "Single targets were not timed%s.",
-                         c->fs->can_create ? "" : ", as they cannot be chosen here");
+                         c->fs->can_place ? "" : ", as they cannot be chosen here");
         return;
     }
     size_t slow = 0;

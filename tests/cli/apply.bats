@@ -234,6 +234,7 @@ layout() {
 }
 
 @test "the site's policy holds, whichever model is used and even if forced" {
+    export STAND_IN_TARGETS=32
     printf '[s]\npath = %s\ntype = lustre\nmax_count = 4\n' "$PWD" >stripecast.conf
     stripecast apply dir -m "$SIMULATED" "${JOB[@]}" --format json | holds '.after.count == 4'
     refused 1 "4 at most" apply dir --count 8 --force --filesystem another
