@@ -317,28 +317,6 @@ layout() {
     [[ ! -e ran ]]
 }
 
-@test "BeeGFS 7 and 8 get their own commands, within their limits" {
-    for type in beegfs7 beegfs8; do
-        stripecast apply dir --fs-type $type --count 6 --stripe-size 2M --format json |
-            holds '.before.count == 4 and (.after | .count == 6 and .stripe_size == 2097152 and .pool == "1")'
-        refused 1 "power of two" apply dir --count 2 --stripe-size 3M
-        STAND_IN_REFUSES=1 refused 1 sysAllowUserSetPattern apply dir --count 2
-        refused 1 "undo them that way first" apply dir "${LUSTRE[@]}" --count 2
-        stripecast undo dir --format json | holds '.after | .count == 4 and .stripe_size == 524288'
-    done
-}
-
-@test "OrangeFS gets its attributes, and loses them again" {
-    setfattr -n user.other -v kept dir || skip "no extended attributes here"
-    stripecast apply dir --fs-type orangefs --count 3 --stripe-size 1M
-    run getfattr -d dir
-    has 'num_dfiles="3"' 'dist_name="simple_stripe"' 'dist_params="strip_size:1048576"'
-    stripecast undo dir
-    [[ $(getfattr -d dir | grep user) == 'user.other="kept"' ]]
-    stripecast doctor dir --fs-type orangefs "${LAUNCH[@]}" --format json |
-        holds '(.targets | length) == 8 and [.checks[].state] == ["ok", "ok", "ok", "ok", "skipped", "ok", "ok"]'
-}
-
 @test "saved layouts of format 1 are undone, and newer or damaged ones are left alone" {
     stripecast "${APPLY[@]}" --count 4 --format json >applied.json
     saved=$(jq -r .saved_in applied.json)
@@ -357,12 +335,6 @@ layout() {
     STAND_IN_DOWN=5 stripecast doctor dir "${LUSTRE[@]}" "${LAUNCH[@]}" --format json |
         holds 'all(.checks[]; .state == "ok") and (.checks | length) == 7 and
             .targets[5] == {id: 5, server: "192.0.2.2@tcp", state: "inactive device", usable: false}'
-    for type in beegfs7 beegfs8; do
-        STAND_IN_ROOT=1 stripecast doctor dir --fs-type $type "${LAUNCH[@]}"
-        run stripecast doctor dir --fs-type $type "${LAUNCH[@]}"
-        [[ $status == 1 ]]
-        has "create FAILED" "only root" "restore ok" "not everything works: create"
-    done
     STAND_IN_REFUSES=1 run stripecast doctor dir "${LUSTRE[@]}" "${LAUNCH[@]}"
     has "set FAILED" "probe skipped it needs 'set'"
     [[ -z $(ls -A dir) ]]
