@@ -1,17 +1,18 @@
 #include "campaign/campaign.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "advise/origin.h"
 #include "base/units.h"
+#include "campaign/closed_targets.h"
+#include "campaign/comparison.h"
 #include "campaign/health.h"
 
 enum { RUNS_BETWEEN_REFERENCES = 15, MAX_SCAN_SECONDS = 10 };
 enum { FULL_REPEATS = 3, USUAL_REPEATS = 10, CHECK_REPEATS = 2, USUAL_PPN = 16 };
-
-static const double ASSUMED_LAUNCH_SECONDS = 3;
 
 static double limit_of(double given)
 {
@@ -47,15 +48,37 @@ static size_t usual_ppn(void)
                     USUAL_PPN);
 }
 
-/* The pool and stripe size of the layout's component for `large_files` are measured. */
-static scast_status find_resources(struct campaign *c, const struct component *large_files,
+/* A site's command says itself which targets are up. */
+static scast_status find_targets(struct campaign *c, const struct found_layout *now,
+                                 scast_error *err)
+{
+    const struct campaign_request *request = c->request;
+    scast_error why;
+    if (fs_targets(&c->targets, c->fs, c->directory, last_component(&now->granted), &why) !=
+        SCAST_OK)
+        note(c->notes, request->targets ? NOTE_NOTICE : NOTE_WARNING, "%s", why.text);
+    c->can_place = c->fs->can_place;
+    size_t untried;
+    double seconds = smaller(CLOSED_TARGETS_SECONDS, c->budget.seconds / 10);
+    if (!c->can_place || request->is_dry || c->fs->driver == &SITE_DRIVER ||
+        closed_targets_find(&c->targets, &untried, c->fs, c->directory, now, seconds, &why) ==
+            SCAST_OK)
+        return SCAST_OK;
+    if (request->is_placed || why.code == SCAST_ENOMEM)
+        return FAIL(err, why.code, "%s", why.text);
+    note(c->notes, NOTE_WARNING, "%s", why.text);
+    c->can_place = false;
+    return SCAST_OK;
+}
+
+/* The pool and the stripe size that the far end of a new file gets are measured. */
+static scast_status find_resources(struct campaign *c, const struct found_layout *now,
                                    scast_error *err)
 {
     const struct campaign_request *request = c->request;
+    const struct component *large_files = last_component(&now->granted);
     struct resources *out = &c->resources;
-    scast_error why;
-    if (fs_targets(&c->targets, c->fs, c->directory, large_files, &why) != SCAST_OK)
-        note(c->notes, request->targets ? NOTE_NOTICE : NOTE_WARNING, "%s", why.text);
+    TRY(find_targets(c, now, err));
     size_t usable = usable_targets(&c->targets);
     if (usable < c->targets.count)
         note(c->notes, NOTE_WARNING,
@@ -71,8 +94,6 @@ static scast_status find_resources(struct campaign *c, const struct component *l
                               .count_count = request->counts.length,
                               .stripe_size = request->stripe_size,
                               .usual_stripe_size = large_files->striping.stripe_size};
-    if (!out->usual_stripe_size && c->fs->resource == RESOURCE_TARGETS)
-        out->usual_stripe_size = (uint64_t)MIB;
     if (!out->nodes && (!request->space || request->is_check)) {
         out->nodes = 1;
         note(c->notes, NOTE_WARNING,
@@ -96,28 +117,33 @@ static scast_status check_free_space(const struct campaign *c, scast_error *err)
     return SCAST_OK;
 }
 
-scast_status campaign_prepare(struct campaign *c, scast_error *err)
+static scast_status examine_directory(struct campaign *c, scast_error *err)
 {
     struct found_layout now;
-    if (c->request->is_placed && !c->fs->can_place)
-        return FAIL(err, SCAST_EINPUT, "%s cannot place a file on chosen targets",
-                    c->fs->driver->title);
-    TRY(check_free_space(c, err));
     TRY(fs_read(&now, c->fs, c->directory, true, err));
-    TRY(find_resources(c, last_component(&now.granted), err));
+    if (!c->request->is_dry && c->fs->resource == RESOURCE_TARGETS)
+        TRY(fs_sample(&now, c->fs, c->directory, err));
+    TRY(find_resources(c, &now, err));
     platform_here(&c->platform, c->fs, last_component(&now.granted)->pool, &c->site,
                   c->request->is_placed);
-    scast_status status = launcher_find(c->launcher, &c->arena, err);
+    return comparison_prepare(c, &now, err);
+}
+
+scast_status campaign_prepare(struct campaign *c, scast_error *err)
+{
+    if (c->request->is_placed && !c->fs->can_place)
+        return FAIL(err, SCAST_EINPUT, "%s %s a file on chosen targets", c->fs->driver->title,
+                    c->fs->can_create ? "lets only root place" : "cannot place");
+    TRY(check_free_space(c, err));
+    c->fs->limits.stop = c->stop;
+    scast_status status = examine_directory(c, err);
+    c->fs->limits.stop = NULL; /* cleaning up must go on after a signal */
+    TRY(status);
+    status = launcher_find(c->launcher, &c->arena, err);
     if (status != SCAST_EINPUT || !c->request->is_dry)
         return status;
     note(c->notes, NOTE_WARNING, "%s", err->text); /* a dry run needs no launcher or probe */
     return SCAST_OK;
-}
-
-/* The most that a run writes and reads. */
-static double bytes_of_run(const struct pattern *pattern, const struct launcher *launcher)
-{
-    return pattern->value[FEATURE_TOTALDATA] * launcher_passes(launcher, pattern);
 }
 
 /* The reference is a short contiguous write from many nodes to many targets, because that is the
@@ -149,7 +175,9 @@ static scast_status record_in_planner(struct campaign *c, const struct trial *tr
 {
     struct planner *planner = &c->planner;
     struct plan_cell *asked = planner_find(planner, &trial->pattern, trial->asked);
-    if (trial->kind == TRIAL_SCAN || !asked)
+    if (trial->kind == TRIAL_LAYOUT)
+        comparison_record(c, trial);
+    if (!trial_is_plain(trial) || !asked)
         return SCAST_OK;
     if (trial->end != TRIAL_OK) {
         planner_record_failure(planner, asked);
@@ -171,8 +199,32 @@ scast_status campaign_open_journal(struct campaign *c, const char *path, const c
     return SCAST_OK;
 }
 
-scast_status campaign_start(struct campaign *c, const struct curve_set *space,
-                            const char *journal_path, scast_error *err)
+/* A campaign that takes its stripe size from the directory keeps the one with which it began. With
+ * another, its earlier runs would not count, and its table would seem to compare sizes. */
+static void keep_stripe_size(const struct campaign *c, struct curve_set *space)
+{
+    const struct journal *journal = &c->journal;
+    uint64_t usual = c->resources.usual_stripe_size;
+    uint64_t begun = journal->count > 0 ? journal->trials->asked.stripe_size : 0;
+    bool is_kept = begun && begun != usual && !c->request->stripe_size;
+    for (size_t i = 0; i < journal->count; i++)
+        is_kept &=
+            !trial_is_plain(&journal->trials[i]) || journal->trials[i].asked.stripe_size == begun;
+    for (size_t i = 0; i < space->count; i++)
+        for (size_t j = 0; j < space->curves[i].length; j++)
+            is_kept &= space->curves[i].points[j].striping.stripe_size == usual;
+    for (size_t i = 0; i < space->count && is_kept; i++)
+        for (size_t j = 0; j < space->curves[i].length; j++)
+            space->curves[i].points[j].striping.stripe_size = begun;
+    if (is_kept && usual)
+        note(c->notes, NOTE_WARNING,
+             "it goes on with the %s stripes that it began with, but new files here get %s; to "
+             "measure those, choose another table with -o",
+             size_shown((double)begun).text, size_shown((double)usual).text);
+}
+
+scast_status campaign_start(struct campaign *c, struct curve_set *space, const char *journal_path,
+                            scast_error *err)
 {
     const struct campaign_request *request = c->request;
     struct phrase method = phrase_of("--deadline %gs%s", c->launcher->deadline,
@@ -188,7 +240,9 @@ scast_status campaign_start(struct campaign *c, const struct curve_set *space,
         .repeats = request->repeats ? request->repeats : repeats,
         .launch_seconds = isfinite(c->budget.seconds) ? 1 + c->launcher->settle : HUGE_VAL,
         .deadline = c->launcher->deadline};
+    keep_stripe_size(c, space);
     TRY(planner_start(&c->planner, space, plan, err));
+    TRY(comparison_start(c, err));
     c->reference = request->is_check ? NULL : choose_reference(&c->planner);
     c->resumed = c->journal.count;
     for (size_t i = 0; i < c->journal.count; i++)
@@ -247,7 +301,7 @@ enum stop_reason campaign_check_size(const struct campaign *c, double moved, dou
 static bool is_too_large(struct campaign *c, const struct pattern *pattern)
 {
     double total = pattern->value[FEATURE_TOTALDATA];
-    enum stop_reason limit = campaign_check_size(c, bytes_of_run(pattern, c->launcher), total);
+    enum stop_reason limit = campaign_check_size(c, launcher_bytes(c->launcher, pattern), total);
     if (limit == STOP_NONE)
         return false;
     if (limit == STOP_FREE_SPACE && c->size_limit == STOP_NONE)
@@ -256,6 +310,7 @@ static bool is_too_large(struct campaign *c, const struct pattern *pattern)
              size_shown(total).text);
     c->size_limit = limit;
     planner_close_from(&c->planner, total);
+    comparison_close_from(c, total);
     return true;
 }
 
@@ -273,18 +328,19 @@ static bool is_reference_due(const struct campaign *c)
 {
     if (!c->reference || c->reference->failures > c->reference->runs + 1)
         return false;
-    size_t since = 0;
-    while (since < c->journal.count &&
-           c->journal.trials[c->journal.count - 1 - since].kind == TRIAL_MEASURE)
-        since++;
-    return since >= RUNS_BETWEEN_REFERENCES || since == c->journal.count ||
-           c->journal.trials[c->journal.count - 1 - since].kind == TRIAL_SCAN;
+    size_t count = c->journal.count;
+    for (size_t since = 0; since < size_min(count, RUNS_BETWEEN_REFERENCES); since++) {
+        enum trial_kind kind = c->journal.trials[count - 1 - since].kind;
+        if (kind == TRIAL_REFERENCE || kind == TRIAL_SCAN)
+            return kind == TRIAL_SCAN;
+    }
+    return true;
 }
 
 /* It sets the `stop_reason` instead if nothing is left to run. */
 static scast_status choose_trial(struct trial *out, struct campaign *c, scast_error *err)
 {
-    bool scans = !c->request->no_scan && c->fs->can_place && c->fs->resource == RESOURCE_TARGETS;
+    bool scans = !c->request->no_scan && c->can_place && c->fs->resource == RESOURCE_TARGETS;
     if (scans && c->reference && c->planner.results.run_count == 0) {
         struct scan scan;
         TRY(scan_read(&scan, &c->fs->memory, c, err));
@@ -296,6 +352,9 @@ static scast_status choose_trial(struct trial *out, struct campaign *c, scast_er
     cell = is_reference ? c->reference : cell;
     while (!cell || is_too_large(c, &cell->curve->pattern)) {
         is_reference = false;
+        while (comparison_next(out, c))
+            if (!is_too_large(c, &out->pattern))
+                return SCAST_OK;
         TRY(planner_next(&cell, &c->planner, err));
         if (!cell) {
             c->stop_reason = c->size_limit != STOP_NONE ? c->size_limit : STOP_ALL_RUN;
@@ -328,6 +387,21 @@ static const char *targets_for(const struct campaign *c, const struct trial *tri
     return list ? list : "";
 }
 
+/* The `layout` of struct trial_options. No more targets can be named than are usable. */
+static const struct layout *layout_for(struct layout *plain, const struct campaign *c,
+                                       const struct trial *trial)
+{
+    const struct compared_layouts *compared = &c->request->layouts;
+    for (size_t i = 0; i < compared->count && trial->kind == TRIAL_LAYOUT; i++)
+        if (strcmp(compared->list[i].name, trial->layout) == 0)
+            return compared->list[i].is_current ? NULL : &compared->list[i].layout;
+    struct striping striping = trial->asked;
+    if (c->request->is_placed && c->fs->driver != &SITE_DRIVER && c->targets.count > 0)
+        striping.count = (uint32_t)size_min(striping.count, usable_targets(&c->targets));
+    *plain = plain_layout(striping);
+    return plain;
+}
+
 static void warn_of(const struct campaign *c, const struct trial *trial)
 {
     if (trial->end != TRIAL_OK)
@@ -347,18 +421,20 @@ static void warn_of(const struct campaign *c, const struct trial *trial)
 static scast_status make_trial(struct campaign *c, struct trial *trial, scast_error *err)
 {
     struct journal *journal = &c->journal;
-    double planned = bytes_of_run(&trial->pattern, c->launcher);
+    double planned = launcher_bytes(c->launcher, &trial->pattern);
     journal->bytes += planned;
     journal->seconds = campaign_elapsed(c);
     TRY(journal_add(journal, NULL, err));
-    char cause[CAUSE_SIZE];
-    struct trial_options options = {.targets = targets_for(c, trial),
+    struct trial_texts texts;
+    struct layout plain;
+    struct trial_options options = {.layout = layout_for(&plain, c, trial),
+                                    .targets = targets_for(c, trial),
                                     .deadline = c->launcher->deadline,
                                     .seconds_left = c->budget.seconds - campaign_elapsed(c),
                                     .seed = journal->count + 1};
     if (trial->kind == TRIAL_SCAN)
         options.deadline = smaller(options.deadline, MAX_SCAN_SECONDS);
-    scratch_dir_run(&c->scratch_dir, trial, options, cause);
+    scratch_dir_run(&c->scratch_dir, trial, options, &texts);
     journal->seconds = campaign_elapsed(c);
     if (trial->end == TRIAL_CUT_OFF) {
         c->stop_reason = STOP_TIME;
@@ -429,61 +505,4 @@ scast_status campaign_outcome(const struct campaign *c, scast_error *err)
     return is_empty ? FAIL(err, SCAST_EINPUT, "nothing was measured before %s",
                            stop_reason_shown(c->stop_reason))
                     : SCAST_OK;
-}
-
-double campaign_seconds_left(const struct campaign *c)
-{
-    const struct journal *journal = &c->journal;
-    const struct budget *budget = &c->budget;
-    double runs = 0;
-    for (size_t i = 0; i < c->planner.cell_count; i++)
-        if (!c->planner.cells[i].is_closed)
-            runs += (double)(c->planner.options.repeats - c->planner.cells[i].runs);
-    runs = smaller(runs, budget->runs - (double)journal->count);
-    double left = fmin(runs / (double)journal->count, budget->bytes / journal->bytes - 1);
-    return fmax(fmin(left * journal->seconds, budget->seconds - journal->seconds), 0);
-}
-
-struct campaign_estimate campaign_estimate(const struct campaign *c)
-{
-    const struct launcher *launcher = c->launcher;
-    const struct journal *journal = &c->journal;
-    const struct planner *p = &c->planner;
-    struct campaign_estimate out = {.is_from_runs = journal->count > 0};
-    double largest = 0;
-    for (const struct plan_cell *cell = p->cells; cell < p->cells + p->cell_count; cell++) {
-        const struct pattern *pattern = &cell->curve->pattern;
-        double runs = cell->is_closed ? 0 : (double)(p->options.repeats - cell->runs);
-        double bytes = bytes_of_run(pattern, launcher);
-        double passes = launcher_passes(launcher, pattern);
-        double mib_s = smaller(larger(cell->striping.count, 1) * ASSUMED_TARGET_MIB_S,
-                               pattern->value[FEATURE_NODES] * ASSUMED_NODE_MIB_S);
-        double moving = smaller(bytes / MIB / mib_s, passes * launcher->deadline);
-        out.max_runs += runs;
-        out.max_bytes += runs * bytes;
-        out.max_seconds +=
-            runs * (passes * (launcher->deadline + launcher->settle) + launcher->patience);
-        out.bytes += runs * moving * mib_s * MIB;
-        out.seconds += runs * (ASSUMED_LAUNCH_SECONDS + passes * launcher->settle + moving);
-        largest = larger(largest, bytes);
-    }
-    if (out.is_from_runs) {
-        out.bytes = out.max_runs * journal->bytes / (double)journal->count;
-        out.seconds = out.max_runs * journal->seconds / (double)journal->count;
-    }
-    struct budget left = {.runs = larger(c->budget.runs - (double)journal->count, 0),
-                          .seconds = larger(c->budget.seconds - journal->seconds, 0),
-                          .bytes = larger(c->budget.bytes - journal->bytes, 0)};
-    double share = fmin(fmin(1, left.runs / out.max_runs),
-                        fmin(left.seconds / out.seconds, left.bytes / out.bytes));
-    out.runs = floor(share * out.max_runs + 1e-6);
-    out.max_runs = smaller(out.max_runs, left.runs);
-    out.max_bytes = smaller(smaller(out.max_bytes, out.max_runs * largest), left.bytes);
-    out.max_seconds = smaller(
-        smaller(out.max_seconds,
-                out.max_runs * (2 * (launcher->deadline + launcher->settle) + launcher->patience)),
-        left.seconds);
-    out.bytes = smaller(share * out.bytes, out.max_bytes);
-    out.seconds = smaller(share * out.seconds, out.max_seconds);
-    return out;
 }

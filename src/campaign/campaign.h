@@ -9,7 +9,17 @@
 #include "campaign/space.h"
 #include "site/site.h"
 
-enum { MAX_FAILURES_IN_A_ROW = 6 };
+enum { MAX_FAILURES_IN_A_ROW = 6, MAX_COMPARED_LAYOUTS = 8 };
+
+/* Whole layouts that are measured beside the plain counts. */
+struct compared_layouts {
+    size_t count;
+    struct compared_layout {
+        bool is_current; /* the directory's own, instead of `layout` */
+        struct layout layout;
+        char name[LAYOUT_TEXT_SIZE + 8]; /* in the journal; campaign_prepare sets it */
+    } list[MAX_COMPARED_LAYOUTS];
+};
 
 /* What the user says. Each number is 0 if it was not given. */
 struct campaign_request {
@@ -17,6 +27,7 @@ struct campaign_request {
     size_t nodes, ppn, targets;
     struct count_list counts;
     uint64_t stripe_size;
+    struct compared_layouts layouts;
     const char *space; /* NULL for the default one */
     struct launcher launcher;
 
@@ -50,6 +61,7 @@ struct campaign {
     char directory[PATH_MAX];
     struct launcher *launcher; /* the request's */
     struct targets targets;    /* none, if they could not be listed */
+    bool can_place;            /* the file system can, and it has not failed to */
     struct platform platform;
     struct resources resources;
     struct budget budget;
@@ -57,6 +69,7 @@ struct campaign {
 
     struct journal journal;
     struct planner planner;
+    struct layout_tally *tallies; /* for each compared layout and pattern */
     struct scratch_dir scratch_dir;
     struct plan_cell *reference; /* is repeated throughout, to show drift; or NULL */
     size_t resumed;              /* trials of earlier starts */
@@ -68,11 +81,13 @@ struct campaign {
 /* Finds the directory's site and file system. The campaign's time counts from here. */
 scast_status campaign_open(struct campaign *campaign, const char *path, scast_error *err);
 
-/* Lists the targets and finds the launcher, for campaign_start or collection_start. */
+/* Finds what a new file gets, the usable targets and the launcher, for campaign_start or
+ * collection_start. Except in a dry run, it creates and removes hidden files for that. */
 scast_status campaign_prepare(struct campaign *campaign, scast_error *err);
 
-/* Resumes from the journal at `journal_path`, which may be NULL, and starts the planner. */
-scast_status campaign_start(struct campaign *campaign, const struct curve_set *space,
+/* Resumes from the journal at `journal_path`, which may be NULL, and starts the planner. The space
+ * may get the stripe size with which the journal began. */
+scast_status campaign_start(struct campaign *campaign, struct curve_set *space,
                             const char *journal_path, scast_error *err);
 
 /* It also succeeds if a limit, a signal or failing runs end it: see `stop_reason`. */
@@ -102,19 +117,3 @@ static inline double campaign_elapsed(const struct campaign *campaign)
 {
     return clock_steady() - campaign->epoch;
 }
-
-/* The time until the first limit, extrapolated from the runs so far. NAN if there are none. */
-double campaign_seconds_left(const struct campaign *campaign);
-
-/* What an estimate assumes until there are runs to go by. */
-#define ASSUMED_TARGET_MIB_S 500.0
-#define ASSUMED_NODE_MIB_S 2000.0
-
-struct campaign_estimate {
-    double runs, bytes, seconds;             /* estimated */
-    double max_runs, max_bytes, max_seconds; /* upper bounds */
-    bool is_from_runs; /* the time of a run is that of the earlier ones, and not assumed */
-};
-
-/* What the campaign would still do, after campaign_start. */
-struct campaign_estimate campaign_estimate(const struct campaign *campaign);

@@ -1,6 +1,7 @@
 /* Collects traces on a live file system, within a budget, into a folder's two tables. */
 #pragma once
 
+#include "campaign/estimate.h"
 #include "campaign/experiment_run.h"
 
 /* Its memory is the campaign's. */

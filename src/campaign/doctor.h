@@ -14,6 +14,7 @@ struct doctor_check {
 struct doctor_result {
     size_t count;
     struct doctor_check checks[MAX_DOCTOR_CHECKS];
+    bool only_creates; /* this user can create a file with a layout, and not set a directory's */
 };
 
 /* Takes a campaign after campaign_open, and lists its targets. Whatever goes wrong is a check that

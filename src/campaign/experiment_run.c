@@ -58,28 +58,35 @@ static const char *choose_targets(struct runner *r, struct random *random)
 
 static scast_status create_file(struct runner *r, struct random *random, scast_error *err)
 {
-    const struct campaign *c = r->group->campaign;
-    const struct layout *inherited = &c->scratch_dir.inherited.layout;
-    const double *set = r->job.io.setting;
-    struct striping striping = {(uint32_t)set[JOB_STRIPE_COUNT], (uint64_t)set[JOB_STRIPE_SIZE]};
-    struct layout layout = plain_in_pool(striping, inherited);
+    struct campaign *c = r->group->campaign;
+    const struct io_job *io = &r->job.io;
+    struct striping striping = {(uint32_t)io->setting[JOB_STRIPE_COUNT],
+                                (uint64_t)io->setting[JOB_STRIPE_SIZE]};
+    if (c->request->is_placed && !io->target_count && c->targets.count > 0)
+        striping.count = (uint32_t)size_min(striping.count, usable_targets(&c->targets));
+    struct layout plain = plain_layout(striping);
+    struct layout layout = scratch_dir_layout(&c->scratch_dir, &plain);
     if (c->request->is_placed) {
         const char *list = choose_targets(r, random);
         TRY_MEMORY(!r->arena.failed, err);
         return c->fs->driver->create(c->fs, r->path, &layout, list, err);
     }
-    TRY(c->fs->driver->set(c->fs, c->scratch_dir.folder, &layout, inherited, err));
+    TRY(scratch_dir_set(&c->scratch_dir, &layout, err));
+    if (c->scratch_dir.creates_files)
+        return c->fs->driver->create(c->fs, r->path, &layout, NULL, err);
     int fd = open(r->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0 || close(fd) != 0)
         return FAIL_ERRNO(err, errno, "cannot create %s", shown(r->path).text);
     return SCAST_OK;
 }
 
-/* The table records the layout that was granted. */
+/* The table records the layout that was granted. OrangeFS shows it only once a file has data. */
 static scast_status read_back(struct runner *r, scast_error *err)
 {
     struct found_layout found;
-    TRY(scratch_dir_read_layout(&found, &r->group->campaign->scratch_dir, r->path, err));
+    struct scratch_dir *scratch = &r->group->campaign->scratch_dir;
+    scratch->fs->limits = scratch_dir_limits(scratch, scratch->usual_limits.seconds, NULL);
+    TRY(scratch_dir_read_layout(&found, scratch, r->path, err));
     struct striping striping = found.layout.components->striping;
     struct io_job *io = &r->job.io;
     io->setting[JOB_STRIPE_COUNT] = striping.count;
@@ -139,7 +146,6 @@ static scast_status prepare_job(struct job_group *g, size_t index, struct random
     r->trace = paths.list[2];
     scratch->fs->limits = scratch_dir_limits(scratch, scratch->fs->limits.seconds, scratch->stop);
     TRY(create_file(r, random, err));
-    TRY(read_back(r, err));
     compose_command(r, index);
     return SCAST_OK;
 }
@@ -231,6 +237,7 @@ static scast_status read_traces(struct trace_text *out, struct job_group *g, con
         TRY(records_read(&records, r->trace, take_row, &r->rows, err));
         if (r->rows.count == 0)
             return FAIL(err, SCAST_EIO, "the probe's trace is empty");
+        TRY(read_back(r, err));
         traced_job_span(&r->job, &r->rows);
         origin = smaller(origin, r->job.start);
     }

@@ -42,7 +42,7 @@ bool scan_next(struct trial *out, const struct scan *scan, const struct campaign
 {
     const struct journal *journal = &c->journal;
     const struct budget *budget = &c->budget;
-    /* Two failures before any success mean that targets cannot be chosen, as without root. */
+    /* Closed targets are left out already, so two failures at the start lie with the launcher. */
     if ((scan->scanned == 0 && journal->count - c->resumed >= 2) ||
         (double)journal->count + 1 > SCAN_SHARE * budget->runs ||
         journal->seconds > SCAN_SHARE * budget->seconds ||

@@ -12,7 +12,7 @@
 enum { JOURNAL_VERSION = 1, MAX_JOURNAL_BYTES = 1 << 30 };
 
 static const char START[] = "{\"stripecast_journal\":";
-static const char *const KINDS[] = {"measure", "reference", "scan"};
+static const char *const KINDS[] = {"measure", "reference", "scan", "layout"};
 static const char *const ENDS[] = {"ok", "failed", "timeout"};
 
 const char *trial_end_name(enum trial_end end)
@@ -43,15 +43,22 @@ static scast_status append(const struct journal *journal, json_t *line, scast_er
                    : SCAST_OK;
 }
 
+static const char *kept_text(struct journal *journal, const char *text)
+{
+    return text && *text ? arena_text(&journal->texts, text) : "";
+}
+
 static scast_status remember_trial(struct journal *journal, const struct trial *trial,
                                    scast_error *err)
 {
-    const char *cause = *trial->cause ? arena_text(&journal->causes, trial->cause) : "";
-    if (!cause || !array_reserve(&journal->trials, &journal->capacity, journal->count + 1,
-                                 sizeof *journal->trials))
+    struct trial kept = *trial;
+    kept.cause = kept_text(journal, trial->cause);
+    kept.layout = kept_text(journal, trial->layout);
+    kept.granted_layout = kept_text(journal, trial->granted_layout);
+    if (journal->texts.failed || !array_reserve(&journal->trials, &journal->capacity,
+                                                journal->count + 1, sizeof *journal->trials))
         return FAIL_MEMORY(err);
-    journal->trials[journal->count] = *trial;
-    journal->trials[journal->count++].cause = cause;
+    journal->trials[journal->count++] = kept;
     return SCAST_OK;
 }
 
@@ -65,13 +72,17 @@ static json_t *trial_as_json(const struct trial *t, const struct schema *schema)
                             type->kind == KIND_CATEGORY ? json_string(type->levels[(size_t)value])
                                                         : json_integer((json_int_t)value));
     }
-    return json_pack("{s:s, s:o, s:[I,I], s:I, s:s, s:[I,I], s:f, s:f, s:f, s:b, s:f, s:s}", "kind",
-                     KINDS[t->kind], "pattern", pattern, "asked", (json_int_t)t->asked.count,
-                     (json_int_t)t->asked.stripe_size, "target", (json_int_t)t->target, "status",
-                     ENDS[t->end], "granted", (json_int_t)t->granted.count,
-                     (json_int_t)t->granted.stripe_size, "mib_s", t->result.mib_s, "bytes",
-                     t->result.bytes, "seconds", t->result.seconds, "complete",
-                     t->result.is_complete, "time", t->time, "cause", t->cause);
+    json_t *run = json_pack(
+        "{s:s, s:o, s:[I,I], s:I, s:s, s:[I,I], s:f, s:f, s:f, s:b, s:f, s:s}", "kind",
+        KINDS[t->kind], "pattern", pattern, "asked", (json_int_t)t->asked.count,
+        (json_int_t)t->asked.stripe_size, "target", (json_int_t)t->target, "status", ENDS[t->end],
+        "granted", (json_int_t)t->granted.count, (json_int_t)t->granted.stripe_size, "mib_s",
+        t->result.mib_s, "bytes", t->result.bytes, "seconds", t->result.seconds, "complete",
+        t->result.is_complete, "time", t->time, "cause", t->cause);
+    if (t->kind != TRIAL_LAYOUT)
+        return run;
+    run = json_with(run, "layout", json_string(t->layout));
+    return json_with(run, "granted_layout", json_string(t->granted_layout));
 }
 
 static bool pattern_from_json(struct pattern *out, const json_t *object,
@@ -111,6 +122,10 @@ static bool trial_from_json(struct trial *t, json_t *object, const struct schema
     t->target = (uint32_t)n[2];
     t->granted = (struct striping){(uint32_t)n[3], (uint64_t)n[4]};
     t->result.is_complete = is_complete;
+    if (t->kind == TRIAL_LAYOUT && (json_unpack(object, "{s:s, s:s}", "layout", &t->layout,
+                                                "granted_layout", &t->granted_layout) != 0 ||
+                                    !text_is_printable(t->granted_layout)))
+        return false;
     return t->kind < COUNT_OF(KINDS) && t->end < COUNT_OF(ENDS) &&
            pattern_from_json(&t->pattern, pattern, schema) && text_is_printable(t->cause) &&
            (t->end != TRIAL_OK || t->result.mib_s > 0);
@@ -238,7 +253,7 @@ void journal_close(struct journal *journal)
     if (journal->is_open)
         close(journal->fd); /* every line was synced */
     free(journal->trials);
-    arena_free(&journal->causes);
+    arena_free(&journal->texts);
 }
 
 scast_status journal_add(struct journal *journal, const struct trial *trial, scast_error *err)

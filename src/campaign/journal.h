@@ -21,7 +21,7 @@ struct journal {
 
     struct trial *trials; /* those that ended; malloc'ed */
     size_t count, capacity;
-    struct arena causes;
+    struct arena texts; /* of the trials */
     struct collection_progress collected;
     double seconds, bytes; /* spent, also on trials that were cut off */
 };

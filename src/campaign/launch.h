@@ -25,6 +25,12 @@ static inline double launcher_passes(const struct launcher *launcher, const stru
     return pattern->value[FEATURE_OPERATION] == OPERATION_READ || launcher->verifies ? 2 : 1;
 }
 
+/* The most that a run writes and reads. */
+static inline double launcher_bytes(const struct launcher *launcher, const struct pattern *pattern)
+{
+    return pattern->value[FEATURE_TOTALDATA] * launcher_passes(launcher, pattern);
+}
+
 struct probe_run {
     const struct schema *schema;
     const struct pattern *pattern;

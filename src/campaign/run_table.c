@@ -28,7 +28,7 @@ static bool has_row(const struct journal *journal, size_t index)
     while (end > index && first > 0 && trials[first - 1].end != TRIAL_OK &&
            trials[first - 1].kind != TRIAL_SCAN)
         first--;
-    return trials[index].kind != TRIAL_SCAN && end < journal->count &&
+    return trial_is_plain(&trials[index]) && end < journal->count &&
            end - first < MAX_FAILURES_IN_A_ROW;
 }
 
@@ -49,9 +49,9 @@ void write_campaign_table(struct buffer *buffer, const struct journal *journal)
         struct striping striping = is_ok ? trial->granted : trial->asked;
         for (size_t f = 0; f < platform->schema.count; f++)
             write_feature(buffer, &platform->schema.features[f], trial->pattern.value[f]);
+        uint64_t size = (striping.stripe_size ? striping : trial->asked).stripe_size;
         if (counts_targets)
-            csv_number(buffer,
-                       (double)(striping.stripe_size ? striping : trial->asked).stripe_size);
+            csv_number(buffer, size ? (double)size : NAN);
         csv_number(buffer, striping.count);
         csv_number(buffer, is_ok ? trial->result.mib_s : NAN);
         csv_text(buffer, trial_end_name(trial->end));

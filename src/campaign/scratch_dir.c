@@ -67,7 +67,28 @@ scast_status scratch_dir_open(struct scratch_dir *scratch, const char *directory
         scratch->folder[0] = '\0';
         return FAIL_ERRNO(err, errno, "cannot create a folder in %s", shown(directory).text);
     }
-    return fs_read(&scratch->inherited, scratch->fs, scratch->folder, true, err);
+    TRY(fs_read(&scratch->inherited, scratch->fs, scratch->folder, true, err));
+    return scratch->fs->resource == RESOURCE_TARGETS
+               ? fs_sample(&scratch->inherited, scratch->fs, scratch->folder, err)
+               : SCAST_OK;
+}
+
+struct layout scratch_dir_layout(const struct scratch_dir *scratch, const struct layout *whole)
+{
+    return layout_requested(&(struct layout_request){.whole = whole}, &scratch->inherited);
+}
+
+scast_status scratch_dir_set(struct scratch_dir *scratch, const struct layout *layout,
+                             scast_error *err)
+{
+    struct filesystem *fs = scratch->fs;
+    if (scratch->creates_files)
+        return SCAST_OK;
+    scast_status status =
+        fs->driver->set(fs, scratch->folder, layout, &scratch->inherited.layout, err);
+    scratch->creates_files = status == SCAST_EIO && is_unprivileged(fs) && !scratch->is_changed;
+    scratch->is_changed = !scratch->creates_files;
+    return scratch->creates_files ? SCAST_OK : status;
 }
 
 void scratch_dir_close(struct scratch_dir *scratch)
@@ -126,6 +147,11 @@ scast_status scratch_dir_read_layout(struct found_layout *out, struct scratch_di
         (out->layout.components->striping.count == 0 && scratch->fs->resource == RESOURCE_TARGETS))
         return FAIL(err, SCAST_EIO, "the file got another kind of layout than was set: %s",
                     found_shown(out).text);
+    const char *pool = out->layout.components->pool;
+    const char *measured = last_component(&scratch->inherited.granted)->pool;
+    /* Only Lustre always names a file's pool. */
+    if ((*pool || scratch->fs->driver->has_components) && strcmp(pool, measured) != 0)
+        return FAIL(err, SCAST_EIO, "the file got pool '%s' instead of '%s'", pool, measured);
     return SCAST_OK;
 }
 
@@ -144,13 +170,17 @@ static scast_status set_layout(struct scratch_dir *scratch, const struct pattern
 {
     struct filesystem *fs = scratch->fs;
     fs->limits = scratch_dir_limits(scratch, fs->limits.seconds, scratch->stop);
+    if (!layout)
+        return scratch->is_changed ? fs_restore(fs, scratch->folder, &scratch->inherited, err)
+                                   : SCAST_OK;
     if (!targets)
-        return fs->driver->set(fs, scratch->folder, layout, &scratch->inherited.layout, err);
-    for (size_t file = 0; file < file_count(pattern); file++) {
+        TRY(scratch_dir_set(scratch, layout, err));
+    for (size_t file = 0; (targets || scratch->creates_files) && file < file_count(pattern);
+         file++) {
         char path[PATH_MAX];
         name_file(path, scratch, pattern, file);
         fs->limits = scratch_dir_limits(scratch, fs->limits.seconds, scratch->stop);
-        TRY(fs->driver->create(fs, path, layout, *targets ? targets : NULL, err));
+        TRY(fs->driver->create(fs, path, layout, targets && *targets ? targets : NULL, err));
     }
     return SCAST_OK;
 }
@@ -175,13 +205,31 @@ static scast_status read_granted(struct scratch_dir *scratch, struct trial *tria
     return SCAST_OK;
 }
 
+static scast_status read_granted_layout(char text[LAYOUT_TEXT_SIZE], struct scratch_dir *scratch,
+                                        const struct pattern *pattern, const struct layout *layout,
+                                        scast_error *err)
+{
+    char path[PATH_MAX];
+    struct found_layout found;
+    name_file(path, scratch, pattern, 0);
+    scratch->fs->limits = scratch_dir_limits(scratch, scratch->fs->limits.seconds, NULL);
+    TRY(fs_read(&found, scratch->fs, path, false, err));
+    if (is_progressive(layout) && !found_is_progressive(&found))
+        return FAIL(err, SCAST_EIO, "the file got another kind of layout than was set: %s",
+                    found_shown(&found).text);
+    layout_text(text, &found.granted);
+    return SCAST_OK;
+}
+
 static scast_status run_probe(struct scratch_dir *scratch, struct trial *trial,
-                              struct trial_options options, scast_error *err)
+                              struct trial_options options, struct trial_texts *texts,
+                              scast_error *err)
 {
     const struct launcher *launcher = scratch->launcher;
     const struct pattern *pattern = &trial->pattern;
-    struct layout layout = plain_in_pool(trial->asked, &scratch->inherited.layout);
-    TRY(set_layout(scratch, pattern, &layout, options.targets, err));
+    struct layout layout =
+        options.layout ? scratch_dir_layout(scratch, options.layout) : scratch->inherited.granted;
+    TRY(set_layout(scratch, pattern, options.layout ? &layout : NULL, options.targets, err));
     scratch->fs->limits = scratch->usual_limits;
     char path[PATH_MAX];
     name_file(path, scratch, NULL, 0);
@@ -192,7 +240,8 @@ static scast_status run_probe(struct scratch_dir *scratch, struct trial *trial,
                               .seed = options.seed};
     if (scratch->fs->resource == RESOURCE_TARGETS)
         probe.hints =
-            hints_for(&layout, NAN, pattern->value[FEATURE_NODES], pattern->value[FEATURE_PROCS]);
+            hints_for(&layout, pattern->value[FEATURE_TOTALDATA] / (double)file_count(pattern),
+                      pattern->value[FEATURE_NODES], pattern->value[FEATURE_PROCS]);
     struct words words = launcher_command(&scratch->fs->memory, launcher, &probe);
     double allowed = launcher_passes(launcher, pattern) * (options.deadline + launcher->settle) +
                      launcher->patience;
@@ -202,23 +251,27 @@ static scast_status run_probe(struct scratch_dir *scratch, struct trial *trial,
     if (child.end == CHILD_TIMED_OUT)
         trial->end = limits.seconds < allowed ? TRIAL_CUT_OFF : TRIAL_HUNG;
     TRY(status);
-    return read_granted(scratch, trial, err);
+    return trial->kind == TRIAL_LAYOUT
+               ? read_granted_layout(texts->granted_layout, scratch, pattern, &layout, err)
+               : read_granted(scratch, trial, err);
 }
 
 void scratch_dir_run(struct scratch_dir *scratch, struct trial *trial, struct trial_options options,
-                     char cause[CAUSE_SIZE])
+                     struct trial_texts *texts)
 {
     scratch_dir_begin_run(scratch, options.seconds_left);
     trial->time = clock_wall();
     trial->end = TRIAL_FAILED;
-    trial->cause = cause;
-    cause[0] = '\0';
+    trial->cause = texts->cause;
+    trial->granted_layout = texts->granted_layout;
+    texts->cause[0] = texts->granted_layout[0] = '\0';
     scast_error why;
-    if (run_probe(scratch, trial, options, &why) == SCAST_OK)
+    if (run_probe(scratch, trial, options, texts, &why) == SCAST_OK)
         trial->end = TRIAL_OK;
     else
-        text_append(cause, CAUSE_SIZE, "%s", why.text);
-    text_make_printable(cause);
+        text_append(texts->cause, CAUSE_SIZE, "%s", why.text);
+    text_make_printable(texts->cause);
+    text_make_printable(texts->granted_layout);
     if (scratch_dir_end_run(scratch) && trial->end != TRIAL_OK)
         trial->end = TRIAL_CUT_OFF;
 }

@@ -49,6 +49,22 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION_TRAINED_TOLERANCE(AT(request.tolerance)),
     {0}};
 
+static scast_status option_compared(void *field, const struct option_row *row, const char *text,
+                                    scast_error *err)
+{
+    struct compared_layouts *layouts = field;
+    if (layouts->count == MAX_COMPARED_LAYOUTS)
+        return FAIL(err, SCAST_EINVAL, "the limit is %d layouts", MAX_COMPARED_LAYOUTS);
+    struct compared_layout *next = &layouts->list[layouts->count++];
+    next->is_current = text_same_but_for_case(text, "current");
+    if (next->is_current)
+        return SCAST_OK;
+    TRY(option_layout(&next->layout, row, text, err));
+    return last_component(&next->layout)->striping.count > 0
+               ? SCAST_OK
+               : FAIL(err, SCAST_EINVAL, "a layout needs one target or more");
+}
+
 static const struct option_row OWN_LIVE_OPTIONS[] = {
     OPTION("check", NULL, option_switch, AT(request.is_check),
            "say whether a model has gone stale"),
@@ -62,6 +78,8 @@ static const struct option_row OWN_LIVE_OPTIONS[] = {
            "instead of the space's, such as 1,2,4"),
     OPTION("stripe-size", "SIZE", option_size, AT(request.stripe_size),
            "instead of the space's or the directory's"),
+    OPTION("layout", "LAYOUT", option_compared, AT(request.layouts),
+           "compare with the counts: 4M=1,16, or current"),
     OPTION("direct", NULL, option_switch, AT(request.launcher.is_direct),
            "POSIX runs bypass the page cache"),
     OPTION("verify", NULL, option_switch, AT(request.launcher.verifies),
@@ -84,16 +102,17 @@ static scast_status show_trial(const struct campaign *campaign, scast_error *err
 static scast_status check_model(struct campaign *c, scast_error *err)
 {
     if (options.output || options.request.space || options.request.counts.length ||
-        options.request.stripe_size)
-        return FAIL(err, SCAST_EINVAL,
-                    "--check repeats runs of the model's own, so it takes no -o, --space, --counts "
-                    "or --stripe-size");
+        options.request.stripe_size || options.request.layouts.count)
+        return FAIL(
+            err, SCAST_EINVAL,
+            "--check repeats runs of the model's own, so it takes no -o, --space, --counts, "
+            "--stripe-size or --layout");
     TRY(advisors_load_at(&work.advisors, &c->site, c->directory, NULL, err));
     const struct model *model = work.advisors.list->model;
     const struct platform *measured = &model->platform;
     options.request.is_placed |= strstr(measured->origin[ORIGIN_MECHANISM], "placed") != NULL;
-    TRY(campaign_prepare(c, err));
     catch_signals(c);
+    TRY(campaign_prepare(c, err));
     TRY(check_model_fits(measured, &c->platform, c->fs, &c->site,
                          &(struct guards){.is_forced = options.force, .notes = &context->notes},
                          err));
@@ -126,6 +145,9 @@ static scast_status measure(struct campaign *c, scast_error *err)
 {
     if (options.request.site.model)
         return FAIL(err, SCAST_EINVAL, "-m needs --check");
+    if (options.request.layouts.count && options.request.is_placed)
+        return FAIL(err, SCAST_EINVAL,
+                    "--layout is set on the directory, so it does not compare with --placed runs");
     options.output = options.output ? options.output : "calibration.csv";
     struct words journal = {.arena = &context->arena};
     words_add(&journal, "%s.journal", options.output);
@@ -135,8 +157,8 @@ static scast_status measure(struct campaign *c, scast_error *err)
                     "%s exists, and has no journal to resume from; choose another table with -o",
                     shown(options.output).text);
     TRY(file_check_replaceable(options.output, err));
-    TRY(campaign_prepare(c, err));
     catch_signals(c);
+    TRY(campaign_prepare(c, err));
     TRY(space_load(&work.space, &context->arena, options.request.space, &c->resources, &c->platform,
                    &context->notes, err));
     c->after_trial = keep_trial;
@@ -223,6 +245,7 @@ const struct command CALIBRATE_COMMAND = {
         "others showed, and leaves a table to train on. After a kill, the same command resumes.",
     .examples = "  stripecast calibrate /scratch/me --budget 4h --dry-run\n"
                 "  stripecast calibrate /scratch/me --budget 4h -o runs.csv\n"
+                "  stripecast calibrate /scratch/me --budget 5h -o runs.csv --layout 4M=1,16\n"
                 "  stripecast calibrate /scratch/me --check -m site.model\n"
                 "  stripecast calibrate --replay runs.csv --max-runs 100 -o drawn.csv\n",
     .context = &options.context,

@@ -68,8 +68,8 @@ static scast_status run(scast_error *err)
                     "give a limit, such as --budget 4h, --max-runs or --max-bytes");
     options.request.launcher.command = launcher_for_overlap(options.request.launcher.command);
     TRY(open_campaign(c, &options.request, context, err));
-    TRY(campaign_prepare(c, err));
     catch_signals(c);
+    TRY(campaign_prepare(c, err));
     if (c->fs->resource != RESOURCE_TARGETS)
         return FAIL(err, SCAST_EINPUT,
                     "the site's command counts I/O nodes, and traces are of targets");

@@ -1,8 +1,10 @@
 #include "report/calibrate_report.h"
 
 #include "base/units.h"
+#include "campaign/estimate.h"
 #include "campaign/health.h"
 #include "output/result.h"
+#include "report/comparison_report.h"
 #include "study/study.h"
 
 void write_progress(struct buffer *buffer, const struct campaign *c)
@@ -16,6 +18,9 @@ void write_progress(struct buffer *buffer, const struct campaign *c)
                trial->end == TRIAL_OK ? " MiB/s" : "");
     if (trial->kind == TRIAL_SCAN)
         buffer_add(buffer, "target %u alone", trial->target);
+    else if (trial->kind == TRIAL_LAYOUT)
+        buffer_add(buffer, "layout %s; %s", trial->layout,
+                   pattern_shown(&platform->schema, &trial->pattern).text);
     else
         buffer_add(buffer, "%u %s; %s", count, resource_word(platform->resource, count),
                    trial->kind == TRIAL_REFERENCE
@@ -27,6 +32,7 @@ struct campaign_summary {
     size_t failed, cut_short, otherwise_granted, patterns;
     struct scan scan;
     struct reference_drift drift;
+    struct comparison *comparisons;
 };
 
 static scast_status summarize(struct campaign_summary *out, struct arena *arena,
@@ -41,6 +47,7 @@ static scast_status summarize(struct campaign_summary *out, struct arena *arena,
         out->otherwise_granted += is_result && t->granted.count != t->asked.count;
     }
     TRY(scan_read(&out->scan, arena, c, NULL));
+    TRY(comparisons_read(&out->comparisons, arena, c, NULL));
     return drift_read(&out->drift, arena, c, NULL);
 }
 
@@ -60,14 +67,14 @@ static json_t *campaign_json(const struct campaign *c, const struct campaign_sum
                   "median_mib_s", json_figure(d->median), "lowest_mib_s", json_figure(d->lowest),
                   "spread", json_figure(d->spread), "change", json_figure(d->change), "drifted",
                   d->has_drifted, "disturbed", (json_int_t)d->disturbed);
-    return json_pack("{s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:s, s:o, s:o}", "basis",
-                     "measured", "table", shown(table).text, "runs", (json_int_t)c->journal.count,
-                     "resumed", (json_int_t)c->resumed, "failed", (json_int_t)r->failed,
-                     "stopped_at_deadline", (json_int_t)r->cut_short, "granted_otherwise",
-                     (json_int_t)r->otherwise_granted, "patterns", (json_int_t)r->patterns,
-                     "seconds", json_figure(c->journal.seconds), "bytes",
-                     json_exact(round(c->journal.bytes)), "stopped_by",
-                     stop_reason_name(c->stop_reason), "reference", reference, "targets", targets);
+    return json_pack(
+        "{s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:s, s:o, s:o, s:o}", "basis",
+        "measured", "table", shown(table).text, "runs", (json_int_t)c->journal.count, "resumed",
+        (json_int_t)c->resumed, "failed", (json_int_t)r->failed, "stopped_at_deadline",
+        (json_int_t)r->cut_short, "granted_otherwise", (json_int_t)r->otherwise_granted, "patterns",
+        (json_int_t)r->patterns, "seconds", json_figure(c->journal.seconds), "bytes",
+        json_exact(round(c->journal.bytes)), "stopped_by", stop_reason_name(c->stop_reason),
+        "reference", reference, "targets", targets, "layouts", comparisons_json(r->comparisons, c));
 }
 
 static void write_drift(struct buffer *buffer, const struct reference_drift *d)
@@ -97,7 +104,7 @@ static void write_scan(struct buffer *buffer, const struct scan *scan, const str
 {
     if (scan->scanned == 0) {
         buffer_paragraph(buffer, 0, "Single targets were not timed%s.",
-                         c->fs->can_place ? "" : ", as they cannot be chosen here");
+                         c->can_place ? "" : ", as they cannot be chosen here");
         return;
     }
     size_t slow = 0;
@@ -132,6 +139,10 @@ static void write_summary(struct buffer *buffer, const struct campaign *c,
         buffer_paragraph(buffer, 0,
                          "%zu got another count than was asked for, and are recorded with that.",
                          r->otherwise_granted);
+    if (c->scratch_dir.creates_files)
+        buffer_paragraph(buffer, 0,
+                         "As you may not set a directory's layout, each file was created with its "
+                         "own. That measures the same.");
     write_drift(buffer, &r->drift);
     write_scan(buffer, &r->scan, c);
     if (r->patterns < size_min(MIN_JUDGED_SWEEPS, c->planner.space->count))
@@ -140,6 +151,7 @@ static void write_summary(struct buffer *buffer, const struct campaign *c,
                          "command with a larger limit goes on%s.",
                          MIN_JUDGED_SWEEPS,
                          r->cut_short ? "; or start afresh with a shorter --deadline" : "");
+    write_comparisons(buffer, r->comparisons, c);
     buffer_add(buffer, "\nNext:\n  stripecast train %s -o site.model\n",
                shown_as_argument(table).text);
 }

@@ -50,4 +50,11 @@ void report_doctor(struct buffer *buffer, enum format format, const struct docto
                    t->state);
         gap = "";
     }
+    if (!result->only_creates)
+        return;
+    buffer_add(buffer, "\n");
+    buffer_paragraph(buffer, 0,
+                     "You can calibrate, and run --placed-file can create a job's file with the "
+                     "advised layout. You cannot use apply, or choose targets. BeeGFS lets users "
+                     "set a directory's layout once sysAllowUserSetPattern is on.");
 }

@@ -407,12 +407,17 @@ void describe_defaults(struct document *d, const struct study *s)
                 "A default is charged %g%% for each doubling of %s that a pattern does not need.",
                 100 * s->options.training.tolerance, resources(s));
     const struct layout *steps = &s->defaults->progressive;
-    if (steps->count > 0)
+    if (steps->count > 0) {
+        char text[LAYOUT_TEXT_SIZE];
+        layout_text(text, steps);
         section_say(section, REMARK_AFTER,
-                    "No progressive layout was run: its loss is predicted from the measured plain "
-                    "ones. The measured files were of %s to %s, and say nothing about others.",
+                    "The progressive layout's loss is predicted from the measured plain ones. The "
+                    "measured files were of %s to %s, and say nothing about others. To measure it, "
+                    "resume the campaign with a larger limit and:",
                     size_shown(s->defaults->smallest_file).text,
                     size_shown(s->defaults->largest_file).text);
+        section_say(section, REMARK_COMMAND, "stripecast calibrate ... --layout %s", text);
+    }
     section = section_begin(d, "progressive_layout", NULL);
     for (const struct component *c = steps->components; c < steps->components + steps->count; c++) {
         row_begin(section, false);

@@ -18,6 +18,19 @@ launches() {
     grep -c '^launch' stand-in/calls
 }
 
+# close_targets ID...: lfs lists them as usable, and refuses a file on them as if they were draining.
+close_targets() {
+    mkdir -p closed
+    cat >closed/lfs <<END
+#!/usr/bin/env bash
+[[ \$* =~ -o\\ ([0-9]+,)*($(IFS='|' && echo "$*"))[,\\ ] ]] || exec "$ROOT/tests/stand-ins/lfs" "\$@"
+echo "lfs setstripe: setstripe error for '\${*: -1}': No buffer space available" >&2
+exit 105
+END
+    chmod +x closed/lfs
+    PATH=$PWD/closed:$PATH
+}
+
 @test "a campaign leaves a table to train on, whose advice apply takes" {
     stripecast "${LIVE[@]}" --nodes 4 --ppn 2 --max-runs 45 --format json |
         holds '.runs == 45 and .stopped_by == "runs" and .failed == 0 and (.targets | length) == 8'
@@ -134,6 +147,72 @@ launches() {
     STAND_IN_SLOW=3 STAND_IN_DOWN=6 stripecast "${LIVE[@]}" --space space --full --repeats 1 -o runs.csv --format json |
         holds '[.targets[] | select(.slow) | .id] == [3] and (.targets | length) == 7'
     [[ $(rows) == 9 ]]
+}
+
+@test "targets that are closed on the server cost no run, and the others are all timed" {
+    close_targets 0 1
+    run stripecast "${LIVE[@]}" --space space --placed --full --repeats 1 -o runs.csv --format json
+    has "only 6 of 8 targets can take new files"
+    sed -n '/^{/,$p' <<<"$output" | holds '[.targets[].id] == [2, 3, 4, 5, 6, 7] and .failed == 0'
+    [[ $(rows) == 9 && -z $(ls -A dir) ]]
+}
+
+@test "the stripe size is the one that a new file gets, and a resumed campaign keeps its own" {
+    lfs setstripe -c 1 -S 2M dir
+    stripecast "${SMALL_SPACE[@]}" --max-runs 2
+    [[ $(tail -n +2 runs.csv | cut -d, -f10 | sort -u) == 2097152 ]]
+    lfs setstripe -d dir
+    touch dir/new
+    size=$(lfs getstripe dir/new | grep -oP 'stripe_size: +\K[0-9]+')
+    stripecast "${SMALL_SPACE[@]}" --max-runs 2 -o default.csv
+    [[ $(tail -n +2 default.csv | cut -d, -f10 | sort -u) == "$size" ]]
+    run stripecast "${SMALL_SPACE[@]}" --max-runs 4
+    has "it goes on with the 2 MiB stripes that it began with"
+    [[ $(rows) == 4 && $(tail -n +2 runs.csv | cut -d, -f10 | sort -u) == 2097152 ]]
+}
+
+@test "whole layouts are compared with the counts, stay out of the table, and resume" {
+    sed -i 's/^nodes = .*/nodes = 1, 4/; s/^counts = .*/counts = 1, 8/' space
+    lfs setstripe -E 64M -c 1 -S 1M -E -1 -c 1 dir
+    COMPARE=("${SMALL_SPACE[@]}" --full --repeats 1 --layout '64M=4:1M,4:2M')
+    stripecast "${COMPARE[@]}" --dry-run --format json | holds '.runs == 6'
+    run stripecast "${COMPARE[@]}" --max-runs 1
+    has "The layout 64M=4:1M,4:2M was NOT MEASURED"
+    stripecast "${COMPARE[@]}" --max-runs 5 --format json | holds '.layouts[0].patterns | length == 1'
+    # One node takes 200 MiB/s and four take 800, so the layout gets 200 and 400.
+    stripecast "${COMPARE[@]}" --layout current --format json | holds '.runs == 8 and .failed == 0 and
+        (.layouts[0] | .granted == "64M=4:1M,4:2M" and [.patterns[].mib_s] == [200, 400] and
+            [.against_counts[] | [.count, .lowest]] == [[1, 2], [8, 0.5]] and
+            (.against_best.ratio - 0.7071 | fabs) < 0.001) and
+        (.layouts[1] | .layout == "current" and .granted == "64M=1:1M,1:1M" and .against_best.lowest == 0.125)'
+    [[ $(rows) == 4 && $(tail -n +2 runs.csv | cut -d, -f11 | sort -u | xargs) == "1 8" ]]
+    run stripecast "${COMPARE[@]}"
+    has "each pattern's best count 2 0.71" "furthest behind, with 400 against 800 MiB/s on 8 targets"
+    [[ $(launches) == 8 && -z $(ls -A dir) ]]
+}
+
+@test "a layout that cannot be set is refused, or given up without ending the campaign" {
+    refused 1 "no progressive layouts" "${SMALL_SPACE[@]}" --full --fs-type orangefs --layout 4M=1,4
+    refused 1 "--layout 4M=1:100K,4: " "${SMALL_SPACE[@]}" --full --layout 4M=1:100K,4
+    refused 2 "given twice" "${SMALL_SPACE[@]}" --full --layout 4M=1,4 --layout 4096K=1,4
+    refused 2 "--placed" "${SMALL_SPACE[@]}" --full --layout 4M=1,4 --placed
+    [[ ! -e runs.csv.journal ]]
+    stripecast "${SMALL_SPACE[@]}" --counts 1,2 --full --repeats 1 --layout 4M=1,4@missing --format json |
+        holds '.failed == 3 and .stopped_by == "space" and (.layouts[0] | .against_best == null and (.failure | test("missing")))'
+    [[ $(rows) == 6 ]]
+}
+
+@test "doctor names the targets that are closed on the server, and tries many at once" {
+    export STAND_IN_TARGETS=40
+    stripecast doctor dir "${LUSTRE[@]}" "${LAUNCH[@]}"
+    (($(grep -c '^lfs setstripe .* -o ' stand-in/calls) == 2))
+    close_targets 0 39
+    run stripecast doctor dir "${LUSTRE[@]}" "${LAUNCH[@]}"
+    [[ $status == 0 && $(grep -c '^Target' <<<"$output") == 2 && -z $(ls -A dir) ]]
+    has "38 of 40 can take new files" "create ok on target 1" "Target 0 on" "Target 39 on"
+    close_targets 0 1 2
+    STAND_IN_TARGETS=3 run stripecast doctor dir "${LUSTRE[@]}" "${LAUNCH[@]}"
+    has "not everything works: create"
 }
 
 @test "the reference run shows drift" {
