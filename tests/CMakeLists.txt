@@ -19,6 +19,12 @@ add_test_program(stripecast-faulty support/faults.c $<TARGET_OBJECTS:stripecast-
 target_link_options(stripecast-faulty PRIVATE
   -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=write,--wrap=fsync,--wrap=rename)
 
+# stripecast on a stand-in for BeeGFS's client. It has a folder of its own, to be put on the PATH.
+add_test_program(stripecast-on-beegfs support/beegfs_client.c $<TARGET_OBJECTS:stripecast-cli>)
+target_link_options(stripecast-on-beegfs PRIVATE -Wl,--wrap=ioctl,--wrap=access,--wrap=getresuid)
+set_target_properties(stripecast-on-beegfs PROPERTIES OUTPUT_NAME stripecast
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/on-beegfs)
+
 foreach(name advise forecast)
   add_executable(example-${name} EXCLUDE_FROM_ALL ../examples/${name}.c)
   target_link_libraries(example-${name} PRIVATE stripecast-shared)

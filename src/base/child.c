@@ -46,16 +46,23 @@ bool words_split(struct words *words, const char *text)
 
 char *words_shown(const struct words *words)
 {
-    size_t size = 1;
+    size_t size = words->directory ? 4 * strlen(words->directory) + sizeof "(cd '' && )" : 1;
     for (size_t i = 0; i < words->count; i++)
         size += 4 * strlen(words->list[i]) + 4; /* if it were all quotes */
     char *text = ARENA_NEW(words->arena, char, size);
+    if (text && words->directory) {
+        text_append(text, size, "(cd ");
+        (void)text_shell_word(strchr(text, '\0'), size - strlen(text), words->directory);
+        text_append(text, size, " && ");
+    }
     for (size_t i = 0; text && i < words->count; i++) {
         text_append(text, size, "%s", i ? " " : "");
         (void)text_shell_word(strchr(text, '\0'), size - strlen(text), words->list[i]);
     }
-    if (text)
+    if (text) {
+        text_append(text, size, "%s", words->directory ? ")" : "");
         text_make_printable(text);
+    }
     return text;
 }
 
@@ -75,7 +82,8 @@ _Noreturn static void become(const struct words *words, const int ends[PIPES], p
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent &&
         dup2(nothing, STDIN_FILENO) >= 0 && dup2(ends[OUTPUT], STDOUT_FILENO) >= 0 &&
-        dup2(ends[ERRORS], STDERR_FILENO) >= 0)
+        dup2(ends[ERRORS], STDERR_FILENO) >= 0 &&
+        (!words->directory || chdir(words->directory) == 0))
         execvp(words->list[0], words->list);
     int failure = errno;
     (void)!write(ends[START_FAILURE], &failure, sizeof failure);

@@ -13,6 +13,7 @@ struct words {
     struct arena *arena;
     size_t count;
     char *list[MAX_WORDS + 1];
+    const char *directory; /* to run it in; or NULL */
 };
 
 /* Adds one word, whatever it holds. */

@@ -1,10 +1,37 @@
-/* BeeGFS 7 through beegfs-ctl, and 8 through beegfs. A new directory copies its parent's pattern,
- * so none is ever inherited. */
+/* BeeGFS 7 and 8. Files are read and made through the client, and directories through the tool,
+ * beegfs-ctl or beegfs. A new directory copies its parent's pattern, so none is ever inherited. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/file.h"
+#include "fs/beegfs_client.h"
 #include "fs/beegfs_output.h"
+#include "fs/beegfs_tool.h"
 #include "fs/filesystem.h"
 #include "fs/tool.h"
+
+/* What the tool has said, as each call of it may take a good part of a second. */
+struct answers {
+    char directory[PATH_MAX]; /* the last that was read, until its pattern is set; or "" */
+    struct component pattern;
+    struct component listed_for; /* the pool and the mirroring of the last list */
+    const struct target *listed;
+    size_t listed_count;
+    struct phrase barred; /* why the tool can never work for this user; or "" */
+};
+
+static scast_status recall(struct answers **out, struct filesystem *fs, scast_error *err)
+{
+    if (!fs->cache)
+        fs->cache = ARENA_NEW(&fs->memory, struct answers, 1);
+    *out = fs->cache;
+    return *out ? SCAST_OK : FAIL_MEMORY(err);
+}
 
 static scast_status check_pattern(struct striping striping, scast_error *err)
 {
@@ -38,77 +65,221 @@ static scast_status add_options_8(struct words *words, const struct layout *layo
     return check_pattern(striping, err);
 }
 
-static bool is_8(const struct filesystem *fs)
+/* Version 7 goes by the real user, and 8 by the effective one. */
+static bool is_root(void)
 {
-    return fs->driver == &BEEGFS8_DRIVER;
+    uid_t real;
+    uid_t effective;
+    uid_t saved;
+    return getresuid(&real, &effective, &saved) == 0 && real == 0 && effective == 0;
 }
 
-/* Without the version, so that a model outlives an upgrade. */
 static scast_status identify(struct filesystem *fs, const char *directory, scast_error *err)
 {
-    (void)directory, (void)err;
+    /* Without the version, so that a model outlives an upgrade. */
     name_copy(fs->name, phrase_of("beegfs:%s", fs->root).text);
-    return SCAST_OK;
+    fs->can_place = is_root();
+    fs->can_create = fs->can_place || beegfs_client_folder(&fs->memory, directory);
+    return fs->memory.failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
-static scast_status ask_about_mount(const char **text, struct filesystem *fs, struct words words,
-                                    scast_error *err)
+/* The directory of an absolute path, or NULL. */
+static const char *parent_of(struct arena *arena, const char *path)
 {
-    if (!is_8(fs))
-        words_add(&words, "--mount=%s", fs->root);
+    char *parent = arena_text(arena, path);
+    char *slash = parent ? strrchr(parent, '/') : NULL;
+    if (slash)
+        slash[slash == parent] = '\0';
+    return parent;
+}
+
+/* `text` has what the tool printed even if it failed. */
+static scast_status query(const char **text, struct filesystem *fs, struct words words,
+                          const char *directory, const char *name, scast_error *err)
+{
+    *text = "";
+    if (is_beegfs8(fs))
+        beegfs8_fix_output(&words);
+    TRY(beegfs_aim(&words, fs, directory, name, err));
     return tool_query(text, fs, &words, err);
+}
+
+static scast_status list_7(struct targets *out, struct filesystem *fs, const char *directory,
+                           const struct component *component, scast_error *err)
+{
+    const char *text;
+    struct words words =
+        TOOL(fs, "beegfs-ctl", "--listtargets", "--nodetype=storage", "--state", "--longnodes");
+    if (component->is_buddy_mirrored)
+        words_add(&words, "--mirrorgroups");
+    if (*component->pool)
+        words_add(&words, "--storagepoolid=%s", component->pool);
+    scast_status status = query(&text, fs, words, directory, NULL, err);
+    /* It fails for one target whose server is unknown, but lists all others. */
+    TRY(beegfs_targets_parse(out, text, "", err));
+    return out->count > 0 ? SCAST_OK : status;
+}
+
+static scast_status list_8(struct targets *out, struct filesystem *fs, const char *directory,
+                           const struct component *component, scast_error *err)
+{
+    const char *text;
+    TRY(query(&text, fs, TOOL(fs, "beegfs", "target", "list", "--node-type", "storage", "--state"),
+              directory, NULL, err));
+    if (!component->is_buddy_mirrored)
+        return beegfs_targets_parse(out, text, component->pool, err);
+    const char *groups;
+    struct targets members = {0};
+    TRY(query(&groups, fs, TOOL(fs, "beegfs", "mirror", "list", "--node-type", "storage"),
+              directory, NULL, err));
+    scast_status status = beegfs_targets_parse(&members, text, component->pool, err);
+    if (status == SCAST_OK)
+        status = beegfs_groups_parse(out, groups, &members, err);
+    free(members.list);
+    return status;
+}
+
+/* Returns the client's folder if it has to stand in for a tool that has failed; else NULL. */
+static const char *client_instead(struct answers *answers, struct filesystem *fs,
+                                  const char *directory)
+{
+    const char *client = beegfs_client_folder(&fs->memory, directory);
+    return client && (*answers->barred.text || beegfs_tool_is_barred(&answers->barred, fs, client))
+               ? client
+               : NULL;
+}
+
+static scast_status refuse_as_barred(const struct answers *answers, scast_error *err)
+{
+    return FAIL(err, SCAST_EIO, "%s", answers->barred.text);
 }
 
 static scast_status list_targets(struct targets *out, struct filesystem *fs, const char *directory,
                                  const struct component *component, scast_error *err)
 {
-    const char *pool = component->pool;
-    (void)directory;
+    struct answers *answers;
+    TRY(recall(&answers, fs, err));
+    scast_status status = *answers->barred.text ? refuse_as_barred(answers, err)
+                          : is_beegfs8(fs)      ? list_8(out, fs, directory, component, err)
+                                                : list_7(out, fs, directory, component, err);
+    const char *client =
+        status == SCAST_EIO && !*component->pool ? client_instead(answers, fs, directory) : NULL;
+    TRY(client ? beegfs_client_targets(out, client, directory, err) : status);
+    answers->listed_for = *component;
+    answers->listed_count = 0;
+    if (out->count > 0) {
+        answers->listed = arena_copy(&fs->memory, out->list, out->count, sizeof *out->list);
+        TRY_MEMORY(answers->listed, err);
+        answers->listed_count = out->count;
+    }
+    return SCAST_OK;
+}
+
+static scast_status read_by_tool(struct found_layout *out, struct filesystem *fs,
+                                 const char *directory, const char *name, scast_error *err)
+{
     const char *text;
-    TRY(ask_about_mount(
-        &text, fs,
-        is_8(fs) ? TOOL(fs, "beegfs", "target", "list", "--node-type", "storage", "--state")
-                 : TOOL(fs, "beegfs-ctl", "--listtargets", "--nodetype=storage", "--state"),
-        err));
-    TRY(beegfs_targets_parse(out, text, pool, err));
-    if (is_8(fs) || !*pool)
-        return SCAST_OK;
-    TRY(ask_about_mount(&text, fs, TOOL(fs, "beegfs-ctl", "--liststoragepools"), err));
-    beegfs_pools_narrow(out, text, pool);
+    struct words words = tool_words(&fs->memory, fs->driver->verbs[FS_SHOW]);
+    if (is_beegfs8(fs))
+        words_add(&words, "--retro");
+    TRY(query(&text, fs, words, directory, name, err));
+    return beegfs_entry_parse(out, text, err);
+}
+
+/* A new file shows all but the pool, and a count that was cut. Undo needs neither, as nothing is
+ * set without the tool. */
+static bool read_by_new_file(struct found_layout *out, const char *directory)
+{
+    char path[PATH_MAX];
+    if (sample_file_make(path, directory, 0, NULL) != SCAST_OK)
+        return false;
+    bool is_read = beegfs_client_read(out, path);
+    unlink(path);
+    out->target_count = 0;
+    return is_read;
+}
+
+static scast_status read_directory(struct found_layout *out, struct filesystem *fs,
+                                   const char *directory, scast_error *err)
+{
+    struct answers *answers;
+    TRY(recall(&answers, fs, err));
+    answers->directory[0] = '\0';
+    scast_status status =
+        *answers->barred.text ? SCAST_EIO : read_by_tool(out, fs, directory, ".", err);
+    if (status == SCAST_EIO && (client_instead(answers, fs, directory) || *answers->barred.text))
+        status = read_by_new_file(out, directory) ? SCAST_OK : refuse_as_barred(answers, err);
+    TRY(status);
+    text_append(answers->directory, PATH_MAX, "%s", directory);
+    answers->pattern = *out->layout.components;
     return SCAST_OK;
 }
 
 static scast_status read_layout(struct found_layout *out, struct filesystem *fs, const char *path,
                                 bool is_directory, scast_error *err)
 {
-    (void)is_directory;
-    const char *text;
-    struct words words = tool_words(&fs->memory, fs->driver->verbs[FS_SHOW]);
-    if (is_8(fs))
-        words_add(&words, "--retro");
-    words_add(&words, "%s", path);
-    TRY(tool_query(&text, fs, &words, err));
-    return beegfs_entry_parse(out, text, err);
+    if (is_directory)
+        return read_directory(out, fs, path, err);
+    if (beegfs_client_read(out, path))
+        return SCAST_OK;
+    const char *directory = parent_of(&fs->memory, path);
+    TRY_MEMORY(directory, err);
+    return read_by_tool(out, fs, directory, file_base_name(path), err);
 }
 
-/* Only root may name a pool or a type, so they are named only where they have to change. */
+/* Leaves the directory's pattern in the answers. */
+static scast_status recall_pattern(struct answers **out, struct filesystem *fs,
+                                   const char *directory, scast_error *err)
+{
+    struct found_layout found;
+    TRY(recall(out, fs, err));
+    return strcmp((*out)->directory, directory) == 0 ? SCAST_OK
+                                                     : fs_read(&found, fs, directory, true, err);
+}
+
+/* The server says only "Permission denied". */
+static const char *rule_for_users(const char *directory, bool needs_root)
+{
+    struct stat entry;
+    if (needs_root)
+        return "only root change a directory's pool or mirroring";
+    if (stat(directory, &entry) == 0 && entry.st_uid != geteuid())
+        return "no user set the pattern of someone else's directory";
+    return "only root set a pattern, unless sysAllowUserSetPattern is on";
+}
+
+/* Only what has to change is named, as users may change less than root, and by default nothing. */
 static scast_status set_pattern(struct filesystem *fs, const char *directory,
-                                const struct layout *layout, const struct layout *former,
-                                const char *type, scast_error *err)
+                                const struct layout *layout, bool sets_type, scast_error *err)
 {
     struct words words;
-    const char *pool = layout->components->pool;
+    struct answers *answers;
     TRY(tool_command(&words, &fs->memory, fs->driver, FS_SET, layout, err));
-    if (strcmp(pool, former->components->pool) != 0)
-        words_add(&words, "--%s=%s", is_8(fs) ? "pool" : "storagepoolid", pool);
-    if (type)
-        words_add(&words, "--pattern=%s", type);
-    words_add(&words, "%s", directory);
+    TRY(recall_pattern(&answers, fs, directory, err));
+    const struct component *wanted = layout->components;
+    const struct component *now = &answers->pattern;
+    bool is_new_pool = *wanted->pool && strcmp(wanted->pool, now->pool) != 0;
+    bool is_new_type = sets_type && wanted->is_buddy_mirrored != now->is_buddy_mirrored;
+    uint64_t size = wanted->striping.stripe_size;
+    if (!is_new_pool && !is_new_type && wanted->striping.count == now->striping.count &&
+        (!size || size == now->striping.stripe_size))
+        return SCAST_OK;
+    if (*answers->barred.text)
+        return refuse_as_barred(answers, err);
+    if (is_new_pool)
+        words_add(&words, "--%s=%s", is_beegfs8(fs) ? "pool" : "storagepoolid", wanted->pool);
+    if (is_new_type)
+        words_add(&words, "--pattern=%s",
+                  !wanted->is_buddy_mirrored ? "raid0"
+                  : is_beegfs8(fs)           ? "mirrored"
+                                             : "buddymirror");
+    TRY(beegfs_aim(&words, fs, directory, ".", err));
+    if (!fs->is_dry)
+        answers->directory[0] = '\0';
     scast_status status = tool_change(fs, &words, err);
-    if (status == SCAST_EIO && err)
-        text_append(err->text, sizeof err->text,
-                    ". Note that BeeGFS lets only root set a pattern, or the directory's owner if "
-                    "sysAllowUserSetPattern is on");
+    if (status == SCAST_EIO && err && !is_root())
+        text_append(err->text, sizeof err->text, ". Note that BeeGFS lets %s",
+                    rule_for_users(directory, is_new_pool || is_new_type));
     return status;
 }
 
@@ -116,7 +287,8 @@ static scast_status set_layout(struct filesystem *fs, const char *directory,
                                const struct layout *layout, const struct layout *former,
                                scast_error *err)
 {
-    return set_pattern(fs, directory, layout, former, NULL, err);
+    (void)former;
+    return set_pattern(fs, directory, layout, false, err);
 }
 
 static scast_status restore(struct filesystem *fs, const char *directory,
@@ -124,35 +296,121 @@ static scast_status restore(struct filesystem *fs, const char *directory,
 {
     const char *recipe = former ? former->recipe : "";
     struct found_layout saved = {0};
-    struct found_layout now;
     TRY(found_set_striping(&saved, word_after(recipe, "count=").text,
                            word_after(recipe, "size=").text, err));
     name_copy(saved.layout.components->pool, word_after(recipe, "pool=").text);
     saved.layout.components->is_buddy_mirrored =
         strcmp(word_after(recipe, "type=").text, "mirrored") == 0;
-    TRY(fs_read(&now, fs, directory, true, err));
-    const char *type = !saved.layout.components->is_buddy_mirrored ? "raid0"
-                       : is_8(fs)                                  ? "mirrored"
-                                                                   : "buddymirror";
-    return set_pattern(fs, directory, &saved.layout, &now.layout,
-                       saved.layout.components->is_buddy_mirrored !=
-                               now.layout.components->is_buddy_mirrored
-                           ? type
-                           : NULL,
-                       err);
+    return set_pattern(fs, directory, &saved.layout, true, err);
+}
+
+/* beegfs-ctl takes targets of any one pool, whichever the directory has. */
+static scast_status check_in_pool(struct answers *answers, struct filesystem *fs,
+                                  const char *directory, const char *targets, scast_error *err)
+{
+    const struct component *own = &answers->pattern;
+    if (answers->listed_count == 0 || strcmp(answers->listed_for.pool, own->pool) != 0 ||
+        answers->listed_for.is_buddy_mirrored != own->is_buddy_mirrored) {
+        struct targets members = {0};
+        scast_status status = fs_targets(&members, fs, directory, own, err);
+        free(members.list);
+        TRY(status);
+    }
+    while (*targets) {
+        struct phrase item = text_next_item(&targets);
+        uint64_t id;
+        bool is_member = false;
+        for (size_t i = 0; i < answers->listed_count; i++)
+            is_member |= digits_parse(&id, item.text, UINT32_MAX) && answers->listed[i].id == id;
+        if (!is_member)
+            return FAIL(err, SCAST_EINPUT, "pool %s, which %s is in, has no %s %s", own->pool,
+                        shown(directory).text, own->is_buddy_mirrored ? "buddy group" : "target",
+                        shown(item.text).text);
+    }
+    return SCAST_OK;
+}
+
+struct new_file {
+    const char *directory, *name;
+    const struct layout *layout;
+    const char *targets; /* or NULL */
+    struct stat opened;  /* of a file that open() made in the directory */
+};
+
+static scast_status create_by_tool(struct filesystem *fs, const struct new_file *file,
+                                   bool is_mirrored, scast_error *err)
+{
+    bool is_8 = is_beegfs8(fs);
+    struct words words = is_8 ? TOOL(fs, "beegfs", "entry", "create", "file")
+                              : TOOL(fs, "beegfs-ctl", "--createfile");
+    if (file->targets) /* version 8 makes a file on --targets unmirrored */
+        words_add(&words, "--%s=%s", is_8 && is_mirrored ? "buddy-groups" : "targets",
+                  file->targets);
+    else if (!is_8)
+        words_add(&words, "--storagepoolid=inherit");
+    TRY(fs->driver->add_options(&words, file->layout, err));
+    words_add(&words, "--%s=%04o", is_8 ? "permissions" : "access", file->opened.st_mode & 0777);
+    words_add(&words, "--uid=%u", file->opened.st_uid);
+    words_add(&words, "--gid=%u", file->opened.st_gid);
+    TRY(beegfs_aim(&words, fs, file->directory, file->name, err));
+    return tool_change(fs, &words, err);
+}
+
+/* BeeGFS has no rename that spares an existing file, so an empty file reserves the name first. */
+static scast_status move_to_new_name(const char *from, const char *to, scast_error *err)
+{
+    int fd = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int failure = fd < 0 || close(fd) != 0 || rename(from, to) != 0 ? errno : 0;
+    if (failure && fd >= 0)
+        unlink(to);
+    if (failure)
+        unlink(from);
+    return failure ? FAIL_ERRNO(err, failure, "cannot create %s", shown(to).text) : SCAST_OK;
+}
+
+/* Neither the ioctl nor the tool heeds the umask, and the tool no setgid directory. A file from
+ * open() shows the effect of those and of a default ACL. */
+static scast_status see_what_open_gives(struct stat *out, const char *directory, scast_error *err)
+{
+    char path[PATH_MAX];
+    TRY(sample_file_make(path, directory, 0, err));
+    int failure = stat(path, out) != 0 ? errno : 0;
+    unlink(path);
+    return failure ? FAIL_ERRNO(err, failure, "cannot use %s", shown(path).text) : SCAST_OK;
 }
 
 static scast_status create(struct filesystem *fs, const char *path, const struct layout *layout,
                            const char *targets, scast_error *err)
 {
-    if (!targets)
-        return FAIL(err, SCAST_EINPUT, "BeeGFS creates a file only on a list of targets");
-    struct words words = is_8(fs) ? TOOL(fs, "beegfs", "entry", "create", "file")
-                                  : TOOL(fs, "beegfs-ctl", "--createfile");
-    words_add(&words, "--targets=%s", targets);
-    TRY(fs->driver->add_options(&words, layout, err));
-    words_add(&words, "%s", path);
-    return tool_change(fs, &words, err);
+    const struct component *wanted = layout->components;
+    struct new_file file = {parent_of(&fs->memory, path), file_base_name(path), layout, targets, {0}};
+    struct answers *answers;
+    TRY_MEMORY(file.directory, err);
+    TRY(check_pattern(wanted->striping, err));
+    if (targets && !fs->can_place)
+        return FAIL(err, SCAST_EINPUT, "BeeGFS lets only root choose a file's targets");
+    TRY(targets || *wanted->pool ? recall_pattern(&answers, fs, file.directory, err)
+                                 : recall(&answers, fs, err));
+    if (*wanted->pool && strcmp(wanted->pool, answers->pattern.pool) != 0)
+        return FAIL(err, SCAST_EINPUT, "a new file lies in the pool of %s, and not in pool %s",
+                    shown(file.directory).text, wanted->pool);
+    if (targets)
+        TRY(check_in_pool(answers, fs, file.directory, targets, err));
+    if (fs->is_dry)
+        return SCAST_OK;
+
+    TRY(see_what_open_gives(&file.opened, file.directory, err));
+    if (!targets && beegfs_client_folder(&fs->memory, file.directory))
+        return beegfs_client_create(file.directory, file.name, wanted->striping,
+                                    file.opened.st_mode & 0777, err);
+    bool is_mirrored = answers->pattern.is_buddy_mirrored;
+    if (is_beegfs8(fs) || !beegfs7_cuts(file.name))
+        return create_by_tool(fs, &file, is_mirrored, err);
+    char hidden[PATH_MAX];
+    sample_file_name(hidden, file.directory);
+    file.name = file_base_name(hidden);
+    TRY(create_by_tool(fs, &file, is_mirrored, err));
+    return move_to_new_name(hidden, path, err);
 }
 
 #define BEEGFS_OPERATIONS                                                                          \
@@ -165,6 +423,7 @@ const struct fs_driver BEEGFS7_DRIVER = {
     .verbs =
         {[FS_SET] = {"beegfs-ctl", "--setpattern"}, [FS_SHOW] = {"beegfs-ctl", "--getentryinfo"}},
     .add_options = add_options_7,
+    .add_path = beegfs7_add_directory,
     BEEGFS_OPERATIONS};
 
 const struct fs_driver BEEGFS8_DRIVER = {

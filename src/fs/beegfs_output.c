@@ -4,7 +4,7 @@
 
 #include "fs/tool.h"
 
-enum { LINE_SIZE = 1 << 14, POOL_ID_WIDTH = 7 };
+enum { LINE_SIZE = 1 << 14 };
 
 static scast_status parse_list(struct found_layout *out, const char *text, scast_error *err)
 {
@@ -13,9 +13,13 @@ static scast_status parse_list(struct found_layout *out, const char *text, scast
                            word_after(text, "Chunksize:").text, err));
     name_copy(out->layout.components->pool, word_after(text, "Storage Pool:").text);
     char line[LINE_SIZE];
-    while (next_line(line, sizeof line, &text))
-        if (strstr(line, " @ "))
-            found_add_target(out, word_after(line, "+").text);
+    for (bool is_listing = false; next_line(line, sizeof line, &text);) {
+        struct phrase first = word_after(line, "+");
+        if (is_listing && is_digit(*first.text))
+            found_add_target(out, first.text);
+        else
+            is_listing = strstr(line, "+ Storage targets:") || strstr(line, "buddy groups:");
+    }
     return SCAST_OK;
 }
 
@@ -39,28 +43,60 @@ scast_status beegfs_entry_parse(struct found_layout *out, const char *text, scas
 {
     const char *details = strstr(text, "Stripe pattern details:");
     TRY(details ? parse_list(out, details, err) : parse_table(out, text, err));
-    struct component *c = out->layout.components;
-    c->is_buddy_mirrored = strstr(details ? details : text, "Buddy Mirror") != NULL;
-    text_append(out->recipe, RECIPE_SIZE, "count=%u size=%llu type=%s%s%s", c->striping.count,
-                (unsigned long long)c->striping.stripe_size,
-                c->is_buddy_mirrored ? "mirrored" : "raid0", *c->pool ? " pool=" : "", c->pool);
+    out->layout.components->is_buddy_mirrored =
+        strstr(details ? details : text, details ? "Type: Buddy Mirror" : "Buddy Mirror") != NULL;
+    beegfs_write_recipe(out);
     return SCAST_OK;
 }
 
-/* The columns that are needed come before any cell with blanks, but for the consistency. */
-static struct phrase cell_under(const char *headings, const char *names, const char *row)
+void beegfs_write_recipe(struct found_layout *found)
 {
-    for (struct phrase heading; *(heading = next_word(&headings)).text;) {
-        struct phrase cell = next_word(&row);
-        if (word_in(folded(heading.text).text, names))
-            return cell;
-    }
-    return (struct phrase){""};
+    const struct component *c = found->layout.components;
+    text_append(found->recipe, RECIPE_SIZE, "count=%u size=%llu type=%s%s%s", c->striping.count,
+                (unsigned long long)c->striping.stripe_size,
+                c->is_buddy_mirrored ? "mirrored" : "raid0", *c->pool ? " pool=" : "", c->pool);
 }
 
-static const char *without_kind(const char *id)
+/* The row from the first column with one of these names, or "". No cell before it may hold a blank. */
+static const char *row_from(const char *headings, const char *names, const char *row)
 {
-    return strncmp(id, "s:", 2) == 0 ? id + 2 : id;
+    for (struct phrase heading; *(heading = next_word(&headings)).text; next_word(&row))
+        if (word_in(folded(heading.text).text, names))
+            return row;
+    return "";
+}
+
+static struct phrase cell_under(const char *headings, const char *names, const char *row)
+{
+    row = row_from(headings, names, row);
+    return next_word(&row);
+}
+
+/* Version 8 writes "s:101" for storage target 101. */
+static bool id_under(uint64_t *id, const char *headings, const char *names, const char *row)
+{
+    struct phrase cell = cell_under(headings, names, row);
+    return digits_parse(id, cell.text + (strncmp(cell.text, "s:", 2) == 0 ? 2 : 0), UINT32_MAX);
+}
+
+/* `rest` is the text from the reachability on, in which the consistency comes before any name. */
+static scast_status add_target(struct targets *out, uint64_t id, const char *rest,
+                               const char *server, scast_error *err)
+{
+    struct phrase state = next_word(&rest);
+    struct phrase word = next_word(&rest);
+    while (*word.text && !text_has_word(word.text, "good bad resync resyncing"))
+        word = next_word(&rest);
+    bool is_online = text_same_but_for_case(state.text, "online");
+    bool is_good = text_same_but_for_case(word.text, "good");
+    return targets_add(out, id, is_online && is_good,
+                       is_online && !is_good && *word.text ? word.text : state.text, server, err);
+}
+
+static struct phrase server_in(const char *headings, const char *row)
+{
+    struct phrase name = word_after(row, " beegfs-storage ");
+    return *name.text ? name : cell_under(headings, "node nodeid", row);
 }
 
 scast_status beegfs_targets_parse(struct targets *out, const char *text, const char *pool,
@@ -72,67 +108,49 @@ scast_status beegfs_targets_parse(struct targets *out, const char *text, const c
         uint64_t id;
         if (strstr(folded(line).text, "reachability"))
             memcpy(headings, line, strlen(line) + 1);
-        if (!digits_parse(&id, without_kind(cell_under(headings, "id targetid", line).text),
-                          UINT32_MAX))
+        if (!id_under(&id, headings, "id targetid mirrorgroupid", line) ||
+            strcmp(cell_under(headings, "mgmembertype", line).text, "secondary") == 0)
             continue;
         struct phrase own_pool = cell_under(headings, "storagepool", line);
         if (*pool && strncmp(own_pool.text, "s:", 2) == 0 && strcmp(own_pool.text + 2, pool) != 0)
             continue;
-        struct phrase state = cell_under(headings, "reachability", line);
-        bool is_online = text_same_but_for_case(state.text, "online");
-        bool is_good = text_has_word(line, "good");
-        if (is_online && !is_good)
-            state = phrase_of("%s", text_has_word(line, "resync") ? "Needs-resync" : "Bad");
-        TRY(targets_add(out, id, is_online && is_good, state.text,
-                        cell_under(headings, "node nodeid", line).text, err));
+        TRY(add_target(out, id, row_from(headings, "reachability", line),
+                       server_in(headings, line).text, err));
     }
     return SCAST_OK;
 }
 
-static bool list_has(const char *list, size_t length, uint32_t id)
+scast_status beegfs_groups_parse(struct targets *out, const char *text,
+                                 const struct targets *targets, scast_error *err)
 {
-    for (const char *at = list; at < list + length; at++) {
-        uint64_t number;
-        if ((at == list || !is_digit(at[-1])) && digits_parse(&number, at, UINT32_MAX) &&
-            number == id)
-            return true;
+    char headings[LINE_SIZE] = "";
+    char line[LINE_SIZE];
+    while (next_line(line, sizeof line, &text)) {
+        uint64_t id;
+        uint64_t primary;
+        if (strstr(line, "PRIMARY_TARGET"))
+            memcpy(headings, line, strlen(line) + 1);
+        if (!id_under(&id, headings, "id", line) ||
+            !id_under(&primary, headings, "primarytarget", line))
+            continue;
+        for (size_t i = 0; i < targets->count; i++) {
+            const struct target *t = &targets->list[i];
+            if (t->id == primary)
+                TRY(targets_add(out, id, t->is_usable, t->state, t->server, err));
+        }
     }
-    return false;
+    return SCAST_OK;
 }
 
-/* Descriptions hold blanks and long lists wrap, so the rule under the headings gives the column. */
-static bool pool_has(const char *text, const char *pool, uint32_t id)
+/* "[Target ID: 101] @ beegfs-storage storage01 [ID: 1]: Online / Good" */
+scast_status beegfs_states_parse(struct targets *out, const char *text, scast_error *err)
 {
     char line[LINE_SIZE];
-    size_t start = 0;
-    size_t width = 0;
-    bool is_inside = false;
     while (next_line(line, sizeof line, &text)) {
-        if (*line == '=') {
-            start = 0;
-            for (int column = 0; column < 2; column++) {
-                start += strspn(line + start, "=");
-                start += strspn(line + start, " ");
-            }
-            width = strspn(line + start, "=");
-            continue;
-        }
-        const char *rest = line;
-        struct phrase first = next_word(&rest);
-        if (strspn(line, " ") < POOL_ID_WIDTH)
-            is_inside = strcmp(first.text, pool) == 0;
-        if (is_inside && strlen(line) > start &&
-            list_has(line + start, size_min(width, strlen(line + start)), id))
-            return true;
+        uint64_t id;
+        const char *states = strstr(line, "]: ");
+        if (states && digits_parse(&id, word_after(line, "[Target ID:").text, UINT32_MAX))
+            TRY(add_target(out, id, states + 2, server_in("", line).text, err));
     }
-    return false;
-}
-
-void beegfs_pools_narrow(struct targets *targets, const char *text, const char *pool)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < targets->count; i++)
-        if (pool_has(text, pool, targets->list[i].id))
-            targets->list[kept++] = targets->list[i];
-    targets->count = kept;
+    return SCAST_OK;
 }

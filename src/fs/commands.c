@@ -30,9 +30,17 @@ unsigned fs_types_possible(const char *filesystem)
     return types || is_another ? types : ALL_FS_TYPES;
 }
 
+/* So that it is no option. */
+static const char *as_operand(struct arena *arena, const char *path)
+{
+    struct words words = {.arena = arena};
+    words_add(&words, "%s%s", *path == '-' ? "./" : "", path);
+    return words.count ? words.list[0] : "";
+}
+
 static void add_path(struct words *words, const char *path)
 {
-    words_add(words, "%s%s", *path == '-' ? "./" : "", path); /* so that it is no option */
+    words_add(words, "%s", as_operand(words->arena, path));
 }
 
 static const char *quoted(const struct words *words, const char *path, scast_error *err)
@@ -50,7 +58,10 @@ const char *fs_command(struct arena *arena, const struct fs_driver *driver, enum
     struct words words;
     if (tool_command(&words, arena, driver, verb, layout, err) != SCAST_OK)
         return NULL;
-    add_path(&words, path);
+    if (driver->add_path)
+        driver->add_path(&words, as_operand(arena, path));
+    else
+        add_path(&words, path);
     return quoted(&words, path, err);
 }
 

@@ -62,6 +62,8 @@ struct fs_driver {
     const char *verbs[FS_VERB_COUNT][4];
     /* Adds the options of FS_SET and FS_MIGRATE, or says why the layout cannot be set. */
     scast_status (*add_options)(struct words *words, const struct layout *layout, scast_error *err);
+    /* Ends a printed command with its path, where that takes more than one word. */
+    void (*add_path)(struct words *words, const char *path);
 
     /* May improve on the name, and say what is counted. */
     scast_status (*identify)(struct filesystem *fs, const char *directory, scast_error *err);
@@ -96,6 +98,7 @@ struct filesystem {
     const struct fs_driver *driver;
     const char *command; /* the site's own; or NULL */
     char root[PATH_MAX]; /* where it is mounted */
+    bool is_bind_of_subdirectory; /* so `root` is not the file system's own */
     char source[PATH_MAX];
     char name[NAME_SIZE]; /* the same on every client, as far as can be */
     enum resource resource;
@@ -109,4 +112,5 @@ struct filesystem {
         const char *command; /* as one would type it */
     } * actions;             /* the changes so far, in order */
     struct arena memory;     /* for `actions` and tools' output; fs_forget frees it */
+    void *cache;             /* the driver's own, in `memory`; or NULL */
 };

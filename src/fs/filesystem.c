@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/walk.h"
+#include "fs/beegfs_tool.h"
 #include "fs/tool.h"
 
 enum { MAX_MOUNTINFO = 64 << 20, TOOL_SECONDS = 60 };
@@ -54,6 +55,8 @@ struct phrase mount_find(struct filesystem *out, const char *mountinfo, const ch
             continue;
         longest = strlen(field);
         memcpy(out->root, field, longest + 1);
+        read_field(field, line, 3);
+        out->is_bind_of_subdirectory = strcmp(field, "/") != 0 && strcmp(out->root, "/") != 0;
         read_field(out->source, tail, 3);
         read_field(field, tail, 2);
         type = shown(field);
@@ -66,7 +69,7 @@ static scast_status choose_driver(struct filesystem *fs, const char *directory, 
 {
     fs->driver = asked ? fs_driver_named(asked) : NULL;
     if (!fs->driver && strcmp(asked ? folded(asked).text : type, "beegfs") == 0)
-        fs->driver = program_find(&fs->memory, "beegfs") ? &BEEGFS8_DRIVER : &BEEGFS7_DRIVER;
+        fs->driver = beegfs_driver_for(&fs->memory, directory);
     for (size_t i = 0; DRIVERS[i] && !fs->driver && !asked; i++)
         if (word_in(type, DRIVERS[i]->mount_types))
             fs->driver = DRIVERS[i];
@@ -126,6 +129,7 @@ void fs_forget(struct filesystem *fs)
 {
     arena_free(&fs->memory);
     fs->actions = NULL;
+    fs->cache = NULL;
 }
 
 const char *fs_mechanism(const struct filesystem *fs, bool is_placed)

@@ -68,7 +68,7 @@ scast_status check_replaceable(const struct found_layout *now, const struct file
                     "the layout of %s has '%s', which undo could not bring back, so it stays. "
                     "Apply to a new directory instead",
                     name.text, now->unsupported);
-    if (strcmp(directory, fs->root) == 0)
+    if (strcmp(directory, fs->root) == 0 && !fs->is_bind_of_subdirectory)
         TRY(guard_refuse(guards, GUARD_MOUNT_ROOT, err,
                          "%s is the root of its mount, so its layout is everyone's default",
                          name.text));

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/xattr.h>
+#include <time.h>
 #include <unistd.h>
 
 struct words tool_words(struct arena *arena, const char *const *start)
@@ -44,7 +45,7 @@ scast_status tool_query(const char **output, const struct filesystem *fs, const 
     struct child child;
     *output = "";
     TRY(child_run(&child, words, fs->limits, err));
-    *output = child.output;
+    *output = child.end == CHILD_EXITED ? child.output : "";
     return child_succeeded(&child) ? SCAST_OK : child_failure(&child, words, fs->limits, err);
 }
 
@@ -91,12 +92,20 @@ scast_status attribute_set(struct filesystem *fs, const char *path, const char *
     return SCAST_EIO;
 }
 
+void sample_file_name(char path[PATH_MAX], const char *directory)
+{
+    struct timespec now = {0};
+    (void)clock_gettime(CLOCK_REALTIME, &now);
+    path[0] = '\0';
+    text_append(path, PATH_MAX, "%s/.stripecast-sample-%x-%llx-%lx", directory, (unsigned)getpid(),
+                (unsigned long long)now.tv_sec, (unsigned long)now.tv_nsec);
+}
+
 scast_status sample_file_make(char path[PATH_MAX], const char *directory, uint64_t size,
                               scast_error *err)
 {
-    path[0] = '\0';
-    text_append(path, PATH_MAX, "%s/.stripecast-sample-XXXXXX", directory);
-    int fd = mkostemp(path, O_CLOEXEC);
+    sample_file_name(path, directory);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     int failure = fd < 0 || (size > 0 && pwrite(fd, "", 1, (off_t)size - 1) != 1) ? errno : 0;
     if (fd >= 0 && close(fd) != 0)
         failure = errno;

@@ -14,7 +14,8 @@ scast_status tool_command(struct words *out, struct arena *arena, const struct f
 /* A size in whole KiB or MiB, with the suffixes that a tool takes. */
 struct phrase tool_size(uint64_t bytes, const char *kib, const char *mib);
 
-/* Runs a command that changes nothing, and gives what it printed. */
+/* Runs a command that changes nothing, and gives what it printed, also if it then exited with
+ * a failure. */
 scast_status tool_query(const char **output, const struct filesystem *fs, const struct words *words,
                         scast_error *err);
 
@@ -29,7 +30,10 @@ scast_status attribute_get(char *value, size_t size, const char *path, const cha
 scast_status attribute_set(struct filesystem *fs, const char *path, const char *name,
                            const char *value, scast_error *err);
 
-/* Makes a hidden file of that size in the directory, to see what layout it gets. */
+/* A new name for a hidden file in the directory. */
+void sample_file_name(char path[PATH_MAX], const char *directory);
+
+/* Makes such a file of that size, as a program would, to see what it gets. */
 scast_status sample_file_make(char path[PATH_MAX], const char *directory, uint64_t size,
                               scast_error *err);
 

@@ -82,6 +82,15 @@ use_stand_ins() {
     LAUNCH=(--launcher 'launch {nodes} {procs}' --probe /bin/true)
 }
 
+# After use_stand_ins: stripecast finds a BeeGFS client of that version on every mount. It and the
+# tools take the user for root only if $STAND_IN_ROOT is set. See tests/stand-ins/beegfs.bash.
+use_beegfs() {
+    [[ -x $BUILD/on-beegfs/stripecast ]] # the build target stripecast-on-beegfs
+    PATH=$BUILD/on-beegfs:$PATH
+    BEEGFS=(--fs-type beegfs)
+    beegfs-client mount "${1:-7}"
+}
+
 # set_root_layout OPTION...: gives the file system of the stand-in for lfs that default.
 set_root_layout() {
     lfs setstripe "$@" "$(stat -c %m .)"

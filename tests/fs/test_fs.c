@@ -13,8 +13,8 @@ static void commands_follow_each_tool_s_syntax(void **state)
     (void)state;
     static const char *const expected[FS_TYPE_COUNT][2] = {
         {"lfs setstripe -c 4 -S 512K out", "lfs setstripe -c 8 -S 4M './-my dir; x'"},
-        {"beegfs-ctl --setpattern --numtargets=4 --chunksize=512k out",
-         "beegfs-ctl --setpattern --numtargets=8 --chunksize=4m './-my dir; x'"},
+        {"beegfs-ctl --setpattern --numtargets=4 --chunksize=512k --mount=out out",
+         "beegfs-ctl --setpattern --numtargets=8 --chunksize=4m '--mount=./-my dir; x' './-my dir; x'"},
         {"beegfs entry set --num-targets 4 --chunk-size 512Ki out",
          "beegfs entry set --num-targets 8 --chunk-size 4Mi './-my dir; x'"},
     };
@@ -26,6 +26,11 @@ static void commands_follow_each_tool_s_syntax(void **state)
         /* Only Lustre takes a size that is no power of two. */
         assert_int_equal(set(&arena, i, 4, 3 << 20, "out") != NULL, i == 0);
     }
+    /* beegfs-ctl would cut these paths, and change another directory. */
+    assert_string_equal(set(&arena, 1, 4, 0, "/a/run=7"),
+                        "(cd /a/run=7 && beegfs-ctl --setpattern --numtargets=4 --mount=. .)");
+    assert_string_equal(set(&arena, 1, 4, 0, "/a/b "),
+                        "(cd '/a/b ' && beegfs-ctl --setpattern --numtargets=4 --mount=. .)");
     arena_free(&arena);
 }
 

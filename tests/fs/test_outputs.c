@@ -30,14 +30,12 @@ static struct phrase targets_found(const char *name, const char *text)
     scast_error error;
     struct targets t = {0};
     const char *own = strstr(text, "tfs2") ? "tfs2" : strstr(text, "sitefs") ? "sitefs" : "lustre";
-    if (strstr(name, "lctl") || strstr(name, "pools")) {
+    if (strstr(name, "lctl")) {
         REQUIRE_OK(lfs_osts_parse(&t, "x-OST0004_UUID ACTIVE x-OST0009_UUID ACTIVE", "x", &error));
-        if (*name == 'l')
-            lctl_servers_parse(&t, text, own);
-        else
-            beegfs_pools_narrow(&t, text, "1");
+        lctl_servers_parse(&t, text, own);
     } else {
         REQUIRE_OK(strstr(name, "lfs-df") ? lfs_df_parse(&t, text, &error)
+                   : strstr(name, "proc") ? beegfs_states_parse(&t, text, &error)
                    : strstr(name, "osts") ? lfs_osts_parse(&t, text, own, &error)
                                           : beegfs_targets_parse(&t, text, "", &error));
     }
@@ -60,7 +58,6 @@ static const char *const PUBLISHED[][2] = {
     {"beegfs7-getentryinfo-file", "count=4 size=524288 type=raid0 on 1203,2101,2102,2103"},
     {"beegfs7-getentryinfo-no-type", "count=4 size=524288 type=raid0 on 4201,4202,4203,1101"},
     {"beegfs7-getentryinfo-verbose", "count=2 size=524288 type=raid0 on 1,2"},
-    {"beegfs7-liststoragepools", "4"},
     {"beegfs7-listtargets-meta-resync", "(2@2) (3@3)"},
     {"beegfs7-listtargets-state-offline",
      "(3011@301) (3012@301) 3021@302 3022@302 3031@303 3032@303"},
@@ -151,6 +148,37 @@ static void layouts_of_a_real_lustre_are_read_whole(void **state)
     }
 }
 
+static void outputs_of_a_real_beegfs_are_understood(void **state)
+{
+    (void)state;
+    static const char NAMED[] = "101@storage01 102@storage01 103@storage01 104@storage01 "
+                                "201@storage02 202@storage02 203@storage02 204@storage02";
+    static const char HALF_DOWN[] = "101@1 102@1 103@1 104@1 (201@2) (202@2) (203@2) (204@2)";
+    static const char *const CASES[][2] = {
+        {"getentryinfo-dir-mirrored", "count=2 size=524288 type=mirrored pool=1"},
+        {"getentryinfo-dir-pool", "count=4 size=524288 type=raid0 pool=2"},
+        {"getentryinfo-file-mirrored", "count=4 size=524288 type=mirrored on 1,2,3,4"},
+        {"getentryinfo-file-verbose", "count=3 size=262144 type=raid0 on 204,101,203"},
+        {"getentryinfo-stdin", "count=4 size=524288 type=raid0 pool=1"},
+        {"getentryinfo-second-no-mount", "refused"},
+        {"getentryinfo-not-beegfs", "refused"},
+        {"listtargets-long", NAMED},
+        {"proc-storage-target-state", NAMED},
+        {"listtargets-mirrorgroups", "1@1 2@1 3@1 4@1"},
+        {"listtargets-pool-id", "103@1 104@1 203@2 204@2"},
+        {"listtargets-pool-id-unknown", ""},
+        {"listtargets-server-down", HALF_DOWN},
+        {"listtargets-server-offline", HALF_DOWN}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        scast_error error;
+        struct content content;
+        REQUIRE_OK(file_read(&content, phrase_of(FIXTURES "/beegfs/%s.txt", CASES[i][0]).text,
+                             1 << 20, NULL, &error));
+        assert_string_equal(found_in(CASES[i][0], content.bytes).text, CASES[i][1]);
+        free(content.bytes);
+    }
+}
+
 static void synthetic_outputs_are_understood(void **state)
 {
     (void)state;
@@ -170,6 +198,10 @@ static void synthetic_outputs_are_understood(void **state)
          "targets: desired: 2\n+ Storage Pool: 3 (fast)\n",
          "count=2 size=1048576 type=mirrored pool=3"},
         {"beegfs-entry", "", "refused"},
+        {"beegfs-targets",
+         "TargetID Reachability Consistency NodeID\n1 Online Bad beegfs-storage good-1 [ID: 1]\n"
+         "2 Online resyncing beegfs-storage b [ID: 2]\n3 Online Good beegfs-storage bad [ID: 3]\n",
+         "(1@good-1) (2@b) 3@bad"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         assert_string_equal(found_in(CASES[i][0], CASES[i][1]).text, CASES[i][2]);
@@ -181,12 +213,16 @@ static void the_deepest_and_latest_mount_holds_a_directory(void **state)
     static const char MOUNTS[] = "1 0 8:1 / / rw - ext4 /dev/sda1 rw\n"
                                  "2 1 0:2 / /my\\040scratch rw shared:4 - autofs auto rw\n"
                                  "3 2 0:3 / /my\\040scratch rw - lustre 192.0.2.1@tcp:/fs1 rw\n"
-                                 "4 1 0:4 / /my rw - gpfs home rw\n";
+                                 "4 1 0:4 / /my rw - gpfs home rw\n"
+                                 "5 1 0:5 /a/b /bound rw - beegfs beegfs_nodev rw\n";
     static struct filesystem fs;
     assert_string_equal(mount_find(&fs, MOUNTS, "/my scratch/run").text, "lustre");
     assert_string_equal(fs.root, "/my scratch");
     assert_string_equal(fs.source, "192.0.2.1@tcp:/fs1");
+    assert_string_equal(mount_find(&fs, MOUNTS, "/bound/c").text, "beegfs");
+    assert_true(fs.is_bind_of_subdirectory);
     assert_string_equal(mount_find(&fs, MOUNTS, "/my").text, "gpfs");
+    assert_false(fs.is_bind_of_subdirectory);
     assert_string_equal(mount_find(&fs, MOUNTS, "/myself").text, "ext4");
 }
 
@@ -195,6 +231,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_published_output_is_understood),
         cmocka_unit_test(layouts_of_a_real_lustre_are_read_whole),
+        cmocka_unit_test(outputs_of_a_real_beegfs_are_understood),
         cmocka_unit_test(synthetic_outputs_are_understood),
         cmocka_unit_test(the_deepest_and_latest_mount_holds_a_directory),
     };

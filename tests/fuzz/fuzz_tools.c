@@ -26,11 +26,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     (void)lfs_df_parse(&targets, text, NULL);
     (void)lfs_osts_parse(&targets, text, "a", NULL);
     (void)beegfs_targets_parse(&targets, text, "1", NULL);
+    (void)beegfs_states_parse(&targets, text, NULL);
     lctl_servers_parse(&targets, text, "a");
     for (size_t i = 0; i < targets.count; i++)
         insist(text_is_printable(targets.list[i].state) &&
                text_is_printable(targets.list[i].server));
-    beegfs_pools_narrow(&targets, text, "1");
+    struct targets groups = {0};
+    (void)beegfs_groups_parse(&groups, text, &targets, NULL);
+    free(groups.list);
     static struct filesystem fs;
     (void)mount_find(&fs, text, "/a b/c");
     free(targets.list);
