@@ -17,14 +17,17 @@ static scast_status check_allowed(struct job_plan *plan, const char *path, bool 
 }
 
 scast_status job_plan_open(struct job_plan *plan, const struct site_request *request,
-                           const char *path, bool is_dry, bool by_hand, scast_error *err)
+                           const char *path, enum directory_access access, bool by_hand,
+                           scast_error *err)
 {
     TRY(site_open(&plan->site, request, path, err));
     TRY(site_check_trust(&plan->site, err));
     if (!plan->guards.is_forced || !by_hand) /* before any call to the file system's tools */
         TRY(check_allowed(plan, NULL, by_hand, err));
-    TRY(directory_open(&plan->directory, path, site_fs_choice(&plan->site), is_dry, err));
+    TRY(directory_open(&plan->directory, path, site_fs_choice(&plan->site), err));
     TRY(check_allowed(plan, plan->directory.path, by_hand, err));
+    bool is_shadow = access == ACCESS_JOB && plan->site.section.mode == MODE_SHADOW;
+    TRY(directory_enter(&plan->directory, is_shadow ? ACCESS_DRY : access, err));
     return check_replaceable(&plan->directory.now, &plan->directory.fs, plan->directory.path,
                              &plan->guards, err);
 }
@@ -265,12 +268,12 @@ void job_plan_review(struct job_plan *plan, bool is_users)
     plan->may_fall_short = true;
 }
 
-scast_status job_plan_hints(struct hints *hints, struct hint_files *files,
-                            const struct job_plan *plan, scast_error *err)
+struct hint_request job_plan_hints(const struct job_plan *plan)
 {
     const double *value = plan->question.pattern.value;
-    struct layout layout = layout_requested(&plan->layout, &plan->directory.now);
-    *hints = hints_for(&layout, plan->layout.file_size, value[FEATURE_NODES], value[FEATURE_PROCS]);
-    return hint_files_make(files, plan->arena, hints, plan->directory.path,
-                           site_romio_hints(&plan->site), err);
+    return (struct hint_request){.arena = plan->arena,
+                                 .file_size = plan->layout.file_size,
+                                 .nodes = value[FEATURE_NODES],
+                                 .procs = value[FEATURE_PROCS],
+                                 .site_file = site_romio_hints(&plan->site)};
 }

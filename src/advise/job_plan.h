@@ -30,7 +30,8 @@ struct job_plan {
 /* Finds the site's section and reads the directory, and refuses one that may not be changed. A site
  * can switch jobs off, and then only a person who is `by_hand` can overrule it. */
 scast_status job_plan_open(struct job_plan *plan, const struct site_request *request,
-                           const char *path, bool is_dry, bool by_hand, scast_error *err);
+                           const char *path, enum directory_access access, bool by_hand,
+                           scast_error *err);
 void job_plan_free(struct job_plan *plan);
 
 /* Works out the job's pattern without a model, for the user or the service to decide on. */
@@ -58,6 +59,4 @@ scast_status job_plan_check_origin(struct job_plan *plan, const struct platform 
 /* The component of the directory's present layout that would hold most of the job's data. */
 const struct component *job_plan_component(const struct job_plan *plan);
 
-/* The MPI-IO hints that go with the planned layout, and the files that hold them. */
-scast_status job_plan_hints(struct hints *hints, struct hint_files *files,
-                            const struct job_plan *plan, scast_error *err);
+struct hint_request job_plan_hints(const struct job_plan *plan);

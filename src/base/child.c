@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,6 +15,7 @@
 #include "base/file.h"
 
 enum { MAX_OUTPUT = 16 << 20, READ_STEP = 1 << 16, POLL_MS = 20, QUOTED_BYTES = 400 };
+enum { MAX_CLOSED = 4096 };
 
 void words_add(struct words *words, const char *format, ...)
 {
@@ -69,18 +70,84 @@ char *words_shown(const struct words *words)
 enum { OUTPUT, ERRORS, START_FAILURE, PIPES };
 
 struct child_process {
-    pid_t pid;
+    pid_t pid, watcher;
+    int to_watcher;
     struct pollfd pipes[PIPES];
     struct content got[PIPES];
     size_t capacity[PIPES];
-    bool has_ended, is_cut, lacks_memory;
+    bool has_ended, has_failed, is_cut, lacks_memory;
 };
 
+/* So that the watcher keeps no lock taken and no reader waiting. */
+static void close_all_but_input(void)
+{
+#ifdef SYS_close_range
+    if (syscall(SYS_close_range, STDIN_FILENO + 1, ~0U, 0) == 0)
+        return;
+#endif
+    for (int fd = STDIN_FILENO + 1; fd < MAX_CLOSED; fd++)
+        close(fd);
+}
+
+/* Ends the program's process group if we are killed, which the kernel would do only for the program
+ * itself. `fd` gives the group's number, and ends when we do. */
+_Noreturn static void watch(int fd, double grace)
+{
+    sigset_t all;
+    pid_t group = 0;
+    char more;
+    (void)sigfillset(&all);
+    (void)sigprocmask(SIG_SETMASK, &all, NULL);
+    (void)setpgid(0, 0);
+    bool has_input = dup2(fd, STDIN_FILENO) >= 0;
+    close_all_but_input();
+    if (has_input && read(STDIN_FILENO, &group, sizeof group) == sizeof group && group > 1 &&
+        read(STDIN_FILENO, &more, 1) == 0) {
+        bool is_there = kill(-group, SIGTERM) == 0;
+        for (double end = clock_steady() + grace; is_there && clock_steady() < end;) {
+            (void)poll(NULL, 0, POLL_MS);
+            is_there = kill(-group, 0) == 0;
+        }
+        if (is_there)
+            (void)kill(-group, SIGKILL);
+    }
+    _exit(0); /* the forked child */
+}
+
+/* Returns 0 or an errno. */
+static int start_watcher(struct child_process *r, double grace)
+{
+    int pair[2];
+    if (pipe2(pair, O_CLOEXEC) != 0)
+        return errno;
+    r->watcher = fork();
+    int failure = r->watcher < 0 ? errno : 0;
+    if (r->watcher == 0)
+        watch(pair[0], grace);
+    if (!failure)
+        (void)setpgid(r->watcher, r->watcher); /* a signal to our own group must spare it */
+    close(pair[0]);
+    r->to_watcher = pair[1];
+    return failure;
+}
+
+static void end_watcher(const struct child_process *r)
+{
+    if (r->watcher > 0 && kill(r->watcher, SIGKILL) == 0)
+        while (waitpid(r->watcher, NULL, 0) < 0 && errno == EINTR)
+            continue;
+    if (r->to_watcher >= 0)
+        close(r->to_watcher);
+}
+
 /* Only calls that are safe between fork and exec. */
-_Noreturn static void become(const struct words *words, const int ends[PIPES], pid_t parent)
+_Noreturn static void become(const struct words *words, const int ends[PIPES], int to_watcher)
 {
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    if (setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent &&
+    pid_t group = getpid();
+    sigset_t none;
+    if (sigemptyset(&none) == 0 && sigprocmask(SIG_SETMASK, &none, NULL) == 0 &&
+        setpgid(0, 0) == 0 && write(to_watcher, &group, sizeof group) == sizeof group &&
         dup2(nothing, STDIN_FILENO) >= 0 && dup2(ends[OUTPUT], STDOUT_FILENO) >= 0 &&
         dup2(ends[ERRORS], STDERR_FILENO) >= 0 &&
         (!words->directory || chdir(words->directory) == 0))
@@ -91,10 +158,10 @@ _Noreturn static void become(const struct words *words, const int ends[PIPES], p
 }
 
 /* Returns 0 or an errno. */
-static int start(struct child_process *r, const struct words *words)
+static int start(struct child_process *r, const struct words *words, double grace)
 {
     int ends[PIPES];
-    int failure = 0;
+    int failure = start_watcher(r, grace);
     for (size_t i = 0; i < PIPES; i++) {
         int pair[2] = {-1, -1};
         if (pipe2(pair, O_CLOEXEC) != 0)
@@ -102,11 +169,10 @@ static int start(struct child_process *r, const struct words *words)
         r->pipes[i] = (struct pollfd){.fd = pair[0], .events = POLLIN};
         ends[i] = pair[1];
     }
-    pid_t parent = getpid();
     if (!failure && (r->pid = fork()) < 0)
         failure = errno;
     if (!failure && r->pid == 0)
-        become(words, ends, parent);
+        become(words, ends, r->to_watcher);
     if (!failure)
         (void)setpgid(r->pid, r->pid); /* whichever of the two comes first */
     for (size_t i = 0; i < PIPES; i++)
@@ -152,6 +218,7 @@ static void follow(struct child_process *r, double seconds, const volatile sig_a
         r->has_ended = waitid(P_PID, (id_t)r->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0
                            ? info.si_pid != 0
                            : errno != EINTR;
+        r->has_failed = info.si_pid != 0 && (info.si_code != CLD_EXITED || info.si_status != 0);
     }
 }
 
@@ -164,6 +231,8 @@ static void await(struct child *out, struct child_process *r, struct child_limit
         follow(r, limits.grace, NULL);
         (void)kill(-r->pid, SIGKILL);
         follow(r, limits.grace, NULL); /* one that hangs in the kernel is left behind */
+    } else if (r->has_failed) {
+        (void)kill(-r->pid, SIGKILL); /* a wrapper's child must not finish the work later */
     }
     while (collect(r, 0))
         continue;
@@ -192,10 +261,11 @@ scast_status child_run(struct child *out, const struct words *words, struct chil
     TRY_MEMORY(!words->arena->failed, err);
     if (words->count == 0)
         return FAIL(err, SCAST_EINPUT, "the command is empty");
-    struct child_process r = {0};
-    int failure = start(&r, words);
+    struct child_process r = {.to_watcher = -1};
+    int failure = start(&r, words, limits.grace);
     if (!failure)
         await(out, &r, limits);
+    end_watcher(&r);
     if (r.got[START_FAILURE].size == sizeof failure)
         memcpy(&failure, r.got[START_FAILURE].bytes, sizeof failure);
     out->output = keep(words->arena, &r.got[OUTPUT]);

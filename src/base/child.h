@@ -38,8 +38,8 @@ struct child {
     char *output, *errors;
 };
 
-/* Fails only if the program cannot be started. It and its descendants are ended past the limits,
- * and it is asked to end if this process dies. The texts live in the arena of the words. */
+/* Fails only if the program cannot be started. Its whole process group is ended past the limits,
+ * if it fails, and if this process dies. The texts live in the arena of the words. */
 scast_status child_run(struct child *out, const struct words *words, struct child_limits limits,
                        scast_error *err);
 

@@ -79,7 +79,8 @@ static scast_status run(scast_error *err)
     plan->job = &options.flags.job;
     plan->log = log ? &work.profile : NULL;
     plan->guards = (struct guards){.is_forced = options.force, .notes = &context->notes};
-    TRY(job_plan_open(plan, &options.site, line->operands[0], options.dry_run, true, err));
+    TRY(job_plan_open(plan, &options.site, line->operands[0],
+                      options.dry_run ? ACCESS_DRY : ACCESS_LOCKED, true, err));
     if (plan->site.section.mode == MODE_SHADOW)
         note(&context->notes, NOTE_NOTICE,
              "[%s] is in shadow mode, which holds for run and not for apply",
@@ -89,12 +90,10 @@ static scast_status run(scast_error *err)
     TRY(given ? accept_given(plan, given, err) : job_plan_decide(plan, err));
     job_plan_review(plan, given != NULL);
 
-    struct hints hints;
-    struct hint_files files = {0};
+    struct hint_request hints = job_plan_hints(plan);
     struct layout_change change;
-    if (!options.no_hints)
-        TRY(job_plan_hints(&hints, &files, plan, err));
-    TRY(apply_layout(&change, &plan->directory, &plan->layout, &files, &plan->guards, err));
+    TRY(apply_layout(&change, &plan->directory, &plan->layout, options.no_hints ? NULL : &hints,
+                     &plan->guards, err));
     report_change(&context->output, context->format,
                   &(struct change_report){.directory = &plan->directory,
                                           .change = &change,

@@ -5,6 +5,8 @@
 #include "cli/job_flags.h"
 #include "cli/site_flags.h"
 #include "cli/supervisor.h"
+#include "fs/job_layout.h"
+#include "fs/run_count.h"
 #include "lease/job_lease.h"
 
 static struct run_flags {
@@ -14,7 +16,7 @@ static struct run_flags {
     const char *encoding, *directory, *placed_file;
     double timeout;
     double io_share; /* 0 if not given */
-    bool dry_run, force, no_hints, hold;
+    bool dry_run, force, no_hints, hold, keep;
 } options = {.flags = JOB_FLAGS_INIT};
 
 static struct context *const context = &options.context;
@@ -23,7 +25,12 @@ static struct {
     struct job_plan plan;
     struct job_lease lease;
     struct job_profile profile;
-    struct layout_change change;
+    struct job_layout layout;
+    struct outcome outcome;
+    char placed[LINE_SIZE]; /* what became of the files of --placed-file */
+    bool is_misplaced;
+    struct run_count count;
+    size_t changes_at_start;
 } work;
 
 /* Of the time that the job may wait. The rest is for going on without the service. */
@@ -40,8 +47,9 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION("placed-file", "NAME", option_text, AT(placed_file),
            "create it on targets that the service names"),
     OPTION("timeout", "TIME", option_time, AT(timeout), "the job starts by then", .preset = "1s"),
+    OPTION("keep", NULL, option_switch, AT(keep), "leave the layout after the job, as apply does"),
     OPTION("hold", NULL, option_switch, AT(hold),
-           "for plugins: no command; keep the lease until input ends"),
+           "for plugins: no command; the job lasts until input ends"),
     OPTION_DRY_RUN(AT(dry_run), "show the change, and set and run nothing"),
     OPTION_FORCE(AT(force)),
     OPTION("no-hints", NULL, option_switch, AT(no_hints), "write no MPI-IO hints"),
@@ -76,9 +84,14 @@ static scast_status decide_on_job(struct preparation *out, scast_error *err)
     plan->job = &options.flags.job;
     plan->log = log ? &work.profile : NULL;
     plan->guards = (struct guards){.is_forced = options.force, .notes = &context->notes};
-    TRY(job_plan_open(plan, &options.site, options.directory, true, false, err));
     if (log)
         TRY(load_log(&work.profile, context, log, &options.flags, options.encoding, err));
+    plan->directory.job = out->job;
+    plan->directory.stop = &out->is_late;
+    if (!preparation_reach(out, STAGE_DECIDING, NULL))
+        return FAIL(err, SCAST_ELIMIT, "time ran out");
+    TRY(job_plan_open(plan, &options.site, options.directory,
+                      options.dry_run ? ACCESS_DRY : ACCESS_JOB, false, err));
     lease->io_share = options.io_share;
     lease->is_placed = options.placed_file &&
                        check_placeable(&plan->directory, options.placed_file, NULL) == SCAST_OK;
@@ -87,7 +100,6 @@ static scast_status decide_on_job(struct preparation *out, scast_error *err)
     out->service = lease->service;
     out->lease_seconds = lease->grant.seconds;
     out->lease = lease->grant.lease;
-    out->is_warning = lease->has_failed;
     if (status == SCAST_OK)
         job_plan_review(plan, false);
     return status;
@@ -108,76 +120,216 @@ static void add_source(char line[LINE_SIZE])
                         : "");
 }
 
-static void place_file(struct preparation *out)
+static void place_file(void)
 {
     struct phrase name = shown(options.placed_file);
     const char *targets;
     scast_error why;
-    if (job_lease_place_file(&targets, &work.lease, &work.plan, options.placed_file, &why) ==
-        SCAST_OK) {
-        text_append(out->line, LINE_SIZE, "; %.80s is on target%s %.100s", name.text,
+    work.is_misplaced = job_lease_place_file(&targets, &work.lease, &work.plan, options.placed_file,
+                                             &why) != SCAST_OK;
+    if (work.is_misplaced)
+        text_append(work.placed, LINE_SIZE, "; %.80s was not placed: %.150s", name.text, why.text);
+    else
+        text_append(work.placed, LINE_SIZE, "; %.80s is on target%s %.100s", name.text,
                     plural(work.lease.grant.striping.count), targets);
-    } else {
-        out->is_warning = true;
-        text_append(out->line, LINE_SIZE, "; %.80s was not placed: %.150s", name.text, why.text);
+}
+
+/* Writes this job's own file for ROMIO, and its variables. */
+static scast_status give_hints(struct outcome *out, scast_error *err)
+{
+    struct directory *directory = &work.plan.directory;
+    struct hint_request request = job_plan_hints(&work.plan);
+    struct hints hints =
+        hints_for(&directory->now.granted, request.file_size, request.nodes, request.procs);
+    if (!work.layout.is_checked)
+        hints = hints_without_striping(&hints);
+    const char *romio;
+    char romio_file[PATH_MAX] = "";
+    TRY(romio_hints_make(&romio, &request, &hints, err));
+    if (romio) {
+        struct phrase name;
+        TRY(holds_put_hints(&name, &directory->holds, romio, err));
+        text_append(romio_file, PATH_MAX, "%s/%s/%s", directory->path, HOLDS_FOLDER, name.text);
     }
+    struct words variables = {.arena = &context->arena};
+    hint_variables(&variables, &hints,
+                   &(struct hint_scope){.directory = directory->path,
+                                        .typed = options.directory,
+                                        .romio_file = romio ? romio_file : NULL,
+                                        .cray_so_far = environment("MPICH_MPIIO_HINTS")});
+    add_slurm_exports(&variables);
+    TRY_MEMORY(!context->arena.failed, err);
+    for (size_t i = 0, size = 0; i < variables.count; i++)
+        if (text_copy(out->variables + size, VARIABLES_SIZE - 1 - size, variables.list[i]))
+            size += strlen(variables.list[i]) + 1;
+    return SCAST_OK;
+}
+
+static struct phrase wanted_shown(const struct layout *layout)
+{
+    uint32_t count = work.plan.layout.striping.count;
+    return is_progressive(layout) ? layout_shown(layout)
+                                  : phrase_of("%u target%s", count, plural(count));
+}
+
+static struct outcome *new_outcome(bool is_warning)
+{
+    memset(&work.outcome, 0, sizeof work.outcome);
+    work.outcome.is_warning = is_warning || work.lease.has_failed || work.is_misplaced;
+    return &work.outcome;
+}
+
+/* For a job that holds its directory. It says only what is known by now. */
+static struct outcome *describe_hold(void)
+{
+    const struct job_layout *layout = &work.layout;
+    scast_error why;
+    struct outcome *out = new_outcome(*layout->kept_for.text);
+    bool has_failed = !options.no_hints && give_hints(out, &why) != SCAST_OK;
+    out->keeps_lease = true;
+    out->is_warning |= has_failed;
+    text_append(out->line, LINE_SIZE, "%s %s%s", layout->is_changed ? "set" : "kept",
+                found_shown(&work.plan.directory.now).text,
+                layout->is_checked ? "" : " (not checked: files may get fewer)");
+    if (*layout->kept_for.text)
+        text_append(out->line, LINE_SIZE, " instead of %s, as the directory is held by %s",
+                    wanted_shown(&layout->wanted).text, layout->kept_for.text);
+    text_append(out->line, LINE_SIZE, ", %s MPI-IO hints%s%s",
+                *out->variables ? "and set the" : "without", has_failed ? ": " : "",
+                has_failed ? why.text : "");
+    add_source(out->line);
+    text_append(out->line, LINE_SIZE, "%s", work.placed);
+    return out;
+}
+
+static struct outcome *describe_failure(const scast_error *error)
+{
+    struct outcome *out = new_outcome(true);
+    text_append(out->line, LINE_SIZE, "%s: %s%s",
+                work.layout.is_in_doubt ? LAYOUT_IN_DOUBT : NOTHING_SET, error->text, work.placed);
+    out->keeps_lease = *work.placed && !work.is_misplaced;
+    if (work.layout.is_refused && !options.placed_file && work.plan.directory.fs.can_create)
+        text_append(out->line, LINE_SIZE,
+                    ". With --placed-file NAME, that file is created with the job's layout");
+    return out;
+}
+
+static struct outcome *describe_dry_run(void)
+{
+    struct outcome *out = new_outcome(false);
+    struct layout layout = layout_requested(&work.plan.layout, &work.plan.directory.now);
+    out->keeps_lease = !options.dry_run;
+    text_append(out->line, LINE_SIZE, "%s: nothing was set; it would be %s",
+                options.dry_run ? "dry run" : "shadow mode", wanted_shown(&layout).text);
+    add_source(out->line);
+    return out;
+}
+
+static void warn_after_job(struct preparation *out, const char *what, const scast_error *why)
+{
+    text_append(out->last_warning, LINE_SIZE, "%s%s: %s", *out->last_warning ? "; " : "", what,
+                why->text);
+}
+
+/* What follows the change is not cut off when the job starts. */
+static scast_status check_and_keep(struct preparation *out, scast_error *err)
+{
+    struct job_plan *plan = &work.plan;
+    struct job_layout *layout = &work.layout;
+    bool was_changed = layout->is_changed;
+    plan->directory.fs.limits.stop = NULL;
+    if (job_layout_check(layout, &plan->directory, &out->is_late, err) != SCAST_OK && was_changed &&
+        !layout->is_changed)
+        return SCAST_EIO;
+    struct hint_request hints = job_plan_hints(plan);
+    scast_error why;
+    if (options.keep && !*layout->kept_for.text &&
+        job_layout_keep(&plan->directory, &plan->layout, options.no_hints ? NULL : &hints,
+                        &plan->guards, &why) != SCAST_OK)
+        warn_after_job(out, "the layout could not be kept", &why);
+    return SCAST_OK;
 }
 
 static scast_status set_up_directory(struct preparation *out, scast_error *err)
 {
     struct job_plan *plan = &work.plan;
-    struct hint_files files = {0};
-    struct words variables = {.arena = &context->arena};
-    if (!options.no_hints) {
-        struct hints hints;
-        TRY(job_plan_hints(&hints, &files, plan, err));
-        hint_variables(&variables, &hints, plan->directory.path, environment("MPICH_MPIIO_HINTS"));
+    if (!preparation_reach(out, STAGE_SETTING, NULL))
+        return FAIL(err, SCAST_ELIMIT, "time ran out");
+    scast_status status =
+        job_layout_take(&work.layout, &plan->directory, &plan->layout, &plan->guards, err);
+    if (options.placed_file) {
+        struct outcome *so_far = status == SCAST_OK ? describe_hold() : describe_failure(err);
+        text_append(so_far->line, LINE_SIZE, "; placed files may be missing");
+        if (preparation_reach(out, STAGE_PLACING, so_far))
+            place_file();
     }
-    out->stage = STAGE_SETTING;
-    TRY(apply_among_siblings(&work.change, &plan->directory, &plan->layout, &files, &plan->guards,
-                             err));
-    out->keeps_lease = true;
-    out->stage = STAGE_SET;
-    plan->directory.now = work.change.after;
-    bool has_hints = work.change.has_hints && !context->arena.failed;
-    for (size_t i = 0, size = 0; has_hints && i < variables.count; i++)
-        if (text_copy(out->variables + size, VARIABLES_SIZE - 1 - size, variables.list[i]))
-            size += strlen(variables.list[i]) + 1;
-    text_append(out->line, LINE_SIZE, "%s %s, %s MPI-IO hints",
-                work.change.is_changed ? "set" : "kept", found_shown(&work.change.after).text,
-                has_hints ? "and set the" : "without");
-    add_source(out->line);
-    if (options.placed_file)
-        place_file(out);
+    TRY(status);
+    (void)preparation_reach(out, STAGE_CHECKING, describe_hold());
+    status = check_and_keep(out, err);
+    if (status != SCAST_OK && out->is_late)
+        warn_after_job(out, "the layout failed its check after the job had started", err);
+    TRY(status);
+    if (!out->is_late) /* the hints of a job that runs stay as they are */
+        (void)preparation_reach(out, STAGE_DONE, describe_hold());
     return SCAST_OK;
 }
 
-/* Its process ends right after, so it frees nothing. */
+static void release_directory(struct preparation *out)
+{
+    struct layout_change change;
+    scast_error why;
+    work.plan.directory.fs.limits.stop = NULL;
+    if (job_layout_release(&change, &work.plan.directory, false, &why) != SCAST_OK)
+        warn_after_job(out, "the layout was not taken back, which the next run or undo does", &why);
+}
+
+/* Its process ends with the job, so it frees nothing. */
 static void prepare(struct preparation *out)
 {
     scast_error error;
     scast_status status = decide_on_job(out, &error);
-    bool is_shadow = work.plan.site.section.mode == MODE_SHADOW || work.lease.grant.is_shadow;
-    if (status == SCAST_OK && (is_shadow || options.dry_run)) {
-        struct layout layout = layout_requested(&work.plan.layout, &work.plan.directory.now);
-        uint32_t count = work.plan.layout.striping.count;
-        out->keeps_lease = !options.dry_run;
-        text_append(out->line, LINE_SIZE, "%s: nothing was set; it would be %s",
-                    options.dry_run ? "dry run" : "shadow mode",
-                    is_progressive(&layout) ? layout_shown(&layout).text
-                                            : phrase_of("%u target%s", count, plural(count)).text);
-        add_source(out->line);
-    } else if (status != SCAST_OK || set_up_directory(out, &error) != SCAST_OK) {
-        out->is_warning = true;
-        text_append(out->line, LINE_SIZE, "%s: %s",
-                    work.change.is_in_doubt ? LAYOUT_IN_DOUBT : NOTHING_SET, error.text);
-    }
-    out->stage = STAGE_DONE;
+    bool is_dry =
+        options.dry_run || work.plan.site.section.mode == MODE_SHADOW || work.lease.grant.is_shadow;
+    if (status == SCAST_OK && !is_dry && (status = set_up_directory(out, &error)) == SCAST_OK)
+        return;
+    (void)preparation_reach(out, STAGE_DONE,
+                            status == SCAST_OK ? describe_dry_run() : describe_failure(&error));
+    /* A change that is in doubt is looked at after the job, which gives it time to arrive. */
+    if (!work.layout.is_in_doubt)
+        release_directory(out);
+}
+
+/* A failure here does not concern the job. */
+static void count_run(struct preparation *out)
+{
+    (void)out;
+    struct run_count *count = &work.count;
+    if (run_count_open(count, options.directory, true, NULL) == SCAST_OK &&
+        run_count_add(count, options.site.fs, NULL) == SCAST_OK)
+        work.changes_at_start = count->changes;
+    else
+        work.changes_at_start = SIZE_MAX;
+    run_count_close(count);
+}
+
+static void recount_run(struct preparation *out)
+{
+    (void)out;
+    struct run_count *count = &work.count;
+    bool is_behind = run_count_open(count, options.directory, false, NULL) == SCAST_OK &&
+                     count->changes > work.changes_at_start;
+    run_count_close(count);
+    if (is_behind && run_count_open(count, options.directory, true, NULL) == SCAST_OK)
+        (void)run_count_move_up(count, work.changes_at_start, NULL);
+    run_count_close(count);
 }
 
 static struct supervisor_options supervision(const scast_error *mistake)
 {
-    return (struct supervisor_options){.prepare = prepare,
+    /* With --keep the change itself is what undo takes back. */
+    bool is_counted = options.directory && !options.dry_run && !options.keep;
+    return (struct supervisor_options){.prepare = {prepare, release_directory},
+                                       .count = {is_counted ? count_run : NULL, recount_run},
                                        .mistake = mistake ? mistake->text : NULL,
                                        .directory = options.directory,
                                        .timeout = options.timeout,
@@ -211,7 +363,8 @@ const struct command RUN_COMMAND = {
     .summary = "Set the layout and the hints, and run a job",
     .details =
         "It asks the service, or else the model, and ends as the job does. Whatever fails, the job "
-        "starts, and a line says what was set. The layout stays, and undo takes it back.",
+        "starts, and a line says what was set. The layout is taken back when the last job in the "
+        "directory ends.",
     .examples = "  stripecast run --dir out/ --like last.darshan -- srun ./app\n"
                 "  stripecast run --dir out/ --filestrategy shared-file --spatiality strided \\\n"
                 "      --reqsize 1M --totaldata 64G -- srun ./app\n",

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,17 +21,19 @@
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL = 128 };
 
 /* Of --timeout. The rest is for starting, before and after. */
-static const double PREPARATION_SHARE = 0.9;
+static const double PREPARATION_SHARE = 0.95;
 static const double RELEASE_SECONDS = 0.5;
+/* Well within the 30 s that Slurm gives a cancelled job by default. */
+static const double CLEAN_UP_SECONDS = 10;
 
 struct supervision {
     const struct supervisor_options *options;
     struct preparation *preparation; /* NULL if there was no preparation */
-    bool is_prepared;
+    const struct outcome *outcome;   /* with which the job starts; or NULL */
     sigset_t watched, usual_mask;
     struct sigaction usual_for_children;
-    pid_t keeper;
-    int to_keeper;
+    pid_t preparer, counter, keeper;
+    int to_tasks, to_keeper;
 };
 
 static void watch_signals(struct supervision *s)
@@ -56,49 +59,161 @@ static void tell(const struct supervision *s, bool is_warning, const char *line)
                       directory ? shown(directory).text : "", directory ? ": " : "", line);
 }
 
-static void tell_outcome(struct supervision *s, bool has_ended)
+bool preparation_reach(struct preparation *preparation, enum preparation_stage stage,
+                       const struct outcome *outcome)
 {
-    const struct preparation *h = s->preparation;
-    enum preparation_stage stage = h->stage;
-    s->is_prepared = stage == STAGE_DONE;
+    if (outcome)
+        preparation->outcomes[stage] = *outcome;
+    preparation->stage = stage;
+    atomic_thread_fence(memory_order_seq_cst);
+    return !preparation->is_late;
+}
+
+static void tell_outcome(struct supervision *s, enum preparation_stage stage, bool has_ended)
+{
     struct phrase cause =
         has_ended ? phrase_of("the preparation broke off")
                   : phrase_of("the job does not wait more than %g s", s->options->timeout);
-    const char *state = stage == STAGE_DECIDING ? NOTHING_SET
-                        : stage == STAGE_SET    ? "the layout was set, but no hints"
-                                                : LAYOUT_IN_DOUBT;
-    tell(s, !s->is_prepared || h->is_warning,
-         s->is_prepared ? h->line : phrase_of("%s: %s", state, cause.text).text);
+    char line[LINE_SIZE + sizeof cause] = "";
+    s->outcome = stage >= STAGE_PLACING ? &s->preparation->outcomes[stage] : NULL;
+    text_append(line, sizeof line, "%s",
+                s->outcome               ? s->outcome->line
+                : stage == STAGE_SETTING ? LAYOUT_IN_DOUBT
+                                         : NOTHING_SET);
+    if (stage < STAGE_CHECKING)
+        text_append(line, sizeof line, ": %s", cause.text);
+    tell(s, stage < STAGE_CHECKING || s->outcome->is_warning, line);
 }
 
-static void prepare(struct supervision *s)
+static struct preparation *own_preparation; /* for the signal handler */
+
+static void on_supervisor_death(int number)
 {
-    double end = clock_steady() + PREPARATION_SHARE * s->options->timeout;
-    int done[2];
+    (void)number;
+    own_preparation->is_late = true;
+    if (own_preparation->stage == STAGE_STARTING)
+        _exit(0);
+}
+
+/* So that a kill also ends the tool that is at work. */
+static void stop_if_supervisor_dies(struct preparation *preparation)
+{
+    sigset_t death;
+    struct sigaction action = {.sa_handler = on_supervisor_death, .sa_flags = SA_RESTART};
+    own_preparation = preparation;
+    (void)sigemptyset(&death);
+    (void)sigaddset(&death, SIGRTMAX);
+    (void)sigaction(SIGRTMAX, &action, NULL);
+    (void)sigprocmask(SIG_UNBLOCK, &death, NULL);
+    (void)prctl(PR_SET_PDEATHSIG, SIGRTMAX);
+}
+
+/* It keeps the signals blocked, so that it can still clean up when the job is cancelled. `done` is
+ * closed when the work before the job is, and `job` ends when the job does. */
+static _Noreturn void do_task(const struct task *task, struct preparation *preparation, int done,
+                              int job)
+{
+    char ignored[64];
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    /* Whoever reads the job's output must not wait for us. */
+    (void)dup2(nothing, STDOUT_FILENO);
+    task->before(preparation);
+    (void)dup2(nothing, STDERR_FILENO);
+    close(done);
+    while (!file_await(job, POLLIN, INFINITY) || read(job, ignored, sizeof ignored) > 0)
+        continue;
+    task->after(preparation);
+    _exit(0);
+}
+
+static pid_t start_task(const struct supervision *s, const struct task *task, int done, int job)
+{
+    pid_t process = task->before ? fork() : 0;
+    if (process != 0 || !task->before)
+        return process;
+    if (s->to_tasks >= 0)
+        close(s->to_tasks);
+    if (task == &s->options->prepare)
+        stop_if_supervisor_dies(s->preparation);
+    do_task(task, s->preparation, done, job);
+}
+
+/* Returns whether the work before the job has ended in time, or an errno in `*failure`. */
+static bool await_tasks(struct supervision *s, int job, int *failure)
+{
+    int prepared[2];
+    int counted[2] = {-1, -1};
+    double deadline = s->preparation->deadline;
+    if (pipe2(prepared, O_CLOEXEC) != 0) {
+        *failure = errno;
+        return false;
+    }
+    if (!s->options->mistake &&
+        (s->preparer = start_task(s, &s->options->prepare, prepared[1], job)) < 0)
+        *failure = errno;
+    close(prepared[1]);
+    if (pipe2(counted, O_CLOEXEC) == 0) {
+        s->counter = start_task(s, &s->options->count, counted[1], job);
+        close(counted[1]);
+        (void)file_await(counted[0], POLLIN, deadline);
+        close(counted[0]);
+    }
+    bool has_ended = file_await(prepared[0], POLLIN, deadline);
+    close(prepared[0]);
+    return has_ended;
+}
+
+/* `job` reaches its end when the job does; with -1, that is this process's to say. */
+static void prepare(struct supervision *s, int job)
+{
+    double deadline = clock_steady() + PREPARATION_SHARE * s->options->timeout;
+    int ends[2] = {-1, job};
+    int failure = 0;
+    bool has_ended = false;
     void *memory = mmap(NULL, sizeof *s->preparation, PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    bool has_pipe = memory != MAP_FAILED && pipe2(done, O_CLOEXEC) == 0;
-    pid_t helper = has_pipe ? fork() : -1;
-    int failure = errno;
-    if (helper == 0) {
-        (void)signal(SIGXFSZ, SIG_IGN);
-        (void)sigprocmask(SIG_SETMASK, &s->usual_mask, NULL);
-        (void)prctl(PR_SET_PDEATHSIG, SIGKILL);
-        s->options->prepare(memory);
-        _exit(0);
-    }
-    if (has_pipe)
-        close(done[1]);
-    if (helper > 0) {
-        bool has_ended = file_await(done[0], POLLIN, end);
-        (void)kill(helper, SIGKILL); /* it is not waited for, as it may hang in the file system */
+    if (memory == MAP_FAILED ||
+        (job < 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0))
+        failure = errno;
+    s->to_tasks = ends[0];
+    if (!failure) {
         s->preparation = memory;
-        tell_outcome(s, has_ended);
-    } else {
-        tell(s, true, phrase_of(NOTHING_SET ": %s", strerror(failure)).text);
+        s->preparation->deadline = deadline;
+        s->preparation->job = job < 0 ? getpid() : 0;
+        has_ended = await_tasks(s, ends[1], &failure);
+        if (job < 0)
+            close(ends[1]);
     }
-    if (has_pipe)
-        close(done[0]);
+    if (failure || s->options->mistake) {
+        const char *cause = s->options->mistake ? s->options->mistake : strerror(failure);
+        tell(s, true, phrase_of(NOTHING_SET ": %.220s", cause).text);
+        return;
+    }
+    s->preparation->is_late = true;
+    atomic_thread_fence(memory_order_seq_cst);
+    enum preparation_stage stage = s->preparation->stage;
+    if (stage == STAGE_STARTING && s->preparer > 0)
+        (void)kill(s->preparer, SIGKILL); /* it is not waited for, as it may hang in a read */
+    tell_outcome(s, stage, has_ended);
+}
+
+static void finish_tasks(const struct supervision *s)
+{
+    if (s->to_tasks < 0 || shutdown(s->to_tasks, SHUT_WR) != 0)
+        return;
+    if (file_await(s->to_tasks, POLLIN, clock_steady() + CLEAN_UP_SECONDS)) {
+        if (*s->preparation->last_warning)
+            tell(s, true, s->preparation->last_warning);
+        return;
+    }
+    const pid_t tasks[] = {s->preparer, s->counter};
+    for (size_t i = 0; i < COUNT_OF(tasks); i++)
+        if (tasks[i] > 0)
+            (void)kill(tasks[i], SIGKILL);
+    tell(s, true,
+         phrase_of("cleaning up took more than %g s; the next run or undo finishes it",
+                   CLEAN_UP_SECONDS)
+             .text);
 }
 
 /* Starts the process that renews the lease, and gives it back when `fd` ends. That process keeps
@@ -113,10 +228,12 @@ static pid_t start_keeper(const struct supervision *s, int fd, int other_end)
     int nothing = open("/dev/null", O_RDWR);
     if (other_end >= 0)
         close(other_end);
+    if (s->to_tasks >= 0)
+        close(s->to_tasks);
     /* Whoever reads the job's output must not wait for us. */
     if (dup2(nothing, STDOUT_FILENO) >= 0 && dup2(nothing, STDERR_FILENO) >= 0)
         lease_hold(&h->service, h->lease, h->lease_seconds,
-                   s->is_prepared && h->keeps_lease ? fd : nothing);
+                   s->outcome && s->outcome->keeps_lease ? fd : nothing);
     _exit(0);
 }
 
@@ -140,8 +257,11 @@ static void release_lease(const struct supervision *s)
 
 static _Noreturn void become_job(const struct supervision *s, char **command)
 {
-    for (char *v = s->is_prepared ? s->preparation->variables : NULL; v && *v; v += strlen(v) + 1)
-        (void)putenv(v); /* the job runs without it too */
+    for (const char *v = s->outcome ? s->outcome->variables : ""; *v; v += strlen(v) + 1) {
+        char *copy = strdup(v);
+        if (copy)
+            (void)putenv(copy); /* the job runs without it too */
+    }
     (void)sigaction(SIGCHLD, &s->usual_for_children, NULL);
     (void)sigprocmask(SIG_SETMASK, &s->usual_mask, NULL);
     execvp(command[0], command);
@@ -201,13 +321,11 @@ int supervise_job(const struct supervisor_options *options, char **command)
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)
             (void)open("/dev/null", O_RDWR | O_CLOEXEC);
-    if (options->mistake)
-        tell(&s, true, phrase_of(NOTHING_SET ": %.220s", options->mistake).text);
-    else
-        prepare(&s);
+    prepare(&s, -1);
     keep_lease(&s);
     if (!command) {
         release_lease(&s);
+        finish_tasks(&s);
         return EXIT_SUCCESS;
     }
     sigset_t early;
@@ -220,6 +338,7 @@ int supervise_job(const struct supervisor_options *options, char **command)
         become_job(&s, command);
     int status = follow(&s, child, &early);
     release_lease(&s);
+    finish_tasks(&s);
     return end_like(status);
 }
 
@@ -227,10 +346,9 @@ void supervise_for_plugin(const struct supervisor_options *options, struct buffe
 {
     struct supervision s = {.options = options};
     watch_signals(&s);
-    prepare(&s);
+    prepare(&s, STDIN_FILENO);
     if (s.preparation && s.preparation->lease)
         (void)start_keeper(&s, STDIN_FILENO, -1);
-    for (const char *v = s.preparation && s.is_prepared ? s.preparation->variables : ""; *v;
-         v += strlen(v) + 1)
+    for (const char *v = s.outcome ? s.outcome->variables : ""; *v; v += strlen(v) + 1)
         buffer_add_bytes(output, v, strlen(v) + 1);
 }

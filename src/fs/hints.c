@@ -11,11 +11,13 @@
 #include "base/file.h"
 #include "fs/tool.h"
 
-enum { MAX_SITE_FILE = 1 << 20, SCRIPT_SIZE = (4 * PATH_MAX + 256) + 1024 };
+enum { MAX_SITE_FILE = 1 << 20, CRAY_SIZE = 2 * PATH_MAX + 1024, SCRIPT_SIZE = 4 * CRAY_SIZE };
 
 const char *const HINT_FILE_NAMES[HINT_FILES] = {".stripecast-romio-hints", ".stripecast-hints.sh"};
 
 static const char MARK[] = "# Written by stripecast apply.\n";
+
+static const char STRIPING_KEYS[] = "striping_factor striping_unit";
 
 static void hints_add(struct hints *hints, const char *key, const char *value)
 {
@@ -56,7 +58,9 @@ struct hints hints_for(const struct layout *layout, double file_size, double nod
      * has. And no hint says "all targets". */
     if (striping.count == EVERY_TARGET)
         striping.count = 0;
-    if (!*bulk->pool && !is_progressive(layout) && striping.count > 0) {
+    bool is_plain = !*bulk->pool && !is_progressive(layout) && !layout->is_unusual &&
+                    !bulk->overstripes && !bulk->has_first_target && !bulk->is_buddy_mirrored;
+    if (is_plain && striping.count > 0) {
         add(&hints, "striping_factor", "", striping.count);
         if (striping.stripe_size)
             add(&hints, "striping_unit", "", striping.stripe_size);
@@ -70,6 +74,15 @@ struct hints hints_for(const struct layout *layout, double file_size, double nod
     return hints;
 }
 
+struct hints hints_without_striping(const struct hints *hints)
+{
+    struct hints rest = {0};
+    for (size_t i = 0; i < hints->count; i++)
+        if (!word_in(hints->list[i].key, STRIPING_KEYS))
+            rest.list[rest.count++] = hints->list[i];
+    return rest;
+}
+
 static const char *value_of(const struct hints *hints, const char *key)
 {
     for (size_t i = 0; i < hints->count; i++)
@@ -78,9 +91,10 @@ static const char *value_of(const struct hints *hints, const char *key)
     return NULL;
 }
 
-/* Only what ROMIO itself would have taken from the site's file: pairs of words near its start. */
-static scast_status add_site_hints(char *text, size_t size, const struct hints *hints,
-                                   const char *path, scast_error *err)
+/* Only what ROMIO itself would have taken from the site's file: pairs of words near its start.
+ * Its striping hints would overrule the directory's layout, so they are left out. */
+static scast_status add_site_hints(char *text, size_t size, bool *had_striping,
+                                   const struct hints *hints, const char *path, scast_error *err)
 {
     if (access(path, F_OK) != 0)
         return SCAST_OK;
@@ -96,8 +110,9 @@ static scast_status add_site_hints(char *text, size_t size, const struct hints *
         const char *words = line;
         struct phrase key = next_word(&words);
         bool is_pair = *next_word(&words).text && !*next_word(&words).text;
-        if (*line != '#' && is_pair && !value_of(hints, key.text) &&
-            !word_in(key.text, "striping_factor striping_unit"))
+        bool is_striping = is_pair && word_in(key.text, STRIPING_KEYS);
+        *had_striping |= is_striping;
+        if (*line != '#' && is_pair && !value_of(hints, key.text) && !is_striping)
             text_append(text, size, "%s\n", line);
     }
     free(site.bytes);
@@ -108,69 +123,127 @@ static scast_status add_site_hints(char *text, size_t size, const struct hints *
     return SCAST_OK;
 }
 
-/* Cray MPICH's list for all files. */
-static struct phrase cray_hints(const struct hints *hints)
-{
-    struct phrase list = {"*"};
-    for (const struct hint *hint = hints->list; hint < hints->list + hints->count; hint++) {
-        const char *fence = strchr(hint->value, ':') ? "#" : "";
-        text_append(list.text, sizeof list.text, ":%s=%s%s%s", hint->key, fence, hint->value,
-                    fence);
-    }
-    return list;
-}
-
-static void add_open_mpi_variables(struct words *out, const struct hints *hints)
-{
-    static const char *const NAMES[][2] = {{"striping_factor", "fs_lustre_stripe_width"},
-                                           {"striping_unit", "fs_lustre_stripe_size"},
-                                           {"cb_nodes", "io_ompio_num_aggregators"}};
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-        if (value_of(hints, NAMES[i][0]))
-            words_add(out, "OMPI_MCA_%s=%s", NAMES[i][1], value_of(hints, NAMES[i][0]));
-}
-
-void hint_variables(struct words *out, const struct hints *hints, const char *directory,
-                    const char *cray_so_far)
-{
-    words_add(out, "ROMIO_HINTS=%s/%s", directory, HINT_FILE_NAMES[ROMIO_FILE]);
-    if (hints->count > 0)
-        words_add(out, "MPICH_MPIIO_HINTS=%s%s%s", cray_so_far ? cray_so_far : "",
-                  cray_so_far ? "," : "", cray_hints(hints).text);
-    add_open_mpi_variables(out, hints);
-}
-
-static void write_script(char *script, struct arena *arena, const struct hints *hints,
-                         const char *directory)
-{
-    char word[4 * PATH_MAX + 4];
-    (void)text_shell_word(word, sizeof word, directory); /* it has room for any path */
-    text_append(script, SCRIPT_SIZE, "%sexport ROMIO_HINTS=%s/%s\n", MARK, word,
-                HINT_FILE_NAMES[ROMIO_FILE]);
-    if (hints->count > 0) /* after any that the site has set */
-        text_append(script, SCRIPT_SIZE,
-                    "export MPICH_MPIIO_HINTS=\"${MPICH_MPIIO_HINTS:+$MPICH_MPIIO_HINTS,}%s\"\n",
-                    cray_hints(hints).text);
-    struct words variables = {.arena = arena};
-    add_open_mpi_variables(&variables, hints);
-    for (size_t i = 0; i < variables.count; i++)
-        text_append(script, SCRIPT_SIZE, "export %s\n", variables.list[i]);
-}
-
-scast_status hint_files_make(struct hint_files *out, struct arena *arena, const struct hints *hints,
-                             const char *directory, const char *site_file, scast_error *err)
+/* ROMIO's file acts on files in every directory, and ours has its layout already. So it gets no
+ * striping hints. */
+scast_status romio_hints_make(const char **out, const struct hint_request *request,
+                              const struct hints *hints, scast_error *err)
 {
     size_t size = 2 * MAX_HINT_FILE;
-    char *romio = ARENA_NEW(arena, char, size);
-    char *script = ARENA_NEW(arena, char, SCRIPT_SIZE);
-    TRY_MEMORY(!arena->failed, err);
-    text_append(romio, size, "%s", MARK);
-    for (size_t i = 0; i < hints->count; i++)
-        text_append(romio, size, "%s %s\n", hints->list[i].key, hints->list[i].value);
-    write_script(script, arena, hints, directory);
-    TRY_MEMORY(!arena->failed, err);
-    *out = (struct hint_files){{romio, script}};
-    return add_site_hints(romio, size, hints, site_file, err);
+    char *text = ARENA_NEW(request->arena, char, size);
+    TRY_MEMORY(text, err);
+    struct hints own = hints_without_striping(hints);
+    bool had_striping = false;
+    text_append(text, size, "%s", MARK);
+    for (size_t i = 0; i < own.count; i++)
+        text_append(text, size, "%s %s\n", own.list[i].key, own.list[i].value);
+    TRY(add_site_hints(text, size, &had_striping, &own, request->site_file, err));
+    *out = own.count > 0 || had_striping ? text : NULL;
+    return SCAST_OK;
+}
+
+/* Cray MPICH matches a pattern against the name that the program opens. A wildcard stands in for
+ * each character that may mean something to its list. */
+static void add_cray_hints(char list[CRAY_SIZE], const struct hints *hints, const char *directory)
+{
+    size_t length = strlen(directory);
+    while (length > 0 && directory[length - 1] == '/')
+        length--;
+    text_append(list, CRAY_SIZE, "%s", *list ? "," : "");
+    for (size_t i = 0; i < length; i++) {
+        char c = directory[i];
+        text_append(list, CRAY_SIZE, "%c",
+                    is_letter(c) || is_digit(c) || strchr("/._-+@%", c) ? c : '*');
+    }
+    text_append(list, CRAY_SIZE, "/*");
+    for (const struct hint *hint = hints->list; hint < hints->list + hints->count; hint++) {
+        const char *fence = strchr(hint->value, ':') ? "#" : "";
+        text_append(list, CRAY_SIZE, ":%s=%s%s%s", hint->key, fence, hint->value, fence);
+    }
+}
+
+/* Open MPI's variables for striping make MPI_MODE_EXCL fail on Lustre, so it gets only this. */
+static const char OPEN_MPI_WRITERS[] = "OMPI_MCA_io_ompio_num_aggregators";
+
+void hint_variables(struct words *out, const struct hints *hints, const struct hint_scope *scope)
+{
+    if (scope->romio_file)
+        words_add(out, "ROMIO_HINTS=%s", scope->romio_file);
+    if (hints->count == 0)
+        return;
+    char list[CRAY_SIZE] = "";
+    add_cray_hints(list, hints, scope->directory);
+    if (scope->typed && !path_prefix_length(scope->directory, scope->typed))
+        add_cray_hints(list, hints, scope->typed);
+    words_add(out, "MPICH_MPIIO_HINTS=%s%s%s", scope->cray_so_far ? scope->cray_so_far : "",
+              scope->cray_so_far ? "," : "", list);
+    if (value_of(hints, "cb_nodes"))
+        words_add(out, "%s=%s", OPEN_MPI_WRITERS, value_of(hints, "cb_nodes"));
+}
+
+/* srun exports what these list, and the second overrules the first. It stops reading at NONE, so
+ * our names go in front. */
+static const char *const SLURM_EXPORT_LISTS[] = {"SLURM_EXPORT_ENV", "SRUN_EXPORT_ENV"};
+
+static struct phrase names_of(const struct words *variables)
+{
+    struct phrase names = {""};
+    for (size_t i = 0; i < variables->count; i++)
+        text_append(names.text, sizeof names.text, "%.*s,", (int)strcspn(variables->list[i], "="),
+                    variables->list[i]);
+    return names;
+}
+
+void add_slurm_exports(struct words *variables)
+{
+    struct phrase names = names_of(variables);
+    for (size_t i = 0; *names.text && i < COUNT_OF(SLURM_EXPORT_LISTS); i++) {
+        const char *list = getenv(SLURM_EXPORT_LISTS[i]);
+        if (list && !text_same_but_for_case(list, "ALL"))
+            words_add(variables, "%s=%s%s", SLURM_EXPORT_LISTS[i], names.text, list);
+    }
+}
+
+static void write_script(char *script, const struct words *variables)
+{
+    static const char CRAY[] = "MPICH_MPIIO_HINTS=";
+    char word[4 * PATH_MAX + 4];
+    text_append(script, SCRIPT_SIZE, "%s", MARK);
+    for (size_t i = 0; i < variables->count; i++) {
+        const char *variable = variables->list[i];
+        int length = (int)strcspn(variable, "=") + 1;
+        (void)text_shell_word(word, sizeof word, variable + length); /* it has room for any path */
+        /* Cray's come after any that the site has set. */
+        text_append(script, SCRIPT_SIZE, "export %.*s%s%s\n", length, variable,
+                    strncmp(variable, CRAY, strlen(CRAY)) == 0
+                        ? "\"${MPICH_MPIIO_HINTS:+$MPICH_MPIIO_HINTS,}\""
+                        : "",
+                    word);
+    }
+    for (size_t i = 0; i < COUNT_OF(SLURM_EXPORT_LISTS); i++) {
+        const char *list = SLURM_EXPORT_LISTS[i];
+        text_append(script, SCRIPT_SIZE, "[ \"${%s:-ALL}\" = ALL ] || export %s=\"%s$%s\"\n", list,
+                    list, names_of(variables).text, list);
+    }
+}
+
+scast_status hint_files_make(struct hint_files *out, const struct hint_request *request,
+                             const struct layout *granted, const char *directory, scast_error *err)
+{
+    struct hints hints = hints_for(granted, request->file_size, request->nodes, request->procs);
+    *out = (struct hint_files){0};
+    TRY(romio_hints_make(&out->text[ROMIO_FILE], request, &hints, err));
+    char romio_file[PATH_MAX] = "";
+    text_append(romio_file, sizeof romio_file, "%s/%s", directory, HINT_FILE_NAMES[ROMIO_FILE]);
+    struct words variables = {.arena = request->arena};
+    hint_variables(&variables, &hints,
+                   &(struct hint_scope){.directory = directory,
+                                        .romio_file = out->text[ROMIO_FILE] ? romio_file : NULL});
+    char *script = variables.count > 0 ? ARENA_NEW(request->arena, char, SCRIPT_SIZE) : NULL;
+    TRY_MEMORY(!request->arena->failed, err);
+    if (script)
+        write_script(script, &variables);
+    out->text[SCRIPT_FILE] = script;
+    return SCAST_OK;
 }
 
 static bool is_ours(const char *path)

@@ -23,6 +23,9 @@ struct hints hints_of_job(const struct io_job *job);
 /* For files of that size in a directory with that layout. What is not known is NAN. */
 struct hints hints_for(const struct layout *layout, double file_size, double nodes, double procs);
 
+/* For a layout that was not checked, whose pool or count may be another than it says. */
+struct hints hints_without_striping(const struct hints *hints);
+
 /* The aggregators that ROMIO's Lustre driver uses by default, with one on offer on each node. */
 uint32_t romio_writers(uint32_t stripes, uint32_t nodes);
 
@@ -35,13 +38,35 @@ struct hint_files {
     const char *text[HINT_FILES];
 };
 
-/* Merges with the site's hint file, since ROMIO reads only one. `site_file` need not exist. */
-scast_status hint_files_make(struct hint_files *out, struct arena *arena, const struct hints *hints,
-                             const char *directory, const char *site_file, scast_error *err);
+/* What hints depend on beside the layout. What is not known is NAN. */
+struct hint_request {
+    struct arena *arena;
+    double file_size, nodes, procs;
+    const char *site_file; /* ROMIO reads only one, so it is merged in. It need not exist */
+};
 
-/* Adds NAME=VALUE for what the script exports. `cray_so_far` is $MPICH_MPIIO_HINTS, or NULL. */
-void hint_variables(struct words *out, const struct hints *hints, const char *directory,
-                    const char *cray_so_far);
+/* For `apply`, whose files stay in the directory. There is no file without a hint. */
+scast_status hint_files_make(struct hint_files *out, const struct hint_request *request,
+                             const struct layout *granted, const char *directory, scast_error *err);
+
+/* What ROMIO's file holds; NULL if there is nothing to say. */
+scast_status romio_hints_make(const char **out, const struct hint_request *request,
+                              const struct hints *hints, scast_error *err);
+
+/* Where a job's hints apply, and what its environment holds already. All may be NULL but the
+ * first. */
+struct hint_scope {
+    const char *directory;
+    const char *typed; /* the directory as the user named it */
+    const char *romio_file;
+    const char *cray_so_far; /* $MPICH_MPIIO_HINTS */
+};
+
+/* Adds NAME=VALUE for each MPI. */
+void hint_variables(struct words *out, const struct hints *hints, const struct hint_scope *scope);
+
+/* Adds what makes srun pass the `variables` on after `sbatch --export=NONE`. */
+void add_slurm_exports(struct words *variables);
 
 /* Writes or removes the files in a directory. It touches none that it did not write. */
 scast_status hint_files_put(const struct hint_files *files, const char *directory,

@@ -1,86 +1,32 @@
 #include "fs/history.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "output/json.h"
-
-enum { HISTORY_VERSION = 1 };
 
 static json_t *changes_of(const struct layout_history *history)
 {
     return json_object_get(history->record, "changes");
 }
 
-static scast_status make_folders(const char *folder, scast_error *err)
-{
-    char path[PATH_MAX] = "";
-    for (size_t length = 1; length <= strlen(folder); length++) {
-        if (folder[length] != '/' && folder[length] != '\0')
-            continue;
-        memcpy(path, folder, length);
-        if (mkdir(path, 0700) != 0 && access(path, F_OK) != 0)
-            return FAIL_ERRNO(err, errno, "cannot create %s to save the layout in",
-                              shown(path).text);
-    }
-    return SCAST_OK;
-}
-
-/* As text, since JSON's integers have a sign. */
-static struct phrase inode_of(const char *directory)
-{
-    struct stat facts;
-    return phrase_of("%llu", stat(directory, &facts) == 0 ? (unsigned long long)facts.st_ino : 0);
-}
-
-static scast_status load(struct layout_history *history, const char *directory, scast_error *err)
-{
-    if (access(history->path, F_OK) != 0 && errno == ENOENT)
-        return SCAST_OK;
-    json_error_t why;
-    history->record = json_load_file(history->path, 0, &why);
-    const json_t *record = history->record;
-    if (json_integer_value(json_object_get(record, "version")) > HISTORY_VERSION)
-        return FAIL(err, SCAST_EVERSION, "%s is from a newer release", shown(history->path).text);
-    const char *recorded = json_string_value(json_object_get(record, "directory"));
-    if (!recorded || strcmp(recorded, directory) != 0 || !json_is_array(changes_of(history)))
-        return FAIL(err, SCAST_EINPUT, "the saved layouts in %s cannot be read (%s)",
-                    shown(history->path).text,
-                    record ? "fields are missing" : shown(why.text).text);
-    return SCAST_OK;
-}
-
 scast_status history_open(struct layout_history *out, const char *folder, const char *directory,
-                          bool for_writing, scast_error *err)
+                          scast_error *err)
 {
-    if (strlen(folder) + 64 > PATH_MAX)
-        return FAIL(err, SCAST_ELIMIT, "the name of the folder for saved layouts is too long");
-    /* FNV-1a, which unlike our other hashes must never change. */
-    uint64_t hash = 0xCBF29CE484222325U;
-    for (const char *c = directory; *c; c++)
-        hash = (hash ^ (unsigned char)*c) * 0x100000001B3U;
-    text_append(out->path, PATH_MAX, "%s/layout-%016llx.json", folder, (unsigned long long)hash);
-    if (for_writing) {
-        char lock[PATH_MAX] = "";
-        text_append(lock, sizeof lock, "%s/lock", folder);
-        TRY(make_folders(folder, err));
-        out->lock = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-        out->is_locked = out->lock >= 0;
-        if (!out->is_locked)
-            return FAIL_ERRNO(err, errno, "cannot write %s", shown(lock).text);
-        out->is_busy = !file_lock_byte(out->lock, hash >> 33);
-    }
-    char aside[PATH_MAX] = "";
-    text_append(aside, sizeof aside, "%s.%s", out->path, inode_of(directory).text);
-    if (access(aside, F_OK) == 0)
-        memcpy(out->path, aside, sizeof aside);
-    return load(out, directory, err);
+    struct state_file file = state_file(folder, "layout", directory);
+    text_append(out->path, PATH_MAX, "%s.%s", file.path, inode_of(directory).text);
+    if (access(out->path, F_OK) != 0) /* it was not set aside */
+        memcpy(out->path, file.path, PATH_MAX);
+    TRY(state_load(&out->record, out->path, err));
+    const char *recorded = json_string_value(json_object_get(out->record, "directory"));
+    if (out->record &&
+        (!recorded || strcmp(recorded, directory) != 0 || !json_is_array(changes_of(out))))
+        return FAIL(err, SCAST_EINPUT,
+                    "the saved layouts in %s cannot be read (fields are missing)",
+                    shown(out->path).text);
+    return SCAST_OK;
 }
 
 scast_status history_set_aside(struct layout_history *history, scast_error *err)
@@ -98,8 +44,6 @@ scast_status history_set_aside(struct layout_history *history, scast_error *err)
 void history_close(struct layout_history *history)
 {
     json_decref(history->record);
-    if (history->is_locked)
-        close(history->lock);
     *history = (struct layout_history){0};
 }
 
@@ -137,11 +81,9 @@ static json_t *layout_json(const struct layout *layout)
     return is_progressive(layout) ? json_with(json, "layout", json_string(text)) : json;
 }
 
-scast_status history_get(struct saved_change *out, const struct layout_history *history,
-                         size_t index, scast_error *err)
+bool saved_change_of_json(struct saved_change *out, json_t *json)
 {
     memset(out, 0, sizeof *out);
-    json_t *json = json_array_get(changes_of(history), index);
     const char *time = NULL;
     const char *recipe = NULL;
     const char *raw = "";
@@ -159,14 +101,22 @@ scast_status history_get(struct saved_change *out, const struct layout_history *
         !text_copy(former->recipe, RECIPE_SIZE, recipe) || !text_is_printable(recipe) ||
         !text_copy(former->raw, RAW_SIZE, raw) ||
         !text_copy(out->applied, RECIPE_SIZE, applied ? applied : ""))
-        return FAIL(err, SCAST_EINPUT, "change %zu in %s is damaged", index + 1,
-                    shown(history->path).text);
+        return false;
     out->time = shown(time);
     former->granted = former->layout;
     former->is_inherited = is_inherited;
     former->has_hidden_components = was_progressive && !is_progressive(&former->layout);
     out->is_done = applied != NULL;
-    return SCAST_OK;
+    return true;
+}
+
+scast_status history_get(struct saved_change *out, const struct layout_history *history,
+                         size_t index, scast_error *err)
+{
+    return saved_change_of_json(out, json_array_get(changes_of(history), index))
+               ? SCAST_OK
+               : FAIL(err, SCAST_EINPUT, "change %zu in %s is damaged", index + 1,
+                      shown(history->path).text);
 }
 
 struct fs_choice history_choice(const struct layout_history *history)
@@ -188,7 +138,7 @@ static json_t *with_text(json_t *object, const char *key, const char *text)
     return text ? json_with(object, key, json_string(text)) : object;
 }
 
-static json_t *change_as_json(const struct saved_change *change)
+json_t *saved_change_json(const struct saved_change *change)
 {
     const struct found_layout *former = &change->former;
     json_t *saved = with_text(layout_json(&former->layout), "recipe", former->recipe);
@@ -218,17 +168,12 @@ scast_status history_put(struct layout_history *history, size_t index,
         if (i != 1 || index < MAX_CHANGES || !change || !change->is_done)
             is_whole &= json_array_append(changes, json_array_get(changes_of(history), i)) == 0;
     if (change)
-        is_whole &= json_array_append_new(changes, change_as_json(change)) == 0;
-    json_t *record = with_text(json_pack("{s:i, s:s, s:s, s:s, s:o}", "version", HISTORY_VERSION,
+        is_whole &= json_array_append_new(changes, saved_change_json(change)) == 0;
+    json_t *record = with_text(json_pack("{s:i, s:s, s:s, s:s, s:o}", "version", STATE_VERSION,
                                          "directory", directory, "inode", inode_of(directory).text,
                                          "type", fs->driver->key, "changes", changes),
                                "command", fs->command);
-    char *text =
-        record && is_whole ? json_dumps(record, JSON_INDENT(1) | JSON_PRESERVE_ORDER) : NULL;
+    scast_status status = state_save(history->path, is_whole ? record : NULL, err);
     json_decref(record);
-    scast_status status =
-        text ? file_replace(history->path, text, strlen(text), err)
-             : FAIL(err, SCAST_ENOMEM, "out of memory, or the site's hints are not UTF-8");
-    free(text);
     return status;
 }

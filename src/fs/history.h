@@ -5,6 +5,7 @@
 
 #include "fs/filesystem.h"
 #include "fs/hints.h"
+#include "fs/state.h"
 
 enum { MAX_CHANGES = 1000 };
 
@@ -17,19 +18,19 @@ struct saved_change {
     struct hint_files hints;
 };
 
+/* The hints point into the JSON. False if it is damaged. */
+bool saved_change_of_json(struct saved_change *out, json_t *json);
+json_t *saved_change_json(const struct saved_change *change);
+
 /* Starts as {0}. */
 struct layout_history {
     char path[PATH_MAX];
     json_t *record;
-    bool is_locked;
-    bool is_busy; /* another command has the lock, so this one must not write */
-    int lock;
 };
 
-/* `for_writing` creates the folder, and locks the history unless it is busy.
- * A directory that was never changed has an empty history. */
+/* A directory that was never changed has an empty history. To write it, take state_lock first. */
 scast_status history_open(struct layout_history *out, const char *folder, const char *directory,
-                          bool for_writing, scast_error *err);
+                          scast_error *err);
 void history_close(struct layout_history *history);
 
 size_t history_length(const struct layout_history *history);

@@ -13,6 +13,8 @@ static json_t *json_layout(const struct layout *layout)
 /* The count, size and pool are what new files get where most of the job's data will lie. */
 static json_t *json_found(const struct found_layout *found, const struct change_report *r)
 {
+    if (r->is_unread)
+        return json_null();
     double size = r->plan ? r->plan->layout.file_size : NAN;
     const struct component *asked = &found->layout.components[bulk_component(&found->layout, size)];
     const struct component *bulk =
@@ -58,13 +60,15 @@ static json_t *json_change(const struct change_report *r)
                                                            .schema = r->plan->question.schema},
                                    advice_of(r))
                      : json_null();
-    return json_pack(
-        "{s:s, s:s, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:o}", "directory",
-        directory->path, "type", directory->fs.driver->key, "dry_run", directory->fs.is_dry,
-        "changed", change->is_changed, "before", json_found(&change->before, r), "after",
-        json_found(&change->after, r), "commands", commands, "hints", json_text(script), "saved_in",
-        json_text(change->undos_left ? shown(directory->history.path).text : NULL), "undos_left",
-        (json_int_t)change->undos_left, "guards_lifted", lifted, "advice", advice);
+    return json_pack("{s:s, s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:o, s:o}",
+                     "directory", directory->path, "type",
+                     json_text(r->is_unread ? NULL : directory->fs.driver->key), "dry_run",
+                     directory->fs.is_dry, "changed", change->is_changed, "before",
+                     json_found(&change->before, r), "after", json_found(&change->after, r),
+                     "commands", commands, "hints", json_text(script), "saved_in",
+                     json_text(change->undos_left ? shown(directory->history.path).text : NULL),
+                     "undos_left", (json_int_t)change->undos_left, "guards_lifted", lifted,
+                     "advice", advice, "held_by", json_text(change->held_by.text));
 }
 
 static void write_command(struct buffer *buffer, const char *label, const char *start,
@@ -75,11 +79,28 @@ static void write_command(struct buffer *buffer, const char *label, const char *
     buffer_add(buffer, "%s:\n  %s %s\n", label, start, word);
 }
 
+static void write_nothing_undone(struct buffer *buffer, const struct change_report *r)
+{
+    const struct layout_change *change = r->change;
+    if (*change->held_by.text)
+        buffer_add(buffer, "%s is held by %s. The last job to end takes the layout back.\n",
+                   r->directory->path, change->held_by.text);
+    else
+        buffer_add(buffer, "%s has nothing left of the run.\n", r->directory->path);
+    if (change->undos_left > 0)
+        write_command(buffer, "To take back the apply before it", "stripecast undo --apply",
+                      r->directory->path);
+}
+
 static void write_text(struct buffer *buffer, const struct change_report *r)
 {
     const struct directory *directory = r->directory;
     const struct layout_change *change = r->change;
     bool is_dry = directory->fs.is_dry;
+    if (r->is_for_run && !change->is_changed) {
+        write_nothing_undone(buffer, r);
+        return;
+    }
     buffer_add(buffer, "%s%s\n", directory->path,
                is_dry               ? " (dry run: nothing is changed)"
                : change->is_changed ? ""
@@ -109,9 +130,9 @@ static void write_text(struct buffer *buffer, const struct change_report *r)
                              : "For the matching MPI-IO hints, put this in the job script",
                       ".", script);
     if (change->undos_left > 0 && !is_dry)
-        write_command(buffer,
-                      !r->plan ? "To take back the change before that too" : "To take it back",
-                      "stripecast undo", directory->path);
+        write_command(
+            buffer, !r->plan ? "To take back the change before that too" : "To take it back",
+            r->is_for_run ? "stripecast undo --apply" : "stripecast undo", directory->path);
 }
 
 void report_change(struct buffer *buffer, enum format format, const struct change_report *report)

@@ -287,21 +287,21 @@ layout() {
 @test "the hints are in three dialects, and keep the site's own" {
     printf '# ours\nromio_cb_write enable\ncb_nodes 99\nstriping_factor 1\nlost=one\n' >site-hints
     ROMIO_HINTS=site-hints stripecast "${APPLY[@]}" --count 8 --stripe-size 1M --nodes 4 --ppn 4
-    MPICH_MPIIO_HINTS='*.h5:a=b' run sh -c '. dir/.stripecast-hints.sh && env'
-    has "ROMIO_HINTS=$PWD/dir/.stripecast-romio-hints" OMPI_MCA_fs_lustre_stripe_width=8 \
-        OMPI_MCA_fs_lustre_stripe_size=1048576 OMPI_MCA_io_ompio_num_aggregators=8 \
-        'MPICH_MPIIO_HINTS=*.h5:a=b,*:striping_factor=8:striping_unit=1048576:cb_nodes=8:cb_config_list=#*:2#'
-    diff <(grep -v '^#' dir/.stripecast-romio-hints) <(printf '%s\n' 'striping_factor 8' \
-        'striping_unit 1048576' 'cb_nodes 8' 'cb_config_list *:2' 'romio_cb_write enable')
+    SLURM_EXPORT_ENV=NONE MPICH_MPIIO_HINTS='*.h5:a=b' run sh -c '. dir/.stripecast-hints.sh && env | grep -E "MPI|ROMIO"'
+    has "ROMIO_HINTS=$PWD/dir/.stripecast-romio-hints" OMPI_MCA_io_ompio_num_aggregators=8 \
+        "MPICH_MPIIO_HINTS=*.h5:a=b,$PWD/dir/*:striping_factor=8:striping_unit=1048576:cb_nodes=8:cb_config_list=#*:2#" \
+        SLURM_EXPORT_ENV=ROMIO_HINTS,MPICH_MPIIO_HINTS,OMPI_MCA_io_ompio_num_aggregators,NONE
+    [[ $output != *OMPI_MCA_fs_* ]]
+    diff <(grep -v '^#' dir/.stripecast-romio-hints) <(printf '%s\n' 'cb_nodes 8' 'cb_config_list *:2' 'romio_cb_write enable')
     stripecast "${APPLY[@]}" --count 2 --no-hints
     [[ -z $(ls -A dir) ]]
     stripecast undo dir
-    grep -qx 'striping_factor 8' dir/.stripecast-romio-hints
+    grep -qx 'cb_nodes 8' dir/.stripecast-romio-hints
 }
 
 @test "a user's own file is not taken for our hints" {
     echo mine >dir/.stripecast-romio-hints
-    run stripecast "${APPLY[@]}" --count 2
+    run stripecast "${APPLY[@]}" --count 2 --nodes 2 --ppn 2
     has "warning: the hints do not match"
     stripecast undo dir
     [[ $(<dir/.stripecast-romio-hints) == mine ]]
@@ -311,7 +311,7 @@ layout() {
     # shellcheck disable=SC2016 # it must stay as it is
     name='-a b;$(touch ran) '\''"stripe_count: 7'
     mkdir -- "$name"
-    stripecast apply "${LUSTRE[@]}" --count 3 --format json -- "$name" | holds '.after.count == 3'
+    stripecast apply "${LUSTRE[@]}" --count 3 --nodes 2 --ppn 2 --format json -- "$name" | holds '.after.count == 3'
     [[ $(sh -c '. "$1" && echo "$ROMIO_HINTS"' - "./$name/.stripecast-hints.sh") == "$PWD/$name/"* ]]
     stripecast undo -- "$name"
     [[ ! -e ran ]]

@@ -30,21 +30,21 @@ with_service() {
     start_service
 }
 
-@test "it sets the layout and the hints, leaves them, and undo takes them back" {
-    MPICH_MPIIO_HINTS=site run "${RUN[@]}" -- sh -c 'cat "$ROMIO_HINTS"; echo "$MPICH_MPIIO_HINTS $OMPI_MCA_fs_lustre_stripe_width"'
-    has "dir: set 4 targets" "from the model alone" "striping_factor 4" "site,*:striping_factor=4" " 4"
-    [[ $status == 0 && $(count) == 4 ]]
+@test "it sets the layout and the hints for the job, and leaves nothing" {
+    MPICH_MPIIO_HINTS=site run "${RUN[@]}" -- sh -c 'cat "$ROMIO_HINTS"; env; lfs getstripe -d --raw "$PWD/dir"'
+    has "dir: set 4 targets" "from the model alone" "cb_nodes 4" "stripe_count: 4" OMPI_MCA_io_ompio_num_aggregators=4 \
+        "MPICH_MPIIO_HINTS=site,$PWD/dir/*:striping_factor=4:" ",dir/*:striping_factor=4:"
+    [[ $output != *@(OMPI_MCA_fs_|striping_factor 4|SLURM_EXPORT_ENV)* ]]
+    [[ $status == 0 && $(count) == 0 && -z $(ls -A dir) ]]
     run "${RUN[@]}" --no-hints -- sh -c 'echo "${ROMIO_HINTS:-none}"'
-    has "kept 4 targets" "without MPI-IO hints" none
-    stripecast undo dir
-    [[ $(count) == 0 && -z $(ls -A dir) ]]
+    has "set 4 targets" "without MPI-IO hints" none
 }
 
 @test "a log or Slurm describes the job" {
     make-log job.darshan procs=8 run=400 file="$PWD/dir/out" bytes=16G request=1M seconds=160 layout=-1:1
-    SLURM_JOB_NUM_NODES=2 stripecast run --dir dir --timeout 30s --like job.darshan -- true
+    SLURM_JOB_NUM_NODES=2 stripecast run --dir dir --keep --timeout 30s --like job.darshan -- true
     [[ $(count) == 4 ]]
-    SLURM_JOB_NUM_NODES=4 SLURM_NTASKS=16 stripecast run --dir dir --timeout 30s "${JOB[@]:4}" -- true
+    SLURM_JOB_NUM_NODES=4 SLURM_NTASKS=16 stripecast run --dir dir --keep --timeout 30s "${JOB[@]:4}" -- true
     [[ $(count) == 8 ]]
 }
 
@@ -99,12 +99,12 @@ with_service() {
 
 @test "it works under a progressive default, with and without the service" {
     set_root_layout -E 1M -L mdt -E 64M -c 1 -p flash -E -1 -c 2 -p disk
-    run "${RUN[@]}" -- sh -c 'echo "width=$OMPI_MCA_fs_lustre_stripe_width."'
-    has "dir: set the progressive layout 1M=mdt,64M=1@flash,4@disk" "width=."
+    run "${RUN[@]}" --keep -- sh -c 'echo "$MPICH_MPIIO_HINTS"'
+    has "dir: set the progressive layout 1M=mdt,64M=1:1M@flash,4:1M@disk" "dir/*:cb_nodes=4"
     with_service
     run "${RUN[@]}" -- true
-    has "kept the progressive layout 1M=mdt,64M=1@flash,4@disk" "(lease "
-    stripecast undo dir --format json | holds '.after.inherited and .undos_left == 0'
+    has "kept the progressive layout 1M=mdt,64M=1:1M@flash,4:1M@disk" "(lease "
+    stripecast undo dir --apply --format json | holds '.after.inherited and .undos_left == 0'
 }
 
 @test "neither --help nor --dry-run starts the job, wherever a wrong flag stands" {
@@ -168,7 +168,7 @@ with_service() {
     set_root_layout -E 64M -c 1 -E -1 -c 8
     make-log job.darshan procs=8 run=400 file="$PWD/dir/out" bytes=16G request=1M seconds=40 layout=67108864:1,-1:8
     run stripecast run --dir dir --timeout 30s --nodes 2 --like job.darshan -- true
-    has "Keep what you have" "the progressive layout 64M=1,8" "(lease "
+    has "Keep what you have" "the progressive layout 64M=1:1M,8:1M" "(lease "
 }
 
 @test "a service that is dead or hangs leaves the decision to the model" {
@@ -178,7 +178,7 @@ with_service() {
     has "set 4 targets" "from the model alone" "did not answer in time" started
     stop_service KILL
     run "${RUN[@]}" -- echo started
-    has "kept 4 targets" "cannot be reached" started
+    has "set 4 targets" "cannot be reached" started
 }
 
 @test "the service's policy holds for a job that has neither a model nor the configuration" {
@@ -194,7 +194,7 @@ with_service() {
     has "no layout or hints were set" "switched" started
     [[ $(count) == 0 ]]
     reload 'mode = on'
-    "${alone[@]}" -- true
+    "${alone[@]}" --keep -- true
     [[ $(count) == 2 ]]
     jq -s . state/audit.jsonl | holds 'map(select(.event == "grant"))[0].load == 0.4'
 }
@@ -214,13 +214,17 @@ with_service() {
 @test "the tasks of a job array set one layout once" {
     with_service
     for task in {1..12}; do
-        "${RUN[@]}" -- touch "done-$task" 2>>lines 3>&- &
+        "${RUN[@]}" -- sh -c 'touch "$0"; until [ -e stop ]; do sleep 0.2; done' "started-$task" 2>>lines 3>&- &
         pids+=($!)
     done
+    for task in {1..12}; do eventually test -e "started-$task"; done
+    touch stop
     wait "${pids[@]}"
     [[ $(grep -c ': set 4 targets' lines) == 1 && $(grep -c ': kept 4 targets' lines) == 11 ]]
     [[ $(grep -c 'setstripe -c' stand-in/calls) == 1 ]]
-    stripecast undo dir --format json | holds '.undos_left == 0'
+    [[ $(count) == 0 && -z $(ls -A dir) ]]
+    seq 12 | xargs -P 4 -I {} stripecast undo dir
+    refused 1 "nothing to undo" undo dir
     eventually leases_are 0
 }
 
@@ -240,7 +244,7 @@ with_service() {
     run "${RUN[@]}" --counts 1,2 --no-hints -- true
     has "kept 4 targets" "alone it would get 2"
     eventually leases_are 1
-    [[ -e dir/.stripecast-romio-hints ]]
+    grep -q 'cb_nodes 4' dir/.stripecast-jobs/*.hints
     kill $pid
 }
 
@@ -284,8 +288,8 @@ with_service() {
         '[ "$1" != setstripe ] || touch broken' >tools/lfs
     chmod +x tools/lfs
     PATH=$PWD/tools:$PATH run "${RUN[@]}" -- true
-    has "may be the old or the new one"
-    "${RUN[@]}" -- true
+    has "not taken back"
+    [[ $(count) == 4 ]]
     stripecast undo dir
     [[ $(count) == 0 ]]
 }
