@@ -70,7 +70,7 @@ static bool split_first_component(struct layout *layout, uint32_t count, double 
     uint64_t end = first->striping.stripe_size ? first->striping.stripe_size : MIN_SMALL_FILE_END;
     while (2 * end <= MAX_SMALL_FILE_END && 8 * (double)end * count <= file_size)
         end *= 2;
-    if (2 * (double)end >= fmin((double)first->end, file_size) || layout->count == MAX_COMPONENTS)
+    if (2 * (double)end >= fmin((double)first->end, file_size))
         return false;
     memmove(first + 1, first, layout->count++ * sizeof *first);
     first->end = end;
@@ -92,28 +92,72 @@ static void set_stripe_size(struct component *first, const struct component *las
         c->striping.stripe_size = size;
 }
 
+static void set_count(struct component *c, const uint16_t *listed, uint32_t count)
+{
+    if (c->is_listed) {
+        count = (uint32_t)size_min(count, c->striping.count);
+        bool stays = false;
+        for (size_t i = 0; i < count; i++)
+            stays |= listed[c->first_listed + i] == c->first_target;
+        c->has_first_target &= stays;
+    }
+    c->kind = COMPONENT_STRIPED;
+    c->striping.count = count;
+    if (c->overstripes)
+        c->overstripes = count == EVERY_TARGET ? -1 : (int32_t)count;
+}
+
+/* `may_grow` says whether there is room for one more component. */
+static void restripe_mirror(struct layout *mirror, struct striping striping, double file_size,
+                            bool may_grow)
+{
+    struct component *bulk = &mirror->components[bulk_component(mirror, file_size)];
+    if (bulk->kind == COMPONENT_ON_MDT)
+        return;
+    bool widens = striping.count > size_max(bulk->striping.count, 1) && !bulk->is_listed;
+    if (widens && bulk == mirror->components && is_progressive(mirror)) {
+        if (may_grow && split_first_component(mirror, striping.count, file_size))
+            bulk++;
+        else if (mirror->count > 1)
+            return; /* the job's files are among the small ones */
+    }
+    set_count(bulk, mirror->listed, striping.count);
+    for (struct component *later = bulk + 1; later < mirror->components + mirror->count; later++)
+        if (later->striping.count < striping.count)
+            set_count(later, mirror->listed, striping.count);
+    if (striping.stripe_size)
+        set_stripe_size(bulk, last_component(mirror), striping.stripe_size);
+}
+
+/* The mirror that begins at the component `first`, as a layout of its own. */
+static struct layout mirror_at(const struct layout *layout, size_t first)
+{
+    struct layout mirror = *layout;
+    mirror.count = mirror.mirrored = 0;
+    do
+        mirror.components[mirror.count++] = layout->components[first++];
+    while (first < all_components(layout) && !layout->components[first].begins_mirror);
+    mirror.components->begins_mirror = false;
+    return mirror;
+}
+
 struct layout layout_restripe(const struct layout *layout, struct striping striping,
                               double file_size)
 {
-    struct layout out = layout->count > 0 ? *layout : plain_layout(striping);
-    struct component *bulk = &out.components[bulk_component(&out, file_size)];
-    if (bulk->kind == COMPONENT_ON_MDT)
-        return out;
-    bool widens = striping.count > size_max(bulk->striping.count, 1);
-    if (widens && bulk == out.components && is_progressive(&out)) {
-        if (split_first_component(&out, striping.count, file_size))
-            bulk++;
-        else if (out.count > 1)
-            return out; /* the job's files are among the small ones */
+    if (layout->count == 0)
+        return plain_layout(striping);
+    struct layout out = *layout;
+    out.count = out.mirrored = 0;
+    for (size_t first = 0; first < all_components(layout);) {
+        struct layout mirror = mirror_at(layout, first);
+        size_t done = all_components(&out);
+        bool may_grow = done + all_components(layout) - first < MAX_COMPONENTS;
+        first += mirror.count;
+        restripe_mirror(&mirror, striping, file_size, may_grow);
+        mirror.components->begins_mirror = done > 0;
+        memcpy(out.components + done, mirror.components, mirror.count * sizeof *out.components);
+        *(done > 0 ? &out.mirrored : &out.count) += mirror.count;
     }
-    bulk->kind = COMPONENT_STRIPED;
-    bulk->striping.count = striping.count;
-    bulk->overstripes = 0;
-    for (struct component *later = bulk + 1; later < out.components + out.count; later++)
-        if (!later->overstripes)
-            later->striping.count = (uint32_t)size_max(later->striping.count, striping.count);
-    if (striping.stripe_size)
-        set_stripe_size(bulk, last_component(&out), striping.stripe_size);
     return out;
 }
 
@@ -206,7 +250,7 @@ void layout_text(char out[LAYOUT_TEXT_SIZE], const struct layout *layout)
     }
 }
 
-struct phrase layout_shown(const struct layout *layout)
+static struct phrase mirror_shown(const struct layout *layout)
 {
     char text[LAYOUT_TEXT_SIZE];
     layout_text(text, layout);
@@ -214,16 +258,30 @@ struct phrase layout_shown(const struct layout *layout)
         return phrase_of("the progressive layout %s", text);
     const struct component *c = layout->components;
     uint32_t count = c->striping.count;
-    struct phrase words = c->overstripes ? phrase_of("overstriping (-C %d)", c->overstripes)
-                          : count == EVERY_TARGET ? phrase_of("all targets")
-                          : count > 0             ? phrase_of("%u target%s", count, plural(count))
-                                                  : phrase_of("the default count");
-    if (c->is_buddy_mirrored)
-        words = phrase_of("%u mirrored buddy group%s", count, plural(count));
+    struct phrase words =
+        c->overstripes < 0      ? phrase_of("%d stripe%s on each target", -c->overstripes,
+                                            plural((size_t)-c->overstripes))
+        : c->overstripes        ? phrase_of("%u stripe%s (overstriped)", count, plural(count))
+        : c->is_buddy_mirrored  ? phrase_of("%u mirrored buddy group%s", count, plural(count))
+        : count == EVERY_TARGET ? phrase_of("all targets")
+        : count > 0
+            ? phrase_of("%u %starget%s", count, c->is_listed ? "listed " : "", plural(count))
+            : phrase_of("the default count");
     if (c->striping.stripe_size)
         text_append(words.text, sizeof words, " with %s stripes",
                     size_shown((double)c->striping.stripe_size).text);
     text_append(words.text, sizeof words, "%s%s", *c->pool ? ", pool " : "", c->pool);
+    return words;
+}
+
+struct phrase layout_shown(const struct layout *layout)
+{
+    struct phrase words = mirror_shown(layout);
+    for (size_t i = layout->count; i < all_components(layout); i++)
+        if (layout->components[i].begins_mirror) {
+            struct layout mirror = mirror_at(layout, i);
+            text_append(words.text, sizeof words, ", mirrored on %s", mirror_shown(&mirror).text);
+        }
     return words;
 }
 

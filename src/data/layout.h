@@ -8,7 +8,7 @@
 #include "base/codec.h"
 #include "base/text.h"
 
-enum { MAX_COUNT = 100000, MAX_COMPONENTS = 16, POOL_NAME_SIZE = 64 };
+enum { MAX_COUNT = 100000, MAX_COMPONENTS = 16, MAX_LISTED_TARGETS = 512, POOL_NAME_SIZE = 64 };
 
 /* The count for "every target", which Lustre writes as -1. No other count is larger. */
 enum { EVERY_TARGET = MAX_COUNT };
@@ -36,15 +36,29 @@ struct component {
     /* Lustre's further settings, which are kept but never chosen. */
     uint64_t extension;    /* bytes by which a self-extending component grows; or 0 */
     int32_t overstripes;   /* the value of lfs setstripe -C, which replaces the count; or 0 */
+    uint32_t flags;        /* Lustre's bits for lfs setstripe --comp-flags */
+    bool begins_mirror;    /* a further one, so that it starts at 0 again */
     bool has_first_target; /* lfs setstripe -i */
-    uint32_t first_target;
+    bool is_listed;        /* lfs setstripe -o: its targets are `count` of the layout's `listed` */
+    uint16_t first_target, first_listed;
 };
 
 struct layout {
-    size_t count;                                /* 0 if the layout is not known */
-    struct component components[MAX_COMPONENTS]; /* by ascending end */
+    size_t count;    /* of the components of the first mirror; 0 if the layout is not known */
+    size_t mirrored; /* of those of further mirrors, which follow them */
+    struct component components[MAX_COMPONENTS]; /* each mirror's by ascending end */
+    uint16_t listed[MAX_LISTED_TARGETS];
+    /* Made of components even if there is only one. Unlike a plain layout, it then takes nothing
+     * from the layout of Lustre's root. */
+    bool is_composite;
     bool is_unusual; /* a log's: mirrored, overstriped, foreign, or of too many components */
 };
+
+/* The components of all mirrors. */
+static inline size_t all_components(const struct layout *layout)
+{
+    return layout->count + layout->mirrored;
+}
 
 static inline struct layout plain_layout(struct striping striping)
 {
@@ -72,7 +86,8 @@ double busiest_target_bytes(const struct layout *layout, size_t components, doub
 /* The layout that files of that size (or NAN) should get in order to have `striping`, with the
  * least change. Only the component with most of their data takes it. Later ones are widened to its
  * count, and earlier ones stay, so small files are unharmed. A stripe size of 0 keeps the present
- * one, as does one that the components' ends are no multiples of. Data-on-MDT is never changed. */
+ * one, as does one that the components' ends are no multiples of. Data-on-MDT is never changed.
+ * A list of targets confines the count as a pool does. Each mirror is treated alike. */
 struct layout layout_restripe(const struct layout *layout, struct striping striping,
                               double file_size);
 

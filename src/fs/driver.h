@@ -29,13 +29,14 @@ struct found_layout {
     /* The same components as a new file gets them, as far as that is known. A directory stores any
      * count, so only fs_sample makes the counts certain. */
     struct layout granted;
+    bool is_sampled; /* `granted` is what a file got */
     bool is_inherited;
     bool has_hidden_components; /* it is progressive, and only the last component is known */
     /* The driver's own exact record, from which it restores the layout. Saved layouts store it, so
      * its form never changes. */
     char recipe[RECIPE_SIZE];
     char unsupported[NAME_SIZE]; /* a feature that neither the layout nor the recipe holds; or "" */
-    char raw[RAW_SIZE];  /* the kernel's own record in hexadecimal, which holds all; or "" */
+    char raw[RAW_SIZE];  /* the kernel's own record in hexadecimal, which restores all; or "" */
     size_t target_count; /* of a file, where the file system tells */
     uint32_t targets[MAX_FILE_TARGETS];
 };

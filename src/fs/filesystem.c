@@ -155,8 +155,8 @@ scast_status fs_read(struct found_layout *out, struct filesystem *fs, const char
     return status;
 }
 
-static scast_status sample_empty_file(struct layout *out, struct filesystem *fs,
-                                      const char *directory, scast_error *err)
+scast_status fs_sample_empty_file(struct layout *out, struct filesystem *fs, const char *directory,
+                                  scast_error *err)
 {
     char path[PATH_MAX];
     struct found_layout file;
@@ -167,30 +167,43 @@ static scast_status sample_empty_file(struct layout *out, struct filesystem *fs,
     return status;
 }
 
+/* BeeGFS shows no pool for a file, and a site's command need show neither it nor a size. */
+static void take_granted(struct component *c, const struct component *got, bool shows_pool)
+{
+    c->striping.count = got->striping.count;
+    c->overstripes = got->overstripes;
+    c->is_buddy_mirrored = got->is_buddy_mirrored;
+    if (got->striping.stripe_size)
+        c->striping.stripe_size = got->striping.stripe_size;
+    if (*got->pool || shows_pool)
+        memcpy(c->pool, got->pool, POOL_NAME_SIZE);
+}
+
 scast_status fs_sample(struct found_layout *found, struct filesystem *fs, const char *directory,
                        scast_error *err)
 {
-    struct layout granted;
-    TRY(fs->driver->sample ? fs->driver->sample(&granted, fs, directory, found, err)
-                           : sample_empty_file(&granted, fs, directory, err));
-    /* BeeGFS shows no pool for a file, and a site's command need show neither it nor a size. */
-    for (size_t i = 0; granted.count == found->granted.count && i < granted.count; i++) {
-        struct component *got = &granted.components[i];
-        const struct component *told = &found->granted.components[i];
-        if (!*got->pool && !fs->driver->has_components)
-            memcpy(got->pool, told->pool, POOL_NAME_SIZE);
-        if (!got->striping.stripe_size)
-            got->striping.stripe_size = told->striping.stripe_size;
-    }
-    found->granted = granted;
+    if (found->is_sampled)
+        return SCAST_OK;
+    struct layout got;
+    TRY(fs->driver->sample ? fs->driver->sample(&got, fs, directory, found, err)
+                           : fs_sample_empty_file(&got, fs, directory, err));
+    /* A server that allows no Data-on-MDT leaves that component out. */
+    if (got.count != found->granted.count || got.mirrored != found->granted.mirrored)
+        found->granted = got;
+    for (size_t i = 0; i < all_components(&got); i++)
+        take_granted(&found->granted.components[i], &got.components[i],
+                     fs->driver == &LUSTRE_DRIVER);
+    found->is_sampled = true;
     return SCAST_OK;
 }
 
 void fs_cap_counts(struct layout *layout, struct filesystem *fs, const char *directory)
 {
-    for (struct component *c = layout->components; c < layout->components + layout->count; c++) {
+    for (struct component *c = layout->components; c < layout->components + all_components(layout);
+         c++) {
         struct targets targets = {0};
-        if (c->striping.count > 1 && !c->overstripes && fs->driver != &CEPHFS_DRIVER &&
+        if (c->striping.count > 1 && !c->overstripes && !c->is_listed &&
+            fs->driver != &CEPHFS_DRIVER &&
             fs_targets(&targets, fs, directory, c, NULL) == SCAST_OK && usable_targets(&targets))
             c->striping.count = (uint32_t)size_min(c->striping.count, usable_targets(&targets));
         free(targets.list);
@@ -239,7 +252,7 @@ scast_status fs_restore(struct filesystem *fs, const char *directory,
                         const struct found_layout *former, scast_error *err)
 {
     struct found_layout now;
-    /* Lustre does not say whether a layout is inherited, so that may have been a wrong guess. */
+    /* lfs does not say whether a layout is inherited, so that may have been a wrong guess. */
     for (int inherits = former->is_inherited; inherits >= 0; inherits--) {
         TRY(fs->driver->restore(fs, directory, inherits ? NULL : former, err));
         if (fs->is_dry)

@@ -32,6 +32,10 @@ scast_status fs_read(struct found_layout *out, struct filesystem *fs, const char
 scast_status fs_sample(struct found_layout *found, struct filesystem *fs, const char *directory,
                        scast_error *err);
 
+/* What it does for a driver without a way of its own. */
+scast_status fs_sample_empty_file(struct layout *out, struct filesystem *fs, const char *directory,
+                                  scast_error *err);
+
 /* Where no file may be made: cuts the counts of `layout` to the targets that can take new files.
  * They stay if the targets cannot be listed. */
 void fs_cap_counts(struct layout *layout, struct filesystem *fs, const char *directory);

@@ -1,6 +1,11 @@
-/* Lustre, through lfs and lctl. */
+/* Lustre. Layouts are read from the kernel where that has Lustre mounted, and else from lfs. They
+ * are set through lfs. */
+#include <errno.h>
 #include <string.h>
 
+#include "fs/filesystem.h"
+#include "fs/lustre_kernel.h"
+#include "fs/lustre_layout.h"
 #include "fs/lustre_options.h"
 #include "fs/lustre_output.h"
 #include "fs/tool.h"
@@ -16,6 +21,9 @@ static struct phrase own_name(const struct filesystem *fs)
 static scast_status identify(struct filesystem *fs, const char *directory, scast_error *err)
 {
     (void)directory, (void)err;
+    struct phrase path = word_after(fs->source, ":/");
+    const char *below = path.text + strcspn(path.text, "/");
+    fs->is_bind_of_subdirectory |= below[strspn(below, "/")] != '\0';
     if (*own_name(fs).text)
         name_copy(fs->name, phrase_of("lustre:%s", own_name(fs).text).text);
     return SCAST_OK;
@@ -24,9 +32,9 @@ static scast_status identify(struct filesystem *fs, const char *directory, scast
 static scast_status list_targets(struct targets *out, struct filesystem *fs, const char *directory,
                                  const struct component *component, scast_error *err)
 {
-    const char *pool = component->pool;
+    const char *pool = strcmp(component->pool, NO_POOL) == 0 ? "" : component->pool;
     const char *text;
-    struct words df = TOOL(fs, "lfs", "df", "--lazy");
+    struct words df = TOOL(fs, "lfs", "df", "--lazy", "-v"); /* or it hides inactive ones */
     if (*pool)
         words_add(&df, "--pool=%s", pool);
     words_add(&df, "%s", directory);
@@ -46,6 +54,8 @@ static scast_status list_targets(struct targets *out, struct filesystem *fs, con
         name = phrase_of("%.*s", mark ? (int)(mark - word.text) : 0, word.text);
     }
     TRY(is_whole ? lfs_df_parse(out, text, err) : lfs_osts_parse(out, text, name.text, err));
+    if (*pool && out->count == 0)
+        return FAIL(err, SCAST_EINPUT, "the pool %s is empty, or does not exist", pool);
 
     struct words servers = TOOL(fs, "lctl", "get_param");
     words_add(&servers, "osc.%s-OST*.ost_conn_uuid", name.text);
@@ -55,55 +65,70 @@ static scast_status list_targets(struct targets *out, struct filesystem *fs, con
 }
 
 /* --raw keeps "the default" as 0, instead of today's value of it. */
-static scast_status get_stripe(struct found_layout *out, struct filesystem *fs, const char *path,
-                               bool is_directory, scast_error *err)
+static scast_status read_stored(struct found_layout *out, struct filesystem *fs, const char *path,
+                                bool is_directory, scast_error *err)
 {
+    if (kernel_has_lustre(path))
+        return kernel_read(out, fs, path, is_directory, err);
     const char *text;
     struct words words = is_directory ? TOOL(fs, "lfs", "getstripe", "-d", "--raw", path)
                                       : TOOL(fs, "lfs", "getstripe", path);
     TRY(tool_query(&text, fs, &words, err));
     if (strncmp(text, path, strlen(path)) == 0)
         text += strlen(path); /* which could look like anything */
-    TRY(lfs_getstripe_parse(out, text, err));
-    if (is_directory && out->target_count > 0 && !*out->unsupported)
-        name_copy(out->unsupported, "a list of targets");
-    return SCAST_OK;
+    return lfs_getstripe_parse(out, text, is_directory, err);
 }
 
-/* The top of a subdirectory mount is an ordinary directory, and no default for the others. */
-static bool sees_root(const struct filesystem *fs)
+/* New files take from the root what their directory leaves open, if both layouts are plain. */
+static void fill_from_root(struct layout *layout, const struct layout *root)
 {
-    struct phrase path = word_after(fs->source, ":/");
-    const char *below = path.text + strcspn(path.text, "/");
-    return below[strspn(below, "/")] == '\0';
+    struct component *own = layout->components;
+    if (layout->is_composite || root->is_composite)
+        return;
+    if (!*own->pool)
+        memcpy(own->pool, root->components->pool, POOL_NAME_SIZE);
+    if (!own->striping.stripe_size)
+        own->striping.stripe_size = root->components->striping.stripe_size;
+    if (!own->striping.count)
+        own->striping.count = root->components->striping.count;
 }
 
 /* A directory without a layout shows either none or the root's. */
 static scast_status read_layout(struct found_layout *out, struct filesystem *fs, const char *path,
                                 bool is_directory, scast_error *err)
 {
-    TRY(get_stripe(out, fs, path, is_directory, err));
+    TRY(read_stored(out, fs, path, is_directory, err));
     if (!is_directory)
         return SCAST_OK;
-    out->is_inherited = strcmp(out->recipe, "-c 0 -S 0") == 0 && !*out->unsupported;
+    out->is_inherited = strcmp(out->recipe, "-c 0 -S 0") == 0;
     struct found_layout root = {0};
-    if (strcmp(path, fs->root) == 0 || !sees_root(fs) ||
-        get_stripe(&root, fs, fs->root, true, NULL) != SCAST_OK) /* it may be closed to users */
-        return SCAST_OK;
-    if (out->is_inherited)
-        *out = root;
-    out->is_inherited = strcmp(out->recipe, root.recipe) == 0 &&
-                        strcmp(out->unsupported, root.unsupported) == 0 &&
-                        memcmp(out->targets, root.targets, sizeof root.targets) == 0;
-    /* New files take from the root what the directory leaves open, if both layouts are plain. */
-    struct component *own = out->layout.components;
-    if (out->layout.count > 1 || root.layout.count > 1 || is_progressive(&out->layout) ||
-        is_progressive(&root.layout))
-        return SCAST_OK;
-    if (!*own->pool)
-        memcpy(own->pool, root.layout.components->pool, POOL_NAME_SIZE);
-    if (!own->striping.stripe_size)
-        own->striping.stripe_size = root.layout.components->striping.stripe_size;
+    if (strcmp(path, fs->root) != 0 && !fs->is_bind_of_subdirectory &&
+        read_stored(&root, fs, fs->root, true, NULL) == SCAST_OK) { /* it may be closed to users */
+        if (out->is_inherited)
+            *out = root;
+        out->is_inherited = strcmp(out->recipe, root.recipe) == 0;
+    }
+    out->granted = out->layout;
+    fill_from_root(&out->granted, &root.layout);
+    for (size_t i = 0; i < all_components(&out->granted); i++)
+        if (strcmp(out->granted.components[i].pool, NO_POOL) == 0)
+            out->granted.components[i].pool[0] = '\0';
+    if (kernel_has_lustre(path)) {
+        kernel_tell_inheritance(&out->is_inherited, path);
+        (void)fs_sample(out, fs, path, NULL); /* which needs the right to write there */
+    }
+    return SCAST_OK;
+}
+
+static scast_status sample(struct layout *out, struct filesystem *fs, const char *directory,
+                           const struct found_layout *found, scast_error *err)
+{
+    (void)found;
+    if (kernel_has_lustre(directory))
+        return kernel_sample(out, fs, directory, err);
+    TRY(fs_sample_empty_file(out, fs, directory, err));
+    if (is_progressive(out)) /* whose later components have no targets yet */
+        fs_cap_counts(out, fs, directory);
     return SCAST_OK;
 }
 
@@ -122,7 +147,7 @@ static scast_status drop_layout(struct filesystem *fs, const char *directory, sc
 
 static bool has_pool(const struct layout *layout)
 {
-    for (size_t i = 0; i < layout->count; i++)
+    for (size_t i = 0; i < all_components(layout); i++)
         if (*layout->components[i].pool)
             return true;
     return false;
@@ -143,30 +168,47 @@ static scast_status set_layout(struct filesystem *fs, const char *directory,
 static scast_status restore(struct filesystem *fs, const char *directory,
                             const struct found_layout *former, scast_error *err)
 {
-    const char *recipe = former ? former->recipe : NULL;
-    if (!recipe)
+    if (!former)
         return drop_layout(fs, directory, err);
     struct words words = tool_words(&fs->memory, fs->driver->verbs[FS_SET]);
     struct found_layout now = {0};
-    bool names_pool;
-    TRY(lfs_recipe_read(&words, &names_pool, recipe, err));
-    if (!names_pool && get_stripe(&now, fs, directory, true, NULL) == SCAST_OK &&
+    bool is_raw = *former->raw && kernel_has_lustre(directory);
+    bool names_pool = strstr(former->recipe, " -p ") != NULL;
+    if (!is_raw)
+        TRY(lfs_recipe_read(&words, former->recipe, err));
+    if (!names_pool && read_stored(&now, fs, directory, true, NULL) == SCAST_OK &&
         has_pool(&now.layout))
         TRY(drop_layout(fs, directory, err));
-    return run_on(fs, words, directory, err);
+    return is_raw ? kernel_restore(fs, directory, former->raw, err)
+                  : run_on(fs, words, directory, err);
+}
+
+/* lfs ends with the server's errno, whose usual words explain nothing here. */
+static const char *why_closed(int status)
+{
+    return status == ENOBUFS     ? "is being drained (max_create_count=0)"
+           : status == EREMOTEIO ? "is inactive on the metadata server"
+           : status == ENOSPC    ? "is full"
+                                 : NULL;
 }
 
 static scast_status create(struct filesystem *fs, const char *path, const struct layout *layout,
                            const char *targets, scast_error *err)
 {
     struct words words;
+    struct child lfs;
     TRY(tool_command(&words, &fs->memory, fs->driver, FS_SET, layout, err));
     if (targets) {
         words_add(&words, "-o");
         words_add(&words, "%s", targets);
     }
     words_add(&words, "%s", path);
-    return tool_change(fs, &words, err);
+    TRY(child_run(&lfs, &words, fs->limits, err));
+    if (targets && lfs.end == CHILD_EXITED && why_closed(lfs.code))
+        return FAIL(err, SCAST_EIO, "%s %.80s %s",
+                    strchr(targets, ',') ? "one of the targets" : "target", targets,
+                    why_closed(lfs.code));
+    return child_succeeded(&lfs) ? SCAST_OK : child_failure(&lfs, &words, fs->limits, err);
 }
 
 const struct fs_driver LUSTRE_DRIVER = {.key = "lustre",
@@ -183,6 +225,7 @@ const struct fs_driver LUSTRE_DRIVER = {.key = "lustre",
                                         .identify = identify,
                                         .list_targets = list_targets,
                                         .read = read_layout,
+                                        .sample = sample,
                                         .set = set_layout,
                                         .restore = restore,
                                         .create = create};

@@ -3,80 +3,68 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fs/lustre_layout.h"
 #include "fs/lustre_options.h"
 #include "fs/tool.h"
 
 /* Keys that say nothing which `lfs setstripe` would have to be told. */
 static const char BOOKKEEPING[] =
-    "lcm_layout_gen: lcm_entry_count: lcm_magic: lcm_size: lcm_flags: lcme_mirror_id: lcme_offset: "
-    "lcme_size: lcme_timestamp: lcme_extent.e_start: layout_gen: objects: l_fid: components: "
-    "sub_layout: composite_header: magic: seq: object_id: fid:";
+    "lcm_layout_gen: lcm_entry_count: lcm_mirror_count: lcm_magic: lcm_size: lcm_flags: "
+    "lcme_mirror_id: lcme_offset: lcme_size: lcme_timestamp: layout_gen: objects: l_fid: "
+    "components: sub_layout: composite_header: magic: seq: object_id: fid:";
 
 /* The values of one component, as they were printed. */
 struct printed_component {
-    struct phrase end, count, size, extension, first, pool;
-    bool on_mdt, is_overstriped;
+    struct phrase start, end, count, size, first, pool, pattern;
+    uint32_t flags;
 };
 
 struct stripe_scan {
     struct found_layout *out;
-    bool is_composite;
+    bool is_directory;
     struct printed_component printed;
 };
 
-static void mark_unsupported(struct found_layout *out, const char *feature)
+/* What lfs prints for a directory, but cannot be told again. */
+static void check_settable(struct found_layout *out, const struct lustre_component *next)
 {
-    if (!*out->unsupported)
-        name_copy(out->unsupported, feature);
-}
-
-static scast_status read_component(struct component *out, const struct printed_component *printed,
-                                   scast_error *err)
-{
-    bool is_negative = *printed->count.text == '-';
-    uint64_t first;
-    *out = (struct component){.kind = printed->on_mdt ? COMPONENT_ON_MDT : COMPONENT_STRIPED};
-    if (!digits_parse(&out->end, printed->end.text, TO_END_OF_FILE))
-        out->end = TO_END_OF_FILE;
-    TRY(tool_striping(&out->striping, printed->count.text + is_negative,
-                      *printed->extension.text ? "0" : printed->size.text, err));
-    if (printed->is_overstriped)
-        out->overstripes = (is_negative ? -1 : 1) * (int32_t)out->striping.count;
-    if (is_negative)
-        out->striping.count = EVERY_TARGET;
-    out->has_first_target = !printed->on_mdt && digits_parse(&first, printed->first.text, INT_MAX);
-    out->first_target = out->has_first_target ? (uint32_t)first : 0;
-    if (!printed->on_mdt) /* 2.15 may show it a pool, which lfs setstripe refuses there */
-        name_copy(out->pool, printed->pool.text);
-    if (*printed->extension.text &&
-        !digits_parse(&out->extension, printed->extension.text, INT64_MAX))
-        return FAIL(err, SCAST_EINPUT, "it shows no extension size that can be understood");
-    return SCAST_OK;
+    const struct layout *layout = &out->layout;
+    /* Of a component on listed targets it shows only their number and the first of them. */
+    if (layout->is_composite && !next->is_on_mdt && next->first_target >= 0)
+        lustre_layout_lacks(out, "a component on chosen targets");
+    if (layout->count == 0 || next->is_on_mdt || next->flags & FLAG_EXTENSION)
+        return;
+    const struct component *before = &layout->components[all_components(layout) - 1];
+    if (before->kind != COMPONENT_ON_MDT &&
+        ((before->striping.count && !next->count) || (before->striping.stripe_size && !next->size)))
+        lustre_layout_lacks(out, "a default after a component with a value");
 }
 
 static scast_status end_component(struct stripe_scan *scan, scast_error *err)
 {
-    struct layout *layout = &scan->out->layout;
-    struct component next;
-    TRY(read_component(&next, &scan->printed, err));
+    const struct printed_component *printed = &scan->printed;
+    bool is_negative = *printed->count.text == '-';
+    struct striping striping;
+    uint64_t first;
+    TRY(tool_striping(&striping, printed->count.text + is_negative, printed->size.text, err));
+    struct lustre_component next = {
+        .count = (is_negative ? -1 : 1) * (int32_t)striping.count,
+        .size = striping.stripe_size,
+        .first_target =
+            digits_parse(&first, printed->first.text, UINT16_MAX - 1) ? (int32_t)first : -1,
+        .flags = printed->flags,
+        .is_on_mdt = word_in(printed->pattern.text, "mdt 100"),
+        .is_overstriped = strstr(printed->pattern.text, "overstriped") != NULL,
+        .listed = scan->is_directory ? scan->out->target_count : 0};
+    name_copy(next.pool, printed->pool.text);
+    if (!digits_parse(&next.start, printed->start.text, TO_END_OF_FILE))
+        next.start = 0;
+    if (!digits_parse(&next.end, printed->end.text, TO_END_OF_FILE))
+        next.end = TO_END_OF_FILE;
+    if (scan->is_directory)
+        check_settable(scan->out, &next);
+    lustre_layout_add(scan->out, &next);
     scan->printed = (struct printed_component){0};
-    struct component *before = layout->count > 0 ? &layout->components[layout->count - 1] : NULL;
-    /* A self-extending component is shown as two: the part in use, and the space to grow into. */
-    if (before && next.extension) {
-        before->end = next.end;
-        before->extension = next.extension;
-        return SCAST_OK;
-    }
-    /* lfs would give such a component the value of the one before. */
-    if (before && before->kind != COMPONENT_ON_MDT &&
-        ((before->striping.count && !next.striping.count) ||
-         (before->striping.stripe_size && !next.striping.stripe_size)))
-        mark_unsupported(scan->out, "a default after a component with a value");
-    if (layout->count == MAX_COMPONENTS)
-        mark_unsupported(scan->out, "more than 16 components");
-    else
-        layout->count++;
-    layout->components[layout->count - 1] = next;
     return SCAST_OK;
 }
 
@@ -87,24 +75,26 @@ static bool take_key(struct stripe_scan *scan, const char *key, struct phrase va
     const struct {
         const char *key;
         struct phrase *place;
-    } kept[] = {{"lcme_extent.e_end:", &printed->end}, {"stripe_count:", &printed->count},
-                {"stripe_size:", &printed->size},      {"extension_size:", &printed->extension},
-                {"stripe_offset:", &printed->first},   {"pool:", &printed->pool}};
+    } kept[] = {{"lcme_extent.e_start:", &printed->start},
+                {"lcme_extent.e_end:", &printed->end},
+                {"stripe_count:", &printed->count},
+                {"stripe_size:", &printed->size},
+                {"extension_size:", &printed->size},
+                {"stripe_offset:", &printed->first},
+                {"pool:", &printed->pool}};
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         if (strcmp(key, kept[i].key) == 0) {
             *kept[i].place = value;
             return true;
         }
     if (strcmp(key, "pattern:") == 0) {
-        printed->on_mdt = word_in(value.text, "mdt 100");
-        printed->is_overstriped = strstr(value.text, "overstriped") != NULL;
+        printed->pattern = value;
         return word_in(value.text, "0 1 100 raid0 mdt raid0,overstriped overstriped");
     }
     if (strcmp(key, "l_ost_idx:") == 0)
         found_add_target(scan->out, value.text);
-    return strcmp(key, "lcm_mirror_count:") == 0 ? word_in(value.text, "0 1")
-           : strcmp(key, "lcme_flags:") == 0     ? word_in(value.text, "0 init extension")
-                                                 : word_in(key, "lcme_id: l_ost_idx: mdt_index:");
+    return strcmp(key, "lcme_flags:") == 0 ? lfs_flags_parse(&printed->flags, value.text)
+                                           : word_in(key, "lcme_id: l_ost_idx: mdt_index:");
 }
 
 static void read_object_table(struct found_layout *out, const char **text)
@@ -116,9 +106,10 @@ static void read_object_table(struct found_layout *out, const char **text)
         found_add_target(out, line + strspn(line, " \t"));
 }
 
-scast_status lfs_getstripe_parse(struct found_layout *out, const char *text, scast_error *err)
+scast_status lfs_getstripe_parse(struct found_layout *out, const char *text, bool is_directory,
+                                 scast_error *err)
 {
-    struct stripe_scan scan = {.out = out};
+    struct stripe_scan scan = {.out = out, .is_directory = is_directory};
     for (struct phrase word; *(word = next_word(&text)).text;) {
         const char *key = word.text + (strncmp(word.text, "lmm_", 4) == 0 ? 4 : 0);
         if (strcmp(key, "obdidx") == 0)
@@ -127,23 +118,18 @@ scast_status lfs_getstripe_parse(struct found_layout *out, const char *text, sca
             strncmp(key, "component", 9) == 0)
             continue;
         bool begins_component = strcmp(key, "lcme_id:") == 0;
-        if (!scan.is_composite && *scan.printed.count.text &&
+        if (!out->layout.is_composite && *scan.printed.count.text &&
             word_in(key, "stripe_count: lcme_id:"))
             break; /* a file in the directory */
-        if (begins_component && scan.is_composite)
+        if (begins_component && out->layout.is_composite)
             TRY(end_component(&scan, err));
-        scan.is_composite |= begins_component;
+        out->layout.is_composite |= begins_component;
         struct phrase value = next_word(&text);
         if (!take_key(&scan, key, value))
-            mark_unsupported(out, phrase_of("%s %s", key, value.text).text);
+            lustre_layout_lacks(out, phrase_of("%s %s", key, value.text).text);
     }
     TRY(end_component(&scan, err));
-    lfs_recipe_write(out->recipe, &out->layout, scan.is_composite);
-    /* For a component on listed targets, lfs shows only their number and the first of them. */
-    for (size_t i = 0; scan.is_composite && i < out->layout.count; i++)
-        if (out->layout.components[i].has_first_target && out->target_count == 0)
-            mark_unsupported(out, "a component on chosen targets");
-    return SCAST_OK;
+    return lustre_layout_end(out, err);
 }
 
 /* The hexadecimal index in a name such as "fs-OST001f_UUID". */

@@ -4,7 +4,8 @@
 #include "fs/driver.h"
 
 /* `out` starts as {0}. */
-scast_status lfs_getstripe_parse(struct found_layout *out, const char *text, scast_error *err);
+scast_status lfs_getstripe_parse(struct found_layout *out, const char *text, bool is_directory,
+                                 scast_error *err);
 scast_status lfs_df_parse(struct targets *out, const char *text, scast_error *err);
 
 /* These two pass over other file systems than `name`. */

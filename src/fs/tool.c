@@ -49,7 +49,7 @@ scast_status tool_query(const char **output, const struct filesystem *fs, const 
     return child_succeeded(&child) ? SCAST_OK : child_failure(&child, words, fs->limits, err);
 }
 
-static scast_status list_action(struct filesystem *fs, const struct words *words, scast_error *err)
+scast_status list_action(struct filesystem *fs, const struct words *words, scast_error *err)
 {
     struct fs_action action = {.command = words_shown(words)};
     struct fs_action **end = &fs->actions;

@@ -19,6 +19,9 @@ struct phrase tool_size(uint64_t bytes, const char *kib, const char *mib);
 scast_status tool_query(const char **output, const struct filesystem *fs, const struct words *words,
                         scast_error *err);
 
+/* Lists a command that does the same as a change that is made without it. */
+scast_status list_action(struct filesystem *fs, const struct words *words, scast_error *err);
+
 /* Runs a command that changes something, unless this is a dry run, and lists it. */
 scast_status tool_change(struct filesystem *fs, const struct words *words, scast_error *err);
 

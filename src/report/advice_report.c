@@ -310,8 +310,8 @@ static void write_commands(struct buffer *buffer, const struct advice_report *re
     buffer_paragraph(
         buffer, 0, "Only new files are affected.%s",
         report->fs_types & fs_types_named("lustre")
-            ? " The command for Lustre replaces the directory's whole layout, a progressive one "
-              "too; 'lfs getstripe -d' shows it first."
+            ? " The command for Lustre replaces the directory's layout, a progressive one too, "
+              "and keeps only its pool; 'lfs getstripe -d' shows it first."
             : "");
 }
 

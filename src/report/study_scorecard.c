@@ -300,11 +300,15 @@ static void say_commands(struct doc_section *section, struct doc_section *comman
         put_text(commands, "name", NULL, FS_TYPES[i]->key);
         put_text(commands, "command", NULL, command);
     }
-    if (commands->first)
-        section_say(
-            section, REMARK_AFTER,
-            "Each replaces the layout of DIR for new files, its pool included, so note the old one "
-            "first. Use it only on the file system that was measured.");
+    if (!commands->first)
+        return;
+    section_say(section, REMARK_AFTER,
+                "Each replaces the layout of DIR for new files. Use it only on the file system "
+                "that was measured. This does the same, and saves the former layout for undo:");
+    bool in_steps = s->defaults->progressive.count > 0 && types & fs_types_named("lustre");
+    char text[LAYOUT_TEXT_SIZE];
+    layout_text(text, in_steps ? &s->defaults->progressive : &plain);
+    section_say(section, REMARK_COMMAND, "stripecast apply DIR --layout %s", text);
 }
 
 static struct phrase bounds_shown(const struct study *s, size_t feature, const struct bounds *b)

@@ -8,6 +8,7 @@ setup_file() {
 
 setup() {
     use_stand_ins
+    export STAND_IN_TARGETS=32
     JOB=(--nodes 4 --procs 16 --filestrategy shared-file --reqsize 1M --totaldata 16G --operation write)
     APPLY=(apply dir "${LUSTRE[@]}")
     ADVISED=("${APPLY[@]}" -m "$SIMULATED" "${JOB[@]}")
@@ -134,12 +135,12 @@ layout() {
 }
 
 @test "what a directory leaves to the root is kept, and a layout like the root's is undone too" {
-    echo '- 1 4194304 raid0 disk -' >"stand-in/$(stat -c '%i-%.9W' "$(stat -c %m .)")"
+    set_root_layout -c 1 -S 2M -p disk
     stripecast "${APPLY[@]}" --count 1
     stripecast undo dir
     grep -qx "lfs setstripe -d $PWD/dir/" stand-in/calls
     lfs setstripe -c 4 dir
-    stripecast "${APPLY[@]}" --count 2 --format json | holds '.after | .pool == "disk" and .stripe_size == 4194304'
+    stripecast "${APPLY[@]}" --count 2 --format json | holds '.after | .pool == "disk" and .stripe_size == 2097152'
     stripecast undo dir --format json | holds '.after.recipe == "-c 4 -S 0"'
 }
 
@@ -158,10 +159,10 @@ layout() {
 }
 
 @test "a layout that undo could not bring back is never replaced" {
-    echo '- 2 1048576 raid0,compress - -' >"stand-in/$(stat -c '%i-%.9W' dir)"
+    echo '- 2 1048576 raid0,compress - - -1 0 0' >"stand-in/$(stat -c '%i-%.9W' dir)"
     refused 1 "undo could not bring back" "${APPLY[@]}" --count 4 --force
-    lfs setstripe -c 3 -o 2,5,7 dir
-    refused 1 "a list of targets" "${APPLY[@]}" --count 4 --force
+    lfs setstripe -E 4M -o 5 -E -1 -o 1,6 dir # only the kernel shows these lists
+    refused 1 "a component on chosen targets" "${APPLY[@]}" --count 4 --force
 }
 
 @test "undo notices someone else's change, and a new directory of the same name" {
@@ -234,7 +235,6 @@ layout() {
 }
 
 @test "the site's policy holds, whichever model is used and even if forced" {
-    export STAND_IN_TARGETS=32
     printf '[s]\npath = %s\ntype = lustre\nmax_count = 4\n' "$PWD" >stripecast.conf
     stripecast apply dir -m "$SIMULATED" "${JOB[@]}" --format json | holds '.after.count == 4'
     refused 1 "4 at most" apply dir --count 8 --force --filesystem another

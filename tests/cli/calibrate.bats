@@ -136,7 +136,7 @@ END
 
 @test "a run is recorded with what was granted, in the directory's pool" {
     lfs setstripe -c 1 -S 4M -p disk dir
-    STAND_IN_GRANTS=3 run stripecast "${SMALL_SPACE[@]}" --full --repeats 1
+    STAND_IN_TARGETS=16 STAND_IN_GRANTS=3 run stripecast "${SMALL_SPACE[@]}" --full --repeats 1
     has "a count of 8 was asked for and 3 was granted"
     [[ $(tail -n +2 runs.csv | cut -d, -f10,11,15 | sort -u | xargs) == "4194304,1,disk 4194304,2,disk 4194304,3,disk" ]]
     lfs setstripe -p flash dir
@@ -222,7 +222,7 @@ END
 
 @test "--placed puts files on targets, and apply refuses such a model" {
     stripecast "${SMALL_SPACE[@]}" --placed --full --repeats 1
-    grep -qE '^lfs setstripe -c 4 -S 1M -o [0-9],[0-9],[0-9],[0-9] ' stand-in/calls
+    grep -qE '^lfs setstripe -c 4 -S 4M -o [0-9],[0-9],[0-9],[0-9] ' stand-in/calls
     stripecast train -q runs.csv -o site.model
     refused 1 "mechanism 'placed'" apply dir "${LUSTRE[@]}" --filesystem test -m site.model --nodes 2
 }

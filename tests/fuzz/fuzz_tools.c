@@ -1,6 +1,7 @@
 /* Reads the input as the output of each file system's tools, and as the text of a layout. */
 #include "fs/beegfs_output.h"
 #include "fs/filesystem.h"
+#include "fs/lustre_attribute.h"
 #include "fs/lustre_output.h"
 #include "fuzz/fuzz.h"
 
@@ -8,11 +9,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
     insist(text != NULL);
-    for (int tool = 0; tool < 2; tool++) {
+    for (int reader = 0; reader < 5; reader++) {
         struct found_layout found = {0};
-        if ((tool ? lfs_getstripe_parse : beegfs_entry_parse)(&found, text, NULL) == SCAST_OK)
-            insist(last_component(&found.layout)->striping.count <= MAX_COUNT &&
-                   text_is_printable(found_shown(&found).text));
+        if ((reader == 4  ? beegfs_entry_parse(&found, text, NULL)
+             : reader < 2 ? lfs_getstripe_parse(&found, text, reader % 2, NULL)
+                          : lov_parse(&found, data, size, reader % 2, NULL)) != SCAST_OK)
+            continue;
+        found.granted = layout_restripe(&found.layout, (struct striping){8, 0}, (double)size * 1e6);
+        insist(last_component(&found.layout)->striping.count <= MAX_COUNT &&
+               all_components(&found.granted) <= MAX_COMPONENTS &&
+               text_is_printable(found_shown(&found).text));
     }
     struct layout layout;
     struct layout again;
