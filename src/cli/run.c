@@ -283,8 +283,7 @@ static void release_directory(struct preparation *out)
         warn_after_job(out, "the layout was not taken back, which the next run or undo does", &why);
 }
 
-/* Its process ends with the job, so it frees nothing. */
-static void prepare(struct preparation *out)
+static void settle(struct preparation *out)
 {
     scast_error error;
     scast_status status = decide_on_job(out, &error);
@@ -297,6 +296,14 @@ static void prepare(struct preparation *out)
     /* A change that is in doubt is looked at after the job, which gives it time to arrive. */
     if (!work.layout.is_in_doubt)
         release_directory(out);
+}
+
+static void prepare(struct preparation *out)
+{
+    settle(out);
+    /* This process stays for as long as the job does, and its memory counts as the job's. */
+    advisors_free(&work.plan.advisors);
+    profile_free(&work.profile);
 }
 
 /* A failure here does not concern the job. */
@@ -353,7 +360,10 @@ static scast_status run(scast_error *err)
     if (!options.hold && !options.dry_run)
         return FAIL(err, SCAST_EINVAL, "end the line with -- and the job's command");
     struct supervisor_options supervisor = supervision(NULL);
-    supervise_for_plugin(&supervisor, &context->output);
+    if (options.dry_run)
+        (void)supervise_job(&supervisor, NULL);
+    else
+        supervise_for_plugin(&supervisor, &context->output);
     return SCAST_OK;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "fs/run_count.h"
 
 /* The layout stands without them, so a failure is only a warning. */
 static bool put_hints(const struct directory *dir, const struct hint_files *hints,
@@ -109,6 +110,7 @@ scast_status apply_layout(struct layout_change *out, struct directory *dir,
     TRY(make_hints(&change.hints, hints, &out->after.granted, dir, err));
     TRY(history_put(history, index, &change, fs, dir->path, err));
     TRY(job_change_drop(dir, err));
+    TRY(run_count_note_apply(dir->path, err));
     out->has_hints = put_hints(dir, &change.hints, guards->notes);
     return SCAST_OK;
 }

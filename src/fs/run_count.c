@@ -79,17 +79,17 @@ struct fs_choice run_count_choice(const struct run_count *count)
                                   json_string_value(json_object_get(count->record, "command"))};
 }
 
-/* `taken_from` names an earlier place that loses a run, unless it is past the changes. */
-static scast_status save(struct run_count *count, size_t latest, size_t taken_from,
+/* Saves the counts, with `latest` after the last change and `extra` added to that at `place`. */
+static scast_status save(struct run_count *count, size_t latest, size_t place, json_int_t extra,
                          struct fs_choice choice, scast_error *err)
 {
     struct state_file file = state_file(count->state_folder, KIND, count->directory);
     json_t *runs = json_array();
     bool has_runs = latest > 0;
     for (size_t i = 0; i < count->changes; i++) {
-        size_t earlier = runs_after(count, i) - (i == taken_from);
+        json_int_t earlier = (json_int_t)runs_after(count, i) + (i == place ? extra : 0);
         has_runs |= earlier > 0;
-        runs = json_then(runs, json_integer((json_int_t)earlier));
+        runs = json_then(runs, json_integer(earlier));
     }
     json_t *record =
         json_pack("{s:i, s:s, s:s*, s:s*, s:o}", "version", STATE_VERSION, "directory",
@@ -106,18 +106,29 @@ static scast_status save(struct run_count *count, size_t latest, size_t taken_fr
 
 scast_status run_count_add(struct run_count *count, struct fs_choice choice, scast_error *err)
 {
-    return save(count, run_count_latest(count) + 1, SIZE_MAX, choice, err);
+    return save(count, run_count_latest(count) + 1, 0, 0, choice, err);
 }
 
 scast_status run_count_take(struct run_count *count, scast_error *err)
 {
     size_t latest = run_count_latest(count);
-    return latest ? save(count, latest - 1, SIZE_MAX, run_count_choice(count), err) : SCAST_OK;
+    return latest ? save(count, latest - 1, 0, 0, run_count_choice(count), err) : SCAST_OK;
 }
 
 scast_status run_count_move_up(struct run_count *count, size_t changes, scast_error *err)
 {
     return changes < count->changes && runs_after(count, changes) > 0
-               ? save(count, run_count_latest(count) + 1, changes, run_count_choice(count), err)
+               ? save(count, run_count_latest(count) + 1, changes, -1, run_count_choice(count), err)
                : SCAST_OK;
+}
+
+scast_status run_count_note_apply(const char *directory, scast_error *err)
+{
+    struct run_count count = {0};
+    scast_status status = run_count_open(&count, directory, false, err);
+    json_int_t latest = (json_int_t)run_count_latest(&count);
+    if (status == SCAST_OK && latest > 0 && count.changes > 0)
+        status = save(&count, 0, count.changes - 1, latest, run_count_choice(&count), err);
+    run_count_close(&count);
+    return status;
 }

@@ -30,3 +30,6 @@ scast_status run_count_take(struct run_count *count, scast_error *err);
 
 /* For a run that began when there were `changes`, and ends after an apply. */
 scast_status run_count_move_up(struct run_count *count, size_t changes, scast_error *err);
+
+/* With state_lock, after an apply: all runs so far came before it, even if it added no change. */
+scast_status run_count_note_apply(const char *directory, scast_error *err);
