@@ -100,10 +100,10 @@ with_service() {
 @test "it works under a progressive default, with and without the service" {
     set_root_layout -E 1M -L mdt -E 64M -c 1 -p flash -E -1 -c 2 -p disk
     run "${RUN[@]}" --keep -- sh -c 'echo "$MPICH_MPIIO_HINTS"'
-    has "dir: set the progressive layout 1M=mdt,64M=1:1M@flash,4:1M@disk" "dir/*:cb_nodes=4"
+    has "dir: set the progressive layout 1M=mdt,64M=1:4M@flash,4:4M@disk" "dir/*:cb_nodes=4"
     with_service
     run "${RUN[@]}" -- true
-    has "kept the progressive layout 1M=mdt,64M=1:1M@flash,4:1M@disk" "(lease "
+    has "kept the progressive layout 1M=mdt,64M=1:4M@flash,4:4M@disk" "(lease "
     stripecast undo dir --apply --format json | holds '.after.inherited and .undos_left == 0'
 }
 
@@ -168,7 +168,7 @@ with_service() {
     set_root_layout -E 64M -c 1 -E -1 -c 8
     make-log job.darshan procs=8 run=400 file="$PWD/dir/out" bytes=16G request=1M seconds=40 layout=67108864:1,-1:8
     run stripecast run --dir dir --timeout 30s --nodes 2 --like job.darshan -- true
-    has "Keep what you have" "the progressive layout 64M=1:1M,8:1M" "(lease "
+    has "Keep what you have" "the progressive layout 64M=1:4M,8:4M" "(lease "
 }
 
 @test "a service that is dead or hangs leaves the decision to the model" {
