@@ -37,9 +37,9 @@ static scast_status take(size_t index, scast_error *err)
     value[FEATURE_TOTALDATA] = 1e9 * (1 + random_below(&random, 50));
     struct arena arena = {0};
     struct grant grant = {0};
-    bool is_refused;
+    struct refusal refusal;
     double start = clock_steady();
-    scast_status status = lease_take(&grant, &is_refused, &arena, &service, &request, 10, err);
+    scast_status status = lease_take(&grant, &refusal, &arena, &service, &request, 10, err);
     seconds[index] = clock_steady() - start;
     leases[index] = grant.lease;
     arena_free(&arena);
@@ -58,7 +58,7 @@ static scast_status give_back(void *context, size_t index, size_t worker, scast_
     struct reply reply;
     struct phrase route =
         phrase_of(LEASES_ROUTE "/%llu", (unsigned long long)((uint64_t *)context)[index]);
-    scast_status status = service_call(&reply, &service, "DELETE", route.text, NULL, 10, err);
+    scast_status status = service_call(&reply, &service, "DELETE", route.text, NULL, 10, NULL, err);
     json_decref(reply.body);
     return status;
 }

@@ -15,6 +15,11 @@ add_test_program(network-driver learn/network_driver.c)
 add_test_program(kernel-check learn/kernel_check.c)
 add_test_program(make-log darshan/make_log.c)
 
+if(TARGET spank)
+  add_test_program(slurmstepd-stand-in stand-ins/slurmstepd.c ../contrib/slurm/spank.c)
+  target_include_directories(slurmstepd-stand-in SYSTEM PRIVATE ${SPANK_INCLUDE})
+endif()
+
 add_test_program(stripecast-faulty support/faults.c $<TARGET_OBJECTS:stripecast-cli>)
 target_link_options(stripecast-faulty PRIVATE
   -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=write,--wrap=fsync,--wrap=rename)

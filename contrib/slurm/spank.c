@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,10 +24,16 @@
 SPANK_PLUGIN(stripecast, 1)
 
 enum { DIRECTORY, LIKE, FLAGS, OPTIONS };
-enum { MOST_WORDS = 64, START_MS = 1500, RELEASE_MS = 500, OURS = 0, KEEPERS = 1 };
+enum { MOST_WORDS = 256, START_MS = 1500, EXIT_MS = 500, RELEASE_MS = 10000 };
+enum { OURS, KEEPERS }; /* the ends of the keeper's input */
+enum { STEPD, TASK };   /* the ends of the channel */
 
 static char values[OPTIONS][4096];
-static int line[2] = {-1, -1}; /* while it is open, the lease is kept */
+
+/* The keeper, which `run --hold` leaves behind, works until its input ends. The task makes that
+ * socket and sends the other end through this pair, where it stays open until the task has ended.
+ * So slurmstepd has no copy of the keeper's end, and can see when the keeper is done. */
+static int channel[2] = {-1, -1};
 
 static int take_option(int option, const char *text, int is_remote)
 {
@@ -53,18 +60,62 @@ int slurm_spank_init(spank_t spank, int argc, char **argv)
     return 0;
 }
 
-int slurm_spank_user_init(spank_t spank, int argc, char **argv)
+/* Under SlurmdParameters=contain_spank, user_init and task_exit run in a clone of slurmstepd that
+ * shares its memory but not its descriptors. This hook runs in slurmstepd itself. */
+int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 {
     (void)argc, (void)argv;
     uint32_t step = 0;
     bool is_wanted = *values[DIRECTORY] || *values[LIKE] || *values[FLAGS];
-    if (is_wanted && spank_get_item(spank, S_JOB_STEPID, &step) == ESPANK_SUCCESS &&
-        step == SLURM_BATCH_SCRIPT && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) != 0)
-        line[OURS] = line[KEEPERS] = -1;
+    if (is_wanted && spank_remote(spank) == 1 &&
+        spank_get_item(spank, S_JOB_STEPID, &step) == ESPANK_SUCCESS &&
+        step == SLURM_BATCH_SCRIPT &&
+        socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, channel) != 0)
+        channel[STEPD] = channel[TASK] = -1;
     return 0;
 }
 
-static void become_stripecast(char *program, char **environment, int output)
+/* One byte, with room for one descriptor. */
+struct descriptor_message {
+    struct msghdr header;
+    struct iovec data;
+    char byte;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+};
+
+static void message_init(struct descriptor_message *m)
+{
+    *m = (struct descriptor_message){.header = {.msg_iov = &m->data,
+                                                .msg_iovlen = 1,
+                                                .msg_control = m->control,
+                                                .msg_controllen = sizeof m->control},
+                                     .data = {&m->byte, 1}};
+}
+
+static bool send_descriptor(int fd)
+{
+    struct descriptor_message message;
+    message_init(&message);
+    struct cmsghdr rights = {
+        .cmsg_len = CMSG_LEN(sizeof fd), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(message.control, &rights, sizeof rights);
+    memcpy(message.control + CMSG_LEN(0), &fd, sizeof fd);
+    return sendmsg(channel[TASK], &message.header, MSG_NOSIGNAL) == 1;
+}
+
+/* -1 if none was sent. */
+static int receive_descriptor(void)
+{
+    struct descriptor_message message;
+    int fd = -1;
+    message_init(&message);
+    if (recvmsg(channel[STEPD], &message.header, MSG_CMSG_CLOEXEC) == 1 &&
+        message.header.msg_controllen >= CMSG_LEN(sizeof fd))
+        memcpy(&fd, message.control + CMSG_LEN(0), sizeof fd);
+    return fd;
+}
+
+static void become_stripecast(char *program, char **environment, int input, int output)
 {
     static char fixed[][8] = {"run", "--hold", "--dir", "--like"};
     char *words[MOST_WORDS + 1] = {program, fixed[0], fixed[1]};
@@ -80,7 +131,7 @@ static void become_stripecast(char *program, char **environment, int output)
         words[count++] = word;
     sigset_t none;
     if (sigemptyset(&none) == 0 && sigprocmask(SIG_SETMASK, &none, NULL) == 0 &&
-        dup2(line[KEEPERS], STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0)
+        dup2(input, STDIN_FILENO) >= 0 && dup2(output, STDOUT_FILENO) >= 0)
         execve(program, words, environment);
     _exit(127);
 }
@@ -108,6 +159,26 @@ static ssize_t read_to_end(int fd, char *buffer, size_t room, int patience)
     return -1;
 }
 
+/* Returns the process, or -1. `*output` is then what it prints. */
+static pid_t start_stripecast(int *output, char *program, char **environment)
+{
+    int line[2];
+    int printed[2];
+    pid_t child = -1;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) != 0)
+        return -1;
+    if (send_descriptor(line[OURS]) && pipe2(printed, O_CLOEXEC) == 0) {
+        child = fork();
+        if (child == 0)
+            become_stripecast(program, environment, line[KEEPERS], printed[1]);
+        close(printed[1]);
+        *output = printed[0];
+    }
+    close(line[OURS]);
+    close(line[KEEPERS]);
+    return child;
+}
+
 /* In the process that is about to become the batch script. */
 int slurm_spank_task_init(spank_t spank, int argc, char **argv)
 {
@@ -115,23 +186,19 @@ int slurm_spank_task_init(spank_t spank, int argc, char **argv)
     static char usual_program[] = "/usr/bin/stripecast";
     char **environment;
     uid_t user;
-    int output[2];
-    if (line[KEEPERS] < 0 || spank_get_item(spank, S_JOB_UID, &user) != ESPANK_SUCCESS ||
+    if (channel[TASK] < 0 || spank_get_item(spank, S_JOB_UID, &user) != ESPANK_SUCCESS ||
         getuid() != user || geteuid() != user ||
-        spank_get_item(spank, S_JOB_ENV, &environment) != ESPANK_SUCCESS ||
-        pipe2(output, O_CLOEXEC) != 0)
+        spank_get_item(spank, S_JOB_ENV, &environment) != ESPANK_SUCCESS)
         return 0;
-    pid_t child = fork();
-    if (child == 0)
-        become_stripecast(argc > 0 ? argv[0] : usual_program, environment, output[1]);
-    close(output[1]);
-    ssize_t size =
-        child > 0 ? read_to_end(output[0], variables, sizeof variables - 1, START_MS) : -1;
-    close(output[0]);
+    int output = -1;
+    pid_t child = start_stripecast(&output, argc > 0 ? argv[0] : usual_program, environment);
+    ssize_t size = child > 0 ? read_to_end(output, variables, sizeof variables - 1, START_MS) : -1;
+    if (output >= 0)
+        close(output);
     int status = -1;
     if (child > 0 && size < 0)
         (void)kill(child, SIGKILL);
-    for (long long end = milliseconds() + RELEASE_MS;
+    for (long long end = milliseconds() + EXIT_MS;
          size >= 0 && waitpid(child, &status, WNOHANG) == 0 && milliseconds() < end;)
         (void)poll(NULL, 0, 1);
     if (status != 0)
@@ -150,17 +217,17 @@ int slurm_spank_task_init(spank_t spank, int argc, char **argv)
     return 0;
 }
 
-/* Before Slurm ends what is left of the job, so that the keeper can give the lease back. */
+/* Before Slurm ends what is left of the job, so that the keeper can give the lease and the layout
+ * back. */
 int slurm_spank_task_exit(spank_t spank, int argc, char **argv)
 {
     (void)spank, (void)argc, (void)argv;
     char ignored[64];
-    if (line[OURS] < 0)
+    int line = channel[STEPD] >= 0 ? receive_descriptor() : -1;
+    if (line < 0)
         return 0;
-    close(line[KEEPERS]);
-    if (shutdown(line[OURS], SHUT_WR) == 0)
-        (void)read_to_end(line[OURS], ignored, sizeof ignored, RELEASE_MS);
-    close(line[OURS]);
-    line[OURS] = line[KEEPERS] = -1;
+    if (shutdown(line, SHUT_WR) == 0)
+        (void)read_to_end(line, ignored, sizeof ignored, RELEASE_MS);
+    close(line);
     return 0;
 }

@@ -17,7 +17,13 @@ that *stripecast advise* recommends, and never more. Under load it gets fewer
 targets (OSTs) if that lowers the total slowdown of all jobs.
 
 The service knows only the jobs that hold leases. While a user holds a lease on
-a directory, their other jobs in that directory get the same layout.
+a directory, their other jobs in that directory get the same layout, even past
+the quota.
+
+A lease records the count and the targets that the job's files really get. It
+ends when the job does, even by SIGKILL. It expires while the job is suspended.
+A running job that has no lease, for that or any other reason, asks again until
+it has one.
 
 It runs in the foreground, needs no privileges, and opens only its
 configuration, its model and its state directory. Its policy is one section of
@@ -69,16 +75,16 @@ _leases.sqlite_
 	If a lease cannot be stored, the request fails.
 
 _audit.jsonl_
-	One JSON line for each start, grant, shadow, refuse, release, expire and
-	reload event. To rotate it, move it away and send SIGHUP. If it cannot be
-	written, leases are still granted, and the status and metrics count the
-	failures.
+	One JSON line for each start, grant, shadow, refuse, book, correct, release,
+	expire and reload event. A book is a lease for a job that already runs. To
+	rotate the log, move it away and send SIGHUP. If it cannot be written, leases
+	are still granted, and the status and metrics count the failures.
 
 # NOTES
 
 While munged hangs or is down, TCP requests fail, and jobs use the model alone.
-Leases do not expire because of such an outage, or because the service was
-suspended.
+Leases do not expire while the service's own munged fails, or because the
+service was suspended.
 
 # SEE ALSO
 

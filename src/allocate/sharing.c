@@ -78,6 +78,18 @@ void sharing_clear(struct sharing *s)
     s->unplaced = (struct contention){0};
 }
 
+bool sharing_narrow(struct sharing *out, struct arena *arena, const struct sharing *s,
+                    const bool *allowed)
+{
+    *out = *s;
+    out->open_count = 0;
+    out->ring = ARENA_NEW(arena, uint32_t, s->target_count);
+    for (size_t i = 0; out->ring && i < s->open_count; i++)
+        if (allowed[s->ring[i]])
+            out->ring[out->open_count++] = s->ring[i];
+    return out->ring != NULL;
+}
+
 /* Schweitzer's approximation of mean value analysis, solved for jobs that are alike. */
 static double queue_of(double jobs, double duty)
 {

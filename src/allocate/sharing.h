@@ -57,6 +57,11 @@ struct sharing {
 bool sharing_new(struct sharing *out, struct arena *arena, const uint32_t *servers, size_t count);
 void sharing_clear(struct sharing *sharing);
 
+/* The same contention, for choosing among the open targets that are `allowed`, by their indexes.
+ * Nothing may be accounted to it. False if memory ran out. */
+bool sharing_narrow(struct sharing *out, struct arena *arena, const struct sharing *sharing,
+                    const bool *allowed);
+
 /* Adds a job's usage if `sign` is 1, and removes it if `sign` is -1. */
 void sharing_account(struct sharing *sharing, const struct target_usage *usage, double sign);
 

@@ -1,6 +1,7 @@
 /* stripecast run: sets the layout and the hints, and runs a job. */
 #include <string.h>
 
+#include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/job_flags.h"
 #include "cli/site_flags.h"
@@ -13,7 +14,8 @@ static struct run_flags {
     struct context context;
     struct job_flags flags;
     struct site_request site;
-    const char *encoding, *directory, *placed_file;
+    const char *encoding, *directory;
+    struct placed_names placed;
     double timeout;
     double io_share; /* 0 if not given */
     bool dry_run, force, no_hints, hold, keep;
@@ -27,7 +29,8 @@ static struct {
     struct job_profile profile;
     struct job_layout layout;
     struct outcome outcome;
-    char placed[LINE_SIZE]; /* what became of the files of --placed-file */
+    struct placed_files files;
+    char placed[LINE_SIZE]; /* what became of those */
     bool is_misplaced;
     struct run_count count;
     size_t changes_at_start;
@@ -35,6 +38,16 @@ static struct {
 
 /* Of the time that the job may wait. The rest is for going on without the service. */
 static const double SERVICE_SHARE = 0.35;
+
+/* Of that time too. Waiting for the service, and creating files, stop so long before its end. */
+static const double MARGIN_SHARE = 0.05;
+
+static scast_status option_placed(void *field, const struct option_row *row, const char *text,
+                                  scast_error *err)
+{
+    (void)row;
+    return placed_names_add(field, text, err);
+}
 
 #define AT(field) offsetof(struct run_flags, field)
 
@@ -44,8 +57,8 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION_SERVICE(AT(site.service)),
     OPTION("io-share", "SHARE", option_share, AT(io_share),
            "of the job's time that goes to I/O, such as 0.2", .min = 1),
-    OPTION("placed-file", "NAME", option_text, AT(placed_file),
-           "create it on targets that the service names"),
+    OPTION("placed-file", "NAME", option_placed, AT(placed),
+           "create it with the layout; repeatable, may hold {rank}"),
     OPTION("timeout", "TIME", option_time, AT(timeout), "the job starts by then", .preset = "1s"),
     OPTION("keep", NULL, option_switch, AT(keep), "leave the layout after the job, as apply does"),
     OPTION("hold", NULL, option_switch, AT(hold),
@@ -67,10 +80,12 @@ static scast_status check_usage(scast_error *err)
         return FAIL(err, SCAST_EINVAL, "name the directory with --dir");
     if (!options.flags.like && !job->feature_count && !job->nodes)
         return FAIL(err, SCAST_EINVAL, "describe the job with --like LOG, or with flags");
-    return options.placed_file && strchr(options.placed_file, '/')
-               ? FAIL(err, SCAST_EINVAL,
-                      "--placed-file is a name in the directory, without a slash")
-               : SCAST_OK;
+    return SCAST_OK;
+}
+
+static double last_moment(const struct preparation *out)
+{
+    return out->deadline - MARGIN_SHARE * options.timeout;
 }
 
 static scast_status decide_on_job(struct preparation *out, scast_error *err)
@@ -93,16 +108,16 @@ static scast_status decide_on_job(struct preparation *out, scast_error *err)
     TRY(job_plan_open(plan, &options.site, options.directory,
                       options.dry_run ? ACCESS_DRY : ACCESS_JOB, false, err));
     lease->io_share = options.io_share;
-    lease->is_placed = options.placed_file &&
-                       check_placeable(&plan->directory, options.placed_file, NULL) == SCAST_OK;
-    lease->seconds = SERVICE_SHARE * options.timeout;
+    lease->placed = &options.placed;
+    lease->seconds = smaller(SERVICE_SHARE * options.timeout, last_moment(out) - clock_steady());
     scast_status status = job_lease_decide(lease, plan, err);
-    out->service = lease->service;
-    out->lease_seconds = lease->grant.seconds;
-    out->lease = lease->grant.lease;
-    if (status == SCAST_OK)
-        job_plan_review(plan, false);
-    return status;
+    out->lease.service = lease->service;
+    out->lease.seconds = lease->grant.seconds;
+    out->lease.id = lease->grant.lease;
+    TRY(status);
+    job_plan_review(plan, false);
+    placed_files_plan(&work.files, &options.placed, plan);
+    return SCAST_OK;
 }
 
 /* Ends the line with who decided. */
@@ -110,7 +125,9 @@ static void add_source(char line[LINE_SIZE])
 {
     const struct grant *grant = &work.lease.grant;
     if (!grant->lease)
-        text_append(line, LINE_SIZE, " (from the model alone%s%s)",
+        text_append(line, LINE_SIZE, " (%s%s%s)",
+                    work.lease.follows_siblings ? "as your other jobs there"
+                                                : "from the model alone",
                     work.lease.has_failed ? "; " : "",
                     work.lease.has_failed ? work.lease.failure.text : "");
     else
@@ -120,18 +137,13 @@ static void add_source(char line[LINE_SIZE])
                         : "");
 }
 
-static void place_file(void)
+static void place_files(const struct preparation *out)
 {
-    struct phrase name = shown(options.placed_file);
-    const char *targets;
-    scast_error why;
-    work.is_misplaced = job_lease_place_file(&targets, &work.lease, &work.plan, options.placed_file,
-                                             &why) != SCAST_OK;
-    if (work.is_misplaced)
-        text_append(work.placed, LINE_SIZE, "; %.80s was not placed: %.150s", name.text, why.text);
-    else
-        text_append(work.placed, LINE_SIZE, "; %.80s is on target%s %.100s", name.text,
-                    plural(work.lease.grant.striping.count), targets);
+    struct placed_files *files = &work.files;
+    placed_files_create(files, &work.plan, &work.lease.grant, last_moment(out));
+    work.is_misplaced = *files->failure.text || !files->created;
+    text_append(work.placed, LINE_SIZE, "; ");
+    placed_files_describe(work.placed, LINE_SIZE, files);
 }
 
 /* Writes this job's own file for ROMIO, and its variables. */
@@ -202,13 +214,28 @@ static struct outcome *describe_hold(void)
     return out;
 }
 
+static struct outcome *describe_files_alone(void)
+{
+    struct outcome *out = new_outcome(false);
+    out->keeps_lease = true;
+    text_append(out->line, LINE_SIZE,
+                "the directory's layout cannot be set, so there are no MPI-IO hints");
+    add_source(out->line);
+    text_append(out->line, LINE_SIZE, "%s", work.placed);
+    return out;
+}
+
 static struct outcome *describe_failure(const scast_error *error)
 {
+    /* Where users may not set a directory's layout, placed files are the usual way. */
+    if (work.layout.is_refused && !work.layout.is_in_doubt && work.files.created &&
+        work.files.has_own_layout)
+        return describe_files_alone();
     struct outcome *out = new_outcome(true);
     text_append(out->line, LINE_SIZE, "%s: %s%s",
                 work.layout.is_in_doubt ? LAYOUT_IN_DOUBT : NOTHING_SET, error->text, work.placed);
-    out->keeps_lease = *work.placed && !work.is_misplaced;
-    if (work.layout.is_refused && !options.placed_file && work.plan.directory.fs.can_create)
+    out->keeps_lease = work.files.created > 0;
+    if (work.layout.is_refused && !options.placed.count && work.plan.directory.fs.can_create)
         text_append(out->line, LINE_SIZE,
                     ". With --placed-file NAME, that file is created with the job's layout");
     return out;
@@ -257,15 +284,20 @@ static scast_status set_up_directory(struct preparation *out, scast_error *err)
         return FAIL(err, SCAST_ELIMIT, "time ran out");
     scast_status status =
         job_layout_take(&work.layout, &plan->directory, &plan->layout, &plan->guards, err);
-    if (options.placed_file) {
+    if (options.placed.count) {
         struct outcome *so_far = status == SCAST_OK ? describe_hold() : describe_failure(err);
         text_append(so_far->line, LINE_SIZE, "; placed files may be missing");
         if (preparation_reach(out, STAGE_PLACING, so_far))
-            place_file();
+            place_files(out);
     }
+    if (status == SCAST_OK || work.files.created)
+        job_lease_book(&out->lease, &work.lease, plan, &work.files);
     TRY(status);
     (void)preparation_reach(out, STAGE_CHECKING, describe_hold());
     status = check_and_keep(out, err);
+    if (status != SCAST_OK && !work.layout.is_in_doubt)
+        plan->directory.now = work.layout.change.saved.former;
+    job_lease_book(&out->lease, &work.lease, plan, &work.files);
     if (status != SCAST_OK && out->is_late)
         warn_after_job(out, "the layout failed its check after the job had started", err);
     TRY(status);
@@ -289,7 +321,12 @@ static void settle(struct preparation *out)
     scast_status status = decide_on_job(out, &error);
     bool is_dry =
         options.dry_run || work.plan.site.section.mode == MODE_SHADOW || work.lease.grant.is_shadow;
-    if (status == SCAST_OK && !is_dry && (status = set_up_directory(out, &error)) == SCAST_OK)
+    if (status == SCAST_OK && !is_dry)
+        status = set_up_directory(out, &error);
+    else if (status == SCAST_OK && !options.dry_run)
+        job_lease_book(&out->lease, &work.lease, &work.plan, NULL);
+    out->lease.is_settled = true;
+    if (status == SCAST_OK && !is_dry)
         return;
     (void)preparation_reach(out, STAGE_DONE,
                             status == SCAST_OK ? describe_dry_run() : describe_failure(&error));

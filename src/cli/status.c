@@ -33,7 +33,7 @@ static scast_status run(scast_error *err)
             "name the service with --service, or choose a section of stripecast.conf that has one");
     struct reply reply;
     scast_status status =
-        service_call(&reply, &service, "GET", STATUS_ROUTE, NULL, WAIT_SECONDS, err);
+        service_call(&reply, &service, "GET", STATUS_ROUTE, NULL, WAIT_SECONDS, NULL, err);
     if (status == SCAST_OK)
         report_status(&context->output, context->format, reply.body);
     json_decref(reply.body);

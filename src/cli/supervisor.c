@@ -232,15 +232,14 @@ static pid_t start_keeper(const struct supervision *s, int fd, int other_end)
         close(s->to_tasks);
     /* Whoever reads the job's output must not wait for us. */
     if (dup2(nothing, STDOUT_FILENO) >= 0 && dup2(nothing, STDERR_FILENO) >= 0)
-        lease_hold(&h->service, h->lease, h->lease_seconds,
-                   s->outcome && s->outcome->keeps_lease ? fd : nothing);
+        lease_hold(&h->lease, s->outcome && s->outcome->keeps_lease ? fd : nothing);
     _exit(0);
 }
 
 static void keep_lease(struct supervision *s)
 {
     int ends[2];
-    if (!s->preparation || !s->preparation->lease ||
+    if (!s->preparation || !has_lease_to_hold(&s->preparation->lease) ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return;
     s->keeper = start_keeper(s, ends[1], ends[0]);
@@ -347,7 +346,7 @@ void supervise_for_plugin(const struct supervisor_options *options, struct buffe
     struct supervision s = {.options = options};
     watch_signals(&s);
     prepare(&s, STDIN_FILENO);
-    if (s.preparation && s.preparation->lease)
+    if (s.preparation && has_lease_to_hold(&s.preparation->lease))
         (void)start_keeper(&s, STDIN_FILENO, -1);
     for (const char *v = s.outcome ? s.outcome->variables : ""; *v; v += strlen(v) + 1)
         buffer_add_bytes(output, v, strlen(v) + 1);

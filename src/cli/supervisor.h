@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 
-#include "lease/client.h"
+#include "lease/renewal.h"
 #include "output/buffer.h"
 
 enum { LINE_SIZE = 2048, VARIABLES_SIZE = 1 << 16 };
@@ -31,7 +31,7 @@ struct outcome {
     char variables[VARIABLES_SIZE]; /* NAME=VALUE, each with a NUL, and then another NUL */
 };
 
-/* Shared memory. The job may start at any time, so a field counts only once `stage` or `lease` has
+/* Shared memory. The job may start at any time, so a field counts only once `stage` has
  * been written after it. */
 struct preparation {
     double deadline;               /* by clock_steady() */
@@ -39,9 +39,7 @@ struct preparation {
     volatile sig_atomic_t is_late; /* nobody waits any more, so no change may begin */
 
     _Atomic enum preparation_stage stage;
-    struct service_address service;
-    double lease_seconds;
-    _Atomic uint64_t lease; /* 0 for none */
+    struct held_lease lease;
     struct outcome outcomes[STAGES];
     char last_warning[LINE_SIZE]; /* told after the job */
 };

@@ -101,6 +101,13 @@ static struct http_request parse_request(struct evhttp_request *request, uint32_
                                  .user = user};
 }
 
+/* The tie keeps the socket open, so the client would not see where the reply ends. */
+static void end_reply(struct evhttp_request *request, void *unused)
+{
+    (void)unused;
+    (void)shutdown(descriptor_of(request), SHUT_WR); /* it fails only if the client has left */
+}
+
 static void answer(struct evhttp_request *request, const struct client_identity *who,
                    struct evhttp *server)
 {
@@ -108,6 +115,7 @@ static void answer(struct evhttp_request *request, const struct client_identity 
     struct pollfd client = {.fd = descriptor_of(request),
                             .events = server == servers[LISTEN_SOCKET] ? POLLHUP : POLLRDHUP};
     parsed.has_left = client.fd < 0 || poll(&client, 1, 0) > 0;
+    parsed.fd = client.fd;
     service->has_munge_failed |= server == servers[LISTEN_TCP] && who->status == SCAST_EIO;
     struct buffer buffer = {0};
     enum reply_code code = who->status == SCAST_OK       ? REPLY_OK
@@ -125,6 +133,8 @@ static void answer(struct evhttp_request *request, const struct client_identity 
         evhttp_add_header(evhttp_request_get_output_headers(request), "Content-Type",
                           is_metrics ? "text/plain; version=0.0.4" : "application/json") != 0)
         code = REPLY_UNAVAILABLE;
+    if (parsed.is_tied)
+        evhttp_request_set_on_complete_cb(request, end_reply, NULL);
     service->counters.replies[code]++;
     evhttp_send_reply(request, (int)code, code < REPLY_MALFORMED ? "OK" : "Refused", NULL);
     buffer_free(&buffer);
@@ -261,6 +271,7 @@ scast_status listeners_open(struct service *s, scast_error *err)
         files.rlim_cur = files.rlim_max < MAX_DESCRIPTORS ? files.rlim_max : MAX_DESCRIPTORS;
         (void)setrlimit(RLIMIT_NOFILE, &files); /* fewer only make clients wait sooner */
     }
+    s->spare_ties = getrlimit(RLIMIT_NOFILE, &files) == 0 ? (size_t)files.rlim_cur / 2 : 0;
     service = s;
     if (o->port && !has_munge())
         return FAIL(err, SCAST_EINPUT, "--port needs MUNGE, and this build has none");

@@ -7,10 +7,12 @@
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "daemon/tie.h"
+#include "lease/lease_decision.h"
 #include "report/fields.h"
 
 /* The leases in a status. A longer list would keep the jobs waiting. */
-enum { MAX_LISTED = 500 };
+enum { MAX_STATUS_LEASES = 500 };
 
 static const double BUCKET_ENDS[LATENCY_BUCKETS] = {0.0003, 0.001, 0.003, 0.01, 0.1, INFINITY};
 
@@ -30,7 +32,7 @@ static json_t *refusal(enum reply_code *code, enum reply_code kind, const char *
 static scast_status store_lease(struct service *s, const struct lease *lease, scast_error *err)
 {
     TRY(lease_table_add(&s->lease_table, lease, err));
-    scast_status status = lease_store_add(&s->store, lease, err);
+    scast_status status = lease_store_put(&s->store, lease, err);
     if (status != SCAST_OK) {
         lease_table_remove(&s->lease_table, lease_table_find(&s->lease_table, lease->id));
         error_prefix(err, "the lease cannot be stored: ");
@@ -39,35 +41,77 @@ static scast_status store_lease(struct service *s, const struct lease *lease, sc
     return status;
 }
 
-static scast_status grant_lease(json_t **out, enum reply_code *code, struct arena *arena,
-                                struct service *s, json_t *json, uint32_t user, scast_error *err)
+/* A lease that cannot be removed from the database comes back after a restart, and expires then. */
+static void record_end(struct service *s, const struct lease *lease, const char *event)
+{
+    tie_free(lease->tie);
+    s->counters.failed_writes += lease_store_remove(&s->store, lease->id, NULL) != SCAST_OK;
+    audit_log_write(
+        s, event,
+        json_pack("{s:I, s:I}", "lease", (json_int_t)lease->id, "user", (json_int_t)lease->user));
+}
+
+static void release_lease(struct service *s, struct lease *lease)
+{
+    s->counters.released++;
+    record_end(s, lease, "release");
+    lease_table_remove(&s->lease_table, lease);
+}
+
+static void tie_if_asked(struct service *s, struct lease *lease, struct http_request *http,
+                         const json_t *body)
+{
+    http->is_tied = json_is_true(json_object_get(body, "tied")) && !http->has_left;
+    if (http->is_tied)
+        tie_lease(s, lease, http->fd, release_lease);
+}
+
+static json_t *refuse_lease(enum reply_code *code, struct service *s,
+                            const struct lease_request *request, uint32_t user, const char *cause)
+{
+    /* A job that runs without a lease tries again and again, which would flood the log. */
+    if (!request->booking.count)
+        audit_log_write(s, "refuse",
+                        json_pack("{s:I, s:o, s:o, s:o}", "user", (json_int_t)user, "job",
+                                  json_text(request->job), "directory",
+                                  json_text(request->directory), "cause", json_text(cause)));
+    size_t held;
+    const struct lease *sibling =
+        *code == REPLY_OVER_QUOTA
+            ? lease_table_sibling(&held, &s->lease_table, request->directory, user)
+            : NULL;
+    json_t *answer = refusal(code, *code, cause);
+    return sibling ? refusal_with_striping(answer, sibling->booking.asked) : answer;
+}
+
+static json_t *grant_lease(enum reply_code *code, struct arena *arena, struct service *s,
+                           struct http_request *http, json_t *json)
 {
     struct lease_request request;
     struct lease lease;
     struct grant grant;
-    *code = REPLY_MALFORMED;
-    TRY(request_read(&request, arena, json, s->lease_table.config->model, err));
-    scast_status status =
-        lease_decide(&lease, &grant, code, arena, &s->lease_table, &request, user, err);
-    status = status == SCAST_OK ? store_lease(s, &lease, err) : status;
-    if (status != SCAST_OK) {
-        audit_log_write(s, "refuse",
-                        json_pack("{s:I, s:o, s:o, s:o}", "user", (json_int_t)user, "job",
-                                  json_text(request.job), "directory", json_text(request.directory),
-                                  "cause", json_text(err->text)));
-        return status;
-    }
+    scast_error why;
+    if (request_read(&request, arena, json, s->lease_table.config->model, &why) != SCAST_OK)
+        return refusal(code, REPLY_MALFORMED, why.text);
+    if (lease_decide(&lease, &grant, code, arena, &s->lease_table, &request, http->user, &why) !=
+            SCAST_OK ||
+        store_lease(s, &lease, &why) != SCAST_OK)
+        return refuse_lease(code, s, &request, http->user, why.text);
     json_t *details = json_with(lease_json(&lease), "alone_count", json_integer(grant.alone_count));
     details = json_with(details, "pattern",
                         json_pattern(request.question.schema, &request.question.pattern));
-    audit_log_write(s, grant.is_shadow ? "shadow" : "grant", details);
+    audit_log_write(s,
+                    grant.is_shadow         ? "shadow"
+                    : request.booking.count ? "book"
+                                            : "grant",
+                    details);
     s->counters.granted++;
+    tie_if_asked(s, lease_table_find(&s->lease_table, lease.id), http, json);
     *code = REPLY_GRANTED;
-    *out = grant_json(&grant);
-    return SCAST_OK;
+    return grant_json(&grant);
 }
 
-static json_t *post_lease(enum reply_code *code, struct service *s, const struct http_request *http)
+static json_t *post_lease(enum reply_code *code, struct service *s, struct http_request *http)
 {
     if (http->has_left)
         return refusal(code, REPLY_UNAVAILABLE, "the connection was closed before the answer");
@@ -77,24 +121,14 @@ static json_t *post_lease(enum reply_code *code, struct service *s, const struct
     if (!json)
         return refusal(code, REPLY_MALFORMED, phrase_of("it is no JSON: %s", why.text).text);
     struct arena arena = {0};
-    scast_error error;
-    json_t *answer = NULL;
-    if (grant_lease(&answer, code, &arena, s, json, http->user, &error) != SCAST_OK)
-        answer = json_with(refusal(code, *code, error.text), "shadow",
+    json_t *answer = grant_lease(code, &arena, s, http, json);
+    if (*code != REPLY_GRANTED)
+        answer = json_with(answer, "shadow",
                            json_boolean(s->lease_table.config->policy.site.mode == MODE_SHADOW));
     arena_free(&arena);
     json_decref(json);
     count_decision(&s->counters, clock_steady() - start);
     return answer;
-}
-
-/* A lease that cannot be removed from the database comes back after a restart, and expires then. */
-static void record_end(struct service *s, const struct lease *lease, const char *event)
-{
-    s->counters.failed_writes += lease_store_remove(&s->store, lease->id, NULL) != SCAST_OK;
-    audit_log_write(
-        s, event,
-        json_pack("{s:I, s:I}", "lease", (json_int_t)lease->id, "user", (json_int_t)lease->user));
 }
 
 static void record_expiry(void *service, const struct lease *lease)
@@ -119,8 +153,52 @@ void expire_leases(struct service *service)
     lease_table_sweep(&service->lease_table, record_expiry, service);
 }
 
-static json_t *change_lease(enum reply_code *code, struct service *s,
-                            const struct http_request *http, const char *number)
+static bool is_same_booking(const struct booking *a, const struct booking *b)
+{
+    if (a->count != b->count || striping_compare(&a->asked, &b->asked) != 0)
+        return false;
+    return a->targets && b->targets
+               ? memcmp(a->targets, b->targets, a->count * sizeof *a->targets) == 0
+               : a->targets == b->targets;
+}
+
+static scast_status correct_lease(struct service *s, struct lease *lease, struct arena *arena,
+                                  json_t *json, scast_error *err)
+{
+    const struct service_config *config = s->lease_table.config;
+    struct lease_request request;
+    struct lease corrected;
+    TRY(request_read(&request, arena, json, config->model, err));
+    if (!request.booking.count || is_same_booking(&request.booking, &lease->booking))
+        return SCAST_OK;
+    TRY(lease_book(&corrected, &(struct grant){0}, arena, config, &request, err));
+    TRY(lease_table_correct(&s->lease_table, lease, &corrected, err));
+    s->counters.failed_writes += lease_store_put(&s->store, lease, NULL) != SCAST_OK;
+    audit_log_write(s, "correct", lease_json(lease));
+    return SCAST_OK;
+}
+
+/* The lease is renewed whatever its body holds. */
+static json_t *renew_lease(enum reply_code *code, struct service *s, struct http_request *http,
+                           struct lease *lease)
+{
+    json_t *json = json_loadb(http->body, http->size, 0, NULL);
+    struct arena arena = {0};
+    scast_error why;
+    lease_table_renew(&s->lease_table, lease);
+    tie_if_asked(s, lease, http, json);
+    scast_status status =
+        json_object_get(json, "has") ? correct_lease(s, lease, &arena, json, &why) : SCAST_OK;
+    arena_free(&arena);
+    json_decref(json);
+    if (status != SCAST_OK)
+        return refusal(code, status == SCAST_ENOMEM ? REPLY_UNAVAILABLE : REPLY_MALFORMED,
+                       why.text);
+    return json_pack("{s:f}", "lease_s", s->lease_table.config->policy.lease_seconds);
+}
+
+static json_t *change_lease(enum reply_code *code, struct service *s, struct http_request *http,
+                            const char *number)
 {
     double id;
     bool is_number = !number[strspn(number, "0123456789")] && whole_parse(&id, number, 1, 9e15);
@@ -131,13 +209,9 @@ static json_t *change_lease(enum reply_code *code, struct service *s,
         return refusal(code, REPLY_NOT_FOUND, "there is no such lease; it may have expired");
     if (lease->user != http->user)
         return refusal(code, REPLY_FORBIDDEN, "that lease is another user's");
-    if (*http->method == 'P') {
-        lease_table_renew(&s->lease_table, lease);
-        return json_pack("{s:f}", "lease_s", s->lease_table.config->policy.lease_seconds);
-    }
-    s->counters.released++;
-    record_end(s, lease, "release");
-    lease_table_remove(&s->lease_table, lease);
+    if (*http->method == 'P')
+        return renew_lease(code, s, http, lease);
+    release_lease(s, lease);
     return json_object();
 }
 
@@ -155,7 +229,7 @@ static json_t *status_json(const struct service *s, uint32_t user)
     const struct service_config *config = s->lease_table.config;
     const struct policy *policy = &config->policy;
     json_t *leases = json_array();
-    for (size_t i = s->lease_table.count; i-- > 0 && json_array_size(leases) < MAX_LISTED;)
+    for (size_t i = s->lease_table.count; i-- > 0 && json_array_size(leases) < MAX_STATUS_LEASES;)
         if (user == 0 || user == geteuid() || user == s->lease_table.leases[i].user)
             leases = json_then(leases, lease_json(&s->lease_table.leases[i]));
     json_t *targets = json_array();
@@ -229,7 +303,7 @@ void metrics_write(struct buffer *buffer, const struct service *s)
                    expected_load(s->lease_table.config, t));
 }
 
-json_t *routes_answer(enum reply_code *code, struct service *s, const struct http_request *http)
+json_t *routes_answer(enum reply_code *code, struct service *s, struct http_request *http)
 {
     *code = REPLY_OK;
     if (strcmp(http->route, LEASES_ROUTE) == 0)

@@ -8,12 +8,13 @@ struct http_request {
     const char *method, *route, *body;
     size_t size;
     uint32_t user;
+    int fd;        /* of its connection */
+    bool is_tied;  /* set by the answer: a lease now ends with that connection */
     bool has_left; /* the client gave up waiting, so nobody would use a lease */
 };
 
 /* The body of the reply, or NULL if memory ran out. */
-json_t *routes_answer(enum reply_code *code, struct service *service,
-                      const struct http_request *http);
+json_t *routes_answer(enum reply_code *code, struct service *service, struct http_request *http);
 
 /* The body of /metrics, for Prometheus. */
 void metrics_write(struct buffer *buffer, const struct service *service);

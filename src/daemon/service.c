@@ -14,6 +14,7 @@
 #include "base/file.h"
 #include "daemon/listeners.h"
 #include "daemon/routes.h"
+#include "daemon/tie.h"
 #include "output/json.h"
 
 void service_log(const char *format, ...)
@@ -133,6 +134,8 @@ scast_status service_run(struct service *s, scast_error *err)
 void service_free(struct service *s)
 {
     listeners_close(s);
+    for (size_t i = 0; i < s->lease_table.count; i++)
+        tie_free(s->lease_table.leases[i].tie);
     for (size_t i = 0; i < SERVICE_EVENTS; i++)
         if (s->handlers[i])
             event_free(s->handlers[i]);

@@ -32,7 +32,8 @@ struct service {
     bool has_munge_failed; /* since the last sweep */
     struct lease_table lease_table;
     struct lease_store store;
-    int log_fd; /* of the audit log */
+    size_t spare_ties; /* descriptors that ties may still take, without starving requests */
+    int log_fd;        /* of the audit log */
     bool is_log_failing;
     double started, swept;    /* since 1970, and on the steady clock */
     scast_error reload_error; /* its text is "" unless the last reload failed */

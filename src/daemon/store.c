@@ -4,18 +4,21 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
-enum { STORE_VERSION = 1 };
+enum { STORE_VERSION = 2 };
 
 /* A commit reaches the kernel, and so survives a crash of the process. It is not synced, which
  * would delay every job, so a loss of power may cost the last few. */
 static const char SETTINGS[] = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
                                "PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT";
 
-static const char SCHEMA[] =
+/* Each leads from the version of its index to the next. */
+static const char *const MIGRATIONS[STORE_VERSION] = {
     "BEGIN; CREATE TABLE leases (id INTEGER PRIMARY KEY, user INTEGER NOT NULL,"
     " granted REAL NOT NULL, count INTEGER NOT NULL, stripe_size INTEGER NOT NULL,"
     " load REAL NOT NULL, stake REAL NOT NULL, targets TEXT NOT NULL, directory TEXT NOT NULL,"
-    " job TEXT NOT NULL); PRAGMA user_version = 1; COMMIT";
+    " job TEXT NOT NULL); PRAGMA user_version = 1; COMMIT",
+    "BEGIN; ALTER TABLE leases ADD COLUMN asked_count INTEGER NOT NULL DEFAULT 0;"
+    " UPDATE leases SET asked_count = count; PRAGMA user_version = 2; COMMIT"};
 
 static scast_status check(const struct lease_store *store, int result, scast_error *err)
 {
@@ -44,19 +47,22 @@ static scast_status take_row(struct lease_table *lease_table, sqlite3_stmt *row,
     struct lease lease = {.id = (uint64_t)sqlite3_column_int64(row, 0),
                           .user = (uint32_t)sqlite3_column_int64(row, 1),
                           .granted = sqlite3_column_double(row, 2),
-                          .striping = {(uint32_t)sqlite3_column_int64(row, 3),
-                                       (uint64_t)sqlite3_column_int64(row, 4)},
+                          .booking = {.asked = {(uint32_t)sqlite3_column_int64(row, 10),
+                                                (uint64_t)sqlite3_column_int64(row, 4)},
+                                      .count = (uint32_t)sqlite3_column_int64(row, 3)},
                           .load = sqlite3_column_double(row, 5),
                           .sensitivity = sqlite3_column_double(row, 6),
                           .directory = text_at(row, 8),
                           .job = text_at(row, 9)};
     if (lease.id <= lease_table->last_id || lease.id >= 1ULL << 53 ||
-        lease.striping.count > MAX_COUNT || !(lease.load >= 0 && lease.load <= 1) ||
+        lease.booking.count > MAX_COUNT || lease.booking.asked.count > MAX_COUNT ||
+        !(lease.load >= 0 && lease.load <= 1) ||
         !(lease.sensitivity >= 0 && lease.sensitivity < 1e18))
         return FAIL(err, SCAST_EINPUT, "lease %llu is damaged", (unsigned long long)lease.id);
     struct arena arena = {0};
     json_t *targets = json_loads(text_at(row, 7), JSON_DECODE_ANY, NULL);
-    scast_status status = targets_read(&lease.targets, &arena, targets, lease.striping.count, err);
+    scast_status status =
+        targets_read(&lease.booking.targets, &arena, targets, lease.booking.count, err);
     if (status == SCAST_OK)
         status = lease_table_add(lease_table, &lease, err);
     json_decref(targets);
@@ -75,9 +81,11 @@ static scast_status start(struct lease_store *s, const char *path, struct lease_
     TRY(check(s, sqlite3_reset(s->query), err));
     if (version > STORE_VERSION)
         return FAIL(err, SCAST_EVERSION, "it is from a newer release");
-    if (version == 0)
-        TRY(check(s, sqlite3_exec(s->database, SCHEMA, NULL, NULL, NULL), err));
-    TRY(prepare(s, &s->add, "INSERT INTO leases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", err));
+    if (version < 0)
+        return FAIL(err, SCAST_EINPUT, "its version is damaged");
+    for (; version < STORE_VERSION; version++)
+        TRY(check(s, sqlite3_exec(s->database, MIGRATIONS[version], NULL, NULL, NULL), err));
+    TRY(prepare(s, &s->add, "REPLACE INTO leases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", err));
     TRY(prepare(s, &s->remove, "DELETE FROM leases WHERE id = ?", err));
     TRY(prepare(s, &s->query, "SELECT * FROM leases ORDER BY id", err));
     int result;
@@ -106,20 +114,21 @@ static scast_status execute(struct lease_store *store, sqlite3_stmt *statement,
     return status;
 }
 
-scast_status lease_store_add(struct lease_store *store, const struct lease *l, scast_error *err)
+scast_status lease_store_put(struct lease_store *store, const struct lease *l, scast_error *err)
 {
-    json_t *list = targets_json(l->targets, l->striping.count);
+    json_t *list = targets_json(l->booking.targets, l->booking.count);
     char *targets = list ? json_dumps(list, JSON_COMPACT | JSON_ENCODE_ANY) : NULL;
     sqlite3_stmt *s = store->add;
     bool has_bind_failed =
         !targets || sqlite3_bind_int64(s, 1, (sqlite3_int64)l->id) ||
         sqlite3_bind_int64(s, 2, l->user) || sqlite3_bind_double(s, 3, l->granted) ||
-        sqlite3_bind_int64(s, 4, l->striping.count) ||
-        sqlite3_bind_int64(s, 5, (sqlite3_int64)l->striping.stripe_size) ||
+        sqlite3_bind_int64(s, 4, l->booking.count) ||
+        sqlite3_bind_int64(s, 5, (sqlite3_int64)l->booking.asked.stripe_size) ||
         sqlite3_bind_double(s, 6, l->load) || sqlite3_bind_double(s, 7, l->sensitivity) ||
         sqlite3_bind_text(s, 8, targets, -1, SQLITE_STATIC) ||
         sqlite3_bind_text(s, 9, l->directory, -1, SQLITE_STATIC) ||
-        sqlite3_bind_text(s, 10, l->job, -1, SQLITE_STATIC);
+        sqlite3_bind_text(s, 10, l->job, -1, SQLITE_STATIC) ||
+        sqlite3_bind_int64(s, 11, l->booking.asked.count);
     scast_status status = execute(store, s, has_bind_failed, err);
     free(targets);
     json_decref(list);

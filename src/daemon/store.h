@@ -13,7 +13,9 @@ struct lease_store {
 /* Reads the stored leases into `lease_table`, and locks the database against other services. */
 scast_status lease_store_open(struct lease_store *store, const char *folder,
                               struct lease_table *lease_table, scast_error *err);
-scast_status lease_store_add(struct lease_store *store, const struct lease *lease,
+
+/* Adds the lease, or replaces the one with its id. */
+scast_status lease_store_put(struct lease_store *store, const struct lease *lease,
                              scast_error *err);
 scast_status lease_store_remove(struct lease_store *store, uint64_t id, scast_error *err);
 void lease_store_close(struct lease_store *store);

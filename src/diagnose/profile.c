@@ -12,7 +12,10 @@ static scast_status find_nodes(struct job_profile *profile, const struct node_hi
     const struct darshan_log *log = profile->log;
     double shown_by_log = log->procs == 1 ? 1 : log->hosts > 0 ? (double)log->hosts : NAN;
     bool log_is_exact = log->procs == 1 || log->ranks_with_host == log->procs;
-    double scheduled = hints->sacct ? sacct_nodes(hints->sacct, log->job, log->procs) : NAN;
+    struct sacct_nodes listed = hints->sacct ? sacct_nodes(hints->sacct, log->job, log->procs)
+                                             : (struct sacct_nodes){.count = NAN};
+    double scheduled = listed.count;
+    bool is_scheduled = !hints->nodes && is_known(scheduled);
     double given = hints->nodes          ? (double)hints->nodes
                    : is_known(scheduled) ? scheduled
                    : hints->per_node     ? ceil(log->procs / (double)hints->per_node)
@@ -22,13 +25,14 @@ static scast_status find_nodes(struct job_profile *profile, const struct node_hi
                     given);
     bool uses_log = log_is_exact || !is_known(given) || given < shown_by_log;
     profile->nodes = uses_log ? shown_by_log : given;
-    profile->nodes_from = !is_known(profile->nodes)              ? ""
-                          : uses_log                             ? "log"
-                          : !hints->nodes && is_known(scheduled) ? "sacct"
-                                                                 : "flag";
-    profile->nodes_sureness = !is_known(profile->nodes)   ? SURE_UNKNOWN
-                              : uses_log && !log_is_exact ? SURE_AT_LEAST
-                                                          : SURE_EXACT;
+    profile->nodes_from = !is_known(profile->nodes) ? ""
+                          : uses_log                ? "log"
+                          : is_scheduled            ? "sacct"
+                                                    : "flag";
+    profile->nodes_sureness = !is_known(profile->nodes)                       ? SURE_UNKNOWN
+                              : uses_log && !log_is_exact                     ? SURE_AT_LEAST
+                              : !uses_log && is_scheduled && !listed.is_exact ? SURE_GUESS
+                                                                              : SURE_EXACT;
     if (is_known(given) && given != profile->nodes && (hints->nodes || hints->per_node))
         log_warn(profile->log, phrase_of("the log shows %.0f node%s, which is used, not %.0f",
                                          profile->nodes, plural((size_t)profile->nodes), given));

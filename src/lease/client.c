@@ -11,12 +11,10 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "lease/credential.h"
+#include "lease/tcp_access.h"
 #include "output/buffer.h"
 
-enum { MAX_REPLY_BYTES = 64 << 20, REPLY_STEP = 1 << 16, RENEWALS_PER_LEASE = 4 };
-
-static const double RENEWAL_SECONDS = 2;
+enum { MAX_REPLY_BYTES = 64 << 20, REPLY_STEP = 1 << 16 };
 
 struct call {
     int fd;
@@ -84,28 +82,26 @@ static scast_status socket_status(int failure, scast_error *err)
                                   : FAIL_ERRNO(err, failure, "it cannot be reached");
 }
 
-static scast_status connect_to_service(struct call *call, const char *where, scast_error *err)
+static scast_status connect_to_socket(struct call *call, const char *path, scast_error *err)
 {
     struct sockaddr_un local = {.sun_family = AF_UNIX};
-    if (strchr(where, '/'))
-        return socket_status(text_copy(local.sun_path, sizeof local.sun_path, where)
-                                 ? connect_to(call, (struct sockaddr *)&local, sizeof local)
-                                 : ENAMETOOLONG,
-                             err);
-    const char *colon = strrchr(where, ':');
-    if (!colon)
-        return FAIL(err, SCAST_EINPUT, "that is neither HOST:PORT nor a path with a slash");
-    int brackets = *where == '[' && colon > where + 1;
-    struct phrase host = phrase_of("%.*s", (int)(colon - where) - 2 * brackets, where + brackets);
-    struct addrinfo *found;
-    int failure =
-        getaddrinfo(host.text, colon + 1, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
-    if (failure != 0)
-        return FAIL(err, SCAST_EIO, "it cannot be found: %s", gai_strerror(failure));
-    failure = EHOSTUNREACH;
-    for (const struct addrinfo *a = found; a && failure; a = a->ai_next)
+    return socket_status(text_copy(local.sun_path, sizeof local.sun_path, path)
+                             ? connect_to(call, (struct sockaddr *)&local, sizeof local)
+                             : ENAMETOOLONG,
+                         err);
+}
+
+/* Also adds the credential to the request. */
+static scast_status connect_over_tcp(struct call *call, const struct service_address *service,
+                                     const char *method, const char *route, scast_error *err)
+{
+    struct tcp_access access;
+    TRY(tcp_access_get(&access, service, method, route, call->end, err));
+    int failure = EHOSTUNREACH;
+    for (const struct addrinfo *a = access.addresses; a && failure; a = a->ai_next)
         failure = connect_to(call, a->ai_addr, a->ai_addrlen);
-    freeaddrinfo(found);
+    buffer_add(&call->request, "Authorization: %s\r\n", access.credential);
+    tcp_access_free(&access);
     return socket_status(failure, err);
 }
 
@@ -129,78 +125,54 @@ scast_status reply_read(struct reply *out, const char *text, scast_error *err)
 }
 
 static scast_status exchange(struct call *call, const struct service_address *service,
-                             const char *method, const char *route, const json_t *body,
+                             const char *method, const char *route, const char *body,
                              scast_error *err)
 {
-    TRY(connect_to_service(call, service->where.text, err));
     buffer_add(&call->request, "%s %s HTTP/1.0\r\n", method, route);
-    if (!strchr(service->where.text, '/')) {
-        char *credential;
-        TRY(credential_make(&credential, service->munge_socket.text, method, route, err));
-        buffer_add(&call->request, "Authorization: %s\r\n", credential);
-        free(credential);
-    }
-    char *text = body ? json_dumps(body, JSON_COMPACT) : NULL;
-    TRY_MEMORY(text || !body, err);
-    buffer_add(&call->request, "Content-Length: %zu\r\n\r\n%s", text ? strlen(text) : 0,
-               text ? text : "");
-    free(text);
+    TRY(strchr(service->where.text, '/') ? connect_to_socket(call, service->where.text, err)
+                                         : connect_over_tcp(call, service, method, route, err));
+    buffer_add(&call->request, "Content-Length: %zu\r\n\r\n%s", strlen(body), body);
     TRY_MEMORY(!call->request.failed, err);
     TRY(socket_status(send_all(call, call->request.text), err));
     return socket_status(receive_all(call), err);
 }
 
 scast_status service_call(struct reply *out, const struct service_address *service,
-                          const char *method, const char *route, json_t *body, double seconds,
-                          scast_error *err)
+                          const char *method, const char *route, const char *body, double seconds,
+                          int *connection, scast_error *err)
 {
     *out = (struct reply){0};
     struct call call = {.fd = -1, .end = clock_steady() + seconds};
-    scast_status status = exchange(&call, service, method, route, body, err);
+    scast_status status = exchange(&call, service, method, route, body ? body : "", err);
     if (status == SCAST_OK)
         status = reply_read(out, call.reply.bytes, err);
     if (status != SCAST_OK)
         error_prefix(err, "the service at %s: ", shown(service->where.text).text);
-    if (call.fd >= 0)
+    if (connection)
+        *connection = out->code ? call.fd : -1;
+    if (call.fd >= 0 && !(connection && out->code))
         close(call.fd);
     free(call.reply.bytes);
     buffer_free(&call.request);
-    json_decref(body);
     return status;
 }
 
-scast_status lease_take(struct grant *out, bool *is_refused, struct arena *arena,
+scast_status lease_take(struct grant *out, struct refusal *refusal, struct arena *arena,
                         const struct service_address *service, const struct lease_request *request,
                         double seconds, scast_error *err)
 {
     struct reply reply = {0};
-    json_t *body = request_json(request);
+    char *body = request_text(request);
     scast_status status =
-        body ? service_call(&reply, service, "POST", LEASES_ROUTE, body, seconds, err)
+        body ? service_call(&reply, service, "POST", LEASES_ROUTE, body, seconds, NULL, err)
              : FAIL_MEMORY(err);
     if (status == SCAST_OK && (status = grant_read(out, arena, reply.body, err)) != SCAST_OK)
         error_prefix(err, "the service at %s: ", shown(service->where.text).text);
-    *is_refused = reply.code == REPLY_FORBIDDEN || reply.code == REPLY_NO_ADVICE ||
-                  json_is_true(json_object_get(reply.body, "shadow"));
+    *refusal = (struct refusal){
+        .is_final = reply.code == REPLY_FORBIDDEN || reply.code == REPLY_NO_ADVICE ||
+                    json_is_true(json_object_get(reply.body, "shadow")),
+        .striping = refusal_striping(reply.code == REPLY_OVER_QUOTA ? reply.body : NULL)};
     json_decref(reply.body);
+    free(body);
     return status;
-}
-
-void lease_hold(const struct service_address *service, uint64_t lease, double lease_seconds, int fd)
-{
-    struct phrase route = phrase_of(LEASES_ROUTE "/%llu", (unsigned long long)lease);
-    for (bool has_ended = false; !has_ended;) {
-        char ignored[64];
-        bool has_input =
-            file_await(fd, POLLIN, clock_steady() + lease_seconds / RENEWALS_PER_LEASE);
-        has_ended = has_input && read(fd, ignored, sizeof ignored) <= 0;
-        if (has_input && !has_ended)
-            continue;
-        struct reply reply;
-        (void)service_call(&reply, service, has_ended ? "DELETE" : "PUT", route.text, NULL,
-                           RENEWAL_SECONDS, NULL);
-        double granted = json_number_value(json_object_get(reply.body, "lease_s"));
-        lease_seconds = granted >= 1 ? granted : lease_seconds;
-        json_decref(reply.body);
-    }
 }

@@ -14,21 +14,21 @@ struct reply {
 };
 
 /* Fails unless the reply's status is a success, with the service's message if there is one. It
- * takes over `body`, which may be NULL. Only a name server or munged can delay it beyond `seconds`.
- */
+ * returns within `seconds`. `body` is JSON, or NULL. With `connection` it leaves that open, and
+ * sets it to the descriptor, or to -1 if no reply came. */
 scast_status service_call(struct reply *out, const struct service_address *service,
-                          const char *method, const char *route, json_t *body, double seconds,
-                          scast_error *err);
+                          const char *method, const char *route, const char *body, double seconds,
+                          int *connection, scast_error *err);
 
 /* Parses the status and the JSON body of an HTTP response. */
 scast_status reply_read(struct reply *out, const char *text, scast_error *err);
 
-/* `*is_refused` says that the service wants no layout set, as opposed to having failed. */
-scast_status lease_take(struct grant *out, bool *is_refused, struct arena *arena,
+/* What a job should do that got no lease. */
+struct refusal {
+    bool is_final;            /* the service wants no layout set, as opposed to having failed */
+    struct striping striping; /* of the user's other jobs in the directory; or a count of 0 */
+};
+
+scast_status lease_take(struct grant *out, struct refusal *refusal, struct arena *arena,
                         const struct service_address *service, const struct lease_request *request,
                         double seconds, scast_error *err);
-
-/* Renews the lease until `fd` reaches its end, and then releases it. An unreachable service is
- * tried again, and in the end the lease expires, so there is no failure to report. */
-void lease_hold(const struct service_address *service, uint64_t lease, double lease_seconds,
-                int fd);

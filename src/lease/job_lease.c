@@ -1,5 +1,6 @@
 #include "lease/job_lease.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -22,6 +23,29 @@ static scast_status accept_grant(const struct grant *grant, struct job_plan *pla
     return job_plan_accept(plan, grant->striping, err);
 }
 
+static struct lease_request request_for(const struct job_lease *lease, const struct job_plan *plan)
+{
+    return (struct lease_request){.question = plan->question,
+                                  .directory = plan->directory.path,
+                                  .pool = job_plan_component(plan)->pool,
+                                  .job = environment("SLURM_JOB_ID"),
+                                  .io_share =
+                                      lease->io_share > 0 ? lease->io_share : plan->io_share};
+}
+
+/* A file must not leave its pool even if the service ignores what it may choose among. */
+static bool are_targets_allowed(const struct grant *grant, const struct lease_request *request)
+{
+    size_t allowed = 0;
+    for (size_t i = 0; i < grant->striping.count; i++) {
+        size_t k = 0;
+        while (k < request->among_count && request->among[k] != grant->targets[i])
+            k++;
+        allowed += !request->among || k < request->among_count;
+    }
+    return request->is_placed && allowed == grant->striping.count;
+}
+
 scast_status job_lease_decide(struct job_lease *lease, struct job_plan *plan, scast_error *err)
 {
     lease->service = service_of_site(&plan->site);
@@ -32,59 +56,65 @@ scast_status job_lease_decide(struct job_lease *lease, struct job_plan *plan, sc
     TRY(has_model ? job_plan_decide(plan, err) : job_plan_describe(plan, err));
 
     bool is_kept = has_model && !plan->advice;
-    struct lease_request request = {.question = plan->question,
-                                    .directory = plan->directory.path,
-                                    .pool = job_plan_component(plan)->pool,
-                                    .job = environment("SLURM_JOB_ID"),
-                                    .io_share =
-                                        lease->io_share > 0 ? lease->io_share : plan->io_share,
-                                    .is_placed = lease->is_placed,
-                                    .is_forced = plan->guards.is_forced || is_kept};
+    struct lease_request request = request_for(lease, plan);
+    request.is_forced = plan->guards.is_forced || is_kept;
+    placed_files_request(&request, lease->placed, plan);
     if (is_kept) { /* against the model's advice, so the service only books it */
         request.question.counts = &plan->layout.striping.count;
         request.question.count_count = 1;
     }
-    bool is_refused;
-    scast_status status = lease_take(&lease->grant, &is_refused, plan->arena, &lease->service,
+    struct refusal refusal;
+    scast_status status = lease_take(&lease->grant, &refusal, plan->arena, &lease->service,
                                      &request, lease->seconds, &lease->failure);
-    if (status == SCAST_OK)
+    if (status == SCAST_OK) {
+        if (lease->grant.targets && !are_targets_allowed(&lease->grant, &request))
+            lease->grant.targets = NULL;
         return accept_grant(&lease->grant, plan, err);
+    }
     lease->grant = (struct grant){0};
     lease->has_failed = true;
-    return is_refused || !has_model ? FAIL(err, status, "%s", lease->failure.text) : SCAST_OK;
+    lease->follows_siblings = !refusal.is_final && refusal.striping.count > 0;
+    if (lease->follows_siblings)
+        return job_plan_accept(plan, refusal.striping, err);
+    return refusal.is_final || !has_model ? FAIL(err, status, "%s", lease->failure.text) : SCAST_OK;
 }
 
-static void join_path(char path[PATH_MAX], const struct directory *directory, const char *name)
+static struct booking booking_of(const struct job_plan *plan, const struct placed_files *files)
 {
-    path[0] = '\0';
-    text_append(path, PATH_MAX, "%s/%s", directory->path, name);
+    struct booking booking = {.asked = plan->layout.striping};
+    uint32_t count = job_plan_component(plan)->striping.count;
+    if (files->created && files->has_own_layout)
+        count = files->is_read ? files->got.layout.components->striping.count : booking.asked.count;
+    /* Files that lie on the MDT count as the least that can be booked. */
+    booking.count = count == EVERY_TARGET ? booking.asked.count : (uint32_t)size_max(count, 1);
+    const struct found_layout *got = &files->got;
+    if (files->total == 1 && files->is_read && got->target_count == booking.count &&
+        !got->layout.components->is_buddy_mirrored)
+        booking.targets =
+            arena_copy(plan->arena, got->targets, booking.count, sizeof *got->targets);
+    return booking;
 }
 
-scast_status check_placeable(const struct directory *directory, const char *name, scast_error *err)
+static bool add_booking(struct held_lease *held, const struct lease_request *request)
 {
-    char path[PATH_MAX];
-    join_path(path, directory, name);
-    if (access(path, F_OK) == 0)
-        return FAIL(err, SCAST_EINPUT, "it exists");
-    return directory->fs.can_place ? SCAST_OK : FAIL(err, SCAST_EINPUT, "this file system cannot");
+    char *text = request_text(request);
+    bool is_added = text && held->booking_count < MAX_BOOKINGS &&
+                    text_copy(held->bookings[held->booking_count], MAX_REQUEST_BYTES, text);
+    held->booking_count += is_added;
+    free(text);
+    return is_added;
 }
 
-scast_status job_lease_place_file(const char **targets, const struct job_lease *lease,
-                                  struct job_plan *plan, const char *name, scast_error *err)
+void job_lease_book(struct held_lease *held, const struct job_lease *lease,
+                    const struct job_plan *plan, const struct placed_files *files)
 {
     const struct grant *grant = &lease->grant;
-    struct filesystem *fs = &plan->directory.fs;
-    TRY(check_placeable(&plan->directory, name, err));
-    if (!grant->targets)
-        return FAIL(err, SCAST_EINPUT, "only the service names targets");
-    if (!(*targets = targets_list(plan->arena, grant->targets, grant->striping.count)))
-        return FAIL_MEMORY(err);
-    /* The whole file gets what the directory gives to most of it, the pool included. */
-    const struct component *bulk = job_plan_component(plan);
-    struct layout layout = plain_layout((struct striping){
-        grant->striping.count, bulk->kind == COMPONENT_ON_MDT ? 0 : bulk->striping.stripe_size});
-    memcpy(layout.components->pool, bulk->pool, POOL_NAME_SIZE);
-    char path[PATH_MAX];
-    join_path(path, &plan->directory, name);
-    return fs->driver->create(fs, path, &layout, *targets, err);
+    struct lease_request request = request_for(lease, plan);
+    request.booking =
+        files ? booking_of(plan, files)
+              : (struct booking){grant->striping, grant->striping.count, grant->targets};
+    if (!*lease->service.where.text || !request.booking.count || add_booking(held, &request))
+        return;
+    request.booking.targets = NULL; /* the list was too long for a request */
+    (void)add_booking(held, &request);
 }

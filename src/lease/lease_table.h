@@ -1,4 +1,4 @@
-/* The active leases, and how the next is decided: by policy, model and the other jobs' load. */
+/* The active leases, and the load that they put on the targets. */
 #pragma once
 
 #include "allocate/sharing.h"
@@ -17,12 +17,12 @@ struct lease {
     uint64_t id;
     uint32_t user;
     double granted; /* since 1970 */
-    struct striping striping;
+    struct booking booking;
     double load, sensitivity;
-    uint32_t *targets;           /* their ids; NULL if the file system chooses them */
     const char *directory, *job; /* "" if not given */
     double expires;              /* on the steady clock */
     uint64_t directory_hash;     /* in the table, for a quick search */
+    struct tie *tie;             /* the service's, if the lease ends with a connection; or NULL */
     void *memory;                /* in the table, the block that holds the targets and the texts */
 };
 
@@ -41,19 +41,21 @@ scast_status lease_table_configure(struct lease_table *table, const char *config
                                    const char *name, scast_error *err);
 void lease_table_free(struct lease_table *table);
 
-/* Decides a lease without adding it; the results point into the request and the arena. On failure
- * `*code` is the HTTP status. */
-scast_status lease_decide(struct lease *lease, struct grant *grant, enum reply_code *code,
-                          struct arena *arena, struct lease_table *table,
-                          const struct lease_request *request, uint32_t user, scast_error *err);
-
 /* Copies the lease, whose id is above all others, and gives it the full lease time. */
 scast_status lease_table_add(struct lease_table *table, const struct lease *lease,
                              scast_error *err);
+
+/* Gives a lease of the table the booking and the load of `corrected`. */
+scast_status lease_table_correct(struct lease_table *table, struct lease *lease,
+                                 const struct lease *corrected, scast_error *err);
 void lease_table_renew(const struct lease_table *table, struct lease *lease);
 
 /* NULL if there is none. A pointer lasts until the table changes. */
 struct lease *lease_table_find(const struct lease_table *table, uint64_t id);
+
+/* The user's oldest lease on the directory, or NULL. `*held` is the number of all their leases. */
+const struct lease *lease_table_sibling(size_t *held, const struct lease_table *table,
+                                        const char *directory, uint32_t user);
 
 /* Ends every lease whose time is up. `on_expiry` is called for each before it is removed. */
 void lease_table_sweep(struct lease_table *table,

@@ -57,16 +57,30 @@ static json_t *pattern_json(const struct schema *schema, const struct pattern *p
     return object;
 }
 
-json_t *request_json(const struct lease_request *r)
+static json_t *booking_json(const struct booking *b)
+{
+    if (!b->count)
+        return json_null();
+    return json_pack("{s:i, s:o, s:i, s:I}", "count", (int)b->count, "targets",
+                     targets_json(b->targets, b->count), "asked_count", (int)b->asked.count,
+                     "stripe_size", (json_int_t)b->asked.stripe_size);
+}
+
+char *request_text(const struct lease_request *r)
 {
     const struct question *q = &r->question;
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:f, s:b, s:b}", "pattern",
-                     pattern_json(q->schema, &q->pattern), "directory",
-                     printable_json(r->directory), "pool", printable_json(r->pool), "job",
-                     printable_json(r->job), "counts", targets_json(q->counts, q->count_count),
-                     "stripe_size", (json_int_t)q->stripe_size, "tolerance",
-                     is_known(q->tolerance) ? json_real(q->tolerance) : json_null(), "io_share",
-                     r->io_share, "placed", r->is_placed, "force", r->is_forced);
+    json_t *json = json_pack(
+        "{s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:f, s:b, s:b, s:o, s:o, s:b}", "pattern",
+        pattern_json(q->schema, &q->pattern), "directory", printable_json(r->directory), "pool",
+        printable_json(r->pool), "job", printable_json(r->job), "counts",
+        targets_json(q->counts, q->count_count), "stripe_size", (json_int_t)q->stripe_size,
+        "tolerance", is_known(q->tolerance) ? json_real(q->tolerance) : json_null(), "io_share",
+        r->io_share, "placed", r->is_placed, "force", r->is_forced, "among",
+        targets_json(r->among, r->among_count), "has", booking_json(&r->booking), "tied",
+        r->booking.count > 0);
+    char *text = json ? json_dumps(json, JSON_COMPACT) : NULL;
+    json_decref(json);
+    return text;
 }
 
 static scast_status read_pattern(struct question *q, struct arena *arena, json_t *pattern,
@@ -113,6 +127,23 @@ static void drop_nulls(json_t *object)
     }
 }
 
+static scast_status read_booking(struct booking *out, struct arena *arena, json_t *json,
+                                 scast_error *err)
+{
+    json_int_t count = 0;
+    json_int_t asked = 0;
+    json_int_t stripe_size = 0;
+    json_t *targets = NULL;
+    drop_nulls(json);
+    if (json_unpack(json, "{s:I, s?o, s?I, s?I}", "count", &count, "targets", &targets,
+                    "asked_count", &asked, "stripe_size", &stripe_size) != 0 ||
+        count < 1 || count > MAX_COUNT || asked < 0 || asked > MAX_COUNT || stripe_size < 0)
+        return FAIL(err, SCAST_EINPUT, "\"has\" needs a \"count\" from 1 to %d", MAX_COUNT);
+    out->count = (uint32_t)count;
+    out->asked = (struct striping){(uint32_t)(asked ? asked : count), (uint64_t)stripe_size};
+    return targets_read(&out->targets, arena, targets, out->count, err);
+}
+
 scast_status request_read(struct lease_request *out, struct arena *arena, json_t *json,
                           const struct model *model, scast_error *err)
 {
@@ -120,15 +151,18 @@ scast_status request_read(struct lease_request *out, struct arena *arena, json_t
     struct question *q = &out->question;
     json_t *pattern = NULL;
     json_t *counts = NULL;
+    json_t *among = NULL;
+    json_t *booking = NULL;
     json_int_t stripe_size = 0;
     int flags[2] = {0};
     json_error_t why;
     drop_nulls(json);
-    if (json_unpack_ex(json, &why, 0, "{s:o, s?s, s?s, s?s, s?o, s?I, s?F, s?F, s?b, s?b}",
-                       "pattern", &pattern, "directory", &out->directory, "pool", &out->pool, "job",
-                       &out->job, "counts", &counts, "stripe_size", &stripe_size, "tolerance",
-                       &q->tolerance, "io_share", &out->io_share, "placed", &flags[0], "force",
-                       &flags[1]) != 0)
+    if (json_unpack_ex(json, &why, 0,
+                       "{s:o, s?s, s?s, s?s, s?o, s?I, s?F, s?F, s?b, s?b, s?o, s?o}", "pattern",
+                       &pattern, "directory", &out->directory, "pool", &out->pool, "job", &out->job,
+                       "counts", &counts, "stripe_size", &stripe_size, "tolerance", &q->tolerance,
+                       "io_share", &out->io_share, "placed", &flags[0], "force", &flags[1], "among",
+                       &among, "has", &booking) != 0)
         return FAIL(err, SCAST_EINPUT, "it is no request for a lease: %s", shown(why.text).text);
     out->is_placed = flags[0];
     out->is_forced = flags[1];
@@ -146,7 +180,28 @@ scast_status request_read(struct lease_request *out, struct arena *arena, json_t
     uint32_t *list;
     TRY(targets_read(&list, arena, counts, q->count_count, err));
     q->counts = list;
+    out->among_count = json_array_size(among);
+    if (among && out->among_count == 0)
+        return FAIL(err, SCAST_EINPUT, "\"among\" is a list of targets");
+    TRY(targets_read(&out->among, arena, among, out->among_count, err));
+    if (booking)
+        TRY(read_booking(&out->booking, arena, booking, err));
     return read_pattern(q, arena, pattern, err);
+}
+
+json_t *refusal_with_striping(json_t *refusal, struct striping striping)
+{
+    refusal = json_with(refusal, "count", json_integer(striping.count));
+    return json_with(refusal, "stripe_size", json_integer((json_int_t)striping.stripe_size));
+}
+
+struct striping refusal_striping(const json_t *refusal)
+{
+    json_int_t count = json_integer_value(json_object_get(refusal, "count"));
+    json_int_t size = json_integer_value(json_object_get(refusal, "stripe_size"));
+    return count >= 1 && count <= MAX_COUNT && size >= 0
+               ? (struct striping){(uint32_t)count, (uint64_t)size}
+               : (struct striping){0};
 }
 
 json_t *grant_json(const struct grant *g)

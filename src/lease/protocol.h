@@ -23,15 +23,25 @@ enum reply_code {
     REPLY_UNAVAILABLE = 503,
 };
 
+/* What a job's files really get, which may be less than its directory was asked for. */
+struct booking {
+    struct striping asked; /* of the directory, and so for the other jobs in it */
+    uint32_t count;        /* 0 if there is no booking */
+    uint32_t *targets;     /* as many as the count; NULL if the file system chooses */
+};
+
 struct lease_request {
     struct question question;
     const char *directory, *pool, *job; /* the last two may be NULL */
     double io_share;                    /* 0 if it is not known */
     bool is_placed, is_forced;
+    uint32_t *among; /* the only targets that may be named; or NULL */
+    size_t among_count;
+    struct booking booking; /* the job has these already, so nothing is left to decide */
 };
 
-/* NULL if memory ran out. */
-json_t *request_json(const struct lease_request *request);
+/* As JSON, malloc'ed; NULL if memory ran out. A request with a booking also asks for a tie. */
+char *request_text(const struct lease_request *request);
 
 /* The model gives the defaults. The strings point into `json`, and the rest is in `arena`. */
 scast_status request_read(struct lease_request *out, struct arena *arena, json_t *json,
@@ -50,6 +60,12 @@ struct grant {
 
 json_t *grant_json(const struct grant *grant);
 scast_status grant_read(struct grant *out, struct arena *arena, json_t *json, scast_error *err);
+
+/* Adds to a refusal the striping that the user's other jobs have in the directory. */
+json_t *refusal_with_striping(json_t *refusal, struct striping striping);
+
+/* The count is 0 if the refusal names none. */
+struct striping refusal_striping(const json_t *refusal);
 
 /* An array of the numbers, or null if `targets` is NULL. */
 json_t *targets_json(const uint32_t *targets, size_t count);

@@ -139,9 +139,11 @@ void write_job(struct buffer *buffer, const struct job_profile *profile,
     const struct darshan_log *log = profile->log;
     struct phrase nodes = phrase_of("an unknown number of nodes");
     if (is_known(profile->nodes))
-        nodes =
-            phrase_of("%s%.0f node%s", profile->nodes_sureness == SURE_AT_LEAST ? "at least " : "",
-                      profile->nodes, profile->nodes == 1 ? "" : "s");
+        nodes = phrase_of("%s%.0f node%s",
+                          profile->nodes_sureness == SURE_AT_LEAST ? "at least "
+                          : profile->nodes_sureness == SURE_GUESS  ? "perhaps "
+                                                                   : "",
+                          profile->nodes, profile->nodes == 1 ? "" : "s");
     buffer_paragraph(buffer, 0, "Job %lld, %s: %u process%s on %s.", (long long)log->job,
                      profile->program.text, log->procs, log->procs == 1 ? "" : "es", nodes.text);
     if (log->run_seconds > 0)

@@ -160,21 +160,24 @@ scast_status sacct_load(struct sacct *out, const char *path, const char *encodin
     return source_finish(&source, status, err);
 }
 
-double sacct_nodes(const struct sacct *sacct, int64_t job, uint32_t procs)
+struct sacct_nodes sacct_nodes(const struct sacct *sacct, int64_t job, uint32_t procs)
 {
     const struct sacct_row *row = bsearch(&(struct sacct_row){.job = job}, sacct->rows,
                                           sacct->count, sizeof *row, compare_jobs);
     if (!row)
-        return NAN;
+        return (struct sacct_nodes){.count = NAN};
     while (row > sacct->rows && row[-1].job == job)
         row--;
     double least[2] = {NAN, NAN}; /* of whole jobs, and of steps */
     double most[2] = {NAN, NAN};
+    bool has_tasks = false;
     for (; row < sacct->rows + sacct->count && row->job == job; row++)
         if (row->nodes <= procs && (!row->is_step || row->tasks == 0 || row->tasks == procs)) {
             least[row->is_step] = fmin(least[row->is_step], row->nodes);
             most[row->is_step] = fmax(most[row->is_step], row->nodes);
+            has_tasks |= row->is_step && row->tasks == procs;
         }
     bool has_step = !isnan(least[true]);
-    return least[has_step] == most[has_step] ? least[has_step] : NAN;
+    return (struct sacct_nodes){least[has_step] == most[has_step] ? least[has_step] : NAN,
+                                has_tasks};
 }

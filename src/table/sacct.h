@@ -21,6 +21,12 @@ struct sacct {
 scast_status sacct_load(struct sacct *out, const char *path, const char *encoding,
                         const struct notes *notes, scast_error *err);
 
+struct sacct_nodes {
+    double count;  /* NAN if the job is not listed, or its steps that fit differ */
+    bool is_exact; /* they are those of a step with as many tasks as there are processes */
+};
+
 /* The nodes of the job's steps that may have written a log with that many processes, or else those
- * of the whole job. NAN if the job is not listed, or such steps differ. */
-double sacct_nodes(const struct sacct *sacct, int64_t job, uint32_t procs);
+ * of the whole job. The latter are a guess: mpirun may use a part of the job, and a heterogeneous
+ * step spans several jobs. */
+struct sacct_nodes sacct_nodes(const struct sacct *sacct, int64_t job, uint32_t procs);

@@ -60,6 +60,21 @@ json() {
     refused 1 "sacct -P -o" inspect job.darshan --sacct sacct.txt
 }
 
+@test "only a step with the log's processes gives exact nodes" {
+    make-log job.darshan procs=64 file=/scratch/a/f
+    while read -r nodes sureness rows; do
+        printf 'JobIDRaw|NNodes|NTasks\n%b\n' "$rows" >sacct.txt
+        json job.darshan --sacct sacct.txt | holds ".nodes == $nodes and .nodes_sureness == \"$sureness\""
+    done <<'END'
+4 exact 77|8|\n77.0|4|64
+2 guess 77|2|\n77.0|2|32\n78|2|\n78.0|2|32
+3 guess 77|8|\n77.0|3|
+8 guess 77|8|\n77.batch|1|1\n77.0|3|3
+END
+    run stripecast inspect job.darshan --sacct sacct.txt
+    has "on perhaps 8 nodes"
+}
+
 @test "byte order, gzip and a pipe change nothing" {
     make-log little.darshan partial=1 file=/scratch/a/f aggregators=2 layout=1M:1,-1:4:disk
     make-log big.darshan big_endian=1 partial=1 file=/scratch/a/f aggregators=2 layout=1M:1,-1:4:disk

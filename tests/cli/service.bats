@@ -84,9 +84,33 @@ ask() {
     start_service
     call GET /v1/status | holds '.lease_count == 2 and (.targets | map(.load) | add) > 0.79'
     stop_service
-    python3 -c 'import sqlite3; sqlite3.connect("state/leases.sqlite").execute("PRAGMA user_version = 2")'
+    python3 -c 'import sqlite3; sqlite3.connect("state/leases.sqlite").execute("PRAGMA user_version = 3")'
     run stripecastd --config stripecast.conf --state state --socket "$SOCKET"
     has "from a newer release"
+}
+
+@test "a booking replaces the decision, corrects a lease, and outlives a restart" {
+    start_service
+    id=$(ask '"directory": "/s/a", "io_share": 0.2' | jq .lease)
+    call PUT "/v1/leases/$id" "{$PATTERN, \"io_share\": 0.2, \"has\": {\"count\": 2, \"targets\": [3, 10], \"asked_count\": 4}}" |
+        holds '.code == 200'
+    stop_service KILL
+    start_service
+    # On half of its targets the job's I/O takes twice as long.
+    call GET /v1/status | holds '(.leases[0] | .count == 2 and .targets == [3, 10] and (.load * 100 | round) == 33)
+        and (.targets | map(select(.load > 0).target)) == [3, 10]'
+    ask '"directory": "/s/a"' | holds '.count == 4'
+    reload 'max_count = 2'
+    ask '"has": {"count": 7}' | holds '.code == 201 and .count == 7'
+    ask '"has": {"count": 2, "targets": [1]}' | holds '.code == 400'
+    ask '"has": {"count": 0}' | holds '.code == 400'
+}
+
+@test "targets are named only among those that the job allows" {
+    start_service
+    ask '"placed": true, "among": [2, 3, 12, 13, 99]' | holds '(.targets | sort) == [2, 3, 12, 13]'
+    ask '"placed": true, "among": [0, 1]' | holds '.targets == [0, 1] and .alone_count == 4'
+    ask '"placed": true, "among": [99]' | holds '.count == 4 and .targets == null'
 }
 
 @test "the policy reloads, and a bad file leaves the old one in force" {

@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct sacct sacct;
     if (sacct_load(&sacct, path.text, NULL, NULL, NULL) == SCAST_OK)
-        insist(!(sacct_nodes(&sacct, sacct.rows->job, 64) > 64));
+        insist(!(sacct_nodes(&sacct, sacct.rows->job, 64).count > 64));
     free(sacct.rows);
     return 0;
 }

@@ -1,7 +1,7 @@
 /* Reads the input as a policy, as a request for a lease, and as the service's answer. */
 #include "fuzz/fuzz.h"
 #include "lease/client.h"
-#include "lease/lease_table.h"
+#include "lease/lease_decision.h"
 #include "report/status_report.h"
 
 static void ask(json_t *json, struct arena *arena)
@@ -20,9 +20,10 @@ static void ask(json_t *json, struct arena *arena)
     if (request_read(&request, arena, json, lease_table.config->model, NULL) != SCAST_OK ||
         lease_decide(&lease, &grant, &code, arena, &lease_table, &request, 1, NULL) != SCAST_OK)
         return;
-    insist(grant.striping.count >= 1 && grant.striping.count <= 5 &&
+    bool is_chosen = !request.booking.count;
+    insist(grant.striping.count >= 1 && (!is_chosen || grant.striping.count <= 5) &&
            isfinite(lease.load + lease.sensitivity));
-    for (size_t i = 0; grant.targets && i < grant.striping.count; i++)
+    for (size_t i = 0; is_chosen && grant.targets && i < grant.striping.count; i++)
         insist(grant.targets[i] <= 5 && grant.targets[i] != 2);
     insist(lease_table_add(&lease_table, &lease, NULL) == SCAST_OK);
     if (lease_table.count > 8)

@@ -101,16 +101,54 @@ count_of() {
     stripecast undo "$DIR" --format json | holds '.undos_left == 0'
 }
 
-@test "a cancelled job's lease is given back, or expires where Slurm's kill came first" {
-    reload 'lease_time = 4s'
-    first=$(sbatch --parsable -o first.out --wrap "stripecast run --dir $DIR $PATTERN -- sleep 600")
-    second=$(sbatch --parsable -o second.out --stripecast-dir "$DIR" --stripecast-flags "$PATTERN" --wrap 'sleep 600')
-    eventually leases_are 2
+start_two_jobs() {
+    first=$(sbatch --parsable -o first.out --wrap "stripecast run --dir $DIR $PATTERN --timeout 10s -- sleep 600")
     eventually grep -q lease first.out
+    second=$(sbatch --parsable -o second.out --stripecast-dir "$DIR" --stripecast-flags "$PATTERN" --wrap 'sleep 600')
     eventually grep -q lease second.out
+    eventually has_renewed 2
+}
+
+# The first renewal ties a lease to its job. Asking for the status is answered with 200 too, so
+# this looks at the connections.
+has_renewed() {
+    [[ $(ss -Htn state fin-wait-2 'sport = 7433' | wc -l) == "$1" ]]
+}
+
+@test "a cancelled job gives its lease back, even if it was suspended" {
+    reload 'lease_time = 1h'
+    for suspends in false true; do
+        rm -f ./*.out
+        start_two_jobs
+        if $suspends; then
+            scontrol suspend "$first,$second"
+            sleep 3 # Slurm sends SIGSTOP two seconds after SIGTSTP
+        fi
+        scancel "$first" "$second"
+        eventually leases_are 0
+        eventually queue_is_empty
+    done
+    [[ $(grep -c '"release"' state/audit.jsonl) == 4 ]]
+}
+
+@test "a job that was suspended past its lease takes it again" {
+    reload 'lease_time = 2s'
+    start_two_jobs
+    scontrol suspend "$first,$second"
+    eventually leases_are 0
+    scontrol resume "$first,$second"
+    eventually leases_are 2
+    call GET /v1/status | holds ".leases | map(.count) == [4, 4] and (map(.job | tonumber) | sort) == [$first, $second]"
     scancel "$first" "$second"
     eventually leases_are 0
-    grep -q '"release"' state/audit.jsonl
+}
+
+@test "the hints reach the steps under --export=NONE, and the plugin takes the layout back" {
+    submit --export NONE --stripecast-dir "$DIR" --stripecast-flags "$PATTERN --config $PWD/stripecast.conf" \
+        --wrap "export SLURM_CONF=$SLURM_CONF; touch $DIR/during; srun -n 1 /bin/sh -c '/bin/cat \$ROMIO_HINTS'"
+    grep -q '^cb_nodes 2' ./*.out
+    touch "$DIR/after"
+    [[ $(count_of during) == 4 && $(count_of after) == 1 ]]
 }
 
 @test "a file is placed on the targets of its lease" {

@@ -34,6 +34,6 @@ class Stripecast(CMakePackage):
     depends_on("munge", when="+munge")
     depends_on("slurm", when="+slurm")
 
-    def cmake_args(self) -> list[str]:
+    def cmake_args(self) -> list:  # Spack runs on Python 3.6, which has no list[str]
         parts = ("probe", "service", "munge", "slurm")
         return [self.define_from_variant(f"STRIPECAST_{part.upper()}", part) for part in parts]

@@ -1,0 +1,213 @@
+#include "lease/lease_decision.h"
+
+#include <string.h>
+
+#include "advise/decide.h"
+#include "base/clock.h"
+
+/* A job states its own share of time in I/O, which is believed only within these bounds. */
+static const double MIN_IO_SHARE = 0.001;
+static const double MAX_IO_SHARE = 0.98;
+
+static scast_status check_directory(enum reply_code *code, const struct service_config *config,
+                                    const struct lease_request *r, scast_error *err)
+{
+    const struct site_section *site = &config->policy.site;
+    const char *pool = site->origin[ORIGIN_POOL];
+    *code = REPLY_MALFORMED;
+    if (!r->directory && *site->excluded)
+        return FAIL(err, SCAST_EINPUT, "it needs the \"directory\", as some are excluded");
+    *code = REPLY_FORBIDDEN;
+    TRY(site_allows_jobs(site, r->directory, false, err));
+    if (*pool && r->pool && strcmp(pool, r->pool) != 0)
+        return FAIL(err, SCAST_EINPUT, "it hands out pool '%s', and the directory is in '%s'", pool,
+                    shown(r->pool).text);
+    *code = REPLY_UNAVAILABLE;
+    return config->sharing.open_count > 0 ? SCAST_OK : FAIL(err, SCAST_EIO, "no target is up");
+}
+
+static scast_status check_quota(const struct lease_table *table, size_t held, uint32_t user,
+                                scast_error *err)
+{
+    if (held >= table->config->policy.quota)
+        return FAIL(err, SCAST_ELIMIT, "user %u holds %zu lease%s, which is the quota", user, held,
+                    plural(held));
+    return table->count < MAX_LEASES
+               ? SCAST_OK
+               : FAIL(err, SCAST_ELIMIT, "the limit of %d leases is reached", MAX_LEASES);
+}
+
+/* The counts that a job could get, each with its point of the advice. */
+struct offer {
+    struct candidate_list candidates;
+    const struct advice_point **points;
+};
+
+static void offer_add(struct offer *offer, const struct advice_point *p)
+{
+    offer->points[offer->candidates.count] = p;
+    offer->candidates.items[offer->candidates.count++] = (struct candidate_count){
+        .count = p->striping.count, .time = is_known(p->mib_s) ? 1 / p->mib_s : 1};
+}
+
+/* Under load a job may get fewer targets than it is advised, but never more, and never a count that
+ * is extrapolated or at which its runs failed. `booked` is put last, unless it is NULL. */
+static scast_status list_candidates(struct offer *offer, struct arena *arena,
+                                    const struct advice *advice, const struct advice_point *booked,
+                                    double io_share, scast_error *err)
+{
+    size_t most = advice->point_count + 1;
+    *offer = (struct offer){{0, ARENA_NEW(arena, struct candidate_count, most)},
+                            ARENA_NEW(arena, const struct advice_point *, most)};
+    TRY_MEMORY(offer->candidates.items && offer->points, err);
+    for (const struct advice_point *p = advice->points; p <= advice->chosen; p++) {
+        bool is_unreliable =
+            !is_known(p->mib_s) || p->basis == BASIS_EXTRAPOLATED ||
+            (advice->measured && curve_failed_at(advice->measured, p->striping.count));
+        if (!is_unreliable || p == advice->chosen)
+            offer_add(offer, p);
+    }
+    size_t advised = offer->candidates.count - 1;
+    if (booked)
+        offer_add(offer, booked);
+    candidates_normalize(&offer->candidates, advised,
+                         smaller(larger(io_share, MIN_IO_SHARE), MAX_IO_SHARE));
+    return SCAST_OK;
+}
+
+static double io_share_of(const struct lease_request *r, const struct service_config *config)
+{
+    return r->io_share > 0 ? r->io_share : config->policy.io_share;
+}
+
+static void set_prediction(struct lease *lease, struct grant *grant,
+                           const struct service_config *config, const struct offer *offer,
+                           size_t chosen)
+{
+    struct target_usage usage = usage_of_candidate(&offer->candidates.items[chosen], NULL);
+    lease->load = usage.load;
+    lease->sensitivity = usage.sensitivity;
+    grant->mib_s = config->model->platform.runtime_only ? NAN : offer->points[chosen]->mib_s;
+}
+
+scast_status lease_book(struct lease *lease, struct grant *grant, struct arena *arena,
+                        const struct service_config *config, const struct lease_request *r,
+                        scast_error *err)
+{
+    struct question question = r->question;
+    struct advice booked;
+    struct advice alone;
+    struct offer offer;
+    question.counts = &r->booking.count;
+    question.count_count = 1;
+    TRY(decide(&booked, arena, &question, NULL, config->model, err));
+    /* The job's share of time in I/O is that at the advised count, and grows with fewer targets. */
+    if (decide(&alone, arena, &r->question, &config->policy.site, config->model, NULL) !=
+            SCAST_OK ||
+        !is_known(alone.chosen->mib_s) || !is_known(booked.chosen->mib_s))
+        alone = booked;
+    TRY(list_candidates(&offer, arena, &alone, booked.chosen, io_share_of(r, config), err));
+    set_prediction(lease, grant, config, &offer, offer.candidates.count - 1);
+    lease->booking = r->booking;
+    grant->alone_count = alone.chosen->striping.count;
+    return SCAST_OK;
+}
+
+/* `*alone` is what the job would get by itself. Jobs in one directory have one layout, so the first
+ * decides for all that come while it runs, and `*offered` is then the advice for its count. */
+static scast_status decide_with_sibling(struct advice *alone, struct advice *offered,
+                                        struct arena *arena, const struct service_config *config,
+                                        const struct lease_request *r, const struct lease *sibling,
+                                        scast_error *err)
+{
+    const struct site_section *site = &config->policy.site;
+    struct question question = r->question;
+    TRY(decide(alone, arena, &question, site, config->model, err));
+    TRY(guard_range(alone, &(struct guards){.is_forced = r->is_forced}, err));
+    *offered = *alone;
+    if (!sibling)
+        return SCAST_OK;
+    question.counts = &sibling->booking.asked.count;
+    question.count_count = 1;
+    scast_status status = decide(offered, arena, &question, site, config->model, err);
+    if (status != SCAST_OK)
+        error_prefix(err, "another of your jobs uses the directory with a count of %u: ",
+                     sibling->booking.asked.count);
+    return status;
+}
+
+static scast_status narrow_to_request(struct sharing *out, struct arena *arena,
+                                      const struct service_config *config,
+                                      const struct lease_request *r, scast_error *err)
+{
+    bool *allowed = ARENA_NEW(arena, bool, config->policy.target_count);
+    TRY_MEMORY(allowed, err);
+    for (size_t i = 0; i < r->among_count; i++) {
+        size_t index = policy_find_target(&config->policy, r->among[i]);
+        if (index != SIZE_MAX)
+            allowed[index] = true;
+    }
+    TRY_MEMORY(sharing_narrow(out, arena, &config->sharing, allowed), err);
+    return SCAST_OK;
+}
+
+static scast_status choose(struct lease *lease, struct grant *grant, struct arena *arena,
+                           const struct service_config *config, const struct lease_request *r,
+                           const struct lease *sibling, scast_error *err)
+{
+    struct advice alone;
+    struct advice offered;
+    struct offer offer;
+    TRY(decide_with_sibling(&alone, &offered, arena, config, r, sibling, err));
+    TRY(list_candidates(&offer, arena, &offered, NULL, io_share_of(r, config), err));
+    struct sharing sharing = config->sharing;
+    if (r->is_placed && r->among)
+        TRY(narrow_to_request(&sharing, arena, config, r, err));
+    /* Where too few of the allowed targets are ours and open, the file system chooses. */
+    bool is_placed = r->is_placed && offer.candidates.items->count <= sharing.open_count;
+    uint32_t *targets = is_placed ? ARENA_NEW(arena, uint32_t, sharing.open_count) : NULL;
+    TRY_MEMORY(targets || !is_placed, err);
+    struct target_usage usage;
+    size_t chosen =
+        sharing_choose(&usage, is_placed ? &sharing : &config->sharing, &offer.candidates, targets);
+    for (size_t i = 0; targets && i < usage.count; i++)
+        targets[i] = config->policy.targets[targets[i]].id;
+    set_prediction(lease, grant, config, &offer, chosen);
+    lease->booking =
+        (struct booking){.asked = sibling ? sibling->booking.asked : offer.points[chosen]->striping,
+                         .count = usage.count,
+                         .targets = targets};
+    grant->alone_count = alone.chosen->striping.count;
+    return SCAST_OK;
+}
+
+scast_status lease_decide(struct lease *lease, struct grant *grant, enum reply_code *code,
+                          struct arena *arena, const struct lease_table *table,
+                          const struct lease_request *r, uint32_t user, scast_error *err)
+{
+    const struct service_config *config = table->config;
+    size_t held;
+    const struct lease *sibling = lease_table_sibling(&held, table, r->directory, user);
+    TRY(check_directory(code, config, r, err));
+    *code = REPLY_OVER_QUOTA;
+    TRY(check_quota(table, held, user, err));
+
+    /* Ids follow the clock, so that none is reused after a restart. */
+    double now = clock_wall();
+    *lease = (struct lease){.id = (uint64_t)larger(now * 1e3, (double)(table->last_id + 1)),
+                            .user = user,
+                            .granted = now,
+                            .directory = r->directory ? r->directory : "",
+                            .job = r->job ? r->job : ""};
+    *grant = (struct grant){.lease = lease->id,
+                            .seconds = config->policy.lease_seconds,
+                            .is_shadow = config->policy.site.mode == MODE_SHADOW};
+    scast_status status = r->booking.count ? lease_book(lease, grant, arena, config, r, err)
+                                           : choose(lease, grant, arena, config, r, sibling, err);
+    *code = status == SCAST_OK || status == SCAST_ENOMEM ? REPLY_UNAVAILABLE : REPLY_NO_ADVICE;
+    TRY(status);
+    grant->striping = (struct striping){lease->booking.count, lease->booking.asked.stripe_size};
+    grant->targets = lease->booking.targets;
+    memcpy(grant->origin, config->model->platform.origin, sizeof grant->origin);
+    return SCAST_OK;
+}
