@@ -7,8 +7,8 @@ FUZZ_SECONDS ?= 60
 TESTS ?=
 export STRIPECAST_BUILD = $(abspath $(BUILD))
 
-.PHONY: all demo test test-system test-threads test-install sanitize sanitize-build lint fuzz \
-        bench install packages clean
+.PHONY: all demo test test-live test-system test-threads test-install sanitize sanitize-build \
+        lint fuzz bench install packages clean
 
 all:
 	@scripts/install-packages build
@@ -32,8 +32,12 @@ test:
 	@$(MAKE) --no-print-directory demo
 	@scripts/run-tests $(BUILD) $(TESTS)
 
+# It builds and installs nothing, so that it also runs on a compute node. ONLY chooses tests by name.
+test-live:
+	@scripts/test-live "$(BUILD)" "$(DIR)" $(if $(ONLY),--filter '$(ONLY)')
+
 test-system: all
-	@scripts/test-system $(BUILD) bats --tap tests/system
+	@scripts/test-system $(BUILD) tests/system/all
 
 test-threads:
 	@scripts/install-packages build service test

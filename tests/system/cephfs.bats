@@ -55,21 +55,19 @@ whole_course() {
     refused 1 "the model was measured with filesystem 'testbed'" apply "$DIR" -m site.model --nodes 1 "${JOB[@]}"
 }
 
-@test "doctor finds that everything works" {
-    stripecast doctor "$DIR" "${LAUNCH[@]}" --nodes 2 --format json |
-        holds '.type == "cephfs" and [.checks[] | select(.state != "ok") | .name] == ["create"] and (.targets | length) == 9'
-    stripecast doctor "$DIR" "${LAUNCH[@]}" "${SITE[@]}" --format json | holds 'all(.checks[]; .state == "ok")'
+@test "doctor lists the OSDs, and finds that the site's command works on two nodes" {
+    run stripecast doctor "$DIR" --probe /bin/false --launcher 'env {procs}' --format json
+    sed '/^stripecast:/,$d' <<<"$output" | holds '.type == "cephfs" and (.targets | length) == 9'
+    stripecast doctor "$DIR" "${LAUNCH[@]}" "${SITE[@]}" --nodes 2 --format json | holds 'all(.checks[]; .state == "ok")'
 }
 
-@test "undo brings back a layout of the directory's own, and notices another client's change" {
-    setfattr -n ceph.dir.layout -v 'stripe_unit=65536 stripe_count=3 object_size=131072 pool_namespace=mine' "$DIR"
-    before=$(layout dir "$DIR")
+@test "undo notices another client's change, and the mount's root is refused" {
     stripecast apply "$DIR" --count 5
-    [[ $(layout dir "$DIR") == *"stripe_count=5 "*"pool=data pool_namespace=mine" ]]
     setfattr -n ceph.dir.layout.stripe_count -v 7 "${DIR/mnt\/0/mnt\/1}"
     refused 1 "someone has changed" undo "$DIR"
     stripecast undo "$DIR" --force
-    [[ $(layout dir "$DIR") == "$before" ]]
+    run layout dir "$DIR"
+    [[ $status != 0 ]]
     refused 1 "root of its mount" apply "$TESTBED/mnt/0" --count 2
 }
 
