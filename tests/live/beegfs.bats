@@ -48,7 +48,6 @@ check_name() {
     job -- touch ran
     [[ -e ran ]]
     is_as_before "after the refusals"
-    can_launch || skip "apply and run work, but $NO_LAUNCH"
-    run stripecast doctor "$DIR" --nodes 1 --launcher "$LAUNCHER"
-    [[ $status == 0 && $output == *"You can calibrate"* ]]
+    check_doctor
+    same "what doctor leaves out" "$(grep ,skipped, checks.csv | cut -d, -f1 | xargs)" "set inherit restore"
 }

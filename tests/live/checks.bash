@@ -19,7 +19,7 @@ setup_file() {
     trial=$(mktemp -d "$LIVE_FOLDER/trial-XXXXXX")
     TARGETS=$(usable_targets "$trial")
     [[ $TARGETS ]]
-    set_count "$trial" 1 >refusal 2>&1 || SET_REFUSAL="you may not set a directory's layout: $(tr -s '\n' ' ' <refusal)"
+    set_count "$trial" 1 >refusal 2>&1 || SET_REFUSAL="you may not set a directory's layout: $(tail -n 1 refusal)"
 }
 
 setup() {
@@ -167,28 +167,33 @@ can_launch() {
     [[ -x $STRIPECAST_BUILD/stripecast-probe ]] && command -v "${LAUNCHER%% *}" >/dev/null
 }
 
-NO_LAUNCH="doctor and calibrate need stripecast-probe, and ${LAUNCHER%% *} or another LAUNCHER"
+NO_LAUNCH="it needs stripecast-probe, and ${LAUNCHER%% *} or another LAUNCHER"
 
+# Without the probe, which is slow to start and which calibrate runs under each layout anyway.
 check_doctor() {
-    stripecast doctor "$DIR" --nodes 1 --launcher "$LAUNCHER"
+    stripecast doctor "$DIR" --launcher 'env {procs}' --probe missing --format csv >checks.csv || cat checks.csv
+    same "what doctor finds wrong" "$(grep ,failed, checks.csv | cut -d, -f1)" probe
     is_as_before "after doctor"
 }
 
-# measure OPTION...: runs the counts 1 and 2 once each, and has each file's layout noted.
+# measure OPTION...: runs the counts 2 and 1 once each, and has each file's layout noted.
 measure() {
     printf '%s\n' 'nodes = 1' 'procs = 1' 'reqsize = 1M' 'totaldata = 5M' 'counts = 1, 2' >space
     stripecast calibrate "$DIR" --nodes 1 --launcher "'$BATS_TEST_DIRNAME/observe' $LAUNCHER" --space space \
         --full --repeats 1 --settle 0 --no-scan --format json "$@" >campaign.json
 }
 
+# check_calibrate RUNS
 check_calibrate() {
-    local size pool line
+    local size pool line count=2
     size=$(field size "$BEFORE") pool=$(field pool "$BEFORE")
-    measure
-    same "what calibrate's files got" "$(while read -r line; do
-        echo "$(field size "$line"),$(field count "$line"),$(field pool "$line")"
-    done <observed | sort)" "$size,1,$pool"$'\n'"$size,2,$pool"
-    same "what calibrate's table says" "$(tail -n +2 calibration.csv | cut -d, -f10,11 | sort)" "$size,1"$'\n'"$size,2"
+    measure --max-runs "$1"
+    while read -r line; do
+        same "what calibrate's file got" "$(field size "$line"),$(field count "$line"),$(field pool "$line")" "$size,$count,$pool"
+        same "what calibrate's table says" "$(sed -n "$((4 - count))p" calibration.csv | cut -d, -f10,11)" "$size,$count"
+        count=$((count - 1))
+    done <observed
+    same "the number of runs" $((2 - count)) "$1"
     [[ -z $pool ]] || same "the pool in the table" "$(tail -n +2 calibration.csv | cut -d, -f15 | sort -u)" "$pool"
     is_as_before "after calibrate"
 }
@@ -200,12 +205,8 @@ check_layout() {
     check_run
     check_keep
     check_placed_file
-    if can_launch; then
-        check_doctor
-        check_calibrate
-    else
-        echo "# not checked: $NO_LAUNCH" >&3
-    fi
+    check_doctor
+    if can_launch; then check_calibrate 1; else echo "# not checked: calibrate, as $NO_LAUNCH" >&3; fi
     local parent=$DIR parents_layout=$STORED
     DIR=$parent/child
     mkdir "$DIR"

@@ -57,14 +57,15 @@ source "$BATS_TEST_DIRNAME/checks.bash"
 @test "doctor finds nothing wrong" {
     can_launch || skip "$NO_LAUNCH"
     take_stock
-    check_doctor
+    stripecast doctor "$DIR" --nodes 1 --launcher "$LAUNCHER"
+    is_as_before "after doctor"
 }
 
 @test "calibrate measures what new files get, and run takes the model" {
     can_launch || skip "$NO_LAUNCH"
     needs_targets 2
     take_stock
-    check_calibrate
+    check_calibrate 2
     # The speeds are made up, so that the advice is known.
     awk -F, -v OFS=, 'NR > 1 { $12 = 100 * $11 } 1' calibration.csv | stripecast train -q - -o site.model
     stripecast run --dir "$DIR" -m site.model --nodes 1 --procs 1 --reqsize 1M --totaldata 5M --timeout 2min \

@@ -140,7 +140,7 @@ needs_list() {
     stripecast undo "$DIR"
     is_as_before "after undo"
 
-    can_launch || skip "apply works, but $NO_LAUNCH"
+    can_launch || skip "apply works; for calibrate, $NO_LAUNCH"
     measure --layout 2M=1:1M,2:1M --layout current
     same "what the last two files got" "$(tail -n 4 observed)" "$wanted"$'\n'"$BEFORE"
     same "the patterns compared" "$(jq -c '[.layouts[].against_best.patterns]' campaign.json)" '[1,1]'
