@@ -111,7 +111,7 @@ static scast_status create_file(struct examination *e, const struct target *targ
     scast_status status =
         e->fs->driver->create(e->fs, path, &layout, target ? list.text : NULL, err);
     if (status == SCAST_OK)
-        status = scratch_dir_read_layout(&got, e->scratch_dir, path, err);
+        status = scratch_dir_read_layout(&got, e->scratch_dir, path, target != NULL, err);
     unlink(path);
     TRY(status);
     TRY(expect(e, &got, count, err));

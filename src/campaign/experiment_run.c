@@ -86,7 +86,8 @@ static scast_status read_back(struct runner *r, scast_error *err)
     struct found_layout found;
     struct scratch_dir *scratch = &r->group->campaign->scratch_dir;
     scratch->fs->limits = scratch_dir_limits(scratch, scratch->usual_limits.seconds, NULL);
-    TRY(scratch_dir_read_layout(&found, scratch, r->path, err));
+    TRY(scratch_dir_read_layout(&found, scratch, r->path, r->group->campaign->request->is_placed,
+                                err));
     struct striping striping = found.layout.components->striping;
     struct io_job *io = &r->job.io;
     io->setting[JOB_STRIPE_COUNT] = striping.count;

@@ -78,15 +78,32 @@ struct layout scratch_dir_layout(const struct scratch_dir *scratch, const struct
     return layout_requested(&(struct layout_request){.whole = whole}, &scratch->inherited);
 }
 
+/* On Lustre a plain layout without a pool gets that of the root, and a composite one does not. */
+static scast_status set_folder(const struct scratch_dir *scratch, const struct layout *layout,
+                               scast_error *err)
+{
+    struct filesystem *fs = scratch->fs;
+    const struct layout *inherited = &scratch->inherited.layout;
+    TRY(fs->driver->set(fs, scratch->folder, layout, inherited, err));
+    if (!inherited->is_composite || *last_component(layout)->pool)
+        return SCAST_OK;
+    struct found_layout now;
+    TRY(fs_read(&now, fs, scratch->folder, true, err));
+    struct layout composite = *layout;
+    composite.is_composite = true;
+    return *last_component(&now.granted)->pool
+               ? fs->driver->set(fs, scratch->folder, &composite, inherited, err)
+               : SCAST_OK;
+}
+
 scast_status scratch_dir_set(struct scratch_dir *scratch, const struct layout *layout,
                              scast_error *err)
 {
-    struct filesystem *fs = scratch->fs;
     if (scratch->creates_files)
         return SCAST_OK;
-    scast_status status =
-        fs->driver->set(fs, scratch->folder, layout, &scratch->inherited.layout, err);
-    scratch->creates_files = status == SCAST_EIO && is_unprivileged(fs) && !scratch->is_changed;
+    scast_status status = set_folder(scratch, layout, err);
+    scratch->creates_files =
+        status == SCAST_EIO && is_unprivileged(scratch->fs) && !scratch->is_changed;
     scratch->is_changed = !scratch->creates_files;
     return scratch->creates_files ? SCAST_OK : status;
 }
@@ -140,7 +157,7 @@ struct child_limits scratch_dir_limits(const struct scratch_dir *scratch, double
 }
 
 scast_status scratch_dir_read_layout(struct found_layout *out, struct scratch_dir *scratch,
-                                     const char *path, scast_error *err)
+                                     const char *path, bool is_placed, scast_error *err)
 {
     TRY(fs_read(out, scratch->fs, path, false, err));
     if (found_is_progressive(out) ||
@@ -150,7 +167,7 @@ scast_status scratch_dir_read_layout(struct found_layout *out, struct scratch_di
     const char *pool = out->layout.components->pool;
     const char *measured = last_component(&scratch->inherited.granted)->pool;
     /* Only Lustre always names a file's pool. */
-    if ((*pool || scratch->fs->driver->has_components) && strcmp(pool, measured) != 0)
+    if (!is_placed && (*pool || scratch->fs->driver->has_components) && strcmp(pool, measured) != 0)
         return FAIL(err, SCAST_EIO, "the file got pool '%s' instead of '%s'", pool, measured);
     return SCAST_OK;
 }
@@ -186,7 +203,8 @@ static scast_status set_layout(struct scratch_dir *scratch, const struct pattern
 }
 
 /* Where files differ, the one with the fewest targets counts, because it limits the bandwidth. */
-static scast_status read_granted(struct scratch_dir *scratch, struct trial *trial, scast_error *err)
+static scast_status read_granted(struct scratch_dir *scratch, struct trial *trial, bool is_placed,
+                                 scast_error *err)
 {
     size_t files = file_count(&trial->pattern);
     size_t sampled = size_min(files, MAX_FILES_READ);
@@ -195,7 +213,7 @@ static scast_status read_granted(struct scratch_dir *scratch, struct trial *tria
         struct found_layout found;
         name_file(path, scratch, &trial->pattern, i * files / sampled);
         scratch->fs->limits = scratch_dir_limits(scratch, scratch->fs->limits.seconds, NULL);
-        TRY(scratch_dir_read_layout(&found, scratch, path, err));
+        TRY(scratch_dir_read_layout(&found, scratch, path, is_placed, err));
         if (trial->kind == TRIAL_SCAN && found.target_count > 0 && *found.targets != trial->target)
             return FAIL(err, SCAST_EIO, "the file was put on target %u instead of %u",
                         *found.targets, trial->target);
@@ -253,7 +271,7 @@ static scast_status run_probe(struct scratch_dir *scratch, struct trial *trial,
     TRY(status);
     return trial->kind == TRIAL_LAYOUT
                ? read_granted_layout(texts->granted_layout, scratch, pattern, &layout, err)
-               : read_granted(scratch, trial, err);
+               : read_granted(scratch, trial, options.targets != NULL, err);
 }
 
 void scratch_dir_run(struct scratch_dir *scratch, struct trial *trial, struct trial_options options,

@@ -53,9 +53,10 @@ void scratch_dir_begin_run(struct scratch_dir *scratch_dir, double seconds_left)
 struct child_limits scratch_dir_limits(const struct scratch_dir *scratch_dir, double seconds,
                                        const volatile sig_atomic_t *stop);
 
-/* Reads a file's layout, and fails unless it is a plain one in the pool that is measured. */
+/* Reads a file's layout, and fails unless it is a plain one in the pool that is measured. A file
+ * that was placed on that pool's targets need not name it. */
 scast_status scratch_dir_read_layout(struct found_layout *out, struct scratch_dir *scratch_dir,
-                                     const char *path, scast_error *err);
+                                     const char *path, bool is_placed, scast_error *err);
 
 /* Removes the run's files. True if a signal or the end of the budget may have cut the run off. */
 bool scratch_dir_end_run(struct scratch_dir *scratch_dir);

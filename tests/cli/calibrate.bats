@@ -18,19 +18,6 @@ launches() {
     grep -c '^launch' stand-in/calls
 }
 
-# close_targets ID...: lfs lists them as usable, and refuses a file on them as if they were draining.
-close_targets() {
-    mkdir -p closed
-    cat >closed/lfs <<END
-#!/usr/bin/env bash
-[[ \$* =~ -o\\ ([0-9]+,)*($(IFS='|' && echo "$*"))[,\\ ] ]] || exec "$ROOT/tests/stand-ins/lfs" "\$@"
-echo "lfs setstripe: setstripe error for '\${*: -1}': No buffer space available" >&2
-exit 105
-END
-    chmod +x closed/lfs
-    PATH=$PWD/closed:$PATH
-}
-
 @test "a campaign leaves a table to train on, whose advice apply takes" {
     stripecast "${LIVE[@]}" --nodes 4 --ppn 2 --max-runs 45 --format json |
         holds '.runs == 45 and .stopped_by == "runs" and .failed == 0 and (.targets | length) == 8'
@@ -150,7 +137,7 @@ END
 }
 
 @test "targets that are closed on the server cost no run, and the others are all timed" {
-    close_targets 0 1
+    export STAND_IN_DRAINING='0 1'
     run stripecast "${LIVE[@]}" --space space --placed --full --repeats 1 -o runs.csv --format json
     has "only 6 of 8 targets can take new files"
     sed -n '/^{/,$p' <<<"$output" | holds '[.targets[].id] == [2, 3, 4, 5, 6, 7] and .failed == 0'
@@ -169,6 +156,32 @@ END
     run stripecast "${SMALL_SPACE[@]}" --max-runs 4
     has "it goes on with the 2 MiB stripes that it began with"
     [[ $(rows) == 4 && $(tail -n +2 runs.csv | cut -d, -f10 | sort -u) == 2097152 ]]
+}
+
+@test "under a progressive layout without a pool, files stay out of the root's pool" {
+    set_root_layout -c 1 -p flash
+    lfs setstripe -E 4M -c 1 -E -1 -c 2 dir
+    stripecast "${SMALL_SPACE[@]}" --max-runs 2 --format json | holds '.failed == 0'
+    [[ $(sed -n 2p runs.csv | cut -d, -f11,15) == 8, ]]
+}
+
+@test "a user who may not set a pattern on BeeGFS measures through files, as if she had set it" {
+    use_beegfs 7
+    export STAND_IN_REFUSES=1
+    run stripecast doctor dir "${BEEGFS[@]}" "${LAUNCH[@]}"
+    [[ $status == 0 ]]
+    has "set skipped" "create ok 2 targets with 256 KiB stripes" "probe ok" "You can calibrate" "You cannot use apply"
+    rm stand-in/calls
+    printf '%s\n' 'nodes = 2' 'ppn = 1' 'reqsize = 1M' 'totaldata = 1G' 'counts = 1, 6' 'filestrategy = shared, fpp' >space
+    MEASURE=(calibrate dir "${BEEGFS[@]}" "${LAUNCH[@]}" --space space --full --repeats 1 --min-free 0 -o runs.csv)
+    refused 1 "lets only root place" "${MEASURE[@]}" --placed
+    stripecast "${MEASURE[@]}" --format json | holds '.runs == 4 and .failed == 0 and .targets == []'
+    [[ $(tail -n +2 runs.csv | cut -d, -f10,11,16 | sort -u | xargs) == "524288,1,directory 524288,6,directory" ]]
+    [[ $(grep -c setpattern stand-in/calls) == 1 && -z $(ls -A dir) ]]
+    printf '%s\n' 'jobs = 2' 'gap = 0.1s' 'nodes = 1' 'procs = 1' 'operation = write' 'api = posix' 'reqsize = 1M' \
+        'requests = 1' 'stripe_count = 3' 'stripe_size = 1M' >jobs.space
+    stripecast forecast collect dir "${BEEGFS[@]}" "${LAUNCH[@]}" --space jobs.space --max-runs 1 --min-free 0
+    [[ $(awk -F, 'NR > 1 { print split($NF, targets, "+") }' traces/jobs.csv | xargs) == "3 3" ]]
 }
 
 @test "whole layouts are compared with the counts, stay out of the table, and resume" {
@@ -206,12 +219,10 @@ END
     export STAND_IN_TARGETS=40
     stripecast doctor dir "${LUSTRE[@]}" "${LAUNCH[@]}"
     (($(grep -c '^lfs setstripe .* -o ' stand-in/calls) == 2))
-    close_targets 0 39
-    run stripecast doctor dir "${LUSTRE[@]}" "${LAUNCH[@]}"
+    STAND_IN_DRAINING='0 39' run stripecast doctor dir "${LUSTRE[@]}" "${LAUNCH[@]}"
     [[ $status == 0 && $(grep -c '^Target' <<<"$output") == 2 && -z $(ls -A dir) ]]
-    has "38 of 40 can take new files" "create ok on target 1" "Target 0 on" "Target 39 on"
-    close_targets 0 1 2
-    STAND_IN_TARGETS=3 run stripecast doctor dir "${LUSTRE[@]}" "${LAUNCH[@]}"
+    has "38 of 40 can take new files" "create ok on target 1" "Target 0 on" "target 39 is being drained"
+    STAND_IN_DRAINING='0 1 2' STAND_IN_TARGETS=3 run stripecast doctor dir "${LUSTRE[@]}" "${LAUNCH[@]}"
     has "not everything works: create"
 }
 
