@@ -8,6 +8,6 @@ source "$BATS_TEST_DIRNAME/checks.bash"
 }
 
 @test "a namespace" {
-    given stripe_count=2 pool_namespace=stripecast-live
+    given stripe_count=2 pool_namespace=stripecast
     check_layout
 }
