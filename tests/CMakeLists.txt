@@ -48,6 +48,7 @@ if(CMOCKA_FOUND)
     target_link_libraries(${name} PRIVATE test-support)
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   endforeach()
+  target_link_options(test_drivers PRIVATE -Wl,--wrap=getxattr,--wrap=setxattr)
   target_link_options(test_out_of_memory PRIVATE
                       -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc)
 else()

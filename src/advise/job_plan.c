@@ -219,7 +219,7 @@ scast_status job_plan_check_origin(struct job_plan *plan, const struct platform 
     const struct filesystem *fs = &plan->directory.fs;
     struct platform *here = ARENA_NEW(plan->arena, struct platform, 1);
     TRY_MEMORY(here, err);
-    platform_here(here, fs, job_plan_component(plan)->pool, &plan->site, false);
+    platform_here(here, fs, job_plan_component(plan), &plan->site, false);
     return check_model_fits(platform, here, fs, &plan->site, &plan->guards, err);
 }
 

@@ -4,10 +4,11 @@
 #include "fs/guard.h"
 #include "site/site.h"
 
-/* What runs in a directory of this file system and pool are recorded under. The site's section or
- * the user's name for the file system counts before its own. */
-void platform_here(struct platform *out, const struct filesystem *fs, const char *pool,
-                   const struct site *site, bool is_placed);
+/* What runs in a directory of this file system, with the component's pool and mirroring, are
+ * recorded under. The site's section or the user's name for the file system counts before its own.
+ */
+void platform_here(struct platform *out, const struct filesystem *fs,
+                   const struct component *component, const struct site *site, bool is_placed);
 
 /* Refuses a model of other resources, and guards against one that was measured elsewhere or
  * otherwise. */

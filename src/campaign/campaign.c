@@ -124,7 +124,7 @@ static scast_status examine_directory(struct campaign *c, scast_error *err)
     if (!c->request->is_dry && c->fs->resource == RESOURCE_TARGETS)
         TRY(fs_sample(&now, c->fs, c->directory, err));
     TRY(find_resources(c, &now, err));
-    platform_here(&c->platform, c->fs, last_component(&now.granted)->pool, &c->site,
+    platform_here(&c->platform, c->fs, last_component(&now.granted), &c->site,
                   c->request->is_placed);
     return comparison_prepare(c, &now, err);
 }

@@ -1,8 +1,5 @@
 /* BeeGFS 7 and 8. Files are read and made through the client, and directories through the tool,
  * beegfs-ctl or beegfs. A new directory copies its parent's pattern, so none is ever inherited. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,6 +7,7 @@
 
 #include "base/file.h"
 #include "fs/beegfs_client.h"
+#include "fs/beegfs_create.h"
 #include "fs/beegfs_output.h"
 #include "fs/beegfs_tool.h"
 #include "fs/filesystem.h"
@@ -212,6 +210,13 @@ static scast_status read_directory(struct found_layout *out, struct filesystem *
     TRY(status);
     text_append(answers->directory, PATH_MAX, "%s", directory);
     answers->pattern = *out->layout.components;
+
+    /* A directory stores any count, and a buddy group takes two targets. */
+    size_t most = beegfs_client_target_count(beegfs_client_folder(&fs->memory, directory)) /
+                  (answers->pattern.is_buddy_mirrored ? 2 : 1);
+    out->granted = out->layout;
+    if (most > 0 && answers->pattern.striping.count > most)
+        out->granted.components->striping.count = (uint32_t)most;
     return SCAST_OK;
 }
 
@@ -330,87 +335,26 @@ static scast_status check_in_pool(struct answers *answers, struct filesystem *fs
     return SCAST_OK;
 }
 
-struct new_file {
-    const char *directory, *name;
-    const struct layout *layout;
-    const char *targets; /* or NULL */
-    struct stat opened;  /* of a file that open() made in the directory */
-};
-
-static scast_status create_by_tool(struct filesystem *fs, const struct new_file *file,
-                                   bool is_mirrored, scast_error *err)
-{
-    bool is_8 = is_beegfs8(fs);
-    struct words words = is_8 ? TOOL(fs, "beegfs", "entry", "create", "file")
-                              : TOOL(fs, "beegfs-ctl", "--createfile");
-    if (file->targets) /* version 8 makes a file on --targets unmirrored */
-        words_add(&words, "--%s=%s", is_8 && is_mirrored ? "buddy-groups" : "targets",
-                  file->targets);
-    else if (!is_8)
-        words_add(&words, "--storagepoolid=inherit");
-    TRY(fs->driver->add_options(&words, file->layout, err));
-    words_add(&words, "--%s=%04o", is_8 ? "permissions" : "access", file->opened.st_mode & 0777);
-    words_add(&words, "--uid=%u", file->opened.st_uid);
-    words_add(&words, "--gid=%u", file->opened.st_gid);
-    TRY(beegfs_aim(&words, fs, file->directory, file->name, err));
-    return tool_change(fs, &words, err);
-}
-
-/* BeeGFS has no rename that spares an existing file, so an empty file reserves the name first. */
-static scast_status move_to_new_name(const char *from, const char *to, scast_error *err)
-{
-    int fd = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    int failure = fd < 0 || close(fd) != 0 || rename(from, to) != 0 ? errno : 0;
-    if (failure && fd >= 0)
-        unlink(to);
-    if (failure)
-        unlink(from);
-    return failure ? FAIL_ERRNO(err, failure, "cannot create %s", shown(to).text) : SCAST_OK;
-}
-
-/* Neither the ioctl nor the tool heeds the umask, and the tool no setgid directory. A file from
- * open() shows the effect of those and of a default ACL. */
-static scast_status see_what_open_gives(struct stat *out, const char *directory, scast_error *err)
-{
-    char path[PATH_MAX];
-    TRY(sample_file_make(path, directory, 0, err));
-    int failure = stat(path, out) != 0 ? errno : 0;
-    unlink(path);
-    return failure ? FAIL_ERRNO(err, failure, "cannot use %s", shown(path).text) : SCAST_OK;
-}
-
 static scast_status create(struct filesystem *fs, const char *path, const struct layout *layout,
                            const char *targets, scast_error *err)
 {
     const struct component *wanted = layout->components;
-    struct new_file file = {parent_of(&fs->memory, path), file_base_name(path), layout, targets, {0}};
+    const char *directory = parent_of(&fs->memory, path);
     struct answers *answers;
-    TRY_MEMORY(file.directory, err);
+    TRY_MEMORY(directory, err);
     TRY(check_pattern(wanted->striping, err));
     if (targets && !fs->can_place)
         return FAIL(err, SCAST_EINPUT, "BeeGFS lets only root choose a file's targets");
-    TRY(targets || *wanted->pool ? recall_pattern(&answers, fs, file.directory, err)
+    TRY(targets || *wanted->pool ? recall_pattern(&answers, fs, directory, err)
                                  : recall(&answers, fs, err));
     if (*wanted->pool && strcmp(wanted->pool, answers->pattern.pool) != 0)
         return FAIL(err, SCAST_EINPUT, "a new file lies in the pool of %s, and not in pool %s",
-                    shown(file.directory).text, wanted->pool);
+                    shown(directory).text, wanted->pool);
     if (targets)
-        TRY(check_in_pool(answers, fs, file.directory, targets, err));
-    if (fs->is_dry)
-        return SCAST_OK;
-
-    TRY(see_what_open_gives(&file.opened, file.directory, err));
-    if (!targets && beegfs_client_folder(&fs->memory, file.directory))
-        return beegfs_client_create(file.directory, file.name, wanted->striping,
-                                    file.opened.st_mode & 0777, err);
-    bool is_mirrored = answers->pattern.is_buddy_mirrored;
-    if (is_beegfs8(fs) || !beegfs7_cuts(file.name))
-        return create_by_tool(fs, &file, is_mirrored, err);
-    char hidden[PATH_MAX];
-    sample_file_name(hidden, file.directory);
-    file.name = file_base_name(hidden);
-    TRY(create_by_tool(fs, &file, is_mirrored, err));
-    return move_to_new_name(hidden, path, err);
+        TRY(check_in_pool(answers, fs, directory, targets, err));
+    return fs->is_dry ? SCAST_OK
+                      : beegfs_create_file(fs, path, directory, layout, targets,
+                                           answers->pattern.is_buddy_mirrored, err);
 }
 
 #define BEEGFS_OPERATIONS                                                                          \

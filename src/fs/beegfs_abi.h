@@ -1,5 +1,5 @@
-/* The binary interface of the ioctls of BeeGFS's client that stripecast calls. Each request's number
- * holds the size of its argument, so a client with another form refuses it. */
+/* The binary interface of the ioctls of BeeGFS's client that stripecast calls. Each request's
+ * number holds the size of its argument, so a client with another form refuses it. */
 #pragma once
 
 #include <stdint.h>

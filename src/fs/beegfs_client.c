@@ -131,6 +131,23 @@ scast_status beegfs_client_create(const char *directory, const char *name, struc
                    : SCAST_OK;
 }
 
+static scast_status read_states(struct targets *out, const char *folder, scast_error *err)
+{
+    struct content states;
+    TRY(read_proc_file(&states, folder, "storage_target_state", err));
+    scast_status status = beegfs_states_parse(out, states.bytes, err);
+    free(states.bytes);
+    return status;
+}
+
+size_t beegfs_client_target_count(const char *folder)
+{
+    struct targets all = {0};
+    size_t count = folder && read_states(&all, folder, NULL) == SCAST_OK ? all.count : 0;
+    free(all.list);
+    return count;
+}
+
 /* The client knows every target's state, but not its pool. A target that is down is in no new file,
  * so it is listed whatever its pool. */
 static scast_status keep_members(struct targets *out, const struct targets *all,
@@ -162,13 +179,10 @@ scast_status beegfs_client_targets(struct targets *out, const char *folder, cons
     unlink(path);
     if (!is_read)
         return FAIL(err, SCAST_EIO, "the client does not tell a file's targets");
-    struct content states;
     struct targets all = {0};
-    TRY(read_proc_file(&states, folder, "storage_target_state", err));
-    scast_status status = beegfs_states_parse(&all, states.bytes, err);
+    scast_status status = read_states(&all, folder, err);
     if (status == SCAST_OK)
         status = keep_members(out, &all, &widest, primaries, err);
     free(all.list);
-    free(states.bytes);
     return status;
 }

@@ -1,5 +1,5 @@
-/* What BeeGFS's kernel client does for any user, without a tool: its ioctls and its folder in /proc.
- * Both are the same in versions 7 and 8. */
+/* What BeeGFS's kernel client does for any user, without a tool: its ioctls and its folder in
+ * /proc. Both are the same in versions 7 and 8. */
 #pragma once
 
 #include <sys/types.h>
@@ -21,6 +21,9 @@ bool beegfs_client_read(struct found_layout *out, const char *path);
 /* A new file, with its directory's pool and mirroring. The client need not apply the umask. */
 scast_status beegfs_client_create(const char *directory, const char *name, struct striping striping,
                                   mode_t mode, scast_error *err);
+
+/* How many targets the file system has, in all of its pools; 0 if that is not known. */
+size_t beegfs_client_target_count(const char *folder);
 
 /* The targets or buddy groups of the directory's pool, found by making the widest file. */
 scast_status beegfs_client_targets(struct targets *out, const char *folder, const char *directory,

@@ -57,7 +57,8 @@ void beegfs_write_recipe(struct found_layout *found)
                 c->is_buddy_mirrored ? "mirrored" : "raid0", *c->pool ? " pool=" : "", c->pool);
 }
 
-/* The row from the first column with one of these names, or "". No cell before it may hold a blank. */
+/* The row from the first column with one of these names, or "". No cell before it may hold a blank.
+ */
 static const char *row_from(const char *headings, const char *names, const char *row)
 {
     for (struct phrase heading; *(heading = next_word(&headings)).text; next_word(&row))

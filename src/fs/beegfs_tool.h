@@ -17,8 +17,8 @@ bool beegfs7_cuts(const char *path);
 /* Ends a command of beegfs-ctl that acts on a directory. */
 void beegfs7_add_directory(struct words *words, const char *directory);
 
-/* Ends a command about the directory's file system. `name` is the entry that it acts on: "." for the
- * directory, a name in it, or NULL for none. */
+/* Ends a command about the directory's file system. `name` is the entry that it acts on: "." for
+ * the directory, a name in it, or NULL for none. */
 scast_status beegfs_aim(struct words *words, const struct filesystem *fs, const char *directory,
                         const char *name, scast_error *err);
 

@@ -8,7 +8,8 @@
 
 #include "fs/tool.h"
 
-enum { MIN_UNIT = 64 << 10, USUAL_OBJECT = 4 << 20 };
+/* CephFS takes a layout with larger objects, but writes then fail past osd_max_object_size. */
+enum { MIN_UNIT = 64 << 10, USUAL_OBJECT = 4 << 20, MAX_OBJECT = 128 << 20 };
 
 static const char OF_DIRECTORY[] = "ceph.dir.layout";
 
@@ -109,12 +110,12 @@ static scast_status set_layout(struct filesystem *fs, const char *directory,
     (void)former;
     struct striping striping = layout->components->striping;
     unsigned long long unit = striping.stripe_size ? striping.stripe_size : USUAL_OBJECT;
-    if (unit % MIN_UNIT != 0 || unit > 1U << 30)
+    if (unit % MIN_UNIT != 0 || unit > MAX_OBJECT)
         return FAIL(err, SCAST_EINPUT,
-                    "CephFS needs a stripe size that is a multiple of 64 KiB, up to 1 GiB");
+                    "CephFS needs a stripe size that is a multiple of 64 KiB, up to 128 MiB");
     struct phrase value = phrase_of("stripe_unit=%llu stripe_count=%u object_size=%llu", unit,
                                     striping.count, (USUAL_OBJECT + unit - 1) / unit * unit);
-    scast_status status = attribute_set(fs, directory, OF_DIRECTORY, value.text, err);
+    scast_status status = attribute_set(fs, directory, OF_DIRECTORY, value.text, WITHOUT_NUL, err);
     if (status == SCAST_EIO && err && (errno == EPERM || errno == EACCES))
         text_append(err->text, sizeof err->text, ". The client needs the capability p");
     return status;
@@ -124,7 +125,7 @@ static scast_status restore(struct filesystem *fs, const char *directory,
                             const struct found_layout *former, scast_error *err)
 {
     const char *recipe = former ? former->recipe : "";
-    return attribute_set(fs, directory, OF_DIRECTORY, recipe, err);
+    return attribute_set(fs, directory, OF_DIRECTORY, recipe, WITHOUT_NUL, err);
 }
 
 const struct fs_driver CEPHFS_DRIVER = {.key = "cephfs",

@@ -132,13 +132,6 @@ void fs_forget(struct filesystem *fs)
     fs->cache = NULL;
 }
 
-const char *fs_mechanism(const struct filesystem *fs, bool is_placed)
-{
-    if (fs->driver == &SITE_DRIVER)
-        return is_placed ? "site-placed" : "site-directory";
-    return is_placed ? "placed" : "directory";
-}
-
 scast_status fs_read(struct found_layout *out, struct filesystem *fs, const char *path,
                      bool is_directory, scast_error *err)
 {

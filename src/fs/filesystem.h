@@ -21,9 +21,6 @@ const struct fs_driver *fs_driver_named(const char *key);
 /* The mount that holds `directory`, from the text of /proc/self/mountinfo. Returns its type. */
 struct phrase mount_find(struct filesystem *out, const char *mountinfo, const char *directory);
 
-/* How layouts were set, as a table records it. */
-const char *fs_mechanism(const struct filesystem *fs, bool is_placed);
-
 scast_status fs_read(struct found_layout *out, struct filesystem *fs, const char *path,
                      bool is_directory, scast_error *err);
 

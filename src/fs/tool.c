@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/xattr.h>
 #include <time.h>
 #include <unistd.h>
@@ -77,13 +78,17 @@ scast_status attribute_get(char *value, size_t size, const char *path, const cha
 }
 
 scast_status attribute_set(struct filesystem *fs, const char *path, const char *name,
-                           const char *value, scast_error *err)
+                           const char *value, enum attribute_form form, scast_error *err)
 {
-    struct words same =
-        *value ? TOOL(fs, "setfattr", "-n", name, "-v", value) : TOOL(fs, "setfattr", "-x", name);
+    struct words same = TOOL(fs, "setfattr", *value ? "-n" : "-x", name);
+    if (*value) {
+        words_add(&same, "-v");
+        words_add(&same, form == WITH_NUL ? "\"%s\\000\"" : "%s", value);
+    }
+    size_t size = strlen(value) + (form == WITH_NUL);
     words_add(&same, "%s", path);
     TRY(list_action(fs, &same, err));
-    if (fs->is_dry || (*value ? setxattr(path, name, value, strlen(value), 0) == 0
+    if (fs->is_dry || (*value ? setxattr(path, name, value, size, 0) == 0
                               : removexattr(path, name) == 0 || errno == ENODATA))
         return SCAST_OK;
     int cause = errno;
@@ -104,6 +109,9 @@ void sample_file_name(char path[PATH_MAX], const char *directory)
 scast_status sample_file_make(char path[PATH_MAX], const char *directory, uint64_t size,
                               scast_error *err)
 {
+    struct rlimit limit; /* a write past it would end the process */
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur)
+        return FAIL_ERRNO(err, EFBIG, "cannot create a file in %s", shown(directory).text);
     sample_file_name(path, directory);
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     int failure = fd < 0 || (size > 0 && pwrite(fd, "", 1, (off_t)size - 1) != 1) ? errno : 0;

@@ -29,9 +29,11 @@ scast_status tool_change(struct filesystem *fs, const struct words *words, scast
 scast_status attribute_get(char *value, size_t size, const char *path, const char *name,
                            scast_error *err);
 
+enum attribute_form { WITHOUT_NUL, WITH_NUL };
+
 /* Removes it if `value` is "". After a failure, errno has the cause. */
 scast_status attribute_set(struct filesystem *fs, const char *path, const char *name,
-                           const char *value, scast_error *err);
+                           const char *value, enum attribute_form form, scast_error *err);
 
 /* A new name for a hidden file in the directory. */
 void sample_file_name(char path[PATH_MAX], const char *directory);

@@ -96,6 +96,8 @@ prints() {
     run stripecast apply dir "${BEEGFS[@]}" --count 500
     has "has 8 targets"
     [[ $(grep -c '^beegfs-ctl' stand-in/calls) == 3 ]]
+    run stripecast undo dir --dry-run
+    has "has 8 targets"
     rm -r stand-in/proc
     stripecast apply dir --count 3 --format json | holds '.after.count == 3'
     grep -q "getentryinfo .*/dir/\.stripecast-sample" stand-in/calls
@@ -174,4 +176,26 @@ targets_are() {
     as_root beegfs-ctl --setpattern --numtargets=3 --pattern=buddymirror dir
     STAND_IN_NO_KEY=1 targets_are '[3, 4]'
     [[ -z $(ls -A dir) ]]
+}
+
+# measured POOL MECHANISM: the model of such runs, as other.model.
+measured() {
+    printf "%s,$1,$2\n" 1,1,5 1,2,9 2,1,5 2,2,11 | sed '1i nodes,osts,bw,pool,mechanism' | stripecast train -q - -o other.model
+}
+
+@test "a model of mirrored files and one of unmirrored files do not pass for each other" {
+    local apply=(apply dir "${BEEGFS[@]}" -m other.model --nodes 2 --dry-run)
+    measured 1 directory-mirrored
+    refused 1 "mechanism 'directory-mirrored', and here it is 'directory'" "${apply[@]}"
+    as_root beegfs-ctl --setpattern --numtargets=1 --pattern=buddymirror dir
+    stripecast "${apply[@]}"
+    STAND_IN_NO_KEY=1 run stripecast "${apply[@]}"
+    has "the directory's pool cannot be read"
+    measured 1 directory
+    refused 1 "mechanism 'directory', and here it is 'directory-mirrored'" "${apply[@]}"
+    measured 1 ''
+    refused 1 "files here are buddy mirrored" "${apply[@]}"
+    measured 1 placed
+    printf '[s]\npath = %s\nmechanism = placed\n' "$PWD" >stripecast.conf
+    refused 1 "mechanism 'placed'" "${apply[@]}"
 }

@@ -3,6 +3,7 @@
 #include "fs/filesystem.h"
 #include "fs/lustre_attribute.h"
 #include "fs/lustre_output.h"
+#include "fs/orangefs_output.h"
 #include "fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -33,6 +34,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     (void)lfs_osts_parse(&targets, text, "a", NULL);
     (void)beegfs_targets_parse(&targets, text, "1", NULL);
     (void)beegfs_states_parse(&targets, text, NULL);
+    (void)pvfs2_statfs_parse(&targets, text, NULL);
+    (void)pvfs2_ping_parse(&targets, text, text, NULL);
+    (void)pvfs2_strip_size(data, size);
     lctl_servers_parse(&targets, text, "a");
     for (size_t i = 0; i < targets.count; i++)
         insist(text_is_printable(targets.list[i].state) &&

@@ -1,5 +1,5 @@
-/* Linked into a copy of the program, whose ioctls then go to tests/stand-ins/beegfs-client. The user
- * is root if $STAND_IN_ROOT is set, and may not read BeeGFS's key if $STAND_IN_NO_KEY is. */
+/* Linked into a copy of the program, whose ioctls then go to tests/stand-ins/beegfs-client. The
+ * user is root if $STAND_IN_ROOT is set, and may not read BeeGFS's key if $STAND_IN_NO_KEY is. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
