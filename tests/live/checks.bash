@@ -140,9 +140,9 @@ stop_service() {
     rm -r "$SOCKET_FOLDER"
 }
 
-# check_placed_file [NAME]
+# check_placed_file NAME
 check_placed_file() {
-    local name=${1:-out} said placed
+    local name=$1 said placed
     can_create || return 0
     if can_place; then
         [[ -x $STRIPECAST_BUILD/stripecastd ]] || { echo "# not checked: --placed-file needs stripecastd" >&3 && return; }
@@ -204,7 +204,7 @@ check_layout() {
     [[ ${SHOW:-} == targets ]] || check_too_many # a list of targets bounds the count by itself
     check_run
     check_keep
-    check_placed_file
+    check_placed_file out
     check_doctor
     if can_launch; then check_calibrate 1; else echo "# not checked: calibrate, as $NO_LAUNCH" >&3; fi
     local parent=$DIR parents_layout=$STORED
