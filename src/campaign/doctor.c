@@ -24,7 +24,8 @@ static scast_status found(const struct examination *e, struct phrase detail)
 static scast_status skip(const struct examination *e, const char *why)
 {
     e->check->state = CHECK_SKIPPED;
-    return found(e, phrase_of("%s", why));
+    text_append(e->check->detail, CAUSE_SIZE, "%s", why);
+    return SCAST_OK;
 }
 
 static scast_status check_read(struct examination *e, scast_error *err)
@@ -47,9 +48,11 @@ static scast_status check_targets(struct examination *e, scast_error *err)
     TRY(status);
     /* If no file can be placed at all, the check 'create' says why. */
     size_t untried = 0;
+    e->fs->limits.stop = e->campaign->stop;
     if (e->fs->can_place)
         (void)closed_targets_find(targets, &untried, e->fs, scratch->folder, &scratch->inherited,
                                   CLOSED_TARGETS_SECONDS, NULL);
+    e->fs->limits.stop = NULL;
     size_t usable = usable_targets(targets);
     if (usable == 0)
         return FAIL(err, SCAST_EIO, "none of the %zu can take new files", targets->count);
@@ -80,7 +83,7 @@ static scast_status check_set(struct examination *e, scast_error *err)
     struct layout layout = layout_to_try(e, e->striping.count);
     TRY(scratch_dir_set(e->scratch_dir, &layout, err));
     if (e->scratch_dir->creates_files)
-        return skip(e, "the file system does not let you set a directory's layout");
+        return skip(e, err->text);
     TRY(fs_read(&e->changed, e->fs, e->scratch_dir->folder, true, err));
     return expect(e, &e->changed, e->striping.count, err);
 }

@@ -42,8 +42,11 @@ bool scan_next(struct trial *out, const struct scan *scan, const struct campaign
 {
     const struct journal *journal = &c->journal;
     const struct budget *budget = &c->budget;
-    /* Closed targets are left out already, so two failures at the start lie with the launcher. */
-    if ((scan->scanned == 0 && journal->count - c->resumed >= 2) ||
+    size_t launched = 0;
+    for (size_t i = c->resumed; i < journal->count; i++)
+        launched += journal->trials[i].was_launched;
+    /* Two launches without a result speak against the launcher, and not against the targets. */
+    if ((scan->scanned == 0 && launched >= 2) ||
         (double)journal->count + 1 > SCAN_SHARE * budget->runs ||
         journal->seconds > SCAN_SHARE * budget->seconds ||
         journal->bytes > SCAN_SHARE * budget->bytes)

@@ -249,6 +249,7 @@ static scast_status run_probe(struct scratch_dir *scratch, struct trial *trial,
         options.layout ? scratch_dir_layout(scratch, options.layout) : scratch->inherited.granted;
     TRY(set_layout(scratch, pattern, options.layout ? &layout : NULL, options.targets, err));
     scratch->fs->limits = scratch->usual_limits;
+    trial->was_launched = true;
     char path[PATH_MAX];
     name_file(path, scratch, NULL, 0);
     struct probe_run probe = {.schema = scratch->schema,

@@ -36,7 +36,8 @@ void scratch_dir_close(struct scratch_dir *scratch_dir);
 /* What the folder needs so that files get `whole`, without leaving the pool that they get now. */
 struct layout scratch_dir_layout(const struct scratch_dir *scratch_dir, const struct layout *whole);
 
-/* Sets the folder's layout, or `creates_files` if this user may only create files with one. */
+/* Sets the folder's layout, or `creates_files` if this user may only create files with one. That
+ * is no failure, but `err` then has the refusal. */
 scast_status scratch_dir_set(struct scratch_dir *scratch_dir, const struct layout *layout,
                              scast_error *err);
 
@@ -70,6 +71,7 @@ struct trial {
     const char *layout; /* the name of a compared layout, which stands instead of `asked` */
 
     enum trial_end { TRIAL_OK, TRIAL_FAILED, TRIAL_HUNG, TRIAL_CUT_OFF } end;
+    bool was_launched; /* its layout could be set; the journal does not store this */
     struct striping granted;
     const char *granted_layout; /* as text, instead of `granted`, for a compared layout */
     struct probe_result result;

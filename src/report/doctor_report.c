@@ -55,6 +55,5 @@ void report_doctor(struct buffer *buffer, enum format format, const struct docto
     buffer_add(buffer, "\n");
     buffer_paragraph(buffer, 0,
                      "You can calibrate, and run --placed-file can create a job's file with the "
-                     "advised layout. You cannot use apply, or choose targets. BeeGFS lets users "
-                     "set a directory's layout once sysAllowUserSetPattern is on.");
+                     "advised layout. You cannot use apply, or choose targets.");
 }

@@ -144,6 +144,16 @@ launches() {
     [[ $(rows) == 9 && -z $(ls -A dir) ]]
 }
 
+@test "targets that close during the campaign do not end the timing of the others" {
+    echo 'die "no allocation"' >stand-in/at-1
+    mkdir bin
+    printf '%s\n' '#!/bin/sh' 'case $* in *"-o "[12]" "*) export STAND_IN_DRAINING="1 2" ;; esac' \
+        "exec '$ROOT/tests/stand-ins/lfs' \"\$@\"" >bin/lfs
+    chmod +x bin/lfs
+    STAND_IN_TARGETS=4 PATH=$PWD/bin:$PATH stripecast "${LIVE[@]}" --space space --counts 1,2 --full --repeats 1 --format json |
+        holds '[.targets[] | select(.mib_s > 0) | .id] == [3]'
+}
+
 @test "the stripe size is the one that a new file gets, and a resumed campaign keeps its own" {
     lfs setstripe -c 1 -S 2M dir
     stripecast "${SMALL_SPACE[@]}" --max-runs 2
@@ -170,7 +180,7 @@ launches() {
     export STAND_IN_REFUSES=1
     run stripecast doctor dir "${BEEGFS[@]}" "${LAUNCH[@]}"
     [[ $status == 0 ]]
-    has "set skipped" "create ok 2 targets with 256 KiB stripes" "probe ok" "You can calibrate" "You cannot use apply"
+    has "set skipped" sysAllowUserSetPattern "create ok 2 targets with 256 KiB stripes" "probe ok" "You can calibrate" "You cannot use apply"
     rm stand-in/calls
     printf '%s\n' 'nodes = 2' 'ppn = 1' 'reqsize = 1M' 'totaldata = 1G' 'counts = 1, 6' 'filestrategy = shared, fpp' >space
     MEASURE=(calibrate dir "${BEEGFS[@]}" "${LAUNCH[@]}" --space space --full --repeats 1 --min-free 0 -o runs.csv)
