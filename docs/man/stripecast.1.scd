@@ -69,10 +69,12 @@ which a file is spread.
 	Set a directory's layout, and save the former one.
 
 *undo*
-	Restore the former layout.
+	Restore the layout from before an *apply*, or from before a job that was
+	killed. Each *run* counts as a step, which *--apply* skips.
 
 *run*
-	Set the layout and MPI-IO hints, then start a job.
+	Set the layout and MPI-IO hints, then start a job. The layout is taken back
+	when the last job in the directory ends, unless *--keep* is given.
 
 *simulate*
 	Compare ways of sharing the targets among jobs.
@@ -160,6 +162,9 @@ In sizes, K, M, G and KiB, MiB, GiB are binary, while kB, KB, MB, GB are decimal
 *ROMIO_HINTS*, *MPICH_MPIIO_HINTS*
 	Existing MPI-IO hints, to which *apply* and *run* add their own.
 
+*SLURM_EXPORT_ENV*, *SRUN_EXPORT_ENV*
+	What *srun* passes on. The names of the hints' variables are added.
+
 # FILES
 
 _stripecast.conf_
@@ -168,6 +173,9 @@ _stripecast.conf_
 _~/.local/state/stripecast/_
 	The layouts saved for *undo*. *$STRIPECAST_STATE*, or else
 	_$XDG_STATE_HOME/stripecast_, replaces this directory.
+
+_DIR/.stripecast-jobs/_
+	The jobs that hold a directory, and their hints. The last one removes it.
 
 # EXIT STATUS
 

@@ -312,7 +312,7 @@ static void release_directory(struct preparation *out)
     scast_error why;
     work.plan.directory.fs.limits.stop = NULL;
     if (job_layout_release(&change, &work.plan.directory, false, &why) != SCAST_OK)
-        warn_after_job(out, "the layout was not taken back, which the next run or undo does", &why);
+        warn_after_job(out, "the layout was not taken back", &why);
 }
 
 static void settle(struct preparation *out)

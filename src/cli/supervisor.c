@@ -23,7 +23,8 @@ enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL = 128 };
 /* Of --timeout. The rest is for starting, before and after. */
 static const double PREPARATION_SHARE = 0.95;
 static const double RELEASE_SECONDS = 0.5;
-/* Well within the 30 s that Slurm gives a cancelled job by default. */
+/* Unless --timeout is longer. It is well within the 30 s that Slurm gives a cancelled job by
+ * default. */
 static const double CLEAN_UP_SECONDS = 10;
 
 struct supervision {
@@ -201,7 +202,8 @@ static void finish_tasks(const struct supervision *s)
 {
     if (s->to_tasks < 0 || shutdown(s->to_tasks, SHUT_WR) != 0)
         return;
-    if (file_await(s->to_tasks, POLLIN, clock_steady() + CLEAN_UP_SECONDS)) {
+    double seconds = larger(CLEAN_UP_SECONDS, s->options->timeout);
+    if (file_await(s->to_tasks, POLLIN, clock_steady() + seconds)) {
         if (*s->preparation->last_warning)
             tell(s, true, s->preparation->last_warning);
         return;
@@ -211,8 +213,7 @@ static void finish_tasks(const struct supervision *s)
         if (tasks[i] > 0)
             (void)kill(tasks[i], SIGKILL);
     tell(s, true,
-         phrase_of("cleaning up took more than %g s; the next run or undo finishes it",
-                   CLEAN_UP_SECONDS)
+         phrase_of("cleaning up took more than %g s; the next run or undo finishes it", seconds)
              .text);
 }
 

@@ -78,7 +78,11 @@ static scast_status run(scast_error *err)
         report_change(&context->output, context->format, &report);
         return SCAST_OK;
     }
-    TRY(job_layout_release(&change, directory, options.force, err));
+    status = job_layout_release(&change, directory, options.force, err);
+    if (status != SCAST_OK && (runs == 0 || directory->job_record_author == AUTHOR_SELF))
+        return status;
+    if (status != SCAST_OK)
+        note(&context->notes, NOTE_WARNING, "%s", err->text);
     size_t changes = history_length(&directory->history);
     /* What a killed job of another user has left is one undo's work too. */
     report.is_for_run =

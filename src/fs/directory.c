@@ -45,10 +45,11 @@ static scast_status take_locks(bool *is_new, struct directory *dir, scast_error 
     if (!dir->holds.is_joined) {
         struct holder self = holder_self(dir->state_folder, 0);
         if (holds_join(&dir->holds, dir->path, &self, NULL) != SCAST_OK)
-            return SCAST_OK;
+            holds_watch(&dir->holds, dir->path, &self);
     }
-    TRY(holds_lock(&dir->holds, NULL, err));
-    return job_change_look(is_new, dir, err);
+    if (dir->holds.is_joined)
+        TRY(holds_lock(&dir->holds, NULL, err));
+    return dir->holds.is_open ? job_change_look(is_new, dir, err) : SCAST_OK;
 }
 
 scast_status directory_enter(struct directory *dir, enum directory_access access, scast_error *err)

@@ -24,7 +24,7 @@ struct directory {
     struct state_lock state_lock;
     struct holds holds;
     json_t *job_record; /* as it was before `now` was read */
-    bool is_job_record_trusted;
+    enum record_author job_record_author;
 };
 
 /* Finds the file system. Where `choice` is open, the directory's saved layouts say how. */

@@ -225,7 +225,7 @@ static bool find_living(struct phrase *who, const struct holds *holds, const cha
     struct holders others = {0};
     struct slurm_answer slurm = {0};
     bool is_found = !list_others(&others, holds, suffix);
-    *who = phrase_of("another job");
+    *who = phrase_of("%s", is_found ? "another job" : "");
     for (size_t i = 0; i < others.count && !is_found; i++) {
         const struct holder *holder = &others.list[i];
         enum liveness liveness = holder_liveness(holder, &holds->self, holds->folder, &slurm);
@@ -265,19 +265,23 @@ bool holds_share_state(const struct holds *holds)
 }
 
 /* Those who share a directory can harm each other's files anyway, unless it is sticky. */
-static bool is_trusted_writer(const struct holds *holds, uid_t writer)
+static enum record_author author_of(const struct holds *holds, uid_t writer)
 {
     struct stat directory;
-    return writer == geteuid() || writer == 0 ||
-           (fstat(holds->directory, &directory) == 0 &&
-            (writer == directory.st_uid || (geteuid() != 0 && !(directory.st_mode & S_ISVTX))));
+    if (writer == geteuid())
+        return AUTHOR_SELF;
+    bool is_trusted =
+        writer == 0 ||
+        (fstat(holds->directory, &directory) == 0 &&
+         (writer == directory.st_uid || (geteuid() != 0 && !(directory.st_mode & S_ISVTX))));
+    return is_trusted ? AUTHOR_TRUSTED : AUTHOR_STRANGER;
 }
 
-scast_status holds_get_record(json_t **out, bool *is_trusted, const struct holds *holds,
+scast_status holds_get_record(json_t **out, enum record_author *author, const struct holds *holds,
                               scast_error *err)
 {
     *out = NULL;
-    *is_trusted = true;
+    *author = AUTHOR_SELF;
     int fd = openat(holds->folder, RECORD, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0)
         return errno == ENOENT || errno == ESTALE
@@ -289,7 +293,7 @@ scast_status holds_get_record(json_t **out, bool *is_trusted, const struct holds
         (text = malloc((size_t)facts.st_size + 1)) &&
         read(fd, text, (size_t)facts.st_size) == facts.st_size) {
         *out = json_loadb(text, (size_t)facts.st_size, 0, NULL);
-        *is_trusted = is_trusted_writer(holds, facts.st_uid);
+        *author = author_of(holds, facts.st_uid);
     }
     free(text);
     close(fd);
@@ -352,9 +356,9 @@ static void remove_samples(int directory)
 static void remove_leftovers(const struct holds *holds)
 {
     json_t *record;
-    bool is_trusted;
+    enum record_author author;
     struct holders unfinished = {0};
-    if (holds_get_record(&record, &is_trusted, holds, NULL) == SCAST_OK &&
+    if (holds_get_record(&record, &author, holds, NULL) == SCAST_OK &&
         !json_object_get(record, "change"))
         (void)unlinkat(holds->folder, RECORD, 0);
     json_decref(record);

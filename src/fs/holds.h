@@ -20,7 +20,7 @@ struct holds {
 scast_status holds_join(struct holds *holds, const char *directory, const struct holder *self,
                         scast_error *err);
 
-/* For a dry run: opens the folder if it is there, and never writes in it. */
+/* Without joining: opens the folder if it is there, and never writes in it. */
 void holds_watch(struct holds *holds, const char *directory, const struct holder *self);
 
 /* False if the job has removed this process's file. */
@@ -41,17 +41,19 @@ bool holds_is_busy(const struct holds *holds);
 /* Says whether this process's job relies on the directory's layout. */
 scast_status holds_set_holding(struct holds *holds, bool is_holding, scast_error *err);
 
-/* Whether another job holds the directory, and if so which. Holds of jobs that have ended are
+/* Whether another job holds the directory, and which, or "". Holds of jobs that have ended are
  * removed, and if `is_forced` also those of which that cannot be told. */
 bool holds_find_other(struct phrase *who, const struct holds *holds, bool is_forced);
 
 /* Whether another process that has joined shares this one's state folder. */
 bool holds_share_state(const struct holds *holds);
 
+enum record_author { AUTHOR_SELF, AUTHOR_TRUSTED, AUTHOR_STRANGER };
+
 /* The record says what is to be taken back, under the key "change". It differs after every change
  * of the layout, so that a job can tell whether what it has read still stands. `*out` is NULL if
  * there is none. A stranger's is not trusted to say what this user sets. */
-scast_status holds_get_record(json_t **out, bool *is_trusted, const struct holds *holds,
+scast_status holds_get_record(json_t **out, enum record_author *author, const struct holds *holds,
                               scast_error *err);
 
 /* With the lock. `record` is borrowed, and NULL if nothing is to be taken back. */

@@ -46,7 +46,7 @@ scast_status job_change_get(struct job_change *out, const struct directory *dir,
 {
     memset(out, 0, sizeof *out);
     TRY(parse(out, dir->job_record, dir, err));
-    if (out->state && !dir->is_job_record_trusted)
+    if (out->state && dir->job_record_author == AUTHOR_STRANGER)
         out->state = JOB_CHANGE_FOREIGN;
     if (out->state)
         return SCAST_OK;
@@ -63,7 +63,7 @@ scast_status job_change_get(struct job_change *out, const struct directory *dir,
 scast_status job_change_look(bool *is_new, struct directory *dir, scast_error *err)
 {
     json_t *record;
-    TRY(holds_get_record(&record, &dir->is_job_record_trusted, &dir->holds, err));
+    TRY(holds_get_record(&record, &dir->job_record_author, &dir->holds, err));
     *is_new = record != dir->job_record && !json_equal(record, dir->job_record);
     json_decref(dir->job_record);
     dir->job_record = record;

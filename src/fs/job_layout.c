@@ -30,11 +30,14 @@ static scast_status take_back(struct directory *dir, struct job_change *change, 
     }
     if (!is_back && job_change_stands(change, dir)) {
         scast_status status = fs_restore(&dir->fs, dir->path, former, err);
-        if (status != SCAST_OK) {
-            /* Those who wait must read the layout again. */
+        /* Those who wait must read the layout again. But another user's record stays theirs, as
+         * they may be the only one who can set a layout here. */
+        if (status != SCAST_OK && dir->job_record_author == AUTHOR_SELF)
             (void)job_change_put(dir, change, NULL);
-            return status;
-        }
+        else if (status != SCAST_OK)
+            error_prefix(err,
+                         "the layout of another user's job stays until their next run or undo: ");
+        TRY(status);
         dir->now = *former;
     }
     return job_change_drop(dir, err);
@@ -115,14 +118,11 @@ static scast_status take_locked(struct job_layout *out, struct directory *dir, b
                                 scast_error *err)
 {
     bool is_new;
-    struct phrase who;
     TRY(catch_up(&is_new, &is_assumed, &out->change, dir, err));
     if (suits(out, dir, request))
         return SCAST_OK;
-    if (holds_find_other(&who, &dir->holds, false)) {
-        out->kept_for = who;
+    if (holds_find_other(&out->kept_for, &dir->holds, false))
         return SCAST_OK;
-    }
     if (out->change.state == JOB_CHANGE_FOREIGN)
         return FAIL(err, SCAST_EINPUT,
                     "another user's job has left its layout, which their next run or undo takes "
@@ -244,7 +244,6 @@ static scast_status release_locked(struct layout_change *out, struct directory *
         if (holds_find_other(&out->held_by, &dir->holds, is_forced))
             return SCAST_OK;
     }
-    out->held_by = (struct phrase){""};
     TRY(job_change_get(&change, dir, err));
     if (change.state == JOB_CHANGE_NONE)
         job_change_drop_copy(dir);
@@ -265,10 +264,25 @@ static void join_again(struct directory *dir)
     struct holder self = dir->holds.self;
     self.field[HOLDER_LOCK_SCOPE] = 0;
     holds_leave(&dir->holds);
-    if (holds_join(&dir->holds, dir->path, &self, NULL) != SCAST_OK) {
-        json_decref(dir->job_record);
-        dir->job_record = NULL;
+    json_decref(dir->job_record);
+    dir->job_record = NULL;
+    if (holds_join(&dir->holds, dir->path, &self, NULL) != SCAST_OK)
+        holds_watch(&dir->holds, dir->path, &self);
+}
+
+static scast_status release_hold(struct layout_change *out, struct directory *dir, scast_error *err)
+{
+    struct holds *holds = &dir->holds;
+    if (!holds_is_intact(holds))
+        join_again(dir);
+    if (holds->is_joined) {
+        /* Of two that end at once, at least one finds the other's hold gone. */
+        TRY(holds_set_holding(holds, false, err));
+        if (holds_find_other(&out->held_by, holds, false))
+            return SCAST_OK;
+        TRY(holds_lock(holds, NULL, err));
     }
+    return release_locked(out, dir, false, false, err);
 }
 
 scast_status job_layout_release(struct layout_change *out, struct directory *dir, bool is_forced,
@@ -284,24 +298,13 @@ scast_status job_layout_release(struct layout_change *out, struct directory *dir
     bool is_there = holds_find_directory(holds, path);
     if (!is_there || strcmp(path, dir->path) != 0)
         job_change_drop_copy(dir);
-    scast_status status = SCAST_OK;
-    if (is_there) {
+    if (is_there)
         memcpy(dir->path, path, PATH_MAX);
-        if (!holds_is_intact(holds))
-            join_again(dir);
-        /* Of two that end at once, at least one finds the other's hold gone. */
-        if (holds->is_joined)
-            status = holds_set_holding(holds, false, err);
-        if (!holds->is_joined || !holds_find_other(&out->held_by, holds, false)) {
-            if (holds->is_joined)
-                status = holds_lock(holds, NULL, err);
-            if (status == SCAST_OK)
-                status = release_locked(out, dir, false, false, err);
-        }
-        if (*out->held_by.text && json_object_get(dir->job_record, "change") &&
-            !holds_share_state(holds))
-            job_change_drop_copy(dir);
-    }
+    scast_status status = is_there ? release_hold(out, dir, err) : SCAST_OK;
+    /* A job with another state folder will take the layout back, and cannot remove our copy. */
+    if (*out->held_by.text && json_object_get(dir->job_record, "change") &&
+        !holds_share_state(holds))
+        job_change_drop_copy(dir);
     holds_leave(holds);
     return status;
 }

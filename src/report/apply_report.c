@@ -86,7 +86,7 @@ static void write_nothing_undone(struct buffer *buffer, const struct change_repo
         buffer_add(buffer, "%s is held by %s. The last job to end takes the layout back.\n",
                    r->directory->path, change->held_by.text);
     else
-        buffer_add(buffer, "%s has nothing left of the run.\n", r->directory->path);
+        buffer_add(buffer, "%s has nothing of your run to take back.\n", r->directory->path);
     if (change->undos_left > 0)
         write_command(buffer, "To take back the apply before it", "stripecast undo --apply",
                       r->directory->path);

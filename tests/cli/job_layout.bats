@@ -16,7 +16,7 @@ setup() {
     use_stand_ins
     echo 3 >count
     cat >site <<EOF
-cd "$PWD"
+cd "$PWD" && umask 022
 echo "\$1" >>calls
 [ ! -e "before-\$1" ] || . "./before-\$1"
 case \$1 in
@@ -32,7 +32,10 @@ EOF
 
 teardown() {
     local name
-    for name in "${!PIDS[@]}"; do touch "$name.stop"; done
+    for name in "${!PIDS[@]}"; do
+        kill -CONT -- "-${PIDS[$name]}" 2>/dev/null && finish "$name" || true
+    done
+    clean_up_service
 }
 
 # start NAME [OPTION...]: a job in a process group of its own, which runs until `finish NAME`.
@@ -177,6 +180,31 @@ move_to_other_node() {
     is_clean 3
 }
 
+@test "a user who may not set the layout leaves it to the one who did" {
+    ((EUID == 0)) || skip "it takes root to be two users"
+    PUBLIC_FOLDER=$(mktemp -d /tmp/stripecast.XXXXXX)
+    cp "$BUILD/stripecast" "$SIMULATED" count "$PUBLIC_FOLDER"
+    sed "s|$PWD|$PUBLIC_FOLDER|" site >"$PUBLIC_FOLDER/site"
+    cd "$PUBLIC_FOLDER"
+    mkdir dir && touch calls && chmod -R a+rwX .
+    echo '[ "$(id -u)" = 0 ] || exit 1' >before-restore
+    site=(--fs-command "sh $PWD/site")
+    other=(setpriv --reuid 65534 --regid 65534 --clear-groups env HOME="$PWD" ./stripecast)
+    flags=(run --dir dir --timeout 30s "${JOB[@]}" -m simulated.model "${site[@]}")
+    umask 077
+    RUN=(stripecast "${flags[@]}")
+    start first
+    RUN=("${other[@]}" "${flags[@]}")
+    start second --counts 2
+    finish first
+    finish second
+    output=$(<second.line) has "kept 4 targets" "another user's job stays until their next run or undo"
+    "${other[@]}" undo dir
+    [[ $(<count) == 4 ]]
+    stripecast undo dir
+    is_clean 3
+}
+
 @test "undo succeeds once for each run, and leaves an earlier apply alone" {
     stripecast apply dir --count 2
     "${RUN[@]}" -- true
@@ -184,7 +212,7 @@ move_to_other_node() {
     "${RUN[@]}" --totaldata 900T -- true
     for _ in 1 2 3; do
         run stripecast undo dir
-        has "nothing left of the run" "undo --apply"
+        has "nothing of your run" "undo --apply"
         [[ $status == 0 && $(<count) == 2 ]]
     done
     "${RUN[@]}" -- true
