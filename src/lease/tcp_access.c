@@ -68,8 +68,10 @@ static scast_status await_lookup(struct tcp_access *out, struct lookup *lookup, 
                                  scast_error *err)
 {
     pthread_t thread;
+    if (lookup->wakeup < 0)
+        return FAIL_ERRNO(err, errno, "cannot wait for munged");
     lookup->users = 2;
-    int failure = lookup->wakeup < 0 ? errno : pthread_create(&thread, NULL, work, lookup);
+    int failure = pthread_create(&thread, NULL, work, lookup);
     if (failure) {
         lookup->users = 1;
         return FAIL_ERRNO(err, failure, "cannot start the thread that asks munged");
@@ -103,6 +105,7 @@ scast_status tcp_access_get(struct tcp_access *out, const struct service_address
     lookup->munge_socket = service->munge_socket;
     lookup->method = phrase_of("%s", method);
     lookup->route = phrase_of("%s", route);
+    lookup->users = 1;
     lookup->wakeup = eventfd(0, EFD_CLOEXEC);
     scast_status status = await_lookup(out, lookup, end, err);
     lookup_leave(lookup);

@@ -58,10 +58,10 @@ spank_err_t spank_get_item(spank_t spank, spank_item_t item, ...)
     return ESPANK_SUCCESS;
 }
 
-spank_err_t spank_setenv(spank_t spank, const char *name, const char *value, int overwrite)
+spank_err_t spank_setenv(spank_t spank, const char *var, const char *val, int overwrite)
 {
     (void)spank;
-    return setenv(name, value, overwrite) == 0 ? ESPANK_SUCCESS : ESPANK_ERROR;
+    return setenv(var, val, overwrite) == 0 ? ESPANK_SUCCESS : ESPANK_ERROR;
 }
 
 static int call(void *hook)
