@@ -35,12 +35,30 @@ static char values[OPTIONS][4096];
  * So slurmstepd has no copy of the keeper's end, and can see when the keeper is done. */
 static int channel[2] = {-1, -1};
 
+/* Unless all of the environment is exported, older releases of sbatch drop the variables in which
+ * they send a plugin's options. They keep those that begin with SLURM_. */
+static const char *const VARIABLES[OPTIONS] = {"SLURM_STRIPECAST_DIR", "SLURM_STRIPECAST_LIKE",
+                                               "SLURM_STRIPECAST_FLAGS"};
+
 static int take_option(int option, const char *text, int is_remote)
 {
     (void)is_remote;
     if (snprintf(values[option], sizeof *values, "%s", text ? text : "") >= (int)sizeof *values)
         values[option][0] = '\0';
+    if (spank_context() == S_CTX_ALLOCATOR)
+        (void)setenv(VARIABLES[option], values[option], 1);
     return 0;
+}
+
+/* They are removed, so that a job which this one submits does not inherit them. */
+static void take_variables(spank_t spank)
+{
+    for (int i = 0; i < OPTIONS; i++) {
+        if (!*values[i] &&
+            spank_getenv(spank, VARIABLES[i], values[i], sizeof *values) != ESPANK_SUCCESS)
+            values[i][0] = '\0';
+        (void)spank_unsetenv(spank, VARIABLES[i]);
+    }
 }
 
 int slurm_spank_init(spank_t spank, int argc, char **argv)
@@ -66,9 +84,11 @@ int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 {
     (void)argc, (void)argv;
     uint32_t step = 0;
+    if (spank_context() != S_CTX_REMOTE)
+        return 0;
+    take_variables(spank);
     bool is_wanted = *values[DIRECTORY] || *values[LIKE] || *values[FLAGS];
-    if (is_wanted && spank_remote(spank) == 1 &&
-        spank_get_item(spank, S_JOB_STEPID, &step) == ESPANK_SUCCESS &&
+    if (is_wanted && spank_get_item(spank, S_JOB_STEPID, &step) == ESPANK_SUCCESS &&
         step == SLURM_BATCH_SCRIPT &&
         socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, channel) != 0)
         channel[STEPD] = channel[TASK] = -1;

@@ -24,10 +24,9 @@ enum { CONTAINMENT = 1, PROGRAM, DIRECTORY, FLAGS, SCRIPT, ARGUMENTS };
 
 static char **arguments;
 
-int spank_remote(spank_t spank)
+spank_context_t spank_context(void)
 {
-    (void)spank;
-    return 1;
+    return S_CTX_REMOTE;
 }
 
 spank_err_t spank_option_register(spank_t spank, struct spank_option *option)
@@ -62,6 +61,21 @@ spank_err_t spank_setenv(spank_t spank, const char *var, const char *val, int ov
 {
     (void)spank;
     return setenv(var, val, overwrite) == 0 ? ESPANK_SUCCESS : ESPANK_ERROR;
+}
+
+spank_err_t spank_getenv(spank_t spank, const char *var, char *buf, int len)
+{
+    (void)spank;
+    const char *value = getenv(var);
+    if (!value)
+        return ESPANK_ENV_NOEXIST;
+    return snprintf(buf, (size_t)len, "%s", value) < len ? ESPANK_SUCCESS : ESPANK_NOSPACE;
+}
+
+spank_err_t spank_unsetenv(spank_t spank, const char *var)
+{
+    (void)spank;
+    return unsetenv(var) == 0 ? ESPANK_SUCCESS : ESPANK_ERROR;
 }
 
 static int call(void *hook)

@@ -145,8 +145,9 @@ has_renewed() {
 
 @test "the hints reach the steps under --export=NONE, and the plugin takes the layout back" {
     submit --export NONE --stripecast-dir "$DIR" --stripecast-flags "$PATTERN --config $PWD/stripecast.conf" \
-        --wrap "export SLURM_CONF=$SLURM_CONF; touch $DIR/during; srun -n 1 /bin/sh -c '/bin/cat \$ROMIO_HINTS'"
+        --wrap "export SLURM_CONF=$SLURM_CONF; env >job.env; touch $DIR/during; srun -n 1 /bin/sh -c '/bin/cat \$ROMIO_HINTS'"
     grep -q '^cb_nodes 2' ./*.out
+    [[ $(<job.env) != *SLURM_STRIPECAST* ]]
     touch "$DIR/after"
     [[ $(count_of during) == 4 && $(count_of after) == 1 ]]
 }
