@@ -26,7 +26,10 @@ target_link_options(stripecast-faulty PRIVATE
 
 # stripecast on a stand-in for BeeGFS's client. It has a folder of its own, to be put on the PATH.
 add_test_program(stripecast-on-beegfs support/beegfs_client.c $<TARGET_OBJECTS:stripecast-cli>)
-target_link_options(stripecast-on-beegfs PRIVATE -Wl,--wrap=ioctl,--wrap=access,--wrap=getresuid)
+add_test_program(beegfs-create support/beegfs_client.c fs/beegfs_create.c)
+foreach(name stripecast-on-beegfs beegfs-create)
+  target_link_options(${name} PRIVATE -Wl,--wrap=ioctl,--wrap=access,--wrap=getresuid)
+endforeach()
 set_target_properties(stripecast-on-beegfs PROPERTIES OUTPUT_NAME stripecast
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/on-beegfs)
 

@@ -171,7 +171,7 @@ scast_status beegfs_client_targets(struct targets *out, const char *folder, cons
 {
     char path[PATH_MAX];
     struct found_layout widest = {0};
-    uint32_t primaries[MAX_FILE_TARGETS];
+    uint32_t primaries[MAX_FILE_TARGETS] = {0};
     sample_file_name(path, directory);
     TRY(beegfs_client_create(directory, file_base_name(path), (struct striping){WIDEST_FILE, 0},
                              0600, err));

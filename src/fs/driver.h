@@ -97,8 +97,8 @@ extern const struct fs_driver LUSTRE_DRIVER, BEEGFS7_DRIVER, BEEGFS8_DRIVER, CEP
 /* One mounted file system. */
 struct filesystem {
     const struct fs_driver *driver;
-    const char *command; /* the site's own; or NULL */
-    char root[PATH_MAX]; /* where it is mounted */
+    const char *command;          /* the site's own; or NULL */
+    char root[PATH_MAX];          /* where it is mounted */
     bool is_bind_of_subdirectory; /* so `root` is not the file system's own */
     char source[PATH_MAX];
     char name[NAME_SIZE]; /* the same on every client, as far as can be */

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # each test has its own variables
 # shellcheck source=tests/cli/common.bash
 source "$BATS_TEST_DIRNAME/common.bash"
 
@@ -198,4 +199,44 @@ measured() {
     measured 1 placed
     printf '[s]\npath = %s\nmechanism = placed\n' "$PWD" >stripecast.conf
     refused 1 "mechanism 'placed'" "${apply[@]}"
+}
+
+@test "any user creates a file with a pattern, without the tool, and it has the mode of open()" {
+    umask 027
+    [[ $(STAND_IN_REFUSES=1 beegfs-create dir a=1 3:1M) == "3 targets with 1 MiB stripes on 101,102,103" ]]
+    [[ $(stat -c %a dir/a=1) == 640 && $(grep -c '^beegfs-ctl' stand-in/calls) == 0 ]]
+    run beegfs-create dir a=1 2
+    has "File exists"
+    run beegfs-create dir b 1 101
+    has "only root"
+    run beegfs-create dir b 1@2
+    has "not in pool 2"
+    # The default ACL u::rw,g::rw,o::-, under which the umask has no say.
+    setfattr -n system.posix_acl_default -v 0x0200000001000600ffffffff04000600ffffffff20000000ffffffff dir ||
+        skip "no ACLs here"
+    beegfs-create dir c 2
+    [[ $(stat -c %a dir/c) == 660 && $(ls -A dir) == $'a=1\nc' ]]
+}
+
+@test "a placed file has its own name, the mode and the group of open(), and its directory's pool and mirroring" {
+    export STAND_IN_ROOT=1 STAND_IN_POOLS=1
+    umask 007
+    ((EUID != 0)) || chgrp 2001 dir
+    chmod g+s dir
+    for version in 7 8; do
+        beegfs-client mount $version
+        beegfs-ctl --setpattern --numtargets=1 --storagepoolid=2 --pattern=raid0 dir
+        [[ $(beegfs-create dir a=1 2 204,103) == *" on 204,103" ]]
+        [[ $(stat -c '%a %g' dir/a=1) == "660 $(stat -c %g dir)" ]]
+        echo kept >dir/a=1
+        run beegfs-create dir a=1 1 104
+        [[ $status == 1 && $(<dir/a=1) == kept ]]
+        run beegfs-create dir b 2 102,202
+        has "has no target 102"
+        beegfs-ctl --setpattern --numtargets=1 --pattern=buddymirror dir
+        [[ $(beegfs-create dir b 2 4,3) == "2 mirrored buddy groups"*" on 4,3" && $(ls -A dir) == $'a=1\nb' ]]
+        rm dir/*
+    done
+    rm -r stand-in/proc
+    [[ $(beegfs-create dir c 2:1M) == "2 mirrored buddy groups with 1 MiB stripes on 3,4" ]]
 }
