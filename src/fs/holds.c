@@ -289,14 +289,17 @@ scast_status holds_get_record(json_t **out, enum record_author *author, const st
                    : FAIL_ERRNO(err, errno, "cannot read %s/%s", HOLDS_FOLDER, RECORD);
     struct stat facts;
     char *text = NULL;
+    errno = 0;
     if (fstat(fd, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size <= MAX_RECORD &&
         (text = malloc((size_t)facts.st_size + 1)) &&
         read(fd, text, (size_t)facts.st_size) == facts.st_size) {
         *out = json_loadb(text, (size_t)facts.st_size, 0, NULL);
         *author = author_of(holds, facts.st_uid);
     }
+    bool lacks_memory = !*out && errno == ENOMEM;
     free(text);
     close(fd);
+    TRY_MEMORY(!lacks_memory, err);
     if (json_integer_value(json_object_get(*out, "version")) == RECORD_VERSION)
         return SCAST_OK;
     json_decref(*out);

@@ -48,7 +48,7 @@ each_fault() {
 @test "after a failed apply or undo, the former layout is there or can be brought back" {
     mkdir dir
     echo 3 >dir/count
-    printf '%s\n' 'case $1 in get) read -r n <"$2/count"; echo "count=$n" ;; set | restore) echo "${3%:*}" >"$2/count" ;; esac' >site
+    printf '%s\n' 'case $1 in get) read -r n <"${2%/.stripecast-*}/count"; echo "count=$n" ;; set | restore) echo "${3%:*}" >"$2/count" ;; esac' >site
     export STRIPECAST_STATE=$PWD/state
     is_safe='grep -qx 3 dir/count || { stripecast undo dir >/dev/null && grep -qx 3 dir/count; }'
     # Without its hint files the layout still holds, and a warning says so.

@@ -33,7 +33,7 @@ EOF
 teardown() {
     local name
     for name in "${!PIDS[@]}"; do
-        kill -CONT -- "-${PIDS[$name]}" 2>/dev/null && finish "$name" || true
+        if kill -CONT -- "-${PIDS[$name]}" 2>/dev/null; then finish "$name" || true; fi
     done
     clean_up_service
 }

@@ -79,6 +79,7 @@ with_service() {
     starts "stripecast.conf" "${RUN[@]}" --like stripecast.conf
     starts "outside what was measured" "${RUN[@]}" --totaldata 900T
     starts "Operation not permitted" env STAND_IN_REFUSES=1 "${RUN[@]}"
+    has "With --placed-file NAME"
     starts "Not a directory" env STRIPECAST_STATE=/dev/null/state "${RUN[@]}"
     mkfifo never
     starts "does not wait more than 1 s" stripecast run --dir dir "${JOB[@]}" --like never
