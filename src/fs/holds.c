@@ -3,7 +3,6 @@
  * user's directory. */
 #include "fs/holds.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -45,19 +44,13 @@ static int create_file(const struct holds *holds, const char *name)
 /* Whoever may write in the directory may write in the folder. Returns 0 or an errno. */
 static int open_folder(struct holds *holds)
 {
-    struct stat facts;
-    if (fstat(holds->directory, &facts) != 0)
-        return errno;
-    bool is_new = mkdirat(holds->directory, HOLDS_FOLDER, facts.st_mode & 07777) == 0;
+    bool is_new = mkdirat(holds->directory, HOLDS_FOLDER, 0777) == 0;
     int failure = is_new || errno == EEXIST ? 0 : errno;
     holds->folder = openat(holds->directory, HOLDS_FOLDER, FOLDER_FLAGS);
     if (holds->folder < 0)
         return failure ? failure : errno;
-    struct stat made;
-    if (is_new && fstat(holds->folder, &made) == 0 && made.st_uid == geteuid()) {
-        (void)!fchown(holds->folder, geteuid() == 0 ? facts.st_uid : (uid_t)-1, facts.st_gid);
-        (void)fchmod(holds->folder, (facts.st_mode & 07777) | S_IRWXU);
-    }
+    if (is_new)
+        folder_share_like(holds->folder, holds->directory);
     return 0;
 }
 
@@ -167,18 +160,8 @@ scast_status holds_set_holding(struct holds *holds, bool is_holding, scast_error
         (void)unlinkat(holds->folder, name.text, 0); /* it need not be there */
         return SCAST_OK;
     }
-    return symlinkat(".", holds->folder, name.text) == 0 || errno == EEXIST
-               ? SCAST_OK
-               : FAIL_ERRNO(err, errno, "cannot write in %s", HOLDS_FOLDER);
-}
-
-static DIR *list_folder(int folder)
-{
-    int fd = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *listing = fd < 0 ? NULL : fdopendir(fd);
-    if (fd >= 0 && !listing)
-        close(fd);
-    return listing;
+    int failure = empty_file_make(holds->folder, name.text);
+    return failure ? FAIL_ERRNO(err, failure, "cannot write in %s", HOLDS_FOLDER) : SCAST_OK;
 }
 
 struct holders {
@@ -189,7 +172,7 @@ struct holders {
 /* The other processes that have a file with that suffix. False if they could not all be listed. */
 static bool list_others(struct holders *out, const struct holds *holds, const char *suffix)
 {
-    DIR *listing = list_folder(holds->folder);
+    DIR *listing = folder_list(holds->folder, ".");
     if (!listing)
         return errno == ENOENT || errno == ESTALE;
     bool is_whole = true;
@@ -236,7 +219,7 @@ static bool find_living(struct phrase *who, const struct holds *holds, const cha
                                  ? ""
                                  : " (if it has ended, use 'stripecast undo --force')");
         } else if (holds->is_joined) {
-            (void)!symlinkat(".", holds->folder, KILLED);
+            (void)empty_file_make(holds->folder, KILLED);
             remove_files_of(holds, holder);
         }
     }
@@ -347,7 +330,7 @@ scast_status holds_put_hints(struct phrase *name, const struct holds *holds, con
 
 static void remove_samples(int directory)
 {
-    DIR *listing = list_folder(directory);
+    DIR *listing = folder_list(directory, ".");
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (strncmp(entry->d_name, SAMPLE_PREFIX, strlen(SAMPLE_PREFIX)) == 0)
             (void)unlinkat(directory, entry->d_name, 0);

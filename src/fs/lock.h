@@ -1,6 +1,8 @@
 /* A lock among nodes that needs no locks of the file system, which many mounts lack or keep to one
- * node. It is a symbolic link that names its holder. */
+ * node. It is a folder with one empty file, whose name is its holder's. */
 #pragma once
+
+#include <dirent.h>
 
 #include "fs/holder.h"
 
@@ -15,3 +17,14 @@ int lock_try(int folder, const char *name, const struct holder *self, bool asks_
 void lock_release(int folder, const char *name, const struct holder *self);
 
 bool lock_is_taken(int folder, const char *name);
+
+/* These follow no link, and serve the folder of holds too. */
+
+/* Gives a folder that we have made the group and the mode of its parent, whatever the umask. */
+void folder_share_like(int folder, int parent);
+
+/* NULL if it cannot be opened. `name` may be ".". */
+DIR *folder_list(int parent, const char *name);
+
+/* Returns 0 or an errno. It may be there already. */
+int empty_file_make(int folder, const char *name);
