@@ -49,5 +49,5 @@ check_name() {
     [[ -e ran ]]
     is_as_before "after the refusals"
     check_doctor
-    same "what doctor leaves out" "$(grep ,skipped, checks.csv | cut -d, -f1 | xargs)" "set inherit restore"
+    same "what doctor leaves out" "$(awk -F, '$2 == "skipped" { print $1 }' <<<"$CHECKS" | xargs)" "set inherit restore"
 }

@@ -54,13 +54,9 @@ field() {
     [[ $2 =~ .*last[^$'\n']*\ $1=([^[:space:]]*) ]] && echo "${BASH_REMATCH[1]}"
 }
 
-# take_layout FILE: prints its layout, and removes it.
-take_layout() {
-    file_layout "$1" && rm "$1"
-}
-
+# The tests' own files are all named test-*, and stay until the end.
 new_layout() {
-    : >"$1/new" && take_layout "$1/new"
+    : >"$1/test-$BASHPID" && file_layout "$1/test-$BASHPID"
 }
 
 # with_count N: $BEFORE with that count in each last component, and as many of its listed targets.
@@ -73,16 +69,23 @@ take_stock() {
     STORED=$(stored_layout "$DIR" && echo .)
 }
 
+nothing_is_left() {
+    local entry
+    for entry in "$DIR"/* "$DIR"/.[!.]*; do
+        [[ ! -e $entry || ${entry##*/} == test-* ]] || { echo "$entry is left $1" && return 1; }
+    done
+}
+
 is_as_before() {
     same "a new file $1" "$(new_layout "$DIR")" "$BEFORE"
     same "the directory's layout $1" "$(stored_layout "$DIR" && echo .)" "$STORED"
-    same "what the directory holds $1" "$(ls -A "$DIR")." .
+    nothing_is_left "$1"
 }
 
 # given ARGUMENT...: sets the layout of $DIR, or skips the test if the file system cannot.
 given() {
     needs_to_set
-    { set_layout "$DIR" "$@" && echo data >"$DIR/new" && rm "$DIR/new"; } >refusal 2>&1 ||
+    { set_layout "$DIR" "$@" && echo data >"$DIR/test-data"; } >refusal 2>&1 ||
         skip "the file system refuses this layout: $(head -n 1 refusal)"
     take_stock
 }
@@ -99,18 +102,19 @@ check_apply() {
 }
 
 check_too_many() {
-    local granted
+    local granted reported='"after": *\{[^}]*"count": *([0-9]+)'
     ((${#TARGET_LIST[@]} < 160)) || { echo "# not checked: a count above so many targets" >&3 && return; }
-    stripecast apply "$DIR" --count $((${#TARGET_LIST[@]} + 1)) --format json >applied.json
+    [[ $(stripecast apply "$DIR" --count $((${#TARGET_LIST[@]} + 1)) --format json) =~ $reported ]]
+    reported=${BASH_REMATCH[1]}
     granted=$(new_layout "$DIR")
-    same "the count that apply reports" "$(jq .after.count applied.json)" "$(field count "$granted")"
+    same "the count that apply reports" "$reported" "$(field count "$granted")"
     stripecast undo "$DIR"
     is_as_before "after undo of a count above the targets"
 }
 
 check_run() {
-    job -- touch "$DIR/out"
-    same "the job's file" "$(take_layout "$DIR/out")" "$(with_count "$COUNT")"
+    job -- touch "$DIR/test-job"
+    same "the job's file" "$(file_layout "$DIR/test-job")" "$(with_count "$COUNT")"
     is_as_before "after run"
 }
 
@@ -142,25 +146,26 @@ stop_service() {
 
 # check_placed_file NAME
 check_placed_file() {
-    local name=$1 said placed
+    local name=test-$1 said placed modes
     can_create || return 0
     if can_place; then
         [[ -x $STRIPECAST_BUILD/stripecastd ]] || { echo "# not checked: --placed-file needs stripecastd" >&3 && return; }
         start_service
-        said=$(umask 027 && STRIPECAST_CONF=service.conf job --placed-file "$name" -- true 2>&1 | tee /dev/stderr)
+        said=$(umask 027 && STRIPECAST_CONF=service.conf job --placed-file "$name" -- true 2>&1)
+        echo "$said"
         stop_service
         [[ $said =~ is\ on\ targets?\ ([0-9,]+) ]]
         same "the targets that run names" "${BASH_REMATCH[1]}" "$(file_targets "$DIR/$name")"
     else
         (umask 027 && job --placed-file "$name" -- true)
     fi
-    (umask 027 && : >"$DIR/usual")
-    same "the placed file's mode and group" "$(stat -c %a:%g "$DIR/$name")" "$(stat -c %a:%g "$DIR/usual")"
-    rm "$DIR/usual"
-    placed=$(take_layout "$DIR/$name")
+    (umask 027 && : >"$DIR/test-usual")
+    modes=$(stat -c %a:%g "$DIR/$name" "$DIR/test-usual")
+    same "the placed file's mode and group" "${modes%$'\n'*}" "${modes#*$'\n'}"
+    placed=$(file_layout "$DIR/$name")
     same "the placed file's count, size and pool" "$(field count "$placed") $(field size "$placed") $(field pool "$placed")" \
         "$COUNT $(field size "$BEFORE") $(field pool "$BEFORE")"
-    is_as_before "after run --placed-file"
+    nothing_is_left "after run --placed-file"
 }
 
 can_launch() {
@@ -171,31 +176,34 @@ NO_LAUNCH="it needs stripecast-probe, and ${LAUNCHER%% *} or another LAUNCHER"
 
 # Without the probe, which is slow to start and which calibrate runs under each layout anyway.
 check_doctor() {
-    stripecast doctor "$DIR" --launcher 'env {procs}' --probe missing --format csv >checks.csv || cat checks.csv
-    same "what doctor finds wrong" "$(grep ,failed, checks.csv | cut -d, -f1)" probe
-    is_as_before "after doctor"
+    CHECKS=$(stripecast doctor "$DIR" --launcher 'env {procs}' --probe missing --format csv) || echo "$CHECKS"
+    same "what doctor finds wrong" "$(awk -F, '$2 == "failed" { print $1 }' <<<"$CHECKS")" probe
+    nothing_is_left "after doctor"
 }
 
 # measure OPTION...: runs the counts 2 and 1 once each, and has each file's layout noted.
 measure() {
     printf '%s\n' 'nodes = 1' 'procs = 1' 'reqsize = 1M' 'totaldata = 5M' 'counts = 1, 2' >space
     stripecast calibrate "$DIR" --nodes 1 --launcher "'$BATS_TEST_DIRNAME/observe' $LAUNCHER" --space space \
-        --full --repeats 1 --settle 0 --no-scan --format json "$@" >campaign.json
+        --full --repeats 1 --settle 0 --no-scan "$@" >summary
 }
 
 # check_calibrate RUNS
 check_calibrate() {
-    local size pool line count=2
+    local size pool line row count=2
     size=$(field size "$BEFORE") pool=$(field pool "$BEFORE")
     measure --max-runs "$1"
-    while read -r line; do
-        same "what calibrate's file got" "$(field size "$line"),$(field count "$line"),$(field pool "$line")" "$size,$count,$pool"
-        same "what calibrate's table says" "$(sed -n "$((4 - count))p" calibration.csv | cut -d, -f10,11)" "$size,$count"
-        count=$((count - 1))
-    done <observed
+    {
+        read -r _ <&4
+        while read -r line && IFS=, read -ra row <&4; do
+            same "what calibrate's file got" "$(field size "$line") $(field count "$line") $(field pool "$line")" "$size $count $pool"
+            # BeeGFS shows no pool for a file.
+            same "what calibrate's table says" "${row[9]} ${row[10]} ${pool:+${row[14]}}" "$size $count $pool"
+            count=$((count - 1))
+        done
+    } <observed 4<calibration.csv
     same "the number of runs" $((2 - count)) "$1"
-    [[ -z $pool ]] || same "the pool in the table" "$(tail -n +2 calibration.csv | cut -d, -f15 | sort -u)" "$pool"
-    is_as_before "after calibrate"
+    nothing_is_left "after calibrate"
 }
 
 # Every check in $DIR, and then those that change a layout in a directory that inherits from it.
@@ -204,9 +212,10 @@ check_layout() {
     [[ ${SHOW:-} == targets ]] || check_too_many # a list of targets bounds the count by itself
     check_run
     check_keep
-    check_placed_file out
+    check_placed_file placed
     check_doctor
     if can_launch; then check_calibrate 1; else echo "# not checked: calibrate, as $NO_LAUNCH" >&3; fi
+    is_as_before "in the end"
     local parent=$DIR parents_layout=$STORED
     DIR=$parent/child
     mkdir "$DIR"

@@ -51,7 +51,8 @@ source "$BATS_TEST_DIRNAME/checks.bash"
 @test "run --placed-file creates the job's file as the job would, but for its count" {
     can_create || skip "a file cannot be given a layout of its own here"
     take_stock
-    check_placed_file out
+    check_placed_file placed
+    is_as_before "after run --placed-file"
 }
 
 @test "doctor finds nothing wrong" {

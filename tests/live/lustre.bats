@@ -8,7 +8,7 @@ source "$BATS_TEST_DIRNAME/checks.bash"
 needs_pools() {
     local pool targets
     POOLS=()
-    for pool in $(lfs pool_list "$(stat -c %m "$DIR")" | sed -n 's/^[^ .]*\.//p'); do
+    for pool in $(lfs pool_list "$LIVE_MOUNT" | sed -n 's/^[^ .]*\.//p'); do
         targets=$(usable_targets "$DIR" -p "$pool") || continue
         [[ $targets != *,*,* ]] || POOLS+=("$pool") SHARED=$targets
         ((${#POOLS[@]} < $1)) || return 0
@@ -143,6 +143,6 @@ needs_list() {
     can_launch || skip "apply works; for calibrate, $NO_LAUNCH"
     measure --layout 2M=1:1M,2:1M --layout current
     same "what the last two files got" "$(tail -n 4 observed)" "$wanted"$'\n'"$BEFORE"
-    same "the patterns compared" "$(jq -c '[.layouts[].against_best.patterns]' campaign.json)" '[1,1]'
+    same "the layouts compared" "$(grep -c "^  each pattern's best count  *1 " summary)" 2
     same "the counts in the table" "$(tail -n +2 calibration.csv | cut -d, -f11 | sort | xargs)" "1 2"
 }

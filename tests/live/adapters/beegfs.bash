@@ -7,7 +7,7 @@ is_version_8() {
 
 # beegfs-ctl cuts its arguments at a "=", so it gets the path on standard input.
 control() {
-    beegfs-ctl --mount="$(stat -c %m "$1")" "${@:2}" - <<<"$1"
+    beegfs-ctl --mount="$LIVE_MOUNT" "${@:2}" - <<<"$1"
 }
 
 # set_layout DIR COUNT [CHUNK_KIB]
@@ -45,7 +45,7 @@ usable_targets() {
     if is_version_8; then
         beegfs target list --node-type storage --state | awk -v pool="s:$pool" '$5 == pool && /Online.*Good/ { print substr($1, 3) }'
     else
-        beegfs-ctl --mount="$(stat -c %m "$1")" --listtargets --state --storagepoolid="$pool" | awk '/Online +Good/ { print $1 }'
+        beegfs-ctl --mount="$LIVE_MOUNT" --listtargets --state --storagepoolid="$pool" | awk '/Online +Good/ { print $1 }'
     fi | paste -sd,
 }
 

@@ -36,10 +36,21 @@ read_components() {
 
 # A component gets its OSTs, and so its true count, only once it is written to.
 file_layout() {
-    local components
+    local components start=0 last='.*last start=([1-9][0-9]*)'
+    if [[ ${BEFORE:-} =~ $last ]]; then # it usually begins where it did, which saves a call of lfs
+        start=${BASH_REMATCH[1]}
+        write_at "$1" "$start"
+    fi
     components=$(read_components "$1")
-    [[ $components =~ .*last\ start=([1-9][0-9]*) ]] || { echo "$components" && return; }
-    dd if=/dev/zero of="$1" bs=1 count=1 seek="${BASH_REMATCH[1]}" conv=notrunc status=none && read_components "$1"
+    if [[ $components =~ $last && ${BASH_REMATCH[1]} != "$start" ]]; then
+        write_at "$1" "${BASH_REMATCH[1]}" && read_components "$1"
+    else
+        echo "$components"
+    fi
+}
+
+write_at() {
+    dd if=/dev/zero of="$1" bs=1 count=1 seek="$2" conv=notrunc status=none
 }
 
 file_targets() {

@@ -26,7 +26,7 @@ file_layout() {
 }
 
 usable_targets() {
-    pvfs2-statfs -m "$(stat -c %m "$1")" | awk '/I\/O server statistics/ { on = 1 } on && /^server:/ { print n++ }' | paste -sd,
+    pvfs2-statfs -m "$LIVE_MOUNT" | awk '/I\/O server statistics/ { on = 1 } on && /^server:/ { print n++ }' | paste -sd,
 }
 
 can_create() { false; }
