@@ -208,6 +208,8 @@ check_calibrate() {
 
 # Every check in $DIR, and then those that change a layout in a directory that inherits from it.
 check_layout() {
+    local -
+    set +T # bats would trace every command of every check, which takes longer than they do
     check_apply
     [[ ${SHOW:-} == targets ]] || check_too_many # a list of targets bounds the count by itself
     check_run
