@@ -182,7 +182,7 @@ static scast_status find_outlier(struct plan_cell **out, struct planner *p,
     for (size_t i = 0; i < measured.count; i++) {
         const struct pattern *pattern = &measured.curves[i].pattern;
         struct plan_cell *cells = find_cells(p, pattern);
-        predict_curve(prediction, model, pattern);
+        predict_curve(prediction, model, pattern, 0);
         prediction->anchors = NULL; /* the fit alone, not pinned to this pattern's own runs */
         for (size_t j = 0; j < cells->curve->length; j++) {
             struct point_prediction point;

@@ -61,6 +61,21 @@ int pattern_compare(const struct pattern *a, const struct pattern *b)
     return 0;
 }
 
+double pattern_distance(const struct schema *schema, const struct pattern *a,
+                        const struct pattern *b)
+{
+    double squares = 0;
+    for (size_t f = 0; f < schema->count; f++) {
+        double x = a->value[f];
+        double y = b->value[f];
+        if (!islessgreater(x, y))
+            continue;
+        double gap = schema->features[f].kind != KIND_CATEGORY && x > 0 && y > 0 ? log2(x / y) : 1;
+        squares += gap * gap;
+    }
+    return sqrt(squares);
+}
+
 scast_status pattern_check(const struct pattern *pattern, scast_error *err)
 {
     const double *value = pattern->value;

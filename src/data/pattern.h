@@ -68,6 +68,10 @@ struct pattern pattern_unknown(void);
 /* Orders by each feature in turn, with unknown values last. */
 int pattern_compare(const struct pattern *a, const struct pattern *b);
 
+/* In doublings, over the features that both have; another level of a category counts as one. */
+double pattern_distance(const struct schema *schema, const struct pattern *a,
+                        const struct pattern *b);
+
 /* Refuses what no job can do, such as more nodes than processes. */
 scast_status pattern_check(const struct pattern *pattern, scast_error *err);
 

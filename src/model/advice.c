@@ -9,7 +9,8 @@
 
 const char *basis_name(enum basis basis)
 {
-    static const char *const names[] = {"measured", "predicted", "interpolated", "extrapolated"};
+    static const char *const names[] = {"measured", "predicted", "interpolated", "extrapolated",
+                                        "rule"};
     return names[basis];
 }
 
@@ -79,6 +80,8 @@ static void find_best_disallowed(struct advice *advice, const struct regret_tabl
     const struct axis *counts = &model->grid.counts;
     double best_mib_s = advice->chosen->mib_s / (1 - advice->tolerance);
     for (size_t c = 0, p = 0; c < counts->length && !question->within; c++) {
+        if (question->targets && counts->value[c] > question->targets)
+            break;
         while (p < advice->point_count && advice->points[p].striping.count < counts->value[c])
             p++;
         if (p < advice->point_count && advice->points[p].striping.count == counts->value[c])
@@ -113,17 +116,41 @@ static void compare_with_current(struct advice *advice, const struct regret_tabl
     advice->gain_high = advice->gain * spread;
 }
 
+/* The features that the question gives and the table lacks, where they could change the answer. */
+static size_t find_unrecorded(struct outlier *out, const struct regret_table *table,
+                              const struct model *model, const struct question *question)
+{
+    struct pattern assumed = pattern_unknown();
+    assumed = backbone_complete(&assumed);
+    bool matters = table->predictions && table->predictions->onward.trust < NEARLY_WHOLE_TRUST;
+    size_t count = 0;
+    for (size_t f = 0; f < STANDARD_FEATURES; f++) {
+        double value = question->pattern.value[f];
+        bool decides = f == FEATURE_NODES || f == FEATURE_PROCS || f == FEATURE_FILESTRATEGY ||
+                       (f == FEATURE_OPERATION && value == OPERATION_READ) ||
+                       (matters && islessgreater(value, assumed.value[f]));
+        const char *name = question->schema->features[f].name;
+        if (is_known(value) && !domain_has(&model->domain, f) && decides)
+            out[count++] = (struct outlier){
+                name, phrase_of("%s is %s; the measurements do not record it", name,
+                                feature_shown(question->schema, f, value).text)};
+    }
+    return count;
+}
+
 static scast_status find_outliers(struct advice *advice, struct arena *arena,
-                                  const struct model *model, const struct question *question,
-                                  scast_error *err)
+                                  const struct regret_table *table, const struct model *model,
+                                  const struct question *question, scast_error *err)
 {
     struct outlier *outliers = advice->outliers = ARENA_NEW(arena, struct outlier, MAX_OUTLIERS);
     TRY_MEMORY(outliers, err);
     size_t count = domain_check(outliers, &model->domain, question->schema, &question->pattern);
+    count += find_unrecorded(outliers + count, table, model, question);
     const struct axis *counts = &model->grid.counts;
     const struct axis *sizes = &model->grid.sizes;
     struct striping striping = advice->chosen->striping;
-    if (grid_stencil(&model->grid, (struct striping){striping.count, sizes->value[0]}).beyond > 0)
+    if (grid_stencil(&model->grid, (struct striping){striping.count, sizes->value[0]}).basis ==
+        BASIS_EXTRAPOLATED)
         outliers[count++] = (struct outlier){
             "count", phrase_of("the count is %u; the measurements cover %u to %u", striping.count,
                                (unsigned)counts->value[counts->length > 1 && counts->value[0] == 0],
@@ -339,6 +366,14 @@ static scast_status explain(struct advice *advice, struct arena *arena, const st
     return SCAST_OK;
 }
 
+/* The priors say how counts compare, but next to nothing of how fast a file system is. */
+static void withhold_bandwidths(struct advice *advice)
+{
+    for (struct advice_point *p = advice->points; p < advice->points + advice->point_count; p++)
+        p->mib_s = p->low = p->high = NAN;
+    advice->current.mib_s = advice->current.low = advice->current.high = NAN;
+}
+
 scast_status advise(struct advice *out, struct arena *arena, const struct model *model,
                     const struct question *question, scast_error *err)
 {
@@ -349,13 +384,24 @@ scast_status advise(struct advice *out, struct arena *arena, const struct model 
     struct regret_table table;
     TRY(regret_table_make(&table, arena, model, question, out->tolerance, err));
     TRY(list_points(out, arena, &table, err));
-    if (table.imputation_count == 1)
-        out->measured =
-            curves_find(model->evidence.curves, model->evidence.count, &table.imputations->pattern);
-    find_best_disallowed(out, &table, model, question);
-    TRY(find_outliers(out, arena, model, question, err));
+    if (table.imputation_count == 1) {
+        struct pattern recorded =
+            domain_nearest(model->domain.all, question->schema, &table.imputations->pattern);
+        bool is_same =
+            pattern_distance(question->schema, &recorded, &table.imputations->pattern) == 0;
+        out->measured = table.predictions ? table.predictions->measured
+                        : is_same
+                            ? curves_find(model->evidence.curves, model->evidence.count, &recorded)
+                            : NULL;
+    }
     if (question->has_current)
         compare_with_current(out, &table, model, question);
+    if (model_is_rule(model)) {
+        withhold_bandwidths(out);
+        return SCAST_OK;
+    }
+    find_best_disallowed(out, &table, model, question);
+    TRY(find_outliers(out, arena, &table, model, question, err));
     for (size_t f = 0; f < MAX_FEATURES; f++)
         if (domain_varies(&model->domain, f) && !is_known(question->pattern.value[f])) {
             struct open_feature *open = &out->open[out->open_count++];
@@ -366,6 +412,7 @@ scast_status advise(struct advice *out, struct arena *arena, const struct model 
         out->open[i].answer_count = 0;
     find_nearest(out, model);
     const struct axis *counts = &model->grid.counts;
-    out->more_may_help = out->chosen->striping.count == counts->value[counts->length - 1];
+    out->more_may_help =
+        out->chosen->striping.count == counts->value[counts->length - 1] && !question->targets;
     return question->explains ? explain(out, arena, model, question, err) : SCAST_OK;
 }

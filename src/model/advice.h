@@ -52,7 +52,8 @@ struct advice {
     size_t point_count;
     struct advice_point *points; /* one a count, each at its best stripe size */
     const struct advice_point *chosen;
-    bool more_may_help; /* the chosen count is the largest that was measured */
+    bool more_may_help; /* the chosen count is the largest that was measured, and there may be more
+                           targets */
 
     /* Of the measured counts that are not allowed, the fastest, if it beats the advice by more than
      * the tolerance. */

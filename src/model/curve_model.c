@@ -14,6 +14,7 @@ enum { SCENARIO_VALUES = 4096, MIN_SCENARIOS = 48 };
 struct curve_fit {
     const struct curve_set *set;
     const struct grid *grid;
+    const struct backbone *backbone;
     size_t knots;
     struct arena *scratch;
     uint32_t *pool_of_curve;
@@ -101,8 +102,25 @@ static void encode_point(float *x, const struct curve_fit *fit, size_t cell)
     x[columns + 1] = (float)share_along(&fit->grid->sizes, cell % fit->knots % sizes);
 }
 
-/* The blend needs whole curves. To fill the gaps a first time, this takes each measured point by
- * itself, with the layout as two more features; that works even if no pattern has two points. */
+/* Of a first guess at a gap. The rest is what the other patterns show there, whatever the reason.
+ */
+static const double BACKBONE_SHARE = 0.5;
+
+/* For each pool, that of its last curve. */
+static void expect_by_backbone(double *expected, const struct curve_fit *fit)
+{
+    for (size_t i = 0; i < fit->set->count; i++) {
+        struct backbone_curve curve;
+        backbone_curve_of(&curve, fit->backbone, 0, &fit->set->curves[i].pattern,
+                          fit->set->platform->resource, 0);
+        for (size_t k = 0; k < fit->knots; k++)
+            expected[fit->pool_of_curve[i] * fit->knots + k] =
+                BACKBONE_SHARE * backbone_at(&curve, grid_striping(fit->grid, k).count);
+    }
+}
+
+/* The blend needs whole curves. To fill the gaps a first time, this corrects the backbone by each
+ * measured point, with the layout as two more features; that works even if no pattern has two. */
 static scast_status expect_by_points(struct curve_fit *fit, uint64_t seed, scast_error *err)
 {
     struct completion *c = &fit->completion;
@@ -110,10 +128,11 @@ static scast_status expect_by_points(struct curve_fit *fit, uint64_t seed, scast
     double *y = ARENA_NEW(fit->scratch, double, c->known);
     double *held_out = ARENA_NEW(fit->scratch, double, c->known);
     TRY_MEMORY(!fit->scratch->failed, err);
+    expect_by_backbone(c->expected, fit);
     for (size_t cell = 0, row = 0; cell < c->rows * c->width; cell++)
         if (!isnan(c->observed[cell])) {
             encode_point(matrix_row(&x, row), fit, cell);
-            y[row++] = c->observed[cell];
+            y[row++] = c->observed[cell] - c->expected[cell];
         }
     struct gp gp;
     struct gp_targets targets = {.outputs = 1, .stride = 1, .y = y, .held_out = held_out};
@@ -121,10 +140,12 @@ static scast_status expect_by_points(struct curve_fit *fit, uint64_t seed, scast
     for (size_t cell = 0; cell < c->rows * c->width; cell++) {
         float point[MAX_COLUMNS];
         encode_point(point, fit, cell);
+        double correction;
         if (isnan(c->observed[cell]))
-            gp_predict(&gp, point, &c->expected[cell]);
+            gp_predict(&gp, point, &correction);
         else
-            c->expected[cell] = *held_out++;
+            correction = *held_out++;
+        c->expected[cell] += correction;
     }
     return SCAST_OK;
 }
@@ -241,15 +262,30 @@ static void summarize_errors(struct curve_model *model, size_t knots)
             total > 0 ? (float)((double)model->error_scales[s] * (double)scenarios / total) : 1;
 }
 
+/* The patterns, less those that ran only at the count at which most such did. */
+static size_t count_informative(const struct curve_fit *fit)
+{
+    size_t alone[MAX_GRID_COUNTS] = {0};
+    size_t most = 0;
+    for (const struct curve *c = fit->set->curves; c < fit->set->curves + fit->set->count; c++)
+        if (!curve_is_sweep(c))
+            most = size_max(
+                most,
+                ++alone[grid_nearest(fit->grid, c->points->striping) / fit->grid->sizes.length]);
+    return fit->set->count - most;
+}
+
 static scast_status collect_errors(struct curve_model *out, struct arena *arena,
                                    struct curve_fit *fit, uint64_t seed, scast_error *err)
 {
-    /* The prior counts as one more pattern, so that a few cannot make the model sure. A single
-     * pattern has nothing to be held out from, and then the prior is all there is. */
+    /* The prior counts as one more of the patterns that show anything about the count, so that a
+     * few cannot make the model sure. A single pattern has nothing to be held out from, and then
+     * the prior is all there is. */
     size_t patterns = fit->set->count > 1 ? fit->set->count : 0;
     size_t limit = size_min(MAX_SCENARIOS, size_max(MIN_SCENARIOS, SCENARIO_VALUES / fit->knots));
     out->scenarios = patterns + 1 < limit ? limit - limit % (patterns + 1) : limit;
-    size_t of_patterns = out->scenarios - out->scenarios / (patterns + 1);
+    size_t of_patterns =
+        out->scenarios - out->scenarios / (size_min(patterns, count_informative(fit)) + 1);
     size_t columns = fit->all.columns;
     out->sources = matrix_new(arena, of_patterns, columns);
     out->errors = ARENA_NEW(arena, float, (fit->knots * out->scenarios));
@@ -281,13 +317,21 @@ static scast_status collect_errors(struct curve_model *out, struct arena *arena,
 
 scast_status curve_model_fit(struct curve_model *out, struct arena *arena, struct arena *scratch,
                              const struct curve_set *set, const struct encoder *encoder,
-                             const struct grid *grid, struct forest_options options,
-                             scast_error *err)
+                             const struct grid *grid, const struct backbone *backbone,
+                             struct forest_options options, double tolerance, scast_error *err)
 {
-    struct curve_fit fit = {
-        .set = set, .grid = grid, .knots = grid_knots(grid), .scratch = scratch};
+    struct curve_fit fit = {.set = set,
+                            .grid = grid,
+                            .backbone = backbone,
+                            .knots = grid_knots(grid),
+                            .scratch = scratch};
     TRY(pool_curves(&fit, encoder, err));
     TRY(fit_blend(&out->blend, arena, &fit, options, err));
+    const double **held_out = ARENA_NEW(scratch, const double *, set->count);
+    TRY_MEMORY(held_out, err);
+    for (size_t i = 0; i < set->count; i++)
+        held_out[i] = fit.completion.expected + fit.pool_of_curve[i] * fit.knots;
+    fallback_choose(&out->fallback, set, grid, held_out, tolerance);
     return collect_errors(out, arena, &fit, options.seed, err);
 }
 
@@ -302,4 +346,6 @@ void curve_model_codec(struct codec *codec, struct curve_model *model, size_t co
     model->sources.columns = columns;
     codec_size(codec, &model->sources.rows, model->scenarios);
     codec_floats(codec, &model->sources.values, model->sources.rows * columns);
+    if (codec->version >= 2)
+        fallback_codec(codec, &model->fallback);
 }

@@ -3,13 +3,17 @@
 #pragma once
 
 #include "learn/blend.h"
+#include "model/backbone.h"
 #include "model/encoder.h"
-#include "model/grid.h"
+#include "model/fallback.h"
 
 /* Past this many patterns, close ones are pooled, which bounds the model's size. */
 enum { MAX_POOLS = 1024, MAX_SCENARIOS = 256 };
 
 #define RANGE_COVERAGE 0.8
+
+/* Half of an 80% range of a normal distribution, in standard deviations. */
+#define NORMAL_80 1.2815516
 
 struct curve_model {
     struct blend blend;
@@ -21,12 +25,13 @@ struct curve_model {
     /* The encoded pattern of each scenario. The last few have none: they are draws of the prior. */
     struct matrix sources;
     float *error_scales; /* for each scenario, the size of its errors relative to the mean */
+    struct fallback fallback;
 };
 
 scast_status curve_model_fit(struct curve_model *out, struct arena *arena, struct arena *scratch,
                              const struct curve_set *set, const struct encoder *encoder,
-                             const struct grid *grid, struct forest_options options,
-                             scast_error *err);
+                             const struct grid *grid, const struct backbone *backbone,
+                             struct forest_options options, double tolerance, scast_error *err);
 
 void curve_model_codec(struct codec *codec, struct curve_model *model, size_t columns,
                        size_t knots);

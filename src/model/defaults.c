@@ -314,7 +314,7 @@ static void predict_job(struct workload_job *job, struct curve_point *points,
                         const struct workload *w, const struct curve *measured)
 {
     struct curve_prediction prediction;
-    predict_curve(&prediction, w->model, &measured->pattern);
+    predict_curve(&prediction, w->model, &measured->pattern, 0);
     for (size_t j = 0; j < w->layout_count; j++) {
         struct point_prediction point;
         prediction_at(&point, &prediction, w->stripings[j]);

@@ -60,6 +60,65 @@ void domain_build(struct domain *out, const struct curve_set *set)
     }
 }
 
+struct pattern domain_comparable(const struct domain *domain, const struct pattern *pattern)
+{
+    struct pattern out = *pattern;
+    bool has_any = false;
+    for (size_t f = 0; f < MAX_FEATURES; f++)
+        has_any |= domain_has(domain, f);
+    for (size_t f = 0; f < MAX_FEATURES && has_any; f++)
+        if (!domain_has(domain, f) && (f == FEATURE_NODES || f == FEATURE_PROCS ||
+                                       f == FEATURE_API || f >= STANDARD_FEATURES))
+            out.value[f] = NAN;
+    return out;
+}
+
+double domain_excess(const struct extent *extents, const struct pattern *pattern)
+{
+    return fmax(1, fmax(pattern->value[FEATURE_NODES] / extents[FEATURE_NODES].high,
+                        pattern->value[FEATURE_PROCS] / extents[FEATURE_PROCS].high));
+}
+
+struct pattern pattern_scaled(const struct pattern *pattern, double factor)
+{
+    static const enum feature SIZES[] = {FEATURE_NODES, FEATURE_PROCS, FEATURE_TOTALDATA};
+    struct pattern out = *pattern;
+    for (size_t i = 0; i < COUNT_OF(SIZES); i++)
+        if (is_known(out.value[SIZES[i]]))
+            out.value[SIZES[i]] *= factor;
+    return out;
+}
+
+/* The standard levels stand in an order of kinship: POSIX, MPI-IO and the libraries above it;
+ * contiguous, strided and random. So the nearest is the next one down, if any. */
+static double nearest_level(const struct extent *extent, size_t feature, double value)
+{
+    bool is_stdio = feature == FEATURE_API && value == standard_level(FEATURE_API, "stdio");
+    if (extent->levels >> (unsigned)value & 1U)
+        return value;
+    for (unsigned level = (unsigned)value; !is_stdio && level-- > 0;)
+        if (extent->levels >> level & 1U &&
+            !(feature == FEATURE_API && level == standard_level(FEATURE_API, "stdio")))
+            return level;
+    return extent->low;
+}
+
+struct pattern domain_nearest(const struct extent *extents, const struct schema *schema,
+                              const struct pattern *pattern)
+{
+    struct pattern out = pattern_scaled(pattern, 1 / domain_excess(extents, pattern));
+    for (size_t f = 0; f < MAX_FEATURES; f++) {
+        double *value = &out.value[f];
+        if (!is_known(*value) || !is_known(extents[f].low))
+            *value = NAN;
+        else if (schema->features[f].kind == KIND_CATEGORY)
+            *value = nearest_level(&extents[f], f, *value);
+        else
+            *value = fmin(fmax(*value, extents[f].low), extents[f].high);
+    }
+    return out;
+}
+
 struct phrase extent_shown(const struct extent *extent, const struct schema *schema, size_t feature)
 {
     struct phrase text = feature_shown(schema, feature, extent->low);
@@ -81,7 +140,9 @@ static bool lies_outside(const struct extent *extent, double value, bool is_leve
         return false;
     if (is_level)
         return !(extent->levels >> (unsigned)value & 1U);
-    return value < extent->low || value > extent->high;
+    double slack = exp2(RANGE_SLACK) - 1;
+    return value < extent->low - slack * fabs(extent->low) ||
+           value > extent->high + slack * fabs(extent->high);
 }
 
 static struct outlier unmeasured_access(const struct schema *schema, const struct pattern *pattern)

@@ -80,6 +80,18 @@ scast_status grid_build(struct grid *out, const struct curve_set *set, scast_err
     return SCAST_OK;
 }
 
+void grid_of_doublings(struct grid *out, uint32_t targets)
+{
+    *out = (struct grid){.sizes = {.length = 1, .position = {position_of(0)}}};
+    struct axis *counts = &out->counts;
+    for (uint32_t count = 1; counts->length == 0 || counts->value[counts->length - 1] < targets;
+         count *= 2) {
+        counts->value[counts->length] = size_min(count, targets);
+        counts->position[counts->length] = position_of(counts->value[counts->length]);
+        out->measured[counts->length++] = true;
+    }
+}
+
 size_t grid_nearest(const struct grid *grid, struct striping striping)
 {
     return axis_nearest(&grid->counts, position_of(striping.count)) * grid->sizes.length +
@@ -115,8 +127,7 @@ struct stencil grid_stencil(const struct grid *grid, struct striping striping)
 {
     struct bracket count = axis_bracket(&grid->counts, striping.count);
     struct bracket size = axis_bracket(&grid->sizes, striping.stripe_size);
-    struct stencil stencil = {.shift = fmin(count.beyond, 0) * M_LN2,
-                              .beyond = (fabs(count.beyond) + fabs(size.beyond)) * M_LN2};
+    struct stencil stencil = {.beyond_sizes = fabs(size.beyond) * M_LN2};
     for (size_t c = 0; c < 2; c++)
         for (size_t s = 0; s < 2; s++) {
             double weight = (c ? count.share_above : 1 - count.share_above) *
@@ -128,9 +139,9 @@ struct stencil grid_stencil(const struct grid *grid, struct striping striping)
             }
         }
     bool at_knot = stencil.terms == 1 && grid->measured[stencil.term[0].knot];
-    stencil.basis = stencil.beyond > 0 ? BASIS_EXTRAPOLATED
-                    : at_knot          ? BASIS_PREDICTED
-                                       : BASIS_INTERPOLATED;
+    stencil.basis = count.beyond != 0 || size.beyond != 0 ? BASIS_EXTRAPOLATED
+                    : at_knot                             ? BASIS_PREDICTED
+                                                          : BASIS_INTERPOLATED;
     return stencil;
 }
 

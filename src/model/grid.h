@@ -22,7 +22,8 @@ enum basis {
     BASIS_MEASURED,     /* this very pattern was run at this layout */
     BASIS_PREDICTED,    /* only other patterns were run at it */
     BASIS_INTERPOLATED, /* the layout lies between measured ones */
-    BASIS_EXTRAPOLATED, /* the layout lies beyond the measured ones */
+    BASIS_EXTRAPOLATED, /* the layout or the pattern lies beyond the measured ones */
+    BASIS_RULE,         /* nothing was measured, so it goes by the backbone's priors */
 };
 
 /* A logarithm of bandwidth, as a weighted sum of those at knots. */
@@ -32,8 +33,7 @@ struct stencil {
         size_t knot;
         double weight;
     } term[12];
-    double shift;
-    double beyond; /* the logarithm of the ratio by which it leaves the grid */
+    double beyond_sizes; /* the logarithm of the ratio by which its stripe size leaves the grid */
     enum basis basis;
 };
 
@@ -45,10 +45,18 @@ static inline size_t grid_knots(const struct grid *grid)
     return grid->counts.length * grid->sizes.length;
 }
 
+static inline struct striping grid_striping(const struct grid *grid, size_t knot)
+{
+    return (struct striping){(uint32_t)grid->counts.value[knot / grid->sizes.length],
+                             grid->sizes.value[knot % grid->sizes.length]};
+}
+
+/* The doublings from 1 up to `targets`, and that. */
+void grid_of_doublings(struct grid *out, uint32_t targets);
+
 size_t grid_nearest(const struct grid *grid, struct striping striping);
 
-/* Interpolates linearly between knots, in logarithms. Past the largest count the curve stays level,
- * and below the smallest it falls in proportion, so that no unmeasured count looks better. */
+/* Interpolates linearly between knots, in logarithms. Outside them it takes the nearest. */
 struct stencil grid_stencil(const struct grid *grid, struct striping striping);
 
 void grid_codec(struct codec *codec, struct grid *grid);

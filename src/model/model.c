@@ -54,6 +54,15 @@ static bool is_mostly_single_runs(const struct curve_set *set)
     return 2 * single > points;
 }
 
+/* From the curves that the model keeps, so that a model of version 1 can get the same. */
+static scast_status fit_backbone(struct model *model, struct arena *scratch, scast_error *err)
+{
+    const struct axis *counts = &model->grid.counts;
+    struct curve_set kept = model_measured_curves(model);
+    return backbone_fit(&model->backbone, scratch, &kept,
+                        (uint32_t)counts->value[counts->length - 1], model->options.seed, err);
+}
+
 static scast_status fit(struct model *model, struct arena *scratch, const struct curve_set *set,
                         scast_error *err)
 {
@@ -67,10 +76,11 @@ static scast_status fit(struct model *model, struct arena *scratch, const struct
         return classifier_fit(&model->classifier, &model->arena, scratch, set, &model->encoder,
                               options, err);
     model->evidence.usual_distance = evidence_usual_distance(&model->evidence);
+    TRY(fit_backbone(model, scratch, err));
     struct forest_options forest = train_forest_options(options);
     forest.min_leaf = is_mostly_single_runs(set) ? SIZE_MAX : 0;
     return curve_model_fit(&model->curve, &model->arena, scratch, set, &model->encoder,
-                           &model->grid, forest, err);
+                           &model->grid, &model->backbone, forest, options->tolerance, err);
 }
 
 static scast_status keep_or_free(struct model **out, struct model *model, scast_status status)
@@ -93,6 +103,31 @@ scast_status model_fit(struct model **out, const struct curve_set *set,
     scast_status status = fit(model, &scratch, set, err);
     arena_free(&scratch);
     return keep_or_free(out, model, status);
+}
+
+static scast_status start_rule(struct model *model, uint32_t targets, scast_error *err)
+{
+    if (targets < 1 || targets >= EVERY_TARGET)
+        return FAIL(err, SCAST_EINVAL, "a file system has from 1 to %d targets", EVERY_TARGET - 1);
+    model->options = train_defaults();
+    schema_init(&model->platform.schema);
+    struct curve_set none = model_measured_curves(model);
+    domain_build(&model->domain, &none);
+    grid_of_doublings(&model->grid, targets);
+    size_t knots = grid_knots(&model->grid);
+    model->curve.scenarios = BACKBONE_DRAWS;
+    model->curve.errors = ARENA_NEW(&model->arena, float, (knots * BACKBONE_DRAWS));
+    model->curve.margins = ARENA_NEW(&model->arena, double, knots);
+    TRY_MEMORY(!model->arena.failed, err);
+    return fit_backbone(model, &model->arena, err);
+}
+
+scast_status model_by_rule(struct model **out, uint32_t targets, scast_error *err)
+{
+    *out = NULL;
+    struct model *model = calloc(1, sizeof *model);
+    TRY_MEMORY(model, err);
+    return keep_or_free(out, model, start_rule(model, targets, err));
 }
 
 static void options_codec(struct codec *codec, struct train_options *options)
@@ -138,14 +173,24 @@ static void model_codec(struct codec *codec, void *object)
     evidence_codec(codec, &model->evidence, &model->platform.schema, columns);
     if (!codec_ok(codec))
         return;
+    if (model_has_curves(model) && codec->version >= 2)
+        backbone_codec(codec, &model->backbone);
     if (model_has_curves(model))
         curve_model_codec(codec, &model->curve, columns, grid_knots(&model->grid));
     else
         classifier_codec(codec, &model->classifier, model->options.algorithm, columns);
 }
 
+/* Version 1 had no backbone, and leant on no rule. */
+static scast_status migrate(void *object, uint32_t from, struct arena *arena, scast_error *err)
+{
+    (void)from;
+    return model_has_curves(object) ? fit_backbone(object, arena, err) : SCAST_OK;
+}
+
 /* store/container.h says how to change what model_codec stores. */
-const struct container_kind MODEL_KIND = {.tag = TAG_ADVICE, .version = 1, .describe = model_codec};
+const struct container_kind MODEL_KIND = {
+    .tag = TAG_ADVICE, .version = 2, .describe = model_codec, .migrate = migrate};
 
 scast_status model_save(struct model *model, const char *path, scast_error *err)
 {

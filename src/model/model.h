@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/stats.h"
+#include "model/backbone.h"
 #include "model/classifier.h"
 #include "model/curve_model.h"
 #include "model/evidence.h"
@@ -30,6 +31,7 @@ struct model {
     struct encoder encoder;
     struct grid grid;
     struct evidence evidence;
+    struct backbone backbone; /* of a model of curves */
     union {
         struct curve_model curve;
         struct classifier classifier;
@@ -43,6 +45,11 @@ scast_status model_check_input(const struct curve_set *set, scast_error *err);
 
 scast_status model_fit(struct model **out, const struct curve_set *set,
                        const struct train_options *options, scast_error *err);
+
+/* What there is before any measurement: the backbone's priors, for that many targets. Its advice
+ * has no bandwidths, and it cannot be saved. */
+scast_status model_by_rule(struct model **out, uint32_t targets, scast_error *err);
+
 scast_status model_save(struct model *model, const char *path, scast_error *err);
 scast_status model_load(struct model **out, const char *path, scast_error *err);
 
@@ -52,6 +59,11 @@ void model_free(struct model *model);
 static inline bool model_has_curves(const struct model *model)
 {
     return model->options.algorithm == ALGORITHM_CURVE;
+}
+
+static inline bool model_is_rule(const struct model *model)
+{
+    return model->evidence.count == 0;
 }
 
 /* The measured counts, ascending. The first is 0 if direct access was measured. */

@@ -1,7 +1,11 @@
 #include "model/prediction.h"
 
+#include <string.h>
+
 static const double MAX_WIDENING = 4;
-static const double MAX_LOG = 50; /* keeps every result finite and above zero */
+static const double ANCHOR_REACH = 0.5;  /* doublings */
+static const double SAME_PATTERN = 0.01; /* doublings within which a figure counts as measured */
+static const double MAX_LOG = 50;        /* keeps every result finite and above zero */
 
 static double clamp_log(double logarithm)
 {
@@ -32,27 +36,6 @@ static double set_scenario_weights(double *weight, const struct model *model, co
         error_scale += weight[s] * (double)curve->error_scales[s];
     }
     return error_scale;
-}
-
-void predict_curve(struct curve_prediction *out, const struct model *model,
-                   const struct pattern *pattern)
-{
-    const struct evidence *evidence = &model->evidence;
-    float x[MAX_COLUMNS];
-    encode_pattern(x, &model->encoder, pattern);
-    out->model = model;
-    out->measured = curves_find(evidence->curves, evidence->count, pattern);
-    out->anchors =
-        out->measured && evidence_is_reliable(evidence, out->measured) ? out->measured : NULL;
-    blend_predict(&model->curve.blend, x, out->at_knot);
-
-    /* The errors were measured at the usual distance from a neighbour, and grow beyond it. */
-    struct neighbour nearest = {0};
-    neighbours_find(&nearest, 1, &evidence->x, x);
-    double gap = sqrt((double)nearest.squared_distance);
-    out->widening = set_scenario_weights(out->weight, model, x);
-    if (gap > evidence->usual_distance && evidence->usual_distance > 0)
-        out->widening *= fmin(gap / evidence->usual_distance, MAX_WIDENING);
 }
 
 static double interpolate(const struct stencil *stencil, const double *at_knot)
@@ -88,16 +71,16 @@ static size_t find_anchors(struct anchor anchors[2], const struct curve *curve,
     return 2;
 }
 
-void prediction_at(struct point_prediction *out, const struct curve_prediction *prediction,
-                   struct striping striping)
+/* What the learners and the anchors say. Beyond the measured counts it is that of the nearest. */
+static double learned_at(struct point_prediction *out, const struct curve_prediction *prediction,
+                         struct striping striping)
 {
     const struct model *model = prediction->model;
     struct stencil *error = &out->error;
-    out->striping = striping;
     *error = grid_stencil(&model->grid, striping);
-    out->margin =
-        clamp_log(interpolate(error, model->curve.margins) * prediction->widening + error->beyond);
-    double centre = interpolate(error, prediction->at_knot) + error->shift;
+    out->own_margin = error->beyond_sizes;
+    out->margin = interpolate(error, model->curve.margins) * prediction->widening + out->own_margin;
+    double centre = interpolate(error, prediction->at_knot);
 
     /* Where the pattern was measured the prediction's error is known, and it carries over to the
      * layouts nearby. */
@@ -106,31 +89,130 @@ void prediction_at(struct point_prediction *out, const struct curve_prediction *
         prediction->anchors ? find_anchors(anchors, prediction->anchors, striping) : 0;
     for (size_t a = 0; a < anchor_count; a++) {
         const struct curve_point *point = anchors[a].point;
-        double margin = clamp_log(NORMAL_80 * evidence_standard_error(&model->evidence, point));
-        if (striping_compare(&point->striping, &striping) == 0) {
-            *out = (struct point_prediction){.striping = striping,
-                                             .mib_s = point->mib_s,
-                                             .margin = margin,
-                                             .error.basis = BASIS_MEASURED};
-            return;
-        }
+        double weight = prediction->pull * anchors[a].weight;
+        double noise = NORMAL_80 * evidence_standard_error(&model->evidence, point);
         struct stencil there = grid_stencil(&model->grid, point->striping);
-        centre += anchors[a].weight *
-                  (log(point->mib_s) - interpolate(&there, prediction->at_knot) - there.shift);
-        out->margin = fmax(out->margin, margin);
+        centre += weight * (log(point->mib_s) - interpolate(&there, prediction->at_knot));
+        if (striping_compare(&point->striping, &striping) == 0) {
+            out->own_margin = weight * noise;
+            out->margin = out->own_margin + (1 - weight) * out->margin;
+            error->basis =
+                prediction->anchors == prediction->measured ? BASIS_MEASURED : error->basis;
+        }
+        out->margin = fmax(out->margin, weight * noise);
         for (size_t t = 0; t < there.terms; t++) {
-            there.term[t].weight *= -anchors[a].weight;
+            there.term[t].weight *= -weight;
             error->term[error->terms++] = there.term[t];
         }
     }
-    out->mib_s = exp(clamp_log(centre));
+    return centre;
+}
+
+static void choose_anchors(struct curve_prediction *out, const struct evidence *evidence,
+                           const struct pattern *pattern, const float *x)
+{
+    const struct schema *schema = &out->model->platform.schema;
+    struct neighbour nearest[2] = {{0}};
+    size_t found = neighbours_find(nearest, 2, &evidence->x, x);
+    /* The errors were measured at the usual distance from a neighbour, and grow beyond it. */
+    double gap = sqrt((double)nearest->squared_distance);
+    if (gap > evidence->usual_distance && evidence->usual_distance > 0)
+        out->widening *= fmin(gap / evidence->usual_distance, MAX_WIDENING);
+
+    const struct curve *same = curves_find(evidence->curves, evidence->count, pattern);
+    const struct curve *curve = same ? same : &evidence->curves[nearest->row];
+    double distance = pattern_distance(schema, pattern, &curve->pattern);
+    double reach = ANCHOR_REACH;
+    if (found > 1 && !same)
+        reach =
+            fmin(reach, (distance + pattern_distance(schema, pattern,
+                                                     &evidence->curves[nearest[1].row].pattern)) /
+                            2);
+    double fading = same ? 1 : distance < reach ? 1 - pow(distance / reach, 2) : 0;
+    out->pull = fading * fading;
+    out->measured = fading > 0 && distance < SAME_PATTERN ? curve : NULL;
+    out->anchors = fading > 0 && evidence_is_reliable(evidence, curve) ? curve : NULL;
+}
+
+static void ask_learners(struct curve_prediction *out, const struct pattern *pattern)
+{
+    const struct model *model = out->model;
+    float x[MAX_COLUMNS];
+    encode_pattern(x, &model->encoder, pattern);
+    blend_predict(&model->curve.blend, x, out->at_knot);
+    out->widening = set_scenario_weights(out->weight, model, x);
+    choose_anchors(out, &model->evidence, pattern, x);
+}
+
+/* A pattern that ran at one count widens no range of sweeps, but is itself measured. */
+static struct pattern nearest_measured(const struct model *model, const struct pattern *job)
+{
+    const struct domain *domain = &model->domain;
+    const struct schema *schema = &model->platform.schema;
+    struct pattern any = domain_nearest(domain->all, schema, job);
+    return curves_find(model->evidence.curves, model->evidence.count, &any)
+               ? any
+               : domain_nearest(domain->covered, schema, job);
+}
+
+void predict_curve(struct curve_prediction *out, const struct model *model,
+                   const struct pattern *pattern, uint32_t targets)
+{
+    const struct grid *grid = &model->grid;
+    struct pattern job = domain_comparable(&model->domain, pattern);
+    struct pattern nearest = nearest_measured(model, &job);
+    double learned[MAX_KNOTS] = {0};
+    *out = (struct curve_prediction){.model = model};
+    for (size_t s = 0; model_is_rule(model) && s < model->curve.scenarios; s++)
+        out->weight[s] = 1 / (double)model->curve.scenarios;
+    if (!model_is_rule(model))
+        ask_learners(out, &nearest);
+    for (size_t k = 0; k < grid_knots(grid); k++) {
+        struct point_prediction point;
+        learned[k] =
+            out->anchors ? learned_at(&point, out, grid_striping(grid, k)) : out->at_knot[k];
+    }
+    extrapolation_start(&out->onward, model, &job, &nearest, learned, targets);
+    if (out->onward.doublings >= SAME_PATTERN || out->onward.trust < NEARLY_WHOLE_TRUST)
+        out->measured = NULL;
+    /* A rule that did well on the measurements says nothing of a job whose curve is another. */
+    double alike = larger(out->onward.trust - NEARLY_WHOLE_TRUST, 0) / (1 - NEARLY_WHOLE_TRUST);
+    if (fallback_count(&out->fallback_count, &model->curve.fallback, &job))
+        out->fallback_margin =
+            model->curve.fallback.margin * alike * (out->anchors ? 1 - out->pull : 1);
+}
+
+void prediction_at(struct point_prediction *out, const struct curve_prediction *prediction,
+                   struct striping striping)
+{
+    const struct extrapolation *onward = &prediction->onward;
+    struct stencil *error = &out->error;
+    struct stencil of_grid = grid_stencil(&prediction->model->grid, striping);
+    struct extrapolated moved;
+    extrapolate(&moved, onward, striping.count, &of_grid, learned_at(out, prediction, striping));
+    out->striping = striping;
+    out->mib_s = exp(clamp_log(moved.centre));
+    out->margin = clamp_log(hypot(onward->trust * out->margin, moved.margin));
+    out->own_margin = hypot(onward->trust * out->own_margin, moved.shape_margin);
+    memcpy(out->drift, moved.drift, sizeof out->drift);
+    for (size_t t = 0; t < error->terms; t++)
+        error->term[t].weight *= onward->trust;
+    if (error->basis == BASIS_MEASURED && prediction->pull == 1 && !onward->is_outside) {
+        /* Exactly, since a tie with 90% of the peak must fall as it does in the table. */
+        out->mib_s = curve_nearest(prediction->measured, striping)->mib_s;
+        error->terms = 0;
+    }
+    if (model_is_rule(prediction->model))
+        error->basis = BASIS_RULE;
+    else if (onward->doublings > RANGE_SLACK || onward->trust < NEARLY_WHOLE_TRUST)
+        error->basis = BASIS_EXTRAPOLATED;
 }
 
 void scenario_errors(double *errors, const struct point_prediction *point,
                      const struct curve_model *model)
 {
     for (size_t s = 0; s < model->scenarios; s++)
-        errors[s] = 0;
+        errors[s] = point->drift[s % BACKBONE_DRAWS];
     for (size_t t = 0; t < point->error.terms; t++) {
         const float *at_knot = model->errors + point->error.term[t].knot * model->scenarios;
         double weight = point->error.term[t].weight;
@@ -192,6 +274,18 @@ static void penalize_too_few(double *regret, const struct point_prediction *poin
         regret[j] = larger(regret[j], regret[best] + 1e-9);
 }
 
+static void favour_fallback(double *regret, const struct point_prediction *points, size_t count,
+                            const struct curve_prediction *prediction)
+{
+    double wanted = count_position(prediction->fallback_count);
+    double least = HUGE_VAL;
+    for (size_t j = 0; j < count; j++)
+        least = smaller(least, fabs(count_position(points[j].striping.count) - wanted));
+    for (size_t j = 0; j < count; j++)
+        if (fabs(count_position(points[j].striping.count) - wanted) > least)
+            regret[j] += prediction->fallback_margin;
+}
+
 void prediction_regrets(double *regret, double *chance, const struct point_prediction *points,
                         size_t count, const struct curve_prediction *prediction, double tolerance,
                         double *work)
@@ -224,5 +318,6 @@ void prediction_regrets(double *regret, double *chance, const struct point_predi
         regret[j] = sum / 2;
         chance[j] = near > 1 - 1e-9 ? 1 : near;
     }
+    favour_fallback(regret, points, count, prediction);
     penalize_too_few(regret, points, count, prediction, tolerance);
 }

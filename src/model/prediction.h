@@ -1,30 +1,36 @@
 /* What a curve model expects of one whole pattern, at any layout, and what each choice risks. */
 #pragma once
 
-#include "model/model.h"
-
-/* Half of an 80% range of a normal distribution, in standard deviations. */
-#define NORMAL_80 1.2815516
+#include "model/extrapolation.h"
 
 struct curve_prediction {
     const struct model *model;
-    const struct curve *measured; /* the curve of exactly this pattern, or NULL */
-    const struct curve *anchors;  /* `measured`, if it is reliable enough to override the fit */
-    double at_knot[MAX_KNOTS];
+    const struct curve *measured; /* the curve of this pattern, or of one all but equal; or NULL */
+    /* The nearest measured curve, if it is reliable enough to override the fit, and by how much it
+     * does: 1 for the same pattern, and nothing from halfway to the next. */
+    const struct curve *anchors;
+    double pull;
+    double at_knot[MAX_KNOTS];    /* the learners', for the nearest pattern within the range */
     double weight[MAX_SCENARIOS]; /* of each scenario; they add up to 1 */
     double widening;              /* of the range, against that of a usual pattern */
+    uint32_t fallback_count;
+    double fallback_margin;      /* 0 where the job's own runs or the backbone decide */
+    struct extrapolation onward; /* from there to the job */
 };
 
 /* The prediction at one layout. */
 struct point_prediction {
     struct striping striping;
     double mib_s;
-    double margin;        /* of the range, as a logarithm */
-    struct stencil error; /* a scenario's error here, from those at the knots */
+    double margin;                /* of the range, as a logarithm */
+    double own_margin;            /* the part of it that the scenarios leave out */
+    struct stencil error;         /* a scenario's error here, from those at the knots */
+    double drift[BACKBONE_DRAWS]; /* and from the backbone's draw for it */
 };
 
+/* `targets` is the file system's number of them, or 0. */
 void predict_curve(struct curve_prediction *out, const struct model *model,
-                   const struct pattern *pattern);
+                   const struct pattern *pattern, uint32_t targets);
 
 void prediction_at(struct point_prediction *out, const struct curve_prediction *prediction,
                    struct striping striping);

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* From 1 to MAX_COUNT. */
+enum { MAX_DOUBLINGS = 17, MAX_USUAL_COUNTS = MAX_GRID_COUNTS + MAX_DOUBLINGS };
+
 struct question question_for(const struct model *model)
 {
     return (struct question){
@@ -30,6 +33,8 @@ scast_status question_check(const struct question *question, const struct model 
                     "this %s model learned the best count for a tolerance of %g and knows no "
                     "other; train it with --tolerance %g, or use --algorithm curve",
                     algorithm_name(model->options.algorithm), model->options.tolerance, tolerance);
+    if (question->targets > MAX_COUNT)
+        return FAIL(err, SCAST_ELIMIT, "more than the limit of %d targets", MAX_COUNT);
     if (question->count_count > MAX_ALLOWED_COUNTS)
         return FAIL(err, SCAST_ELIMIT, "more than the limit of %d counts to choose from",
                     MAX_ALLOWED_COUNTS);
@@ -58,6 +63,36 @@ size_t stripings_of_count(struct striping out[MAX_GRID_SIZES], const struct grid
     return size_max(count, 1);
 }
 
+uint32_t question_targets(const struct question *question)
+{
+    size_t most = question->within
+                      ? question->within->points[question->within->length - 1].striping.count
+                      : 0;
+    for (size_t i = 0; i < question->count_count; i++)
+        most = size_max(most, question->counts[i]);
+    return question->targets ? question->targets : most < EVERY_TARGET ? (uint32_t)most : 0;
+}
+
+/* The measured counts, and for a model of curves their doublings and the most that there can be. */
+static size_t usual_counts(uint32_t out[MAX_USUAL_COUNTS], const struct question *question,
+                           const struct model *model)
+{
+    const struct axis *measured = &model->grid.counts;
+    uint32_t most = question->targets;
+    if (most && question->max_count)
+        most = (uint32_t)size_min(most, question->max_count);
+    size_t length = 0;
+    for (; length < measured->length && (!most || measured->value[length] <= most); length++)
+        out[length] = (uint32_t)measured->value[length];
+    if (length == 0)
+        out[length++] = most;
+    while (out[length - 1] < most && out[length - 1] > 0 && model_has_curves(model)) {
+        out[length] = (uint32_t)size_min(2 * (size_t)out[length - 1], most);
+        length++;
+    }
+    return length;
+}
+
 static size_t list_layouts(struct striping *out, const struct question *question,
                            const struct model *model)
 {
@@ -68,12 +103,12 @@ static size_t list_layouts(struct striping *out, const struct question *question
             out[count] = question->within->points[count].striping;
         return count;
     }
-    for (size_t i = 0; i < (question->counts ? question->count_count : grid->counts.length); i++) {
-        struct striping wanted = {question->counts ? question->counts[i]
-                                                   : (uint32_t)grid->counts.value[i],
-                                  question->stripe_size};
-        count += stripings_of_count(out + count, grid, wanted);
-    }
+    uint32_t usual[MAX_USUAL_COUNTS];
+    const uint32_t *counts = question->counts ? question->counts : usual;
+    size_t length = question->counts ? question->count_count : usual_counts(usual, question, model);
+    for (size_t i = 0; i < length; i++)
+        count += stripings_of_count(out + count, grid,
+                                    (struct striping){counts[i], question->stripe_size});
     /* A class may be a layout that was too rare for a knot of its own. */
     bool restricted = question->counts || question->stripe_size;
     for (size_t k = 0; !model_has_curves(model) && !restricted && k < model->classifier.class_count;
@@ -86,9 +121,9 @@ scast_status question_stripings(struct striping **out, size_t *count, struct are
                                 const struct question *question, const struct model *model,
                                 scast_error *err)
 {
-    size_t room = question->within
-                      ? question->within->length
-                      : question->count_count * MAX_GRID_SIZES + MAX_KNOTS + MAX_CLASSES;
+    size_t room = question->within ? question->within->length
+                                   : (question->count_count + MAX_DOUBLINGS) * MAX_GRID_SIZES +
+                                         MAX_KNOTS + MAX_CLASSES;
     struct striping *stripings = ARENA_NEW(arena, struct striping, room);
     TRY_MEMORY(stripings, err);
     size_t listed = list_layouts(stripings, question, model);

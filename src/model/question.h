@@ -10,7 +10,8 @@ struct question {
     struct pattern pattern;
     double tolerance; /* NAN for the model's own */
 
-    /* What may be chosen. By default, whatever was measured. */
+    /* What may be chosen. By default, whatever was measured, and its doublings up to `targets`. */
+    uint32_t targets; /* of the file system or the pool, which no count passes; 0 if not known */
     const uint32_t *counts;
     size_t count_count;
     uint32_t max_count;         /* 0 for no cap */
@@ -32,6 +33,9 @@ scast_status question_check(const struct question *question, const struct model 
 scast_status question_stripings(struct striping **out, size_t *count, struct arena *arena,
                                 const struct question *question, const struct model *model,
                                 scast_error *err);
+
+/* The file system's targets, as far as the question shows them; else 0. */
+uint32_t question_targets(const struct question *question);
 
 /* The layouts of one count: at each measured stripe size, unless one is given. Returns how many. */
 size_t stripings_of_count(struct striping out[MAX_GRID_SIZES], const struct grid *grid,

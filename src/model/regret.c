@@ -73,19 +73,17 @@ static bool sample_imputations(struct regret_table *out, struct arena *arena,
     return true;
 }
 
-/* Fills what is left out with the values of measured patterns, each as often as it was measured,
- * and drops the features that the model lacks. A whole pattern gives one imputation. */
-static bool impute(struct regret_table *out, struct arena *arena, const struct model *model,
-                   const struct question *question)
+/* Fills what is left out with the values of measured patterns, each as often as it was measured. A
+ * whole pattern gives one imputation. */
+static bool impute_within(struct regret_table *out, struct arena *arena, const struct model *model,
+                          const struct schema *schema, struct pattern pattern)
 {
     const struct domain *domain = &model->domain;
-    struct imputation known = {.pattern = question->pattern, .weight = 1};
+    struct imputation known = {.pattern = pattern, .weight = 1};
     bool is_whole = true;
     for (size_t f = 0; f < MAX_FEATURES; f++) {
         double *value = &known.pattern.value[f];
-        if (!domain_has(domain, f))
-            *value = NAN;
-        else if (!is_known(*value) && !domain_varies(domain, f))
+        if (!is_known(*value) && domain_has(domain, f) && !domain_varies(domain, f))
             *value = domain->all[f].low;
         is_whole = is_whole && (is_known(*value) || !domain_has(domain, f));
     }
@@ -96,11 +94,31 @@ static bool impute(struct regret_table *out, struct arena *arena, const struct m
     }
     struct keyset distinct = {.key_size = sizeof(struct pattern)};
     double *counts = ARENA_NEW(arena, double, model->evidence.count);
-    bool has_memory =
-        counts && count_imputations(&distinct, counts, model, question->schema, &known.pattern) &&
-        sample_imputations(out, arena, &distinct, counts);
+    bool has_memory = counts &&
+                      count_imputations(&distinct, counts, model, schema, &known.pattern) &&
+                      sample_imputations(out, arena, &distinct, counts);
     keyset_free(&distinct);
     return has_memory;
+}
+
+/* A job that is larger than any measured is filled in at their size, and then scaled up again. */
+static bool impute(struct regret_table *out, struct arena *arena, const struct model *model,
+                   const struct question *question)
+{
+    struct pattern given = domain_comparable(&model->domain, &question->pattern);
+    double excess = model_has_curves(model) ? domain_excess(model->domain.all, &given) : 1;
+    if (!impute_within(out, arena, model, question->schema, pattern_scaled(&given, 1 / excess)))
+        return false;
+    for (size_t g = 0; g < out->imputation_count && excess > 1; g++) {
+        struct pattern *pattern = &out->imputations[g].pattern;
+        *pattern = pattern_scaled(pattern, excess);
+        for (size_t f = 0; f < MAX_FEATURES; f++)
+            pattern->value[f] = is_known(given.value[f]) ? given.value[f]
+                                : is_known(pattern->value[f]) && f < STANDARD_FEATURES
+                                    ? round(pattern->value[f])
+                                    : pattern->value[f];
+    }
+    return true;
 }
 
 /* The votes for a class that is not allowed go to the nearest layout that is. */
@@ -150,7 +168,8 @@ scast_status regret_table_make(struct regret_table *out, struct arena *arena,
     double *work = ARENA_NEW(arena, double, (count * model->curve.scenarios));
     TRY_MEMORY(!arena->failed, err);
     for (size_t g = 0; g < out->imputation_count; g++) {
-        predict_curve(&out->predictions[g], model, &out->imputations[g].pattern);
+        predict_curve(&out->predictions[g], model, &out->imputations[g].pattern,
+                      question_targets(question));
         for (size_t j = 0; j < count; j++)
             prediction_at(&points[j], &out->predictions[g], out->stripings[j]);
         prediction_regrets(out->regret + g * count, out->chance + g * count, points, count,
@@ -212,18 +231,12 @@ struct advice_point regret_table_point(const struct regret_table *table, struct 
     }
     /* An average over imputations is no measurement, even if each of them is. */
     bool single = table->imputation_count == 1;
-    point.basis = single ? predicted.error.basis
-                         : grid_stencil(&table->predictions->model->grid, striping).basis;
+    point.basis =
+        single || predicted.error.basis != BASIS_MEASURED ? predicted.error.basis : BASIS_PREDICTED;
     point.mib_s = single ? predicted.mib_s : exp(moments.mean);
     point.low = point.mib_s / spread_of(moments);
     point.high = point.mib_s * spread_of(moments);
     return point;
-}
-
-/* What the scenarios leave out: the noise of a measurement, and the step beyond the grid. */
-static double own_margin(const struct point_prediction *point)
-{
-    return point->error.basis == BASIS_MEASURED ? point->margin : point->error.beyond;
 }
 
 double regret_table_ratio_spread(const struct regret_table *table, struct striping a,
@@ -242,9 +255,9 @@ double regret_table_ratio_spread(const struct regret_table *table, struct stripi
         for (size_t s = 0; s < model->scenarios; s++)
             errors[0][s] = fabs(errors[0][s] - errors[1][s]);
         sort_doubles(errors[0], model->scenarios);
-        double margin = hypot(prediction->widening *
+        double margin = hypot((1 + prediction->onward.trust * (prediction->widening - 1)) *
                                   quantile_of_sorted(errors[0], model->scenarios, RANGE_COVERAGE),
-                              hypot(own_margin(&at[0]), own_margin(&at[1])));
+                              hypot(at[0].own_margin, at[1].own_margin));
         mix_in(&moments, table->imputations[g].weight, log(at[0].mib_s / at[1].mib_s),
                margin / NORMAL_80);
     }

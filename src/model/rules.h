@@ -27,6 +27,7 @@ struct published_rule {
 
 enum { PUBLISHED_RULES = 13 };
 
+/* Models store a rule by its number, so the list may only grow at the end. */
 extern const struct published_rule RULES_OF_THUMB[PUBLISHED_RULES];
 
 /* The count, from 1 to `all`, of a rule that has a formula. False if a feature is missing. */

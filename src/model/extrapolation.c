@@ -1,0 +1,113 @@
+#include "model/extrapolation.h"
+
+#include "base/stats.h"
+
+/* The learners' shape counts for a third where the backbone's differs from it by this much. */
+static const double SHAPE_DIFFERENCE = 0.25;
+
+/* What no term of the backbone foresees, for each doubling of the way. */
+static const double SPREAD_PER_DOUBLING = 0.15;
+
+/* The backbone's count for a count of the grid, or for the nearest of them. */
+static uint32_t count_within(const struct axis *counts, uint32_t count)
+{
+    uint64_t least = counts->value[counts->length > 1 && counts->value[0] == 0];
+    return count == 0
+               ? 0
+               : (uint32_t)size_min(size_max(count, least), counts->value[counts->length - 1]);
+}
+
+static void compare_with_nearest(struct extrapolation *e, const double *learned)
+{
+    const struct grid *grid = &e->model->grid;
+    size_t length = grid->counts.length;
+    double expected[MAX_GRID_COUNTS];
+    double gaps[MAX_GRID_COUNTS];
+    size_t peak = 0;
+    for (size_t c = 0; c < length; c++) {
+        expected[c] = backbone_at(e->nearest, (uint32_t)grid->counts.value[c]);
+        gaps[c] = backbone_at(e->job, (uint32_t)grid->counts.value[c]) - expected[c];
+        peak = expected[c] > expected[peak] ? c : peak;
+    }
+    e->trust = exp(-pow(deviation_of(gaps, length) / SHAPE_DIFFERENCE, 2));
+    for (size_t s = 0; s < grid->sizes.length; s++) {
+        for (size_t c = 0; c < length; c++)
+            gaps[c] = learned[c * grid->sizes.length + s] - expected[c];
+        e->level[s] = quartiles_of(gaps, length).median;
+    }
+    for (size_t d = 0; d < BACKBONE_DRAWS; d++)
+        e->level_of_draw[d] =
+            backbone_at(&e->nearest[1 + d], (uint32_t)grid->counts.value[peak]) - expected[peak];
+}
+
+void extrapolation_start(struct extrapolation *out, const struct model *model,
+                         const struct pattern *job, const struct pattern *nearest,
+                         const double *learned, uint32_t targets)
+{
+    const struct backbone *backbone = &model->backbone;
+    const struct axis *counts = &model->grid.counts;
+    enum resource resource = model->platform.resource;
+    struct pattern asked = backbone_complete(job);
+    struct pattern measured = backbone_complete(nearest);
+    *out = (struct extrapolation){
+        .model = model,
+        .is_outside = model_is_rule(model) || pattern_compare(&asked, &measured) != 0,
+        .trust = !model_is_rule(model),
+        .doublings = pattern_distance(&model->platform.schema, job, nearest)};
+    for (size_t d = 0; d <= BACKBONE_DRAWS; d++) {
+        backbone_curve_of(&out->job[d], backbone, d, job, resource, targets);
+        out->nearest[d] = out->job[d];
+        if (out->is_outside)
+            backbone_curve_of(&out->nearest[d], backbone, d, nearest, resource, targets);
+    }
+    if (out->is_outside && !model_is_rule(model))
+        compare_with_nearest(out, learned);
+    size_t sizes = model->grid.sizes.length;
+    size_t last = counts->length - 1;
+    for (size_t s = 0; s < sizes && last > 0; s++)
+        out->last_slope[s] = (learned[last * sizes + s] - learned[(last - 1) * sizes + s]) /
+                             (counts->position[last] - counts->position[last - 1]);
+}
+
+static double at_stripe_size(const double *of_size, const struct stencil *stencil, size_t sizes)
+{
+    double sum = 0;
+    for (size_t t = 0; t < stencil->terms; t++)
+        sum += stencil->term[t].weight * of_size[stencil->term[t].knot % sizes];
+    return sum;
+}
+
+void extrapolate(struct extrapolated *out, const struct extrapolation *e, uint32_t count,
+                 const struct stencil *stencil, double learned)
+{
+    const struct grid *grid = &e->model->grid;
+    uint32_t within = count_within(&grid->counts, count);
+    *out = (struct extrapolated){.centre = learned};
+    if (!e->is_outside && within == count)
+        return;
+    double job = backbone_at(e->job, count);
+    double nearest = backbone_at(e->nearest, within);
+    double level = at_stripe_size(e->level, stencil, grid->sizes.length);
+    double beyond = fabs(count_position(count) - count_position(within));
+    /* A curve that had stopped rising does not start again because the backbone would. */
+    double unearned = 0;
+    if (count > within)
+        unearned = larger(
+            backbone_at(e->nearest, count) - nearest -
+                beyond * larger(at_stripe_size(e->last_slope, stencil, grid->sizes.length), 0),
+            0);
+    out->centre = job + e->trust * (learned - nearest - unearned) + (1 - e->trust) * level;
+
+    double variance = 0;
+    for (size_t d = 0; d < BACKBONE_DRAWS; d++) {
+        out->drift[d] =
+            backbone_at(&e->job[1 + d], count) - job - (1 - e->trust) * e->level_of_draw[d];
+        if (e->trust > 0)
+            out->drift[d] -= e->trust * (backbone_at(&e->nearest[1 + d], within) - nearest);
+        variance += out->drift[d] * out->drift[d] / BACKBONE_DRAWS;
+    }
+    variance += (1 - e->trust * e->trust) * pow(e->model->backbone.misfit, 2) +
+                pow(SPREAD_PER_DOUBLING, 2) * (e->doublings * e->doublings + beyond * beyond);
+    out->margin = NORMAL_80 * sqrt(variance);
+    out->shape_margin = NORMAL_80 * SPREAD_PER_DOUBLING * hypot(1 - e->trust, beyond);
+}
