@@ -4,7 +4,7 @@
 
 /* README.md gives the reason for each. */
 const struct prior BACKBONE_PRIORS[BACKBONE_TERMS] = {
-    [TERM_TARGET] = {1500, 2.5},       [TERM_NODE] = {1, 1},
+    [TERM_TARGET] = {1500, 2.5},       [TERM_NODE] = {0.5, 1},
     [TERM_HALF_PPN] = {1, 1},          [TERM_NODE_POWER] = {0.95, 0.08},
     [TERM_TARGET_POWER] = {0.75, 0.2}, [TERM_SERVERS] = {0.8, 0.8},
     [TERM_SHARPNESS] = {3, 0.4},       [TERM_HALF_REQUEST] = {1.0 / 16, 1.5},

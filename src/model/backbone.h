@@ -37,7 +37,7 @@ struct prior {
 };
 extern const struct prior BACKBONE_PRIORS[BACKBONE_TERMS];
 
-enum { BACKBONE_DRAWS = 16 };
+enum { BACKBONE_DRAWS = 32 };
 
 struct backbone {
     /* The likeliest terms, and then draws of what else they may be. */
