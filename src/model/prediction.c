@@ -318,6 +318,7 @@ void prediction_regrets(double *regret, double *chance, const struct point_predi
         regret[j] = sum / 2;
         chance[j] = near > 1 - 1e-9 ? 1 : near;
     }
-    favour_fallback(regret, points, count, prediction);
+    if (tolerance <= prediction->model->options.tolerance) /* for which the rule was chosen */
+        favour_fallback(regret, points, count, prediction);
     penalize_too_few(regret, points, count, prediction, tolerance);
 }
