@@ -60,8 +60,11 @@ new_layout() {
 }
 
 # with_count N: $BEFORE with that count in each last component, and as many of its listed targets.
+# Lustre calls a file overstriped only if it has more stripes than there are targets.
 with_count() {
-    sed -E "/^last/ { s/ count=[-0-9]+/ count=$1/; s/( targets=[0-9]+(,[0-9]+){$(($1 - 1))}).*/\1/; }" <<<"$BEFORE"
+    local before=$BEFORE
+    (($1 > ${#TARGET_LIST[@]})) || before=${before//,overstriped/}
+    sed -E "/^last/ { s/ count=[-0-9]+/ count=$1/; s/( targets=[0-9]+(,[0-9]+){$(($1 - 1))}).*/\1/; }" <<<"$before"
 }
 
 take_stock() {
@@ -102,12 +105,18 @@ check_apply() {
 }
 
 check_too_many() {
-    local granted reported='"after": *\{[^}]*"count": *([0-9]+)'
+    local granted count reported='"after": *\{[^}]*"count": *([0-9]+)'
     ((${#TARGET_LIST[@]} < 160)) || { echo "# not checked: a count above so many targets" >&3 && return; }
     [[ $(stripecast apply "$DIR" --count $((${#TARGET_LIST[@]} + 1)) --format json) =~ $reported ]]
     reported=${BASH_REMATCH[1]}
     granted=$(new_layout "$DIR")
-    same "the count that apply reports" "$reported" "$(field count "$granted")"
+    count=$(field count "$granted")
+    # Lustre may keep a component off the targets of the others, if that leaves it three quarters.
+    if [[ $granted == *$'\n'* ]] && ((count < reported && count >= reported - reported / 4)); then
+        echo "# apply reported $reported targets, and Lustre gave that component $count" >&3
+    else
+        same "the count that apply reports" "$reported" "$count"
+    fi
     stripecast undo "$DIR"
     is_as_before "after undo of a count above the targets"
 }
@@ -154,8 +163,13 @@ check_placed_file() {
         said=$(umask 027 && STRIPECAST_CONF=service.conf job --placed-file "$name" -- true 2>&1)
         echo "$said"
         stop_service
-        [[ $said =~ is\ on\ targets?\ ([0-9,]+) ]]
-        same "the targets that run names" "${BASH_REMATCH[1]}" "$(file_targets "$DIR/$name")"
+        if [[ ${SHOW:-} == targets || $BEFORE == *overstriped* || $BEFORE == *last*last* ]]; then
+            # Placing it would lose the list, the overstriping or the mirrors.
+            same "the placed file" "$(file_layout "$DIR/$name")" "$(with_count "$COUNT")"
+        else
+            same "what run says of the targets" "$(grep -oE 'is on targets? [0-9,]+' <<<"$said" | cut -d' ' -f4)" \
+                "$(file_targets "$DIR/$name")"
+        fi
     else
         (umask 027 && job --placed-file "$name" -- true)
     fi
@@ -211,7 +225,7 @@ check_layout() {
     local -
     set +T # bats would trace every command of every check, which takes longer than they do
     check_apply
-    [[ ${SHOW:-} == targets ]] || check_too_many # a list of targets bounds the count by itself
+    check_too_many
     check_run
     check_keep
     check_placed_file placed

@@ -67,13 +67,12 @@ needs_list() {
     check_layout
 }
 
-@test "a count beyond a list of OSTs needs --force, and undo brings the list back" {
+@test "a count beyond a list of OSTs stays on the list, and a whole layout leaves it until undo" {
     needs_list
     given -E 4M -S 1M -o "$D" -E -1 -o "$A,$B"
-    run stripecast apply "$DIR" --count 3
-    ((status == 1))
-    is_as_before "after the refusal"
-    stripecast apply "$DIR" --count 3 --force
+    stripecast apply "$DIR" --count 3
+    same "a new file after apply" "$(new_layout "$DIR")" "$BEFORE"
+    stripecast apply "$DIR" --layout 3
     same "a new file's count" "$(field count "$(new_layout "$DIR")")" 3
     stripecast undo "$DIR"
     is_as_before "after undo"
