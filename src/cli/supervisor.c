@@ -132,8 +132,13 @@ static pid_t start_task(const struct supervision *s, const struct task *task, in
     pid_t process = task->before ? fork() : 0;
     if (process != 0 || !task->before)
         return process;
-    if (s->to_tasks >= 0)
+    if (s->to_tasks >= 0) {
         close(s->to_tasks);
+        /* So that it can clean up after the job's process group is killed. A terminal must not stop
+         * it for its notes. */
+        (void)signal(SIGTTOU, SIG_IGN);
+        (void)setpgid(0, 0);
+    }
     if (task == &s->options->prepare)
         stop_if_supervisor_dies(s->preparation);
     do_task(task, s->preparation, done, job);

@@ -33,12 +33,13 @@ EOF
 teardown() {
     local name
     for name in "${!PIDS[@]}"; do
-        if kill -CONT -- "-${PIDS[$name]}" 2>/dev/null; then finish "$name" || true; fi
+        signal_all_of "$name" CONT 2>/dev/null
+        finish "$name" 2>/dev/null || true
     done
     clean_up_service
 }
 
-# start NAME [OPTION...]: a job in a process group of its own, which runs until `finish NAME`.
+# start NAME [OPTION...]: a job in a session of its own, which runs until `finish NAME`.
 start() {
     setsid "${RUN[@]}" "${@:2}" -- sh -c 'echo "$ROMIO_HINTS" >"$0.hints"; until [ -e "$0.stop" ]; do sleep 0.05; done' "$1" \
         2>"$1.line" 3>&- &
@@ -52,12 +53,20 @@ finish() {
 }
 
 is_gone() {
-    ! pgrep -r D,R,S,T -g "$1"
+    ! pgrep -r D,R,S,T "$@"
 }
 
+signal_all_of() {
+    local processes
+    mapfile -t processes < <(pgrep -s "${PIDS[$1]}")
+    kill "-$2" "${processes[@]}" || true # the job's sleep may have ended
+}
+
+# As when its node is lost: nothing gets the time to clean up.
 kill_all_of() {
-    kill -KILL -- "-${PIDS[$1]}"
-    eventually is_gone "${PIDS[$1]}"
+    signal_all_of "$1" STOP
+    signal_all_of "$1" KILL
+    eventually is_gone -s "${PIDS[$1]}"
 }
 
 is_clean() {
@@ -83,12 +92,12 @@ move_to_other_node() {
     start second --counts 1 --nodes 4 --procs 4
     output=$(<second.line) has "warning: dir: kept 4 targets" "instead of 1 target, as the directory is held by process ${PIDS[first]}"
     [[ $(<"$(<first.hints)") == "$hints" && $(<"$(<second.hints)") == *"cb_config_list *:1"* && $hints == *"*:2"* ]]
-    kill -STOP -- "-${PIDS[second]}"
+    signal_all_of second STOP
     finish first
     run stripecast undo dir
     has "is held by process"
     [[ $(<count) == 4 && ! -e $(<first.hints) ]]
-    kill -CONT -- "-${PIDS[second]}"
+    signal_all_of second CONT
     finish second
     is_clean 3
 }
@@ -108,11 +117,11 @@ move_to_other_node() {
 
 @test "a job that is cancelled takes the layout back, and after a kill the next run or undo does" {
     start cancelled
-    kill -TERM -- "-${PIDS[cancelled]}"
+    signal_all_of cancelled TERM
     wait "${PIDS[cancelled]}" || [[ $? == 143 ]]
     is_clean 3
     start first
-    kill -KILL "${PIDS[first]}"
+    kill -KILL -- "-${PIDS[first]}"
     eventually is_clean 3
 
     start second
@@ -294,7 +303,7 @@ move_to_other_node() {
     echo '(trap "" TERM; exec sleep 60) & echo $$ >group; wait' >before-set
     run "${RUN[@]}" --timeout 3s -- true
     has "may be the old or the new one"
-    is_gone "$(<group)"
+    is_gone -g "$(<group)"
     is_clean 3
     stripecast undo dir
     echo 4 >count
@@ -305,7 +314,7 @@ move_to_other_node() {
     stripecast apply dir --count 5 3>&- &
     eventually test -s group
     kill -KILL $!
-    eventually is_gone "$(<group)"
+    eventually is_gone -g "$(<group)"
     stripecast undo dir
     echo 5 >count
     stripecast undo dir
