@@ -95,7 +95,8 @@ count_of() {
 
 @test "sbatch's own options do the same for a job array, with one change of the layout" {
     submit --array 1-3 --stripecast-dir "$DIR" --stripecast-flags "$PATTERN" \
-        --wrap 'touch $DIR/$SLURM_ARRAY_TASK_ID; srun -n 1 sh -c "cat \$ROMIO_HINTS"'
+        --wrap 'touch $DIR/$SLURM_ARRAY_TASK_ID; until [ $(ls $DIR | wc -l) = 3 ]; do sleep 0.1; done
+            srun -n 1 sh -c "cat \$ROMIO_HINTS"'
     [[ $(count_of 1)$(count_of 2)$(count_of 3) == 444 && $(cat ./*.out | grep -c '^cb_nodes 2') == 3 ]]
     [[ $(cat ./*.out | grep -c ': set 4 targets') == 1 && $(grep -c '"release"' state/audit.jsonl) == 3 ]]
     stripecast undo "$DIR" --format json | holds '.undos_left == 0'
