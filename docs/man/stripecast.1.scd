@@ -38,7 +38,9 @@ which a file is spread.
 	Show the measured bandwidths and best counts in a table.
 
 *train*
-	Train a model on benchmark runs.
+	Train a model on benchmark runs. Like every command that reads runs, it leaves
+	out copied, mistyped, cached and outdated ones, unless *--keep* names the flaw.
+	If the runs name no file system, give it with *--dir* or *--filesystem*.
 
 *describe*
 	Show what a model covers, and its score.

@@ -2,6 +2,7 @@
 
 #include "advise/decide.h"
 #include "advise/log_advice.h"
+#include "advise/model_tie.h"
 #include "advise/origin.h"
 #include "base/file.h"
 #include "base/units.h"
@@ -171,6 +172,7 @@ scast_status job_plan_decide(struct job_plan *plan, scast_error *err)
     plan->question = advisor->question;
     TRY(find_pattern(&output, &of_log, plan, err));
     TRY(job_plan_check_origin(plan, &advisor->model->platform, err));
+    TRY(model_tie_at_use(advisor, &plan->site, &plan->directory, &plan->guards, err));
     if (output)
         return follow_verdict(plan, output, &of_log, err);
     TRY(job_check_ppn(&plan->question.pattern, plan->job, err));

@@ -68,7 +68,6 @@ scast_status check_model_fits(const struct platform *platform, const struct plat
     if (platform->resource != here->resource)
         return FAIL(err, SCAST_EINPUT, "the model counts %s, which no layout here sets",
                     resource_word(platform->resource, 2));
-    bool has_origin = *platform->origin[ORIGIN_FILESYSTEM] != '\0';
     for (enum origin_part part = 0; part < ORIGIN_PARTS; part++) {
         const char *measured = platform->origin[part];
         if (!differs(platform, here, fs, section, part))
@@ -89,9 +88,5 @@ scast_status check_model_fits(const struct platform *platform, const struct plat
         strcmp(platform->origin[ORIGIN_FILESYSTEM], fs->name) != 0)
         note(guards->notes, NOTE_WARNING, "[%s] has no path, so nothing shows that it is %s",
              shown(section->name).text, fs->name);
-    else if (!has_origin && (site_named_model(site->request) || !*section->model))
-        note(guards->notes, NOTE_WARNING,
-             "the model does not say where it was measured, so it is taken to be of %s",
-             here->origin[ORIGIN_FILESYSTEM]);
     return SCAST_OK;
 }

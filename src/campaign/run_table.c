@@ -32,7 +32,8 @@ static bool has_row(const struct journal *journal, size_t index)
            end - first < MAX_FAILURES_IN_A_ROW;
 }
 
-void write_campaign_table(struct buffer *buffer, const struct journal *journal)
+/* Tables of 1.0.0 have no column `planned`, and the planned size under `totaldata`. */
+static void write_table(struct buffer *buffer, const struct journal *journal, bool has_planned)
 {
     const struct platform *platform = journal->platform;
     bool counts_targets = platform->resource == RESOURCE_TARGETS;
@@ -40,6 +41,8 @@ void write_campaign_table(struct buffer *buffer, const struct journal *journal)
         csv_text(buffer, platform->schema.features[f].name);
     csv_headings(buffer, counts_targets ? "stripe_size,ost_number" : "io_nodes");
     csv_headings(buffer, "bandwidth,status,filesystem,pool,mechanism,time");
+    if (has_planned)
+        csv_text(buffer, "planned");
     csv_end_row(buffer);
     for (size_t i = 0; i < journal->count; i++) {
         const struct trial *trial = &journal->trials[i];
@@ -47,8 +50,11 @@ void write_campaign_table(struct buffer *buffer, const struct journal *journal)
             continue;
         bool is_ok = trial->end == TRIAL_OK;
         struct striping striping = is_ok ? trial->granted : trial->asked;
+        struct pattern done = trial->pattern;
+        if (has_planned && is_ok && !trial->result.is_complete && trial->result.bytes >= 1)
+            done.value[FEATURE_TOTALDATA] = trial->result.bytes;
         for (size_t f = 0; f < platform->schema.count; f++)
-            write_feature(buffer, &platform->schema.features[f], trial->pattern.value[f]);
+            write_feature(buffer, &platform->schema.features[f], done.value[f]);
         uint64_t size = (striping.stripe_size ? striping : trial->asked).stripe_size;
         if (counts_targets)
             csv_number(buffer, size ? (double)size : NAN);
@@ -58,8 +64,15 @@ void write_campaign_table(struct buffer *buffer, const struct journal *journal)
         for (size_t part = 0; part < ORIGIN_PARTS; part++)
             csv_text(buffer, platform->origin[part]);
         csv_text(buffer, time_shown(trial->time).text);
+        if (has_planned)
+            csv_number(buffer, trial->pattern.value[FEATURE_TOTALDATA]);
         csv_end_row(buffer);
     }
+}
+
+void write_campaign_table(struct buffer *buffer, const struct journal *journal)
+{
+    write_table(buffer, journal, true);
 }
 
 scast_status campaign_table_save(const char *path, const struct journal *journal, scast_error *err)
@@ -80,9 +93,11 @@ scast_status campaign_table_check(const char *path, const struct journal *journa
         return SCAST_OK;
     struct buffer table = {0};
     struct content old = {0};
-    write_campaign_table(&table, journal);
-    scast_status status =
-        table.failed ? FAIL_MEMORY(err) : file_read(&old, path, MAX_TABLE_BYTES, NULL, err);
+    scast_status status = file_read(&old, path, MAX_TABLE_BYTES, NULL, err);
+    if (status == SCAST_OK) {
+        write_table(&table, journal, !strstr(old.bytes, ",mechanism,time\n"));
+        status = table.failed ? FAIL_MEMORY(err) : SCAST_OK;
+    }
     if (status == SCAST_OK &&
         (old.size > table.size || memcmp(old.bytes, table.text, old.size) != 0))
         status = FAIL(err, SCAST_EINPUT,

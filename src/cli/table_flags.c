@@ -1,5 +1,7 @@
 #include "cli/table_flags.h"
 
+#include <string.h>
+
 #include "table/table.h"
 
 #define AT(field) offsetof(struct table_options, field)
@@ -19,12 +21,32 @@ static scast_status option_decimal(void *field, const struct option_row *row, co
     return SCAST_OK;
 }
 
+static scast_status option_keep(void *field, const struct option_row *row, const char *text,
+                                scast_error *err)
+{
+    (void)row;
+    do {
+        struct phrase name = text_next_item(&text);
+        unsigned flaws = 0;
+        for (enum flaw flaw = FLAW_COPY; flaw < FLAW_KINDS; flaw++)
+            if (strcmp(name.text, "all") == 0 || strcmp(name.text, flaw_name(flaw)) == 0)
+                flaws |= 1U << flaw;
+        if (!flaws)
+            return FAIL(err, SCAST_EINVAL,
+                        "'%s' is none of copied, mistyped, cached, outdated, all",
+                        shown(name.text).text);
+        *(unsigned *)field |= flaws;
+    } while (*text);
+    return SCAST_OK;
+}
+
 const struct option_row RUN_TABLE_OPTIONS[] = {
     OPTION("path-pattern", "TEXT", option_text, AT(path_pattern),
            "settings in the path: '*_{ost_number}.txt'"),
     OPTION("feature", "NAME", option_table_rule, 0, "learn from a column of your own",
            .min = RULE_FEATURE),
     OPTION("mix", NULL, option_switch, AT(mix), "accept several file systems or pools"),
+    OPTION("keep", "FLAW,...", option_keep, AT(kept), "copied, mistyped, cached, outdated or all"),
     [PATTERN_TABLE_ROWS] = OPTION("column", "ROLE=NAME[:UNIT]", option_table_rule, 0,
                                   "what a column is: reqsize=xfer:KiB", .min = RULE_COLUMN),
     OPTION("value", "ROLE:TEXT=MEANING", option_table_rule, 0,

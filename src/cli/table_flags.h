@@ -7,7 +7,7 @@
 
 /* Each fills a struct table_options, and has the rows of those after it too. */
 extern const struct option_row RUN_TABLE_OPTIONS[];
-enum { PATTERN_TABLE_ROWS = 3, TEXT_TABLE_ROWS = 9 };
+enum { PATTERN_TABLE_ROWS = 4, TEXT_TABLE_ROWS = 10 };
 #define TABLE_OPTIONS(at, first)                                                                   \
     {                                                                                              \
         .title = "Reading tables", .rows = RUN_TABLE_OPTIONS + (first), .offset = (at)             \

@@ -1,9 +1,12 @@
 /* stripecast train: from tables of runs to a model. */
 #include <stripecast/stripecast.h>
 
+#include "advise/model_tie.h"
 #include "cli/commands.h"
+#include "cli/site_flags.h"
 #include "cli/table_flags.h"
 #include "cli/training_flags.h"
+#include "report/curves_report.h"
 #include "report/model_report.h"
 #include "study/held_out.h"
 
@@ -11,7 +14,8 @@ static struct train_flags {
     struct context context;
     struct table_options table;
     struct training_flags learning;
-    const char *output;
+    struct site_request site;
+    const char *output, *directory;
 } options;
 
 static struct context *const context = &options.context;
@@ -25,6 +29,7 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION_OUTPUT(AT(output), "MODEL", "the file to write"),
     OPTION("algorithm", "NAME", option_algorithms, AT(learning),
            "curve (default), or rf, et, gb or knn"),
+    OPTION("dir", "DIR", option_text, AT(directory), "any on the file system that was measured"),
     OPTION_ALL_TARGETS(AT(table.all_targets)),
     {0}};
 
@@ -34,6 +39,8 @@ static scast_status run(scast_error *err)
     struct curve_set curves;
     TRY(load_curves(&curves, &runs, context, &options.table, err));
     TRY(model_check_input(&curves, err));
+    TRY(model_tie_at_training(&runs.platform, &options.site, options.directory, options.output,
+                              runs.directory, &context->notes, err));
     struct train_options training = training_in(context, options.learning.training);
     TRY(model_fit(&model, &curves, &training, err));
 
@@ -49,8 +56,10 @@ static scast_status run(scast_error *err)
                                  &(struct progress){.tell = print_progress, .context = context},
                                  err));
     TRY(model_save(model, options.output, err));
-    if (context->format == FORMAT_TEXT)
+    if (context->format == FORMAT_TEXT) {
         buffer_add(&context->output, "Wrote %s\n", shown(options.output).text);
+        write_screening(&context->output, &runs);
+    }
     report_model(&context->output, context->format, model);
     return SCAST_OK;
 }
@@ -76,6 +85,7 @@ const struct command TRAIN_COMMAND = {
     .context = &options.context,
     .groups = {{.title = "Options", .rows = OWN_OPTIONS},
                OPTIONS_FOR_TRAINING(AT(learning)),
+               OPTIONS_FOR_FILE_SYSTEM(AT(site)),
                OPTIONS_FOR_RUNS(AT(table)),
                COMMON_OPTIONS},
     .run = run,

@@ -2,10 +2,30 @@
 
 #include <stdlib.h>
 
+#include "base/units.h"
+
+/* Well past the fastest targets and network cards that are sold. */
+static const double MAX_MIB_S_OF_TARGET = 40 * KIB;
+static const double MAX_MIB_S_OF_NODE = 200 * KIB;
+
 const char *origin_name(enum origin_part part)
 {
     static const char *const names[ORIGIN_PARTS] = {"filesystem", "pool", "mechanism"};
     return names[part];
+}
+
+const char *flaw_name(enum flaw flaw)
+{
+    static const char *const names[FLAW_KINDS] = {"", "copied", "mistyped", "cached", "outdated"};
+    return names[flaw];
+}
+
+double hardware_limit(const struct pattern *pattern, double count)
+{
+    const double *value = pattern->value;
+    double files = value[FEATURE_FILESTRATEGY] == SHARED_FILE ? 1 : value[FEATURE_PROCS];
+    double of_targets = count > 0 ? MAX_MIB_S_OF_TARGET * count * files : NAN;
+    return fmin(fmin(of_targets, MAX_MIB_S_OF_NODE * value[FEATURE_NODES]), HUGE_VAL);
 }
 
 void measurements_init(struct measurements *set)
@@ -21,7 +41,10 @@ void measurements_free(struct measurements *set)
     keyset_free(&set->failures);
     free(set->runs);
     set->runs = NULL;
-    set->run_count = set->run_capacity = 0;
+    free(set->flawed);
+    set->flawed = NULL;
+    arena_free(&set->names);
+    set->run_count = set->run_capacity = set->flawed_count = 0;
 }
 
 scast_status measurements_add(struct measurements *set, const struct pattern *pattern,

@@ -2,10 +2,14 @@
 #pragma once
 
 #include "base/keyset.h"
+#include "base/memory.h"
 #include "data/layout.h"
 #include "data/pattern.h"
 
 enum { MAX_RUNS = 10000000 };
+
+/* No copy from memory is slower, so a slower run is never taken for a cache's. */
+enum { LEAST_CACHED_MIB_S = 1024 };
 
 /* Runs that differ in one of these do not belong in one model. */
 enum origin_part { ORIGIN_FILESYSTEM, ORIGIN_POOL, ORIGIN_MECHANISM, ORIGIN_PARTS };
@@ -31,6 +35,16 @@ struct failed_run {
     uint64_t count;
 };
 
+/* Why a run that has a result is left out. Models store a number for each, so add at the end. */
+enum flaw { NO_FLAW, FLAW_COPY, FLAW_MISTYPED, FLAW_CACHED, FLAW_OUTDATED, FLAW_KINDS };
+
+/* Runs that follow each other in a file, and were left out for the same flaw. */
+struct flawed_lines {
+    enum flaw flaw;
+    const char *file;
+    size_t first_line, last_line, runs;
+};
+
 struct measurements {
     struct platform platform;
     struct keyset patterns;
@@ -39,7 +53,22 @@ struct measurements {
     size_t failed_runs;     /* not among `runs` */
     size_t cached_runs;     /* among `runs`, marked as served by a cache */
     struct keyset failures; /* the pattern and count of failed runs, where known */
+
+    /* From the screening of tables. */
+    size_t left_out[FLAW_KINDS];
+    size_t rescaled_runs; /* among `runs`: from before a change, and brought to the present speed */
+    struct flawed_lines *flawed;
+    size_t flawed_count;
+    const char *directory; /* that IOR tested first; or NULL */
+    struct arena names;    /* holds the texts above */
 };
+
+/* As --keep and JSON name it, such as "cached". */
+const char *flaw_name(enum flaw flaw);
+
+/* The MiB/s that no storage gives a pattern at that count, which may be NAN; HUGE_VAL if too little
+ * is known. */
+double hardware_limit(const struct pattern *pattern, double count);
 
 const char *origin_name(enum origin_part part);
 

@@ -6,11 +6,9 @@
 #include "base/file.h"
 #include "base/stats.h"
 #include "base/units.h"
+#include "data/measurement.h"
 #include "ior/scan.h"
 
-/* Well past the fastest targets and network cards that are sold. */
-static const double MAX_MIB_S_OF_TARGET = 40 * KIB;
-static const double MAX_MIB_S_OF_NODE = 200 * KIB;
 /* Storage reads at up to about twice the speed at which it writes. */
 static const double MAX_READS_PER_WRITE = 5;
 
@@ -112,6 +110,7 @@ static scast_status add_run(struct ior_output *out, const struct ior_run *begun,
                       : is_known(run->count)                ? "command"
                                                             : "";
     run->mib_s = row->facts.of[IOR_MIB_S];
+    run->line = row->line;
     run->summary_max = summary[IOR_MAX];
     run->summary_mean = summary[IOR_MEAN];
     return SCAST_OK;
@@ -120,7 +119,8 @@ static scast_status add_run(struct ior_output *out, const struct ior_run *begun,
 static scast_status find_median_bandwidths(struct ior_run *runs, size_t count, const double *of,
                                            scast_error *err)
 {
-    if (count == 0 || !(of[IOR_READS_OWN] == 1 || runs->pattern.value[FEATURE_NODES] == 1))
+    if (count == 0 || of[IOR_DIRECT] == 1 ||
+        !(of[IOR_READS_OWN] == 1 || runs->pattern.value[FEATURE_NODES] == 1))
         return SCAST_OK;
     double *values = malloc(count * sizeof *values);
     TRY_MEMORY(values, err);
@@ -178,7 +178,7 @@ static scast_status add_test(struct ior_output *out, struct ior_run shared,
     }
     bool has_summary = false;
     for (size_t operation = 0; operation < 2; operation++) {
-        struct ior_row mean = {operation, ior_no_facts()};
+        struct ior_row mean = {operation, ior_no_facts(), test->line};
         mean.facts.of[IOR_MIB_S] = test->summary[operation].of[IOR_MEAN];
         has_summary |= mean.facts.of[IOR_MIB_S] >= 0;
         if (!(mean.facts.of[IOR_MIB_S] >= 0))
@@ -216,6 +216,7 @@ static scast_status add_tests(struct ior_output *out, struct arena *arena,
             .directory = arena_text(
                 arena, shown(phrase_of("%.*s", folder - (folder > 1), test->file_name).text).text),
             .test_file = arena_text(arena, shown(test->file_name).text),
+            .began = arena_text(arena, shown(test->began).text),
             .pattern = pattern_unknown(),
             .repetitions = test->facts.of[IOR_REPETITIONS],
             .median_mib_s = {NAN, NAN},
@@ -243,10 +244,8 @@ scast_status ior_read(struct ior_output *out, struct arena *arena, char *text, s
 bool ior_run_is_cached(const struct ior_run *run)
 {
     const double *value = run->pattern.value;
-    double files = value[FEATURE_FILESTRATEGY] == SHARED_FILE ? 1 : value[FEATURE_PROCS];
-    bool is_read = value[FEATURE_OPERATION] == OPERATION_READ;
-    return run->mib_s > MAX_MIB_S_OF_TARGET * positive(run->count) * files ||
-           run->mib_s > MAX_MIB_S_OF_NODE * value[FEATURE_NODES] ||
-           (is_read && fmax(run->mib_s, run->median_mib_s[OPERATION_READ]) >
-                           MAX_READS_PER_WRITE * positive(run->median_mib_s[OPERATION_WRITE]));
+    double read = fmax(run->mib_s, run->median_mib_s[OPERATION_READ]);
+    return run->mib_s > hardware_limit(&run->pattern, run->count) ||
+           (value[FEATURE_OPERATION] == OPERATION_READ && read > LEAST_CACHED_MIB_S &&
+            read > MAX_READS_PER_WRITE * positive(run->median_mib_s[OPERATION_WRITE]));
 }

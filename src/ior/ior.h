@@ -8,7 +8,9 @@
 struct ior_run {
     size_t test;       /* its place in the file, from 0 */
     double repetition; /* NAN where IOR 2 printed only the mean of them all */
+    size_t line;
     const char *version, *api, *directory, *test_file;
+    const char *began;      /* its test, as IOR prints it */
     struct pattern pattern; /* without the API */
     double block_size, segments;
     double planned; /* bytes; totaldata is less if a deadline stopped it */

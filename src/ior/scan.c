@@ -155,6 +155,8 @@ static scast_status begin_test(struct ior_scan *s, enum ior_section section, sca
                               .command = s->command,
                               .api = "",
                               .file_name = "",
+                              .began = s->began,
+                              .line = s->line,
                               .first_row = s->row_count};
     test->facts.of[IOR_TEST_ID] = s->next_test_id++;
     if (s->placed_tasks > 0)
@@ -194,7 +196,7 @@ static void assign_summary(struct ior_scan *s)
 
 static void take_summary_line(struct ior_scan *s, char **fields, size_t count)
 {
-    s->summary = (struct ior_row){operation_named(fields[0]), ior_no_facts()};
+    s->summary = (struct ior_row){operation_named(fields[0]), ior_no_facts(), s->line};
     bool has_named_fields = s->heading_count > 1 && strcmp(s->headings[1], "Max(MiB)") == 0;
     if (count < 5 || (has_named_fields && count < s->heading_count))
         return;
@@ -267,7 +269,7 @@ static scast_status take_csv_line(struct ior_scan *s, char *line, bool is_whole,
     enum decimal_mark mark = MARK_UNKNOWN;
     for (size_t i = 0; i < count && !mark; i++)
         mark = number_scan(&number, cells[i]) ? number.proves : MARK_UNKNOWN;
-    struct ior_row row = {NO_OPERATION, s->next_row};
+    struct ior_row row = {NO_OPERATION, s->next_row, s->line};
     for (size_t i = 0; i < count && count == s->csv->width; i++) {
         if (text_same_but_for_case(headings[i], "access"))
             row.operation = operation_named(cells[i]);
@@ -298,7 +300,7 @@ static scast_status take_table_line(struct ior_scan *s, char *line, scast_error 
         s->broken_rows++;
         return SCAST_OK;
     }
-    struct ior_row row = {operation_named(fields[0]), s->next_row};
+    struct ior_row row = {operation_named(fields[0]), s->next_row, s->line};
     for (size_t i = 1; i < s->heading_count; i++)
         ior_take_field(&row.facts, s->headings[i], fields[i]);
     return add_row(s, row, err);
@@ -322,7 +324,7 @@ static scast_status take_json_in_test(struct ior_scan *s, const char *key, const
     } else if (strcmp(key, "access") == 0) {
         s->json_row_is_open = operation_named(value) != NO_OPERATION;
         if (s->json_row_is_open)
-            return add_row(s, (struct ior_row){operation_named(value), s->next_row}, err);
+            return add_row(s, (struct ior_row){operation_named(value), s->next_row, s->line}, err);
     } else if (s->json_row_is_open) {
         ior_take_field(&s->rows[s->row_count - 1].facts, key, value);
     }
@@ -334,6 +336,8 @@ static scast_status take_json_pair(struct ior_scan *s, const char *key, const ch
 {
     if (value && strcmp(key, "Version") == 0) {
         s->version = value;
+    } else if (value && word_in(key, "Began StartTime")) {
+        s->began = value;
     } else if (value && strcmp(key, "Command line") == 0) {
         begin_launch(s, value);
     } else if (word_in(key, "tests summary")) {
@@ -342,7 +346,7 @@ static scast_status take_json_pair(struct ior_scan *s, const char *key, const ch
     } else if (s->section != IOR_IN_SUMMARY) {
         return take_json_in_test(s, key, value, err);
     } else if (value && strcmp(key, "operation") == 0) {
-        s->summary = (struct ior_row){operation_named(value), ior_no_facts()};
+        s->summary = (struct ior_row){operation_named(value), ior_no_facts(), s->line};
     } else if (value) {
         ior_take_field(&s->summary.facts, key, value);
         if (is_known(s->summary.facts.of[IOR_TEST_ID]))
@@ -405,6 +409,8 @@ static scast_status take_labelled_line(struct ior_scan *s, char *line, scast_err
     double number = ior_number(value);
     if (starts_with(label, "Command line"))
         begin_launch(s, value);
+    if (word_in(label, "Began StartTime") || strcmp(label, "Run began") == 0)
+        s->began = value;
     if (strstr(label, "Using actual aggregate bytes moved"))
         s->next_row.of[IOR_MOVED] = number;
     if (s->in_returned_hints && word_in(label, "striping_factor striping_unit") && number >= 1)
@@ -423,6 +429,7 @@ static scast_status take_line(struct ior_scan *s, char *line, bool is_whole, sca
     if (banner) {
         *banner = '\0';
         s->version = line + strlen("IOR-");
+        s->began = "";
         begin_launch(s, "");
     } else if (strchr(line, '/') && is_csv_heading(line)) {
         return take_csv_heading(s, line, err);
@@ -451,13 +458,15 @@ static scast_status take_line(struct ior_scan *s, char *line, bool is_whole, sca
 
 scast_status ior_scan(struct ior_scan *out, char *text, scast_error *err)
 {
-    *out = (struct ior_scan){.version = "", .command = "", .hosts.key_size = sizeof(uint64_t)};
+    *out = (struct ior_scan){
+        .version = "", .command = "", .began = "", .hosts.key_size = sizeof(uint64_t)};
     out->next_row = out->summary.facts = ior_no_facts();
     for (char *line = text, *next; *line; line = next) {
         char *end = strchrnul(line, '\n');
         bool is_whole = *end == '\n';
         next = end + is_whole;
         *end = '\0';
+        out->line++;
         line = without_words_in_front(out, trimmed(without_label(without_colours(line))));
         TRY(take_line(out, line, is_whole, err));
     }

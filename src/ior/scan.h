@@ -10,6 +10,7 @@ enum { MAX_IOR_TESTS = 100000, MAX_IOR_ROWS = 1000000, MAX_IOR_FIELDS = 48 };
 struct ior_row {
     size_t operation;
     struct ior_facts facts;
+    size_t line;
 };
 
 enum ior_section { IOR_ELSEWHERE, IOR_IN_SETTINGS, IOR_IN_ROWS, IOR_IN_CSV, IOR_IN_SUMMARY };
@@ -23,6 +24,8 @@ struct ior_scan {
 
     enum ior_section section;
     const char *version, *command; /* of the current launch of IOR */
+    const char *began;             /* of the launch, or of the test that comes next */
+    size_t line;
     size_t first_test_of_launch, label_words;
     double next_test_id;
     struct keyset hosts; /* hashes, from the lines "task 3 on node7" */

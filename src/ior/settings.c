@@ -145,6 +145,7 @@ void ior_take_command(struct ior_facts *facts, const struct ior_test *test)
                              : word_in("-c", test->command) ? 1
                              : is_scripted                  ? NAN
                                                             : 0;
+    of[IOR_DIRECT] = word_in("-B", test->command) || strcasestr(test->command, "posix.odirect");
     /* From 4.0 on IOR prints no layout. These options act on its POSIX backend alone. */
     static const char *const options[][2] = {{".lustre.stripecount", ".lustre.stripesize"},
                                              {".beegfs.numtargets", ".beegfs.chunksize"}};

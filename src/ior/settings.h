@@ -15,6 +15,7 @@ enum ior_number {
     IOR_COLLECTIVE,
     IOR_RANDOM,
     IOR_READS_OWN,
+    IOR_DIRECT,
     IOR_REPETITIONS,
     IOR_SEGMENTS,
     IOR_TRANSFER,
@@ -46,7 +47,8 @@ struct ior_facts {
 struct ior_test {
     struct ior_facts facts;
     struct ior_facts summary[2]; /* by operation */
-    const char *version, *command, *api, *file_name;
+    const char *version, *command, *api, *file_name, *began;
+    size_t line;
     size_t first_row, row_count;
     size_t tables; /* of result rows. A second table is of a test whose settings were lost */
 };

@@ -40,6 +40,41 @@ json_t *json_curve(const struct platform *platform, const struct curve *curve, d
     return json_with(object, "curve", points);
 }
 
+static json_t *json_flawed(const struct measurements *runs)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < runs->flawed_count; i++) {
+        const struct flawed_lines *o = &runs->flawed[i];
+        list = json_then(list, json_pack("{s:s, s:o, s:I, s:I, s:I}", "flaw", flaw_name(o->flaw),
+                                         "file", json_text(o->file), "first_line",
+                                         (json_int_t)o->first_line, "last_line",
+                                         (json_int_t)o->last_line, "runs", (json_int_t)o->runs));
+    }
+    return list;
+}
+
+struct phrase screening_shown(const struct measurements *runs)
+{
+    char flaws[160] = "";
+    for (enum flaw flaw = FLAW_COPY; flaw < FLAW_KINDS; flaw++)
+        if (runs->left_out[flaw] > 0)
+            text_list(flaws, sizeof flaws,
+                      phrase_of("%zu %s", runs->left_out[flaw], flaw_name(flaw)).text);
+    struct phrase text = *flaws ? phrase_of("Runs left out: %s.", flaws) : (struct phrase){""};
+    if (runs->rescaled_runs > 0)
+        text_append(text.text, sizeof text.text,
+                    "%sOlder runs that are scaled to the file system's present speed: %zu.",
+                    *flaws ? " " : "", runs->rescaled_runs);
+    return text;
+}
+
+void write_screening(struct buffer *buffer, const struct measurements *runs)
+{
+    struct phrase text = screening_shown(runs);
+    if (*text.text)
+        buffer_paragraph(buffer, 0, "%s", text.text);
+}
+
 void report_curves(struct buffer *buffer, enum format format, const struct measurements *runs,
                    const struct curve_set *set, double tolerance)
 {
@@ -52,6 +87,7 @@ void report_curves(struct buffer *buffer, enum format format, const struct measu
             runs->run_count, plural(runs->run_count), set->count, plural(set->count),
             runs->failed_runs, resource_word(platform->resource, 2), result_unit(platform),
             100 * tolerance);
+        write_screening(buffer, runs);
         buffer_add(buffer, "\n");
         for (size_t i = 0; i < set->count; i++)
             write_curve(buffer, platform, &set->curves[i], tolerance);
@@ -65,9 +101,11 @@ void report_curves(struct buffer *buffer, enum format format, const struct measu
                                                    : "stripe_size median_mib_s=mib_s");
     result_columns(&writer, "runs valid best");
     result_begin(&writer,
-                 json_pack("{s:s, s:I, s:I, s:o}", "resource", resource_key(platform->resource),
-                           "runs", (json_int_t)runs->run_count, "failed_runs",
-                           (json_int_t)runs->failed_runs, "tolerance", json_figure(tolerance)));
+                 json_pack("{s:s, s:I, s:I, s:I, s:o, s:o}", "resource",
+                           resource_key(platform->resource), "runs", (json_int_t)runs->run_count,
+                           "failed_runs", (json_int_t)runs->failed_runs, "rescaled_runs",
+                           (json_int_t)runs->rescaled_runs, "left_out", json_flawed(runs),
+                           "tolerance", json_figure(tolerance)));
     for (size_t i = 0; i < set->count; i++)
         result_add(&writer, json_curve(platform, &set->curves[i], tolerance));
     result_end(&writer);

@@ -12,3 +12,7 @@ json_t *json_curve(const struct platform *platform, const struct curve *curve, d
 /* Two indented lines: the pattern, then the best median at each count. */
 void write_curve(struct buffer *buffer, const struct platform *platform, const struct curve *curve,
                  double tolerance);
+
+/* How many runs were left out or scaled, in sentences; nothing if there are none. */
+struct phrase screening_shown(const struct measurements *runs);
+void write_screening(struct buffer *buffer, const struct measurements *runs);

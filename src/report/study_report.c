@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "report/curves_report.h"
 #include "report/fields.h"
 #include "report/model_report.h"
 #include "report/study_ablations.h"
@@ -240,6 +241,9 @@ static void write_page(const struct site_page *p, const char *sources, const cha
     if (s->runs->failed_runs > 0)
         text_append(subtitle, sizeof subtitle, " Failed runs, left out: %zu.",
                     s->runs->failed_runs);
+    struct phrase screening = screening_shown(s->runs);
+    if (*screening.text)
+        text_append(subtitle, sizeof subtitle, " %s", screening.text);
     html_begin(p->buffer,
                phrase_of("How many %s to use%s%s", resources(s), *name ? " on " : "", name).text,
                subtitle);

@@ -61,7 +61,7 @@ static void apply_rule(struct table_reader *r, size_t index)
         take_by_flag(&r->columns[found], rule);
     } else if (rule->kind == RULE_IGNORE && found >= 0) {
         r->columns[found].heading.role = NO_ROLE;
-        r->columns[found].dismissed = true;
+        r->columns[found].dismissed = r->columns[found].is_ignored = true;
     } else if (rule->kind == RULE_IGNORE) {
         note(r->notes, NOTE_NOTICE, "%s: no column '%s' to ignore", r->name.text,
              shown(rule->name.text).text);
@@ -150,16 +150,33 @@ static void bind_status(struct table_reader *r)
     for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
         struct phrase name = folded(column->title);
         bool is_code = word_in(name.text, "exit exitcode exitstatus rc returncode");
-        if (column->role == NO_ROLE && strcmp(name.text, "cached") == 0) {
-            r->cached = column;
-            column->dismissed = true;
-        }
         if (!r->status && column->role == NO_ROLE && !column->dismissed &&
             (is_code || word_in(name.text, "status state outcome"))) {
             r->status = column;
             r->status_is_exit_code = is_code;
             column->dismissed = true;
         }
+    }
+}
+
+/* The columns by which flawed runs are found. --only may name one too, and --ignore hides it. */
+static void bind_records(struct table_reader *r)
+{
+    static const char LABELS[] = "rep repeat repetition replicate iter iteration run runid runno "
+                                 "trial sample round seed job jobid slurmjobid";
+    for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
+        struct phrase name = folded(column->title);
+        if (column->role != NO_ROLE || column->is_ignored)
+            continue;
+        if (word_in(name.text, "cached iscached"))
+            r->cached = column;
+        else if (strcmp(name.text, "planned") == 0)
+            r->planned = column;
+        else if (column->heading.role == ROLE_TIME && r->time_count < MAX_STAMP_COLUMNS)
+            r->times[r->time_count++] = column;
+        else if (word_in(name.text, LABELS) && r->label_count < MAX_STAMP_COLUMNS)
+            r->labels[r->label_count++] = column;
+        column->dismissed |= column == r->cached || column == r->planned;
     }
 }
 
@@ -193,6 +210,7 @@ static void bind_count_and_result(struct table_reader *r)
     if (r->operation_is_assumed)
         r->preset[FEATURE_OPERATION] = "write";
     bind_status(r);
+    bind_records(r);
 }
 
 /* A flag may be meant for another of several files, so it is no error while the role is filled. */

@@ -68,6 +68,8 @@ scast_status columns_survey(struct table_reader *r, scast_error *err)
             return SCAST_OK;
         if (r->row_has_failed)
             continue;
+        for (size_t i = 0; i < r->time_count; i++)
+            date_order_observe(&r->date_order, cell_text(r, r->times[i]));
         for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++)
             if ((column->role != NO_ROLE || r->rows <= ROWS_SEEN_OF_UNUSED) &&
                 !observe(&column->stats, cell_text(r, column)))
@@ -239,6 +241,9 @@ static void decide_presets(struct table_reader *r)
                 SCAST_OK)
             table_problem(r, "--set %s: %s", role_name(role, r->schema), cause.text);
     }
+    const char *time = r->preset[ROLE_TIME];
+    if (time && !is_known(r->preset_value[ROLE_TIME] = date_parse(time, &(struct date_order){0})))
+        table_problem(r, "--set time: '%s' is no date such as 2026-03-01", shown(time).text);
 }
 
 static void warn_of_empty_columns(const struct table_reader *r)

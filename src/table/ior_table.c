@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "data/layout.h"
 #include "output/buffer.h"
+#include "table/dates.h"
 
 /* A column below ROLE_COUNT is that role. */
 enum {
@@ -19,12 +21,13 @@ enum {
     COLUMN_FILE,
     COLUMN_TEST,
     COLUMN_REPETITION,
+    COLUMN_TIME,
     COLUMN_END
 };
 
 static const char *const HEADINGS[COLUMN_END - ROLE_COUNT] = {
     "cached",    "blocksize",   "segments", "planned", "count_from", "complete",
-    "directory", "ior_version", "file",     "test",    "repetition"};
+    "directory", "ior_version", "file",     "test",    "repetition", "time"};
 
 static const char COUNT_HINT[] =
     "Give it with --set ost_number=N, or take it from the path with --path-pattern, as in "
@@ -112,6 +115,13 @@ static void fill_gaps(struct ior_run *run, const struct ior_presets *given)
     }
 }
 
+/* IOR names no zone, so none is written. */
+static const char *time_of_test(struct arena *arena, const struct ior_run *run)
+{
+    double time = date_parse(run->began, &(struct date_order){0});
+    return is_known(time) ? arena_text(arena, phrase_of("%.19s", time_shown(time).text).text) : "";
+}
+
 static scast_status add_runs(struct ior_table *table, const struct source *source,
                              const struct ior_output *output, scast_error *err)
 {
@@ -134,9 +144,13 @@ static scast_status add_runs(struct ior_table *table, const struct source *sourc
                  given.count);
             was_overruled = true;
         }
-        struct ior_entry *entry = &table->entries[table->count++];
-        *entry = (struct ior_entry){*run, file, given.preset};
+        struct ior_entry *entry = &table->entries[table->count];
+        bool is_same_test = i > 0 && run->test == run[-1].test;
+        const char *time = is_same_test ? entry[-1].time : time_of_test(&table->arena, run);
+        TRY_MEMORY(time, err);
+        *entry = (struct ior_entry){*run, file, time, given.preset};
         fill_gaps(&entry->run, &given);
+        table->count++;
     }
     if (given.is_unmatched)
         note(table->notes, NOTE_WARNING,
@@ -169,6 +183,11 @@ static bool is_empty(struct ior_cell cell)
     return cell.text ? !*cell.text : !is_known(cell.number);
 }
 
+bool ior_table_has_count(const struct ior_table *table, size_t row)
+{
+    return !is_empty(ior_table_cell(table, row, count_role(table)));
+}
+
 static size_t count_filled(const struct ior_table *table, size_t column)
 {
     size_t filled = 0;
@@ -183,22 +202,13 @@ scast_status ior_table_check(const struct ior_table *table, scast_error *err)
         return FAIL(err, SCAST_EINPUT, "the IOR output has no result");
     size_t uncounted = table->count - count_filled(table, count_role(table));
     size_t first = 0;
-    while (uncounted > 0 && !is_empty(ior_table_cell(table, first, count_role(table))))
+    while (uncounted > 0 && ior_table_has_count(table, first))
         first++;
     if (uncounted > 0)
         note(table->notes, NOTE_WARNING,
              "%zu of %zu IOR results (first in %s) do not show their stripe count, and cannot be "
              "learned from. %s",
              uncounted, table->count, table->entries[first].file, COUNT_HINT);
-    size_t stopped = 0;
-    for (const struct ior_entry *e = table->entries; e < table->entries + table->count; e++)
-        stopped += e->run.pattern.value[FEATURE_TOTALDATA] < e->run.planned;
-    if (stopped > 0)
-        note(
-            table->notes, NOTE_WARNING,
-            "%zu IOR result%s stopped at a deadline, so totaldata follows the speed, and sets each "
-            "apart as a pattern. To take them for repeats, train with --column totaldata=planned",
-            stopped, plural(stopped));
     return SCAST_OK;
 }
 
@@ -252,6 +262,7 @@ struct ior_cell ior_table_cell(const struct ior_table *table, size_t row, size_t
     case COLUMN_FILE:       return (struct ior_cell){.text = entry->file};
     case COLUMN_TEST:       return (struct ior_cell){.number = (double)run->test};
     case COLUMN_REPETITION: return (struct ior_cell){.number = run->repetition};
+    case COLUMN_TIME:       return (struct ior_cell){entry->time, NAN};
     default:                break;
     }
     /* clang-format on */
@@ -277,7 +288,7 @@ scast_status ior_table_text(char **out, struct ior_table *table, scast_error *er
                    i + 1 == width ? '\n' : '\t');
     }
     for (size_t row = 0; row < table->count; row++) {
-        if (is_empty(ior_table_cell(table, row, count_role(table))))
+        if (!ior_table_has_count(table, row))
             continue;
         for (size_t i = 0; i < width; i++) {
             struct ior_cell cell = ior_table_cell(table, row, columns[i]);

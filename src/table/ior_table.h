@@ -17,6 +17,7 @@ struct ior_table {
     struct ior_entry {
         struct ior_run run;
         const char *file;
+        const char *time;          /* when its test began, by the clock of its site; or "" */
         const char *const *preset; /* by role, from the path and --set */
     } * entries;
     size_t count, capacity;
@@ -40,6 +41,9 @@ scast_status ior_table_check(const struct ior_table *table, scast_error *err);
 size_t ior_table_columns(size_t out[MAX_IOR_COLUMNS], const struct ior_table *table);
 const char *ior_table_heading(const struct ior_table *table, size_t column);
 struct ior_cell ior_table_cell(const struct ior_table *table, size_t row, size_t column);
+
+/* Whether the text below has a row for it. */
+bool ior_table_has_count(const struct ior_table *table, size_t row);
 
 /* The runs that have a count, with tabs between cells, for the table reader. The table owns it.
  * This makes the check above too. */

@@ -38,7 +38,8 @@ static const struct {
     [ROLE_FILESYSTEM] = {"filesystem", QUANTITY_NONE, "fs fsname", ""},
     [ROLE_POOL] = {"pool", QUANTITY_NONE, "ostpool storagepool", ""},
     [ROLE_MECHANISM] = {"mechanism", QUANTITY_NONE, "", ""},
-    [ROLE_TIME] = {"time", QUANTITY_TIME, "timestamp date datetime", ""},
+    [ROLE_TIME] = {"time", QUANTITY_TIME, "timestamp date datetime starttime endtime began started",
+                   ""},
     [ROLE_TARGETS] =
         {"ost_number", QUANTITY_NONE,
          "osts nosts numosts numost nost nbost nbosts ostcount numberofosts stripes "

@@ -259,7 +259,7 @@ scast_status sheet_open(struct sheet *out, struct arena *arena, const char *text
 void sheet_rewind(struct sheet *sheet)
 {
     sheet->cursor = sheet->body;
-    sheet->rows_read = 0;
+    sheet->rows_read = sheet->headers_passed = 0;
 }
 
 /* Files that were joined with cat repeat their header, and its units. */
@@ -277,11 +277,13 @@ static bool repeats(const struct sheet *sheet, const char **cells)
 scast_status sheet_next(struct sheet *sheet, scast_error *err)
 {
     struct csv_row *row = sheet->row;
-    do
+    for (;; sheet->headers_passed++) {
         TRY(csv_read_data_row(row, &sheet->cursor, sheet->separator, err));
-    while (row->used > 0 && (repeats(sheet, sheet->headings) || repeats(sheet, sheet->units)));
-    if (row->used == 0)
-        return SCAST_OK;
+        if (row->used == 0)
+            return SCAST_OK;
+        if (!repeats(sheet, sheet->headings) && !repeats(sheet, sheet->units))
+            break;
+    }
     sheet->rows_read++;
     if (sheet->has_row_names && row->used > 1) {
         memmove(row->cells, row->cells + 1, --row->count * sizeof *row->cells);

@@ -20,6 +20,7 @@ struct sheet {
     size_t body_width;  /* the cells in the first row, where the headings came from an option */
     bool has_row_names; /* R writes a first column with no place in the header */
     size_t rows_read;
+    size_t headers_passed; /* below the first, where tables were joined */
 };
 
 /* `text` is decoded, and must outlive the sheet. */

@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/encoding.h"
+#include "base/keyset.h"
 #include "base/walk.h"
 #include "ior/scan.h"
 #include "table/sheet.h"
@@ -24,6 +26,7 @@ struct source_list {
     source_taker *take;
     void *context;
     const struct notes *notes;
+    struct keyset *files; /* the device, inode and size of each that was taken */
     struct arena arena;
     const char **paths; /* of the files below a folder */
     size_t count, capacity, taken;
@@ -52,12 +55,31 @@ scast_status source_finish(struct source *source, scast_status status, scast_err
     return status;
 }
 
+/* A file may be named twice, through a link, or both by itself and by its folder. */
+static scast_status take_once(const struct source_list *list, struct source *source,
+                              scast_error *err)
+{
+    struct stat facts;
+    if (strcmp(source->path, "-") != 0 && stat(source->path, &facts) == 0 &&
+        S_ISREG(facts.st_mode)) {
+        size_t before = list->files->count;
+        uint32_t number;
+        uint64_t key[] = {facts.st_dev, facts.st_ino, (uint64_t)facts.st_size};
+        TRY_MEMORY(keyset_add(list->files, key, &number), err);
+        if (list->files->count == before) {
+            note(list->notes, NOTE_WARNING, "%s: left out: this file was given twice",
+                 source->name.text);
+            return SCAST_OK;
+        }
+    }
+    return list->take(list->context, source, err);
+}
+
 static scast_status read_named(const struct source_list *list, const char *path, scast_error *err)
 {
     struct source source;
     scast_status status = source_load(&source, path, list->encoding, err);
-    return source_finish(
-        &source, status == SCAST_OK ? list->take(list->context, &source, err) : status, err);
+    return source_finish(&source, status == SCAST_OK ? take_once(list, &source, err) : status, err);
 }
 
 static scast_status list_file(void *context, const char *path, const char *trouble,
@@ -114,7 +136,7 @@ static scast_status read_if_ior(struct source_list *list, const char *path, scas
     scast_status status = source_load(&source, path, list->encoding, &why);
     if (source.is_ior) {
         list->taken++;
-        return source_finish(&source, list->take(list->context, &source, err), err);
+        return source_finish(&source, take_once(list, &source, err), err);
     }
     free(source.content.bytes);
     if (status == SCAST_ENOMEM || status == SCAST_EINVAL)
@@ -172,14 +194,19 @@ scast_status sources_read(const char *const *paths, size_t path_count, const cha
                           source_taker *take, void *context, const struct notes *notes,
                           scast_error *err)
 {
-    for (size_t i = 0; i < path_count; i++) {
-        struct source_list list = {
-            .encoding = encoding, .take = take, .context = context, .notes = notes};
-        scast_status status = is_folder(paths[i]) ? read_folder(&list, paths[i], err)
-                                                  : read_named(&list, paths[i], err);
+    struct keyset files = {.key_size = 3 * sizeof(uint64_t)};
+    scast_status status = SCAST_OK;
+    for (size_t i = 0; i < path_count && status == SCAST_OK; i++) {
+        struct source_list list = {.encoding = encoding,
+                                   .take = take,
+                                   .context = context,
+                                   .notes = notes,
+                                   .files = &files};
+        status = is_folder(paths[i]) ? read_folder(&list, paths[i], err)
+                                     : read_named(&list, paths[i], err);
         free(list.paths);
         arena_free(&list.arena);
-        TRY(status);
     }
-    return SCAST_OK;
+    keyset_free(&files);
+    return status;
 }

@@ -5,7 +5,10 @@
 #include "table/cell_values.h"
 #include "table/column_roles.h"
 #include "table/column_types.h"
+#include "table/early_campaign.h"
 #include "table/ior_table.h"
+#include "table/run_record.h"
+#include "table/totals.h"
 
 enum { ROWS_WATCHED = 100000 };
 
@@ -18,7 +21,11 @@ static const char BOOKKEEPING[] =
 struct run_loader {
     struct measurements *runs;
     struct table_reader blank; /* what each file's reading starts from */
+    struct screening screening;
     struct ior_table ior;
+    size_t ior_entry, ior_rows; /* the entry of the last row of its text that was read */
+    struct totals totals;       /* of the current table */
+    bool is_early_campaign;
     struct phrase why_empty; /* why the last file gave no run; "" if it did */
     bool kind_is_known[MAX_FEATURES];
     bool origin_is_known[ORIGIN_PARTS];
@@ -154,7 +161,45 @@ static scast_status take_failure(struct run_loader *g, struct table_reader *r, s
     if (table_read_pattern(&pattern, r, NULL) != SCAST_OK ||
         table_read_value(&count, r, r->count_role, NULL) != SCAST_OK || !is_known(count))
         return SCAST_OK;
+    totals_add_row(&g->totals, (struct row_numbers){.count = count, .result = NAN});
+    (void)run_record_read(&pattern, NAN, r); /* for the size that was planned */
     return measurements_add_failure(g->runs, &pattern, (uint32_t)count, err);
+}
+
+/* The run behind the current row of the table that was made of IOR output. */
+static const struct ior_entry *current_ior_entry(struct run_loader *g, const struct table_reader *r)
+{
+    while (g->ior_rows < r->sheet.rows_read)
+        g->ior_rows += ior_table_has_count(&g->ior, g->ior_entry++);
+    return &g->ior.entries[g->ior_entry - 1];
+}
+
+/* A file, or a table below another in one, starts its own sums and its own part. */
+static scast_status follow_parts(struct run_loader *g, struct table_reader *r, scast_error *err)
+{
+    const char *file = r->path ? r->name.text : current_ior_entry(g, r)->file;
+    if (file == r->part_file && r->sheet.headers_passed == r->part_header)
+        return SCAST_OK;
+    r->part_file = file;
+    r->part_header = r->sheet.headers_passed;
+    g->totals = (struct totals){0};
+    g->is_early_campaign = r->path && is_early_campaign(&r->sheet);
+    return screening_begin_part(&g->screening, file, err);
+}
+
+static bool skips_total(struct run_loader *g, struct table_reader *r, struct row_numbers row)
+{
+    if (!r->path || !r->of_role[r->count_role])
+        return false;
+    if (!totals_take(&g->totals, row, &g->runs->patterns)) {
+        if (is_known(row.count))
+            totals_add_row(&g->totals, row);
+        return false;
+    }
+    r->rows--;
+    if (r->remark_rows++ == 0)
+        r->first_remark_line = r->sheet.row->line;
+    return true;
 }
 
 /* Adds the current row, unless its result turns out to be zero. */
@@ -165,6 +210,7 @@ static scast_status take_run(void *context, struct table_reader *r, scast_error 
     double result;
     double count;
     double stripe_size;
+    TRY(follow_parts(g, r, err));
     if (r->row_has_failed)
         return take_failure(g, r, err);
     TRY(table_read_value(&result, r, r->result_role, err));
@@ -173,8 +219,12 @@ static scast_status take_run(void *context, struct table_reader *r, scast_error 
             r->first_failed_line = r->sheet.row->line;
         return take_failure(g, r, err);
     }
-    TRY(table_read_pattern(&pattern, r, err));
     TRY(table_read_value(&count, r, r->count_role, err));
+    scast_status status = table_read_pattern(&pattern, r, err);
+    if (skips_total(g, r,
+                    (struct row_numbers){status == SCAST_OK ? &pattern : NULL, count, result}))
+        return SCAST_OK;
+    TRY(status);
     TRY(table_read_value(&stripe_size, r, ROLE_STRIPE_SIZE, err));
     if (!is_known(count))
         return FAIL(err, SCAST_EINPUT,
@@ -190,9 +240,13 @@ static scast_status take_run(void *context, struct table_reader *r, scast_error 
     for (size_t f = 0; f < r->schema->count; f++)
         g->runs_without[f] += !is_known(pattern.value[f]);
     g->runs_without_stripe_size += !is_known(stripe_size);
-    r->cached_runs += r->cached && word_in(folded(cell_text(r, r->cached)).text, "1 yes true");
+    struct run_record record = run_record_read(&pattern, result, r);
+    if (!r->path)
+        record.line = (uint32_t)current_ior_entry(g, r)->run.line;
+    record.is_count_given |= !r->path;
     struct striping striping = {(uint32_t)count, is_known(stripe_size) ? (uint64_t)stripe_size : 0};
     TRY(measurements_add(g->runs, &pattern, striping, result, err));
+    TRY(screening_add(&g->screening, record, err));
     return watch_run(r, &g->runs->runs[g->runs->run_count - 1], err);
 }
 
@@ -230,11 +284,11 @@ static void report_file(const struct table_reader *r, const char *text)
             "%s: left out %zu failed run%s, with an empty, NA or zero result%s (first on line %zu)",
             r->name.text, r->failed_rows, plural(r->failed_rows),
             r->status ? " or a failed status" : "", r->first_failed_line);
-    if (r->cached_runs > 0)
+    if (date_order_is_open(&r->date_order))
         note(r->notes, NOTE_WARNING,
-             "%s: a cache, not the storage, served %zu of %zu runs, and a model learns a wrong "
-             "count from those. Leave them out with --only cached=0",
-             r->name.text, r->cached_runs, r->rows);
+             "%s: its dates do not show whether the day or the month comes first, so runs from "
+             "before an upgrade cannot be told from later ones; write them as 2026-03-01",
+             r->name.text);
     if (r->remark_rows > 0)
         note(r->notes, NOTE_WARNING,
              "%s: left out %zu line%s of plain text or totals (first on line %zu)", r->name.text,
@@ -339,7 +393,8 @@ static scast_status load_table(struct run_loader *g, struct table_reader *r, con
         note(r->notes, NOTE_WARNING, "%s", g->why_empty.text);
     size_t before = g->runs->run_count;
     TRY(read_table(r, text, take_run, g, err));
-    g->runs->cached_runs += r->cached_runs;
+    if (g->is_early_campaign && g->runs->run_count > before)
+        TRY(early_campaign_find_moved(&g->screening, before, r->path, err));
     const char *cause = r->failed_rows     ? "every run in it failed"
                         : r->filtered_rows ? "--only leaves none of its rows"
                                            : "there is a header, but no rows below it";
@@ -370,6 +425,8 @@ static scast_status load_ior(struct run_loader *g, scast_error *err)
     r.options = &options;
     char *text;
     TRY(ior_table_text(&text, &g->ior, err));
+    g->runs->directory = arena_text(&g->runs->names, g->ior.entries->run.directory);
+    TRY_MEMORY(g->runs->directory, err);
     scast_status status = load_table(g, &r, text, err);
     if (status != SCAST_OK)
         error_prefix(err, "%s, in the lines of 'stripecast import': ", r.name.text);
@@ -421,7 +478,8 @@ scast_status table_load_runs(struct measurements *out, const char *const *paths,
                              scast_error *err)
 {
     measurements_init(out);
-    struct run_loader g = {.runs = out};
+    struct run_loader g = {.runs = out,
+                           .screening = {.runs = out, .kept = options->kept, .notes = notes}};
     struct arena arena = {0};
     struct rules rules;
     g.blank = (struct table_reader){.options = options,
@@ -438,7 +496,12 @@ scast_status table_load_runs(struct measurements *out, const char *const *paths,
         status = load_ior(&g, err);
     ior_table_free(&g.ior);
     arena_free(&arena);
-    return status == SCAST_OK ? check_all_runs(&g, notes, err) : status;
+    if (status == SCAST_OK)
+        status = check_all_runs(&g, notes, err);
+    if (status == SCAST_OK)
+        status = screening_finish(&g.screening, err);
+    screening_free(&g.screening);
+    return status;
 }
 
 scast_status table_load_patterns(struct pattern_list *out, const char *path,

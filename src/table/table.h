@@ -5,6 +5,7 @@
  *   column_roles    gives each role its column, by the flags (table_options) and headings (role)
  *   column_types    makes a first pass, and decides each column's kind, unit and decimal mark
  *   cell_values     turns cells into numbers, in a second pass
+ *   totals          tells rows that sum up others; run_record and dates read what screening needs
  *
  * These share a table_reader, which also picks the runs from among the other rows. Tables with
  * fixed column names, such as traces, go from sheet to records instead. */
@@ -14,8 +15,8 @@
 #include "data/measurement.h"
 #include "table/table_options.h"
 
-/* Reads runs from tables, IOR output and folders into one set, which the caller frees even on
- * failure. */
+/* Reads runs from tables, IOR output and folders into one set, and screens them. The caller frees
+ * the set even on failure. */
 scast_status table_load_runs(struct measurements *out, const char *const *paths, size_t path_count,
                              const struct table_options *options, const struct notes *notes,
                              scast_error *err);

@@ -28,6 +28,7 @@ struct table_options {
     enum decimal_mark decimal;
     size_t all_targets; /* what a count of -1 stands for; 0 if not known */
     size_t max_rows;    /* 0 for the usual limit */
+    unsigned kept;      /* a bit for each enum flaw whose runs are not left out */
     bool mix;           /* accept runs of several file systems, pools or mechanisms */
 };
 

@@ -3,9 +3,10 @@
 
 #include "base/keyset.h"
 #include "base/notes.h"
+#include "table/dates.h"
 #include "table/sheet.h"
 
-enum { FEW_VALUES = 64, MAX_WATCHED = 32, ALL_TARGETS = -1 };
+enum { FEW_VALUES = 64, MAX_WATCHED = 32, MAX_STAMP_COLUMNS = 4, ALL_TARGETS = -1 };
 
 /* What the first pass saw in a column. */
 struct column_stats {
@@ -24,8 +25,9 @@ struct column {
     const char *title;  /* its heading as written */
     struct phrase name; /* for messages: its title, or its number if that names no one column */
     struct heading heading;
-    size_t role;    /* NO_ROLE if it is not used */
-    bool dismissed; /* left out on purpose, so that it needs no notice */
+    size_t role;     /* NO_ROLE if it is not used */
+    bool dismissed;  /* left out on purpose, so that it needs no notice */
+    bool is_ignored; /* by --ignore */
     bool has_value_rules;
     double factor; /* from its unit to the program's; 0 if it states none */
     enum decimal_mark mark;
@@ -55,16 +57,23 @@ struct table_reader {
     double preset_value[ROLE_COUNT]; /* NAN without one */
     int filter_column[MAX_TABLE_RULES];
     size_t count_role, result_role;
-    const struct column *status; /* says whether a run worked; or NULL */
-    const struct column *cached; /* marks results that a cache served; or NULL */
-    const struct column *units;  /* has the unit of each result; or NULL */
+    const struct column *status;  /* says whether a run worked; or NULL */
+    const struct column *cached;  /* marks results that a cache served; or NULL */
+    const struct column *units;   /* has the unit of each result; or NULL */
+    const struct column *planned; /* has the totaldata that was asked for; or NULL */
+    const struct column *times[MAX_STAMP_COLUMNS];  /* may say when a run was made */
+    const struct column *labels[MAX_STAMP_COLUMNS]; /* number the repetitions or jobs */
+    size_t time_count, label_count;
+    struct date_order date_order;
     bool status_is_exit_code, has_both_operations, operation_is_assumed, has_summary_labels;
     struct column *watched[MAX_WATCHED]; /* not used, though they look like settings */
     size_t watched_count;
-    struct keyset groups; /* of runs that are taken for repeats */
+    struct keyset groups;  /* of runs that are taken for repeats */
+    const char *part_file; /* the table that the last run was of; NULL before the first */
+    size_t part_header;
     bool row_has_failed;
     size_t rows, failed_rows, filtered_rows, remark_rows; /* as of the last pass */
-    size_t cached_runs, first_failed_line, first_remark_line;
+    size_t first_failed_line, first_remark_line;
     char problems[1800];
     size_t problem_count;
 };

@@ -33,7 +33,7 @@ make_sweep() {
     stripecast train "$PUBLIC/ior-sweep-polaris" -o m
     diff <(medians "$PUBLIC/ior-sweep-polaris") <(medians "$PUBLIC/sweeps/polaris.csv")
     run stripecast train "$PUBLIC/ior-sweep-tianhe" --path-pattern '*_{ost_number}' -o m
-    has "DOUBTFUL: a cache"
+    has "Runs left out: 310 cached"
     diff <(medians "$PUBLIC/ior-sweep-tianhe" --path-pattern '*_{ost_number}') <(medians "$PUBLIC/sweeps/tianhe.csv")
     runs 'all(.runs[]; if .operation == "write" then .cached == 0 else .cached == 1 or .bandwidth < 50000 end)' "$PUBLIC/ior-sweep-tianhe"
 }
@@ -42,12 +42,12 @@ make_sweep() {
     make_sweep
     refused 1 "--path-pattern" train sweep -o m
     run stripecast train sweep --path-pattern 'stripes-{ost_number}/*' -o m
-    has "from 20 runs of 2 patterns in sweep" "passed over 1 file" "--only cached=0"
+    has "from 15 runs of 2 patterns in sweep" "passed over 1 file" "sweep/stripes-1/job.out, lines 36, 38"
     stripecast advise -m m --operation write --format json | holds '.advice[0].count == 4'
     stripecast import sweep --path-pattern 'stripes-{count}/*' >runs.csv
     diff <(stripecast summarize runs.csv) <(stripecast summarize sweep --path-pattern 'stripes-{count}/*')
     stripecast summarize sweep --path-pattern 'stripes-{count}/*' --only cached=0 --format json | holds '.runs == 15'
-    stripecast evaluate sweep --path-pattern 'stripes-{count}/*' --format json | holds '.results | length > 0'
+    stripecast evaluate sweep --path-pattern 'stripes-{count}/*' --keep cached --format json | holds '.results | length > 0'
 }
 
 @test "IOR's own count comes before the path's, and that before --set" {

@@ -34,7 +34,9 @@ source "$BATS_TEST_DIRNAME/common.bash"
         stripecast summarize "$PUBLIC/$2" "${@:3}" --format json | holds ".runs == $1"
     }
     runs 330 sweeps/polaris.csv
-    runs 600 sweeps/tianhe.csv
+    runs 5039 sweeps/marenostrum4.csv
+    runs 290 sweeps/tianhe.csv # without the reads, and 1 GiB written to one target
+    runs 600 sweeps/tianhe.csv --keep cached
     refused 1 "--targets N" summarize "$PUBLIC/sweeps/cosma6.csv"
     runs 695 sweeps/cosma6.csv --targets 60
     refused 1 "--targets N" summarize "$PUBLIC/sweeps-as-saved/cirrus.dat"

@@ -1,0 +1,43 @@
+/* Finds the runs that must not shape a model, and leaves them out. README.md gives the reasons. */
+#pragma once
+
+#include "base/notes.h"
+#include "data/measurement.h"
+
+/* What a table says of a run beyond its pattern, layout and result. */
+struct run_record {
+    double time;    /* since 1970; NAN if not known */
+    double moved;   /* bytes, if a deadline stopped it short of its pattern's totaldata; else NAN */
+    uint32_t part;  /* its number in `parts` */
+    uint32_t line;  /* in the part's file */
+    uint32_t label; /* a hash of its repetition and job; 0 if the table has neither */
+    uint8_t digits; /* the significant ones of its result */
+    uint8_t flaw;   /* an enum flaw; the screening sets it */
+    bool is_marked_cached;
+    bool is_count_given; /* by a flag, the path or -1, so that no row can have mistyped it */
+};
+
+/* The caller sets the first three, and calls screening_free in any case. */
+struct screening {
+    struct measurements *runs;
+    unsigned kept; /* a bit for each flaw that the user wants left in */
+    const struct notes *notes;
+
+    struct run_record *records; /* one for each run */
+    size_t record_capacity;
+    const char **parts; /* the name of each file, once for each table in it */
+    size_t part_count, part_capacity;
+    struct phrase causes[FLAW_KINDS]; /* for the user */
+};
+
+/* The runs that are added next are of another table. */
+scast_status screening_begin_part(struct screening *s, const char *file, scast_error *err);
+
+/* Goes with the run that was last added to `runs`. */
+scast_status screening_add(struct screening *s, struct run_record record, scast_error *err);
+
+/* Takes the flawed runs out of `runs`, lists them there, and tells the user. It fails if none is
+ * left. */
+scast_status screening_finish(struct screening *s, scast_error *err);
+
+void screening_free(struct screening *s);

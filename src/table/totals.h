@@ -1,0 +1,30 @@
+/* Tells a row of totals or means by its arithmetic, where no word in it says so. */
+#pragma once
+
+#include "base/keyset.h"
+#include "data/pattern.h"
+
+/* The numbers of a row as the table has them. Each is NAN if its cell is empty. */
+struct row_numbers {
+    const struct pattern *pattern; /* NULL if it makes no sense as one */
+    double count, result;
+};
+
+struct row_sums {
+    double rows, counts, results;
+    double runs; /* the rows that have a result */
+    double least_count, most_count;
+    double least_share, most_share; /* of a result for each target */
+};
+
+/* Starts as {0} for each table. */
+struct totals {
+    struct row_sums since_total, since_header;
+    struct pattern last;
+};
+
+void totals_add_row(struct totals *totals, struct row_numbers row);
+
+/* Whether a row sums up those since the last total, or all above it. If so, it is the last total.
+ * `patterns` are those of the runs so far. */
+bool totals_take(struct totals *totals, struct row_numbers row, const struct keyset *patterns);
