@@ -21,7 +21,6 @@ static const double SECONDS_PER_TARGET = 1e-3;
 static const double SECONDS_PER_OBJECT = 5e-5;
 
 static const double USUAL_PPN = 16;
-static const double MAX_TERM = 30; /* keeps every power finite, whatever a model file holds */
 
 static void assume(struct pattern *pattern, enum feature feature, double value)
 {
@@ -44,83 +43,138 @@ struct pattern backbone_complete(const struct pattern *pattern)
     return whole;
 }
 
-void backbone_curve_of(struct backbone_curve *out, const struct backbone *backbone, size_t draw,
-                       const struct pattern *pattern, enum resource resource, double targets)
+/* What the terms are applied to. */
+struct workload {
+    double log_nodes, ppn, files, mib, request; /* sizes in MiB */
+    double log_targets;                         /* that the servers' share is of */
+    bool has_own_files, is_shared, reads, seeks, has_stripes;
+};
+
+static struct backbone_curve curve_of(const double *term, const struct workload *w)
 {
-    double term[BACKBONE_TERMS];
-    for (size_t t = 0; t < BACKBONE_TERMS; t++)
-        term[t] = exp(smaller(larger(backbone->terms[draw][t], -MAX_TERM), MAX_TERM));
+    bool takes_locks = w->is_shared && !w->reads;
+    double node_power = smaller(term[TERM_NODE_POWER], 1.05) -
+                        (takes_locks ? smaller(term[TERM_SHARED_POWER], 1) : 0);
+    double of_node = term[TERM_NODE] * (w->reads ? term[TERM_READ_NODE] : 1) *
+                     (w->has_own_files ? term[TERM_OWN_FILES] : 1) * w->ppn /
+                     (w->ppn + term[TERM_HALF_PPN]) * w->request /
+                     (w->request + term[TERM_HALF_REQUEST]);
+    struct backbone_curve c = {
+        .log_target = w->reads ? log(term[TERM_READ_TARGET]) : 0,
+        .target_power = smaller(term[TERM_TARGET_POWER], 1.05),
+        .sharing = takes_locks ? term[TERM_SHARED_TARGET] : 0,
+        .sharpness = smaller(larger(term[TERM_SHARPNESS], 0.5), 8),
+        .log_scale =
+            log(term[TERM_TARGET] * (w->seeks ? w->request / (w->request + term[TERM_SEEK]) : 1)),
+        .slowest = term[TERM_SLOWEST],
+        .direct = term[TERM_DIRECT]};
+    double log_pushed = log(of_node) + node_power * w->log_nodes;
+    double log_passed = c.log_target + c.target_power * (log(term[TERM_SERVERS]) + w->log_targets);
+    c.other_limits = exp(-c.sharpness * log_pushed) + exp(-c.sharpness * log_passed);
+    if (w->has_stripes)
+        c.stripe_seconds =
+            term[TERM_STRIPE_COST] * (SECONDS_PER_TARGET + SECONDS_PER_OBJECT * w->files) / w->mib;
+    if (w->is_shared) {
+        c.locks = term[TERM_LOCKS] * exp(-smaller(term[TERM_LOCKS_POWER], 2) * w->log_nodes);
+        c.log_spread = log(term[TERM_SPREAD]) + w->log_nodes;
+        c.spread_slope = smaller(term[TERM_SPREAD_SLOPE], 12);
+        c.spread_cost = term[TERM_SPREAD_COST];
+    }
+    return c;
+}
+
+void backbone_curves_of(struct backbone_curves *out, const struct backbone *backbone,
+                        bool with_draws, const struct pattern *pattern, enum resource resource,
+                        double targets)
+{
     struct pattern whole = backbone_complete(pattern);
     const double *value = whole.value;
     double nodes = larger(value[FEATURE_NODES], 1);
-    double ppn = larger(value[FEATURE_PROCS] / nodes, 1);
-    double mib = larger(value[FEATURE_TOTALDATA] / MIB, 1e-6);
     bool has_own_files = value[FEATURE_FILESTRATEGY] == FILE_PER_PROCESS;
-    bool is_shared = !has_own_files && value[FEATURE_PROCS] > 1;
-    bool reads = value[FEATURE_OPERATION] == OPERATION_READ;
-    bool takes_locks = is_shared && !reads;
-    bool has_stripes = resource == RESOURCE_TARGETS;
-    /* Collective buffering joins small requests. */
-    double request =
-        larger(value[FEATURE_REQSIZE] / MIB, value[FEATURE_COLLECTIVE] == 1 ? 1 : 1e-6);
-    bool seeks = value[FEATURE_SPATIALITY] != CONTIGUOUS && value[FEATURE_COLLECTIVE] != 1;
-
-    double node_power = smaller(term[TERM_NODE_POWER], 1.05) -
-                        (takes_locks ? smaller(term[TERM_SHARED_POWER], 1) : 0);
-    double pushed = term[TERM_NODE] * (reads ? term[TERM_READ_NODE] : 1) *
-                    (has_own_files ? term[TERM_OWN_FILES] : 1) * pow(nodes, node_power) * ppn /
-                    (ppn + term[TERM_HALF_PPN]) * request / (request + term[TERM_HALF_REQUEST]);
-    /* Where the runs did not reach the servers' limit, it grows with the file system. */
-    targets = larger(targets, backbone->targets);
-    double passed = term[TERM_SERVERS] * backbone->targets *
-                    pow(targets / backbone->targets, backbone->servers_doubt);
-    double files = has_own_files ? value[FEATURE_PROCS] : 1;
-    *out = (struct backbone_curve){
-        .target = reads ? term[TERM_READ_TARGET] : 1,
-        .target_power = smaller(term[TERM_TARGET_POWER], 1.05),
-        .files = has_stripes ? files : 1,
-        .most_stripes = has_stripes ? larger(mib / files, 1) : HUGE_VAL, /* of 1 MiB */
-        .sharing = takes_locks ? term[TERM_SHARED_TARGET] : 0,
-        .other_nodes = nodes - 1,
-        .sharpness = smaller(larger(term[TERM_SHARPNESS], 0.5), 8),
-        .scale = term[TERM_TARGET] * (seeks ? request / (request + term[TERM_SEEK]) : 1),
-        .locks = is_shared ? term[TERM_LOCKS] / pow(nodes, smaller(term[TERM_LOCKS_POWER], 2)) : 0,
-        .spread = term[TERM_SPREAD] * nodes,
-        .spread_slope = smaller(term[TERM_SPREAD_SLOPE], 12),
-        .spread_cost = is_shared ? term[TERM_SPREAD_COST] : 0,
-        .slowest = term[TERM_SLOWEST],
-        .targets = targets,
-        .stripe_seconds = has_stripes ? term[TERM_STRIPE_COST] *
-                                            (SECONDS_PER_TARGET + SECONDS_PER_OBJECT * files) / mib
-                                      : 0,
-        .direct = term[TERM_DIRECT]};
-    out->other_limits = pow(pushed, -out->sharpness) +
-                        pow(out->target * pow(passed, out->target_power), -out->sharpness);
+    bool is_collective = value[FEATURE_COLLECTIVE] == 1; /* which joins small requests */
+    out->targets = larger(targets, backbone->targets);
+    struct workload w = {
+        .log_nodes = log(nodes),
+        .ppn = larger(value[FEATURE_PROCS] / nodes, 1),
+        .files = has_own_files ? larger(value[FEATURE_PROCS], 1) : 1,
+        .mib = larger(value[FEATURE_TOTALDATA] / MIB, 1e-6),
+        .request = larger(value[FEATURE_REQSIZE] / MIB, is_collective ? 1 : 1e-6),
+        /* Where the runs did not reach the servers' limit, it grows with the file system. */
+        .log_targets = log(backbone->targets) +
+                       backbone->servers_doubt * log(out->targets / backbone->targets),
+        .has_own_files = has_own_files,
+        .is_shared = !has_own_files && value[FEATURE_PROCS] > 1,
+        .reads = value[FEATURE_OPERATION] == OPERATION_READ,
+        .seeks = value[FEATURE_SPATIALITY] != CONTIGUOUS && !is_collective,
+        .has_stripes = resource == RESOURCE_TARGETS};
+    out->count = with_draws ? 1 + BACKBONE_DRAWS : 1;
+    out->log_files = w.has_stripes ? log(w.files) : 0;
+    out->log_most_stripes =
+        w.has_stripes ? log(larger(w.mib / w.files, 1)) : HUGE_VAL; /* of 1 MiB */
+    out->other_nodes = nodes - 1;
+    for (size_t d = 0; d < out->count; d++)
+        out->of[d] = curve_of(backbone->terms[d], &w);
 }
 
-double backbone_at(const struct backbone_curve *c, uint32_t count)
+/* A count, with what all sets of terms need of it. */
+struct width {
+    double stripes, log_stripes, log_in_use, rivals, share;
+};
+
+static struct width width_of(const struct backbone_curves *curves, double stripes)
 {
-    double stripes = count > 0 ? count : c->direct;
-    double taken = c->target * pow(c->files * smaller(stripes, c->most_stripes), c->target_power) /
-                   (1 + (c->sharing > 0 ? c->sharing * log1p(c->other_nodes / stripes) : 0));
+    double log_stripes = log(stripes);
+    return (struct width){.stripes = stripes,
+                          .log_stripes = log_stripes,
+                          .log_in_use =
+                              curves->log_files + smaller(log_stripes, curves->log_most_stripes),
+                          .rivals = log(1 + curves->other_nodes / stripes),
+                          .share = smaller(stripes / curves->targets, 1)};
+}
+
+static double log_mib_s(const struct backbone_curve *c, const struct width *w)
+{
+    double log_taken = c->log_target + c->target_power * w->log_in_use -
+                       (c->sharing > 0 ? log(1 + c->sharing * w->rivals) : 0);
     /* The time for a MiB is that of the tightest limit, with a round bend between two. */
-    double seconds = pow(c->other_limits + pow(taken, -c->sharpness), 1 / c->sharpness) / c->scale;
-    double share = smaller(stripes / c->targets, 1);
-    double delay = (1 + c->locks * stripes) * (1 + c->slowest * share * share);
+    double seconds =
+        exp(log(c->other_limits + exp(-c->sharpness * log_taken)) / c->sharpness - c->log_scale);
+    double delay = (1 + c->locks * w->stripes) * (1 + c->slowest * w->share * w->share);
     if (1 + c->spread_cost > delay)
-        delay += (1 + c->spread_cost - delay) / (1 + pow(c->spread / stripes, c->spread_slope));
-    seconds *= delay;
-    return -log(smaller(larger(seconds + c->stripe_seconds * stripes, 1e-30), 1e30));
+        delay += (1 + c->spread_cost - delay) /
+                 (1 + exp(c->spread_slope * (c->log_spread - w->log_stripes)));
+    return -log(smaller(larger(seconds * delay + c->stripe_seconds * w->stripes, 1e-30), 1e30));
+}
+
+double backbone_at(const struct backbone_curves *curves, uint32_t count)
+{
+    struct width width = width_of(curves, count > 0 ? count : curves->of->direct);
+    return log_mib_s(curves->of, &width);
+}
+
+void backbone_draws_at(double out[1 + BACKBONE_DRAWS], const struct backbone_curves *curves,
+                       uint32_t count)
+{
+    struct width width = width_of(curves, larger(count, 1));
+    for (size_t d = 0; d < curves->count; d++) {
+        if (count == 0)
+            width = width_of(curves, curves->of[d].direct);
+        out[d] = log_mib_s(&curves->of[d], &width);
+    }
 }
 
 void backbone_codec(struct codec *codec, struct backbone *backbone)
 {
     for (size_t draw = 0; draw <= BACKBONE_DRAWS; draw++)
-        for (size_t t = 0; t < BACKBONE_TERMS; t++)
-            codec_double(codec, &backbone->terms[draw][t]);
+        for (size_t t = 0; t < BACKBONE_TERMS; t++) {
+            double *term = &backbone->terms[draw][t];
+            codec_double(codec, term);
+            codec_require(codec, *term >= 1 / MAX_TERM && *term <= MAX_TERM);
+        }
     codec_double(codec, &backbone->targets);
     codec_double(codec, &backbone->servers_doubt);
     codec_double(codec, &backbone->misfit);
+    codec_double(codec, &backbone->shape_misfit);
     codec_require(codec, backbone->targets >= 1 && backbone->targets <= MAX_COUNT &&
                              backbone->servers_doubt >= 0 && backbone->servers_doubt <= 1 &&
                              backbone->misfit >= 0);

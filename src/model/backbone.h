@@ -4,7 +4,7 @@
 
 #include "data/curve.h"
 
-/* Each is stored as its logarithm. Models store them by number. */
+/* Each is above 0. Models store them by number. */
 enum backbone_term {
     TERM_TARGET,        /* MiB/s that one target takes */
     TERM_NODE,          /* what one node pushes, in targets */
@@ -39,30 +39,42 @@ extern const struct prior BACKBONE_PRIORS[BACKBONE_TERMS];
 
 enum { BACKBONE_DRAWS = 32 };
 
+/* No term lies further from 1, which keeps every power finite. */
+#define MAX_TERM 0x1p40
+
 struct backbone {
     /* The likeliest terms, and then draws of what else they may be. */
     double terms[1 + BACKBONE_DRAWS][BACKBONE_TERMS];
     double targets;       /* that it was fitted for: the largest measured count */
     double servers_doubt; /* the share of the prior's variance that the runs left TERM_SERVERS */
     double misfit;        /* the usual error on the runs, as a logarithm */
+    double shape_misfit;  /* the same for a point against the rest of its curve */
 };
 
-/* One pattern under one set of terms, with all that does not depend on the count worked out. */
-struct backbone_curve {
-    double target, target_power, files, most_stripes, sharing, other_nodes;
-    double sharpness, other_limits, scale;
-    double locks, spread, spread_slope, spread_cost, slowest, targets, stripe_seconds, direct;
+/* One pattern, with all that does not depend on the count worked out. */
+struct backbone_curves {
+    size_t count; /* of the sets of terms, from the likeliest on */
+    double log_files, log_most_stripes, other_nodes, targets;
+    struct backbone_curve {
+        double log_target, target_power, sharing, sharpness, other_limits, log_scale;
+        double locks, log_spread, spread_slope, spread_cost, slowest, stripe_seconds, direct;
+    } of[1 + BACKBONE_DRAWS];
 };
 
 /* What is assumed where a table or a question does not say. */
 struct pattern backbone_complete(const struct pattern *pattern);
 
 /* `targets` is the file system's number, where that is known to be more than was measured. */
-void backbone_curve_of(struct backbone_curve *out, const struct backbone *backbone, size_t draw,
-                       const struct pattern *pattern, enum resource resource, double targets);
+void backbone_curves_of(struct backbone_curves *out, const struct backbone *backbone,
+                        bool with_draws, const struct pattern *pattern, enum resource resource,
+                        double targets);
 
-/* The logarithm of MiB/s. */
-double backbone_at(const struct backbone_curve *curve, uint32_t count);
+/* The logarithm of MiB/s under the likeliest terms. */
+double backbone_at(const struct backbone_curves *curves, uint32_t count);
+
+/* The same for each set of terms. */
+void backbone_draws_at(double out[1 + BACKBONE_DRAWS], const struct backbone_curves *curves,
+                       uint32_t count);
 
 /* With an empty set it has only the priors, for a file system of that many `targets`. */
 scast_status backbone_fit(struct backbone *out, struct arena *scratch, const struct curve_set *set,

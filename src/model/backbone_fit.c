@@ -8,7 +8,7 @@
 #include "model/backbone.h"
 
 /* So few terms need no more points than this, and training stays quick. */
-enum { MAX_POINTS = 256, MAX_STEPS = 30, N = BACKBONE_TERMS };
+enum { MAX_POINTS = 256, ROUNDS = 3, MAX_STEPS = 20, N = BACKBONE_TERMS };
 
 /* How far a pattern's whole curve, and one point of it, usually lie from any backbone. */
 static const double LEVEL_SPREAD = 0.4;
@@ -20,21 +20,23 @@ struct backbone_problem {
     enum resource resource;
     size_t curve_count, point_count;
     struct curve *curves;
+    double point_spread;
 };
 
-static double term_of(const double *deviations, size_t t)
+static double term_of(size_t t, double deviation)
 {
-    return log(BACKBONE_PRIORS[t].usual) + BACKBONE_PRIORS[t].spread * deviations[t];
+    double term = BACKBONE_PRIORS[t].usual * exp(BACKBONE_PRIORS[t].spread * deviation);
+    return smaller(larger(term, 1 / MAX_TERM), MAX_TERM);
 }
 
 /* Measured less expected, as logarithms. `deviations` are from the priors, in their spreads. */
 static void find_errors(double *errors, const struct backbone_problem *p, const double *deviations)
 {
     for (size_t t = 0; t < N; t++)
-        p->backbone->terms[0][t] = term_of(deviations, t);
+        p->backbone->terms[0][t] = term_of(t, deviations[t]);
     for (const struct curve *c = p->curves; c < p->curves + p->curve_count; c++) {
-        struct backbone_curve expected;
-        backbone_curve_of(&expected, p->backbone, 0, &c->pattern, p->resource, 0);
+        struct backbone_curves expected;
+        backbone_curves_of(&expected, p->backbone, false, &c->pattern, p->resource, 0);
         for (size_t i = 0; i < c->length; i++)
             *errors++ =
                 log(c->points[i].mib_s) - backbone_at(&expected, c->points[i].striping.count);
@@ -49,14 +51,31 @@ static double find_residuals(double *residuals, const struct backbone_problem *p
     find_errors(residuals, p, deviations);
     double *r = residuals;
     for (const struct curve *c = p->curves; c < p->curves + p->curve_count; r += c++->length) {
-        double kept = POINT_SPREAD / hypot(POINT_SPREAD, sqrt((double)c->length) * LEVEL_SPREAD);
+        double kept =
+            p->point_spread / hypot(p->point_spread, sqrt((double)c->length) * LEVEL_SPREAD);
         double common = (1 - kept) * mean_of(r, c->length);
         for (size_t i = 0; i < c->length; i++) {
-            double z = (r[i] - common) / POINT_SPREAD;
+            double z = (r[i] - common) / p->point_spread;
             r[i] = copysign(sqrt((DEGREES + 1) * log1p(z * z / DEGREES)), z);
         }
     }
     return dot(residuals, residuals, p->point_count) + dot(deviations, deviations, N);
+}
+
+/* What the points show of it, with the usual value as one more. Wild ones count less. */
+static double find_point_spread(double *errors, const struct backbone_problem *p,
+                                const double *deviations)
+{
+    double squares = POINT_SPREAD * POINT_SPREAD;
+    double degrees = 1;
+    find_errors(errors, p, deviations);
+    for (const struct curve *c = p->curves; c < p->curves + p->curve_count; errors += c++->length) {
+        double mean = mean_of(errors, c->length);
+        for (size_t i = 0; i < c->length; i++)
+            squares += smaller(pow(errors[i] - mean, 2), pow(2 * p->point_spread, 2));
+        degrees += (double)c->length - 1;
+    }
+    return sqrt(squares / degrees);
 }
 
 struct linearized {
@@ -153,8 +172,8 @@ static void draw_terms(struct backbone *out, const double *deviations, double *c
         if (is_definite)
             cholesky_solve(curvature, step, N);
         for (size_t t = 0; t < N; t++) {
-            out->terms[draw][t] = term_of(deviations, t) + BACKBONE_PRIORS[t].spread * step[t];
-            out->terms[draw + 1][t] = term_of(deviations, t) - BACKBONE_PRIORS[t].spread * step[t];
+            out->terms[draw][t] = term_of(t, deviations[t] + step[t]);
+            out->terms[draw + 1][t] = term_of(t, deviations[t] - step[t]);
         }
     }
 }
@@ -163,7 +182,8 @@ scast_status backbone_fit(struct backbone *out, struct arena *scratch, const str
                           uint32_t targets, uint64_t seed, scast_error *err)
 {
     *out = (struct backbone){.targets = larger(targets, 1)};
-    struct backbone_problem p = {.backbone = out, .resource = set->platform->resource};
+    struct backbone_problem p = {
+        .backbone = out, .resource = set->platform->resource, .point_spread = POINT_SPREAD};
     struct random random = random_stream(seed, BACKBONE_DRAWS);
     TRY(sample_curves(&p, scratch, set, &random, err));
     double *residuals = ARENA_NEW(scratch, double, p.point_count);
@@ -177,13 +197,18 @@ scast_status backbone_fit(struct backbone *out, struct arena *scratch, const str
         deviations[TERM_TARGET] =
             quartiles_of(residuals, p.point_count).median / BACKBONE_PRIORS[TERM_TARGET].spread;
     struct linearized here;
-    double damping = 1;
-    for (size_t step = 0; step < MAX_STEPS; step++) {
-        double cost = find_residuals(residuals, &p, deviations);
-        linearize(&here, slopes, &p, deviations, residuals);
-        if (descend(deviations, &damping, residuals, &here, &p, cost) < 0.01 + cost / 1000)
-            break;
+    for (int round = 0; round < ROUNDS; round++) {
+        if (round > 0)
+            p.point_spread = find_point_spread(residuals, &p, deviations);
+        double damping = 1;
+        for (size_t step = 0; step < MAX_STEPS; step++) {
+            double cost = find_residuals(residuals, &p, deviations);
+            linearize(&here, slopes, &p, deviations, residuals);
+            if (descend(deviations, &damping, residuals, &here, &p, cost) < 0.01 + cost / 1000)
+                break;
+        }
     }
+    out->shape_misfit = p.point_spread;
     find_errors(residuals, &p, deviations);
     /* The prior counts as a few points, or a small table would seem to fit perfectly. */
     double variance = LEVEL_SPREAD * LEVEL_SPREAD + POINT_SPREAD * POINT_SPREAD;

@@ -110,9 +110,9 @@ static const double BACKBONE_SHARE = 0.5;
 static void expect_by_backbone(double *expected, const struct curve_fit *fit)
 {
     for (size_t i = 0; i < fit->set->count; i++) {
-        struct backbone_curve curve;
-        backbone_curve_of(&curve, fit->backbone, 0, &fit->set->curves[i].pattern,
-                          fit->set->platform->resource, 0);
+        struct backbone_curves curve;
+        backbone_curves_of(&curve, fit->backbone, false, &fit->set->curves[i].pattern,
+                           fit->set->platform->resource, 0);
         for (size_t k = 0; k < fit->knots; k++)
             expected[fit->pool_of_curve[i] * fit->knots + k] =
                 BACKBONE_SHARE * backbone_at(&curve, grid_striping(fit->grid, k).count);

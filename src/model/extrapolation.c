@@ -2,8 +2,11 @@
 
 #include "base/stats.h"
 
-/* The learners' shape counts for a third where the backbone's differs from it by this much. */
+/* The learners' shape counts for a third where the backbone's differs from it by this much, or
+ * by more where the backbone misses more of the measured shapes. */
 static const double SHAPE_DIFFERENCE = 0.25;
+
+static const double NO_TRUST = 0.02; /* so that far jobs need not work out the nearest pattern */
 
 /* What no term of the backbone foresees, for each doubling of the way. */
 static const double SPREAD_PER_DOUBLING = 0.15;
@@ -25,19 +28,22 @@ static void compare_with_nearest(struct extrapolation *e, const double *learned)
     double gaps[MAX_GRID_COUNTS];
     size_t peak = 0;
     for (size_t c = 0; c < length; c++) {
-        expected[c] = backbone_at(e->nearest, (uint32_t)grid->counts.value[c]);
-        gaps[c] = backbone_at(e->job, (uint32_t)grid->counts.value[c]) - expected[c];
+        expected[c] = backbone_at(&e->nearest, (uint32_t)grid->counts.value[c]);
+        gaps[c] = backbone_at(&e->job, (uint32_t)grid->counts.value[c]) - expected[c];
         peak = expected[c] > expected[peak] ? c : peak;
     }
-    e->trust = exp(-pow(deviation_of(gaps, length) / SHAPE_DIFFERENCE, 2));
+    double reach = larger(SHAPE_DIFFERENCE, 2 * e->model->backbone.shape_misfit);
+    e->trust =
+        larger((exp(-pow(deviation_of(gaps, length) / reach, 2)) - NO_TRUST) / (1 - NO_TRUST), 0);
     for (size_t s = 0; s < grid->sizes.length; s++) {
         for (size_t c = 0; c < length; c++)
             gaps[c] = learned[c * grid->sizes.length + s] - expected[c];
         e->level[s] = quartiles_of(gaps, length).median;
     }
+    double at_peak[1 + BACKBONE_DRAWS];
+    backbone_draws_at(at_peak, &e->nearest, (uint32_t)grid->counts.value[peak]);
     for (size_t d = 0; d < BACKBONE_DRAWS; d++)
-        e->level_of_draw[d] =
-            backbone_at(&e->nearest[1 + d], (uint32_t)grid->counts.value[peak]) - expected[peak];
+        e->level_of_draw[d] = at_peak[1 + d] - *at_peak;
 }
 
 void extrapolation_start(struct extrapolation *out, const struct model *model,
@@ -49,19 +55,15 @@ void extrapolation_start(struct extrapolation *out, const struct model *model,
     enum resource resource = model->platform.resource;
     struct pattern asked = backbone_complete(job);
     struct pattern measured = backbone_complete(nearest);
-    *out = (struct extrapolation){
-        .model = model,
-        .is_outside = model_is_rule(model) || pattern_compare(&asked, &measured) != 0,
-        .trust = !model_is_rule(model),
-        .doublings = pattern_distance(&model->platform.schema, job, nearest)};
-    for (size_t d = 0; d <= BACKBONE_DRAWS; d++) {
-        backbone_curve_of(&out->job[d], backbone, d, job, resource, targets);
-        out->nearest[d] = out->job[d];
-        if (out->is_outside)
-            backbone_curve_of(&out->nearest[d], backbone, d, nearest, resource, targets);
-    }
-    if (out->is_outside && !model_is_rule(model))
+    out->model = model;
+    out->is_outside = model_is_rule(model) || pattern_compare(&asked, &measured) != 0;
+    out->trust = !model_is_rule(model);
+    out->doublings = pattern_distance(&model->platform.schema, job, nearest);
+    backbone_curves_of(&out->job, backbone, true, job, resource, targets);
+    if (out->is_outside && !model_is_rule(model)) {
+        backbone_curves_of(&out->nearest, backbone, true, nearest, resource, targets);
         compare_with_nearest(out, learned);
+    }
     size_t sizes = model->grid.sizes.length;
     size_t last = counts->length - 1;
     for (size_t s = 0; s < sizes && last > 0; s++)
@@ -85,25 +87,27 @@ void extrapolate(struct extrapolated *out, const struct extrapolation *e, uint32
     *out = (struct extrapolated){.centre = learned};
     if (!e->is_outside && within == count)
         return;
-    double job = backbone_at(e->job, count);
-    double nearest = backbone_at(e->nearest, within);
-    double level = at_stripe_size(e->level, stencil, grid->sizes.length);
+    const struct backbone_curves *of_nearest = e->is_outside ? &e->nearest : &e->job;
+    double job[1 + BACKBONE_DRAWS];
+    double nearest[1 + BACKBONE_DRAWS] = {0};
+    backbone_draws_at(job, &e->job, count);
+    if (e->trust > 0)
+        backbone_draws_at(nearest, of_nearest, within);
+    size_t sizes = grid->sizes.length;
     double beyond = fabs(count_position(count) - count_position(within));
     /* A curve that had stopped rising does not start again because the backbone would. */
     double unearned = 0;
-    if (count > within)
-        unearned = larger(
-            backbone_at(e->nearest, count) - nearest -
-                beyond * larger(at_stripe_size(e->last_slope, stencil, grid->sizes.length), 0),
-            0);
-    out->centre = job + e->trust * (learned - nearest - unearned) + (1 - e->trust) * level;
+    if (count > within && e->trust > 0)
+        unearned = larger(backbone_at(of_nearest, count) - *nearest -
+                              beyond * larger(at_stripe_size(e->last_slope, stencil, sizes), 0),
+                          0);
+    out->centre = *job + e->trust * (learned - *nearest - unearned) +
+                  (1 - e->trust) * at_stripe_size(e->level, stencil, sizes);
 
     double variance = 0;
     for (size_t d = 0; d < BACKBONE_DRAWS; d++) {
-        out->drift[d] =
-            backbone_at(&e->job[1 + d], count) - job - (1 - e->trust) * e->level_of_draw[d];
-        if (e->trust > 0)
-            out->drift[d] -= e->trust * (backbone_at(&e->nearest[1 + d], within) - nearest);
+        out->drift[d] = job[1 + d] - *job - e->trust * (nearest[1 + d] - *nearest) -
+                        (1 - e->trust) * e->level_of_draw[d];
         variance += out->drift[d] * out->drift[d] / BACKBONE_DRAWS;
     }
     variance += (1 - e->trust * e->trust) * pow(e->model->backbone.misfit, 2) +

@@ -12,14 +12,14 @@ struct extrapolation {
     bool is_outside;  /* the job is not the pattern that the learners are asked about */
     double trust;     /* in the learners' shape, from 1 down to 0 where only the backbone counts */
     double doublings; /* from that pattern to the job */
-    struct backbone_curve job[1 + BACKBONE_DRAWS], nearest[1 + BACKBONE_DRAWS];
+    struct backbone_curves job, nearest; /* the latter only if the job is outside */
     /* What the learners add to the backbone at each stripe size, and what each draw adds to it
      * where the nearest pattern peaks. Both hold for any job. */
     double level[MAX_GRID_SIZES], level_of_draw[BACKBONE_DRAWS];
     double last_slope[MAX_GRID_SIZES]; /* of the learners' curve, up to the largest count */
 };
 
-/* `learned` is the logarithm of the bandwidth of `nearest` at each knot. */
+/* `out` starts as {0}. `learned` is the logarithm of the bandwidth of `nearest` at each knot. */
 void extrapolation_start(struct extrapolation *out, const struct model *model,
                          const struct pattern *job, const struct pattern *nearest,
                          const double *learned, uint32_t targets);

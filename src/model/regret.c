@@ -1,5 +1,7 @@
 #include "model/regret.h"
 
+#include <stdlib.h>
+
 #include "base/random.h"
 #include "base/stats.h"
 
@@ -164,10 +166,11 @@ scast_status regret_table_make(struct regret_table *out, struct arena *arena,
     }
 
     out->predictions = ARENA_NEW(arena, struct curve_prediction, out->imputation_count);
-    struct point_prediction *points = ARENA_NEW(arena, struct point_prediction, count);
+    out->points = ARENA_NEW(arena, struct point_prediction, (out->imputation_count * count));
     double *work = ARENA_NEW(arena, double, (count * model->curve.scenarios));
     TRY_MEMORY(!arena->failed, err);
     for (size_t g = 0; g < out->imputation_count; g++) {
+        struct point_prediction *points = out->points + g * count;
         predict_curve(&out->predictions[g], model, &out->imputations[g].pattern,
                       question_targets(question));
         for (size_t j = 0; j < count; j++)
@@ -212,6 +215,20 @@ static double spread_of(struct moments moments)
     return exp(NORMAL_80 * sqrt(fmax(moments.square - moments.mean * moments.mean, 0)));
 }
 
+/* From the table where the layout is one of its own. */
+static struct point_prediction point_of(const struct regret_table *table, size_t imputation,
+                                        struct striping striping)
+{
+    const struct striping *listed = bsearch(&striping, table->stripings, table->layout_count,
+                                            sizeof striping, striping_compare);
+    if (listed)
+        return table
+            ->points[imputation * table->layout_count + (size_t)(listed - table->stripings)];
+    struct point_prediction point;
+    prediction_at(&point, &table->predictions[imputation], striping);
+    return point;
+}
+
 struct advice_point regret_table_point(const struct regret_table *table, struct striping striping)
 {
     struct advice_point point = {.striping = striping,
@@ -225,7 +242,7 @@ struct advice_point regret_table_point(const struct regret_table *table, struct 
     struct moments moments = {0, 0};
     struct point_prediction predicted = {0};
     for (size_t g = 0; g < table->imputation_count; g++) {
-        prediction_at(&predicted, &table->predictions[g], striping);
+        predicted = point_of(table, g, striping);
         mix_in(&moments, table->imputations[g].weight, log(predicted.mib_s),
                predicted.margin / NORMAL_80);
     }
@@ -249,7 +266,7 @@ double regret_table_ratio_spread(const struct regret_table *table, struct stripi
         struct point_prediction at[2];
         double errors[2][MAX_SCENARIOS];
         for (size_t side = 0; side < 2; side++) {
-            prediction_at(&at[side], prediction, side ? b : a);
+            at[side] = point_of(table, g, side ? b : a);
             scenario_errors(errors[side], &at[side], model);
         }
         for (size_t s = 0; s < model->scenarios; s++)

@@ -18,6 +18,7 @@ struct regret_table {
     struct imputation *imputations;
     struct striping *stripings;
     struct curve_prediction *predictions; /* one an imputation; NULL for a classifier */
+    struct point_prediction *points;      /* imputations × layouts, with `predictions` */
     double *regret, *chance;              /* imputations × layouts */
 };
 
