@@ -49,9 +49,9 @@ same() {
     [[ $2 == "$3" && $2 ]] || { printf '%s is\n%s\nand should be\n%s\n' "$@" && return 1; }
 }
 
-# field KEY LAYOUT: of the last component.
+# field KEY LAYOUT: of the first mirror's last component.
 field() {
-    [[ $2 =~ .*last[^$'\n']*\ $1=([^[:space:]]*) ]] && echo "${BASH_REMATCH[1]}"
+    [[ $2 =~ last[^$'\n']*\ $1=([^[:space:]]*) ]] && echo "${BASH_REMATCH[1]}"
 }
 
 # The tests' own files are all named test-*, and stay until the end.
