@@ -46,7 +46,8 @@ which a file is spread.
 	Show what a model covers, and its score.
 
 *evaluate*
-	Score models against fixed counts and published rules of thumb.
+	Score models against rules of thumb, also on jobs larger than those that they
+	were trained on.
 
 *report*
 	Write those scores and a proposed default layout as an HTML page.

@@ -45,15 +45,28 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION("protocol", "held-out|paper", option_choice, AT(flags.protocol),
            "the paper's tests on patterns that it saw"),
     OPTION("study", "all|paper|LIST", option_parts, AT(parts),
-           "the parts to show (default scorecard)"),
+           "the parts to show (default scorecard, extrapolation)"),
     OPTION("test", "FILE", option_text, AT(test), "a second table, of runs or of patterns"),
     {0}};
 
+/* A plain CSV is the scorecard alone, so that it is one table. A flag brings the part that it is
+ * for. */
+static unsigned parts_to_show(void)
+{
+    unsigned parts = options.parts ? options.parts : 1U << PART_SCORECARD;
+    bool is_usual = !options.parts && options.flags.protocol == PROTOCOL_HELD_OUT;
+    if (options.flags.cut.up_to > 0 || (is_usual && context->format != FORMAT_CSV))
+        parts |= 1U << PART_EXTRAPOLATION;
+    return options.flags.logs ? parts | 1U << PART_DEFAULTS : parts;
+}
+
 static scast_status run(scast_error *err)
 {
-    if (options.test && (options.parts || options.flags.protocol == PROTOCOL_PAPER))
+    if (options.test && (options.parts || options.flags.protocol == PROTOCOL_PAPER ||
+                         options.flags.cut.up_to > 0 || options.flags.logs))
         return FAIL(err, SCAST_EINVAL,
-                    "--test trains on the whole table, so it takes no --study or --protocol");
+                    "--test trains on the whole table, so it takes no --study, --protocol, --cut "
+                    "or --logs");
     struct study *study;
     TRY(open_study(&study, context, &options.flags, err));
     if (options.test) {
@@ -63,7 +76,7 @@ static scast_status run(scast_error *err)
         report_transfer(&context->output, context->format, &transfer, study);
         return SCAST_OK;
     }
-    unsigned parts = options.parts ? options.parts : 1U << PART_SCORECARD;
+    unsigned parts = parts_to_show();
     TRY(study_run_parts(study, parts, err));
     report_study(&context->output, context->format, study, parts | study->options.parts);
     return SCAST_OK;
@@ -80,13 +93,16 @@ const struct command EVALUATE_COMMAND = {
     .usage = "FILE... [OPTION...]",
     .summary = "Score models on patterns that they have not seen",
     .details =
-        "Beside them stand each fixed count, the published rules of thumb, the site's default, and "
-        "an oracle that knows the measurements. The parts of --study are scorecard; best-counts, "
+        "Beside them stand each fixed count, the published rules of thumb, the advice with no "
+        "model, the site's default, and "
+        "an oracle that knows the measurements. Models of the smaller jobs are also asked about "
+        "the larger ones. The parts of --study are scorecard; best-counts, "
         "correlations, variability, pca, scenarios, features and importance (together: paper); and "
         "protocols, noise, learning, extrapolation, coverage and defaults.",
     .examples = "  stripecast evaluate runs.csv --current 4\n"
                 "  stripecast evaluate runs.csv --protocol paper --study paper\n"
-                "  stripecast evaluate runs.csv --study defaults\n"
+                "  stripecast evaluate runs.csv --cut procs=128:512\n"
+                "  stripecast evaluate runs.csv --study defaults --logs /var/log/darshan\n"
                 "  stripecast evaluate runs.csv --test applications.csv\n"
                 "  stripecast evaluate runs.csv --algorithm curve,rf --repeats 10 --format json\n",
     .context = &options.context,

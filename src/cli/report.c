@@ -43,9 +43,9 @@ const struct command REPORT_COMMAND = {
     .name = "report",
     .usage = "FILE... -o PAGE.html [OPTION...]",
     .summary = "Write a page that shows whether a model is worth trusting",
-    .details =
-        "It has the verdict, the scorecard, the default to set, and the whole study as charts. The "
-        "page is one file that loads nothing, so it can be mailed.",
+    .details = "It has the verdict, the scorecard, the test on larger jobs, the default to set, "
+               "and the whole study as charts. The "
+               "page is one file that loads nothing, so it can be mailed.",
     .examples = "  stripecast report runs.csv -o site.html --current 4\n"
                 "  stripecast report runs.csv -o site.html --current 4M=1,64M=4,16\n",
     .context = &options.context,

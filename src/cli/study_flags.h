@@ -13,6 +13,8 @@ struct study_flags {
     size_t repeats; /* 0 if not given */
     enum protocol protocol;
     struct layout current; /* of no components if not given */
+    struct size_cut cut;
+    const char *logs;
 };
 
 /* Fills a struct study_flags. */

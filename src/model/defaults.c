@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "model/placement.h"
 #include "model/prediction.h"
 #include "model/question.h"
 
@@ -17,6 +18,7 @@ struct workload {
         const struct pattern *pattern;
         double *mib_s, *regret; /* at each layout */
         double best_mib_s, best_position;
+        double weight; /* they add up to 1 */
     } * jobs;
 };
 
@@ -61,15 +63,18 @@ double progressive_mib_s(size_t *reached, const struct layout *layout, const dou
 {
     double time = 0;
     double start = 0;
+    double moved = 0;
     *reached = 0;
     for (size_t i = 0; i < layout->count && start < file_size; i++) {
-        double end = smaller((double)layout->components[i].end, file_size);
-        /* A single stripe lies on one target in any layout, so it costs a longer file nothing. */
-        bool is_lead_in =
-            i == 0 && end <= (double)layout->components->striping.stripe_size && end < file_size;
-        time += (end - start) / file_size / mib_s[i + is_lead_in];
-        start = end;
+        const struct component *c = &layout->components[i];
+        start = smaller((double)c->end, file_size);
         *reached = i;
+        /* A single stripe lies on one target in any layout, so it costs a longer file nothing. */
+        bool is_lead_in = c->kind == COMPONENT_ON_MDT || c->end <= c->striping.stripe_size;
+        if (is_lead_in && start < file_size)
+            continue;
+        time += (start - moved) / file_size / mib_s[i];
+        moved = start;
     }
     return 1 / time;
 }
@@ -105,8 +110,7 @@ static void keep_if_better(struct pfl_candidate *best, const struct pfl_search *
             mib_s[i] = job->mib_s[s->choices[candidate.choice[i]]];
         size_t reached;
         double whole = progressive_mib_s(&reached, &layout, mib_s, pattern_file_size(job->pattern));
-        candidate.regret +=
-            regret_of(s->w, job, whole, positions[reached]) / (double)s->w->job_count;
+        candidate.regret += job->weight * regret_of(s->w, job, whole, positions[reached]);
     }
     if (candidate.regret < best->regret - 1e-12)
         *best = candidate;
@@ -251,11 +255,11 @@ static double choose_striping(struct guide_row *row, const struct workload *w)
             continue;
         row->patterns++;
         for (size_t j = 0; j < w->layout_count; j++)
-            regrets[j] += job->regret[j];
+            regrets[j] += job->weight * job->regret[j];
     }
     size_t best = index_of_min(regrets, w->layout_count);
     row->striping = w->stripings[best];
-    return regrets[best] / (double)w->job_count;
+    return regrets[best];
 }
 
 static void try_feature(struct row_split *best, const struct workload *w, struct guide_row whole,
@@ -330,43 +334,66 @@ static void predict_job(struct workload_job *job, struct curve_point *points,
         job->regret[j] = regret_of(w, job, job->mib_s[j], count_position(w->stripings[j].count));
 }
 
+static void place(struct defaults *out, const struct model *model,
+                  const struct default_terms *terms)
+{
+    struct layout present = *terms->present;
+    for (size_t i = 0; i < present.count && terms->max_count; i++) {
+        uint32_t *count = &present.components[i].striping.count;
+        *count = (uint32_t)size_min(*count, terms->max_count);
+    }
+    const char *pool = pool_to_restripe(&present, model->platform.origin[ORIGIN_POOL]);
+    struct layout single = plain_layout(out->single);
+    out->to_set =
+        layout_placed(out->progressive.count ? &out->progressive : &single, &present, pool);
+    out->to_set_plain = is_progressive(&present) ? single : layout_placed(&single, &present, pool);
+    if (out->progressive.count)
+        out->progressive = out->to_set;
+}
+
 static scast_status design(struct defaults *out, struct arena *scratch, const struct model *model,
-                           uint32_t max_count, scast_error *err)
+                           const struct default_terms *terms, scast_error *err)
 {
     /* The curve of a pattern that was run at one count is only predicted, so it is left out. */
     struct curve_set measured = model_measured_curves(model);
     size_t sweeps = curves_count_sweeps(&measured);
     struct workload w = {.model = model, .job_count = sweeps > 0 ? sweeps : measured.count};
     struct question question = question_for(model);
-    question.max_count = max_count;
+    question.max_count = terms->max_count;
     TRY(question_stripings(&w.stripings, &w.layout_count, scratch, &question, model, err));
     w.jobs = ARENA_NEW(scratch, struct workload_job, w.job_count);
     double *values = ARENA_NEW(scratch, double, (2 * w.job_count * w.layout_count));
     struct curve_point *points = ARENA_NEW(scratch, struct curve_point, w.layout_count);
     double *regrets = ARENA_NEW(scratch, double, w.layout_count);
+    double *weights = ARENA_NEW(scratch, double, measured.count);
     TRY_MEMORY(!scratch->failed, err);
+    bool is_weighed = terms->jobs && sweeps > 0;
+    if (is_weighed)
+        job_mix_weigh(weights, terms->jobs, &measured);
     const struct curve *curve = measured.curves;
     for (size_t i = 0; i < w.job_count; i++, curve++) {
         while (sweeps > 0 && !curve_is_sweep(curve))
             curve++;
         w.jobs[i].mib_s = values + 2 * i * w.layout_count;
         w.jobs[i].regret = w.jobs[i].mib_s + w.layout_count;
+        w.jobs[i].weight = is_weighed ? weights[curve - measured.curves] : 1 / (double)w.job_count;
         predict_job(&w.jobs[i], points, &w, curve);
         for (size_t j = 0; j < w.layout_count; j++)
-            regrets[j] += w.jobs[i].regret[j];
+            regrets[j] += w.jobs[i].weight * w.jobs[i].regret[j];
     }
     size_t single = index_of_min(regrets, w.layout_count);
     *out = (struct defaults){.single = w.stripings[single]};
     design_progressive(out, &w, single);
     design_guide(out, &w);
+    place(out, model, terms);
     return SCAST_OK;
 }
 
-scast_status defaults_design(struct defaults *out, const struct model *model, uint32_t max_count,
-                             scast_error *err)
+scast_status defaults_design(struct defaults *out, const struct model *model,
+                             const struct default_terms *terms, scast_error *err)
 {
     struct arena scratch = {0};
-    scast_status status = design(out, &scratch, model, max_count, err);
+    scast_status status = design(out, &scratch, model, terms, err);
     arena_free(&scratch);
     return status;
 }

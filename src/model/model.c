@@ -158,6 +158,11 @@ static void provenance_codec(struct codec *codec, struct provenance *provenance)
     codec_double(codec, &provenance->bdw_lost.high);
     codec_u32(codec, &provenance->best_fixed_count);
     codec_double(codec, &provenance->best_fixed_bdw_lost);
+    if (codec->version < 2)
+        return;
+    codec_size(codec, &provenance->best_fixed_patterns, UINT32_MAX);
+    codec_double(codec, &provenance->bdw_lost_beside_fixed);
+    codec_bool(codec, &provenance->fixed_is_faster);
 }
 
 static void model_codec(struct codec *codec, void *object)
@@ -181,10 +186,14 @@ static void model_codec(struct codec *codec, void *object)
         classifier_codec(codec, &model->classifier, model->options.algorithm, columns);
 }
 
-/* Version 1 had no backbone, and leant on no rule. */
+/* Version 1 had no backbone, leant on no rule, and scored a fixed count on every pattern. */
 static scast_status migrate(void *object, uint32_t from, struct arena *arena, scast_error *err)
 {
     (void)from;
+    struct provenance *p = &((struct model *)object)->provenance;
+    p->best_fixed_patterns = p->scored_patterns;
+    p->bdw_lost_beside_fixed = p->bdw_lost.mean;
+    p->fixed_is_faster = p->best_fixed_bdw_lost < p->bdw_lost.low;
     return model_has_curves(object) ? fit_backbone(object, arena, err) : SCAST_OK;
 }
 

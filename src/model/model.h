@@ -17,8 +17,11 @@ struct provenance {
     size_t scored_patterns;
     double accuracy, valid, mean_count, oracle_mean_count;
     struct estimate bdw_lost;
-    uint32_t best_fixed_count; /* the rule of thumb that would have lost least on them */
-    double best_fixed_bdw_lost;
+    /* The one count that did best against the model, on those of them that were measured at it. */
+    uint32_t best_fixed_count;
+    size_t best_fixed_patterns;
+    double best_fixed_bdw_lost, bdw_lost_beside_fixed;
+    bool fixed_is_faster; /* by more than chance */
 };
 
 /* Other folders reach `grid` and `evidence` only through the functions below. */

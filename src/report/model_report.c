@@ -42,18 +42,22 @@ static void write_score(struct buffer *buffer, const struct model *model)
                "Held-out score, measured on %zu patterns that were each left out of training:\n",
                p->scored_patterns);
     size_t start = buffer->size;
-    buffer_add(
-        buffer,
-        "  bandwidth lost\t%.1f%%\t(95%% interval %.1f to %.1f; always %u would lose %.1f%%)\n",
-        100 * p->bdw_lost.mean, 100 * p->bdw_lost.low, 100 * p->bdw_lost.high, p->best_fixed_count,
-        100 * p->best_fixed_bdw_lost);
+    bool is_on_all = p->best_fixed_patterns == p->scored_patterns;
+    struct phrase fixed =
+        phrase_of("always %u would lose %.1f%%", p->best_fixed_count, 100 * p->best_fixed_bdw_lost);
+    buffer_add(buffer, "  bandwidth lost\t%.1f%%\t(95%% interval %.1f to %.1f%s%s)\n",
+               100 * p->bdw_lost.mean, 100 * p->bdw_lost.low, 100 * p->bdw_lost.high,
+               is_on_all ? "; " : "", is_on_all ? fixed.text : "");
+    if (!is_on_all && p->best_fixed_patterns > 0)
+        buffer_add(buffer, "  on the %zu measured at %u\t%.1f%%\t(%s)\n", p->best_fixed_patterns,
+                   p->best_fixed_count, 100 * p->bdw_lost_beside_fixed, fixed.text);
     buffer_add(buffer, "  within %g%% of the peak\t%.0f%%\n", 100 * model->options.tolerance,
                100 * p->valid);
     buffer_add(buffer, "  exactly the best count\t%.0f%%\n", 100 * p->accuracy);
     buffer_add(buffer, "  mean count\t%.2f\t(the best counts average %.2f)\n", p->mean_count,
                p->oracle_mean_count);
     buffer_align(buffer, start, "lrl");
-    if (p->best_fixed_bdw_lost < p->bdw_lost.mean)
+    if (p->fixed_is_faster)
         buffer_paragraph(
             buffer, 0, "Giving every job %s would lose less bandwidth than this model.",
             striping_shown(&model->platform, (struct striping){.count = p->best_fixed_count}).text);
@@ -119,13 +123,15 @@ static json_t *json_score(const struct provenance *p)
     if (p->scored_patterns == 0)
         return json_null();
     return json_pack(
-        "{s:s, s:I, s:o, s:o, s:o, s:[o,o], s:o, s:o, s:I, s:o}", "basis", "measured", "patterns",
-        (json_int_t)p->scored_patterns, "accuracy", json_figure(p->accuracy), "valid",
+        "{s:s, s:I, s:o, s:o, s:o, s:[o,o], s:o, s:o, s:I, s:o, s:I, s:o}", "basis", "measured",
+        "patterns", (json_int_t)p->scored_patterns, "accuracy", json_figure(p->accuracy), "valid",
         json_figure(p->valid), "bdw_lost", json_figure(p->bdw_lost.mean), "bdw_lost_interval",
         json_figure(p->bdw_lost.low), json_figure(p->bdw_lost.high), "mean_count",
         json_figure(p->mean_count), "oracle_mean_count", json_figure(p->oracle_mean_count),
         "best_fixed_count", (json_int_t)p->best_fixed_count, "best_fixed_bdw_lost",
-        json_figure(p->best_fixed_bdw_lost));
+        json_figure(p->best_fixed_bdw_lost), "best_fixed_patterns",
+        (json_int_t)p->best_fixed_patterns, "bdw_lost_beside_fixed",
+        json_figure(p->bdw_lost_beside_fixed));
 }
 
 static json_t *json_axis(const struct axis *axis, bool zero_is_none)

@@ -82,26 +82,6 @@ void describe_learning(struct document *d, const struct study *s)
     }
 }
 
-void describe_extrapolation(struct document *d, const struct study *s)
-{
-    struct doc_section *section = section_begin(d, "extrapolation", "Beyond what was measured");
-    section_say(
-        section, REMARK_BEFORE,
-        "The largest jobs are held out, and advised by models of the smaller ones. Beside them is "
-        "the best rule of thumb. 'Flagged' is the share that the advice marks as outside.");
-    for (size_t i = 0; i < s->extrapolation.count; i++) {
-        const struct study_result *r = &s->extrapolation.of[i];
-        row_begin(section, false);
-        put_text(section, "held_out", "held out", r->group.text);
-        put_text(section, "name", "", r->name.text);
-        put_whole(section, "patterns", "patterns", (double)r->scores.choices);
-        put_scores(section, &r->scores, SHOW_BRIEF);
-        put_percent(section, "flagged", "flagged",
-                    r->kind == RESULT_MODEL ? r->scores.outside : NAN);
-        put_percent(section, "coverage", "in 80% range", r->scores.coverage);
-    }
-}
-
 void describe_coverage(struct document *d, const struct study *s)
 {
     struct doc_section *section = section_begin(d, "coverage", "How often the 80% ranges hold");
@@ -142,8 +122,8 @@ void draw_learning(struct buffer *buffer, const struct study *s)
         struct estimate loss = r->scores.metrics[METRIC_BDW_LOST];
         chart_add_range(&chart, r->trained_patterns, loss.mean, loss.low, loss.high);
     }
-    if (chart.count > 0)
-        add_level(&chart, "best rule", ORANGE, mean_loss(s->with_best_rule.rule));
+    if (chart.count > 0 && s->rivals.best && is_complete(s->rivals.best, s->scorecard.of))
+        add_level(&chart, "best rule", ORANGE, mean_loss(s->rivals.best));
     if (chart.count > 0 && s->noise.count > 0)
         add_level(&chart, "noise floor", BLACK, mean_loss(s->noise.of));
     draw_plot(buffer, &chart);
@@ -155,10 +135,4 @@ void draw_protocols(struct buffer *buffer, const struct study *s)
                 bar_chart("Accuracy by protocol", "The paper's tests on patterns that it saw",
                           share_axis("accuracy")),
                 &s->protocols, s->model_count, METRIC_ACCURACY);
-}
-
-void draw_extrapolation(struct buffer *buffer, const struct study *s)
-{
-    draw_groups(buffer, bar_chart("Extrapolating", "With the largest jobs held out", LOSS_AXIS),
-                &s->extrapolation, s->model_count + 1, METRIC_BDW_LOST);
 }

@@ -8,6 +8,8 @@
 #include "report/model_report.h"
 #include "report/study_ablations.h"
 #include "report/study_curves.h"
+#include "report/study_defaults.h"
+#include "report/study_larger.h"
 #include "report/study_reliability.h"
 #include "report/study_scorecard.h"
 #include "report/study_survey.h"
@@ -90,13 +92,13 @@ void report_study(struct buffer *buffer, enum format format, const struct study 
     struct document *d = document_new(buffer);
     if (!d)
         return;
-    bool is_plain = parts == 1U << PART_SCORECARD;
-    if (is_plain && format == FORMAT_CSV) /* one table, with no other rows in it */
+    if (parts == 1U << PART_SCORECARD &&
+        format == FORMAT_CSV) /* one table, with no other rows in it */
         describe_scorecard(d, s);
     else
         describe_study(d, s, parts);
     document_finish(buffer, format, d, json_head(s));
-    if (is_plain && format == FORMAT_TEXT)
+    if ((parts & ~(1U << PART_EXTRAPOLATION)) == 1U << PART_SCORECARD && format == FORMAT_TEXT)
         buffer_add(buffer,
                    "\nFor the whole study, add '--study all', or use 'stripecast report'.\n");
 }
@@ -151,24 +153,37 @@ static void write_tiles(const struct site_page *p)
 {
     const struct study *s = p->study;
     const struct study_result *model = s->scorecard.of;
-    const struct study_result *rule = s->with_best_rule.rule;
-    const struct tile tiles[] = {
-        {number_shown(STYLE_FINE_PERCENT, mean_loss(model)),
-         phrase_of("of the bandwidth lost with the model's advice")},
-        {number_shown(STYLE_FINE_PERCENT, mean_loss(rule)),
-         phrase_of("lost by %s, the best rule", rule_shown(rule).text)},
-        {phrase_of("%.1f", mean_count(model)),
-         phrase_of("%s a job with the advice, against %.1f", resources(s), mean_count(rule))},
-        {phrase_of("%u", s->defaults->single.count),
-         phrase_of("%s: the best single default, which loses %.1f%%",
-                   resource_word(s->set->platform->resource, s->defaults->single.count),
-                   100 * mean_loss(s->default_scores.of))}};
-    html_tiles(p->buffer, tiles, COUNT_OF(tiles));
+    const struct study_result *rule = s->rivals.best;
+    struct tile tiles[4] = {{number_shown(STYLE_FINE_PERCENT, mean_loss(model)),
+                             phrase_of("of the bandwidth lost with the model's advice")}};
+    size_t count = 1;
+    if (rule) {
+        bool is_on_all = is_complete(rule, model);
+        struct phrase there = phrase_of(", on %zu patterns where the model loses %.1f%%",
+                                        rule->scores.patterns, 100 * rule->versus.loss);
+        tiles[count++] =
+            (struct tile){number_shown(STYLE_FINE_PERCENT, mean_loss(rule)),
+                          phrase_of("lost by %s, the best rule%s", rule_shown(rule).text,
+                                    is_on_all ? "" : there.text)};
+        tiles[count++] =
+            (struct tile){phrase_of("%.1f", rule->versus.count),
+                          phrase_of("%s a job with the advice%s, against %.1f", resources(s),
+                                    is_on_all ? "" : " on those", mean_count(rule))};
+    }
+    uint32_t single = s->proposal->defaults.single.count;
+    const struct study_result *scores = s->proposal->scores.of;
+    struct phrase loss = phrase_of(", which loses %.1f%%", 100 * mean_loss(scores));
+    tiles[count++] = (struct tile){phrase_of("%u", single),
+                                   phrase_of("%s: the best single default%s",
+                                             resource_word(s->set->platform->resource, single),
+                                             is_complete(scores, model) ? loss.text : "")};
+    html_tiles(p->buffer, tiles, count);
 }
 
 static void write_full_page(const struct site_page *p)
 {
     write_section(p, "h2", "results", draw_scorecard, false);
+    write_section(p, "h2", "extrapolation", draw_extrapolation, false);
     write_section(p, "h2", "defaults", NULL, false);
     write_section(p, "h3", "guide", NULL, false);
     html_element(p->buffer, "h2", "Measured and predicted curves");
@@ -182,7 +197,6 @@ static void write_full_page(const struct site_page *p)
     write_section(p, "h3", "noise", NULL, false);
     write_beside(p, "learning", draw_learning);
     write_beside(p, "coverage", draw_predictions);
-    write_beside(p, "extrapolation", draw_extrapolation);
     write_beside(p, "protocols", draw_protocols);
 
     html_element(p->buffer, "h2", "The study of Bandet et al., on these runs");

@@ -1,8 +1,5 @@
 #include "report/study_scorecard.h"
 
-#include "base/units.h"
-#include "fs/commands.h"
-#include "report/fields.h"
 #include "report/study_reliability.h"
 
 /* The key of each standing, and its headline. One that names the resources has them between its two
@@ -24,22 +21,7 @@ static const struct {
     [STANDING_UNPROVEN] =
         {"unproven", "The model may beat the rules of thumb here, but these runs do not prove it.",
          NULL},
-    [STANDING_LEVEL] = {"level", "The model does no better than a rule of thumb here.", NULL}};
-
-static void say_comparison(struct doc_section *section, const struct study *s,
-                           const struct rule_comparison *c, const char *subject)
-{
-    const struct estimate *loss = &c->loss;
-    double sign = loss->mean < 0 ? -100 : 100;
-    double ends[] = {sign * loss->low, sign * loss->high};
-    struct phrase gap = phrase_of(
-        "The model loses %.1f points %s (95%% interval %.1f to %.1f%s).", sign * loss->mean,
-        loss->mean < 0 ? "less" : "more", fmin(ends[0], ends[1]), fmax(ends[0], ends[1]),
-        loss->low <= 0 && loss->high >= 0 ? ", so that may be chance" : "");
-    section_say(section, REMARK_BEFORE, "%s loses %.1f%% and uses %.1f %s. %s", subject,
-                100 * mean_loss(c->rule), mean_count(c->rule), resources(s),
-                fabs(loss->mean) < 5e-4 ? "The model loses as much." : gap.text);
-}
+    [STANDING_LEVEL] = {"level", "The model and the best rule of thumb are level here.", NULL}};
 
 static void say_figures(struct doc_section *section, const struct study *s,
                         struct model_verdict verdict)
@@ -50,25 +32,31 @@ static void say_figures(struct doc_section *section, const struct study *s,
                 "%.1f%% of the bandwidth (%.0f%% in the worst tenth) and uses %.1f %s on average.",
                 s->splits.scored_count, model->name.text, 100 * mean_loss(model),
                 100 * model->scores.worst_tenth, mean_count(model), resources(s));
-    const struct study_result *best = s->with_best_rule.rule;
-    const char *summary = best->published ? best->published->summary : NULL;
-    say_comparison(section, s, &s->with_best_rule,
-                   phrase_of("The best rule of thumb, %s%s,", rule_shown(best).text,
-                             summary ? phrase_of(" (%s)", summary).text : "")
-                       .text);
-    if (s->with_site.rule && s->with_site.rule != best)
-        say_comparison(section, s, &s->with_site, "The site's default");
+    const struct rivals *rivals = &s->rivals;
+    const struct study_result *best = rivals->best;
+    say_comparison(section, s, best, model, best_rule_shown(s, best).text);
+    const struct study_result *unbeaten =
+        verdict.standing == STANDING_UNPROVEN ? rivals->unbeaten : NULL;
+    if (unbeaten && unbeaten != best && unbeaten != rivals->site)
+        say_comparison(section, s, unbeaten, model,
+                       phrase_of("Another rule, %s,", rule_shown(unbeaten).text).text);
+    if (rivals->site && rivals->site != best)
+        say_comparison(section, s, rivals->site, model, "The site's default");
     if (s->learning.count > 0)
         section_say(section, REMARK_BEFORE, "%s", trend_sentence(study_judge_learning(s)));
     if (verdict.has_few_patterns)
         section_say(section, REMARK_AFTER, "With only %zu patterns, all of this is uncertain.",
                     s->splits.scored_count);
     if (verdict.lacks_rule_counts)
-        section_say(
-            section, REMARK_AFTER,
-            "%.0f%% of the patterns were not measured at that rule's count, and the nearest "
-            "count stands in. Complete sweeps would make the comparison surer.",
-            100 * best->scores.substituted);
+        section_say(section, REMARK_AFTER,
+                    "On %.0f%% of its patterns, the best rule's bandwidth is interpolated between "
+                    "two measured counts.",
+                    100 * best->scores.substituted);
+    if (rivals->untested > 0)
+        section_say(section, REMARK_AFTER,
+                    "Too few patterns were measured at the counts of %zu other rule%s to compare. "
+                    "Complete sweeps would tell.",
+                    rivals->untested, plural(rivals->untested));
     if (verdict.has_narrow_ranges)
         section_say(
             section, REMARK_AFTER,
@@ -77,15 +65,16 @@ static void say_figures(struct doc_section *section, const struct study *s,
 }
 
 static void put_comparison(struct doc_section *section, const char *prefix,
-                           const struct rule_comparison *c, bool is_judged)
+                           const struct study_result *rule)
 {
-    bool has_rule = is_judged && c->rule;
-    put_text(section, prefix, NULL, has_rule ? c->rule->name.text : "");
+    put_text(section, prefix, NULL, rule ? rule->name.text : "");
+    put_whole(section, phrase_of("%s_patterns", prefix).text, NULL,
+              rule ? (double)rule->scores.patterns : NAN);
     put_loss(section, phrase_of("loss_over_%s", prefix).text, NULL,
-             has_rule ? c->loss : NO_ESTIMATE);
+             rule ? rule->versus.more_loss : NO_ESTIMATE);
     put_estimate(section,
                  doc_column_of(phrase_of("count_over_%s", prefix).text, NULL, STYLE_DECIMAL),
-                 has_rule ? c->count : NO_ESTIMATE);
+                 rule ? rule->versus.more_count : NO_ESTIMATE);
 }
 
 void describe_verdict(struct document *d, const struct study *s)
@@ -94,6 +83,8 @@ void describe_verdict(struct document *d, const struct study *s)
     const char *rest = STANDINGS[verdict.standing].rest;
     struct phrase headline = phrase_of("%s%s%s", STANDINGS[verdict.standing].headline,
                                        rest ? resources(s) : "", rest ? rest : "");
+    if (verdict.standing == STANDING_BETTER && s->rivals.untested > 0)
+        headline = phrase_of("The model beats the rules of thumb that these runs can test.");
     struct doc_section *section = section_begin(d, "verdict", "Verdict");
     section->is_single = true;
     section_say(section, REMARK_BEFORE, "%s", headline.text);
@@ -115,8 +106,8 @@ void describe_verdict(struct document *d, const struct study *s)
     row_begin(section, false);
     put_text(section, "standing", NULL, STANDINGS[verdict.standing].key);
     put_text(section, "summary", NULL, headline.text);
-    put_comparison(section, "best_rule", &s->with_best_rule, verdict.is_judged);
-    put_comparison(section, "site_default", &s->with_site, verdict.is_judged);
+    put_comparison(section, "best_rule", verdict.is_judged ? s->rivals.best : NULL);
+    put_comparison(section, "site_default", verdict.is_judged ? s->rivals.site : NULL);
 }
 
 static void say_protocol(struct doc_section *section, const struct study *s)
@@ -138,38 +129,7 @@ static void say_protocol(struct doc_section *section, const struct study *s)
                     splits->repeats, plural(splits->repeats));
 }
 
-/* "1 up to 4 MiB, then 8". */
-static struct phrase steps_shown(const struct layout *layout)
-{
-    struct phrase text = {""};
-    for (size_t i = 0; i < layout->count; i++) {
-        const struct component *c = &layout->components[i];
-        struct phrase count = phrase_of("%u", c->striping.count);
-        if (c->kind == COMPONENT_ON_MDT || c->striping.count == EVERY_TARGET)
-            count = phrase_of("%s", c->kind == COMPONENT_ON_MDT ? "the MDT" : "all");
-        struct phrase step = phrase_of("%s %s", i > 0 ? "then" : "always", count.text);
-        if (c->end != TO_END_OF_FILE)
-            step = phrase_of("%s up to %s", count.text, size_shown((double)c->end).text);
-        text_list(text.text, sizeof text.text, step.text);
-    }
-    return text;
-}
-
-static struct phrase result_summary(const struct study *s, const struct study_result *r)
-{
-    static const char *const models[ALGORITHM_COUNT] = {"the default model", "Random Forest",
-                                                        "Extra Trees", "gradient boosting",
-                                                        "nearest neighbours"};
-    if (r->kind == RESULT_MODEL)
-        return phrase_of("%s", models[r->algorithm]);
-    if (r->steps || r->kind == RESULT_SITE)
-        return steps_shown(r->steps ? r->steps : &s->options.site_default);
-    if (r->kind == RESULT_FIXED)
-        return phrase_of("always %u", r->count);
-    return phrase_of("%s", r->published ? r->published->summary : "knows the measurements");
-}
-
-static void say_key(struct doc_section *section, const struct study *s, bool incomplete)
+static void say_key(struct doc_section *section, const struct study *s, bool interpolates)
 {
     double percent = 100 * s->options.training.tolerance;
     section_say(
@@ -184,11 +144,11 @@ static void say_key(struct doc_section *section, const struct study *s, bool inc
         section_say(section, REMARK_AFTER,
                     "The 80%% ranges of 'curve' held %.0f%% of the medians that it had not seen.",
                     100 * coverage);
-    if (incomplete)
+    if (interpolates)
         section_say(
             section, REMARK_AFTER,
-            "* Some patterns were not measured at this count, and are scored at the nearest "
-            "one that was. Models choose among a pattern's measured counts.");
+            "* For some patterns, the bandwidth at this rule's count is interpolated between "
+            "the measured counts on either side.");
     section_say(section, REMARK_AFTER, "Published rules are capped at %s%s.",
                 s->options.all_targets ? phrase_of("%u", s->options.all_targets).text
                                        : "the largest count that was measured",
@@ -199,20 +159,27 @@ static void say_key(struct doc_section *section, const struct study *s, bool inc
 
 void describe_scorecard(struct document *d, const struct study *s)
 {
-    static const char *const kinds[] = {"model", "fixed", "rule", "site", "oracle"};
+    static const char *const kinds[] = {
+        [RESULT_MODEL] = "model",   [RESULT_FIXED] = "fixed", [RESULT_RULE] = "rule",
+        [RESULT_NO_MODEL] = "rule", [RESULT_SITE] = "site",   [RESULT_ORACLE] = "oracle"};
     struct doc_section *section = section_begin(d, "results", "Scorecard");
     say_protocol(section, s);
-    bool incomplete = false;
+    const struct study_result *model = s->scorecard.of;
+    const struct study_result *end = model + s->scorecard.count;
+    bool has_gaps = false;
+    bool interpolates = false;
     bool any_progressive = false;
-    for (const struct study_result *r = s->scorecard.of; r < s->scorecard.of + s->scorecard.count;
-         r++) {
-        incomplete |= r->scores.substituted > 0;
-        row_begin(section, r == s->scorecard.of || r == s->with_best_rule.rule);
+    for (const struct study_result *r = model; r < end; r++)
+        has_gaps |= !is_complete(r, model);
+    for (const struct study_result *r = model; r < end; r++) {
+        interpolates |= r->scores.substituted > 0;
+        row_begin(section, r == model || r == s->rivals.best);
         put_text(section, "name", NULL, r->name.text);
         put_text(section, "kind", NULL, kinds[r->kind]);
         put_text(section, NULL, "",
                  phrase_of("%s%s", r->name.text, r->scores.substituted > 0 ? "*" : "").text);
         put_scores(section, &r->scores, SHOW_RULES);
+        put_beside_model(section, r, model, has_gaps);
         put_percent(section, "coverage", NULL, r->scores.coverage);
         put_percent(section, "substituted", NULL, r->scores.substituted);
         put_percent(section, "seen_in_training", NULL,
@@ -222,7 +189,9 @@ void describe_scorecard(struct document *d, const struct study *s)
         any_progressive |= r->steps != NULL;
         put_text(section, "summary", "what it is", result_summary(s, r).text);
     }
-    say_key(section, s, incomplete);
+    if (has_gaps)
+        say_gaps(section);
+    say_key(section, s, interpolates);
     if (any_progressive)
         section_say(
             section, REMARK_AFTER,
@@ -230,10 +199,13 @@ void describe_scorecard(struct document *d, const struct study *s)
             "plain ones: each part of a file moves at the speed of its own count.");
 }
 
+/* Bars side by side must be of the same patterns. */
 static bool is_charted(const struct study *s, const struct study_result *r)
 {
-    return r == s->scorecard.of || r == s->with_best_rule.rule || r->kind == RESULT_SITE ||
-           r->kind == RESULT_ORACLE ||
+    if (!is_complete(r, s->scorecard.of))
+        return false;
+    return r == s->scorecard.of || r == s->rivals.best || r->kind == RESULT_SITE ||
+           r->kind == RESULT_ORACLE || r->kind == RESULT_NO_MODEL ||
            (r->kind == RESULT_FIXED && (r->count == 1 || r->count == 4)) ||
            (r->published && word_in(r->published->name, "archer2 nersc sqrt nodes"));
 }
@@ -252,10 +224,7 @@ void draw_scorecard(struct buffer *buffer, const struct study *s)
         if (!is_floor && !is_charted(s, r))
             continue;
         const char *label = is_floor ? "noise floor" : i == 0 ? "the model" : r->name.text;
-        enum colour colour = i == 0                                 ? BLUE
-                             : r->kind == RESULT_SITE               ? ORANGE
-                             : is_floor || r->kind == RESULT_ORACLE ? SKY
-                                                                    : GREY;
+        enum colour colour = colour_of(r);
         chart_add_bar(&charts[0], colour, bar_of(label, r->scores.metrics[METRIC_BDW_LOST]));
         chart_add_bar(&charts[1], colour,
                       (struct datum){.y = r->scores.worst_tenth, .label = label});
@@ -264,169 +233,4 @@ void draw_scorecard(struct buffer *buffer, const struct study *s)
     draw_bars(buffer, &charts[0], STYLE_FINE_PERCENT);
     draw_bars(buffer, &charts[1], STYLE_PERCENT);
     draw_bars(buffer, &charts[2], STYLE_DECIMAL);
-}
-
-static struct phrase default_shown(const struct study *s, const struct study_result *r)
-{
-    if (r->kind == RESULT_MODEL)
-        return phrase_of("advice for each job");
-    if (r->kind == RESULT_GUIDE)
-        return phrase_of("the table for the user guide");
-    return r->kind == RESULT_SINGLE ? striping_shown(s->set->platform, s->defaults->single)
-                                    : steps_shown(&s->defaults->progressive);
-}
-
-static void say_commands(struct doc_section *section, struct doc_section *commands,
-                         const struct study *s)
-{
-    const struct platform *platform = s->set->platform;
-    unsigned types = fs_types_possible(platform->origin[ORIGIN_FILESYSTEM]);
-    struct layout plain = plain_layout(s->defaults->single);
-    for (unsigned i = 0; i < FS_TYPE_COUNT && platform->resource == RESOURCE_TARGETS; i++) {
-        bool in_steps = s->defaults->progressive.count > 0 && FS_TYPES[i]->has_components;
-        scast_error why;
-        if (!(types >> i & 1U))
-            continue;
-        const char *command =
-            fs_command(section->arena, FS_TYPES[i], FS_SET,
-                       in_steps ? &s->defaults->progressive : &plain, "DIR", &why);
-        if (!command) {
-            section_say(section, REMARK_AFTER, "%s.", why.text);
-            continue;
-        }
-        section_say(section, REMARK_AFTER, "On %s:", FS_TYPES[i]->title);
-        section_say(section, REMARK_COMMAND, "%s", command);
-        row_begin(commands, false);
-        put_text(commands, "name", NULL, FS_TYPES[i]->key);
-        put_text(commands, "command", NULL, command);
-    }
-    if (!commands->first)
-        return;
-    section_say(section, REMARK_AFTER,
-                "Each replaces the layout of DIR for new files. Use it only on the file system "
-                "that was measured. This does the same, and saves the former layout for undo:");
-    bool in_steps = s->defaults->progressive.count > 0 && types & fs_types_named("lustre");
-    char text[LAYOUT_TEXT_SIZE];
-    layout_text(text, in_steps ? &s->defaults->progressive : &plain);
-    section_say(section, REMARK_COMMAND, "stripecast apply DIR --layout %s", text);
-}
-
-static struct phrase bounds_shown(const struct study *s, size_t feature, const struct bounds *b)
-{
-    const struct schema *schema = &s->set->platform->schema;
-    struct phrase text = {""};
-    for (unsigned level = 0; b->barred && level < MAX_LEVELS; level++)
-        if ((s->domain.all[feature].levels & ~b->barred) >> level & 1U)
-            text_append(text.text, sizeof text.text, "%s%s", *text.text ? " or " : "",
-                        feature_shown(schema, feature, level).text);
-    if (isfinite(b->above))
-        text = phrase_of("over %s", feature_shown(schema, feature, b->above).text);
-    if (b->up_to == 1 && schema->features[feature].kind == KIND_WHOLE)
-        return phrase_of("1");
-    if (isfinite(b->up_to))
-        text_append(text.text, sizeof text.text, "%sup to %s", *text.text ? ", " : "",
-                    feature_shown(schema, feature, b->up_to).text);
-    return text;
-}
-
-static void put_striping(struct doc_section *section, struct striping striping)
-{
-    put_whole(section, "count", NULL, striping.count);
-    put_whole(section, "stripe_size", NULL,
-              striping.stripe_size ? (double)striping.stripe_size : NAN);
-}
-
-static void describe_guide(struct document *d, const struct study *s)
-{
-    const struct guide_row *rows = s->defaults->guide;
-    const struct guide_row *end = rows + s->defaults->guide_rows;
-    struct doc_section *section = section_begin(d, "guide", "A table for the user guide");
-    if (end - rows == 1)
-        section_say(section, REMARK_BEFORE,
-                    "No division of the jobs would do much better than one count.");
-    bool is_used[MAX_FEATURES] = {false};
-    for (const struct guide_row *row = rows; row < end; row++)
-        for (size_t f = 0; f < s->set->platform->schema.count; f++)
-            is_used[f] |= *bounds_shown(s, f, &row->bounds[f]).text != '\0';
-    for (const struct guide_row *row = rows; row < end; row++) {
-        char condition[1024] = "";
-        row_begin(section, false);
-        for (size_t f = 0; f < s->set->platform->schema.count; f++) {
-            struct phrase text = bounds_shown(s, f, &row->bounds[f]);
-            if (is_used[f])
-                put_text(section, NULL, feature_name(s, f), *text.text ? text.text : "any");
-            if (*text.text)
-                text_append(condition, sizeof condition, "%s%s %s", *condition ? "; " : "",
-                            feature_name(s, f), text.text);
-        }
-        put_text(section, "condition", NULL, *condition ? condition : "any job");
-        put_text(section, NULL, "use", striping_shown(s->set->platform, row->striping).text);
-        put_striping(section, row->striping);
-        put_whole(section, "patterns", "measured patterns", (double)row->patterns);
-    }
-}
-
-void describe_defaults(struct document *d, const struct study *s)
-{
-    struct doc_section *section = section_begin(d, "defaults", "The default to set");
-    if (!s->defaults)
-        return;
-    section_say(
-        section, REMARK_BEFORE,
-        "For jobs that do not ask, the best single layout is %s.%s Each loss is that of a default "
-        "designed in the same way without the tested pattern.",
-        striping_shown(s->set->platform, s->defaults->single).text,
-        s->defaults->progressive.count > 0 ? " The progressive one is for Lustre." : "");
-    if (!study_can_judge(s->set))
-        section_say(section, REMARK_BEFORE,
-                    "It rests on too few patterns to be set for a whole site.");
-    const struct study_results *all = &s->default_scores;
-    for (const struct study_result *r = all->of; r < all->of + all->count; r++) {
-        row_begin(section, false);
-        put_text(section, "name", "", r->name.text);
-        put_text(section, "summary", "layout", default_shown(s, r).text);
-        put_whole(section, "count", NULL,
-                  r->kind == RESULT_SINGLE ? (double)s->defaults->single.count : NAN);
-        put_scores(section, &r->scores, SHOW_BRIEF);
-        put_loss(section, "extra_loss", "more than advice", r->extra_loss);
-        put_basis(section, NULL, r);
-    }
-    struct defaults_verdict verdict = study_judge_defaults(s);
-    const struct study_result *fastest = verdict.faster_fixed;
-    if (fastest)
-        section_say(section, REMARK_AFTER,
-                    "For speed alone, whatever it takes from other jobs, %s does better than the "
-                    "single layout: it loses %.1f%% on %.1f %s.",
-                    rule_shown(fastest).text, 100 * mean_loss(fastest), mean_count(fastest),
-                    resources(s));
-    const struct study_result *site = s->with_site.rule;
-    if (site)
-        section_say(section, REMARK_AFTER, "The present default (%s) loses %.1f%% on %.1f %s.%s",
-                    steps_shown(&s->options.site_default).text, 100 * mean_loss(site),
-                    mean_count(site), resources(s),
-                    verdict.site_is_as_fast ? " A change would bring no speed." : "");
-    say_commands(section, section_begin(d, "default_commands", NULL), s);
-    section_say(section, REMARK_AFTER,
-                "Every measured pattern weighs the same, and your site's jobs may be another mix. "
-                "A default is charged %g%% for each doubling of %s that a pattern does not need.",
-                100 * s->options.training.tolerance, resources(s));
-    const struct layout *steps = &s->defaults->progressive;
-    if (steps->count > 0) {
-        char text[LAYOUT_TEXT_SIZE];
-        layout_text(text, steps);
-        section_say(section, REMARK_AFTER,
-                    "The progressive layout's loss is predicted from the measured plain ones. The "
-                    "measured files were of %s to %s, and say nothing about others. To measure it, "
-                    "resume the campaign with a larger limit and:",
-                    size_shown(s->defaults->smallest_file).text,
-                    size_shown(s->defaults->largest_file).text);
-        section_say(section, REMARK_COMMAND, "stripecast calibrate ... --layout %s", text);
-    }
-    section = section_begin(d, "progressive_layout", NULL);
-    for (const struct component *c = steps->components; c < steps->components + steps->count; c++) {
-        row_begin(section, false);
-        put_whole(section, "end", NULL, c->end == TO_END_OF_FILE ? NAN : (double)c->end);
-        put_striping(section, c->striping);
-    }
-    describe_guide(d, s);
 }

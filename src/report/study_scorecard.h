@@ -1,7 +1,7 @@
-/* What a site must decide: whether the model is worth having, and which default to set. */
+/* Whether the model is worth having. */
 #pragma once
 
 #include "report/study_view.h"
 
-study_describer describe_verdict, describe_scorecard, describe_defaults;
+study_describer describe_verdict, describe_scorecard;
 study_drawer draw_scorecard;

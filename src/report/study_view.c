@@ -1,5 +1,7 @@
 #include "report/study_view.h"
 
+#include "base/units.h"
+
 /* JSON and CSV get the interval, and people only the mean. */
 static void put_mean(struct doc_section *section, const char *key, const char *heading,
                      enum style style, struct estimate estimate)
@@ -64,6 +66,92 @@ struct phrase rule_shown(const struct study_result *rule)
                                       : phrase_of("'%s'", rule->name.text);
 }
 
+struct phrase steps_shown(const struct layout *layout)
+{
+    struct phrase text = {""};
+    for (size_t i = 0; i < layout->count; i++) {
+        const struct component *c = &layout->components[i];
+        struct phrase count = phrase_of("%u", c->striping.count);
+        if (c->kind == COMPONENT_ON_MDT || c->striping.count == EVERY_TARGET)
+            count = phrase_of("%s", c->kind == COMPONENT_ON_MDT ? "the MDT" : "all");
+        if (*c->pool)
+            count = phrase_of("%s in %s", count.text, c->pool);
+        struct phrase step = phrase_of("%s %s", i > 0 ? "then" : "always", count.text);
+        if (c->end != TO_END_OF_FILE)
+            step = phrase_of("%s up to %s", count.text, size_shown((double)c->end).text);
+        text_list(text.text, sizeof text.text, step.text);
+    }
+    return text;
+}
+
+struct phrase result_summary(const struct study *s, const struct study_result *r)
+{
+    static const char *const models[ALGORITHM_COUNT] = {"the default model", "Random Forest",
+                                                        "Extra Trees", "gradient boosting",
+                                                        "nearest neighbours"};
+    if (r->kind == RESULT_MODEL)
+        return phrase_of("%s", models[r->algorithm]);
+    if (r->steps || r->kind == RESULT_SITE)
+        return steps_shown(r->steps ? r->steps : &s->options.site_default);
+    if (r->kind == RESULT_FIXED)
+        return phrase_of("always %u", r->count);
+    if (r->kind == RESULT_NO_MODEL)
+        return phrase_of("advice with no measurements, for %u targets", r->count);
+    if (r->kind == RESULT_SCALED)
+        return phrase_of("the best count, scaled with the job's size");
+    return phrase_of("%s", r->published ? r->published->summary : "knows the measurements");
+}
+
+void put_beside_model(struct doc_section *section, const struct study_result *r,
+                      const struct study_result *model, bool has_gaps)
+{
+    bool is_rule = r->kind != RESULT_MODEL;
+    put_whole(section, "patterns", has_gaps ? "patterns" : NULL, (double)r->scores.patterns);
+    put_number(section, doc_column_of("model_bdw_lost", NULL, STYLE_FINE_PERCENT),
+               is_rule ? r->versus.loss : NAN);
+    put_decimal(section, "model_mean_count", NULL, is_rule ? r->versus.count : NAN);
+    if (has_gaps)
+        put_number(section, doc_column_of(NULL, "model there", STYLE_FINE_PERCENT),
+                   is_rule && !is_complete(r, model) ? r->versus.loss : NAN);
+}
+
+void say_gaps(struct doc_section *section)
+{
+    section_say(section, REMARK_AFTER,
+                "A rule is scored only on the patterns that were measured at its count, so compare "
+                "it with 'model there', the first model's loss on the same ones. Models choose "
+                "among a pattern's measured counts.");
+}
+
+void say_comparison(struct doc_section *section, const struct study *s,
+                    const struct study_result *rule, const struct study_result *model,
+                    const char *subject)
+{
+    const struct estimate *loss = &rule->versus.more_loss;
+    double sign = loss->mean < 0 ? -100 : 100;
+    double ends[] = {sign * loss->low, sign * loss->high};
+    struct phrase interval =
+        phrase_of(" (95%% interval %.1f to %.1f%s)", fmin(ends[0], ends[1]), fmax(ends[0], ends[1]),
+                  loss->low <= 0 && loss->high >= 0 ? ", so that may be chance" : "");
+    struct phrase gap =
+        phrase_of("%.1f points %s%s", sign * loss->mean, loss->mean < 0 ? "less" : "more",
+                  is_known(loss->low) ? interval.text : "");
+    bool is_on_all = is_complete(rule, model);
+    struct phrase where = phrase_of(" on the %zu pattern%s measured at its count",
+                                    rule->scores.patterns, plural(rule->scores.patterns));
+    section_say(section, REMARK_BEFORE, "%s loses %.1f%% and uses %.1f %s%s. %s model loses %s.",
+                subject, 100 * mean_loss(rule), mean_count(rule), resources(s),
+                is_on_all ? "" : where.text, is_on_all ? "The" : "On those, the",
+                fabs(loss->mean) < 5e-4 ? "as much" : gap.text);
+}
+
+struct phrase best_rule_shown(const struct study *s, const struct study_result *rule)
+{
+    bool has_summary = !rule->steps && rule->kind != RESULT_FIXED && rule->kind != RESULT_SITE;
+    return phrase_of("The best rule of thumb, %s%s,", rule_shown(rule).text,
+                     has_summary ? phrase_of(" (%s)", result_summary(s, rule).text).text : "");
+}
+
 struct chart_axis count_axis(const struct study *s, const char *prefix)
 {
     return axis_of(phrase_of("%s%s", prefix, resources(s)).text, SCALE_COUNTS);
@@ -72,6 +160,12 @@ struct chart_axis count_axis(const struct study *s, const char *prefix)
 struct chart_axis share_axis(const char *title)
 {
     return (struct chart_axis){.title = phrase_of("%s", title), .scale = SCALE_PERCENT, .high = 1};
+}
+
+enum colour colour_of(const struct study_result *r)
+{
+    bool is_bound = r->kind == RESULT_ORACLE || r->kind >= RESULT_RESAMPLED;
+    return r->kind == RESULT_MODEL ? BLUE : r->kind == RESULT_SITE ? ORANGE : is_bound ? SKY : GREY;
 }
 
 struct datum bar_of(const char *label, struct estimate e)

@@ -37,7 +37,7 @@ struct test_choice {
     bool is_made;
     bool was_seen;            /* the pattern was among the training patterns */
     bool is_outside;          /* the advice flagged the pattern as out of range */
-    bool is_substituted;      /* the count was not measured, so the nearest stands in */
+    bool is_substituted;      /* the count was not measured, so its bandwidth is interpolated */
     uint32_t points, covered; /* measured medians, and those within their 80% ranges */
     struct curve_point chosen;
     /* A model's prediction at each count, if choices_keep_predictions made room for it. */
@@ -50,14 +50,21 @@ struct choice_table {
     double tolerance;
     size_t repeats;         /* of the splits' repeats, the first this many are used */
     struct test_choice *of; /* repeats × scored */
+    const double *weights;  /* of each curve of the set; NULL if all weigh the same */
 };
 
 struct score_summary {
-    size_t choices; /* all else is NaN if there were none */
+    size_t choices, patterns; /* all else is NaN if there were none */
     struct estimate metrics[METRICS];
-    double worst_tenth; /* the mean bandwidth lost in the worst tenth of the choices */
+    double worst_tenth; /* the mean bandwidth lost in the worst tenth of equal choices */
     double coverage;    /* the share of medians within their 80% ranges; NaN without ranges */
     double seen, outside, substituted; /* shares of the choices */
+};
+
+/* Two ways to choose, on the patterns for which both made a choice. */
+struct paired_scores {
+    double loss, count, other_loss, other_count;
+    struct estimate more_loss, more_count; /* the first's, minus the other's */
 };
 
 /* Allocates a table in which no choice is made yet. */
@@ -83,12 +90,14 @@ scast_status choice_of_model(struct test_choice *out, const struct model *model,
                              const struct pattern *pattern, const struct curve *curve,
                              scast_error *err);
 
+/* Scores the count itself, never another in its place. Between two measured counts that are close,
+ * its bandwidth is interpolated. Elsewhere the curve says too little, and no choice is made. */
 struct test_choice choice_of_striping(const struct curve *curve, struct striping striping);
 
 /* The choice of a progressive layout whose counts are capped at `most`. Its bandwidth is derived
  * from those of its components, and its count is that of the last component that the pattern's
- * files reach. None is made if their size is not known. Data-on-MDT was not measured, so the
- * smallest count stands in for it. */
+ * files reach. None is made if their size is not known, if they lie mostly on the MDT, or if
+ * choice_of_striping makes none for a component that matters to them. */
 struct test_choice choice_of_progressive(const struct curve *curve, const struct layout *steps,
                                          uint32_t most);
 
@@ -98,6 +107,10 @@ void choices_set(const struct choice_table *choices, size_t scored, struct test_
 scast_status choices_score(struct score_summary *out, const struct choice_table *choices,
                            scast_error *err);
 
-/* The paired difference of a metric, `a` minus `b`. Both must have the same splits. */
+/* The paired difference of a metric, `a` minus `b`. Both must have the same splits, and the
+ * weights are those of `a`. */
 scast_status choices_difference(struct estimate *out, const struct choice_table *a,
                                 const struct choice_table *b, enum metric metric, scast_error *err);
+
+scast_status choices_compare(struct paired_scores *out, const struct choice_table *a,
+                             const struct choice_table *b, scast_error *err);

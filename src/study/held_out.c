@@ -1,6 +1,6 @@
 #include "study/held_out.h"
 
-#include "study/study.h"
+#include "study/verdict.h"
 
 static void record_score(struct provenance *out, const struct study *study)
 {
@@ -12,8 +12,14 @@ static void record_score(struct provenance *out, const struct study *study)
     out->bdw_lost = own[METRIC_BDW_LOST];
     out->mean_count = own[METRIC_MEAN_COUNT].mean;
     out->oracle_mean_count = mean_count(&card->of[card->count - 1]);
-    out->best_fixed_count = study->fastest_fixed->count;
-    out->best_fixed_bdw_lost = mean_loss(study->fastest_fixed);
+    const struct study_result *fixed = study->rivals.fastest_fixed;
+    if (!fixed)
+        return;
+    out->best_fixed_count = fixed->count;
+    out->best_fixed_patterns = fixed->scores.patterns;
+    out->best_fixed_bdw_lost = mean_loss(fixed);
+    out->bdw_lost_beside_fixed = fixed->versus.loss;
+    out->fixed_is_faster = loses_clearly_more(&fixed->versus);
 }
 
 scast_status held_out_score_model(struct model *model, const struct curve_set *set, size_t folds,

@@ -2,7 +2,6 @@
 
 #include "base/random.h"
 #include "study/parts.h"
-#include "study/scorecard.h"
 
 scast_status study_protocols(struct study *s, scast_error *err)
 {
@@ -91,6 +90,7 @@ static scast_status add_floor(struct study *s, const char *name, enum result_kin
     }
     if (2 * patterns < scored)
         return SCAST_OK;
+    scores.patterns = patterns;
     scores.worst_tenth = worst_tenth_of(losses, scores.choices);
     score_summarize(scores.metrics, samples, patterns, losses);
     s->noise.of[s->noise.count++] =
@@ -143,46 +143,6 @@ scast_status study_learning(struct study *s, scast_error *err)
     for (size_t i = 0; i < results->count; i++)
         results->of[i].trained_patterns = patterns_trained(s, &results->of[i]);
     return SCAST_OK;
-}
-
-static scast_status hold_out_largest(struct study *s, size_t feature, scast_error *err)
-{
-    const struct schema *schema = &s->set->platform->schema;
-    const char *name = schema->features[feature].name;
-    double largest = -HUGE_VAL;
-    for (const struct curve *c = s->set->curves; c < s->set->curves + s->set->count; c++)
-        largest = curve_is_sweep(c) ? fmax(largest, c->pattern.value[feature]) : largest;
-    bool *held = ARENA_NEW(&s->arena, bool, s->set->count);
-    struct splits *splits = ARENA_NEW(&s->arena, struct splits, 1);
-    TRY_MEMORY(!s->arena.failed, err);
-    for (size_t i = 0; i < s->set->count; i++)
-        held[i] = s->set->curves[i].pattern.value[feature] >= largest;
-    TRY(splits_single(splits, &s->arena, s->set, s->splits.seed, held, err));
-    if (splits->scored_count == 0 || splits->scored_count + 2 > s->survey->sweeps) {
-        omit_part(s, PART_EXTRAPOLATION, name, "%s",
-                  !domain_has(&s->domain, feature) ? "the table does not have it"
-                  : !domain_varies(&s->domain, feature)
-                      ? "it has one value only"
-                      : "fewer than two patterns have a smaller value");
-        return SCAST_OK;
-    }
-    struct variant_batch batch = batch_new(s, "Extrapolating");
-    batch.splits = splits;
-    batch_add(&batch, phrase_of("%s=%s", name, feature_shown(schema, feature, largest).text).text,
-              (struct training_variant){.excluded = held});
-    TRY(results_add_batch(&s->extrapolation, s, &batch, err));
-    struct study_result rule = *s->with_best_rule.rule;
-    rule.group = batch.names[0];
-    TRY(rule_on_splits(&rule, s, splits, err));
-    return results_add(&s->extrapolation, s, rule, NULL, err);
-}
-
-scast_status study_extrapolation(struct study *s, scast_error *err)
-{
-    bool by_procs =
-        !domain_varies(&s->domain, FEATURE_NODES) && domain_varies(&s->domain, FEATURE_PROCS);
-    TRY(hold_out_largest(s, by_procs ? FEATURE_PROCS : FEATURE_NODES, err));
-    return hold_out_largest(s, FEATURE_TOTALDATA, err);
 }
 
 static struct count_coverage coverage_at(const struct study *s, uint32_t count)

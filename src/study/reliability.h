@@ -6,5 +6,4 @@
 scast_status study_protocols(struct study *s, scast_error *err);
 scast_status study_noise(struct study *s, scast_error *err);
 scast_status study_learning(struct study *s, scast_error *err);
-scast_status study_extrapolation(struct study *s, scast_error *err);
 scast_status study_coverage(struct study *s, scast_error *err);

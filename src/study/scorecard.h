@@ -5,10 +5,10 @@
 
 scast_status study_scorecard(struct study *s, scast_error *err);
 
-/* Designs defaults for the site, and finds what they lose. Each split designs its own, so that none
- * is scored on the patterns that it was made for. */
-scast_status study_defaults(struct study *s, scast_error *err);
+/* Adds the rules, and last the oracle, scored on the splits of the first result. A rule is scored
+ * on the patterns that were measured at its count, and is left out if there are none. */
+scast_status results_add_rules(struct study_results *results, struct study *s, scast_error *err);
 
-/* Makes a rule's choices. Their table has no repeats if a pattern lacks a feature that it needs. */
-scast_status rule_on_splits(struct study_result *rule, struct study *s, const struct splits *splits,
-                            scast_error *err);
+/* Compares each rule among the results with `own`, and picks those that it has to beat. */
+scast_status rivals_find(struct rivals *out, struct study_results *results,
+                         const struct choice_table *own, scast_error *err);

@@ -1,7 +1,9 @@
 #include "study/study.h"
 
 #include "study/ablations.h"
+#include "study/larger.h"
 #include "study/parts.h"
+#include "study/proposal.h"
 #include "study/reliability.h"
 #include "study/scorecard.h"
 #include "study/verdict.h"
@@ -32,7 +34,8 @@ static scast_status try_whole_table(struct study *s, scast_error *err)
                       o->repeats, err));
     s->brief_repeats = o->protocol == PROTOCOL_PAPER ? o->repeats : 1;
 
-    if (o->parts && s->brief_repeats * s->splits.folds > MAX_STUDY_SPLITS)
+    if (o->parts & ~(1U << PART_EXTRAPOLATION) &&
+        s->brief_repeats * s->splits.folds > MAX_STUDY_SPLITS)
         return FAIL(err, SCAST_ELIMIT, "a study has a limit of %d folds", MAX_STUDY_SPLITS);
     for (size_t a = 0; a < ALGORITHM_COUNT; a++) {
         if (!o->wanted[a])
@@ -55,7 +58,7 @@ static scast_status study_survey(struct study *s, scast_error *err)
 {
     TRY(model_check_input(s->set, err));
     domain_build(&s->domain, s->set);
-    if (!s->options.parts)
+    if (!(s->options.parts & ~(1U << PART_EXTRAPOLATION)))
         return SCAST_OK;
     s->survey = ARENA_NEW(&s->arena, struct survey, 1);
     TRY_MEMORY(s->survey, err);

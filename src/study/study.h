@@ -30,9 +30,17 @@ enum { PAPER_PARTS = (1 << PART_PROTOCOLS) - 1, ALL_PARTS = (1 << PART_COUNT) - 
 /* The sweeps that a verdict needs, and that a firm verdict needs. */
 enum { MIN_JUDGED_SWEEPS = 8, MIN_FIRM_SWEEPS = 30 };
 
-enum { MAX_STUDY_SPLITS = 100, MAX_OMISSIONS = 64, PAPER_REPEATS = 10 };
+enum { MAX_STUDY_SPLITS = 100, MAX_OMISSIONS = 128, PAPER_REPEATS = 10 };
 
 const char *part_name(enum study_part part);
+
+/* Which jobs are trained on, and which are asked about, to test advice for larger ones. */
+struct size_cut {
+    bool has_feature; /* else it is the nodes, or the processes where those do not vary */
+    enum feature feature;
+    double up_to; /* 0 to let the study choose */
+    double from;  /* 0 for all that are larger */
+};
 
 struct study_options {
     struct train_options training; /* its algorithm is not used */
@@ -43,6 +51,8 @@ struct study_options {
     struct layout site_default; /* empty if it is not known */
     uint32_t all_targets;       /* 0 for the largest count that was measured */
     uint32_t max_count;         /* of a default; 0 for no cap */
+    struct size_cut cut;
+    const struct job_mix *jobs; /* the site's, which the defaults are to serve; or NULL */
     struct progress progress;
 };
 
@@ -50,6 +60,8 @@ enum result_kind {
     RESULT_MODEL,
     RESULT_FIXED,
     RESULT_RULE,
+    RESULT_NO_MODEL, /* the advice that needs no measurement */
+    RESULT_SCALED,   /* the best count of a smaller job, times the ratio of their sizes */
     RESULT_SITE,
     RESULT_ORACLE,
     RESULT_SINGLE, /* the three kinds of default that the study designs */
@@ -72,7 +84,8 @@ struct study_result {
     double trained_patterns;    /* of a point of the learning curve */
     struct choice_table choices;
     struct score_summary scores;
-    struct estimate extra_loss; /* over the part's reference, if it has one */
+    struct estimate extra_loss;  /* over the part's reference, if it has one */
+    struct paired_scores versus; /* of a rule: what it is compared with, and then itself */
 };
 
 struct study_results {
@@ -80,10 +93,30 @@ struct study_results {
     struct study_result *of;
 };
 
-/* The paired differences of the first model's figures, minus a rule's. */
-struct rule_comparison {
-    const struct study_result *rule; /* NULL if there is none */
-    struct estimate loss, count;
+/* The rules that a model or a default has to beat. Each is NULL if there is none. */
+struct rivals {
+    const struct study_result *best, *fastest_fixed, *site;
+    const struct study_result *unbeaten; /* one that it does not clearly beat */
+    size_t untested;                     /* rules that were scored on too few patterns to count */
+};
+
+/* Models of the smaller jobs, asked about the larger ones. */
+struct larger_jobs {
+    struct size_cut cut; /* with the values that were measured */
+    double largest;
+    size_t trained_patterns;
+    struct study_results results; /* the models, the rules, and last the oracle */
+    struct rivals rivals;
+};
+
+/* The defaults that the study proposes, and how they compare. */
+struct proposed_defaults {
+    struct defaults defaults;
+    struct study_results scores; /* the single default first, and the model last */
+    struct study_results rules;  /* each compared with the single default */
+    struct rivals rivals;
+    struct paired_scores with_site; /* of the layout to set, if the site's has been scored */
+    double outside;                 /* the share of the site's jobs that is outside the range */
 };
 
 struct count_accuracy {
@@ -133,17 +166,16 @@ struct study {
     size_t brief_repeats; /* the repeats used by the parts that train many models */
 
     struct study_results scorecard; /* the models, the rules of thumb, and last the oracle */
-    const struct study_result *fastest_fixed; /* the fixed count that loses least */
-    struct rule_comparison with_best_rule, with_site;
+    struct rivals rivals;           /* of the first model */
     struct survey *survey;
-    struct study_results scenarios, features, protocols, noise, learning, extrapolation,
-        default_scores;
+    struct study_results scenarios, features, protocols, noise, learning;
+    struct larger_jobs by_size, by_data; /* without results if the table has no such cut */
     size_t accuracy_count, importance_count, coverage_count, unseen_count;
     struct count_accuracy *accuracies;
     struct importance *importances;
     struct count_coverage *coverages;
     struct unseen_curve *unseen;
-    struct defaults *defaults;
+    struct proposed_defaults *proposal;
 
     size_t omission_count; /* what this table cannot support */
     struct omission omissions[MAX_OMISSIONS];
@@ -163,6 +195,13 @@ void study_free(struct study *study);
 static inline bool study_has(const struct study *study, enum study_part part)
 {
     return study->options.parts >> part & 1U;
+}
+
+/* Whether the result was scored on every pattern that was tested, so that its mean compares with
+ * any other's. */
+static inline bool is_complete(const struct study_result *result, const struct study_result *model)
+{
+    return result->scores.patterns == model->scores.patterns;
 }
 
 static inline double mean_loss(const struct study_result *result)

@@ -32,13 +32,17 @@ enum learning_trend {
 
 struct defaults_verdict {
     const struct study_result *faster_fixed; /* clearly faster than the single default, or NULL */
-    bool site_is_as_fast;                    /* as the single and the progressive default */
+    bool site_is_as_fast;                    /* as the layout to set, for all that the runs show */
 };
 
 static inline bool study_can_judge(const struct curve_set *set)
 {
     return curves_count_sweeps(set) >= MIN_JUDGED_SWEEPS;
 }
+
+/* By more than chance, and by enough to be worth saying. */
+bool loses_clearly_more(const struct paired_scores *first);
+bool loses_clearly_less(const struct paired_scores *first);
 
 struct model_verdict study_judge_model(const struct study *s);
 enum learning_trend study_judge_learning(const struct study *s);     /* needs a learning curve */

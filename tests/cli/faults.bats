@@ -33,7 +33,7 @@ each_fault() {
 }
 
 @test "evaluate and simulate" {
-    each_fault evaluate "$SMALL" --algorithm knn --folds 2 --repeats 1 --format csv
+    each_fault evaluate "$SMALL" --algorithm knn --folds 2 --repeats 1 --format csv --study scorecard,extrapolation
     head -n 30 "$SMALL" >runs.csv
     each_fault simulate runs.csv --apps 3 --trials 1 --allocator aware --load 0.4 -o page.html --list list.csv
 }

@@ -12,13 +12,13 @@ report() {
     awk -F, -v OFS=, 'NR > 1 && $1 == 1 && $5 == 32768 { $12 = 10 + NR % 2 } 1' "$EXAMPLE" >runs.csv
     run report runs.csv --current 1
     has "Scoring the models: 50 fits" "Wrote page.html" "Verdict"
-    output=$(grep -oE '<h2>[^<]*|class="headline"' page.html | head -n 4 | tr '\n' ' ')
-    has 'class="headline" <h2>Scorecard <h2>The default to set <h2>Measured and predicted curves'
+    output=$(grep -oE '<h2>[^<]*|class="headline"' page.html | head -n 5 | tr '\n' ' ')
+    has 'class="headline" <h2>Scorecard <h2>Larger than measured <h2>The default to set <h2>Measured and predicted curves'
     for figure in {1..13}; do
         grep -q "<figcaption>Figure $figure\. " page.html
     done
     browse
-    holds 'all(.[]; .charts > 30)' <found.json
+    holds 'all(.[]; .charts > 30 and (.text | contains("Mean count of larger jobs") and contains("stripecast apply DIR")))' <found.json
 }
 
 @test "names from a table stay text" {

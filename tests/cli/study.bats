@@ -15,6 +15,22 @@ setup_file() {
     }' >"$STEPS"
 }
 
+# Jobs of odd sizes were not measured at 1, and those that were are slowed by a second target.
+gappy_table() {
+    awk 'BEGIN { print "procs,ost_number,bandwidth"
+        for (p = 101; p <= 124; p++) for (c = p % 2 ? 8 : 1; c <= 16; c *= 2)
+            if (c < 16 || p % 2) print p "," c "," (p % 2 ? 1000 / c : 100 / c) }' >gappy.csv
+}
+
+# Each 16 processes can use one more target, up to 32 of them.
+scaling_table() {
+    awk 'BEGIN { print "procs,ost_number,bandwidth"
+        for (p = 16; p <= 2048; p *= 2) for (c = 1; c <= 64; c *= 2) {
+            useful = p < 512 ? p / 16 : 32
+            print p "," c "," 100 * (c < useful ? c : useful)
+        } }' >scaling.csv
+}
+
 study() {
     stripecast evaluate "$1" -q --study "$2" --trees 20 --repeats 2 --format json "${@:3}"
 }
@@ -23,7 +39,7 @@ study() {
     stripecast evaluate "$EXAMPLE" --repeats 2 --protocol held-out --format json >scores.json
     holds '[.results[] | select(.kind != "rule").name] == ["curve", "rf", "et", "gb", "knn", "fixed-1",
         "fixed-2", "fixed-3", "fixed-4", "fixed-6", "fixed-8", "oracle"]' <scores.json
-    holds '["archer2", "nersc", "sqrt", "nodes"] - [.results[].name] == []' <scores.json
+    holds '["archer2", "nersc", "sqrt", "nodes", "no-model"] - [.results[].name] == []' <scores.json
     holds 'all(.results[]; (.predict_err - .low_predict_err - .high_predict_err | fabs) < 1e-4 and
         .intervals.bdw_lost[0] <= .bdw_lost and .bdw_lost <= .intervals.bdw_lost[1] and
         .accuracy <= .valid and .worst_tenth >= .bdw_lost)' <scores.json
@@ -55,6 +71,43 @@ study() {
     awk 'BEGIN { print "nodes,ost_number,bandwidth"; for (n = 1; n <= 40; n++)
         print n ",1," (n % 2 ? 100 : 50) "\n" n ",2,100" }' >alternating.csv
     study alternating.csv scorecard --algorithm et | holds '.verdict.standing == "slower-on-fewer"'
+}
+
+@test "a rule is scored at its own count, and compared on the same patterns" {
+    gappy_table
+    study gappy.csv scorecard,extrapolation,defaults --algorithm curve --current 1 >study.json
+    holds 'all((.results[], .extrapolation[]) | select(.name | startswith("fixed-"));
+        .name == "fixed-\(.mean_count)" and .substituted == 0)' <study.json
+    holds '.results[] | select(.name == "fixed-1") | .patterns == 12 and .bdw_lost == 0 and
+        .model_bdw_lost == 0 and .model_mean_count == 1' <study.json
+    holds '.results[] | select(.name == "fixed-8") | .patterns == 24 and .bdw_lost == 0.4375' <study.json
+    holds '.verdict | .standing == "level" and .best_rule == "fixed-1" and .best_rule_patterns == 12 and
+        .loss_over_site_default == 0' <study.json
+    run stripecast evaluate gappy.csv --algorithm curve --repeats 1
+    has "are level here" "on the 12 patterns measured at its count" "model there"
+    study gappy.csv scorecard --algorithm knn --current 64 |
+        holds 'any(.unsupported[]; .name == "site-default" and (.reason | contains("no sweep was measured")))'
+}
+
+@test "train compares a fixed count on the patterns that were measured at it" {
+    gappy_table
+    run stripecast train gappy.csv -o m
+    has "on the 12 measured at 1 0.0% (always 1 would lose 0.0%)"
+    [[ $output != *"Giving every job"* ]]
+    stripecast describe m --format json | holds '[.. | objects | select(has("best_fixed_count")) |
+        [.best_fixed_count, .best_fixed_patterns, .bdw_lost_beside_fixed]] == [[1, 12, 0]]'
+}
+
+@test "the advice with no model is a rule that never sees the results" {
+    no_model() {
+        study "$1" scorecard --algorithm knn "${@:2}" | jq '.results[] | select(.name == "no-model")'
+    }
+    scaling_table
+    no_model scaling.csv --set filestrategy=shared >shared.json
+    holds '.kind == "rule" and .mean_count > 4 and (.summary | endswith("for 64 targets"))' <shared.json
+    awk -F, -v OFS=, 'NR > 1 { $3 = 100 / $2 } 1' scaling.csv >falling.csv
+    no_model falling.csv --set filestrategy=shared | holds ".mean_count == $(jq .mean_count shared.json)"
+    no_model scaling.csv --set filestrategy=fpp --targets 100 | holds '.mean_count < 2 and (.summary | endswith("for 100 targets"))'
 }
 
 @test "the paper's protocol is labelled, and gives its overlap" {
@@ -95,6 +148,46 @@ study() {
     study "$STEPS" defaults --algorithm curve --set filesystem=cephfs | holds '.default_commands == []'
 }
 
+@test "the site's logs decide which patterns the default serves" {
+    mkdir small large
+    make-log small/a.darshan procs=2 file=/scratch/a bytes=16777216 seconds=100
+    make-log small/b.darshan procs=2 file=/scratch/b bytes=17179869184 seconds=1
+    make-log large/b.darshan procs=4096 file=/scratch/b bytes=1099511627776
+    head -c 2000 large/b.darshan | head -c -20 >large/cut.darshan
+    study "$STEPS" defaults --algorithm curve --logs small >study.json
+    holds '.defaults[0].count == 1 and (.proposed_default | .logs == 2 and .logs_outside == 0)' <study.json
+    # The large files lose 7/8 on one target. They have 1/101 of the logs' 90%, and half of the even 10%.
+    holds '(.defaults[0].bdw_lost - 0.875 * (0.9 / 101 + 0.05) | fabs) < 1e-3' <study.json
+    study "$STEPS" defaults --algorithm curve --logs large 2>warnings |
+        holds '.defaults[0].count == 8 and (.proposed_default | .logs == 1 and .logs_outside == 1)'
+    grep -q 'skipped large/cut.darshan' warnings
+    printf '[s]\npath = /elsewhere\n' >stripecast.conf
+    refused 1 "shows time in I/O on /elsewhere" evaluate "$STEPS" --filesystem s --logs small
+    refused 1 "missing: No such file" evaluate "$STEPS" --logs missing
+}
+
+@test "the proposed default keeps pools and Data-on-MDT, and is measured and set as printed" {
+    use_stand_ins
+    printf '[s]\ndefault_layout = 1M=mdt,4M=2@flash,4@disk\n' >stripecast.conf
+    study "$STEPS" defaults --algorithm curve --filesystem s >study.json
+    rm stripecast.conf
+    layout=1M=mdt,4M=2@flash,64M=1@disk,8@disk
+    holds ".proposed_default.layout == \"$layout\" and [.default_commands[].name] == [\"lustre\"]" <study.json
+    mkdir DIR
+    eval "$(jq -r .proposed_default.apply_command study.json)" "${LUSTRE[@]}"
+    lfs getstripe -d --raw "$PWD/DIR" >applied
+    stripecast undo DIR "${LUSTRE[@]}"
+    eval "$(jq -r '.default_commands[0].command' study.json)"
+    lfs getstripe -d --raw "$PWD/DIR" | cmp - applied
+    grep -q flash applied
+    printf 'nodes = 1\nppn = 1\nreqsize = 1M\ntotaldata = 1G\ncounts = 1, 2\n' >space
+    eval "$(jq -r .proposed_default.calibrate_command study.json)" '"${LUSTRE[@]}" "${LAUNCH[@]}"' \
+        -q --min-free 0 --space space --no-scan --full --repeats 1 --format json |
+        holds ".failed == 0 and (.layouts[1] | .layout == \"$layout\" and (.patterns | length) > 0)"
+    study "$STEPS" defaults --algorithm curve --current '4:16M@a;b' --set filesystem=lustre:s |
+        holds '.proposed_default.apply_command == "stripecast apply DIR --layout \u002764M=1:16M@a;b,8:16M@a;b\u0027"'
+}
+
 @test "the noise floor follows the noise, and needs repeats" {
     study "$STEPS" noise --algorithm knn | holds 'all(.noise[]; .accuracy == 1 and .bdw_lost == 0)'
     study "$EXAMPLE" noise --algorithm knn | holds '.noise | 0.01 < .[0].bdw_lost and .[0].bdw_lost < .[1].bdw_lost'
@@ -107,6 +200,41 @@ study() {
     holds '[.extrapolation[] | select(.name == "curve") | [.held_out, .patterns, .flagged]] ==
         [["nodes=4", 8, 1], ["totaldata=64 GiB", 6, 1]]' <study.json
     holds '.learning | map(.patterns) == [3, 5, 11, 22] and .[0].bdw_lost > .[3].bdw_lost' <study.json
+}
+
+@test "models of the smaller jobs are asked about the larger ones, beside the rules" {
+    scaling_table
+    stripecast evaluate scaling.csv --algorithm curve,rf --repeats 1 --format json |
+        holds '.extrapolation[0] | [.name, .held_out, .trained_up_to, .trained_patterns, .patterns] ==
+            ["curve", "procs=1024 to 2048", 512, 6, 2] and (.coverage | type) == "number"'
+    study scaling.csv scorecard --algorithm rf --cut procs=128:512 >study.json
+    # The forest knows no count past 8, which gets a quarter of the bandwidth. Scaling gives 32, 64 and 64.
+    holds '.extrapolation | all(.patterns == 3 and .trained_patterns == 4) and .[0].bdw_lost >= 0.75 and
+        (.[] | select(.name == "scaled") | .bdw_lost == 0 and (.mean_count - 160 / 3 | fabs) < 1e-3) and
+        (["no-model", "fixed-1", "fixed-32", "oracle"] - map(.name) == [])' <study.json
+    # Nothing of the larger jobs reaches the model, not even those between the two ends of the cut.
+    awk -F, -v OFS=, '$1 == 256 { $3 = 5000 / $2 } 1' scaling.csv >changed.csv
+    for table in scaling changed; do
+        study $table.csv extrapolation --algorithm curve --cut 128:512 | jq -c '.extrapolation[0]' >$table.json
+    done
+    cmp scaling.json changed.json
+    run stripecast evaluate scaling.csv --algorithm curve --repeats 1 --cut 200
+    has "Larger than measured" "4 patterns of up to 128 procs" "the 4 of 256 to 2048 procs" "80% ranges held"
+    stripecast evaluate scaling.csv --algorithm knn --cut 128 --format csv | grep -q '^extrapolation,.*scaled'
+}
+
+@test "a table of one size, or a cut that leaves nothing, is said to be so" {
+    awk -F, 'NR == 1 || $1 == 4' "$STEPS" >one.csv
+    run stripecast evaluate one.csv --algorithm knn
+    has "cannot show how the advice fares" "(nodes): the table has one size only"
+    scaling_table
+    refused 1 "no sweep is large enough to ask about; the sweeps have 16 to 2048" \
+        evaluate scaling.csv --algorithm knn --cut 128:4096
+    refused 1 "fewer than two sweeps" evaluate scaling.csv --algorithm knn --cut 16
+    refused 1 "cannot cut by nodes at 2: the table does not have it" evaluate scaling.csv --algorithm knn --cut nodes=2
+    for cut in 0 128:128 128: reqsize=4 procs= 1.5; do
+        refused 2 "--cut" evaluate scaling.csv --cut "$cut"
+    done
 }
 
 @test "the whole study is one CSV table, and the same with any number of threads" {

@@ -1,6 +1,8 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "fs/commands.h"
+#include "model/placement.h"
 #include "model/rules.h"
 #include "report/study_report.h"
 #include "study/verdict.h"
@@ -70,13 +72,13 @@ static void models_stand_beside_rules_and_the_oracle(void **state)
         text_list(names, sizeof names, r[i].name.text);
     assert_string_equal(names,
                         "curve, rf, et, gb, knn, fixed-1, fixed-2, fixed-4, fixed-8, fixed-16, "
-                        "fixed-32, nodes, alcf-nekrs, oracle");
+                        "fixed-32, nodes, alcf-nekrs, no-model, oracle");
     ASSERT_NEAR(accuracy_of(&r[5]), 1.0 / SIMULATED_PATTERNS, 1e-12);
     ASSERT_NEAR(mean_loss(&r[10]), 0, 0);
-    ASSERT_NEAR(accuracy_of(&r[13]), 1, 0);
+    ASSERT_NEAR(accuracy_of(&r[14]), 1, 0);
     assert_true(mean_loss(r) < 0.03);
-    assert_ptr_equal(study->with_best_rule.rule, &r[10]);
-    ASSERT_NEAR(study->with_best_rule.count.mean, mean_count(r) - 32, 1e-9);
+    assert_ptr_equal(study->rivals.best, &r[10]);
+    ASSERT_NEAR(r[10].versus.more_count.mean, mean_count(r) - 32, 1e-9);
     study_free(study);
     simulation_free(&s);
 }
@@ -109,8 +111,8 @@ static void a_held_out_pattern_is_really_unseen(void **state)
         assert_true(accuracy_of(&study->scorecard.of[model]) < 0.45);
         ASSERT_NEAR(study->scorecard.of[model].scores.seen, 0, 0);
     }
-    for (size_t i = 0; i < study->default_scores.count; i++)
-        assert_true(accuracy_of(&study->default_scores.of[i]) < 0.4);
+    for (size_t i = 0; i < study->proposal->scores.count; i++)
+        assert_true(accuracy_of(&study->proposal->scores.of[i]) < 0.4);
     for (size_t i = 0; i < study->features.count; i++)
         assert_true(accuracy_of(&study->features.of[i]) < 0.45);
     study_free(study);
@@ -157,27 +159,110 @@ static void the_standing_follows_the_paired_intervals(void **state)
 {
     (void)state;
     static const struct {
-        double loss, count; /* over the rule's, which uses 10 targets */
+        double loss, margin, count; /* over the rule's, which uses 10 targets */
         enum model_standing standing;
-    } cases[] = {{-0.04, 0, STANDING_BETTER},      {-0.025, 0, STANDING_UNPROVEN},
-                 {-0.01, 0, STANDING_LEVEL},       {0, -0.9, STANDING_LEVEL},
-                 {0, -1, STANDING_LEVEL_ON_FEWER}, {0.04, -1, STANDING_SLOWER_ON_FEWER},
-                 {0.04, 0, STANDING_WORSE}};
+    } cases[] = {{-0.04, 0.03, 0, STANDING_BETTER},      {-0.025, 0.03, 0, STANDING_UNPROVEN},
+                 {-0.01, 0.03, 0, STANDING_LEVEL},       {0, 0.03, -0.9, STANDING_LEVEL},
+                 {0, 0.03, -1, STANDING_LEVEL_ON_FEWER}, {0.04, 0.03, -1, STANDING_SLOWER_ON_FEWER},
+                 {0.04, 0.03, 0, STANDING_WORSE},        {0, 0, 0, STANDING_LEVEL},
+                 {0.003, 0.001, 0, STANDING_LEVEL},      {-0.003, 0.001, 0, STANDING_LEVEL}};
     struct simulation s;
     simulate(&s, 0, 0);
-    struct study_result rule = {.scores.metrics[METRIC_MEAN_COUNT].mean = 10};
-    struct study study = {.set = &s.curves, .scorecard = {1, &rule}, .with_best_rule.rule = &rule};
+    struct study_result rule = {.versus.other_count = 10};
+    struct study study = {.set = &s.curves, .scorecard = {1, &rule}, .rivals.best = &rule};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         double loss = cases[i].loss;
-        study.with_best_rule.loss =
-            (struct estimate){.mean = loss, .low = loss - 0.03, .high = loss + 0.03};
-        study.with_best_rule.count =
+        rule.versus.more_loss = (struct estimate){
+            .mean = loss, .low = loss - cases[i].margin, .high = loss + cases[i].margin};
+        rule.versus.more_count =
             (struct estimate){.mean = cases[i].count, .high = cases[i].count + 0.5};
         assert_int_equal(study_judge_model(&study).standing, cases[i].standing);
     }
+    rule.versus.more_loss = (struct estimate){.mean = -0.1, .low = -0.15, .high = -0.05};
+    study.rivals.unbeaten = &(struct study_result){0};
+    assert_int_equal(study_judge_model(&study).standing, STANDING_UNPROVEN);
     s.curves.count = MIN_JUDGED_SWEEPS - 1;
     assert_int_equal(study_judge_model(&study).standing, STANDING_TOO_FEW);
     simulation_free(&s);
+}
+
+static void a_count_is_scored_as_itself_or_not_at_all(void **state)
+{
+    (void)state;
+    struct curve_point points[] = {{.striping = {4, 0}, .mib_s = 40},
+                                   {.striping = {9, 0}, .mib_s = 90},
+                                   {.striping = {36, 0}, .mib_s = 100}};
+    struct curve curve = {.points = points, .length = COUNT_OF(points)};
+    for (uint32_t count = 0; count <= 40; count++) {
+        struct test_choice choice = choice_of_striping(&curve, (struct striping){count, 0});
+        assert_int_equal(choice.is_made, (count >= 4 && count <= 9) || count == 36);
+        if (!choice.is_made)
+            continue;
+        assert_int_equal(choice.chosen.striping.count, count);
+        assert_int_equal(choice.is_substituted, count > 4 && count < 9);
+        ASSERT_NEAR(choice.chosen.mib_s, count == 36 ? 100 : 10 * count, 1e-9);
+    }
+}
+
+static void assert_lustre_takes(const struct layout *layout)
+{
+    scast_error error;
+    char text[LAYOUT_TEXT_SIZE];
+    char again[LAYOUT_TEXT_SIZE];
+    struct layout parsed;
+    layout_text(text, layout);
+    REQUIRE_OK(layout_parse(&parsed, text, &error));
+    layout_text(again, &parsed);
+    assert_string_equal(text, again);
+    uint64_t size = 0; /* a component without a stripe size inherits one */
+    for (const struct component *c = parsed.components; c < parsed.components + parsed.count; c++) {
+        size = c->striping.stripe_size ? c->striping.stripe_size : size;
+        assert_int_equal(size % (64 << 10), 0);
+        assert_true(c->end == TO_END_OF_FILE || c->end % (size ? size : 64 << 10) == 0);
+    }
+    struct arena arena = {0};
+    assert_non_null(fs_command(&arena, FS_TYPES[0], FS_SET, &parsed, "DIR", &error));
+    arena_free(&arena);
+}
+
+static void a_proposal_keeps_pools_and_data_on_mdt(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *proposed, *present, *measured_pool, *placed;
+    } cases[] = {
+        {"64M=1,8", "4", "", "64M=1,8"},
+        {"64M=1,8", "4M=2,1G=4,all", "", "64M=1,8"},
+        {"64M=1,8", "4:2M@disk", "", "64M=1:2M@disk,8:2M@disk"},
+        {"8:4M", "1M=mdt,4", "", "1M=mdt,8:4M"},
+        {"1M=1:1M,8:1M", "1M=mdt,4", "", "1M=mdt,8:1M"},
+        {"4M=1,1G=4,16", "1M=mdt,64M=2@flash,4@disk", "", "1M=mdt,64M=2@flash,1G=4@disk,16@disk"},
+        {"4M=1,1G=4,16", "1M=mdt,64M=2@flash,4@disk", "flash",
+         "1M=mdt,4M=1@flash,64M=4@flash,4@disk"},
+        {"4M=1,8", "1:16M", "", "16M=1:16M,8:16M"},
+        {"8:4M", "6M=1@flash,2@disk", "flash", "6M=8:2M@flash,2@disk"},
+        {"8:4M", "4M=1@a,5M=1@b,2@a", "a", "4M=8:4M@a,5M=1:1M@b,8:4M@a"},
+        {"20M=1,24M=2,28M=3,8",
+         "1M=1@a,2M=2@a,3M=3@a,4M=4@a,5M=5@a,6M=6@a,7M=7@a,8M=8@a,9M=9@a,10M=1@a,11M=2@a,12M=3@a,"
+         "13M=4@a,14M=5@a,1",
+         "",
+         "1M=1@a,2M=2@a,3M=3@a,4M=4@a,5M=5@a,6M=6@a,7M=7@a,8M=8@a,9M=9@a,10M=1@a,11M=2@a,12M=3@a,"
+         "13M=4@a,14M=5@a,20M=1,8"}};
+    scast_error error;
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        for (size_t j = 0; j < COUNT_OF(cases); j++) {
+            struct layout proposed;
+            struct layout present;
+            REQUIRE_OK(layout_parse(&proposed, cases[j].proposed, &error));
+            REQUIRE_OK(layout_parse(&present, cases[i].present, &error));
+            struct layout placed = layout_placed(
+                &proposed, &present, pool_to_restripe(&present, cases[i].measured_pool));
+            assert_lustre_takes(&placed);
+            char text[LAYOUT_TEXT_SIZE];
+            layout_text(text, &placed);
+            if (i == j)
+                assert_string_equal(text, cases[i].placed);
+        }
 }
 
 static void the_learning_trend_weighs_the_gain_against_the_noise(void **state)
@@ -228,13 +313,13 @@ static void a_site_default_may_name_all_targets_or_the_mdt(void **state)
     static const struct {
         const char *layout, *summary;
         uint32_t all_targets;
-        double count, substituted; /* for files of 1 GiB */
+        double count; /* for files of 1 GiB */
     } cases[] = {
-        {"all", "always all", 0, 32, 0},
-        {"all", "always all", 8, 8, 0},
-        {"1M=mdt,64M=1@flash,all", "the MDT up to 1 MiB, 1 up to 64 MiB, then all", 8, 8, 0},
-        {"2G=all,4", "all up to 2 GiB, then 4", 0, 32, 0},
-        {"2G=mdt,4", "the MDT up to 2 GiB, then 4", 0, 1, 1}};
+        {"all", "always all", 0, 32},
+        {"all", "always all", 8, 8},
+        {"1M=mdt,64M=1@flash,all", "the MDT up to 1 MiB, 1 in flash up to 64 MiB, then all", 8, 8},
+        {"2G=all,4", "all up to 2 GiB, then 4", 0, 32},
+        {"2G=mdt,4", NULL, 0, 0}};
     scast_error error;
     struct simulation s;
     simulate(&s, 0, 0);
@@ -250,9 +335,14 @@ static void a_site_default_may_name_all_targets_or_the_mdt(void **state)
                                           .all_targets = cases[i].all_targets}};
         REQUIRE_OK(layout_parse(&study.options.site_default, cases[i].layout, &error));
         REQUIRE_OK(study_run(&study, &error));
-        REQUIRE(study.with_site.rule);
-        ASSERT_NEAR(mean_count(study.with_site.rule), cases[i].count, 1e-9);
-        ASSERT_NEAR(study.with_site.rule->scores.substituted, cases[i].substituted, 0);
+        if (!cases[i].summary) { /* the files lie on the MDT, which was not measured */
+            assert_null(study.rivals.site);
+            study_free(&study);
+            continue;
+        }
+        REQUIRE(study.rivals.site);
+        ASSERT_NEAR(mean_count(study.rivals.site), cases[i].count, 1e-9);
+        ASSERT_NEAR(study.rivals.site->scores.substituted, 0, 0);
         struct buffer text = {0};
         report_study(&text, FORMAT_CSV, &study, 1U << PART_SCORECARD);
         const char *row = strstr(text.text, "site-default");
@@ -291,6 +381,8 @@ int main(void)
         cmocka_unit_test(the_papers_protocol_rewards_learning_by_heart),
         cmocka_unit_test(behaviours_go_by_the_ends_of_a_curve),
         cmocka_unit_test(the_standing_follows_the_paired_intervals),
+        cmocka_unit_test(a_count_is_scored_as_itself_or_not_at_all),
+        cmocka_unit_test(a_proposal_keeps_pools_and_data_on_mdt),
         cmocka_unit_test(the_learning_trend_weighs_the_gain_against_the_noise),
         cmocka_unit_test(published_rules_give_their_counts),
         cmocka_unit_test(a_site_default_may_name_all_targets_or_the_mdt),
