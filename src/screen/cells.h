@@ -7,7 +7,7 @@
 struct cell {
     uint32_t pattern;
     struct striping striping;
-    uint32_t *runs; /* their numbers, at first ascending; at least one */
+    uint32_t *runs; /* their numbers, ascending; at least one */
     size_t size;
     double slowest, median, fastest;
     double time; /* the median of those that are known; else NAN */

@@ -20,11 +20,6 @@ struct differences {
     double scatter, degrees; /* of their repeats */
 };
 
-static double mean_log(struct log_sums sums)
-{
-    return sums.sum / sums.count;
-}
-
 static bool is_shared(const struct log_sums *sides)
 {
     return sides[0].count > 0 && sides[1].count > 0;
@@ -68,7 +63,6 @@ double change_level_of(const struct change *change, const struct cells *cells, s
 }
 
 struct comparison {
-    const struct screening *s;
     const struct cells *cells;
     const struct sessions *sessions;
     struct spans spans;
@@ -83,15 +77,10 @@ static void sum_sides(struct change *out, struct comparison *t)
 {
     for (size_t c = 0; c < t->cells->count; c++) {
         const struct cell *cell = &t->cells->list[c];
-        for (size_t i = 0; i < cell->size; i++) {
-            int side = side_of(t->s, t->sessions, t->spans, cell->runs[i]);
-            if (side < 0)
-                continue;
-            double value = log(t->s->runs->runs[cell->runs[i]].mib_s);
-            struct log_sums *sums = &out->sides[c][side];
-            *sums = (struct log_sums){sums->count + 1, sums->sum + value,
-                                      sums->squares + value * value};
-        }
+        struct batch_range batches = batches_of(t->sessions, c, t->spans.begin, t->spans.end);
+        for (const struct batch *batch = batches.begin; batch < batches.end; batch++)
+            if (!batch->is_outdated)
+                log_sums_add(&out->sides[c][batch->session >= t->spans.split], batch->logs);
         add_cell(&t->all, out->sides[c], 0);
         add_cell(&t->by_count[cell->striping.count], out->sides[c], 0);
     }
@@ -117,15 +106,14 @@ static double find_session_variance(const struct comparison *t, const struct cha
                                     struct log_sums *levels)
 {
     for (size_t c = 0; c < t->cells->count; c++) {
-        const struct cell *cell = &t->cells->list[c];
-        for (size_t i = 0; i < cell->size && is_shared(change->sides[c]); i++) {
-            uint32_t run = cell->runs[i];
-            int side = side_of(t->s, t->sessions, t->spans, run);
-            if (side < 0)
+        struct batch_range batches = batches_of(t->sessions, c, t->spans.begin, t->spans.end);
+        for (const struct batch *batch = batches.begin; batch < batches.end; batch++) {
+            if (batch->is_outdated || !is_shared(change->sides[c]))
                 continue;
-            struct log_sums *level = &levels[t->sessions->of_run[run] - t->spans.begin];
-            level->count++;
-            level->sum += log(t->s->runs->runs[run].mib_s) - mean_log(change->sides[c][side]);
+            double usual = mean_log(change->sides[c][batch->session >= t->spans.split]);
+            struct log_sums *level = &levels[batch->session - t->spans.begin];
+            level->count += batch->logs.count;
+            level->sum += batch->logs.sum - batch->logs.count * usual;
         }
     }
     double sessions[2] = {0, 0};
@@ -218,11 +206,10 @@ static bool keeps_shapes(const struct comparison *t, const struct change *change
     return all.squares - noise < LEAST_CHANGE_OF_SHAPE * LEAST_CHANGE_OF_SHAPE * all.weight;
 }
 
-scast_status change_judge(struct change *out, struct arena *arena, const struct screening *s,
-                          const struct cells *cells, const struct sessions *sessions,
-                          struct spans spans, scast_error *err)
+scast_status change_judge(struct change *out, struct arena *arena, const struct cells *cells,
+                          const struct sessions *sessions, struct spans spans, scast_error *err)
 {
-    struct comparison t = {.s = s, .cells = cells, .sessions = sessions, .spans = spans};
+    struct comparison t = {.cells = cells, .sessions = sessions, .spans = spans};
     for (size_t c = 0; c < cells->count; c++)
         t.counts = size_max(t.counts, cells->list[c].striping.count + 1);
     *out = (struct change){.sides = arena_array(arena, cells->count, sizeof *out->sides)};

@@ -1,14 +1,6 @@
 /* Runs from before the file system last changed. */
-#include <stdlib.h>
-
 #include "base/clock.h"
-#include "base/stats.h"
 #include "screen/change.h"
-
-/* Even a quiet file system differs by some percent from one day to the next. */
-static const double LEAST_SPREAD = 0.04;
-
-enum { HOUR = 3600, DAY = 24 * HOUR };
 
 /* Each level of the search can double the changes that are found. */
 enum { SEARCH_DEPTH = 4 };
@@ -18,122 +10,42 @@ struct history {
     const struct cells *cells;
     struct sessions sessions;
     double *gains;      /* room for a number for each session, and one more */
-    bool *is_rescaled;  /* of each run */
     size_t last_change; /* the first session after it; 0 if none was found */
     double last_level;
 };
 
-struct hour {
-    struct session span;
-    uint32_t number;
-};
-
-static int compare_hours(const void *left, const void *right)
-{
-    const struct hour *a = left;
-    const struct hour *b = right;
-    return (a->span.first > b->span.first) - (a->span.first < b->span.first);
-}
-
-/* Goes by the hours that have runs, which are few, so that the runs need no sorting. */
-static scast_status find_sessions(struct sessions *out, struct keyset *keys, struct arena *arena,
-                                  const struct screening *s, scast_error *err)
-{
-    size_t count = s->runs->run_count;
-    out->of_run = ARENA_NEW(arena, uint32_t, count);
-    TRY_MEMORY(out->of_run, err);
-    for (size_t i = 0; i < count; i++) {
-        double hour = floor(s->records[i].time / HOUR);
-        out->of_run[i] = NO_SESSION;
-        if (is_known(hour) && s->records[i].flaw == NO_FLAW)
-            TRY_MEMORY(keyset_add(keys, &hour, &out->of_run[i]), err);
-    }
-    struct hour *hours = ARENA_NEW(arena, struct hour, keys->count);
-    uint32_t *of_hour = ARENA_NEW(arena, uint32_t, keys->count);
-    out->list = ARENA_NEW(arena, struct session, keys->count);
-    TRY_MEMORY(!arena->failed, err);
-    for (uint32_t h = 0; h < keys->count; h++)
-        hours[h] = (struct hour){{HUGE_VAL, -HUGE_VAL}, h};
-    for (size_t i = 0; i < count; i++)
-        if (out->of_run[i] != NO_SESSION) {
-            struct session *span = &hours[out->of_run[i]].span;
-            span->first = smaller(span->first, s->records[i].time);
-            span->last = larger(span->last, s->records[i].time);
-        }
-    qsort(hours, keys->count, sizeof *hours, compare_hours);
-    for (size_t h = 0; h < keys->count; h++) {
-        struct session span = hours[h].span;
-        if (h == 0 || span.first - out->list[out->count - 1].last > HOUR ||
-            span.first - out->list[out->count - 1].first >= DAY)
-            out->list[out->count++] = span;
-        out->list[out->count - 1].last = span.last;
-        of_hour[hours[h].number] = (uint32_t)out->count - 1;
-    }
-    for (size_t i = 0; i < count; i++)
-        if (out->of_run[i] != NO_SESSION)
-            out->of_run[i] = of_hour[out->of_run[i]];
-    return SCAST_OK;
-}
-
-/* By the middle one of the steps between sessions, which a few lasting changes do not move. A
- * single step may be the change itself. */
-static scast_status find_spread(struct history *h, struct arena *arena, scast_error *err)
-{
-    struct log_sums *steps = ARENA_NEW(arena, struct log_sums, h->sessions.count);
-    TRY_MEMORY(steps, err);
-    const uint32_t *of_run = h->sessions.of_run;
-    const struct run *runs = h->s->runs->runs;
-    for (const struct cell *cell = h->cells->list; cell < h->cells->list + h->cells->count; cell++)
-        for (const uint32_t *run = cell->runs + 1; run < cell->runs + cell->size; run++)
-            if (of_run[*run] != of_run[run[-1]] && of_run[*run] != NO_SESSION) {
-                steps[of_run[*run]].count++;
-                steps[of_run[*run]].sum += log(runs[*run].mib_s / runs[run[-1]].mib_s);
-            }
-    size_t count = 0;
-    for (size_t i = 0; i < h->sessions.count; i++)
-        if (steps[i].count > 0)
-            h->gains[count++] = fabs(steps[i].sum / steps[i].count);
-    sort_doubles(h->gains, count);
-    /* The median distance between two normal draws is about their standard deviation. */
-    h->sessions.spread = larger(count > 2 ? h->gains[(count - 1) / 2] : 0, LEAST_SPREAD);
-    return SCAST_OK;
-}
-
-static int compare_sessions(const void *left, const void *right, void *of_run)
-{
-    uint32_t a = ((const uint32_t *)of_run)[*(const uint32_t *)left];
-    uint32_t b = ((const uint32_t *)of_run)[*(const uint32_t *)right];
-    return (a > b) - (a < b);
-}
-
 /* For each split, adds the squares that a level for each side explains in one cell. `gains` holds
  * the steps from one split to the next. */
-static void add_gains(struct history *h, const struct cell *cell, struct spans spans)
+static void add_gains(double *gains, struct batch_range batches)
 {
-    const struct run *runs = h->s->runs->runs;
     struct log_sums all = {0};
-    for (size_t i = 0; i < cell->size; i++)
-        if (side_of(h->s, &h->sessions, spans, cell->runs[i]) >= 0) {
-            all.count++;
-            all.sum += log(runs[cell->runs[i]].mib_s);
-        }
+    for (const struct batch *batch = batches.begin; batch < batches.end; batch++)
+        if (!batch->is_outdated)
+            log_sums_add(&all, batch->logs);
     struct log_sums before = {0};
     size_t previous = 0;
-    for (size_t i = 0; i < cell->size; i++) {
-        if (side_of(h->s, &h->sessions, spans, cell->runs[i]) < 0)
+    for (const struct batch *batch = batches.begin; batch < batches.end; batch++) {
+        if (batch->is_outdated)
             continue;
-        size_t session = h->sessions.of_run[cell->runs[i]];
-        if (before.count > 0 && session > previous) {
+        if (before.count > 0) {
             double after = all.count - before.count;
-            double step = (all.sum - before.sum) / after - before.sum / before.count;
+            double step = (all.sum - before.sum) / after - mean_log(before);
             double gain = step * step * before.count * after / all.count;
-            h->gains[previous + 1] += gain;
-            h->gains[session + 1] -= gain;
+            gains[previous + 1] += gain;
+            gains[batch->session + 1] -= gain;
         }
-        before.count++;
-        before.sum += log(runs[cell->runs[i]].mib_s);
-        previous = session;
+        log_sums_add(&before, batch->logs);
+        previous = batch->session;
     }
+}
+
+static void shift_batch(struct batch *batch, double shift)
+{
+    struct log_sums *logs = &batch->logs;
+    logs->squares += shift * (2 * logs->sum + shift * logs->count);
+    logs->sum += shift * logs->count;
+    batch->shift += shift;
+    batch->is_shifted = true;
 }
 
 /* Of splits that are as good, it takes the one at the longest pause. */
@@ -142,7 +54,7 @@ static size_t best_split(struct history *h, struct spans spans)
     for (size_t i = spans.begin; i <= spans.end; i++)
         h->gains[i] = 0;
     for (size_t c = 0; c < h->cells->count; c++)
-        add_gains(h, &h->cells->list[c], spans);
+        add_gains(h->gains, batches_of(&h->sessions, c, spans.begin, spans.end));
     const struct session *list = h->sessions.list;
     size_t best = spans.begin + 1;
     for (size_t i = best + 1; i < spans.end; i++) {
@@ -160,18 +72,14 @@ static size_t best_split(struct history *h, struct spans spans)
 static void replace_old_runs(struct history *h, const struct change *change, struct spans spans)
 {
     for (size_t p = 0; p < h->cells->pattern_count; p++) {
-        double ratio = exp(change_level_of(change, h->cells, p));
+        double shift = change_level_of(change, h->cells, p);
         for (size_t c = h->cells->starts[p]; c < h->cells->starts[p + 1]; c++) {
-            const struct cell *cell = &h->cells->list[c];
-            for (const uint32_t *run = cell->runs; run < cell->runs + cell->size; run++) {
-                if (side_of(h->s, &h->sessions, spans, *run) != 0)
-                    continue;
-                h->is_rescaled[*run] = change->keeps_shapes && change->sides[c][1].count == 0;
-                if (h->is_rescaled[*run])
-                    h->s->runs->runs[*run].mib_s *= ratio;
+            struct batch_range old = batches_of(&h->sessions, c, spans.begin, spans.split);
+            for (struct batch *batch = old.begin; batch < old.end; batch++)
+                if (change->keeps_shapes && change->sides[c][1].count == 0)
+                    shift_batch(batch, shift);
                 else
-                    h->s->records[*run].flaw = FLAW_OUTDATED;
-            }
+                    batch->is_outdated = true;
         }
     }
     if (spans.split > h->last_change) {
@@ -184,7 +92,7 @@ static scast_status judge_split(struct history *h, struct spans spans, scast_err
 {
     struct arena arena = {0};
     struct change change;
-    scast_status status = change_judge(&change, &arena, h->s, h->cells, &h->sessions, spans, err);
+    scast_status status = change_judge(&change, &arena, h->cells, &h->sessions, spans, err);
     if (status == SCAST_OK && change.is_real)
         replace_old_runs(h, &change, spans);
     arena_free(&arena);
@@ -206,14 +114,35 @@ static scast_status settle(struct history *h, size_t begin, size_t end, size_t d
     return judge_split(h, spans, err);
 }
 
-static void tell_change(const struct history *h)
+/* Passes what became of the batches on to their runs. Returns the first that was scaled, or NULL.
+ */
+static const struct run_record *update_runs(const struct history *h)
+{
+    struct screening *s = h->s;
+    const struct run_record *first = NULL;
+    for (size_t c = 0; c < h->cells->count; c++) {
+        const struct cell *cell = &h->cells->list[c];
+        for (const uint32_t *run = cell->runs; run < cell->runs + cell->size; run++) {
+            size_t session = h->sessions.of_run[*run];
+            if (session >= h->last_change)
+                continue;
+            const struct batch *batch = batches_of(&h->sessions, c, session, session).begin;
+            if (batch->is_outdated) {
+                s->records[*run].flaw = FLAW_OUTDATED;
+            } else if (batch->is_shifted) {
+                s->runs->runs[*run].mib_s *= exp(batch->shift);
+                s->runs->rescaled_runs++;
+                first = first && first < &s->records[*run] ? first : &s->records[*run];
+            }
+        }
+    }
+    return first;
+}
+
+static void tell_change(const struct history *h, const struct run_record *first)
 {
     struct screening *s = h->s;
     struct phrase when = time_shown(h->sessions.list[h->last_change].first);
-    const struct run_record *first = NULL;
-    for (size_t i = 0; i < s->runs->run_count; i++)
-        if (h->is_rescaled[i] && s->records[i].flaw == NO_FLAW && s->runs->rescaled_runs++ == 0)
-            first = &s->records[i];
     s->causes[FLAW_OUTDATED] =
         phrase_of("measured before the file system changed. Since %.10s the same patterns and "
                   "layouts run at %.2f times the speed on average, and %s",
@@ -230,19 +159,11 @@ scast_status find_outdated_runs(struct screening *s, const struct cells *cells, 
                                 scast_error *err)
 {
     struct history h = {.s = s, .cells = cells};
-    struct keyset hours = {.key_size = sizeof(double)};
-    scast_status status = find_sessions(&h.sessions, &hours, arena, s, err);
-    keyset_free(&hours);
-    if (status != SCAST_OK || h.sessions.count < 2)
-        return status;
+    TRY(sessions_find(&h.sessions, arena, s, cells, err));
     h.gains = ARENA_NEW(arena, double, h.sessions.count + 1);
-    h.is_rescaled = ARENA_NEW(arena, bool, s->runs->run_count);
-    TRY_MEMORY(!arena->failed, err);
-    for (const struct cell *cell = cells->list; cell < cells->list + cells->count; cell++)
-        qsort_r(cell->runs, cell->size, sizeof *cell->runs, compare_sessions, h.sessions.of_run);
-    TRY(find_spread(&h, arena, err));
+    TRY_MEMORY(h.gains, err);
     TRY(settle(&h, 0, h.sessions.count, SEARCH_DEPTH, err));
     if (h.last_change > 0)
-        tell_change(&h);
+        tell_change(&h, update_runs(&h));
     return SCAST_OK;
 }

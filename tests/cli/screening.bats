@@ -251,7 +251,7 @@ same_curves() {
     sweep | stripecast train -q - -o m
     lustre=(apply dir "${LUSTRE[@]}" -m m --nodes 2)
     mkdir other
-    use_beegfs
+    use_beegfs 7
     beegfs=(apply other "${BEEGFS[@]}" -m m --nodes 2 --dry-run)
     stripecast "${beegfs[@]}"
     run stripecast "${lustre[@]}"
