@@ -10,6 +10,9 @@
 /* A bare number is a time only between the years 2001 and 2286; else it is a duration. */
 static const double FIRST_EPOCH = 1e9, LAST_EPOCH = 1e10;
 
+/* Spreadsheets count days. These are 1970, 2000 and 2100. */
+enum { SERIAL_EPOCH = 25569, FIRST_SERIAL = 36526, LAST_SERIAL = 73050 };
+
 /* Returns how many digits it read. */
 static int take_digits(long long *value, const char **text, int most)
 {
@@ -98,6 +101,20 @@ static bool split_date(struct written_date *out, const char *text)
     return true;
 }
 
+/* NAN unless it is a spreadsheet's day, such as 46037.42. */
+static double of_serial(const char *text)
+{
+    long long day;
+    long long fraction = 0;
+    if (take_digits(&day, &text, 6) != 5 || day < FIRST_SERIAL || day > LAST_SERIAL)
+        return NAN;
+    text += *text == '.' || *text == ',';
+    int digits = take_digits(&fraction, &text, 15);
+    return *text
+               ? NAN
+               : round(((double)(day - SERIAL_EPOCH) + (double)fraction / pow(10, digits)) * 86400);
+}
+
 /* With dots the day comes first everywhere. */
 static bool has_open_order(const struct written_date *date)
 {
@@ -107,7 +124,10 @@ static bool has_open_order(const struct written_date *date)
 void date_order_observe(struct date_order *order, const char *text)
 {
     struct written_date date;
-    if (!split_date(&date, text) || !has_open_order(&date))
+    bool is_date = split_date(&date, text);
+    order->has_durations |=
+        !is_date && date.digits[0] > 0 && !strchr(text, ':') && isnan(of_serial(text));
+    if (!is_date || !has_open_order(&date))
         return;
     order->proves_day_first |= date.part[0] > 12;
     order->proves_month_first |= date.part[1] > 12;
@@ -120,6 +140,8 @@ double date_parse(const char *text, const struct date_order *order)
     if (!split_date(&date, text)) {
         if (date.digits[0] >= 8)
             return of_bare_number(date.part[0], date.digits[0], date.rest);
+        if (date.digits[0] == 5)
+            return order->has_durations ? NAN : of_serial(text);
         return strpbrk(text, " -") ? with_month_name(text) : NAN;
     }
     const long long *part = date.part;

@@ -3,10 +3,12 @@
 
 #include <stdbool.h>
 
-/* Which of the first two numbers of 01/02/2026 is the month. Starts as {0}. */
+/* What the dates of a table show together, such as which number of 01/02/2026 is the month. Starts
+ * as {0}. */
 struct date_order {
     bool proves_day_first, proves_month_first;
-    bool is_needed; /* some date could be read either way */
+    bool is_needed;     /* some date could be read either way */
+    bool has_durations; /* some number is no day as spreadsheets count them */
 };
 
 void date_order_observe(struct date_order *order, const char *text);

@@ -15,6 +15,7 @@ static void usual_forms_give_the_same_moment(void **state)
                                         "20240301T140509",
                                         "20240301140509",
                                         "1709301909",
+                                        "45352.586909722",
                                         "1709301909000",
                                         "Fri Mar  1 14:05:09 2024",
                                         "Fri Mar  1 14:05:09 UTC 2024",
@@ -31,6 +32,9 @@ static void durations_and_words_are_no_dates(void **state)
     static const char *const TEXTS[] = {"", "79.53709", "1-02:03:04", "12:30", "n/a", "2024-13-01"};
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
         assert_true(isnan(date_parse(TEXTS[i], &OPEN)));
+    struct date_order order = {0};
+    date_order_observe(&order, "79.5");
+    assert_true(isnan(date_parse("45352.5", &order)));
 }
 
 static void another_date_settles_the_order_of_day_and_month(void **state)
