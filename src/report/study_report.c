@@ -172,7 +172,8 @@ static void write_tiles(const struct site_page *p)
     }
     uint32_t single = s->proposal->defaults.single.count;
     const struct study_result *scores = s->proposal->scores.of;
-    struct phrase loss = phrase_of(", which loses %.1f%%", 100 * mean_loss(scores));
+    struct phrase loss =
+        phrase_of("; one chosen so loses %.1f%% on unseen patterns", 100 * mean_loss(scores));
     tiles[count++] = (struct tile){phrase_of("%u", single),
                                    phrase_of("%s: the best single default%s",
                                              resource_word(s->set->platform->resource, single),

@@ -174,7 +174,7 @@ study() {
     layout=1M=mdt,4M=2@flash,64M=1@disk,8@disk
     holds ".proposed_default.layout == \"$layout\" and [.default_commands[].name] == [\"lustre\"]" <study.json
     mkdir DIR
-    eval "$(jq -r .proposed_default.apply_command study.json)" "${LUSTRE[@]}"
+    eval "$(jq -r .proposed_default.apply_command study.json) --fs-type lustre"
     lfs getstripe -d --raw "$PWD/DIR" >applied
     stripecast undo DIR "${LUSTRE[@]}"
     eval "$(jq -r '.default_commands[0].command' study.json)"
