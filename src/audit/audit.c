@@ -19,6 +19,7 @@ enum { MAX_TRACE_BYTES = 256 << 10 };
 struct log_task {
     char path[PATH_MAX];
     enum { TASK_READ, TASK_SKIPPED, TASK_NO_LOG } result;
+    uint64_t identity; /* the same for each copy of a log */
     struct application entry;
     struct phrase cause;
 };
@@ -27,9 +28,34 @@ struct audit {
     struct audit_totals *totals;
     const struct audit_options *options;
     size_t root_length;
+    struct keyset identities;
+    size_t copies;
     size_t count;
     struct log_task tasks[BATCH_SIZE];
 };
+
+static uint64_t mix_text(uint64_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = mix_bits(hash + (unsigned char)*text);
+    return hash;
+}
+
+/* With the name, which Darshan makes unique, as the processes of a job without MPI each write a
+ * log and those may hold the same. */
+static uint64_t identity_of(const char *path, const struct job_profile *profile)
+{
+    const struct darshan_log *log = profile->log;
+    uint64_t hash = mix_text(mix_text(0, file_base_name(path)), log->command);
+    hash =
+        mix_text(hash, phrase_of("%lld %lld %u %a %a %a %a %a", (long long)log->user,
+                                 (long long)log->job, log->procs, log->start, log->start_fraction,
+                                 log->run_seconds, profile->bytes, profile->io_seconds)
+                           .text);
+    for (size_t i = 0; i < profile->group_count; i++)
+        hash = mix_text(hash, profile->groups[i].name);
+    return hash;
+}
 
 static scast_status run_task(void *context, size_t index, size_t worker, scast_error *err)
 {
@@ -48,8 +74,10 @@ static scast_status run_task(void *context, size_t index, size_t worker, scast_e
         status = advise_log(&advice, &profile.arena, &profile, audit->options->advisors, true, err);
     else /* Running out of memory skips the log too, because one huge log can cause it. */
         task->cause = shown(err->text);
-    if (status == SCAST_OK)
+    if (status == SCAST_OK) {
+        task->identity = identity_of(task->path, &profile);
         status = audit_entry_make(&task->entry, task->path, &profile, &advice, err);
+    }
     profile_free(&profile);
     return task->result == TASK_SKIPPED ? SCAST_OK : status;
 }
@@ -62,15 +90,29 @@ static scast_status skip(struct audit *audit, const char *path, const char *caus
     return totals_name_skipped(audit->totals, path, cause, err);
 }
 
+static scast_status add_unless_copy(struct audit *audit, struct log_task *task, scast_error *err)
+{
+    size_t seen = audit->identities.count;
+    uint32_t number;
+    TRY_MEMORY(keyset_add(&audit->identities, &task->identity, &number), err);
+    if (number == seen) {
+        audit->totals->logs++;
+        return totals_add(audit->totals, &task->entry, err);
+    }
+    if (audit->copies++ == 0 && !audit->options->hides_names)
+        note(audit->options->notes, NOTE_NOTICE, "%s is a copy of another log",
+             shown(task->path).text);
+    return SCAST_OK;
+}
+
 static scast_status run_batch(struct audit *audit, scast_error *err)
 {
     struct audit_totals *totals = audit->totals;
     scast_status status = parallel_for(audit->count, audit->options->threads, run_task, audit, err);
     for (struct log_task *task = audit->tasks; task < audit->tasks + audit->count; task++) {
-        totals->logs += task->result == TASK_READ;
         totals->other_files += task->result == TASK_NO_LOG;
         if (status == SCAST_OK && task->result == TASK_READ)
-            status = totals_add(totals, &task->entry, err);
+            status = add_unless_copy(audit, task, err);
         else if (status == SCAST_OK && task->result == TASK_SKIPPED)
             status = skip(audit, task->path, task->cause.text, err);
         application_free(&task->entry);
@@ -120,11 +162,16 @@ scast_status audit_paths(struct audit_totals *totals, const char *const *paths, 
     TRY_MEMORY(audit, err);
     audit->totals = totals;
     audit->options = options;
+    audit->identities.key_size = sizeof(uint64_t);
     scast_status status = SCAST_OK;
     for (size_t i = 0; i < path_count && status == SCAST_OK; i++)
         status = queue_path(audit, paths[i], err);
     if (status == SCAST_OK)
         status = run_batch(audit, err);
+    if (audit->copies > 0)
+        note(options->notes, NOTE_WARNING, "%zu log%s left out, as each job counts once",
+             audit->copies, audit->copies == 1 ? " is a copy and is" : "s are copies and are");
+    keyset_free(&audit->identities);
     free(audit);
     return status;
 }

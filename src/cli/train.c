@@ -1,4 +1,6 @@
 /* stripecast train: from tables of runs to a model. */
+#include <string.h>
+
 #include <stripecast/stripecast.h>
 
 #include "advise/model_tie.h"
@@ -49,7 +51,9 @@ static scast_status run(scast_error *err)
                                       .runs = runs.run_count,
                                       .failed_runs = runs.failed_runs,
                                       .cached_runs = runs.cached_runs,
-                                      .patterns = curves.count};
+                                      .patterns = curves.count,
+                                      .rescaled_runs = runs.rescaled_runs};
+    memcpy(provenance->left_out, runs.left_out, sizeof runs.left_out);
     text_append(provenance->release, NAME_SIZE, "%s", scast_version());
     if (splits_are_possible(&curves))
         TRY(held_out_score_model(model, &curves, options.learning.folds,

@@ -148,6 +148,10 @@ static void provenance_codec(struct codec *codec, struct provenance *provenance)
     codec_size(codec, &provenance->failed_runs, UINT32_MAX);
     codec_size(codec, &provenance->cached_runs, UINT32_MAX);
     codec_size(codec, &provenance->patterns, UINT32_MAX);
+    for (size_t flaw = FLAW_COPY; flaw <= FLAW_OUTDATED && codec->version >= 2; flaw++)
+        codec_size(codec, &provenance->left_out[flaw], UINT32_MAX);
+    if (codec->version >= 2)
+        codec_size(codec, &provenance->rescaled_runs, UINT32_MAX);
     codec_size(codec, &provenance->scored_patterns, UINT32_MAX);
     codec_double(codec, &provenance->accuracy);
     codec_double(codec, &provenance->valid);

@@ -13,6 +13,7 @@ struct provenance {
     char release[NAME_SIZE];
     struct phrase sources;
     size_t runs, failed_runs, cached_runs, patterns;
+    size_t left_out[FLAW_KINDS], rescaled_runs; /* as in struct measurements */
     /* The score on patterns held out from training; none if `scored_patterns` is 0. */
     size_t scored_patterns;
     double accuracy, valid, mean_count, oracle_mean_count;

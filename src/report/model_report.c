@@ -63,13 +63,19 @@ static void write_score(struct buffer *buffer, const struct model *model)
             striping_shown(&model->platform, (struct striping){.count = p->best_fixed_count}).text);
 }
 
-static void write_cache_warning(struct buffer *buffer, const struct model *model)
+static void write_doubts(struct buffer *buffer, const struct model *model)
 {
     const struct provenance *p = &model->provenance;
     if (p->cached_runs > 0)
         buffer_paragraph(buffer, 0,
                          "DOUBTFUL: a cache, not the storage, served %zu of its %zu runs.",
                          p->cached_runs, p->runs);
+    if (p->rescaled_runs > 0)
+        buffer_paragraph(
+            buffer, 0,
+            "%zu of its %zu runs were measured before the file system changed, and are "
+            "scaled to its present speed.",
+            p->rescaled_runs, p->runs);
 }
 
 void write_model_summary(struct buffer *buffer, const struct model *model)
@@ -86,7 +92,7 @@ void write_model_summary(struct buffer *buffer, const struct model *model)
                      algorithm_name(model->options.algorithm), p->patterns, plural(p->patterns),
                      p->sources.text, origin.text[0] ? phrase_of(" (%s)", origin.text).text : "",
                      score.text);
-    write_cache_warning(buffer, model);
+    write_doubts(buffer, model);
 }
 
 static void write_text(struct buffer *buffer, const struct model *model)
@@ -98,7 +104,7 @@ static void write_text(struct buffer *buffer, const struct model *model)
                      plural(p->patterns), p->sources.text,
                      p->failed_runs ? phrase_of(", without %zu that failed", p->failed_runs).text
                                     : "");
-    write_cache_warning(buffer, model);
+    write_doubts(buffer, model);
     buffer_add(buffer, "\nThe measurements cover:\n");
     size_t start = buffer->size;
     for (size_t part = 0; part < ORIGIN_PARTS; part++)
@@ -178,6 +184,12 @@ json_t *json_model(const struct model *model)
         object = json_with(object, origin_name((enum origin_part)part),
                            json_text(model->platform.origin[part]));
     object = json_with(object, "cached_runs", json_integer((json_int_t)p->cached_runs));
+    json_t *left_out = json_object();
+    for (enum flaw flaw = FLAW_COPY; flaw < FLAW_KINDS; flaw++)
+        left_out =
+            json_with(left_out, flaw_name(flaw), json_integer((json_int_t)p->left_out[flaw]));
+    object = json_with(object, "left_out", left_out);
+    object = json_with(object, "rescaled_runs", json_integer((json_int_t)p->rescaled_runs));
     object = json_with(object, "counts", json_axis(model_counts(model), false));
     object = json_with(object, "stripe_sizes", json_axis(model_stripe_sizes(model), true));
     object = json_with(object, "features", json_feature_ranges(model));
