@@ -47,14 +47,9 @@ static uint64_t identity_of(const char *path, const struct job_profile *profile)
 {
     const struct darshan_log *log = profile->log;
     uint64_t hash = mix_text(mix_text(0, file_base_name(path)), log->command);
-    hash =
-        mix_text(hash, phrase_of("%lld %lld %u %a %a %a %a %a", (long long)log->user,
-                                 (long long)log->job, log->procs, log->start, log->start_fraction,
-                                 log->run_seconds, profile->bytes, profile->io_seconds)
-                           .text);
-    for (size_t i = 0; i < profile->group_count; i++)
-        hash = mix_text(hash, profile->groups[i].name);
-    return hash;
+    return mix_text(hash, phrase_of("%lld %lld %a %a %a", (long long)log->user, (long long)log->job,
+                                    log->start, profile->bytes, profile->io_seconds)
+                              .text);
 }
 
 static scast_status run_task(void *context, size_t index, size_t worker, scast_error *err)

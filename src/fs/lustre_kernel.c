@@ -57,8 +57,10 @@ static scast_status read_directory(struct found_layout *out, unsigned char *byte
         return FAIL_ERRNO(err, failure, "Lustre does not show it");
     size_t size = lov_size(bytes, MAX_LAYOUT_BYTES);
     TRY(lov_parse(out, bytes, size, true, err));
-    /* A plain layout's recipe is whole, and easier for people to use. */
-    bool is_needed = out->layout.is_composite || *out->unsupported;
+    /* A plain layout's recipe is whole, and easier for people to use. But of -p ignore, 2.17 keeps
+     * only the room for a pool's name. */
+    bool is_needed = out->layout.is_composite || *out->unsupported ||
+                     (size == LOV_PLAIN_SIZE && !*out->layout.components->pool);
     for (size_t i = 0; is_needed && 2 * size < RAW_SIZE && i < size; i++)
         text_append(out->raw + 2 * i, 3, "%02x", bytes[i]);
     return SCAST_OK;

@@ -8,8 +8,8 @@ setup_file() {
     mkdir -p "$TREE"/12/{24,25}
     cd "$TREE" || return
     for day in 24 25; do
-        make-log 12/$day/slow.darshan command=/opt/slowapp id=1 file=/scratch/secret/f layout=-1:1 seconds=163.84
-        make-log 12/$day/wide.darshan "command=python3 -u wide.py" id=2 run=1800 file=/scratch/w/f layout=-1:32 seconds=20
+        make-log 12/$day/slow.darshan "command=/opt/slowapp $day" id=1 file=/scratch/secret/f layout=-1:1 seconds=163.84
+        make-log 12/$day/wide.darshan "command=python3 -u wide.py $day" id=2 run=1800 file=/scratch/w/f layout=-1:32 seconds=20
     done
     make-log 12/25/meta.darshan command=metaapp id=3 user=4242 file=/scratch/m/f layout=-1:4 meta=700
     head -c 1500 12/25/slow.darshan >12/25/cut.darshan
@@ -85,6 +85,12 @@ audit() {
     mkdir many
     for i in $(seq 1100); do ln "$TREE/12/24/slow.darshan" "many/$i.darshan"; done
     stripecast audit many --format json | holds '.logs == 1100 and .applications[0].jobs == 1100'
+}
+
+@test "a log that is given twice counts once" {
+    cp -r "$TREE/12/24" backup
+    diff <(audit --format json) <(audit "$TREE/12/24" backup --format json 2>errors)
+    grep -q "4 logs are copies and are left out" errors
 }
 
 @test "an audit of the first format version merges" {

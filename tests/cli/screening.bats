@@ -174,6 +174,9 @@ same_curves() {
     left_out outdated=24 old.csv new.csv
     stripecast summarize old.csv new.csv --format json | holds '.rescaled_runs == 12 and
         (.patterns[1] | .pattern.nodes == 2 and .count == 4 and (.curve[2].mib_s / 1200 - 1 | fabs) < 0.1)'
+    run stripecast train old.csv new.csv -o model
+    has "12 of its 36 runs were measured before the file system changed"
+    stripecast advise -m model --nodes 2 --format json | holds '.model.left_out.outdated == 24'
 }
 
 @test "load, and a trouble that passed, are no upgrade" {
