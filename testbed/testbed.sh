@@ -99,6 +99,8 @@ paxos_min_wait = 0.01
 mon_data = $RUN/mon
 [mds]
 mds_data = $RUN/mds
+# Opening a shared file can wait for the next tick to flush the journal: see README.md.
+mds_tick_interval = 0.1
 [osd]
 osd_data = $RUN/osd.\$id
 osd_op_num_shards = 1

@@ -15,7 +15,8 @@ one access pattern and prints one line of JSON.
 
 It first creates the files, and waits for the time given by *--settle*. Timing
 runs from a barrier before the open until the last process has synced and
-closed. Each process makes totaldata / procs / reqsize requests, rounded down,
+closed. Requests to a shared file begin once every process has opened it.
+Each process makes totaldata / procs / reqsize requests, rounded down,
 and starts no more after *--deadline*. The data is random and every page is
 stamped with its offset, so compression and deduplication gain nothing.
 

@@ -14,6 +14,9 @@ static void posix_open(struct probe_file *f)
     f->fd = open(f->part->path, flags | (is_direct ? O_DIRECT : 0), 0666);
     if (f->fd < 0)
         probe_abort_errno(is_direct ? "open for direct I/O" : "open", f->part->path);
+    /* The ranks open a shared file together, as with MPI-IO. On CephFS, a node that writes before
+     * another has opened can stall for seconds, and chance would decide the result. */
+    MPI_Barrier(partition_file_comm(f->part));
 }
 
 static void posix_transfer(struct probe_file *f, uint64_t offset, void *bytes)

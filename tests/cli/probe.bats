@@ -81,3 +81,24 @@ probe() {
     has "Usage: mpiexec" "--gate FILE"
     [[ $(stripecast-probe --version) == "stripecast-probe "[1-9]* ]]
 }
+
+@test "no process writes to a shared file until all have opened it" {
+    # Each rank has an f of its own here, so that a lease can hold up the open of one alone.
+    mkdir early late
+    local rank=("$BUILD/stripecast-probe" f --reqsize 64K --totaldata 1M --keep --gate "$PWD/gate")
+    timeout 120 "$MPIEXEC" -n 1 env -C early "${rank[@]}" : -n 1 env -C late "${rank[@]}" 3>&- &
+    local job=$!
+    timeout 120 python3 - <<'END'
+import fcntl, os, signal, time
+while not os.path.exists("gate"):
+    time.sleep(0.01)
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGIO])
+fcntl.fcntl(os.open("late/f", os.O_RDONLY), fcntl.F_SETLEASE, fcntl.F_RDLCK)
+os.remove("gate")
+signal.sigwait([signal.SIGIO])
+time.sleep(0.3)
+assert os.path.getsize("early/f") == 0
+END
+    wait "$job"
+    [[ -s early/f && -s late/f ]]
+}
