@@ -29,8 +29,10 @@ it. *scast_advise*() recommends a stripe count for a request,
 *scast_advice_free*() frees the advice.
 
 Initialize a request with SCAST_REQUEST_INIT. The advice is averaged over any
-feature left at 0, which takes up to 48 times as long. Check *in_range* before
-you act on a count.
+feature left at 0, which takes up to 48 times as long. Set *targets* to the
+number that the file system or pool has: no count passes it, and the advice may
+go beyond the measured counts up to it. If *in_range* is 0, the answer is
+extrapolated, and its range is wider.
 
 ## Darshan logs
 

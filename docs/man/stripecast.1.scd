@@ -69,7 +69,9 @@ which a file is spread.
 ## Setting layouts and sharing targets
 
 *apply*
-	Set a directory's layout, and save the former one.
+	Set a directory's layout, and save the former one. By rule, or outside the
+	measured range, it and *run* keep the present layout unless a change is
+	likely to pay or *--force* is given.
 
 *undo*
 	Restore the layout from before an *apply*, or from before a job that was
@@ -111,7 +113,13 @@ Several commands share these options.
 
 *-m*, *--model* _FILE_
 	Use this model. The default is *$STRIPECAST_MODEL*, or else the one that
-	*stripecast.conf*(5) names.
+	*stripecast.conf*(5) names. If none is named, *advise*, *apply*, *run* and
+	*audit* go by rule, and predict no bandwidth.
+
+*--targets* _N_
+	For those four commands, the number of targets of the file system or pool.
+	The rule needs it, and a model may then advise more than the measured counts.
+	The default is from *stripecast.conf*(5), the directory or the Darshan log.
 
 *--config* _FILE_, *--filesystem* _NAME_
 	Use this configuration file, and this section of it.
@@ -174,7 +182,8 @@ _stripecast.conf_
 	The site's models and policy. See *stripecast.conf*(5).
 
 _~/.local/state/stripecast/_
-	The layouts saved for *undo*. *$STRIPECAST_STATE*, or else
+	The layouts saved for *undo*, and the targets last counted.
+	*$STRIPECAST_STATE*, or else
 	_$XDG_STATE_HOME/stripecast_, replaces this directory.
 
 _DIR/.stripecast-jobs/_
@@ -183,7 +192,7 @@ _DIR/.stripecast-jobs/_
 # EXIT STATUS
 
 The status is 0 on success, 1 for bad input or a failure, and 2 for wrong usage.
-*run* exits as its job does.
+An *apply* that keeps the layout succeeds. *run* exits as its job does.
 
 # EXAMPLES
 

@@ -20,7 +20,7 @@ repeated, its last value wins.
 *--filesystem* selects a section by name, and a directory selects the innermost
 section whose *path* contains it. With a Darshan log, each group of files selects
 its own section. If there is only one section, you need not select it. A directory
-outside every *path* gets no model and no limits.
+outside every *path* goes by rule, and has no limits.
 
 *apply*, *run* and *calibrate* always follow the directory's section. *advise*
 and *audit* do too, but with *-m* they read this file only if *--dir*,
@@ -40,7 +40,12 @@ and *audit* do too, but with *-m* they read this file only if *--dir*,
 
 *model* = _FILE_
 	The model that *stripecast train* wrote. A relative path starts at the
-	directory of this file.
+	directory of this file. Without this key, advice goes by rule.
+
+*target_count* = _N_
+	The number of targets, up to which advice may go. Without it, and for a
+	directory in a pool other than *pool*, the file system is asked. The service
+	counts its own *targets* instead.
 
 *filesystem* = _NAME_, *pool* = _NAME_, *mechanism* = _NAME_
 	The file system, the pool and the way of setting layouts that the model must
@@ -118,6 +123,7 @@ service reads the other keys, so test them with *stripecastd --check*.
 [scratch]
 path = /lustre/scratch
 model = /opt/site/scratch.model
+target_count = 32
 default_layout = 4M=1,64M=4,16
 max_count = 32
 max_bytes_per_target = 500G

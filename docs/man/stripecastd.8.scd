@@ -16,6 +16,10 @@ expected load until the job ends. On an idle system a job gets about the count
 that *stripecast advise* recommends, and never more. Under load it gets fewer
 targets (OSTs) if that lowers the total slowdown of all jobs.
 
+A job outside the model's range is booked like any other. If no gain is likely,
+it keeps its layout, and the lease records that. If the section names no model,
+the service goes by rule.
+
 The service knows only the jobs that hold leases. While a user holds a lease on
 a directory, their other jobs in that directory get the same layout, even past
 the quota.

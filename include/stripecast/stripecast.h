@@ -50,11 +50,14 @@ typedef struct scast_request {
     size_t n_counts;
     const scast_feature *features;
     size_t n_features;
+    /* That the file system or pool has; 0 if not known. No count passes it, and without `counts`
+     * the advice may go beyond the measured ones, up to it. */
+    uint64_t targets;
 } scast_request;
 
 #define SCAST_REQUEST_INIT                                                                         \
     {                                                                                              \
-        sizeof(scast_request), 0, 0, 0, 0, 0, 0, 0, -1.0, 0, NULL, 0, NULL, 0                      \
+        sizeof(scast_request), 0, 0, 0, 0, 0, 0, 0, -1.0, 0, NULL, 0, NULL, 0, 0                   \
     }
 
 enum { SCAST_MEASURED = 0, SCAST_PREDICTED = 1, SCAST_INTERPOLATED = 2, SCAST_EXTRAPOLATED = 3 };
@@ -73,9 +76,9 @@ enum { SCAST_TARGETS = 0, SCAST_IO_NODES = 1 };
 /* Made by the library, and independent of the model once made. */
 typedef struct scast_advice {
     uint32_t count;
-    uint32_t resource;    /* what is counted: SCAST_TARGETS or SCAST_IO_NODES */
-    uint64_t stripe_size; /* 0 if the model knows none */
-    uint32_t in_range;    /* 0 if the job is outside what was measured: the count is then a guess */
+    uint32_t resource;     /* what is counted: SCAST_TARGETS or SCAST_IO_NODES */
+    uint64_t stripe_size;  /* 0 if the model knows none */
+    uint32_t in_range;     /* 0 if the job is outside what was measured: it is then extrapolated */
     uint32_t could_change; /* 1 if knowing a feature that was left out could change the count */
     const char *outside;   /* why it is not in range; else "" */
     size_t n_points;

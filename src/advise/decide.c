@@ -2,6 +2,11 @@
 
 #include "base/units.h"
 
+/* What is tried for a feature that the rule was not given. */
+static const double SMALL_BYTES_PER_PROCESS = MIB;
+static const double FEW_PER_NODE = 4;
+static const double MANY_NODES = 64;
+
 double job_file_size(const struct pattern *pattern)
 {
     const double *value = pattern->value;
@@ -46,25 +51,99 @@ scast_status policy_check_job(const struct question *job, const struct site_sect
     return status;
 }
 
-/* Offers the counts from `least` on. If the user named none and none such was measured, that is
- * `least` itself. */
-static scast_status keep_counts_from(struct question *question, struct arena *arena, uint32_t least,
-                                     const struct model *model, scast_error *err)
+static bool is_within_limits(uint32_t count, uint32_t least, const struct question *question)
 {
-    const struct axis *measured = model_counts(model);
-    size_t offered = question->counts ? question->count_count : measured->length;
-    uint32_t *counts = ARENA_NEW(arena, uint32_t, offered + 1);
+    return count >= least && (!question->max_count || count <= question->max_count) &&
+           (!question->targets || count <= question->targets);
+}
+
+/* Offers the counts from `least` up to the targets that there are. If the user named none and none
+ * such is usual, that is `least` itself. */
+static scast_status limit_counts(struct question *question, struct arena *arena, uint32_t least,
+                                 const struct model *model, scast_error *err)
+{
+    struct striping *offered;
+    size_t length;
+    TRY(question_check(question, model, err));
+    TRY(question_stripings(&offered, &length, arena, question, model, err));
+    uint32_t *counts = ARENA_NEW(arena, uint32_t, length + 1);
     TRY_MEMORY(counts, err);
     size_t kept = 0;
-    for (size_t i = 0; i < offered; i++) {
-        counts[kept] = question->counts ? question->counts[i] : (uint32_t)measured->value[i];
-        kept +=
-            counts[kept] >= least && (!question->max_count || counts[kept] <= question->max_count);
-    }
+    for (size_t i = 0; i < length; i++)
+        if (is_within_limits(offered[i].count, least, question) &&
+            (kept == 0 || counts[kept - 1] != offered[i].count))
+            counts[kept++] = offered[i].count;
+    if (kept == 0 && question->counts)
+        return FAIL(err, SCAST_EINPUT, "no count is left to choose from: there are %u targets",
+                    question->targets);
     counts[kept] = least;
     question->counts = counts;
     question->count_count = size_max(kept, 1);
     return SCAST_OK;
+}
+
+/* Adds the feature to the open ones, with the answer for a value far from the one assumed. */
+static scast_status try_other_value(struct advice *advice, struct arena *arena,
+                                    struct question question, const struct model *model,
+                                    enum feature feature, double value, scast_error *err)
+{
+    struct advice other;
+    question.pattern.value[feature] = value;
+    question.has_current = question.explains = false;
+    TRY(advise(&other, arena, model, &question, err));
+    struct answer *answer = ARENA_NEW(arena, struct answer, 1);
+    TRY_MEMORY(answer, err);
+    *answer = (struct answer){value, other.chosen->striping};
+    advice->open[advice->open_count++] =
+        (struct open_feature){.feature = feature,
+                              .matters = answer->striping.count != advice->chosen->striping.count,
+                              .answer_count = 1,
+                              .answers = answer};
+    return SCAST_OK;
+}
+
+/* A model averages over what its runs varied. For the rest the backbone assumes a large shared
+ * file, and a job of another kind could be harmed by that file's count. */
+static scast_status try_assumptions(struct advice *advice, struct arena *arena,
+                                    const struct question *question, const struct model *model,
+                                    scast_error *err)
+{
+    const double *given = question->pattern.value;
+    struct pattern assumed = backbone_complete(&question->pattern);
+    bool is_alone = given[FEATURE_PROCS] == 1;
+    if (!is_known(given[FEATURE_FILESTRATEGY]) && !is_alone &&
+        !domain_varies(&model->domain, FEATURE_FILESTRATEGY))
+        TRY(try_other_value(advice, arena, *question, model, FEATURE_FILESTRATEGY,
+                            model->domain.all[FEATURE_FILESTRATEGY].low == FILE_PER_PROCESS
+                                ? SHARED_FILE
+                                : FILE_PER_PROCESS,
+                            err));
+    if (!model_is_rule(model))
+        return SCAST_OK;
+    if (!is_known(given[FEATURE_TOTALDATA]))
+        TRY(try_other_value(advice, arena, *question, model, FEATURE_TOTALDATA,
+                            SMALL_BYTES_PER_PROCESS * assumed.value[FEATURE_PROCS], err));
+    if (!is_known(given[FEATURE_NODES]) && !is_alone)
+        TRY(try_other_value(
+            advice, arena, *question, model, FEATURE_NODES,
+            is_known(given[FEATURE_PROCS]) ? ceil(given[FEATURE_PROCS] / FEW_PER_NODE) : MANY_NODES,
+            err));
+    return SCAST_OK;
+}
+
+/* The rule knows no stripe size, so it passes on the one that was asked for. */
+static scast_status advise_by_rule(struct advice *out, struct arena *arena,
+                                   struct question question, const struct model *model,
+                                   scast_error *err)
+{
+    uint64_t stripe_size = question.stripe_size;
+    question.stripe_size = question.current.stripe_size = 0;
+    TRY(advise(out, arena, model, &question, err));
+    for (size_t i = 0; i < out->point_count; i++)
+        out->points[i].striping.stripe_size = stripe_size;
+    out->current.striping.stripe_size = stripe_size;
+    TRY(try_assumptions(out, arena, &question, model, err));
+    return advice_add_outlier(out, arena, "model", phrase_of("nothing was measured"), err);
 }
 
 scast_status decide(struct advice *out, struct arena *arena, const struct question *job,
@@ -72,19 +151,31 @@ scast_status decide(struct advice *out, struct arena *arena, const struct questi
 {
     struct question question = *job;
     double *value = question.pattern.value;
+    bool counts_targets = model->platform.resource == RESOURCE_TARGETS;
     /* The file of a single process is as much a shared file as one for each process. */
     if (value[FEATURE_PROCS] == 1 && value[FEATURE_FILESTRATEGY] == FILE_PER_PROCESS &&
         !(model->domain.covered[FEATURE_FILESTRATEGY].levels >> FILE_PER_PROCESS & 1U))
         value[FEATURE_FILESTRATEGY] = NAN;
-    if (site)
+    if (question.targets && question.has_current)
+        question.current.count = (uint32_t)size_min(question.current.count, question.targets);
+    uint32_t least = site && counts_targets ? policy_min_count(&job->pattern, site) : 1;
+    if (site) {
         question.max_count = site->max_count;
-    if (site && model->platform.resource == RESOURCE_TARGETS) {
-        uint32_t least = policy_min_count(&job->pattern, site);
         TRY(policy_check_job(job, site, model, err));
-        if (least > 1)
-            TRY(keep_counts_from(&question, arena, least, model, err));
     }
-    return advise(out, arena, model, &question, err);
+    if (least > 1 || (question.counts && question.targets)) {
+        struct question plain = question;
+        plain.stripe_size = plain.current.stripe_size = 0;
+        TRY(limit_counts(&plain, arena, counts_targets ? least : 0, model, err));
+        question.counts = plain.counts;
+        question.count_count = plain.count_count;
+    }
+    if (model_is_rule(model))
+        return advise_by_rule(out, arena, question, model, err);
+    TRY(advise(out, arena, model, &question, err));
+    return out->outlier_count > 0 && counts_targets && model_has_curves(model)
+               ? try_assumptions(out, arena, &question, model, err)
+               : SCAST_OK;
 }
 
 struct layout advised_layout(const struct advice *advice, const struct layout *current)
@@ -131,16 +222,4 @@ scast_status advice_add_outlier(struct advice *advice, struct arena *arena, cons
     list[advice->outlier_count++] = (struct outlier){feature, reason};
     advice->outliers = list;
     return SCAST_OK;
-}
-
-scast_status guard_range(const struct advice *advice, struct guards *guards, scast_error *err)
-{
-    char reasons[1024] = "";
-    for (size_t i = 0; i < advice->outlier_count; i++)
-        text_append(reasons, sizeof reasons, "%s%s", i ? "; " : "",
-                    advice->outliers[i].reason.text);
-    return advice->outlier_count == 0
-               ? SCAST_OK
-               : guard_refuse(guards, GUARD_OUT_OF_RANGE, err,
-                              "the advice is outside what was measured: %s", reasons);
 }

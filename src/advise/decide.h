@@ -2,13 +2,11 @@
  * the service and the C API come here, so that they agree. */
 #pragma once
 
-#include "base/notes.h"
-#include "fs/guard.h"
 #include "model/advice.h"
 #include "site/config.h"
 
 /* The model's advice among the counts that both the question and the site allow. It fails if there
- * is none. `site` may be NULL. The advice lives in `arena`. */
+ * is none. Advice by rule is never in range. `site` may be NULL. The advice lives in `arena`. */
 scast_status decide(struct advice *out, struct arena *arena, const struct question *job,
                     const struct site_section *site, const struct model *model, scast_error *err);
 
@@ -44,6 +42,3 @@ scast_status withhold_gain(struct advice *advice, struct arena *arena, const str
 /* For what lies outside the measurements beyond the job's pattern. */
 scast_status advice_add_outlier(struct advice *advice, struct arena *arena, const char *feature,
                                 struct phrase reason, scast_error *err);
-
-/* Before advice is acted on: it refuses advice outside what was measured. */
-scast_status guard_range(const struct advice *advice, struct guards *guards, scast_error *err);

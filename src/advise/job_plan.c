@@ -1,11 +1,13 @@
 #include "advise/job_plan.h"
 
-#include "advise/decide.h"
+#include "advise/change.h"
 #include "advise/log_advice.h"
 #include "advise/model_tie.h"
 #include "advise/origin.h"
+#include "advise/targets.h"
 #include "base/file.h"
 #include "base/units.h"
+#include "fs/target_count.h"
 
 static scast_status check_allowed(struct job_plan *plan, const char *path, bool by_hand,
                                   scast_error *err)
@@ -21,6 +23,7 @@ scast_status job_plan_open(struct job_plan *plan, const struct site_request *req
                            const char *path, enum directory_access access, bool by_hand,
                            scast_error *err)
 {
+    plan->is_by_hand = by_hand;
     TRY(site_open(&plan->site, request, path, err));
     TRY(site_check_trust(&plan->site, err));
     if (!plan->guards.is_forced || !by_hand) /* before any call to the file system's tools */
@@ -57,6 +60,14 @@ static const struct group_advice *main_output(const struct log_advice *advice,
     return best;
 }
 
+/* Where a directory leaves the count open, OrangeFS takes every server and the others one target.
+ */
+static uint32_t present_count(const struct job_plan *plan)
+{
+    uint32_t count = job_plan_component(plan)->striping.count;
+    return count ? count : plan->directory.fs.driver == &ORANGEFS_DRIVER ? EVERY_TARGET : 1;
+}
+
 /* Completes the plan's question from the flags or the log. `*output` is NULL without a log. */
 static scast_status find_pattern(const struct group_advice **output, struct log_advice *advice,
                                  struct job_plan *plan, scast_error *err)
@@ -79,12 +90,36 @@ static scast_status find_pattern(const struct group_advice **output, struct log_
         TRY(job_complete_pattern(&pattern, &plan->question.pattern, plan->job, err));
         plan->layout.file_size = job_file_size(&pattern);
     }
+    /* A directory's layout is for the files that are made in it. */
+    if (!is_known(pattern.value[FEATURE_OPERATION]))
+        pattern.value[FEATURE_OPERATION] = OPERATION_WRITE;
     plan->question.pattern = pattern;
+    plan->question.current = (struct striping){.count = present_count(plan)};
+    plan->question.has_current = present_count(plan) != EVERY_TARGET || plan->question.targets;
     return pattern_check(&pattern, err);
 }
 
 static const char NO_REASON[] =
     "the log gives no reason to change a layout; 'stripecast advise' says why";
+
+void job_plan_keep(struct job_plan *plan, struct phrase reason)
+{
+    uint32_t count = plan->question.current.count;
+    plan->kept_because = reason;
+    plan->layout.striping = (struct striping){
+        .count =
+            plan->question.targets ? (uint32_t)size_min(count, plan->question.targets) : count};
+}
+
+/* A person is told that the log was the wrong one to act on. A job just keeps its layout. */
+static scast_status lack_reason(struct job_plan *plan, scast_error *err)
+{
+    if (plan->is_by_hand || plan->guards.is_forced)
+        return guard_refuse(&plan->guards, GUARD_NO_REASON, err, "%s", NO_REASON);
+    job_plan_keep(plan, phrase_of("%s", NO_REASON));
+    plan->is_kept_for_log = true;
+    return SCAST_OK;
+}
 
 scast_status job_plan_describe(struct job_plan *plan, scast_error *err)
 {
@@ -93,24 +128,43 @@ scast_status job_plan_describe(struct job_plan *plan, scast_error *err)
     schema_init(schema);
     TRY(schema_add_log_apis(schema, err));
     TRY(job_question(&plan->question, schema, plan->job, err));
+    plan->question.targets = (uint32_t)plan->site.request->targets;
     const struct group_advice *output;
     struct log_advice advice;
     TRY(find_pattern(&output, &advice, plan, err));
     if (output &&
         (gain_is_negligible(output) || has_finding(&output->findings, FINDING_SMALL_FILES)))
-        return guard_refuse(&plan->guards, GUARD_NO_REASON, err, "%s", NO_REASON);
+        return lack_reason(plan, err);
     return SCAST_OK;
 }
 
 static scast_status accept_advice(struct job_plan *plan, const struct advice *advice,
                                   scast_error *err)
 {
+    const struct advisor *advisor = plan->advisors.list;
+    struct phrase reason =
+        reason_to_keep(advice, plan->question.schema, &advisor->site, advisor->model);
     plan->advice = advice;
+    if (*reason.text && !plan->guards.is_forced) {
+        job_plan_keep(plan, reason);
+        return SCAST_OK;
+    }
+    if (*reason.text)
+        TRY(guard_refuse(&plan->guards, GUARD_OUT_OF_RANGE, err, "%s", reason.text));
     for (size_t i = 0; i < advice->open_count; i++)
         if (advice->open[i].matters)
             note(plan->guards.notes, NOTE_WARNING, "the advice depends on %s, which was not given",
                  plan->question.schema->features[advice->open[i].feature].name);
     return job_plan_accept(plan, advice->chosen->striping, err);
+}
+
+static scast_status ask_model(const struct advice **out, struct job_plan *plan, scast_error *err)
+{
+    const struct advisor *advisor = plan->advisors.list;
+    struct advice *advice = ARENA_NEW(plan->arena, struct advice, 1);
+    TRY_MEMORY(advice, err);
+    *out = advice;
+    return decide(advice, plan->arena, &plan->question, &advisor->site, advisor->model, err);
 }
 
 static bool is_offered(const struct question *question, uint32_t count)
@@ -141,7 +195,9 @@ static scast_status follow_verdict(struct job_plan *plan, const struct group_adv
 
     bool is_small = a->has_advised && has_finding(&a->findings, FINDING_SMALL_FILES);
     struct striping kept = is_small ? a->advised : a->current;
-    bool keeps = is_small || (a->verdict == VERDICT_KEEP && a->current_from && kept.count > 0);
+    bool is_measured = a->pattern_outliers == 0;
+    bool keeps = is_small ||
+                 (a->verdict == VERDICT_KEEP && is_measured && a->current_from && kept.count > 0);
     if (keeps && is_offered(&plan->question, kept.count) &&
         policy_check_count(kept.count, &plan->question.pattern, section, NULL) == SCAST_OK) {
         /* Where the model agrees, the service may weigh fewer targets against the load as usual. */
@@ -149,44 +205,107 @@ static scast_status follow_verdict(struct job_plan *plan, const struct group_adv
             plan->advice = &a->answer;
         return job_plan_accept(plan, kept, err);
     }
-    if (has_finding(&a->findings, FINDING_NO_MODEL))
+    if (a->is_other_system)
         TRY(guard_refuse(&plan->guards, GUARD_OTHER_SYSTEM, err,
                          "the log's files were on another kind of file system than the model's; "
                          "describe the job with flags"));
-    else if (!a->has_advised && !keeps)
-        TRY(guard_refuse(&plan->guards, GUARD_NO_REASON, err, "%s", NO_REASON));
-    /* What lay outside the measurements in the old run's layout says nothing about the new one. */
-    struct advice *answer = arena_copy(plan->arena, &a->answer, 1, sizeof *answer);
-    TRY_MEMORY(answer, err);
-    answer->outlier_count = a->pattern_outliers;
-    TRY(guard_range(answer, &plan->guards, err));
+    else if (!a->has_advised && !keeps && (is_measured || a->verdict == VERDICT_NOT_STRIPING))
+        TRY(lack_reason(plan, err));
+    if (plan->is_kept_for_log)
+        return SCAST_OK;
+    /* The verdict weighs the layout of the old run, and the directory may have another. */
+    const struct advice *answer;
+    TRY(ask_model(&answer, plan, err));
+    if (!is_measured && has_finding(&advice->findings, FINDING_PARTIAL) &&
+        !plan->guards.is_forced && answer->chosen->striping.count < plan->question.current.count) {
+        plan->advice = answer;
+        plan->is_kept_for_log = true;
+        job_plan_keep(plan, phrase_of("a partial log is no reason to take targets away"));
+        return SCAST_OK;
+    }
     return accept_advice(plan, answer, err);
+}
+
+/* The model's first answer, for the job or for its log's main output. */
+struct first_answer {
+    const struct advice *advice;       /* NULL if the site allows the log's files no count */
+    const struct group_advice *output; /* NULL without a log */
+    struct log_advice of_log;
+};
+
+static scast_status ask_first(struct first_answer *out, struct job_plan *plan, scast_error *err)
+{
+    plan->question = plan->advisors.list->question;
+    TRY(find_pattern(&out->output, &out->of_log, plan, err));
+    if (out->output) {
+        out->advice = out->output->advisor ? &out->output->answer : NULL;
+        return SCAST_OK;
+    }
+    TRY(job_check_ppn(&plan->question.pattern, plan->job, err));
+    out->advice = NULL;
+    return plan->advisors.list->model ? ask_model(&out->advice, plan, err) : SCAST_OK;
+}
+
+/* To count the targets takes a tool, so a job within the measured counts and no pool does without.
+ */
+static bool needs_targets(const struct job_plan *plan, const struct advice *advice)
+{
+    const struct component *component = job_plan_component(plan);
+    return directory_may_tell(plan->advisors.list, &plan->directory.fs, component) &&
+           (!advice || advice->outlier_count > 0 || advice->more_may_help ||
+            (advice->chosen->striping.count > 1 && (*component->pool || component->is_listed)));
+}
+
+/* A model can do without them. `*is_new` says that the advisor has changed. */
+static scast_status count_targets(bool *is_new, struct job_plan *plan, scast_error *err)
+{
+    struct advisor *advisor = plan->advisors.list;
+    struct directory *directory = &plan->directory;
+    const struct component *component = job_plan_component(plan);
+    uint32_t targets;
+    scast_error why;
+    scast_status status = fs_count_targets(&targets, &directory->fs, directory->path, component,
+                                           plan->listing_seconds, !plan->is_by_hand, &why);
+    *is_new = status == SCAST_OK || !advisor->model;
+    if (status == SCAST_OK)
+        return advisor_set_targets(advisor, plan->arena, targets, TARGETS_FROM_DIRECTORY, err);
+    if (status == SCAST_ENOMEM)
+        return FAIL_MEMORY(err);
+    if (advisor->model)
+        return SCAST_OK;
+    if (plan->log && !*component->pool &&
+        (targets = targets_in_log(plan->log, "")) > present_count(plan))
+        return advisor_set_targets(advisor, plan->arena, targets, TARGETS_FROM_LOG, err);
+    return FAIL(err, SCAST_EINPUT,
+                "no model, and the rule needs the number of targets: " WAYS_TO_TARGETS
+                ", or name a model with -m (%s)",
+                why.text);
 }
 
 scast_status job_plan_decide(struct job_plan *plan, scast_error *err)
 {
-    TRY(advisors_load_at(&plan->advisors, &plan->site, plan->directory.path, plan->job, err));
+    TRY(advisors_load_or_rule(&plan->advisors, &plan->site, plan->directory.path, plan->job, err));
     const struct advisor *advisor = plan->advisors.list;
-    const struct group_advice *output;
-    struct log_advice of_log;
-    plan->question = advisor->question;
-    TRY(find_pattern(&output, &of_log, plan, err));
-    TRY(job_plan_check_origin(plan, &advisor->model->platform, err));
-    TRY(model_tie_at_use(advisor, &plan->site, &plan->directory, &plan->guards, err));
-    if (output)
-        return follow_verdict(plan, output, &of_log, err);
-    TRY(job_check_ppn(&plan->question.pattern, plan->job, err));
-    struct advice *advice = ARENA_NEW(plan->arena, struct advice, 1);
-    TRY_MEMORY(advice, err);
-    TRY(decide(advice, plan->arena, &plan->question, &advisor->site, advisor->model, err));
-    TRY(guard_range(advice, &plan->guards, err));
-    return accept_advice(plan, advice, err);
+    struct first_answer first;
+    bool is_new = false;
+    TRY(ask_first(&first, plan, err));
+    if (!advisor_is_rule(advisor)) {
+        TRY(job_plan_check_origin(plan, &advisor->model->platform, err));
+        TRY(model_tie_at_use(advisor, &plan->site, &plan->directory, &plan->guards, err));
+    }
+    if (!advisor->model || needs_targets(plan, first.advice))
+        TRY(count_targets(&is_new, plan, err));
+    if (is_new)
+        TRY(ask_first(&first, plan, err));
+    return first.output ? follow_verdict(plan, first.output, &first.of_log, err)
+                        : accept_advice(plan, first.advice, err);
 }
 
 scast_status job_plan_accept(struct job_plan *plan, struct striping striping, scast_error *err)
 {
     const struct site_section *section = &plan->site.section;
     plan->layout.striping = striping;
+    plan->kept_because.text[0] = '\0';
     return policy_check_count(striping.count, &plan->question.pattern, section, err);
 }
 
@@ -233,6 +352,8 @@ void job_plan_review(struct job_plan *plan, bool is_users)
     struct striping *asked = &plan->layout.striping;
     double size = plan->layout.file_size;
     struct phrase cap = size_shown((double)section->max_bytes_per_target);
+    if (*plan->kept_because.text)
+        return;
     if (section->max_bytes_per_target && !is_known(job_file_size(&plan->question.pattern)))
         note(notes, NOTE_WARNING,
              "[%s] allows %s of one file on a target; without the files' size that is not checked",

@@ -5,25 +5,30 @@
 #include "diagnose/profile.h"
 #include "fs/apply.h"
 
-/* The caller sets `arena`, `job`, `log` and `guards`, and calls job_plan_free in any case. */
+/* The caller sets `arena`, `job`, `log`, `guards` and `listing_seconds`, and calls job_plan_free in
+ * any case. */
 struct job_plan {
     struct arena *arena;
     const struct job_description *job;
     const struct job_profile *log; /* of a job like it; or NULL */
     struct guards guards;
+    double listing_seconds; /* that a tool may take to count the targets */
 
     /* From job_plan_open. */
+    bool is_by_hand;
     struct site site;
     struct directory directory;
 
     /* From job_plan_describe or job_plan_decide. */
     struct advisors advisors; /* none, unless a model was asked */
-    struct question question; /* with the pattern of the job's main output */
+    struct question question; /* of the job's main output, against the present count */
     double io_share;          /* of the job's time, if a log shows it; else 0 */
 
     /* From job_plan_decide or job_plan_accept. */
     struct layout_request layout;
     const struct advice *advice; /* NULL unless the model's curve gave the count */
+    struct phrase kept_because;  /* why the present layout is to stay; or "" */
+    bool is_kept_for_log;        /* and no model would see that reason in the pattern */
     bool may_fall_short; /* from job_plan_review: the advice's bandwidth is not to be expected */
 };
 
@@ -37,9 +42,12 @@ void job_plan_free(struct job_plan *plan);
 /* Works out the job's pattern without a model, for the user or the service to decide on. */
 scast_status job_plan_describe(struct job_plan *plan, scast_error *err);
 
-/* Works out the same pattern, and asks the site's model. With a log it follows the verdict that
- * `advise` gives for the job's main output. */
+/* Works out the same pattern, and asks the site's model or the rule. With a log it follows the
+ * verdict that `advise` gives for the job's main output. It may settle on keeping the layout. */
 scast_status job_plan_decide(struct job_plan *plan, scast_error *err);
+
+/* Settles on the present layout, whatever the site's policy says of it. */
+void job_plan_keep(struct job_plan *plan, struct phrase reason);
 
 /* Takes a count that the user or the service chose, if the site's policy allows it. */
 scast_status job_plan_accept(struct job_plan *plan, struct striping striping, scast_error *err);

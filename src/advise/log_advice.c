@@ -4,6 +4,7 @@
 
 #include "advise/decide.h"
 #include "advise/log_commands.h"
+#include "advise/targets.h"
 #include "base/units.h"
 #include "fs/hints.h"
 
@@ -18,8 +19,10 @@ static void find_current(struct group_advice *a)
         return;
     struct striping bulk =
         a->layout->components[bulk_component(a->layout, a->group->largest_size)].striping;
-    if (bulk.count == EVERY_TARGET)
+    if (bulk.count == EVERY_TARGET && !(a->advisor && a->advisor->question.targets))
         return; /* their number is not known */
+    if (bulk.count == EVERY_TARGET)
+        bulk.count = a->advisor->question.targets;
     a->current = bulk;
     a->current_from = is_logged                                ? CURRENT_FROM_LOG
                       : a->layout == &a->advisor->job->current ? CURRENT_FROM_FLAG
@@ -58,7 +61,8 @@ static scast_status add_outliers(struct group_advice *a, struct arena *arena, sc
     const struct model *model = a->advisor->model;
     const struct axis *counts = model_counts(model);
     uint64_t most = counts->value[counts->length - 1];
-    if (answer->has_current && (a->current.count > most || a->current.count < counts->value[0]))
+    if (answer->has_current && !model_is_rule(model) &&
+        (a->current.count > most || a->current.count < counts->value[0]))
         TRY(advice_add_outlier(answer, arena, "current",
                                phrase_of("the current count is %u; the measurements cover %u to %u",
                                          a->current.count, (unsigned)counts->value[0],
@@ -79,14 +83,15 @@ static scast_status add_outliers(struct group_advice *a, struct arena *arena, sc
     unsigned of_model = a->advisor->is_sites_model && a->advisor->site.fs_types
                             ? a->advisor->site.fs_types
                             : fs_types_possible(model->platform.origin[ORIGIN_FILESYSTEM]);
-    if (counts_targets(a) && of_log != ALL_FS_TYPES && of_model != ALL_FS_TYPES &&
-        (of_log | of_model) && !(of_log & of_model)) {
+    if (counts_targets(a) && !model_is_rule(model) && of_log != ALL_FS_TYPES &&
+        of_model != ALL_FS_TYPES && (of_log | of_model) && !(of_log & of_model)) {
         TRY(advice_add_outlier(
             answer, arena, "filesystem",
             phrase_of(
                 "the files are on %s, and the measurements are of another kind of file system",
                 group_fs_type(a->group)),
             err));
+        a->is_other_system = true;
         a->findings.of[FINDING_NO_MODEL] = phrase_of("The model is of another file system.");
     }
     return counts_targets(a) ? withhold_gain(answer, arena, a->layout, a->group->largest_size, err)
@@ -98,7 +103,7 @@ static scast_status add_outliers(struct group_advice *a, struct arena *arena, sc
 static void predict_saving(struct group_advice *a)
 {
     const struct advice *answer = &a->answer;
-    if (!answer->has_current || !model_has_curves(a->advisor->model))
+    if (!answer->has_current || !is_known(answer->current.mib_s))
         return;
     double moving = a->group->seconds * (1 - a->group->meta_share);
     double expected = a->advisor->model->platform.runtime_only
@@ -126,11 +131,24 @@ static scast_status ask_model(struct group_advice *a, struct arena *arena,
     TRY(decide(&a->answer, arena, question, &a->advisor->site, a->advisor->model, err));
     TRY(add_outliers(a, arena, err));
     predict_saving(a);
+    /* Next to the number that the log shows, it is that number which holds the count down. */
+    if (a->advisor->targets_from == TARGETS_FROM_LOG &&
+        2 * a->answer.chosen->striping.count >= question->targets) {
+        a->answer.more_may_help = true;
+        a->findings.of[FINDING_TARGETS_UNKNOWN] =
+            phrase_of("The log shows only that there are %u targets or more, and more could change "
+                      "the count; " WAYS_TO_TARGETS ".",
+                      question->targets);
+    }
     for (size_t i = 0; i < a->answer.open_count; i++)
         if (a->answer.open[i].feature == FEATURE_NODES && a->answer.open[i].matters)
             a->findings.of[FINDING_NODES_UNKNOWN] =
                 phrase_of("The log does not show the nodes, and they could change the count. Give "
                           "them with --nodes, --ppn or --sacct.");
+    if (!question->targets && a->answer.more_may_help && a->answer.outlier_count > 0 &&
+        counts_targets(a) && model_has_curves(a->advisor->model))
+        a->findings.of[FINDING_TARGETS_UNKNOWN] =
+            phrase_of("For counts beyond the measured ones, " WAYS_TO_TARGETS ".");
     if (!a->current_from)
         a->findings.of[FINDING_LAYOUT_UNKNOWN] = phrase_of(
             "The log does not show the current %s. For the gain, give it with --current N.",
@@ -208,17 +226,48 @@ static unsigned fs_types_of(struct group_advice *a, const struct advisors *advis
     return 0;
 }
 
+/* Where nothing else tells the number of targets, the group gets an advisor with the log's. Without
+ * that too, the rule has no answer. A model's measured counts show as much as a lesser number. */
+static scast_status take_logs_targets(struct group_advice *a, struct arena *arena,
+                                      const struct job_profile *profile, scast_error *err)
+{
+    const struct advisor *advisor = a->advisor;
+    const struct layout *layout = &a->group->layout;
+    if (!advisor || advisor->question.targets)
+        return SCAST_OK;
+    const char *pool = layout->components[a->group->bulk].pool;
+    uint32_t targets = layout->count ? targets_in_log(profile, pool) : 0;
+    if (!layout->is_unusual && group_striping(a->group).count < EVERY_TARGET)
+        targets = (uint32_t)size_max(targets, group_striping(a->group).count);
+    if (advisor->model) {
+        const struct axis *counts = model_counts(advisor->model);
+        if (*pool || !counts_targets(a) || targets <= counts->value[counts->length - 1])
+            return SCAST_OK;
+    } else if (targets <= 1) {
+        a->advisor = NULL;
+        a->findings.of[FINDING_TARGETS_UNKNOWN] =
+            phrase_of("There is no model, and the log does not show the number of targets. For a "
+                      "count by rule, " WAYS_TO_TARGETS ".");
+        return SCAST_OK;
+    }
+    struct advisor *own = arena_copy(arena, advisor, 1, sizeof *advisor);
+    TRY_MEMORY(own, err);
+    a->advisor = own;
+    return advisor_set_targets(own, arena, targets, TARGETS_FROM_LOG, err);
+}
+
 static scast_status advise_group(struct group_advice *a, struct arena *arena,
-                                 const struct advisors *advisors, bool is_partial,
-                                 bool skips_needless, scast_error *err)
+                                 const struct job_profile *profile, const struct advisors *advisors,
+                                 bool is_partial, bool skips_needless, scast_error *err)
 {
     a->saved = a->saved_low = a->saved_high = NAN;
     findings_of_group(&a->findings, a->group);
     a->advisor =
         advisor_for(advisors, advisors->directory ? advisors->directory : a->group->directory);
-    if (!a->advisor && advisors->count > 0)
+    if (a->advisor == advisors->elsewhere && advisors->count > 0)
         a->findings.of[FINDING_NO_MODEL] =
             phrase_of("No section of stripecast.conf has a path that holds these files.");
+    TRY(take_logs_targets(a, arena, profile, err));
     find_current(a);
     bool is_needless = (a->current.count <= 1 && gain_is_negligible(a)) ||
                        has_finding(&a->findings, FINDING_UNSTRIPED) ||
@@ -262,7 +311,7 @@ scast_status advise_log(struct log_advice *out, struct arena *arena,
             continue;
         struct group_advice *a = &out->groups[out->count++];
         a->group = &profile->groups[g];
-        TRY(advise_group(a, arena, advisors, has_finding(&out->findings, FINDING_PARTIAL),
+        TRY(advise_group(a, arena, profile, advisors, has_finding(&out->findings, FINDING_PARTIAL),
                          skips_needless, err));
     }
     assign_directories(out, profile, advisors);

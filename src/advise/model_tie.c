@@ -31,7 +31,7 @@ static scast_status find_section_of(struct site_section *out, const char *model,
         *site->config ? site_list(&sections, &count, &arena, site->config, err) : SCAST_OK;
     memset(out, 0, sizeof *out);
     for (size_t i = 0; status == SCAST_OK && i < count && !*out->name; i++)
-        if (is_same_place(sections[i].model, model))
+        if (*sections[i].model && is_same_place(sections[i].model, model))
             *out = sections[i];
     arena_free(&arena);
     return status;

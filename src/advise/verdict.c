@@ -1,7 +1,6 @@
 #include "advise/verdict.h"
 
-#include <string.h>
-
+#include "advise/change.h"
 #include "base/units.h"
 
 /* With more of the time in metadata than this, no layout can matter. */
@@ -21,7 +20,7 @@ static bool has(const struct group_advice *a, enum finding finding)
 
 static bool has_model(const struct group_advice *a)
 {
-    return a->advisor && !has(a, FINDING_NO_MODEL);
+    return a->advisor && !a->is_other_system;
 }
 
 bool gain_is_negligible(const struct group_advice *a)
@@ -36,30 +35,20 @@ static bool has_likelier_cause(const struct group_advice *a)
            has(a, FINDING_SINGLE_PROCESS) || has(a, FINDING_STRAGGLERS);
 }
 
-static bool is_outside_in(const struct advice *answer, const char *feature)
-{
-    for (size_t i = 0; i < answer->outlier_count; i++)
-        if (strcmp(answer->outliers[i].feature, feature) == 0)
-            return true;
-    return false;
-}
-
 static bool is_in_doubt(const struct group_advice *a, bool is_partial)
 {
     return is_partial || has(a, FINDING_NODES_UNKNOWN) || has(a, FINDING_UNLIKE_MODEL) ||
            a->current_from == CURRENT_FROM_DEFAULT;
 }
 
-/* Outside the measurements a gain must hold over its whole range, and for this way of using files.
- */
 static bool may_gain(const struct group_advice *a)
 {
     const struct advice *answer = &a->answer;
     bool is_more = answer->chosen->striping.count > a->current.count;
-    bool is_large = answer->gain * (1 - answer->tolerance) > 1;
-    if (answer->outlier_count == 0)
-        return is_known(answer->gain) ? is_large : is_more; /* a classifier has no gain */
-    return is_more && is_large && answer->gain_low > 1 && !is_outside_in(answer, "filestrategy");
+    if (answer->outlier_count > 0)
+        return is_more && gain_is_likely(answer);
+    /* A classifier has no gain. */
+    return is_known(answer->gain) ? answer->gain * (1 - answer->tolerance) > 1 : is_more;
 }
 
 /* For a group whose time is worth saving, and that a model applies to. */
@@ -70,12 +59,16 @@ static enum verdict weigh_speed(const struct group_advice *a, bool one_stripe, b
     if (in_range && answer->has_current && answer->gain_low > 1 &&
         answer->gain > 1 + answer->tolerance / 2)
         return is_in_doubt(a, is_partial) ? VERDICT_TRY : VERDICT_CHANGE;
-    if (has_likelier_cause(a) && !one_stripe)
+    bool doubts_stripes =
+        !in_range && is_known(answer->gain) && !gain_is_likely(answer) && !answer->more_may_help;
+    if (has_likelier_cause(a) && (!one_stripe || doubts_stripes))
         return VERDICT_NOT_STRIPING;
     if (!answer->has_current || (one_stripe && !in_range) ||
-        (may_gain(a) && (one_stripe || !is_progressive_now(a))))
+        (may_gain(a) && (one_stripe || !is_progressive_now(a) || answer->gain_low > 1)))
         return VERDICT_TRY;
-    return in_range ? VERDICT_KEEP : VERDICT_NO_ADVICE;
+    /* A curve that was cut off at its end shows nothing of what lies beyond. */
+    return in_range || (is_known(answer->gain) && !answer->more_may_help) ? VERDICT_KEEP
+                                                                          : VERDICT_NO_ADVICE;
 }
 
 /* Taking targets away can do more harm than adding them, so it needs more evidence. An input is
@@ -95,14 +88,16 @@ static enum verdict weigh_narrowing(struct group_advice *a, enum verdict otherwi
             has_curves
                 ? phrase_of("would run at %.2f times the speed (predicted)", answer->gain).text
                 : "may be slower");
+    if (otherwise == VERDICT_KEEP && answer->outlier_count > 0 && gain_is_likely(answer) &&
+        has(a, FINDING_NODES_UNKNOWN))
+        return VERDICT_NO_ADVICE;
     if (costs_speed || is_in_doubt(a, is_partial))
         return otherwise;
     if (answer->outlier_count == 0)
         return has_curves ? VERDICT_FEWER : VERDICT_TRY;
-    /* As with a count of -1: wider than was measured, where the curve had already levelled off. */
-    bool is_past_plateau =
-        answer->outlier_count == 1 && is_outside_in(answer, "current") && !answer->more_may_help;
-    return is_past_plateau ? VERDICT_TRY : otherwise;
+    return spares_targets_freely(answer) || (gain_is_likely(answer) && !answer->more_may_help)
+               ? VERDICT_TRY
+               : otherwise;
 }
 
 static void advise_layout(struct group_advice *a, struct striping striping)
@@ -128,7 +123,7 @@ static void judge_by_model(struct group_advice *a, bool one_stripe, bool is_part
         gain_is_negligible(a) ? VERDICT_NOT_STRIPING : weigh_speed(a, one_stripe, is_partial);
     a->verdict = by_speed >= VERDICT_KEEP ? weigh_narrowing(a, by_speed, is_partial) : by_speed;
     struct striping chosen = a->answer.chosen->striping;
-    /* One stripe is too few whatever a model guesses. */
+    /* One stripe is too few, even where no more targets are known of. */
     bool is_no_help = by_speed == VERDICT_TRY && a->answer.outlier_count > 0 && a->current_from &&
                       chosen.count <= a->current.count;
     if (a->verdict <= VERDICT_FEWER && !is_no_help)
@@ -173,6 +168,8 @@ void reach_verdict(struct group_advice *a, bool is_partial, uint32_t min_count)
     for (size_t cause = 0; cause < CAUSE_COUNT && a->verdict == VERDICT_CHANGE; cause++)
         if (cause != FINDING_METADATA)
             a->findings.of[cause].text[0] = '\0';
+    if (a->verdict == VERDICT_NOT_STRIPING || is_small)
+        a->findings.of[FINDING_TARGETS_UNKNOWN].text[0] = '\0';
     if (a->verdict == VERDICT_NOT_STRIPING)
         a->findings.of[FINDING_NODES_UNKNOWN].text[0] =
             a->findings.of[FINDING_LAYOUT_UNKNOWN].text[0] = '\0';
@@ -191,19 +188,26 @@ struct phrase verdict_shown(const struct group_advice *a)
     if (a->verdict == VERDICT_CHANGE)
         return phrase_of("Use %s.", change.text);
     if (a->verdict == VERDICT_TRY)
-        return a->has_advised ? phrase_of("Try %s%s.", change.text,
-                                          a->advised.count < a->current.count && !(a->saved_low > 0)
-                                              ? ": the others may bring no gain"
-                                              : "")
-                              : phrase_of("Try more stripes; no measurement tells how many.");
+        return a->has_advised
+                   ? phrase_of("Try %s%s.", change.text,
+                               a->advised.count < a->current.count && !gain_is_likely(&a->answer)
+                                   ? ": the others may bring no gain"
+                                   : "")
+                   : phrase_of("Try more stripes.");
     if (a->verdict == VERDICT_FEWER)
         return phrase_of("Use %s: the others bring no gain.", change.text);
     if (a->verdict == VERDICT_KEEP)
-        return phrase_of("Keep what you have.");
+        return phrase_of(
+            "Keep what you have%s.",
+            a->answer.outlier_count && !gain_is_likely(&a->answer) ? ": no gain is likely" : "");
     if (a->verdict == VERDICT_NOT_STRIPING)
         return phrase_of("Striping is not the cause.");
     if (!a->advisor && has(a, FINDING_NOT_ALLOWED))
         return phrase_of("No advice: the site allows none of the counts.");
+    if (has_model(a) && has(a, FINDING_NODES_UNKNOWN) && gain_is_likely(&a->answer))
+        return phrase_of("No advice without the number of nodes: fewer targets may be faster.");
+    if (has(a, FINDING_TARGETS_UNKNOWN))
+        return phrase_of("No advice without the number of targets.");
     return phrase_of(has_model(a) ? "No advice: this is outside what was measured."
                                   : "No advice without a model of this file system.");
 }

@@ -12,7 +12,7 @@ enum verdict {
     VERDICT_FEWER,  /* as fast on fewer targets */
     VERDICT_KEEP,
     VERDICT_NOT_STRIPING, /* the time goes elsewhere */
-    VERDICT_NO_ADVICE,    /* nothing that was measured applies */
+    VERDICT_NO_ADVICE,    /* neither a model nor the rule can tell */
 };
 
 /* Who says what layout the files have now. */
@@ -24,6 +24,7 @@ struct group_advice {
     struct advice answer;
     size_t pattern_outliers; /* the first so many of the answer's; the others are of the logged
                                 layout */
+    bool is_other_system;    /* the model is of another kind of file system than the files */
     struct findings findings;
     enum verdict verdict;
 
@@ -41,7 +42,8 @@ struct group_advice {
 
 static inline bool counts_targets(const struct group_advice *a)
 {
-    return !a->advisor || a->advisor->model->platform.resource == RESOURCE_TARGETS;
+    return !a->advisor || !a->advisor->model ||
+           a->advisor->model->platform.resource == RESOURCE_TARGETS;
 }
 
 static inline bool is_progressive_now(const struct group_advice *a)

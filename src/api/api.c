@@ -94,7 +94,10 @@ static scast_status read_request(struct question *out, struct arena *arena,
     memcpy(&request, given, given->size);
     if ((request.n_counts && !request.counts) || (request.n_features && !request.features))
         return FAIL(err, SCAST_EINVAL, "the request has a length for a list that is NULL");
+    if (request.targets > MAX_TARGET_COUNT)
+        return FAIL(err, SCAST_ELIMIT, "more than the limit of %d targets", MAX_TARGET_COUNT);
     *out = question_for(model);
+    out->targets = (uint32_t)request.targets;
     out->tolerance = request.tolerance < 0 ? NAN : request.tolerance;
     out->stripe_size = request.stripe_size;
     out->counts = request.n_counts ? request.counts : NULL;

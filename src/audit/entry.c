@@ -5,7 +5,7 @@
 #include "advise/log_commands.h"
 
 /* How good an example a job is, from the weakest up. Shards store these numbers. */
-enum fix_priority { EXPLAINS, FLAGS_ONE_STRIPE, SAVES_TIME };
+enum fix_priority { EXPLAINS, FLAGS_TOO_NARROW, SAVES_TIME };
 
 static double milliseconds(double seconds)
 {
@@ -23,6 +23,13 @@ static bool saves_time(const struct group_advice *a)
 {
     return a->verdict <= VERDICT_TRY && a->saved > 0 &&
            (a->advised.count >= a->current.count || a->saved_low > 0);
+}
+
+/* The rule predicts no seconds, so this is all that it can show. */
+static bool is_too_narrow(const struct group_advice *a)
+{
+    return has_finding(&a->findings, FINDING_ONE_STRIPE) ||
+           (a->has_advised && a->current_from && a->advised.count > a->current.count);
 }
 
 static void add_savings(struct application *entry, const struct job_profile *profile,
@@ -85,7 +92,9 @@ static char *advice_text(const struct group_advice *a)
         if (has_finding(&a->findings, warnings[i]) && (i < 2 || a->has_advised))
             text_append(text, sizeof text, " %s", a->findings.of[warnings[i]].text);
     if (a->verdict == VERDICT_TRY && a->answer.outlier_count > 0)
-        text_append(text, sizeof text, " The job is outside what was measured.");
+        text_append(text, sizeof text, "%s",
+                    advisor_is_rule(a->advisor) ? " This goes by rule."
+                                                : " The job is outside what was measured.");
     return strdup(text);
 }
 
@@ -111,9 +120,9 @@ static const struct group_advice *choose_fix(struct audit_fix *fix,
 {
     const struct group_advice *best = NULL;
     for (const struct group_advice *a = advice->groups; a < advice->groups + advice->count; a++) {
-        double priority = saves_time(a)                                   ? SAVES_TIME
-                          : has_finding(&a->findings, FINDING_ONE_STRIPE) ? FLAGS_ONE_STRIPE
-                                                                          : EXPLAINS;
+        double priority = saves_time(a)      ? SAVES_TIME
+                          : is_too_narrow(a) ? FLAGS_TOO_NARROW
+                                             : EXPLAINS;
         double weight =
             milliseconds((saves_time(a) ? a->saved : a->group->seconds) * profile->log->procs);
         if (!has_finding(&a->findings, FINDING_SAME_FILES) &&

@@ -34,6 +34,7 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION("patterns", "FILE", option_text, AT(patterns),
            "many jobs, one a row; flags fill its gaps"),
     OPTION_MODEL(AT(site.model)),
+    OPTION_TARGET_COUNT(AT(site.targets)),
     OPTION("explain", NULL, option_switch, AT(flags.job.explains),
            "what moved the answer, and what would alter it"),
     OPTION_CURRENT(AT(flags.job.current), "the layout now"),
@@ -46,7 +47,7 @@ static scast_status advise_on_log(const char *path, scast_error *err)
     const struct schema *schema;
     struct log_advice advice;
     TRY(advisors_load(&work.advisors, &options.site, options.directory, &options.flags.job,
-                      SOME_MODELS, err));
+                      ANY_MODELS_OR_RULE, err));
     TRY(load_log(&work.profile, context, path, &options.flags, options.table.encoding, err));
     TRY(advise_log(&advice, &context->arena, &work.profile, &work.advisors, false, err));
     TRY(make_log_schema(&schema, context, err));
@@ -95,7 +96,9 @@ static scast_status answer(const struct pattern_list *list, struct advice_report
         if (context->output.size > PRINT_AFTER_BYTES)
             TRY(print_buffer(&context->output, err));
     }
-    if (outside > 0 && context->format != FORMAT_TEXT)
+    if (advisor_is_rule(advisor) && (context->format != FORMAT_TEXT || list->count > 1))
+        note(&context->notes, NOTE_NOTICE, "%s", rule_notice(advisor).text);
+    else if (outside > 0 && context->format != FORMAT_TEXT)
         note(&context->notes, NOTE_WARNING,
              "%zu of %zu pattern%s outside what was measured; see in_range", outside, list->count,
              plural(list->count));
@@ -105,8 +108,15 @@ static scast_status answer(const struct pattern_list *list, struct advice_report
 static scast_status advise_on_patterns(scast_error *err)
 {
     TRY(advisors_load(&work.advisors, &options.site, options.directory, &options.flags.job,
-                      ONE_MODEL, err));
+                      ONE_MODEL_OR_RULE, err));
     struct advisor *advisor = work.advisors.list;
+    if (!advisor->model)
+        return FAIL(err, SCAST_EINVAL,
+                    "no model%s, and the rule needs the number of targets: " WAYS_TO_TARGETS
+                    ", or --dir DIR on the file system. Or name a model with -m, in "
+                    "STRIPECAST_MODEL or in stripecast.conf",
+                    options.directory ? phrase_of(" for %s", shown(options.directory).text).text
+                                      : "");
     struct pattern_row single = {.pattern = pattern_unknown()};
     struct pattern_list list = {.rows = &single, .count = 1};
     if (options.patterns) {
@@ -121,6 +131,7 @@ static scast_status advise_on_patterns(scast_error *err)
     }
     TRY(complete_patterns(&list, advisor, err));
     struct advice_report report = {.format = context->format,
+                                   .advisor = advisor,
                                    .model = advisor->model,
                                    .schema = &advisor->schema,
                                    .fs_types = advisor_fs_types(advisor, options.site.fs.type),
@@ -162,16 +173,17 @@ static void release(void)
 
 const struct command ADVISE_COMMAND = {
     .name = "advise",
-    .usage = "-m MODEL [LOG] [OPTION...]",
+    .usage = "[-m MODEL | --targets N] [LOG] [OPTION...]",
     .summary = "Tell a job how many storage targets to use",
     .details =
         "That is the fewest whose bandwidth is within the tolerance of the peak. The job is a "
-        "Darshan log, or is described by flags; a feature that is left out is averaged over. It "
-        "changes nothing on the file system.",
+        "Darshan log, or is described by flags; a feature that is left out is averaged over. "
+        "Without a model it goes by rule. It changes nothing on the file system.",
     .examples =
         "  stripecast advise -m site.model job.darshan --nodes 16\n"
         "  stripecast advise -m site.model --nodes 4 --procs 8 --reqsize 1M --current 1 \\\n"
         "      --filestrategy shared-file --spatiality strided --totaldata 32M\n"
+        "  stripecast advise --targets 64 --nodes 16 --filestrategy shared-file --totaldata 1T\n"
         "  stripecast advise -m site.model --patterns jobs.csv --counts 1,2,4 --format csv\n",
     .context = &options.context,
     .groups = {OPTIONS_FOR_JOB(AT(flags)),

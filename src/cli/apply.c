@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/job_flags.h"
 #include "cli/site_flags.h"
+#include "fs/run_count.h"
 #include "report/apply_report.h"
 
 static struct apply_flags {
@@ -18,12 +19,14 @@ static struct context *const context = &options.context;
 static struct {
     struct job_plan plan;
     struct job_profile profile;
+    struct run_count count;
 } work;
 
 #define AT(field) offsetof(struct apply_flags, field)
 
 static const struct option_row OWN_OPTIONS[] = {
     OPTION_MODEL(AT(site.model)),
+    OPTION_TARGET_COUNT(AT(site.targets)),
     OPTION("count", "N[:SIZE]", option_layout, AT(count),
            "set this count, instead of asking a model"),
     OPTION("layout", "LAYOUT", option_layout, AT(layout),
@@ -66,6 +69,18 @@ static scast_status accept_given(struct job_plan *plan, const struct layout *giv
     return job_plan_accept(plan, given->components->striping, err);
 }
 
+/* A script's undo after this must succeed and leave an earlier apply alone, just as after a run. */
+static scast_status keep_layout(struct layout_change *out, struct directory *directory,
+                                scast_error *err)
+{
+    *out = (struct layout_change){.before = directory->now, .after = directory->now};
+    if (options.dry_run)
+        return SCAST_OK;
+    directory_unlock(directory);
+    TRY(run_count_open(&work.count, directory->path, true, err));
+    return run_count_add(&work.count, options.site.fs, err);
+}
+
 static scast_status run(scast_error *err)
 {
     const struct command_line *line = &context->line;
@@ -77,6 +92,7 @@ static scast_status run(scast_error *err)
     struct job_plan *plan = &work.plan;
     plan->arena = &context->arena;
     plan->job = &options.flags.job;
+    plan->listing_seconds = INFINITY;
     plan->log = log ? &work.profile : NULL;
     plan->guards = (struct guards){.is_forced = options.force, .notes = &context->notes};
     TRY(job_plan_open(plan, &options.site, line->operands[0],
@@ -92,8 +108,11 @@ static scast_status run(scast_error *err)
 
     struct hint_request hints = job_plan_hints(plan);
     struct layout_change change;
-    TRY(apply_layout(&change, &plan->directory, &plan->layout, options.no_hints ? NULL : &hints,
-                     &plan->guards, err));
+    if (*plan->kept_because.text)
+        TRY(keep_layout(&change, &plan->directory, err));
+    else
+        TRY(apply_layout(&change, &plan->directory, &plan->layout, options.no_hints ? NULL : &hints,
+                         &plan->guards, err));
     report_change(&context->output, context->format,
                   &(struct change_report){.directory = &plan->directory,
                                           .change = &change,
@@ -104,6 +123,7 @@ static scast_status run(scast_error *err)
 
 static void release(void)
 {
+    run_count_close(&work.count);
     job_plan_free(&work.plan);
     profile_free(&work.profile);
 }
@@ -112,9 +132,11 @@ const struct command APPLY_COMMAND = {
     .name = "apply",
     .usage = "DIR [LOG] [-m MODEL] [OPTION...]",
     .summary = "Set a directory's layout to what is advised",
-    .details = "The job is a Darshan log, or is described by flags. Of a progressive layout, only "
-               "the part that will hold most of the job's data changes. The former layout is saved "
-               "first, for undo. Files that exist keep theirs.",
+    .details =
+        "The job is a Darshan log, or is described by flags. Of a progressive layout, only "
+        "the part that will hold most of the job's data changes. The former layout is saved "
+        "first, for undo. Files that exist keep theirs. Without a model it goes by rule. By rule, "
+        "or outside what was measured, the layout stays unless a change is likely to pay.",
     .examples = "  stripecast apply out/ job.darshan -m site.model --nodes 16 --dry-run\n"
                 "  stripecast apply out/ -m site.model --nodes 4 --procs 8 --reqsize 1M \\\n"
                 "      --filestrategy shared-file --spatiality strided --totaldata 32M\n"

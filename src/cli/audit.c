@@ -43,6 +43,7 @@ static scast_status option_shard(void *field, const struct option_row *row, cons
 static const struct option_row OWN_OPTIONS[] = {
     OPTION_OUTPUT(AT(output), "PAGE.html", "write a page as well"),
     OPTION_MODEL(AT(site.model)),
+    OPTION_TARGET_COUNT(AT(site.targets)),
     OPTION_TOLERANCE(AT(flags.job.tolerance)),
     OPTION_COUNTS(AT(flags.job.counts)),
     OPTION_CURRENT(AT(flags.job.current), "where no log shows it"),
@@ -64,10 +65,13 @@ static scast_status audit_logs(struct audit_totals *totals, scast_error *err)
                                   .notes = &context->notes,
                                   .progress = print_logs_read,
                                   .progress_context = context};
-    TRY(advisors_load(&work.advisors, &options.site, NULL, &options.flags.job, ANY_MODELS, err));
+    TRY(advisors_load(&work.advisors, &options.site, NULL, &options.flags.job, ANY_MODELS_OR_RULE,
+                      err));
     TRY(load_node_hints(&audit.hints, context, &options.flags, options.encoding, err));
     for (size_t i = 0; i < advisors->count; i++) {
         const struct model *model = advisors->list[i].model;
+        if (advisor_is_rule(&advisors->list[i]))
+            continue;
         totals->has_model |= model_has_curves(model);
         if (model->provenance.cached_runs > 0)
             note(&context->notes, NOTE_WARNING,
@@ -130,7 +134,7 @@ const struct command AUDIT_COMMAND = {
     .summary = "Rank a site's applications by what better layouts would bring",
     .details =
         "It reads every Darshan log below the folders, and skips and names the bad ones. Without a "
-        "model it ranks by time in I/O.",
+        "model it ranks by time in I/O, and its counts go by rule.",
     .examples = "  stripecast audit /logs/2026 -m site.model --ppn 64\n"
                 "  stripecast audit /logs/2026 -m site.model --ppn 64 -o audit.html\n"
                 "  stripecast audit /logs -m site.model --shard 3/16 --format json >shard-3.json\n"

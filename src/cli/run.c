@@ -39,7 +39,10 @@ static struct {
 /* Of the time that the job may wait. The rest is for going on without the service. */
 static const double SERVICE_SHARE = 0.35;
 
-/* Of that time too. Waiting for the service, and creating files, stop so long before its end. */
+/* Of that time too, for counting the targets. */
+static const double LISTING_SHARE = 0.25;
+
+/* And of that. Waiting for the service, and creating files, stop so long before its end. */
 static const double MARGIN_SHARE = 0.05;
 
 static scast_status option_placed(void *field, const struct option_row *row, const char *text,
@@ -54,6 +57,7 @@ static scast_status option_placed(void *field, const struct option_row *row, con
 static const struct option_row OWN_OPTIONS[] = {
     OPTION_DIR(AT(directory)),
     OPTION_MODEL(AT(site.model)),
+    OPTION_TARGET_COUNT(AT(site.targets)),
     OPTION_SERVICE(AT(site.service)),
     OPTION("io-share", "SHARE", option_share, AT(io_share),
            "of the job's time that goes to I/O, such as 0.2", .min = 1),
@@ -97,6 +101,7 @@ static scast_status decide_on_job(struct preparation *out, scast_error *err)
     job_take_slurm_sizes(&options.flags.job, log != NULL);
     plan->arena = &context->arena;
     plan->job = &options.flags.job;
+    plan->listing_seconds = LISTING_SHARE * options.timeout;
     plan->log = log ? &work.profile : NULL;
     plan->guards = (struct guards){.is_forced = options.force, .notes = &context->notes};
     if (log)
@@ -120,19 +125,30 @@ static scast_status decide_on_job(struct preparation *out, scast_error *err)
     return SCAST_OK;
 }
 
+static const char *own_source(void)
+{
+    const struct job_plan *plan = &work.plan;
+    if (work.lease.follows_siblings)
+        return "as your other jobs there";
+    if (plan->advisors.count > 0 && advisor_is_rule(plan->advisors.list))
+        return "by rule; 'stripecast calibrate' would fit the count to this file system";
+    return plan->advice && plan->advice->outlier_count > 0 ? "extrapolated, from the model alone"
+                                                           : "from the model alone";
+}
+
 /* Ends the line with who decided. */
 static void add_source(char line[LINE_SIZE])
 {
     const struct grant *grant = &work.lease.grant;
     if (!grant->lease)
-        text_append(line, LINE_SIZE, " (%s%s%s)",
-                    work.lease.follows_siblings ? "as your other jobs there"
-                                                : "from the model alone",
-                    work.lease.has_failed ? "; " : "",
+        text_append(line, LINE_SIZE, " (%s%s%s)", own_source(), work.lease.has_failed ? "; " : "",
                     work.lease.has_failed ? work.lease.failure.text : "");
     else
-        text_append(line, LINE_SIZE, " (lease %llu%s)", (unsigned long long)grant->lease,
-                    grant->alone_count != grant->striping.count
+        text_append(line, LINE_SIZE, " (lease %llu%s%s)", (unsigned long long)grant->lease,
+                    grant->basis == BASIS_RULE           ? ", by rule"
+                    : grant->basis == BASIS_EXTRAPOLATED ? ", extrapolated"
+                                                         : "",
+                    grant->alone_count != grant->striping.count && !*grant->kept_because.text
                         ? phrase_of("; alone it would get %u", grant->alone_count).text
                         : "");
 }
@@ -252,6 +268,17 @@ static struct outcome *describe_dry_run(void)
     return out;
 }
 
+static struct outcome *describe_kept(void)
+{
+    struct outcome *out = new_outcome(false);
+    out->keeps_lease = !options.dry_run;
+    text_append(out->line, LINE_SIZE, "%skept %s, without MPI-IO hints, as %s",
+                options.dry_run ? "dry run: " : "", found_shown(&work.plan.directory.now).text,
+                work.plan.kept_because.text);
+    add_source(out->line);
+    return out;
+}
+
 static void warn_after_job(struct preparation *out, const char *what, const scast_error *why)
 {
     text_append(out->last_warning, LINE_SIZE, "%s%s: %s", *out->last_warning ? "; " : "", what,
@@ -321,15 +348,20 @@ static void settle(struct preparation *out)
     scast_status status = decide_on_job(out, &error);
     bool is_dry =
         options.dry_run || work.plan.site.section.mode == MODE_SHADOW || work.lease.grant.is_shadow;
-    if (status == SCAST_OK && !is_dry)
+    bool is_kept = *work.plan.kept_because.text != '\0';
+    bool sets_layout = !is_dry && !is_kept;
+    if (status == SCAST_OK && sets_layout)
         status = set_up_directory(out, &error);
     else if (status == SCAST_OK && !options.dry_run)
-        job_lease_book(&out->lease, &work.lease, &work.plan, NULL);
+        job_lease_book(&out->lease, &work.lease, &work.plan,
+                       is_kept && !work.lease.grant.lease ? &work.files : NULL);
     out->lease.is_settled = true;
-    if (status == SCAST_OK && !is_dry)
+    if (status == SCAST_OK && sets_layout)
         return;
     (void)preparation_reach(out, STAGE_DONE,
-                            status == SCAST_OK ? describe_dry_run() : describe_failure(&error));
+                            status != SCAST_OK ? describe_failure(&error)
+                            : is_kept          ? describe_kept()
+                                               : describe_dry_run());
     /* A change that is in doubt is looked at after the job, which gives it time to arrive. */
     if (!work.layout.is_in_doubt)
         release_directory(out);
@@ -409,7 +441,8 @@ const struct command RUN_COMMAND = {
     .usage = "--dir DIR [--like LOG] [OPTION...] -- COMMAND...",
     .summary = "Set the layout and the hints, and run a job",
     .details =
-        "It asks the service, or else the model, and ends as the job does. Whatever fails, the job "
+        "It asks the service, or else the model or the rule, and ends as the job does. Whatever "
+        "fails, the job "
         "starts, and a line says what was set. The layout is taken back when the last job in the "
         "directory ends.",
     .examples = "  stripecast run --dir out/ --like last.darshan -- srun ./app\n"

@@ -25,6 +25,9 @@ option_parser option_fs_type;
 #define OPTION_MODEL(at)                                                                           \
     OPTION("model", "MODEL", option_text, at, "else $STRIPECAST_MODEL, else stripecast.conf",      \
            .letter = 'm')
+#define OPTION_TARGET_COUNT(at)                                                                    \
+    OPTION("targets", "N", option_whole, at, "that the file system or pool has", .min = 1,         \
+           .max = MAX_TARGET_COUNT)
 #define OPTION_DIR(at) OPTION("dir", "DIR", option_text, at, "where the job's files go")
 #define OPTION_SHOWN_FS(at)                                                                        \
     OPTION("fs-type", "TYPE", option_fs_type, at, "show only its command: lustre, beegfs7, ...")

@@ -72,10 +72,11 @@ scast_status service_load(struct service *s, scast_error *err)
                     shown(s->options.config).text);
     TRY(lease_table_configure(&s->lease_table, s->options.config, name, err));
     const struct service_config *config = s->lease_table.config;
-    service_log("[%s] is %s, with %zu of %zu targets open", shown(config->policy.site.name).text,
+    service_log("[%s] is %s, with %zu of %zu targets open%s", shown(config->policy.site.name).text,
                 config->policy.site.mode == MODE_SHADOW ? "in shadow mode"
                                                         : mode_name(config->policy.site.mode),
-                config->sharing.open_count, config->policy.target_count);
+                config->sharing.open_count, config->policy.target_count,
+                model_is_rule(config->model) ? ", and goes by rule, as it names no model" : "");
     return SCAST_OK;
 }
 

@@ -141,6 +141,7 @@ struct darshan_log {
     } modules[MODULE_COUNT];
     struct level_totals totals[LEVEL_COUNT];
     size_t hosts, ranks_with_host; /* from APMPI and the traces */
+    uint32_t targets_numbered;     /* the highest index of any Lustre file's target, plus 1 */
     size_t targets_used;           /* over all Lustre files with data */
 
     struct arena arena;          /* has the flows and gaps */

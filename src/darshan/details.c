@@ -162,6 +162,8 @@ static void read_layout(struct log_reader *r, struct keyset *targets, bool has_c
     is_wanted = is_wanted && has_data(log, file);
     for (int64_t i = 0; i < stripes && (at = region_take(region, 8)); i++) {
         int64_t target = region_i64(region, at);
+        if (target >= log->targets_numbered && target <= UINT16_MAX)
+            log->targets_numbered = (uint32_t)target + 1;
         if (!is_wanted || target < 0 || !log_keyset_add(r, targets, at, &layout))
             continue;
         if (r->keeps_traces && target <= MAX_COUNT &&

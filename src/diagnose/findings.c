@@ -28,6 +28,7 @@ const char *finding_key(enum finding finding)
         [FINDING_NO_MODEL] = "no_model",
         [FINDING_NODES_UNKNOWN] = "nodes_unknown",
         [FINDING_LAYOUT_UNKNOWN] = "layout_unknown",
+        [FINDING_TARGETS_UNKNOWN] = "targets_unknown",
         [FINDING_UNLIKE_MODEL] = "unlike_model",
         [FINDING_PROGRESSIVE] = "progressive",
         [FINDING_NO_COMMAND] = "no_command",

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "advise/decide.h"
+
 struct service_address service_of_site(const struct site *site)
 {
     return (struct service_address){.where = site_service(site),
@@ -18,8 +20,12 @@ static scast_status accept_grant(const struct grant *grant, struct job_plan *pla
     bool is_checked = plan->advisors.count > 0 &&
                       memcmp(grant->origin, plan->advisors.list->model->platform.origin,
                              sizeof grant->origin) == 0;
-    if (!is_checked)
+    if (!is_checked && grant->basis != BASIS_RULE)
         TRY(job_plan_check_origin(plan, platform, err));
+    if (*grant->kept_because.text || plan->is_kept_for_log) {
+        job_plan_keep(plan, plan->is_kept_for_log ? plan->kept_because : grant->kept_because);
+        return SCAST_OK;
+    }
     return job_plan_accept(plan, grant->striping, err);
 }
 
@@ -46,6 +52,19 @@ static bool are_targets_allowed(const struct grant *grant, const struct lease_re
     return request->is_placed && allowed == grant->striping.count;
 }
 
+/* A job that is too large for any count that the site allows loads the targets all the same. */
+static scast_status decide_or_keep(struct job_plan *plan, scast_error *err)
+{
+    scast_status status = job_plan_decide(plan, err);
+    scast_error why;
+    if (status != SCAST_EINPUT || !plan->question.current.count ||
+        policy_check_job(&plan->question, &plan->site.section, plan->advisors.list->model, &why) ==
+            SCAST_OK)
+        return status;
+    job_plan_keep(plan, phrase_of("%s", why.text));
+    return SCAST_OK;
+}
+
 scast_status job_lease_decide(struct job_lease *lease, struct job_plan *plan, scast_error *err)
 {
     lease->service = service_of_site(&plan->site);
@@ -53,10 +72,11 @@ scast_status job_lease_decide(struct job_lease *lease, struct job_plan *plan, sc
         return job_plan_decide(plan, err);
     bool has_model =
         site_named_model(plan->site.request) || access(plan->site.section.model, R_OK) == 0;
-    TRY(has_model ? job_plan_decide(plan, err) : job_plan_describe(plan, err));
+    TRY(has_model ? decide_or_keep(plan, err) : job_plan_describe(plan, err));
 
-    bool is_kept = has_model && !plan->advice;
+    bool is_kept = has_model && !plan->advice && !*plan->kept_because.text;
     struct lease_request request = request_for(lease, plan);
+    request.keeps = plan->is_kept_for_log;
     request.is_forced = plan->guards.is_forced || is_kept;
     placed_files_request(&request, lease->placed, plan);
     if (is_kept) { /* against the model's advice, so the service only books it */
@@ -76,7 +96,14 @@ scast_status job_lease_decide(struct job_lease *lease, struct job_plan *plan, sc
     lease->follows_siblings = !refusal.is_final && refusal.striping.count > 0;
     if (lease->follows_siblings)
         return job_plan_accept(plan, refusal.striping, err);
-    return refusal.is_final || !has_model ? FAIL(err, status, "%s", lease->failure.text) : SCAST_OK;
+    if (refusal.is_final || (!has_model && *plan->site.section.model))
+        return FAIL(err, status, "%s", lease->failure.text);
+    if (has_model)
+        return SCAST_OK;
+    status = job_plan_decide(plan, err);
+    if (status != SCAST_OK)
+        error_prefix(err, "%s; ", lease->failure.text);
+    return status;
 }
 
 static struct booking booking_of(const struct job_plan *plan, const struct placed_files *files)
@@ -87,6 +114,8 @@ static struct booking booking_of(const struct job_plan *plan, const struct place
         count = files->is_read ? files->got.layout.components->striping.count : booking.asked.count;
     /* Files that lie on the MDT count as the least that can be booked. */
     booking.count = count == EVERY_TARGET ? booking.asked.count : (uint32_t)size_max(count, 1);
+    if (booking.count == EVERY_TARGET) /* their number is not known, so there is nothing to book */
+        booking.count = 0;
     const struct found_layout *got = &files->got;
     if (files->total == 1 && files->is_read && got->target_count == booking.count &&
         !got->layout.components->is_buddy_mirrored)

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "advise/decide.h"
+#include "advise/change.h"
 #include "base/clock.h"
 
 /* A job states its own share of time in I/O, which is believed only within these bounds. */
@@ -50,8 +50,9 @@ static void offer_add(struct offer *offer, const struct advice_point *p)
         .count = p->striping.count, .time = is_known(p->mib_s) ? 1 / p->mib_s : 1};
 }
 
-/* Under load a job may get fewer targets than it is advised, but never more, and never a count that
- * is extrapolated or at which its runs failed. `booked` is put last, unless it is NULL. */
+/* Under load a job may get fewer targets than it is advised, but never more, and never a count at
+ * which its runs failed. A job in range is held to the measured counts too. `booked` is put last,
+ * unless it is NULL. */
 static scast_status list_candidates(struct offer *offer, struct arena *arena,
                                     const struct advice *advice, const struct advice_point *booked,
                                     double io_share, scast_error *err)
@@ -62,7 +63,7 @@ static scast_status list_candidates(struct offer *offer, struct arena *arena,
     TRY_MEMORY(offer->candidates.items && offer->points, err);
     for (const struct advice_point *p = advice->points; p <= advice->chosen; p++) {
         bool is_unreliable =
-            !is_known(p->mib_s) || p->basis == BASIS_EXTRAPOLATED ||
+            !is_known(p->mib_s) || (p->basis == BASIS_EXTRAPOLATED && advice->outlier_count == 0) ||
             (advice->measured && curve_failed_at(advice->measured, p->striping.count));
         if (!is_unreliable || p == advice->chosen)
             offer_add(offer, p);
@@ -88,22 +89,45 @@ static void set_prediction(struct lease *lease, struct grant *grant,
     lease->load = usage.load;
     lease->sensitivity = usage.sensitivity;
     grant->mib_s = config->model->platform.runtime_only ? NAN : offer->points[chosen]->mib_s;
+    enum basis basis = offer->points[chosen]->basis;
+    grant->basis = basis > BASIS_INTERPOLATED ? basis : BASIS_PREDICTED;
+}
+
+/* The job's question, for the service's targets or those of the job's pool if they are fewer. A job
+ * that does not tell its current count is taken to have the site's default, or else 1. */
+static struct question question_at_service(const struct lease_request *r,
+                                           const struct service_config *config)
+{
+    struct question question = r->question;
+    const struct layout *usual = &config->policy.site.default_layout;
+    size_t targets = config->policy.target_count;
+    question.targets = (uint32_t)(question.targets ? size_min(question.targets, targets) : targets);
+    if (!question.has_current)
+        question.current.count = (uint32_t)size_max(
+            usual->count
+                ? usual->components[bulk_component(usual, job_file_size(&question.pattern))]
+                      .striping.count
+                : 1,
+            1);
+    question.has_current = true;
+    return question;
 }
 
 scast_status lease_book(struct lease *lease, struct grant *grant, struct arena *arena,
                         const struct service_config *config, const struct lease_request *r,
                         scast_error *err)
 {
-    struct question question = r->question;
+    struct question asked = question_at_service(r, config);
+    struct question question = asked;
     struct advice booked;
     struct advice alone;
     struct offer offer;
     question.counts = &r->booking.count;
     question.count_count = 1;
+    question.targets = (uint32_t)size_max(question.targets, r->booking.count);
     TRY(decide(&booked, arena, &question, NULL, config->model, err));
     /* The job's share of time in I/O is that at the advised count, and grows with fewer targets. */
-    if (decide(&alone, arena, &r->question, &config->policy.site, config->model, NULL) !=
-            SCAST_OK ||
+    if (decide(&alone, arena, &asked, &config->policy.site, config->model, NULL) != SCAST_OK ||
         !is_known(alone.chosen->mib_s) || !is_known(booked.chosen->mib_s))
         alone = booked;
     TRY(list_candidates(&offer, arena, &alone, booked.chosen, io_share_of(r, config), err));
@@ -113,23 +137,34 @@ scast_status lease_book(struct lease *lease, struct grant *grant, struct arena *
     return SCAST_OK;
 }
 
-/* `*alone` is what the job would get by itself. Jobs in one directory have one layout, so the first
- * decides for all that come while it runs, and `*offered` is then the advice for its count. */
-static scast_status decide_with_sibling(struct advice *alone, struct advice *offered,
-                                        struct arena *arena, const struct service_config *config,
-                                        const struct lease_request *r, const struct lease *sibling,
-                                        scast_error *err)
+/* Books the count that the job has now. */
+static scast_status book_current(struct lease *lease, struct grant *grant, struct arena *arena,
+                                 const struct service_config *config, const struct lease_request *r,
+                                 struct phrase reason, scast_error *err)
 {
-    const struct site_section *site = &config->policy.site;
-    struct question question = r->question;
-    TRY(decide(alone, arena, &question, site, config->model, err));
-    TRY(guard_range(alone, &(struct guards){.is_forced = r->is_forced}, err));
-    *offered = *alone;
-    if (!sibling)
-        return SCAST_OK;
+    if (!r->question.has_current)
+        return FAIL(
+            err, SCAST_EINPUT,
+            "the job is to keep its layout, as %s; to book that, give its \"current\" count",
+            reason.text);
+    struct lease_request kept = *r;
+    uint32_t count = r->question.current.count;
+    if (count == EVERY_TARGET)
+        count = question_at_service(r, config).targets;
+    kept.booking = (struct booking){.asked.count = count, .count = count};
+    grant->kept_because = reason;
+    return lease_book(lease, grant, arena, config, &kept, err);
+}
+
+/* Jobs in one directory have one layout, so the first decides for all that come while it runs. */
+static scast_status follow_sibling(struct advice *out, struct arena *arena,
+                                   const struct service_config *config, struct question question,
+                                   const struct lease *sibling, scast_error *err)
+{
     question.counts = &sibling->booking.asked.count;
     question.count_count = 1;
-    scast_status status = decide(offered, arena, &question, site, config->model, err);
+    question.targets = (uint32_t)size_max(question.targets, sibling->booking.asked.count);
+    scast_status status = decide(out, arena, &question, &config->policy.site, config->model, err);
     if (status != SCAST_OK)
         error_prefix(err, "another of your jobs uses the directory with a count of %u: ",
                      sibling->booking.asked.count);
@@ -156,9 +191,27 @@ static scast_status choose(struct lease *lease, struct grant *grant, struct aren
                            const struct lease *sibling, scast_error *err)
 {
     struct advice alone;
-    struct advice offered;
     struct offer offer;
-    TRY(decide_with_sibling(&alone, &offered, arena, config, r, sibling, err));
+    const struct site_section *site = &config->policy.site;
+    struct question question = question_at_service(r, config);
+    if (r->keeps)
+        return book_current(lease, grant, arena, config, r, phrase_of("the job asks for that"),
+                            err);
+    scast_error why;
+    if (r->question.has_current &&
+        policy_check_job(&question, site, config->model, &why) != SCAST_OK)
+        return book_current(lease, grant, arena, config, r, phrase_of("%s", why.text), err);
+    TRY(decide(&alone, arena, &question, site, config->model, err));
+    struct phrase reason = reason_to_keep(&alone, question.schema, site, config->model);
+    if (*reason.text && !r->is_forced)
+        return book_current(lease, grant, arena, config, r, reason, err);
+    struct advice offered = alone;
+    /* A sibling that kept a layout may have a count that the site would give to no job. */
+    if (sibling && r->question.has_current && sibling->booking.asked.count > site->max_count)
+        return book_current(lease, grant, arena, config, r,
+                            phrase_of("another of your jobs uses the directory"), err);
+    if (sibling)
+        TRY(follow_sibling(&offered, arena, config, question, sibling, err));
     TRY(list_candidates(&offer, arena, &offered, NULL, io_share_of(r, config), err));
     struct sharing sharing = config->sharing;
     if (r->is_placed && r->among)

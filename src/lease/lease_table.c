@@ -11,8 +11,12 @@ static scast_status load_policy_and_model(struct service_config *config, const c
 {
     struct policy *policy = &config->policy;
     TRY(policy_load(policy, &config->arena, config_path, name, err));
-    TRY(model_load(&config->model, policy->site.model, err));
-    TRY(site_check_model(&policy->site, &config->model->platform, err));
+    if (*policy->site.model) {
+        TRY(model_load(&config->model, policy->site.model, err));
+        TRY(site_check_model(&policy->site, &config->model->platform, err));
+    } else {
+        TRY(model_by_rule(&config->model, (uint32_t)policy->target_count, err));
+    }
     if (config->model->platform.resource != RESOURCE_TARGETS)
         return FAIL(err, SCAST_EINPUT, "%s counts I/O nodes, and the service hands out targets",
                     shown(policy->site.model).text);

@@ -70,14 +70,16 @@ char *request_text(const struct lease_request *r)
 {
     const struct question *q = &r->question;
     json_t *json = json_pack(
-        "{s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:f, s:b, s:b, s:o, s:o, s:b}", "pattern",
-        pattern_json(q->schema, &q->pattern), "directory", printable_json(r->directory), "pool",
-        printable_json(r->pool), "job", printable_json(r->job), "counts",
+        "{s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:f, s:b, s:b, s:o, s:o, s:b, s:o, s:o, s:b}",
+        "pattern", pattern_json(q->schema, &q->pattern), "directory", printable_json(r->directory),
+        "pool", printable_json(r->pool), "job", printable_json(r->job), "counts",
         targets_json(q->counts, q->count_count), "stripe_size", (json_int_t)q->stripe_size,
         "tolerance", is_known(q->tolerance) ? json_real(q->tolerance) : json_null(), "io_share",
         r->io_share, "placed", r->is_placed, "force", r->is_forced, "among",
         targets_json(r->among, r->among_count), "has", booking_json(&r->booking), "tied",
-        r->booking.count > 0);
+        r->booking.count > 0, "current",
+        q->current.count ? json_integer(q->current.count) : json_null(), "target_count",
+        q->targets ? json_integer(q->targets) : json_null(), "keep", r->keeps);
     char *text = json ? json_dumps(json, JSON_COMPACT) : NULL;
     json_decref(json);
     return text;
@@ -144,6 +146,26 @@ static scast_status read_booking(struct booking *out, struct arena *arena, json_
     return targets_read(&out->targets, arena, targets, out->count, err);
 }
 
+static scast_status read_present(struct lease_request *out, json_t *json, scast_error *err)
+{
+    json_int_t current = 0;
+    json_int_t targets = 0;
+    int keeps = 0;
+    if (json_unpack(json, "{s?I, s?I, s?b}", "current", &current, "target_count", &targets, "keep",
+                    &keeps) != 0 ||
+        current < -1 || current > MAX_COUNT || targets < 0 || targets > MAX_COUNT ||
+        (keeps && !current))
+        return FAIL(err, SCAST_EINPUT,
+                    "\"current\" and \"target_count\" are counts up to %d, and \"keep\" is true or "
+                    "false, and needs \"current\"",
+                    MAX_COUNT);
+    out->question.has_current = current != 0;
+    out->question.current.count = current < 0 ? EVERY_TARGET : (uint32_t)current;
+    out->question.targets = (uint32_t)targets;
+    out->keeps = keeps;
+    return SCAST_OK;
+}
+
 scast_status request_read(struct lease_request *out, struct arena *arena, json_t *json,
                           const struct model *model, scast_error *err)
 {
@@ -164,6 +186,7 @@ scast_status request_read(struct lease_request *out, struct arena *arena, json_t
                        "io_share", &out->io_share, "placed", &flags[0], "force", &flags[1], "among",
                        &among, "has", &booking) != 0)
         return FAIL(err, SCAST_EINPUT, "it is no request for a lease: %s", shown(why.text).text);
+    TRY(read_present(out, json, err));
     out->is_placed = flags[0];
     out->is_forced = flags[1];
     if (out->directory && !is_plain_path(out->directory))
@@ -207,14 +230,16 @@ struct striping refusal_striping(const json_t *refusal)
 json_t *grant_json(const struct grant *g)
 {
     return json_pack(
-        "{s:I, s:f, s:b, s:i, s:o, s:o, s:i, s:o, s:s, s:{s:s, s:s, s:s}}", "lease",
+        "{s:I, s:f, s:b, s:i, s:o, s:o, s:i, s:o, s:s, s:o, s:{s:s, s:s, s:s}}", "lease",
         (json_int_t)g->lease, "lease_s", g->seconds, "shadow", g->is_shadow, "count",
         (int)g->striping.count, "stripe_size",
         g->striping.stripe_size ? json_integer((json_int_t)g->striping.stripe_size) : json_null(),
         "targets", targets_json(g->targets, g->striping.count), "alone_count", (int)g->alone_count,
-        "mib_s", isfinite(g->mib_s) ? json_real(g->mib_s) : json_null(), "basis", "predicted",
-        "model", "filesystem", g->origin[ORIGIN_FILESYSTEM], "pool", g->origin[ORIGIN_POOL],
-        "mechanism", g->origin[ORIGIN_MECHANISM]);
+        "mib_s", isfinite(g->mib_s) ? json_real(g->mib_s) : json_null(), "basis",
+        basis_name(g->basis), "kept_because",
+        *g->kept_because.text ? json_string(g->kept_because.text) : json_null(), "model",
+        "filesystem", g->origin[ORIGIN_FILESYSTEM], "pool", g->origin[ORIGIN_POOL], "mechanism",
+        g->origin[ORIGIN_MECHANISM]);
 }
 
 scast_status grant_read(struct grant *out, struct arena *arena, json_t *json, scast_error *err)
@@ -237,6 +262,12 @@ scast_status grant_read(struct grant *out, struct arena *arena, json_t *json, sc
         return FAIL(err, SCAST_EIO, "its answer is no lease");
     out->lease = (uint64_t)numbers[LEASE];
     out->is_shadow = is_shadow;
+    const char *basis = json_string_value(json_object_get(json, "basis"));
+    const char *reason = json_string_value(json_object_get(json, "kept_because"));
+    for (enum basis b = 0; basis && b <= BASIS_RULE; b++)
+        out->basis = strcmp(basis, basis_name(b)) == 0 ? b : out->basis;
+    out->kept_because = phrase_of("%s", reason ? reason : "");
+    text_make_printable(out->kept_because.text);
     out->striping = (struct striping){(uint32_t)numbers[COUNT], (uint64_t)numbers[STRIPE_SIZE]};
     out->alone_count = (uint32_t)numbers[ALONE_COUNT];
     for (size_t part = 0; part < ORIGIN_PARTS; part++)

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "model/question.h"
+#include "model/advice.h"
 
 #define LEASES_ROUTE "/v1/leases"
 #define STATUS_ROUTE "/v1/status"
@@ -31,10 +31,11 @@ struct booking {
 };
 
 struct lease_request {
-    struct question question;
+    struct question question;           /* its current count may be EVERY_TARGET */
     const char *directory, *pool, *job; /* the last two may be NULL */
     double io_share;                    /* 0 if it is not known */
     bool is_placed, is_forced;
+    bool keeps;      /* the job stays with its current count */
     uint32_t *among; /* the only targets that may be named; or NULL */
     size_t among_count;
     struct booking booking; /* the job has these already, so nothing is left to decide */
@@ -52,9 +53,11 @@ struct grant {
     double seconds; /* for which it holds without a renewal */
     bool is_shadow; /* the job is to set nothing */
     struct striping striping;
-    uint32_t *targets;                    /* as many as the count; or NULL */
-    uint32_t alone_count;                 /* what the job would get on an idle system */
-    double mib_s;                         /* predicted, alone; NAN from a classifier */
+    uint32_t *targets;    /* as many as the count; or NULL */
+    uint32_t alone_count; /* what the job would get on an idle system */
+    enum basis basis;
+    struct phrase kept_because;           /* why the job is to keep its current layout; or "" */
+    double mib_s;                         /* predicted, alone; NAN from a classifier or the rule */
     char origin[ORIGIN_PARTS][NAME_SIZE]; /* of the service's model */
 };
 

@@ -1,6 +1,7 @@
 #include "report/advice_report.h"
 
 #include "advise/decide.h"
+#include "advise/targets.h"
 #include "base/units.h"
 #include "fs/commands.h"
 #include "report/curves_report.h"
@@ -13,6 +14,21 @@ static const double FAIRLY_SURE = 0.6;
 
 /* A smaller influence is within the noise of the estimate. */
 static const double MIN_INFLUENCE = 0.05;
+
+struct phrase rule_notice(const struct advisor *advisor)
+{
+    uint32_t targets = advisor->question.targets;
+    return phrase_of(
+        "There is no model, so this goes by rule, for %u target%s%s. 'stripecast "
+        "calibrate' would fit the counts to this file system, and add the bandwidth to expect.",
+        targets, plural(targets),
+        advisor->targets_from == TARGETS_FROM_LOG ? ", as far as the log shows them" : "");
+}
+
+json_t *json_measured_model(const struct model *model)
+{
+    return model && !model_is_rule(model) ? json_model(model) : json_null();
+}
 
 static struct phrase turn_shown(const struct schema *schema, const struct turning_point *turn)
 {
@@ -96,6 +112,8 @@ static struct phrase range_shown(const struct platform *platform, const struct a
 static struct phrase outcome_shown(const struct model *model, const struct advice_point *point)
 {
     const struct platform *platform = &model->platform;
+    if (model_is_rule(model))
+        return phrase_of("by rule");
     if (!model_has_curves(model))
         return phrase_of("predicted by %.0f%% of the votes", 100 * point->chance);
     return phrase_of("%s %s %s (80%% range %s)", basis_name(point->basis),
@@ -106,8 +124,6 @@ static struct phrase outcome_shown(const struct model *model, const struct advic
 /* A chance is estimated from a finite sample, so an estimate is never shown as 0% or 100%. */
 static struct phrase chance_shown(const struct advice_point *point)
 {
-    if (point->basis == BASIS_EXTRAPOLATED)
-        return phrase_of("?");
     if (point->basis == BASIS_MEASURED && (point->chance == 0 || point->chance == 1))
         return phrase_of("%s", point->chance > 0 ? "yes" : "no");
     if (point->chance < 0.01 || point->chance > 0.99)
@@ -140,27 +156,31 @@ static void draw_curve(struct buffer *buffer, const struct advice_report *report
 
     size_t start = buffer->size;
     buffer_add(buffer, "\t%s\t%s", resource_word(platform->resource, 2), sizes ? "stripe\t" : "");
-    if (model_has_curves(model))
+    bool has_speeds = model_has_curves(model) && !model_is_rule(model);
+    if (has_speeds)
         buffer_add(buffer, "%s\t80%% range\tnear peak\t%s\n", result_unit(platform),
                    platform->runtime_only ? "speed" : "");
     else
-        buffer_add(buffer, "votes\n");
+        buffer_add(buffer, "%s\n", model_is_rule(model) ? "near peak" : "votes");
     for (const struct advice_point *p = advice->points; p < end; p++) {
         buffer_add(buffer, "%s\t%u\t", p == advice->chosen ? ">" : "", p->striping.count);
         if (sizes)
             buffer_add(buffer, "%s\t", size_shown((double)p->striping.stripe_size).text);
-        if (model_has_curves(model)) {
+        if (has_speeds) {
             buffer_add(buffer, "%s\t%s\t%s\t", figure_shown(result_shown(platform, p->mib_s)).text,
                        range_shown(platform, p).text, chance_shown(p).text);
             write_bar(buffer, report, p->mib_s / scale, p->high / scale);
             buffer_add(buffer, "\t%s\n", basis_name(p->basis));
         } else {
-            buffer_add(buffer, "%.0f%%\t", 100 * p->chance);
+            buffer_add(
+                buffer, "%s\t",
+                (model_is_rule(model) ? chance_shown(p) : phrase_of("%.0f%%", 100 * p->chance))
+                    .text);
             write_bar(buffer, report, p->chance, 0);
             buffer_add(buffer, "\n");
         }
     }
-    const char *sides = model_has_curves(model) ? "rrrrrrl" : "rrrrl";
+    const char *sides = has_speeds ? "rrrrrrl" : "rrrrl";
     buffer_align(buffer, start, sides + !sizes);
 }
 
@@ -201,8 +221,8 @@ static void write_gain(struct buffer *buffer, const struct model *model,
     buffer_paragraph(
         buffer, 0,
         "Against the current %s: %.2f times the speed (%s; 80%% range %.2f to %.2f)%s%s.",
-        current.text, advice->gain, basis_name(basis), advice->gain_low, advice->gain_high,
-        clear ? "" : ", which is no clear change",
+        current.text, advice->gain, basis == BASIS_RULE ? "by rule" : basis_name(basis),
+        advice->gain_low, advice->gain_high, clear ? "" : ", which is no clear change",
         fewer ? phrase_of(", on fewer %s", resource_word(model->platform.resource, 2)).text : "");
 }
 
@@ -210,6 +230,14 @@ static void write_open_feature(struct buffer *buffer, const struct advice_report
                                const struct open_feature *open)
 {
     const char *name = report->schema->features[open->feature].name;
+    if (!domain_varies(&report->model->domain, open->feature)) {
+        if (open->matters)
+            buffer_paragraph(
+                buffer, 0, "%s was left out, and it matters: for %s the answer is %s.", name,
+                feature_shown(report->schema, open->feature, open->answers->value).text,
+                striping_shown(&report->model->platform, open->answers->striping).text);
+        return;
+    }
     if (open->answer_count == 1) {
         buffer_paragraph(
             buffer, 0,
@@ -238,6 +266,34 @@ static void write_open_feature(struct buffer *buffer, const struct advice_report
                      open->matters && *answers ? ": " : "", open->matters ? answers : "");
 }
 
+/* The rule records nothing, so for it these are only the features that it cannot weigh. */
+static bool is_unrecorded(const struct model *model, const struct advice *advice, size_t feature)
+{
+    return is_known(advice->pattern.value[feature]) && !domain_has(&model->domain, feature) &&
+           (!model_is_rule(model) || feature == FEATURE_API);
+}
+
+/* What the rule takes for the features that were left out. */
+static void write_rules_assumptions(struct buffer *buffer, const struct advice_report *report,
+                                    const struct advice *advice)
+{
+    struct pattern assumed = backbone_complete(&advice->pattern);
+    struct pattern nothing = pattern_unknown();
+    bool has_size = is_known(advice->pattern.value[FEATURE_TOTALDATA]);
+    for (size_t f = 0; f < STANDARD_FEATURES; f++)
+        assumed.value[f] =
+            is_known(advice->pattern.value[f]) || f == FEATURE_TOTALDATA || f == FEATURE_COLLECTIVE
+                ? NAN
+                : round(assumed.value[f]);
+    struct phrase text = pattern_compare(&assumed, &nothing)
+                             ? pattern_shown(report->schema, &assumed)
+                             : (struct phrase){""};
+    if (!has_size)
+        text_list(text.text, sizeof text.text, "large files");
+    if (*text.text)
+        buffer_paragraph(buffer, 0, "Assumed: %s.", text.text);
+}
+
 static void write_caveats(struct buffer *buffer, const struct advice_report *report,
                           const struct advice *advice)
 {
@@ -257,12 +313,14 @@ static void write_caveats(struct buffer *buffer, const struct advice_report *rep
         text_list(failed, sizeof failed, phrase_of("%u", advice->measured->failed[i]).text);
     if (*failed)
         buffer_paragraph(buffer, 0, "Every run of this pattern failed at a count of %s.", failed);
+    if (model_is_rule(model))
+        write_rules_assumptions(buffer, report, advice);
     for (size_t i = 0; i < advice->open_count; i++)
         write_open_feature(buffer, report, &advice->open[i]);
     struct pattern assumed = pattern_unknown();
     char unmeasured[1024] = "";
     for (size_t f = 0; f < report->schema->count; f++)
-        if (is_known(advice->pattern.value[f]) && !domain_has(&model->domain, f))
+        if (is_unrecorded(model, advice, f))
             text_list(unmeasured, sizeof unmeasured, report->schema->features[f].name);
         else if (!is_known(advice->pattern.value[f]) && !domain_varies(&model->domain, f))
             assumed.value[f] = model->domain.all[f].low;
@@ -270,13 +328,20 @@ static void write_caveats(struct buffer *buffer, const struct advice_report *rep
     if (pattern_compare(&assumed, &nothing) != 0)
         buffer_paragraph(buffer, 0, "Assumed, as in all the measurements: %s.",
                          pattern_shown(report->schema, &assumed).text);
-    if (*unmeasured)
-        buffer_paragraph(buffer, 0, "Not used, as the measurements do not record it: %s.",
+    if (*unmeasured && model_is_rule(model))
+        buffer_paragraph(buffer, 0, "Not used by the rule: %s.", unmeasured);
+    else if (*unmeasured)
+        buffer_paragraph(buffer, 0, "%s, as the measurements do not record it: %s.",
+                         model_has_curves(model) ? "Weighed by rule at most" : "Not used",
                          unmeasured);
     if (advice->chosen->chance < FAIRLY_SURE)
         buffer_paragraph(buffer, 0, "This is a close call: other counts could well be better.");
     if (advice->more_may_help)
-        buffer_paragraph(buffer, 0, "No larger count was measured, so more might be faster still.");
+        buffer_paragraph(buffer, 0,
+                         "No larger count was measured, so more might be faster still.%s",
+                         model_has_curves(model) && model->platform.resource == RESOURCE_TARGETS
+                             ? " To weigh larger ones, " WAYS_TO_TARGETS "."
+                             : "");
 }
 
 static void write_commands(struct buffer *buffer, const struct advice_report *report,
@@ -323,8 +388,9 @@ static void write_advice(struct buffer *buffer, const struct advice_report *repo
     const struct platform *platform = &model->platform;
     buffer_paragraph(buffer, 0, "Job: %s", pattern_shown(report->schema, &advice->pattern).text);
     buffer_add(buffer, "\n");
-    if (advice->outlier_count > 0) {
-        buffer_add(buffer, "OUTSIDE WHAT WAS MEASURED, so this is only a guess:\n");
+    if (advice->outlier_count > 0 && !model_is_rule(model)) {
+        buffer_add(buffer, "OUTSIDE WHAT WAS MEASURED, so this is %s:\n",
+                   model_has_curves(model) ? "extrapolated" : "only a guess");
         for (size_t i = 0; i < advice->outlier_count; i++)
             buffer_paragraph(buffer, 2, "%s", advice->outliers[i].reason.text);
         buffer_add(buffer, "\n");
@@ -341,6 +407,12 @@ static void write_advice(struct buffer *buffer, const struct advice_report *repo
     write_caveats(buffer, report, advice);
     write_explanation(buffer, 0, platform, report->schema, advice);
 
+    if (model_is_rule(model)) {
+        write_commands(buffer, report, advice);
+        buffer_add(buffer, "\n");
+        buffer_paragraph(buffer, 0, "%s", rule_notice(report->advisor).text);
+        return;
+    }
     buffer_add(buffer, "\nNearest measured patterns, as %s:%s with a star at the best:\n",
                resource_word(platform->resource, 2), result_unit(platform));
     for (size_t i = 0; i < advice->nearest_count; i++)
@@ -361,10 +433,12 @@ static void write_brief_advice(struct buffer *buffer, const struct advice_report
     if (advice->has_current && model_has_curves(model))
         buffer_add(buffer, ", %.2f times the current", advice->gain);
     buffer_add(buffer, "\n");
-    for (size_t i = 0; i < advice->outlier_count; i++)
+    for (size_t i = 0; i < advice->outlier_count && !model_is_rule(model); i++)
         buffer_add(buffer, "   OUTSIDE WHAT WAS MEASURED: %s\n", advice->outliers[i].reason.text);
     for (size_t i = 0; i < advice->open_count; i++)
-        buffer_add(buffer, "   averaged over %s, which %s change the answer\n",
+        buffer_add(buffer, "   %s %s, which %s change the answer\n",
+                   domain_varies(&model->domain, advice->open[i].feature) ? "averaged over"
+                                                                          : "assumed",
                    report->schema->features[advice->open[i].feature].name,
                    advice->open[i].matters ? "could" : "would not");
 }
@@ -423,7 +497,7 @@ static json_t *json_with_caveats(json_t *object, const struct advice_report *rep
     }
     json_t *unmeasured = json_array();
     for (size_t f = 0; f < report->schema->count; f++)
-        if (is_known(advice->pattern.value[f]) && !domain_has(&report->model->domain, f))
+        if (is_unrecorded(report->model, advice, f))
             unmeasured = json_then(unmeasured, json_string(report->schema->features[f].name));
     object = json_with(object, "in_range", json_boolean(advice->outlier_count == 0));
     object = json_with(object, "outside", outside);
@@ -453,10 +527,15 @@ static json_t *json_commands(const struct advice_report *report, const struct ad
 static json_t *json_answer(const struct advice_report *report, const struct advice *advice)
 {
     const struct model *model = report->model;
+    const struct advisor *advisor = report->advisor;
     json_t *object = json_point(model, advice->chosen);
     object = json_with(object, "resource", json_string(resource_key(model->platform.resource)));
     object = json_with(object, "tolerance", json_figure(advice->tolerance));
     object = json_with(object, "pattern", json_pattern(report->schema, &advice->pattern));
+    object =
+        json_with(object, "targets", json_unless_zero(advisor ? advisor->question.targets : 0));
+    object = json_with(object, "targets_from",
+                       json_text(advisor ? targets_source_key(advisor->targets_from) : NULL));
     object = json_with_caveats(object, report, advice);
     object = json_with(object, "current", json_current(model, advice));
     object = json_with(object, "not_allowed",
@@ -504,7 +583,7 @@ void advice_report_begin(struct buffer *buffer, struct advice_report *report)
                            "changes_answer line");
     if (report->explains)
         explanation_columns(writer);
-    result_begin(writer, json_with(json_object(), "model", json_model(report->model)));
+    result_begin(writer, json_with(json_object(), "model", json_measured_model(report->model)));
 }
 
 void advice_report_add(struct buffer *buffer, struct advice_report *report,

@@ -1,6 +1,7 @@
 /* Advice for one pattern or many, written one at a time so that a long list needs little memory. */
 #pragma once
 
+#include "advise/advisors.h"
 #include "model/advice.h"
 #include "report/fields.h"
 
@@ -15,6 +16,7 @@ struct advice_report {
     size_t total;                 /* patterns to advise on; the text for a single one is longer */
     size_t line;                  /* of the current pattern in its file; 0 without one */
     bool explains;
+    const struct advisor *advisor; /* whose model it is; NULL for a measured one without a site */
     struct result_writer writer; /* starts as {0}; a caller that skips the end calls result_free */
 };
 
@@ -24,6 +26,12 @@ void advice_report_add(struct buffer *buffer, struct advice_report *report,
 void advice_report_end(struct advice_report *report);
 
 json_t *json_advice(const struct advice_report *report, const struct advice *advice);
+
+/* That the advice goes by rule, for how many targets, and what a calibration would add. */
+struct phrase rule_notice(const struct advisor *advisor);
+
+/* The model as `describe` gives it, or null for the rule or NULL. */
+json_t *json_measured_model(const struct model *model);
 
 /* What --explain adds to the text. Writes nothing for advice without an explanation. */
 void write_explanation(struct buffer *buffer, size_t indent, const struct platform *platform,

@@ -35,6 +35,11 @@ static const struct advice *advice_of(const struct change_report *r)
     return r->plan ? r->plan->advice : NULL;
 }
 
+static const char *kept_because(const struct change_report *r)
+{
+    return r->plan ? r->plan->kept_because.text : "";
+}
+
 static void name_script(char path[PATH_MAX], const struct change_report *r)
 {
     path[0] = '\0';
@@ -56,19 +61,20 @@ static json_t *json_change(const struct change_report *r)
         if (r->guards->lifted >> guard & 1U)
             lifted = json_then(lifted, json_string(guard_name((enum guard)guard)));
     json_t *advice =
-        advice_of(r) ? json_advice(&(struct advice_report){.model = r->plan->advisors.list->model,
+        advice_of(r) ? json_advice(&(struct advice_report){.advisor = r->plan->advisors.list,
+                                                           .model = r->plan->advisors.list->model,
                                                            .schema = r->plan->question.schema},
                                    advice_of(r))
                      : json_null();
-    return json_pack("{s:s, s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:o, s:o}",
-                     "directory", directory->path, "type",
-                     json_text(r->is_unread ? NULL : directory->fs.driver->key), "dry_run",
-                     directory->fs.is_dry, "changed", change->is_changed, "before",
-                     json_found(&change->before, r), "after", json_found(&change->after, r),
-                     "commands", commands, "hints", json_text(script), "saved_in",
-                     json_text(change->undos_left ? shown(directory->history.path).text : NULL),
-                     "undos_left", (json_int_t)change->undos_left, "guards_lifted", lifted,
-                     "advice", advice, "held_by", json_text(change->held_by.text));
+    return json_pack(
+        "{s:s, s:o, s:b, s:b, s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:o, s:o, s:o}", "directory",
+        directory->path, "type", json_text(r->is_unread ? NULL : directory->fs.driver->key),
+        "dry_run", directory->fs.is_dry, "changed", change->is_changed, "before",
+        json_found(&change->before, r), "after", json_found(&change->after, r), "commands",
+        commands, "hints", json_text(script), "saved_in",
+        json_text(change->undos_left ? shown(directory->history.path).text : NULL), "undos_left",
+        (json_int_t)change->undos_left, "guards_lifted", lifted, "advice", advice, "held_by",
+        json_text(change->held_by.text), "kept_because", json_text(kept_because(r)));
 }
 
 static void write_command(struct buffer *buffer, const char *label, const char *start,
@@ -92,6 +98,28 @@ static void write_nothing_undone(struct buffer *buffer, const struct change_repo
                       r->directory->path);
 }
 
+/* What the count rests on, where that is no measurement. */
+static void write_basis(struct buffer *buffer, const struct change_report *r)
+{
+    const struct advice *advice = advice_of(r);
+    if (advice && advisor_is_rule(r->plan->advisors.list)) {
+        buffer_paragraph(buffer, 0, "%s", rule_notice(r->plan->advisors.list).text);
+    } else if (advice && advice->outlier_count > 0) {
+        buffer_add(buffer, "The job is outside what was measured:\n");
+        for (size_t i = 0; i < advice->outlier_count; i++)
+            buffer_paragraph(buffer, 2, "%s", advice->outliers[i].reason.text);
+    }
+}
+
+static void write_kept(struct buffer *buffer, const struct change_report *r)
+{
+    uint32_t count = advice_of(r)->chosen->striping.count;
+    buffer_add(buffer, "%s keeps %s\n", r->directory->path, found_shown(&r->change->after).text);
+    buffer_paragraph(buffer, 0, "It stays, as %s. --force sets %u target%s all the same.",
+                     kept_because(r), count, plural(count));
+    write_basis(buffer, r);
+}
+
 static void write_text(struct buffer *buffer, const struct change_report *r)
 {
     const struct directory *directory = r->directory;
@@ -99,6 +127,10 @@ static void write_text(struct buffer *buffer, const struct change_report *r)
     bool is_dry = directory->fs.is_dry;
     if (r->is_for_run && !change->is_changed) {
         write_nothing_undone(buffer, r);
+        return;
+    }
+    if (*kept_because(r)) {
+        write_kept(buffer, r);
         return;
     }
     buffer_add(buffer, "%s%s\n", directory->path,
@@ -116,7 +148,13 @@ static void write_text(struct buffer *buffer, const struct change_report *r)
         buffer_add(buffer, "  expect\t%s MiB/s, likely %s to %s (%s)\n",
                    figure_shown(chosen->mib_s).text, figure_shown(chosen->low).text,
                    figure_shown(chosen->high).text, basis_name(chosen->basis));
+    const struct advice *advice = advice_of(r);
+    if (advice && advice->outlier_count > 0 && advice->has_current && is_known(advice->gain) &&
+        !r->plan->may_fall_short && chosen->striping.count != advice->current.striping.count)
+        buffer_add(buffer, "  gain\t%.2f times the speed, likely %.2f to %.2f\n", advice->gain,
+                   advice->gain_low, advice->gain_high);
     buffer_align(buffer, start, "l");
+    write_basis(buffer, r);
     if (is_dry && directory->fs.actions)
         buffer_add(buffer, "It would do the same as:\n");
     for (const struct fs_action *a = directory->fs.actions; is_dry && a; a = a->next)
@@ -145,6 +183,7 @@ void report_change(struct buffer *buffer, enum format format, const struct chang
     result_columns(
         &writer,
         "directory dry_run changed former_count=before.count former_stripe_size=before.stripe_size "
-        "count=after.count stripe_size=after.stripe_size pool=after.pool");
+        "count=after.count stripe_size=after.stripe_size pool=after.pool basis=advice.basis "
+        "kept_because");
     result_write(&writer, json_change(report));
 }

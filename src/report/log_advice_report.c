@@ -34,7 +34,8 @@ static json_t *json_group_advice(const struct group_advice *a, const struct find
 {
     struct pattern pattern = group_pattern(a->group, schema);
     json_t *object = a->advisor
-                         ? json_advice(&(struct advice_report){.model = a->advisor->model,
+                         ? json_advice(&(struct advice_report){.advisor = a->advisor,
+                                                               .model = a->advisor->model,
                                                                .schema = &a->advisor->schema},
                                        &a->answer)
                          : json_pack("{s:n, s:o, s:b, s:[]}", "count", "pattern",
@@ -101,13 +102,22 @@ static struct phrase span_shown(double low, double high)
 static void write_outside(struct buffer *buffer, const struct group_advice *a)
 {
     const struct advice *answer = &a->answer;
+    if (advisor_is_rule(a->advisor)) {
+        for (size_t i = a->pattern_outliers;
+             i < answer->outlier_count && a->verdict != VERDICT_NOT_STRIPING; i++)
+            buffer_paragraph(buffer, 3, "Note that %s.", answer->outliers[i].reason.text);
+        return;
+    }
     if (answer->outlier_count > 0 && a->verdict == VERDICT_NOT_STRIPING) {
         buffer_paragraph(buffer, 3, "It is also outside what was measured.");
         return;
     }
     if (answer->outlier_count > 0 && a->verdict != VERDICT_NO_ADVICE)
         buffer_paragraph(buffer, 3, "The job is outside what was measured%s:",
-                         a->has_advised && a->verdict == VERDICT_TRY ? ", so this is a guess" : "");
+                         a->has_advised && a->verdict == VERDICT_TRY &&
+                                 !model_has_curves(a->advisor->model)
+                             ? ", so this is a guess"
+                             : "");
     for (size_t i = 0; i < answer->outlier_count; i++)
         buffer_paragraph(buffer, 5, "%s", answer->outliers[i].reason.text);
 }
@@ -117,15 +127,27 @@ static void write_model_answer(struct buffer *buffer, const struct group_advice 
     const struct advice *answer = &a->answer;
     const struct platform *platform = &a->advisor->model->platform;
     struct pattern nothing = pattern_unknown();
+    const char *basis = advisor_is_rule(a->advisor) ? "by rule"
+                        : answer->outlier_count > 0 ? "extrapolated"
+                                                    : "predicted";
+    bool has_gain = answer->has_current && is_known(answer->gain) &&
+                    !has_finding(&a->findings, FINDING_SMALL_FILES) &&
+                    !has_finding(&a->findings, FINDING_SAME_FILES);
     if (is_known(a->saved) && (a->advised.count >= a->current.count || a->saved_low > 0))
-        buffer_paragraph(buffer, 3, "That %s %s s of the %s (predicted%s).",
+        buffer_paragraph(buffer, 3, "That %s %s s of the %s (%s%s).",
                          a->verdict == VERDICT_CHANGE ? "saves" : "may save",
                          span_shown(a->saved_low, a->saved_high).text,
-                         figure_shown(a->group->seconds).text,
+                         figure_shown(a->group->seconds).text, basis,
                          a->saved_low < 0 ? "; below 0 is a loss" : "");
-    else if (is_known(a->saved))
-        buffer_paragraph(buffer, 3, "It would run at %s times the speed (predicted).",
-                         span_shown(answer->gain_low, answer->gain_high).text);
+    else if (is_known(a->saved) || (a->has_advised && has_gain))
+        buffer_paragraph(buffer, 3, "It %s run at %s times the speed (%s).",
+                         answer->outlier_count > 0 ? "may" : "would",
+                         span_shown(answer->gain_low, answer->gain_high).text, basis);
+    else if (a->verdict == VERDICT_KEEP && answer->outlier_count > 0 && has_gain &&
+             answer->chosen->striping.count != a->current.count)
+        buffer_paragraph(buffer, 3, "The best estimate is %s, at %s times the speed (%s).",
+                         striping_shown(platform, answer->chosen->striping).text,
+                         span_shown(answer->gain_low, answer->gain_high).text, basis);
     else if (!a->has_advised && a->verdict != VERDICT_NO_ADVICE && answer->outlier_count == 0)
         buffer_paragraph(buffer, 3, "For this pattern the model gives %s (%s).",
                          striping_shown(platform, answer->chosen->striping).text,
@@ -137,11 +159,19 @@ static void write_model_answer(struct buffer *buffer, const struct group_advice 
     if (a->current_from == CURRENT_FROM_DEFAULT)
         buffer_paragraph(buffer, 3, "The current count is taken to be the site's default, %u.",
                          a->current.count);
-    if (answer->more_may_help && a->has_advised && a->verdict != VERDICT_FEWER)
+    if (answer->more_may_help && a->has_advised && a->verdict != VERDICT_FEWER &&
+        !a->advisor->question.targets)
         buffer_paragraph(buffer, 3, "No larger count was measured, so more might be faster still.");
     if (answer->has_barred && a->has_advised)
         buffer_paragraph(buffer, 3, "%s would be faster still, but is not allowed.",
                          striping_shown(platform, answer->barred.striping).text);
+}
+
+static bool have_same_source(const struct advisor *a, const struct advisor *b)
+{
+    return a && b &&
+           (a->model == b->model || (advisor_is_rule(a) && advisor_is_rule(b) &&
+                                     a->question.targets == b->question.targets));
 }
 
 static void write_text(struct buffer *buffer, const struct job_profile *profile,
@@ -171,11 +201,18 @@ static void write_text(struct buffer *buffer, const struct job_profile *profile,
                    "\nLeft out: %zu group%s with little of the data and time; see 'inspect'.\n",
                    rest, plural(rest));
     for (size_t i = 0; i < advice->count; i++) {
+        const struct advisor *advisor = advice->groups[i].advisor;
         size_t first = 0;
-        while (advice->groups[first].advisor != advice->groups[i].advisor)
+        while (first < i && !have_same_source(advice->groups[first].advisor, advisor))
             first++;
-        if (first == i && advice->groups[i].advisor)
-            write_model_summary(buffer, advice->groups[i].advisor->model);
+        if (first < i || !advisor)
+            continue;
+        if (advisor_is_rule(advisor)) {
+            buffer_add(buffer, "\n");
+            buffer_paragraph(buffer, 0, "%s", rule_notice(advisor).text);
+        } else {
+            write_model_summary(buffer, advisor->model);
+        }
     }
 }
 
@@ -192,12 +229,12 @@ void report_log_advice(struct buffer *buffer, enum format format, bool explains,
     result_columns(&writer, "verdict count in_range advised_count=advised_layout.count "
                             "saved_s=seconds_saved.expected saved_low_s=seconds_saved.low "
                             "saved_high_s=seconds_saved.high findings=finding_codes command "
-                            "undo=undo_command");
+                            "undo=undo_command basis");
     if (explains)
         explanation_columns(&writer);
     const struct advisor *first = advice->count > 0 ? advice->groups->advisor : NULL;
     result_begin(&writer,
-                 json_pack("{s:o, s:o}", "model", first ? json_model(first->model) : json_null(),
+                 json_pack("{s:o, s:o}", "model", json_measured_model(first ? first->model : NULL),
                            "job", json_job(profile)));
     for (size_t i = 0; i < advice->count; i++)
         result_add(&writer, json_group_advice(&advice->groups[i], &advice->findings, schema));

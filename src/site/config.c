@@ -35,15 +35,16 @@ static scast_status set_limit(struct site_section *section, const char *key, con
     double number;
     if (strcmp(key, "max_bytes_per_target") == 0)
         return size_parse(&section->max_bytes_per_target, value, err);
-    if (strcmp(key, "max_count") != 0)
+    if (!word_in(key, "max_count target_count"))
         return FAIL(err, SCAST_EINPUT,
                     "unknown key; the keys are model, path, type, command, filesystem, pool, "
-                    "mechanism, default_layout, default_count, default_stripe_size, max_count, "
+                    "mechanism, target_count, default_layout, default_count, default_stripe_size, "
+                    "max_count, "
                     "max_bytes_per_target, romio_hints, mode, exclude, service, munge_socket, "
                     "targets, down, full, max_leases_per_user, lease_time and io_share");
-    if (!whole_parse(&number, value, 1, MAX_COUNT))
+    if (!whole_parse(&number, value, 1, *key == 'm' ? MAX_COUNT : MAX_TARGET_COUNT))
         return FAIL(err, SCAST_EINPUT, "'%s' is not a count", shown(value).text);
-    section->max_count = (uint32_t)number;
+    *(*key == 'm' ? &section->max_count : &section->target_count) = (uint32_t)number;
     return SCAST_OK;
 }
 
@@ -213,10 +214,7 @@ scast_status site_list(struct site_section **out, size_t *count, struct arena *a
     if (status != SCAST_OK)
         error_prefix(err, "%s: ", shown(config_path).text);
     *out = config->sections;
-    *count = 0;
-    for (size_t i = 0; i < config->count; i++)
-        if (config->sections[i].model[0])
-            config->sections[(*count)++] = config->sections[i];
+    *count = config->count;
     return status;
 }
 

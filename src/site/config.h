@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "data/measurement.h"
 
-enum { MAX_SECTIONS = 64 };
+enum { MAX_SECTIONS = 64, MAX_TARGET_COUNT = EVERY_TARGET - 1 };
 
 /* Of `run` and the service. In shadow mode they decide, and set nothing. */
 enum site_mode { MODE_ON, MODE_SHADOW, MODE_OFF };
@@ -21,6 +21,7 @@ struct site_section {
     char romio_hints[PATH_MAX];           /* the site's hint file; "" if not given */
     struct layout default_layout;         /* of no components if not given */
     uint64_t default_stripe_size;         /* as given, for the components that name none */
+    uint32_t target_count;                /* 0 if not given */
     uint32_t max_count;                   /* 0 for no cap */
     uint64_t max_bytes_per_target;        /* of one file; 0 for no cap */
 
@@ -43,7 +44,7 @@ scast_status site_allows_jobs(const struct site_section *section, const char *di
 scast_status site_find(struct site_section *out, const char *config_path, const char *name,
                        const char *directory, bool needs_model, scast_error *err);
 
-/* Every section that names a model. They live in `arena`. */
+/* Every section. They live in `arena`. */
 scast_status site_list(struct site_section **out, size_t *count, struct arena *arena,
                        const char *config_path, scast_error *err);
 

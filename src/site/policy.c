@@ -129,7 +129,9 @@ scast_status policy_load(struct policy *out, struct arena *arena, const char *co
                            .lease_seconds = 120,
                            .io_share = 0.1};
     TRY_MEMORY(out->targets, err);
-    TRY(site_find(&out->site, config_path, name, NULL, true, err));
+    TRY(site_find(&out->site, config_path, name, NULL, false, err));
+    if (!*out->site.name) /* this says which sections there are */
+        TRY(site_find(&out->site, config_path, name, NULL, true, err));
     struct policy_reading reading = {.policy = out, .servers = {.key_size = NAME_SIZE}};
     scast_status status = read_twice(&reading, config_path, err);
     if (status != SCAST_OK)

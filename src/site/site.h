@@ -9,6 +9,7 @@
 struct site_request {
     const char *config, *filesystem, *model, *service;
     struct fs_choice fs;
+    size_t targets; /* of the file system or the pool; 0 if not given */
 };
 
 struct site {

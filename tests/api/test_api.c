@@ -86,7 +86,7 @@ static void so_do_those_that_share_a_forecaster(void **state)
     scast_forecaster_free(forecaster);
 }
 
-static void advice_outlives_its_model_and_says_when_it_is_a_guess(void **state)
+static void advice_outlives_its_model_and_says_when_it_is_outside(void **state)
 {
     (void)state;
     scast_error error;
@@ -113,6 +113,32 @@ static void advice_outlives_its_model_and_says_when_it_is_a_guess(void **state)
     ASSERT_HAS(outside->outside, "operation is read");
     scast_advice_free(inside);
     scast_advice_free(outside);
+}
+
+static uint32_t count_for(const scast_model *model, const scast_request *request)
+{
+    scast_error error;
+    scast_advice *advice;
+    REQUIRE_OK(scast_advise(&advice, model, request, &error));
+    uint32_t count = advice->count;
+    scast_advice_free(advice);
+    return count;
+}
+
+static void the_number_of_targets_bounds_the_count_unless_the_caller_is_older(void **state)
+{
+    (void)state;
+    scast_model *model = load();
+    scast_request request = SCAST_REQUEST_INIT;
+    request.nodes = 256;
+    request.filestrategy = SCAST_SHARED_FILE;
+    request.targets = 3;
+    assert_int_equal(count_for(model, &request), 3);
+    request.targets = 100;
+    assert_in_range(count_for(model, &request), 16, 100);
+    request.size = offsetof(scast_request, targets);
+    assert_int_equal(count_for(model, &request), 8);
+    scast_model_free(model);
 }
 
 static void a_wrong_request_is_an_error(void **state)
@@ -179,7 +205,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_that_share_a_model_get_the_same_answers),
         cmocka_unit_test(so_do_those_that_share_a_forecaster),
-        cmocka_unit_test(advice_outlives_its_model_and_says_when_it_is_a_guess),
+        cmocka_unit_test(advice_outlives_its_model_and_says_when_it_is_outside),
+        cmocka_unit_test(the_number_of_targets_bounds_the_count_unless_the_caller_is_older),
         cmocka_unit_test(a_wrong_request_is_an_error),
         cmocka_unit_test(a_log_gives_patterns_that_a_model_takes),
     };

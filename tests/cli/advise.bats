@@ -158,7 +158,7 @@ END
 
 @test "what a cap costs, and what is not known of the current layout, are said" {
     run stripecast advise -m "$MODELS/v1-curve.model" --nodes 8 --filestrategy shared --counts 1,2,64 --current 64
-    has "Check the stripe size too" " ? "
+    has "Check the stripe size too" "so this is extrapolated"
     [[ $output != *"Keep what you have"* ]]
     run stripecast advise -m "$MODELS/v1-curve.model" --nodes 8 --filestrategy shared --counts 1,2
     has "not allowed, would give 4.00 times"

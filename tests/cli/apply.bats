@@ -200,11 +200,8 @@ layout() {
     refused 1 "no layout of" undo dir "${LUSTRE[@]}"
 }
 
-@test "unless forced it refuses a mount's root, a guess, and another file system's model" {
+@test "unless forced it refuses a mount's root, and another file system's model" {
     refused 1 "root of its mount" apply / "${LUSTRE[@]}" --count 2 --dry-run
-    refused 1 "outside what was measured" "${ADVISED[@]}" --nodes 64 --procs 256
-    run stripecast "${ADVISED[@]}" --nodes 64 --procs 256 --force --dry-run
-    has "warning: --force lifted the guard 'out-of-range'" "would get"
     stripecast apply / "${LUSTRE[@]}" --count 2 --dry-run --force --format json | holds '.guards_lifted == ["mount-root"]'
     for origin in filesystem pool mechanism; do
         printf 'nodes,%s,osts,bw\n1,elsewhere,1,5\n1,elsewhere,2,9\n2,elsewhere,1,5\n2,elsewhere,2,11\n' $origin |

@@ -77,7 +77,6 @@ with_service() {
     starts "cannot use missing" "${RUN[@]}" --dir missing
     starts "broken" "${RUN[@]}" -m broken
     starts "stripecast.conf" "${RUN[@]}" --like stripecast.conf
-    starts "outside what was measured" "${RUN[@]}" --totaldata 900T
     starts "Operation not permitted" env STAND_IN_REFUSES=1 "${RUN[@]}"
     has "With --placed-file NAME"
     starts "Not a directory" env STRIPECAST_STATE=/dev/null/state "${RUN[@]}"

@@ -117,7 +117,7 @@ ask() {
     start_service
     ask '"placed": true'
     reload 'down = 0-2' 'full = 10, 11'
-    ask '"placed": true' | holds '.count == 2 and .targets - [3, 12, 13] == []'
+    ask '"placed": true' | holds '.count == 3 and .targets - [3, 12, 13] == []'
     reload 'max_count = 1' 'exclude = /s/home' 'max_leases_per_user = 3' 'mode = shadow'
     ask '"directory": "/s/home/me"' | holds '.code == 403 and (.error | contains("excludes"))'
     ask '"directory": "/s/x/../home"' | holds '.code == 400'
@@ -212,7 +212,9 @@ ask() {
 400|nodes|{"pattern": {"nodes": -1}}
 400|io_share|{"pattern": {"nodes": 1}, "io_share": 7}
 400|counts|{"pattern": {"nodes": 1}, "counts": []}
-422|outside what was measured|{"pattern": {"nodes": 4096}}
+400|current|{"pattern": {"nodes": 1}, "keep": true}
+400|target_count|{"pattern": {"nodes": 1}, "target_count": -2}
+422|filestrategy|{"pattern": {"nodes": 4096}}
 END
     call GET /v1/leases | holds '.code == 405'
     call PUT /v1/leases/1e3 | holds '.code == 404'
