@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Jobs that no measurement covers: with no model at all, and outside a model's range.
-# shellcheck disable=SC2030,SC2031,SC2119 # bats calls setup in each test's subshell
+# shellcheck disable=SC2016,SC2030,SC2031,SC2119 # a script expands them; bats calls setup in each test's subshell
 # shellcheck source=tests/cli/common.bash
 source "$BATS_TEST_DIRNAME/common.bash"
 # shellcheck source=tests/cli/service.bash
