@@ -39,8 +39,8 @@ static struct phrase decisive_gaps(const struct advice *advice, const struct sch
     return flags;
 }
 
-struct phrase reason_to_keep(const struct advice *advice, const struct schema *schema,
-                             const struct site_section *site, const struct model *model)
+static struct phrase reason_to_keep(const struct advice *advice, const struct schema *schema,
+                                    const struct site_section *site, const struct model *model)
 {
     static const struct phrase NONE = {""};
     if (advice->outlier_count == 0)
@@ -62,4 +62,24 @@ struct phrase reason_to_keep(const struct advice *advice, const struct schema *s
         "no gain is likely: %u target%s would run at %.2f to %.2f times the speed (%s)", count,
         plural(count), advice->gain_low, advice->gain_high,
         model_is_rule(model) ? "by rule" : "extrapolated");
+}
+
+scast_status weigh_change(struct phrase *kept_because, struct advice *advice, struct arena *arena,
+                          const struct question *job, const struct site_section *site,
+                          const struct model *model, scast_error *err)
+{
+    const struct axis *counts = model_counts(model);
+    struct question measured = *job;
+    measured.targets = (uint32_t)counts->value[counts->length - 1];
+    *kept_because = reason_to_keep(advice, job->schema, site, model);
+    if (!*kept_because->text || advice->chosen->striping.count <= measured.targets ||
+        job->current.count >= measured.targets)
+        return SCAST_OK;
+    struct advice within;
+    scast_status status = decide(&within, arena, &measured, site, model, NULL);
+    if (status == SCAST_OK && within.outlier_count == 0) {
+        *advice = within;
+        kept_because->text[0] = '\0';
+    }
+    return status == SCAST_ENOMEM ? FAIL_MEMORY(err) : SCAST_OK;
 }

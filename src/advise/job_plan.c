@@ -138,12 +138,12 @@ scast_status job_plan_describe(struct job_plan *plan, scast_error *err)
     return SCAST_OK;
 }
 
-static scast_status accept_advice(struct job_plan *plan, const struct advice *advice,
-                                  scast_error *err)
+static scast_status accept_advice(struct job_plan *plan, struct advice *advice, scast_error *err)
 {
     const struct advisor *advisor = plan->advisors.list;
-    struct phrase reason =
-        reason_to_keep(advice, plan->question.schema, &advisor->site, advisor->model);
+    struct phrase reason;
+    TRY(weigh_change(&reason, advice, plan->arena, &plan->question, &advisor->site, advisor->model,
+                     err));
     plan->advice = advice;
     if (*reason.text && !plan->guards.is_forced) {
         job_plan_keep(plan, reason);
@@ -158,7 +158,7 @@ static scast_status accept_advice(struct job_plan *plan, const struct advice *ad
     return job_plan_accept(plan, advice->chosen->striping, err);
 }
 
-static scast_status ask_model(const struct advice **out, struct job_plan *plan, scast_error *err)
+static scast_status ask_model(struct advice **out, struct job_plan *plan, scast_error *err)
 {
     const struct advisor *advisor = plan->advisors.list;
     struct advice *advice = ARENA_NEW(plan->arena, struct advice, 1);
@@ -214,7 +214,7 @@ static scast_status follow_verdict(struct job_plan *plan, const struct group_adv
     if (plan->is_kept_for_log)
         return SCAST_OK;
     /* The verdict weighs the layout of the old run, and the directory may have another. */
-    const struct advice *answer;
+    struct advice *answer;
     TRY(ask_model(&answer, plan, err));
     if (!is_measured && has_finding(&advice->findings, FINDING_PARTIAL) &&
         !plan->guards.is_forced && answer->chosen->striping.count < plan->question.current.count) {
@@ -228,28 +228,33 @@ static scast_status follow_verdict(struct job_plan *plan, const struct group_adv
 
 /* The model's first answer, for the job or for its log's main output. */
 struct first_answer {
-    const struct advice *advice;       /* NULL if the site allows the log's files no count */
+    struct advice *advice;             /* NULL with a log, and for the rule without targets */
     const struct group_advice *output; /* NULL without a log */
     struct log_advice of_log;
 };
 
-static scast_status ask_first(struct first_answer *out, struct job_plan *plan, scast_error *err)
+static scast_status find_question(struct first_answer *out, struct job_plan *plan, scast_error *err)
 {
     plan->question = plan->advisors.list->question;
-    TRY(find_pattern(&out->output, &out->of_log, plan, err));
-    if (out->output) {
-        out->advice = out->output->advisor ? &out->output->answer : NULL;
-        return SCAST_OK;
-    }
-    TRY(job_check_ppn(&plan->question.pattern, plan->job, err));
+    return find_pattern(&out->output, &out->of_log, plan, err);
+}
+
+static scast_status ask_first(struct first_answer *out, struct job_plan *plan, scast_error *err)
+{
+    TRY(find_question(out, plan, err));
     out->advice = NULL;
+    if (out->output)
+        return SCAST_OK;
+    TRY(job_check_ppn(&plan->question.pattern, plan->job, err));
     return plan->advisors.list->model ? ask_model(&out->advice, plan, err) : SCAST_OK;
 }
 
 /* To count the targets takes a tool, so a job within the measured counts and no pool does without.
  */
-static bool needs_targets(const struct job_plan *plan, const struct advice *advice)
+static bool needs_targets(const struct job_plan *plan, const struct first_answer *first)
 {
+    const struct advice *advice =
+        first->output && first->output->advisor ? &first->output->answer : first->advice;
     const struct component *component = job_plan_component(plan);
     return directory_may_tell(plan->advisors.list, &plan->directory.fs, component) &&
            (!advice || advice->outlier_count > 0 || advice->more_may_help ||
@@ -293,12 +298,15 @@ scast_status job_plan_decide(struct job_plan *plan, scast_error *err)
         TRY(job_plan_check_origin(plan, &advisor->model->platform, err));
         TRY(model_tie_at_use(advisor, &plan->site, &plan->directory, &plan->guards, err));
     }
-    if (!advisor->model || needs_targets(plan, first.advice))
+    if (!advisor->model || needs_targets(plan, &first))
         TRY(count_targets(&is_new, plan, err));
     if (is_new)
-        TRY(ask_first(&first, plan, err));
-    return first.output ? follow_verdict(plan, first.output, &first.of_log, err)
-                        : accept_advice(plan, first.advice, err);
+        TRY(find_question(&first, plan, err));
+    if (first.output)
+        return follow_verdict(plan, first.output, &first.of_log, err);
+    if (!first.advice || is_new)
+        TRY(ask_model(&first.advice, plan, err));
+    return accept_advice(plan, first.advice, err);
 }
 
 scast_status job_plan_accept(struct job_plan *plan, struct striping striping, scast_error *err)

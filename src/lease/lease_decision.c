@@ -202,7 +202,8 @@ static scast_status choose(struct lease *lease, struct grant *grant, struct aren
         policy_check_job(&question, site, config->model, &why) != SCAST_OK)
         return book_current(lease, grant, arena, config, r, phrase_of("%s", why.text), err);
     TRY(decide(&alone, arena, &question, site, config->model, err));
-    struct phrase reason = reason_to_keep(&alone, question.schema, site, config->model);
+    struct phrase reason;
+    TRY(weigh_change(&reason, &alone, arena, &question, site, config->model, err));
     if (*reason.text && !r->is_forced)
         return book_current(lease, grant, arena, config, r, reason, err);
     struct advice offered = alone;

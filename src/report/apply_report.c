@@ -142,14 +142,14 @@ static void write_text(struct buffer *buffer, const struct change_report *r)
         buffer_add(buffer, "  %s\t%s\n", is_dry ? "has" : "had", found_shown(&change->before).text);
     buffer_add(buffer, "  %s\t%s\n", is_dry ? "would get" : "has",
                found_shown(&change->after).text);
-    const struct advice_point *chosen = advice_of(r) ? advice_of(r)->chosen : NULL;
+    const struct advice *advice = advice_of(r);
+    const struct advice_point *chosen = advice ? advice->chosen : NULL;
     if (chosen && !r->plan->may_fall_short && is_known(chosen->mib_s) &&
         !r->plan->advisors.list->model->platform.runtime_only)
         buffer_add(buffer, "  expect\t%s MiB/s, likely %s to %s (%s)\n",
                    figure_shown(chosen->mib_s).text, figure_shown(chosen->low).text,
                    figure_shown(chosen->high).text, basis_name(chosen->basis));
-    const struct advice *advice = advice_of(r);
-    if (advice && advice->outlier_count > 0 && advice->has_current && is_known(advice->gain) &&
+    if (chosen && advice->outlier_count > 0 && advice->has_current && is_known(advice->gain) &&
         !r->plan->may_fall_short && chosen->striping.count != advice->current.striping.count)
         buffer_add(buffer, "  gain\t%.2f times the speed, likely %.2f to %.2f\n", advice->gain,
                    advice->gain_low, advice->gain_high);

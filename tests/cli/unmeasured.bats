@@ -132,6 +132,13 @@ booked() {
         holds '.after.count == 20 and .advice.pattern.operation == "write"'
 }
 
+@test "a job in range whose larger count is in doubt still gets the best measured one" {
+    advice '.count > 8' -m "$NARROW" --procs 256 --targets 32
+    stripecast "${APPLY[@]}" -m "$NARROW" --procs 256 --format json | holds '.after.count == 8 and .advice.in_range'
+    lfs setstripe -c 12 dir
+    stripecast "${APPLY[@]}" -m "$NARROW" --procs 256 --format json | holds '.after.count == 12 and .kept_because != null'
+}
+
 @test "a table of shared files gives no command many stripes for small files" {
     advice '.count == 1 and .in_range == false' -m "$NARROW" "${SMALL_FILES[@]}" --targets 32
     stripecast "${APPLY[@]}" -m "$NARROW" "${SMALL_FILES[@]}" --dry-run --format json |
