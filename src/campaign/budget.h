@@ -12,6 +12,10 @@ enum stop_reason {
     STOP_TIME,
     STOP_BYTES,
     STOP_FREE_SPACE,
+    STOP_TARGET_SPACE,
+    STOP_QUOTA,
+    STOP_OBJECTS,
+    STOP_BUSY,
     STOP_SIGNAL,
     STOP_FAILURES,
     STOP_ALL_RUN,   /* nothing in the parameter space is left to run */

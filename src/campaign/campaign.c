@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "advise/origin.h"
@@ -10,8 +9,11 @@
 #include "campaign/closed_targets.h"
 #include "campaign/comparison.h"
 #include "campaign/health.h"
+#include "campaign/reference.h"
+#include "campaign/revisit.h"
+#include "campaign/room.h"
 
-enum { RUNS_BETWEEN_REFERENCES = 15, MAX_SCAN_SECONDS = 10 };
+enum { MAX_SCAN_SECONDS = 10, SECONDS_BETWEEN_RUNS = 120 };
 enum { FULL_REPEATS = 3, USUAL_REPEATS = 10, CHECK_REPEATS = 2, USUAL_PPN = 16 };
 
 static double limit_of(double given)
@@ -22,7 +24,7 @@ static double limit_of(double given)
 struct budget budget_requested(const struct campaign_request *request)
 {
     return (struct budget){.runs = limit_of((double)request->max_runs),
-                           .seconds = limit_of(request->seconds),
+                           .seconds = smaller(limit_of(request->seconds), limit_of(request->more)),
                            .bytes = limit_of((double)request->max_bytes)};
 }
 
@@ -78,6 +80,7 @@ static scast_status find_resources(struct campaign *c, const struct found_layout
     const struct campaign_request *request = c->request;
     const struct component *large_files = last_component(&now->granted);
     struct resources *out = &c->resources;
+    c->pool = *large_files;
     TRY(find_targets(c, now, err));
     size_t usable = usable_targets(&c->targets);
     if (usable < c->targets.count)
@@ -86,14 +89,17 @@ static scast_status find_resources(struct campaign *c, const struct found_layout
              c->targets.count);
     if (usable == 0 && c->targets.count > 0)
         return FAIL(err, SCAST_EINPUT, "there is no target to measure");
-    *out = (struct resources){.nodes = request->nodes,
-                              .ppn = request->ppn,
-                              .targets = request->targets ? request->targets : usable,
-                              .max_count = c->site.section.max_count,
-                              .counts = request->counts.length ? request->counts.counts : NULL,
-                              .count_count = request->counts.length,
-                              .stripe_size = request->stripe_size,
-                              .usual_stripe_size = large_files->striping.stripe_size};
+    *out = (struct resources){
+        .nodes = request->nodes,
+        .ppn = request->ppn,
+        .targets = request->targets ? request->targets : usable,
+        .max_count = c->site.section.max_count,
+        .counts = request->counts.length ? request->counts.counts : NULL,
+        .count_count = request->counts.length,
+        .stripe_size = request->stripe_size,
+        .usual_stripe_size = large_files->striping.stripe_size,
+        .usual_count = found_is_progressive(now) ? 0 : large_files->striping.count,
+        .max_objects = request->max_objects ? request->max_objects : USUAL_MAX_OBJECTS};
     if (!out->nodes && (!request->space || request->is_check)) {
         out->nodes = 1;
         note(c->notes, NOTE_WARNING,
@@ -102,18 +108,6 @@ static scast_status find_resources(struct campaign *c, const struct found_layout
     }
     if (!out->ppn && !request->space && !request->is_check)
         out->ppn = usual_ppn();
-    return SCAST_OK;
-}
-
-static scast_status check_free_space(const struct campaign *c, scast_error *err)
-{
-    struct statvfs info;
-    if (statvfs(c->directory, &info) == 0 && info.f_blocks > 0)
-        return SCAST_OK;
-    if (is_known(c->request->min_free))
-        return FAIL(err, SCAST_EINPUT,
-                    "the file system does not tell its free space, so --min-free cannot be kept");
-    note(c->notes, NOTE_NOTICE, "the file system does not tell its free space, so none is kept");
     return SCAST_OK;
 }
 
@@ -134,7 +128,7 @@ scast_status campaign_prepare(struct campaign *c, scast_error *err)
     if (c->request->is_placed && !c->fs->can_place)
         return FAIL(err, SCAST_EINPUT, "%s %s a file on chosen targets", c->fs->driver->title,
                     c->fs->can_create ? "lets only root place" : "cannot place");
-    TRY(check_free_space(c, err));
+    TRY(room_check(c, err));
     c->fs->limits.stop = c->stop;
     scast_status status = examine_directory(c, err);
     c->fs->limits.stop = NULL; /* cleaning up must go on after a signal */
@@ -146,39 +140,20 @@ scast_status campaign_prepare(struct campaign *c, scast_error *err)
     return SCAST_OK;
 }
 
-/* The reference is a short contiguous write from many nodes to many targets, because that is the
- * most sensitive to other load on the file system. */
-static struct plan_cell *choose_reference(const struct planner *p)
-{
-    struct plan_cell *best = NULL;
-    double most = -HUGE_VAL;
-    for (size_t i = 0; i < p->space->count; i++) {
-        const double *v = p->space->curves[i].pattern.value;
-        double score = 1000 * ((v[FEATURE_OPERATION] == OPERATION_WRITE) * 4 +
-                               (v[FEATURE_API] == 0) + (v[FEATURE_SPATIALITY] == CONTIGUOUS) * 2) +
-                       v[FEATURE_FILESTRATEGY] + log2(v[FEATURE_NODES]) +
-                       log2(smaller(v[FEATURE_REQSIZE], MIB)) -
-                       fabs(log2(v[FEATURE_TOTALDATA] / v[FEATURE_NODES] / (1024 * MIB))) / 4 -
-                       log2(v[FEATURE_PROCS]) / 8;
-        if (score > most) {
-            most = score;
-            best = planner_cells(p, i + 1) - 1;
-        }
-    }
-    return best;
-}
-
 /* If the file system grants another striping, the result counts for that one, and the cell that was
  * asked for is closed. */
-static scast_status record_in_planner(struct campaign *c, const struct trial *trial,
-                                      scast_error *err)
+static scast_status record_in_planner(struct campaign *c, size_t index, scast_error *err)
 {
+    const struct trial *trial = &c->journal.trials[index];
     struct planner *planner = &c->planner;
     struct plan_cell *asked = planner_find(planner, &trial->pattern, trial->asked);
+    if (trial_is_disturbed(trial))
+        return SCAST_OK;
     if (trial->kind == TRIAL_LAYOUT)
         comparison_record(c, trial);
     if (!trial_is_plain(trial) || !asked)
         return SCAST_OK;
+    c->last_trials[asked - planner->cells] = index;
     if (trial->end != TRIAL_OK) {
         planner_record_failure(planner, asked);
         return SCAST_OK;
@@ -193,9 +168,16 @@ static scast_status record_in_planner(struct campaign *c, const struct trial *tr
 scast_status campaign_open_journal(struct campaign *c, const char *path, const char *method,
                                    const struct platform *platform, scast_error *err)
 {
-    c->journal = (struct journal){.path = path, .platform = platform};
+    c->journal = (struct journal){
+        .path = path, .platform = platform, .claim_seconds = c->journal.claim_seconds};
     TRY(journal_open(&c->journal, c->directory, method, c->request->is_dry, err));
     c->epoch -= c->journal.seconds;
+    if (c->request->more > 0) {
+        c->budget.runs += (double)c->journal.count;
+        c->budget.bytes += c->journal.bytes;
+        c->budget.seconds =
+            smaller(limit_of(c->request->seconds), c->journal.seconds + c->request->more);
+    }
     return SCAST_OK;
 }
 
@@ -223,12 +205,42 @@ static void keep_stripe_size(const struct campaign *c, struct curve_set *space)
              size_shown((double)begun).text, size_shown((double)usual).text);
 }
 
+static void close_what_does_not_fit(struct campaign *c)
+{
+    struct planner *p = &c->planner;
+    for (struct plan_cell *cell = p->cells; cell < p->cells + p->cell_count; cell++)
+        cell->is_closed |=
+            room_refuses(c, run_size_of(c, &cell->curve->pattern, cell->striping.count));
+    comparison_close_what_does_not_fit(c);
+}
+
+/* Starts the planner afresh, with the journal's runs. */
+static scast_status plan_from_journal(struct campaign *c, const struct curve_set *space,
+                                      struct plan_options options, scast_error *err)
+{
+    c->reference = NULL;
+    planner_free(&c->planner);
+    TRY(planner_start(&c->planner, space, options, err));
+    c->last_trials = ARENA_NEW(&c->planner.arena, size_t, c->planner.cell_count);
+    TRY_MEMORY(c->last_trials, err);
+    TRY(comparison_start(c, err));
+    close_what_does_not_fit(c);
+    c->reference = c->request->is_check ? NULL : reference_choose(c);
+    for (size_t i = 0; i < c->journal.count; i++)
+        if (c->journal.trials[i].end == TRIAL_OK || i >= c->resumed) /* else it may be mended */
+            TRY(record_in_planner(c, i, err));
+    planner_resume(&c->planner);
+    return SCAST_OK;
+}
+
 scast_status campaign_start(struct campaign *c, struct curve_set *space, const char *journal_path,
                             scast_error *err)
 {
     const struct campaign_request *request = c->request;
     struct phrase method = phrase_of("--deadline %gs%s", c->launcher->deadline,
                                      c->launcher->is_direct ? " --direct" : "");
+    c->journal.claim_seconds = 2 * (c->launcher->deadline + c->launcher->settle) +
+                               c->launcher->patience + SECONDS_BETWEEN_RUNS;
     TRY(campaign_open_journal(c, journal_path, method.text, space->platform, err));
     size_t repeats = request->is_check  ? CHECK_REPEATS
                      : request->is_full ? FULL_REPEATS
@@ -241,15 +253,10 @@ scast_status campaign_start(struct campaign *c, struct curve_set *space, const c
         .launch_seconds = isfinite(c->budget.seconds) ? 1 + c->launcher->settle : HUGE_VAL,
         .deadline = c->launcher->deadline};
     keep_stripe_size(c, space);
-    TRY(planner_start(&c->planner, space, plan, err));
-    TRY(comparison_start(c, err));
-    c->reference = request->is_check ? NULL : choose_reference(&c->planner);
     c->resumed = c->journal.count;
-    for (size_t i = 0; i < c->journal.count; i++)
-        if (c->journal.trials[i].end == TRIAL_OK) /* what failed may have been mended */
-            TRY(record_in_planner(c, &c->journal.trials[i], err));
-    planner_resume(&c->planner);
-    return SCAST_OK;
+    room_update(c);
+    TRY(plan_from_journal(c, space, plan, err));
+    return scan_start(c, err);
 }
 
 void campaign_free(struct campaign *c)
@@ -263,54 +270,12 @@ void campaign_free(struct campaign *c)
     arena_free(&c->arena);
 }
 
-static double free_above_floor(double min_free, double size, double free)
+/* Whether the cell no longer fits. If so, it is closed with all others that do not. */
+static bool is_too_large(struct campaign *c, const struct plan_cell *cell)
 {
-    return free - (isnan(min_free) ? size / 20 : min_free);
-}
-
-/* The bytes that may be written before only --min-free are left, in the file system as it is now
- * and on the targets as they were listed. */
-static double writable_bytes(const struct campaign *c)
-{
-    double min_free = c->request->min_free;
-    struct statvfs info;
-    if (statvfs(c->directory, &info) != 0 || info.f_blocks == 0)
-        return isnan(min_free) ? HUGE_VAL : 0;
-    double block = (double)info.f_frsize;
-    double available =
-        free_above_floor(min_free, (double)info.f_blocks * block, (double)info.f_bavail * block);
-    double size = 0;
-    double free = 0;
-    for (size_t i = 0; i < c->targets.count; i++)
-        if (c->targets.list[i].is_usable) {
-            size += c->targets.list[i].size;
-            free += c->targets.list[i].free;
-        }
-    return size > 0 ? smaller(available, free_above_floor(min_free, size, free)) : available;
-}
-
-enum stop_reason campaign_check_size(const struct campaign *c, double moved, double stored)
-{
-    if (c->journal.bytes + moved > c->budget.bytes)
-        return STOP_BYTES;
-    return stored > writable_bytes(c) ? STOP_FREE_SPACE : STOP_NONE;
-}
-
-/* Whether the pattern needs more bytes than the budget or the free space allows. If so, it is
- * closed with all that are at least as large. */
-static bool is_too_large(struct campaign *c, const struct pattern *pattern)
-{
-    double total = pattern->value[FEATURE_TOTALDATA];
-    enum stop_reason limit = campaign_check_size(c, launcher_bytes(c->launcher, pattern), total);
-    if (limit == STOP_NONE)
+    if (!room_refuses(c, run_size_of(c, &cell->curve->pattern, cell->striping.count)))
         return false;
-    if (limit == STOP_FREE_SPACE && c->size_limit == STOP_NONE)
-        note(c->notes, NOTE_WARNING,
-             "runs of %s and more are left out, to keep free space; see --min-free",
-             size_shown(total).text);
-    c->size_limit = limit;
-    planner_close_from(&c->planner, total);
-    comparison_close_from(c, total);
+    close_what_does_not_fit(c);
     return true;
 }
 
@@ -324,38 +289,40 @@ static struct plan_cell *known_good_cell(const struct campaign *c)
     return planner_find(&c->planner, measurements_pattern(results, last->pattern), last->striping);
 }
 
-static bool is_reference_due(const struct campaign *c)
+static scast_status next_cell(struct plan_cell **out, struct campaign *c, scast_error *err)
 {
-    if (!c->reference || c->reference->failures > c->reference->runs + 1)
-        return false;
-    size_t count = c->journal.count;
-    for (size_t since = 0; since < size_min(count, RUNS_BETWEEN_REFERENCES); since++) {
-        enum trial_kind kind = c->journal.trials[count - 1 - since].kind;
-        if (kind == TRIAL_REFERENCE || kind == TRIAL_SCAN)
-            return kind == TRIAL_SCAN;
-    }
-    return true;
+    *out = revisit_is_due(c) ? revisit_next(c) : NULL;
+    if (!*out)
+        TRY(planner_next(out, &c->planner, err));
+    if (!*out)
+        *out = revisit_next(c);
+    return SCAST_OK;
 }
 
 /* It sets the `stop_reason` instead if nothing is left to run. */
 static scast_status choose_trial(struct trial *out, struct campaign *c, scast_error *err)
 {
-    bool scans = !c->request->no_scan && c->can_place && c->fs->resource == RESOURCE_TARGETS;
-    if (scans && c->reference && c->planner.results.run_count == 0) {
-        struct scan scan;
-        TRY(scan_read(&scan, &c->fs->memory, c, err));
-        if (scan_next(out, &scan, c) && !is_too_large(c, &out->pattern))
+    room_update(c);
+    struct plan_cell *cell = known_good_cell(c);
+    bool is_reference = !cell && reference_is_due(c);
+    /* Once the reference has a history, it says first whether this is a time to measure. */
+    if (!cell && !(is_reference && reference_last_result(c))) {
+        bool has_one;
+        TRY(scan_next(out, &has_one, c, err));
+        if (has_one)
             return SCAST_OK;
     }
-    struct plan_cell *cell = known_good_cell(c);
-    bool is_reference = !cell && is_reference_due(c);
     cell = is_reference ? c->reference : cell;
-    while (!cell || is_too_large(c, &cell->curve->pattern)) {
+    while (!cell || is_too_large(c, cell)) {
+        if (is_reference && c->pauses > 0) { /* nothing else may run while it is busy */
+            c->stop_reason = c->size_limit;
+            return SCAST_OK;
+        }
         is_reference = false;
-        while (comparison_next(out, c))
-            if (!is_too_large(c, &out->pattern))
-                return SCAST_OK;
-        TRY(planner_next(&cell, &c->planner, err));
+        comparison_close_what_does_not_fit(c);
+        if (comparison_next(out, c))
+            return SCAST_OK;
+        TRY(next_cell(&cell, c, err));
         if (!cell) {
             c->stop_reason = c->size_limit != STOP_NONE ? c->size_limit : STOP_ALL_RUN;
             return SCAST_OK;
@@ -430,11 +397,13 @@ static scast_status make_trial(struct campaign *c, struct trial *trial, scast_er
     struct trial_options options = {.layout = layout_for(&plain, c, trial),
                                     .targets = targets_for(c, trial),
                                     .deadline = c->launcher->deadline,
-                                    .seconds_left = c->budget.seconds - campaign_elapsed(c),
+                                    .seconds_left = campaign_time_left(c),
                                     .seed = journal->count + 1};
     if (trial->kind == TRIAL_SCAN)
         options.deadline = smaller(options.deadline, MAX_SCAN_SECONDS);
     scratch_dir_run(&c->scratch_dir, trial, options, &texts);
+    if (trial->kind == TRIAL_SCAN)
+        scan_charge(c, campaign_elapsed(c) - journal->seconds, planned);
     journal->seconds = campaign_elapsed(c);
     if (trial->end == TRIAL_CUT_OFF) {
         c->stop_reason = STOP_TIME;
@@ -445,10 +414,13 @@ static scast_status make_trial(struct campaign *c, struct trial *trial, scast_er
     if (trial->end == TRIAL_OK && trial->pattern.value[FEATURE_OPERATION] == OPERATION_WRITE)
         journal->bytes -=
             planned * (1 - trial->result.bytes / trial->pattern.value[FEATURE_TOTALDATA]);
+    reference_judge(trial, c);
     TRY(journal_add(journal, trial, err));
     warn_of(c, trial);
-    TRY(record_in_planner(c, trial, err));
-    return c->after_trial(c, err);
+    TRY(trial->withdraws > 0 ? plan_from_journal(c, c->planner.space, c->planner.options, err)
+                             : record_in_planner(c, journal->count - 1, err));
+    TRY(c->after_trial(c, err));
+    return reference_back_off(c, err);
 }
 
 bool campaign_is_over(struct campaign *c, size_t tried, double available, double first_seconds)
@@ -502,6 +474,9 @@ scast_status campaign_outcome(const struct campaign *c, scast_error *err)
                     is_empty ? "every run failed"
                              : phrase_of("%d runs in a row failed", MAX_FAILURES_IN_A_ROW).text,
                     last->cause);
+    /* Nobody reads the summary of a daily start, so one that can never run has to fail. */
+    is_empty |=
+        c->request->more > 0 && journal->count == c->resumed && c->stop_reason == c->size_limit;
     return is_empty ? FAIL(err, SCAST_EINPUT, "nothing was measured before %s",
                            stop_reason_shown(c->stop_reason))
                     : SCAST_OK;

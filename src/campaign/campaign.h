@@ -7,15 +7,17 @@
 #include "campaign/journal.h"
 #include "campaign/planner.h"
 #include "campaign/space.h"
+#include "fs/quota.h"
 #include "site/site.h"
 
-enum { MAX_FAILURES_IN_A_ROW = 6, MAX_COMPARED_LAYOUTS = 8 };
+enum { MAX_FAILURES_IN_A_ROW = 6, MAX_COMPARED_LAYOUTS = 8, USUAL_MAX_OBJECTS = 16384 };
 
 /* Whole layouts that are measured beside the plain counts. */
 struct compared_layouts {
     size_t count;
     struct compared_layout {
-        bool is_current; /* the directory's own, instead of `layout` */
+        bool is_current; /* the directory's own; campaign_prepare puts it into `layout` */
+        bool is_unasked; /* it is part of the default space, and gets fewer runs */
         struct layout layout;
         char name[LAYOUT_TEXT_SIZE + 8]; /* in the journal; campaign_prepare sets it */
     } list[MAX_COMPARED_LAYOUTS];
@@ -34,15 +36,28 @@ struct campaign_request {
     size_t max_runs;
     uint64_t max_bytes;
     double seconds;
+    double more;  /* seconds for this start, from which the runs and bytes then count too */
+    double pause; /* the first, when the file system is busy; 0 to measure regardless */
+    size_t max_objects;
     double min_free; /* bytes; NAN for a twentieth of the file system */
 
     double tolerance;
     size_t repeats;
     bool is_placed; /* files are created on targets, instead of by the directory's layout */
+    bool compares_own_layout; /* if the directory has a progressive one */
     bool is_full, is_check, no_scan, is_dry;
 };
 
 struct budget budget_requested(const struct campaign_request *request);
+
+/* What room_update found. */
+struct room {
+    double read_at;  /* on the steady clock; 0 for never */
+    double writable; /* bytes, until only --min-free are left */
+    struct quota quota;
+    const struct target *fullest; /* of the usable ones; or NULL */
+    unsigned warned;              /* a bit for each stop_reason */
+};
 
 /* Starts as {0}. The caller calls campaign_free, also after a failure. */
 struct campaign {
@@ -60,21 +75,27 @@ struct campaign {
     struct filesystem *fs;
     char directory[PATH_MAX];
     struct launcher *launcher; /* the request's */
+    struct component pool;     /* the last component of new files, whose pool is measured */
     struct targets targets;    /* none, if they could not be listed */
     bool can_place;            /* the file system can, and it has not failed to */
     struct platform platform;
     struct resources resources;
-    struct budget budget;
-    double epoch; /* the steady time at which nothing had been spent */
+    struct budget budget; /* for all starts together */
+    double epoch;         /* the steady time at which nothing had been spent */
 
     struct journal journal;
     struct planner planner;
     struct layout_tally *tallies; /* for each compared layout and pattern */
+    size_t *last_trials;          /* for each cell that has run, the index in the journal */
     struct scratch_dir scratch_dir;
+    struct room room;
     struct plan_cell *reference; /* is repeated throughout, to show drift; or NULL */
     size_t resumed;              /* trials of earlier starts */
+    struct budget scan_left;     /* of what this start may spend on single targets */
+    size_t pauses;               /* in a row */
+    double paused_seconds;       /* since this start */
     size_t failures;             /* in a row, since this start */
-    enum stop_reason size_limit; /* the last that made large patterns be left out */
+    enum stop_reason size_limit; /* the last that made runs be left out */
     enum stop_reason stop_reason;
 };
 
@@ -109,11 +130,14 @@ scast_status campaign_open_scratch_dir(struct campaign *campaign, scast_error *e
 bool campaign_is_over(struct campaign *campaign, size_t tried, double available,
                       double first_seconds);
 
-/* The limit that a run would pass if it moved and stored that many bytes, or STOP_NONE. */
-enum stop_reason campaign_check_size(const struct campaign *campaign, double moved, double stored);
-
 /* The seconds that all starts of the campaign have spent. */
 static inline double campaign_elapsed(const struct campaign *campaign)
 {
     return clock_steady() - campaign->epoch;
+}
+
+/* Infinite without a limit on time. */
+static inline double campaign_time_left(const struct campaign *campaign)
+{
+    return campaign->budget.seconds - campaign_elapsed(campaign);
 }

@@ -1,4 +1,5 @@
 #include "campaign/collection.h"
+#include "campaign/room.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -156,8 +157,11 @@ scast_status collection_run(struct collection *c, scast_error *err)
         double bytes;
         TRY(next_experiment(&bytes, c, tried, err));
         double last_start = c->experiment.jobs[c->experiment.count - 1].start;
-        if (!campaign_is_over(campaign, tried, available_experiments(c), last_start))
-            campaign->stop_reason = campaign_check_size(campaign, bytes, bytes);
+        if (!campaign_is_over(campaign, tried, available_experiments(c), last_start)) {
+            room_update(campaign);
+            campaign->stop_reason =
+                room_limit(campaign, (struct run_size){.moved = bytes, .stored = bytes});
+        }
         if (campaign->stop_reason != STOP_NONE)
             break;
         struct trace_text text = {0};

@@ -3,9 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "campaign/room.h"
+
 /* A layout is given up on a pattern after the first number of failures, and altogether after the
  * second if it has never worked. */
 enum { FAILURES_ON_A_PATTERN = 2, FAILURES_TO_GIVE_UP = 3 };
+
+/* A layout that nobody asked for gets one run for so many of plain counts. */
+enum { PLAIN_RUNS_FOR_ONE_UNASKED = 10 };
 
 struct layout_tally {
     size_t runs, failures;
@@ -32,18 +37,32 @@ static scast_status check_layout(const struct campaign *c, const struct layout *
     return status;
 }
 
+static void add_own_layout(struct compared_layouts *layouts)
+{
+    for (size_t i = 0; i < layouts->count; i++)
+        if (layouts->list[i].is_current)
+            return;
+    if (layouts->count < MAX_COMPARED_LAYOUTS)
+        layouts->list[layouts->count++] =
+            (struct compared_layout){.is_current = true, .is_unasked = true};
+}
+
 scast_status comparison_prepare(struct campaign *c, const struct found_layout *own,
                                 scast_error *err)
 {
     struct compared_layouts *layouts = &c->request->layouts;
     if (layouts->count > 0 && c->fs->resource != RESOURCE_TARGETS)
         return FAIL(err, SCAST_EINPUT, "the site's command counts I/O nodes, which have no layout");
+    if (c->request->compares_own_layout && found_is_progressive(own))
+        add_own_layout(layouts);
     for (struct compared_layout *l = layouts->list; l < layouts->list + layouts->count; l++) {
         char text[LAYOUT_TEXT_SIZE];
         for (size_t i = 0; i < l->layout.count; i++)
             if (!l->layout.components[i].striping.stripe_size)
                 l->layout.components[i].striping.stripe_size = c->request->stripe_size;
         layout_text(text, l->is_current ? &own->layout : &l->layout);
+        if (l->is_current)
+            l->layout = own->granted;
         l->name[0] = '\0';
         text_append(l->name, sizeof l->name, "%s%s", l->is_current ? "current " : "", text);
         scast_status status = l->is_current ? SCAST_OK : check_layout(c, &l->layout, own, err);
@@ -66,8 +85,8 @@ static struct layout_tally *tally_of(const struct campaign *c, size_t layout, si
 scast_status comparison_start(struct campaign *c, scast_error *err)
 {
     size_t count = c->request->layouts.count * c->planner.space->count;
-    c->tallies = ARENA_NEW(&c->arena, struct layout_tally, count);
-    return c->arena.failed ? FAIL_MEMORY(err) : SCAST_OK;
+    c->tallies = ARENA_NEW(&c->planner.arena, struct layout_tally, count);
+    return c->planner.arena.failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
 static void give_up_if_hopeless(struct campaign *c, size_t layout)
@@ -112,17 +131,38 @@ static size_t runs_to_match(const struct planner *planner, size_t pattern)
     return second;
 }
 
+/* The pattern that was measured last, if an unasked layout may have another run; else SIZE_MAX. */
+static size_t pattern_for_unasked(const struct campaign *c, size_t layout)
+{
+    const struct curve_set *space = c->planner.space;
+    const struct measurements *results = &c->planner.results;
+    size_t runs = 0;
+    for (size_t p = 0; p < space->count; p++)
+        runs += tally_of(c, layout, p)->runs;
+    if (runs * PLAIN_RUNS_FOR_ONE_UNASKED >= results->run_count)
+        return SIZE_MAX;
+    const struct pattern *last =
+        measurements_pattern(results, results->runs[results->run_count - 1].pattern);
+    const struct curve *curve = curves_find(space->curves, space->count, last);
+    return curve ? (size_t)(curve - space->curves) : SIZE_MAX;
+}
+
 /* A layout runs right after the counts that it is compared with, so that drift affects both alike.
  * Where a resumed campaign has many runs to make up for, every pattern gets its first one first. */
 bool comparison_next(struct trial *out, const struct campaign *c)
 {
     const struct compared_layouts *layouts = &c->request->layouts;
     size_t fewest = SIZE_MAX;
+    size_t unasked_at = SIZE_MAX;
+    for (size_t l = 0; l < layouts->count; l++)
+        if (layouts->list[l].is_unasked)
+            unasked_at = pattern_for_unasked(c, l);
     for (size_t p = 0; p < c->planner.space->count && layouts->count > 0; p++) {
         size_t wanted = runs_to_match(&c->planner, p);
         for (size_t l = 0; l < layouts->count; l++) {
             const struct layout_tally *tally = tally_of(c, l, p);
-            if (tally->is_closed || tally->runs >= size_min(wanted, fewest))
+            if (tally->is_closed || tally->runs >= size_min(wanted, fewest) ||
+                (layouts->list[l].is_unasked && p != unasked_at))
                 continue;
             fewest = tally->runs;
             *out = (struct trial){.kind = TRIAL_LAYOUT,
@@ -133,13 +173,26 @@ bool comparison_next(struct trial *out, const struct campaign *c)
     return fewest != SIZE_MAX;
 }
 
-void comparison_close_from(struct campaign *c, double totaldata)
+void comparison_close_what_does_not_fit(struct campaign *c)
 {
     const struct curve_set *space = c->planner.space;
-    for (size_t l = 0; l < c->request->layouts.count; l++)
+    const struct compared_layouts *layouts = &c->request->layouts;
+    for (size_t l = 0; l < layouts->count; l++)
         for (size_t p = 0; p < space->count; p++)
-            tally_of(c, l, p)->is_closed |=
-                space->curves[p].pattern.value[FEATURE_TOTALDATA] >= totaldata;
+            tally_of(c, l, p)->is_closed |= room_refuses(
+                c, run_size_of_layout(c, &space->curves[p].pattern, &layouts->list[l].layout));
+}
+
+double comparison_most_objects(const struct campaign *c, size_t pattern)
+{
+    const struct compared_layouts *layouts = &c->request->layouts;
+    double most = 0;
+    for (size_t l = 0; l < layouts->count; l++)
+        if (!tally_of(c, l, pattern)->is_closed)
+            most = larger(most, run_size_of_layout(c, &c->planner.space->curves[pattern].pattern,
+                                                   &layouts->list[l].layout)
+                                    .objects);
+    return most;
 }
 
 size_t comparison_runs_left(const struct campaign *c, size_t pattern)
@@ -155,7 +208,8 @@ size_t comparison_runs_left(const struct campaign *c, size_t pattern)
 
 static bool is_run_of(const struct trial *trial, const struct compared_layout *layout)
 {
-    return trial->kind == TRIAL_LAYOUT && strcmp(trial->layout, layout->name) == 0;
+    return trial->kind == TRIAL_LAYOUT && !trial_is_disturbed(trial) &&
+           strcmp(trial->layout, layout->name) == 0;
 }
 
 /* The medians of a layout, each as a curve of one point; or with NULL those of the table. */
@@ -168,7 +222,8 @@ static scast_status medians_of(struct curve_set *out, struct arena *arena,
     scast_status status = SCAST_OK;
     for (size_t i = 0; i < journal->count && status == SCAST_OK; i++) {
         const struct trial *t = &journal->trials[i];
-        if (t->end == TRIAL_OK && (layout ? is_run_of(t, layout) : trial_is_plain(t)))
+        if (t->end == TRIAL_OK && !trial_is_disturbed(t) &&
+            (layout ? is_run_of(t, layout) : trial_is_plain(t)))
             status = measurements_add(&runs, &t->pattern,
                                       layout ? (struct striping){.count = 1} : t->granted,
                                       t->result.mib_s, err);

@@ -7,7 +7,7 @@
 #include "campaign/campaign.h"
 
 /* Refuses a requested layout that the file system or the site would, and names each for the
- * journal. `own` is the directory's layout. */
+ * journal. `own` is the directory's layout, which it adds if that is to be compared. */
 scast_status comparison_prepare(struct campaign *campaign, const struct found_layout *own,
                                 scast_error *err);
 
@@ -21,8 +21,11 @@ void comparison_record(struct campaign *campaign, const struct trial *trial);
  */
 bool comparison_next(struct trial *out, const struct campaign *campaign);
 
-/* Runs no layout on a pattern that moves at least `totaldata` bytes. */
-void comparison_close_from(struct campaign *campaign, double totaldata);
+/* Runs no layout on a pattern for which there is no room. */
+void comparison_close_what_does_not_fit(struct campaign *campaign);
+
+/* The objects of the largest run that a layout may still get on a pattern. */
+double comparison_most_objects(const struct campaign *campaign, size_t pattern);
 
 /* The most runs that the layouts may still get on a pattern. */
 size_t comparison_runs_left(const struct campaign *campaign, size_t pattern);

@@ -2,6 +2,8 @@
 
 #include "base/units.h"
 #include "campaign/comparison.h"
+#include "campaign/revisit.h"
+#include "campaign/room.h"
 
 static const double ASSUMED_LAUNCH_SECONDS = 3;
 
@@ -10,7 +12,7 @@ static double runs_left(const struct campaign *c, const struct plan_cell *cell)
 {
     const struct planner *p = &c->planner;
     size_t pattern = (size_t)(cell->curve - p->space->curves);
-    size_t runs = cell->is_closed ? 0 : p->options.repeats - cell->runs;
+    size_t runs = cell->is_closed ? revisit_is_possible(c, cell) : p->options.repeats - cell->runs;
     bool is_last = cell + 1 == planner_cells(p, pattern + 1);
     return (double)(runs + (is_last ? comparison_runs_left(c, pattern) : 0));
 }
@@ -49,7 +51,12 @@ struct campaign_estimate campaign_estimate(const struct campaign *c)
         out.bytes += runs * moving * mib_s * MIB;
         out.seconds += runs * (ASSUMED_LAUNCH_SECONDS + passes * launcher->settle + moving);
         largest = larger(largest, bytes);
+        if (!cell->is_closed || revisit_is_possible(c, cell))
+            out.max_objects =
+                larger(out.max_objects, run_size_of(c, pattern, cell->striping.count).objects);
     }
+    for (size_t i = 0; i < p->space->count; i++)
+        out.max_objects = larger(out.max_objects, comparison_most_objects(c, i));
     if (out.is_from_runs) {
         out.bytes = out.max_runs * journal->bytes / (double)journal->count;
         out.seconds = out.max_runs * journal->seconds / (double)journal->count;

@@ -13,6 +13,7 @@ double campaign_seconds_left(const struct campaign *campaign);
 struct campaign_estimate {
     double runs, bytes, seconds;             /* estimated */
     double max_runs, max_bytes, max_seconds; /* upper bounds */
+    double max_objects;                      /* of one run */
     bool is_from_runs; /* the time of a run is that of the earlier ones, and not assumed */
 };
 

@@ -6,13 +6,15 @@
 /* One slow target holds back every file that touches it, so a campaign first times each alone. */
 struct target_speed {
     const struct target *target;
-    double mib_s; /* the best of its runs; 0 if all failed, NAN if it had none */
-    size_t runs;
+    double mib_s; /* the better of its last two runs; 0 if both failed, NAN if it had none */
+    double last_mib_s;
+    size_t runs, last_trial;
     bool is_slow;
 };
 
 struct scan {
     size_t count;
+    size_t usable, untimed;      /* targets; and those of them without a run */
     size_t scanned;              /* targets with a successful run */
     struct target_speed *speeds; /* one for each target */
     double median;
@@ -22,8 +24,13 @@ struct scan {
 scast_status scan_read(struct scan *out, struct arena *arena, const struct campaign *campaign,
                        scast_error *err);
 
-/* Fills in the next trial of the scan. False once the scan is over. */
-bool scan_next(struct trial *out, const struct scan *scan, const struct campaign *campaign);
+/* Gives the scan its share of what this start may spend. */
+scast_status scan_start(struct campaign *campaign, scast_error *err);
+void scan_charge(struct campaign *campaign, double seconds, double bytes);
+
+/* Fills in the next trial of the scan, unless that is over for this start. */
+scast_status scan_next(struct trial *out, bool *has_one, struct campaign *campaign,
+                       scast_error *err);
 
 /* What the repeated reference run shows: a trend is drift, and a dip is background load. */
 struct reference_drift {

@@ -2,10 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "output/json.h"
 
@@ -30,8 +34,15 @@ static size_t find_name(const char *name, const char *const *names, size_t count
 }
 
 /* Takes over the reference to `line`. */
-static scast_status append(const struct journal *journal, json_t *line, scast_error *err)
+static scast_status append(struct journal *journal, json_t *line, scast_error *err)
 {
+    struct stat info;
+    if (journal->is_open && fstat(journal->fd, &info) == 0 &&
+        (size_t)info.st_size != journal->size) {
+        json_decref(line);
+        return FAIL(err, SCAST_EIO, "%s: another campaign is writing it",
+                    shown(journal->path).text);
+    }
     char *text = json_dumps(line, JSON_COMPACT | JSON_PRESERVE_ORDER);
     json_decref(line);
     TRY_MEMORY(text, err);
@@ -39,6 +50,7 @@ static scast_status append(const struct journal *journal, json_t *line, scast_er
     text[length] = '\n';
     int failure = journal->is_open ? file_write(journal->fd, text, length + 1, true) : 0;
     free(text);
+    journal->size += failure ? 0 : length + 1;
     return failure ? FAIL_ERRNO(err, failure, "cannot write %s", shown(journal->path).text)
                    : SCAST_OK;
 }
@@ -58,6 +70,9 @@ static scast_status remember_trial(struct journal *journal, const struct trial *
     if (journal->texts.failed || !array_reserve(&journal->trials, &journal->capacity,
                                                 journal->count + 1, sizeof *journal->trials))
         return FAIL_MEMORY(err);
+    for (size_t i = journal->count - size_min(kept.withdraws, journal->count); i < journal->count;
+         i++)
+        journal->trials[i].withdrawn_by = journal->count + 1;
     journal->trials[journal->count++] = kept;
     return SCAST_OK;
 }
@@ -79,6 +94,8 @@ static json_t *trial_as_json(const struct trial *t, const struct schema *schema)
         "granted", (json_int_t)t->granted.count, (json_int_t)t->granted.stripe_size, "mib_s",
         t->result.mib_s, "bytes", t->result.bytes, "seconds", t->result.seconds, "complete",
         t->result.is_complete, "time", t->time, "cause", t->cause);
+    if (t->is_busy)
+        run = json_with(run, "busy", json_pack("{s:I}", "withdraws", (json_int_t)t->withdraws));
     if (t->kind != TRIAL_LAYOUT)
         return run;
     run = json_with(run, "layout", json_string(t->layout));
@@ -122,6 +139,10 @@ static bool trial_from_json(struct trial *t, json_t *object, const struct schema
     t->target = (uint32_t)n[2];
     t->granted = (struct striping){(uint32_t)n[3], (uint64_t)n[4]};
     t->result.is_complete = is_complete;
+    const json_t *busy = json_object_get(object, "busy");
+    json_int_t withdraws = json_integer_value(json_object_get(busy, "withdraws"));
+    t->is_busy = busy != NULL;
+    t->withdraws = withdraws > 0 ? (size_t)withdraws : 0;
     if (t->kind == TRIAL_LAYOUT && (json_unpack(object, "{s:s, s:s}", "layout", &t->layout,
                                                 "granted_layout", &t->granted_layout) != 0 ||
                                     !text_is_printable(t->granted_layout)))
@@ -181,6 +202,32 @@ static scast_status read_event(struct journal *journal, json_t *line, size_t num
     return run ? remember_trial(journal, &trial, err) : SCAST_OK;
 }
 
+static struct phrase host_name(void)
+{
+    struct utsname system;
+    struct phrase name = phrase_of("%s", uname(&system) == 0 ? system.nodename : "");
+    text_make_printable(name.text);
+    return name;
+}
+
+/* Fails if the start that wrote the line may still be running. */
+static scast_status check_claim(json_t *line, scast_error *err)
+{
+    const char *host;
+    int pid;
+    double until;
+    if (json_unpack(line, "{s:{s:s, s:i, s:F}}", "claim", "host", &host, "pid", &pid, "until",
+                    &until) != 0 ||
+        until < clock_wall())
+        return SCAST_OK;
+    if (strcmp(host, host_name().text) == 0 &&
+        (pid <= 0 || pid == getpid() || (kill(pid, 0) != 0 && errno == ESRCH)))
+        return SCAST_OK;
+    return FAIL(err, SCAST_EIO,
+                "another campaign is writing it, on %s; if that one was killed, try again after %s",
+                shown(host).text, time_shown(until).text);
+}
+
 /* `*whole` gets the length of the whole lines. A last line without a newline was cut off by
  * a crash, and is ignored. */
 static scast_status read_lines(struct journal *journal, size_t *whole,
@@ -196,9 +243,12 @@ static scast_status read_lines(struct journal *journal, size_t *whole,
         json_t *line = json_loadb(content->bytes + *whole, length, 0, NULL);
         scast_status status = number == 1 ? read_header(journal, line, header, err)
                                           : read_event(journal, line, number, err);
+        *whole += length + 1;
+        if (status == SCAST_OK && journal->is_open &&
+            !memchr(end + 1, '\n', content->size - *whole))
+            status = check_claim(line, err);
         json_decref(line);
         TRY(status);
-        *whole += length + 1;
     }
     return SCAST_OK;
 }
@@ -240,16 +290,21 @@ scast_status journal_open(struct journal *journal, const char *directory, const 
         "resource", resource_key(platform->resource), "scratch", journal->scratch_dir);
     size_t whole = 0;
     scast_status status = header ? resume(journal, &whole, header, is_dry, err) : FAIL_MEMORY(err);
+    journal->size = whole;
     if (status != SCAST_OK)
         error_prefix(err, "%s: ", shown(journal->path).text);
     else if (whole == 0)
         status = append(journal, json_incref(header), err);
     json_decref(header);
-    return status;
+    TRY(status);
+    return journal->claim_seconds > 0 ? journal_add(journal, NULL, err) : SCAST_OK;
 }
 
 void journal_close(struct journal *journal)
 {
+    journal->claim_seconds = 0;
+    if (journal->is_claimed)
+        (void)journal_add(journal, NULL, NULL); /* or else the claim runs out */
     if (journal->is_open)
         close(journal->fd); /* every line was synced */
     free(journal->trials);
@@ -262,7 +317,13 @@ scast_status journal_add(struct journal *journal, const struct trial *trial, sca
         json_pack("{s:f, s:f}", "spent_s", journal->seconds, "spent_bytes", journal->bytes);
     if (trial)
         line = json_with(line, "run", trial_as_json(trial, &journal->platform->schema));
+    if (journal->claim_seconds > 0)
+        line =
+            json_with(line, "claim",
+                      json_pack("{s:s, s:i, s:f}", "host", host_name().text, "pid", (int)getpid(),
+                                "until", ceil(clock_wall() + journal->claim_seconds)));
     TRY(append(journal, line, err));
+    journal->is_claimed = journal->claim_seconds > 0;
     return trial ? remember_trial(journal, trial, err) : SCAST_OK;
 }
 

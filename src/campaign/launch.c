@@ -69,6 +69,19 @@ scast_status launcher_find(struct launcher *launcher, struct arena *arena, scast
     return find_probe(launcher, arena, err);
 }
 
+bool probe_has_hdf5(const struct launcher *launcher, struct arena *arena)
+{
+    if (!launcher->probe)
+        return false;
+    struct words words = {.arena = arena};
+    struct child child;
+    words_add(&words, "%s", launcher->probe);
+    words_add(&words, "--version");
+    return child_run(&child, &words, (struct child_limits){.seconds = 30, .grace = 1}, NULL) ==
+               SCAST_OK &&
+           child_succeeded(&child) && strstr(child.output, "hdf5");
+}
+
 static char *expand_template(struct arena *arena, const char *text, const struct probe_run *run)
 {
     const struct pattern *pattern = run->pattern;

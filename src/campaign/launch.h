@@ -16,6 +16,9 @@ struct launcher {
 
 scast_status launcher_find(struct launcher *launcher, struct arena *arena, scast_error *err);
 
+/* Asks the probe, after launcher_find. False also if it cannot be started on this node. */
+bool probe_has_hdf5(const struct launcher *launcher, struct arena *arena);
+
 /* The command to use instead of `name`, if probes are to run side by side. */
 const char *launcher_for_overlap(const char *name);
 

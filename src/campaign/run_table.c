@@ -21,6 +21,9 @@ static void write_feature(struct buffer *buffer, const struct feature_type *type
 static bool has_row(const struct journal *journal, size_t index)
 {
     const struct trial *trials = journal->trials;
+    size_t withdrawn_by = trials[index].withdrawn_by;
+    if (trials[index].is_busy || (withdrawn_by > 0 && withdrawn_by <= journal->count))
+        return false;
     size_t first = index;
     size_t end = index;
     while (end < journal->count && trials[end].end != TRIAL_OK)
@@ -87,26 +90,38 @@ scast_status campaign_table_save(const char *path, const struct journal *journal
     return status;
 }
 
+static scast_status check_start(const struct content *old, const struct journal *journal,
+                                scast_error *err)
+{
+    struct buffer table = {0};
+    write_table(&table, journal, !strstr(old->bytes, ",mechanism,time\n"));
+    scast_status status = table.failed ? FAIL_MEMORY(err) : SCAST_OK;
+    if (status == SCAST_OK &&
+        (old->size > table.size || memcmp(old->bytes, table.text, old->size) != 0))
+        status = FAIL(err, SCAST_EINPUT,
+                      "it was changed after the campaign wrote it; move it away, and it is "
+                      "written again from the journal");
+    buffer_free(&table);
+    return status;
+}
+
 scast_status campaign_table_check(const char *path, const struct journal *journal, scast_error *err)
 {
     if (access(path, F_OK) != 0)
         return SCAST_OK;
-    struct buffer table = {0};
     struct content old = {0};
     scast_status status = file_read(&old, path, MAX_TABLE_BYTES, NULL, err);
     if (status == SCAST_OK) {
-        write_table(&table, journal, !strstr(old.bytes, ",mechanism,time\n"));
-        status = table.failed ? FAIL_MEMORY(err) : SCAST_OK;
+        struct journal earlier =
+            *journal; /* a kill may have left rows that the last run withdrew */
+        earlier.count -= earlier.count > 0;
+        status = check_start(&old, &earlier, err);
+        if (status == SCAST_EINPUT)
+            status = check_start(&old, journal, err);
     }
-    if (status == SCAST_OK &&
-        (old.size > table.size || memcmp(old.bytes, table.text, old.size) != 0))
-        status = FAIL(err, SCAST_EINPUT,
-                      "it was changed after the campaign wrote it; move it away, and it is "
-                      "written again from the journal");
     if (status != SCAST_OK)
         error_prefix(err, "%s: ", shown(path).text);
     free(old.bytes);
-    buffer_free(&table);
     return status;
 }
 

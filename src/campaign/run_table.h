@@ -5,7 +5,8 @@
 #include "campaign/replay.h"
 #include "output/buffer.h"
 
-/* The table of a campaign follows from its journal. Rows are only ever added at its end. */
+/* The table of a campaign follows from its journal. Rows are added at its end, and go only when
+ * a reference run withdraws them. */
 void write_campaign_table(struct buffer *buffer, const struct journal *journal);
 
 /* Replaces the file with the journal's table, if the journal has any trial. */

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "campaign/space.h"
 
 static const char PREFIX[] = "stripecast-scratch-";
 
@@ -127,9 +128,7 @@ void scratch_dir_close(struct scratch_dir *scratch)
 
 static size_t file_count(const struct pattern *pattern)
 {
-    return pattern->value[FEATURE_FILESTRATEGY] == SHARED_FILE
-               ? 1
-               : (size_t)pattern->value[FEATURE_PROCS];
+    return (size_t)pattern_files(pattern);
 }
 
 static void name_file(char path[PATH_MAX], const struct scratch_dir *scratch,

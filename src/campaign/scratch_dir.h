@@ -77,7 +77,17 @@ struct trial {
     struct probe_result result;
     double time;       /* of its start, since 1970 */
     const char *cause; /* of a failure */
+
+    bool is_busy;        /* a reference run that found the file system busy */
+    size_t withdraws;    /* the trials before such a run that the load may have slowed */
+    size_t withdrawn_by; /* the number, from 1, of the trial that withdrew it; or 0 */
 };
+
+/* Whether other load may have slowed it, so that nothing may be learned from it. */
+static inline bool trial_is_disturbed(const struct trial *trial)
+{
+    return trial->is_busy || trial->withdrawn_by > 0;
+}
 
 /* Whether it measures a plain count, and so belongs in the table. */
 static inline bool trial_is_plain(const struct trial *trial)

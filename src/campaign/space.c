@@ -35,6 +35,7 @@ const char *space_text(struct arena *arena, const char *name, const struct resou
     if (!text)
         return name && strcmp(name, "paper") == 0 ? PAPER : NULL;
     size_t nodes = size_max(resources->nodes, 1);
+    size_t middle_gib = (size_t)ceil(sqrt((double)nodes * 4));
     text_append(text, TEXT_SIZE,
                 "nodes = %s\nppn = %s\nreqsize = 32K, 1M, 16M\ntotaldata = 256M, %zuG, %zuG\n"
                 "operation = %s\n"
@@ -42,8 +43,17 @@ const char *space_text(struct arena *arena, const char *name, const struct resou
                 "[collective]\nspatiality = contiguous, strided\napi = mpiio\ncollective = 1\n"
                 "[each its own]\nfilestrategy = file-per-process\n",
                 three_steps_up_to(nodes).text, three_steps_up_to(size_max(resources->ppn, 1)).text,
-                (size_t)ceil(sqrt((double)nodes * 4)), 16 * nodes,
-                nodes > 1 ? "write, read" : "write");
+                middle_gib, 16 * nodes, nodes > 1 ? "write, read" : "write");
+    /* These two have one data size each, so that they take few runs from the others. */
+    if (nodes > 1)
+        text_append(text, TEXT_SIZE,
+                    "[random reads]\nfilestrategy = shared-file, file-per-process\n"
+                    "spatiality = random\noperation = read\nreqsize = 4K, 1M\ntotaldata = %zuG\n",
+                    middle_gib);
+    if (resources->has_hdf5)
+        text_append(text, TEXT_SIZE,
+                    "[hdf5]\napi = hdf5\ncollective = 1\nreqsize = 1M, 16M\ntotaldata = %zuG\n",
+                    middle_gib);
     return text;
 }
 
@@ -63,7 +73,9 @@ struct space_reader {
     size_t count;
     struct space_section sections[MAX_SECTIONS + 1];
     struct measurements cells; /* one placeholder run for each, from which curves are built */
+    bool is_default;
     size_t tried, left_out;
+    size_t capped;        /* cells that have too many objects */
     const char *obstacle; /* why the last pattern was left out */
 };
 
@@ -171,6 +183,13 @@ bool count_is_possible(uint32_t count, const struct resources *resources)
            (!resources->max_count || count <= resources->max_count);
 }
 
+bool objects_are_allowed(const struct pattern *pattern, uint32_t count,
+                         const struct platform *platform, const struct resources *resources)
+{
+    return !resources->max_objects || platform->resource != RESOURCE_TARGETS ||
+           pattern_files(pattern) * count <= (double)resources->max_objects;
+}
+
 /* `most`, and powers of two below it: all, or an evenly spaced choice if they are too many. */
 static void default_counts(struct space_values *counts, size_t most)
 {
@@ -204,6 +223,9 @@ static scast_status choose_stripings(struct space_section *section, struct space
         default_counts(counts, resources->max_count
                                    ? size_min(resources->max_count, resources->targets)
                                    : resources->targets);
+        uint32_t usual = resources->usual_count;
+        if (r->is_default && usual > 0 && count_is_possible(usual, resources))
+            TRY(add_value(counts, usual, err));
     }
     if (counts->count < 2)
         return FAIL(err, SCAST_EINPUT,
@@ -229,18 +251,26 @@ static scast_status add_pattern(struct space_reader *r, const struct space_secti
     if (is_known(values[PPN]))
         pattern.value[FEATURE_PROCS] = values[PPN] * values[FEATURE_NODES];
     const char *obstacle = pattern_obstacle(&pattern, &r->schema, r->resources);
-    r->left_out += obstacle != NULL;
-    r->obstacle = obstacle ? obstacle : r->obstacle;
     const struct space_values *counts = &section->of[COUNTS];
     const struct space_values *sizes = &section->of[STRIPE_SIZE];
+    const struct platform *platform = &r->cells.platform;
+    size_t allowed = 0;
+    for (size_t i = 0; i < counts->count && !obstacle; i++)
+        allowed += objects_are_allowed(&pattern, (uint32_t)counts->list[i], platform, r->resources);
+    r->capped += obstacle ? 0 : (counts->count - allowed) * sizes->count;
+    if (!obstacle && allowed < 2)
+        obstacle = "its files would have more objects than --max-objects allows";
+    r->left_out += obstacle != NULL;
+    r->obstacle = obstacle ? obstacle : r->obstacle;
     r->tried += obstacle ? 1 : counts->count * sizes->count;
     if (r->tried > MAX_SPACE_CELLS)
         return FAIL(err, SCAST_ELIMIT, "it has more than the limit of %d cells", MAX_SPACE_CELLS);
-    for (size_t i = 0; i < counts->count * sizes->count && !obstacle; i++)
-        TRY(measurements_add(&r->cells, &pattern,
-                             (struct striping){(uint32_t)counts->list[i / sizes->count],
-                                               (uint64_t)sizes->list[i % sizes->count]},
-                             1, err));
+    for (size_t i = 0; i < counts->count * sizes->count && !obstacle; i++) {
+        struct striping striping = {(uint32_t)counts->list[i / sizes->count],
+                                    (uint64_t)sizes->list[i % sizes->count]};
+        if (objects_are_allowed(&pattern, striping.count, platform, r->resources))
+            TRY(measurements_add(&r->cells, &pattern, striping, 1, err));
+    }
     return SCAST_OK;
 }
 
@@ -283,6 +313,7 @@ scast_status space_load(struct curve_set *out, struct arena *arena, const char *
     r->arena = &scratch;
     r->schema = platform->schema;
     r->resources = resources;
+    r->is_default = !name;
     measurements_init(&r->cells);
     r->cells.platform = *platform;
     scast_status status = load(out, arena, r, name, err);
@@ -292,6 +323,10 @@ scast_status space_load(struct curve_set *out, struct arena *arena, const char *
     if (status == SCAST_OK && r->left_out > 0 && name)
         note(notes, NOTE_NOTICE, "%s: left out %zu pattern%s, the last because %s",
              shown(name).text, r->left_out, plural(r->left_out), r->obstacle);
+    if (status == SCAST_OK && r->capped > 0 && name)
+        note(notes, NOTE_NOTICE,
+             "%s: left out %zu cell%s of more than %zu objects; see --max-objects",
+             shown(name).text, r->capped, plural(r->capped), resources->max_objects);
     measurements_free(&r->cells);
     arena_free(&scratch);
     return status;

@@ -16,6 +16,9 @@ struct resources {
     size_t count_count;
     uint64_t stripe_size;       /* instead of the space's own; or 0 */
     uint64_t usual_stripe_size; /* where the space has none */
+    uint32_t usual_count;       /* of the directory, for the default space; or 0 */
+    size_t max_objects;         /* of a run; 0 for no cap */
+    bool has_hdf5;              /* the probe does */
 };
 
 /* `name` is "paper", a file, or NULL for the default. The curves have no bandwidths, and borrow the
@@ -34,3 +37,12 @@ const char *pattern_obstacle(struct pattern *pattern, const struct schema *schem
 
 /* Whether the count is within the number of targets and the site's cap. */
 bool count_is_possible(uint32_t count, const struct resources *resources);
+
+static inline double pattern_files(const struct pattern *pattern)
+{
+    return pattern->value[FEATURE_FILESTRATEGY] == SHARED_FILE ? 1 : pattern->value[FEATURE_PROCS];
+}
+
+/* Whether the pattern's files, each on `count` targets, stay within the cap on objects. */
+bool objects_are_allowed(const struct pattern *pattern, uint32_t count,
+                         const struct platform *platform, const struct resources *resources);

@@ -5,11 +5,13 @@ enum { CHECKED_PATTERNS = 8 };
 /* Keeps a point for each band, among the counts that can be set here. Returns a number that is
  * proportional to the time of running each once. */
 static double keep_points(struct curve *out, const struct curve *measured,
-                          const struct resources *resources)
+                          const struct platform *platform, const struct resources *resources)
 {
     size_t length = 0;
     while (length < measured->length &&
-           count_is_possible(measured->points[length].striping.count, resources))
+           count_is_possible(measured->points[length].striping.count, resources) &&
+           objects_are_allowed(&out->pattern, measured->points[length].striping.count, platform,
+                               resources))
         length++;
     out->length = size_min(length, TARGET_BANDS);
     double seconds = 0;
@@ -40,7 +42,8 @@ scast_status staleness_space(struct curve_set *out, struct arena *arena, const s
         curve->pattern = measured.curves[i].pattern;
         if (pattern_obstacle(&curve->pattern, &model->platform.schema, resources))
             continue;
-        sorted[count] = seconds[count] = keep_points(curve, &measured.curves[i], resources);
+        sorted[count] = seconds[count] =
+            keep_points(curve, &measured.curves[i], &model->platform, resources);
         count += curve->length > 1 &&
                  (count == 0 || pattern_compare(&curve[-1].pattern, &curve->pattern) < 0);
     }

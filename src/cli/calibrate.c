@@ -66,6 +66,12 @@ static scast_status option_compared(void *field, const struct option_row *row, c
 }
 
 static const struct option_row OWN_LIVE_OPTIONS[] = {
+    OPTION("more", "TIME", option_time, AT(request.more),
+           "go on for this much longer, as from cron"),
+    OPTION("pause", "TIME", option_time, AT(request.pause),
+           "at first, when it is busy; 0 for never", .min = -1, .preset = "30s"),
+    OPTION("max-objects", "N", option_whole, AT(request.max_objects),
+           "files times stripes of a run (default 16384)", .min = 1, .max = 1e12),
     OPTION("check", NULL, option_switch, AT(request.is_check),
            "say whether a model has gone stale"),
     OPTION("model", "MODEL", option_text, AT(request.site.model), "to check", .letter = 'm'),
@@ -102,11 +108,11 @@ static scast_status show_trial(const struct campaign *campaign, scast_error *err
 static scast_status check_model(struct campaign *c, scast_error *err)
 {
     if (options.output || options.request.space || options.request.counts.length ||
-        options.request.stripe_size || options.request.layouts.count)
+        options.request.stripe_size || options.request.layouts.count || options.request.more > 0)
         return FAIL(
             err, SCAST_EINVAL,
             "--check repeats runs of the model's own, so it takes no -o, --space, --counts, "
-            "--stripe-size or --layout");
+            "--stripe-size, --layout or --more");
     TRY(advisors_load_at(&work.advisors, &c->site, c->directory, NULL, err));
     const struct model *model = work.advisors.list->model;
     const struct platform *measured = &model->platform;
@@ -131,6 +137,8 @@ static scast_status check_model(struct campaign *c, scast_error *err)
     staleness_judge(&staleness, &c->planner);
     report_staleness(&context->output, context->format, &staleness, c);
     TRY(print_buffer(&context->output, err));
+    if (staleness.verdict == MODEL_UNDECIDED)
+        return FAIL(err, SCAST_EINPUT, "it could not be decided whether the model is stale");
     return staleness.verdict == MODEL_STALE ? FAIL(err, SCAST_EINPUT, "the model is stale")
                                             : SCAST_OK;
 }
@@ -157,8 +165,10 @@ static scast_status measure(struct campaign *c, scast_error *err)
                     "%s exists, and has no journal to resume from; choose another table with -o",
                     shown(options.output).text);
     TRY(file_check_replaceable(options.output, err));
+    options.request.compares_own_layout = !options.request.space && !options.request.is_placed;
     catch_signals(c);
     TRY(campaign_prepare(c, err));
+    c->resources.has_hdf5 = !options.request.space && probe_has_hdf5(c->launcher, &c->arena);
     TRY(space_load(&work.space, &context->arena, options.request.space, &c->resources, &c->platform,
                    &context->notes, err));
     c->after_trial = keep_trial;
@@ -219,7 +229,8 @@ static scast_status run(scast_error *err)
 {
     if (!has_limit(&options.request) && !options.request.is_full && !options.request.is_check)
         return FAIL(err, SCAST_EINVAL,
-                    "give a limit, such as --budget 4h, --max-runs or --max-bytes; or --full");
+                    "give a limit, such as --budget 4h, --more 40min, --max-runs or --max-bytes; "
+                    "or --full");
     if (options.replay)
         return replay_runs(err);
     if (options.table.rule_count > 0)
@@ -245,6 +256,7 @@ const struct command CALIBRATE_COMMAND = {
         "others showed, and leaves a table to train on. After a kill, the same command resumes.",
     .examples = "  stripecast calibrate /scratch/me --budget 4h --dry-run\n"
                 "  stripecast calibrate /scratch/me --budget 4h -o runs.csv\n"
+                "  stripecast calibrate /scratch/me --more 40min -o runs.csv\n"
                 "  stripecast calibrate /scratch/me --budget 5h -o runs.csv --layout 4M=1,16\n"
                 "  stripecast calibrate /scratch/me --check -m site.model\n"
                 "  stripecast calibrate --replay runs.csv --max-runs 100 -o drawn.csv\n",

@@ -25,7 +25,7 @@ enum { LAUNCH_ROWS = 6 };
 
 static inline bool has_limit(const struct campaign_request *request)
 {
-    return request->max_runs || request->seconds > 0 || request->max_bytes;
+    return request->max_runs || request->seconds > 0 || request->more > 0 || request->max_bytes;
 }
 
 /* Opens the directory that is the one operand. */

@@ -9,8 +9,10 @@
 #include "fs/beegfs_client.h"
 #include "fs/beegfs_create.h"
 #include "fs/beegfs_output.h"
+#include "fs/beegfs_space.h"
 #include "fs/beegfs_tool.h"
 #include "fs/filesystem.h"
+#include "fs/quota.h"
 #include "fs/tool.h"
 
 /* What the tool has said, as each call of it may take a good part of a second. */
@@ -359,7 +361,8 @@ static scast_status create(struct filesystem *fs, const char *path, const struct
 
 #define BEEGFS_OPERATIONS                                                                          \
     .family = "beegfs", .mount_types = "", .identify = identify, .list_targets = list_targets,     \
-    .read = read_layout, .set = set_layout, .restore = restore, .create = create
+    .read_space = beegfs_read_space, .read_quota = beegfs_read_quota, .read = read_layout,         \
+    .set = set_layout, .restore = restore, .create = create
 
 const struct fs_driver BEEGFS7_DRIVER = {
     .key = "beegfs7",

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "fs/quota.h"
 #include "fs/tool.h"
 
 /* CephFS takes a layout with larger objects, but writes then fail past osd_max_object_size. */
@@ -67,6 +68,36 @@ static scast_status list_targets(struct targets *out, struct filesystem *fs, con
     }
     json_decref(tree);
     return status;
+}
+
+/* 0 if it is not set, or cannot be read. */
+static double number_of(const char *path, const char *attribute)
+{
+    char text[32];
+    uint64_t number;
+    return attribute_get(text, sizeof text, path, attribute, NULL) == SCAST_OK &&
+                   digits_parse(&number, text, UINT64_MAX)
+               ? (double)number
+               : 0;
+}
+
+/* Any directory up to the mount may have one. Its limit on files counts directories too. */
+static scast_status read_quota(struct quota *out, struct filesystem *fs, const char *directory,
+                               const struct component *component, scast_error *err)
+{
+    (void)component, (void)err;
+    char path[PATH_MAX] = "";
+    text_append(path, sizeof path, "%s", directory);
+    for (;;) {
+        allowance_narrow(&out->bytes, "directory", number_of(path, "ceph.dir.rbytes"),
+                         number_of(path, "ceph.quota.max_bytes"));
+        allowance_narrow(&out->files, "directory", number_of(path, "ceph.dir.rentries"),
+                         number_of(path, "ceph.quota.max_files"));
+        if (strlen(path) <= strlen(fs->root) || !path[1])
+            return SCAST_OK;
+        char *slash = strrchr(path, '/');
+        slash[slash == path] = '\0';
+    }
 }
 
 /* The nearest layout above a directory. If that lies above the mount, only a new file shows it. */
@@ -134,6 +165,7 @@ const struct fs_driver CEPHFS_DRIVER = {.key = "cephfs",
                                         .mount_types = "ceph fuse.ceph-fuse",
                                         .identify = identify,
                                         .list_targets = list_targets,
+                                        .read_quota = read_quota,
                                         .read = read_layout,
                                         .set = set_layout,
                                         .restore = restore};

@@ -51,6 +51,7 @@ enum fs_verb {
 };
 
 struct filesystem;
+struct quota;
 
 /* Paths are absolute. An operation is NULL where the file system has none. */
 struct fs_driver {
@@ -71,6 +72,13 @@ struct fs_driver {
     /* Those that the component can lie on: its pool's, and under buddy mirroring the groups. */
     scast_status (*list_targets)(struct targets *out, struct filesystem *fs, const char *directory,
                                  const struct component *component, scast_error *err);
+    /* Adds the size and the free space to targets that were just listed without them. */
+    scast_status (*read_space)(struct targets *targets, struct filesystem *fs,
+                               const char *directory, const struct component *component,
+                               scast_error *err);
+    /* Narrows `out` to each quota that counts a new file in the component's pool. */
+    scast_status (*read_quota)(struct quota *out, struct filesystem *fs, const char *directory,
+                               const struct component *component, scast_error *err);
     /* It may leave `granted` empty, for the same as `layout`. */
     scast_status (*read)(struct found_layout *out, struct filesystem *fs, const char *path,
                          bool is_directory, scast_error *err);

@@ -8,6 +8,7 @@
 #include "fs/lustre_layout.h"
 #include "fs/lustre_options.h"
 #include "fs/lustre_output.h"
+#include "fs/quota.h"
 #include "fs/tool.h"
 
 /* A mount's source is SERVERS:/NAME[/SUBDIRECTORY]. */
@@ -224,6 +225,7 @@ const struct fs_driver LUSTRE_DRIVER = {.key = "lustre",
                                         .add_options = lfs_add_options,
                                         .identify = identify,
                                         .list_targets = list_targets,
+                                        .read_quota = lustre_read_quota,
                                         .read = read_layout,
                                         .sample = sample,
                                         .set = set_layout,

@@ -230,7 +230,9 @@ int main(int argc, char **argv)
     if (options.wants_help)
         return probe_print_help();
     if (options.wants_version)
-        return puts("stripecast-probe " STRIPECAST_VERSION) < 0 || fflush(stdout) != 0;
+        return printf("stripecast-probe " STRIPECAST_VERSION "\nAPIs: posix mpiio%s\n",
+                      HDF5_API.open ? " hdf5" : "") < 0 ||
+               fflush(stdout) != 0;
 
     MPI_Init(&argc, &argv);
     struct topology topology = topology_find();

@@ -65,7 +65,7 @@ static const struct option_row ROWS[] = {
     OPTION("keep", NULL, NULL, AT(keeps), "leave the files behind"),
     OPTION("seed", "N", option_whole, AT(seed), "of the data and of the random order",
            .max = 0x1p53, .preset = "1"),
-    OPTION("version", NULL, NULL, AT(wants_version), "show the release"),
+    OPTION("version", NULL, NULL, AT(wants_version), "show the release and the APIs"),
     {0},
 };
 

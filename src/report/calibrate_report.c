@@ -23,13 +23,14 @@ void write_progress(struct buffer *buffer, const struct campaign *c)
                    pattern_shown(&platform->schema, &trial->pattern).text);
     else
         buffer_add(buffer, "%u %s; %s", count, resource_word(platform->resource, count),
-                   trial->kind == TRIAL_REFERENCE
+                   trial->is_busy ? "the reference, which finds the file system busy"
+                   : trial->kind == TRIAL_REFERENCE
                        ? "the reference"
                        : pattern_shown(&platform->schema, &trial->pattern).text);
 }
 
 struct campaign_summary {
-    size_t failed, cut_short, otherwise_granted, patterns;
+    size_t failed, cut_short, otherwise_granted, disturbed, patterns;
     struct scan scan;
     struct reference_drift drift;
     struct comparison *comparisons;
@@ -41,7 +42,8 @@ static scast_status summarize(struct campaign_summary *out, struct arena *arena,
     *out = (struct campaign_summary){.patterns = c->planner.results.patterns.count};
     for (size_t i = 0; i < c->journal.count; i++) {
         const struct trial *t = &c->journal.trials[i];
-        bool is_result = t->end == TRIAL_OK && t->kind != TRIAL_SCAN;
+        bool is_result = t->end == TRIAL_OK && t->kind != TRIAL_SCAN && !trial_is_disturbed(t);
+        out->disturbed += trial_is_disturbed(t);
         out->failed += t->end != TRIAL_OK;
         out->cut_short += is_result && !t->result.is_complete;
         out->otherwise_granted += is_result && t->granted.count != t->asked.count;
@@ -67,7 +69,7 @@ static json_t *campaign_json(const struct campaign *c, const struct campaign_sum
                   "median_mib_s", json_figure(d->median), "lowest_mib_s", json_figure(d->lowest),
                   "spread", json_figure(d->spread), "change", json_figure(d->change), "drifted",
                   d->has_drifted, "disturbed", (json_int_t)d->disturbed);
-    return json_pack(
+    json_t *result = json_pack(
         "{s:s, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:o, s:o, s:s, s:o, s:o, s:o}", "basis",
         "measured", "table", shown(table).text, "runs", (json_int_t)c->journal.count, "resumed",
         (json_int_t)c->resumed, "failed", (json_int_t)r->failed, "stopped_at_deadline",
@@ -75,6 +77,9 @@ static json_t *campaign_json(const struct campaign *c, const struct campaign_sum
         (json_int_t)r->patterns, "seconds", json_figure(c->journal.seconds), "bytes",
         json_exact(round(c->journal.bytes)), "stopped_by", stop_reason_name(c->stop_reason),
         "reference", reference, "targets", targets, "layouts", comparisons_json(r->comparisons, c));
+    result = json_with(result, "untimed_targets", json_integer((json_int_t)r->scan.untimed));
+    result = json_with(result, "discarded_as_busy", json_integer((json_int_t)r->disturbed));
+    return json_with(result, "paused_seconds", json_figure(c->paused_seconds));
 }
 
 static void write_drift(struct buffer *buffer, const struct reference_drift *d)
@@ -111,8 +116,12 @@ static void write_scan(struct buffer *buffer, const struct scan *scan, const str
     for (size_t i = 0; i < scan->count; i++)
         slow += scan->speeds[i].is_slow;
     buffer_paragraph(
-        buffer, 0, "%zu of %zu targets were timed alone, with a median of %s MiB/s. %s",
+        buffer, 0, "%zu of %zu targets were timed alone, with a median of %s MiB/s.%s %s",
         scan->scanned, scan->count, figure_shown(scan->median).text,
+        scan->untimed ? phrase_of(" The next start goes on with the %zu that remain%s.",
+                                  scan->untimed, scan->untimed == 1 ? "s" : "")
+                            .text
+                      : "",
         slow ? "SLOW, and so a brake on every file that touches them:" : "None was found slow.");
     for (const struct target_speed *s = scan->speeds; s < scan->speeds + scan->count; s++)
         if (s->is_slow)
@@ -129,6 +138,15 @@ static void write_summary(struct buffer *buffer, const struct campaign *c,
                      r->patterns, c->planner.space->count, c->journal.count,
                      plural(c->journal.count), duration_shown(c->journal.seconds).text,
                      size_shown(c->journal.bytes).text, stop_reason_shown(c->stop_reason));
+    if (c->resumed > 0 && c->request->more > 0)
+        buffer_paragraph(buffer, 0, "This start made %zu of those runs.",
+                         c->journal.count - c->resumed);
+    if (r->disturbed)
+        buffer_paragraph(buffer, 0,
+                         "%zu ran while the file system was busy, and %s not in the table. This "
+                         "start paused for %s.",
+                         r->disturbed, r->disturbed == 1 ? "is" : "are",
+                         duration_shown(c->paused_seconds).text);
     if (r->failed)
         buffer_paragraph(buffer, 0, "%zu failed; the journal has the causes.", r->failed);
     if (r->cut_short)
@@ -148,8 +166,8 @@ static void write_summary(struct buffer *buffer, const struct campaign *c,
     if (r->patterns < size_min(MIN_JUDGED_SWEEPS, c->planner.space->count))
         buffer_paragraph(buffer, 0,
                          "That is too few patterns to judge a model, which takes %d. The same "
-                         "command with a larger limit goes on%s.",
-                         MIN_JUDGED_SWEEPS,
+                         "command %sgoes on%s.",
+                         MIN_JUDGED_SWEEPS, c->request->more > 0 ? "" : "with a larger limit ",
                          r->cut_short ? "; or start afresh with a shorter --deadline" : "");
     write_comparisons(buffer, r->comparisons, c);
     buffer_add(buffer, "\nNext:\n  stripecast train %s -o site.model\n",
@@ -188,6 +206,8 @@ static void write_estimate(struct buffer *buffer, const struct campaign *c,
                "\testimated\tat most\n  runs\t%.0f\t%.0f\n  bytes\t%s\t%s\n  time\t%s\t%s\n",
                e->runs, e->max_runs, size_shown(e->bytes).text, size_shown(e->max_bytes).text,
                duration_shown(e->seconds).text, duration_shown(e->max_seconds).text);
+    if (platform->resource == RESOURCE_TARGETS)
+        buffer_add(buffer, "  objects of a run\t\t%.0f\n", e->max_objects);
     buffer_align(buffer, start, "lr");
     buffer_add(buffer, "\n");
     buffer_paragraph(buffer, 0, "The estimate %s. One run's files exist at a time.%s",
@@ -202,6 +222,8 @@ static void write_estimate(struct buffer *buffer, const struct campaign *c,
                          : "");
     buffer_add(buffer, "\nRecorded as: %s, %s\nLauncher: %s\n", platform->origin[ORIGIN_FILESYSTEM],
                platform->origin[ORIGIN_MECHANISM], shown(c->launcher->command).text);
+    for (size_t i = 0; i < c->request->layouts.count; i++)
+        buffer_add(buffer, "Compared layout: %s\n", c->request->layouts.list[i].name);
     if (space)
         buffer_add(buffer, "\nThe space, as a file for --space:\n%s", space);
 }
@@ -215,16 +237,18 @@ void report_campaign_estimate(struct buffer *buffer, enum format format, const s
         return;
     }
     struct result_writer writer = {.buffer = buffer, .format = format};
-    result_columns(&writer,
-                   "patterns cells resumed runs bytes seconds most_runs most_bytes most_seconds");
+    result_columns(
+        &writer,
+        "patterns cells resumed runs bytes seconds most_runs most_bytes most_seconds most_objects");
     result_write(&writer,
-                 json_pack("{s:s, s:I, s:I, s:I, s:o, s:o, s:o, s:o, s:o, s:o}", "basis",
+                 json_pack("{s:s, s:I, s:I, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "basis",
                            "predicted", "patterns", (json_int_t)c->planner.space->count, "cells",
                            (json_int_t)c->planner.cell_count, "resumed", (json_int_t)c->resumed,
                            "runs", json_exact(e.runs), "bytes", json_exact(round(e.bytes)),
                            "seconds", json_exact(round(e.seconds)), "most_runs",
                            json_exact(e.max_runs), "most_bytes", json_exact(round(e.max_bytes)),
-                           "most_seconds", json_exact(ceil(e.max_seconds))));
+                           "most_seconds", json_exact(ceil(e.max_seconds)), "most_objects",
+                           json_exact(e.max_objects)));
 }
 
 static const char *const VERDICTS[] = {"fresh", "stale", "undecided"};

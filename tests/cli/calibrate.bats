@@ -238,7 +238,7 @@ launches() {
 
 @test "the reference run shows drift" {
     for run in {1..50}; do echo "speed=$((200 - 2 * run))" >"stand-in/at-$run"; done
-    stripecast "${SMALL_SPACE[@]}" --max-runs 50 --format json | holds '.reference | .runs == 4 and .drifted and .change > 0 and .change < 0.6'
+    stripecast "${SMALL_SPACE[@]}" --max-runs 50 --pause 0 --format json | holds '.reference | .runs == 4 and .drifted and .change > 0 and .change < 0.6'
 }
 
 @test "--placed puts files on targets, and apply refuses such a model" {
@@ -262,7 +262,9 @@ launches() {
     STAND_IN_SPEED=60 run stripecast "${CHECK[@]}"
     [[ $status == 1 ]]
     has "0.60" "STALE"
-    stripecast "${CHECK[@]}" --max-runs 2 --format json | holds '.verdict == "undecided"'
+    run stripecast "${CHECK[@]}" --max-runs 2 --format json
+    [[ $status == 1 ]]
+    has '"undecided"' "could not be decided"
     stripecast "${CHECK[@]}" --format csv | cut -d, -f1-4 | diff - <(printf '%s\n' verdict,count,patterns,ratio fresh,{fewest,middle,most},3,1)
     refused 1 "filesystem 'test'" "${CHECK[@]}" --filesystem other
 }

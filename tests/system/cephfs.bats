@@ -22,7 +22,7 @@ layout() {
 
 # whole_course FLAG...: calibrate, kill, resume, train, advise, apply, undo.
 whole_course() {
-    local campaign=(calibrate "$DIR" "${LAUNCH[@]}" --space space --full --repeats 2 --settle 0 --no-scan "$@")
+    local campaign=(calibrate "$DIR" "${LAUNCH[@]}" --space space --full --repeats 2 --settle 0 --pause 0 --no-scan "$@")
     stripecast "${campaign[@]}" 3>&- &
     local pid=$!
     until [[ -e calibration.csv && $(wc -l <calibration.csv) -gt 3 ]]; do kill -0 $pid && sleep 0.1; done
