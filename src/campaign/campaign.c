@@ -427,7 +427,7 @@ bool campaign_is_over(struct campaign *c, size_t tried, double available, double
 {
     /* A run that would probably be cut off is not worth starting. */
     double spent = campaign_elapsed(c);
-    double usual = tried > 0 ? spent / (double)tried : first_seconds;
+    double usual = tried > 0 ? (spent - c->journal.paused) / (double)tried : first_seconds;
     c->stop_reason = c->stop && *c->stop                       ? STOP_SIGNAL
                      : c->stop_reason != STOP_NONE             ? c->stop_reason
                      : c->failures >= MAX_FAILURES_IN_A_ROW    ? STOP_FAILURES

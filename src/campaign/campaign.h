@@ -93,7 +93,6 @@ struct campaign {
     size_t resumed;              /* trials of earlier starts */
     struct budget scan_left;     /* of what this start may spend on single targets */
     size_t pauses;               /* in a row */
-    double paused_seconds;       /* since this start */
     size_t failures;             /* in a row, since this start */
     enum stop_reason size_limit; /* the last that made runs be left out */
     enum stop_reason stop_reason;

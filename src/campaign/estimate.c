@@ -26,7 +26,8 @@ double campaign_seconds_left(const struct campaign *c)
         runs += runs_left(c, &c->planner.cells[i]);
     runs = smaller(runs, budget->runs - (double)journal->count);
     double left = fmin(runs / (double)journal->count, budget->bytes / journal->bytes - 1);
-    return fmax(fmin(left * journal->seconds, budget->seconds - journal->seconds), 0);
+    return fmax(
+        fmin(left * (journal->seconds - journal->paused), budget->seconds - journal->seconds), 0);
 }
 
 struct campaign_estimate campaign_estimate(const struct campaign *c)
@@ -59,7 +60,7 @@ struct campaign_estimate campaign_estimate(const struct campaign *c)
         out.max_objects = larger(out.max_objects, comparison_most_objects(c, i));
     if (out.is_from_runs) {
         out.bytes = out.max_runs * journal->bytes / (double)journal->count;
-        out.seconds = out.max_runs * journal->seconds / (double)journal->count;
+        out.seconds = out.max_runs * (journal->seconds - journal->paused) / (double)journal->count;
     }
     struct budget left = {.runs = larger(c->budget.runs - (double)journal->count, 0),
                           .seconds = larger(c->budget.seconds - journal->seconds, 0),

@@ -199,6 +199,7 @@ static scast_status read_event(struct journal *journal, json_t *line, size_t num
         (run && !trial_from_json(&trial, run, &journal->platform->schema)))
         return FAIL(err, SCAST_EINPUT, "line %zu is damaged; remove that line to go on without it",
                     number);
+    journal->paused = json_number_value(json_object_get(line, "paused_s"));
     return run ? remember_trial(journal, &trial, err) : SCAST_OK;
 }
 
@@ -315,6 +316,8 @@ scast_status journal_add(struct journal *journal, const struct trial *trial, sca
 {
     json_t *line =
         json_pack("{s:f, s:f}", "spent_s", journal->seconds, "spent_bytes", journal->bytes);
+    if (journal->paused > 0)
+        line = json_with(line, "paused_s", json_real(journal->paused));
     if (trial)
         line = json_with(line, "run", trial_as_json(trial, &journal->platform->schema));
     if (journal->claim_seconds > 0)

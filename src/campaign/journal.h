@@ -29,6 +29,7 @@ struct journal {
     struct arena texts; /* of the trials */
     struct collection_progress collected;
     double seconds, bytes; /* spent, also on trials that were cut off */
+    double paused;         /* of those seconds, while the file system was busy */
 };
 
 /* Reads the journal if there is one, and refuses one of another platform, directory or `method`:

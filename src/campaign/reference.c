@@ -70,7 +70,7 @@ bool reference_is_due(const struct campaign *c)
         return true;
     const struct trial *last = &journal->trials[end - 1];
     size_t since = journal->count - end;
-    double usual = campaign_elapsed(c) / (double)journal->count;
+    double usual = (campaign_elapsed(c) - journal->paused) / (double)journal->count;
     /* One at the end of the budget vouches for the last runs. */
     bool is_ending = campaign_time_left(c) < 2 * usual + last->result.seconds;
     bool is_old = (since > 0 || end <= c->resumed) &&
@@ -169,7 +169,7 @@ static scast_status wait_for(struct campaign *c, double seconds, scast_error *er
         clock_sleep(smaller(end - campaign_elapsed(c), 0.2));
         is_over = campaign_elapsed(c) >= end || (c->stop && *c->stop);
         if (is_over || campaign_elapsed(c) - c->journal.seconds > SECONDS_BETWEEN_LINES) {
-            c->paused_seconds += campaign_elapsed(c) - c->journal.seconds;
+            c->journal.paused += campaign_elapsed(c) - c->journal.seconds;
             c->journal.seconds = campaign_elapsed(c);
             TRY(journal_add(&c->journal, NULL, err));
         }

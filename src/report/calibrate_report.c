@@ -79,7 +79,7 @@ static json_t *campaign_json(const struct campaign *c, const struct campaign_sum
         "reference", reference, "targets", targets, "layouts", comparisons_json(r->comparisons, c));
     result = json_with(result, "untimed_targets", json_integer((json_int_t)r->scan.untimed));
     result = json_with(result, "discarded_as_busy", json_integer((json_int_t)r->disturbed));
-    return json_with(result, "paused_seconds", json_figure(c->paused_seconds));
+    return json_with(result, "paused_seconds", json_figure(c->journal.paused));
 }
 
 static void write_drift(struct buffer *buffer, const struct reference_drift *d)
@@ -143,10 +143,10 @@ static void write_summary(struct buffer *buffer, const struct campaign *c,
                          c->journal.count - c->resumed);
     if (r->disturbed)
         buffer_paragraph(buffer, 0,
-                         "%zu ran while the file system was busy, and %s not in the table. This "
-                         "start paused for %s.",
+                         "%zu ran while the file system was busy, and %s not in the table. It "
+                         "paused for %s.",
                          r->disturbed, r->disturbed == 1 ? "is" : "are",
-                         duration_shown(c->paused_seconds).text);
+                         duration_shown(c->journal.paused).text);
     if (r->failed)
         buffer_paragraph(buffer, 0, "%zu failed; the journal has the causes.", r->failed);
     if (r->cut_short)

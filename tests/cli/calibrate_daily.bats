@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A campaign beside other work: a little each day, within quotas, and not while it is busy.
-# shellcheck disable=SC2016 # the stand-ins expand them
+# shellcheck disable=SC2016,SC2030,SC2031 # the stand-ins expand them, and each test has its own
 # shellcheck source=tests/cli/common.bash
 source "$BATS_TEST_DIRNAME/common.bash"
 
@@ -38,7 +38,7 @@ plan() {
     sed "s|DIRECTORY|$PWD/dir|; s/\"spent_s\":7.0/\"spent_s\":7000.0/" "$ROOT/tests/fixtures/state/v1.journal" >runs.csv.journal
     stripecast "${SMALL_SPACE[@]}" --more 10min --dry-run --format json | holds '.most_seconds == 600'
     stripecast "${SMALL_SPACE[@]}" --more 10min --budget 7100s --dry-run --format json | holds '.most_seconds == 100'
-    edit_journal 'if .run then .spent_s = 100 else . end'
+    edit_journal 'if .run then .paused_s = 6990 else . end' # which is no part of a run's usual time
     stripecast "${SMALL_SPACE[@]}" --more 10min --max-runs 2 --format json | holds '.resumed == 1 and .runs == 3'
     stripecast "${SMALL_SPACE[@]}" --more 10min --max-bytes 2G --format json | holds '.runs == 5 and .stopped_by == "bytes"'
     refused 2 "--more" "${SMALL_SPACE[@]}" --more 1h --check
