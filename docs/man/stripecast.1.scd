@@ -192,7 +192,8 @@ _DIR/.stripecast-jobs/_
 # EXIT STATUS
 
 The status is 0 on success, 1 for bad input or a failure, and 2 for wrong usage.
-An *apply* that keeps the layout succeeds. *run* exits as its job does.
+An *apply* that keeps the layout succeeds. *run* exits as its job does. *calibrate --check* exits with 0 only if it finds
+that the model still fits.
 
 # EXAMPLES
 

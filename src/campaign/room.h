@@ -25,10 +25,10 @@ scast_status room_check(const struct campaign *campaign, scast_error *err);
 void room_update(struct campaign *campaign);
 
 /* The limit that the run would pass, or STOP_NONE. */
-enum stop_reason room_limit(const struct campaign *campaign, struct run_size size);
+enum stop_reason room_limit(const struct campaign *campaign, struct run_size run);
 
 /* Whether the run has to be left out. It warns of that once for each limit. */
-bool room_refuses(struct campaign *campaign, struct run_size size);
+bool room_refuses(struct campaign *campaign, struct run_size run);
 
 /* The most bytes that a run may put on the target. */
 double room_on_target(const struct target *target);

@@ -22,6 +22,13 @@ static const char *after(const char *text, char separator)
     return at ? at + 1 : "";
 }
 
+/* `text` has the usage, and after the separator the limit. */
+static void narrow_to_pair(struct allowance *allowance, const char *owner, const char *text,
+                           char separator)
+{
+    allowance_narrow(allowance, owner, number_at(text), number_at(after(text, separator)));
+}
+
 static scast_status query(const char **text, struct filesystem *fs, struct words *words,
                           const char *directory, scast_error *err)
 {
@@ -44,8 +51,8 @@ static scast_status read_7(struct quota *out, struct filesystem *fs, const char 
     for (char line[LINE_SIZE]; next_line(line, sizeof line, &text);) {
         const char *bytes = after(after(line, ','), ',');
         const char *chunks = after(after(bytes, ','), ',');
-        allowance_narrow(&out->bytes, owner, number_at(bytes), number_at(after(bytes, ',')));
-        allowance_narrow(&out->objects, owner, number_at(chunks), number_at(after(chunks, ',')));
+        narrow_to_pair(&out->bytes, owner, bytes, ',');
+        narrow_to_pair(&out->objects, owner, chunks, ',');
     }
     return SCAST_OK;
 }
@@ -73,12 +80,9 @@ static scast_status read_8(struct quota *out, struct filesystem *fs, const char 
         if (is_group && number_at(id.text) != group)
             continue;
         (void)next_word(&rest);
-        struct allowance *counted[] = {&out->bytes, &out->objects};
-        for (size_t i = 0; i < COUNT_OF(counted); i++) {
-            struct phrase pair = next_word(&rest);
-            allowance_narrow(counted[i], is_group ? "group" : "user", number_at(pair.text),
-                             number_at(after(pair.text, '/')));
-        }
+        const char *owner = is_group ? "group" : "user";
+        narrow_to_pair(&out->bytes, owner, next_word(&rest).text, '/');
+        narrow_to_pair(&out->objects, owner, next_word(&rest).text, '/');
     }
     return SCAST_OK;
 }

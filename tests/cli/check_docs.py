@@ -55,7 +55,7 @@ def flags_by_command(root: Path) -> dict[str, set[str]]:
     flags = {command: set(FLAG.findall(text)) for command, text in helps.items()}
     plugin = (root / "contrib/slurm/spank.c").read_text()
     flags["sbatch"] = {f"--{name}" for name in re.findall(r'"(stripecast-[a-z]+)"', plugin)}
-    flags["sbatch"].add("--export")  # its own
+    flags["sbatch"] |= {"--export", "--wrap"}  # its own
     return flags
 
 
