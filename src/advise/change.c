@@ -1,6 +1,7 @@
 #include "advise/change.h"
 
-/* Of being near the peak, above which fewer targets are taken to cost nothing. */
+/* Of being near the peak, above which fewer targets are taken to cost nothing. A rule's
+ * chances rest on no measurement, so they do not count. */
 static const double SAFE_CHANCE = 0.8;
 
 /* The second test gives the gain three chances in four: on a log scale, 1 then lies below the
@@ -16,7 +17,8 @@ bool spares_targets_freely(const struct advice *advice)
     return advice->has_current && advice->chosen->striping.count < advice->current.striping.count &&
            !advice->more_may_help &&
            (advice->gain_low >= 1 - advice->tolerance ||
-            (advice->gain >= 1 - advice->tolerance / 2 && advice->chosen->chance >= SAFE_CHANCE));
+            (advice->chosen->basis != BASIS_RULE && advice->gain >= 1 - advice->tolerance / 2 &&
+             advice->chosen->chance >= SAFE_CHANCE));
 }
 
 /* The features that the answer turns on, and that the job left out. A model knows the usual sizes

@@ -11,7 +11,7 @@ const struct prior BACKBONE_PRIORS[BACKBONE_TERMS] = {
     [TERM_SEEK] = {0.25, 1.5},         [TERM_SHARED_TARGET] = {0.1, 1},
     [TERM_SHARED_POWER] = {0.08, 0.8}, [TERM_LOCKS] = {0.01, 1.5},
     [TERM_LOCKS_POWER] = {0.5, 0.6},   [TERM_SPREAD] = {6, 1},
-    [TERM_SPREAD_SLOPE] = {3, 0.6},    [TERM_SPREAD_COST] = {2, 1.5},
+    [TERM_SPREAD_SLOPE] = {3, 0.6},    [TERM_SPREAD_COST] = {0.5, 2},
     [TERM_SLOWEST] = {0.3, 0.8},       [TERM_STRIPE_COST] = {1, 1.5},
     [TERM_READ_TARGET] = {1, 0.7},     [TERM_READ_NODE] = {1, 0.7},
     [TERM_OWN_FILES] = {1, 0.7},       [TERM_DIRECT] = {2, 1.5}};
@@ -45,6 +45,7 @@ struct pattern backbone_complete(const struct pattern *pattern)
 
 /* What the terms are applied to. */
 struct workload {
+    double others_share; /* of the nodes, as one sees it: a node alone contends with none */
     double log_nodes, ppn, files, mib, request; /* sizes in MiB */
     double log_targets;                         /* that the servers' share is of */
     bool has_own_files, is_shared, reads, seeks, has_stripes;
@@ -78,7 +79,7 @@ static struct backbone_curve curve_of(const double *term, const struct workload 
         c.locks = term[TERM_LOCKS] * exp(-smaller(term[TERM_LOCKS_POWER], 2) * w->log_nodes);
         c.log_spread = log(term[TERM_SPREAD]) + w->log_nodes;
         c.spread_slope = smaller(term[TERM_SPREAD_SLOPE], 12);
-        c.spread_cost = term[TERM_SPREAD_COST];
+        c.spread_cost = term[TERM_SPREAD_COST] * w->others_share;
     }
     return c;
 }
@@ -95,6 +96,7 @@ void backbone_curves_of(struct backbone_curves *out, const struct backbone *back
     out->targets = larger(targets, backbone->targets);
     struct workload w = {
         .log_nodes = log(nodes),
+        .others_share = 1 - 1 / nodes,
         .ppn = larger(value[FEATURE_PROCS] / nodes, 1),
         .files = has_own_files ? larger(value[FEATURE_PROCS], 1) : 1,
         .mib = larger(value[FEATURE_TOTALDATA] / MIB, 1e-6),
