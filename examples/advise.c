@@ -22,10 +22,9 @@ int main(int argc, char **argv)
         scast_model_free(model);
         return 1;
     }
-    if (advice->in_range)
-        printf("use %u\n", (unsigned)advice->count);
-    else
-        printf("keep the default: %s\n", advice->outside);
+    printf("use %u\n", (unsigned)advice->count);
+    if (!advice->in_range)
+        printf("extrapolated: %s\n", advice->outside);
     scast_advice_free(advice);
     scast_model_free(model);
     return 0;

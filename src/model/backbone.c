@@ -165,6 +165,13 @@ void backbone_draws_at(double out[1 + BACKBONE_DRAWS], const struct backbone_cur
     }
 }
 
+double backbone_bend(const struct backbone_curves *curves)
+{
+    const struct backbone_curve *c = curves->of;
+    double log_limit = -log(c->other_limits) / c->sharpness;
+    return ((log_limit - c->log_target) / c->target_power - curves->log_files) / M_LN2;
+}
+
 void backbone_codec(struct codec *codec, struct backbone *backbone)
 {
     for (size_t draw = 0; draw <= BACKBONE_DRAWS; draw++)

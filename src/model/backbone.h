@@ -76,6 +76,9 @@ double backbone_at(const struct backbone_curves *curves, uint32_t count);
 void backbone_draws_at(double out[1 + BACKBONE_DRAWS], const struct backbone_curves *curves,
                        uint32_t count);
 
+/* The count at which the targets take what the nodes and the servers allow, as log2. */
+double backbone_bend(const struct backbone_curves *curves);
+
 /* With an empty set it has only the priors, for a file system of that many `targets`. */
 scast_status backbone_fit(struct backbone *out, struct arena *scratch, const struct curve_set *set,
                           uint32_t targets, uint64_t seed, scast_error *err);

@@ -8,6 +8,9 @@ static const double SHAPE_DIFFERENCE = 0.25;
 
 static const double NO_TRUST = 0.02; /* so that far jobs need not work out the nearest pattern */
 
+/* Of the learners' correction, for a job far away. Part of it is the one pattern's own noise. */
+static const double SHAPE_KEPT = 0.5;
+
 /* What no term of the backbone foresees, for each doubling of the way. */
 static const double SPREAD_PER_DOUBLING = 0.15;
 
@@ -39,7 +42,11 @@ static void compare_with_nearest(struct extrapolation *e, const double *learned)
         for (size_t c = 0; c < length; c++)
             gaps[c] = learned[c * grid->sizes.length + s] - expected[c];
         e->level[s] = quartiles_of(gaps, length).median;
+        for (size_t c = 0; c < length; c++)
+            e->shape[c] += (learned[c * grid->sizes.length + s] - expected[c] - e->level[s]) /
+                           (double)grid->sizes.length;
     }
+    e->shift = backbone_bend(&e->job) - backbone_bend(&e->nearest);
     double at_peak[1 + BACKBONE_DRAWS];
     backbone_draws_at(at_peak, &e->nearest, (uint32_t)grid->counts.value[peak]);
     for (size_t d = 0; d < BACKBONE_DRAWS; d++)
@@ -79,6 +86,23 @@ static double at_stripe_size(const double *of_size, const struct stencil *stenci
     return sum;
 }
 
+/* The learners' correction where the nearest pattern is as far from its bend as the job is. */
+static double shape_at(const struct extrapolation *e, uint32_t count)
+{
+    const struct axis *counts = &e->model->grid.counts;
+    double position = count_position(count) - e->shift;
+    size_t c = counts->length > 1 && counts->value[0] == 0;
+    if (count == 0 || position <= counts->position[c])
+        return e->shape[count == 0 ? 0 : c];
+    while (c + 1 < counts->length && counts->position[c + 1] < position)
+        c++;
+    if (c + 1 == counts->length)
+        return e->shape[c];
+    double share =
+        (position - counts->position[c]) / (counts->position[c + 1] - counts->position[c]);
+    return (1 - share) * e->shape[c] + share * e->shape[c + 1];
+}
+
 void extrapolate(struct extrapolated *out, const struct extrapolation *e, uint32_t count,
                  const struct stencil *stencil, double learned)
 {
@@ -102,7 +126,8 @@ void extrapolate(struct extrapolated *out, const struct extrapolation *e, uint32
                               beyond * larger(at_stripe_size(e->last_slope, stencil, sizes), 0),
                           0);
     out->centre = *job + e->trust * (learned - *nearest - unearned) +
-                  (1 - e->trust) * at_stripe_size(e->level, stencil, sizes);
+                  (1 - e->trust) *
+                      (at_stripe_size(e->level, stencil, sizes) + SHAPE_KEPT * shape_at(e, count));
 
     double variance = 0;
     for (size_t d = 0; d < BACKBONE_DRAWS; d++) {

@@ -16,6 +16,9 @@ struct extrapolation {
     /* What the learners add to the backbone at each stripe size, and what each draw adds to it
      * where the nearest pattern peaks. Both hold for any job. */
     double level[MAX_GRID_SIZES], level_of_draw[BACKBONE_DRAWS];
+    /* What they add beyond that at each count, and the doublings by which the job's bend lies
+     * further out. */
+    double shape[MAX_GRID_COUNTS], shift;
     double last_slope[MAX_GRID_SIZES]; /* of the learners' curve, up to the largest count */
 };
 
