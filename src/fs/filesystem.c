@@ -261,9 +261,12 @@ scast_status fs_restore(struct filesystem *fs, const char *directory,
 struct phrase found_shown(const struct found_layout *found)
 {
     uint32_t asked = last_component(&found->layout)->striping.count;
-    bool is_cut = asked != EVERY_TARGET && last_component(&found->granted)->striping.count < asked;
-    return phrase_of("%s%s%s%s", found->has_hidden_components ? "progressive, ending on " : "",
-                     layout_shown(&found->granted).text,
+    uint32_t granted = last_component(&found->granted)->striping.count;
+    bool is_cut = asked != EVERY_TARGET && granted < asked;
+    /* Lustre then prefers to keep a later component off the targets of the earlier ones. */
+    bool is_upper_bound = granted < asked && found->granted.count > 1;
+    return phrase_of("%s%s%s%s%s", found->has_hidden_components ? "progressive, ending on " : "",
+                     layout_shown(&found->granted).text, is_upper_bound ? " at most" : "",
                      is_cut ? phrase_of(" (%u were asked for)", asked).text : "",
                      found->is_inherited ? " (inherited)" : "");
 }

@@ -86,11 +86,19 @@ setup_file() {
         holds '.advice[0] | (.in_range | not) and ([.nearest[].pattern.app] | sort) == ["=1+1", "b,?\""]'
 }
 
-@test "stored models of format 1 still open and give their answers" {
-    for algorithm in curve rf et gb knn; do
-        stripecast advise -m "$MODELS/v1-$algorithm.model" --nodes 8 --filestrategy fpp --api hdf5 --format json |
+@test "stored models of each format still open and give their answers" {
+    for model in v1-{curve,rf,et,gb,knn} v2-{curve,knn}; do
+        algorithm=${model#*-}
+        stripecast advise -m "$MODELS/$model.model" --nodes 8 --filestrategy fpp --api hdf5 --format json |
             holds ".model.algorithm == \"$algorithm\" and .advice[0].count == 1 and .advice[0].stripe_size == 1048576"
     done
+}
+
+@test "a model of format 1 gets the backbone that training gives today" {
+    larger() {
+        stripecast advise -m "$MODELS/$1-curve.model" --nodes 512 --filestrategy shared --targets 400 --format json
+    }
+    larger v1 | holds ".advice[0] | .basis == \"extrapolated\" and .count > 16 and .count == $(larger v2 | jq '.advice[0].count')"
 }
 
 @test "the C example agrees with the command" {

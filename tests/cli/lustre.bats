@@ -79,6 +79,8 @@ END
         stripecast "${APPLY[@]}" --count 8 $dry --format json | holds '.after | .count == 4 and .layout == "8@flash"'
     done
     stripecast "${APPLY[@]}" --layout 4M=1,8@disk --format json | holds '.after.granted == "4M=1:4M@flash,4:4M@disk"'
+    run stripecast "${APPLY[@]}" --count 9
+    has "4:4M@disk at most (9 were asked for)"
     lfs setstripe -C 16 dir
     run stripecast "${APPLY[@]}" --count 16
     has "had this layout already" "16 stripes (overstriped)"
