@@ -16,7 +16,7 @@ from pathlib import Path
 
 from on_testbed import BUILD, LAUNCH, SITE_COMMAND, Row, read_table, stripecast, write_table
 
-EXAMPLE = Path(__file__).resolve().parents[1] / "examples/cephfs-sweep.csv"
+ERRATIC = Path(__file__).resolve().parents[1] / "tests/fixtures/erratic-sweep.csv"
 ALLOCATORS = ("aware", "aware-counts", "all", "one")
 APPLICATIONS, NODES_EACH = 5, 2
 SIMULATION = [f"--apps={APPLICATIONS}", "--targets=8", "--load=0.25", "--phases=3"]
@@ -51,7 +51,7 @@ def main() -> None:
     folder = arguments.folder
     folder.mkdir(exist_ok=True)
     # Only a single file can be put on named targets.
-    runs = [run for run in read_table(EXAMPLE) if run["filestrategy"] == "shared-file"]
+    runs = [run for run in read_table(ERRATIC) if run["filestrategy"] == "shared-file"]
     write_table(folder / "runs.csv", [run for run in runs if int(run["nodes"]) <= NODES_EACH])
     flags = [*SIMULATION, f"--trials={arguments.mixes}", "--list", folder / "mixes.csv"]
     stripecast("simulate", folder / "runs.csv", *flags)

@@ -6,7 +6,7 @@ MODEL=$BATS_FILE_TMPDIR/example.model
 JOB=(--nodes 4 --procs 8 --filestrategy shared-file --spatiality strided --reqsize 1M --totaldata 32M)
 
 setup_file() {
-    stripecast train "$EXAMPLE" -o "$MODEL" >/dev/null
+    stripecast train "$ERRATIC" -o "$MODEL" >/dev/null
 }
 
 @test "advice has the count, the curve, the gain, evidence and commands" {
@@ -57,7 +57,7 @@ setup_file() {
 }
 
 @test "a table of runs serves as patterns, and gets the best count of each" {
-    stripecast summarize "$EXAMPLE" --format csv | awk -F, 'NR == 1 || $NF == 1' >best.csv
+    stripecast summarize "$ERRATIC" --format csv | awk -F, 'NR == 1 || $NF == 1' >best.csv
     stripecast advise -q -m "$MODEL" --patterns best.csv --format csv >advice.csv
     [[ $(wc -l <advice.csv) == 38 ]]
     diff <(cut -d, -f10 best.csv | tail -n +2) <(cut -d, -f10 advice.csv | tail -n +2)

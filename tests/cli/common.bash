@@ -1,7 +1,7 @@
 # shellcheck disable=SC2034,SC2154 # the variables are for, or from, bats
 ROOT=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 BUILD=${STRIPECAST_BUILD:-$ROOT/build}
-EXAMPLE=$ROOT/examples/cephfs-sweep.csv
+ERRATIC=$ROOT/tests/fixtures/erratic-sweep.csv
 SMALL=$ROOT/tests/fixtures/small.csv
 MODELS=$ROOT/tests/fixtures/models
 LOGS=$ROOT/tests/fixtures/darshan

@@ -105,7 +105,7 @@ END
     refused 1 "cut short" inspect bad.darshan
     : >bad.darshan
     refused 1 "empty" inspect bad.darshan
-    refused 1 "no Darshan log" inspect "$EXAMPLE"
+    refused 1 "no Darshan log" inspect "$ERRATIC"
     refused 1 "audit takes those" inspect "$LOGS"
     make-log bad.darshan zeros=512M file=/scratch/a/f
     refused 1 "POSIX region expands past the limit of 256 MiB" inspect bad.darshan

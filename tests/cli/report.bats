@@ -9,7 +9,7 @@ report() {
 }
 
 @test "the report opens with the verdict, and has a chart for each of the paper's figures" {
-    awk -F, -v OFS=, 'NR > 1 && $1 == 1 && $5 == 32768 { $12 = 10 + NR % 2 } 1' "$EXAMPLE" >runs.csv
+    awk -F, -v OFS=, 'NR > 1 && $1 == 1 && $5 == 32768 { $12 = 10 + NR % 2 } 1' "$ERRATIC" >runs.csv
     run report runs.csv --current 1
     has "Scoring the models: 50 fits" "Wrote page.html" "Verdict"
     output=$(grep -oE '<h2>[^<]*|class="headline"' page.html | head -n 5 | tr '\n' ' ')
@@ -24,7 +24,7 @@ report() {
 @test "names from a table stay text" {
     awk -F, -v name="$HOSTILE" 'NR == 1 { print "nodes,ost_number,bandwidth,filesystem," name }
         NR > 1 { print $1 * $2 "," $11 "," $12 "," name "," ($4 == "strided" ? name : "</style>\047&") }' \
-        "$EXAMPLE" >'<b>.csv'
+        "$ERRATIC" >'<b>.csv'
     report '<b>.csv' --feature "$HOSTILE" -q
     browse
     jq '.[0].text' found.json | holds "contains(\"use on $HOSTILE\") and contains(\"from <b>.csv\") and contains(\"</style>\")"

@@ -74,8 +74,8 @@ same_curves() {
     has "total.csv: left out 1 line of plain text or totals (first on line 38)"
     { head -n 1 total.csv && echo ,,135,99999 && tail -n +2 good.csv; } | same_curves good.csv -
     # Below a table of calibrate's, whose file system and stripe size it lacks.
-    awk -F, '{ print; c += $11; b += $12 } END { printf ",,,,,,,,,,%d,%.1f%s\n", c, b, substr(",,,,,,,,", 1, NF - 12) }' "$EXAMPLE" |
-        same_curves "$EXAMPLE" -
+    awk -F, '{ print; c += $11; b += $12 } END { printf ",,,,,,,,,,%d,%.1f%s\n", c, b, substr(",,,,,,,,", 1, NF - 12) }' "$ERRATIC" |
+        same_curves "$ERRATIC" -
     printf 'osts,bw\n1,100\n2,200\n3,300\n6,600\n' | stripecast summarize - --format json | holds '.runs == 4'
 }
 

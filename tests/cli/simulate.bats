@@ -22,7 +22,7 @@ SLOWDOWN='def slowdown($name): map(select(.allocator == $name) | .mean_slowdown)
 }
 
 @test "an application alone on its smallest count takes the duration, with the share that the load gives" {
-    stripecast simulate "$EXAMPLE" --apps 400 --targets 100 --load 0.4 --allocator one --placement greedy --trials 1 --list list.csv
+    stripecast simulate "$ERRATIC" --apps 400 --targets 100 --load 0.4 --allocator one --placement greedy --trials 1 --list list.csv
     awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
         { phases = $at["phases"]; share = 1 - phases * $at["compute_s"] / 5000; sum += share
           bad += phases < 2 || phases > 20 || share < -1e-5 || share > 0.20001 }
@@ -30,7 +30,7 @@ SLOWDOWN='def slowdown($name): map(select(.allocator == $name) | .mean_slowdown)
 }
 
 @test "threads change nothing, the seed does, and the page has Figure 14" {
-    simulate=(stripecast simulate "$EXAMPLE" --trials 4 --format csv)
+    simulate=(stripecast simulate "$ERRATIC" --trials 4 --format csv)
     "${simulate[@]}" --threads 1 -o page.html >one
     "${simulate[@]}" --threads 3 -o page.html | cmp - one
     [[ $("${simulate[@]}" --seed 2 -o other.html) != "$(<one)" && $(wc -l <one) == $((1 + 7 * 29)) ]]
@@ -57,10 +57,10 @@ SLOWDOWN='def slowdown($name): map(select(.allocator == $name) | .mean_slowdown)
 }
 
 @test "bad options are refused" {
-    refused 2 "no load" simulate "$EXAMPLE" --load 0
-    refused 2 "none of one, all" simulate "$EXAMPLE" --allocator best
-    refused 1 "limit" simulate "$EXAMPLE" --apps 100000 --targets 10000 --trials 100
-    refused 1 "--list would overwrite" simulate "$EXAMPLE" --list "$EXAMPLE"
+    refused 2 "no load" simulate "$ERRATIC" --load 0
+    refused 2 "none of one, all" simulate "$ERRATIC" --allocator best
+    refused 1 "limit" simulate "$ERRATIC" --apps 100000 --targets 10000 --trials 100
+    refused 1 "--list would overwrite" simulate "$ERRATIC" --list "$ERRATIC"
     printf '%s\n' ost_number,bandwidth 4,1 8,2 >runs.csv
     refused 1 "from 1 to the 2" simulate runs.csv --targets 2
 }

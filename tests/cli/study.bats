@@ -36,7 +36,7 @@ study() {
 }
 
 @test "evaluate scores five models, each fixed count, the published rules and the oracle" {
-    stripecast evaluate "$EXAMPLE" --repeats 2 --protocol held-out --format json >scores.json
+    stripecast evaluate "$ERRATIC" --repeats 2 --protocol held-out --format json >scores.json
     holds '[.results[] | select(.kind != "rule").name] == ["curve", "rf", "et", "gb", "knn", "fixed-1",
         "fixed-2", "fixed-3", "fixed-4", "fixed-6", "fixed-8", "oracle"]' <scores.json
     holds '["archer2", "nersc", "sqrt", "nodes", "no-model"] - [.results[].name] == []' <scores.json
@@ -56,7 +56,7 @@ study() {
     site "$STEPS" scorecard --current 4 | holds '.bdw_lost == 0.25 and .worst_tenth == 0.5 and .mean_count == 4'
     site "$STEPS" scorecard --current 64M=1,8 | holds '.bdw_lost < 0.01 and .mean_count == 4.5 and .basis == "predicted"'
     printf '[other]\ndefault_count = 1\n[testbed]\ndefault_count = 3\n' >stripecast.conf
-    site "$EXAMPLE" scorecard | holds '.mean_count == 3'
+    site "$ERRATIC" scorecard | holds '.mean_count == 3'
     [[ -z $(site "$STEPS" scorecard) ]]
     refused 1 "no section [nowhere]" evaluate "$STEPS" --filesystem nowhere
     for steps in 4M=1 4,8 4M=1,1M=2,8 4M=0,8; do
@@ -111,9 +111,9 @@ study() {
 }
 
 @test "the paper's protocol is labelled, and gives its overlap" {
-    run stripecast evaluate "$EXAMPLE" --protocol paper --algorithm rf
+    run stripecast evaluate "$ERRATIC" --protocol paper --algorithm rf
     has "THE PAPER'S PROTOCOL" "10 times" "% of the test patterns were in training" "gives no verdict"
-    study "$EXAMPLE" paper --protocol paper --algorithm rf |
+    study "$ERRATIC" paper --protocol paper --algorithm rf |
         holds '.seen_in_training > 0.3 and all(.results[], .scenarios[], .features[]; .protocol == "paper")'
 }
 
@@ -190,7 +190,7 @@ study() {
 
 @test "the noise floor follows the noise, and needs repeats" {
     study "$STEPS" noise --algorithm knn | holds 'all(.noise[]; .accuracy == 1 and .bdw_lost == 0)'
-    study "$EXAMPLE" noise --algorithm knn | holds '.noise | 0.01 < .[0].bdw_lost and .[0].bdw_lost < .[1].bdw_lost'
+    study "$ERRATIC" noise --algorithm knn | holds '.noise | 0.01 < .[0].bdw_lost and .[0].bdw_lost < .[1].bdw_lost'
     awk 'NR % 3 == 1' "$STEPS" >once.csv
     study once.csv noise,variability --algorithm knn | holds '[.unsupported[].name] == ["variability", "noise"]'
 }
@@ -239,7 +239,7 @@ study() {
 
 @test "the whole study is one CSV table, and the same with any number of threads" {
     for threads in 1 3; do
-        stripecast evaluate "$EXAMPLE" --study all --trees 10 --repeats 1 --format csv --threads $threads >$threads.csv
+        stripecast evaluate "$ERRATIC" --study all --trees 10 --repeats 1 --format csv --threads $threads >$threads.csv
     done
     cmp 1.csv 3.csv
     python3 - <<'END'
@@ -248,7 +248,7 @@ rows = list(csv.reader(open("1.csv")))
 assert {len(row) for row in rows} == {len(rows[0])}
 assert {"results", "pca", "scenarios", "guide", "unsupported"} <= {row[0] for row in rows}
 END
-    refused 2 "is not all, paper" evaluate "$EXAMPLE" --study everything
+    refused 2 "is not all, paper" evaluate "$ERRATIC" --study everything
 }
 
 @test "a second table is scored, or only advised if it has no results" {

@@ -3,15 +3,15 @@
 source "$BATS_TEST_DIRNAME/common.bash"
 
 @test "train ends with its held-out score, which describe repeats" {
-    run stripecast train "$EXAMPLE" -o m
+    run stripecast train "$ERRATIC" -o m
     has "708 runs of 37 patterns" "Held-out score, measured on 37 patterns" "bandwidth lost"
     [[ $output == "Wrote m"$'\n'"$(stripecast describe m)" ]]
 }
 
 @test "neither the order of rows nor the threads change the model" {
     mkdir a b
-    cp "$EXAMPLE" a/runs.csv
-    { head -n 1 "$EXAMPLE" && tail -n +2 "$EXAMPLE" | sort; } >b/runs.csv
+    cp "$ERRATIC" a/runs.csv
+    { head -n 1 "$ERRATIC" && tail -n +2 "$ERRATIC" | sort; } >b/runs.csv
     stripecast train a/runs.csv -o a/m --threads 1
     stripecast train b/runs.csv -o b/m --threads 3
     cmp a/m b/m
@@ -52,7 +52,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
 }
 
 @test "input past a limit is refused" {
-    cp "$EXAMPLE" huge.csv && chmod u+w huge.csv && truncate -s 3G huge.csv
+    cp "$ERRATIC" huge.csv && chmod u+w huge.csv && truncate -s 3G huge.csv
     refused 1 "limit of 2 GiB" summarize huge.csv
     { head -n 2 "$SMALL" && head -c 300000 /dev/zero | tr '\0' 1; } >long.csv
     refused 1 "line 3 is past the limit" summarize long.csv
@@ -78,7 +78,7 @@ source "$BATS_TEST_DIRNAME/common.bash"
 
 @test "a write that fails half way leaves the old model and nothing else" {
     mkdir out && cat "$MODELS/v1-rf.model" >out/m
-    (ulimit -f 8 && refused 1 "cannot write out/m: File too large" train "$EXAMPLE" -o out/m)
+    (ulimit -f 8 && refused 1 "cannot write out/m: File too large" train "$ERRATIC" -o out/m)
     cmp out/m "$MODELS/v1-rf.model"
     [[ $(ls -A out) == m ]]
     run bash -c "stripecast describe out/m >/dev/full"
@@ -87,10 +87,10 @@ source "$BATS_TEST_DIRNAME/common.bash"
 }
 
 @test "a kill at any moment leaves the old model or the new" {
-    stripecast train "$EXAMPLE" -o new
+    stripecast train "$ERRATIC" -o new
     for delay in 0.001 0.005 0.01 0.02 0.03 0.04 0.06 0.1; do
         cat "$MODELS/v1-rf.model" >m
-        timeout -s KILL "$delay" stripecast train "$EXAMPLE" -o m || true
+        timeout -s KILL "$delay" stripecast train "$ERRATIC" -o m || true
         cmp -s m "$MODELS/v1-rf.model" || cmp m new
     done
 }

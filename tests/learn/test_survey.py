@@ -13,7 +13,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from driver import BUILD
 
-EXAMPLE = Path(__file__).parents[2] / "examples/cephfs-sweep.csv"
+ERRATIC = Path(__file__).parents[2] / "tests/fixtures/erratic-sweep.csv"
 FEATURES = ("nodes", "procs", "filestrategy", "spatiality", "reqsize", "totaldata")
 LEVELS = {"shared-file": -1, "file-per-process": 1, "contiguous": -1, "strided": 1}
 
@@ -21,11 +21,11 @@ LEVELS = {"shared-file": -1, "file-per-process": 1, "contiguous": -1, "strided":
 class Survey(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        words = [BUILD / "stripecast", "evaluate", EXAMPLE, "-q", "--format=json", "--algorithm=rf"]
+        words = [BUILD / "stripecast", "evaluate", ERRATIC, "-q", "--format=json", "--algorithm=rf"]
         words += ["--study=best-counts,correlations,variability,pca,importance", "--folds=37"]
         cls.study = json.loads(subprocess.check_output(words))
         cells = defaultdict(lambda: defaultdict(list))
-        with EXAMPLE.open() as table:
+        with ERRATIC.open() as table:
             for row in csv.DictReader(table):
                 pattern = tuple(float(LEVELS.get(row[name], row[name])) for name in FEATURES)
                 cells[pattern][int(row["ost_number"])].append(float(row["bandwidth"]))
