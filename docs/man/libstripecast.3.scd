@@ -28,6 +28,11 @@ it. *scast_advise*() recommends a stripe count for a request,
 *scast_advice_point*() returns one point of the predicted bandwidth curve, and
 *scast_advice_free*() frees the advice.
 
+Without a model, *scast_model_by_rule*() makes one that goes by rule, from the
+number of targets alone. Its advice is never in range and has no bandwidths. For
+a feature left at 0 it assumes a large shared file, and sets *could_change* if
+that decides the count.
+
 Initialize a request with SCAST_REQUEST_INIT. The advice is averaged over any
 feature left at 0, which takes up to 48 times as long. Set *targets* to the
 number that the file system or pool has: no count passes it, and the advice may

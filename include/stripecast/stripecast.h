@@ -25,6 +25,10 @@ typedef struct scast_model scast_model;
 /* Loads a file that `stripecast train` wrote. On failure `*out` is NULL. */
 scast_status scast_model_load(scast_model **out, const char *path, scast_error *err);
 
+/* Stands in for a model where nothing was measured, on a file system or pool of that many targets.
+ * Its advice is never in range, and has no bandwidths. On failure `*out` is NULL. */
+scast_status scast_model_by_rule(scast_model **out, uint32_t targets, scast_error *err);
+
 /* Accepts NULL. No other thread may still be using the model. */
 void scast_model_free(scast_model *model);
 
@@ -51,7 +55,8 @@ typedef struct scast_request {
     const scast_feature *features;
     size_t n_features;
     /* That the file system or pool has; 0 if not known. No count passes it, and without `counts`
-     * the advice may go beyond the measured ones, up to it. */
+     * the advice may go beyond the measured ones, up to it. For a model of I/O nodes it is their
+     * number. */
     uint64_t targets;
 } scast_request;
 
@@ -60,13 +65,19 @@ typedef struct scast_request {
         sizeof(scast_request), 0, 0, 0, 0, 0, 0, 0, -1.0, 0, NULL, 0, NULL, 0, 0                   \
     }
 
-enum { SCAST_MEASURED = 0, SCAST_PREDICTED = 1, SCAST_INTERPOLATED = 2, SCAST_EXTRAPOLATED = 3 };
+enum {
+    SCAST_MEASURED = 0,
+    SCAST_PREDICTED = 1,
+    SCAST_INTERPOLATED = 2,
+    SCAST_EXTRAPOLATED = 3,
+    SCAST_RULE = 4
+};
 
 typedef struct scast_point {
     uint32_t count;
     uint32_t basis;       /* SCAST_MEASURED and so on */
     uint64_t stripe_size; /* 0 if the model knows none */
-    /* The median and its 80% range. NaN from a classifier, or a model of run times alone. */
+    /* The median and its 80% range. NaN by rule, from a classifier, and from run times alone. */
     double mib_s, low, high;
     double chance; /* of being near the peak; from a classifier, its share of the votes */
 } scast_point;

@@ -6,6 +6,7 @@
 #include "advise/decide.h"
 
 _Static_assert((int)SCAST_EXTRAPOLATED == (int)BASIS_EXTRAPOLATED &&
+                   (int)SCAST_RULE == (int)BASIS_RULE &&
                    (int)SCAST_IO_NODES == (int)RESOURCE_IO_NODES,
                "the public numbers are the library's own");
 
@@ -33,6 +34,16 @@ scast_status scast_model_load(scast_model **out, const char *path, scast_error *
     TRY(model_load(&model, path, err));
     *out = (scast_model *)model;
     return SCAST_OK;
+}
+
+scast_status scast_model_by_rule(scast_model **out, uint32_t targets, scast_error *err)
+{
+    if (!out)
+        return FAIL(err, SCAST_EINVAL, "scast_model_by_rule needs a place for the model");
+    struct model *model;
+    scast_status status = model_by_rule(&model, targets, err);
+    *out = (scast_model *)model;
+    return status;
 }
 
 void scast_model_free(scast_model *model)

@@ -141,6 +141,29 @@ static void the_number_of_targets_bounds_the_count_unless_the_caller_is_older(vo
     scast_model_free(model);
 }
 
+static void without_a_model_it_goes_by_rule(void **state)
+{
+    (void)state;
+    scast_error error;
+    scast_model *model;
+    scast_advice *advice;
+    scast_request request = SCAST_REQUEST_INIT;
+    request.nodes = 3000;
+    REQUIRE_OK(scast_model_by_rule(&model, 48, &error));
+    for (request.targets = 0; request.targets <= 200; request.targets += 20) {
+        REQUIRE_OK(scast_advise(&advice, model, &request, &error));
+        const scast_point *chosen = scast_advice_point(advice, advice->chosen);
+        uint64_t most = request.targets ? request.targets : 48;
+        assert_in_range(advice->count, most / 2, most);
+        assert_true(chosen->basis == SCAST_RULE && isnan(chosen->mib_s));
+        assert_true(!advice->in_range && advice->could_change);
+        scast_advice_free(advice);
+    }
+    scast_model_free(model);
+    assert_int_equal(scast_model_by_rule(&model, 0, &error), SCAST_EINVAL);
+    assert_null(model);
+}
+
 static void a_wrong_request_is_an_error(void **state)
 {
     (void)state;
@@ -207,6 +230,7 @@ int main(void)
         cmocka_unit_test(so_do_those_that_share_a_forecaster),
         cmocka_unit_test(advice_outlives_its_model_and_says_when_it_is_outside),
         cmocka_unit_test(the_number_of_targets_bounds_the_count_unless_the_caller_is_older),
+        cmocka_unit_test(without_a_model_it_goes_by_rule),
         cmocka_unit_test(a_wrong_request_is_an_error),
         cmocka_unit_test(a_log_gives_patterns_that_a_model_takes),
     };
