@@ -15,6 +15,8 @@ static const double SMALL_REQUEST = 256 * KIB;
 static const double SMALL_PER_LARGE = 3, SECONDS_TO_FILL_CACHE = 10;
 /* How many times faster than the rest of its own curve. */
 static const double RUN_PER_CURVE = 5;
+/* A run that is faster than its repeats by more than this shows nothing of the storage. */
+static const double RUN_PER_REPEATS = 2;
 /* Once a cache is seen to serve a pattern, these lower factors hold for its other runs. */
 static const double DOUBTED_READS_PER_WRITE = 2, DOUBTED_SMALL_PER_LARGE = 1.5;
 
@@ -147,7 +149,8 @@ static double fastest_with_more_data(const struct cache_search *c, const struct 
             if (is_in_doubt(c, other) || !are_same_day(cell->time, other->time))
                 continue;
             double share = larger(cell->striping.count, 1) / larger(other->striping.count, 1);
-            fastest = larger(fastest, other->fastest * smaller(share, 1));
+            fastest = larger(fastest, smaller(other->fastest, RUN_PER_REPEATS * other->median) *
+                                          smaller(share, 1));
             runs += other->size;
             has_count |= other->striping.count == cell->striping.count;
         }

@@ -239,7 +239,9 @@ static scast_status mark_multiples(struct screening *s, const struct ties *ties,
         return SCAST_OK;
     for (size_t i = 0; i < count; i++) {
         uint32_t *left = &times[ties->original[i]];
-        if (s->records[i].flaw == NO_FLAW && (*left)-- % copies != 0)
+        if (s->records[i].flaw == NO_FLAW && *left > 0)
+            *left -= copies;
+        else if (s->records[i].flaw == NO_FLAW)
             mark_copies(s, ties, i, i + 1);
     }
     return SCAST_OK;
@@ -254,6 +256,7 @@ scast_status find_copies(struct screening *s, const struct cells *cells, struct 
         return SCAST_OK;
     TRY(mark_repeated_parts(s, &ties, arena, err));
     mark_same_moments(s, &ties);
-    TRY(mark_stretches(s, &ties, arena, err));
-    return mark_multiples(s, &ties, arena, err);
+    /* Before the stretches, which would take some of the copies and hide that all have one. */
+    TRY(mark_multiples(s, &ties, arena, err));
+    return mark_stretches(s, &ties, arena, err);
 }

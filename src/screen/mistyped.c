@@ -135,6 +135,11 @@ static bool belongs_at_meant(const struct suspicion *x, enum slip slip)
     bool is_repeated = x->meant->runs > 1 && 4 * x->meant->runs >= 5 * x->meant->patterns;
     if (is_far)
         return fills_gap || home->size + 1 == fewest || (fits && is_repeated);
+    /* Kept, a new highest count would be advised to every pattern whose curve still rises. */
+    const struct count_use *top = x->plan->uses + x->plan->length - 1;
+    if (x->typed == top && top->runs == 1 && !is_rare(top - 1, x->meant) && x->meant != top - 1 &&
+        slip == SLIP_OTHER_LENGTH_OR_ORDER && fits && is_repeated)
+        return true;
     return fills_gap && fits && others > 1 && (reach > 1 || slip == SLIP_OTHER_LENGTH_OR_ORDER);
 }
 
@@ -148,16 +153,6 @@ static void mark_mistyped(struct screening *s, const struct suspicion *x)
                       x->typed->count, x->meant->count);
 }
 
-/* The table's reader knows a total only below the rows that it sums up. */
-static bool is_total(const struct plan *plan, const struct count_use *use)
-{
-    double sum = 0;
-    for (const struct count_use *other = plan->uses; other < use; other++)
-        sum += (double)other->runs * other->count;
-    return use == plan->uses + plan->length - 1 && use > plan->uses && use->runs == 1 &&
-           use->count == sum && use->count > WIDEST_STEP * use[-1].count;
-}
-
 static void judge_cell(struct screening *s, struct suspicion x)
 {
     const struct count_use *uses = x.plan->uses;
@@ -165,12 +160,6 @@ static void judge_cell(struct screening *s, struct suspicion x)
         x.typed++;
     if (x.typed->count == 0 || s->records[x.cell->runs[0]].is_count_given)
         return;
-    if (x.pattern.end - x.pattern.begin == 1 && is_total(x.plan, x.typed)) {
-        s->records[x.cell->runs[0]].flaw = FLAW_MISTYPED;
-        s->causes[FLAW_MISTYPED] =
-            phrase_of("a count of %u is the total of all others", x.typed->count);
-        return;
-    }
     for (size_t i = x.plan->length; i-- > 0;) {
         x.meant = &uses[i];
         if (x.meant->count == 0 || !(is_rare(x.typed, x.meant) || x.typed->patterns == 1))

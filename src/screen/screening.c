@@ -167,25 +167,32 @@ static scast_status keep_sound_runs(struct screening *s, const struct pattern *p
     return SCAST_OK;
 }
 
+static scast_status run_one_check(struct screening *s, struct cells *cells, enum flaw flaw,
+                                  scast_error *err)
+{
+    if (s->kept & 1U << flaw)
+        return SCAST_OK;
+    struct arena scratch = {0};
+    scast_status status = CHECKS[flaw](s, cells, &scratch, err);
+    arena_free(&scratch);
+    TRY(status);
+    if (*s->causes[flaw].text)
+        cells_refresh(cells, s);
+    if (cells->count == 0)
+        return FAIL(err, SCAST_EINPUT,
+                    "%s: no run is left to learn from: %s. To keep such runs, use --keep %s",
+                    s->parts[s->records->part], s->causes[flaw].text, flaw_name(flaw));
+    return SCAST_OK;
+}
+
 static scast_status run_checks(struct screening *s, struct arena *arena, scast_error *err)
 {
     struct cells cells;
     TRY(cells_build(&cells, arena, s, err));
-    for (enum flaw flaw = FLAW_COPY; flaw < FLAW_KINDS; flaw++) {
-        if (s->kept & 1U << flaw)
-            continue;
-        struct arena scratch = {0};
-        scast_status status = CHECKS[flaw](s, &cells, &scratch, err);
-        arena_free(&scratch);
-        TRY(status);
-        if (*s->causes[flaw].text)
-            cells_refresh(&cells, s);
-        if (cells.count == 0)
-            return FAIL(err, SCAST_EINPUT,
-                        "%s: no run is left to learn from: %s. To keep such runs, use --keep %s",
-                        s->parts[s->records->part], s->causes[flaw].text, flaw_name(flaw));
-    }
-    return SCAST_OK;
+    for (enum flaw flaw = FLAW_COPY; flaw < FLAW_KINDS; flaw++)
+        TRY(run_one_check(s, &cells, flaw, err));
+    /* Runs of another state of the file system may have hidden a cache. */
+    return *s->causes[FLAW_OUTDATED].text ? run_one_check(s, &cells, FLAW_CACHED, err) : SCAST_OK;
 }
 
 static scast_status screen(struct screening *s, struct arena *arena, scast_error *err)

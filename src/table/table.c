@@ -187,19 +187,23 @@ static scast_status follow_parts(struct run_loader *g, struct table_reader *r, s
     return screening_begin_part(&g->screening, file, err);
 }
 
-static bool skips_total(struct run_loader *g, struct table_reader *r, struct row_numbers row)
+static bool is_total(struct run_loader *g, const struct table_reader *r, struct row_numbers row)
 {
     if (!r->path || !r->of_role[r->count_role])
         return false;
-    if (!totals_take(&g->totals, row, &g->runs->patterns)) {
-        if (is_known(row.count))
-            totals_add_row(&g->totals, row);
-        return false;
-    }
+    if (totals_take(&g->totals, row, &g->runs->patterns))
+        return true;
+    if (is_known(row.count))
+        totals_add_row(&g->totals, row);
+    return false;
+}
+
+static scast_status skip_total(struct table_reader *r)
+{
     r->rows--;
     if (r->remark_rows++ == 0)
         r->first_remark_line = r->sheet.row->line;
-    return true;
+    return SCAST_OK;
 }
 
 /* Adds the current row, unless its result turns out to be zero. */
@@ -213,6 +217,8 @@ static scast_status take_run(void *context, struct table_reader *r, scast_error 
     TRY(follow_parts(g, r, err));
     if (r->row_has_failed)
         return take_failure(g, r, err);
+    if (r->sheet.row->line == r->leading_total_line)
+        return skip_total(r);
     TRY(table_read_value(&result, r, r->result_role, err));
     if (!(result > 0)) {
         if (r->failed_rows++ == 0)
@@ -221,9 +227,8 @@ static scast_status take_run(void *context, struct table_reader *r, scast_error 
     }
     TRY(table_read_value(&count, r, r->count_role, err));
     scast_status status = table_read_pattern(&pattern, r, err);
-    if (skips_total(g, r,
-                    (struct row_numbers){status == SCAST_OK ? &pattern : NULL, count, result}))
-        return SCAST_OK;
+    if (is_total(g, r, (struct row_numbers){status == SCAST_OK ? &pattern : NULL, count, result}))
+        return skip_total(r);
     TRY(status);
     TRY(table_read_value(&stripe_size, r, ROLE_STRIPE_SIZE, err));
     if (!is_known(count))
@@ -341,6 +346,40 @@ static scast_status take_pattern(void *context, struct table_reader *r, scast_er
     return table_read_pattern(&list->rows[list->count++].pattern, r, err);
 }
 
+/* A cell that makes no sense counts as empty here. It is reported when the runs are read. */
+static struct row_numbers read_numbers(struct pattern *pattern, struct table_reader *r)
+{
+    struct row_numbers row = {.pattern = table_read_pattern(pattern, r, NULL) == SCAST_OK ? pattern
+                                                                                          : NULL};
+    if (table_read_value(&row.count, r, r->count_role, NULL) != SCAST_OK)
+        row.count = NAN;
+    if (r->row_has_failed || table_read_value(&row.result, r, r->result_role, NULL) != SCAST_OK)
+        row.result = NAN;
+    return row;
+}
+
+/* The line of the first row if it sums up the others, as after sorting by a column; else 0. */
+static size_t find_leading_total(struct table_reader *r)
+{
+    struct pattern of_first;
+    struct pattern pattern;
+    struct totals below = {.last = pattern_unknown()};
+    sheet_rewind(&r->sheet);
+    if (!r->has_results || !r->path || !r->of_role[r->count_role] ||
+        table_reader_next(r, NULL) != SCAST_OK || r->sheet.row->used == 0)
+        return 0;
+    size_t line = r->sheet.row->line;
+    size_t headers = r->sheet.headers_passed;
+    struct row_numbers first = read_numbers(&of_first, r);
+    while (totals_may_lead(&below, first) && table_reader_next(r, NULL) == SCAST_OK &&
+           r->sheet.row->used > 0 && r->sheet.headers_passed == headers) {
+        struct row_numbers row = read_numbers(&pattern, r);
+        if (is_known(row.count))
+            totals_add_row(&below, row);
+    }
+    return totals_may_lead(&below, first) && totals_lead(&below, first) ? line : 0;
+}
+
 /* Surveys the columns in a first pass, and gives the rows to `take` in a second. */
 static scast_status read_rows(struct table_reader *r, const char *text, row_taker *take,
                               void *context, scast_error *err)
@@ -364,6 +403,7 @@ static scast_status read_rows(struct table_reader *r, const char *text, row_take
                     r->problems);
     TRY(status);
     choose_watched(r);
+    r->leading_total_line = find_leading_total(r);
     sheet_rewind(&r->sheet);
     while ((status = table_reader_next(r, err)) == SCAST_OK && r->sheet.row->used > 0)
         TRY(take(context, r, err));

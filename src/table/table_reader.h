@@ -74,6 +74,7 @@ struct table_reader {
     bool row_has_failed;
     size_t rows, failed_rows, filtered_rows, remark_rows; /* as of the last pass */
     size_t first_failed_line, first_remark_line;
+    size_t leading_total_line; /* of a total that stands above its runs; else 0 */
     char problems[1800];
     size_t problem_count;
 };

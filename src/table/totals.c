@@ -56,10 +56,13 @@ static bool sums_up(const struct row_sums *sums, const struct pattern *above,
     bool is_sweep = sums->least_count < sums->most_count;
     if (!is_known(row.count))
         return is_sum || (is_mean && has_gaps(row.pattern, above));
+    bool is_leap = is_sweep && row.count > LEAP * sums->most_count;
+    /* A spreadsheet's sum of counts differs from ours where -1 stands for all targets. */
+    if (row.count != sums->counts && is_sum)
+        return is_leap || has_gaps(row.pattern, above);
     if (row.count != sums->counts)
         return is_mean && is_sweep && is_about(row.count * sums->rows, sums->counts) &&
                has_gaps(row.pattern, above);
-    bool is_leap = is_sweep && row.count > LEAP * sums->most_count;
     /* While bandwidth grows in step with the count, honest runs add up too: 1, 2 and 3 make 6. */
     bool levels_off = is_sweep && sums->most_share > 1.5 * sums->least_share;
     uint32_t number;
@@ -75,4 +78,17 @@ bool totals_take(struct totals *totals, struct row_numbers row, const struct key
         return false;
     totals->since_total = (struct row_sums){0};
     return true;
+}
+
+bool totals_may_lead(const struct totals *below, struct row_numbers first)
+{
+    return !is_known(first.count) || first.count >= below->since_header.counts ||
+           first.result * (1 + ROUNDING) >= below->since_header.results ||
+           has_gaps(first.pattern, &below->last);
+}
+
+bool totals_lead(const struct totals *below, struct row_numbers first)
+{
+    static const struct keyset NONE = {.key_size = sizeof(struct pattern)};
+    return sums_up(&below->since_header, &below->last, first, &NONE);
 }

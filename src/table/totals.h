@@ -25,6 +25,11 @@ struct totals {
 
 void totals_add_row(struct totals *totals, struct row_numbers row);
 
+/* For a total that stands above its runs. Whether `first` may still be the total of the rows that
+ * were added and more, and whether it is that of just these. */
+bool totals_may_lead(const struct totals *below, struct row_numbers first);
+bool totals_lead(const struct totals *below, struct row_numbers first);
+
 /* Whether a row sums up those since the last total, or all above it. If so, it is the last total.
  * `patterns` are those of the runs so far. */
 bool totals_take(struct totals *totals, struct row_numbers row, const struct keyset *patterns);

@@ -53,6 +53,8 @@ same_curves() {
     awk -F, -v OFS=, '$1 == 2 && $5 == 8 { $5 = 80 } 1' good.csv | left_out mistyped=3 -
     sweep repeats=1 'nodes=1 2 4 8' | awk -F, -v OFS=, 'NR == 13 { $5 = 80 } 1' | left_out mistyped=1 -
     sweep 'counts=1 4 16 64' | awk -F, -v OFS=, 'NR == 12 { $5 = 6 } 1' | left_out mistyped=1 -
+    # Just beyond the usual counts, in a table whose repeats are uneven.
+    sed 3d good.csv | awk -F, -v OFS=, 'NR == 2 { $5 = 10 } 1' | left_out mistyped=1 -
 }
 
 @test "a count that only one pattern reached stays" {
@@ -73,9 +75,18 @@ same_curves() {
     run stripecast summarize total.csv
     has "total.csv: left out 1 line of plain text or totals (first on line 38)"
     { head -n 1 total.csv && echo ,,135,99999 && tail -n +2 good.csv; } | same_curves good.csv -
-    # Below a table of calibrate's, whose file system and stripe size it lacks.
-    awk -F, '{ print; c += $11; b += $12 } END { printf ",,,,,,,,,,%d,%.1f%s\n", c, b, substr(",,,,,,,,", 1, NF - 12) }' "$ERRATIC" |
-        same_curves "$ERRATIC" -
+    # Below and above a table of calibrate's, whose file system and stripe size it lacks.
+    for row in '",,,,,,,,,," c "," b' '"Total,,,,,,,,,," c "," b' '",,,,,,,,,,," b' \
+        '"Mean,,,,,,,,,," c / (NR - 1) "," b / (NR - 1)'; do
+        awk -F, -v CONVFMT=%.8g "{ c += \$11; b += \$12 } END { print $row substr(\",,,,,,,,\", 1, NF - 12) }" "$ERRATIC" >row
+        cat "$ERRATIC" row | same_curves "$ERRATIC" -
+        sed '1r row' "$ERRATIC" | same_curves "$ERRATIC" -
+    done
+    for row in '",," c "," b' 'n ",shared," c "," b'; do
+        awk -F, -v OFS=, -v CONVFMT=%.8g "\$3 == 8 { \$3 = -1 } { print; n += \$1; c += \$3; b += \$4 } END { print $row }" good.csv |
+            same_curves good.csv - --targets 8
+    done
+    printf 'osts,bw\n6,600\n3,300\n2,200\n1,100\n' | stripecast summarize - --format json | holds '.runs == 4'
     printf 'osts,bw\n1,100\n2,200\n3,300\n6,600\n' | stripecast summarize - --format json | holds '.runs == 4'
 }
 
@@ -97,6 +108,16 @@ same_curves() {
     # Each first read was cold.
     sweep op=read repeats=1 seed=3 >cold.csv
     left_out cached=36 writes.csv reads.csv cold.csv
+}
+
+@test "neither one wild run nor runs from before a change hide a cache" {
+    sweep nodes=4 target=1000 node=2000 >large.csv
+    sweep nodes=4 target=4000 node=8000 size=1G seed=2 >small.csv
+    left_out cached=12 large.csv small.csv
+    awk -F, -v OFS=, '$5 == 1 && !done++ { $6 *= 50 } 1' large.csv | left_out cached=13 - small.csv
+    sweep nodes=4 target=2000 node=4000 day=2025-01-05 seed=3 >old-large.csv
+    sweep nodes=4 target=5000 node=10000 size=1G day=2025-01-05 seed=4 >old-small.csv
+    left_out "cached=12 outdated=24" old-large.csv old-small.csv large.csv small.csv
 }
 
 @test "a fast file system, honest reads and a collapse stay" {
@@ -121,6 +142,8 @@ same_curves() {
         { head -n 1 a.csv && tail -n +2 a.csv | sort -t, -k6; } | tr ,. ';,' | same_curves a.csv a.csv -
         head -n 20 a.csv | same_curves a.csv - a.csv
     done
+    { head -n 1 a.csv && tail -qn +2 a.csv b.csv | awk '{ print NR * 7919 % 997 "\t" $0 }' | sort -n | cut -f2; } |
+        same_curves a.csv -
     run stripecast summarize a.csv b.csv
     has "b.csv, lines 2 to 37: left out 36 runs: given twice" "a.csv, line 2"
     sweep format=%.1g day= | tee coarse.csv | left_out copied=36 coarse.csv -
