@@ -7,13 +7,6 @@ static const double SMALL_BYTES_PER_PROCESS = MIB;
 static const double FEW_PER_NODE = 4;
 static const double MANY_NODES = 64;
 
-double job_file_size(const struct pattern *pattern)
-{
-    const double *value = pattern->value;
-    return value[FEATURE_TOTALDATA] /
-           (value[FEATURE_FILESTRATEGY] == FILE_PER_PROCESS ? value[FEATURE_PROCS] : 1);
-}
-
 uint32_t policy_min_count(const struct pattern *pattern, const struct site_section *site)
 {
     double cap = site->max_bytes_per_target ? (double)site->max_bytes_per_target : HUGE_VAL;

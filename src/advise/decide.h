@@ -22,9 +22,6 @@ scast_status policy_check_count(uint32_t count, const struct pattern *pattern,
  * that key, and where the pattern has no size. */
 uint32_t policy_min_count(const struct pattern *pattern, const struct site_section *site);
 
-/* The size of one of the job's files, taken to be shared if the pattern does not say; or NAN. */
-double job_file_size(const struct pattern *pattern);
-
 /* The layout that gives the job its advice, where the directory has `current`, which may be NULL.
  */
 struct layout advised_layout(const struct advice *advice, const struct layout *current);

@@ -41,7 +41,7 @@ static scast_status list_points(struct advice *advice, struct arena *arena,
 {
     advice->points = ARENA_NEW(arena, struct advice_point, table->layout_count);
     TRY_MEMORY(advice->points, err);
-    size_t chosen = choose_among(table, 0, table->layout_count);
+    size_t chosen = choose_among(table, 0, table->useful_layouts);
     advice->chosen = advice->points;
     for (size_t begin = 0, end = 0; begin < table->layout_count; begin = end) {
         while (end < table->layout_count &&
@@ -123,11 +123,14 @@ static size_t find_unrecorded(struct outlier *out, const struct regret_table *ta
     struct pattern assumed = pattern_unknown();
     assumed = backbone_complete(&assumed);
     bool matters = table->predictions && table->predictions->onward.trust < NEARLY_WHOLE_TRUST;
+    const struct axis *counts = &model->grid.counts;
+    bool is_small = question_useful_count(question, model) < counts->value[counts->length - 1];
     size_t count = 0;
     for (size_t f = 0; f < STANDARD_FEATURES; f++) {
         double value = question->pattern.value[f];
         bool decides = f == FEATURE_NODES || f == FEATURE_PROCS || f == FEATURE_FILESTRATEGY ||
                        (f == FEATURE_OPERATION && value == OPERATION_READ) ||
+                       (f == FEATURE_TOTALDATA && is_small) ||
                        (matters && islessgreater(value, assumed.value[f]));
         const char *name = question->schema->features[f].name;
         if (is_known(value) && !domain_has(&model->domain, f) && decides)
@@ -185,7 +188,7 @@ static scast_status answer_each_value(struct open_feature *open, struct arena *a
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && values[i] == values[i - 1])
             continue;
-        size_t j = regret_table_choose(table, 0, table->layout_count, open->feature, values[i]);
+        size_t j = regret_table_choose(table, 0, table->useful_layouts, open->feature, values[i]);
         open->answers[open->answer_count++] = (struct answer){values[i], table->stripings[j]};
         open->matters |= striping_compare(&table->stripings[j], &advised) != 0;
     }
@@ -223,7 +226,7 @@ static scast_status advise_pattern(struct striping *out, const struct explainer 
     scast_status status =
         regret_table_make(&table, &arena, e->model, &question, e->advice->tolerance, err);
     if (status == SCAST_OK)
-        *out = table.stripings[choose_among(&table, 0, table.layout_count)];
+        *out = table.stripings[choose_among(&table, 0, table.useful_layouts)];
     arena_free(&arena);
     return status;
 }

@@ -5,11 +5,24 @@ static const double CLEAR_LEAD = 2;
 
 enum { FEWEST_SWEEPS = 3 };
 
+/* Published rules step at round sizes, which is where jobs are. With the size of a file rounded to
+ * ten bits, a header or a byte less does not take a job over a step. */
+static struct pattern with_round_files(const struct pattern *pattern)
+{
+    double size = pattern_file_size(pattern);
+    if (!(size > 0))
+        return *pattern;
+    double unit = exp2(floor(log2(size)) - 9);
+    double files = round(pattern->value[FEATURE_TOTALDATA] / size);
+    return pattern_with(*pattern, FEATURE_TOTALDATA, files * unit * round(size / unit));
+}
+
 bool fallback_count(uint32_t *out, const struct fallback *fallback, const struct pattern *pattern)
 {
+    struct pattern rounded = with_round_files(pattern);
     *out = fallback->count;
     return !fallback->is_formula ||
-           rule_count(out, &RULES_OF_THUMB[fallback->rule], pattern, fallback->count);
+           rule_count(out, &RULES_OF_THUMB[fallback->rule], &rounded, fallback->count);
 }
 
 /* As prediction_regrets counts it. */

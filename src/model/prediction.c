@@ -144,15 +144,27 @@ static void ask_learners(struct curve_prediction *out, const struct pattern *pat
     choose_anchors(out, &model->evidence, pattern, x);
 }
 
-/* A pattern that ran at one count widens no range of sweeps, but is itself measured. */
+/* A pattern that ran at one count widens no range of sweeps, but is itself measured. So around it
+ * the learners are asked about the job itself, and less so with the distance. */
 static struct pattern nearest_measured(const struct model *model, const struct pattern *job)
 {
-    const struct domain *domain = &model->domain;
     const struct schema *schema = &model->platform.schema;
-    struct pattern any = domain_nearest(domain->all, schema, job);
-    return curves_find(model->evidence.curves, model->evidence.count, &any)
-               ? any
-               : domain_nearest(domain->covered, schema, job);
+    struct pattern any = domain_nearest(model->domain.all, schema, job);
+    struct pattern swept = domain_nearest(model->domain.covered, schema, job);
+    if (pattern_compare(&any, &swept) == 0)
+        return any;
+    const struct evidence *evidence = &model->evidence;
+    double away = 1;
+    for (const struct curve *c = evidence->curves; c < evidence->curves + evidence->count; c++)
+        if (!curve_is_sweep(c))
+            away =
+                smaller(away, pow(pattern_distance(schema, &any, &c->pattern) / ANCHOR_REACH, 2));
+    for (size_t f = 0; f < schema->count && away < 1; f++) {
+        double gap = swept.value[f] - any.value[f];
+        bool is_number = schema->features[f].kind != KIND_CATEGORY && is_known(gap);
+        swept.value[f] = any.value[f] + (is_number ? away * gap : 0);
+    }
+    return swept;
 }
 
 void predict_curve(struct curve_prediction *out, const struct model *model,

@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
+#include "base/units.h"
+
 /* From 1 to MAX_COUNT. */
-enum { MAX_DOUBLINGS = 17, MAX_USUAL_COUNTS = MAX_GRID_COUNTS + MAX_DOUBLINGS };
+enum { MAX_DOUBLINGS = 17, MAX_USUAL_COUNTS = 1 + MAX_GRID_COUNTS + MAX_DOUBLINGS };
 
 struct question question_for(const struct model *model)
 {
@@ -63,6 +65,33 @@ size_t stripings_of_count(struct striping out[MAX_GRID_SIZES], const struct grid
     return size_max(count, 1);
 }
 
+double job_file_size(const struct pattern *pattern)
+{
+    const double *value = pattern->value;
+    return value[FEATURE_TOTALDATA] /
+           (value[FEATURE_FILESTRATEGY] == FILE_PER_PROCESS ? value[FEATURE_PROCS] : 1);
+}
+
+uint32_t question_useful_count(const struct question *question, const struct model *model)
+{
+    if (model->platform.resource != RESOURCE_TARGETS)
+        return MAX_COUNT;
+    const struct axis *counts = &model->grid.counts;
+    double widest = (double)counts->value[counts->length - 1];
+    uint64_t size = question->stripe_size ? question->stripe_size : model->grid.sizes.value[0];
+    double stripe = size ? (double)size : MIB;
+    for (size_t i = 0; i < model->evidence.count; i++)
+        stripe = smaller(job_file_size(&model->evidence.curves[i].pattern) / widest, stripe);
+    struct pattern job = backbone_complete(&question->pattern);
+    bool has_own_files = job.value[FEATURE_FILESTRATEGY] == FILE_PER_PROCESS;
+    double useful = job_file_size(&question->pattern) / stripe;
+    /* A classifier that knows only shared files would give their count to each process's file. */
+    if (has_own_files && !model_has_curves(model) &&
+        !(model->domain.all[FEATURE_FILESTRATEGY].levels >> FILE_PER_PROCESS & 1U))
+        useful = fmin(useful, widest / job.value[FEATURE_PROCS]);
+    return (uint32_t)fmax(fmin(round(useful), MAX_COUNT), 1);
+}
+
 uint32_t question_targets(const struct question *question)
 {
     size_t most = question->within
@@ -73,7 +102,8 @@ uint32_t question_targets(const struct question *question)
     return question->targets ? question->targets : most < EVERY_TARGET ? (uint32_t)most : 0;
 }
 
-/* The measured counts, and for a model of curves their doublings and the most that there can be. */
+/* The measured counts, and for a model of curves their doublings and the most that there can be.
+ * Files that are too small for any of them get a count of their own. */
 static size_t usual_counts(uint32_t out[MAX_USUAL_COUNTS], const struct question *question,
                            const struct model *model)
 {
@@ -82,8 +112,11 @@ static size_t usual_counts(uint32_t out[MAX_USUAL_COUNTS], const struct question
     if (most && question->max_count)
         most = (uint32_t)size_min(most, question->max_count);
     size_t length = 0;
-    for (; length < measured->length && (!most || measured->value[length] <= most); length++)
-        out[length] = (uint32_t)measured->value[length];
+    uint32_t useful = question_useful_count(question, model);
+    if (useful < measured->value[0] && (!most || useful <= most))
+        out[length++] = useful;
+    for (size_t c = 0; c < measured->length && (!most || measured->value[c] <= most); c++)
+        out[length++] = (uint32_t)measured->value[c];
     if (length == 0)
         out[length++] = most;
     while (out[length - 1] < most && out[length - 1] > 0 && model_has_curves(model)) {
@@ -122,7 +155,7 @@ scast_status question_stripings(struct striping **out, size_t *count, struct are
                                 scast_error *err)
 {
     size_t room = question->within ? question->within->length
-                                   : (question->count_count + MAX_DOUBLINGS) * MAX_GRID_SIZES +
+                                   : (question->count_count + 1 + MAX_DOUBLINGS) * MAX_GRID_SIZES +
                                          MAX_KNOTS + MAX_CLASSES;
     struct striping *stripings = ARENA_NEW(arena, struct striping, room);
     TRY_MEMORY(stripings, err);

@@ -56,71 +56,100 @@ static bool count_imputations(struct keyset *distinct, double *counts, const str
     return true;
 }
 
-static bool sample_imputations(struct regret_table *out, struct arena *arena,
+/* Adds at most `room` imputations, whose weights add up to 1. */
+static bool sample_imputations(struct regret_table *out, struct arena *arena, size_t room,
                                const struct keyset *distinct, const double *counts)
 {
     const struct pattern *patterns = distinct->keys;
-    out->imputation_count = size_min(distinct->count, MAX_IMPUTATIONS);
-    out->imputations = ARENA_NEW(arena, struct imputation, out->imputation_count);
+    size_t taken = size_min(distinct->count, room);
     uint32_t *order = ARENA_NEW(arena, uint32_t, distinct->count);
-    if (arena->failed)
+    if (!order)
         return false;
     struct random random = random_stream(0, 0);
     random_order(&random, order, distinct->count);
     double total = 0;
-    for (size_t i = 0; i < out->imputation_count; i++)
+    for (size_t i = 0; i < taken; i++)
         total += counts[order[i]];
-    for (size_t i = 0; i < out->imputation_count; i++)
-        out->imputations[i] = (struct imputation){patterns[order[i]], counts[order[i]] / total};
+    for (size_t i = 0; i < taken; i++)
+        out->imputations[out->imputation_count++] =
+            (struct imputation){patterns[order[i]], counts[order[i]] / total};
     return true;
 }
 
 /* Fills what is left out with the values of measured patterns, each as often as it was measured. A
  * whole pattern gives one imputation. */
-static bool impute_within(struct regret_table *out, struct arena *arena, const struct model *model,
-                          const struct schema *schema, struct pattern pattern)
+static bool impute_within(struct regret_table *out, struct arena *arena, size_t room,
+                          const struct model *model, const struct schema *schema,
+                          struct pattern pattern)
 {
     const struct domain *domain = &model->domain;
-    struct imputation known = {.pattern = pattern, .weight = 1};
     bool is_whole = true;
     for (size_t f = 0; f < MAX_FEATURES; f++) {
-        double *value = &known.pattern.value[f];
+        double *value = &pattern.value[f];
         if (!is_known(*value) && domain_has(domain, f) && !domain_varies(domain, f))
             *value = domain->all[f].low;
         is_whole = is_whole && (is_known(*value) || !domain_has(domain, f));
     }
     if (is_whole) {
-        out->imputation_count = 1;
-        out->imputations = arena_copy(arena, &known, 1, sizeof known);
-        return out->imputations != NULL;
+        out->imputations[out->imputation_count++] = (struct imputation){pattern, 1};
+        return true;
     }
     struct keyset distinct = {.key_size = sizeof(struct pattern)};
     double *counts = ARENA_NEW(arena, double, model->evidence.count);
-    bool has_memory = counts &&
-                      count_imputations(&distinct, counts, model, schema, &known.pattern) &&
-                      sample_imputations(out, arena, &distinct, counts);
+    bool has_memory = counts && count_imputations(&distinct, counts, model, schema, &pattern) &&
+                      sample_imputations(out, arena, room, &distinct, counts);
     keyset_free(&distinct);
     return has_memory;
 }
 
-/* A job that is larger than any measured is filled in at their size, and then scaled up again. */
-static bool impute(struct regret_table *out, struct arena *arena, const struct model *model,
-                   const struct question *question)
+/* A job that is larger than any measured is filled in at their size, and then scaled up again.
+ * `job` is one of so many equally likely `guesses`. */
+static bool impute_guess(struct regret_table *out, struct arena *arena, const struct model *model,
+                         const struct schema *schema, const struct pattern *job, size_t guesses)
 {
-    struct pattern given = domain_comparable(&model->domain, &question->pattern);
+    struct pattern given = domain_comparable(&model->domain, job);
     double excess = model_has_curves(model) ? domain_excess(model->domain.all, &given) : 1;
-    if (!impute_within(out, arena, model, question->schema, pattern_scaled(&given, 1 / excess)))
+    size_t first = out->imputation_count;
+    if (!impute_within(out, arena, MAX_IMPUTATIONS / guesses, model, schema,
+                       pattern_scaled(&given, 1 / excess)))
         return false;
-    for (size_t g = 0; g < out->imputation_count && excess > 1; g++) {
+    for (size_t g = first; g < out->imputation_count; g++) {
         struct pattern *pattern = &out->imputations[g].pattern;
+        out->imputations[g].weight /= (double)guesses;
         *pattern = pattern_scaled(pattern, excess);
-        for (size_t f = 0; f < MAX_FEATURES; f++)
+        for (size_t f = 0; f < MAX_FEATURES && excess > 1; f++)
             pattern->value[f] = is_known(given.value[f]) ? given.value[f]
                                 : is_known(pattern->value[f]) && f < STANDARD_FEATURES
                                     ? round(pattern->value[f])
                                     : pattern->value[f];
     }
     return true;
+}
+
+/* Where the job gives only its nodes and the table has only processes, or the reverse, the one
+ * still says roughly what the other is. */
+static bool impute(struct regret_table *out, struct arena *arena, const struct model *model,
+                   const struct question *question)
+{
+    static const double USUAL_PPNS[] = {4, 16, 64};
+    const struct domain *domain = &model->domain;
+    double nodes = question->pattern.value[FEATURE_NODES];
+    double procs = question->pattern.value[FEATURE_PROCS];
+    bool needs_ppn = is_known(nodes) != is_known(procs) &&
+                     domain_has(domain, FEATURE_NODES) != is_known(nodes) &&
+                     domain_has(domain, FEATURE_PROCS) != is_known(procs);
+    size_t guesses = needs_ppn ? COUNT_OF(USUAL_PPNS) : 1;
+    out->imputations = ARENA_NEW(arena, struct imputation, MAX_IMPUTATIONS);
+    bool has_memory = out->imputations != NULL;
+    for (size_t i = 0; i < guesses && has_memory; i++) {
+        struct pattern job = question->pattern;
+        if (needs_ppn && is_known(nodes))
+            job.value[FEATURE_PROCS] = nodes * USUAL_PPNS[i];
+        else if (needs_ppn)
+            job.value[FEATURE_NODES] = ceil(procs / USUAL_PPNS[i]);
+        has_memory = impute_guess(out, arena, model, question->schema, &job, guesses);
+    }
+    return has_memory;
 }
 
 /* The votes for a class that is not allowed go to the nearest layout that is. */
@@ -135,7 +164,7 @@ static void count_votes(double *regret, double *share, const struct regret_table
     for (size_t k = 0; k < classifier->class_count; k++) {
         size_t nearest = 0;
         double least = HUGE_VAL;
-        for (size_t j = 0; j < table->layout_count && votes[k] > 0; j++) {
+        for (size_t j = 0; j < table->useful_layouts && votes[k] > 0; j++) {
             double distance = striping_distance(table->stripings[j], classifier->classes[k]);
             if (distance < least - 1e-12) {
                 least = distance;
@@ -147,12 +176,24 @@ static void count_votes(double *regret, double *share, const struct regret_table
     }
 }
 
+/* Up to the first count that is enough, with all of its stripe sizes. */
+static size_t count_useful(const struct regret_table *table, uint32_t enough)
+{
+    size_t end = 1;
+    while (end < table->layout_count &&
+           (table->stripings[end - 1].count < enough ||
+            table->stripings[end].count == table->stripings[end - 1].count))
+        end++;
+    return end;
+}
+
 scast_status regret_table_make(struct regret_table *out, struct arena *arena,
                                const struct model *model, const struct question *question,
                                double tolerance, scast_error *err)
 {
     *out = (struct regret_table){0};
     TRY(question_stripings(&out->stripings, &out->layout_count, arena, question, model, err));
+    out->useful_layouts = count_useful(out, question_useful_count(question, model));
     TRY_MEMORY(impute(out, arena, model, question), err);
     size_t count = out->layout_count;
     out->regret = ARENA_NEW(arena, double, (out->imputation_count * count));

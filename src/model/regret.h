@@ -15,6 +15,7 @@ struct imputation {
 
 struct regret_table {
     size_t imputation_count, layout_count;
+    size_t useful_layouts; /* the first so many may be chosen: see question_useful_count */
     struct imputation *imputations;
     struct striping *stripings;
     struct curve_prediction *predictions; /* one an imputation; NULL for a classifier */

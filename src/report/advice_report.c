@@ -331,8 +331,8 @@ static void write_caveats(struct buffer *buffer, const struct advice_report *rep
     if (*unmeasured && model_is_rule(model))
         buffer_paragraph(buffer, 0, "Not used by the rule: %s.", unmeasured);
     else if (*unmeasured)
-        buffer_paragraph(buffer, 0, "%s, as the measurements do not record it: %s.",
-                         model_has_curves(model) ? "Weighed by rule at most" : "Not used",
+        buffer_paragraph(buffer, 0,
+                         "Weighed by rule at most, as the measurements do not record it: %s.",
                          unmeasured);
     if (advice->chosen->chance < FAIRLY_SURE)
         buffer_paragraph(buffer, 0, "This is a close call: other counts could well be better.");

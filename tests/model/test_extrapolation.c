@@ -162,6 +162,96 @@ static void what_the_table_does_not_record_is_not_in_range(void **state)
     finish(&t);
 }
 
+/* Sweeps from `least` to 32 targets, of a table that has only one `feature`: 2 to 32 nodes, or 16
+ * processes for each. With `last` below 32, the largest job ran only up to that count. */
+static void measure_by(struct trained *t, enum feature feature, uint32_t least, uint32_t last)
+{
+    scast_error error;
+    *t = (struct trained){0};
+    measurements_init(&t->table.runs);
+    for (uint32_t nodes = 2; nodes <= 32; nodes *= 2)
+        for (uint32_t count = least; count <= (nodes < 32 ? 32 : last); count *= 2) {
+            struct pattern pattern = pattern_unknown();
+            pattern.value[FEATURE_OPERATION] = OPERATION_WRITE;
+            pattern.value[feature] = nodes * (feature == FEATURE_NODES   ? 1
+                                              : feature == FEATURE_PROCS ? 16
+                                                                         : 1024 * MIB);
+            REQUIRE_OK(measurements_add(&t->table.runs, &pattern, (struct striping){count, 0},
+                                        two_targets_a_node(nodes, count), &error));
+        }
+    simulation_finish(&t->table);
+}
+
+static void no_table_or_algorithm_gives_small_files_stripes_that_they_cannot_reach(void **state)
+{
+    (void)state;
+    static const enum feature ONLY[] = {FEATURE_NODES, FEATURE_PROCS, FEATURE_TOTALDATA};
+    for (size_t i = 0; i < 2 * COUNT_OF(ONLY); i++)
+        for (uint32_t least = 1; least <= 4; least *= 4) {
+            struct trained t;
+            measure_by(&t, ONLY[i / 2], least, 32);
+            t.model = fit_model(&t.table.curves, i % 2 ? ALGORITHM_RF : ALGORITHM_CURVE);
+            t.question = question_for(t.model);
+            assert_int_equal(ask(&t, small_files(16)), 1);
+            struct pattern shared =
+                pattern_with(small_files(16), FEATURE_FILESTRATEGY, SHARED_FILE);
+            assert_true(ask(&t, shared) >= 4);
+            assert_int_equal(ask(&t, pattern_with(shared, FEATURE_TOTALDATA, MIB + 1)), 1);
+            if (i % 2) /* large files too, where each process has one */
+                assert_int_equal(ask(&t, pattern_with(small_files(16), FEATURE_TOTALDATA, 0x1p44)),
+                                 1);
+            finish(&t);
+        }
+}
+
+static void nodes_say_roughly_what_a_table_of_processes_needs_and_the_reverse(void **state)
+{
+    (void)state;
+    for (int of_nodes = 0; of_nodes < 2; of_nodes++) {
+        struct trained t;
+        measure_by(&t, of_nodes ? FEATURE_NODES : FEATURE_PROCS, 1, 32);
+        train_on_table(&t);
+        t.question.targets = 500;
+        enum feature given = of_nodes ? FEATURE_PROCS : FEATURE_NODES;
+        double unit = of_nodes ? 16 : 1;
+        assert_true(ask(&t, pattern_with(pattern_unknown(), given, 3000 * unit)) >= 256);
+        assert_in_range(ask(&t, pattern_with(pattern_unknown(), given, 2 * unit)), 2, 16);
+        assert_true(t.advice.outlier_count > 0 && t.advice.open_count == 1 &&
+                    t.advice.open->matters);
+        finish(&t);
+    }
+}
+
+static void a_byte_more_changes_nothing_beside_a_single_run_or_at_a_step_of_a_rule(void **state)
+{
+    (void)state;
+    struct trained t;
+    measure_by(&t, FEATURE_TOTALDATA, 1, 1);
+    train_on_table(&t);
+    struct pattern job = t.table.curves.curves[t.table.curves.count - 1].pattern;
+    uint32_t count = ask(&t, job);
+    struct advice exact = t.advice;
+    job.value[FEATURE_TOTALDATA]--;
+    assert_int_equal(ask(&t, job), count);
+    for (size_t i = 0; i < exact.point_count; i++)
+        ASSERT_NEAR(t.advice.points[i].mib_s / exact.points[i].mib_s, 1, 1e-3);
+    finish(&t);
+
+    static const double STEPS_IN_GIB[] = {0.125, 1, 4, 10, 100};
+    struct fallback rule = {.count = 100, .is_formula = true};
+    for (; rule.rule < PUBLISHED_RULES; rule.rule++)
+        for (size_t i = 0; i < COUNT_OF(STEPS_IN_GIB); i++) {
+            uint32_t counts[3];
+            for (int step = -1; step <= 1; step++) {
+                job = pattern_with(pattern_of(8, MIB), FEATURE_TOTALDATA,
+                                   STEPS_IN_GIB[i] * 1024 * MIB + step);
+                job.value[FEATURE_FILESTRATEGY] = SHARED_FILE;
+                (void)fallback_count(&counts[step + 1], &rule, &job);
+            }
+            assert_true(counts[0] == counts[1] && counts[1] == counts[2]);
+        }
+}
+
 static void one_curve_gives_its_count_to_the_others_but_no_certainty(void **state)
 {
     (void)state;
@@ -253,6 +343,9 @@ int main(void)
         cmocka_unit_test(a_byte_more_changes_nothing),
         cmocka_unit_test(another_api_gets_the_nearest_curve_with_a_wider_range),
         cmocka_unit_test(what_the_table_does_not_record_is_not_in_range),
+        cmocka_unit_test(no_table_or_algorithm_gives_small_files_stripes_that_they_cannot_reach),
+        cmocka_unit_test(nodes_say_roughly_what_a_table_of_processes_needs_and_the_reverse),
+        cmocka_unit_test(a_byte_more_changes_nothing_beside_a_single_run_or_at_a_step_of_a_rule),
         cmocka_unit_test(one_curve_gives_its_count_to_the_others_but_no_certainty),
         cmocka_unit_test(where_the_model_has_no_clear_lead_it_leans_on_the_best_rule),
         cmocka_unit_test(without_measurements_it_goes_by_rule_and_names_no_bandwidth),
