@@ -78,9 +78,9 @@ same_curves() {
     # Below and above a table of calibrate's, whose file system and stripe size it lacks.
     for row in '",,,,,,,,,," c "," b' '"Total,,,,,,,,,," c "," b' '",,,,,,,,,,," b' \
         '"Mean,,,,,,,,,," c / (NR - 1) "," b / (NR - 1)'; do
-        awk -F, -v CONVFMT=%.8g "{ c += \$11; b += \$12 } END { print $row substr(\",,,,,,,,\", 1, NF - 12) }" "$ERRATIC" >row
-        cat "$ERRATIC" row | same_curves "$ERRATIC" -
-        sed '1r row' "$ERRATIC" | same_curves "$ERRATIC" -
+        awk -F, -v CONVFMT=%.8g "{ c += \$11; b += \$12 } END { print $row substr(\",,,,,,,,\", 1, NF - 12) }" "$ERRATIC" >line
+        cat "$ERRATIC" line | same_curves "$ERRATIC" -
+        sed '1r line' "$ERRATIC" | same_curves "$ERRATIC" -
     done
     for row in '",," c "," b' 'n ",shared," c "," b'; do
         awk -F, -v OFS=, -v CONVFMT=%.8g "\$3 == 8 { \$3 = -1 } { print; n += \$1; c += \$3; b += \$4 } END { print $row }" good.csv |
@@ -142,8 +142,9 @@ same_curves() {
         { head -n 1 a.csv && tail -n +2 a.csv | sort -t, -k6; } | tr ,. ';,' | same_curves a.csv a.csv -
         head -n 20 a.csv | same_curves a.csv - a.csv
     done
-    { head -n 1 a.csv && tail -qn +2 a.csv b.csv | awk '{ print NR * 7919 % 997 "\t" $0 }' | sort -n | cut -f2; } |
-        same_curves a.csv -
+    # Some copies lie beside their originals, and the others in one block.
+    { sed '2,9p' a.csv && tail -n +10 a.csv; } >mixed.csv
+    same_curves a.csv mixed.csv
     run stripecast summarize a.csv b.csv
     has "b.csv, lines 2 to 37: left out 36 runs: given twice" "a.csv, line 2"
     sweep format=%.1g day= | tee coarse.csv | left_out copied=36 coarse.csv -
