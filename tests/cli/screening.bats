@@ -147,7 +147,8 @@ same_curves() {
     same_curves a.csv mixed.csv
     run stripecast summarize a.csv b.csv
     has "b.csv, lines 2 to 37: left out 36 runs: given twice" "a.csv, line 2"
-    sweep format=%.1g day= | tee coarse.csv | left_out copied=36 coarse.csv -
+    sweep format=%.1g day= >coarse.csv
+    sweep format=%.1g day= | left_out copied=36 coarse.csv -
     sweep | sed 5p | left_out copied=1 -
 }
 
@@ -186,7 +187,8 @@ same_curves() {
     left_out "" old.csv new.csv --keep outdated
     left_out "" old.csv new.csv --ignore time
     cut -d, -f1-6 old.csv | left_out outdated=36 - new.csv --set time=2025-12-01
-    sweep day=2026-09-01 target=25 seed=3 | tee last.csv | left_out outdated=60 old.csv new.csv -
+    sweep day=2026-09-01 target=25 seed=3 >last.csv
+    left_out outdated=60 old.csv new.csv last.csv
     sed -E 's|2026-01-05T|25/01/2026 |; s|2026-06-01T|01/06/2026 |' old.csv new.csv | left_out outdated=36 -
     run stripecast summarize <(sed -E 's|2026-0(.)-0(.)T|0\1/0\2/2026 |' old.csv new.csv)
     has "whether the day or the month comes first"
