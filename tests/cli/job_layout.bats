@@ -62,10 +62,13 @@ signal_all_of() {
     kill "-$2" "${processes[@]}" || true # the job's sleep may have ended
 }
 
-# As when its node is lost: nothing gets the time to clean up.
+# As when its node is lost: nothing gets the time to clean up. Those that would are in process groups
+# of their own, and go first. To stop them is not enough, as the end of their parent wakes them.
 kill_all_of() {
-    signal_all_of "$1" STOP
-    signal_all_of "$1" KILL
+    local cleaners
+    mapfile -t cleaners < <(ps -s "${PIDS[$1]}" -o pid=,pgid= | awk -v job="${PIDS[$1]}" '$2 != job { print $1 }')
+    kill -KILL "${cleaners[@]}"
+    kill -KILL -- "-${PIDS[$1]}"
     eventually is_gone -s "${PIDS[$1]}"
 }
 
