@@ -76,25 +76,19 @@ scast_status scratch_dir_open(struct scratch_dir *scratch, const char *directory
 
 struct layout scratch_dir_layout(const struct scratch_dir *scratch, const struct layout *whole)
 {
-    return layout_requested(&(struct layout_request){.whole = whole}, &scratch->inherited);
+    struct layout layout =
+        layout_requested(&(struct layout_request){.whole = whole}, &scratch->inherited);
+    layout.is_composite = false; /* only the folder needs that, and not a file on chosen targets */
+    return layout;
 }
 
-/* On Lustre a plain layout without a pool gets that of the root, and a composite one does not. */
 static scast_status set_folder(const struct scratch_dir *scratch, const struct layout *layout,
                                scast_error *err)
 {
-    struct filesystem *fs = scratch->fs;
-    const struct layout *inherited = &scratch->inherited.layout;
-    TRY(fs->driver->set(fs, scratch->folder, layout, inherited, err));
-    if (!inherited->is_composite || *last_component(layout)->pool)
-        return SCAST_OK;
-    struct found_layout now;
-    TRY(fs_read(&now, fs, scratch->folder, true, err));
-    struct layout composite = *layout;
-    composite.is_composite = true;
-    return *last_component(&now.granted)->pool
-               ? fs->driver->set(fs, scratch->folder, &composite, inherited, err)
-               : SCAST_OK;
+    struct layout wanted =
+        layout_requested(&(struct layout_request){.whole = layout}, &scratch->inherited);
+    return scratch->fs->driver->set(scratch->fs, scratch->folder, &wanted,
+                                    &scratch->inherited.layout, err);
 }
 
 scast_status scratch_dir_set(struct scratch_dir *scratch, const struct layout *layout,

@@ -31,6 +31,7 @@ struct found_layout {
     struct layout granted;
     bool is_sampled; /* `granted` is what a file got */
     bool is_inherited;
+    bool root_may_add_pool;     /* to a plain layout that names none, as on Lustre */
     bool has_hidden_components; /* it is progressive, and only the last component is known */
     /* The driver's own exact record, from which it restores the layout. Saved layouts store it, so
      * its form never changes. */

@@ -109,6 +109,8 @@ static scast_status read_layout(struct found_layout *out, struct filesystem *fs,
             *out = root;
         out->is_inherited = strcmp(out->recipe, root.recipe) == 0;
     }
+    out->root_may_add_pool =
+        root.layout.count == 0 || (!root.layout.is_composite && *root.layout.components->pool);
     out->granted = out->layout;
     fill_from_root(&out->granted, &root.layout);
     for (size_t i = 0; i < all_components(&out->granted); i++)

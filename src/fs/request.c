@@ -42,6 +42,9 @@ struct layout layout_requested(const struct layout_request *request, const struc
         if (!*c->pool && c->kind != COMPONENT_ON_MDT)
             memcpy(c->pool, pool, POOL_NAME_SIZE);
     layout.components->is_buddy_mirrored = last->is_buddy_mirrored;
+    /* Files that a composite layout has kept out of the root's pool stay out. */
+    layout.is_composite =
+        now->layout.is_composite && now->root_may_add_pool && !*layout.components->pool;
     return layout;
 }
 

@@ -71,6 +71,19 @@ END
     stripecast doctor dir "${LUSTRE[@]}" "${LAUNCH[@]}" --format json | holds '.targets | length == 8'
 }
 
+@test "a plain layout in place of a progressive one keeps files out of the root's pool too" {
+    set_root_layout -c 1 -p disk
+    lfs setstripe -E 4M -c 1 -E -1 -c 2 dir
+    before=$(layout)
+    for _ in 1 2; do
+        stripecast "${APPLY[@]}" --layout 6 --format json | holds '.after.granted == "6:4M" and .undos_left == 1'
+    done
+    stripecast undo dir
+    [[ $(layout) == "$before" ]]
+    set_root_layout -d
+    stripecast "${APPLY[@]}" --layout 6 --format json | holds '.after.recipe == "-c 6 -S 0"'
+}
+
 @test "the count that is reported is the one that files get" {
     run stripecast "${APPLY[@]}" --count 32
     has "has 8 targets with 4 MiB stripes (32 were asked for)"
