@@ -32,6 +32,17 @@ double striping_distance(struct striping a, struct striping b)
     return distance;
 }
 
+bool has_further_settings(const struct layout *layout)
+{
+    bool has_more = layout->is_unusual || layout->mirrored > 0 ||
+                    (layout->is_composite && !is_progressive(layout));
+    for (const struct component *c = layout->components; c < layout->components + layout->count;
+         c++)
+        has_more |= c->is_buddy_mirrored || c->extension || c->overstripes || c->flags ||
+                    c->has_first_target || c->is_listed;
+    return has_more;
+}
+
 size_t bulk_component(const struct layout *layout, double file_size)
 {
     if (isnan(file_size))

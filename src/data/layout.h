@@ -77,6 +77,9 @@ static inline const struct component *last_component(const struct layout *layout
     return &layout->components[layout->count - (layout->count > 0)];
 }
 
+/* Whether there is more to it than its text form tells. */
+bool has_further_settings(const struct layout *layout);
+
 /* The index of the component that holds most of a file of that size. For NAN it is the last. */
 size_t bulk_component(const struct layout *layout, double file_size);
 

@@ -58,8 +58,7 @@ struct hints hints_for(const struct layout *layout, double file_size, double nod
      * has. And no hint says "all targets". */
     if (striping.count == EVERY_TARGET)
         striping.count = 0;
-    bool is_plain = !*bulk->pool && !is_progressive(layout) && !layout->is_unusual &&
-                    !bulk->overstripes && !bulk->has_first_target && !bulk->is_buddy_mirrored;
+    bool is_plain = !*bulk->pool && !is_progressive(layout) && !has_further_settings(layout);
     if (is_plain && striping.count > 0) {
         add(&hints, "striping_factor", "", striping.count);
         if (striping.stripe_size)

@@ -99,3 +99,13 @@ END
     has "had this layout already" "16 stripes (overstriped)"
     [[ -z $(find dir -name '*sample*') ]]
 }
+
+@test "no hint gives a file a plain layout in place of its mirrors or its list of targets" {
+    for options in "-N2 -c 1" "-o 1,3,5,7" "-E -1 -c 2" "-C 2" "-c 2 -i 3"; do
+        # shellcheck disable=SC2086 # it is several words
+        lfs setstripe $options dir
+        stripecast "${APPLY[@]}" --count 3 --nodes 2 --ppn 2
+        [[ $(<dir/.stripecast-hints.sh) == *cb_nodes=3* && $(<dir/.stripecast-hints.sh) != *striping_* ]]
+        stripecast undo dir
+    done
+}
