@@ -366,6 +366,14 @@ void job_plan_review(struct job_plan *plan, bool is_users)
         note(notes, NOTE_WARNING,
              "[%s] allows %s of one file on a target; without the files' size that is not checked",
              shown(section->name).text, cap.text);
+    const struct component *present = &now->components[bulk_component(now, size)];
+    if (!plan->layout.whole && present->is_listed && asked->count > present->striping.count) {
+        note(notes, NOTE_NOTICE,
+             "the directory lists %u target%s, so files get no more; 'apply --layout' drops the list",
+             present->striping.count, plural(present->striping.count));
+        plan->may_fall_short = true;
+        return;
+    }
     if (!is_progressive(now) || plan->layout.whole)
         return;
     if (!is_users && !is_known(size) && asked->count < last_component(now)->striping.count) {

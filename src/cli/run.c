@@ -195,7 +195,7 @@ static scast_status give_hints(struct outcome *out, scast_error *err)
 
 static struct phrase wanted_shown(const struct layout *layout)
 {
-    uint32_t count = work.plan.layout.striping.count;
+    uint32_t count = layout->components->striping.count;
     return is_progressive(layout) ? layout_shown(layout)
                                   : phrase_of("%u target%s", count, plural(count));
 }

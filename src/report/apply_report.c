@@ -120,6 +120,26 @@ static void write_kept(struct buffer *buffer, const struct change_report *r)
     write_basis(buffer, r);
 }
 
+static uint32_t granted_count(const struct change_report *r)
+{
+    const struct layout *granted = &r->change->after.granted;
+    return granted->components[bulk_component(granted, r->plan->layout.file_size)].striping.count;
+}
+
+static void write_prediction(struct buffer *buffer, const struct change_report *r)
+{
+    const struct advice *advice = advice_of(r);
+    const struct advice_point *chosen = advice->chosen;
+    if (is_known(chosen->mib_s) && !r->plan->advisors.list->model->platform.runtime_only)
+        buffer_add(buffer, "  expect\t%s MiB/s, likely %s to %s (%s)\n",
+                   figure_shown(chosen->mib_s).text, figure_shown(chosen->low).text,
+                   figure_shown(chosen->high).text, basis_name(chosen->basis));
+    if (advice->outlier_count > 0 && advice->has_current && is_known(advice->gain) &&
+        chosen->striping.count != advice->current.striping.count)
+        buffer_add(buffer, "  gain\t%.2f times the speed, likely %.2f to %.2f\n", advice->gain,
+                   advice->gain_low, advice->gain_high);
+}
+
 static void write_text(struct buffer *buffer, const struct change_report *r)
 {
     const struct directory *directory = r->directory;
@@ -142,18 +162,13 @@ static void write_text(struct buffer *buffer, const struct change_report *r)
         buffer_add(buffer, "  %s\t%s\n", is_dry ? "has" : "had", found_shown(&change->before).text);
     buffer_add(buffer, "  %s\t%s\n", is_dry ? "would get" : "has",
                found_shown(&change->after).text);
-    const struct advice *advice = advice_of(r);
-    const struct advice_point *chosen = advice ? advice->chosen : NULL;
-    if (chosen && !r->plan->may_fall_short && is_known(chosen->mib_s) &&
-        !r->plan->advisors.list->model->platform.runtime_only)
-        buffer_add(buffer, "  expect\t%s MiB/s, likely %s to %s (%s)\n",
-                   figure_shown(chosen->mib_s).text, figure_shown(chosen->low).text,
-                   figure_shown(chosen->high).text, basis_name(chosen->basis));
-    if (chosen && advice->outlier_count > 0 && advice->has_current && is_known(advice->gain) &&
-        !r->plan->may_fall_short && chosen->striping.count != advice->current.striping.count)
-        buffer_add(buffer, "  gain\t%.2f times the speed, likely %.2f to %.2f\n", advice->gain,
-                   advice->gain_low, advice->gain_high);
+    bool is_count_granted = !advice_of(r) || granted_count(r) == advice_of(r)->chosen->striping.count;
+    if (advice_of(r) && is_count_granted && !r->plan->may_fall_short)
+        write_prediction(buffer, r);
     buffer_align(buffer, start, "l");
+    if (!is_count_granted)
+        buffer_add(buffer, "The advice is for a count of %u, so it predicts nothing for these files.\n",
+                   advice_of(r)->chosen->striping.count);
     write_basis(buffer, r);
     if (is_dry && directory->fs.actions)
         buffer_add(buffer, "It would do the same as:\n");

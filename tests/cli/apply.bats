@@ -87,6 +87,23 @@ layout() {
     refused 1 "this layout puts 7 GiB on one" "${APPLY[@]}" --layout 7G=1,8 --totaldata 16G
 }
 
+@test "no speed is promised for a count that files do not get" {
+    STAND_IN_GRANTS=5 run stripecast "${ADVISED[@]}"
+    has "has 5 targets" "The advice is for a count of 8"
+    [[ $output != *expect* ]]
+    STAND_IN_TARGETS=6 run stripecast "${ADVISED[@]}" --targets 32 --dry-run
+    has "would get 6 targets" "The advice is for a count of 8"
+    [[ $output != *expect* ]]
+    lfs setstripe -o 1,3 dir
+    run stripecast "${ADVISED[@]}" --targets 32
+    has "lists 2 targets, so files get no more" "has 2 listed targets"
+    [[ $output != *expect* ]]
+    run stripecast "${APPLY[@]}" --count 4
+    has "lists 2 targets"
+    run stripecast run --dir dir "${LUSTRE[@]}" -m "$SIMULATED" "${JOB[@]}" --targets 32 --timeout 30s --dry-run
+    has "it would be 2 targets"
+}
+
 @test "files of unknown size do not narrow the component for the largest files" {
     set_root_layout -E 64M -c 1 -E -1 -c -1
     stripecast "${APPLY[@]}" -m "$SIMULATED" --nodes 1 --procs 4 --filestrategy fpp --format json |
