@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "fs/saved_layout.h"
 #include "output/json.h"
 
 static json_t *changes_of(const struct layout_history *history)
@@ -52,35 +53,6 @@ size_t history_length(const struct layout_history *history)
     return json_array_size(changes_of(history));
 }
 
-/* A layout is saved as its last component's count and size, and as text if there is more to it. */
-static bool layout_of_json(struct layout *out, const json_t *json)
-{
-    json_int_t count = json_integer_value(json_object_get(json, "count"));
-    json_int_t size = json_integer_value(json_object_get(json, "stripe_size"));
-    const char *text = json_string_value(json_object_get(json, "layout"));
-    const char *pool = json_string_value(json_object_get(json, "pool"));
-    if (text && layout_parse_saved(out, text))
-        return true;
-    if (json_is_true(json_object_get(json, "all_targets")))
-        count = EVERY_TARGET;
-    *out = plain_layout((struct striping){(uint32_t)count, (uint64_t)size});
-    return json_is_integer(json_object_get(json, "count")) &&
-           text_copy(out->components->pool, POOL_NAME_SIZE, shown(pool ? pool : "").text);
-}
-
-static json_t *layout_json(const struct layout *layout)
-{
-    const struct component *last = last_component(layout);
-    bool uses_all = last->striping.count == EVERY_TARGET;
-    char text[LAYOUT_TEXT_SIZE];
-    layout_text(text, layout);
-    json_t *json = json_pack("{s:I, s:I, s:s, s:b}", "count",
-                             (json_int_t)(uses_all ? 0 : last->striping.count), "stripe_size",
-                             (json_int_t)last->striping.stripe_size, "pool", last->pool,
-                             "all_targets", uses_all);
-    return is_progressive(layout) ? json_with(json, "layout", json_string(text)) : json;
-}
-
 bool saved_change_of_json(struct saved_change *out, json_t *json)
 {
     memset(out, 0, sizeof *out);
@@ -96,14 +68,16 @@ bool saved_change_of_json(struct saved_change *out, json_t *json)
                     &was_progressive, "applied", &applied, "romio_hints",
                     &out->hints.text[ROMIO_FILE], "hints_script",
                     &out->hints.text[SCRIPT_FILE]) != 0 ||
-        !layout_of_json(&former->layout, json_object_get(json, "former")) ||
-        !layout_of_json(&out->wanted, json_object_get(json, "wanted")) ||
+        !saved_layout_read(&former->layout, json_object_get(json, "former")) ||
+        !saved_layout_read(&out->wanted, json_object_get(json, "wanted")) ||
         !text_copy(former->recipe, RECIPE_SIZE, recipe) || !text_is_printable(recipe) ||
         !text_copy(former->raw, RAW_SIZE, raw) ||
         !text_copy(out->applied, RECIPE_SIZE, applied ? applied : ""))
         return false;
     out->time = shown(time);
-    former->granted = former->layout;
+    if (!saved_layout_read(&former->granted,
+                           json_object_get(json_object_get(json, "former"), "granted")))
+        former->granted = former->layout;
     former->is_inherited = is_inherited;
     former->has_hidden_components = was_progressive && !is_progressive(&former->layout);
     out->is_done = applied != NULL;
@@ -141,13 +115,14 @@ static json_t *with_text(json_t *object, const char *key, const char *text)
 json_t *saved_change_json(const struct saved_change *change)
 {
     const struct found_layout *former = &change->former;
-    json_t *saved = with_text(layout_json(&former->layout), "recipe", former->recipe);
+    json_t *saved = with_text(saved_layout_json(&former->layout), "recipe", former->recipe);
     saved = with_text(saved, "raw", *former->raw ? former->raw : NULL);
+    saved = json_with(saved, "granted", saved_layout_json(&former->granted));
     saved = json_with(saved, "inherited", json_boolean(former->is_inherited));
     saved = json_with(saved, "progressive", json_boolean(found_is_progressive(former)));
     json_t *object =
         json_with(with_text(json_object(), "time", change->time.text), "former", saved);
-    object = json_with(object, "wanted", layout_json(&change->wanted));
+    object = json_with(object, "wanted", saved_layout_json(&change->wanted));
     object = with_text(object, "applied", change->is_done ? change->applied : NULL);
     object = with_text(object, "romio_hints", change->hints.text[ROMIO_FILE]);
     return with_text(object, "hints_script", change->hints.text[SCRIPT_FILE]);

@@ -62,7 +62,7 @@ static scast_status set_layout(struct job_layout *out, struct directory *dir,
     struct job_change *change = &out->change;
     if (job_change_stands(change, dir) && !is_same_layout(&dir->now, &change->saved.former)) {
         TRY(take_back(dir, change, err));
-        TRY(read_again(dir, err)); /* what is saved of a layout is too little to derive another */
+        TRY(read_again(dir, err)); /* an inherited layout may have changed since */
     }
     out->wanted = layout_requested(request, &dir->now);
     if (is_as_wanted(&dir->now, &out->wanted, &dir->fs))

@@ -19,8 +19,7 @@ struct layout layout_requested(const struct layout_request *request,
 scast_status check_replaceable(const struct found_layout *now, const struct filesystem *fs,
                                const char *directory, struct guards *guards, scast_error *err);
 
-/* Whether the components have the wanted ends, counts and sizes, which is all that is saved of a
- * change that was cut off. */
+/* Whether the components have the wanted ends, counts and sizes. */
 bool has_striping(const struct found_layout *found, const struct layout *wanted,
                   const struct filesystem *fs);
 

@@ -228,6 +228,32 @@ with_service() {
     eventually leases_are 0
 }
 
+@test "tasks that start together agree on mirrors or listed targets, and those come back" {
+    while IFS='|' read -r options during after; do
+        # shellcheck disable=SC2086 # it is several words
+        lfs setstripe -d dir && lfs setstripe $options dir
+        before=$(lfs getstripe -d --raw dir) pids=()
+        for task in 1 2 3; do
+            "${RUN[@]}" -- sh -c 'echo "$MPICH_MPIIO_HINTS" >"$0"; until [ -e stop ]; do sleep 0.05; done' "hints-$task" 2>>lines 3>&- &
+            pids+=($!)
+        done
+        for task in 1 2 3; do eventually test -s "hints-$task"; done
+        jq .change.wanted dir/.stripecast-jobs/layout.json | holds '[.components[].count] | unique == [4]'
+        touch stop
+        wait "${pids[@]}"
+        [[ $(grep -c ": set $during" lines) == 1 && $(grep -c ": kept $during" lines) == 2 && $(cat lines hints-*) != *@(warning|striping)* ]]
+        [[ $(lfs getstripe -d --raw dir) == "$before" && -z $(ls -A dir) ]]
+        stripecast apply dir --count 3
+        run stripecast undo dir --dry-run
+        has "would get $after"
+        stripecast undo dir
+        rm stop lines hints-*
+    done <<'END'
+-N -c 1 -N -c 2 -p disk|4 targets with 4 MiB stripes, mirrored on 4 targets|1 target, mirrored on 2 targets, pool disk
+-o 7,1,3,5,0,2|4 listed targets|6 listed targets
+END
+}
+
 @test "a dry run says what it would set, and runs nothing" {
     with_service
     run "${RUN[@]}" --dry-run -- touch ran
