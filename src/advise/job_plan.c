@@ -369,7 +369,8 @@ void job_plan_review(struct job_plan *plan, bool is_users)
     const struct component *present = &now->components[bulk_component(now, size)];
     if (!plan->layout.whole && present->is_listed && asked->count > present->striping.count) {
         note(notes, NOTE_NOTICE,
-             "the directory lists %u target%s, so files get no more; 'apply --layout' drops the list",
+             "the directory lists %u target%s, so files get no more; 'apply --layout' drops the "
+             "list",
              present->striping.count, plural(present->striping.count));
         plan->may_fall_short = true;
         return;

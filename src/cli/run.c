@@ -1,14 +1,10 @@
 /* stripecast run: sets the layout and the hints, and runs a job. */
-#include <string.h>
-
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/job_flags.h"
+#include "cli/run_outcome.h"
 #include "cli/site_flags.h"
-#include "cli/supervisor.h"
-#include "fs/job_layout.h"
 #include "fs/run_count.h"
-#include "lease/job_lease.h"
 
 static struct run_flags {
     struct context context;
@@ -23,15 +19,10 @@ static struct run_flags {
 
 static struct context *const context = &options.context;
 
+static struct job_setup setup;
+
 static struct {
-    struct job_plan plan;
-    struct job_lease lease;
     struct job_profile profile;
-    struct job_layout layout;
-    struct outcome outcome;
-    struct placed_files files;
-    char placed[LINE_SIZE]; /* what became of those */
-    bool is_misplaced;
     struct run_count count;
     size_t changes_at_start;
 } work;
@@ -94,9 +85,12 @@ static double last_moment(const struct preparation *out)
 
 static scast_status decide_on_job(struct preparation *out, scast_error *err)
 {
-    struct job_plan *plan = &work.plan;
-    struct job_lease *lease = &work.lease;
+    struct job_plan *plan = &setup.plan;
+    struct job_lease *lease = &setup.lease;
     const char *log = options.flags.like;
+    setup.typed_directory = options.directory;
+    setup.wants_hints = !options.no_hints;
+    setup.is_dry_run = options.dry_run;
     TRY(check_usage(err));
     job_take_slurm_sizes(&options.flags.job, log != NULL);
     plan->arena = &context->arena;
@@ -121,162 +115,17 @@ static scast_status decide_on_job(struct preparation *out, scast_error *err)
     out->lease.id = lease->grant.lease;
     TRY(status);
     job_plan_review(plan, false);
-    placed_files_plan(&work.files, &options.placed, plan);
+    placed_files_plan(&setup.files, &options.placed, plan);
     return SCAST_OK;
-}
-
-static const char *own_source(void)
-{
-    const struct job_plan *plan = &work.plan;
-    if (work.lease.follows_siblings)
-        return "as your other jobs there";
-    if (plan->advisors.count > 0 && advisor_is_rule(plan->advisors.list))
-        return "by rule; 'stripecast calibrate' would fit the count to this file system";
-    return plan->advice && plan->advice->outlier_count > 0 ? "extrapolated, from the model alone"
-                                                           : "from the model alone";
-}
-
-/* Ends the line with who decided. */
-static void add_source(char line[LINE_SIZE])
-{
-    const struct grant *grant = &work.lease.grant;
-    if (!grant->lease)
-        text_append(line, LINE_SIZE, " (%s%s%s)", own_source(), work.lease.has_failed ? "; " : "",
-                    work.lease.has_failed ? work.lease.failure.text : "");
-    else
-        text_append(line, LINE_SIZE, " (lease %llu%s%s)", (unsigned long long)grant->lease,
-                    grant->basis == BASIS_RULE           ? ", by rule"
-                    : grant->basis == BASIS_EXTRAPOLATED ? ", extrapolated"
-                                                         : "",
-                    grant->alone_count != grant->striping.count && !*grant->kept_because.text
-                        ? phrase_of("; alone it would get %u", grant->alone_count).text
-                        : "");
 }
 
 static void place_files(const struct preparation *out)
 {
-    struct placed_files *files = &work.files;
-    placed_files_create(files, &work.plan, &work.lease.grant, last_moment(out));
-    work.is_misplaced = *files->failure.text || !files->created;
-    text_append(work.placed, LINE_SIZE, "; ");
-    placed_files_describe(work.placed, LINE_SIZE, files);
-}
-
-/* Writes this job's own file for ROMIO, and its variables. */
-static scast_status give_hints(struct outcome *out, scast_error *err)
-{
-    struct directory *directory = &work.plan.directory;
-    struct hint_request request = job_plan_hints(&work.plan);
-    struct hints hints =
-        hints_for(&directory->now.granted, request.file_size, request.nodes, request.procs);
-    if (!work.layout.is_checked)
-        hints = hints_without_striping(&hints);
-    const char *romio;
-    char romio_file[PATH_MAX] = "";
-    TRY(romio_hints_make(&romio, &request, &hints, err));
-    if (romio) {
-        struct phrase name;
-        TRY(holds_put_hints(&name, &directory->holds, romio, err));
-        text_append(romio_file, PATH_MAX, "%s/%s/%s", directory->path, HOLDS_FOLDER, name.text);
-    }
-    struct words variables = {.arena = &context->arena};
-    hint_variables(&variables, &hints,
-                   &(struct hint_scope){.directory = directory->path,
-                                        .typed = options.directory,
-                                        .romio_file = romio ? romio_file : NULL,
-                                        .cray_so_far = environment("MPICH_MPIIO_HINTS")});
-    add_slurm_exports(&variables);
-    TRY_MEMORY(!context->arena.failed, err);
-    for (size_t i = 0, size = 0; i < variables.count; i++)
-        if (text_copy(out->variables + size, VARIABLES_SIZE - 1 - size, variables.list[i]))
-            size += strlen(variables.list[i]) + 1;
-    return SCAST_OK;
-}
-
-static struct phrase wanted_shown(const struct layout *layout)
-{
-    uint32_t count = layout->components->striping.count;
-    return is_progressive(layout) ? layout_shown(layout)
-                                  : phrase_of("%u target%s", count, plural(count));
-}
-
-static struct outcome *new_outcome(bool is_warning)
-{
-    memset(&work.outcome, 0, sizeof work.outcome);
-    work.outcome.is_warning = is_warning || work.lease.has_failed || work.is_misplaced;
-    return &work.outcome;
-}
-
-/* For a job that holds its directory. It says only what is known by now. */
-static struct outcome *describe_hold(void)
-{
-    const struct job_layout *layout = &work.layout;
-    scast_error why;
-    struct outcome *out = new_outcome(*layout->kept_for.text);
-    bool has_failed = !options.no_hints && give_hints(out, &why) != SCAST_OK;
-    out->keeps_lease = true;
-    out->is_warning |= has_failed;
-    text_append(out->line, LINE_SIZE, "%s %s%s", layout->is_changed ? "set" : "kept",
-                found_shown(&work.plan.directory.now).text,
-                layout->is_checked ? "" : " (not checked: files may get fewer)");
-    if (*layout->kept_for.text)
-        text_append(out->line, LINE_SIZE, " instead of %s, as the directory is held by %s",
-                    wanted_shown(&layout->wanted).text, layout->kept_for.text);
-    text_append(out->line, LINE_SIZE, ", %s MPI-IO hints%s%s",
-                *out->variables ? "and set the" : "without", has_failed ? ": " : "",
-                has_failed ? why.text : "");
-    add_source(out->line);
-    text_append(out->line, LINE_SIZE, "%s", work.placed);
-    return out;
-}
-
-static struct outcome *describe_files_alone(void)
-{
-    struct outcome *out = new_outcome(false);
-    out->keeps_lease = true;
-    text_append(out->line, LINE_SIZE,
-                "the directory's layout cannot be set, so there are no MPI-IO hints");
-    add_source(out->line);
-    text_append(out->line, LINE_SIZE, "%s", work.placed);
-    return out;
-}
-
-static struct outcome *describe_failure(const scast_error *error)
-{
-    /* Where users may not set a directory's layout, placed files are the usual way. */
-    if (work.layout.is_refused && !work.layout.is_in_doubt && work.files.created &&
-        work.files.has_own_layout)
-        return describe_files_alone();
-    struct outcome *out = new_outcome(true);
-    text_append(out->line, LINE_SIZE, "%s: %s%s",
-                work.layout.is_in_doubt ? LAYOUT_IN_DOUBT : NOTHING_SET, error->text, work.placed);
-    out->keeps_lease = work.files.created > 0;
-    if (work.layout.is_refused && !options.placed.count && work.plan.directory.fs.can_create)
-        text_append(out->line, LINE_SIZE,
-                    ". With --placed-file NAME, that file is created with the job's layout");
-    return out;
-}
-
-static struct outcome *describe_dry_run(void)
-{
-    struct outcome *out = new_outcome(false);
-    struct layout layout = layout_requested(&work.plan.layout, &work.plan.directory.now);
-    out->keeps_lease = !options.dry_run;
-    text_append(out->line, LINE_SIZE, "%s: nothing was set; it would be %s",
-                options.dry_run ? "dry run" : "shadow mode", wanted_shown(&layout).text);
-    add_source(out->line);
-    return out;
-}
-
-static struct outcome *describe_kept(void)
-{
-    struct outcome *out = new_outcome(false);
-    out->keeps_lease = !options.dry_run;
-    text_append(out->line, LINE_SIZE, "%skept %s, without MPI-IO hints, as %s",
-                options.dry_run ? "dry run: " : "", found_shown(&work.plan.directory.now).text,
-                work.plan.kept_because.text);
-    add_source(out->line);
-    return out;
+    struct placed_files *files = &setup.files;
+    placed_files_create(files, &setup.plan, &setup.lease.grant, last_moment(out));
+    setup.is_misplaced = *files->failure.text || !files->created;
+    text_append(setup.placed, LINE_SIZE, "; ");
+    placed_files_describe(setup.placed, LINE_SIZE, files);
 }
 
 static void warn_after_job(struct preparation *out, const char *what, const scast_error *why)
@@ -288,8 +137,8 @@ static void warn_after_job(struct preparation *out, const char *what, const scas
 /* What follows the change is not cut off when the job starts. */
 static scast_status check_and_keep(struct preparation *out, scast_error *err)
 {
-    struct job_plan *plan = &work.plan;
-    struct job_layout *layout = &work.layout;
+    struct job_plan *plan = &setup.plan;
+    struct job_layout *layout = &setup.layout;
     bool was_changed = layout->is_changed;
     plan->directory.fs.limits.stop = NULL;
     if (job_layout_check(layout, &plan->directory, &out->is_late, err) != SCAST_OK && was_changed &&
@@ -306,30 +155,31 @@ static scast_status check_and_keep(struct preparation *out, scast_error *err)
 
 static scast_status set_up_directory(struct preparation *out, scast_error *err)
 {
-    struct job_plan *plan = &work.plan;
+    struct job_plan *plan = &setup.plan;
     if (!preparation_reach(out, STAGE_SETTING, NULL))
         return FAIL(err, SCAST_ELIMIT, "time ran out");
     scast_status status =
-        job_layout_take(&work.layout, &plan->directory, &plan->layout, &plan->guards, err);
+        job_layout_take(&setup.layout, &plan->directory, &plan->layout, &plan->guards, err);
     if (options.placed.count) {
-        struct outcome *so_far = status == SCAST_OK ? describe_hold() : describe_failure(err);
+        struct outcome *so_far =
+            status == SCAST_OK ? describe_hold(&setup) : describe_failure(&setup, err);
         text_append(so_far->line, LINE_SIZE, "; placed files may be missing");
         if (preparation_reach(out, STAGE_PLACING, so_far))
             place_files(out);
     }
-    if (status == SCAST_OK || work.files.created)
-        job_lease_book(&out->lease, &work.lease, plan, &work.files);
+    if (status == SCAST_OK || setup.files.created)
+        job_lease_book(&out->lease, &setup.lease, plan, &setup.files);
     TRY(status);
-    (void)preparation_reach(out, STAGE_CHECKING, describe_hold());
+    (void)preparation_reach(out, STAGE_CHECKING, describe_hold(&setup));
     status = check_and_keep(out, err);
-    if (status != SCAST_OK && !work.layout.is_in_doubt)
-        plan->directory.now = work.layout.change.saved.former;
-    job_lease_book(&out->lease, &work.lease, plan, &work.files);
+    if (status != SCAST_OK && !setup.layout.is_in_doubt)
+        plan->directory.now = setup.layout.change.saved.former;
+    job_lease_book(&out->lease, &setup.lease, plan, &setup.files);
     if (status != SCAST_OK && out->is_late)
         warn_after_job(out, "the layout failed its check after the job had started", err);
     TRY(status);
     if (!out->is_late) /* the hints of a job that runs stay as they are */
-        (void)preparation_reach(out, STAGE_DONE, describe_hold());
+        (void)preparation_reach(out, STAGE_DONE, describe_hold(&setup));
     return SCAST_OK;
 }
 
@@ -337,8 +187,8 @@ static void release_directory(struct preparation *out)
 {
     struct layout_change change;
     scast_error why;
-    work.plan.directory.fs.limits.stop = NULL;
-    if (job_layout_release(&change, &work.plan.directory, false, &why) != SCAST_OK)
+    setup.plan.directory.fs.limits.stop = NULL;
+    if (job_layout_release(&change, &setup.plan.directory, false, &why) != SCAST_OK)
         warn_after_job(out, "the layout was not taken back", &why);
 }
 
@@ -346,24 +196,24 @@ static void settle(struct preparation *out)
 {
     scast_error error;
     scast_status status = decide_on_job(out, &error);
-    bool is_dry =
-        options.dry_run || work.plan.site.section.mode == MODE_SHADOW || work.lease.grant.is_shadow;
-    bool is_kept = *work.plan.kept_because.text != '\0';
+    bool is_dry = options.dry_run || setup.plan.site.section.mode == MODE_SHADOW ||
+                  setup.lease.grant.is_shadow;
+    bool is_kept = *setup.plan.kept_because.text != '\0';
     bool sets_layout = !is_dry && !is_kept;
     if (status == SCAST_OK && sets_layout)
         status = set_up_directory(out, &error);
     else if (status == SCAST_OK && !options.dry_run)
-        job_lease_book(&out->lease, &work.lease, &work.plan,
-                       is_kept && !work.lease.grant.lease ? &work.files : NULL);
+        job_lease_book(&out->lease, &setup.lease, &setup.plan,
+                       is_kept && !setup.lease.grant.lease ? &setup.files : NULL);
     out->lease.is_settled = true;
     if (status == SCAST_OK && sets_layout)
         return;
     (void)preparation_reach(out, STAGE_DONE,
-                            status != SCAST_OK ? describe_failure(&error)
-                            : is_kept          ? describe_kept()
-                                               : describe_dry_run());
+                            status != SCAST_OK ? describe_failure(&setup, &error)
+                            : is_kept          ? describe_kept(&setup)
+                                               : describe_dry_run(&setup));
     /* A change that is in doubt is looked at after the job, which gives it time to arrive. */
-    if (!work.layout.is_in_doubt)
+    if (!setup.layout.is_in_doubt)
         release_directory(out);
 }
 
@@ -371,7 +221,7 @@ static void prepare(struct preparation *out)
 {
     settle(out);
     /* This process stays for as long as the job does, and its memory counts as the job's. */
-    advisors_free(&work.plan.advisors);
+    advisors_free(&setup.plan.advisors);
     profile_free(&work.profile);
 }
 
@@ -442,9 +292,8 @@ const struct command RUN_COMMAND = {
     .summary = "Set the layout and the hints, and run a job",
     .details =
         "It asks the service, or else the model or the rule, and ends as the job does. Whatever "
-        "fails, the job "
-        "starts, and a line says what was set. The layout is taken back when the last job in the "
-        "directory ends.",
+        "fails, the job starts, and a line says what was set. The layout is taken back when the "
+        "last job in the directory ends.",
     .examples = "  stripecast run --dir out/ --like last.darshan -- srun ./app\n"
                 "  stripecast run --dir out/ --filestrategy shared-file --spatiality strided \\\n"
                 "      --reqsize 1M --totaldata 64G -- srun ./app\n",

@@ -162,12 +162,14 @@ static void write_text(struct buffer *buffer, const struct change_report *r)
         buffer_add(buffer, "  %s\t%s\n", is_dry ? "has" : "had", found_shown(&change->before).text);
     buffer_add(buffer, "  %s\t%s\n", is_dry ? "would get" : "has",
                found_shown(&change->after).text);
-    bool is_count_granted = !advice_of(r) || granted_count(r) == advice_of(r)->chosen->striping.count;
+    bool is_count_granted =
+        !advice_of(r) || granted_count(r) == advice_of(r)->chosen->striping.count;
     if (advice_of(r) && is_count_granted && !r->plan->may_fall_short)
         write_prediction(buffer, r);
     buffer_align(buffer, start, "l");
     if (!is_count_granted)
-        buffer_add(buffer, "The advice is for a count of %u, so it predicts nothing for these files.\n",
+        buffer_add(buffer,
+                   "The advice is for a count of %u, so it predicts nothing for these files.\n",
                    advice_of(r)->chosen->striping.count);
     write_basis(buffer, r);
     if (is_dry && directory->fs.actions)
