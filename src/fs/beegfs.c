@@ -7,8 +7,8 @@
 
 #include "base/file.h"
 #include "fs/beegfs_client.h"
+#include "fs/beegfs_commands.h"
 #include "fs/beegfs_create.h"
-#include "fs/beegfs_output.h"
 #include "fs/beegfs_space.h"
 #include "fs/beegfs_tool.h"
 #include "fs/filesystem.h"
@@ -31,38 +31,6 @@ static scast_status recall(struct answers **out, struct filesystem *fs, scast_er
         fs->cache = ARENA_NEW(&fs->memory, struct answers, 1);
     *out = fs->cache;
     return *out ? SCAST_OK : FAIL_MEMORY(err);
-}
-
-static scast_status check_pattern(struct striping striping, scast_error *err)
-{
-    uint64_t size = striping.stripe_size;
-    if (size && ((size & (size - 1)) != 0 || size < 64 << 10 || size > 1U << 31))
-        return FAIL(err, SCAST_EINPUT,
-                    "its chunk size must be a power of two from 64 KiB to 2 GiB");
-    return SCAST_OK;
-}
-
-static scast_status add_options_7(struct words *words, const struct layout *layout,
-                                  scast_error *err)
-{
-    struct striping striping = layout->components->striping;
-    words_add(words, "--numtargets=%u", striping.count);
-    if (striping.stripe_size)
-        words_add(words, "--chunksize=%s", tool_size(striping.stripe_size, "k", "m").text);
-    return check_pattern(striping, err);
-}
-
-static scast_status add_options_8(struct words *words, const struct layout *layout,
-                                  scast_error *err)
-{
-    struct striping striping = layout->components->striping;
-    words_add(words, "--num-targets");
-    words_add(words, "%u", striping.count);
-    if (striping.stripe_size) {
-        words_add(words, "--chunk-size");
-        words_add(words, "%s", tool_size(striping.stripe_size, "Ki", "Mi").text);
-    }
-    return check_pattern(striping, err);
 }
 
 /* Version 7 goes by the real user, and 8 by the effective one. */
@@ -93,52 +61,6 @@ static const char *parent_of(struct arena *arena, const char *path)
     return parent;
 }
 
-/* `text` has what the tool printed even if it failed. */
-static scast_status query(const char **text, struct filesystem *fs, struct words words,
-                          const char *directory, const char *name, scast_error *err)
-{
-    *text = "";
-    if (is_beegfs8(fs))
-        beegfs8_fix_output(&words);
-    TRY(beegfs_aim(&words, fs, directory, name, err));
-    return tool_query(text, fs, &words, err);
-}
-
-static scast_status list_7(struct targets *out, struct filesystem *fs, const char *directory,
-                           const struct component *component, scast_error *err)
-{
-    const char *text;
-    struct words words =
-        TOOL(fs, "beegfs-ctl", "--listtargets", "--nodetype=storage", "--state", "--longnodes");
-    if (component->is_buddy_mirrored)
-        words_add(&words, "--mirrorgroups");
-    if (*component->pool)
-        words_add(&words, "--storagepoolid=%s", component->pool);
-    scast_status status = query(&text, fs, words, directory, NULL, err);
-    /* It fails for one target whose server is unknown, but lists all others. */
-    TRY(beegfs_targets_parse(out, text, "", err));
-    return out->count > 0 ? SCAST_OK : status;
-}
-
-static scast_status list_8(struct targets *out, struct filesystem *fs, const char *directory,
-                           const struct component *component, scast_error *err)
-{
-    const char *text;
-    TRY(query(&text, fs, TOOL(fs, "beegfs", "target", "list", "--node-type", "storage", "--state"),
-              directory, NULL, err));
-    if (!component->is_buddy_mirrored)
-        return beegfs_targets_parse(out, text, component->pool, err);
-    const char *groups;
-    struct targets members = {0};
-    TRY(query(&groups, fs, TOOL(fs, "beegfs", "mirror", "list", "--node-type", "storage"),
-              directory, NULL, err));
-    scast_status status = beegfs_targets_parse(&members, text, component->pool, err);
-    if (status == SCAST_OK)
-        status = beegfs_groups_parse(out, groups, &members, err);
-    free(members.list);
-    return status;
-}
-
 /* Returns the client's folder if it has to stand in for a tool that has failed; else NULL. */
 static const char *client_instead(struct answers *answers, struct filesystem *fs,
                                   const char *directory)
@@ -159,9 +81,9 @@ static scast_status list_targets(struct targets *out, struct filesystem *fs, con
 {
     struct answers *answers;
     TRY(recall(&answers, fs, err));
-    scast_status status = *answers->barred.text ? refuse_as_barred(answers, err)
-                          : is_beegfs8(fs)      ? list_8(out, fs, directory, component, err)
-                                                : list_7(out, fs, directory, component, err);
+    scast_status status = *answers->barred.text
+                              ? refuse_as_barred(answers, err)
+                              : beegfs_list_by_tool(out, fs, directory, component, err);
     const char *client =
         status == SCAST_EIO && !*component->pool ? client_instead(answers, fs, directory) : NULL;
     TRY(client ? beegfs_client_targets(out, client, directory, err) : status);
@@ -173,17 +95,6 @@ static scast_status list_targets(struct targets *out, struct filesystem *fs, con
         answers->listed_count = out->count;
     }
     return SCAST_OK;
-}
-
-static scast_status read_by_tool(struct found_layout *out, struct filesystem *fs,
-                                 const char *directory, const char *name, scast_error *err)
-{
-    const char *text;
-    struct words words = tool_words(&fs->memory, fs->driver->verbs[FS_SHOW]);
-    if (is_beegfs8(fs))
-        words_add(&words, "--retro");
-    TRY(query(&text, fs, words, directory, name, err));
-    return beegfs_entry_parse(out, text, err);
 }
 
 /* A new file shows all but the pool, and a count that was cut. Undo needs neither, as nothing is
@@ -206,7 +117,7 @@ static scast_status read_directory(struct found_layout *out, struct filesystem *
     TRY(recall(&answers, fs, err));
     answers->directory[0] = '\0';
     scast_status status =
-        *answers->barred.text ? SCAST_EIO : read_by_tool(out, fs, directory, ".", err);
+        *answers->barred.text ? SCAST_EIO : beegfs_read_by_tool(out, fs, directory, ".", err);
     if (status == SCAST_EIO && (client_instead(answers, fs, directory) || *answers->barred.text))
         status = read_by_new_file(out, directory) ? SCAST_OK : refuse_as_barred(answers, err);
     TRY(status);
@@ -231,7 +142,7 @@ static scast_status read_layout(struct found_layout *out, struct filesystem *fs,
         return SCAST_OK;
     const char *directory = parent_of(&fs->memory, path);
     TRY_MEMORY(directory, err);
-    return read_by_tool(out, fs, directory, file_base_name(path), err);
+    return beegfs_read_by_tool(out, fs, directory, file_base_name(path), err);
 }
 
 /* Leaves the directory's pattern in the answers. */
@@ -344,7 +255,7 @@ static scast_status create(struct filesystem *fs, const char *path, const struct
     const char *directory = parent_of(&fs->memory, path);
     struct answers *answers;
     TRY_MEMORY(directory, err);
-    TRY(check_pattern(wanted->striping, err));
+    TRY(beegfs_check_pattern(wanted->striping, err));
     if (targets && !fs->can_place)
         return FAIL(err, SCAST_EINPUT, "BeeGFS lets only root choose a file's targets");
     TRY(targets || *wanted->pool ? recall_pattern(&answers, fs, directory, err)
@@ -369,7 +280,7 @@ const struct fs_driver BEEGFS7_DRIVER = {
     .title = "BeeGFS 7",
     .verbs =
         {[FS_SET] = {"beegfs-ctl", "--setpattern"}, [FS_SHOW] = {"beegfs-ctl", "--getentryinfo"}},
-    .add_options = add_options_7,
+    .add_options = beegfs7_add_options,
     .add_path = beegfs7_add_directory,
     BEEGFS_OPERATIONS};
 
@@ -377,5 +288,5 @@ const struct fs_driver BEEGFS8_DRIVER = {
     .key = "beegfs8",
     .title = "BeeGFS 8",
     .verbs = {[FS_SET] = {"beegfs", "entry", "set"}, [FS_SHOW] = {"beegfs", "entry", "info"}},
-    .add_options = add_options_8,
+    .add_options = beegfs8_add_options,
     BEEGFS_OPERATIONS};

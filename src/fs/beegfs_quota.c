@@ -29,13 +29,6 @@ static void narrow_to_pair(struct allowance *allowance, const char *owner, const
     allowance_narrow(allowance, owner, number_at(text), number_at(after(text, separator)));
 }
 
-static scast_status query(const char **text, struct filesystem *fs, struct words *words,
-                          const char *directory, scast_error *err)
-{
-    TRY(beegfs_aim(words, fs, directory, NULL, err));
-    return tool_query(text, fs, words, err);
-}
-
 /* A row is NAME,ID,BYTES,LIMIT,CHUNKS,LIMIT. */
 static scast_status read_7(struct quota *out, struct filesystem *fs, const char *directory,
                            const char *pool, bool is_group, scast_error *err)
@@ -47,7 +40,7 @@ static scast_status read_7(struct quota *out, struct filesystem *fs, const char 
     if (*pool)
         words_add(&words, "--storagepoolid=%s", pool);
     const char *text;
-    TRY(query(&text, fs, &words, directory, err));
+    TRY(beegfs_query(&text, fs, words, directory, NULL, err));
     for (char line[LINE_SIZE]; next_line(line, sizeof line, &text);) {
         const char *bytes = after(after(line, ','), ',');
         const char *chunks = after(after(bytes, ','), ',');
@@ -64,9 +57,8 @@ static scast_status read_8(struct quota *out, struct filesystem *fs, const char 
     struct words words = TOOL(fs, "beegfs", "quota", "list-usage", "--raw");
     if (*pool)
         words_add(&words, "--pool=%s", pool);
-    beegfs8_fix_output(&words);
     const char *text;
-    TRY(query(&text, fs, &words, directory, err));
+    TRY(beegfs_query(&text, fs, words, directory, NULL, err));
     double group = group_of_new_files(directory);
     for (char line[LINE_SIZE]; next_line(line, sizeof line, &text);) {
         const char *rest = line;

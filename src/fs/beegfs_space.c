@@ -52,13 +52,11 @@ scast_status beegfs_read_space(struct targets *targets, struct filesystem *fs,
     struct words words =
         is_8 ? TOOL(fs, "beegfs", "target", "list", "--node-type", "storage", "--raw")
              : TOOL(fs, "beegfs-ctl", "--listtargets", "--nodetype=storage", "--spaceinfo");
-    if (is_8)
-        beegfs8_fix_output(&words);
-    else if (component->is_buddy_mirrored)
+    if (component->is_buddy_mirrored)
         words_add(&words, "--mirrorgroups");
-    TRY(beegfs_aim(&words, fs, directory, NULL, err));
     const char *text;
-    scast_status status = tool_query(&text, fs, &words, err); /* it fails if one target does */
+    /* It fails if one target does. */
+    scast_status status = beegfs_query(&text, fs, words, directory, NULL, err);
     for (char line[LINE_SIZE]; next_line(line, sizeof line, &text);) {
         struct space_row row;
         if (!(is_8 ? parse_8(&row, line) : parse_7(&row, line)) || row.size <= 0)

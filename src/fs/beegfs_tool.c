@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "fs/beegfs_client.h"
+#include "fs/tool.h"
 
 /* The packages install the tools here, and a user's PATH often has neither. */
 static char *find_outside_path(struct arena *arena, const char *name)
@@ -97,12 +98,23 @@ scast_status beegfs_aim(struct words *words, const struct filesystem *fs, const 
     return SCAST_OK;
 }
 
-void beegfs8_fix_output(struct words *words)
+/* So that it prints tables with headings, whatever BEEGFS_OUTPUT and the like say. */
+static void fix_output_of_8(struct words *words)
 {
     static const char *const OPTIONS[] = {"--output=table", "--columns=all", "--page-size=100",
                                           "--debug=false"};
     for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
         words_add(words, "%s", OPTIONS[i]);
+}
+
+scast_status beegfs_query(const char **text, struct filesystem *fs, struct words words,
+                          const char *directory, const char *name, scast_error *err)
+{
+    *text = "";
+    if (is_beegfs8(fs))
+        fix_output_of_8(&words);
+    TRY(beegfs_aim(&words, fs, directory, name, err));
+    return tool_query(text, fs, &words, err);
 }
 
 static bool gains_rights(const char *program)

@@ -22,8 +22,10 @@ void beegfs7_add_directory(struct words *words, const char *directory);
 scast_status beegfs_aim(struct words *words, const struct filesystem *fs, const char *directory,
                         const char *name, scast_error *err);
 
-/* Makes version 8 print tables with headings, whatever BEEGFS_OUTPUT and the like say. */
-void beegfs8_fix_output(struct words *words);
+/* Aims a command that changes nothing, and runs it. `text` has what it printed even if it failed.
+ */
+scast_status beegfs_query(const char **text, struct filesystem *fs, struct words words,
+                          const char *directory, const char *name, scast_error *err);
 
 /* After the tool has failed: true, with the reason, if it can never work for this user. */
 bool beegfs_tool_is_barred(struct phrase *reason, struct filesystem *fs, const char *client_folder);
