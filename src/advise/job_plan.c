@@ -32,6 +32,7 @@ scast_status job_plan_open(struct job_plan *plan, const struct site_request *req
     TRY(check_allowed(plan, plan->directory.path, by_hand, err));
     bool is_shadow = access == ACCESS_JOB && plan->site.section.mode == MODE_SHADOW;
     TRY(directory_enter(&plan->directory, is_shadow ? ACCESS_DRY : access, err));
+    plan->lasting = lasting_layout(&plan->directory);
     return check_replaceable(&plan->directory.now, &plan->directory.fs, plan->directory.path,
                              &plan->guards, err);
 }
@@ -64,7 +65,9 @@ static const struct group_advice *main_output(const struct log_advice *advice,
  */
 static uint32_t present_count(const struct job_plan *plan)
 {
-    uint32_t count = job_plan_component(plan)->striping.count;
+    const struct layout *layout = &plan->lasting;
+    uint32_t count =
+        layout->components[bulk_component(layout, plan->layout.file_size)].striping.count;
     return count ? count : plan->directory.fs.driver == &ORANGEFS_DRIVER ? EVERY_TARGET : 1;
 }
 

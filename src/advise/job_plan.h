@@ -18,10 +18,12 @@ struct job_plan {
     bool is_by_hand;
     struct site site;
     struct directory directory;
+    struct layout
+        lasting; /* what its files get, apart from a job's layout that will be taken back */
 
     /* From job_plan_describe or job_plan_decide. */
     struct advisors advisors; /* none, unless a model was asked */
-    struct question question; /* of the job's main output, against the present count */
+    struct question question; /* of the job's main output, against the count of `lasting` */
     double io_share;          /* of the job's time, if a log shows it; else 0 */
 
     /* From job_plan_decide or job_plan_accept. */

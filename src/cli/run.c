@@ -183,6 +183,22 @@ static scast_status set_up_directory(struct preparation *out, scast_error *err)
     return SCAST_OK;
 }
 
+/* It holds the directory all the same, or the next job could change the layout under it. */
+static scast_status hold_unchanged(struct preparation *out, scast_error *err)
+{
+    struct job_plan *plan = &setup.plan;
+    if (!preparation_reach(out, STAGE_SETTING, NULL))
+        return FAIL(err, SCAST_ELIMIT, "time ran out");
+    TRY(job_layout_take(&setup.layout, &plan->directory, NULL, &plan->guards, err));
+    /* The service has booked the lasting layout, and knows how many targets "all" are. */
+    bool is_booked = setup.lease.grant.lease && !*setup.layout.kept_for.text;
+    job_lease_book(&out->lease, &setup.lease, plan, is_booked ? NULL : &setup.files);
+    if (preparation_reach(out, STAGE_CHECKING, describe_kept(&setup)) &&
+        job_layout_check(&setup.layout, &plan->directory, &out->is_late, NULL) == SCAST_OK)
+        (void)preparation_reach(out, STAGE_DONE, describe_kept(&setup));
+    return SCAST_OK;
+}
+
 static void release_directory(struct preparation *out)
 {
     struct layout_change change;
@@ -199,14 +215,13 @@ static void settle(struct preparation *out)
     bool is_dry = options.dry_run || setup.plan.site.section.mode == MODE_SHADOW ||
                   setup.lease.grant.is_shadow;
     bool is_kept = *setup.plan.kept_because.text != '\0';
-    bool sets_layout = !is_dry && !is_kept;
-    if (status == SCAST_OK && sets_layout)
-        status = set_up_directory(out, &error);
+    if (status == SCAST_OK && !is_dry)
+        status = is_kept ? hold_unchanged(out, &error) : set_up_directory(out, &error);
     else if (status == SCAST_OK && !options.dry_run)
         job_lease_book(&out->lease, &setup.lease, &setup.plan,
                        is_kept && !setup.lease.grant.lease ? &setup.files : NULL);
     out->lease.is_settled = true;
-    if (status == SCAST_OK && sets_layout)
+    if (status == SCAST_OK && !is_dry)
         return;
     (void)preparation_reach(out, STAGE_DONE,
                             status != SCAST_OK ? describe_failure(&setup, &error)

@@ -138,11 +138,13 @@ struct outcome *describe_dry_run(struct job_setup *job)
 
 struct outcome *describe_kept(struct job_setup *job)
 {
-    struct outcome *out = new_outcome(job, false);
+    const char *holder = job->layout.kept_for.text;
+    struct outcome *out = new_outcome(job, *holder);
     out->keeps_lease = !job->is_dry_run;
-    text_append(out->line, LINE_SIZE, "%skept %s, without MPI-IO hints, as %s",
+    text_append(out->line, LINE_SIZE, "%skept %s, without MPI-IO hints, as %s%s",
                 job->is_dry_run ? "dry run: " : "", found_shown(&job->plan.directory.now).text,
-                job->plan.kept_because.text);
+                *holder ? "the directory is held by " : "",
+                *holder ? holder : job->plan.kept_because.text);
     add_source(out->line, job);
     return out;
 }

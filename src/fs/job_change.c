@@ -130,3 +130,16 @@ bool job_change_stands(const struct job_change *change, const struct directory *
                ? is_as_left(&change->saved, dir)
                : has_striping(&dir->now, &change->saved.wanted, &dir->fs);
 }
+
+bool job_change_shows(const struct job_change *change, const struct directory *dir)
+{
+    return job_change_stands(change, dir) && !is_same_layout(&dir->now, &change->saved.former);
+}
+
+struct layout lasting_layout(const struct directory *dir)
+{
+    struct job_change change;
+    return job_change_get(&change, dir, NULL) == SCAST_OK && job_change_shows(&change, dir)
+               ? change.saved.former.granted
+               : dir->now.granted;
+}

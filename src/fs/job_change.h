@@ -43,3 +43,9 @@ bool job_change_is_recorded(const char *state_folder, const char *directory);
 
 /* Whether the directory's layout is the one that the change gave it. */
 bool job_change_stands(const struct job_change *change, const struct directory *directory);
+
+/* And is not the former one, so that there is something to take back. */
+bool job_change_shows(const struct job_change *change, const struct directory *directory);
+
+/* What new files get when no job's layout is in the way. */
+struct layout lasting_layout(const struct directory *directory);

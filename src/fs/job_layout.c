@@ -60,10 +60,12 @@ static scast_status set_layout(struct job_layout *out, struct directory *dir,
                                scast_error *err)
 {
     struct job_change *change = &out->change;
-    if (job_change_stands(change, dir) && !is_same_layout(&dir->now, &change->saved.former)) {
+    if (job_change_shows(change, dir)) {
         TRY(take_back(dir, change, err));
         TRY(read_again(dir, err)); /* an inherited layout may have changed since */
     }
+    if (!request)
+        return SCAST_OK;
     out->wanted = layout_requested(request, &dir->now);
     if (is_as_wanted(&dir->now, &out->wanted, &dir->fs))
         return SCAST_OK;
@@ -109,6 +111,8 @@ static scast_status catch_up(bool *is_new, bool *is_assumed, struct job_change *
 static bool suits(struct job_layout *out, struct directory *dir,
                   const struct layout_request *request)
 {
+    if (!request)
+        return !job_change_shows(&out->change, dir);
     out->wanted = layout_requested(request, &dir->now);
     return is_as_wanted(&dir->now, &out->wanted, &dir->fs);
 }
@@ -139,6 +143,8 @@ scast_status job_layout_take(struct job_layout *out, struct directory *dir,
     struct holds *holds = &dir->holds;
     const volatile sig_atomic_t *stop = dir->fs.limits.stop;
     bool is_assumed = false;
+    if (!request)
+        TRY(job_change_get(&out->change, dir, err));
     for (double start = clock_steady(); clock_steady() < start + WAIT_SECONDS;) {
         bool is_new = false;
         if (holds_is_busy(holds) || !suits(out, dir, request)) {

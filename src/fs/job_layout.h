@@ -16,7 +16,8 @@ struct job_layout {
 };
 
 /* Holds a directory that was opened with ACCESS_JOB, and gives it the requested layout unless
- * another job holds it. It makes no call of a tool that the job need not wait for. */
+ * another job holds it. A `request` of NULL is for the layout that the directory has without any
+ * job's. It makes no call of a tool that the job need not wait for. */
 scast_status job_layout_take(struct job_layout *out, struct directory *directory,
                              const struct layout_request *request, const struct guards *guards,
                              scast_error *err);

@@ -118,6 +118,27 @@ move_to_other_node() {
     is_clean 3
 }
 
+@test "a job that keeps the layout holds the directory, and keeps none that a killed job has left" {
+    undescribed=(stripecast run --dir dir --timeout 30s --nodes 64 --ppn 4 --targets 32)
+    usual=("${RUN[@]}")
+    RUN=("${undescribed[@]}")
+    start first
+    output=$(<first.line) has "kept 3 targets" --filestrategy
+    run "${usual[@]}" -- cat count
+    has "kept 3 targets" "is held by process ${PIDS[first]}"
+    finish first
+
+    RUN=("${usual[@]}")
+    start second
+    run "${undescribed[@]}" -- true
+    has "warning: dir: kept 4 targets" "is held by process ${PIDS[second]}"
+    kill_all_of second
+    run "${undescribed[@]}" -- cat count
+    has "kept 3 targets"
+    [[ ${lines[-1]} == 3 ]]
+    is_clean 3
+}
+
 @test "a job that is cancelled takes the layout back, and after a kill the next run or undo does" {
     start cancelled
     signal_all_of cancelled TERM

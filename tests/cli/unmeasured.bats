@@ -200,3 +200,9 @@ booked() {
     run "${RUN[@]}" "${LARGE[@]}" -- true
     has "set 32 targets" "by rule;"
 }
+
+@test "a gain is weighed against the directory's own layout, and not against one that a job set" {
+    run "${RUN[@]}" "${LARGE[@]}" --counts 24 -- stripecast "${APPLY[@]}" "${LARGE[@]}"
+    has "set 24 targets" "has 32 targets"
+    [[ $(count) == 32 ]]
+}
