@@ -25,6 +25,7 @@ static struct {
     struct job_profile profile;
     struct run_count count;
     size_t changes_at_start;
+    bool is_applied; /* by --keep */
 } work;
 
 /* Of the time that the job may wait. The rest is for going on without the service. */
@@ -146,9 +147,12 @@ static scast_status check_and_keep(struct preparation *out, scast_error *err)
         return SCAST_EIO;
     struct hint_request hints = job_plan_hints(plan);
     scast_error why;
-    if (options.keep && !*layout->kept_for.text &&
+    if (!options.keep || *layout->kept_for.text)
+        return SCAST_OK;
+    work.is_applied =
         job_layout_keep(&plan->directory, &plan->layout, options.no_hints ? NULL : &hints,
-                        &plan->guards, &why) != SCAST_OK)
+                        &plan->guards, &why) == SCAST_OK;
+    if (!work.is_applied)
         warn_after_job(out, "the layout could not be kept", &why);
     return SCAST_OK;
 }
@@ -232,14 +236,6 @@ static void settle(struct preparation *out)
         release_directory(out);
 }
 
-static void prepare(struct preparation *out)
-{
-    settle(out);
-    /* This process stays for as long as the job does, and its memory counts as the job's. */
-    advisors_free(&setup.plan.advisors);
-    profile_free(&work.profile);
-}
-
 /* A failure here does not concern the job. */
 static void count_run(struct preparation *out)
 {
@@ -265,12 +261,41 @@ static void recount_run(struct preparation *out)
     run_count_close(count);
 }
 
+/* With --keep, undo takes back the change itself, so only a run that made none is counted. The
+ * process that prepares knows that, unless it never got to the directory. */
+static void count_if_unprepared(struct preparation *out)
+{
+    if (out->stage == STAGE_STARTING)
+        count_run(out);
+}
+
+static void do_nothing(struct preparation *out)
+{
+    (void)out;
+}
+
+static bool is_counted(void)
+{
+    return options.directory && !options.dry_run;
+}
+
+static void prepare(struct preparation *out)
+{
+    settle(out);
+    if (options.keep && is_counted() && !work.is_applied)
+        count_run(out);
+    /* This process stays for as long as the job does, and its memory counts as the job's. */
+    advisors_free(&setup.plan.advisors);
+    profile_free(&work.profile);
+}
+
 static struct supervisor_options supervision(const scast_error *mistake)
 {
-    /* With --keep the change itself is what undo takes back. */
-    bool is_counted = options.directory && !options.dry_run && !options.keep;
+    struct task count = !is_counted()  ? (struct task){0}
+                        : options.keep ? (struct task){do_nothing, count_if_unprepared}
+                                       : (struct task){count_run, recount_run};
     return (struct supervisor_options){.prepare = {prepare, release_directory},
-                                       .count = {is_counted ? count_run : NULL, recount_run},
+                                       .count = count,
                                        .mistake = mistake ? mistake->text : NULL,
                                        .directory = options.directory,
                                        .timeout = options.timeout,

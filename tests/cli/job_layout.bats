@@ -258,6 +258,21 @@ move_to_other_node() {
     refused 1 "nothing to undo" undo dir
 }
 
+@test "undo leaves an earlier apply alone after a run with --keep that set nothing" {
+    stripecast apply dir --count 2
+    "${RUN[@]}" --keep --colour -- true
+    "${RUN[@]}" --keep -m missing -- true
+    stripecast run --dir dir --timeout 30s --nodes 64 --ppn 4 --targets 32 --keep -- true
+    "${RUN[@]}" --keep -- true
+    [[ $(<count) == 4 ]]
+    for _ in 1 2 3 4; do
+        stripecast undo dir
+        [[ $(<count) == 2 ]]
+    done
+    stripecast undo dir
+    is_clean 3
+}
+
 @test "an apply or another change during the job stays" {
     start first
     run stripecast apply dir --count 5
