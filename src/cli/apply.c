@@ -73,6 +73,7 @@ static scast_status accept_given(struct job_plan *plan, const struct layout *giv
 static scast_status keep_layout(struct layout_change *out, struct directory *directory,
                                 scast_error *err)
 {
+    sample_if_possible(&directory->now, directory);
     *out = (struct layout_change){.before = directory->now, .after = directory->now};
     if (options.dry_run)
         return SCAST_OK;

@@ -56,6 +56,7 @@ scast_status apply_layout(struct layout_change *out, struct directory *dir,
     struct layout_history *history = &dir->history;
     struct job_change of_job;
     TRY(job_change_get(&of_job, dir, err));
+    sample_if_possible(&dir->now, dir);
     /* A job's layout is no former one: undo brings back what the job would have. */
     bool replaces_job = job_change_stands(&of_job, dir);
     struct saved_change change = {.time = time_shown(clock_wall()),
@@ -162,6 +163,7 @@ scast_status undo_layout(struct layout_change *out, struct directory *dir, struc
     if (dir->fs.is_dry)
         return SCAST_OK;
     TRY(fs_read(&out->after, &dir->fs, dir->path, true, err));
+    sample_if_possible(&out->after, dir);
     if (is_back && !change.is_done) {
         of_job = (struct job_change){JOB_CHANGE_OVERDUE, clock_wall(), change};
         TRY(job_change_put(dir, &of_job, err));

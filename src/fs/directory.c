@@ -118,6 +118,12 @@ scast_status directory_set(bool *is_cut_off, struct directory *dir, const struct
     return status;
 }
 
+void sample_if_possible(struct found_layout *found, struct directory *dir)
+{
+    if (!dir->fs.is_dry)
+        (void)fs_sample(found, &dir->fs, dir->path, NULL);
+}
+
 bool is_same_layout(const struct found_layout *a, const struct found_layout *b)
 {
     return a->is_inherited == b->is_inherited &&

@@ -55,6 +55,10 @@ scast_status directory_set(bool *is_cut_off, struct directory *directory,
 /* After a failure, which it adds to. Returns whether the layout is as it was. */
 bool roll_back(struct directory *directory, const struct found_layout *former, scast_error *err);
 
+/* For a layout that is only reported. Without a new file, `granted` stays what the directory says.
+ */
+void sample_if_possible(struct found_layout *found, struct directory *directory);
+
 bool is_same_layout(const struct found_layout *a, const struct found_layout *b);
 
 /* Whether there is nothing to set. */

@@ -87,6 +87,8 @@ END
 @test "the count that is reported is the one that files get" {
     run stripecast "${APPLY[@]}" --count 32
     has "has 8 targets with 4 MiB stripes (32 were asked for)"
+    stripecast "${APPLY[@]}" --count 2 --format json | holds '.before.count == 8'
+    stripecast undo dir --format json | holds '.after.count == 8'
     lfs setstripe -p flash dir
     for dry in --dry-run --quiet; do
         stripecast "${APPLY[@]}" --count 8 $dry --format json | holds '.after | .count == 4 and .layout == "8@flash"'
