@@ -7,6 +7,7 @@
 #include "advise/targets.h"
 #include "base/file.h"
 #include "base/units.h"
+#include "fs/job_layout.h"
 #include "fs/target_count.h"
 
 static scast_status check_allowed(struct job_plan *plan, const char *path, bool by_hand,
@@ -32,6 +33,8 @@ scast_status job_plan_open(struct job_plan *plan, const struct site_request *req
     TRY(check_allowed(plan, plan->directory.path, by_hand, err));
     bool is_shadow = access == ACCESS_JOB && plan->site.section.mode == MODE_SHADOW;
     TRY(directory_enter(&plan->directory, is_shadow ? ACCESS_DRY : access, err));
+    if (by_hand)
+        job_layout_clear_leftover(&plan->directory);
     plan->lasting = lasting_layout(&plan->directory);
     return check_replaceable(&plan->directory.now, &plan->directory.fs, plan->directory.path,
                              &plan->guards, err);
@@ -61,13 +64,16 @@ static const struct group_advice *main_output(const struct log_advice *advice,
     return best;
 }
 
+static const struct component *lasting_component(const struct job_plan *plan)
+{
+    return &plan->lasting.components[bulk_component(&plan->lasting, plan->layout.file_size)];
+}
+
 /* Where a directory leaves the count open, OrangeFS takes every server and the others one target.
  */
 static uint32_t present_count(const struct job_plan *plan)
 {
-    const struct layout *layout = &plan->lasting;
-    uint32_t count =
-        layout->components[bulk_component(layout, plan->layout.file_size)].striping.count;
+    uint32_t count = lasting_component(plan)->striping.count;
     return count ? count : plan->directory.fs.driver == &ORANGEFS_DRIVER ? EVERY_TARGET : 1;
 }
 
@@ -258,7 +264,7 @@ static bool needs_targets(const struct job_plan *plan, const struct first_answer
 {
     const struct advice *advice =
         first->output && first->output->advisor ? &first->output->answer : first->advice;
-    const struct component *component = job_plan_component(plan);
+    const struct component *component = lasting_component(plan);
     return directory_may_tell(plan->advisors.list, &plan->directory.fs, component) &&
            (!advice || advice->outlier_count > 0 || advice->more_may_help ||
             (advice->chosen->striping.count > 1 && (*component->pool || component->is_listed)));
@@ -269,7 +275,7 @@ static scast_status count_targets(bool *is_new, struct job_plan *plan, scast_err
 {
     struct advisor *advisor = plan->advisors.list;
     struct directory *directory = &plan->directory;
-    const struct component *component = job_plan_component(plan);
+    const struct component *component = lasting_component(plan);
     uint32_t targets;
     scast_error why;
     scast_status status = fs_count_targets(&targets, &directory->fs, directory->path, component,
@@ -369,7 +375,7 @@ void job_plan_review(struct job_plan *plan, bool is_users)
         note(notes, NOTE_WARNING,
              "[%s] allows %s of one file on a target; without the files' size that is not checked",
              shown(section->name).text, cap.text);
-    const struct component *present = &now->components[bulk_component(now, size)];
+    const struct component *present = lasting_component(plan);
     if (!plan->layout.whole && present->is_listed && asked->count > present->striping.count) {
         note(notes, NOTE_NOTICE,
              "the directory lists %u target%s, so files get no more; 'apply --layout' drops the "

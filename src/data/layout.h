@@ -83,6 +83,11 @@ bool has_further_settings(const struct layout *layout);
 /* The index of the component that holds most of a file of that size. For NAN it is the last. */
 size_t bulk_component(const struct layout *layout, double file_size);
 
+static inline uint32_t bulk_count(const struct layout *layout, double file_size)
+{
+    return layout->components[bulk_component(layout, file_size)].striping.count;
+}
+
 /* The most bytes of such a file that one of the first `components` puts on one target; or NAN. */
 double busiest_target_bytes(const struct layout *layout, size_t components, double file_size);
 

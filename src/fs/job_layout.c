@@ -111,10 +111,20 @@ static scast_status catch_up(bool *is_new, bool *is_assumed, struct job_change *
 static bool suits(struct job_layout *out, struct directory *dir,
                   const struct layout_request *request)
 {
+    bool is_of_job = job_change_shows(&out->change, dir);
     if (!request)
-        return !job_change_shows(&out->change, dir);
+        return !is_of_job;
     out->wanted = layout_requested(request, &dir->now);
-    return is_as_wanted(&dir->now, &out->wanted, &dir->fs);
+    if (!is_as_wanted(&dir->now, &out->wanted, &dir->fs))
+        return false;
+    if (!is_of_job)
+        return true;
+    /* The other job may have cut a list of targets short. */
+    struct layout alone = layout_requested(request, &out->change.saved.former);
+    if (bulk_count(&alone, request->file_size) == bulk_count(&out->wanted, request->file_size))
+        return true;
+    out->wanted = alone;
+    return false;
 }
 
 static scast_status take_locked(struct job_layout *out, struct directory *dir, bool is_assumed,
@@ -143,8 +153,7 @@ scast_status job_layout_take(struct job_layout *out, struct directory *dir,
     struct holds *holds = &dir->holds;
     const volatile sig_atomic_t *stop = dir->fs.limits.stop;
     bool is_assumed = false;
-    if (!request)
-        TRY(job_change_get(&out->change, dir, err));
+    TRY(job_change_get(&out->change, dir, err));
     for (double start = clock_steady(); clock_steady() < start + WAIT_SECONDS;) {
         bool is_new = false;
         if (holds_is_busy(holds) || !suits(out, dir, request)) {
@@ -313,4 +322,15 @@ scast_status job_layout_release(struct layout_change *out, struct directory *dir
         job_change_drop_copy(dir);
     holds_leave(holds);
     return status;
+}
+
+void job_layout_clear_leftover(struct directory *dir)
+{
+    struct job_change change;
+    struct layout_change taken_back;
+    struct found_layout now;
+    if (job_change_get(&change, dir, NULL) == SCAST_OK && job_change_shows(&change, dir) &&
+        job_layout_release(&taken_back, dir, false, NULL) == SCAST_OK && taken_back.is_changed &&
+        !dir->fs.is_dry && fs_read(&now, &dir->fs, dir->path, true, NULL) == SCAST_OK)
+        dir->now = now;
 }

@@ -36,3 +36,7 @@ scast_status job_layout_keep(struct directory *directory, const struct layout_re
  * set there. `out` says what it did. */
 scast_status job_layout_release(struct layout_change *out, struct directory *directory,
                                 bool is_forced, scast_error *err);
+
+/* Before an apply, which would else keep the stripe size, components or list of a killed job. If it
+ * fails, the apply replaces that layout as it does a running job's. */
+void job_layout_clear_leftover(struct directory *directory);

@@ -120,12 +120,6 @@ static void write_kept(struct buffer *buffer, const struct change_report *r)
     write_basis(buffer, r);
 }
 
-static uint32_t granted_count(const struct change_report *r)
-{
-    const struct layout *granted = &r->change->after.granted;
-    return granted->components[bulk_component(granted, r->plan->layout.file_size)].striping.count;
-}
-
 static void write_prediction(struct buffer *buffer, const struct change_report *r)
 {
     const struct advice *advice = advice_of(r);
@@ -163,7 +157,8 @@ static void write_text(struct buffer *buffer, const struct change_report *r)
     buffer_add(buffer, "  %s\t%s\n", is_dry ? "would get" : "has",
                found_shown(&change->after).text);
     bool is_count_granted =
-        !advice_of(r) || granted_count(r) == advice_of(r)->chosen->striping.count;
+        !advice_of(r) || bulk_count(&change->after.granted, r->plan->layout.file_size) ==
+                             advice_of(r)->chosen->striping.count;
     if (advice_of(r) && is_count_granted && !r->plan->may_fall_short)
         write_prediction(buffer, r);
     buffer_align(buffer, start, "l");

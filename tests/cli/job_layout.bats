@@ -367,3 +367,20 @@ move_to_other_node() {
     [[ ${lines[-1]} == 3 ]]
     is_clean 3
 }
+
+@test "neither the next run nor an apply builds on what a killed job has left" {
+    printf '%s\n' '[scratch]' "model = $SIMULATED" "path = $PWD" 'type = lustre' >stripecast.conf
+    lfs setstripe -o 7,1,3,5,0,2 dir
+    start first --counts 2
+    run "${RUN[@]}" -- true
+    has "kept 2 listed targets" "instead of 4 targets"
+    kill_all_of first
+    run "${RUN[@]}" -- true
+    has "set 4 listed targets"
+    start second --counts 2 --stripe-size 1M --force
+    kill_all_of second
+    for dry in --dry-run --quiet; do
+        stripecast apply dir --count 5 $dry --format json | holds '.after.layout == "5" and .before.count == 6'
+    done
+    stripecast undo dir --format json | holds '.after.count == 6'
+}

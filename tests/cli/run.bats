@@ -249,7 +249,7 @@ with_service() {
         stripecast undo dir
         rm stop lines hints-*
     done <<'END'
--N -c 1 -N -c 2 -p disk|4 targets with 4 MiB stripes, mirrored on 4 targets|1 target, mirrored on 2 targets, pool disk
+-N -c 1 -N -c 2 -p disk|4 targets with 4 MiB stripes, mirrored on 4 targets|1 target with 4 MiB stripes, mirrored on 2 targets
 -o 7,1,3,5,0,2|4 listed targets|6 listed targets
 END
 }
