@@ -20,6 +20,7 @@ const struct prior BACKBONE_PRIORS[BACKBONE_TERMS] = {
 static const double SECONDS_PER_TARGET = 1e-3;
 static const double SECONDS_PER_OBJECT = 5e-5;
 
+static const double MANY_TARGETS = 64;
 static const double USUAL_PPN = 16;
 
 static void assume(struct pattern *pattern, enum feature feature, double value)
@@ -46,6 +47,7 @@ struct pattern backbone_complete(const struct pattern *pattern)
 /* What the terms are applied to. */
 struct workload {
     double others_share; /* of the nodes, as one sees it: a node alone contends with none */
+    double unevenness;   /* from 0 to 1: the slowest of a few targets is seldom much slower */
     double log_nodes, ppn, files, mib, request; /* sizes in MiB */
     double log_targets;                         /* that the servers' share is of */
     bool has_own_files, is_shared, reads, seeks, has_stripes;
@@ -67,7 +69,7 @@ static struct backbone_curve curve_of(const double *term, const struct workload 
         .sharpness = smaller(larger(term[TERM_SHARPNESS], 0.5), 8),
         .log_scale =
             log(term[TERM_TARGET] * (w->seeks ? w->request / (w->request + term[TERM_SEEK]) : 1)),
-        .slowest = term[TERM_SLOWEST],
+        .slowest = term[TERM_SLOWEST] * w->unevenness,
         .direct = term[TERM_DIRECT]};
     double log_pushed = log(of_node) + node_power * w->log_nodes;
     double log_passed = c.log_target + c.target_power * (log(term[TERM_SERVERS]) + w->log_targets);
@@ -97,6 +99,7 @@ void backbone_curves_of(struct backbone_curves *out, const struct backbone *back
     struct workload w = {
         .log_nodes = log(nodes),
         .others_share = 1 - 1 / nodes,
+        .unevenness = smaller(log(out->targets) / log(MANY_TARGETS), 1),
         .ppn = larger(value[FEATURE_PROCS] / nodes, 1),
         .files = has_own_files ? larger(value[FEATURE_PROCS], 1) : 1,
         .mib = larger(value[FEATURE_TOTALDATA] / MIB, 1e-6),

@@ -19,7 +19,7 @@ setup_file() {
     trial=$(mktemp -d "$LIVE_FOLDER/trial-XXXXXX")
     TARGETS=$(usable_targets "$trial")
     [[ $TARGETS ]]
-    set_count "$trial" 1 >refusal 2>&1 || SET_REFUSAL="you may not set a directory's layout: $(tail -n 1 refusal)"
+    set_count "$trial" 1 >refusal 2>&1 || SET_REFUSAL="you may not set a directory's layout: $(grep . refusal | tail -n 1)"
 }
 
 setup() {

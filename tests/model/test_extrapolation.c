@@ -331,6 +331,10 @@ static void without_measurements_it_goes_by_rule_and_names_no_bandwidth(void **s
     assert_int_equal(ask(&t, small_files(256)), 1);
     assert_int_equal(ask(&t, pattern_with(pattern_of(64, MIB), FEATURE_TOTALDATA, MIB)), 1);
     model_free(t.model);
+    REQUIRE_OK(model_by_rule(&t.model, 4, &error));
+    t.question = question_for(t.model);
+    assert_int_equal(ask(&t, pattern_of(8, MIB)), 4);
+    model_free(t.model);
     arena_free(&t.table.arena);
     assert_int_equal(model_by_rule(&t.model, 0, NULL), SCAST_EINVAL);
 }
