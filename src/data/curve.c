@@ -145,7 +145,7 @@ bool curve_failed_at(const struct curve *curve, uint32_t count)
 struct curve *curves_find(struct curve *curves, size_t count, const struct pattern *pattern)
 {
     struct curve wanted = {.pattern = *pattern};
-    return bsearch(&wanted, curves, count, sizeof *curves, compare_curves);
+    return count > 0 ? bsearch(&wanted, curves, count, sizeof *curves, compare_curves) : NULL;
 }
 
 const struct curve_point *curve_peak(const struct curve *curve)
