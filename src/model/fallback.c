@@ -30,7 +30,8 @@ static double regret_of(const struct curve *curve, struct striping striping, dou
 {
     const struct curve_point *chosen = curve_nearest(curve, striping);
     const struct curve_point *best = curve_best(curve, tolerance);
-    double excess = count_position(chosen->striping.count) - count_position(best->striping.count);
+    double excess = excess_doublings(count_position(chosen->striping.count),
+                                     count_position(best->striping.count));
     return larger(1 - chosen->mib_s / best->mib_s, 0) + tolerance * larger(excess, 0);
 }
 

@@ -5,6 +5,13 @@
 #include "model/grid.h"
 #include "model/rules.h"
 
+/* The doublings by which a count passes the best one, from their count_position. Direct access is
+ * another data path and no count, so any use of I/O nodes is one step from it. */
+static inline double excess_doublings(double position, double best)
+{
+    return best < 0 ? smaller(position - best, 1) : position - best;
+}
+
 struct fallback {
     uint32_t count; /* for every job; or with `is_formula`, the most that there are */
     bool is_formula;

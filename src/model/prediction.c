@@ -321,7 +321,7 @@ void prediction_regrets(double *regret, double *chance, const struct point_predi
         for (size_t s = 0; s < scenarios; s++) {
             /* (x + |x|) / 2 is x or 0, without a branch that would often be mispredicted. */
             double lost = 1 - mib_s[s] / optima.best_mib_s[s];
-            double excess = position - optima.best_position[s];
+            double excess = excess_doublings(position, optima.best_position[s]);
             sum +=
                 prediction->weight[s] * (lost + fabs(lost) + tolerance * (excess + fabs(excess)));
             near += prediction->weight[s] *
