@@ -20,7 +20,7 @@ install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 # The manual links to these notes for developers.
 file(GLOB notes CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*/README.md)
-foreach(note ${notes} bench/README.md testbed/README.md)
+foreach(note ${notes} bench/README.md testbed/README.md tests/live/README.md)
   get_filename_component(folder ${note} DIRECTORY)
   install(FILES ${note} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder})
 endforeach()

@@ -36,5 +36,5 @@ struct extrapolated {
 };
 
 /* `learned` is their figure at the nearest count that was measured, read through `stencil`. */
-void extrapolate(struct extrapolated *out, const struct extrapolation *from, uint32_t count,
+void extrapolate(struct extrapolated *out, const struct extrapolation *e, uint32_t count,
                  const struct stencil *stencil, double learned);
