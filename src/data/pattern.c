@@ -103,6 +103,13 @@ double pattern_file_size(const struct pattern *pattern)
            (value[FEATURE_FILESTRATEGY] == SHARED_FILE ? 1 : value[FEATURE_PROCS]);
 }
 
+double job_file_size(const struct pattern *pattern)
+{
+    const double *value = pattern->value;
+    return value[FEATURE_TOTALDATA] /
+           (value[FEATURE_FILESTRATEGY] == FILE_PER_PROCESS ? value[FEATURE_PROCS] : 1);
+}
+
 scast_status pattern_apply_ppn(struct pattern *pattern, double ppn, scast_error *err)
 {
     double *nodes = &pattern->value[FEATURE_NODES];

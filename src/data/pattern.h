@@ -81,6 +81,9 @@ struct pattern pattern_with(struct pattern pattern, size_t feature, double value
 /* The bytes in one of its files; NaN if the pattern does not tell. */
 double pattern_file_size(const struct pattern *pattern);
 
+/* The size of one of the job's files, taken to be shared if the pattern does not say; or NAN. */
+double job_file_size(const struct pattern *pattern);
+
 /* Derives nodes or procs from the other and the processes per node, or checks that they agree. */
 scast_status pattern_apply_ppn(struct pattern *pattern, double ppn, scast_error *err);
 

@@ -3,6 +3,25 @@
 #include <math.h>
 #include <string.h>
 
+enum { ROWS_AT_ONCE = 8 };
+
+/* Several rows side by side, so that no sum waits for its own last addition. Past the last row, it
+ * repeats that. */
+static void find_distances(float distances[ROWS_AT_ONCE], const struct matrix *rows, size_t first,
+                           const float *x, const size_t *known, size_t known_count)
+{
+    const float *others[ROWS_AT_ONCE];
+    float sums[ROWS_AT_ONCE] = {0};
+    for (size_t r = 0; r < ROWS_AT_ONCE; r++)
+        others[r] = matrix_row(rows, size_min(first + r, rows->rows - 1));
+    for (size_t i = 0; i < known_count; i++)
+        for (size_t r = 0; r < ROWS_AT_ONCE; r++) {
+            float gap = x[known[i]] - others[r][known[i]];
+            sums[r] += gap * gap;
+        }
+    memcpy(distances, sums, sizeof sums);
+}
+
 size_t neighbours_find(struct neighbour *out, size_t wanted, const struct matrix *rows,
                        const float *x)
 {
@@ -13,13 +32,11 @@ size_t neighbours_find(struct neighbour *out, size_t wanted, const struct matrix
             known[known_count++] = c;
 
     size_t found = 0;
+    float distances[ROWS_AT_ONCE];
     for (size_t row = 0; row < rows->rows && wanted > 0; row++) {
-        const float *other = matrix_row(rows, row);
-        float distance = 0;
-        for (size_t i = 0; i < known_count; i++) {
-            float gap = x[known[i]] - other[known[i]];
-            distance += gap * gap;
-        }
+        if (row % ROWS_AT_ONCE == 0)
+            find_distances(distances, rows, row, x, known, known_count);
+        float distance = distances[row % ROWS_AT_ONCE];
         if (found == wanted && distance >= out[found - 1].squared_distance)
             continue;
         size_t at = found < wanted ? found++ : found - 1;

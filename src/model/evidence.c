@@ -22,6 +22,14 @@ static double find_usual_spread(const struct evidence *evidence)
     return count > 0 ? sum / count : ASSUMED_SPREAD;
 }
 
+static double find_smallest_file(const struct evidence *evidence)
+{
+    double smallest = NAN;
+    for (size_t i = 0; i < evidence->count; i++)
+        smallest = fmin(smallest, job_file_size(&evidence->curves[i].pattern));
+    return smallest;
+}
+
 scast_status evidence_build(struct evidence *out, struct arena *arena, struct arena *scratch,
                             const struct curve_set *set, const struct encoder *encoder,
                             uint64_t seed, scast_error *err)
@@ -46,6 +54,7 @@ scast_status evidence_build(struct evidence *out, struct arena *arena, struct ar
             curve->points = arena_copy(arena, curve->points, curve->length, sizeof *curve->points);
         }
     TRY_MEMORY(!arena->failed, err);
+    out->smallest_file = find_smallest_file(out);
     out->usual_spread = find_usual_spread(out);
     return encode_curves(&out->x, arena, encoder, out->curves, out->count, err);
 }
@@ -100,4 +109,6 @@ void evidence_codec(struct codec *codec, struct evidence *evidence, const struct
     codec_floats(codec, &evidence->x.values, evidence->count * columns);
     codec_double(codec, &evidence->usual_distance);
     codec_double(codec, &evidence->usual_spread);
+    if (codec_reading(codec) && codec_ok(codec))
+        evidence->smallest_file = find_smallest_file(evidence);
 }

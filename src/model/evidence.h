@@ -12,6 +12,7 @@ struct evidence {
     struct matrix x;       /* their patterns, encoded */
     double usual_distance; /* to the nearest other pattern (90th percentile); 0 in a classifier */
     double usual_spread;   /* of the logarithm of repeated runs */
+    double smallest_file;  /* bytes; NAN if not known. It is not stored, but found again */
 };
 
 scast_status evidence_build(struct evidence *out, struct arena *arena, struct arena *scratch,

@@ -110,6 +110,7 @@ static scast_status start_rule(struct model *model, uint32_t targets, scast_erro
     if (targets < 1 || targets >= EVERY_TARGET)
         return FAIL(err, SCAST_EINVAL, "a file system has from 1 to %d targets", EVERY_TARGET - 1);
     model->options = train_defaults();
+    model->evidence.smallest_file = NAN;
     schema_init(&model->platform.schema);
     struct curve_set none = model_measured_curves(model);
     domain_build(&model->domain, &none);

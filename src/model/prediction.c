@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "learn/linalg.h"
+
 static const double MAX_WIDENING = 4;
 static const double ANCHOR_REACH = 0.5;  /* doublings */
 static const double SAME_PATTERN = 0.01; /* doublings within which a figure counts as measured */
@@ -316,18 +318,17 @@ void prediction_regrets(double *regret, double *chance, const struct point_predi
     for (size_t j = 0; j < count; j++) {
         const double *mib_s = work + j * scenarios;
         double position = count_position(points[j].striping.count);
-        double sum = 0;
-        double near = 0;
+        double costs[MAX_SCENARIOS];
+        double is_near[MAX_SCENARIOS];
         for (size_t s = 0; s < scenarios; s++) {
             /* (x + |x|) / 2 is x or 0, without a branch that would often be mispredicted. */
             double lost = 1 - mib_s[s] / optima.best_mib_s[s];
             double excess = excess_doublings(position, optima.best_position[s]);
-            sum +=
-                prediction->weight[s] * (lost + fabs(lost) + tolerance * (excess + fabs(excess)));
-            near += prediction->weight[s] *
-                    (is_near_peak(mib_s[s], optima.peak[s], tolerance) ? 1.0 : 0.0);
+            costs[s] = lost + fabs(lost) + tolerance * (excess + fabs(excess));
+            is_near[s] = is_near_peak(mib_s[s], optima.peak[s], tolerance) ? 1.0 : 0.0;
         }
-        regret[j] = sum / 2;
+        regret[j] = dot(prediction->weight, costs, scenarios) / 2;
+        double near = dot(prediction->weight, is_near, scenarios);
         chance[j] = near > 1 - 1e-9 ? 1 : near;
     }
     if (tolerance <= prediction->model->options.tolerance) /* for which the rule was chosen */

@@ -65,13 +65,6 @@ size_t stripings_of_count(struct striping out[MAX_GRID_SIZES], const struct grid
     return size_max(count, 1);
 }
 
-double job_file_size(const struct pattern *pattern)
-{
-    const double *value = pattern->value;
-    return value[FEATURE_TOTALDATA] /
-           (value[FEATURE_FILESTRATEGY] == FILE_PER_PROCESS ? value[FEATURE_PROCS] : 1);
-}
-
 uint32_t question_useful_count(const struct question *question, const struct model *model)
 {
     if (model->platform.resource != RESOURCE_TARGETS)
@@ -79,9 +72,7 @@ uint32_t question_useful_count(const struct question *question, const struct mod
     const struct axis *counts = &model->grid.counts;
     double widest = (double)counts->value[counts->length - 1];
     uint64_t size = question->stripe_size ? question->stripe_size : model->grid.sizes.value[0];
-    double stripe = size ? (double)size : MIB;
-    for (size_t i = 0; i < model->evidence.count; i++)
-        stripe = smaller(job_file_size(&model->evidence.curves[i].pattern) / widest, stripe);
+    double stripe = smaller(model->evidence.smallest_file / widest, size ? (double)size : MIB);
     struct pattern job = backbone_complete(&question->pattern);
     bool has_own_files = job.value[FEATURE_FILESTRATEGY] == FILE_PER_PROCESS;
     double useful = job_file_size(&question->pattern) / stripe;

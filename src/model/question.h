@@ -34,9 +34,6 @@ scast_status question_stripings(struct striping **out, size_t *count, struct are
                                 const struct question *question, const struct model *model,
                                 scast_error *err);
 
-/* The size of one of the job's files, taken to be shared if the pattern does not say; or NAN. */
-double job_file_size(const struct pattern *pattern);
-
 /* The count beyond which more stripes cannot help the job, whatever is predicted: its files would
  * not reach them. It is no less than the measured counts for files as large as a measured one. */
 uint32_t question_useful_count(const struct question *question, const struct model *model);
