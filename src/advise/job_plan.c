@@ -225,7 +225,7 @@ static scast_status follow_verdict(struct job_plan *plan, const struct group_adv
     /* The verdict weighs the layout of the old run, and the directory may have another. */
     struct advice *answer;
     TRY(ask_model(&answer, plan, err));
-    if (!is_measured && has_finding(&advice->findings, FINDING_PARTIAL) &&
+    if (!is_measured && has_finding(&advice->diagnosis.findings, FINDING_PARTIAL) &&
         !plan->guards.is_forced && answer->chosen->striping.count < plan->question.current.count) {
         plan->advice = answer;
         plan->is_kept_for_log = true;

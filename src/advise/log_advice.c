@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "advise/decide.h"
+#include "advise/layout_gain.h"
 #include "advise/log_commands.h"
 #include "advise/targets.h"
 #include "base/units.h"
@@ -300,7 +301,8 @@ scast_status advise_log(struct log_advice *out, struct arena *arena,
                         bool skips_needless, scast_error *err)
 {
     memset(out, 0, sizeof *out);
-    findings_of_job(&out->findings, profile);
+    struct findings of_job = {0};
+    findings_of_job(&of_job, profile);
     size_t count = 0;
     for (size_t g = 0; g < profile->group_count; g++)
         count += group_matters(&profile->groups[g], profile);
@@ -311,9 +313,24 @@ scast_status advise_log(struct log_advice *out, struct arena *arena,
             continue;
         struct group_advice *a = &out->groups[out->count++];
         a->group = &profile->groups[g];
-        TRY(advise_group(a, arena, profile, advisors, has_finding(&out->findings, FINDING_PARTIAL),
+        TRY(advise_group(a, arena, profile, advisors, has_finding(&of_job, FINDING_PARTIAL),
                          skips_needless, err));
     }
     assign_directories(out, profile, advisors);
+    struct layout_gain *gains = ARENA_NEW(arena, struct layout_gain, count);
+    TRY_MEMORY(gains, err);
+    size_t gain_count = 0;
+    for (size_t i = 0; i < count; i++)
+        gain_count += layout_gain_of(&gains[gain_count], &out->groups[i]);
+    diagnose(&out->diagnosis, profile, gains, gain_count);
     return SCAST_OK;
+}
+
+const struct group_advice *advice_of_group(const struct log_advice *advice,
+                                           const struct file_group *group)
+{
+    for (size_t i = 0; i < advice->count; i++)
+        if (advice->groups[i].group == group)
+            return &advice->groups[i];
+    return NULL;
 }

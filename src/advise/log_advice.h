@@ -1,11 +1,13 @@
-/* Advice for a job, from its log: a verdict for each group of files that matters. */
+/* Advice for a job, from its log: the causes, and a verdict for each group of files that matters.
+ */
 #pragma once
 
 #include "advise/verdict.h"
+#include "diagnose/causes.h"
 #include "fs/commands.h"
 
 struct log_advice {
-    struct findings findings; /* of the job as a whole */
+    struct diagnosis diagnosis; /* with a change of layout at its rank among the causes */
     size_t count;
     struct group_advice *groups; /* most bytes first */
 };
@@ -15,6 +17,10 @@ struct log_advice {
 scast_status advise_log(struct log_advice *out, struct arena *arena,
                         const struct job_profile *profile, const struct advisors *advisors,
                         bool skips_needless, scast_error *err);
+
+/* NULL if the group is too slight to have any. */
+const struct group_advice *advice_of_group(const struct log_advice *advice,
+                                           const struct file_group *group);
 
 /* The pattern of one round of a group's files, which is what a benchmark run measures. The known
  * features of `given` overrule the log's. */

@@ -79,10 +79,7 @@ static void check_other_files(struct group_advice *a, const struct log_advice *a
         if (g->is_input || g->largest == a->group->largest ||
             !path_prefix_length(a->group->directory, g->directory))
             continue;
-        const struct group_advice *other = NULL;
-        for (size_t i = 0; i < advice->count; i++)
-            other = advice->groups[i].group == g ? &advice->groups[i] : other;
-        if (would_suffer(g, other, a->advised.count)) {
+        if (would_suffer(g, advice_of_group(advice, g), a->advised.count)) {
             a->findings.of[FINDING_SHARED_DIRECTORY] =
                 phrase_of("Other files of the job in this directory need another layout, so give "
                           "these a directory of their own.");

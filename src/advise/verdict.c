@@ -2,9 +2,12 @@
 
 #include "advise/change.h"
 #include "base/units.h"
+#include "diagnose/causes.h"
 
 /* With more of the time in metadata than this, no layout can matter. */
 static const double NEARLY_ALL = 0.75;
+
+static const double TINY_REQUEST = 4 * KIB; /* a page */
 
 const char *verdict_key(enum verdict verdict)
 {
@@ -28,11 +31,40 @@ bool gain_is_negligible(const struct group_advice *a)
     return has(a, FINDING_LITTLE_IO) || a->group->meta_share > NEARLY_ALL;
 }
 
-/* Only a model that measured such jobs can overrule these. */
+/* A cause that surely takes a good part of the time, and that more targets would leave as it is. */
+static const struct symptom *main_obstacle(const struct group_advice *a)
+{
+    const struct symptom *main = group_main_symptom(a->group);
+    return main && main->code != FINDING_FEW_WRITERS && main->low >= a->group->seconds / 3 ? main
+                                                                                           : NULL;
+}
+
 static bool has_likelier_cause(const struct group_advice *a)
 {
-    return has(a, FINDING_METADATA) || has(a, FINDING_TINY_REQUESTS) ||
-           has(a, FINDING_SINGLE_PROCESS) || has(a, FINDING_STRAGGLERS);
+    return has(a, FINDING_METADATA) || a->group->received_size <= TINY_REQUEST ||
+           has(a, FINDING_SINGLE_PROCESS) || has(a, FINDING_STRAGGLERS) || main_obstacle(a);
+}
+
+bool model_knows_obstacles(const struct group_advice *a)
+{
+    const struct symptom *main = main_obstacle(a);
+    enum finding code = main                                      ? main->code
+                        : a->group->received_size <= TINY_REQUEST ? FINDING_TINY_REQUESTS
+                                                                  : FINDING_COUNT;
+    const struct domain *domain = &a->advisor->model->domain;
+    bool knows_sizes = domain_has(domain, FEATURE_REQSIZE) &&
+                       a->group->received_size >= domain->covered[FEATURE_REQSIZE].low / 2;
+    switch (code) {
+    case FINDING_COUNT:
+        return true;
+    case FINDING_TINY_REQUESTS:
+    case FINDING_INDEPENDENT_IO:
+        return knows_sizes;
+    case FINDING_RANDOM_ACCESS:
+        return knows_sizes && domain_has(domain, FEATURE_SPATIALITY);
+    default:
+        return false; /* no benchmark run has it */
+    }
 }
 
 static bool is_in_doubt(const struct group_advice *a, bool is_partial)
@@ -55,7 +87,7 @@ static bool may_gain(const struct group_advice *a)
 static enum verdict weigh_speed(const struct group_advice *a, bool one_stripe, bool is_partial)
 {
     const struct advice *answer = &a->answer;
-    bool in_range = answer->outlier_count == 0;
+    bool in_range = answer->outlier_count == 0 && model_knows_obstacles(a);
     if (in_range && answer->has_current && answer->gain_low > 1 &&
         answer->gain > 1 + answer->tolerance / 2)
         return is_in_doubt(a, is_partial) ? VERDICT_TRY : VERDICT_CHANGE;
@@ -146,7 +178,9 @@ static void raise_to_policy(struct group_advice *a, uint32_t min_count)
 
 void reach_verdict(struct group_advice *a, bool is_partial, uint32_t min_count)
 {
-    bool one_stripe = counts_targets(a) && has(a, FINDING_ONE_STRIPE);
+    /* Where other causes surely take most of the time, the one stripe is hardly used. */
+    bool one_stripe = counts_targets(a) && has(a, FINDING_ONE_STRIPE) &&
+                      !(main_obstacle(a) && main_obstacle(a)->low > a->group->seconds / 2);
     bool is_small = counts_targets(a) && has(a, FINDING_SMALL_FILES);
     if (counts_targets(a) && has(a, FINDING_UNSTRIPED))
         a->verdict = VERDICT_NOT_STRIPING;
@@ -162,12 +196,11 @@ void reach_verdict(struct group_advice *a, bool is_partial, uint32_t min_count)
 
     if (!has(a, FINDING_UNSTRIPED))
         raise_to_policy(a, min_count);
-    if (!a->has_advised || is_small)
+    /* A loss is no saving, and the range of the gain shows how likely one is. */
+    if (!a->has_advised || is_small || !(a->saved > 0))
         a->saved = a->saved_low = a->saved_high = NAN;
-    /* Where the model shows that a layout helps, what argued against that does not hold. */
-    for (size_t cause = 0; cause < CAUSE_COUNT && a->verdict == VERDICT_CHANGE; cause++)
-        if (cause != FINDING_METADATA)
-            a->findings.of[cause].text[0] = '\0';
+    else
+        a->saved_low = larger(a->saved_low, 0);
     if (a->verdict == VERDICT_NOT_STRIPING || is_small)
         a->findings.of[FINDING_TARGETS_UNKNOWN].text[0] = '\0';
     if (a->verdict == VERDICT_NOT_STRIPING)

@@ -58,6 +58,9 @@ void reach_verdict(struct group_advice *a, bool is_partial, uint32_t min_count);
 /* Whether no layout could save time that anyone would notice. */
 bool gain_is_negligible(const struct group_advice *a);
 
+/* Whether the model was measured on jobs with what holds this one back. It needs an advisor. */
+bool model_knows_obstacles(const struct group_advice *a);
+
 const char *verdict_key(enum verdict verdict);
 
 /* The verdict in one sentence, with no name from the log. */

@@ -81,9 +81,10 @@ static char *advice_text(const struct group_advice *a)
     char text[1024] = "";
     text_append(text, sizeof text, "%s", verdict_shown(a).text);
     enum finding cause = 0;
-    while (cause < CAUSE_COUNT && !has_finding(&a->findings, cause))
+    while (cause <= FINDING_SMALL_FILES && !has_finding(&a->findings, cause))
         cause++;
-    if (cause < CAUSE_COUNT && (a->verdict == VERDICT_NOT_STRIPING || a->verdict == VERDICT_FEWER))
+    if (cause <= FINDING_SMALL_FILES &&
+        (a->verdict == VERDICT_NOT_STRIPING || a->verdict == VERDICT_FEWER))
         text_append(text, sizeof text, " %s", a->findings.of[cause].text);
     static const enum finding warnings[] = {FINDING_ONE_STRIPE, FINDING_NOT_ALLOWED,
                                             FINDING_ROMIO_WRITERS, FINDING_SHARED_DIRECTORY,
@@ -144,7 +145,7 @@ scast_status audit_entry_make(struct application *out, const char *path,
     out->key.user = profile->log->user;
     out->sums[SUM_JOBS] = 1;
     out->sums[SUM_JOBS_WITHOUT_NODES] = !is_known(profile->nodes);
-    out->sums[SUM_PARTIAL_JOBS] = has_finding(&advice->findings, FINDING_PARTIAL);
+    out->sums[SUM_PARTIAL_JOBS] = has_finding(&advice->diagnosis.findings, FINDING_PARTIAL);
     out->sums[SUM_JOBS_WITHOUT_MODEL] =
         advice->count > 0 && has_finding(&advice->groups->findings, FINDING_NO_MODEL);
     for (size_t i = 0; i < advice->count; i++)

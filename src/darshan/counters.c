@@ -9,14 +9,16 @@ enum { SIZE_BINS = 10, MERGED = -1, MAX_RECORD_VERSION = 4 };
 /* The counters that are read. One for writes is followed by its twin, so that BYTES_WRITTEN +
  * operation is the counter of that operation. */
 enum darshan_counter {
-    RECORD_SIZE, OPENS, COLL_OPENS, FOPENS, RW_SWITCHES,
+    RECORD_SIZE, OPENS, COLL_OPENS, FOPENS, STATS, SEEKS, RW_SWITCHES, SYNCS, FDSYNCS,
+    FILE_NOT_ALIGNED,
     WRITES, READS, COLL_WRITES, COLL_READS, SPLIT_WRITES, SPLIT_READS, NB_WRITES, NB_READS,
     BYTES_WRITTEN, BYTES_READ, MAX_BYTE_WRITTEN, MAX_BYTE_READ,
     CONSEC_WRITES, CONSEC_READS, SEQ_WRITES, SEQ_READS,
     SIZE_WRITE, SIZE_READ,          /* the first bin of a histogram */
     STRIDE1_STRIDE, ACCESS1_ACCESS, /* the first of four values, which their four counts follow */
     FASTEST_RANK, SLOWEST_RANK,     /* each followed by that rank's bytes */
-    F_WRITE_TIME, F_READ_TIME, F_META_TIME, F_SLOWEST_RANK_TIME, F_VARIANCE_RANK_BYTES,
+    F_WRITE_TIME, F_READ_TIME, F_MAX_WRITE_TIME, F_MAX_READ_TIME,
+    F_META_TIME, F_SLOWEST_RANK_TIME, F_VARIANCE_RANK_BYTES,
     COUNTER_COUNT
 };
 
@@ -26,7 +28,12 @@ static const uint16_t OFFSETS[LEVEL_COUNT][COUNTER_COUNT][MAX_RECORD_VERSION] = 
         [RECORD_SIZE]           = {680, 648, 664, 704},
         [OPENS]                 = { 16,  16,  16,  16}, /* POSIX_OPENS */
         [FOPENS]                = { 64,   0,   0,   0}, /* POSIX_FOPENS */
+        [STATS]                 = { 48,  48,  48,  64}, /* POSIX_STATS */
+        [SEEKS]                 = { 40,  40,  40,  56}, /* POSIX_SEEKS */
         [RW_SWITCHES]           = {184, 152, 152, 192}, /* POSIX_RW_SWITCHES */
+        [SYNCS]                 = { 96,  64,  64,  80}, /* POSIX_FSYNCS */
+        [FDSYNCS]               = {104,  72,  72,  88}, /* POSIX_FDSYNCS */
+        [FILE_NOT_ALIGNED]      = {208, 176, 176, 216}, /* POSIX_FILE_NOT_ALIGNED */
         [WRITES]                = { 32,  32,  32,  48}, /* POSIX_WRITES */
         [READS]                 = { 24,  24,  24,  40}, /* POSIX_READS */
         [BYTES_WRITTEN]         = {128,  96,  96, 136}, /* POSIX_BYTES_WRITTEN */
@@ -45,6 +52,8 @@ static const uint16_t OFFSETS[LEVEL_COUNT][COUNTER_COUNT][MAX_RECORD_VERSION] = 
         [SLOWEST_RANK]          = {544, 512, 512, 552}, /* POSIX_SLOWEST_RANK */
         [F_WRITE_TIME]          = {616, 584, 600, 640}, /* POSIX_F_WRITE_TIME */
         [F_READ_TIME]           = {608, 576, 592, 632}, /* POSIX_F_READ_TIME */
+        [F_MAX_WRITE_TIME]      = {640, 608, 624, 664}, /* POSIX_F_MAX_WRITE_TIME */
+        [F_MAX_READ_TIME]       = {632, 600, 616, 656}, /* POSIX_F_MAX_READ_TIME */
         [F_META_TIME]           = {624, 592, 608, 648}, /* POSIX_F_META_TIME */
         [F_SLOWEST_RANK_TIME]   = {656, 624, 640, 680}, /* POSIX_F_SLOWEST_RANK_TIME */
         [F_VARIANCE_RANK_BYTES] = {672, 640, 656, 696}, /* POSIX_F_VARIANCE_RANK_BYTES */
@@ -54,6 +63,7 @@ static const uint16_t OFFSETS[LEVEL_COUNT][COUNTER_COUNT][MAX_RECORD_VERSION] = 
         [OPENS]                 = { 16,  16,  16}, /* MPIIO_INDEP_OPENS */
         [COLL_OPENS]            = { 24,  24,  24}, /* MPIIO_COLL_OPENS */
         [RW_SWITCHES]           = {144, 144, 144}, /* MPIIO_RW_SWITCHES */
+        [SYNCS]                 = { 96,  96,  96}, /* MPIIO_SYNCS */
         [WRITES]                = { 40,  40,  40}, /* MPIIO_INDEP_WRITES */
         [READS]                 = { 32,  32,  32}, /* MPIIO_INDEP_READS */
         [COLL_WRITES]           = { 56,  56,  56}, /* MPIIO_COLL_WRITES */
@@ -71,6 +81,8 @@ static const uint16_t OFFSETS[LEVEL_COUNT][COUNTER_COUNT][MAX_RECORD_VERSION] = 
         [SLOWEST_RANK]          = {408, 408, 408}, /* MPIIO_SLOWEST_RANK */
         [F_WRITE_TIME]          = {480, 480, 496}, /* MPIIO_F_WRITE_TIME */
         [F_READ_TIME]           = {472, 472, 488}, /* MPIIO_F_READ_TIME */
+        [F_MAX_WRITE_TIME]      = {504, 504, 520}, /* MPIIO_F_MAX_WRITE_TIME */
+        [F_MAX_READ_TIME]       = {496, 496, 512}, /* MPIIO_F_MAX_READ_TIME */
         [F_META_TIME]           = {488, 488, 504}, /* MPIIO_F_META_TIME */
         [F_SLOWEST_RANK_TIME]   = {520, 520, 536}, /* MPIIO_F_SLOWEST_RANK_TIME */
         [F_VARIANCE_RANK_BYTES] = {536, 536, 552}, /* MPIIO_F_VARIANCE_RANK_BYTES */
@@ -78,6 +90,8 @@ static const uint16_t OFFSETS[LEVEL_COUNT][COUNTER_COUNT][MAX_RECORD_VERSION] = 
     [MODULE_STDIO] = {
         [RECORD_SIZE]           = {240, 248},
         [OPENS]                 = { 16,  16}, /* STDIO_OPENS */
+        [SEEKS]                 = { 40,  48}, /* STDIO_SEEKS */
+        [SYNCS]                 = { 48,  56}, /* STDIO_FLUSHES */
         [WRITES]                = { 32,  40}, /* STDIO_WRITES */
         [READS]                 = { 24,  32}, /* STDIO_READS */
         [BYTES_WRITTEN]         = { 56,  64}, /* STDIO_BYTES_WRITTEN */
@@ -124,7 +138,8 @@ static double counter(const struct counter_record *record, size_t name)
 /* A floating-point counter as stored, which can be negative. */
 static double raw_real(const struct counter_record *record, size_t name)
 {
-    double value = region_f64(record->region, record->bytes + record->offsets[name]);
+    size_t offset = record->offsets[name];
+    double value = offset ? region_f64(record->region, record->bytes + offset) : 0;
     return fabs(value) < 1e100 ? value : 0;
 }
 
@@ -150,8 +165,11 @@ static void add_sizes(struct access_stats *flow, const struct counter_record *re
         bins[b] = counter_at(record, SIZE_WRITE + operation, b);
         volume += volumes[b] = bins[b] * BIN_ENDS[b];
     }
-    for (size_t b = 0; b < SIZE_BINS; b++)
+    for (size_t b = 0; b < SIZE_BINS; b++) {
         flow->bulk_calls += volumes[b] >= volume / 10 ? bins[b] : 0;
+        flow->tiny_calls += BIN_ENDS[b] <= TINY_BYTES ? bins[b] : 0;
+        flow->small_calls += BIN_ENDS[b] <= SMALL_BYTES ? bins[b] : 0;
+    }
     for (size_t i = 0; i < MAX_TALLIES; i++) {
         struct tally tally = tally_at(record, ACCESS1_ACCESS, i);
         if (tally.bytes == 0 || tally.count == 0)
@@ -167,7 +185,8 @@ static void add_sizes(struct access_stats *flow, const struct counter_record *re
 }
 
 /* A merged record says only that all ranks touched the file. The spread of their bytes tells how
- * many would have moved as much in equal shares. */
+ * many would have moved as much in equal shares. If even the fastest rank had a fair part, none
+ * was idle, and the spread only shows that some had more. */
 static void estimate_ranks(struct access_stats *flow, const struct counter_record *record,
                            uint32_t procs)
 {
@@ -175,7 +194,9 @@ static void estimate_ranks(struct access_stats *flow, const struct counter_recor
     double mean = total / procs;
     double ranks = procs * mean * mean / (mean * mean + real(record, F_VARIANCE_RANK_BYTES));
     flow->is_even = ranks > 0.99 * procs && flow->calls >= procs;
-    ranks = ranks > procs / 2.0 ? procs : larger(round(ranks), ranks > 1.1 ? 2 : 1);
+    bool none_idle = counter_at(record, FASTEST_RANK, 1) > mean / 10 && flow->calls >= procs &&
+                     counter_at(record, FASTEST_RANK, 1) < total / 2;
+    ranks = ranks > procs / 2.0 || none_idle ? procs : larger(round(ranks), ranks > 1.1 ? 2 : 1);
     flow->ranks = (uint32_t)larger(smaller(ranks, flow->calls), 1);
     flow->lead_rank = flow->ranks > 1 || procs == 1 ? 0 : NO_RANK;
     for (size_t extreme = FASTEST_RANK; extreme <= SLOWEST_RANK; extreme++)
@@ -183,6 +204,28 @@ static void estimate_ranks(struct access_stats *flow, const struct counter_recor
             flow->ranks = 1;
             flow->lead_rank = (uint32_t)counter(record, extreme);
         }
+}
+
+/* The slowest rank's part of the time in a record. */
+static double slowest_share(const struct counter_record *record, uint32_t procs)
+{
+    double all = record->seconds[0] + record->seconds[1] + record->meta_seconds;
+    if (record->rank != MERGED || all == 0)
+        return 1;
+    return smaller(larger(real(record, F_SLOWEST_RANK_TIME) / all, 1.0 / procs), 1);
+}
+
+/* A file that was only opened or looked at has no flow, but costs time too. */
+static void add_time(struct file_usage *usage, const struct counter_record *record, uint32_t procs)
+{
+    double all = smaller(record->seconds[0] + record->seconds[1] + record->meta_seconds, 1e30);
+    usage->seconds = (float)larger(usage->seconds, all * slowest_share(record, procs));
+    usage->rank_seconds += (float)all;
+    usage->rank_meta_seconds += (float)smaller(record->meta_seconds, all);
+    uint32_t rank = record->rank == MERGED ? 0 : (uint32_t)record->rank;
+    if (usage->ranks == 0 || rank < usage->lead_rank)
+        usage->lead_rank = rank;
+    usage->ranks = record->rank == MERGED ? procs : usage->ranks + (usage->ranks < procs);
 }
 
 static void add_flow(struct access_stats *flow, const struct counter_record *record,
@@ -194,27 +237,32 @@ static void add_flow(struct access_stats *flow, const struct counter_record *rec
         counter(record, COLL_WRITES + operation) + counter(record, SPLIT_WRITES + operation);
     if (record->offsets[MAX_BYTE_WRITTEN])
         flow->extent = larger(flow->extent, counter(record, MAX_BYTE_WRITTEN + operation) + 1);
+    flow->nonblocking_calls += counter(record, NB_WRITES + operation);
+    flow->misaligned += counter(record, FILE_NOT_ALIGNED) * record->calls[operation] /
+                        larger(record->calls[0] + record->calls[1], 1);
+    flow->syncs += operation == 0 ? counter(record, SYNCS) + counter(record, FDSYNCS) : 0;
+    flow->longest_call = larger(flow->longest_call, real(record, F_MAX_WRITE_TIME + operation));
     flow->consecutive += counter(record, CONSEC_WRITES + operation);
     flow->sequential += counter(record, SEQ_WRITES + operation);
     if (record->offsets[ACCESS1_ACCESS])
         add_sizes(flow, record, operation);
 
-    double meta =
-        record->meta_seconds * record->moved[operation] / (record->moved[0] + record->moved[1]);
-    double seconds = record->seconds[operation] + meta;
+    double share = record->moved[operation] / (record->moved[0] + record->moved[1]);
+    double seconds = record->seconds[operation] + share * record->meta_seconds;
     flow->rank_seconds += seconds;
-    flow->rank_meta_seconds += meta;
+    flow->rank_meta_seconds += share * record->meta_seconds;
+    double busiest = record->moved[operation];
     if (record->rank == MERGED) {
-        double all = record->seconds[0] + record->seconds[1] + record->meta_seconds;
-        double slowest = smaller(larger(real(record, F_SLOWEST_RANK_TIME), all / procs), all);
-        seconds *= all > 0 ? slowest / all : 0;
+        busiest = share *
+                  larger(counter_at(record, FASTEST_RANK, 1), counter_at(record, SLOWEST_RANK, 1));
         estimate_ranks(flow, record, procs);
     } else {
         if (flow->ranks == 0 || record->rank < flow->lead_rank)
             flow->lead_rank = (uint32_t)record->rank;
         flow->ranks += flow->ranks < procs;
     }
-    flow->seconds = larger(flow->seconds, seconds);
+    flow->seconds = larger(flow->seconds, seconds * slowest_share(record, procs));
+    flow->busiest_bytes = larger(flow->busiest_bytes, busiest);
 }
 
 /* Zeroed memory for what only some files need, cut from blocks. */
@@ -264,6 +312,9 @@ static void add_to_file(struct log_reader *r, const struct counter_record *recor
     usage->merged |= record->rank == MERGED;
     usage->opens += counter(record, OPENS) + counter(record, COLL_OPENS);
     usage->shared_opens += counter(record, COLL_OPENS);
+    usage->stats += counter(record, STATS);
+    usage->seeks += counter(record, SEEKS);
+    add_time(usage, record, r->log->procs);
     usage->switches += counter(record, RW_SWITCHES);
     for (size_t i = 0; record->offsets[STRIDE1_STRIDE] && i < MAX_TALLIES; i++) {
         struct tally gap = tally_at(record, STRIDE1_STRIDE, i);

@@ -43,6 +43,7 @@ extern const struct module_kind {
 
 enum {
     MAX_LOG_FILES = 4000000,
+    MAX_LOG_STRIPES = 1 << 26,
     MAX_LOG_PROCS = 1 << 24,
     MAX_TALLIES = 4,
     MAX_LOG_WARNINGS = 8,
@@ -60,14 +61,22 @@ struct request_order {
     float adjoining, forward, backward;
 };
 
+/* The largest tiny and small requests, which are ends of bins in Darshan's histograms. */
+enum { TINY_BYTES = 10 << 10, SMALL_BYTES = 100 << 10 };
+
 /* One operation on one file at one level, over all ranks. */
 struct access_stats {
     double bytes, extent;
     double calls, collective_calls;
+    double nonblocking_calls;       /* Darshan does not tell whether these were collective */
     double bulk_calls;              /* of the sizes that carry most of the bytes */
-    double consecutive, sequential; /* POSIX only */
-    double seconds;                 /* of the slowest rank, with a share of its metadata time */
+    double tiny_calls, small_calls; /* the small ones include the tiny ones */
+    double consecutive, sequential, misaligned; /* POSIX only */
+    double syncs;                               /* for a stream, its flushes */
+    double seconds; /* of the slowest rank, with a share of its metadata time */
     double rank_seconds, rank_meta_seconds; /* summed over the ranks */
+    double longest_call;                    /* in seconds */
+    double busiest_bytes;                   /* the most that one rank is known to have moved */
     struct tally sizes[MAX_TALLIES];
     struct request_order steps;
     uint32_t ranks;     /* that moved the data; an estimate if `merged` */
@@ -80,9 +89,12 @@ struct access_stats {
 /* One file at one level. */
 struct file_usage {
     struct access_stats *flows[2]; /* by operation; `no_flow` for one that moved nothing */
-    double opens, shared_opens, switches;
-    struct tally *gaps; /* forward jumps, of both operations; NULL without any */
-    bool merged;        /* all ranks touched it, and Darshan kept only their sum */
+    double opens, shared_opens, stats, seeks, switches;
+    float seconds;                         /* of the slowest rank */
+    float rank_seconds, rank_meta_seconds; /* summed over the ranks */
+    uint32_t ranks, lead_rank;             /* that touched it, and the lowest of them */
+    struct tally *gaps;                    /* forward jumps, of both operations; NULL without any */
+    bool merged; /* all ranks touched it, and Darshan kept only their sum */
 };
 
 /* `name`, `usage` and `layout` index the log's arrays from 1, with 0 for none. Read them with
@@ -92,7 +104,8 @@ struct log_file {
     size_t name;
     uint32_t usage[LEVEL_COUNT];
     uint32_t layout;
-    bool name_is_altered; /* it had bytes that cannot be shown */
+    uint32_t first_stripe, stripe_count; /* in the log's `stripes`, if the file has data */
+    bool name_is_altered;                /* it had bytes that cannot be shown */
     bool is_hdf5;
     float dataset_bytes, largest_dataset_bytes;
     double dataset_request; /* the usual size in the largest dataset */
@@ -154,7 +167,7 @@ struct darshan_log {
     size_t file_count, usage_count, names_size;
     size_t file_capacity, usage_capacity, names_capacity;
 
-    struct log_request *requests; /* `requests` and `stripes` need KEEP_TRACES */
+    struct log_request *requests; /* only with KEEP_TRACES */
     struct log_stripe *stripes;
     size_t request_count, request_capacity, stripe_count, stripe_capacity;
 
@@ -162,7 +175,7 @@ struct darshan_log {
     struct phrase warnings[MAX_LOG_WARNINGS];
 };
 
-/* A budget without a limit, under which each request and each file's targets are kept too. */
+/* A budget without a limit, under which each request is kept too. */
 #define KEEP_TRACES (UINT64_MAX - 1)
 
 /* Reads a file or a pipe; "-" is standard input. Traces that take more than `trace_budget` bytes in

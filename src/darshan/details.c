@@ -157,8 +157,11 @@ static void read_layout(struct log_reader *r, struct keyset *targets, bool has_c
         has_components ? read_components(r, components, is_wanted)
         : is_wanted ? add_component(r, plain, region_i64(region, at + LUSTRE_STRIPE_SIZE), stripes)
                     : 0;
-    if (is_wanted)
+    if (is_wanted) {
         file->layout = layout;
+        file->first_stripe = (uint32_t)log->stripe_count;
+        file->stripe_count = 0;
+    }
     is_wanted = is_wanted && has_data(log, file);
     for (int64_t i = 0; i < stripes && (at = region_take(region, 8)); i++) {
         int64_t target = region_i64(region, at);
@@ -166,11 +169,16 @@ static void read_layout(struct log_reader *r, struct keyset *targets, bool has_c
             log->targets_numbered = (uint32_t)target + 1;
         if (!is_wanted || target < 0 || !log_keyset_add(r, targets, at, &layout))
             continue;
-        if (r->keeps_traces && target <= MAX_COUNT &&
-            log_reserve(r, &log->stripes, &log->stripe_capacity, log->stripe_count + 1,
-                        sizeof *log->stripes))
+        if (log->stripe_count == MAX_LOG_STRIPES) {
+            region_fail(region, SCAST_ELIMIT, "its files have more than the limit of %d stripes",
+                        MAX_LOG_STRIPES);
+        } else if (target <= MAX_COUNT &&
+                   log_reserve(r, &log->stripes, &log->stripe_capacity, log->stripe_count + 1,
+                               sizeof *log->stripes)) {
             log->stripes[log->stripe_count++] =
                 (struct log_stripe){(uint32_t)(file - log->files), (uint32_t)target};
+            file->stripe_count++;
+        }
     }
 }
 

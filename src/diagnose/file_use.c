@@ -1,8 +1,16 @@
 #include "diagnose/file_use.h"
 
+#include <string.h>
+
 #include "data/pattern.h"
 
 static const double MIN_SHARE_OF_FILE = 0.05;
+
+/* A seek stays on the node, and so takes about this much less time than a call to a server. */
+static const double SEEKS_PER_OPEN = 200;
+
+/* With more written for each open, the time of a close is that of sending the data. */
+static const double FLUSHED_ON_CLOSE = 16 << 20;
 
 /* When ranks write a file each and then read each other's, Darshan records the files as shared.
  * That is likely only in small jobs, since every rank has to touch every file. */
@@ -14,18 +22,83 @@ const char *api_name(enum log_api api)
     return names[api];
 }
 
+static double share_of(const struct tally *size, const struct access_stats *flow)
+{
+    return size->bytes * size->count / flow->bytes;
+}
+
+/* The size that carries most bytes. But a flood of far smaller requests takes the time, once it
+ * carries a fair part of them. */
+static const struct tally *main_size(const struct access_stats *flow)
+{
+    for (const struct tally *size = flow->sizes + 1; size < flow->sizes + MAX_TALLIES; size++)
+        if (share_of(size, flow) >= 0.2 && size->count > 100 * flow->sizes[0].count)
+            return size;
+    return flow->sizes;
+}
+
+static bool has_main_size(const struct access_stats *flow)
+{
+    return share_of(main_size(flow), flow) >= 0.5 ||
+           (share_of(main_size(flow), flow) >= 0.2 && main_size(flow)->count >= 0.9 * flow->calls);
+}
+
 enum sureness request_size_sureness(const struct access_stats *flow)
 {
-    double share = flow->sizes[0].bytes * flow->sizes[0].count / flow->bytes;
-    return share >= 0.9 ? SURE_EXACT : share >= 0.5 ? SURE_LIKELY : SURE_GUESS;
+    return share_of(main_size(flow), flow) >= 0.9 ? SURE_EXACT
+           : has_main_size(flow)                  ? SURE_LIKELY
+                                                  : SURE_GUESS;
+}
+
+double request_count(const struct access_stats *flow)
+{
+    return has_main_size(flow) ? main_size(flow)->count : flow->bulk_calls;
 }
 
 double request_size(const struct access_stats *flow)
 {
-    if (request_size_sureness(flow) != SURE_GUESS)
-        return flow->sizes[0].bytes;
+    if (has_main_size(flow))
+        return main_size(flow)->bytes;
     double calls = flow->bulk_calls > 0 ? flow->bulk_calls : flow->calls;
     return larger(round(flow->bytes / larger(calls, 1)), 1);
+}
+
+void flow_add(struct access_stats *sum, const struct access_stats *flow)
+{
+    sum->bytes += flow->bytes;
+    sum->extent += flow->extent;
+    sum->calls += flow->calls;
+    sum->collective_calls += flow->collective_calls;
+    sum->nonblocking_calls += flow->nonblocking_calls;
+    sum->bulk_calls += flow->bulk_calls;
+    sum->tiny_calls += flow->tiny_calls;
+    sum->small_calls += flow->small_calls;
+    sum->consecutive += flow->consecutive;
+    sum->sequential += flow->sequential;
+    sum->misaligned += flow->misaligned;
+    sum->syncs += flow->syncs;
+    sum->rank_seconds += flow->rank_seconds;
+    sum->rank_meta_seconds += flow->rank_meta_seconds;
+    sum->longest_call = larger(sum->longest_call, flow->longest_call);
+    for (size_t t = 0; t < MAX_TALLIES && flow->sizes[t].count > 0; t++)
+        tally_add(sum->sizes, flow->sizes[t]);
+}
+
+double open_time_share(const struct file_usage *usage)
+{
+    double lookups = usage->opens + usage->stats;
+    if (usage->flows[OPERATION_WRITE]->bytes > FLUSHED_ON_CLOSE * lookups)
+        return 0;
+    return lookups > 0 ? lookups / (lookups + usage->seeks / SEEKS_PER_OPEN) : 0;
+}
+
+bool is_python_module(const char *path)
+{
+    const char *type = strrchr(path, '.');
+    if (!type || (type[1] != 'p' && type[1] != 's'))
+        return strstr(path, "-packages/") != NULL;
+    return word_in(type, ".py .pyc .pyo") || strstr(path, "-packages/") ||
+           strstr(path, "/lib-dynload/");
 }
 
 double file_use_extent(const struct file_use *use)
@@ -34,7 +107,7 @@ double file_use_extent(const struct file_use *use)
 }
 
 /* Darshan's ids are hashes of the names, so these three stay the same in an anonymized log. */
-static bool is_standard_stream(const struct darshan_log *log, const struct log_file *file)
+bool is_standard_stream(const struct darshan_log *log, const struct log_file *file)
 {
     return file->id == 15920181672442173319U || file->id == 7238257241479193519U ||
            file->id == 14734109647742566553U ||
@@ -87,12 +160,31 @@ static void find_ranks(struct file_use *use, const struct darshan_log *log)
                     usage->flows[!use->operation]->bytes > 0;
     if (may_swap || !(use->issued->is_even || (is_main && active == use->ranks)))
         use->ranks_sureness = SURE_LIKELY;
-    if (!use->is_collective && use->level != MODULE_STDIO && shows_one_rank(use->received)) {
+    if (use->issued->collective_calls + use->issued->nonblocking_calls == 0 &&
+        use->level != MODULE_STDIO && shows_one_rank(use->received)) {
         use->ranks = 1;
         use->ranks_sureness = SURE_EXACT;
     }
     if (use->ranks == 1)
         use->lead_rank = NO_RANK;
+}
+
+/* Darshan counts the non-blocking calls of both kinds together. They were collective if the data
+ * then passed through fewer ranks or in larger pieces, and else the log cannot tell. */
+static void find_collective(struct file_use *use)
+{
+    const struct access_stats *issued = use->issued;
+    double candidates = issued->collective_calls + issued->nonblocking_calls;
+    bool is_regrouped = 2 * use->received->ranks <= use->ranks ||
+                        request_size(use->received) > 1.2 * request_size(issued);
+    bool is_mixed = 2 * candidates < request_count(issued) && has_main_size(issued);
+    use->is_aggregated = candidates > 0 && is_regrouped && !is_mixed;
+    use->is_collective = use->is_aggregated || (issued->collective_calls > 0 && !is_mixed &&
+                                                2 * issued->collective_calls >= issued->bulk_calls);
+    if (issued->nonblocking_calls > issued->calls / 2)
+        use->collective_sureness = use->is_aggregated ? SURE_LIKELY : SURE_GUESS;
+    else if (is_mixed && candidates > 0)
+        use->collective_sureness = SURE_LIKELY;
 }
 
 static struct file_use describe_use(const struct darshan_log *log, const struct log_file *file,
@@ -104,14 +196,10 @@ static struct file_use describe_use(const struct darshan_log *log, const struct 
     /* In a partial log the ranks that moved the data may have had no room for its record. */
     if (level == MODULE_MPIIO && posix && posix->flows[operation]->bytes > use.issued->bytes / 2)
         use.received = posix->flows[operation];
-    use.is_collective = use.issued->collective_calls > 0 &&
-                        2 * use.issued->collective_calls >= use.issued->bulk_calls;
+    use.is_python = operation == OPERATION_READ && is_python_module(log_file_name(log, file));
     find_api(&use, log);
     find_ranks(&use, log);
-    use.is_aggregated = use.issued->collective_calls > 0 &&
-                        (2 * use.received->ranks <= use.ranks ||
-                         request_size(use.received) > 1.2 * request_size(use.issued));
-    use.is_collective |= use.is_aggregated;
+    find_collective(&use);
     return use;
 }
 

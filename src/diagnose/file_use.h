@@ -18,8 +18,9 @@ struct file_use {
     const struct access_stats *issued;   /* by the program: at the MPI-IO level if there is one */
     const struct access_stats *received; /* at the POSIX level; `issued` if that was not recorded */
     enum log_api api;
-    enum sureness api_sureness, ranks_sureness;
+    enum sureness api_sureness, ranks_sureness, collective_sureness;
     uint32_t ranks, lead_rank; /* how many moved data, and the lowest of them */
+    bool is_python;            /* a module that was read */
     bool is_collective;
     bool is_aggregated; /* MPI-IO passed the data through fewer ranks, or in other pieces */
 };
@@ -28,9 +29,19 @@ struct file_use {
 scast_status file_uses_list(struct file_use **out, size_t *count, struct arena *arena,
                             const struct darshan_log *log, scast_error *err);
 
-/* The size that carries most bytes. Where none carries half, the mean of the larger requests. */
+/* The size that most of the work is done in, or else the mean of the larger requests. */
 double request_size(const struct access_stats *flow);
+double request_count(const struct access_stats *flow); /* of that size */
 enum sureness request_size_sureness(const struct access_stats *flow);
+
+/* Adds the counts, the extents and the ranks' time of another file. */
+void flow_add(struct access_stats *sum, const struct access_stats *flow);
+
+/* The part of a file's metadata time that went to opens and stats, and not to seeks or to data. */
+double open_time_share(const struct file_usage *usage);
+
+bool is_standard_stream(const struct darshan_log *log, const struct log_file *file);
+bool is_python_module(const char *path);
 
 /* The highest offset that this use reached, which stands in for the size of the file. */
 double file_use_extent(const struct file_use *use);

@@ -1,43 +1,77 @@
 #include "diagnose/findings.h"
 
 #include "base/units.h"
+#include "diagnose/symptom.h"
 
 /* I/O is too little to matter if it takes under a second, or under a minute and 1% of the run. */
 static const double LITTLE_SHARE = 0.01;
 static const double LITTLE_SECONDS = 1;
 static const double MAX_METADATA_SHARE = 0.5;
-static const double TINY_REQUEST = 4 * KIB; /* a page */
-static const double LARGE_FILE = 1024 * MIB;
-static const double STRAGGLER_RATIO = 4;
 static const double USUAL_STRIPE = MIB;
 static const double LARGEST_USUAL_STRIPE = 4 * MIB;
 
+static const struct {
+    const char *key, *title;
+} NAMES[FINDING_COUNT] = {
+    [FINDING_CACHED] = {"cached", "Served by a cache"},
+    [FINDING_PYTHON_IMPORTS] = {"python_imports", "Python imports"},
+    [FINDING_MANY_FILES] = {"many_files", "Many files"},
+    [FINDING_METADATA] = {"metadata", "Opens and stats"},
+    [FINDING_DATA_SIEVING] = {"data_sieving", "Data sieving"},
+    [FINDING_SPARSE_WRITES] = {"sparse_writes", "Writes with holes"},
+    [FINDING_INDEPENDENT_IO] = {"independent_io", "Small independent MPI-IO calls"},
+    [FINDING_RANDOM_ACCESS] = {"random_access", "Random access"},
+    [FINDING_TINY_REQUESTS] = {"tiny_requests", "Tiny requests"},
+    [FINDING_FREQUENT_SYNC] = {"frequent_sync", "Frequent syncs"},
+    [FINDING_STDIO] = {"stdio", "Data through stdio"},
+    [FINDING_REDUNDANT_READS] = {"redundant_reads", "The same data read again and again"},
+    [FINDING_SLOW_TARGET] = {"slow_target", "A slow storage target"},
+    [FINDING_RANK_IMBALANCE] = {"rank_imbalance", "One rank moves far more than the others"},
+    [FINDING_STRAGGLERS] = {"stragglers", "Some processes are far slower"},
+    [FINDING_SINGLE_PROCESS] = {"single_process", "One process does the I/O"},
+    [FINDING_ONE_STRIPE] = {"one_stripe", "A shared file on one stripe"},
+    [FINDING_FEW_STRIPES] = {"few_stripes", "Too few stripes"},
+    [FINDING_MANY_STRIPES] = {"many_stripes", "Too many stripes"},
+    [FINDING_FEW_WRITERS] = {"few_writers", "Few MPI-IO aggregators"},
+    [FINDING_COLLECTIVE_OVERHEAD] = {"collective_overhead", "Time inside collective calls"},
+    [FINDING_MISALIGNED] = {"misaligned", "Misaligned writes"},
+    [FINDING_UNSTRIPED] = {.key = "unstriped_filesystem"},
+    [FINDING_LITTLE_IO] = {.key = "little_io"},
+    [FINDING_SMALL_FILES] = {.key = "small_files"},
+    [FINDING_FEW_AGGREGATORS] = {.key = "few_aggregators"},
+    [FINDING_PARTIAL] = {.key = "partial"},
+    [FINDING_NO_MODEL] = {.key = "no_model"},
+    [FINDING_NODES_UNKNOWN] = {.key = "nodes_unknown"},
+    [FINDING_LAYOUT_UNKNOWN] = {.key = "layout_unknown"},
+    [FINDING_TARGETS_UNKNOWN] = {.key = "targets_unknown"},
+    [FINDING_UNLIKE_MODEL] = {.key = "unlike_model"},
+    [FINDING_PROGRESSIVE] = {.key = "progressive"},
+    [FINDING_NO_COMMAND] = {.key = "no_command"},
+    [FINDING_NOT_ALLOWED] = {.key = "not_allowed"},
+    [FINDING_ROMIO_WRITERS] = {.key = "romio_writers"},
+    [FINDING_SAME_FILES] = {.key = "same_files"},
+    [FINDING_SHARED_DIRECTORY] = {.key = "shared_directory"},
+};
+
 const char *finding_key(enum finding finding)
 {
-    static const char *const keys[FINDING_COUNT] = {
-        [FINDING_UNSTRIPED] = "unstriped_filesystem",
-        [FINDING_LITTLE_IO] = "little_io",
-        [FINDING_METADATA] = "metadata",
-        [FINDING_SMALL_FILES] = "small_files",
-        [FINDING_TINY_REQUESTS] = "tiny_requests",
-        [FINDING_SINGLE_PROCESS] = "single_process",
-        [FINDING_STRAGGLERS] = "stragglers",
-        [FINDING_ONE_STRIPE] = "one_stripe",
-        [FINDING_FEW_AGGREGATORS] = "few_aggregators",
-        [FINDING_PARTIAL] = "partial",
-        [FINDING_NO_MODEL] = "no_model",
-        [FINDING_NODES_UNKNOWN] = "nodes_unknown",
-        [FINDING_LAYOUT_UNKNOWN] = "layout_unknown",
-        [FINDING_TARGETS_UNKNOWN] = "targets_unknown",
-        [FINDING_UNLIKE_MODEL] = "unlike_model",
-        [FINDING_PROGRESSIVE] = "progressive",
-        [FINDING_NO_COMMAND] = "no_command",
-        [FINDING_NOT_ALLOWED] = "not_allowed",
-        [FINDING_ROMIO_WRITERS] = "romio_writers",
-        [FINDING_SAME_FILES] = "same_files",
-        [FINDING_SHARED_DIRECTORY] = "shared_directory",
-    };
-    return keys[finding];
+    return NAMES[finding].key;
+}
+
+const char *cause_title(enum finding finding)
+{
+    return NAMES[finding].title;
+}
+
+bool time_matters(double seconds, double run_seconds)
+{
+    return seconds >= LITTLE_SECONDS && !(seconds < LITTLE_SHARE * run_seconds && seconds < 60);
+}
+
+static void add_symptoms(struct findings *out, const struct symptom *symptom)
+{
+    for (; symptom; symptom = symptom->next)
+        out->of[symptom->code] = symptom->evidence;
 }
 
 bool group_matters(const struct file_group *group, const struct job_profile *profile)
@@ -59,7 +93,7 @@ bool group_is_small(const struct file_group *group)
 
 static void find_in_time(struct findings *out, double seconds, double run_share, double meta_share)
 {
-    if (seconds < LITTLE_SECONDS || (run_share < LITTLE_SHARE && seconds < 60))
+    if (!time_matters(seconds, seconds / run_share))
         out->of[FINDING_LITTLE_IO] = phrase_of(
             "There is little I/O: %s s%s.", figure_shown(seconds).text,
             is_known(run_share) ? phrase_of(", %.1f%% of the run time", 100 * run_share).text : "");
@@ -90,6 +124,7 @@ void findings_of_job(struct findings *out, const struct job_profile *profile)
         find_in_time(out, profile->io_seconds,
                      log->run_seconds > 0 ? profile->io_seconds / log->run_seconds : NAN,
                      profile->meta_share);
+    add_symptoms(out, profile->symptoms);
 }
 
 void findings_of_group(struct findings *out, const struct file_group *group)
@@ -105,28 +140,7 @@ void findings_of_group(struct findings *out, const struct file_group *group)
         out->of[FINDING_SMALL_FILES] =
             phrase_of("No file is used beyond its first %s, which is within one stripe.",
                       size_shown(group->largest_size).text);
-    /* The C library gathers the small requests of a stream, but their calls still cost the time. */
-    if (group->received_size <= TINY_REQUEST)
-        out->of[FINDING_TINY_REQUESTS] =
-            phrase_of("The requests are tiny, %s each, so the time goes to the calls. Gather them "
-                      "into larger ones.",
-                      size_shown(group->received_size).text);
-    if (value[FEATURE_PROCS] == 1)
-        out->of[FINDING_SINGLE_PROCESS] =
-            phrase_of("There is a single %s, and one process can keep few targets busy.", role);
-    bool is_even = group->largest_size * (double)group->files < 1.5 * group_bytes(group);
-    if (value[FEATURE_FILESTRATEGY] == FILE_PER_PROCESS && is_even &&
-        group->seconds >= LITTLE_SECONDS &&
-        group->seconds > STRAGGLER_RATIO * group->mean_seconds && group->mean_seconds > 0)
-        out->of[FINDING_STRAGGLERS] =
-            phrase_of("The slowest process took %.0f times as long as the average for as much "
-                      "data. Look for a slow or crowded target or node.",
-                      group->seconds / group->mean_seconds);
-    if ((striping.count == 1 || group->largest_size <= (double)striping.stripe_size) &&
-        value[FEATURE_FILESTRATEGY] == SHARED_FILE && group->largest_size >= LARGE_FILE)
-        out->of[FINDING_ONE_STRIPE] = phrase_of(
-            "A shared file of %s lies on one stripe, so one target serves all %.0f processes.",
-            size_shown(group->largest_size).text, group->ranks_per_file);
+    add_symptoms(out, group->symptoms);
     if (group->is_aggregated && group->received_ranks == 1 && group->ranks_per_file > 1)
         out->of[FINDING_FEW_AGGREGATORS] =
             phrase_of("MPI-IO passed all the data through one %s%s.", role,

@@ -4,17 +4,34 @@
 #include "diagnose/profile.h"
 
 enum finding {
-    /* Striping is not the cause. */
-    FINDING_UNSTRIPED,
-    FINDING_LITTLE_IO,
+    /* What the rules find. Each is a cause where it costs time. */
+    FINDING_CACHED,
+    FINDING_PYTHON_IMPORTS,
+    FINDING_MANY_FILES,
     FINDING_METADATA,
-    FINDING_SMALL_FILES,
+    FINDING_DATA_SIEVING,
+    FINDING_SPARSE_WRITES,
+    FINDING_INDEPENDENT_IO,
+    FINDING_RANDOM_ACCESS,
     FINDING_TINY_REQUESTS,
-    FINDING_SINGLE_PROCESS,
+    FINDING_FREQUENT_SYNC,
+    FINDING_STDIO,
+    FINDING_REDUNDANT_READS,
+    FINDING_SLOW_TARGET,
+    FINDING_RANK_IMBALANCE,
     FINDING_STRAGGLERS,
+    FINDING_SINGLE_PROCESS,
+    FINDING_ONE_STRIPE,
+    FINDING_FEW_STRIPES,
+    FINDING_MANY_STRIPES,
+    FINDING_FEW_WRITERS,
+    FINDING_COLLECTIVE_OVERHEAD,
+    FINDING_MISALIGNED,
     CAUSE_COUNT,
-    /* Striping may be the cause. */
-    FINDING_ONE_STRIPE = CAUSE_COUNT,
+    /* Facts that cost nothing. */
+    FINDING_UNSTRIPED = CAUSE_COUNT,
+    FINDING_LITTLE_IO,
+    FINDING_SMALL_FILES,
     FINDING_FEW_AGGREGATORS,
     /* Reasons for care. */
     FINDING_PARTIAL,
@@ -44,6 +61,12 @@ static inline bool has_finding(const struct findings *findings, enum finding fin
 }
 
 const char *finding_key(enum finding finding);
+
+/* A few words for a heading, such as "Tiny requests". Only for those below CAUSE_COUNT. */
+const char *cause_title(enum finding finding);
+
+/* Whether that much of a run would be noticed. `run_seconds` may be NAN. */
+bool time_matters(double seconds, double run_seconds);
 
 /* These add to the findings that `out` already has. */
 void findings_of_job(struct findings *out, const struct job_profile *profile);

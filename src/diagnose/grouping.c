@@ -4,163 +4,13 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "diagnose/spatiality.h"
 
 /* With fewer requests than this, similar files can seem to differ in spatiality by chance. */
 enum { MIN_REQUESTS = 64 };
 
 /* Sizes that are more doublings apart than this, with none between, go into separate groups. */
 enum { MAX_GAP_DOUBLINGS = 3 };
-
-/* The POSIX level moves this much more than was asked for only under data sieving. */
-static const double MIN_SIEVING_RATIO = 1.2;
-
-/* Starts as {0}. Small files say little each, so their evidence is summed. */
-struct spatial_evidence {
-    double bytes[3]; /* that point to each spatiality */
-    double bytes_by_sureness[SURE_UNKNOWN];
-    double requests, adjoining, backward;
-};
-
-struct spatiality_vote {
-    unsigned spatiality;
-    enum sureness sureness;
-};
-
-static struct spatiality_vote strided_if(bool is_strided, enum sureness sureness)
-{
-    return (struct spatiality_vote){.spatiality = is_strided ? STRIDED : CONTIGUOUS,
-                                    .sureness = sureness};
-}
-
-/* Segments of a shared file make every rank jump. In a file of its own a rank may jump now and
- * then, past a header, and still be contiguous. */
-static bool jumps_enough(double jumps, double requests, double ranks, double passes)
-{
-    return jumps >= larger(2, 0.75 * ranks * passes) && (ranks > 1 || jumps >= requests / 10);
-}
-
-static struct spatiality_vote by_trace(struct spatial_evidence *evidence,
-                                       const struct file_use *use,
-                                       const struct request_order *steps)
-{
-    double all = (double)steps->adjoining + steps->forward + steps->backward;
-    evidence->requests += all;
-    evidence->adjoining += steps->adjoining;
-    evidence->backward += steps->backward;
-    /* A trace of MPI-IO shows where a call starts, and not the holes within it. */
-    return strided_if(jumps_enough(steps->forward, all, use->ranks, 1),
-                      use->is_aggregated ? SURE_LIKELY : SURE_EXACT);
-}
-
-/* An aggregator covers all that one call of every rank spans. If the ranks' blocks are b apart and
- * their requests t long, that is (P - 1) b + t bytes for P t, which gives b. */
-static struct spatiality_vote by_aggregation(const struct file_use *use,
-                                             const struct darshan_log *log)
-{
-    const struct file_usage *mpiio = log_file_usage(log, use->file, MODULE_MPIIO);
-    const struct file_usage *posix = log_file_usage(log, use->file, MODULE_POSIX);
-    /* Reads of a file that was also written include those that filled holes. */
-    size_t operation = mpiio->flows[OPERATION_WRITE]->collective_calls > 0 &&
-                               posix->flows[OPERATION_WRITE]->bytes > 0
-                           ? OPERATION_WRITE
-                           : use->operation;
-    const struct access_stats *issued = mpiio->flows[operation];
-    const struct access_stats *received = posix->flows[operation];
-    double request = request_size(issued);
-    double ranks = larger(use->ranks, 2);
-    double excess = received->bytes / issued->bytes;
-    double block =
-        excess > MIN_SIEVING_RATIO ? request * (excess * ranks - 1) / (ranks - 1) : request;
-    bool is_seen_whole = block < request_size(received) - request / 2;
-    return strided_if(is_seen_whole && received->extent > 1.5 * ranks * block, SURE_GUESS);
-}
-
-static struct spatiality_vote by_counters(struct spatial_evidence *evidence,
-                                          const struct file_use *use,
-                                          const struct file_usage *posix)
-{
-    const struct access_stats *flow = use->received;
-    double size = request_size(flow);
-    double requests =
-        request_size_sureness(flow) == SURE_GUESS ? flow->bulk_calls : flow->sizes[0].count;
-    double rounds = larger(round(use->issued->bytes / larger(flow->extent, 1)), 1);
-    /* Beginning at offset 0 counts as going back, and so may each small request. */
-    evidence->requests += flow->calls;
-    evidence->adjoining += flow->consecutive;
-    evidence->backward +=
-        larger(requests - flow->sequential - smaller(rounds, larger(posix->opens, 1)), 0);
-
-    double jumps = 0;
-    for (size_t i = 0; posix->gaps && i < MAX_TALLIES; i++)
-        if (posix->gaps[i].bytes >= size / 2)
-            jumps = larger(jumps, posix->gaps[i].count);
-    jumps = smaller(jumps, flow->sequential - flow->consecutive); /* gaps count reads and writes */
-    double passes = larger(smaller(rounds, posix->opens / use->ranks), 1);
-    /* HDF5 jumps between its data and its metadata as well. */
-    bool are_of_data =
-        use->file->dataset_bytes == 0 || (jumps >= requests / 4 && jumps > 2 * passes);
-    return strided_if(are_of_data && jumps_enough(jumps, requests, use->ranks, passes),
-                      SURE_LIKELY);
-}
-
-static bool is_traced(const struct access_stats *flow)
-{
-    double steps = (double)flow->steps.adjoining + flow->steps.forward + flow->steps.backward;
-    return steps > 0 && steps + flow->ranks >= flow->bulk_calls / 2;
-}
-
-/* ROMIO reads before HDF5's collective writes, and past the end of the file each such read leaves a
- * gap in the counters that the program never made. */
-static bool reads_before_writing(const struct file_use *use, const struct darshan_log *log)
-{
-    const struct file_usage *mpiio = log_file_usage(log, use->file, MODULE_MPIIO);
-    double writes = mpiio ? mpiio->flows[OPERATION_WRITE]->collective_calls : 0;
-    return writes > 0 && log_file_usage(log, use->file, MODULE_POSIX)->switches >= writes;
-}
-
-static struct spatiality_vote classify(struct spatial_evidence *evidence,
-                                       const struct file_use *use, const struct darshan_log *log)
-{
-    const struct file_usage *posix = log_file_usage(log, use->file, MODULE_POSIX);
-    const struct log_file *file = use->file;
-    bool is_sieved = !use->is_aggregated && use->operation == OPERATION_WRITE &&
-                     use->received->bytes > MIN_SIEVING_RATIO * use->issued->bytes;
-    /* Ranks that each have a part of several datasets jump from one to the next. */
-    if (is_sieved || (use->ranks > 1 && file->dataset_bytes > 1.5 * file->largest_dataset_bytes))
-        return strided_if(true, SURE_LIKELY);
-    /* The POSIX level has the better trace, but it shows the program only if MPI-IO added no
-     * requests of its own. */
-    bool is_passed_on = !use->is_aggregated && use->received->bytes < 1.01 * use->issued->bytes;
-    const struct access_stats *own = is_passed_on ? use->received : use->issued;
-    if (is_traced(own))
-        return by_trace(evidence, use, &own->steps);
-    if (!posix || use->received != posix->flows[use->operation])
-        return strided_if(false, SURE_GUESS); /* no other level keeps offsets */
-    if (!use->is_aggregated && file->dataset_bytes > 0 && reads_before_writing(use, log))
-        return strided_if(false, SURE_GUESS);
-    return use->is_aggregated ? by_aggregation(use, log) : by_counters(evidence, use, posix);
-}
-
-static void spatial_evidence_add(struct spatial_evidence *evidence, const struct file_use *use,
-                                 const struct darshan_log *log)
-{
-    struct spatiality_vote vote = classify(evidence, use, log);
-    evidence->bytes[vote.spatiality] += use->issued->bytes;
-    evidence->bytes_by_sureness[vote.sureness] += use->issued->bytes;
-}
-
-/* CONTIGUOUS, STRIDED or RANDOM_ACCESS. README.md gives the rules. */
-static unsigned spatiality_of(enum sureness *sureness, const struct spatial_evidence *evidence)
-{
-    *sureness = SURE_EXACT;
-    for (size_t s = 0; s < SURE_UNKNOWN; s++)
-        if (evidence->bytes_by_sureness[s] > evidence->bytes_by_sureness[*sureness])
-            *sureness = (enum sureness)s;
-    if (evidence->backward >= larger(2, evidence->requests / 10) &&
-        evidence->adjoining < evidence->requests / 2)
-        return RANDOM_ACCESS;
-    return evidence->bytes[STRIDED] > evidence->bytes[CONTIGUOUS] ? STRIDED : CONTIGUOUS;
-}
 
 const struct mount *log_mount_of(const struct darshan_log *log, const char *path)
 {
@@ -211,6 +61,7 @@ static bool group_by_kind(uint32_t *group_of, size_t *group_count, const struct 
 {
     struct keyset kinds = {.key_size = 2 * sizeof(uint64_t)};
     uint64_t key[2] = {0, 0};
+    const uint64_t python[2] = {0, UINT64_MAX};
     const char *last = "";
     size_t last_length = SIZE_MAX;
     bool has_room = true;
@@ -221,8 +72,8 @@ static bool group_by_kind(uint32_t *group_of, size_t *group_count, const struct 
             key[0] = directory_hash(log, name, length);
         last = name;
         last_length = length;
-        key[1] = behaviour_key(&uses[i], log);
-        has_room = keyset_add(&kinds, key, &group_of[i]);
+        key[1] = uses[i].is_python ? 0 : behaviour_key(&uses[i], log);
+        has_room = keyset_add(&kinds, uses[i].is_python ? python : key, &group_of[i]);
     }
     *group_count = kinds.count;
     keyset_free(&kinds);
@@ -231,6 +82,8 @@ static bool group_by_kind(uint32_t *group_of, size_t *group_count, const struct 
 
 static unsigned doublings(const struct file_use *use, bool of_request)
 {
+    if (use->is_python)
+        return 0;
     return (unsigned)smaller(ilogb(of_request ? request_size(use->issued) : use->issued->bytes),
                              63);
 }
@@ -321,7 +174,7 @@ static scast_status find_names(struct file_group *group, struct job_profile *pro
 
 /* Files with the same lowest rank are taken to be used one after another, and others at once. */
 struct file_sequence {
-    double ranks, seconds;
+    double ranks, seconds, received_seconds, bytes;
 };
 
 /* `sequences` is scratch space with one for each rank. */
@@ -340,7 +193,11 @@ static void find_sharing(struct file_group *group, struct file_sequence *sequenc
         ranks += larger(use->ranks - sequence->ranks, 0);
         sequence->ranks = larger(use->ranks, sequence->ranks);
         sequence->seconds += use->issued->seconds;
-        group->seconds = larger(group->seconds, sequence->seconds);
+        sequence->received_seconds += use->received->seconds;
+        sequence->bytes += use->issued->busiest_bytes;
+        group->seconds = group->issued.seconds = larger(group->seconds, sequence->seconds);
+        group->received.seconds = larger(group->received.seconds, sequence->received_seconds);
+        group->issued.busiest_bytes = larger(group->issued.busiest_bytes, sequence->bytes);
         group->ranks_per_file = larger(group->ranks_per_file, use->ranks);
         sureness = less_sure(sureness, use->ranks_sureness);
     }
@@ -367,24 +224,49 @@ static void find_nodes(struct file_group *group, const struct job_profile *profi
                     profile->nodes_sureness == SURE_EXACT ? SURE_AT_MOST : SURE_GUESS);
 }
 
+/* What the file system read beyond the program's own reads served to fill holes in its writes. */
+static void add_hole_reads(struct file_group *group, const struct file_use *use,
+                           const struct file_usage *posix, const struct darshan_log *log)
+{
+    const struct access_stats *reads = posix->flows[OPERATION_READ];
+    const struct access_stats *asked =
+        log_file_usage(log, use->file, MODULE_MPIIO)->flows[OPERATION_READ];
+    if (4 * posix->switches < use->received->calls)
+        return;
+    group->hole_reads.bytes += larger(reads->bytes - asked->bytes, 0);
+    group->hole_reads.calls += larger(reads->calls - asked->calls, 0);
+    group->hole_reads.seconds += asked->bytes > 0 ? 0 : reads->seconds;
+}
+
+static void sum_files(struct file_group *group, const struct darshan_log *log)
+{
+    double rank_open_seconds = 0;
+    for (size_t i = 0; i < group->files; i++) {
+        const struct file_use *use = group->uses[i];
+        bool is_passed_on = use->received != use->issued;
+        const struct file_usage *lowest =
+            log_file_usage(log, use->file, is_passed_on ? MODULE_POSIX : use->level);
+        flow_add(&group->issued, use->issued);
+        flow_add(&group->received, use->received);
+        group->opens += lowest->opens;
+        rank_open_seconds += use->received->rank_meta_seconds * open_time_share(lowest);
+        if (is_passed_on && use->operation == OPERATION_WRITE)
+            add_hole_reads(group, use, lowest, log);
+    }
+    if (group->issued.rank_seconds > 0)
+        group->open_seconds =
+            group->seconds * smaller(rank_open_seconds / group->issued.rank_seconds, 1);
+}
+
 static void find_access(struct file_group *group, const struct darshan_log *log,
                         const struct group_members *m)
 {
-    struct access_stats sum = {.bytes = 0};
+    const struct access_stats *sum = &group->issued;
     struct spatial_evidence evidence = {.requests = 0};
-    for (size_t i = 0; i < m->count; i++) {
-        const struct access_stats *flow = m->uses[i]->issued;
-        sum.bytes += flow->bytes;
-        sum.calls += flow->calls;
-        sum.bulk_calls += flow->bulk_calls;
-        sum.rank_seconds += flow->rank_seconds;
-        sum.rank_meta_seconds += flow->rank_meta_seconds;
-        for (size_t t = 0; t < MAX_TALLIES && flow->sizes[t].count > 0; t++)
-            tally_add(sum.sizes, flow->sizes[t]);
+    for (size_t i = 0; i < m->count; i++)
         spatial_evidence_add(&evidence, m->uses[i], log);
-    }
-    enum sureness sureness = request_size_sureness(&sum);
-    double size = request_size(&sum);
+    enum sureness sureness = request_size_sureness(sum);
+    double size = request_size(sum);
     /* HDF5's small requests can push a few large ones out of Darshan's list of common sizes. */
     double slab = m->largest->file->dataset_request;
     if (sureness == SURE_GUESS && fabs(slab - size) < size / 2)
@@ -394,10 +276,10 @@ static void find_access(struct file_group *group, const struct darshan_log *log,
     unsigned spatiality = spatiality_of(&sureness, &evidence);
     set_feature(group, FEATURE_SPATIALITY, spatiality, sureness);
     /* A module that ran out of room lacks whole files, so the total is a lower bound. */
-    set_feature(group, FEATURE_TOTALDATA, sum.bytes,
+    set_feature(group, FEATURE_TOTALDATA, sum->bytes,
                 log->modules[m->largest->level].partial ? SURE_AT_LEAST : SURE_EXACT);
-    group->mean_seconds = sum.rank_seconds / group->pattern.value[FEATURE_PROCS];
-    group->meta_share = sum.rank_seconds > 0 ? sum.rank_meta_seconds / sum.rank_seconds : 0;
+    group->mean_seconds = sum->rank_seconds / group->pattern.value[FEATURE_PROCS];
+    group->meta_share = sum->rank_seconds > 0 ? sum->rank_meta_seconds / sum->rank_seconds : 0;
 }
 
 static bool was_written(const struct darshan_log *log, const struct log_file *file)
@@ -421,10 +303,11 @@ static void describe_largest(struct file_group *group, const struct darshan_log 
     group->is_aggregated = use->is_aggregated;
     group->received_size = request_size(use->received);
     group->received_ranks = fmin(use->received->ranks, use->ranks);
+    group->is_python = use->is_python;
     group->api = use->api;
     group->sureness[FEATURE_API] = use->api_sureness;
     set_feature(group, FEATURE_OPERATION, (double)use->operation, SURE_EXACT);
-    set_feature(group, FEATURE_COLLECTIVE, use->is_collective, SURE_EXACT);
+    set_feature(group, FEATURE_COLLECTIVE, use->is_collective, use->collective_sureness);
 }
 
 static scast_status summarize(struct file_group *out, struct job_profile *profile,
@@ -432,13 +315,14 @@ static scast_status summarize(struct file_group *out, struct job_profile *profil
                               scast_error *err)
 {
     const struct darshan_log *log = profile->log;
-    *out = (struct file_group){.pattern = pattern_unknown(), .files = m->count};
+    *out = (struct file_group){.pattern = pattern_unknown(), .files = m->count, .uses = m->uses};
     describe_largest(out, log, m->largest);
     find_sharing(out, sequences, log, m);
-    find_access(out, log, m);
-    find_nodes(out, profile);
     /* The threads of one rank can together spend longer in calls than the job ran. */
     out->seconds = log->run_seconds > 0 ? fmin(out->seconds, log->run_seconds) : out->seconds;
+    sum_files(out, log);
+    find_access(out, log, m);
+    find_nodes(out, profile);
     out->run_share = log->run_seconds > 0 ? out->seconds / log->run_seconds : NAN;
     return find_names(out, profile, m, err);
 }
@@ -459,13 +343,13 @@ scast_status profile_find_groups(struct job_profile *profile, struct arena *scra
     struct file_use *uses;
     size_t use_count;
     size_t count;
-    TRY(file_uses_list(&uses, &use_count, scratch, profile->log, err));
+    TRY(file_uses_list(&uses, &use_count, &profile->arena, profile->log, err));
     uint32_t *group_of = ARENA_NEW(scratch, uint32_t, use_count);
     TRY_MEMORY(group_of && group_by_kind(group_of, &count, uses, use_count, profile->log) &&
                    split_at_gaps(group_of, &count, uses, use_count, true) &&
                    split_at_gaps(group_of, &count, uses, use_count, false),
                err);
-    const struct file_use **room = ARENA_NEW(scratch, const struct file_use *, use_count);
+    const struct file_use **room = ARENA_NEW(&profile->arena, const struct file_use *, use_count);
     struct group_members *lists = ARENA_NEW(scratch, struct group_members, count);
     profile->groups = ARENA_NEW(&profile->arena, struct file_group, size_min(count, MAX_GROUPS));
     struct file_sequence *sequences = ARENA_NEW(scratch, struct file_sequence, profile->log->procs);

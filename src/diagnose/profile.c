@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "diagnose/grouping.h"
+#include "diagnose/rules.h"
 
 /* A trace names only the hosts of ranks that did I/O, so the user's figure counts for more. */
 static scast_status find_nodes(struct job_profile *profile, const struct node_hints *hints,
@@ -86,6 +87,8 @@ scast_status profile_load(struct job_profile *out, const char *path, const struc
     find_time(out);
     struct arena scratch = {0};
     scast_status status = profile_find_groups(out, &scratch, err);
+    if (status == SCAST_OK)
+        status = apply_rules(out, &scratch, err);
     arena_free(&scratch);
     return status;
 }

@@ -34,6 +34,16 @@ struct file_group {
 
     bool is_aggregated;
     double received_size, received_ranks; /* below MPI-IO, on the largest file */
+
+    const struct file_use **uses; /* one for each file */
+    /* Sums over the files. Their `seconds` and `busiest_bytes` are of the files of one rank. */
+    struct access_stats issued, received;
+    struct access_stats hole_reads; /* that MPI-IO added to the writes */
+    double opens;
+    double open_seconds; /* the part of `seconds` in opens and stats */
+    bool is_python;      /* modules that were imported, from whichever folder */
+
+    struct symptom *symptoms; /* a list, in the order of the rules */
 };
 
 /* What the user knows of a job's nodes. Starts as {0}. */
@@ -53,6 +63,7 @@ struct job_profile {
     double io_seconds, meta_share;
     size_t group_count, groups_left_out;
     struct file_group *groups; /* most bytes first */
+    struct symptom *symptoms;  /* of the job as a whole */
 };
 
 /* The caller frees `out` even on failure. The error does not name the file. */

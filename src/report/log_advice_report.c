@@ -5,6 +5,7 @@
 #include "advise/log_commands.h"
 #include "base/units.h"
 #include "report/advice_report.h"
+#include "report/causes_report.h"
 #include "report/model_report.h"
 
 static const char *const CURRENT_SOURCES[] = {
@@ -133,13 +134,12 @@ static void write_model_answer(struct buffer *buffer, const struct group_advice 
     bool has_gain = answer->has_current && is_known(answer->gain) &&
                     !has_finding(&a->findings, FINDING_SMALL_FILES) &&
                     !has_finding(&a->findings, FINDING_SAME_FILES);
-    if (is_known(a->saved) && (a->advised.count >= a->current.count || a->saved_low > 0))
-        buffer_paragraph(buffer, 3, "That %s %s s of the %s (%s%s).",
+    if (is_known(a->saved) && answer->gain_low >= 1)
+        buffer_paragraph(buffer, 3, "That %s %s s of the %s (%s).",
                          a->verdict == VERDICT_CHANGE ? "saves" : "may save",
                          span_shown(a->saved_low, a->saved_high).text,
-                         figure_shown(a->group->seconds).text, basis,
-                         a->saved_low < 0 ? "; below 0 is a loss" : "");
-    else if (is_known(a->saved) || (a->has_advised && has_gain))
+                         figure_shown(a->group->seconds).text, basis);
+    else if (a->has_advised && has_gain)
         buffer_paragraph(buffer, 3, "It %s run at %s times the speed (%s).",
                          answer->outlier_count > 0 ? "may" : "would",
                          span_shown(answer->gain_low, answer->gain_high).text, basis);
@@ -177,7 +177,7 @@ static bool have_same_source(const struct advisor *a, const struct advisor *b)
 static void write_text(struct buffer *buffer, const struct job_profile *profile,
                        const struct log_advice *advice, const struct schema *schema)
 {
-    write_job(buffer, profile, &advice->findings);
+    write_job(buffer, profile, &advice->diagnosis.findings);
     for (size_t i = 0; i < advice->count; i++) {
         const struct group_advice *a = &advice->groups[i];
         write_group(buffer, i + 1, a->group, schema);
@@ -233,10 +233,12 @@ void report_log_advice(struct buffer *buffer, enum format format, bool explains,
     if (explains)
         explanation_columns(&writer);
     const struct advisor *first = advice->count > 0 ? advice->groups->advisor : NULL;
-    result_begin(&writer,
-                 json_pack("{s:o, s:o}", "model", json_measured_model(first ? first->model : NULL),
-                           "job", json_job(profile)));
+    result_begin(&writer, json_pack("{s:o, s:o, s:o, s:o}", "causes", json_causes(profile, advice),
+                                    "findings", json_findings(&advice->diagnosis.findings), "model",
+                                    json_measured_model(first ? first->model : NULL), "job",
+                                    json_job(profile)));
     for (size_t i = 0; i < advice->count; i++)
-        result_add(&writer, json_group_advice(&advice->groups[i], &advice->findings, schema));
+        result_add(&writer,
+                   json_group_advice(&advice->groups[i], &advice->diagnosis.findings, schema));
     result_end(&writer);
 }

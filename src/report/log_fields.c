@@ -8,7 +8,7 @@ static const struct {
 } SURENESS[] = {{"exact", ""},          {"likely", "likely"}, {"at_least", "at least"},
                 {"at_most", "at most"}, {"guess", "a guess"}, {"unknown", "unknown"}};
 
-static json_t *json_findings(const struct findings *findings)
+json_t *json_findings(const struct findings *findings)
 {
     json_t *list = json_array();
     for (enum finding f = 0; f < FINDING_COUNT; f++)

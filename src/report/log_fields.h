@@ -5,6 +5,7 @@
 #include "diagnose/findings.h"
 #include "report/fields.h"
 
+json_t *json_findings(const struct findings *findings);
 json_t *json_job(const struct job_profile *profile);
 json_t *json_group(const struct file_group *group, const struct schema *schema);
 

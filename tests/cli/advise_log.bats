@@ -145,7 +145,7 @@ text() {
 @test "each file system of stripecast.conf judges its own files, and no other's" {
     printf '[scratch]\nmodel = %s\npath = /scratch/run\nmax_count = 4\n' "$SIMULATED" >stripecast.conf
     make-log job.darshan layout=-1:1 file=/scratch/run/f file=/scratch/other/f bytes=512M seconds=100
-    stripecast advise job.darshan --ppn 4 --format json | holds '[.advice[] | [.count, .verdict]] == [[4, "change"], [null, "no_advice"]]'
+    stripecast advise job.darshan --ppn 4 --format json | holds '[.advice[] | [.count, .verdict]] == [[4, "change"], [null, "try"]]'
     echo 'type = beegfs' >>stripecast.conf
     stripecast advise job.darshan --ppn 4 --format json |
         holds '.advice[0] | .outside[0].feature == "filesystem" and .advised_layout == null'
