@@ -64,3 +64,15 @@ json_t *json_unless_failed(json_t *value, struct arena *arena)
     json_decref(value);
     return NULL;
 }
+
+const char *json_text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+double json_number_at(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}

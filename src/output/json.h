@@ -22,3 +22,7 @@ json_t *json_unless_zero(uint64_t count); /* null for 0 */
 
 /* Null for NULL and "". The text is printable. */
 json_t *json_text(const char *text);
+
+/* The value under a key: "" if it is no string, and NAN if it is no number. */
+const char *json_text_at(const json_t *object, const char *key);
+double json_number_at(const json_t *object, const char *key);

@@ -1,0 +1,103 @@
+#include "report/reply.h"
+
+#include "base/units.h"
+#include "output/markdown.h"
+#include "report/causes_report.h"
+
+/* A longer reply is not read. The other causes are only named. */
+enum { MAX_TOLD_CAUSES = 3, MAX_TOLD_FILES = 3 };
+
+static void write_opening(struct buffer *buffer, const struct reply *reply)
+{
+    struct phrase id =
+        reply->job_id ? phrase_of(" %lld", (long long)reply->job_id) : phrase_of("%s", "");
+    buffer_add(buffer, "Hello,\n\nWe looked at the I/O of ");
+    if (reply->jobs > 1)
+        buffer_add(buffer, "%zu of your jobs that ran ", reply->jobs);
+    else
+        buffer_add(buffer, "your job%s, which ran ", id.text);
+    markdown_name(buffer, reply->program);
+    if (reply->jobs > 1)
+        buffer_add(buffer, ". The figures below are for one of them%s%s", *id.text ? ", job" : "",
+                   id.text);
+    buffer_add(buffer, ". It spent %s s", figure_shown(reply->io_seconds).text);
+    if (reply->run_seconds >= reply->io_seconds)
+        buffer_add(buffer, " of its %s s", figure_shown(reply->run_seconds).text);
+    buffer_add(buffer, " in I/O calls.");
+}
+
+static void write_files(struct buffer *buffer, const json_t *cause)
+{
+    const json_t *files = json_object_get(cause, "files");
+    size_t count = size_min(json_array_size(files), MAX_TOLD_FILES);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = json_string_value(json_array_get(files, i));
+        buffer_add(buffer, "%s", i == 0 ? " This concerns " : ", ");
+        markdown_name(buffer, name ? name : "");
+    }
+    if (count > 0)
+        buffer_add(buffer, "%s%s.", count < json_array_size(files) ? " and others" : "",
+                   file_count_shown(cause).text);
+}
+
+static void write_cause(struct buffer *buffer, size_t rank, const json_t *cause)
+{
+    buffer_add(buffer, "\n**%zu. ", rank);
+    markdown_text(buffer, json_text_at(cause, "title"));
+    buffer_add(buffer, ".** A fix may save %s (%s).\n\n", saving_shown(cause).text,
+               saving_basis_shown(cause));
+    markdown_text(buffer, json_text_at(cause, "evidence"));
+    write_files(buffer, cause);
+    buffer_add(buffer, "\n");
+    const json_t *steps = json_object_get(cause, "remedy_steps");
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        const json_t *step = json_array_get(steps, i);
+        const char *language = json_text_at(step, "language");
+        buffer_add(buffer, "\n");
+        markdown_text(buffer, json_text_at(step, "text"));
+        buffer_add(buffer, "\n");
+        if (*json_text_at(step, "snippet")) {
+            buffer_add(buffer, "\n");
+            markdown_block(buffer, word_in(language, "sh c python") ? language : "",
+                           json_text_at(step, "snippet"));
+        }
+    }
+}
+
+static void write_causes(struct buffer *buffer, const struct reply *reply)
+{
+    size_t count = json_array_size(reply->causes);
+    buffer_add(buffer, " %s\n",
+               count > 1 ? "Here is what slowed it, the costliest first."
+                         : "Here is what slowed it.");
+    for (size_t i = 0; i < count; i++) {
+        const json_t *cause = json_array_get(reply->causes, i);
+        if (i < MAX_TOLD_CAUSES) {
+            write_cause(buffer, i + 1, cause);
+            continue;
+        }
+        buffer_add(buffer, "%s", i == MAX_TOLD_CAUSES ? "\nLesser causes: " : "");
+        markdown_text(buffer, json_text_at(cause, "title"));
+        buffer_add(buffer, " (%s)%s", saving_shown(cause).text, i + 1 < count ? "; " : ".\n");
+    }
+    buffer_add(buffer, "\n%s%s", count > 1 ? SAVINGS_OVERLAP " " : "",
+               reply->is_partial ? "The log is partial, so there may be more than it shows. " : "");
+    buffer_add(buffer,
+               "If you try %s, please send us the Darshan log of that run, and we will check "
+               "what it brought.\n",
+               count > 1 ? "one of these" : "this");
+}
+
+void write_reply(struct buffer *buffer, const struct reply *reply)
+{
+    write_opening(buffer, reply);
+    if (json_array_size(reply->causes) > 0) {
+        write_causes(buffer, reply);
+    } else {
+        buffer_add(buffer, "\n\n");
+        markdown_text(buffer,
+                      reply->conclusion ? reply->conclusion : "We found no cause of slow I/O.");
+        buffer_add(buffer, "\n");
+    }
+    buffer_add(buffer, "\nBest regards\n");
+}
