@@ -25,17 +25,12 @@ void advice_report_add(struct buffer *buffer, struct advice_report *report,
                        const struct advice *advice);
 void advice_report_end(struct advice_report *report);
 
-json_t *json_advice(const struct advice_report *report, const struct advice *advice);
-
 /* That the advice goes by rule, for how many targets, and what a calibration would add. */
 struct phrase rule_notice(const struct advisor *advisor);
 
 /* The model as `describe` gives it, or null for the rule or NULL. */
 json_t *json_measured_model(const struct model *model);
 
-/* What --explain adds to the text. Writes nothing for advice without an explanation. */
-void write_explanation(struct buffer *buffer, size_t indent, const struct platform *platform,
-                       const struct schema *schema, const struct advice *advice);
-
-/* Adds the CSV columns of json_advice's explanation. */
-void explanation_columns(struct result_writer *writer);
+/* Whether the job has a feature that the measurements do not record. The rule records nothing, so
+ * for it these are only the features that it cannot weigh. */
+bool feature_is_unrecorded(const struct model *model, const struct advice *advice, size_t feature);

@@ -1,7 +1,7 @@
 #include "report/apply_report.h"
 
 #include "base/units.h"
-#include "report/advice_report.h"
+#include "report/advice_json.h"
 
 static json_t *json_layout(const struct layout *layout)
 {

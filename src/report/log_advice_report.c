@@ -4,8 +4,9 @@
 
 #include "advise/log_commands.h"
 #include "base/units.h"
-#include "report/advice_report.h"
+#include "report/advice_json.h"
 #include "report/causes_report.h"
+#include "report/explanation_report.h"
 #include "report/model_report.h"
 
 static const char *const CURRENT_SOURCES[] = {
