@@ -54,7 +54,7 @@ static scast_status load_into(struct held_log *held, const char *path, uint32_t 
                               scast_error *err)
 {
     struct job_profile *profile = &held->profile;
-    TRY(profile_load(profile, path, &(struct node_hints){.nodes = nodes}, UINT64_MAX, err));
+    TRY(profile_load(profile, path, &(struct node_hints){.nodes = nodes}, WITH_TRACES, err));
     held->patterns = ARENA_NEW(&profile->arena, struct held_pattern, profile->group_count);
     TRY_MEMORY(held->patterns, err);
     for (size_t i = 0; i < profile->group_count; i++)

@@ -62,8 +62,8 @@ static scast_status run_task(void *context, size_t index, size_t worker, scast_e
         return SCAST_OK;
     struct job_profile profile;
     struct log_advice advice;
-    scast_status status =
-        profile_load(&profile, task->path, &audit->options->hints, MAX_TRACE_BYTES, err);
+    scast_status status = profile_load(&profile, task->path, &audit->options->hints,
+                                       (struct log_options){.trace_budget = MAX_TRACE_BYTES}, err);
     task->result = status == SCAST_OK ? TASK_READ : TASK_SKIPPED;
     if (status == SCAST_OK)
         status = advise_log(&advice, &profile.arena, &profile, audit->options->advisors, true, err);

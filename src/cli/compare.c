@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "cli/job_flags.h"
 #include "cli/site_flags.h"
-#include "darshan/log_paths.h"
 #include "report/compare_report.h"
 
 static struct compare_flags {
@@ -29,22 +28,6 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION_ENCODING(AT(encoding)),
     {0}};
 
-static scast_status load_side(struct run_set *side, char *const *path,
-                              const struct node_hints *hints, scast_error *err)
-{
-    struct log_paths logs;
-    TRY(log_paths_find(&logs, &context->arena, path, 1, NULL, err));
-    if (logs.count == 0)
-        return FAIL(err, SCAST_EINPUT, "the folder %s has no Darshan log", shown(*path).text);
-    if (logs.count > MAX_COMPARED_LOGS)
-        return FAIL(err, SCAST_ELIMIT, "a folder has more than the limit of %d logs to compare",
-                    MAX_COMPARED_LOGS);
-    for (size_t i = 0; i < logs.count; i++)
-        TRY(load_profile(&side->runs[side->count++], context, logs.list[i], &options.flags, hints,
-                         err));
-    return SCAST_OK;
-}
-
 static struct noise_hints noise_hints(void)
 {
     const struct job_profile *first = work.sides[0].runs;
@@ -66,7 +49,8 @@ static scast_status run(scast_error *err)
     TRY(advisors_load(&work.advisors, &options.site, NULL, &options.flags.job, ANY_MODELS, err));
     TRY(load_node_hints(&hints, context, &options.flags, options.encoding, err));
     for (size_t when = 0; when < COUNT_OF(work.sides); when++)
-        TRY(load_side(&work.sides[when], &context->line.operands[when], &hints, err));
+        TRY(load_runs(&work.sides[when], context, context->line.operands[when], &options.flags,
+                      &hints, err));
     TRY(compare_runs(&comparison, &context->arena, work.sides, noise_hints(), err));
     report_comparison(&context->output, context->format, &comparison, schema);
     return SCAST_OK;

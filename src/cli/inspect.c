@@ -23,7 +23,8 @@ static scast_status run(scast_error *err)
 {
     const struct schema *schema;
     if (context->line.operand_count != 1)
-        return FAIL(err, SCAST_EINVAL, "name one Darshan log; audit takes many");
+        return FAIL(err, SCAST_EINVAL,
+                    "name one Darshan log, or the folder of one job; audit takes many");
     TRY(load_log(&work.profile, context, context->line.operands[0], &options.flags,
                  options.encoding, err));
     TRY(make_log_schema(&schema, context, err));
@@ -38,10 +39,11 @@ static void release(void)
 
 const struct command INSPECT_COMMAND = {
     .name = "inspect",
-    .usage = "LOG [OPTION...]",
+    .usage = "LOG|FOLDER [OPTION...]",
     .summary = "Show a job's access patterns, from its Darshan log",
-    .details = "Files that behave alike form a group, with its features, layout and speed. Most "
-               "logs do not show the nodes; give them with --nodes, --ppn or --sacct.",
+    .details = "Files that behave alike form a group, with its features, layout and speed. A job "
+               "with a log for each process is named by its folder. Most logs do not show the "
+               "nodes; give them with --nodes, --ppn or --sacct.",
     .examples = "  stripecast inspect job.darshan\n"
                 "  stripecast inspect job.darshan --ppn 64 --format json\n",
     .context = &options.context,

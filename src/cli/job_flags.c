@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "base/walk.h"
+#include "diagnose/comparison.h"
 
 #define AT(field) offsetof(struct job_flags, field)
 
@@ -98,12 +99,18 @@ scast_status load_node_hints(struct node_hints *out, struct context *context,
     return !sacct->rows || arena_own(&context->arena, sacct->rows) ? status : FAIL_MEMORY(err);
 }
 
-scast_status load_profile(struct job_profile *out, struct context *context, const char *path,
-                          const struct job_flags *flags, const struct node_hints *hints,
-                          scast_error *err)
+static struct log_options log_options_of(const struct job_flags *flags)
+{
+    return (struct log_options){.trace_budget = flags->no_traces ? 0 : UINT64_MAX,
+                                .keeps_heat = flags->keeps_heat};
+}
+
+/* Names the path in the error or the warnings of a profile that was just loaded. */
+static scast_status report_loading(scast_status status, const struct job_profile *out,
+                                   struct context *context, const char *path,
+                                   const struct node_hints *hints, scast_error *err)
 {
     struct phrase name = shown(strcmp(path, "-") == 0 ? "standard input" : path);
-    scast_status status = profile_load(out, path, hints, flags->no_traces ? 0 : UINT64_MAX, err);
     if (status != SCAST_OK) {
         error_prefix(err, "%s: ", name.text);
         return status;
@@ -116,14 +123,43 @@ scast_status load_profile(struct job_profile *out, struct context *context, cons
     return SCAST_OK;
 }
 
+scast_status load_runs(struct run_set *out, struct context *context, const char *path,
+                       const struct job_flags *flags, const struct node_hints *hints,
+                       scast_error *err)
+{
+    struct log_options options = log_options_of(flags);
+    if (!is_folder(path)) {
+        struct job_profile *run = &out->runs[out->count++];
+        return report_loading(profile_load(run, path, hints, options, err), run, context, path,
+                              hints, err);
+    }
+    struct job_logs all;
+    scast_status status = folder_marks(&all, &context->arena, path, err);
+    if (status != SCAST_OK)
+        error_prefix(err, "%s: ", shown(path).text);
+    for (size_t at = 0; status == SCAST_OK && at < all.count;) {
+        if (out->count == MAX_COMPARED_LOGS)
+            return FAIL(err, SCAST_ELIMIT, "a folder has more than the limit of %d runs to compare",
+                        MAX_COMPARED_LOGS);
+        struct job_logs job = first_job(all.marks + at, all.count - at);
+        struct job_profile *run = &out->runs[out->count++];
+        status = report_loading(profile_load_job(run, job, hints, options, err), run, context,
+                                job.count > 1 ? path : job.marks->path, hints, err);
+        at += job.count;
+    }
+    return status;
+}
+
 scast_status load_log(struct job_profile *out, struct context *context, const char *path,
                       const struct job_flags *flags, const char *encoding, scast_error *err)
 {
-    if (is_folder(path))
-        return FAIL(err, SCAST_EINPUT, "%s is a folder; audit takes those", shown(path).text);
     struct node_hints hints;
     TRY(load_node_hints(&hints, context, flags, encoding, err));
-    return load_profile(out, context, path, flags, &hints, err);
+    scast_status status = profile_load(out, path, &hints, log_options_of(flags), err);
+    if (status == SCAST_OK && log_is_one_of_several(out->log, path))
+        log_warn(out->log, phrase_of("this is one process of a larger job; for the whole job, name "
+                                     "a folder that holds all of its logs"));
+    return report_loading(status, out, context, path, &hints, err);
 }
 
 scast_status make_log_schema(const struct schema **out, struct context *context, scast_error *err)

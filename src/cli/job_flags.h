@@ -5,11 +5,14 @@
 #include "cli/command.h"
 #include "diagnose/profile.h"
 
+struct run_set;
+
 /* Starts as JOB_FLAGS_INIT. */
 struct job_flags {
     struct job_description job;
     const char *like, *sacct;
     bool no_traces;
+    bool keeps_heat; /* set by a command that draws the heat map */
 };
 
 #define JOB_FLAGS_INIT                                                                             \
@@ -45,12 +48,13 @@ option_parser option_current; /* the same, for one whose gain is to be told */
 scast_status load_node_hints(struct node_hints *out, struct context *context,
                              const struct job_flags *flags, const char *encoding, scast_error *err);
 
-/* Passes on the log's warnings. The caller frees `out` in any case. */
-scast_status load_profile(struct job_profile *out, struct context *context, const char *path,
-                          const struct job_flags *flags, const struct node_hints *hints,
-                          scast_error *err);
+/* A log, or a folder with one run or several. It passes on the logs' warnings. The caller frees the
+ * runs in any case. */
+scast_status load_runs(struct run_set *out, struct context *context, const char *path,
+                       const struct job_flags *flags, const struct node_hints *hints,
+                       scast_error *err);
 
-/* Both, for a command that takes one log. */
+/* The same for a command that takes one job, with the hints from the flags. */
 scast_status load_log(struct job_profile *out, struct context *context, const char *path,
                       const struct job_flags *flags, const char *encoding, scast_error *err);
 

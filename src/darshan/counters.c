@@ -17,6 +17,7 @@ enum darshan_counter {
     SIZE_WRITE, SIZE_READ,          /* the first bin of a histogram */
     STRIDE1_STRIDE, ACCESS1_ACCESS, /* the first of four values, which their four counts follow */
     FASTEST_RANK, SLOWEST_RANK,     /* each followed by that rank's bytes */
+    F_WRITE_START, F_READ_START, F_WRITE_END, F_READ_END,
     F_WRITE_TIME, F_READ_TIME, F_MAX_WRITE_TIME, F_MAX_READ_TIME,
     F_META_TIME, F_SLOWEST_RANK_TIME, F_VARIANCE_RANK_BYTES,
     COUNTER_COUNT
@@ -50,6 +51,10 @@ static const uint16_t OFFSETS[LEVEL_COUNT][COUNTER_COUNT][MAX_RECORD_VERSION] = 
         [ACCESS1_ACCESS]        = {464, 432, 432, 472}, /* POSIX_ACCESS1_ACCESS */
         [FASTEST_RANK]          = {528, 496, 496, 536}, /* POSIX_FASTEST_RANK */
         [SLOWEST_RANK]          = {544, 512, 512, 552}, /* POSIX_SLOWEST_RANK */
+        [F_WRITE_START]         = {576, 544, 544, 584}, /* POSIX_F_WRITE_START_TIMESTAMP */
+        [F_READ_START]          = {568, 536, 536, 576}, /* POSIX_F_READ_START_TIMESTAMP */
+        [F_WRITE_END]           = {592, 560, 576, 616}, /* POSIX_F_WRITE_END_TIMESTAMP */
+        [F_READ_END]            = {584, 552, 568, 608}, /* POSIX_F_READ_END_TIMESTAMP */
         [F_WRITE_TIME]          = {616, 584, 600, 640}, /* POSIX_F_WRITE_TIME */
         [F_READ_TIME]           = {608, 576, 592, 632}, /* POSIX_F_READ_TIME */
         [F_MAX_WRITE_TIME]      = {640, 608, 624, 664}, /* POSIX_F_MAX_WRITE_TIME */
@@ -79,6 +84,10 @@ static const uint16_t OFFSETS[LEVEL_COUNT][COUNTER_COUNT][MAX_RECORD_VERSION] = 
         [ACCESS1_ACCESS]        = {328, 328, 328}, /* MPIIO_ACCESS1_ACCESS */
         [FASTEST_RANK]          = {392, 392, 392}, /* MPIIO_FASTEST_RANK */
         [SLOWEST_RANK]          = {408, 408, 408}, /* MPIIO_SLOWEST_RANK */
+        [F_WRITE_START]         = {440, 440, 440}, /* MPIIO_F_WRITE_START_TIMESTAMP */
+        [F_READ_START]          = {432, 432, 432}, /* MPIIO_F_READ_START_TIMESTAMP */
+        [F_WRITE_END]           = {456, 456, 472}, /* MPIIO_F_WRITE_END_TIMESTAMP */
+        [F_READ_END]            = {448, 448, 464}, /* MPIIO_F_READ_END_TIMESTAMP */
         [F_WRITE_TIME]          = {480, 480, 496}, /* MPIIO_F_WRITE_TIME */
         [F_READ_TIME]           = {472, 472, 488}, /* MPIIO_F_READ_TIME */
         [F_MAX_WRITE_TIME]      = {504, 504, 520}, /* MPIIO_F_MAX_WRITE_TIME */
@@ -100,6 +109,10 @@ static const uint16_t OFFSETS[LEVEL_COUNT][COUNTER_COUNT][MAX_RECORD_VERSION] = 
         [MAX_BYTE_READ]         = { 72,  80}, /* STDIO_MAX_BYTE_READ */
         [FASTEST_RANK]          = { 88,  96}, /* STDIO_FASTEST_RANK */
         [SLOWEST_RANK]          = {104, 112}, /* STDIO_SLOWEST_RANK */
+        [F_WRITE_START]         = {160, 168}, /* STDIO_F_WRITE_START_TIMESTAMP */
+        [F_READ_START]          = {168, 176}, /* STDIO_F_READ_START_TIMESTAMP */
+        [F_WRITE_END]           = {192, 200}, /* STDIO_F_WRITE_END_TIMESTAMP */
+        [F_READ_END]            = {200, 208}, /* STDIO_F_READ_END_TIMESTAMP */
         [F_WRITE_TIME]          = {128, 136}, /* STDIO_F_WRITE_TIME */
         [F_READ_TIME]           = {136, 144}, /* STDIO_F_READ_TIME */
         [F_META_TIME]           = {120, 128}, /* STDIO_F_META_TIME */
@@ -118,6 +131,7 @@ struct counter_record {
     const uint16_t *offsets; /* by counter */
     const uint8_t *bytes;
     int64_t rank;
+    double time_shift;
     double moved[2], calls[2], seconds[2], meta_seconds;
 };
 
@@ -215,17 +229,29 @@ static double slowest_share(const struct counter_record *record, uint32_t procs)
     return smaller(larger(real(record, F_SLOWEST_RANK_TIME) / all, 1.0 / procs), 1);
 }
 
+/* Adds a record to its rank's time, and returns whether it is the first of that rank. */
+static bool add_to_rank(struct rank_sum *last, const struct counter_record *record, double seconds,
+                        uint32_t ranks_so_far)
+{
+    bool is_new = ranks_so_far == 0 || record->rank != last->rank;
+    last->seconds = (float)smaller((is_new ? 0 : last->seconds) + seconds, 1e30);
+    last->rank = (uint32_t)record->rank;
+    return is_new;
+}
+
 /* A file that was only opened or looked at has no flow, but costs time too. */
 static void add_time(struct file_usage *usage, const struct counter_record *record, uint32_t procs)
 {
     double all = smaller(record->seconds[0] + record->seconds[1] + record->meta_seconds, 1e30);
-    usage->seconds = (float)larger(usage->seconds, all * slowest_share(record, procs));
+    bool is_new =
+        add_to_rank(&usage->last, record, all * slowest_share(record, procs), usage->ranks);
+    usage->seconds = (float)larger(usage->seconds, usage->last.seconds);
     usage->rank_seconds += (float)all;
     usage->rank_meta_seconds += (float)smaller(record->meta_seconds, all);
     uint32_t rank = record->rank == MERGED ? 0 : (uint32_t)record->rank;
     if (usage->ranks == 0 || rank < usage->lead_rank)
         usage->lead_rank = rank;
-    usage->ranks = record->rank == MERGED ? procs : usage->ranks + (usage->ranks < procs);
+    usage->ranks = record->rank == MERGED ? procs : usage->ranks + (is_new && usage->ranks < procs);
 }
 
 static void add_flow(struct access_stats *flow, const struct counter_record *record,
@@ -242,6 +268,10 @@ static void add_flow(struct access_stats *flow, const struct counter_record *rec
                         larger(record->calls[0] + record->calls[1], 1);
     flow->syncs += operation == 0 ? counter(record, SYNCS) + counter(record, FDSYNCS) : 0;
     flow->longest_call = larger(flow->longest_call, real(record, F_MAX_WRITE_TIME + operation));
+    double end = real(record, F_WRITE_END + operation);
+    if (end > 0)
+        flow_extend(flow, record->time_shift + real(record, F_WRITE_START + operation),
+                    record->time_shift + end);
     flow->consecutive += counter(record, CONSEC_WRITES + operation);
     flow->sequential += counter(record, SEQ_WRITES + operation);
     if (record->offsets[ACCESS1_ACCESS])
@@ -251,7 +281,9 @@ static void add_flow(struct access_stats *flow, const struct counter_record *rec
     double seconds = record->seconds[operation] + share * record->meta_seconds;
     flow->rank_seconds += seconds;
     flow->rank_meta_seconds += share * record->meta_seconds;
-    double busiest = record->moved[operation];
+    double slowest = seconds * slowest_share(record, procs);
+    bool is_new = add_to_rank(&flow->last, record, slowest, flow->ranks);
+    double busiest = flow->last_bytes = (is_new ? 0 : flow->last_bytes) + record->moved[operation];
     if (record->rank == MERGED) {
         busiest = share *
                   larger(counter_at(record, FASTEST_RANK, 1), counter_at(record, SLOWEST_RANK, 1));
@@ -259,9 +291,9 @@ static void add_flow(struct access_stats *flow, const struct counter_record *rec
     } else {
         if (flow->ranks == 0 || record->rank < flow->lead_rank)
             flow->lead_rank = (uint32_t)record->rank;
-        flow->ranks += flow->ranks < procs;
+        flow->ranks += is_new && flow->ranks < procs;
     }
-    flow->seconds = larger(flow->seconds, seconds * slowest_share(record, procs));
+    flow->seconds = larger(flow->seconds, is_new ? slowest : flow->last.seconds);
     flow->busiest_bytes = larger(flow->busiest_bytes, busiest);
 }
 
@@ -378,15 +410,15 @@ void log_read_counters(struct log_reader *r, enum module level)
     struct region *region = &r->region;
     uint16_t offsets[COUNTER_COUNT];
     for (size_t name = 0; name < COUNTER_COUNT; name++)
-        offsets[name] = OFFSETS[level][name][log->modules[level].version - 1];
-    double *rank_seconds = calloc(log->procs, sizeof *rank_seconds);
-    int64_t last_rank = 0;
+        offsets[name] = OFFSETS[level][name][r->stored[level].version - 1];
+    struct rank_times *times = &r->rank_times[level];
+    if (!times->seconds)
+        times->seconds = calloc(log->procs, sizeof *times->seconds);
     /* Reserving room for about twice the likely records saves copying as the arrays grow. */
-    size_t guess = (size_t)smaller((double)log->modules[level].length / 100, 1 << 16);
-    if (!rank_seconds || !keyset_reserve(&log->ids, guess) ||
+    size_t guess = (size_t)smaller((double)r->stored[level].length / 100, 1 << 16);
+    if (!times->seconds || !keyset_reserve(&log->ids, guess) ||
         !array_reserve(&log->files, &log->file_capacity, guess, sizeof *log->files) ||
         !array_reserve(&log->usages, &log->usage_capacity, guess, sizeof *log->usages)) {
-        free(rank_seconds);
         region_fail_memory(region);
         return;
     }
@@ -395,7 +427,8 @@ void log_read_counters(struct log_reader *r, enum module level)
         struct counter_record record = {.region = region,
                                         .offsets = offsets,
                                         .bytes = bytes,
-                                        .rank = region_i64(region, bytes + RECORD_RANK)};
+                                        .rank = log_rank_of(r, bytes),
+                                        .time_shift = r->time_shift};
         if (region_u64(region, bytes + RECORD_ID) == 0 || record.rank < MERGED ||
             record.rank >= log->procs) {
             region_reject(region, "a record has no id, or a rank that the job had not");
@@ -404,13 +437,18 @@ void log_read_counters(struct log_reader *r, enum module level)
         if (counter(&record, FOPENS) > 0)
             continue; /* version 1 mixed streams in, and darshan-parser drops those too */
         r->odd_records += !take_basics(&record, log->run_seconds);
-        add_to_totals(&log->totals[level], rank_seconds, &record);
+        add_to_totals(&log->totals[level], times->seconds, &record);
         add_to_file(r, &record, level);
-        last_rank = record.rank > last_rank ? record.rank : last_rank;
+        times->count = size_max(times->count, (size_t)(record.rank + 1));
     }
-    double slowest = 0;
-    for (int64_t rank = 0; rank <= last_rank; rank++)
-        slowest = larger(slowest, rank_seconds[rank]);
-    log->totals[level].seconds += slowest;
-    free(rank_seconds);
+}
+
+void log_add_slowest_ranks(struct log_reader *r)
+{
+    for (size_t level = 0; level < LEVEL_COUNT; level++) {
+        double slowest = 0;
+        for (size_t rank = 0; rank < r->rank_times[level].count; rank++)
+            slowest = larger(slowest, r->rank_times[level].seconds[rank]);
+        r->log->totals[level].seconds += slowest;
+    }
 }

@@ -1,13 +1,10 @@
 #include "darshan/darshan.h"
 
 #include <fcntl.h>
-#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "darshan/counters.h"
-#include "darshan/details.h"
 #include "darshan/header.h"
 
 const struct module_kind DARSHAN_MODULES[MODULE_COUNT] = {
@@ -30,8 +27,6 @@ const struct module_kind DARSHAN_MODULES[MODULE_COUNT] = {
     [MODULE_DAOS] = {"DAOS", "daos", 0, {0, 0, 0, 17}},
 };
 
-typedef void module_reader(struct log_reader *r, enum module module);
-
 const char *module_name(enum module module)
 {
     return DARSHAN_MODULES[module].name;
@@ -44,106 +39,31 @@ const char *module_key(enum module module)
 
 void log_warn(struct darshan_log *log, struct phrase warning)
 {
+    for (size_t i = 0; i < log->warning_count; i++)
+        if (strcmp(log->warnings[i].text, warning.text) == 0)
+            return;
     if (log->warning_count < MAX_LOG_WARNINGS)
         log->warnings[log->warning_count++] = warning;
 }
 
-/* An unknown version of POSIX, MPI-IO or STDIO is a failure, since a log says nothing without its
- * counters. Any other module is passed over with a warning. */
-static scast_status read_module(struct log_reader *r, enum module module, module_reader *read,
-                                scast_error *err)
+scast_status log_name_in_error(scast_status status, const char *path, scast_error *err)
 {
-    const struct module_entry *entry = &r->log->modules[module];
-    uint32_t newest = DARSHAN_MODULES[module].newest;
-    if (entry->length == 0)
-        return SCAST_OK;
-    if (entry->version == 0 || entry->version > newest) {
-        struct phrase cause =
-            phrase_of("its %s records have the unknown version %u; this release reads 1 to %u",
-                      module_name(module), entry->version, newest);
-        if (module < LEVEL_COUNT)
-            return FAIL(err, SCAST_EVERSION, "%s", cause.text);
-        log_warn(r->log, phrase_of("%s, so they are passed over", cause.text));
-        return SCAST_OK;
-    }
-    region_open(&r->region, module_name(module), entry->offset, entry->length);
-    read(r, module);
-    return region_close(&r->region, err);
+    if (status != SCAST_OK)
+        error_prefix(err, "%s: ", shown(file_base_name(path)).text);
+    return status;
 }
 
-/* The heat map shows which ranks moved data. Only a merged record hides that. */
-static bool needs_heatmap(const struct darshan_log *log)
-{
-    for (size_t i = 0; i < log->usage_count && !log->modules[MODULE_HEATMAP].partial; i++)
-        if (log->usages[i].merged &&
-            log->usages[i].flows[0]->ranks + log->usages[i].flows[1]->ranks > 1)
-            return true;
-    return false;
-}
-
-static void add_warnings(const struct log_reader *r)
-{
-    struct darshan_log *log = r->log;
-    if (isnan(log->run_seconds))
-        log_warn(log, phrase_of("the job never ended: this is what one process left when it died"));
-    if (r->odd_records > 0)
-        log_warn(log,
-                 phrase_of("%zu record%s counters that cannot be true, such as a negative time",
-                           r->odd_records, r->odd_records == 1 ? " has" : "s have"));
-    if (strcmp(log->version, "3.20") == 0)
-        log_warn(
-            log,
-            phrase_of(
-                "Darshan 3.2.0 could overwrite its own counters, so request sizes may be wrong"));
-    if (log->modules[MODULE_DFS].length > 0 || log->modules[MODULE_DAOS].length > 0)
-        log_warn(log, phrase_of("the job also used DAOS, whose I/O is not shown"));
-}
-
-static scast_status read_log(struct log_reader *r, uint64_t trace_budget, scast_error *err)
-{
-    TRY(log_read_header(r, err));
-    for (size_t level = 0; level < LEVEL_COUNT; level++)
-        TRY(read_module(r, (enum module)level, log_read_counters, err));
-    region_open(&r->region, "name", r->names.offset, r->names.length);
-    log_read_names(r);
-    TRY(region_close(&r->region, err));
-    TRY(read_module(r, MODULE_LUSTRE, log_read_lustre, err));
-    TRY(read_module(r, MODULE_H5F, log_read_hdf5_files, err));
-    TRY(read_module(r, MODULE_H5D, log_read_hdf5_datasets, err));
-    TRY(read_module(r, MODULE_APMPI, log_read_apmpi, err));
-    uint64_t traces =
-        r->log->modules[MODULE_DXT_POSIX].length + r->log->modules[MODULE_DXT_MPIIO].length;
-    if (traces <= trace_budget) {
-        TRY(read_module(r, MODULE_DXT_POSIX, log_read_trace, err));
-        TRY(read_module(r, MODULE_DXT_MPIIO, log_read_trace, err));
-    }
-    if (needs_heatmap(r->log))
-        TRY(read_module(r, MODULE_HEATMAP, log_read_heatmap, err));
-    add_warnings(r);
-    return SCAST_OK;
-}
-
-scast_status darshan_load(struct darshan_log **out, const char *path, uint64_t trace_budget,
+scast_status darshan_load(struct darshan_log **out, const char *path, struct log_options options,
                           scast_error *err)
 {
     *out = NULL;
-    struct log_reader r = {.log = calloc(1, sizeof *r.log),
-                           .keeps_traces = trace_budget == KEEP_TRACES,
-                           .hosts.key_size = sizeof(uint64_t),
-                           .ranks_with_host.key_size = sizeof(int64_t)};
-    TRY_MEMORY(r.log, err);
-    r.log->ids.key_size = sizeof(uint64_t);
-    r.log->components.key_size = sizeof(struct component_link);
-    scast_status status = region_open_file(&r.region, path, err);
+    struct log_reader r;
+    scast_status status = log_reader_begin(&r, options, err);
     if (status == SCAST_OK)
-        status = read_log(&r, trace_budget, err);
-    region_free(&r.region);
-    keyset_free(&r.hosts);
-    keyset_free(&r.ranks_with_host);
+        status = log_open(&r, path, err);
     if (status == SCAST_OK)
-        *out = r.log;
-    else
-        darshan_free(r.log);
+        status = log_read_modules(&r, err);
+    log_reader_end(&r, status == SCAST_OK ? out : NULL);
     return status;
 }
 
@@ -227,6 +147,15 @@ const struct log_file *log_top_file(double *bytes, const struct darshan_log *log
         }
     }
     return top;
+}
+
+void flow_extend(struct access_stats *flow, double start, double end)
+{
+    if (!(end > 0 && end < 1e30))
+        return;
+    start = smaller(start, end);
+    flow->start = (float)(flow->end > 0 ? smaller(flow->start, start) : start);
+    flow->end = (float)larger(flow->end, end);
 }
 
 static double tally_bytes(struct tally tally)

@@ -64,6 +64,13 @@ struct request_order {
 /* The largest tiny and small requests, which are ends of bins in Darshan's histograms. */
 enum { TINY_BYTES = 10 << 10, SMALL_BYTES = 100 << 10 };
 
+/* The rank whose record came last, and its time. Processes that follow one another share a rank,
+ * which then has a record for each. */
+struct rank_sum {
+    uint32_t rank;
+    float seconds;
+};
+
 /* One operation on one file at one level, over all ranks. */
 struct access_stats {
     double bytes, extent;
@@ -77,11 +84,14 @@ struct access_stats {
     double rank_seconds, rank_meta_seconds; /* summed over the ranks */
     double longest_call;                    /* in seconds */
     double busiest_bytes;                   /* the most that one rank is known to have moved */
+    float start, end; /* of the first and last call, from the job's start; 0 if not known */
     struct tally sizes[MAX_TALLIES];
     struct request_order steps;
     uint32_t ranks;     /* that moved the data; an estimate if `merged` */
     uint32_t lead_rank; /* the lowest of them, or NO_RANK */
-    bool is_even;       /* merged, and all ranks moved as much */
+    struct rank_sum last;
+    double last_bytes; /* of that rank */
+    bool is_even;      /* merged, and all ranks moved as much */
 };
 
 #define NO_RANK UINT32_MAX
@@ -93,8 +103,9 @@ struct file_usage {
     float seconds;                         /* of the slowest rank */
     float rank_seconds, rank_meta_seconds; /* summed over the ranks */
     uint32_t ranks, lead_rank;             /* that touched it, and the lowest of them */
-    struct tally *gaps;                    /* forward jumps, of both operations; NULL without any */
-    bool merged; /* all ranks touched it, and Darshan kept only their sum */
+    struct rank_sum last;
+    struct tally *gaps; /* forward jumps, of both operations; NULL without any */
+    bool merged;        /* all ranks touched it, and Darshan kept only their sum */
 };
 
 /* `name`, `usage` and `layout` index the log's arrays from 1, with 0 for none. Read them with
@@ -106,6 +117,7 @@ struct log_file {
     uint32_t layout;
     uint32_t first_stripe, stripe_count; /* in the log's `stripes`, if the file has data */
     bool name_is_altered;                /* it had bytes that cannot be shown */
+    bool has_one_component_only;         /* recorded of its layout, however many that has */
     bool is_hdf5;
     float dataset_bytes, largest_dataset_bytes;
     double dataset_request; /* the usual size in the largest dataset */
@@ -132,15 +144,35 @@ struct log_stripe {
     uint32_t file, target;
 };
 
+enum { MAX_HEAT_BINS = 256, MAX_HEAT_BANDS = 64 };
+
+/* The bytes that bands of ranks moved over time. Band b has the ranks from b * ranks_per_band, and
+ * bin i begins i * bin_seconds after the job's start. Read it with heat_bytes. */
+struct heat_map {
+    size_t bins, bands; /* 0 if it was not asked for, or the log has none */
+    uint32_t ranks_per_band;
+    double bin_seconds;
+    double *bytes[LEVEL_COUNT][2]; /* by level and operation; NULL where nothing moved */
+};
+
+static inline double heat_bytes(const struct heat_map *heat, enum module level, size_t operation,
+                                size_t band, size_t bin)
+{
+    const double *rows = heat->bytes[level][operation];
+    return rows ? rows[band * MAX_HEAT_BINS + bin] : 0;
+}
+
 /* All its text is printable. */
 struct darshan_log {
     char version[9];
     const char *compression;
     struct phrase runtime; /* the release of Darshan that wrote it; or "" */
     int64_t user, job;
-    uint32_t procs;
-    double start, run_seconds;   /* the latter is NAN if the process died */
-    double start_fraction;       /* of a second; NAN before Darshan 3.4.1 */
+    uint32_t procs;            /* of joined logs, the most that were at work at once */
+    size_t log_count;          /* 1, or the number of logs that were joined, one for each process */
+    bool is_forked;            /* from another process that has a log */
+    double start, run_seconds; /* the latter is NAN if the process died */
+    double start_fraction;     /* of a second; NAN before Darshan 3.4.1 */
     char command[JOB_TEXT_SIZE]; /* the mounts follow it */
     size_t mount_count;
     struct mount {
@@ -153,6 +185,7 @@ struct darshan_log {
         bool partial;
     } modules[MODULE_COUNT];
     struct level_totals totals[LEVEL_COUNT];
+    struct heat_map heat;
     size_t hosts, ranks_with_host; /* from APMPI and the traces */
     uint32_t targets_numbered;     /* the highest index of any Lustre file's target, plus 1 */
     size_t targets_used;           /* over all Lustre files with data */
@@ -167,7 +200,7 @@ struct darshan_log {
     size_t file_count, usage_count, names_size;
     size_t file_capacity, usage_capacity, names_capacity;
 
-    struct log_request *requests; /* only with KEEP_TRACES */
+    struct log_request *requests; /* only with `keeps_requests` */
     struct log_stripe *stripes;
     size_t request_count, request_capacity, stripe_count, stripe_capacity;
 
@@ -175,12 +208,17 @@ struct darshan_log {
     struct phrase warnings[MAX_LOG_WARNINGS];
 };
 
-/* A budget without a limit, under which each request is kept too. */
-#define KEEP_TRACES (UINT64_MAX - 1)
+/* What to read besides the counters. {0} is the least. */
+struct log_options {
+    uint64_t trace_budget; /* traces that take more bytes in the file are passed over */
+    bool keeps_requests;   /* of the traces */
+    bool keeps_heat;
+};
 
-/* Reads a file or a pipe; "-" is standard input. Traces that take more than `trace_budget` bytes in
- * the file are passed over. The error does not name the file. */
-scast_status darshan_load(struct darshan_log **out, const char *path, uint64_t trace_budget,
+#define WITH_TRACES ((struct log_options){.trace_budget = UINT64_MAX})
+
+/* Reads a file or a pipe; "-" is standard input. The error does not name the file. */
+scast_status darshan_load(struct darshan_log **out, const char *path, struct log_options options,
                           scast_error *err);
 
 /* Accepts NULL. */
@@ -206,6 +244,12 @@ void log_file_layout(struct layout *out, const struct darshan_log *log,
 
 /* The file with most bytes at the POSIX and STDIO levels, or NULL. */
 const struct log_file *log_top_file(double *bytes, const struct darshan_log *log);
+
+/* Widens the time of a flow to cover more calls, unless their `end` is not known. */
+void flow_extend(struct access_stats *flow, double start, double end);
+
+/* Puts the log's base name before the error, if `status` is a failure. Returns `status`. */
+scast_status log_name_in_error(scast_status status, const char *path, scast_error *err);
 
 /* Adds to a list that keeps the tallies with most bytes in all, in that order. */
 void tally_add(struct tally list[MAX_TALLIES], struct tally tally);

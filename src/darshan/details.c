@@ -6,27 +6,6 @@
 #include "data/pattern.h"
 #include "data/trace.h"
 
-enum { MAX_NAME_BYTES = MAX_TAKE_BYTES - 1, MAX_STRIPES = 1 << 20 };
-
-/* Byte offsets in the records, named for Darshan's counters and fields, and the records' sizes. */
-/* clang-format off */
-enum { NAME_LENGTH_3_00 = 8, NAME_START_3_00 = 12, NAME_START = 8 };
-enum { LUSTRE_STRIPE_SIZE = 40, LUSTRE_STRIPE_WIDTH = 48, LUSTRE_V1_BYTES = 56 };
-enum { LUSTRE_NUM_COMPS = 16, LUSTRE_NUM_STRIPES = 24, LUSTRE_V2_BYTES = 32 };
-enum { LUSTRE_COMP_STRIPE_SIZE = 0, LUSTRE_COMP_STRIPE_COUNT = 8, LUSTRE_COMP_STRIPE_PATTERN = 16,
-       LUSTRE_COMP_EXT_END = 40, LUSTRE_COMP_MIRROR_ID = 48, LUSTRE_POOL_NAME = 56,
-       LUSTRE_COMP_BYTES = 72 };
-enum { H5D_FILE_REC_ID = 16, H5D_BYTES_READ = 56, H5D_BYTES_WRITTEN = 64, H5D_ACCESS1_ACCESS = 280,
-       H5D_BYTES = 912 };
-enum { APMPI_HEADER_BYTES = 48, APMPI_NODE_NAME = 5104, APMPI_BYTES = 5232 };
-enum { HEATMAP_NBINS = 24, HEATMAP_BYTES = 48 };
-enum { DXT_HOSTNAME = 24, DXT_WRITE_COUNT = 88, DXT_READ_COUNT = 96, DXT_BYTES = 104 };
-enum { DXT_OFFSET = 0, DXT_LENGTH = 8, DXT_START_TIME = 16, DXT_END_TIME = 24,
-       DXT_SEGMENT_BYTES = 32, DXT_THREAD_ID_BYTES = 8 };
-/* clang-format on */
-
-enum { LLAPI_LAYOUT_MDT = 2 }; /* the stripe pattern of Data-on-MDT */
-
 static void keep_name(struct log_reader *r, uint64_t id, const char *name, size_t length)
 {
     static const char *const heatmaps[] = {"heatmap:POSIX", "heatmap:MPIIO", "heatmap:STDIO"};
@@ -106,14 +85,17 @@ static uint32_t add_component(struct log_reader *r, struct component_link link, 
     return log_keyset_add(r, &r->log->components, &link, &number) ? number + 1 : 0;
 }
 
-static uint32_t read_components(struct log_reader *r, int64_t count, bool is_wanted)
+static uint32_t read_components(struct log_reader *r, int64_t count, struct log_file *wanted)
 {
+    bool is_wanted = wanted != NULL;
     struct region *region = &r->region;
     uint32_t last = 0;
     int64_t first_mirror = 0;
     const uint8_t *at;
     for (int64_t i = 0; i < count && (at = region_take(region, LUSTRE_COMP_BYTES)); i++) {
-        int64_t pattern = region_i64(region, at + LUSTRE_COMP_STRIPE_PATTERN); /* -1 if converted */
+        int64_t pattern = region_i64(region, at + LUSTRE_COMP_STRIPE_PATTERN);
+        if (wanted)
+            wanted->has_one_component_only = pattern == PATTERN_NOT_RECORDED;
         int64_t mirror = region_i64(region, at + LUSTRE_COMP_MIRROR_ID);
         first_mirror = i == 0 ? mirror : first_mirror;
         struct component_link link = {
@@ -136,7 +118,7 @@ static uint32_t read_components(struct log_reader *r, int64_t count, bool is_wan
     return last;
 }
 
-static void read_layout(struct log_reader *r, struct keyset *targets, bool has_components)
+static void read_layout(struct log_reader *r, bool has_components)
 {
     struct darshan_log *log = r->log;
     struct region *region = &r->region;
@@ -144,7 +126,8 @@ static void read_layout(struct log_reader *r, struct keyset *targets, bool has_c
     if (!at)
         return;
     struct log_file *file = log_find_file(r, region_u64(region, at));
-    bool is_wanted = file && !file->layout;
+    /* Of joined logs, the first with the file may be of a process that only opened it. */
+    bool is_wanted = file && (!file->layout || (r->is_joined && file->stripe_count == 0));
     int64_t components = has_components ? region_i64(region, at + LUSTRE_NUM_COMPS) : 1;
     size_t stripes_at = has_components ? LUSTRE_NUM_STRIPES : LUSTRE_STRIPE_WIDTH;
     int64_t stripes = components < 1 ? 0 : region_i64(region, at + stripes_at);
@@ -154,11 +137,12 @@ static void read_layout(struct log_reader *r, struct keyset *targets, bool has_c
     }
     struct component_link plain = {.component.end = TO_END_OF_FILE};
     uint32_t layout =
-        has_components ? read_components(r, components, is_wanted)
+        has_components ? read_components(r, components, is_wanted ? file : NULL)
         : is_wanted ? add_component(r, plain, region_i64(region, at + LUSTRE_STRIPE_SIZE), stripes)
                     : 0;
     if (is_wanted) {
         file->layout = layout;
+        file->has_one_component_only |= !has_components;
         file->first_stripe = (uint32_t)log->stripe_count;
         file->stripe_count = 0;
     }
@@ -167,7 +151,7 @@ static void read_layout(struct log_reader *r, struct keyset *targets, bool has_c
         int64_t target = region_i64(region, at);
         if (target >= log->targets_numbered && target <= UINT16_MAX)
             log->targets_numbered = (uint32_t)target + 1;
-        if (!is_wanted || target < 0 || !log_keyset_add(r, targets, at, &layout))
+        if (!is_wanted || target < 0 || !log_keyset_add(r, &r->targets, at, &layout))
             continue;
         if (log->stripe_count == MAX_LOG_STRIPES) {
             region_fail(region, SCAST_ELIMIT, "its files have more than the limit of %d stripes",
@@ -184,17 +168,14 @@ static void read_layout(struct log_reader *r, struct keyset *targets, bool has_c
 
 void log_read_lustre(struct log_reader *r, enum module module)
 {
-    struct keyset targets = {.key_size = sizeof(int64_t)};
     while (region_has_more(&r->region))
-        read_layout(r, &targets, r->log->modules[module].version >= 2);
-    r->log->targets_used = targets.count;
-    keyset_free(&targets);
+        read_layout(r, r->stored[module].version >= 2);
 }
 
 void log_read_hdf5_files(struct log_reader *r, enum module module)
 {
-    static const size_t sizes[] = {40, 56, 80}; /* of a record, by version */
-    size_t size = sizes[r->log->modules[module].version - 1];
+    static const size_t sizes[] = {H5F_V1_BYTES, H5F_V2_BYTES, H5F_BYTES};
+    size_t size = sizes[r->stored[module].version - 1];
     for (const uint8_t *at; region_has_more(&r->region) && (at = region_take(&r->region, size));) {
         struct log_file *file = log_find_file(r, region_u64(&r->region, at));
         if (file)
@@ -206,17 +187,16 @@ void log_read_hdf5_files(struct log_reader *r, enum module module)
 void log_read_hdf5_datasets(struct log_reader *r, enum module module)
 {
     struct region *region = &r->region;
-    struct keyset datasets = {.key_size = sizeof(uint64_t)};
-    double *bytes = NULL;
-    size_t capacity = 0;
-    for (const uint8_t *at; r->log->modules[module].version >= 2 && region_has_more(region) &&
+    for (const uint8_t *at; r->stored[module].version >= 2 && region_has_more(region) &&
                             (at = region_take(region, H5D_BYTES));) {
         struct log_file *file = log_find_file(r, region_u64(region, at + H5D_FILE_REC_ID));
-        size_t known = datasets.count;
+        size_t known = r->datasets.count;
         uint32_t number;
-        if (!file || !log_keyset_add(r, &datasets, at, &number) ||
-            !log_reserve(r, &bytes, &capacity, datasets.count, sizeof *bytes) || !bytes)
+        if (!file || !log_keyset_add(r, &r->datasets, at, &number) ||
+            !log_reserve(r, &r->dataset_bytes, &r->dataset_capacity, r->datasets.count,
+                         sizeof(double)))
             continue;
+        double *bytes = r->dataset_bytes;
         double moved = fmax((double)region_i64(region, at + H5D_BYTES_READ), 0) +
                        fmax((double)region_i64(region, at + H5D_BYTES_WRITTEN), 0);
         bytes[number] = (number < known ? bytes[number] : 0) + moved;
@@ -227,8 +207,6 @@ void log_read_hdf5_datasets(struct log_reader *r, enum module module)
             file->dataset_request = (double)region_i64(region, at + H5D_ACCESS1_ACCESS);
         }
     }
-    free(bytes);
-    keyset_free(&datasets);
 }
 
 static void add_host(struct log_reader *r, int64_t rank, const uint8_t *name, size_t size)
@@ -248,37 +226,7 @@ void log_read_apmpi(struct log_reader *r, enum module module)
     struct region *region = &r->region;
     region_take(region, APMPI_HEADER_BYTES);
     for (const uint8_t *at; region_has_more(region) && (at = region_take(region, APMPI_BYTES));)
-        add_host(r, region_i64(region, at + RECORD_RANK), at + APMPI_NODE_NAME,
-                 APMPI_BYTES - APMPI_NODE_NAME);
-}
-
-void log_read_heatmap(struct log_reader *r, enum module module)
-{
-    (void)module;
-    struct region *region = &r->region;
-    for (const uint8_t *at; region_has_more(region) && (at = region_take(region, HEATMAP_BYTES));) {
-        uint64_t id = region_u64(region, at);
-        int64_t bins = region_i64(region, at + HEATMAP_NBINS);
-        if (id == 0 || bins < 0 || bins > MAX_TAKE_BYTES / 8) {
-            region_reject(region, "a record has no id, or an impossible number of bins");
-            return;
-        }
-        size_t level = 0;
-        while (level < LEVEL_COUNT && r->heatmap_ids[level] != id)
-            level++;
-        for (size_t operation = 0; operation < 2; operation++) {
-            at = region_take(region, 8 * (size_t)bins);
-            if (!at || level == LEVEL_COUNT)
-                continue;
-            double bytes = 0;
-            for (int64_t bin = 0; bin < bins; bin++)
-                bytes += (double)region_i64(region, at + 8 * bin);
-            /* A rank that read only a small input is idle. */
-            struct level_totals *totals = &r->log->totals[level];
-            totals->active_ranks[operation] +=
-                bytes > totals->bytes[operation] / r->log->procs / 100;
-        }
-    }
+        add_host(r, log_rank_of(r, at), at + APMPI_NODE_NAME, APMPI_BYTES - APMPI_NODE_NAME);
 }
 
 /* `request` comes with its file, rank and operation filled in. */
@@ -286,8 +234,8 @@ static void keep_request(struct log_reader *r, struct log_request request, const
 {
     struct darshan_log *log = r->log;
     request.bytes = region_u64(&r->region, at + DXT_LENGTH);
-    request.start = region_f64(&r->region, at + DXT_START_TIME);
-    request.end = region_f64(&r->region, at + DXT_END_TIME);
+    request.start = region_f64(&r->region, at + DXT_START_TIME) + r->time_shift;
+    request.end = region_f64(&r->region, at + DXT_END_TIME) + r->time_shift;
     if (log->request_count == MAX_TRACE_REQUESTS)
         region_fail(&r->region, SCAST_ELIMIT, "it has more than the limit of %d requests",
                     MAX_TRACE_REQUESTS);
@@ -337,7 +285,7 @@ void log_read_trace(struct log_reader *r, enum module module)
 {
     struct region *region = &r->region;
     bool is_posix = module == MODULE_DXT_POSIX;
-    uint32_t version = r->log->modules[module].version;
+    uint32_t version = r->stored[module].version;
     size_t entry_size =
         DXT_SEGMENT_BYTES + (version >= (is_posix ? 2U : 3U) ? DXT_THREAD_ID_BYTES : 0);
     bool has_offsets = is_posix || version >= 2;
@@ -349,20 +297,19 @@ void log_read_trace(struct log_reader *r, enum module module)
             region_reject(region, "a record has no id, or a negative number of requests");
             return;
         }
-        add_host(r, region_i64(region, at + RECORD_RANK), at + DXT_HOSTNAME,
-                 DXT_WRITE_COUNT - DXT_HOSTNAME);
+        add_host(r, log_rank_of(r, at), at + DXT_HOSTNAME, DXT_WRITE_COUNT - DXT_HOSTNAME);
         struct file_usage *usage =
             file && has_offsets
                 ? log_file_usage(r->log, file, is_posix ? MODULE_POSIX : MODULE_MPIIO)
                 : NULL;
         struct log_request request = {.file = file ? (uint32_t)(file - r->log->files) : 0,
-                                      .rank = (uint32_t)region_u64(region, at + RECORD_RANK),
+                                      .rank = (uint32_t)log_rank_of(r, at),
                                       .is_mpiio = !is_posix};
         for (size_t operation = 0; operation < 2; operation++) {
             request.is_read = operation == OPERATION_READ;
             read_requests(
                 usage && usage->flows[operation]->bytes > 0 ? usage->flows[operation] : NULL, r,
-                counts[operation], entry_size, file && r->keeps_traces ? &request : NULL);
+                counts[operation], entry_size, file && r->options.keeps_requests ? &request : NULL);
         }
     }
 }

@@ -1,5 +1,5 @@
-/* The regions that add to the files that the counters made: names, layouts, HDF5, hosts, the heat
- * map and DXT traces. */
+/* The regions that add to the files that the counters made: names, layouts, HDF5, hosts and DXT
+ * traces. */
 #pragma once
 
 #include "darshan/log_reader.h"
@@ -9,5 +9,4 @@ void log_read_lustre(struct log_reader *r, enum module module);
 void log_read_hdf5_files(struct log_reader *r, enum module module);
 void log_read_hdf5_datasets(struct log_reader *r, enum module module);
 void log_read_apmpi(struct log_reader *r, enum module module);
-void log_read_heatmap(struct log_reader *r, enum module module);
 void log_read_trace(struct log_reader *r, enum module module);

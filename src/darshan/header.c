@@ -115,10 +115,14 @@ static void find_modules(struct log_reader *r, size_t format_number, const uint8
         size_t slot = DARSHAN_MODULES[module].slots[format_number];
         if (slot == 0)
             continue;
-        struct module_entry *entry = &r->log->modules[module];
+        struct module_entry *entry = &r->stored[module];
         *entry = entry_at(r, header + format->mod_map + MAP_SIZE * slot);
         entry->version = region_u32(&r->region, header + format->mod_ver + 4 * slot);
         entry->partial = partial >> slot & 1U;
+        struct module_entry *of_job = &r->log->modules[module];
+        of_job->version = of_job->length > 0 ? of_job->version : entry->version;
+        of_job->length += entry->length;
+        of_job->partial |= entry->partial;
     }
 }
 
@@ -126,6 +130,7 @@ static void find_modules(struct log_reader *r, size_t format_number, const uint8
 static void split_mounts(struct darshan_log *log)
 {
     char *rest = log->command;
+    log->mount_count = 0;
     text_make_printable(strsep(&rest, "\n"));
     for (char *path; log->mount_count < MAX_MOUNTS && (path = strsep(&rest, "\n"));) {
         char *type = strsep(&path, "\t");
@@ -164,7 +169,10 @@ static void take_job(struct log_reader *r, const uint8_t *job, size_t size,
     release = release ? release + strlen("lib_ver=") : "";
     log->runtime = shown(phrase_of("%.*s", (int)strcspn(release, "\n"), release).text);
     const uint8_t *text = job + format->metadata + DARSHAN_JOB_METADATA_LEN;
-    memcpy(log->command, text, size - (size_t)(text - job));
+    size_t length = size - (size_t)(text - job);
+    memcpy(log->command, text, length);
+    log->command[length] = '\0';
+    log->is_forked = strstr(metadata, "fork_parent=") != NULL;
     split_mounts(log);
     if (procs < 1)
         region_reject(region, "the job has no processes");

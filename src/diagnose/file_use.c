@@ -79,6 +79,7 @@ void flow_add(struct access_stats *sum, const struct access_stats *flow)
     sum->syncs += flow->syncs;
     sum->rank_seconds += flow->rank_seconds;
     sum->rank_meta_seconds += flow->rank_meta_seconds;
+    flow_extend(sum, flow->start, flow->end);
     sum->longest_call = larger(sum->longest_call, flow->longest_call);
     for (size_t t = 0; t < MAX_TALLIES && flow->sizes[t].count > 0; t++)
         tally_add(sum->sizes, flow->sizes[t]);

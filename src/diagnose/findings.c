@@ -82,7 +82,7 @@ bool group_matters(const struct file_group *group, const struct job_profile *pro
 
 const char *group_fs_type(const struct file_group *group)
 {
-    return group->layout.count ? "lustre" : group->mount ? group->mount->type : "";
+    return group->fs_type;
 }
 
 bool group_is_small(const struct file_group *group)

@@ -26,6 +26,15 @@ const struct mount *log_mount_of(const struct darshan_log *log, const char *path
     return found;
 }
 
+/* Darshan does not follow links, and drops the mounts that it has no room for. So a path that lies
+ * only under the root, or under a container's overlay, may lead anywhere. */
+static const char *fs_type_of(const struct mount *mount)
+{
+    bool is_sure = mount && strcmp(mount->path, "/") != 0 &&
+                   !word_in(mount->type, "overlay overlayfs fuse.fuse-overlayfs rootfs autofs");
+    return is_sure ? mount->type : "";
+}
+
 /* Ignores digits, so that "step_9/" and "step_10/" on one file system hash alike. */
 static uint64_t directory_hash(const struct darshan_log *log, const char *name, size_t length)
 {
@@ -169,6 +178,7 @@ static scast_status find_names(struct file_group *group, struct job_profile *pro
     group->directory = directory;
     group->has_exact_paths = *first == '/' && !m->largest->file->name_is_altered;
     group->mount = log_mount_of(profile->log, first);
+    group->fs_type = group->layout.count ? "lustre" : fs_type_of(group->mount);
     return SCAST_OK;
 }
 
@@ -253,6 +263,8 @@ static void sum_files(struct file_group *group, const struct darshan_log *log)
         if (is_passed_on && use->operation == OPERATION_WRITE)
             add_hole_reads(group, use, lowest, log);
     }
+    group->start = group->issued.start;
+    group->end = group->issued.end;
     if (group->issued.rank_seconds > 0)
         group->open_seconds =
             group->seconds * smaller(rank_open_seconds / group->issued.rank_seconds, 1);
@@ -299,6 +311,8 @@ static void describe_largest(struct file_group *group, const struct darshan_log 
     group->largest_size = file_use_extent(use);
     group->is_input = !was_written(log, use->file);
     log_file_layout(&group->layout, log, use->file);
+    group->layout_may_hide_components =
+        group->layout.count > 0 && use->file->has_one_component_only;
     group->bulk = bulk_component(&group->layout, group->largest_size);
     group->is_aggregated = use->is_aggregated;
     group->received_size = request_size(use->received);

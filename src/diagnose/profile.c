@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "base/walk.h"
+#include "darshan/join.h"
+#include "darshan/program.h"
 #include "diagnose/grouping.h"
 #include "diagnose/rules.h"
 
@@ -40,29 +43,6 @@ static scast_status find_nodes(struct job_profile *profile, const struct node_hi
     return SCAST_OK;
 }
 
-static struct phrase next_base_name(const char **command)
-{
-    const char *start = *command + strspn(*command, " ");
-    *command = start + strcspn(start, " ");
-    const char *slash = memrchr(start, '/', (size_t)(*command - start));
-    start = slash ? slash + 1 : start;
-    return phrase_of("%.*s", (int)size_min((size_t)(*command - start), 100), start);
-}
-
-static struct phrase program_of(const char *command)
-{
-    struct phrase program = next_base_name(&command);
-    struct phrase stem = phrase_of("%.*s", (int)strcspn(program.text, "0123456789."), program.text);
-    bool is_interpreter = word_in(stem.text, "python julia Rscript perl bash sh java");
-    while (is_interpreter && *command) {
-        struct phrase word = next_base_name(&command);
-        is_interpreter = strcmp(word.text, "-c") != 0; /* -c gives code, not a script */
-        if (word.text[0] && word.text[0] != '-')
-            return shown(phrase_of("%s %s", program.text, word.text).text);
-    }
-    return shown(program.text[0] ? program.text : "(unnamed)");
-}
-
 /* MPI-IO's time includes that of the POSIX calls below it, so the two are not added. */
 static void find_time(struct job_profile *profile)
 {
@@ -77,11 +57,9 @@ static void find_time(struct job_profile *profile)
         summed > 0 ? (busiest->rank_meta_seconds + streams->rank_meta_seconds) / summed : 0;
 }
 
-scast_status profile_load(struct job_profile *out, const char *path, const struct node_hints *hints,
-                          uint64_t trace_budget, scast_error *err)
+static scast_status describe(struct job_profile *out, const struct node_hints *hints,
+                             scast_error *err)
 {
-    *out = (struct job_profile){.log = NULL};
-    TRY(darshan_load(&out->log, path, trace_budget, err));
     TRY(find_nodes(out, hints, err));
     out->program = program_of(out->log->command);
     find_time(out);
@@ -91,6 +69,30 @@ scast_status profile_load(struct job_profile *out, const char *path, const struc
         status = apply_rules(out, &scratch, err);
     arena_free(&scratch);
     return status;
+}
+
+scast_status profile_load(struct job_profile *out, const char *path, const struct node_hints *hints,
+                          struct log_options options, scast_error *err)
+{
+    *out = (struct job_profile){.log = NULL};
+    if (strcmp(path, "-") != 0 && is_folder(path)) {
+        struct job_logs job;
+        TRY(folder_job(&job, &out->arena, path, err));
+        scast_status status = darshan_load_job(&out->log, job, options, err);
+        TRY(job.count > 1 ? status : log_name_in_error(status, job.marks->path, err));
+    } else {
+        TRY(darshan_load(&out->log, path, options, err));
+    }
+    return describe(out, hints, err);
+}
+
+scast_status profile_load_job(struct job_profile *out, struct job_logs job,
+                              const struct node_hints *hints, struct log_options options,
+                              scast_error *err)
+{
+    *out = (struct job_profile){.log = NULL};
+    TRY(darshan_load_job(&out->log, job, options, err));
+    return describe(out, hints, err);
 }
 
 void profile_free(struct job_profile *profile)

@@ -1,6 +1,7 @@
 /* A job's I/O as a few access patterns, worked out from its log. */
 #pragma once
 
+#include "darshan/jobs.h"
 #include "data/pattern.h"
 #include "diagnose/file_use.h"
 #include "table/sacct.h"
@@ -20,14 +21,18 @@ struct file_group {
     const char *directory;     /* the deepest that holds them all; "" if none does */
     bool has_exact_paths;      /* the paths are absolute and unaltered, so commands may use them */
     const struct mount *mount; /* or NULL */
+    const char *fs_type;       /* "" if the log does not tell */
     const struct log_file *largest;
     double largest_size;
     bool is_input; /* the job did not write the largest file */
 
     struct layout layout; /* of the largest file */
     size_t bulk;          /* its component with most of the data */
+    /* Darshan before 3.4.6 kept one component, so what looks plain may be part of a PFL. */
+    bool layout_may_hide_components;
 
     double seconds;      /* that the slowest rank spent in calls on these files */
+    double start, end;   /* of their first and last call, from the job's start; 0 if not known */
     double mean_seconds; /* over the ranks */
     double meta_share;   /* of the time in calls, the part that moves no data */
     double run_share;    /* NAN if the run time is not known */
@@ -66,9 +71,16 @@ struct job_profile {
     struct symptom *symptoms;  /* of the job as a whole */
 };
 
-/* The caller frees `out` even on failure. The error does not name the file. */
+/* `path` is a log, or a folder with the logs of one job. The caller frees `out` even on failure.
+ * The error does not name the path. */
 scast_status profile_load(struct job_profile *out, const char *path, const struct node_hints *hints,
-                          uint64_t trace_budget, scast_error *err);
+                          struct log_options options, scast_error *err);
+
+/* The same for logs that log_marks_sort has put together. */
+scast_status profile_load_job(struct job_profile *out, struct job_logs job,
+                              const struct node_hints *hints, struct log_options options,
+                              scast_error *err);
+
 void profile_free(struct job_profile *profile);
 
 /* Adds to a schema the APIs that a log can show. */

@@ -176,7 +176,8 @@ static scast_status add_job(struct import_reading *r, bool is_read, scast_error 
 static scast_status read_log(struct import_reading *r, scast_error *err)
 {
     struct log_import *import = r->import;
-    TRY(profile_load(&r->profile, r->path, import->hints, KEEP_TRACES, err));
+    struct log_options options = {.trace_budget = UINT64_MAX, .keeps_requests = true};
+    TRY(profile_load(&r->profile, r->path, import->hints, options, err));
     TRY(scan_requests(r, err));
     const char *mount = r->mount ? r->mount->path : "an unknown mount";
     if (!import->mount && !(import->mount = arena_text(&import->arena, mount)))

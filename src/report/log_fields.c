@@ -46,6 +46,7 @@ json_t *json_job(const struct job_profile *profile)
         json_exact(profile->nodes), "nodes_from", json_text(profile->nodes_from), "nodes_sureness",
         SURENESS[profile->nodes_sureness].key, "partial", json_array_size(partial_modules) > 0);
     job = json_with(job, "partial_modules", partial_modules);
+    job = json_with(job, "logs", json_exact((double)log->log_count));
     job = json_with(job, "program", json_string(profile->program.text));
     job = json_with(job, "command", json_string(log->command));
     job = json_with(job, "job_id", json_integer(log->job));
@@ -105,9 +106,13 @@ json_t *json_group(const struct file_group *group, const struct schema *schema)
     object = json_with(object, "rounds", json_exact(group->rounds));
     object = json_with(object, "largest_file", json_exact(group->largest_size));
     object = json_with(object, "layout", json_layout(&group->layout, group->bulk));
+    object = json_with(object, "layout_may_hide_components",
+                       json_boolean(group->layout_may_hide_components));
     object = json_with(object, "basis", json_string("measured"));
     object = json_with(object, "mib_s", json_figure(group_mib_s(group)));
     object = json_with(object, "seconds", json_figure(group->seconds));
+    object = json_with(object, "start_s", json_figure(group->end > 0 ? group->start : NAN));
+    object = json_with(object, "end_s", json_figure(group->end > 0 ? group->end : NAN));
     object = json_with(object, "run_share", json_figure(group->run_share));
     object = json_with(object, "metadata_share", json_figure(group->meta_share));
     return json_with(object, "aggregation",
@@ -146,6 +151,9 @@ void write_job(struct buffer *buffer, const struct job_profile *profile,
                           profile->nodes, profile->nodes == 1 ? "" : "s");
     buffer_paragraph(buffer, 0, "Job %lld, %s: %u process%s on %s.", (long long)log->job,
                      profile->program.text, log->procs, log->procs == 1 ? "" : "es", nodes.text);
+    if (log->log_count > log->procs)
+        buffer_paragraph(buffer, 0, "That is the most at work at once, of %zu that came and went.",
+                         log->log_count);
     if (log->run_seconds > 0)
         buffer_paragraph(
             buffer, 0, "It ran for %s s, %.1f%% of them in I/O calls, and moved %s (measured).",

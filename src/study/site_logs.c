@@ -43,7 +43,8 @@ static scast_status read_log(void *context, size_t index, size_t worker, scast_e
     struct log_task *task = &r->tasks[index];
     struct job_profile profile;
     task->count = 0;
-    task->is_read = profile_load(&profile, task->path, &(struct node_hints){0}, 0, err) == SCAST_OK;
+    task->is_read = profile_load(&profile, task->path, &(struct node_hints){0},
+                                 (struct log_options){0}, err) == SCAST_OK;
     if (!task->is_read)
         task->cause = shown(err->text);
     for (size_t i = 0; task->is_read && i < profile.group_count; i++) {

@@ -157,7 +157,7 @@ static scast_status read_log(const char *path, scast_error *err)
     struct job_profile profile;
     struct log_advice advice;
     struct application entry = {0};
-    scast_status status = profile_load(&profile, path, &(struct node_hints){0}, UINT64_MAX, err);
+    scast_status status = profile_load(&profile, path, &(struct node_hints){0}, WITH_TRACES, err);
     if (status == SCAST_OK)
         status = advise_log(&advice, &profile.arena, &profile, &(struct advisors){0}, false, err);
     if (status == SCAST_OK)

@@ -68,7 +68,7 @@ text() {
     cause stragglers each=1 seconds=20 slow=40
     text
     has "Striping is not the cause" "slowest process"
-    make-log job.darshan file=/home/f
+    make-log job.darshan type=nfs file=/scratch/a/f
     first '.verdict == "not_striping" and .findings[0].code == "unstriped_filesystem"'
 }
 

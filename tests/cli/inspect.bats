@@ -106,7 +106,7 @@ END
     : >bad.darshan
     refused 1 "empty" inspect bad.darshan
     refused 1 "no Darshan log" inspect "$ERRATIC"
-    refused 1 "audit takes those" inspect "$LOGS"
+    refused 1 "give it to audit" inspect "$LOGS"
     make-log bad.darshan zeros=512M file=/scratch/a/f
     refused 1 "POSIX region expands past the limit of 256 MiB" inspect bad.darshan
     make-log bad.darshan procs=99999999
