@@ -12,6 +12,9 @@
 /* A job this many times faster or slower than the model expects is held by something else. */
 static const double UNLIKE = 3;
 
+/* Nearly every parallel file system has this many targets, and a smaller one gives what it has. */
+enum { FEW_TARGETS = 8 };
+
 static void find_current(struct group_advice *a)
 {
     bool is_logged = a->group->layout.count > 0 && counts_targets(a);
@@ -196,10 +199,7 @@ static void note_layout(struct group_advice *a)
         a->findings.of[FINDING_PROGRESSIVE] = phrase_of(
             "The layout is progressive, and is judged by the component with most of the data.%s",
             !a->has_advised ? " It stays as it is."
-            : layout->components[layout->count - 1].end == TO_END_OF_FILE
-                ? " The command keeps its ranges and stripe sizes."
-                : " The command keeps its stripe sizes, but the log does not show the components "
-                  "that the file never reached: add them back.");
+                            : " The command keeps its ranges and stripe sizes.");
 }
 
 /* A type that the log names counts before the user's, and the model's own name comes last. */
@@ -257,14 +257,19 @@ static scast_status take_logs_targets(struct group_advice *a, struct arena *aren
     return advisor_set_targets(own, arena, targets, TARGETS_FROM_LOG, err);
 }
 
+static const struct advisor *advisor_of(const struct advisors *advisors,
+                                        const struct file_group *group)
+{
+    return advisor_for(advisors, advisors->directory ? advisors->directory : group->directory);
+}
+
 static scast_status advise_group(struct group_advice *a, struct arena *arena,
                                  const struct job_profile *profile, const struct advisors *advisors,
                                  bool is_partial, bool skips_needless, scast_error *err)
 {
     a->saved = a->saved_low = a->saved_high = NAN;
     findings_of_group(&a->findings, a->group);
-    a->advisor =
-        advisor_for(advisors, advisors->directory ? advisors->directory : a->group->directory);
+    a->advisor = advisor_of(advisors, a->group);
     if (a->advisor == advisors->elsewhere && advisors->count > 0)
         a->findings.of[FINDING_NO_MODEL] =
             phrase_of("No section of stripecast.conf has a path that holds these files.");
@@ -296,6 +301,70 @@ static scast_status advise_group(struct group_advice *a, struct arena *arena,
     return SCAST_OK;
 }
 
+/* The rule's count for the job as it would be with large requests in order. It is 0 if the site
+ * allows none. */
+static scast_status count_when_mended(uint32_t *out, struct arena *arena,
+                                      const struct group_advice *a, const struct advisor *advisor,
+                                      scast_error *err)
+{
+    struct advisor *rule = ARENA_NEW(arena, struct advisor, 1);
+    TRY_MEMORY(rule, err);
+    uint32_t targets = advisor ? advisor->question.targets : 0;
+    static const struct site_section NO_SITE;
+    TRY(advisor_init(rule, NULL, advisor ? &advisor->site : &NO_SITE, err));
+    TRY(advisor_set_targets(rule, arena, targets ? targets : FEW_TARGETS, TARGETS_UNKNOWN, err));
+    struct question question = rule->question;
+    question.pattern = group_round_pattern(a->group, &question);
+    question.pattern.value[FEATURE_REQSIZE] = fmax(question.pattern.value[FEATURE_REQSIZE], MIB);
+    question.pattern.value[FEATURE_SPATIALITY] = CONTIGUOUS;
+    if (advisor) {
+        question.counts = advisor->question.counts;
+        question.count_count = advisor->question.count_count;
+        question.max_count = advisor->question.max_count;
+    }
+    *out = 0;
+    if (policy_check_job(&question, &rule->site, rule->model, NULL) != SCAST_OK)
+        return SCAST_OK;
+    struct advice answer;
+    TRY(decide(&answer, arena, &question, &rule->site, rule->model, err));
+    *out = answer.chosen->striping.count;
+    return SCAST_OK;
+}
+
+static bool needs_more_stripes(const struct diagnosis *diagnosis, const struct file_group *group)
+{
+    for (const struct cause *c = diagnosis->causes; c < diagnosis->causes + diagnosis->count; c++)
+        for (size_t i = 0; i < c->group_count; i++)
+            if (c->groups[i] == group &&
+                (c->code == FINDING_ONE_STRIPE || c->code == FINDING_FEW_WRITERS))
+                return true;
+    return false;
+}
+
+static scast_status advise_by_rule(struct log_advice *out, size_t index, struct arena *arena,
+                                   const struct job_profile *profile,
+                                   const struct advisors *advisors, scast_error *err)
+{
+    const struct group_advice *a = &out->groups[index];
+    if (a->has_advised || a->verdict == VERDICT_KEEP || a->current_from != CURRENT_FROM_LOG ||
+        !needs_more_stripes(&out->diagnosis, a->group))
+        return SCAST_OK;
+    const struct advisor *advisor = a->advisor ? a->advisor : advisor_of(advisors, a->group);
+    advisor = a->is_other_system ? NULL : advisor;
+    uint32_t count;
+    TRY(count_when_mended(&count, arena, a, advisor, err));
+    if (count <= a->current.count)
+        return SCAST_OK;
+    struct group_advice *copy = out->by_rule[index] = arena_copy(arena, a, 1, sizeof *a);
+    TRY_MEMORY(copy, err);
+    copy->has_advised = true;
+    copy->advised = (struct striping){count, a->current.stripe_size};
+    copy->advisor = advisor;
+    warn_of_romio(copy);
+    check_other_files(copy, out, profile);
+    return SCAST_OK;
+}
+
 scast_status advise_log(struct log_advice *out, struct arena *arena,
                         const struct job_profile *profile, const struct advisors *advisors,
                         bool skips_needless, scast_error *err)
@@ -323,6 +392,10 @@ scast_status advise_log(struct log_advice *out, struct arena *arena,
     for (size_t i = 0; i < count; i++)
         gain_count += layout_gain_of(&gains[gain_count], &out->groups[i]);
     diagnose(&out->diagnosis, profile, gains, gain_count);
+    out->by_rule = ARENA_NEW(arena, struct group_advice *, count);
+    TRY_MEMORY(out->by_rule, err);
+    for (size_t i = 0; i < count; i++)
+        TRY(advise_by_rule(out, i, arena, profile, advisors, err));
     return SCAST_OK;
 }
 
@@ -333,4 +406,11 @@ const struct group_advice *advice_of_group(const struct log_advice *advice,
         if (advice->groups[i].group == group)
             return &advice->groups[i];
     return NULL;
+}
+
+const struct group_advice *layout_advice_of_group(const struct log_advice *advice,
+                                                  const struct file_group *group)
+{
+    const struct group_advice *a = advice_of_group(advice, group);
+    return a && advice->by_rule[a - advice->groups] ? advice->by_rule[a - advice->groups] : a;
 }

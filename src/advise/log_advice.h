@@ -10,6 +10,9 @@ struct log_advice {
     struct diagnosis diagnosis; /* with a change of layout at its rank among the causes */
     size_t count;
     struct group_advice *groups; /* most bytes first */
+    /* For each of them, NULL or a copy with a count by rule, where a cause calls for more stripes
+     * and the verdict gives none. */
+    struct group_advice **by_rule;
 };
 
 /* With `skips_needless`, no model is asked where its answer could not change the verdict. The
@@ -21,6 +24,10 @@ scast_status advise_log(struct log_advice *out, struct arena *arena,
 /* NULL if the group is too slight to have any. */
 const struct group_advice *advice_of_group(const struct log_advice *advice,
                                            const struct file_group *group);
+
+/* The same, or its copy in `by_rule` if it has one. */
+const struct group_advice *layout_advice_of_group(const struct log_advice *advice,
+                                                  const struct file_group *group);
 
 /* The pattern of one round of a group's files, which is what a benchmark run measures. The known
  * features of `given` overrule the log's. */

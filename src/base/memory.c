@@ -1,6 +1,8 @@
 #include "base/memory.h"
 
+#include <stdarg.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,6 +38,17 @@ void *arena_copy(struct arena *arena, const void *items, size_t count, size_t si
 char *arena_text(struct arena *arena, const char *text)
 {
     return arena_copy(arena, text, strlen(text) + 1, 1);
+}
+
+char *arena_format(struct arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text;
+    bool is_made = vasprintf(&text, format, args) >= 0;
+    va_end(args);
+    arena->failed |= !is_made;
+    return is_made && arena_own(arena, text) ? text : NULL;
 }
 
 void arena_free(struct arena *arena)

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/error.h"
+
 /* Starts as {0}. A failure sticks, so one check covers several allocations. Not for two threads. */
 struct arena {
     struct arena_block *blocks;
@@ -14,6 +16,7 @@ struct arena {
 void *arena_array(struct arena *arena, size_t count, size_t size);
 void *arena_copy(struct arena *arena, const void *items, size_t count, size_t size);
 char *arena_text(struct arena *arena, const char *text);
+char *arena_format(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 void arena_free(struct arena *arena);
 
 /* Has the arena free a malloc'ed block. On failure the block is freed at once. */

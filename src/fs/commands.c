@@ -94,3 +94,10 @@ const char *apply_command(struct arena *arena, struct striping striping, const c
         words_add(&words, "%s", *more);
     return quoted(&words, directory, NULL);
 }
+
+const char *undo_command(struct arena *arena, const char *directory)
+{
+    struct words words = tool_words(arena, (const char *[]){"stripecast", "undo", NULL});
+    add_path(&words, directory);
+    return quoted(&words, directory, NULL);
+}

@@ -25,3 +25,5 @@ const char *lustre_create_command(struct arena *arena, struct striping striping,
 /* `stripecast apply`, which serves any file system. `more` are further words, ending with NULL. */
 const char *apply_command(struct arena *arena, struct striping striping, const char *directory,
                           const char *const *more);
+
+const char *undo_command(struct arena *arena, const char *directory);

@@ -19,8 +19,18 @@ static const char MARK[] = "# Written by stripecast apply.\n";
 
 static const char STRIPING_KEYS[] = "striping_factor striping_unit";
 
-static void hints_add(struct hints *hints, const char *key, const char *value)
+static const char *value_of(const struct hints *hints, const char *key)
 {
+    for (size_t i = 0; i < hints->count; i++)
+        if (strcmp(hints->list[i].key, key) == 0)
+            return hints->list[i].value;
+    return NULL;
+}
+
+void hints_set(struct hints *hints, const char *key, const char *value)
+{
+    if (value_of(hints, key) || hints->count == COUNT_OF(hints->list))
+        return;
     struct hint *hint = &hints->list[hints->count++];
     hint->key = key;
     text_append(hint->value, sizeof hint->value, "%s", value);
@@ -28,7 +38,7 @@ static void hints_add(struct hints *hints, const char *key, const char *value)
 
 static void add(struct hints *hints, const char *key, const char *prefix, uint64_t value)
 {
-    hints_add(hints, key, phrase_of("%s%llu", prefix, (unsigned long long)value).text);
+    hints_set(hints, key, phrase_of("%s%llu", prefix, (unsigned long long)value).text);
 }
 
 struct hints hints_of_job(const struct io_job *job)
@@ -38,11 +48,11 @@ struct hints hints_of_job(const struct io_job *job)
     if (set[JOB_API] == JOB_POSIX ||
         (!is_known(set[JOB_CB_NODES]) && !is_known(set[JOB_CB_BUFFER_SIZE])))
         return hints;
-    hints_add(&hints, set[JOB_OPERATION] == OPERATION_READ ? "romio_cb_read" : "romio_cb_write",
+    hints_set(&hints, set[JOB_OPERATION] == OPERATION_READ ? "romio_cb_read" : "romio_cb_write",
               "enable");
     if (is_known(set[JOB_CB_NODES])) {
         add(&hints, "cb_nodes", "", (uint64_t)set[JOB_CB_NODES]);
-        hints_add(&hints, "cb_config_list", "*:*"); /* or ROMIO takes one a node at most */
+        hints_set(&hints, "cb_config_list", "*:*"); /* or ROMIO takes one a node at most */
     }
     if (is_known(set[JOB_CB_BUFFER_SIZE]))
         add(&hints, "cb_buffer_size", "", (uint64_t)set[JOB_CB_BUFFER_SIZE]);
@@ -80,14 +90,6 @@ struct hints hints_without_striping(const struct hints *hints)
         if (!word_in(hints->list[i].key, STRIPING_KEYS))
             rest.list[rest.count++] = hints->list[i];
     return rest;
-}
-
-static const char *value_of(const struct hints *hints, const char *key)
-{
-    for (size_t i = 0; i < hints->count; i++)
-        if (strcmp(hints->list[i].key, key) == 0)
-            return hints->list[i].value;
-    return NULL;
 }
 
 /* Only what ROMIO itself would have taken from the site's file: pairs of words near its start.
@@ -140,6 +142,14 @@ scast_status romio_hints_make(const char **out, const struct hint_request *reque
     return SCAST_OK;
 }
 
+static void add_cray_pairs(char list[CRAY_SIZE], const struct hints *hints)
+{
+    for (const struct hint *hint = hints->list; hint < hints->list + hints->count; hint++) {
+        const char *fence = strchr(hint->value, ':') ? "#" : "";
+        text_append(list, CRAY_SIZE, ":%s=%s%s%s", hint->key, fence, hint->value, fence);
+    }
+}
+
 /* Cray MPICH matches a pattern against the name that the program opens. A wildcard stands in for
  * each character that may mean something to its list. */
 static void add_cray_hints(char list[CRAY_SIZE], const struct hints *hints, const char *directory)
@@ -154,14 +164,26 @@ static void add_cray_hints(char list[CRAY_SIZE], const struct hints *hints, cons
                     is_letter(c) || is_digit(c) || strchr("/._-+@%", c) ? c : '*');
     }
     text_append(list, CRAY_SIZE, "/*");
-    for (const struct hint *hint = hints->list; hint < hints->list + hints->count; hint++) {
-        const char *fence = strchr(hint->value, ':') ? "#" : "";
-        text_append(list, CRAY_SIZE, ":%s=%s%s%s", hint->key, fence, hint->value, fence);
-    }
+    add_cray_pairs(list, hints);
 }
 
-/* Open MPI's variables for striping make MPI_MODE_EXCL fail on Lustre, so it gets only this. */
-static const char OPEN_MPI_WRITERS[] = "OMPI_MCA_io_ompio_num_aggregators";
+/* Open MPI's variables for striping make MPI_MODE_EXCL fail on Lustre, so it gets none of them. */
+static const struct {
+    const char *key, *variable;
+} OPEN_MPI_VARIABLES[] = {{"cb_nodes", "OMPI_MCA_io_ompio_num_aggregators"},
+                          {"cb_buffer_size", "OMPI_MCA_io_ompio_bytes_per_agg"},
+                          {"romio_ds_read", "OMPI_MCA_fbtl_posix_read_datasieving"},
+                          {"romio_ds_write", "OMPI_MCA_fbtl_posix_write_datasieving"}};
+
+static void add_open_mpi_variables(struct words *out, const struct hints *hints)
+{
+    for (size_t i = 0; i < COUNT_OF(OPEN_MPI_VARIABLES); i++) {
+        const char *value = value_of(hints, OPEN_MPI_VARIABLES[i].key);
+        if (value)
+            words_add(out, "%s=%s", OPEN_MPI_VARIABLES[i].variable,
+                      strcmp(value, "disable") == 0 ? "0" : value);
+    }
+}
 
 void hint_variables(struct words *out, const struct hints *hints, const struct hint_scope *scope)
 {
@@ -175,8 +197,44 @@ void hint_variables(struct words *out, const struct hints *hints, const struct h
         add_cray_hints(list, hints, scope->typed);
     words_add(out, "MPICH_MPIIO_HINTS=%s%s%s", scope->cray_so_far ? scope->cray_so_far : "",
               scope->cray_so_far ? "," : "", list);
-    if (value_of(hints, "cb_nodes"))
-        words_add(out, "%s=%s", OPEN_MPI_WRITERS, value_of(hints, "cb_nodes"));
+    add_open_mpi_variables(out, hints);
+}
+
+/* Cray's come after any that the site has set. */
+#define CRAY_SO_FAR "\"${MPICH_MPIIO_HINTS:+$MPICH_MPIIO_HINTS,}\""
+
+/* ROMIO reads one file, in which the first value of a key counts. So a new file gets ours, and then
+ * those of the file that it would have read. */
+static void add_romio_lines(char script[CRAY_SIZE], const struct hints *hints)
+{
+    text_append(script, CRAY_SIZE,
+                "# MPICH, Intel MPI, MVAPICH\nhints=$(mktemp \"$PWD/romio-hints.XXXXXX\") && {");
+    for (const struct hint *hint = hints->list; hint < hints->list + hints->count; hint++)
+        text_append(script, CRAY_SIZE, " echo '%s %s';", hint->key, hint->value);
+    text_append(script, CRAY_SIZE,
+                "\n    cat \"${ROMIO_HINTS:-/etc/romio-hints}\" 2>/dev/null || :; } >\"$hints\" && "
+                "export ROMIO_HINTS=\"$hints\"\n");
+}
+
+const char *hints_as_shell(struct arena *arena, const struct hints *hints, unsigned dialects)
+{
+    char script[CRAY_SIZE] = "";
+    const char *guess = dialects == ALL_DIALECTS ? "" : ", which the log suggests";
+    if (hints->count > 0 && (dialects & DIALECT_ROMIO))
+        add_romio_lines(script, hints);
+    if (hints->count > 0 && (dialects & DIALECT_CRAY)) {
+        text_append(script, sizeof script,
+                    "# Cray MPICH%s\nexport MPICH_MPIIO_HINTS=" CRAY_SO_FAR "'*", guess);
+        add_cray_pairs(script, hints);
+        text_append(script, sizeof script, "'\n");
+    }
+    struct words variables = {.arena = arena};
+    if (dialects & DIALECT_OPEN_MPI)
+        add_open_mpi_variables(&variables, hints);
+    const char *line = variables.count > 0 ? words_shown(&variables) : NULL;
+    if (line)
+        text_append(script, sizeof script, "# Open MPI%s\nexport %s\n", guess, line);
+    return *script ? arena_format(arena, "%.*s", (int)strlen(script) - 1, script) : NULL;
 }
 
 /* srun exports what these list, and the second overrules the first. It stops reading at NONE, so
@@ -211,12 +269,8 @@ static void write_script(char *script, const struct words *variables)
         const char *variable = variables->list[i];
         int length = (int)strcspn(variable, "=") + 1;
         (void)text_shell_word(word, sizeof word, variable + length); /* it has room for any path */
-        /* Cray's come after any that the site has set. */
         text_append(script, SCRIPT_SIZE, "export %.*s%s%s\n", length, variable,
-                    strncmp(variable, CRAY, strlen(CRAY)) == 0
-                        ? "\"${MPICH_MPIIO_HINTS:+$MPICH_MPIIO_HINTS,}\""
-                        : "",
-                    word);
+                    strncmp(variable, CRAY, strlen(CRAY)) == 0 ? CRAY_SO_FAR : "", word);
     }
     for (size_t i = 0; i < COUNT_OF(SLURM_EXPORT_LISTS); i++) {
         const char *list = SLURM_EXPORT_LISTS[i];

@@ -17,6 +17,20 @@ struct hints {
     } list[8];
 };
 
+/* Adds a hint, unless the key has one or the list is full. The key must outlive the list. */
+void hints_set(struct hints *hints, const char *key, const char *value);
+
+enum hint_dialect {
+    DIALECT_ROMIO = 1 << 0,
+    DIALECT_CRAY = 1 << 1,
+    DIALECT_OPEN_MPI = 1 << 2,
+    ALL_DIALECTS = (1 << 3) - 1
+};
+
+/* Lines for a job script that set the hints for every file, and keep those that are set already.
+ * NULL if none of the dialects has such hints. */
+const char *hints_as_shell(struct arena *arena, const struct hints *hints, unsigned dialects);
+
 /* Those under which a job's collective buffers are as its settings say. */
 struct hints hints_of_job(const struct io_job *job);
 
