@@ -31,7 +31,8 @@ static void add_new_directory(struct remedy *remedy, struct arena *arena,
 {
     const char *lines = new_directory_commands(arena, a);
     const char *text = arena_format(
-        arena, "%s a new directory, %s. No layout that exists is changed.", opening,
+        arena, "%s a new directory%s, %s. No layout that exists is changed.", opening,
+        a->directory || safe_directory(a->group) ? "" : " (run this where the files are)",
         a->group->is_input ? "copy the input into it, and read the copy" : "and write there");
     if (lines)
         remedy_add(remedy, (struct remedy_step){text, lines, SNIPPET_SHELL, false});

@@ -235,18 +235,21 @@ const struct step_row REMEDY_STEPS[] = {
      .text = "If other calls fill the holes later, such as with other variables, write them all in "
              "one call, or give each variable a range of its own in the file."},
     {CODE(SPARSE_WRITES), LIB_HDF5,
-     .text = "If the shape must stay, make each rank's block one chunk, with the same chunk size "
-             "on all ranks. Without fill values, what is never written reads as arbitrary bytes.",
+     .text =
+         "Where the shape must stay, make each rank's block one chunk, with the same chunk size "
+         "on all ranks. Without fill values, what is never written reads as arbitrary bytes.",
      .c = "H5Pset_chunk(dcpl, dimensions, block);\n"
           "H5Pset_fill_time(dcpl, H5D_FILL_TIME_NEVER);",
      .python = "dataset = file.create_dataset(name, shape, dtype, chunks=block)"},
     {CODE(SPARSE_WRITES), LIB_NETCDF,
-     .text = "If the shape must stay, make each rank's block one chunk, with the same chunk size "
-             "on all ranks. Without fill values, what is never written reads as arbitrary bytes.",
+     .text =
+         "Where the shape must stay, make each rank's block one chunk, with the same chunk size "
+         "on all ranks. Without fill values, what is never written reads as arbitrary bytes.",
      .c = "nc_def_var_chunking(ncid, varid, NC_CHUNKED, block);\n"
           "nc_def_var_fill(ncid, varid, NC_NOFILL, NULL);"},
     {CODE(SPARSE_WRITES), LIB_PNETCDF,
-     .text = "Record variables interleave in the file, so post them all and write them in one "
+     .text = "Record variables interleave in the file. Where each has its own call, post them all "
+             "and write them in one "
              "call. The buffers must stay untouched until it returns.",
      .c = "ncmpi_iput_vara_double(ncid, varid, start, count, data, NULL); /* for each variable */\n"
           "ncmpi_wait_all(ncid, NC_REQ_ALL, NULL, NULL);"},
@@ -266,13 +269,12 @@ const struct step_row REMEDY_STEPS[] = {
     {CODE(REDUNDANT_READS), .changes_code = true,
      .text = "Keep what was read in memory, if it fits, and read only the part that is needed."},
     {CODE(REDUNDANT_READS) | CODE(RANDOM_ACCESS), LIB_HDF5, READS,
-     .text =
-         "If the datasets are chunked, give them a cache that holds the chunks in use. This one "
-         "takes up to 256 MiB for each open dataset in each process.",
+     .text = "Give chunked datasets a cache that holds the chunks in use. This one "
+             "takes up to 256 MiB for each open dataset in each process.",
      .c = "H5Pset_chunk_cache(dapl, 12421, 256 << 20, H5D_CHUNK_CACHE_W0_DEFAULT);",
      .python = "file = h5py.File(name, \"r\", rdcc_nbytes=256 << 20, rdcc_nslots=12421)"},
     {CODE(REDUNDANT_READS) | CODE(RANDOM_ACCESS), LIB_NETCDF, READS,
-     .text = "If a variable is chunked, give it a cache that holds the chunks in use. This one "
+     .text = "Give a chunked variable a cache that holds the chunks in use. This one "
              "takes up to 256 MiB in each process.",
      .c = "nc_set_var_chunk_cache(ncid, varid, 256 << 20, 12421, 0.75F);",
      .python = "variable.set_var_chunk_cache(size=256 << 20, nelems=12421)"},

@@ -21,7 +21,8 @@ text() {
         .current_layout.count == 1 and .pattern.nodes == 4'
     first '.seconds_saved | (.expected - 143.36 | fabs) < 0.01 and .low < .expected and .expected < .high'
     first '.commands == {lustre: "lfs setstripe -c 8 -S 1M -p flash /scratch/run"} and
-        .undo == {lustre: "lfs setstripe -c 1 -S 1M -p flash /scratch/run"}'
+        .undo == {} and .undo_command == "stripecast undo /scratch/run" and
+        .command == "stripecast apply --count 8 /scratch/run --totaldata 16G --no-hints"'
     text
     has "Use 8 targets instead of 1" "(predicted)" "lfs getstripe -d /scratch/run"
 }
@@ -98,10 +99,9 @@ text() {
     first '.verdict == "keep"'
     make-log job.darshan file=/scratch/run/f layout=1M:1:flash,-1:2:disk seconds=80
     first '.commands.lustre == "lfs setstripe -E 1M -c 1 -S 1M -p flash -E -1 -c 8 -S 1M -p disk /scratch/run" and
-        .undo.lustre == "lfs setstripe -E 1M -c 1 -S 1M -p flash -E -1 -c 2 -S 1M -p disk /scratch/run"'
+        .undo == {}'
     make-log job.darshan file=/scratch/run/f layout=1M:1,64G:2 seconds=80
-    text
-    has "never reached: add them back" "lfs setstripe -d /scratch/run" "returns to the file system's default"
+    first '.commands.lustre == .command and .undo.lustre == "stripecast undo /scratch/run"'
 }
 
 @test "a count that starves ROMIO of writers gets a warning" {
@@ -175,7 +175,7 @@ text() {
     needs_public_data
     stripecast train "$PUBLIC/ior-sweep-polaris" -o polaris.model
     run stripecast advise -m polaris.model "$PUBLIC/darshan/imbalanced-io.darshan" --ppn 64
-    has "The log is partial" "lies on one stripe" "through one writer" "targets instead of 1" "lfs setstripe -c 1 "
+    has "The log is partial" "lies on one stripe" "through one writer" "targets instead of 1" "lfs setstripe -c "
 }
 
 @test "compare credits a layout only with a change beyond the noise" {
