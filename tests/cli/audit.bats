@@ -26,9 +26,9 @@ audit() {
     holds '[.applications[].application] == ["slowapp", "metaapp", "python3 wide.py"] and
         .ranked_by == "recover_node_hours" and .by_spare_targets == [3]' <audit.json
     holds '.applications[0] | .jobs == 2 and (.recover_node_hours * 3600 - 2 * 4 * 143.36 | fabs) < 0.01 and
-        .fix.command == "lfs setstripe -c 8 -S 1M /scratch/secret"' <audit.json
+        .fix.command == "stripecast apply --count 8 /scratch/secret --totaldata 16G --no-hints"' <audit.json
     holds '.applications[1].fix.verdict == "not_striping"' <audit.json
-    holds '.applications[2] | .spare_target_hours == 24 and .release.command == "lfs setstripe -c 8 -S 1M /scratch/w"' <audit.json
+    holds '.applications[2] | .spare_target_hours == 24 and .release.command == "stripecast apply --count 8 /scratch/w --totaldata 16G --no-hints"' <audit.json
     [[ $(audit --format csv | cut -d, -f1,2 | head -n 2) == $'rank,application\n1,slowapp' ]]
 }
 
@@ -109,5 +109,5 @@ audit() {
     audit --format csv | python3 -c 'import csv, json, sys; json.dump(list(csv.DictReader(sys.stdin)), sys.stdout)' >table.json
     holds '.applications[0].recover_node_hours | . > 0.3185777 and . < 0.3185778' <audit.json
     holds 'length == 3 and .[0].recover_node_hours == "0.318578" and .[0].release_command == "" and
-        .[2].release_command == "lfs setstripe -c 8 -S 1M /scratch/w"' <table.json
+        .[2].release_command == "stripecast apply --count 8 /scratch/w --totaldata 16G --no-hints"' <table.json
 }
