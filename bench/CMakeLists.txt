@@ -22,3 +22,8 @@ target_link_libraries(service-load PRIVATE stripecast-core)
 add_custom_target(bench-programs)
 add_dependencies(bench-programs advise-call bare-programs products forecast-step learner-driver
                  network-driver make-log service-load)
+
+if(MPI_C_FOUND)
+  add_executable(causes-program EXCLUDE_FROM_ALL causes_program.c)
+  target_link_libraries(causes-program PRIVATE MPI::MPI_C)
+endif()
