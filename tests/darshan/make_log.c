@@ -17,8 +17,9 @@ enum { HEADER = 1328, MAX_FILES = 16, JOB = 0, NAMES, POSIX, MPIIO, LUSTRE, DXT,
 
 struct job {
     double procs, run, user, id, partial, big_endian, posix_version;
-    double start; /* seconds after a fixed moment */
-    double zeros; /* bytes of them at the end of the POSIX region */
+    double start;   /* seconds after a fixed moment */
+    double zeros;   /* bytes of them at the end of the POSIX region */
+    double targets; /* if not 0, the stripes are dealt to that many, from rank 0's on target 0 */
     const char *command, *type;
 };
 
@@ -28,6 +29,16 @@ struct file {
     double slow;        /* how many times as long rank 0 then takes */
     double aggregators; /* if not 0, it goes through collective MPI-IO */
     double traced;      /* 1 for a trace in which each rank has its share at an even pace */
+    double slow_every;  /* with `slow`: every so many ranks are slow, and not only rank 0 */
+    double noise; /* with `each`: the share of the files, at random, that take 3 times as long */
+    double strided, random;     /* 1 if no request adjoins the last, and if half go backwards too */
+    double syncs, opens;        /* by each rank */
+    double unaligned;           /* the share of the requests that are off a boundary */
+    double extent;              /* of the file, if not its bytes */
+    double independent;         /* 1 if it goes through independent MPI-IO */
+    double moved, piece, below; /* the bytes, request and seconds below MPI-IO, where they differ */
+    double small;               /* further independent calls of 512 bytes */
+    double fill; /* further bytes of one rank, which is neither the fastest nor the slowest */
     const char *name, *layout;
 };
 
@@ -93,42 +104,84 @@ static size_t bin_of(double size)
     return bin;
 }
 
+static double given_or(double given, double otherwise)
+{
+    return given > 0 ? given : otherwise;
+}
+
+static double seconds_of(const struct job *job, const struct file *f, double rank)
+{
+    uint64_t chance = ((uint64_t)(rank + 1) * 0x9e3779b97f4a7c15U) >> 32;
+    bool is_noisy = rank >= 0 && (double)(chance * chance >> 16 & 1023) < 1024 * f->noise;
+    bool is_slow = rank >= 0 && (int)rank % (int)given_or(f->slow_every, job->procs) == 0;
+    return given_or(f->below, f->seconds) * (is_slow ? f->slow : is_noisy ? 3 : 1);
+}
+
+/* `histogram` and `common` are where the record has its bins and its most common sizes. */
+static void put_sizes(struct region *r, size_t histogram, size_t common, double size, double calls,
+                      double small)
+{
+    put(r, histogram + 8 * bin_of(512), small);
+    put(r, histogram + 8 * bin_of(size), calls + (bin_of(size) == bin_of(512) ? small : 0));
+    put(r, common, size);
+    put(r, common + 32, calls);
+    put(r, common + 8, small > 0 ? 512 : 0);
+    put(r, common + 40, small);
+}
+
+/* Of the bytes of a rank, if `ranks` of them share `bytes` evenly, and one has `fill` besides. */
+static double variance_of(const struct job *job, double bytes, double ranks, double fill)
+{
+    double each = bytes / ranks;
+    double mean = (bytes + fill) / job->procs;
+    return ((ranks - 1) * each * each + (each + fill) * (each + fill)) / job->procs - mean * mean;
+}
+
 static void add_posix(struct region *r, const struct job *job, const struct file *f, double id,
                       double rank)
 {
     size_t at = add_record(r, 704, id, rank);
     size_t of_write = f->read > 0 ? 0 : 8;
-    double ranks = rank >= 0 ? 1 : f->aggregators > 0 ? f->aggregators : job->procs;
-    double bytes = rank >= 0 ? f->bytes / job->procs : f->bytes;
-    double calls = bytes / f->request;
-    double seconds = rank == 0 ? f->seconds * f->slow : f->seconds;
-    put(r, at + 16, rank >= 0 ? 1 : job->procs);
-    put(r, at + 40 + of_write, calls);
-    put(r, at + 128 + of_write, bytes);
-    put(r, at + 144 + of_write, bytes - 1);
-    put(r, at + 160 + of_write, calls - ranks);
-    put(r, at + 176 + of_write, calls - 1);
-    put(r, at + 248 + 10 * of_write + 8 * bin_of(f->request), calls);
-    put(r, at + 472, f->request);
-    put(r, at + 504, calls);
+    double ranks = rank >= 0 ? 1 : given_or(f->aggregators, job->procs);
+    double bytes = given_or(f->moved, f->bytes) / (rank >= 0 ? job->procs : 1);
+    double request = given_or(f->piece, f->request);
+    double calls = (bytes + f->fill) / request;
+    double seconds = seconds_of(job, f, rank);
+    double all_bytes = bytes + f->fill + 512 * f->small;
+    put(r, at + 16, (rank >= 0 ? 1 : job->procs) * given_or(f->opens, 1));
+    put(r, at + 40 + of_write, calls + f->small);
+    put(r, at + 80, f->syncs * ranks);
+    put(r, at + 128 + of_write, all_bytes);
+    put(r, at + 144 + of_write, given_or(f->extent, bytes) - 1);
+    put(r, at + 160 + of_write, f->strided > 0 || f->random > 0 ? 0 : calls - ranks);
+    put(r, at + 176 + of_write, f->random > 0 ? calls / 2 : calls - 1);
+    put(r, at + 216, f->unaligned * calls + f->small);
+    put_sizes(r, at + 248 + 10 * of_write, at + 472, request, calls, f->small);
+    put(r, at + 408, f->strided * (ranks - 1) * request);
+    put(r, at + 440, f->strided * (calls - ranks));
     put_real(r, at + 632 + of_write, seconds * ranks);
     put_real(r, at + 648, f->meta * ranks);
     put_real(r, at + 680, seconds + f->meta);
-    put_real(r, at + 696, bytes * bytes / job->procs * (1 / ranks - 1 / job->procs));
+    put_real(r, at + 696, variance_of(job, bytes, ranks, f->fill));
 }
 
 static void add_mpiio(struct region *r, const struct job *job, const struct file *f, double id)
 {
     size_t at = add_record(r, 560, id, -1);
     size_t of_write = f->read > 0 ? 0 : 8;
+    double calls = f->bytes / f->request;
+    double collective = f->independent > 0 ? 0 : calls;
     put(r, at + 24, job->procs);
-    put(r, at + 48 + of_write, f->bytes / f->request);
-    put(r, at + 128 + of_write, f->bytes);
-    put(r, at + 168 + 10 * of_write + 8 * bin_of(f->request), f->bytes / f->request);
-    put(r, at + 328, f->request);
-    put(r, at + 360, f->bytes / f->request);
+    put(r, at + 32 + of_write, calls - collective + f->fill / f->request + f->small);
+    put(r, at + 48 + of_write, collective);
+    put(r, at + 128 + of_write, f->bytes + f->fill + 512 * f->small);
+    put_sizes(r, at + 168 + 10 * of_write, at + 328, f->request, calls + f->fill / f->request,
+              f->small);
+    put(r, at + 400, f->bytes / job->procs);
+    put(r, at + 416, f->bytes / job->procs);
     put_real(r, at + 488 + of_write, f->seconds * job->procs);
     put_real(r, at + 536, f->seconds);
+    put_real(r, at + 552, variance_of(job, f->bytes, job->procs, f->fill));
 }
 
 static double number(const char *text)
@@ -139,22 +192,28 @@ static double number(const char *text)
     return value;
 }
 
-static void add_layout(struct region *r, const char *layout, double id)
+static void add_layout(struct region *r, const struct job *job, const char *layout, double id,
+                       int rank)
 {
     size_t start = add_record(r, 32, id, -1);
     double components = 0;
+    int stripes = 0;
     for (const char *text = layout; *text; text += *text == ',') {
         size_t at = extend(r, 72);
         put(r, at, MIB);
         put(r, at + 40, number(text));
         text += strcspn(text, ":") + 1;
         put(r, at + 8, number(text));
+        stripes += job->targets > 0 ? (int)number(text) : 0;
         text += strcspn(text, ":,");
         text += *text == ':';
         memcpy(r->bytes + at + 56, text, size_min(strcspn(text, ","), 16));
         text += strcspn(text, ",");
         put(r, start + 16, ++components);
     }
+    put(r, start + 24, stripes);
+    for (int i = 0; i < stripes; i++)
+        put(r, extend(r, 8), ((rank < 0 ? 0 : rank) * stripes + i) % (int)job->targets);
 }
 
 static void add_trace(struct region *r, const struct job *job, const struct file *f, double id)
@@ -180,12 +239,12 @@ static void add_file(struct region *regions, const struct job *job, const struct
         put(&regions[NAMES], extend(&regions[NAMES], 8), id);
         add_text(&regions[NAMES], rank < 0 ? f->name : phrase_of("%s%d", f->name, rank).text);
         add_posix(&regions[POSIX], job, f, id, rank);
-        if (f->aggregators > 0)
+        if (f->aggregators > 0 || f->independent > 0)
             add_mpiio(&regions[MPIIO], job, f, id);
         if (f->traced > 0)
             add_trace(&regions[DXT], job, f, id);
         if (f->layout)
-            add_layout(&regions[LUSTRE], f->layout, id);
+            add_layout(&regions[LUSTRE], job, f->layout, id, rank);
     }
 }
 
@@ -252,6 +311,21 @@ static void take_word(struct job *job, struct file *f, const char *word)
                 {"each=", .number = &f->each},
                 {"slow=", .number = &f->slow},
                 {"aggregators=", .number = &f->aggregators},
+                {"slow_every=", .number = &f->slow_every},
+                {"noise=", .number = &f->noise},
+                {"strided=", .number = &f->strided},
+                {"random=", .number = &f->random},
+                {"syncs=", .number = &f->syncs},
+                {"opens=", .number = &f->opens},
+                {"unaligned=", .number = &f->unaligned},
+                {"extent=", .number = &f->extent},
+                {"independent=", .number = &f->independent},
+                {"moved=", .number = &f->moved},
+                {"piece=", .number = &f->piece},
+                {"below=", .number = &f->below},
+                {"small=", .number = &f->small},
+                {"fill=", .number = &f->fill},
+                {"targets=", .number = &job->targets},
                 {"file=", .text = &f->name},
                 {"layout=", .text = &f->layout}};
     size_t i = 0;
