@@ -58,16 +58,16 @@ def cases(procs: int, scale: float, seed: int) -> list[Case]:
     def at_once(bad: Job) -> int:
         return bad.keys["size"]
 
-    independent = job(4, 4 * KIB, mpiio=1, interleave=1)
-    sieved = job(12, 256 * KIB, piece=16 * KIB)
-    shuffled = job(32, 8 * KIB, each=1, seed=seed)
-    tiny = job(4, 64, each=1)
-    stream = job(96, 16, stdio=1, each=1)
+    independent = job(2, 4 * KIB, mpiio=1, interleave=1)
+    sieved = job(8, 256 * KIB, piece=16 * KIB)
+    shuffled = job(48, 8 * KIB, each=1, seed=seed)
+    tiny = job(8, 64, each=1)
+    stream = job(32, 2, stdio=1, each=1)
     files = job(8, 4 * KIB, each=1, split=1)
-    reread = job(32 * procs, MIB, read=1, same=1)
-    collective = job(96, 4 * MIB, collective=1, interleave=1)
-    funnelled = job(40, MIB, collective=1, interleave=1)
-    shared = job(96, 4 * MIB)
+    reread = job(64 * procs, MIB, read=1, same=1)
+    collective = job(48, 2 * MIB, collective=1, interleave=1)
+    funnelled = job(32, 2 * MIB, collective=1, piece=256 * KIB)
+    shared = job(48, 2 * MIB)
     gathered = replace(job(32, MIB, gather=1), stripes=1)
     modules = round(800 * scale)
     return [
@@ -75,14 +75,14 @@ def cases(procs: int, scale: float, seed: int) -> list[Case]:
             "independent_io", independent, collective=1, piece=4 * KIB, request=at_once(independent)
         ),
         planted("data_sieving", sieved, collective=1),
-        planted("sparse_writes", job(12, 256 * KIB, collective=1, piece=KIB, spread=8), spread=1),
-        planted("collective_overhead", job(24, MIB, collective=1, piece=4), piece=MIB),
+        planted("sparse_writes", job(8, 256 * KIB, collective=1, piece=KIB, spread=8), spread=1),
+        planted("collective_overhead", job(48, MIB, collective=1, read=1, piece=2), piece=MIB),
         Case(
             "few_writers",
             replace(funnelled, hints={"cb_nodes": "1", "cb_buffer_size": str(MIB)}),
-            funnelled,
+            replace(funnelled, hints={"cb_buffer_size": str(MIB)}),
         ),
-        planted("misaligned", job(96, MIB, interleave=1, shift=2000), shift=0),
+        planted("misaligned", job(64, MIB, interleave=1, shift=2000), shift=0),
         planted("random_access", shuffled, ("tiny_requests",), seed=0),
         planted("tiny_requests", tiny, request=at_once(tiny)),
         planted("redundant_reads", reread, same=0, size=at_once(reread) // procs // MIB * MIB),
@@ -91,16 +91,16 @@ def cases(procs: int, scale: float, seed: int) -> list[Case]:
         planted("rank_imbalance", job(24, MIB, collective=1, interleave=1, fill=1), fill=0),
         Case("single_process", gathered, replace(gathered, keys=job(32, MIB, each=1).keys)),
         planted("many_files", files, split=0),
-        planted("metadata", job(64, 16 * KIB, read=1, reopen=1), reopen=0),
+        planted("metadata", job(96, 16 * KIB, read=1, reopen=1), reopen=0),
         Case("python_imports", Job({"modules": modules}), Job({"modules": modules, "zipped": 1})),
         Case("one_stripe", replace(job(32, MIB), stripes=1), job(32, MIB), ("few_stripes",)),
-        Case("few_stripes", replace(job(64, 4 * MIB), stripes=2), job(64, 4 * MIB)),
+        Case("few_stripes", replace(job(48, 2 * MIB), stripes=2), job(48, 2 * MIB)),
         Case("healthy_own_files", job(128, 4 * MIB, each=1)),
         Case("healthy_collective", collective),
         Case("healthy_shared", shared),
-        Case("healthy_independent", job(96, 4 * MIB, mpiio=1, interleave=1)),
+        Case("healthy_independent", job(48, 2 * MIB, mpiio=1, interleave=1)),
         Case("healthy_stream", job(128, MIB, stdio=1, each=1)),
-        Case("healthy_read", job(256, 4 * MIB, read=1)),
+        Case("healthy_read", job(192, 4 * MIB, read=1)),
         Case("healthy_cached_read", job(32, MIB, read=1, each=1, passes=8)),
     ]
 
