@@ -220,6 +220,20 @@ static void estimate_ranks(struct access_stats *flow, const struct counter_recor
         }
 }
 
+/* Where ranks wait for each other, the one with most bytes need be neither the fastest nor the
+ * slowest. It then shows in the variance: it exceeds the least by at least the others' mean square
+ * excess over their mean excess. If those two ranks agree, theirs is taken for the least. */
+static double busiest_bytes(const struct counter_record *record, uint32_t procs)
+{
+    double total = record->moved[0] + record->moved[1];
+    double fastest = counter_at(record, FASTEST_RANK, 1);
+    double slowest = counter_at(record, SLOWEST_RANK, 1);
+    bool is_usual = fabs(fastest - slowest) < slowest / 100 && slowest < 0.75 * total / procs;
+    double excess = total / procs - (is_usual ? slowest : 0);
+    double by_variance = total / procs + real(record, F_VARIANCE_RANK_BYTES) / excess;
+    return larger(larger(fastest, slowest), smaller(by_variance, total));
+}
+
 /* The slowest rank's part of the time in a record. */
 static double slowest_share(const struct counter_record *record, uint32_t procs)
 {
@@ -285,8 +299,7 @@ static void add_flow(struct access_stats *flow, const struct counter_record *rec
     bool is_new = add_to_rank(&flow->last, record, slowest, flow->ranks);
     double busiest = flow->last_bytes = (is_new ? 0 : flow->last_bytes) + record->moved[operation];
     if (record->rank == MERGED) {
-        busiest = share *
-                  larger(counter_at(record, FASTEST_RANK, 1), counter_at(record, SLOWEST_RANK, 1));
+        busiest = share * busiest_bytes(record, procs);
         estimate_ranks(flow, record, procs);
     } else {
         if (flow->ranks == 0 || record->rank < flow->lead_rank)

@@ -5,6 +5,9 @@ static const struct yardstick {
     double process, target;
 } MODEST = {50 * MIB, 100 * MIB}, FAST = {2048 * MIB, 5120 * MIB};
 
+/* A process that moves this many bytes a second is not held back by its calls. */
+static const double BRISK = 200 * MIB;
+
 /* Another limit usually takes over, so a remedy is never promised to save more than this share. */
 static const double MOST_PROMISED = 2.0 / 3;
 
@@ -33,6 +36,13 @@ double speed_of_process(const struct subject *subject)
     const struct access_stats *flow = &subject->group->issued;
     double seconds = flow->rank_seconds - flow->rank_meta_seconds;
     return seconds > 0 ? flow->bytes / seconds : NAN;
+}
+
+bool is_brisk(const struct subject *subject)
+{
+    /* Many ranks can fill the file system, and then each is slow whatever its calls are like. */
+    return speed_of_process(subject) > BRISK ||
+           group_bytes(subject->group) > 2 * BRISK * sqrt(subject->procs) * subject->seconds;
 }
 
 double share_of_calls(const struct access_stats *flow, double calls, double bytes_per_call)

@@ -9,6 +9,9 @@ double busy_targets(const struct subject *subject);
 /* Whether the group's bandwidth is below what even a modest file system would give it. */
 bool is_slow(const struct subject *subject);
 
+/* Whether each process, or the job as a whole, is too fast to be held back by its calls. */
+bool is_brisk(const struct subject *subject);
+
 /* In bytes a second, while a process is inside its calls. */
 double speed_of_process(const struct subject *subject);
 

@@ -8,6 +8,9 @@
 static const double SLOW_TARGET = 2.5;
 static const double UNEVEN = 4;
 
+/* The share of jobs in which noise alone may get a target named. */
+static const double BY_CHANCE = 0.02;
+
 static const double LARGE_FILE = 1024 * MIB;
 
 enum { MIN_FILES_ON_TARGET = 2, MIN_TARGETS = 4 };
@@ -83,6 +86,23 @@ static double seconds_without(const struct symptom *slow, const struct subject *
     return most;
 }
 
+static size_t count_slow(const struct placed_file *placed, size_t count)
+{
+    size_t slow = 0;
+    for (size_t i = 0; i < count; i++)
+        slow += placed[i].slowness >= SLOW_TARGET;
+    return slow;
+}
+
+/* At most the chance that `slow` of a target's files are slow, if each is so with `odds`. */
+static double chance_of(size_t slow, size_t files, double odds)
+{
+    double chance = 1;
+    for (size_t i = 0; i < slow; i++)
+        chance *= odds * (double)(files - i) / (double)(slow - i);
+    return chance;
+}
+
 /* A target is slow if nearly all of its files are, whichever rank has them. One that holds more
  * than its share of the files has to be that much slower. */
 bool find_slow_target(struct symptom *out, const struct subject *s)
@@ -95,6 +115,7 @@ bool find_slow_target(struct symptom *out, const struct subject *s)
         targets += i == 0 || placed[i].target != placed[i - 1].target;
     double slowness[MAX_NAMED_TARGETS] = {0};
     size_t files = 0;
+    size_t all_slow = placed ? count_slow(placed, count) : 0;
     for (size_t first = 0, end = 0; targets >= MIN_TARGETS && first < count; first = end) {
         bool has_other_rank = false;
         for (; end < count && placed[end].target == placed[first].target; end++)
@@ -102,6 +123,11 @@ bool find_slow_target(struct symptom *out, const struct subject *s)
         double crowding = larger((double)((end - first) * targets) / (double)count, 1);
         if (placed[first + (end - first) / 5].slowness < SLOW_TARGET * crowding ||
             end - first < MIN_FILES_ON_TARGET || (!has_other_rank && end - first < 8))
+            continue;
+        /* Among hundreds of targets, some get only slow files by chance. */
+        size_t slow = count_slow(placed + first, end - first);
+        double odds = (double)(all_slow - slow) / (double)(count - (end - first));
+        if (chance_of(slow, end - first, odds) * (double)targets > BY_CHANCE)
             continue;
         if (out->target_count == size_min(MAX_NAMED_TARGETS, targets / 3))
             return false; /* so many are no fault of single targets */
@@ -191,6 +217,9 @@ bool find_one_stripe(struct symptom *out, const struct subject *s)
         "A shared file of %s lies on one stripe, so one target serves all %.0f processes%s.",
         size_shown(size).text, g->ranks_per_file,
         g->is_aggregated && g->received_ranks == 1 ? ", through one MPI-IO aggregator" : "");
+    /* A file of this size is slow only from its small requests, and quick without them. */
+    if (size < LARGE_FILE && request_size(&g->received) <= SMALL_BYTES)
+        return true;
     /* A few processes may be on one node, whose network is no faster than a target. */
     out->low = g->ranks_per_file >= 16 ? s->seconds / 4 : 0;
     out->high = s->seconds * (1 - 1 / smaller(g->ranks_per_file, 32));

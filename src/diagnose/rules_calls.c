@@ -6,8 +6,8 @@
 static const double CHEAP_CALL = 4 * KIB;
 static const double DEAR_CALL = MIB;
 
-/* A process that is this fast is not held back by its calls. */
-static const double BRISK = 200 * MIB;
+/* A stream's call only copies to its buffer, which can take as little as these seconds. */
+static const double STREAM_CALL = 50e-9;
 
 enum { MIN_CALLS_PER_OPEN = 8, COUNTLESS = 10000 };
 
@@ -15,6 +15,9 @@ enum { MIN_CALLS_PER_OPEN = 8, COUNTLESS = 10000 };
 static const double MEMORY_READ = 2048 * MIB;
 static const double MEMORY_ANY = 5120 * MIB;
 static const double BEYOND_A_TARGET = 16384 * MIB;
+
+/* A process that reads this fast probably finds a good part in its cache. */
+static const double PARTLY_CACHED = 800 * MIB;
 
 bool find_cached(struct symptom *out, const struct subject *s)
 {
@@ -39,12 +42,16 @@ bool find_cached(struct symptom *out, const struct subject *s)
     return true;
 }
 
-/* The cost of `calls` small requests. A file that is read whole in a few of them is only small. */
+/* The cost of `calls` small requests. A file that is read whole in a few of them is only small, and
+ * one that is opened anew for every few is the matter of the rule for metadata. */
 static bool cost_calls(struct symptom *out, const struct subject *s, double calls, double least)
 {
     const struct access_stats *flow = &s->group->received;
-    if (calls < MIN_CALLS_PER_OPEN * smaller(s->group->opens, (double)s->group->files * s->procs) ||
-        speed_of_process(s) > BRISK)
+    const struct file_group *g = s->group;
+    double opens = g->open_seconds >= g->seconds / 4
+                       ? g->opens
+                       : smaller(g->opens, (double)g->files * s->procs);
+    if (calls < MIN_CALLS_PER_OPEN * opens || is_brisk(s))
         return true;
     out->is_counted = calls >= COUNTLESS;
     return set_cost(out, s, share_of_calls(flow, calls, least),
@@ -116,7 +123,8 @@ bool find_frequent_sync(struct symptom *out, const struct subject *s)
                               is_stream ? "flushes" : "syncs", amount_shown(each).text,
                               size_shown(between).text);
     out->is_counted = flow->syncs >= COUNTLESS;
-    return set_cost(out, s, dear / 256 / (dear / 256 + between), 4 * dear / (4 * dear + between));
+    return is_brisk(s) ||
+           set_cost(out, s, dear / 256 / (dear / 256 + between), 4 * dear / (4 * dear + between));
 }
 
 bool find_stdio(struct symptom *out, const struct subject *s)
@@ -130,7 +138,9 @@ bool find_stdio(struct symptom *out, const struct subject *s)
         phrase_of("%s go through stdio, such as f%s or f%sf, in %s calls of %s.",
                   size_shown(flow->bytes).text, verb_of(s), s->is_write ? "print" : "scan",
                   amount_shown(flow->calls).text, size_shown(ceil(size)).text);
-    return cost_calls(out, s, flow->calls, 64);
+    cost_calls(out, s, flow->calls, 64);
+    out->low = smaller(out->low, STREAM_CALL * flow->calls / s->procs);
+    return true;
 }
 
 bool find_redundant_reads(struct symptom *out, const struct subject *s)
@@ -147,7 +157,7 @@ bool find_redundant_reads(struct symptom *out, const struct subject *s)
                   size_shown(g->issued.bytes).text, size_shown(g->received.extent).text,
                   amount_shown(passes).text, is_by_all ? ": every process reads all of it" : "");
     /* Later passes may have come from a cache already, and then there is little to gain. */
-    if (speed_of_process(s) > 4 * BRISK)
+    if (speed_of_process(s) > PARTLY_CACHED)
         return true;
     return set_cost(out, s, (1 - 1 / passes) / 4, 1 - 1 / passes);
 }
@@ -172,5 +182,9 @@ bool find_misaligned(struct symptom *out, const struct subject *s)
                               "up to %.0f%% of the stripes, and wait for each other's locks there.",
                               100 * smaller(misaligned / flow->calls, 1), size_shown(size).text,
                               ceil(100 * shared));
-    return shared < 0.4 || !is_slow(s) || set_cost(out, s, 0, 0.8 * shared);
+    /* Requests of a power of two that meet a boundary now and then fit a smaller stripe. Without a
+     * layout, the block size is known to be the unit of locking only on GPFS. */
+    bool may_fit = stripe == 0 && size >= 64 * KIB && exp2(ilogb(size)) == size &&
+                   misaligned < 0.97 * flow->calls && !word_in(group_fs_type(g), "gpfs");
+    return shared < 0.4 || may_fit || !is_slow(s) || set_cost(out, s, 0, 0.8 * shared);
 }

@@ -115,6 +115,8 @@ bool find_python_imports(struct symptom *out, const struct subject *s)
         log_lacks_files(s->profile->log) ? "at least " : "", amount_shown((double)time.files).text,
         amount_shown(time.opens).text, amount_shown(time.stats).text, size_shown(time.bytes).text,
         figure_shown(time.high).text);
+    /* The searches that the log misses take several times as long as what it shows. */
+    out->is_counted = time.files >= MANY_FILES;
     return take_cost(out, &time);
 }
 
@@ -148,6 +150,9 @@ bool find_metadata(struct symptom *out, const struct subject *s)
     struct set_time time = time_of(s, SET_OTHERS, false);
     double calls = time.opens + time.stats;
     bool is_busy = calls >= MANY_CALLS * time.ranks || calls >= 1000;
+    /* A file that is opened anew for every few requests loses its cache and its readahead too. */
+    if (time.opens >= MANY_CALLS * time.ranks * (double)time.files)
+        time.high = larger(time.high, time_of(s, SET_OTHERS, true).high);
     if (are_many(&time) || !time_matters(time.high, s->profile->log->run_seconds) ||
         time.rank_seconds < time.all_seconds * (is_busy ? 0.25 : 0.5))
         return false;

@@ -1,6 +1,9 @@
 /* Rules that compare what a program asked of MPI-IO with what reached the file system. */
 #include "diagnose/cost.h"
 
+/* With less of MPI-IO's time than this in the file system, its speed there is beside the point. */
+static const double HARDLY_BELOW = 0.2;
+
 static bool is_collective(const struct subject *s)
 {
     return s->group->pattern.value[FEATURE_COLLECTIVE] == 1;
@@ -96,7 +99,12 @@ bool find_independent_io(struct symptom *out, const struct subject *s)
     double small = is_scattered ? below->small_calls : below->tiny_calls;
     small = is_collective(s) ? smaller(small, independent) : small;
     double size = request_size(below);
-    if (small < 16 * s->procs || share_of_calls(below, small, 128 * KIB) < 0.5)
+    /* Scattered pieces of less than a stripe hurt as well, since the ranks then share stripes. */
+    if (is_scattered && !is_collective(s) && size > SMALL_BYTES && size <= MIB / 2 && is_slow(s))
+        small = below->calls;
+    else if (share_of_calls(below, small, 128 * KIB) < 0.5)
+        return false;
+    if (small < 16 * s->procs)
         return false;
     out->evidence = phrase_of(
         "%.0f ranks make %s independent %ss on one file%s. The file system gets %s %s%ss of %s.",
@@ -106,10 +114,10 @@ bool find_independent_io(struct symptom *out, const struct subject *s)
                                              .text
                                        : "",
         amount_shown(small).text, is_scattered ? "scattered " : "", verb_of(s),
-        size <= SMALL_BYTES ? size_shown(size).text
-        : is_scattered      ? "100 KiB or less"
-                            : "10 KiB or less");
-    if (speed_of_process(s) > 200 * MIB)
+        size <= SMALL_BYTES || small == below->calls ? size_shown(size).text
+        : is_scattered                               ? "100 KiB or less"
+                                                     : "10 KiB or less");
+    if (is_brisk(s))
         return true;
     out->is_counted = small >= 10000;
     return set_cost(out, s, share_of_calls(below, small, is_scattered ? 16 * KIB : KIB),
@@ -130,7 +138,7 @@ bool find_few_writers(struct symptom *out, const struct subject *s)
     /* The usual setting is one aggregator on each node, and a node rarely has over 64 ranks. */
     double expected = is_known(nodes) ? nodes : s->procs / 64;
     if (!shows_both_levels(s) || !g->is_aggregated || 2 * writers > expected || writers > 16 ||
-        (writers > 1 && 4 * writers > expected) || seconds_below(s) < 0.3 * g->seconds)
+        (writers > 1 && 4 * writers > expected) || seconds_below(s) < HARDLY_BELOW * g->seconds)
         return false;
     out->evidence = phrase_of(
         "MPI-IO passes the data of %.0f ranks through %.0f aggregator%s, busy for %s s of the %s.",
@@ -144,7 +152,7 @@ bool find_collective_overhead(struct symptom *out, const struct subject *s)
 {
     const struct file_group *g = s->group;
     if (!shows_both_levels(s) || !is_collective(s) || !s->is_shared ||
-        !(seconds_below(s) < 0.55 * g->seconds) || !is_slow(s))
+        !(seconds_below(s) < (is_slow(s) ? 0.55 : HARDLY_BELOW) * g->seconds))
         return false;
     out->evidence = phrase_of(
         "The collective %ss take %s s, but no rank spends over %s s in the file system. The rest "
