@@ -4,7 +4,6 @@
 
 #include "base/stats.h"
 #include "base/units.h"
-#include "diagnose/findings.h"
 
 /* Fewer repeats than this say too little about their own spread. */
 enum { MIN_DEGREES_OF_FREEDOM = 2 };
@@ -12,129 +11,82 @@ enum { MIN_DEGREES_OF_FREEDOM = 2 };
 /* How much the speed of a shared file system is taken to vary if nothing shows it. */
 static const double ASSUMED_NOISE = 0.25;
 
-static double doublings_apart(const struct file_group *a, const struct file_group *b,
-                              size_t feature)
+static const struct speedup UNMATCHED = {.mib_s = {NAN, NAN},
+                                         .seconds = {NAN, NAN},
+                                         .ratio = NAN,
+                                         .low = NAN,
+                                         .high = NAN,
+                                         .noise = NAN,
+                                         .outcome = OUTCOME_UNMATCHED};
+
+static void add_doubt(struct speedup *speedup, struct phrase doubt)
 {
-    return fabs(log2(a->pattern.value[feature] / b->pattern.value[feature]));
+    if (speedup->doubt_count < MAX_DOUBTS)
+        speedup->doubts[speedup->doubt_count++] = doubt;
 }
 
-/* Groups further apart than this, in doublings of their sizes, are not the same files. */
-static const double MAX_DISTANCE = 6;
-
-/* The group in another run that is most like `group`, or NULL. Names count for little, since a new
- * layout often comes with a new directory. */
-static const struct file_group *counterpart(const struct file_group *group,
-                                            const struct job_profile *profile)
+/* What makes two runs different jobs, and so no test of a change. */
+static struct phrase other_work(const struct job_profile *a, const struct job_profile *b,
+                                bool has_other_bytes)
 {
-    const struct file_group *best = NULL;
-    double least = MAX_DISTANCE;
-    for (const struct file_group *g = profile->groups; g < profile->groups + profile->group_count;
-         g++) {
-        double distance =
-            doublings_apart(group, g, FEATURE_TOTALDATA) +
-            doublings_apart(group, g, FEATURE_REQSIZE) / 2 + (g->api != group->api) +
-            0.1 * (strcmp(g->name, group->name) != 0) +
-            (g->pattern.value[FEATURE_FILESTRATEGY] != group->pattern.value[FEATURE_FILESTRATEGY]);
-        if (g->pattern.value[FEATURE_OPERATION] == group->pattern.value[FEATURE_OPERATION] &&
-            g->seconds > 0 && distance < least) {
-            best = g;
-            least = distance;
-        }
-    }
-    return best;
-}
-
-static void add_doubt(struct group_change *change, struct phrase doubt)
-{
-    if (change->doubt_count < MAX_DOUBTS)
-        change->doubts[change->doubt_count++] = doubt;
-}
-
-static struct phrase differences(const struct file_group *a, const struct file_group *b)
-{
-    static const struct {
-        size_t feature;
-        const char *name;
-        double tolerance; /* as a share */
-    } features[] = {{FEATURE_NODES, "nodes", 0},
-                    {FEATURE_PROCS, "processes", 0.1},
-                    {FEATURE_FILESTRATEGY, "file strategy", 0},
-                    {FEATURE_SPATIALITY, "spatiality", 0},
-                    {FEATURE_REQSIZE, "request size", 0.2},
-                    {FEATURE_TOTALDATA, "amount of data", 0.2},
-                    {FEATURE_COLLECTIVE, "collective calls", 0}};
     struct phrase list = {""};
-    for (size_t i = 0; i < COUNT_OF(features); i++) {
-        size_t f = features[i].feature;
-        double x = a->pattern.value[f];
-        double y = b->pattern.value[f];
-        /* Guessed values are not compared: they depend on MPI-IO's aggregators, which change with
-         * the layout. */
-        if (a->sureness[f] < SURE_GUESS && b->sureness[f] < SURE_GUESS &&
-            fabs(x - y) > features[i].tolerance * fmax(x, y))
-            text_list(list.text, sizeof list.text, features[i].name);
-    }
-    if (a->api != b->api)
-        text_list(list.text, sizeof list.text, "API");
-    if (a->mount && b->mount && strcmp(a->mount->path, b->mount->path) != 0)
-        text_list(list.text, sizeof list.text, "file system");
+    if (a->nodes_sureness < SURE_GUESS && b->nodes_sureness < SURE_GUESS && a->nodes != b->nodes)
+        text_list(list.text, sizeof list.text, "nodes");
+    if (fabs((double)a->log->procs - b->log->procs) > 0.1 * fmax(a->log->procs, b->log->procs))
+        text_list(list.text, sizeof list.text, "processes");
+    if (has_other_bytes)
+        text_list(list.text, sizeof list.text, "amount of data");
+    if (strcmp(a->program.text, b->program.text) != 0)
+        text_list(list.text, sizeof list.text, "program");
     return list;
 }
 
-static bool has_same_layout(const struct file_group *a, const struct file_group *b)
+/* The same files in a later run of that side; NULL if that run is no repeat of the first. */
+static const struct file_group *repeat_of(const struct file_group *first,
+                                          const struct run_set *side, size_t run)
 {
-    return a->layout.count > 0 && a->layout.count == b->layout.count &&
-           memcmp(a->layout.components, b->layout.components,
-                  a->layout.count * sizeof *a->layout.components) == 0;
+    const struct file_group *group = group_counterpart(first, &side->runs[run]);
+    if (!group)
+        return NULL;
+    struct differences differences = {0};
+    find_differences(&differences, first, group);
+    bool has_other_bytes = amounts_differ(group_bytes(first), group_bytes(group));
+    return differences.count == 0 &&
+                   !other_work(side->runs, &side->runs[run], has_other_bytes).text[0]
+               ? group
+               : NULL;
 }
 
-/* Sets the mean speed before or after, and returns the sum of the squared deviations of the
- * logarithms of its runs. */
-static double summarize_side(struct group_change *change, size_t when, const struct run_set *side)
+/* Sets the means before or after, of `first` or with NULL of the whole job. Returns the sum of the
+ * squared deviations of the logarithms of the runs' times. */
+static double summarize_side(struct speedup *out, size_t when, const struct run_set *side,
+                             const struct file_group *first)
 {
-    const struct file_group *first = change->groups[when];
-    double speeds[MAX_COMPARED_LOGS] = {log(group_mib_s(first))};
+    double bytes = first ? group_bytes(first) : side->runs->bytes;
+    double times[MAX_COMPARED_LOGS] = {log(first ? first->seconds : side->runs->io_seconds)};
     size_t count = 1;
-    for (size_t run = 1; run < side->count; run++) {
-        const struct file_group *group = counterpart(first, &side->runs[run]);
-        if (group && !differences(first, group).text[0] &&
-            (first->layout.count == 0 || has_same_layout(first, group)))
-            speeds[count++] = log(group_mib_s(group));
+    for (size_t run = 1; run < side->count && side->runs->group_count > 0; run++) {
+        const struct file_group *group = repeat_of(first ? first : side->runs->groups, side, run);
+        if (group)
+            times[count++] = log(first ? group->seconds * bytes / group_bytes(group)
+                                       : side->runs[run].io_seconds);
     }
     if (count < side->count)
-        add_doubt(change, phrase_of("Some logs %s are no repeats of the first, and are left out.",
-                                    when ? "after" : "before"));
-    change->runs[when] = count;
-    change->mib_s[when] = exp(mean_of(speeds, count));
-    change->seconds[when] = group_bytes(first) / MIB / change->mib_s[when];
-    return pow(deviation_of(speeds, count), 2) * (double)(count - 1);
+        add_doubt(out, phrase_of("Some logs %s are no repeats of the first, and are left out.",
+                                 when ? "after" : "before"));
+    out->runs[when] = count;
+    out->seconds[when] = exp(mean_of(times, count));
+    out->mib_s[when] = bytes / MIB / out->seconds[when];
+    return pow(deviation_of(times, count), 2) * (double)(count - 1);
 }
 
-static void find_doubts(struct group_change *change, const struct run_set sides[2])
+/* `out` says by now whether it is cached and of time. The groups are NULL for the whole job. */
+static void estimate_ratio(struct speedup *out, const struct run_set sides[2],
+                           const struct file_group *const groups[2], struct noise_hints hints)
 {
-    struct phrase list = differences(change->groups[0], change->groups[1]);
-    if (strcmp(sides[0].runs->program.text, sides[1].runs->program.text) != 0)
-        text_list(list.text, sizeof list.text, "program");
-    if (list.text[0])
-        add_doubt(change, phrase_of("The runs also differ in %s.", list.text));
-    if (has_same_layout(change->groups[0], change->groups[1]))
-        add_doubt(change, phrase_of("The layout did not change. A directory's layout reaches new "
-                                    "files only, and MPI-IO hints override it."));
-    for (size_t when = 0; when < 2; when++) {
-        const struct darshan_log *log = sides[when].runs->log;
-        if (log_lacks_files(log) || !is_known(log->run_seconds))
-            add_doubt(change, phrase_of("The log %s is partial.", when ? "after" : "before"));
-    }
-    if (fmax(change->seconds[0], change->seconds[1]) < 1)
-        add_doubt(change, phrase_of("The I/O took under a second, which says more about caches "
-                                    "than about storage."));
-}
-
-static void estimate_ratio(struct group_change *change, const struct run_set sides[2],
-                           struct noise_hints hints)
-{
-    double squares = summarize_side(change, 0, &sides[0]) + summarize_side(change, 1, &sides[1]);
-    size_t degrees = change->runs[0] + change->runs[1] - 2;
+    double squares = summarize_side(out, 0, &sides[0], groups[0]);
+    squares += summarize_side(out, 1, &sides[1], groups[1]);
+    size_t degrees = out->runs[0] + out->runs[1] - 2;
     bool has_repeats = degrees >= MIN_DEGREES_OF_FREEDOM && squares > 1e-12;
     const double noise[] = {[NOISE_FLAG] = hints.from_flag,
                             [NOISE_REPEATS] = has_repeats ? sqrt(squares / (double)degrees) : 0,
@@ -143,51 +95,189 @@ static void estimate_ratio(struct group_change *change, const struct run_set sid
     enum noise_source source = NOISE_FLAG;
     while (source < NOISE_ASSUMED && !(noise[source] > 0))
         source++;
-    change->noise = noise[source];
-    change->noise_source = source;
-    double margin = student_95(source == NOISE_REPEATS ? degrees : SIZE_MAX) * change->noise *
-                    sqrt(1 / (double)change->runs[0] + 1 / (double)change->runs[1]);
-    change->ratio = change->mib_s[1] / change->mib_s[0];
-    change->low = change->ratio / exp(margin);
-    change->high = change->ratio * exp(margin);
-    change->outcome = change->low > 1    ? OUTCOME_FASTER
-                      : change->high < 1 ? OUTCOME_SLOWER
-                                         : OUTCOME_NO_CLEAR_CHANGE;
-    find_doubts(change, sides);
+    out->noise = noise[source];
+    out->noise_source = source;
+    double margin = student_95(source == NOISE_REPEATS ? degrees : SIZE_MAX) * out->noise *
+                    sqrt(1 / (double)out->runs[0] + 1 / (double)out->runs[1]);
+    out->ratio =
+        out->is_of_time ? out->seconds[0] / out->seconds[1] : out->mib_s[1] / out->mib_s[0];
+    out->low = out->ratio / exp(margin);
+    out->high = out->ratio * exp(margin);
+    out->outcome = out->is_cached  ? OUTCOME_NO_CLEAR_CHANGE
+                   : out->low > 1  ? OUTCOME_FASTER
+                   : out->high < 1 ? OUTCOME_SLOWER
+                                   : OUTCOME_NO_CLEAR_CHANGE;
+}
+
+static void find_doubts(struct speedup *out, const struct run_set sides[2], bool has_other_bytes,
+                        bool is_unchanged)
+{
+    struct phrase list = other_work(sides[0].runs, sides[1].runs, has_other_bytes);
+    if (list.text[0])
+        add_doubt(out, phrase_of("The runs also differ in %s.", list.text));
+    if (is_unchanged)
+        add_doubt(out,
+                  phrase_of("The layout did not change, nor did the calls. A directory's layout "
+                            "reaches new files only, and MPI-IO hints override it."));
+    for (size_t when = 0; when < 2; when++) {
+        const struct darshan_log *log = sides[when].runs->log;
+        if (log_lacks_files(log) || !is_known(log->run_seconds))
+            add_doubt(out, phrase_of("The log %s is partial.", when ? "after" : "before"));
+    }
+    if (out->is_cached)
+        add_doubt(out,
+                  phrase_of("Only a cache gives such a speed, so it says nothing of the change."));
+    else if (fmax(out->seconds[0], out->seconds[1]) < 1)
+        add_doubt(out, phrase_of("The I/O took under a second, which says more about caches "
+                                 "than about storage."));
+}
+
+static size_t count_with(const struct group_change *change, enum finding code)
+{
+    size_t count = 0;
+    for (size_t when = 0; when < 2; when++)
+        count += change->groups[when] && find_symptom(change->groups[when]->symptoms, code);
+    return count;
+}
+
+static bool is_unchanged(const struct group_change *change)
+{
+    return change->speedup.outcome != OUTCOME_UNMATCHED && change->differences.count == 0 &&
+           has_same_layout(change->groups[0], change->groups[1]);
+}
+
+static void compare_pair(struct group_change *change, const struct run_set sides[2],
+                         struct noise_hints hints)
+{
+    double bytes[] = {group_bytes(change->groups[0]), group_bytes(change->groups[1])};
+    bool has_other_bytes = amounts_differ(bytes[0], bytes[1]);
+    find_differences(&change->differences, change->groups[0], change->groups[1]);
+    /* To read the same data less often is a gain that no speed shows. */
+    change->speedup.is_of_time =
+        has_other_bytes && count_with(change, FINDING_REDUNDANT_READS) > 0 &&
+        !amounts_differ(change->groups[0]->largest_size, change->groups[1]->largest_size);
+    if (change->speedup.is_of_time && change->differences.count < MAX_DIFFERENCES)
+        change->differences.list[change->differences.count++] = phrase_of(
+            "data read from %s to %s", size_shown(bytes[0]).text, size_shown(bytes[1]).text);
+    estimate_ratio(&change->speedup, sides, change->groups, hints);
+    find_doubts(&change->speedup, sides, has_other_bytes && !change->speedup.is_of_time,
+                is_unchanged(change));
+}
+
+static void compare_groups(struct comparison *out, const struct run_set sides[2],
+                           struct noise_hints hints)
+{
+    for (size_t when = 0; when < 2; when++) {
+        const struct job_profile *run = sides[when].runs;
+        for (const struct file_group *g = run->groups; g < run->groups + run->group_count; g++) {
+            if (!group_matters(g, run))
+                continue;
+            const struct file_group *other = group_counterpart(g, sides[!when].runs);
+            bool is_mutual = other && group_counterpart(other, run) == g;
+            if (when == 1 && is_mutual && group_matters(other, sides[0].runs))
+                continue; /* the pair is listed already */
+            struct group_change *change = &out->changes[out->count++];
+            *change = (struct group_change){.speedup = UNMATCHED};
+            change->groups[when] = g;
+            change->groups[!when] = is_mutual ? other : NULL;
+            change->speedup.runs[when] = 1;
+            change->speedup.mib_s[when] = group_mib_s(g);
+            change->speedup.seconds[when] = g->seconds;
+            change->speedup.is_cached = count_with(change, FINDING_CACHED) > 0;
+            if (is_mutual)
+                compare_pair(change, sides, hints);
+        }
+    }
+}
+
+/* The most that a code may cost, before other causes take their share. */
+static double seconds_at_stake(const struct job_profile *profile, enum finding code)
+{
+    const struct symptom *symptom = find_symptom(profile->symptoms, code);
+    double seconds = symptom ? symptom->high : 0;
+    for (size_t g = 0; g < profile->group_count; g++) {
+        symptom = find_symptom(profile->groups[g].symptoms, code);
+        seconds += symptom ? symptom->high : 0;
+    }
+    return seconds;
+}
+
+static const struct cause *find_cause(const struct diagnosis *diagnosis, enum finding code)
+{
+    for (size_t i = 0; i < diagnosis->count; i++)
+        if (diagnosis->causes[i].code == code)
+            return &diagnosis->causes[i];
+    return NULL;
+}
+
+/* A cause that worse ones push off the list has not gone, and is not new when they are mended. */
+static void compare_causes(struct comparison *out, const struct diagnosis diagnoses[2])
+{
+    for (size_t when = 0; when < 2; when++)
+        for (size_t i = 0; i < diagnoses[when].count; i++) {
+            enum finding code = diagnoses[when].causes[i].code;
+            const struct cause *other = find_cause(&diagnoses[!when], code);
+            if (when == 1 && other)
+                continue;
+            bool stays = other || seconds_at_stake(out->jobs[!when], code) >=
+                                      seconds_at_stake(out->jobs[when], code) / 2;
+            struct cause_change *change = &out->causes[out->cause_count++];
+            *change = (struct cause_change){.code = code,
+                                            .fate = stays  ? CAUSE_STAYED
+                                                    : when ? CAUSE_NEW
+                                                           : CAUSE_GONE};
+            change->causes[when] = &diagnoses[when].causes[i];
+            change->causes[!when] = other;
+        }
+}
+
+/* The job is judged by its time in I/O, since a remedy may well move fewer bytes. */
+static void compare_jobs(struct comparison *out, const struct run_set sides[2],
+                         struct noise_hints hints)
+{
+    double bytes[] = {out->jobs[0]->bytes, out->jobs[1]->bytes};
+    double cached_gain = 0;
+    bool is_all_unchanged = out->count > 0;
+    for (const struct group_change *c = out->changes; c < out->changes + out->count; c++) {
+        is_all_unchanged &= is_unchanged(c);
+        for (size_t when = 0; when < 2; when++) {
+            const struct file_group *g = c->groups[when];
+            cached_gain += g && c->speedup.is_cached ? (when ? -g->seconds : g->seconds) : 0;
+            bytes[when] -= g && (c->speedup.is_of_time || g->is_python) ? group_bytes(g) : 0;
+        }
+    }
+    /* Opens and imports are mended outside the groups that matter. */
+    for (size_t i = 0; i < out->cause_count; i++)
+        is_all_unchanged &=
+            out->causes[i].fate != CAUSE_GONE || out->causes[i].causes[0]->group_count > 0;
+    out->of_job = UNMATCHED;
+    out->of_job.is_of_time = true;
+    for (size_t when = 0; when < 2; when++) {
+        out->of_job.runs[when] = 1;
+        out->of_job.seconds[when] = out->jobs[when]->io_seconds;
+    }
+    if (!(out->jobs[0]->io_seconds > 0 && out->jobs[1]->io_seconds > 0))
+        return;
+    double gain = out->jobs[0]->io_seconds - out->jobs[1]->io_seconds;
+    double longer = fmax(out->jobs[0]->io_seconds, out->jobs[1]->io_seconds);
+    out->of_job.is_cached = fabs(cached_gain) > fmax(fabs(gain) / 2, longer / 20);
+    estimate_ratio(&out->of_job, sides, (const struct file_group *[]){NULL, NULL}, hints);
+    find_doubts(&out->of_job, sides, amounts_differ(bytes[0], bytes[1]), is_all_unchanged);
 }
 
 scast_status compare_runs(struct comparison *out, struct arena *arena,
                           const struct run_set sides[2], struct noise_hints hints, scast_error *err)
 {
     *out = (struct comparison){
+        .jobs = {sides[0].runs, sides[1].runs},
         .changes = ARENA_NEW(arena, struct group_change,
                              sides[0].runs->group_count + sides[1].runs->group_count)};
-    TRY_MEMORY(out->changes, err);
-    for (size_t when = 0; when < 2; when++) {
-        const struct job_profile *run = sides[when].runs;
-        for (const struct file_group *g = run->groups; g < run->groups + run->group_count; g++) {
-            if (!group_matters(g, run))
-                continue;
-            const struct file_group *other = counterpart(g, sides[!when].runs);
-            bool is_mutual = other && counterpart(other, run) == g;
-            if (when == 1 && is_mutual && group_matters(other, sides[0].runs))
-                continue; /* the pair is listed already */
-            struct group_change *change = &out->changes[out->count++];
-            *change = (struct group_change){.mib_s = {NAN, NAN},
-                                            .seconds = {NAN, NAN},
-                                            .ratio = NAN,
-                                            .low = NAN,
-                                            .high = NAN,
-                                            .noise = NAN,
-                                            .outcome = OUTCOME_UNMATCHED};
-            change->groups[when] = g;
-            change->groups[!when] = is_mutual ? other : NULL;
-            change->runs[when] = 1;
-            change->mib_s[when] = group_mib_s(g);
-            change->seconds[when] = g->seconds;
-            if (is_mutual)
-                estimate_ratio(change, sides, hints);
-        }
-    }
+    struct diagnosis *diagnoses = ARENA_NEW(arena, struct diagnosis, 2);
+    TRY_MEMORY(out->changes && diagnoses, err);
+    for (size_t when = 0; when < 2; when++)
+        diagnose(&diagnoses[when], out->jobs[when], NULL, 0);
+    compare_groups(out, sides, hints);
+    compare_causes(out, diagnoses);
+    compare_jobs(out, sides, hints);
     return SCAST_OK;
 }

@@ -67,15 +67,19 @@ json_t *json_causes(const struct job_profile *profile, const struct log_advice *
     return list;
 }
 
-struct phrase saving_shown(const json_t *cause)
+struct phrase seconds_range_shown(double low, double high)
 {
-    double low = json_number_at(cause, "seconds_low");
-    double high = json_number_at(cause, "seconds_high");
     struct phrase to = figure_shown(high);
     if (!(low >= high / 100) || low <= 0)
         return phrase_of("up to %s s", to.text);
     return low > 0.95 * high ? phrase_of("about %s s", figure_shown((low + high) / 2).text)
                              : phrase_of("%s to %s s", figure_shown(low).text, to.text);
+}
+
+struct phrase saving_shown(const json_t *cause)
+{
+    return seconds_range_shown(json_number_at(cause, "seconds_low"),
+                               json_number_at(cause, "seconds_high"));
 }
 
 const char *saving_basis_shown(const json_t *cause)

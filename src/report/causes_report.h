@@ -9,6 +9,7 @@
 json_t *json_causes(const struct job_profile *profile, const struct log_advice *advice);
 
 /* "12 to 70 s", "up to 70 s" or "about 70 s". */
+struct phrase seconds_range_shown(double low, double high);
 struct phrase saving_shown(const json_t *cause);
 
 /* "estimated from the log" or "predicted by a model". */
