@@ -1,12 +1,19 @@
-/* stripecast advise: the count for a job that flags, a table or a Darshan log describe. */
+/* stripecast advise: why a logged job was slow, or the count for one that flags or a table describe. */
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include <stripecast/stripecast.h>
 
 #include "advise/decide.h"
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/job_flags.h"
 #include "cli/site_flags.h"
 #include "cli/table_flags.h"
+#include "output/html.h"
 #include "report/advice_report.h"
+#include "report/job_page.h"
 #include "report/log_advice_report.h"
 #include "table/table.h"
 
@@ -15,7 +22,7 @@ static struct advise_flags {
     struct job_flags flags;
     struct site_request site;
     struct table_options table;
-    const char *patterns, *directory;
+    const char *patterns, *directory, *page;
 } options = {.flags = JOB_FLAGS_INIT};
 
 static struct context *const context = &options.context;
@@ -40,12 +47,45 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION_CURRENT(AT(flags.job.current), "the layout now"),
     OPTION_DIR(AT(directory)),
     OPTION_SHOWN_FS(AT(site.fs.type)),
+    OPTION_OUTPUT(AT(page), "PAGE.html", "also write a page on the log's job"),
+    OPTION("format", "text|json|csv|markdown", option_choice, AT(context.format),
+           "markdown is a reply to the job's owner", .preset = "text"),
     {0}};
+
+static scast_status check_page(const char *log, scast_error *err)
+{
+    TRY(check_writable(context, options.page, "-o", &log, 1, err));
+    struct stat status;
+    if (stat(options.page, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return SCAST_OK;
+    struct infile file;
+    char start[512];
+    size_t size = 0;
+    scast_status result = infile_open(&file, strcmp(options.page, "-") == 0 ? "./-" : options.page, SIZE_MAX, err);
+    if (result == SCAST_OK)
+        result = infile_read(&file, start, &size, sizeof start, err);
+    if (infile_close(&file, NULL, result) != SCAST_OK || !html_is_our_page(start, size))
+        return FAIL(err, SCAST_EINPUT,
+                    "-o would overwrite %s, which is no page of stripecast's; choose another name",
+                    shown(options.page).text);
+    return SCAST_OK;
+}
+
+static scast_status save_page(const struct log_advice *advice, scast_error *err)
+{
+    struct buffer html = {0};
+    report_job_page(&html, &work.profile, advice, scast_version());
+    TRY(save_buffer(&html, options.page, err));
+    note(&context->notes, NOTE_NOTICE, "wrote %s", shown(options.page).text);
+    return SCAST_OK;
+}
 
 static scast_status advise_on_log(const char *path, scast_error *err)
 {
     const struct schema *schema;
     struct log_advice advice;
+    if (options.page)
+        TRY(check_page(path, err));
     TRY(advisors_load(&work.advisors, &options.site, options.directory, &options.flags.job,
                       ANY_MODELS_OR_RULE, err));
     TRY(load_log(&work.profile, context, path, &options.flags, options.table.encoding, err));
@@ -53,7 +93,7 @@ static scast_status advise_on_log(const char *path, scast_error *err)
     TRY(make_log_schema(&schema, context, err));
     report_log_advice(&context->output, context->format, options.flags.job.explains, &work.profile,
                       &advice, schema);
-    return SCAST_OK;
+    return options.page ? save_page(&advice, err) : SCAST_OK;
 }
 
 /* All are checked before anything is printed. */
@@ -155,6 +195,8 @@ static scast_status run(scast_error *err)
         return FAIL(err, SCAST_EINVAL, "name one Darshan log; audit takes many");
     if (logs == 0 && (options.flags.sacct || options.flags.no_traces))
         return FAIL(err, SCAST_EINVAL, "--sacct and --no-traces need a Darshan log");
+    if (logs == 0 && (options.page || context->format == FORMAT_MARKDOWN))
+        return FAIL(err, SCAST_EINVAL, "-o and --format markdown need a Darshan log");
     if (!options.patterns && options.table.rule_count > 0)
         return FAIL(err, SCAST_EINVAL, "the flags for reading tables need --patterns FILE");
     if (options.directory && !text_is_printable(options.directory))
@@ -174,12 +216,14 @@ static void release(void)
 const struct command ADVISE_COMMAND = {
     .name = "advise",
     .usage = "[-m MODEL | --targets N] [LOG] [OPTION...]",
-    .summary = "Tell a job how many storage targets to use",
+    .summary = "Tell what slowed a job, and how many storage targets it should use",
     .details =
-        "That is the fewest whose bandwidth is within the tolerance of the peak. The job is a "
-        "Darshan log, or is described by flags; a feature that is left out is averaged over. "
-        "Without a model it goes by rule. It changes nothing on the file system.",
+        "For a Darshan log it ranks the causes of slow I/O by seconds, each with a remedy. The "
+        "count is the fewest whose bandwidth is within the tolerance of the peak, also for a job "
+        "that flags describe; a feature that is left out is averaged over. Without a model it goes "
+        "by rule. It changes nothing on the file system.",
     .examples =
+        "  stripecast advise job.darshan --format markdown -o job.html\n"
         "  stripecast advise -m site.model job.darshan --nodes 16\n"
         "  stripecast advise -m site.model --nodes 4 --procs 8 --reqsize 1M --current 1 \\\n"
         "      --filestrategy shared-file --spatiality strided --totaldata 32M\n"
@@ -190,6 +234,6 @@ const struct command ADVISE_COMMAND = {
                {.title = "Options", .rows = OWN_OPTIONS},
                OPTIONS_FOR_SECTION(AT(site)),
                OPTIONS_FOR_PATTERNS(AT(table)),
-               COMMON_OPTIONS},
+               COMMON_OPTIONS_BUT_FORMAT},
     .run = run,
     .release = release};

@@ -1,4 +1,4 @@
-/* stripecast compare: whether a change of layout helped, from the logs before and after. */
+/* stripecast compare: what changed and whether it helped, from the logs before and after. */
 #include "advise/advisors.h"
 #include "cli/commands.h"
 #include "cli/job_flags.h"
@@ -67,9 +67,9 @@ static void release(void)
 const struct command COMPARE_COMMAND = {
     .name = "compare",
     .usage = "BEFORE AFTER [OPTION...]",
-    .summary = "Tell from two logs whether a change of layout helped",
+    .summary = "Tell from two logs what changed, and whether it helped",
     .details =
-        "The change counts only if it is larger than the noise between runs. That comes from "
+        "It names the causes of slow I/O that went away, stayed or are new. A gain counts only if it is larger than the noise between runs. That comes from "
         "--noise, from folders of repeated runs, or from the model; else 25% is assumed.",
     .examples = "  stripecast compare before.darshan after.darshan -m site.model\n"
                 "  stripecast compare logs-before/ logs-after/\n",

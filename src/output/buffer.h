@@ -9,7 +9,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
+/* In the order of the choices of --format. Only the advice for a log has the last. */
+enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV, FORMAT_MARKDOWN };
 
 /* Starts as {0}. Running out of memory sets `failed` for good, so writers need no checks. */
 struct buffer {

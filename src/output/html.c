@@ -40,6 +40,7 @@ static const char STYLE[] =
     "tr.out{background:#eef4f9;font-weight:700}tr.out .i{font-weight:400}"
     "pre{margin:4px 0 8px;padding:8px 12px;background:#f3f5f7;font-size:14px;white-space:pre-wrap;"
     "overflow-wrap:anywhere}"
+    "code{font-size:14px;overflow-wrap:anywhere}.saving{font-weight:700;color:#005a8e;margin-top:0}"
     "summary{cursor:pointer}footer{margin-top:48px;border-top:1px solid #d5dbe1}"
     "@media print{@page{margin:14mm}body{padding:0;font-size:12px;max-width:none}"
     ".note,footer,table,pre,figcaption,.legend,.tiles div{font-size:10px}td.i{font-size:9px}"
@@ -75,12 +76,19 @@ void html_element(struct buffer *buffer, const char *tag, const char *format, ..
     buffer_add(buffer, "</%.*s>", (int)strcspn(tag, " "), tag);
 }
 
-void html_begin(struct buffer *buffer, const char *title, const char *subtitle)
-{
-    buffer_add(buffer, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+static const char OPENING[] = "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                        "<meta http-equiv=\"Content-Security-Policy\" "
-                       "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n");
+                       "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n";
+
+bool html_is_our_page(const char *start, size_t size)
+{
+    return size >= strlen(OPENING) && memcmp(start, OPENING, strlen(OPENING)) == 0;
+}
+
+void html_begin(struct buffer *buffer, const char *title, const char *subtitle)
+{
+    buffer_add(buffer, "%s", OPENING);
     html_element(buffer, "title", "%s", title);
     buffer_add(buffer, "\n<style>%s</style>\n</head>\n<body>\n", STYLE);
     html_element(buffer, "h1", "%s", title);

@@ -1,13 +1,12 @@
 #include "report/log_advice_report.h"
 
-#include <string.h>
-
 #include "advise/log_commands.h"
-#include "base/units.h"
 #include "report/advice_json.h"
 #include "report/causes_report.h"
 #include "report/explanation_report.h"
-#include "report/model_report.h"
+#include "report/conclusion.h"
+#include "report/log_advice_text.h"
+#include "report/reply.h"
 
 static const char *const CURRENT_SOURCES[] = {
     [CURRENT_FROM_LOG] = "log", [CURRENT_FROM_FLAG] = "flag", [CURRENT_FROM_DEFAULT] = "default"};
@@ -62,159 +61,41 @@ static json_t *json_group_advice(const struct group_advice *a, const struct find
     return json_with(json_with_commands(object, a), "group", json_group(a->group, schema));
 }
 
-static void write_commands(struct buffer *buffer, struct arena *arena, const struct group_advice *a,
-                           unsigned type)
+static json_t *json_head(const struct job_profile *profile, const struct log_advice *advice)
 {
-    struct layout_commands commands = group_commands(arena, a, type);
-    if (!commands.apply)
-        return;
-    /* A new directory has no old layout to show or to return to. */
-    bool is_new = !commands.moves_data && !a->directory;
-    buffer_add(buffer, "\n   On %s%s:\n", FS_TYPES[type]->title,
-               is_new ? ", with a new directory for these files as DIR" : "");
-    if (commands.show && !is_new)
-        buffer_add(buffer, "     Note the old layout  %s\n", commands.show);
-    buffer_add(buffer, "     Apply                %s\n", commands.apply);
-    if (commands.undo)
-        buffer_add(buffer, "     Undo                 %s\n", commands.undo);
-    if (commands.moves_data)
-        buffer_paragraph(buffer, 5, "That copies the data, and blocks other access meanwhile.%s",
-                         a->group->files > 1 ? " Run it on each file." : "");
-    else
-        buffer_paragraph(buffer, 5, "Only new files are affected%s.%s",
-                         a->group->is_input ? ", so copy the input anew" : "",
-                         is_new && !has_finding(&a->findings, FINDING_SHARED_DIRECTORY)
-                             ? " The log names no directory that is safe to change."
-                             : "");
-    if (!commands.moves_data && !is_new)
-        buffer_paragraph(buffer, 5, "%s If the first command showed another layout, set that one.",
-                         commands.undo_is_default ? "The undo returns to the file system's default."
-                         : commands.undo          ? "The undo sets the layout that the files had."
-                                                  : "The log gives no undo.");
+    const struct advisor *first = advice->count > 0 ? advice->groups->advisor : NULL;
+    struct conclusion conclusion = conclude(profile, advice);
+    return json_pack("{s:s, s:o, s:o, s:o, s:o}", "conclusion", conclusion.code, "causes",
+                     json_causes(profile, advice), "findings",
+                     json_findings(&advice->diagnosis.findings), "model",
+                     json_measured_model(first ? first->model : NULL), "job", json_job(profile));
 }
 
-static struct phrase span_shown(double low, double high)
+static void write_markdown(struct buffer *buffer, const struct job_profile *profile,
+                           const struct log_advice *advice)
 {
-    struct phrase from = figure_shown(low);
-    struct phrase to = figure_shown(high);
-    return strcmp(from.text, to.text) == 0 ? phrase_of("about %s", to.text)
-                                           : phrase_of("%s to %s", from.text, to.text);
-}
-
-static void write_outside(struct buffer *buffer, const struct group_advice *a)
-{
-    const struct advice *answer = &a->answer;
-    if (advisor_is_rule(a->advisor)) {
-        for (size_t i = a->pattern_outliers;
-             i < answer->outlier_count && a->verdict != VERDICT_NOT_STRIPING; i++)
-            buffer_paragraph(buffer, 3, "Note that %s.", answer->outliers[i].reason.text);
-        return;
-    }
-    if (answer->outlier_count > 0 && a->verdict == VERDICT_NOT_STRIPING) {
-        buffer_paragraph(buffer, 3, "It is also outside what was measured.");
-        return;
-    }
-    if (answer->outlier_count > 0 && a->verdict != VERDICT_NO_ADVICE)
-        buffer_paragraph(buffer, 3, "The job is outside what was measured%s:",
-                         a->has_advised && a->verdict == VERDICT_TRY &&
-                                 !model_has_curves(a->advisor->model)
-                             ? ", so this is a guess"
-                             : "");
-    for (size_t i = 0; i < answer->outlier_count; i++)
-        buffer_paragraph(buffer, 5, "%s", answer->outliers[i].reason.text);
-}
-
-static void write_model_answer(struct buffer *buffer, const struct group_advice *a)
-{
-    const struct advice *answer = &a->answer;
-    const struct platform *platform = &a->advisor->model->platform;
-    struct pattern nothing = pattern_unknown();
-    const char *basis = advisor_is_rule(a->advisor) ? "by rule"
-                        : answer->outlier_count > 0 ? "extrapolated"
-                                                    : "predicted";
-    bool has_gain = answer->has_current && is_known(answer->gain) &&
-                    !has_finding(&a->findings, FINDING_SMALL_FILES) &&
-                    !has_finding(&a->findings, FINDING_SAME_FILES);
-    if (is_known(a->saved) && answer->gain_low >= 1)
-        buffer_paragraph(buffer, 3, "That %s %s s of the %s (%s).",
-                         a->verdict == VERDICT_CHANGE ? "saves" : "may save",
-                         span_shown(a->saved_low, a->saved_high).text,
-                         figure_shown(a->group->seconds).text, basis);
-    else if (a->has_advised && has_gain)
-        buffer_paragraph(buffer, 3, "It %s run at %s times the speed (%s).",
-                         answer->outlier_count > 0 ? "may" : "would",
-                         span_shown(answer->gain_low, answer->gain_high).text, basis);
-    else if (a->verdict == VERDICT_KEEP && answer->outlier_count > 0 && has_gain &&
-             answer->chosen->striping.count != a->current.count)
-        buffer_paragraph(buffer, 3, "The best estimate is %s, at %s times the speed (%s).",
-                         striping_shown(platform, answer->chosen->striping).text,
-                         span_shown(answer->gain_low, answer->gain_high).text, basis);
-    else if (!a->has_advised && a->verdict != VERDICT_NO_ADVICE && answer->outlier_count == 0)
-        buffer_paragraph(buffer, 3, "For this pattern the model gives %s (%s).",
-                         striping_shown(platform, answer->chosen->striping).text,
-                         basis_name(answer->chosen->basis));
-    write_outside(buffer, a);
-    if (pattern_compare(&a->advisor->question.pattern, &nothing) != 0)
-        buffer_paragraph(buffer, 3, "By your flags, the model was asked with: %s.",
-                         pattern_shown(&a->advisor->schema, &a->advisor->question.pattern).text);
-    if (a->current_from == CURRENT_FROM_DEFAULT)
-        buffer_paragraph(buffer, 3, "The current count is taken to be the site's default, %u.",
-                         a->current.count);
-    if (answer->more_may_help && a->has_advised && a->verdict != VERDICT_FEWER &&
-        !a->advisor->question.targets)
-        buffer_paragraph(buffer, 3, "No larger count was measured, so more might be faster still.");
-    if (answer->has_barred && a->has_advised)
-        buffer_paragraph(buffer, 3, "%s would be faster still, but is not allowed.",
-                         striping_shown(platform, answer->barred.striping).text);
-}
-
-static bool have_same_source(const struct advisor *a, const struct advisor *b)
-{
-    return a && b &&
-           (a->model == b->model || (advisor_is_rule(a) && advisor_is_rule(b) &&
-                                     a->question.targets == b->question.targets));
-}
-
-static void write_text(struct buffer *buffer, const struct job_profile *profile,
-                       const struct log_advice *advice, const struct schema *schema)
-{
-    write_job(buffer, profile, &advice->diagnosis.findings);
-    for (size_t i = 0; i < advice->count; i++) {
-        const struct group_advice *a = &advice->groups[i];
-        write_group(buffer, i + 1, a->group, schema);
-        buffer_add(buffer, "\n");
-        buffer_paragraph(buffer, 3, "%s", verdict_shown(a).text);
-        if (a->advisor)
-            write_model_answer(buffer, a);
-        write_findings(buffer, 3, &a->findings);
-        if (a->advisor && a->verdict != VERDICT_NO_ADVICE)
-            write_explanation(buffer, 3, &a->advisor->model->platform, &a->advisor->schema,
-                              &a->answer);
-        struct arena arena = {0};
-        for (unsigned type = 0; type < FS_TYPE_COUNT; type++)
-            write_commands(buffer, &arena, a, type);
-        buffer->failed |= arena.failed;
-        arena_free(&arena);
-    }
-    size_t rest = profile->group_count + profile->groups_left_out - advice->count;
-    if (rest > 0)
-        buffer_add(buffer,
-                   "\nLeft out: %zu group%s with little of the data and time; see 'inspect'.\n",
-                   rest, plural(rest));
-    for (size_t i = 0; i < advice->count; i++) {
-        const struct advisor *advisor = advice->groups[i].advisor;
-        size_t first = 0;
-        while (first < i && !have_same_source(advice->groups[first].advisor, advisor))
-            first++;
-        if (first < i || !advisor)
-            continue;
-        if (advisor_is_rule(advisor)) {
-            buffer_add(buffer, "\n");
-            buffer_paragraph(buffer, 0, "%s", rule_notice(advisor).text);
-        } else {
-            write_model_summary(buffer, advisor->model);
-        }
-    }
+    const struct findings *findings = &advice->diagnosis.findings;
+    struct conclusion conclusion = conclude(profile, advice);
+    char text[2048] = "";
+    text_append(text, sizeof text, "%s. %s", conclusion.headline.text, conclusion.reason);
+    static const enum finding caveats[] = {FINDING_PARTIAL, FINDING_PYTHON_IMPORTS, FINDING_CACHED};
+    struct findings notable;
+    notable_findings(&notable, &advice->diagnosis);
+    notable.of[FINDING_PARTIAL] = findings->of[FINDING_PARTIAL];
+    for (size_t i = 0; i < COUNT_OF(caveats); i++)
+        if (has_finding(&notable, caveats[i]))
+            text_append(text, sizeof text, " %s", notable.of[caveats[i]].text);
+    json_t *causes = json_causes(profile, advice);
+    buffer->failed |= !causes;
+    write_reply(buffer, &(struct reply){.program = profile->program.text,
+                                        .job_id = profile->log->job,
+                                        .io_seconds = profile->io_seconds,
+                                        .run_seconds = profile->log->run_seconds,
+                                        .jobs = 1,
+                                        .is_partial = has_finding(findings, FINDING_PARTIAL),
+                                        .causes = causes,
+                                        .conclusion = text});
+    json_decref(causes);
 }
 
 void report_log_advice(struct buffer *buffer, enum format format, bool explains,
@@ -222,7 +103,11 @@ void report_log_advice(struct buffer *buffer, enum format format, bool explains,
                        const struct schema *schema)
 {
     if (format == FORMAT_TEXT) {
-        write_text(buffer, profile, advice, schema);
+        write_log_advice(buffer, profile, advice);
+        return;
+    }
+    if (format == FORMAT_MARKDOWN) {
+        write_markdown(buffer, profile, advice);
         return;
     }
     struct result_writer writer = {.buffer = buffer, .format = format, .rows = "advice.group"};
@@ -233,11 +118,9 @@ void report_log_advice(struct buffer *buffer, enum format format, bool explains,
                             "undo=undo_command basis");
     if (explains)
         explanation_columns(&writer);
-    const struct advisor *first = advice->count > 0 ? advice->groups->advisor : NULL;
-    result_begin(&writer, json_pack("{s:o, s:o, s:o, s:o}", "causes", json_causes(profile, advice),
-                                    "findings", json_findings(&advice->diagnosis.findings), "model",
-                                    json_measured_model(first ? first->model : NULL), "job",
-                                    json_job(profile)));
+    result_columns(&writer, "cause=causes.0.code cause_low_s=causes.0.seconds_low "
+                            "cause_high_s=causes.0.seconds_high");
+    result_begin(&writer, json_head(profile, advice));
     for (size_t i = 0; i < advice->count; i++)
         result_add(&writer,
                    json_group_advice(&advice->groups[i], &advice->diagnosis.findings, schema));

@@ -1,4 +1,4 @@
-/* What `advise LOG` prints. The text is meant to be pasted into a reply to the job's owner. */
+/* What `advise LOG` prints, in each format. */
 #pragma once
 
 #include "advise/log_advice.h"

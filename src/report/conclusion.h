@@ -1,0 +1,18 @@
+/* What to tell the owner of a job as a whole, above all when no cause was found. */
+#pragma once
+
+#include "advise/log_advice.h"
+
+struct conclusion {
+    const char *code; /* causes_found, nothing_to_fix, no_cause_found or partial_log */
+    struct phrase headline;
+    char reason[512]; /* "" if there are causes */
+};
+
+struct conclusion conclude(const struct job_profile *profile, const struct log_advice *advice);
+
+/* The job's findings that are worth a reader's time, with the warning of a partial log left out.
+ * Returns how many there are. */
+size_t notable_findings(struct findings *out, const struct diagnosis *diagnosis);
+
+#define NOTABLE_HEADING "Also seen, but not among the causes"

@@ -1,0 +1,81 @@
+#include "report/log_advice_text.h"
+
+#include <string.h>
+
+#include "report/causes_report.h"
+#include "report/conclusion.h"
+#include "report/layout_verdicts.h"
+#include "report/log_fields.h"
+
+enum { TEXT_INDENT = 3, STEP_INDENT = 5, SNIPPET_INDENT = 7 };
+
+/* A wrapped line could not be pasted. */
+static void write_snippet(struct buffer *buffer, const char *lines)
+{
+    while (*lines) {
+        size_t size = strcspn(lines, "\n");
+        buffer_repeat(buffer, " ", size > 0 ? SNIPPET_INDENT : 0);
+        buffer_add_bytes(buffer, lines, size);
+        buffer_add(buffer, "\n");
+        lines += size + (lines[size] == '\n');
+    }
+}
+
+static void write_step(struct buffer *buffer, const json_t *step)
+{
+    size_t start = buffer->size;
+    buffer_paragraph(buffer, STEP_INDENT, "%s", json_text_at(step, "text"));
+    if (!buffer->failed && buffer->size > start + STEP_INDENT)
+        buffer->text[start + TEXT_INDENT] = '-';
+    write_snippet(buffer, json_text_at(step, "snippet"));
+}
+
+static void write_cause(struct buffer *buffer, size_t rank, const json_t *cause)
+{
+    buffer_add(buffer, "\n%zu. %s: %s (%s)\n", rank, json_text_at(cause, "title"),
+               saving_shown(cause).text, saving_basis_shown(cause));
+    const json_t *files = json_object_get(cause, "files");
+    for (size_t i = 0; i < json_array_size(files); i++)
+        buffer_add(buffer, "%*s%s%s\n", TEXT_INDENT, "", json_string_value(json_array_get(files, i)),
+                   i + 1 == json_array_size(files) ? file_count_shown(cause).text : "");
+    buffer_paragraph(buffer, TEXT_INDENT, "%s", json_text_at(cause, "evidence"));
+    buffer_add(buffer, "%*sRemedy:\n", TEXT_INDENT, "");
+    const json_t *steps = json_object_get(cause, "remedy_steps");
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        write_step(buffer, json_array_get(steps, i));
+}
+
+static void write_causes(struct buffer *buffer, const struct job_profile *profile,
+                         const struct log_advice *advice)
+{
+    json_t *causes = json_causes(profile, advice);
+    buffer->failed |= !causes;
+    for (size_t i = 0; i < json_array_size(causes); i++)
+        write_cause(buffer, i + 1, json_array_get(causes, i));
+    if (json_array_size(causes) > 1)
+        buffer_add(buffer, "\n%s\n", SAVINGS_OVERLAP);
+    json_decref(causes);
+}
+
+void write_log_advice(struct buffer *buffer, const struct job_profile *profile,
+                      const struct log_advice *advice)
+{
+    const struct diagnosis *diagnosis = &advice->diagnosis;
+    write_job(buffer, profile, &(struct findings){0});
+    write_causes(buffer, profile, advice);
+    if (diagnosis->count == 0) {
+        struct conclusion conclusion = conclude(profile, advice);
+        buffer_add(buffer, "\n");
+        buffer_paragraph(buffer, 0, "%s. %s", conclusion.headline.text, conclusion.reason);
+    }
+    if (has_finding(&diagnosis->findings, FINDING_PARTIAL)) {
+        buffer_add(buffer, "\n");
+        buffer_paragraph(buffer, 0, "%s", diagnosis->findings.of[FINDING_PARTIAL].text);
+    }
+    struct findings notable;
+    if (notable_findings(&notable, diagnosis) > 0) {
+        buffer_add(buffer, "\n%s:\n", NOTABLE_HEADING);
+        write_findings(buffer, TEXT_INDENT, &notable);
+    }
+    write_layout_verdicts(buffer, advice);
+}
