@@ -1,4 +1,5 @@
-/* stripecast advise: why a logged job was slow, or the count for one that flags or a table describe. */
+/* stripecast advise: why a logged job was slow, or the count for one that flags or a table
+ * describe. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -61,7 +62,8 @@ static scast_status check_page(const char *log, scast_error *err)
     struct infile file;
     char start[512];
     size_t size = 0;
-    scast_status result = infile_open(&file, strcmp(options.page, "-") == 0 ? "./-" : options.page, SIZE_MAX, err);
+    scast_status result =
+        infile_open(&file, strcmp(options.page, "-") == 0 ? "./-" : options.page, SIZE_MAX, err);
     if (result == SCAST_OK)
         result = infile_read(&file, start, &size, sizeof start, err);
     if (infile_close(&file, NULL, result) != SCAST_OK || !html_is_our_page(start, size))
@@ -86,6 +88,7 @@ static scast_status advise_on_log(const char *path, scast_error *err)
     struct log_advice advice;
     if (options.page)
         TRY(check_page(path, err));
+    options.flags.keeps_heat = options.page != NULL;
     TRY(advisors_load(&work.advisors, &options.site, options.directory, &options.flags.job,
                       ANY_MODELS_OR_RULE, err));
     TRY(load_log(&work.profile, context, path, &options.flags, options.table.encoding, err));

@@ -68,9 +68,9 @@ const struct command COMPARE_COMMAND = {
     .name = "compare",
     .usage = "BEFORE AFTER [OPTION...]",
     .summary = "Tell from two logs what changed, and whether it helped",
-    .details =
-        "It names the causes of slow I/O that went away, stayed or are new. A gain counts only if it is larger than the noise between runs. That comes from "
-        "--noise, from folders of repeated runs, or from the model; else 25% is assumed.",
+    .details = "It names the causes of slow I/O that went away, stayed or are new. A gain counts "
+               "only if it is larger than the noise between runs. That comes from "
+               "--noise, from folders of repeated runs, or from the model; else 25% is assumed.",
     .examples = "  stripecast compare before.darshan after.darshan -m site.model\n"
                 "  stripecast compare logs-before/ logs-after/\n",
     .context = &options.context,

@@ -76,10 +76,11 @@ void html_element(struct buffer *buffer, const char *tag, const char *format, ..
     buffer_add(buffer, "</%.*s>", (int)strcspn(tag, " "), tag);
 }
 
-static const char OPENING[] = "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                       "<meta http-equiv=\"Content-Security-Policy\" "
-                       "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n";
+static const char OPENING[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" "
+    "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n";
 
 bool html_is_our_page(const char *start, size_t size)
 {

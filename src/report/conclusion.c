@@ -30,31 +30,39 @@ struct conclusion conclude(const struct job_profile *profile, const struct log_a
 {
     const struct diagnosis *diagnosis = &advice->diagnosis;
     if (diagnosis->count > 0)
-        return (struct conclusion){"causes_found", phrase_of("%s", cause_title(diagnosis->causes->code)), ""};
+        return (struct conclusion){"causes_found",
+                                   phrase_of("%s", cause_title(diagnosis->causes->code)), ""};
     if (has_finding(&diagnosis->findings, FINDING_PARTIAL))
-        return (struct conclusion){"partial_log", phrase_of("No cause found"),
-                                   "The log misses some of the job's I/O, and the cause may lie there."};
+        return (struct conclusion){
+            "partial_log", phrase_of("No cause found"),
+            "The log misses some of the job's I/O, and the cause may lie there."};
     if (profile->group_count == 0 && !time_matters(profile->io_seconds, profile->log->run_seconds))
-        return (struct conclusion){"no_cause_found", phrase_of("No cause found"),
-                                   "Darshan sees no I/O through mmap, nor that of other programs that the job starts."};
+        return (struct conclusion){
+            "no_cause_found", phrase_of("No cause found"),
+            "Darshan sees no I/O through mmap, nor that of other programs that the job starts."};
     double run = profile->log->run_seconds;
     double seconds = profile->io_seconds;
     struct conclusion out = {"nothing_to_fix", phrase_of("Nothing to fix"), ""};
     struct phrase time = phrase_of("I/O takes %s s%s", figure_shown(seconds).text,
-        run >= seconds && run > 0 ? phrase_of(", %.1f%% of the run", 100 * seconds / run).text : "");
+                                   run >= seconds && run > 0
+                                       ? phrase_of(", %.1f%% of the run", 100 * seconds / run).text
+                                       : "");
     struct phrase speed = figure_shown(profile->bytes / MIB / seconds);
-    bool is_much = time_matters(seconds, run) && (seconds >= MUCH_SHARE * run || seconds >= MUCH_SECONDS);
+    bool is_much =
+        time_matters(seconds, run) && (seconds >= MUCH_SHARE * run || seconds >= MUCH_SECONDS);
     if (!advises_change(advice) && !is_much) {
         text_append(out.reason, sizeof out.reason, "%s.", time.text);
     } else if (!advises_change(advice) && is_vouched_for(profile, advice)) {
         text_append(out.reason, sizeof out.reason,
-                    "%s, at %s MiB/s, which agrees with the model of this file system.", time.text, speed.text);
+                    "%s, at %s MiB/s, which agrees with the model of this file system.", time.text,
+                    speed.text);
     } else {
         out = (struct conclusion){"no_cause_found", phrase_of("No cause found"), ""};
         text_append(out.reason, sizeof out.reason,
                     "%s, at %s MiB/s. If that is a usual speed for this file system, there is "
                     "nothing to fix. If not, it may have been busy with other jobs, which a log "
-                    "cannot show: run the job again, and compare.", time.text, speed.text);
+                    "cannot show: run the job again, and compare.",
+                    time.text, speed.text);
     }
     return out;
 }

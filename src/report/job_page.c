@@ -1,7 +1,7 @@
 #include "report/job_page.h"
 
 #include "base/units.h"
-#include "output/chart.h"
+#include "output/heat_chart.h"
 #include "report/causes_report.h"
 #include "report/conclusion.h"
 #include "report/log_fields.h"
@@ -15,7 +15,8 @@ static void write_summary(struct buffer *buffer, struct document *document,
     struct doc_section *section = section_begin(document, NULL, "Summary");
     section_say(section, REMARK_BEFORE, "%s", conclusion.headline.text);
     if (first)
-        section_say(section, REMARK_BEFORE, "This is the %s. Its remedy may save %s of the %s s in I/O (%s).",
+        section_say(section, REMARK_BEFORE,
+                    "This is the %s. Its remedy may save %s of the %s s in I/O (%s).",
                     advice->diagnosis.count > 1 ? "costliest cause" : "one cause found",
                     saving_shown(first).text, figure_shown(profile->io_seconds).text,
                     saving_basis_shown(first));
@@ -30,35 +31,92 @@ static void write_tiles(struct buffer *buffer, const struct job_profile *profile
 {
     double run = profile->log->run_seconds;
     double seconds = profile->io_seconds;
-    struct tile tiles[4] = {
-        {phrase_of("%s s", figure_shown(seconds).text), phrase_of("in I/O calls, in the slowest process")},
-        {size_shown(profile->bytes), phrase_of("read and written")}};
+    struct tile tiles[4] = {{phrase_of("%s s", figure_shown(seconds).text),
+                             phrase_of("in I/O calls, in the slowest process")},
+                            {size_shown(profile->bytes), phrase_of("read and written")}};
     size_t count = 2;
     if (seconds > 0)
-        tiles[count++] = (struct tile){phrase_of("%s MiB/s", figure_shown(profile->bytes / MIB / seconds).text),
-                                       phrase_of("while in I/O calls")};
+        tiles[count++] =
+            (struct tile){phrase_of("%s MiB/s", figure_shown(profile->bytes / MIB / seconds).text),
+                          phrase_of("while in I/O calls")};
     if (run > 0)
-        tiles[count++] = (struct tile){phrase_of("%.1f%%", 100 * fmin(seconds / run, 1)),
-                                       phrase_of("of the run's %s s is I/O", figure_shown(run).text)};
+        tiles[count++] =
+            (struct tile){phrase_of("%.1f%%", 100 * fmin(seconds / run, 1)),
+                          phrase_of("of the run's %s s is I/O", figure_shown(run).text)};
     html_tiles(buffer, tiles, count);
 }
 
 static void draw_causes(struct buffer *buffer, const struct job_profile *profile,
                         const struct diagnosis *diagnosis)
 {
-    struct chart chart = bar_chart("Time by cause",
-        diagnosis->count > 0 ? "What a remedy may save: solid at least, pale at most" : "No cause was found",
-                                   axis_of("seconds", SCALE_LINEAR));
+    struct chart chart =
+        bar_chart("Time by cause",
+                  diagnosis->count > 0 ? "What a remedy may save: solid at least, pale at most"
+                                       : "No cause was found",
+                  axis_of("seconds", SCALE_LINEAR));
     if (profile->log->run_seconds > 0)
-        chart_add_bar(&chart, GREY, (struct datum){.y = profile->log->run_seconds, .heading = "The whole run"});
+        chart_add_bar(&chart, GREY,
+                      (struct datum){.y = profile->log->run_seconds, .heading = "The whole run"});
     chart_add_bar(&chart, BLUE, (struct datum){.y = profile->io_seconds, .heading = "All I/O"});
     for (size_t i = 0; i < diagnosis->count; i++) {
         const struct cause *cause = &diagnosis->causes[i];
-        chart_add_bar(&chart, VERMILLION,
-                      (struct datum){.y = cause->high, .part = cause->high - cause->low,
-                                     .heading = phrase_of("%zu. %s", i + 1, cause_title(cause->code)).text});
+        chart_add_bar(
+            &chart, VERMILLION,
+            (struct datum){.y = cause->high,
+                           .part = cause->high - cause->low,
+                           .heading = phrase_of("%zu. %s", i + 1, cause_title(cause->code)).text});
     }
     draw_bars(buffer, &chart, STYLE_FIGURE);
+}
+
+/* What passes through stdio reaches the file system as well, but Darshan counts it apart. */
+static void draw_heat_map(struct buffer *buffer, struct arena *arena, const struct darshan_log *log,
+                          enum module level, size_t operation)
+{
+    const struct heat_map *heat = &log->heat;
+    double *cells = ARENA_NEW(arena, double, heat->bands * heat->bins);
+    for (size_t band = 0; cells && band < heat->bands; band++)
+        for (size_t bin = 0; bin < heat->bins; bin++)
+            cells[band * heat->bins + bin] =
+                heat_bytes(heat, level, operation, band, bin) +
+                (level == MODULE_POSIX ? heat_bytes(heat, MODULE_STDIO, operation, band, bin) : 0);
+    if (!cells)
+        return;
+    struct chart chart =
+        plot_chart(phrase_of("%s %s", operation == OPERATION_READ ? "Reads" : "Writes",
+                             level == MODULE_MPIIO ? "asked of MPI-IO" : "at the file system")
+                       .text,
+                   phrase_of("Bytes of %u rank%s in %s s", heat->ranks_per_band,
+                             plural(heat->ranks_per_band), figure_shown(heat->bin_seconds).text)
+                       .text,
+                   axis_of("seconds from the start", SCALE_LINEAR), axis_of("rank", SCALE_LINEAR));
+    draw_heat(buffer, &chart,
+              &(struct heat_grid){.rows = heat->bands,
+                                  .columns = heat->bins,
+                                  .cells = cells,
+                                  .column_width = heat->bin_seconds,
+                                  .row_height = heat->ranks_per_band,
+                                  .last_row_end = log->procs,
+                                  .value_shown = size_shown});
+}
+
+static void draw_time(struct buffer *buffer, struct arena *arena, const struct job_profile *profile,
+                      const struct diagnosis *diagnosis)
+{
+    static const enum module levels[] = {MODULE_MPIIO, MODULE_POSIX};
+    const struct heat_map *heat = &profile->log->heat;
+    bool has_heat = heat->bins > 0 && heat->bands > 0;
+    html_charts_begin(buffer);
+    draw_causes(buffer, profile, diagnosis);
+    for (size_t i = 0; has_heat && i < COUNT_OF(levels); i++) {
+        draw_heat_map(buffer, arena, profile->log, levels[i], OPERATION_WRITE);
+        draw_heat_map(buffer, arena, profile->log, levels[i], OPERATION_READ);
+    }
+    html_charts_end(buffer);
+    if (!has_heat)
+        html_element(buffer, "p class=\"note\"",
+                     "This log has no heat map of I/O over time. Darshan records one from release "
+                     "3.4.0 on.");
 }
 
 /* html_element would cut a long text short, and half a command is worse than none. */
@@ -73,14 +131,15 @@ static void write_cause(struct buffer *buffer, size_t rank, const json_t *cause)
 {
     buffer_add(buffer, "\n");
     html_element(buffer, "h3", "%zu. %s", rank, json_text_at(cause, "title"));
-    html_element(buffer, "p class=\"saving\"", "A remedy may save %s (%s)", saving_shown(cause).text,
-                 saving_basis_shown(cause));
+    html_element(buffer, "p class=\"saving\"", "A remedy may save %s (%s)",
+                 saving_shown(cause).text, saving_basis_shown(cause));
     html_element(buffer, "p", "%s", json_text_at(cause, "evidence"));
     const json_t *files = json_object_get(cause, "files");
     for (size_t i = 0; i < json_array_size(files); i++) {
         buffer_add(buffer, "<p class=\"note\">");
         write_whole(buffer, "code", json_string_value(json_array_get(files, i)));
-        buffer_add(buffer, "%s</p>", i + 1 == json_array_size(files) ? file_count_shown(cause).text : "");
+        buffer_add(buffer, "%s</p>",
+                   i + 1 == json_array_size(files) ? file_count_shown(cause).text : "");
     }
     const json_t *steps = json_object_get(cause, "remedy_steps");
     buffer_add(buffer, "<ul>");
@@ -105,7 +164,8 @@ static void write_notable(struct buffer *buffer, const struct diagnosis *diagnos
             html_element(buffer, "p", "%s", notable.of[f].text);
 }
 
-static void write_groups(struct buffer *buffer, struct document *document, const struct log_advice *advice)
+static void write_groups(struct buffer *buffer, struct document *document,
+                         const struct log_advice *advice)
 {
     struct doc_section *section = section_begin(document, NULL, "The files that matter");
     for (const struct group_advice *a = advice->groups; a < advice->groups + advice->count; a++) {
@@ -114,7 +174,10 @@ static void write_groups(struct buffer *buffer, struct document *document, const
         row_begin(section, false);
         put_text(section, NULL, "Files", group->name);
         put_whole(section, NULL, "Count", (double)group->files);
-        put_text(section, NULL, "Data", phrase_of("%s %s", size_shown(group_bytes(group)).text, is_read ? "read" : "written").text);
+        put_text(
+            section, NULL, "Data",
+            phrase_of("%s %s", size_shown(group_bytes(group)).text, is_read ? "read" : "written")
+                .text);
         put_number(section, doc_column_of(NULL, "Seconds", STYLE_FIGURE), group->seconds);
         put_number(section, doc_column_of(NULL, "MiB/s", STYLE_FIGURE), group_mib_s(group));
         put_text(section, NULL, "Layout", group_layout_shown(group).text);
@@ -122,7 +185,8 @@ static void write_groups(struct buffer *buffer, struct document *document, const
         for (enum finding f = FINDING_PARTIAL; f < FINDING_COUNT; f++)
             if (has_finding(&a->findings, f))
                 section_say(section, REMARK_AFTER, "%s%s",
-                            advice->count > 1 ? phrase_of("Row %td: ", a - advice->groups + 1).text : "",
+                            advice->count > 1 ? phrase_of("Row %td: ", a - advice->groups + 1).text
+                                              : "",
                             a->findings.of[f].text);
     }
     html_section_head(buffer, "h2", section);
@@ -135,9 +199,7 @@ static void write_page(struct buffer *buffer, struct document *document,
 {
     write_summary(buffer, document, profile, advice, json_array_get(causes, 0));
     write_tiles(buffer, profile);
-    html_charts_begin(buffer);
-    draw_causes(buffer, profile, &advice->diagnosis);
-    html_charts_end(buffer);
+    draw_time(buffer, &document->arena, profile, &advice->diagnosis);
     if (json_array_size(causes) > 0)
         html_element(buffer, "h2", "Causes and remedies");
     if (json_array_size(causes) > 1)
@@ -160,10 +222,13 @@ void report_job_page(struct buffer *buffer, const struct job_profile *profile,
     buffer->failed |= !causes;
     html_begin(buffer, phrase_of("The I/O of job %lld", (long long)log->job).text,
                phrase_of("%.200s, with %u process%s", shown(profile->program.text).text, log->procs,
-                         log->procs == 1 ? "" : "es").text);
+                         log->procs == 1 ? "" : "es")
+                   .text);
     write_page(buffer, document, profile, advice, causes);
     html_end(buffer, phrase_of("Written by stripecast %s from the job's Darshan log. Times and "
-                               "speeds are measured; savings are not.", version).text);
+                               "speeds are measured; savings are not.",
+                               version)
+                         .text);
     json_decref(causes);
     document_free(buffer, document);
 }

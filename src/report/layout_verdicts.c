@@ -94,7 +94,8 @@ static void write_gain(struct buffer *buffer, const struct group_advice *a)
         buffer_paragraph(buffer, 3, "The best estimate is %s, at %s times the speed (%s).",
                          striping_shown(platform, answer->chosen->striping).text,
                          span_shown(answer->gain_low, answer->gain_high).text, basis);
-    else if (!a->has_advised && a->verdict != VERDICT_NO_ADVICE && answer->outlier_count == 0 && answer->explanation)
+    else if (!a->has_advised && a->verdict != VERDICT_NO_ADVICE && answer->outlier_count == 0 &&
+             answer->explanation)
         buffer_paragraph(buffer, 3, "For this pattern the model gives %s (%s).",
                          striping_shown(platform, answer->chosen->striping).text,
                          basis_name(answer->chosen->basis));
@@ -170,17 +171,20 @@ static void write_group_verdict(struct buffer *buffer, const struct group_advice
 {
     const struct file_group *group = a->group;
     bool is_explained = a->advisor && a->answer.explanation;
-    if (a->verdict == VERDICT_NOT_STRIPING && has_finding(&a->findings, FINDING_LITTLE_IO) && !is_explained)
+    if (a->verdict == VERDICT_NOT_STRIPING && has_finding(&a->findings, FINDING_LITTLE_IO) &&
+        !is_explained)
         return;
     struct buffer body = {0};
     write_verdict(&body, a, rank);
     if (body.size > 0) {
-        buffer_add(buffer, "\n%s %s\n", rank ? phrase_of("More on cause %zu, for", rank).text : "The layout of",
+        buffer_add(buffer, "\n%s %s\n",
+                   rank ? phrase_of("More on cause %zu, for", rank).text : "The layout of",
                    *group->name ? group->name : "unnamed files");
-        buffer_paragraph(buffer, 3, "%s %s at %s MiB/s; layout %s.", size_shown(group_bytes(group)).text,
-                         group->pattern.value[FEATURE_OPERATION] == OPERATION_READ ? "read" : "written",
-                         group->seconds > 0 ? figure_shown(group_mib_s(group)).text : "unknown",
-                         group_layout_shown(group).text);
+        buffer_paragraph(
+            buffer, 3, "%s %s at %s MiB/s; layout %s.", size_shown(group_bytes(group)).text,
+            group->pattern.value[FEATURE_OPERATION] == OPERATION_READ ? "read" : "written",
+            group->seconds > 0 ? figure_shown(group_mib_s(group)).text : "unknown",
+            group_layout_shown(group).text);
         buffer_add_bytes(buffer, body.text, body.size);
     }
     buffer->failed |= body.failed;
@@ -190,7 +194,8 @@ static void write_group_verdict(struct buffer *buffer, const struct group_advice
 /* A source is named only if something that is shown rests on it. */
 static const struct advisor *source_of(const struct group_advice *a)
 {
-    return a->advisor && (a->verdict != VERDICT_NOT_STRIPING || a->answer.explanation) ? a->advisor : NULL;
+    return a->advisor && (a->verdict != VERDICT_NOT_STRIPING || a->answer.explanation) ? a->advisor
+                                                                                       : NULL;
 }
 
 void write_layout_verdicts(struct buffer *buffer, const struct log_advice *advice)

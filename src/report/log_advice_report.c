@@ -3,8 +3,8 @@
 #include "advise/log_commands.h"
 #include "report/advice_json.h"
 #include "report/causes_report.h"
-#include "report/explanation_report.h"
 #include "report/conclusion.h"
+#include "report/explanation_report.h"
 #include "report/log_advice_text.h"
 #include "report/reply.h"
 

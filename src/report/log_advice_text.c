@@ -36,7 +36,8 @@ static void write_cause(struct buffer *buffer, size_t rank, const json_t *cause)
                saving_shown(cause).text, saving_basis_shown(cause));
     const json_t *files = json_object_get(cause, "files");
     for (size_t i = 0; i < json_array_size(files); i++)
-        buffer_add(buffer, "%*s%s%s\n", TEXT_INDENT, "", json_string_value(json_array_get(files, i)),
+        buffer_add(buffer, "%*s%s%s\n", TEXT_INDENT, "",
+                   json_string_value(json_array_get(files, i)),
                    i + 1 == json_array_size(files) ? file_count_shown(cause).text : "");
     buffer_paragraph(buffer, TEXT_INDENT, "%s", json_text_at(cause, "evidence"));
     buffer_add(buffer, "%*sRemedy:\n", TEXT_INDENT, "");

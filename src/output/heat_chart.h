@@ -1,0 +1,17 @@
+/* A grid of values as shades of one colour. */
+#pragma once
+
+#include "output/chart.h"
+
+/* Both axes start at 0, and the first row is at the bottom. */
+struct heat_grid {
+    size_t rows, columns;
+    const double *cells; /* row by row; one that is 0 stays blank */
+    double column_width;
+    size_t row_height,
+        last_row_end; /* the rows stand for whole numbers, and the last may be short */
+    struct phrase (*value_shown)(double value);
+};
+
+/* `chart` gives only the titles. This frees it, and writes nothing if all cells are 0. */
+void draw_heat(struct buffer *buffer, struct chart *chart, const struct heat_grid *grid);
