@@ -55,13 +55,17 @@ which a file is spread.
 ## Advising jobs
 
 *advise*
-	Recommend a stripe count, without changing anything.
+	Rank the causes of slow I/O in a Darshan log, each with a remedy, and
+	recommend a stripe count, without changing anything. For a log,
+	*--format markdown* gives a reply to the job's owner, and *-o* _PAGE.html_
+	also writes a page with the time by cause and the heat map.
 
 *inspect*
 	Show the access patterns in a Darshan log.
 
 *compare*
-	Tell from Darshan logs whether a new layout helped.
+	Tell from Darshan logs what changed, which causes went away, and whether
+	the I/O became faster.
 
 *audit*
 	Rank a site's applications by the time that better layouts would save.

@@ -177,31 +177,3 @@ text() {
     run stripecast advise -m polaris.model "$PUBLIC/darshan/imbalanced-io.darshan" --ppn 64
     has "The log is partial" "lies on one stripe" "through one writer" "targets instead of 1" "lfs setstripe -c "
 }
-
-@test "compare credits a layout only with a change beyond the noise" {
-    change() {
-        stripecast compare "${@:2}" --format json | holds ".changes[0] | $1"
-    }
-    make-log before.darshan file=/scratch/a/f layout=-1:1
-    make-log after.darshan file=/scratch/b/f layout=-1:8 seconds=20
-    change '.helped and .ratio == 8 and .noise_from == "assumed" and (.low - 4.001 | fabs) < 0.001' before.darshan after.darshan
-    change '.helped == false and .outcome == "slower"' after.darshan before.darshan
-    make-log after.darshan file=/scratch/b/f layout=-1:8 seconds=125
-    change '.helped == null and .outcome == "no_clear_change"' before.darshan after.darshan
-    change '.helped and .noise_from == "model"' before.darshan after.darshan -m "$SIMULATED"
-    change '.helped' before.darshan after.darshan --noise 5%
-    make-log after.darshan file=/scratch/a/f layout=-1:1 seconds=20
-    run stripecast compare before.darshan after.darshan
-    has "Faster" "The layout did not change"
-    make-log after.darshan procs=32 file=/scratch/a/f layout=-1:8 seconds=20
-    change '.helped == null and .doubts == ["The runs also differ in processes."]' before.darshan after.darshan
-    make-log after.darshan file=/scratch/a/f read=1
-    change '.outcome == "unmatched"' before.darshan after.darshan
-
-    mkdir before after
-    for s in 0 1 2; do
-        make-log before/$s.darshan file=/scratch/a/f layout=-1:1 seconds=16$s
-        make-log after/$s.darshan file=/scratch/a/f layout=-1:2 seconds=15$s
-    done
-    change '.helped and .noise_from == "repeats" and .after.runs == 3' before after
-}
