@@ -18,11 +18,17 @@ struct remedy_step {
 struct remedy {
     size_t count; /* at least 1 */
     struct remedy_step steps[MAX_REMEDY_STEPS];
+    /* The largest file of each group whose stripe count the steps change; else NULL. */
+    const struct log_file *restriped[MAX_CAUSE_GROUPS];
 };
 
 /* The texts live in `arena`, in which a lack of memory sticks. */
 struct remedy cause_remedy(struct arena *arena, const struct cause *cause,
                            const struct job_profile *profile, const struct log_advice *advice);
+
+/* The steps to a group's advised layout, for where that is no cause's remedy. It has none if no
+ * layout is advised. */
+struct remedy layout_remedy(struct arena *arena, const struct group_advice *advice);
 
 /* All steps as one text of several lines, or NULL without memory. */
 const char *remedy_text(struct arena *arena, const struct remedy *remedy);

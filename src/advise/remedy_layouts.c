@@ -77,6 +77,29 @@ static struct phrase count_shown(const struct group_advice *a, bool is_by_rule)
                          : "the job once its requests are large");
 }
 
+static void add_count(struct remedy *remedy, struct arena *arena, const struct group_advice *a,
+                      bool is_by_rule, bool is_first)
+{
+    const char *romio = a->findings.of[FINDING_ROMIO_WRITERS].text;
+    const char *text =
+        arena_format(arena, "%s%s%s", count_shown(a, is_by_rule).text, *romio ? " " : "", romio);
+    if (a->fs_types && text) {
+        add_change(remedy, arena, a, text, is_first);
+        return;
+    }
+    remedy_add(remedy, (struct remedy_step){.text = text});
+    add_note(remedy, a, FINDING_SAME_FILES);
+    add_note(remedy, a, FINDING_NO_COMMAND);
+}
+
+struct remedy layout_remedy(struct arena *arena, const struct group_advice *advice)
+{
+    struct remedy remedy = {0};
+    if (advice->has_advised)
+        add_count(&remedy, arena, advice, false, false);
+    return remedy;
+}
+
 void add_stripe_count_steps(struct remedy *remedy, struct arena *arena,
                             const struct remedy_facts *facts)
 {
@@ -96,16 +119,9 @@ void add_stripe_count_steps(struct remedy *remedy, struct arena *arena,
             if (all->groups[k].group->largest == a->group->largest && all->groups[k].has_advised &&
                 all->groups[k].fs_types)
                 a = &all->groups[k];
-        struct phrase change = count_shown(a, a != advice_of_group(facts->advice, a->group));
-        const char *romio = a->findings.of[FINDING_ROMIO_WRITERS].text;
-        const char *text = arena_format(arena, "%s%s%s", change.text, *romio ? " " : "", romio);
-        if (a->fs_types && text) {
-            add_change(remedy, arena, a, text, i == 0);
-            continue;
-        }
-        remedy_add(remedy, (struct remedy_step){.text = text});
-        add_note(remedy, a, FINDING_SAME_FILES);
-        add_note(remedy, a, FINDING_NO_COMMAND);
+        size_t before = remedy->count;
+        add_count(remedy, arena, a, a != advice_of_group(facts->advice, a->group), i == 0);
+        remedy->restriped[i] = remedy->count > before ? a->group->largest : NULL;
     }
     if (remedy->count == 0 && is_layout_cause(cause->code))
         remedy_add(remedy,

@@ -5,6 +5,8 @@
 #include "advise/remedy.h"
 #include "base/units.h"
 
+enum { STEP_INDENT = 5, SNIPPET_INDENT = 7 };
+
 static json_t *json_steps(const struct remedy *remedy)
 {
     static const char *const languages[] = {
@@ -65,6 +67,37 @@ json_t *json_causes(const struct job_profile *profile, const struct log_advice *
     for (size_t i = 0; i < advice->diagnosis.count; i++)
         list = json_then(list, json_cause(&advice->diagnosis.causes[i], profile, advice));
     return list;
+}
+
+json_t *json_layout_steps(const struct group_advice *advice)
+{
+    struct arena arena = {0};
+    struct remedy remedy = layout_remedy(&arena, advice);
+    return json_unless_failed(json_steps(&remedy), &arena);
+}
+
+/* A wrapped line could not be pasted. */
+static void write_snippet(struct buffer *buffer, const char *lines)
+{
+    while (*lines) {
+        size_t size = strcspn(lines, "\n");
+        buffer_repeat(buffer, " ", size > 0 ? SNIPPET_INDENT : 0);
+        buffer_add_bytes(buffer, lines, size);
+        buffer_add(buffer, "\n");
+        lines += size + (lines[size] == '\n');
+    }
+}
+
+void write_steps(struct buffer *buffer, const json_t *steps)
+{
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        const json_t *step = json_array_get(steps, i);
+        size_t start = buffer->size;
+        buffer_paragraph(buffer, STEP_INDENT, "%s", json_text_at(step, "text"));
+        if (!buffer->failed && buffer->size > start + STEP_INDENT)
+            buffer->text[start + STEP_INDENT - 2] = '-';
+        write_snippet(buffer, json_text_at(step, "snippet"));
+    }
 }
 
 struct phrase seconds_range_shown(double low, double high)

@@ -2,44 +2,13 @@
 
 #include <string.h>
 
-#include "advise/log_commands.h"
+#include "advise/remedy.h"
 #include "base/units.h"
 #include "report/advice_report.h"
 #include "report/causes_report.h"
 #include "report/explanation_report.h"
 #include "report/log_fields.h"
 #include "report/model_report.h"
-
-static void write_commands(struct buffer *buffer, struct arena *arena, const struct group_advice *a,
-                           unsigned type)
-{
-    struct layout_commands commands = group_commands(arena, a, type);
-    if (!commands.apply)
-        return;
-    /* A new directory has no old layout to show or to return to. */
-    bool is_new = !commands.moves_data && !a->directory;
-    buffer_add(buffer, "\n   On %s%s:\n", FS_TYPES[type]->title,
-               is_new ? ", with a new directory for these files as DIR" : "");
-    if (commands.show && !is_new)
-        buffer_add(buffer, "     Note the old layout  %s\n", commands.show);
-    buffer_add(buffer, "     Apply                %s\n", commands.apply);
-    if (commands.undo)
-        buffer_add(buffer, "     Undo                 %s\n", commands.undo);
-    if (commands.moves_data)
-        buffer_paragraph(buffer, 5, "That copies the data, and blocks other access meanwhile.%s",
-                         a->group->files > 1 ? " Run it on each file." : "");
-    else
-        buffer_paragraph(buffer, 5, "Only new files are affected%s.%s",
-                         a->group->is_input ? ", so copy the input anew" : "",
-                         is_new && !has_finding(&a->findings, FINDING_SHARED_DIRECTORY)
-                             ? " The log names no directory that is safe to change."
-                             : "");
-    if (!commands.moves_data && !is_new)
-        buffer_paragraph(buffer, 5, "%s If the first command showed another layout, set that one.",
-                         commands.undo_is_default ? "The undo returns to the file system's default."
-                         : commands.undo          ? "The undo sets the layout that the files had."
-                                                  : "The log gives no undo.");
-}
 
 static struct phrase span_shown(double low, double high)
 {
@@ -128,43 +97,48 @@ static bool have_same_source(const struct advisor *a, const struct advisor *b)
                                      a->question.targets == b->question.targets));
 }
 
-/* The rank of the cause whose remedy is this group's layout, or 0. */
-static size_t rank_of_layout(const struct diagnosis *diagnosis, const struct file_group *group)
+/* The rank of the cause whose remedy has this group's layout, or 0. */
+static size_t rank_of_layout(const struct remedy remedies[MAX_CAUSES],
+                             const struct file_group *group)
 {
-    for (size_t i = 0; i < diagnosis->count; i++) {
-        const struct cause *cause = &diagnosis->causes[i];
-        for (size_t g = 0; is_layout_cause(cause->code) && g < cause->group_count; g++)
-            if (cause->groups[g] == group)
+    for (size_t i = 0; i < MAX_CAUSES; i++)
+        for (size_t g = 0; g < MAX_CAUSE_GROUPS; g++)
+            if (remedies[i].restriped[g] == group->largest)
                 return i + 1;
-    }
     return 0;
 }
 
-/* The causes and the job's findings have the symptoms, so only what bears on the layout is left. */
-static void write_layout_findings(struct buffer *buffer, const struct group_advice *a)
+/* The causes and the job's findings have the symptoms, and the steps have their own warnings. */
+static void write_layout_findings(struct buffer *buffer, const struct group_advice *a,
+                                  bool has_steps)
 {
-    for (enum finding f = CAUSE_COUNT; f < FINDING_COUNT; f++)
-        if (has_finding(&a->findings, f) && f != FINDING_LITTLE_IO && f != FINDING_FEW_AGGREGATORS)
+    for (enum finding f = CAUSE_COUNT; f < FINDING_COUNT; f++) {
+        bool is_in_steps = f == FINDING_ROMIO_WRITERS || f == FINDING_SAME_FILES ||
+                           f == FINDING_SHARED_DIRECTORY || f == FINDING_NO_COMMAND;
+        if (has_finding(&a->findings, f) && !(has_steps && is_in_steps) && f != FINDING_LITTLE_IO &&
+            f != FINDING_FEW_AGGREGATORS)
             buffer_paragraph(buffer, 3, "%s", a->findings.of[f].text);
+    }
 }
 
 /* `rank` is that of rank_of_layout. */
 static void write_verdict(struct buffer *buffer, const struct group_advice *a, size_t rank)
 {
-    if (!rank)
+    if (!rank && a->has_advised) {
+        json_t *steps = json_layout_steps(a);
+        buffer->failed |= !steps;
+        write_steps(buffer, steps);
+        json_decref(steps);
+    } else if (!rank) {
         buffer_paragraph(buffer, 3, "%s", verdict_shown(a).text);
+    }
     if (a->advisor && !rank)
         write_gain(buffer, a);
     if (a->advisor)
         write_assumptions(buffer, a);
-    write_layout_findings(buffer, a);
+    write_layout_findings(buffer, a, a->has_advised);
     if (a->advisor && a->verdict != VERDICT_NO_ADVICE)
         write_explanation(buffer, 3, &a->advisor->model->platform, &a->advisor->schema, &a->answer);
-    struct arena arena = {0};
-    for (unsigned type = 0; type < FS_TYPE_COUNT && !rank; type++)
-        write_commands(buffer, &arena, a, type);
-    buffer->failed |= arena.failed;
-    arena_free(&arena);
 }
 
 static void write_group_verdict(struct buffer *buffer, const struct group_advice *a, size_t rank)
@@ -198,10 +172,17 @@ static const struct advisor *source_of(const struct group_advice *a)
                                                                                        : NULL;
 }
 
-void write_layout_verdicts(struct buffer *buffer, const struct log_advice *advice)
+void write_layout_verdicts(struct buffer *buffer, const struct job_profile *profile,
+                           const struct log_advice *advice)
 {
+    struct arena arena = {0};
+    struct remedy remedies[MAX_CAUSES] = {0};
+    for (size_t i = 0; i < advice->diagnosis.count; i++)
+        remedies[i] = cause_remedy(&arena, &advice->diagnosis.causes[i], profile, advice);
     for (const struct group_advice *a = advice->groups; a < advice->groups + advice->count; a++)
-        write_group_verdict(buffer, a, rank_of_layout(&advice->diagnosis, a->group));
+        write_group_verdict(buffer, a, rank_of_layout(remedies, a->group));
+    buffer->failed |= arena.failed;
+    arena_free(&arena);
     for (size_t i = 0; i < advice->count; i++) {
         const struct advisor *advisor = source_of(&advice->groups[i]);
         size_t first = 0;

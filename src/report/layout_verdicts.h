@@ -4,4 +4,5 @@
 #include "advise/log_advice.h"
 #include "output/buffer.h"
 
-void write_layout_verdicts(struct buffer *buffer, const struct log_advice *advice);
+void write_layout_verdicts(struct buffer *buffer, const struct job_profile *profile,
+                           const struct log_advice *advice);

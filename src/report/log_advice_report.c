@@ -86,7 +86,11 @@ static void write_markdown(struct buffer *buffer, const struct job_profile *prof
         if (has_finding(&notable, caveats[i]))
             text_append(text, sizeof text, " %s", notable.of[caveats[i]].text);
     json_t *causes = json_causes(profile, advice);
-    buffer->failed |= !causes;
+    const struct group_advice *a = advice->groups;
+    while (a < advice->groups + advice->count && !a->has_advised)
+        a++;
+    json_t *steps = a < advice->groups + advice->count ? json_layout_steps(a) : json_array();
+    buffer->failed |= !causes || !steps;
     write_reply(buffer, &(struct reply){.program = profile->program.text,
                                         .job_id = profile->log->job,
                                         .io_seconds = profile->io_seconds,
@@ -94,7 +98,9 @@ static void write_markdown(struct buffer *buffer, const struct job_profile *prof
                                         .jobs = 1,
                                         .is_partial = has_finding(findings, FINDING_PARTIAL),
                                         .causes = causes,
-                                        .conclusion = text});
+                                        .conclusion = text,
+                                        .layout_steps = steps});
+    json_decref(steps);
     json_decref(causes);
 }
 

@@ -1,34 +1,11 @@
 #include "report/log_advice_text.h"
 
-#include <string.h>
-
 #include "report/causes_report.h"
 #include "report/conclusion.h"
 #include "report/layout_verdicts.h"
 #include "report/log_fields.h"
 
-enum { TEXT_INDENT = 3, STEP_INDENT = 5, SNIPPET_INDENT = 7 };
-
-/* A wrapped line could not be pasted. */
-static void write_snippet(struct buffer *buffer, const char *lines)
-{
-    while (*lines) {
-        size_t size = strcspn(lines, "\n");
-        buffer_repeat(buffer, " ", size > 0 ? SNIPPET_INDENT : 0);
-        buffer_add_bytes(buffer, lines, size);
-        buffer_add(buffer, "\n");
-        lines += size + (lines[size] == '\n');
-    }
-}
-
-static void write_step(struct buffer *buffer, const json_t *step)
-{
-    size_t start = buffer->size;
-    buffer_paragraph(buffer, STEP_INDENT, "%s", json_text_at(step, "text"));
-    if (!buffer->failed && buffer->size > start + STEP_INDENT)
-        buffer->text[start + TEXT_INDENT] = '-';
-    write_snippet(buffer, json_text_at(step, "snippet"));
-}
+enum { TEXT_INDENT = 3 };
 
 static void write_cause(struct buffer *buffer, size_t rank, const json_t *cause)
 {
@@ -41,9 +18,7 @@ static void write_cause(struct buffer *buffer, size_t rank, const json_t *cause)
                    i + 1 == json_array_size(files) ? file_count_shown(cause).text : "");
     buffer_paragraph(buffer, TEXT_INDENT, "%s", json_text_at(cause, "evidence"));
     buffer_add(buffer, "%*sRemedy:\n", TEXT_INDENT, "");
-    const json_t *steps = json_object_get(cause, "remedy_steps");
-    for (size_t i = 0; i < json_array_size(steps); i++)
-        write_step(buffer, json_array_get(steps, i));
+    write_steps(buffer, json_object_get(cause, "remedy_steps"));
 }
 
 static void write_causes(struct buffer *buffer, const struct job_profile *profile,
@@ -78,5 +53,5 @@ void write_log_advice(struct buffer *buffer, const struct job_profile *profile,
         buffer_add(buffer, "\n%s:\n", NOTABLE_HEADING);
         write_findings(buffer, TEXT_INDENT, &notable);
     }
-    write_layout_verdicts(buffer, advice);
+    write_layout_verdicts(buffer, profile, advice);
 }

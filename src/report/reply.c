@@ -40,16 +40,8 @@ static void write_files(struct buffer *buffer, const json_t *cause)
                    file_count_shown(cause).text);
 }
 
-static void write_cause(struct buffer *buffer, size_t rank, const json_t *cause)
+static void write_reply_steps(struct buffer *buffer, const json_t *steps)
 {
-    buffer_add(buffer, "\n**%zu. ", rank);
-    markdown_text(buffer, json_text_at(cause, "title"));
-    buffer_add(buffer, ".** A fix may save %s (%s).\n\n", saving_shown(cause).text,
-               saving_basis_shown(cause));
-    markdown_text(buffer, json_text_at(cause, "evidence"));
-    write_files(buffer, cause);
-    buffer_add(buffer, "\n");
-    const json_t *steps = json_object_get(cause, "remedy_steps");
     for (size_t i = 0; i < json_array_size(steps); i++) {
         const json_t *step = json_array_get(steps, i);
         const char *language = json_text_at(step, "language");
@@ -62,6 +54,18 @@ static void write_cause(struct buffer *buffer, size_t rank, const json_t *cause)
                            json_text_at(step, "snippet"));
         }
     }
+}
+
+static void write_cause(struct buffer *buffer, size_t rank, const json_t *cause)
+{
+    buffer_add(buffer, "\n**%zu. ", rank);
+    markdown_text(buffer, json_text_at(cause, "title"));
+    buffer_add(buffer, ".** A fix may save %s (%s).\n\n", saving_shown(cause).text,
+               saving_basis_shown(cause));
+    markdown_text(buffer, json_text_at(cause, "evidence"));
+    write_files(buffer, cause);
+    buffer_add(buffer, "\n");
+    write_reply_steps(buffer, json_object_get(cause, "remedy_steps"));
 }
 
 static void write_causes(struct buffer *buffer, const struct reply *reply)
@@ -98,6 +102,9 @@ void write_reply(struct buffer *buffer, const struct reply *reply)
         markdown_text(buffer,
                       reply->conclusion ? reply->conclusion : "We found no cause of slow I/O.");
         buffer_add(buffer, "\n");
+        if (json_array_size(reply->layout_steps) > 0)
+            buffer_add(buffer, "\nWe do suggest another layout for its files.\n");
+        write_reply_steps(buffer, reply->layout_steps);
     }
     buffer_add(buffer, "\nBest regards\n");
 }

@@ -10,8 +10,9 @@ struct reply {
     double io_seconds, run_seconds; /* the latter may be NAN */
     size_t jobs;                    /* more than 1 if that job stands for so many of the program */
     bool is_partial;
-    const json_t *causes;   /* from json_causes; missing keys are passed over */
-    const char *conclusion; /* sentences for a job without causes; or NULL */
+    const json_t *causes;       /* from json_causes; missing keys are passed over */
+    const char *conclusion;     /* sentences for a job without causes; or NULL */
+    const json_t *layout_steps; /* that follow those, from json_layout_steps; or NULL */
 };
 
 void write_reply(struct buffer *buffer, const struct reply *reply);

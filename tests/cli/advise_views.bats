@@ -68,7 +68,7 @@ advise() {
     make-log job.darshan file=/scratch/run/f layout=-1:32 seconds=20
     for format in text markdown; do
         run advise --format $format
-        has "Nothing to fix" "Use 8 targets instead of 32" "stripecast apply /scratch/run"
+        has "Nothing to fix" "Use 8 targets instead of 32" "stripecast apply --count 8 /scratch/run"
     done
 }
 
