@@ -98,13 +98,16 @@ static bool have_same_source(const struct advisor *a, const struct advisor *b)
 }
 
 /* The rank of the cause whose remedy has this group's layout, or 0. */
-static size_t rank_of_layout(const struct remedy remedies[MAX_CAUSES],
-                             const struct file_group *group)
+static size_t rank_of_layout(const struct diagnosis *diagnosis, const struct remedy *remedies,
+                             const struct group_advice *a)
 {
-    for (size_t i = 0; i < MAX_CAUSES; i++)
-        for (size_t g = 0; g < MAX_CAUSE_GROUPS; g++)
-            if (remedies[i].restriped[g] == group->largest)
+    for (size_t i = 0; i < diagnosis->count; i++) {
+        const struct cause *cause = &diagnosis->causes[i];
+        for (size_t g = 0; g < cause->group_count; g++)
+            if (remedies[i].restriped[g] == a->group->largest ||
+                (is_layout_cause(cause->code) && cause->groups[g] == a->group && !a->has_advised))
                 return i + 1;
+    }
     return 0;
 }
 
@@ -141,13 +144,17 @@ static void write_verdict(struct buffer *buffer, const struct group_advice *a, s
         write_explanation(buffer, 3, &a->advisor->model->platform, &a->advisor->schema, &a->answer);
 }
 
+/* Where striping is not the cause, one line for the whole job says so. */
+static bool has_own_verdict(const struct group_advice *a)
+{
+    return a->verdict != VERDICT_NOT_STRIPING || (a->advisor && a->answer.explanation) ||
+           (has_finding(&a->findings, FINDING_UNSTRIPED) &&
+            !has_finding(&a->findings, FINDING_LITTLE_IO));
+}
+
 static void write_group_verdict(struct buffer *buffer, const struct group_advice *a, size_t rank)
 {
     const struct file_group *group = a->group;
-    bool is_explained = a->advisor && a->answer.explanation;
-    if (a->verdict == VERDICT_NOT_STRIPING && has_finding(&a->findings, FINDING_LITTLE_IO) &&
-        !is_explained)
-        return;
     struct buffer body = {0};
     write_verdict(&body, a, rank);
     if (body.size > 0) {
@@ -168,8 +175,7 @@ static void write_group_verdict(struct buffer *buffer, const struct group_advice
 /* A source is named only if something that is shown rests on it. */
 static const struct advisor *source_of(const struct group_advice *a)
 {
-    return a->advisor && (a->verdict != VERDICT_NOT_STRIPING || a->answer.explanation) ? a->advisor
-                                                                                       : NULL;
+    return has_own_verdict(a) ? a->advisor : NULL;
 }
 
 void write_layout_verdicts(struct buffer *buffer, const struct job_profile *profile,
@@ -179,8 +185,15 @@ void write_layout_verdicts(struct buffer *buffer, const struct job_profile *prof
     struct remedy remedies[MAX_CAUSES] = {0};
     for (size_t i = 0; i < advice->diagnosis.count; i++)
         remedies[i] = cause_remedy(&arena, &advice->diagnosis.causes[i], profile, advice);
-    for (const struct group_advice *a = advice->groups; a < advice->groups + advice->count; a++)
-        write_group_verdict(buffer, a, rank_of_layout(remedies, a->group));
+    bool has_verdicts = false;
+    for (const struct group_advice *a = advice->groups; a < advice->groups + advice->count; a++) {
+        size_t rank = rank_of_layout(&advice->diagnosis, remedies, a);
+        has_verdicts |= rank || has_own_verdict(a);
+        if (has_own_verdict(a))
+            write_group_verdict(buffer, a, rank);
+    }
+    if (!has_verdicts && advice->count > 0 && advice->diagnosis.count > 0)
+        buffer_add(buffer, "\n%s\n", verdict_shown(advice->groups).text);
     buffer->failed |= arena.failed;
     arena_free(&arena);
     for (size_t i = 0; i < advice->count; i++) {

@@ -9,7 +9,7 @@ enum { TEXT_INDENT = 3 };
 
 static void write_cause(struct buffer *buffer, size_t rank, const json_t *cause)
 {
-    buffer_add(buffer, "\n%zu. %s: %s (%s)\n", rank, json_text_at(cause, "title"),
+    buffer_add(buffer, "\n%zu. %s: costs %s (%s)\n", rank, json_text_at(cause, "title"),
                saving_shown(cause).text, saving_basis_shown(cause));
     const json_t *files = json_object_get(cause, "files");
     for (size_t i = 0; i < json_array_size(files); i++)

@@ -45,7 +45,7 @@ static void write_reply_steps(struct buffer *buffer, const json_t *steps)
     for (size_t i = 0; i < json_array_size(steps); i++) {
         const json_t *step = json_array_get(steps, i);
         const char *language = json_text_at(step, "language");
-        buffer_add(buffer, "\n");
+        buffer_add(buffer, "\n- ");
         markdown_text(buffer, json_text_at(step, "text"));
         buffer_add(buffer, "\n");
         if (*json_text_at(step, "snippet")) {
