@@ -119,9 +119,8 @@ void add_stripe_count_steps(struct remedy *remedy, struct arena *arena,
             if (all->groups[k].group->largest == a->group->largest && all->groups[k].has_advised &&
                 all->groups[k].fs_types)
                 a = &all->groups[k];
-        size_t before = remedy->count;
+        remedy->restriped[i] = remedy->count < MAX_REMEDY_STEPS ? a->group->largest : NULL;
         add_count(remedy, arena, a, a != advice_of_group(facts->advice, a->group), i == 0);
-        remedy->restriped[i] = remedy->count > before ? a->group->largest : NULL;
     }
     if (remedy->count == 0 && is_layout_cause(cause->code))
         remedy_add(remedy,

@@ -16,13 +16,6 @@ static double middle(const struct symptom *symptom)
     return (symptom->low + symptom->high) / 2;
 }
 
-static const struct symptom *symptom_of(const struct symptom *list, enum finding code)
-{
-    while (list && list->code != code)
-        list = list->next;
-    return list;
-}
-
 const struct symptom *group_main_symptom(const struct file_group *group)
 {
     const struct symptom *main = NULL;

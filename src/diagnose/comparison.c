@@ -136,7 +136,7 @@ static size_t count_with(const struct group_change *change, enum finding code)
 {
     size_t count = 0;
     for (size_t when = 0; when < 2; when++)
-        count += change->groups[when] && find_symptom(change->groups[when]->symptoms, code);
+        count += change->groups[when] && symptom_of(change->groups[when]->symptoms, code);
     return count;
 }
 
@@ -193,10 +193,10 @@ static void compare_groups(struct comparison *out, const struct run_set sides[2]
 /* The most that a code may cost, before other causes take their share. */
 static double seconds_at_stake(const struct job_profile *profile, enum finding code)
 {
-    const struct symptom *symptom = find_symptom(profile->symptoms, code);
+    const struct symptom *symptom = symptom_of(profile->symptoms, code);
     double seconds = symptom ? symptom->high : 0;
     for (size_t g = 0; g < profile->group_count; g++) {
-        symptom = find_symptom(profile->groups[g].symptoms, code);
+        symptom = symptom_of(profile->groups[g].symptoms, code);
         seconds += symptom ? symptom->high : 0;
     }
     return seconds;

@@ -58,13 +58,6 @@ bool amounts_differ(double a, double b)
     return fabs(a - b) > 0.2 * fmax(a, b);
 }
 
-const struct symptom *find_symptom(const struct symptom *list, enum finding code)
-{
-    while (list && list->code != code)
-        list = list->next;
-    return list;
-}
-
 static void add(struct differences *out, const char *what, const char *before, const char *after)
 {
     if (out->count < MAX_DIFFERENCES)

@@ -25,6 +25,3 @@ bool has_same_layout(const struct file_group *a, const struct file_group *b);
 
 /* Whether two amounts of data differ by more than runs of one job do. */
 bool amounts_differ(double a, double b);
-
-/* NULL if the list has none with that code. */
-const struct symptom *find_symptom(const struct symptom *list, enum finding code);

@@ -16,3 +16,11 @@ struct symptom {
     uint32_t targets[MAX_NAMED_TARGETS];
     struct symptom *next;
 };
+
+/* NULL if the list has none with that code. */
+static inline const struct symptom *symptom_of(const struct symptom *list, enum finding code)
+{
+    while (list && list->code != code)
+        list = list->next;
+    return list;
+}

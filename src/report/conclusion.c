@@ -67,15 +67,33 @@ struct conclusion conclude(const struct job_profile *profile, const struct log_a
     return out;
 }
 
-size_t notable_findings(struct findings *out, const struct diagnosis *diagnosis)
+/* The group that `diagnose` took a finding from. */
+static const struct file_group *group_of(const struct job_profile *profile,
+                                         const struct findings *of_job, enum finding code)
 {
-    bool is_little = has_finding(&diagnosis->findings, FINDING_LITTLE_IO);
+    for (size_t g = 0; g < profile->group_count && !has_finding(of_job, code); g++)
+        if (group_matters(&profile->groups[g], profile) &&
+            symptom_of(profile->groups[g].symptoms, code))
+            return &profile->groups[g];
+    return NULL;
+}
+
+size_t notable_findings(struct notable out[FINDING_COUNT], const struct job_profile *profile,
+                        const struct diagnosis *diagnosis)
+{
+    const struct findings *findings = &diagnosis->findings;
+    struct findings of_job = {0};
+    findings_of_job(&of_job, profile);
     size_t count = 0;
-    *out = diagnosis->findings;
     for (enum finding f = 0; f < FINDING_COUNT; f++) {
-        if (f == FINDING_PARTIAL || (is_little && f != FINDING_CACHED))
-            out->of[f].text[0] = '\0';
-        count += has_finding(out, f);
+        if (!has_finding(findings, f) || f == FINDING_PARTIAL ||
+            (has_finding(findings, FINDING_LITTLE_IO) && f != FINDING_CACHED))
+            continue;
+        const struct file_group *group = group_of(profile, &of_job, f);
+        size_t at = count++;
+        for (; at > 0 && out[at - 1].group && (!group || out[at - 1].group > group); at--)
+            out[at] = out[at - 1];
+        out[at] = (struct notable){f, findings->of[f].text, group};
     }
     return count;
 }

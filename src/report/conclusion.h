@@ -11,8 +11,15 @@ struct conclusion {
 
 struct conclusion conclude(const struct job_profile *profile, const struct log_advice *advice);
 
-/* The job's findings that are worth a reader's time, with the warning of a partial log left out.
- * Returns how many there are. */
-size_t notable_findings(struct findings *out, const struct diagnosis *diagnosis);
+struct notable {
+    enum finding code;
+    const char *text;
+    const struct file_group *group; /* NULL for the job as a whole */
+};
+
+/* The findings that are worth a reader's time, but for the warning of a partial log: the job's
+ * first, and then each group's. Returns how many there are. */
+size_t notable_findings(struct notable out[FINDING_COUNT], const struct job_profile *profile,
+                        const struct diagnosis *diagnosis);
 
 #define NOTABLE_HEADING "Also seen, but not among the causes"

@@ -127,6 +127,14 @@ static void write_whole(struct buffer *buffer, const char *tag, const char *text
     buffer_add(buffer, "</%s>", tag);
 }
 
+static void write_name(struct buffer *buffer, const char *name, const char *remark)
+{
+    buffer_add(buffer, "<p class=\"note\">");
+    write_whole(buffer, "code", name);
+    html_text(buffer, remark);
+    buffer_add(buffer, "</p>");
+}
+
 static void write_cause(struct buffer *buffer, size_t rank, const json_t *cause)
 {
     buffer_add(buffer, "\n");
@@ -135,12 +143,9 @@ static void write_cause(struct buffer *buffer, size_t rank, const json_t *cause)
                  saving_shown(cause).text, saving_basis_shown(cause));
     html_element(buffer, "p", "%s", json_text_at(cause, "evidence"));
     const json_t *files = json_object_get(cause, "files");
-    for (size_t i = 0; i < json_array_size(files); i++) {
-        buffer_add(buffer, "<p class=\"note\">");
-        write_whole(buffer, "code", json_string_value(json_array_get(files, i)));
-        buffer_add(buffer, "%s</p>",
+    for (size_t i = 0; i < json_array_size(files); i++)
+        write_name(buffer, json_string_value(json_array_get(files, i)),
                    i + 1 == json_array_size(files) ? file_count_shown(cause).text : "");
-    }
     const json_t *steps = json_object_get(cause, "remedy_steps");
     buffer_add(buffer, "<ul>");
     for (size_t i = 0; i < json_array_size(steps); i++) {
@@ -154,14 +159,18 @@ static void write_cause(struct buffer *buffer, size_t rank, const json_t *cause)
     buffer_add(buffer, "</ul>");
 }
 
-static void write_notable(struct buffer *buffer, const struct diagnosis *diagnosis)
+static void write_notable(struct buffer *buffer, const struct job_profile *profile,
+                          const struct diagnosis *diagnosis)
 {
-    struct findings notable;
-    if (notable_findings(&notable, diagnosis) > 0)
+    struct notable list[FINDING_COUNT];
+    size_t count = notable_findings(list, profile, diagnosis);
+    if (count > 0)
         html_element(buffer, "h2", "%s", NOTABLE_HEADING);
-    for (enum finding f = 0; f < FINDING_COUNT; f++)
-        if (has_finding(&notable, f))
-            html_element(buffer, "p", "%s", notable.of[f].text);
+    for (size_t i = 0; i < count; i++) {
+        html_element(buffer, "p", "%s", list[i].text);
+        if (list[i].group && (i + 1 == count || list[i].group != list[i + 1].group))
+            write_name(buffer, list[i].group->name, "");
+    }
 }
 
 static void write_groups(struct buffer *buffer, struct document *document,
@@ -206,7 +215,7 @@ static void write_page(struct buffer *buffer, struct document *document,
         html_element(buffer, "p class=\"note\"", "%s", SAVINGS_OVERLAP);
     for (size_t i = 0; i < json_array_size(causes); i++)
         write_cause(buffer, i + 1, json_array_get(causes, i));
-    write_notable(buffer, &advice->diagnosis);
+    write_notable(buffer, profile, &advice->diagnosis);
     if (advice->count > 0)
         write_groups(buffer, document, advice);
 }

@@ -189,7 +189,12 @@ void write_layout_verdicts(struct buffer *buffer, const struct job_profile *prof
     for (const struct group_advice *a = advice->groups; a < advice->groups + advice->count; a++) {
         size_t rank = rank_of_layout(&advice->diagnosis, remedies, a);
         has_verdicts |= rank || has_own_verdict(a);
-        if (has_own_verdict(a))
+        /* The same files, read and written, have one remedy and much the same doubts. */
+        bool is_repeat = false;
+        for (const struct group_advice *other = advice->groups; other < a; other++)
+            is_repeat |=
+                rank && other->group->largest == a->group->largest && has_own_verdict(other);
+        if (has_own_verdict(a) && (!is_repeat || a->answer.explanation))
             write_group_verdict(buffer, a, rank);
     }
     if (!has_verdicts && advice->count > 0 && advice->diagnosis.count > 0)

@@ -78,13 +78,13 @@ static void write_markdown(struct buffer *buffer, const struct job_profile *prof
     struct conclusion conclusion = conclude(profile, advice);
     char text[2048] = "";
     text_append(text, sizeof text, "%s. %s", conclusion.headline.text, conclusion.reason);
-    static const enum finding caveats[] = {FINDING_PARTIAL, FINDING_PYTHON_IMPORTS, FINDING_CACHED};
-    struct findings notable;
-    notable_findings(&notable, &advice->diagnosis);
-    notable.of[FINDING_PARTIAL] = findings->of[FINDING_PARTIAL];
-    for (size_t i = 0; i < COUNT_OF(caveats); i++)
-        if (has_finding(&notable, caveats[i]))
-            text_append(text, sizeof text, " %s", notable.of[caveats[i]].text);
+    if (has_finding(findings, FINDING_PARTIAL))
+        text_append(text, sizeof text, " %s", findings->of[FINDING_PARTIAL].text);
+    struct notable list[FINDING_COUNT];
+    size_t count = notable_findings(list, profile, &advice->diagnosis);
+    for (size_t i = 0; i < count; i++)
+        if (!list[i].group || list[i].code == FINDING_CACHED)
+            text_append(text, sizeof text, " %s", list[i].text);
     json_t *causes = json_causes(profile, advice);
     const struct group_advice *a = advice->groups;
     while (a < advice->groups + advice->count && !a->has_advised)

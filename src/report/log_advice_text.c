@@ -33,6 +33,20 @@ static void write_causes(struct buffer *buffer, const struct job_profile *profil
     json_decref(causes);
 }
 
+static void write_notable(struct buffer *buffer, const struct job_profile *profile,
+                          const struct diagnosis *diagnosis)
+{
+    struct notable list[FINDING_COUNT];
+    size_t count = notable_findings(list, profile, diagnosis);
+    if (count > 0)
+        buffer_add(buffer, "\n%s:\n", NOTABLE_HEADING);
+    for (size_t i = 0; i < count; i++) {
+        if (list[i].group && (i == 0 || list[i].group != list[i - 1].group))
+            buffer_add(buffer, "%*s%s\n", TEXT_INDENT, "", list[i].group->name);
+        buffer_paragraph(buffer, TEXT_INDENT + (list[i].group ? 2 : 0), "%s", list[i].text);
+    }
+}
+
 void write_log_advice(struct buffer *buffer, const struct job_profile *profile,
                       const struct log_advice *advice)
 {
@@ -48,10 +62,6 @@ void write_log_advice(struct buffer *buffer, const struct job_profile *profile,
         buffer_add(buffer, "\n");
         buffer_paragraph(buffer, 0, "%s", diagnosis->findings.of[FINDING_PARTIAL].text);
     }
-    struct findings notable;
-    if (notable_findings(&notable, diagnosis) > 0) {
-        buffer_add(buffer, "\n%s:\n", NOTABLE_HEADING);
-        write_findings(buffer, TEXT_INDENT, &notable);
-    }
+    write_notable(buffer, profile, diagnosis);
     write_layout_verdicts(buffer, profile, advice);
 }

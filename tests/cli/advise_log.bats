@@ -107,7 +107,7 @@ text() {
 @test "a count that starves ROMIO of writers gets a warning" {
     make-log job.darshan file=/scratch/run/f layout=-1:1 aggregators=1
     text --counts 1,7
-    has "Try 7" "through one writer" "only 1 writer from 7 stripes on 4 nodes; 8 stripes give 4"
+    has "Try 7" "through one MPI-IO aggregator" "only 1 writer from 7 stripes on 4 nodes; 8 stripes give 4"
     first 'all(.findings[]; .code != "romio_writers")'
 }
 
@@ -175,5 +175,5 @@ text() {
     needs_public_data
     stripecast train "$PUBLIC/ior-sweep-polaris" -o polaris.model
     run stripecast advise -m polaris.model "$PUBLIC/darshan/imbalanced-io.darshan" --ppn 64
-    has "The log is partial" "lies on one stripe" "through one writer" "targets instead of 1" "lfs setstripe -c "
+    has "The log is partial" "lies on one stripe" "through one MPI-IO aggregator" "targets instead of 1" "lfs setstripe -c "
 }
