@@ -77,6 +77,7 @@ void draw_heat(struct buffer *buffer, struct chart *chart, const struct heat_gri
     double peak = 0;
     for (size_t i = 0; i < grid->rows * grid->columns; i++)
         peak = larger(peak, grid->cells[i]);
+    peak = peak > 0 ? exp2(ceil(log2(peak))) : 0; /* for a round legend */
     chart_series(chart, NULL, MARK_SPECKS, BLUE);
     if (peak > 0 && isfinite(peak) && grid->last_row_end > 0)
         chart_add_point(chart, (double)grid->columns * grid->column_width, 0); /* for the axis */

@@ -6,6 +6,9 @@
 #include "report/conclusion.h"
 #include "report/log_fields.h"
 
+/* Reads or writes with less of the bytes, such as of a job's settings, get no heat map. */
+static const double MIN_SHARE_DRAWN = 1e-4;
+
 static void write_summary(struct buffer *buffer, struct document *document,
                           const struct job_profile *profile, const struct log_advice *advice,
                           const json_t *first)
@@ -32,7 +35,7 @@ static void write_tiles(struct buffer *buffer, const struct job_profile *profile
     double run = profile->log->run_seconds;
     double seconds = profile->io_seconds;
     struct tile tiles[4] = {{phrase_of("%s s", figure_shown(seconds).text),
-                             phrase_of("in I/O calls, in the slowest process")},
+                             phrase_of("in I/O, in the slowest process")},
                             {size_shown(profile->bytes), phrase_of("read and written")}};
     size_t count = 2;
     if (seconds > 0)
@@ -49,11 +52,10 @@ static void write_tiles(struct buffer *buffer, const struct job_profile *profile
 static void draw_causes(struct buffer *buffer, const struct job_profile *profile,
                         const struct diagnosis *diagnosis)
 {
-    struct chart chart =
-        bar_chart("Time by cause",
-                  diagnosis->count > 0 ? "What a remedy may save: solid at least, pale at most"
-                                       : "No cause was found",
-                  axis_of("seconds", SCALE_LINEAR));
+    struct chart chart = bar_chart(
+        "Time by cause",
+        diagnosis->count > 0 ? "Solid to the low estimate, pale to the high" : "No cause was found",
+        axis_of("seconds", SCALE_LINEAR));
     if (profile->log->run_seconds > 0)
         chart_add_bar(&chart, GREY,
                       (struct datum){.y = profile->log->run_seconds, .heading = "The whole run"});
@@ -75,12 +77,18 @@ static void draw_heat_map(struct buffer *buffer, struct arena *arena, const stru
 {
     const struct heat_map *heat = &log->heat;
     double *cells = ARENA_NEW(arena, double, heat->bands * heat->bins);
-    for (size_t band = 0; cells && band < heat->bands; band++)
-        for (size_t bin = 0; bin < heat->bins; bin++)
-            cells[band * heat->bins + bin] =
-                heat_bytes(heat, level, operation, band, bin) +
-                (level == MODULE_POSIX ? heat_bytes(heat, MODULE_STDIO, operation, band, bin) : 0);
-    if (!cells)
+    double bytes[2] = {0, 0};
+    for (size_t op = 0; cells && op < COUNT_OF(bytes); op++)
+        for (size_t i = 0; i < heat->bands * heat->bins; i++) {
+            size_t band = i / heat->bins;
+            size_t bin = i % heat->bins;
+            double cell =
+                heat_bytes(heat, level, op, band, bin) +
+                (level == MODULE_POSIX ? heat_bytes(heat, MODULE_STDIO, op, band, bin) : 0);
+            bytes[op] += cell;
+            cells[i] += op == operation ? cell : 0;
+        }
+    if (!(bytes[operation] > MIN_SHARE_DRAWN * bytes[!operation]))
         return;
     struct chart chart =
         plot_chart(phrase_of("%s %s", operation == OPERATION_READ ? "Reads" : "Writes",
@@ -100,23 +108,47 @@ static void draw_heat_map(struct buffer *buffer, struct arena *arena, const stru
                                   .value_shown = size_shown});
 }
 
-static void draw_time(struct buffer *buffer, struct arena *arena, const struct job_profile *profile,
-                      const struct diagnosis *diagnosis)
+static void draw_heat_maps(struct buffer *buffer, struct arena *arena,
+                           const struct darshan_log *log)
 {
     static const enum module levels[] = {MODULE_MPIIO, MODULE_POSIX};
-    const struct heat_map *heat = &profile->log->heat;
-    bool has_heat = heat->bins > 0 && heat->bands > 0;
+    html_element(buffer, "h2", "I/O over time");
+    if (log->heat.bins == 0 || log->heat.bands == 0) {
+        html_element(buffer, "p",
+                     "This log has no heat map. Darshan records one from release 3.4.0 on.");
+        return;
+    }
+    html_element(buffer, "p",
+                 "Darshan's heat map. Columns are phases of I/O, and "
+                 "rows that stand out are ranks that move more, or take longer.");
     html_charts_begin(buffer);
-    draw_causes(buffer, profile, diagnosis);
-    for (size_t i = 0; has_heat && i < COUNT_OF(levels); i++) {
-        draw_heat_map(buffer, arena, profile->log, levels[i], OPERATION_WRITE);
-        draw_heat_map(buffer, arena, profile->log, levels[i], OPERATION_READ);
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        draw_heat_map(buffer, arena, log, levels[i], OPERATION_WRITE);
+        draw_heat_map(buffer, arena, log, levels[i], OPERATION_READ);
     }
     html_charts_end(buffer);
-    if (!has_heat)
-        html_element(buffer, "p class=\"note\"",
-                     "This log has no heat map of I/O over time. Darshan records one from release "
-                     "3.4.0 on.");
+}
+
+static void write_overview(struct buffer *buffer, struct document *document,
+                           const struct job_profile *profile, const struct diagnosis *diagnosis,
+                           const json_t *causes)
+{
+    struct doc_section *section = section_begin(document, NULL, "Causes");
+    for (size_t i = 0; i < json_array_size(causes); i++) {
+        const json_t *cause = json_array_get(causes, i);
+        row_begin(section, i == 0);
+        put_text(section, NULL, "Cause",
+                 phrase_of("%zu. %s", i + 1, json_text_at(cause, "title")).text);
+        put_text(section, NULL, "A remedy may save", saving_shown(cause).text);
+        put_text(section, NULL, "Basis", saving_basis_shown(cause));
+    }
+    if (json_array_size(causes) > 1)
+        section_say(section, REMARK_AFTER, "%s", SAVINGS_OVERLAP);
+    buffer_add(buffer, "\n<div class=\"beside\">");
+    draw_causes(buffer, profile, diagnosis);
+    buffer_add(buffer, "<div>");
+    html_section_body(buffer, section, false);
+    buffer_add(buffer, "</div></div>\n");
 }
 
 /* html_element would cut a long text short, and half a command is worse than none. */
@@ -173,6 +205,19 @@ static void write_notable(struct buffer *buffer, const struct job_profile *profi
     }
 }
 
+/* One stripe can be a lesser cause even where the verdict puts another first. */
+static struct phrase layout_advice_shown(const struct diagnosis *diagnosis,
+                                         const struct group_advice *a)
+{
+    for (size_t i = 0; i < diagnosis->count; i++) {
+        const struct cause *cause = &diagnosis->causes[i];
+        for (size_t g = 0; is_layout_cause(cause->code) && g < cause->group_count; g++)
+            if (cause->groups[g]->largest == a->group->largest)
+                return phrase_of("See cause %zu.", i + 1);
+    }
+    return verdict_shown(a);
+}
+
 static void write_groups(struct buffer *buffer, struct document *document,
                          const struct log_advice *advice)
 {
@@ -190,7 +235,8 @@ static void write_groups(struct buffer *buffer, struct document *document,
         put_number(section, doc_column_of(NULL, "Seconds", STYLE_FIGURE), group->seconds);
         put_number(section, doc_column_of(NULL, "MiB/s", STYLE_FIGURE), group_mib_s(group));
         put_text(section, NULL, "Layout", group_layout_shown(group).text);
-        put_text(section, NULL, "Advice on the layout", verdict_shown(a).text);
+        put_text(section, NULL, "Advice on the layout",
+                 layout_advice_shown(&advice->diagnosis, a).text);
         for (enum finding f = FINDING_PARTIAL; f < FINDING_COUNT; f++)
             if (has_finding(&a->findings, f))
                 section_say(section, REMARK_AFTER, "%s%s",
@@ -208,13 +254,12 @@ static void write_page(struct buffer *buffer, struct document *document,
 {
     write_summary(buffer, document, profile, advice, json_array_get(causes, 0));
     write_tiles(buffer, profile);
-    draw_time(buffer, &document->arena, profile, &advice->diagnosis);
+    write_overview(buffer, document, profile, &advice->diagnosis, causes);
     if (json_array_size(causes) > 0)
         html_element(buffer, "h2", "Causes and remedies");
-    if (json_array_size(causes) > 1)
-        html_element(buffer, "p class=\"note\"", "%s", SAVINGS_OVERLAP);
     for (size_t i = 0; i < json_array_size(causes); i++)
         write_cause(buffer, i + 1, json_array_get(causes, i));
+    draw_heat_maps(buffer, &document->arena, profile->log);
     write_notable(buffer, profile, &advice->diagnosis);
     if (advice->count > 0)
         write_groups(buffer, document, advice);
