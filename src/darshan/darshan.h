@@ -116,8 +116,8 @@ struct log_file {
     uint32_t usage[LEVEL_COUNT];
     uint32_t layout;
     uint32_t first_stripe, stripe_count; /* in the log's `stripes`, if the file has data */
-    bool name_is_altered;                /* it had bytes that cannot be shown */
-    bool has_one_component_only;         /* recorded of its layout, however many that has */
+    bool name_is_altered;        /* it had bytes that cannot be shown, or was pasted amiss */
+    bool has_one_component_only; /* recorded of its layout, however many that has */
     bool is_hdf5;
     float dataset_bytes, largest_dataset_bytes;
     double dataset_request; /* the usual size in the largest dataset */
@@ -168,11 +168,12 @@ struct darshan_log {
     const char *compression;
     struct phrase runtime; /* the release of Darshan that wrote it; or "" */
     int64_t user, job;
-    uint32_t procs;            /* of joined logs, the most that were at work at once */
-    size_t log_count;          /* 1, or the number of logs that were joined, one for each process */
-    bool is_forked;            /* from another process that has a log */
-    double start, run_seconds; /* the latter is NAN if the process died */
-    double start_fraction;     /* of a second; NAN before Darshan 3.4.1 */
+    uint32_t procs;   /* of joined logs, the most that were at work at once */
+    size_t log_count; /* 1, or the number of logs that were joined, one for each process */
+    bool is_excerpt;  /* a part of darshan-parser's text, so the levels that it cuts are partial */
+    bool is_forked;   /* from another process that has a log */
+    double start, run_seconds;   /* the latter is NAN if the process died */
+    double start_fraction;       /* of a second; NAN before Darshan 3.4.1 */
     char command[JOB_TEXT_SIZE]; /* the mounts follow it */
     size_t mount_count;
     struct mount {
@@ -217,7 +218,8 @@ struct log_options {
 
 #define WITH_TRACES ((struct log_options){.trace_budget = UINT64_MAX})
 
-/* Reads a file or a pipe; "-" is standard input. The error does not name the file. */
+/* Reads a log or darshan-parser's text, from a file or a pipe; "-" is standard input. The error
+ * does not name the file. */
 scast_status darshan_load(struct darshan_log **out, const char *path, struct log_options options,
                           scast_error *err);
 

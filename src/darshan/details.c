@@ -21,7 +21,9 @@ static void keep_name(struct log_reader *r, uint64_t id, const char *name, size_
     memcpy(kept, name, length);
     kept[length] = '\0';
     file->name = log->names_size + 1;
-    file->name_is_altered = !text_make_printable(kept) || strlen(kept) < length;
+    uint32_t number;
+    file->name_is_altered = !text_make_printable(kept) || strlen(kept) < length ||
+                            keyset_find(&r->doubtful_names, &id, &number);
     log->names_size += length + 1;
 }
 
@@ -43,7 +45,7 @@ void log_read_names(struct log_reader *r)
     struct region *region = &r->region;
     log_reserve(r, &r->log->names, &r->log->names_capacity,
                 128 * size_min(r->log->file_count, 1 << 16), 1);
-    bool has_lengths = strcmp(r->log->version, "3.00") == 0;
+    bool has_lengths = r->names_have_lengths;
     for (const uint8_t *start;
          region_has_more(region) &&
          (start = region_take(region, has_lengths ? NAME_START_3_00 : NAME_START));) {

@@ -57,7 +57,9 @@ static scast_status identify(size_t *format, struct log_reader *r, const uint8_t
         return FAIL(err, SCAST_EINPUT, "the log is cut short within its header");
     if (!darshan_has_mark(start, size))
         return FAIL(err, SCAST_EINPUT, "it is no Darshan log%s",
-                    *start == '#' ? "; give the log itself, not darshan-parser's text" : "");
+                    header[0] == 0xFF && header[1] == 0xFE
+                        ? ", but text in UTF-16; convert it to UTF-8"
+                        : "");
     r->region.swapped = region_u64(&r->region, header + MAGIC_NR) != DARSHAN_MAGIC_NR;
     for (*format = 0; *format < LOG_FORMAT_COUNT; ++*format)
         if (word_in(version.text, VERSIONS[*format]) && !strchr(version.text, ' '))
@@ -104,12 +106,21 @@ static scast_status check_regions(uint64_t *job_end, const struct log_reader *r,
     return SCAST_OK;
 }
 
+void log_list_module(struct darshan_log *log, enum module module, const struct module_entry *entry)
+{
+    struct module_entry *of_job = &log->modules[module];
+    of_job->version = of_job->length > 0 ? of_job->version : entry->version;
+    of_job->length += entry->length;
+    of_job->partial |= entry->partial;
+}
+
 static void find_modules(struct log_reader *r, size_t format_number, const uint8_t *header)
 {
     const struct log_format *format = format_of(format_number);
     const uint8_t *flags = header + format->partial_flag; /* a bit for each slot */
     uint64_t partial =
         format->max_mods > 32 ? region_u64(&r->region, flags) : region_u32(&r->region, flags);
+    r->names_have_lengths = format_number == 0;
     r->names = entry_at(r, header + format->name_map);
     for (size_t module = 0; module < MODULE_COUNT; module++) {
         size_t slot = DARSHAN_MODULES[module].slots[format_number];
@@ -119,15 +130,11 @@ static void find_modules(struct log_reader *r, size_t format_number, const uint8
         *entry = entry_at(r, header + format->mod_map + MAP_SIZE * slot);
         entry->version = region_u32(&r->region, header + format->mod_ver + 4 * slot);
         entry->partial = partial >> slot & 1U;
-        struct module_entry *of_job = &r->log->modules[module];
-        of_job->version = of_job->length > 0 ? of_job->version : entry->version;
-        of_job->length += entry->length;
-        of_job->partial |= entry->partial;
+        log_list_module(r->log, (enum module)module, entry);
     }
 }
 
-/* The command line, then a line "type<tab>path" for each mount. */
-static void split_mounts(struct darshan_log *log)
+void log_split_mounts(struct darshan_log *log)
 {
     char *rest = log->command;
     log->mount_count = 0;
@@ -173,7 +180,7 @@ static void take_job(struct log_reader *r, const uint8_t *job, size_t size,
     memcpy(log->command, text, length);
     log->command[length] = '\0';
     log->is_forked = strstr(metadata, "fork_parent=") != NULL;
-    split_mounts(log);
+    log_split_mounts(log);
     if (procs < 1)
         region_reject(region, "the job has no processes");
     if (procs > MAX_LOG_PROCS)

@@ -7,6 +7,7 @@
 #include "darshan/details.h"
 #include "darshan/header.h"
 #include "darshan/heat_map.h"
+#include "darshan/parser_text.h"
 
 typedef void module_reader(struct log_reader *r, enum module module);
 
@@ -69,6 +70,7 @@ scast_status log_reader_begin(struct log_reader *r, struct log_options options, 
                              .hosts.key_size = sizeof(uint64_t),
                              .ranks_with_host.key_size = sizeof(int64_t),
                              .targets.key_size = sizeof(int64_t),
+                             .doubtful_names.key_size = sizeof(uint64_t),
                              .datasets.key_size = sizeof(uint64_t)};
     TRY_MEMORY(r->log, err);
     r->log->log_count = 1;
@@ -82,7 +84,7 @@ scast_status log_open(struct log_reader *r, const char *path, scast_error *err)
     region_free(&r->region);
     memset(r->stored, 0, sizeof r->stored);
     TRY(region_open_file(&r->region, path, err));
-    return log_read_header(r, err);
+    return region_is_text(&r->region) ? log_read_text(r, err) : log_read_header(r, err);
 }
 
 scast_status log_read_levels(struct log_reader *r, scast_error *err)
@@ -128,6 +130,7 @@ void log_reader_end(struct log_reader *r, struct darshan_log **out)
     keyset_free(&r->ranks_with_host);
     keyset_free(&r->targets);
     keyset_free(&r->datasets);
+    keyset_free(&r->doubtful_names);
     free(r->dataset_bytes);
     for (size_t level = 0; level < LEVEL_COUNT; level++)
         free(r->rank_times[level].seconds);

@@ -12,6 +12,7 @@ struct log_reader {
     /* Of the open file. */
     struct region region;
     struct module_entry names, stored[MODULE_COUNT];
+    bool names_have_lengths; /* as in format 3.00 */
     bool is_joined; /* it is one process of a job, with the rank and the later start below */
     uint32_t rank;
     double time_shift;
@@ -19,6 +20,7 @@ struct log_reader {
     /* Of all files so far. */
     uint64_t heatmap_ids[LEVEL_COUNT]; /* 0 if no name tells */
     struct keyset hosts, ranks_with_host, targets, datasets;
+    struct keyset doubtful_names; /* the ids of files whose names a text may have changed */
     double *dataset_bytes;
     size_t dataset_capacity;
     struct rank_times {

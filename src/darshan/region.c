@@ -26,7 +26,8 @@ static bool is_gzip(const void *start, size_t size)
     return size >= 2 && memcmp(start, "\x1F\x8B", 2) == 0;
 }
 
-/* It stops early at what is no 3.x log, whose first bytes are enough to refuse it. */
+/* It stops early at what is neither a 3.x log nor text, whose first bytes are enough to refuse it.
+ */
 static scast_status gunzip_into(struct region *r, z_stream *z, scast_error *err)
 {
     size_t capacity = 0;
@@ -43,7 +44,7 @@ static scast_status gunzip_into(struct region *r, z_stream *z, scast_error *err)
             return result == Z_MEM_ERROR
                        ? FAIL_MEMORY(err)
                        : FAIL(err, SCAST_EINPUT, "its gzip data is cut or damaged");
-        if (r->file_size > 0 && r->file_bytes[0] != '3')
+        if (r->file_size > 0 && r->file_bytes[0] != '3' && !region_is_text(r))
             break;
     }
     return SCAST_OK;
@@ -99,6 +100,13 @@ scast_status region_read_file(const struct region *r, void *out, size_t size, ui
         done += got > 0 ? (size_t)got : 0;
     }
     return SCAST_OK;
+}
+
+bool region_is_text(const struct region *r)
+{
+    char start[16];
+    return region_read_file(r, start, sizeof start, 0, NULL) == SCAST_OK &&
+           !memchr(start, '\0', sizeof start) && memcmp(start, "BZh", 3) != 0;
 }
 
 static bool has_failed(const struct region *r)

@@ -41,6 +41,9 @@ scast_status region_open_file(struct region *r, const char *path, scast_error *e
 scast_status region_read_file(const struct region *r, void *out, size_t size, uint64_t offset,
                               scast_error *err);
 
+/* Whether the file begins as text does, and not as a log or an archive. */
+bool region_is_text(const struct region *r);
+
 void region_open(struct region *r, const char *name, uint64_t offset, uint64_t length);
 scast_status region_close(struct region *r, scast_error *err);
 void region_free(struct region *r);

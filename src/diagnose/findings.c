@@ -111,7 +111,12 @@ void findings_of_job(struct findings *out, const struct job_profile *profile)
     for (size_t level = 0; level < LEVEL_COUNT; level++)
         if (log->modules[level].partial)
             text_list(partial_modules, sizeof partial_modules, module_name((enum module)level));
-    if (*partial_modules)
+    if (log->is_excerpt)
+        out->of[FINDING_PARTIAL] = phrase_of(
+            "The text is only a part of the log: rows of %s are missing, so totals are lower "
+            "bounds. Give the log itself, or all that darshan-parser --show-incomplete prints.",
+            partial_modules);
+    else if (*partial_modules)
         out->of[FINDING_PARTIAL] = phrase_of(
             "The log is partial: Darshan ran out of room for %s, so files are missing and "
             "totals are lower bounds. For a whole log, raise MAX_RECORDS and MODMEM in its "
