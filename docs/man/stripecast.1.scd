@@ -61,7 +61,8 @@ which a file is spread.
 	also writes a page with the time by cause and the heat map.
 
 *inspect*
-	Show the access patterns in a Darshan log.
+	Show the access patterns in a Darshan log, in the folder of a job with a log
+	for each process, or in the text of *darshan-parser*.
 
 *compare*
 	Tell from Darshan logs what changed, which causes went away, and whether

@@ -132,6 +132,7 @@ struct counter_record {
     const uint8_t *bytes;
     int64_t rank;
     double time_shift;
+    uint64_t periods;
     double moved[2], calls[2], seconds[2], meta_seconds;
 };
 
@@ -243,22 +244,20 @@ static double slowest_share(const struct counter_record *record, uint32_t procs)
     return smaller(larger(real(record, F_SLOWEST_RANK_TIME) / all, 1.0 / procs), 1);
 }
 
-/* Adds a record to its rank's time, and returns whether it is the first of that rank. */
-static bool add_to_rank(struct rank_sum *last, const struct counter_record *record, double seconds,
-                        uint32_t ranks_so_far)
+/* Adds a record to the last rank's time, or begins that of a new one. */
+static void add_to_rank(struct rank_sum *last, bool is_new, const struct counter_record *record,
+                        double seconds)
 {
-    bool is_new = ranks_so_far == 0 || record->rank != last->rank;
     last->seconds = (float)smaller((is_new ? 0 : last->seconds) + seconds, 1e30);
-    last->rank = (uint32_t)record->rank;
-    return is_new;
+    last->rank = is_new ? (uint32_t)record->rank : last->rank;
 }
 
 /* A file that was only opened or looked at has no flow, but costs time too. */
 static void add_time(struct file_usage *usage, const struct counter_record *record, uint32_t procs)
 {
     double all = smaller(record->seconds[0] + record->seconds[1] + record->meta_seconds, 1e30);
-    bool is_new =
-        add_to_rank(&usage->last, record, all * slowest_share(record, procs), usage->ranks);
+    bool is_new = usage->ranks == 0 || record->rank != usage->last.rank;
+    add_to_rank(&usage->last, is_new, record, all * slowest_share(record, procs));
     usage->seconds = (float)larger(usage->seconds, usage->last.seconds);
     usage->rank_seconds += (float)all;
     usage->rank_meta_seconds += (float)smaller(record->meta_seconds, all);
@@ -296,13 +295,21 @@ static void add_flow(struct access_stats *flow, const struct counter_record *rec
     flow->rank_seconds += seconds;
     flow->rank_meta_seconds += share * record->meta_seconds;
     double slowest = seconds * slowest_share(record, procs);
-    bool is_new = add_to_rank(&flow->last, record, slowest, flow->ranks);
+    /* Processes that use a file one after another do not share it. */
+    bool is_new =
+        flow->ranks == 0 || (record->rank != flow->last.rank && (flow->periods & record->periods));
+    /* Its rank is then that of the first, whose lowest period lies before all so far. */
+    uint64_t earlier = ~flow->periods & (flow->periods - 1);
+    bool leads = is_new ? flow->ranks == 0 || record->rank < flow->lead_rank
+                        : flow->ranks == 1 && (record->periods & earlier);
+    flow->periods |= record->periods;
+    add_to_rank(&flow->last, is_new, record, slowest);
     double busiest = flow->last_bytes = (is_new ? 0 : flow->last_bytes) + record->moved[operation];
     if (record->rank == MERGED) {
         busiest = share * busiest_bytes(record, procs);
         estimate_ranks(flow, record, procs);
     } else {
-        if (flow->ranks == 0 || record->rank < flow->lead_rank)
+        if (leads)
             flow->lead_rank = (uint32_t)record->rank;
         flow->ranks += is_new && flow->ranks < procs;
     }
@@ -441,7 +448,8 @@ void log_read_counters(struct log_reader *r, enum module level)
                                         .offsets = offsets,
                                         .bytes = bytes,
                                         .rank = log_rank_of(r, bytes),
-                                        .time_shift = r->time_shift};
+                                        .time_shift = r->time_shift,
+                                        .periods = r->periods};
         if (region_u64(region, bytes + RECORD_ID) == 0 || record.rank < MERGED ||
             record.rank >= log->procs) {
             region_reject(region, "a record has no id, or a rank that the job had not");

@@ -91,6 +91,7 @@ struct access_stats {
     uint32_t lead_rank; /* the lowest of them, or NO_RANK */
     struct rank_sum last;
     double last_bytes; /* of that rank */
+    uint64_t periods;  /* of a joined job, in which its processes were at work; a bit for each */
     bool is_even;      /* merged, and all ranks moved as much */
 };
 

@@ -15,6 +15,7 @@ struct process {
     double done; /* when it had moved its data, since 1970 */
     double bytes;
     uint32_t rank;
+    uint64_t periods;
 };
 
 struct joined_job {
@@ -80,6 +81,21 @@ static int by_done(const void *left, const void *right)
     return a->done != b->done ? (a->done > b->done) - (a->done < b->done) : by_start(a, b);
 }
 
+/* The starts of the processes cut the job into at most 64 periods. Two that share none were never
+ * at work at once. The processes are in the order of their starts. */
+static uint64_t periods_of(const struct joined_job *job, size_t index)
+{
+    const struct process *process = &job->processes[index];
+    double start = process->mark->start;
+    size_t last = index;
+    for (size_t step = job->count; step > 0; step /= 2)
+        while (last + step < job->count &&
+               (job->processes[last + step].mark->start < process->done ||
+                job->processes[last + step].mark->start == start))
+            last += step;
+    return UINT64_MAX << (index * 64 / job->count) & UINT64_MAX >> (63 - last * 64 / job->count);
+}
+
 /* A new process takes the rank that fell free last, so that workers follow workers. */
 static scast_status assign_ranks(struct joined_job *job, struct arena *arena, scast_error *err)
 {
@@ -98,6 +114,7 @@ static scast_status assign_ranks(struct joined_job *job, struct arena *arena, sc
              next++)
             free_ranks[free_count++] = finished[next]->rank;
         p->rank = free_count > 0 ? free_ranks[--free_count] : job->ranks++;
+        p->periods = periods_of(job, (size_t)(p - job->processes));
     }
     qsort(job->processes, job->count, sizeof *job->processes, by_rank);
     return SCAST_OK;
@@ -175,6 +192,7 @@ static scast_status read_job(struct log_reader *r, const struct joined_job *job,
     r->is_joined = true;
     for (const struct process *p = job->processes; p < job->processes + job->count; p++) {
         r->rank = p->rank;
+        r->periods = p->periods;
         r->time_shift = p->mark->start - job->start;
         TRY(log_name_in_error(open_in_job(r, p->mark, job, err), p->mark->path, err));
         TRY(log_name_in_error(log_read_modules(r, err), p->mark->path, err));

@@ -16,6 +16,7 @@ struct log_reader {
     bool is_joined; /* it is one process of a job, with the rank and the later start below */
     uint32_t rank;
     double time_shift;
+    uint64_t periods; /* in which the process was at work; all of them for a log of its own */
 
     /* Of all files so far. */
     uint64_t heatmap_ids[LEVEL_COUNT]; /* 0 if no name tells */

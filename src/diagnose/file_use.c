@@ -85,6 +85,27 @@ void flow_add(struct access_stats *sum, const struct access_stats *flow)
         tally_add(sum->sizes, flow->sizes[t]);
 }
 
+double least_independent_bytes(const struct access_stats *flow)
+{
+    double others = flow->collective_calls + flow->nonblocking_calls;
+    double bytes = others > 0 ? 0 : flow->bytes;
+    /* At worst the other calls are the largest ones. */
+    for (const struct tally *size = flow->sizes; size < flow->sizes + MAX_TALLIES && others > 0;
+         size++) {
+        double of_larger = 0;
+        for (size_t i = 0; i < MAX_TALLIES; i++)
+            of_larger += flow->sizes[i].bytes > size->bytes ? flow->sizes[i].count : 0;
+        bytes += size->bytes * larger(size->count - larger(others - of_larger, 0), 0);
+    }
+    return smaller(bytes, flow->bytes);
+}
+
+double file_use_seconds(const struct file_use *use)
+{
+    return use->issued->nonblocking_calls > 0 ? larger(use->issued->seconds, use->received->seconds)
+                                              : use->issued->seconds;
+}
+
 double open_time_share(const struct file_usage *usage)
 {
     double lookups = usage->opens + usage->stats;

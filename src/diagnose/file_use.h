@@ -37,6 +37,13 @@ enum sureness request_size_sureness(const struct access_stats *flow);
 /* Adds the counts, the extents and the ranks' time of another file. */
 void flow_add(struct access_stats *sum, const struct access_stats *flow);
 
+/* The bytes that blocking independent calls moved at least. Darshan counts only their number. */
+double least_independent_bytes(const struct access_stats *flow);
+
+/* Of the slowest rank. Darshan times only the posting of a non-blocking call, so there the time
+ * below MPI-IO counts if it is longer. */
+double file_use_seconds(const struct file_use *use);
+
 /* The part of a file's metadata time that went to opens and stats, and not to seeks or to data. */
 double open_time_share(const struct file_usage *usage);
 

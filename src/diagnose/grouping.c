@@ -202,7 +202,7 @@ static void find_sharing(struct file_group *group, struct file_sequence *sequenc
         sequence_count += sequence->ranks == 0;
         ranks += larger(use->ranks - sequence->ranks, 0);
         sequence->ranks = larger(use->ranks, sequence->ranks);
-        sequence->seconds += use->issued->seconds;
+        sequence->seconds += file_use_seconds(use);
         sequence->received_seconds += use->received->seconds;
         sequence->bytes += use->issued->busiest_bytes;
         group->seconds = group->issued.seconds = larger(group->seconds, sequence->seconds);
@@ -309,6 +309,7 @@ static void describe_largest(struct file_group *group, const struct darshan_log 
 {
     group->largest = use->file;
     group->largest_size = file_use_extent(use);
+    group->largest_data = smaller(use->received->bytes, group->largest_size);
     group->is_input = !was_written(log, use->file);
     log_file_layout(&group->layout, log, use->file);
     group->layout_may_hide_components =

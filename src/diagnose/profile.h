@@ -23,8 +23,9 @@ struct file_group {
     const struct mount *mount; /* or NULL */
     const char *fs_type;       /* "" if the log does not tell */
     const struct log_file *largest;
-    double largest_size;
-    bool is_input; /* the job did not write the largest file */
+    double largest_size; /* up to its highest offset */
+    double largest_data; /* less than that if the job used only parts of it */
+    bool is_input;       /* the job did not write the largest file */
 
     struct layout layout; /* of the largest file */
     size_t bulk;          /* its component with most of the data */

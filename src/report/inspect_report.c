@@ -1,6 +1,7 @@
 #include "report/inspect_report.h"
 
 #include "base/units.h"
+#include "diagnose/rules.h"
 
 enum { GROUPS_IN_TEXT = 10 };
 
@@ -72,6 +73,21 @@ static json_t *json_profile(const struct job_profile *profile, const struct find
     return json_with(object, "patterns", patterns);
 }
 
+/* The text leaves out what follows from a costly symptom, and what its other lines show. */
+static void drop_consequences(struct findings *findings, const struct file_group *group)
+{
+    uint32_t explained = 0;
+    for (const struct symptom *symptom = group->symptoms; symptom; symptom = symptom->next) {
+        if (explained >> symptom->code & 1U)
+            findings->of[symptom->code].text[0] = '\0';
+        else if (symptom->high > 0)
+            for (const struct rule *rule = RULES; rule < RULES + RULE_COUNT; rule++)
+                explained |= rule->code == symptom->code ? rule->explains : 0;
+    }
+    if (has_finding(findings, FINDING_ONE_STRIPE) || has_finding(findings, FINDING_FEW_WRITERS))
+        findings->of[FINDING_FEW_AGGREGATORS].text[0] = '\0';
+}
+
 static void write_text(struct buffer *buffer, const struct job_profile *profile,
                        const struct findings *of_job, const struct schema *schema)
 {
@@ -88,6 +104,7 @@ static void write_text(struct buffer *buffer, const struct job_profile *profile,
         if (g >= GROUPS_IN_TEXT && !group_matters(&profile->groups[g], profile))
             continue;
         struct findings findings = findings_of(&profile->groups[g], profile);
+        drop_consequences(&findings, &profile->groups[g]);
         write_group(buffer, ++shown_count, &profile->groups[g], schema);
         write_findings(buffer, 3, &findings);
     }

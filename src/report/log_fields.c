@@ -89,6 +89,23 @@ static struct phrase inexact_shown(const struct file_group *group, const struct 
     return list;
 }
 
+/* Whether the program's calls and those that the file system got may differ. */
+static bool shows_level_below(const struct file_group *group)
+{
+    const struct file_use *use = group->uses[0];
+    return group->is_aggregated ||
+           (use->received != use->issued && group->issued.collective_calls > 0 &&
+            group->pattern.value[FEATURE_COLLECTIVE] == 0);
+}
+
+static json_t *json_calls(const struct access_stats *issued)
+{
+    return json_pack("{s:o, s:o, s:o, s:o}", "all", json_exact(issued->calls), "collective",
+                     json_exact(issued->collective_calls), "nonblocking",
+                     json_exact(issued->nonblocking_calls), "independent_bytes_at_least",
+                     json_exact(least_independent_bytes(issued)));
+}
+
 json_t *json_group(const struct file_group *group, const struct schema *schema)
 {
     struct pattern pattern = group_pattern(group, schema);
@@ -105,6 +122,8 @@ json_t *json_group(const struct file_group *group, const struct schema *schema)
     object = json_with(object, "files", json_exact((double)group->files));
     object = json_with(object, "rounds", json_exact(group->rounds));
     object = json_with(object, "largest_file", json_exact(group->largest_size));
+    object = json_with(object, "largest_file_data", json_exact(group->largest_data));
+    object = json_with(object, "calls", json_calls(&group->issued));
     object = json_with(object, "layout", json_layout(&group->layout, group->bulk));
     object = json_with(object, "layout_may_hide_components",
                        json_boolean(group->layout_may_hide_components));
@@ -175,6 +194,8 @@ struct phrase group_layout_shown(const struct file_group *group)
             ? phrase_of("on the metadata server")
             : phrase_of("%u stripe%s of %s", bulk->striping.count, plural(bulk->striping.count),
                         size_shown((double)bulk->striping.stripe_size).text);
+    if (group->layout_may_hide_components)
+        text_append(text.text, sizeof text.text, " (or a part of a progressive layout)");
     if (bulk->pool[0])
         text_append(text.text, sizeof text.text, " in pool %s", bulk->pool);
     for (size_t i = 0; i < layout->count && is_progressive(layout); i++)
@@ -182,6 +203,23 @@ struct phrase group_layout_shown(const struct file_group *group)
                     i == 0 ? " for most of the data; progressive with " : ", ",
                     layout->components[i].striping.count);
     return text;
+}
+
+/* Only where one word, collective or independent, does not tell it all. */
+static void write_calls(struct buffer *buffer, const struct file_group *group)
+{
+    const struct access_stats *issued = &group->issued;
+    double share = floor(100 * least_independent_bytes(issued) / issued->bytes);
+    if (issued->collective_calls > 0 && share >= 5)
+        buffer_paragraph(buffer, 3,
+                         "Calls: %.0f of %.0f are collective; independent ones carry at least "
+                         "%.0f%% of the bytes",
+                         issued->collective_calls, issued->calls, share);
+    if (issued->nonblocking_calls > issued->calls / 10)
+        buffer_paragraph(buffer, 3,
+                         "Non-blocking: %.0f of %.0f calls. Darshan times only their posting, so "
+                         "the I/O may have taken longer",
+                         issued->nonblocking_calls, issued->calls);
 }
 
 void write_group(struct buffer *buffer, size_t number, const struct file_group *group,
@@ -195,7 +233,8 @@ void write_group(struct buffer *buffer, size_t number, const struct file_group *
     struct phrase inexact = inexact_shown(group, schema);
     if (inexact.text[0])
         buffer_paragraph(buffer, 3, "Not exact: %s", inexact.text);
-    if (group->is_aggregated)
+    write_calls(buffer, group);
+    if (shows_level_below(group))
         buffer_paragraph(buffer, 3, "Below MPI-IO: %.0f process%s, %s requests",
                          group->received_ranks, group->received_ranks == 1 ? "" : "es",
                          size_shown(group->received_size).text);

@@ -16,7 +16,7 @@ json() {
     python3 "$ROOT/tests/darshan/check_darshan.py" "$PUBLIC/darshan"
     refused 1 "Darshan 3.0 and later" inspect "$PUBLIC/darshan/legacy/x86-2.0.0.darshan.gz"
     json "$PUBLIC/darshan/skew-ior.darshan" | holds '.patterns[0].aggregation.procs == 56'
-    json "$PUBLIC/darshan/sample-badost.darshan" | holds '.patterns[0].findings[0].code == "stragglers"'
+    json "$PUBLIC/darshan/sample-badost.darshan" | holds '.patterns[0].finding_codes | any(. == "slow_target")'
 }
 
 @test "files fall into groups that behave alike, most bytes first" {
@@ -127,4 +127,50 @@ END
     stripecast inspect job.darshan --format csv |
         python3 -c 'import csv, json, sys; json.dump(list(csv.DictReader(sys.stdin)), sys.stdout)' |
         holds 'map([.name, .current_count, .findings]) == [["/scratch/a/f", "4", "partial"]]'
+}
+
+CASES=$ROOT/tests/fixtures/cases
+
+@test "a job that writes half its bytes independently is not called collective" {
+    json "$CASES/half-independent.darshan" | holds '.patterns[0] | .reqsize == 512 and .aggregation == null and
+        .calls.collective == 192 and (.calls.independent_bytes_at_least / .totaldata | . > 0.46 and . <= 0.5)'
+    run stripecast inspect "$CASES/half-independent.darshan"
+    has "mpiio, independent" "at least 46% of the bytes" "Below MPI-IO: 64 processes, 512 B requests"
+    [[ $(grep -c "The file system gets" <<<"$output") -le 1 ]]
+}
+
+@test "a sparse file is strided and as large as its data, and sieving is named" {
+    json "$CASES/sparse-collective.darshan" | holds '.patterns[0] | .spatiality == "strided" and
+        .largest_file_data == 67108864 and .largest_file > 2e9'
+    run stripecast inspect "$CASES/sparse-collective.darshan"
+    has "64 MiB of data lie in 2 GiB of file"
+    [[ $output != *"shared file of 2 GiB"* && $output != *"time goes to the calls"* ]]
+    run stripecast inspect "$CASES/sieving.darshan"
+    has "To write 1 GiB, MPI-IO read 32 GiB and wrote 32 GiB"
+}
+
+@test "non-blocking calls that were aggregated are collective, and take the time below MPI-IO" {
+    sed 's/MPIIO_COLL_WRITES/MPIIO_NB_WRITES/; s/\(MPIIO_F_.*_TIME\)\t[0-9.]*/\1\t0.01/' \
+        "$CASES/parser-output.txt" >job.txt
+    json job.txt | holds '.patterns[0] | .sureness.collective == "likely" and .seconds == 59 and
+        .calls.nonblocking == 256 and all(.finding_codes[]; . != "independent_io")'
+    run stripecast inspect job.txt
+    has "mpiio, collective" "times only their posting"
+}
+
+@test "a path that lies only under the root or an overlay is on an unknown file system" {
+    type_is() {
+        make-log job.darshan "${@:2}"
+        json job.darshan | holds ".patterns[0].fs_type == $1"
+    }
+    type_is null type=beegfs file=/data/a/f
+    type_is null type=overlay file=/scratch/a/f
+    type_is '"beegfs"' type=beegfs file=/scratch/a/f
+    type_is '"lustre"' file=/data/a/f layout=-1:1
+}
+
+@test "only an old record of a layout may hide components" {
+    json "$CASES/sieving.darshan" | holds '.patterns[0].layout_may_hide_components == false'
+    needs_public_data
+    json "$PUBLIC/darshan/sample-badost.darshan" | holds '.patterns[0].layout_may_hide_components'
 }

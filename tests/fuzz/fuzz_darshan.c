@@ -49,7 +49,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct run_set sides[2] = {{.count = 1}, {.count = 1}};
     struct node_hints hints = {.per_node = size % 3};
-    if (profile_load(sides[0].runs, input_as_file(data, size).text, &hints, WITH_TRACES, NULL) ==
+    struct log_options options = {.trace_budget = UINT64_MAX, .keeps_heat = true};
+    if (profile_load(sides[0].runs, input_as_file(data, size).text, &hints, options, NULL) ==
         SCAST_OK)
         use_profile(sides);
     profile_free(sides[0].runs);
