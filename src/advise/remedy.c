@@ -100,13 +100,13 @@ static const char *text_of(struct arena *arena, const struct step_row *row,
 {
     const char *text = fill(arena, row->text, facts);
     unsigned libraries = row->libraries & facts->libraries;
-    if (!text || !facts->is_library_guessed || !libraries || row->libraries != libraries ||
-        (libraries & (libraries - 1)))
+    if (!text || !facts->is_library_guessed || !libraries)
         return text;
     return arena_format(arena, "If the program uses %s: %s",
-                        libraries == LIB_HDF5     ? "HDF5"
-                        : libraries == LIB_NETCDF ? "NetCDF-4"
-                                                  : "PnetCDF",
+                        libraries == LIB_HDF5      ? "HDF5"
+                        : libraries == LIB_NETCDF  ? "NetCDF-4"
+                        : libraries == LIB_PNETCDF ? "PnetCDF"
+                                                   : "NetCDF-4 or PnetCDF",
                         text);
 }
 

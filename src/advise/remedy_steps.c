@@ -254,7 +254,7 @@ const struct step_row REMEDY_STEPS[] = {
      .c = "ncmpi_iput_vara_double(ncid, varid, start, count, data, NULL); /* for each variable */\n"
           "ncmpi_wait_all(ncid, NC_REQ_ALL, NULL, NULL);"},
     {CODE(DATA_SIEVING), .changes_code = true,
-     .text = "Or lay the file out so that what a rank needs lies in one piece. That changes its "
+     .text = "Lay the file out so that what a rank needs lies in one piece. That changes its "
              "format."},
     {CODE(RANDOM_ACCESS), .changes_code = true,
      .text = "Sort the requests by offset and join neighbours, or move blocks of @stripe_shown@ "
@@ -300,7 +300,7 @@ const struct step_row REMEDY_STEPS[] = {
      .text = "Start each large dataset and chunk on a stripe, which pads the file. Each rank's "
              "part should be a multiple of @stripe_shown@ as well.",
      .c = "H5Pset_alignment(fapl, @stripe@, @stripe@);",
-     .python = "file = h5py.File(name, \"w-\", driver=\"mpio\", comm=comm,\n"
+     .python = "file = h5py.File(name, mode, driver=\"mpio\", comm=comm,\n"
                "                 alignment_threshold=@stripe@, alignment_interval=@stripe@)"},
     {CODE(MISALIGNED), LIB_NETCDF,
      .text = "Start each large variable and chunk on a stripe, which pads the file. Call this "
@@ -312,7 +312,7 @@ const struct step_row REMEDY_STEPS[] = {
      .c = "offset = (offset + @stripe@ - 1) / @stripe@ * @stripe@;",
      .python = "offset = (offset + @stripe@ - 1) // @stripe@ * @stripe@"},
     {CODE(MISALIGNED), .changes_code = true,
-     .text = "Or write larger pieces, since only the stripes at their ends are shared."},
+     .text = "Write larger pieces, since only the stripes at their ends are shared."},
 
     /* Who does the I/O */
     {CODE(RANK_IMBALANCE), LIB_NETCDF, WRITES,
