@@ -60,7 +60,8 @@ const struct step_row REMEDY_STEPS[] = {
     {CODE(COLLECTIVE_OVERHEAD), .needs = HAS_SLOW_CALL,
      .text = "Run the job again before you change it. One call took most of the time, so a rank "
              "came late or the system stalled, and no setting of MPI-IO mends that."},
-    {CODE(COLLECTIVE_OVERHEAD), .needs = HAS_LARGE_CALLS | IS_AGGREGATED, .unless = HAS_SLOW_CALL,
+    {CODE(COLLECTIVE_OVERHEAD), .needs = IS_COLLECTIVE | HAS_LARGE_CALLS | IS_AGGREGATED,
+     .unless = HAS_SLOW_CALL,
      .text = "If each rank's part of a call is one piece of the file, try without the exchange of "
              "data, in the job script. Where the parts interleave, this is far slower.",
      .hints = {{"romio_cb_@op@", "disable"}}},
