@@ -183,8 +183,11 @@ struct layout_commands group_commands(struct arena *arena, const struct group_ad
     const struct fs_driver *driver = FS_TYPES[fs_type];
     if (!advice->has_advised || !(advice->fs_types >> fs_type & 1U))
         return (struct layout_commands){0};
-    bool may_flatten = fs_types_named("lustre") == 1U << fs_type && advice->directory &&
-                       !shows_whole_layout(advice);
+    bool is_known_there = advice->directory && shows_whole_layout(advice) &&
+                          (advice->current_from == CURRENT_FROM_FLAG ||
+                           strcmp(advice->directory, advice->group->directory) == 0);
+    bool may_flatten =
+        fs_types_named("lustre") == 1U << fs_type && advice->directory && !is_known_there;
     return may_flatten ? own_commands(arena, advice, driver)
                        : native_commands(arena, advice, driver);
 }

@@ -12,7 +12,7 @@ setup() {
 # step CODE NUMBER [FLAG...]: the lines to paste of that step, for job.darshan.
 step() {
     stripecast advise job.darshan --ppn 4 "${@:3}" --format json |
-        jq -er ".causes[] | select(.code == \"$1\") | .steps[$2].snippet"
+        jq -er ".causes[] | select(.code == \"$1\") | .remedy_steps[$2].snippet"
 }
 
 layout() {
@@ -20,9 +20,9 @@ layout() {
 }
 
 @test "the layout's undo leaves an inherited layout inherited, and gives an own one back whole" {
-    make-log job.darshan file="$PWD/dir/f" layout=-1:1
+    make-log job.darshan file=/scratch/run/f layout=-1:1
     local lines before
-    lines=$(step one_stripe 0 --targets 32 --fs-type lustre)
+    lines=$(step one_stripe 0 --dir "$PWD/dir" --targets 32 --fs-type lustre)
     for own in "" "-E 1M -c 1 -p flash -E -1 -c 1 -p disk"; do
         # shellcheck disable=SC2086 # it is several words
         [[ -z $own ]] || lfs setstripe $own "$PWD/dir"
@@ -38,12 +38,18 @@ layout() {
     local directory="$PWD/a b'\$(touch hit);\`touch hit\`" before
     mkdir "$directory"
     before=$(layout "$directory")
-    make-log job.darshan file="$directory/f" layout=-1:1
-    bash -ec "$(step one_stripe 1 --counts 4 --targets 32 --fs-type lustre)"
+    make-log job.darshan file=/scratch/run/f layout=-1:1
+    bash -ec "$(step one_stripe 1 --dir "$directory" --counts 4 --targets 32 --fs-type lustre)"
     [[ $(lfs getstripe -d "$directory/stripes-4" | tr -s ' \n' ' ') == *"stripe_count: 4 "* ]]
     [[ $(layout "$directory") == "$before" ]]
-    bash -ec "$(step one_stripe 0 --targets 32 --fs-type lustre)"
+    bash -ec "$(step one_stripe 0 --dir "$directory" --targets 32 --fs-type lustre)"
     [[ $(layout "$directory") != "$before" && ! -e hit ]]
+}
+
+@test "no native command sets a directory whose layout the log does not show" {
+    make-log job.darshan file=/scratch/run/f layout=-1:1
+    stripecast advise job.darshan --targets 32 --dir "$PWD/dir" --format json |
+        holds '.advice[0] | (.commands.lustre | startswith("stripecast apply")) and .undo.lustre == .undo_command'
 }
 
 @test "one stripe gets a count with no model and no number of targets, within the site's limit" {
