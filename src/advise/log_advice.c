@@ -15,6 +15,9 @@ static const double UNLIKE = 3;
 /* Nearly every parallel file system has this many targets, and a smaller one gives what it has. */
 enum { FEW_TARGETS = 8 };
 
+/* The rule takes this many processes to fill that many nodes. */
+enum { FEW_PROCS = 64, FEW_NODES = 4 };
+
 static void find_current(struct group_advice *a)
 {
     bool is_logged = a->group->layout.count > 0 && counts_targets(a);
@@ -317,6 +320,10 @@ static scast_status count_when_mended(uint32_t *out, struct arena *arena,
     question.pattern = group_round_pattern(a->group, &question);
     question.pattern.value[FEATURE_REQSIZE] = fmax(question.pattern.value[FEATURE_REQSIZE], MIB);
     question.pattern.value[FEATURE_SPATIALITY] = CONTIGUOUS;
+    /* The rule would put a few processes on one node, which gains nothing from more targets. */
+    double *value = question.pattern.value;
+    if (!is_known(value[FEATURE_NODES]) && value[FEATURE_PROCS] < FEW_PROCS)
+        value[FEATURE_NODES] = fmin(value[FEATURE_PROCS], FEW_NODES);
     if (advisor) {
         question.counts = advisor->question.counts;
         question.count_count = advisor->question.count_count;

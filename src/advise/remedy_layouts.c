@@ -70,11 +70,12 @@ static struct phrase count_shown(const struct group_advice *a, bool is_by_rule)
 {
     if (!is_by_rule)
         return verdict_shown(a);
-    return phrase_of("Try %u targets instead of %u. That goes by rule, for %s.", a->advised.count,
-                     group_striping(a->group).count,
-                     !a->advisor || !a->advisor->question.targets
-                         ? "a small file system, as the number of targets is not known"
-                         : "the job once its requests are large");
+    return phrase_of("Try %u targets instead of %u. That goes by rule, for large requests from "
+                     "several nodes%s.",
+                     a->advised.count, a->current.count,
+                     a->advisor && a->advisor->question.targets
+                         ? ""
+                         : ", and the number of targets is not known");
 }
 
 static void add_count(struct remedy *remedy, struct arena *arena, const struct group_advice *a,
@@ -123,9 +124,10 @@ void add_stripe_count_steps(struct remedy *remedy, struct arena *arena,
         add_count(remedy, arena, a, a != advice_of_group(facts->advice, a->group), i == 0);
     }
     if (remedy->count == 0 && is_layout_cause(cause->code))
-        remedy_add(remedy,
-                   (struct remedy_step){.text = "Ask the site's support for a layout with more "
-                                                "stripes, as none that is allowed is known."});
+        remedy_add(remedy, (struct remedy_step){
+                               .text = "More stripes are the remedy, but no larger count is both "
+                                       "allowed and likely to help on this job's nodes. Run on "
+                                       "more nodes, or ask the site's support."});
 }
 
 void add_stripe_size_step(struct remedy *remedy, struct arena *arena,

@@ -9,10 +9,12 @@ setup() {
     printf '[here]\npath = %s\ntype = lustre\n' "$PWD" >stripecast.conf
 }
 
-# step CODE NUMBER [FLAG...]: the lines to paste of that step, for job.darshan.
+# step CODE NUMBER [FLAG...]: the lines to paste of that step, for job.darshan. The stand-in for lfs
+# shows a directory's layout only in its raw form.
 step() {
     stripecast advise job.darshan --ppn 4 "${@:3}" --format json |
-        jq -er ".causes[] | select(.code == \"$1\") | .remedy_steps[$2].snippet"
+        jq -er ".causes[] | select(.code == \"$1\") | .remedy_steps[$2].snippet" |
+        sed 's/^lfs getstripe -d /&--raw /'
 }
 
 layout() {
@@ -40,7 +42,7 @@ layout() {
     before=$(layout "$directory")
     make-log job.darshan file=/scratch/run/f layout=-1:1
     bash -ec "$(step one_stripe 1 --dir "$directory" --counts 4 --targets 32 --fs-type lustre)"
-    [[ $(lfs getstripe -d "$directory/stripes-4" | tr -s ' \n' ' ') == *"stripe_count: 4 "* ]]
+    [[ $(layout "$directory/stripes-4") == *"stripe_count: 4 "* ]]
     [[ $(layout "$directory") == "$before" ]]
     bash -ec "$(step one_stripe 0 --dir "$directory" --targets 32 --fs-type lustre)"
     [[ $(layout "$directory") != "$before" && ! -e hit ]]
@@ -48,7 +50,7 @@ layout() {
 
 @test "no native command sets a directory whose layout the log does not show" {
     make-log job.darshan file=/scratch/run/f layout=-1:1
-    stripecast advise job.darshan --targets 32 --dir "$PWD/dir" --format json |
+    stripecast advise job.darshan --targets 32 --ppn 4 --dir "$PWD/dir" --format json |
         holds '.advice[0] | (.commands.lustre | startswith("stripecast apply")) and .undo.lustre == .undo_command'
 }
 
@@ -56,6 +58,8 @@ layout() {
     make-log job.darshan procs=256 file=/scratch/run/f layout=-1:1
     stripecast advise job.darshan --format json | holds '.advice[0].advised_layout == null and
         (.causes[0].remedy | test("by rule.*not known") and contains("stripecast apply --count 8 /scratch/run "))'
+    make-log few.darshan procs=16 file=/scratch/run/f layout=-1:1
+    stripecast advise few.darshan --format json | holds '.causes[0].remedy | test("apply --count [2-8] ")'
     printf '[scratch]\npath = /scratch\nmax_count = 4\n' >stripecast.conf
     [[ $(step one_stripe 0) == *"--count 4 "* ]]
 }
