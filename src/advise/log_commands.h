@@ -8,7 +8,6 @@ struct layout_commands {
     const char *show; /* prints what the next one replaces */
     const char *apply, *undo;
     bool moves_data; /* they act on an input file, and not on a directory */
-    bool undo_is_default;
 };
 
 /* The file system's own commands, or stripecast's where those could drop a part of the layout. They
