@@ -6,6 +6,9 @@
 static const double MUCH_SHARE = 0.1;
 static const double MUCH_SECONDS = 600;
 
+/* No file system is this slow when it is well. */
+static const double CRAWLING_MIB_S = 1;
+
 /* Whether a model of such jobs finds that all files that take time ran as well as they can. */
 static bool is_vouched_for(const struct job_profile *profile, const struct log_advice *advice)
 {
@@ -32,7 +35,8 @@ struct conclusion conclude(const struct job_profile *profile, const struct log_a
     if (diagnosis->count > 0)
         return (struct conclusion){"causes_found",
                                    phrase_of("%s", cause_title(diagnosis->causes->code)), ""};
-    if (has_finding(&diagnosis->findings, FINDING_PARTIAL))
+    if (has_finding(&diagnosis->findings, FINDING_PARTIAL) ||
+        (profile->log->is_forked && profile->log->log_count == 1))
         return (struct conclusion){
             "partial_log", phrase_of("No cause found"),
             "The log misses some of the job's I/O, and the cause may lie there."};
@@ -56,6 +60,12 @@ struct conclusion conclude(const struct job_profile *profile, const struct log_a
         text_append(out.reason, sizeof out.reason,
                     "%s, at %s MiB/s, which agrees with the model of this file system.", time.text,
                     speed.text);
+    } else if (profile->bytes / MIB / seconds < CRAWLING_MIB_S) {
+        out = (struct conclusion){"no_cause_found", phrase_of("No cause found"), ""};
+        text_append(out.reason, sizeof out.reason,
+                    "%s, at only %s MiB/s. The calls may have waited for something that a log "
+                    "cannot show, such as a pipe, a lock or a server that was down.",
+                    time.text, speed.text);
     } else {
         out = (struct conclusion){"no_cause_found", phrase_of("No cause found"), ""};
         text_append(out.reason, sizeof out.reason,

@@ -152,12 +152,14 @@ static bool has_own_verdict(const struct group_advice *a)
             !has_finding(&a->findings, FINDING_LITTLE_IO));
 }
 
-static void write_group_verdict(struct buffer *buffer, const struct group_advice *a, size_t rank)
+/* `last` holds what was said of the group before. A cause's doubts are not told twice in a row. */
+static void write_group_verdict(struct buffer *buffer, struct buffer *last,
+                                const struct group_advice *a, size_t rank)
 {
     const struct file_group *group = a->group;
     struct buffer body = {0};
     write_verdict(&body, a, rank);
-    if (body.size > 0) {
+    if (body.size > 0 && !(rank && last->size > 0 && strcmp(last->text, body.text) == 0)) {
         buffer_add(buffer, "\n%s %s\n",
                    rank ? phrase_of("More on cause %zu, for", rank).text : "The layout of",
                    *group->name ? group->name : "unnamed files");
@@ -169,7 +171,8 @@ static void write_group_verdict(struct buffer *buffer, const struct group_advice
         buffer_add_bytes(buffer, body.text, body.size);
     }
     buffer->failed |= body.failed;
-    buffer_free(&body);
+    buffer_free(last);
+    *last = body;
 }
 
 /* A source is named only if something that is shown rests on it. */
@@ -186,6 +189,7 @@ void write_layout_verdicts(struct buffer *buffer, const struct job_profile *prof
     for (size_t i = 0; i < advice->diagnosis.count; i++)
         remedies[i] = cause_remedy(&arena, &advice->diagnosis.causes[i], profile, advice);
     bool has_verdicts = false;
+    struct buffer last = {0};
     for (const struct group_advice *a = advice->groups; a < advice->groups + advice->count; a++) {
         size_t rank = rank_of_layout(&advice->diagnosis, remedies, a);
         has_verdicts |= rank || has_own_verdict(a);
@@ -195,8 +199,9 @@ void write_layout_verdicts(struct buffer *buffer, const struct job_profile *prof
             is_repeat |=
                 rank && other->group->largest == a->group->largest && has_own_verdict(other);
         if (has_own_verdict(a) && (!is_repeat || a->answer.explanation))
-            write_group_verdict(buffer, a, rank);
+            write_group_verdict(buffer, &last, a, rank);
     }
+    buffer_free(&last);
     if (!has_verdicts && advice->count > 0 && advice->diagnosis.count > 0)
         buffer_add(buffer, "\n%s\n", verdict_shown(advice->groups).text);
     buffer->failed |= arena.failed;

@@ -35,6 +35,7 @@ advise() {
     holds '.conclusion == "causes_found" and [.causes[] | [.code, .basis, .file_count]] ==
         [["tiny_requests", "estimated", 16], ["one_stripe", "predicted", 1]] and
         .causes[1].files == ["/scratch/b/f"] and (.findings | type) == "array" and (.advice | length) == 2' <advice.json
+    # shellcheck disable=SC2016 # the variable is jq's
     holds 'all(.causes[]; 0 <= .seconds_low and .seconds_low <= .seconds_high and (.title | length) > 0 and
         (.evidence | length) > 0 and (.remedy_steps[0].text as $step | .remedy | contains($step)))' <advice.json
     advise --format csv >advice.csv
@@ -60,6 +61,8 @@ advise() {
     concludes no_cause_found "No cause found" -m "$SIMULATED"
     make-log job.darshan run=5000 partial=1 file=/scratch/run/f layout=-1:8 seconds=20
     concludes partial_log "The log is partial"
+    make-log job.darshan file=/scratch/run/f layout=-1:8 bytes=64M request=4M seconds=800
+    concludes no_cause_found "at only 0.08 MiB/s"
     make-log job.darshan
     concludes no_cause_found "mmap"
 }
