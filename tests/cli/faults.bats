@@ -20,6 +20,13 @@ each_fault() {
     each_fault calibrate --replay "$SMALL" --max-runs 8 -o drawn.csv
 }
 
+@test "the reply and the page for a log, and a comparison" {
+    local logs=("$ROOT"/tests/fixtures/cases/compare-tiny-{before,after}.darshan)
+    each_fault advise "${logs[0]}" --format markdown
+    each_fault advise "$LOGS/run-01.darshan" -q -o page.html
+    each_fault compare "${logs[@]}"
+}
+
 @test "advice for a log, and an audit" {
     mkdir logs
     cp "$LOGS"/run-2[67].darshan logs
