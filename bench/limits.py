@@ -14,6 +14,7 @@ from pathlib import Path
 
 from driver import BUILD
 from forecast import write_copies
+from logs import write_jobs
 from workload import simulate
 
 MOST_BYTES, MOST_SECONDS = 6 << 30, 300
@@ -59,10 +60,8 @@ def policy(n: int) -> str:
     return f"d --check --config={table('[scratch]', lines)}"
 
 
-def linked_logs(n: int) -> str:
-    Path(f"logs{n}").mkdir()
-    for i in range(n):
-        Path(f"logs{n}/{i}.darshan").symlink_to(LOG)
+def many_logs(n: int) -> str:
+    write_jobs(Path(f"logs{n}"), [Path(LOG)], range(n))
     return f"logs{n}"
 
 
@@ -88,7 +87,7 @@ LIMITS: list[tuple[str, int, Callable[[int], str]]] = [
         1 << 24,
         lambda n: made_log(f"procs={n}", "file=/f", "bytes=1G", "request=1M", "seconds=1"),
     ),
-    ("logs on a side", 64, lambda n: f"compare {linked_logs(n)} {LOG}"),
+    ("logs on a side", 64, lambda n: f"compare {many_logs(n)} {LOG}"),
     ("sections", 64, sections),
     ("jobs of a trace", 2 * 10**6, lambda n: predict(f"{i // 4},{i},0,0.5,1," for i in range(n))),
     ("jobs at a time", 10**5, lambda n: predict(f"1,{i},0,0.5,1," for i in range(n))),
@@ -148,7 +147,7 @@ def report(threads: int) -> None:
             "report large.csv -o page.html",
             "calibrate --replay large.csv --max-runs=2500 -o drawn.csv",
             "simulate large.csv --apps=200 --targets=200 --trials=200",
-            f"audit {linked_logs(100000)} -m model --ppn=2",
+            f"audit {many_logs(100000)} -m model --ppn=2",
             "forecast train . --step=0.5 -o model",
             "forecast evaluate . --step=0.5 --algorithm=shared,tree",
             "forecast predict -m model --jobs=jobs.csv --transfers=transfers.csv",

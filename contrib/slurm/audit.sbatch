@@ -1,7 +1,7 @@
 #!/bin/bash
 # One shard of an audit, as a task of a job array. Further flags go to stripecast:
 #
-#   array=$(sbatch --parsable audit.sbatch /logs/2026 parts -m site.model --ppn 64)
+#   array=$(sbatch --parsable audit.sbatch /logs/2026 parts --since 2026-03-01 --ppn 64)
 #   sbatch --dependency="afterok:$array" --wrap 'stripecast audit --merge parts/*.json >audit.txt'
 #
 #SBATCH --job-name=stripecast-audit

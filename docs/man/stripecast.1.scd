@@ -69,7 +69,8 @@ which a file is spread.
 	the I/O became faster.
 
 *audit*
-	Rank a site's applications by the time that better layouts would save.
+	Rank a site's applications by the time that their slow I/O costs, name
+	the targets that several jobs found slow, and draft replies to the users.
 
 ## Setting layouts and sharing targets
 

@@ -46,5 +46,9 @@ rule_function find_data_sieving, find_sparse_writes, find_independent_io, find_f
 rule_function find_slow_target, find_rank_imbalance, find_stragglers, find_single_process,
     find_one_stripe;
 
+/* The targets of which find_slow_target can tell, from this group, whether they are slow. */
+uint32_t *judged_targets(size_t *count, struct arena *arena, const struct job_profile *profile,
+                         const struct file_group *group);
+
 /* rules_files.c: sets of files that cut across the groups. */
 rule_function find_python_imports, find_many_files, find_metadata, find_standard_streams;

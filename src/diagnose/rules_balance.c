@@ -157,6 +157,45 @@ bool find_slow_target(struct symptom *out, const struct subject *s)
     return true;
 }
 
+static int by_number(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left;
+    uint32_t b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+uint32_t *judged_targets(size_t *count, struct arena *arena, const struct job_profile *profile,
+                         const struct file_group *group)
+{
+    *count = 0;
+    if (group->files < MIN_TARGETS || group->seconds - group->open_seconds < 1 || group->is_python)
+        return NULL;
+    size_t stripes = 0;
+    for (size_t i = 0; i < group->files; i++)
+        stripes += group->uses[i]->file->stripe_count;
+    struct arena scratch = {0};
+    uint32_t *all = ARENA_NEW(&scratch, uint32_t, stripes);
+    for (size_t i = 0, at = 0; all && i < group->files; i++)
+        for (size_t k = 0; k < group->uses[i]->file->stripe_count; k++)
+            all[at++] = profile->log->stripes[group->uses[i]->file->first_stripe + k].target;
+    size_t used = 0;
+    size_t judged = 0;
+    if (all)
+        qsort(all, stripes, sizeof *all, by_number);
+    for (size_t first = 0, end = 0; all && first < stripes; first = end, used++) {
+        while (end < stripes && all[end] == all[first])
+            end++;
+        /* A target that holds a part of every file cannot stand out. */
+        if (end - first >= MIN_FILES_ON_TARGET && end - first < group->files)
+            all[judged++] = all[first];
+    }
+    uint32_t *targets = used >= MIN_TARGETS ? arena_copy(arena, all, judged, sizeof *all) : NULL;
+    *count = targets ? judged : 0;
+    arena->failed |= scratch.failed;
+    arena_free(&scratch);
+    return targets;
+}
+
 bool find_rank_imbalance(struct symptom *out, const struct subject *s)
 {
     const struct file_group *g = s->group;

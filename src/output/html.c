@@ -9,7 +9,7 @@ static const char STYLE[] =
     "overflow-wrap:break-word;print-color-adjust:exact;-webkit-print-color-adjust:exact}"
     "h1{font-size:30px;line-height:1.2;margin:0}"
     "h2{font-size:23px;margin:48px 0 8px;padding-top:14px;border-top:2px solid #1c2530}"
-    "h3{font-size:18px;margin:32px 0 4px}"
+    "h3{font-size:18px;margin:32px 0 4px}h4{font-size:15px;margin:16px 0 0}"
     "p{max-width:50em;margin:8px 0}"
     ".note,footer,summary{color:#4d5966;font-size:14px}"
     ".verdict{margin:24px 0 16px;padding:14px 22px;background:#eef4f9;border-left:6px solid "

@@ -74,34 +74,10 @@ static json_t *json_head(const struct job_profile *profile, const struct log_adv
 static void write_markdown(struct buffer *buffer, const struct job_profile *profile,
                            const struct log_advice *advice)
 {
-    const struct findings *findings = &advice->diagnosis.findings;
-    struct conclusion conclusion = conclude(profile, advice);
-    char text[2048] = "";
-    text_append(text, sizeof text, "%s. %s", conclusion.headline.text, conclusion.reason);
-    if (has_finding(findings, FINDING_PARTIAL))
-        text_append(text, sizeof text, " %s", findings->of[FINDING_PARTIAL].text);
-    struct notable list[FINDING_COUNT];
-    size_t count = notable_findings(list, profile, &advice->diagnosis);
-    for (size_t i = 0; i < count; i++)
-        if (!list[i].group || list[i].code == FINDING_CACHED)
-            text_append(text, sizeof text, " %s", list[i].text);
-    json_t *causes = json_causes(profile, advice);
-    const struct group_advice *a = advice->groups;
-    while (a < advice->groups + advice->count && !a->has_advised)
-        a++;
-    json_t *steps = a < advice->groups + advice->count ? json_layout_steps(a) : json_array();
-    buffer->failed |= !causes || !steps;
-    write_reply(buffer, &(struct reply){.program = profile->program.text,
-                                        .job_id = profile->log->job,
-                                        .io_seconds = profile->io_seconds,
-                                        .run_seconds = profile->log->run_seconds,
-                                        .jobs = 1,
-                                        .is_partial = has_finding(findings, FINDING_PARTIAL),
-                                        .causes = causes,
-                                        .conclusion = text,
-                                        .layout_steps = steps});
-    json_decref(steps);
-    json_decref(causes);
+    json_t *facts = json_reply_facts(profile, advice);
+    buffer->failed |= !facts;
+    write_reply(buffer, profile->program.text, 1, facts);
+    json_decref(facts);
 }
 
 void report_log_advice(struct buffer *buffer, enum format format, bool explains,

@@ -3,9 +3,47 @@
 #include "base/units.h"
 #include "output/markdown.h"
 #include "report/causes_report.h"
+#include "report/conclusion.h"
 
 /* A longer reply is not read. The other causes are only named. */
 enum { MAX_TOLD_CAUSES = 3, MAX_TOLD_FILES = 3 };
+
+struct reply {
+    const char *program; /* any printable text */
+    /* The job whose causes and seconds these are; an id of 0 is not shown. */
+    int64_t job_id;
+    double io_seconds, run_seconds; /* the latter may be NAN */
+    size_t jobs;                    /* more than 1 if that job stands for so many of the program */
+    bool is_partial;
+    const json_t *causes;       /* from json_causes; missing keys are passed over */
+    const char *conclusion;     /* sentences for a job without causes; or NULL */
+    const json_t *layout_steps; /* that follow those, from json_layout_steps; or NULL */
+};
+
+json_t *json_reply_facts(const struct job_profile *profile, const struct log_advice *advice)
+{
+    const struct findings *findings = &advice->diagnosis.findings;
+    struct conclusion conclusion = conclude(profile, advice);
+    char text[2048] = "";
+    text_append(text, sizeof text, "%s. %s", conclusion.headline.text, conclusion.reason);
+    if (has_finding(findings, FINDING_PARTIAL))
+        text_append(text, sizeof text, " %s", findings->of[FINDING_PARTIAL].text);
+    struct notable list[FINDING_COUNT];
+    size_t count = notable_findings(list, profile, &advice->diagnosis);
+    for (size_t i = 0; i < count; i++)
+        if (!list[i].group || list[i].code == FINDING_CACHED)
+            text_append(text, sizeof text, " %s", list[i].text);
+    json_t *causes = json_causes(profile, advice);
+    const struct group_advice *a = advice->groups;
+    while (a < advice->groups + advice->count && !a->has_advised)
+        a++;
+    json_t *steps = a < advice->groups + advice->count ? json_layout_steps(a) : json_array();
+    return json_pack("{s:I, s:o, s:o, s:b, s:o, s:s, s:o}", "job_id", (json_int_t)profile->log->job,
+                     "io_seconds", json_figure(profile->io_seconds), "run_seconds",
+                     json_figure(profile->log->run_seconds), "partial",
+                     has_finding(findings, FINDING_PARTIAL), "causes", causes, "conclusion", text,
+                     "layout_steps", steps);
+}
 
 static void write_opening(struct buffer *buffer, const struct reply *reply)
 {
@@ -92,8 +130,18 @@ static void write_causes(struct buffer *buffer, const struct reply *reply)
                count > 1 ? "one of these" : "this");
 }
 
-void write_reply(struct buffer *buffer, const struct reply *reply)
+void write_reply(struct buffer *buffer, const char *program, size_t jobs, const json_t *facts)
 {
+    const struct reply *reply =
+        &(struct reply){.program = program,
+                        .job_id = json_integer_value(json_object_get(facts, "job_id")),
+                        .io_seconds = json_number_at(facts, "io_seconds"),
+                        .run_seconds = json_number_at(facts, "run_seconds"),
+                        .jobs = jobs,
+                        .is_partial = json_is_true(json_object_get(facts, "partial")),
+                        .causes = json_object_get(facts, "causes"),
+                        .conclusion = json_string_value(json_object_get(facts, "conclusion")),
+                        .layout_steps = json_object_get(facts, "layout_steps")};
     write_opening(buffer, reply);
     if (json_array_size(reply->causes) > 0) {
         write_causes(buffer, reply);

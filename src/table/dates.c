@@ -44,8 +44,9 @@ static double time_of_day(const char *text)
 /* timegm takes a lock and reads the zone, which would double the time that a large table takes. */
 static double midnight(long long year, long long month, long long day)
 {
-    static const int DAYS_BEFORE[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
-    if (year < 1971 || year > 2099 || month < 1 || month > 12 || day < 1 || day > 31)
+    static const int DAYS_BEFORE[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
+    if (year < 1971 || year > 2099 || month < 1 || month > 12 || day < 1 ||
+        day > DAYS_BEFORE[month] - DAYS_BEFORE[month - 1] + (month == 2 && year % 4 == 0))
         return NAN;
     long long leap_days = (year - (month <= 2) - 1968) / 4;
     return 86400 * (double)((year - 1970) * 365 + leap_days + DAYS_BEFORE[month - 1] + day - 1);

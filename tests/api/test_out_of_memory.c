@@ -157,11 +157,12 @@ static scast_status read_log(const char *path, scast_error *err)
     struct job_profile profile;
     struct log_advice advice;
     struct application entry = {0};
+    struct audited_job job = {{&(struct log_mark){.path = path}, 1}, &profile, &advice};
     scast_status status = profile_load(&profile, path, &(struct node_hints){0}, WITH_TRACES, err);
     if (status == SCAST_OK)
         status = advise_log(&advice, &profile.arena, &profile, &(struct advisors){0}, false, err);
     if (status == SCAST_OK)
-        status = audit_entry_make(&entry, path, &profile, &advice, err);
+        status = audit_entry_make(&entry, &job, err);
     application_free(&entry);
     profile_free(&profile);
     return status;

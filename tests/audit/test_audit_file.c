@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "audit/audit_file.h"
+#include "audit/merge.h"
 
 /* --encoding does not apply to shards, so the error must not suggest it. */
 static void a_shard_that_is_not_utf8_is_refused_plainly(void **state)

@@ -61,8 +61,8 @@ report() {
     [[ $output == 0 ]]
     stripecast audit logs -m "$SIMULATED" --ppn 4 -o page.html --format json | holds '.logs == 2'
     browse
-    holds '.[0] | .charts == 3 and (.text | contains("could save about 0.159") and contains("1. <b>app") and
-        contains("lfs setstripe -c 8 -S 1M /scratch/secret"))' <found.json
+    holds '.[0] | .charts == 4 and (.text | contains("could save about 0.159") and contains("1. <b>app") and
+        contains("stripecast apply --count 8 /scratch/secret") and contains("Draft reply"))' <found.json
 }
 
 @test "a page never replaces an input, and is named before the work begins" {

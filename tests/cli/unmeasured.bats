@@ -97,7 +97,7 @@ booked() {
     has "(extrapolated"
     [[ $output != *"is a guess"* ]]
     run stripecast audit . --ppn 16 --targets 128
-    has "instead of 8" "This goes by rule"
+    has "instead of 8" "(by rule)"
 }
 
 @test "apply acts by rule on a likely gain, within the pool" {

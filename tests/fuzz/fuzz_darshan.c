@@ -7,6 +7,7 @@
 #include "report/compare_report.h"
 #include "report/inspect_report.h"
 #include "report/log_advice_report.h"
+#include "report/reply.h"
 
 static const struct advisors *small_model(void)
 {
@@ -34,7 +35,10 @@ static void use_profile(struct run_set sides[2])
     insist(advise_log(&advice, &profile->arena, profile, small_model(), false, NULL) == SCAST_OK);
     insist(compare_runs(&comparison, &profile->arena, sides, (struct noise_hints){.from_flag = 0.1},
                         NULL) == SCAST_OK);
-    insist(audit_entry_make(&entry, "log", profile, &advice, NULL) == SCAST_OK);
+    struct audited_job job = {{&(struct log_mark){.path = "log"}, 1}, profile, &advice};
+    insist(audit_entry_make(&entry, &job, NULL) == SCAST_OK);
+    insist(audit_entry_describe(&entry, &job, json_reply_facts(profile, &advice), NULL) ==
+           SCAST_OK);
     application_free(&entry);
     for (unsigned format = FORMAT_TEXT; format <= FORMAT_CSV; format++) {
         struct buffer buffer = {0};
