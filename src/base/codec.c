@@ -153,6 +153,13 @@ void codec_floats(struct codec *codec, float **values, size_t count)
     codec_require(codec, is_valid);
 }
 
+void codec_floats_in_place(struct codec *codec, float *values, size_t count)
+{
+    transfer(codec, values, count, sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        codec_require(codec, fabsf(values[i]) <= (float)MAX_MAGNITUDE);
+}
+
 void codec_doubles(struct codec *codec, double **values, size_t count)
 {
     if (!transfer_array(codec, values, count, sizeof **values))

@@ -61,5 +61,8 @@ void codec_words(struct codec *codec, void *words_pointer, size_t count);
 void codec_floats(struct codec *codec, float **values, size_t count);
 void codec_doubles(struct codec *codec, double **values, size_t count);
 
+/* Values in a structure of fixed size, which reading copies. */
+void codec_floats_in_place(struct codec *codec, float *values, size_t count);
+
 /* When reading, allocates an array of structures for the caller to describe. Returns codec_ok. */
 bool codec_items(struct codec *codec, void *items_pointer, size_t count, size_t size);
