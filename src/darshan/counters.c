@@ -334,6 +334,12 @@ static void *allocate_small(struct log_reader *r, size_t size)
     return r->spare - size;
 }
 
+/* Darshan's ids are hashes of the names, so these three stay the same in an anonymized log. */
+static bool is_standard_stream(uint64_t id)
+{
+    return id == 15920181672442173319U || id == 7238257241479193519U || id == 14734109647742566553U;
+}
+
 static struct file_usage *usage_of(struct log_reader *r, uint64_t id, enum module level)
 {
     struct darshan_log *log = r->log;
@@ -342,7 +348,8 @@ static struct file_usage *usage_of(struct log_reader *r, uint64_t id, enum modul
         !log_reserve(r, &log->files, &log->file_capacity, log->ids.count, sizeof *log->files))
         return NULL;
     if (number == log->file_count)
-        log->files[log->file_count++] = (struct log_file){.id = id};
+        log->files[log->file_count++] =
+            (struct log_file){.id = id, .is_standard_stream = is_standard_stream(id)};
     struct log_file *file = &log->files[number];
     if (!file->usage[level]) {
         if (!log_reserve(r, &log->usages, &log->usage_capacity, log->usage_count + 1,

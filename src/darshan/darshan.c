@@ -101,17 +101,6 @@ bool log_lacks_files(const struct darshan_log *log)
            log->modules[MODULE_STDIO].partial;
 }
 
-const char *log_file_name(const struct darshan_log *log, const struct log_file *file)
-{
-    return file->name ? log->names + file->name - 1 : "";
-}
-
-struct file_usage *log_file_usage(const struct darshan_log *log, const struct log_file *file,
-                                  enum module level)
-{
-    return file->usage[level] ? &log->usages[file->usage[level] - 1] : NULL;
-}
-
 void log_file_layout(struct layout *out, const struct darshan_log *log, const struct log_file *file)
 {
     const struct component_link *links = log->components.keys;

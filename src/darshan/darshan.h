@@ -119,7 +119,7 @@ struct log_file {
     uint32_t first_stripe, stripe_count; /* in the log's `stripes`, if the file has data */
     bool name_is_altered;        /* it had bytes that cannot be shown, or was pasted amiss */
     bool has_one_component_only; /* recorded of its layout, however many that has */
-    bool is_hdf5;
+    bool is_hdf5, is_python_module, is_standard_stream;
     float dataset_bytes, largest_dataset_bytes;
     double dataset_request; /* the usual size in the largest dataset */
 };
@@ -236,11 +236,17 @@ bool darshan_may_be_at(const char *path);
 bool log_lacks_files(const struct darshan_log *log);
 
 /* "" if it has none. */
-const char *log_file_name(const struct darshan_log *log, const struct log_file *file);
+static inline const char *log_file_name(const struct darshan_log *log, const struct log_file *file)
+{
+    return file->name ? log->names + file->name - 1 : "";
+}
 
 /* NULL if the file was not used at that level. */
-struct file_usage *log_file_usage(const struct darshan_log *log, const struct log_file *file,
-                                  enum module level);
+static inline struct file_usage *log_file_usage(const struct darshan_log *log,
+                                                const struct log_file *file, enum module level)
+{
+    return file->usage[level] ? &log->usages[file->usage[level] - 1] : NULL;
+}
 
 void log_file_layout(struct layout *out, const struct darshan_log *log,
                      const struct log_file *file);

@@ -6,6 +6,15 @@
 #include "data/pattern.h"
 #include "data/trace.h"
 
+static bool is_python_module(const char *path)
+{
+    const char *type = strrchr(path, '.');
+    if (!type || (type[1] != 'p' && type[1] != 's'))
+        return strstr(path, "-packages/") != NULL;
+    return word_in(type, ".py .pyc .pyo") || strstr(path, "-packages/") ||
+           strstr(path, "/lib-dynload/");
+}
+
 static void keep_name(struct log_reader *r, uint64_t id, const char *name, size_t length)
 {
     static const char *const heatmaps[] = {"heatmap:POSIX", "heatmap:MPIIO", "heatmap:STDIO"};
@@ -24,6 +33,8 @@ static void keep_name(struct log_reader *r, uint64_t id, const char *name, size_
     uint32_t number;
     file->name_is_altered = !text_make_printable(kept) || strlen(kept) < length ||
                             keyset_find(&r->doubtful_names, &id, &number);
+    file->is_python_module = is_python_module(kept);
+    file->is_standard_stream |= *kept == '<' && word_in(kept, "<STDIN> <STDOUT> <STDERR>");
     log->names_size += length + 1;
 }
 

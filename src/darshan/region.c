@@ -299,15 +299,20 @@ static bool step(struct region *r)
     return !has_failed(r);
 }
 
+/* Not inlined, so that the many calls that find their bytes ready stay cheap. */
+__attribute__((noinline)) static void fill(struct region *r, size_t size)
+{
+    memmove(r->buffers->plain, r->buffers->plain + r->at, r->end - r->at);
+    r->end -= r->at;
+    r->at = 0;
+    while (r->end < size && step(r))
+        ;
+}
+
 const uint8_t *region_peek(struct region *r, size_t *size)
 {
-    if (!has_failed(r) && r->end - r->at < *size) {
-        memmove(r->buffers->plain, r->buffers->plain + r->at, r->end - r->at);
-        r->end -= r->at;
-        r->at = 0;
-        while (r->end < *size && step(r))
-            ;
-    }
+    if (!has_failed(r) && r->end - r->at < *size)
+        fill(r, *size);
     *size = has_failed(r) ? 0 : size_min(*size, r->end - r->at);
     return has_failed(r) ? NULL : r->buffers->plain + r->at;
 }

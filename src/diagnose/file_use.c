@@ -32,15 +32,16 @@ static double share_of(const struct tally *size, const struct access_stats *flow
 static const struct tally *main_size(const struct access_stats *flow)
 {
     for (const struct tally *size = flow->sizes + 1; size < flow->sizes + MAX_TALLIES; size++)
-        if (share_of(size, flow) >= 0.2 && size->count > 100 * flow->sizes[0].count)
+        if (size->count > 100 * flow->sizes[0].count && share_of(size, flow) >= 0.2)
             return size;
     return flow->sizes;
 }
 
 static bool has_main_size(const struct access_stats *flow)
 {
-    return share_of(main_size(flow), flow) >= 0.5 ||
-           (share_of(main_size(flow), flow) >= 0.2 && main_size(flow)->count >= 0.9 * flow->calls);
+    const struct tally *size = main_size(flow);
+    double share = share_of(size, flow);
+    return share >= 0.5 || (share >= 0.2 && size->count >= 0.9 * flow->calls);
 }
 
 enum sureness request_size_sureness(const struct access_stats *flow)
@@ -114,27 +115,9 @@ double open_time_share(const struct file_usage *usage)
     return lookups > 0 ? lookups / (lookups + usage->seeks / SEEKS_PER_OPEN) : 0;
 }
 
-bool is_python_module(const char *path)
-{
-    const char *type = strrchr(path, '.');
-    if (!type || (type[1] != 'p' && type[1] != 's'))
-        return strstr(path, "-packages/") != NULL;
-    return word_in(type, ".py .pyc .pyo") || strstr(path, "-packages/") ||
-           strstr(path, "/lib-dynload/");
-}
-
 double file_use_extent(const struct file_use *use)
 {
     return use->received->extent > 1 ? use->received->extent : use->issued->bytes;
-}
-
-/* Darshan's ids are hashes of the names, so these three stay the same in an anonymized log. */
-bool is_standard_stream(const struct darshan_log *log, const struct log_file *file)
-{
-    return file->id == 15920181672442173319U || file->id == 7238257241479193519U ||
-           file->id == 14734109647742566553U ||
-           (*log_file_name(log, file) == '<' &&
-            word_in(log_file_name(log, file), "<STDIN> <STDOUT> <STDERR>"));
 }
 
 static void find_api(struct file_use *use, const struct darshan_log *log)
@@ -197,15 +180,17 @@ static void find_collective(struct file_use *use)
 {
     const struct access_stats *issued = use->issued;
     double candidates = issued->collective_calls + issued->nonblocking_calls;
+    if (candidates == 0)
+        return;
     bool is_regrouped = 2 * use->received->ranks <= use->ranks ||
                         request_size(use->received) > 1.2 * request_size(issued);
     bool is_mixed = 2 * candidates < request_count(issued) && has_main_size(issued);
-    use->is_aggregated = candidates > 0 && is_regrouped && !is_mixed;
+    use->is_aggregated = is_regrouped && !is_mixed;
     use->is_collective = use->is_aggregated || (issued->collective_calls > 0 && !is_mixed &&
                                                 2 * issued->collective_calls >= issued->bulk_calls);
     if (issued->nonblocking_calls > issued->calls / 2)
         use->collective_sureness = use->is_aggregated ? SURE_LIKELY : SURE_GUESS;
-    else if (is_mixed && candidates > 0)
+    else if (is_mixed)
         use->collective_sureness = SURE_LIKELY;
 }
 
@@ -218,7 +203,7 @@ static struct file_use describe_use(const struct darshan_log *log, const struct 
     /* In a partial log the ranks that moved the data may have had no room for its record. */
     if (level == MODULE_MPIIO && posix && posix->flows[operation]->bytes > use.issued->bytes / 2)
         use.received = posix->flows[operation];
-    use.is_python = operation == OPERATION_READ && is_python_module(log_file_name(log, file));
+    use.is_python = operation == OPERATION_READ && file->is_python_module;
     find_api(&use, log);
     find_ranks(&use, log);
     find_collective(&use);
@@ -294,7 +279,7 @@ scast_status file_uses_list(struct file_use **out, size_t *count, struct arena *
     TRY_MEMORY(uses, err);
     *count = 0;
     for (size_t i = 0; i < log->file_count; i++)
-        if (!is_standard_stream(log, &log->files[i]))
+        if (!log->files[i].is_standard_stream)
             *count += list_file(uses + *count, log, &log->files[i]);
     if (log->procs <= MAX_RANKS_THAT_SWAP)
         find_swapped_files(uses, *count, log);

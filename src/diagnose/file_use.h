@@ -47,9 +47,6 @@ double file_use_seconds(const struct file_use *use);
 /* The part of a file's metadata time that went to opens and stats, and not to seeks or to data. */
 double open_time_share(const struct file_usage *usage);
 
-bool is_standard_stream(const struct darshan_log *log, const struct log_file *file);
-bool is_python_module(const char *path);
-
 /* The highest offset that this use reached, which stands in for the size of the file. */
 double file_use_extent(const struct file_use *use);
 

@@ -23,11 +23,11 @@ struct set_time {
     double example_seconds;
 };
 
-static enum file_set set_of(const struct darshan_log *log, const struct log_file *file)
+static enum file_set set_of(const struct log_file *file)
 {
-    return is_standard_stream(log, file)                ? SET_STREAMS
-           : is_python_module(log_file_name(log, file)) ? SET_PYTHON
-                                                        : SET_OTHERS;
+    return file->is_standard_stream ? SET_STREAMS
+           : file->is_python_module ? SET_PYTHON
+                                    : SET_OTHERS;
 }
 
 /* The part of a file's time that a set is blamed for. That is all of it for imports and streams. Of
@@ -61,7 +61,7 @@ static struct set_time time_of(const struct subject *s, enum file_set set, bool 
     double leaders = 0;
     for (size_t i = 0; of_rank && i < log->file_count; i++) {
         const struct log_file *file = &log->files[i];
-        if (set_of(log, file) != set)
+        if (set_of(file) != set)
             continue;
         sum.files++;
         const struct file_usage *usages[] = {log_file_usage(log, file, MODULE_POSIX),
