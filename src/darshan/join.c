@@ -105,7 +105,7 @@ static scast_status assign_ranks(struct joined_job *job, struct arena *arena, sc
     qsort(job->processes, job->count, sizeof *job->processes, by_start);
     for (size_t i = 0; i < job->count; i++)
         finished[i] = &job->processes[i];
-    qsort(finished, job->count, sizeof *finished, by_done);
+    qsort(finished, job->count, sizeof(const struct process *), by_done);
     size_t free_count = 0;
     size_t next = 0;
     for (struct process *p = job->processes; p < job->processes + job->count; p++) {

@@ -183,8 +183,8 @@ static void so_it_is_for_logs_and_ior_output(void **state)
     (void)state;
     static const char *const paths[] = {
         "tests/fixtures/darshan/run-34.darshan", "tests/fixtures/darshan/run-39.darshan",
-        "tests/fuzz/darshan/unpacked-lustre", "tests/fixtures/cases/parser-output.txt",
-        "tests/fixtures/ior/own-2.10.3-vv.txt"};
+        "tests/fuzz/darshan/unpacked-lustre",    "tests/fixtures/cases/parser-output.txt",
+        "tests/fixtures/cases/log-per-process",  "tests/fixtures/ior/own-2.10.3-vv.txt"};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         size_t needed = SIZE_MAX;
         for (failing_allocation = 0; failing_allocation <= needed; failing_allocation++) {
