@@ -9,7 +9,9 @@ from pathlib import Path
 
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
 # Code that starts with one of these words shows the flags of someone else's program.
-OTHER_PROGRAM = re.compile(r"(`|^ *)(srun|mpiexec|ior|lfs|beegfs\S*|cc|cmake|make) [^`\n]*", re.M)
+OTHER_PROGRAM = re.compile(
+    r"(`|^ *)(srun|mpiexec|ior|lfs|beegfs\S*|darshan-parser|cc|cmake|make) [^`\n]*", re.M
+)
 
 
 def markdown_pages(root: Path) -> list[Path]:
