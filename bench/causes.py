@@ -35,7 +35,9 @@ print(time.monotonic() - start)
 class Job:
     keys: dict[str, int]  # of causes_program.c; or `modules` and `zipped`, for Python
     stripes: int = TARGETS
+    stripe_size: int = MIB
     hints: dict[str, str] = field(default_factory=dict)
+    script: str = ""  # lines of the job script, before the launch
 
 
 @dataclass(frozen=True)
@@ -105,9 +107,14 @@ def cases(procs: int, scale: float, seed: int) -> list[Case]:
     ]
 
 
-def launch(procs: int, *command: object) -> float:
-    words = [LAUNCH, procs, max(procs // NODES, 1), *command]
-    return float(subprocess.check_output([str(word) for word in words], timeout=120))
+def launch(job: Job, procs: int, *command: object) -> float:
+    words = ["bash", "-c", f'{job.script}\nexec "$@"', "job", LAUNCH, procs, max(procs // NODES, 1)]
+    with tempfile.TemporaryDirectory() as folder:
+        hints = Path(folder) / "hints"
+        hints.write_text("".join(f"{key} {value}\n" for key, value in job.hints.items()))
+        environment = os.environ | {"ROMIO_HINTS": str(hints)}
+        line = [str(word) for word in (*words, *command)]
+        return float(subprocess.check_output(line, cwd=folder, env=environment, timeout=120))
 
 
 def words_of(keys: dict[str, int]) -> list[str]:
@@ -133,12 +140,10 @@ def measure(job: Job, procs: int, log: Path) -> float:
     """The seconds are by the program's own clock, and not by Darshan's."""
     mounts = Path(os.environ["TESTBED"]) / "mnt"
     directory = Path(tempfile.mkdtemp(prefix="job", dir=mounts / "0"))
-    subprocess.check_call([SITE_COMMAND, "set", directory, str(job.stripes), str(MIB)])
-    hints = log.with_suffix(".hints")
-    hints.write_text("".join(f"{key} {value}\n" for key, value in job.hints.items()))
+    subprocess.check_call([SITE_COMMAND, "set", directory, str(job.stripes), str(job.stripe_size)])
     log.unlink(missing_ok=True)
     preload = f"{BUILD}/testbed/libnap.so {os.environ['DARSHAN_RUNTIME']}"
-    traced = ["env", f"LD_PRELOAD={preload}", f"DARSHAN_LOGFILE={log}", f"ROMIO_HINTS={hints}"]
+    traced = ["env", f"LD_PRELOAD={preload}", f"DARSHAN_LOGFILE={log}"]
     traced += [f"PATH={BUILD}:{Path(sys.executable).parent}"]
     if "modules" in job.keys:
         # Another node writes them, so that they are not in the cache of the one that imports.
@@ -146,31 +151,36 @@ def measure(job: Job, procs: int, log: Path) -> float:
         (directory / "train.py").write_text(IMPORTER)
         traced += ["DARSHAN_ENABLE_NONMPI=1", f"DARSHAN_EXCLUDE_DIRS={sys.base_prefix},/usr,/etc,/proc"]
         traced += [f"PYTHONPATH={mounts / '0' / path.relative_to(mounts / '1')}"]
-        seconds = launch(1, *traced, "python3", "-BS", directory / "train.py", job.keys["modules"])
+        seconds = launch(job, 1, *traced, "python3", "-BS", directory / "train.py", job.keys["modules"])
     else:
         if job.keys.get("read"):
             each, size = job.keys.get("each", 0), job.keys["size"]
             whole = size if each or job.keys.get("same") else size * procs
             keys = {"each": each, "size": whole, "request": size}
-            launch(procs if each else 1, BUILD / "causes-program", directory / "data", *words_of(keys))
-        seconds = launch(procs, *traced, "causes-program", directory / "data", *words_of(job.keys))
+            launch(Job({}), procs if each else 1, BUILD / "causes-program", directory / "data", *words_of(keys))
+        seconds = launch(job, procs, *traced, "causes-program", directory / "data", *words_of(job.keys))
     shutil.rmtree(directory)
-    hints.unlink()
     return seconds
 
 
-def causes_of(log: Path, job: Job, model: Path | None) -> list[Row]:
+def advise(log: Path, job: Job, model: Path | None) -> Row:
     flags = ["-m", model, "--current", job.stripes, "--targets", TARGETS] if model else []
     nodes = 1 if "modules" in job.keys else NODES
-    answer = json.loads(stripecast("advise", "-q", log, "--nodes", nodes, "--format=json", *flags))
-    causes: list[Row] = answer["causes"]
-    return causes
+    answer: Row = json.loads(stripecast("advise", "-q", log, "--nodes", nodes, "--format=json", *flags))
+    return answer
 
 
-def remedied(case: Case, cause: Row | None) -> tuple[str, Job]:
-    """The first step that is printed if it is a setting, and else the program's own mended form."""
-    assert case.mended
-    return "program", case.mended
+def remedied(job: Job, mended: Job, answer: Row) -> tuple[str, Job]:
+    """Takes the first step as printed if it is a hint or a layout. The others change the code, or
+    need Slurm or Fortran, and the program's mended form stands for them."""
+    cause = answer["causes"][0]
+    snippet = cause["remedy_steps"][0]["snippet"] or ""
+    if "ROMIO_HINTS" in snippet:
+        return "hint", replace(job, script=snippet)
+    if cause["code"] in ("one_stripe", "few_stripes"):
+        layout = answer["advice"][0]["advised_layout"]
+        return "layout", replace(job, stripes=layout["count"], stripe_size=layout["stripe_size"])
+    return "program", mended
 
 
 def try_case(case: Case, procs: int, folder: Path) -> Row:
@@ -181,7 +191,8 @@ def try_case(case: Case, procs: int, folder: Path) -> Row:
         row["before"] = measure(case.job, procs, log)
     # A log of CephFS shows no layout, so only a model can judge the stripes.
     model = folder / "model" if case.job.stripes < TARGETS and "stripe" in case.name else None
-    causes = causes_of(log, case.job, model)
+    answer = advise(log, case.job, model)
+    causes = answer["causes"]
     codes = [cause["code"] for cause in causes]
     row["is_healthy"] = case.mended is None
     same = (case.name, "few_stripes") if case.name == "one_stripe" else (case.name,)
@@ -189,7 +200,7 @@ def try_case(case: Case, procs: int, folder: Path) -> Row:
     row["false"] = [code for code in codes if code not in (case.name, *case.also_true)]
     row["causes"] = [[c["code"], c["seconds_low"], c["seconds_high"]] for c in causes]
     if case.mended and "after" not in row:
-        row["remedy"], job = remedied(case, causes[0] if row["is_right"] else None)
+        row["remedy"], job = remedied(case.job, case.mended, answer) if row["is_right"] else ("program", case.mended)
         row["after"] = measure(job, procs, folder / f"{case.name}-after.darshan")
     record.write_text(json.dumps(row))
     return row
