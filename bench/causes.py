@@ -124,7 +124,9 @@ def words_of(keys: dict[str, int]) -> list[str]:
 def write_modules(directory: Path, count: int, is_zipped: bool) -> Path:
     """Returns what to put on Python's path."""
     text = "".join(f"def function_{i}(x):\n    return x + {i}\n" for i in range(5))
-    names = {f"package_{n // 20}/{name}.py" for n in range(count) for name in ("__init__", f"module_{n}")}
+    names = {
+        f"package_{n // 20}/{name}.py" for n in range(count) for name in ("__init__", f"module_{n}")
+    }
     if is_zipped:
         with zipfile.ZipFile(directory / "modules.zip", "w") as archive:
             for name in names:
@@ -147,18 +149,33 @@ def measure(job: Job, procs: int, log: Path) -> float:
     traced += [f"PATH={BUILD}:{Path(sys.executable).parent}"]
     if "modules" in job.keys:
         # Another node writes them, so that they are not in the cache of the one that imports.
-        path = write_modules(mounts / "1" / directory.name, job.keys["modules"], "zipped" in job.keys)
+        path = write_modules(
+            mounts / "1" / directory.name, job.keys["modules"], "zipped" in job.keys
+        )
         (directory / "train.py").write_text(IMPORTER)
-        traced += ["DARSHAN_ENABLE_NONMPI=1", f"DARSHAN_EXCLUDE_DIRS={sys.base_prefix},/usr,/etc,/proc"]
+        traced += [
+            "DARSHAN_ENABLE_NONMPI=1",
+            f"DARSHAN_EXCLUDE_DIRS={sys.base_prefix},/usr,/etc,/proc",
+        ]
         traced += [f"PYTHONPATH={mounts / '0' / path.relative_to(mounts / '1')}"]
-        seconds = launch(job, 1, *traced, "python3", "-BS", directory / "train.py", job.keys["modules"])
+        seconds = launch(
+            job, 1, *traced, "python3", "-BS", directory / "train.py", job.keys["modules"]
+        )
     else:
         if job.keys.get("read"):
             each, size = job.keys.get("each", 0), job.keys["size"]
             whole = size if each or job.keys.get("same") else size * procs
             keys = {"each": each, "size": whole, "request": size}
-            launch(Job({}), procs if each else 1, BUILD / "causes-program", directory / "data", *words_of(keys))
-        seconds = launch(job, procs, *traced, "causes-program", directory / "data", *words_of(job.keys))
+            launch(
+                Job({}),
+                procs if each else 1,
+                BUILD / "causes-program",
+                directory / "data",
+                *words_of(keys),
+            )
+        seconds = launch(
+            job, procs, *traced, "causes-program", directory / "data", *words_of(job.keys)
+        )
     shutil.rmtree(directory)
     return seconds
 
@@ -166,7 +183,9 @@ def measure(job: Job, procs: int, log: Path) -> float:
 def advise(log: Path, job: Job, model: Path | None) -> Row:
     flags = ["-m", model, "--current", job.stripes, "--targets", TARGETS] if model else []
     nodes = 1 if "modules" in job.keys else NODES
-    answer: Row = json.loads(stripecast("advise", "-q", log, "--nodes", nodes, "--format=json", *flags))
+    answer: Row = json.loads(
+        stripecast("advise", "-q", log, "--nodes", nodes, "--format=json", *flags)
+    )
     return answer
 
 
@@ -200,7 +219,9 @@ def try_case(case: Case, procs: int, folder: Path) -> Row:
     row["false"] = [code for code in codes if code not in (case.name, *case.also_true)]
     row["causes"] = [[c["code"], c["seconds_low"], c["seconds_high"]] for c in causes]
     if case.mended and "after" not in row:
-        row["remedy"], job = remedied(case.job, case.mended, answer) if row["is_right"] else ("program", case.mended)
+        row["remedy"], job = (
+            remedied(case.job, case.mended, answer) if row["is_right"] else ("program", case.mended)
+        )
         row["after"] = measure(job, procs, folder / f"{case.name}-after.darshan")
     record.write_text(json.dumps(row))
     return row
@@ -237,6 +258,7 @@ def main() -> None:
     options = parser.parse_args()
     if not Path(os.environ.get("DARSHAN_RUNTIME", "")).is_file():
         parser.error("DARSHAN_RUNTIME must name libdarshan.so")
+    subprocess.check_call(["cmake", "--build", BUILD, "--target", "causes-program"], stdout=2)
     folder = options.folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / "model").exists():

@@ -64,10 +64,9 @@ static struct set_time time_of(const struct subject *s, enum file_set set, bool 
         if (set_of(file) != set)
             continue;
         sum.files++;
-        const struct file_usage *usages[] = {log_file_usage(log, file, MODULE_POSIX),
-                                             log_file_usage(log, file, MODULE_STDIO)};
-        for (size_t level = 0; level < COUNT_OF(usages); level++) {
-            const struct file_usage *usage = usages[level];
+        static const enum module levels[] = {MODULE_POSIX, MODULE_STDIO};
+        for (size_t level = 0; level < COUNT_OF(levels); level++) {
+            const struct file_usage *usage = log_file_usage(log, file, levels[level]);
             if (!usage || usage->rank_seconds <= 0)
                 continue;
             double share = blamed_share(usage, set, counts_small);
