@@ -229,7 +229,7 @@ scast_status audit_entry_describe(struct application *row, const struct audited_
         [EXAMPLE_FIX] = choose_fix(&(struct example){0}, job->profile, job->advice),
         [EXAMPLE_RELEASE] = choose_release(&(double){0}, job->profile, job->advice)};
     bool has_room = true;
-    for (size_t kind = 0; kind < COUNT_OF(groups); kind++)
+    for (size_t kind = 0; kind < EXAMPLE_WORST; kind++)
         if (groups[kind] && is_of(&row->examples[kind], job))
             has_room &= set_details(&row->examples[kind], json_fix(groups[kind]), job);
     if (is_of(&row->examples[EXAMPLE_WORST], job))

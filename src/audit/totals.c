@@ -211,7 +211,7 @@ static void rank_causes(struct audit_totals *totals)
     struct cause_total by_code[CAUSE_COUNT] = {0};
     for (size_t i = 0; i < totals->count; i++) {
         struct application *row = &totals->applications[i];
-        if (row->causes)
+        if (row->cause_count > 1)
             qsort_r(row->causes, row->cause_count, sizeof *row->causes, compare_causes,
                     &totals->by_nodes);
         for (size_t k = 0; k < row->cause_count; k++) {

@@ -221,7 +221,7 @@ static void write_applications(struct buffer *buffer, struct document *document,
                  hours_shown(totals_sum(t, row, SUM_IN_IO + t->by_nodes)).text);
         put_text(s, NULL, "to save",
                  hours_shown(totals_sum(t, row, SUM_SAVING + t->by_nodes)).text);
-        put_text(s, NULL, "main cause", row->causes ? cause_title(row->causes->code) : "");
+        put_text(s, NULL, "main cause", row->cause_count > 0 ? cause_title(row->causes->code) : "");
     }
     if (t->count > rows)
         section_say(s, REMARK_AFTER, "There are %zu more; see --top, or --format csv.",
