@@ -11,6 +11,11 @@ static const double SAME_START = 5 * DAY_SECONDS;
 /* The end of a shorter change is noted in it, and is no news of its own. */
 static const double LONG_CHANGE = 7 * DAY_SECONDS;
 
+const char *part_kind_name(enum part_kind kind)
+{
+    return kind == PART_PATTERN ? "pattern" : kind == PART_OPERATION ? "operation" : "target";
+}
+
 bool change_holds(const struct lasting_change *change)
 {
     for (size_t i = 0; i < parts_kept(change); i++)

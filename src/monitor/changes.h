@@ -40,6 +40,9 @@ static inline size_t parts_kept(const struct lasting_change *change)
     return change->part_count < MAX_CHANGE_PARTS ? change->part_count : MAX_CHANGE_PARTS;
 }
 
+/* "pattern", "operation" or "target". */
+const char *part_kind_name(enum part_kind kind);
+
 /* Whether some part of it has not gone back. */
 bool change_holds(const struct lasting_change *change);
 

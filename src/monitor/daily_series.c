@@ -6,9 +6,6 @@
 #include "base/random.h"
 #include "base/stats.h"
 
-/* Somewhat under 24 hours, so that a daily job that starts early still begins a new day. */
-static const double NEW_DAY_AFTER = 18 * 3600;
-
 enum { MIN_STEP_DAYS = 3, MAX_STEP_DAYS = 10, MIN_DAYS_BEFORE = 8, MAX_SORTED = 64 };
 
 /* A slow day tends to follow a slow day, so each tells less than an independent one would. */
@@ -102,6 +99,11 @@ static void open_day(struct daily_series *series, double time)
     series->runs_today = 0;
 }
 
+bool daily_series_counts_today(const struct daily_series *series)
+{
+    return 2 * (size_t)series->runs_today >= size_min(series->runs_before, (size_t)2 * DAY_SAMPLES);
+}
+
 bool daily_series_add(struct series_step *step, struct daily_series *series, double time,
                       double value, double least_shift, size_t series_watched)
 {
@@ -115,8 +117,7 @@ bool daily_series_add(struct series_step *step, struct daily_series *series, dou
     series->samples[slot] = (float)value;
     series->values[series->days - 1] =
         (float)typical_of(series->samples, size_min(runs, DAY_SAMPLES));
-    /* Today counts once it has about as many runs as a day has, and is as sure as the others. */
-    bool counts_today = 2 * (size_t)runs >= size_min(series->runs_before, 2 * DAY_SAMPLES);
+    bool counts_today = daily_series_counts_today(series);
     return (counts_today || runs == 1) &&
            find_step(step, series, series->days - !counts_today, least_shift, series_watched);
 }

@@ -5,6 +5,9 @@
 
 #define DAY_SECONDS 86400.0
 
+/* Somewhat under 24 hours, so that a daily job that starts early still begins a new day. */
+#define NEW_DAY_AFTER (18 * 3600.0)
+
 enum { SERIES_DAYS = 40, DAY_SAMPLES = 15 };
 
 /* The values are logarithms. Starts as {0}. */
@@ -25,6 +28,9 @@ struct series_step {
  * older days are then shifted by it. The more `series_watched`, the more evidence a step needs. */
 bool daily_series_add(struct series_step *step, struct daily_series *series, double time,
                       double value, double least_shift, size_t series_watched);
+
+/* Whether the last day has about as many runs as a day has, and so is as sure as the others. */
+bool daily_series_counts_today(const struct daily_series *series);
 
 /* The value of its last day; 0 if it is empty. */
 double daily_series_latest(const struct daily_series *series);

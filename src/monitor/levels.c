@@ -38,11 +38,10 @@ void levels_free(struct levels *levels)
     memset(levels, 0, sizeof *levels);
 }
 
-static uint64_t key_of(const struct finished_run *run)
+uint64_t pattern_key(const struct finished_run *run, uint32_t count)
 {
     int64_t key[MAX_FEATURES + 3] = {
-        (int64_t)hash_bytes(run->application, strlen(run->application)), run->user,
-        run->striping.count};
+        (int64_t)hash_bytes(run->application, strlen(run->application)), run->user, count};
     for (size_t f = 0; f < MAX_FEATURES; f++) {
         double value = run->pattern.value[f];
         bool is_size = f == FEATURE_NODES || f == FEATURE_PROCS || f == FEATURE_REQSIZE ||
@@ -69,7 +68,7 @@ static struct bandwidth_range range_of(struct next_run_guess guess, double scale
 
 const struct pattern_level *levels_find(const struct levels *levels, const struct finished_run *run)
 {
-    uint64_t key = key_of(run);
+    uint64_t key = pattern_key(run, run->striping.count);
     uint32_t number;
     return keyset_find(&levels->keys, &key, &number) ? &levels->patterns[number] : NULL;
 }
@@ -86,6 +85,17 @@ struct bandwidth_range levels_predict(const struct levels *levels, const struct 
     return range_of(
         next_run_predict(&levels->of_new, others->count ? others : &AS_THE_MODEL_SAYS, next),
         model_mib_s);
+}
+
+double levels_of_others(const struct levels *levels, const struct finished_run *run)
+{
+    const struct daily_series *all = &levels->operations[next_run_of(run).is_read].days;
+    const struct pattern_level *level = levels_find(levels, run);
+    double own = level ? (double)level->days.runs_today + level->days.runs_before : 0;
+    if (all->days < 2 || run->time > all->starts[all->days - 1] + 3 * DAY_SECONDS ||
+        (double)all->runs_today + all->runs_before < 2 * larger(own, 2))
+        return NAN;
+    return all->values[all->days - 1 - !daily_series_counts_today(all)];
 }
 
 static scast_status forget_old_patterns(struct levels *levels, scast_error *err)
@@ -201,7 +211,7 @@ scast_status levels_take(struct bandwidth_range *predicted, struct levels *level
         TRY(forget_old_patterns(levels, err));
 
     struct change_part part = {.kind = PART_PATTERN,
-                               .series = key_of(run),
+                               .series = pattern_key(run, run->striping.count),
                                .user = run->user,
                                .pattern = run->pattern,
                                .count = run->striping.count};

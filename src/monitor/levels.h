@@ -41,6 +41,13 @@ struct levels {
 void levels_init(struct levels *levels);
 void levels_free(struct levels *levels);
 
+/* What like runs at that count have in common. */
+uint64_t pattern_key(const struct finished_run *run, uint32_t count);
+
+/* The speed of the whole file system for the run's operation, as a logarithm. NAN unless most of
+ * the last days' runs were of other patterns. */
+double levels_of_others(const struct levels *levels, const struct finished_run *run);
+
 /* NULL if it has not run. The pointer lasts until the levels change. */
 const struct pattern_level *levels_find(const struct levels *levels,
                                         const struct finished_run *run);

@@ -1,5 +1,5 @@
-/* The time that followed advice saved or lost, measured against each application's own earlier runs.
- * README.md has the method. */
+/* The time that followed advice saved or lost, measured against each application's own earlier
+ * runs. README.md has the method. */
 #pragma once
 
 #include "base/stats.h"
@@ -14,7 +14,9 @@ struct savings {
     size_t capacity;
     double last_sweep;
     struct move_totals {
-        double seconds, variance, runs, moves, slower_moves, unmeasured_runs;
+        double seconds, seconds_otherwise;
+        double squares_below, squares_above; /* of the moves' margins */
+        double runs, moves, slower_moves, unmeasured_runs;
     } closed;
 };
 

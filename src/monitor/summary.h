@@ -5,7 +5,7 @@
 #include "monitor/track_record.h"
 #include "output/json.h"
 
-enum { SUMMARY_VERSION = 1 };
+enum { SUMMARY_VERSION = 1, SUMMARY_CHANGES = 20 };
 
 struct source_health {
     const char *name;    /* one for each source, such as its key in stripecast.conf; no secret */
@@ -25,11 +25,21 @@ struct summary {
     bool shows_names; /* of users, applications and jobs, in the metrics */
 };
 
+bool source_is_stale(const struct source_health *source, double now);
+
+/* What its next run would get. */
+struct bandwidth_range main_pattern_level(const struct track_record *record,
+                                          const struct main_pattern *item, double now);
+
+/* Stands for a pattern where its application and user may not be named. */
+struct phrase pattern_id(uint64_t key);
+
 /* It names users and applications, so it is only for root and the service's user. NULL without
  * memory. */
 json_t *summary_json(const struct summary *summary);
 
 /* Its parts, which `monitor replay` prints too. */
+json_t *json_time(double time); /* null for NAN */
 json_t *score_json(const struct track_record *record, double now);
 json_t *time_saved_json(const struct track_record *record);
 json_t *change_json(const struct lasting_change *change, const struct schema *schema);

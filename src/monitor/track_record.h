@@ -42,6 +42,8 @@ scast_status track_record_take(struct bandwidth_range *predicted, struct track_r
                                const struct finished_run *run, double seconds,
                                const struct expectation *expected, scast_error *err);
 
+extern const struct container_kind TRACK_RECORD_KIND;
+
 /* With a version and a checksum. The caller frees `*bytes`. */
 scast_status track_record_pack(unsigned char **bytes, size_t *size, struct track_record *record,
                                scast_error *err);

@@ -2,12 +2,8 @@
 #pragma once
 
 #include "data/measurement.h"
+#include "data/pattern_json.h"
 #include "output/result.h"
-
-json_t *json_feature(const struct schema *schema, size_t feature, double value);
-
-/* Every feature, with null for an unknown one. */
-json_t *json_pattern(const struct schema *schema, const struct pattern *pattern);
 
 /* An object with "count" and "stripe_size". */
 json_t *json_striping(struct striping striping);

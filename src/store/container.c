@@ -23,6 +23,7 @@ static const char *const KINDS[TAGS] = {
     [TAG_ADVICE] = "a model of counts, from 'stripecast train'",
     [TAG_FORECAST] = "a model for forecasts, from 'stripecast forecast train'",
     [TAG_CHECKPOINT] = "the checkpoint of a training that has not ended",
+    [TAG_TRACK_RECORD] = "the levels and scores of 'stripecast monitor'",
 };
 
 static const char REMEDY[] = "copy it again, or train it again";

@@ -16,7 +16,7 @@
 
 #define MAX_MODEL_BYTES ((size_t)1 << 30)
 
-enum container_tag { TAG_ADVICE = 1, TAG_FORECAST, TAG_CHECKPOINT, TAGS };
+enum container_tag { TAG_ADVICE = 1, TAG_FORECAST, TAG_CHECKPOINT, TAG_TRACK_RECORD, TAGS };
 
 struct container_kind {
     enum container_tag tag;
