@@ -83,8 +83,9 @@ static scast_status find_pattern(const struct group_advice **output, struct log_
 {
     struct pattern pattern = pattern_unknown();
     *output = NULL;
-    if (plan->log) {
-        TRY(advise_log(advice, plan->arena, plan->log, &plan->advisors, false, err));
+    if (plan->log || plan->past) {
+        TRY(plan->log ? advise_log(advice, plan->arena, plan->log, &plan->advisors, false, err)
+                      : advise_past_job(advice, plan->arena, plan->past, &plan->advisors, err));
         if (!(*output = main_output(advice, plan->directory.path)))
             return FAIL(err, SCAST_EINPUT,
                         "the log shows no output that matters, and a directory's layout does "
@@ -199,8 +200,9 @@ static scast_status follow_verdict(struct job_plan *plan, const struct group_adv
             note(plan->guards.notes, NOTE_WARNING,
                  "%s needs a count of %u, and so a directory of its own",
                  shown(other->group->name).text, other->advised.count);
-    note(plan->guards.notes, NOTE_NOTICE, "for %s: %s", shown(a->group->name).text,
-         verdict_shown(a).text);
+    if (plan->log)
+        note(plan->guards.notes, NOTE_NOTICE, "for %s: %s", shown(a->group->name).text,
+             verdict_shown(a).text);
 
     bool is_small = a->has_advised && has_finding(&a->findings, FINDING_SMALL_FILES);
     struct striping kept = is_small ? a->advised : a->current;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "advise/advisors.h"
-#include "diagnose/profile.h"
+#include "advise/past_job.h"
 #include "fs/apply.h"
 
 /* The caller sets `arena`, `job`, `log`, `guards` and `listing_seconds`, and calls job_plan_free in
@@ -11,6 +11,7 @@ struct job_plan {
     struct arena *arena;
     const struct job_description *job;
     const struct job_profile *log; /* of a job like it; or NULL */
+    const struct past_job *past;   /* in place of a log; or NULL */
     struct guards guards;
     double listing_seconds; /* that a tool may take to count the targets */
 

@@ -240,7 +240,7 @@ static scast_status take_logs_targets(struct group_advice *a, struct arena *aren
     if (!advisor || advisor->question.targets)
         return SCAST_OK;
     const char *pool = layout->components[a->group->bulk].pool;
-    uint32_t targets = layout->count ? targets_in_log(profile, pool) : 0;
+    uint32_t targets = layout->count && profile ? targets_in_log(profile, pool) : 0;
     if (!layout->is_unusual && group_striping(a->group).count < EVERY_TARGET)
         targets = (uint32_t)size_max(targets, group_striping(a->group).count);
     if (advisor->model) {
@@ -403,6 +403,24 @@ scast_status advise_log(struct log_advice *out, struct arena *arena,
     TRY_MEMORY(out->by_rule, err);
     for (size_t i = 0; i < count; i++)
         TRY(advise_by_rule(out, i, arena, profile, advisors, err));
+    return SCAST_OK;
+}
+
+scast_status advise_past_job(struct log_advice *out, struct arena *arena,
+                             const struct past_job *job, const struct advisors *advisors,
+                             scast_error *err)
+{
+    memset(out, 0, sizeof *out);
+    out->groups = ARENA_NEW(arena, struct group_advice, job->group_count);
+    out->by_rule = ARENA_NEW(arena, struct group_advice *, job->group_count);
+    TRY_MEMORY(!arena->failed, err);
+    if (job->is_partial)
+        out->diagnosis.findings.of[FINDING_PARTIAL] = phrase_of("The log was partial.");
+    for (; out->count < job->group_count; out->count++) {
+        struct group_advice *a = &out->groups[out->count];
+        a->group = &job->groups[out->count].files;
+        TRY(advise_group(a, arena, NULL, advisors, job->is_partial, false, err));
+    }
     return SCAST_OK;
 }
 

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "advise/past_job.h"
 #include "advise/verdict.h"
 #include "diagnose/causes.h"
 #include "fs/commands.h"
@@ -20,6 +21,11 @@ struct log_advice {
 scast_status advise_log(struct log_advice *out, struct arena *arena,
                         const struct job_profile *profile, const struct advisors *advisors,
                         bool skips_needless, scast_error *err);
+
+/* The same verdicts from a history. Of the diagnosis it has only whether the log was partial. */
+scast_status advise_past_job(struct log_advice *out, struct arena *arena,
+                             const struct past_job *job, const struct advisors *advisors,
+                             scast_error *err);
 
 /* NULL if the group is too slight to have any. */
 const struct group_advice *advice_of_group(const struct log_advice *advice,

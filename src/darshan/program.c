@@ -13,11 +13,16 @@ static struct phrase next_base_name(const char **command)
     return phrase_of("%.*s", (int)size_min((size_t)(*command - start), 100), start);
 }
 
+bool program_lacks_script(const char *program)
+{
+    struct phrase stem = phrase_of("%.*s", (int)strcspn(program, "0123456789."), program);
+    return !strchr(program, ' ') && word_in(stem.text, "python julia Rscript perl bash sh java");
+}
+
 struct phrase program_of(const char *command)
 {
     struct phrase program = next_base_name(&command);
-    struct phrase stem = phrase_of("%.*s", (int)strcspn(program.text, "0123456789."), program.text);
-    bool is_interpreter = word_in(stem.text, "python julia Rscript perl bash sh java");
+    bool is_interpreter = program_lacks_script(program.text);
     while (is_interpreter && *command) {
         struct phrase word = next_base_name(&command);
         is_interpreter = strcmp(word.text, "-c") != 0; /* -c gives code, not a script */

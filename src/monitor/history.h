@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "advise/past_job.h"
 #include "monitor/finished_job.h"
 #include "monitor/levels.h"
 
@@ -26,6 +27,10 @@ scast_status history_add(const char *state, const struct job_profile *profile, c
  * `name` may be any text of a client's. */
 scast_status history_read(json_t **out, const char *state, int64_t user, const char *name,
                           scast_error *err);
+
+/* The jobs in what history_read gave, the newest first. They live in `arena`. */
+scast_status history_parse(struct past_job **out, size_t *count, struct arena *arena, json_t *file,
+                           scast_error *err);
 
 /* Removes the files that were last written before that time, since 1970. */
 scast_status history_prune(const char *state, double before, scast_error *err);
