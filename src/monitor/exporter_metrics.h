@@ -18,7 +18,7 @@ struct exporter_metric {
     const char *name;
     bool is_ceph, is_of_job;
     enum metric_meaning meaning;
-    enum operation operation;
+    unsigned operation;
     double factor; /* to bytes, of a target's space */
 };
 
