@@ -29,7 +29,7 @@ if(TARGET stripecastd)
   install(FILES contrib/systemd/stripecastd.service DESTINATION lib/systemd/system)
 endif()
 
-foreach(program stripecast stripecast-probe stripecastd)
+foreach(program stripecast stripecast-monitor stripecast-probe stripecastd)
   if(TARGET ${program})
     install(TARGETS ${program})
     # The probe must find the site's own MPI after installation.

@@ -93,6 +93,11 @@ which a file is spread.
 *status*
 	Show the leases and targets of *stripecastd*(8).
 
+## Learning from production
+
+*monitor export*
+	Print the finished runs as a table, for *monitor replay* and *train*.
+
 ## Forecasting concurrent jobs
 
 *forecast collect*
@@ -165,6 +170,9 @@ In sizes, K, M, G and KiB, MiB, GiB are binary, while kB, KB, MB, GB are decimal
 
 *STRIPECAST_MODEL*, *STRIPECAST_CONF*, *STRIPECAST_SERVICE*
 	The defaults for *--model*, *--config* and *--service*.
+
+*STRIPECAST_MONITOR_STATE*
+	The monitor's folder, instead of *monitor_state* in *stripecast.conf*(5).
 
 *STRIPECAST_STATE*, *XDG_STATE_HOME*, *XDG_CONFIG_HOME*
 	See FILES.

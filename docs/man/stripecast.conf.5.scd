@@ -117,6 +117,61 @@ service reads the other keys, so test them with *stripecastd --check*.
 	The share of its time that a job is assumed to spend in I/O when neither its
 	log nor *--io-share* says. The default is 0.1.
 
+# MONITORING
+
+*stripecast monitor collect* reads these keys, and _docs/monitor.md_ explains them. It
+takes them from a file found by the search only if that belongs to you or to
+root. Relative paths start at the directory of this file. The first five keys
+after *monitor_state* name sources, and may be repeated up to 32 times in all.
+
+*monitor_state* = _DIRECTORY_
+	The collector's private folder, on a local disk. Each section needs its own.
+	The service, *monitor top*, *run* and *advise* read it too.
+
+*monitor_file* = _FILE_
+	A dump of counters that something else rewrites, or a folder of them.
+
+*monitor_command* = _COMMAND_
+	A command that prints such a dump. It runs without a shell.
+
+*monitor_prometheus* = _URL_
+	A Prometheus server that scrapes a Lustre or Ceph exporter.
+
+*monitor_ldms* = _FILE_
+	A growing file of LDMS's Darshan connector, or the folder of such files.
+
+*monitor_logs* = _DIRECTORY_
+	A tree of Darshan logs.
+
+*monitor_sacct* = _FILE_, *monitor_sacct_command* = _COMMAND_
+	The output of *sacct*, which tells the nodes of the jobs in those logs.
+
+*monitor_interval* = _TIME_
+	The time between polls. The default is 30s.
+
+*monitor_timeout* = _TIME_
+	The longest that a command or a query may take. The default is 20s.
+
+*keep_jobs* = _TIME_, *keep_load* = _TIME_
+	How long finished jobs and past load are kept. The defaults are 400d and 7d.
+
+*lustre_name* = _NAME_
+	The part before -OST in the names of this file system's targets, where the
+	sources report several file systems.
+
+*jobid_name* = _TEMPLATE_
+	Lustre's setting of that name, such as %j:%u:%H. It tells which part of a job
+	id is the job, and which the user.
+
+*prometheus_ca* = _FILE_
+	The certificates to trust, instead of the system's.
+
+*prometheus_token* = _FILE_, *prometheus_login* = _FILE_
+	A private file with a bearer token, or with _USER_:_PASSWORD_.
+
+*prometheus_labels* = _MATCHERS_
+	Labels that every series must have, such as cluster="a".
+
 # EXAMPLE
 
 ```

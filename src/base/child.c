@@ -313,6 +313,14 @@ scast_status child_failure(const struct child *child, const struct words *words,
                 said);
 }
 
+bool program_beside(char path[PATH_MAX], const char *name)
+{
+    if (!realpath("/proc/self/exe", path))
+        return false;
+    size_t folder = (size_t)(file_base_name(path) - path);
+    return text_copy(path + folder, PATH_MAX - folder, name) && access(path, X_OK) == 0;
+}
+
 char *program_find(struct arena *arena, const char *name)
 {
     for (const char *path = getenv("PATH"); path && *path;) {

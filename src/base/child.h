@@ -1,6 +1,7 @@
 /* Other programs, run without a shell and never without a limit on time. */
 #pragma once
 
+#include <limits.h>
 #include <signal.h>
 
 #include "base/memory.h"
@@ -51,6 +52,9 @@ static inline bool child_succeeded(const struct child *child)
 /* Says how it failed, in its own words too. */
 scast_status child_failure(const struct child *child, const struct words *words,
                            struct child_limits limits, scast_error *err);
+
+/* Where a program would be in the folder of this one. False if it is not there. */
+bool program_beside(char path[PATH_MAX], const char *name);
 
 /* Where the PATH has the program, or NULL. */
 char *program_find(struct arena *arena, const char *name);

@@ -55,9 +55,13 @@ static double time_worth(const char *unit)
         const char *names;
         double seconds;
     } units[] = {
-        {"s sec secs second seconds", 1},         {"ms msec millisecond milliseconds", 1e-3},
-        {"us \xC2\xB5s usec microseconds", 1e-6}, {"ns nsec nanoseconds", 1e-9},
-        {"min mins minute minutes", 60},          {"h hr hour hours", 3600},
+        {"s sec secs second seconds", 1},
+        {"ms msec millisecond milliseconds", 1e-3},
+        {"us \xC2\xB5s usec microseconds", 1e-6},
+        {"ns nsec nanoseconds", 1e-9},
+        {"min mins minute minutes", 60},
+        {"h hr hour hours", 3600},
+        {"d day days", 86400},
     };
     for (size_t i = 0; i < COUNT_OF(units); i++)
         if (word_in(unit, units[i].names))

@@ -14,12 +14,12 @@ static const char PROBE[] = "stripecast-probe";
 static scast_status find_probe(struct launcher *launcher, struct arena *arena, scast_error *err)
 {
     const char *named = launcher->probe;
-    char path[PATH_MAX + sizeof PROBE] = "";
-    if (realpath(named ? named : "/proc/self/exe", path) && !named)
-        memcpy(strrchr(path, '/') + 1, PROBE, sizeof PROBE);
-    launcher->probe = access(path, X_OK) == 0 ? arena_text(arena, path)
-                      : named                 ? NULL
-                                              : program_find(arena, PROBE);
+    char path[PATH_MAX];
+    bool is_there =
+        named ? realpath(named, path) && access(path, X_OK) == 0 : program_beside(path, PROBE);
+    launcher->probe = is_there ? arena_text(arena, path)
+                      : named  ? NULL
+                               : program_find(arena, PROBE);
     TRY_MEMORY(!arena->failed, err);
     if (!launcher->probe && named)
         return FAIL(err, SCAST_EINPUT, "the probe %s is not a program", shown(named).text);

@@ -21,6 +21,7 @@ struct context {
 
 struct command {
     const char *name, *usage, *summary, *details, *examples;
+    const char *program;     /* that has the command, if this one has only its name and summary */
     struct context *context; /* the groups' offsets count from here */
     struct option_group groups[MAX_OPTION_GROUPS + 1];
     void (*init)(void); /* sets what no preset can, before the parsing; may be NULL */

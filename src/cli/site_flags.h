@@ -34,5 +34,7 @@ option_parser option_fs_type;
 #define OPTION_SERVICE(at)                                                                         \
     OPTION("service", "PATH|HOST:PORT", option_text, at,                                           \
            "else $STRIPECAST_SERVICE, else stripecast.conf")
+#define OPTION_MONITOR_STATE(at)                                                                   \
+    OPTION("state", "DIR", option_text, at, "of the monitor; else from stripecast.conf")
 #define OPTION_FORCE(at)                                                                           \
     OPTION("force", NULL, option_switch, at, "overrule a refusal, and say which")

@@ -4,7 +4,18 @@
 #include "data/finished_run.h"
 #include "diagnose/profile.h"
 
-enum { MAX_JOB_RUNS = 4 };
+enum { MAX_JOB_RUNS = 4, MAX_ACTIVITY_BINS = 32 };
+
+/* A later time, since 1970, is damaged. */
+#define LAST_JOB_TIME 4e9
+
+/* A job's bytes over time, on whichever file system. Bin i begins i * bin_seconds after its start.
+ */
+struct job_activity {
+    size_t bins; /* 0 without a heat map */
+    double bin_seconds;
+    float bytes[2][MAX_ACTIVITY_BINS]; /* by operation */
+};
 
 struct finished_job {
     uint64_t identity; /* the same for every copy of its log, under whatever name */
@@ -12,6 +23,7 @@ struct finished_job {
     double start, end; /* since 1970 */
     double io_seconds;
     const char *directory; /* of its largest output; "" if not known */
+    struct job_activity activity;
 
     /* Its groups of files on one file system that say something of that system: not those that a
      * cache served, or that took too little time. The largest comes first. */
@@ -20,8 +32,10 @@ struct finished_job {
         struct finished_run run;
         double seconds, rounds;
         bool is_held_back; /* by a cause that no benchmark has, so that it teaches no model */
-        struct bandwidth_range predicted; /* before it ran; set by whoever stores it */
-        double model_mib_s;               /* by the site's model alone; or NAN */
+        /* What was expected of it; set by whoever stores it. */
+        struct bandwidth_range predicted; /* from the runs before it */
+        struct bandwidth_range by_model;  /* by the site's model alone */
+        uint32_t advised_count;           /* or 0 */
     } runs[MAX_JOB_RUNS];
 };
 

@@ -29,6 +29,16 @@ static scast_status set_default(struct site_section *section, const char *key, c
     return status == SCAST_OK ? SCAST_OK : SCAST_EINPUT;
 }
 
+static scast_status refuse_key(scast_error *err)
+{
+    char keys[1024] = "model, path, type, command, filesystem, pool, mechanism, target_count, "
+                      "default_layout, default_count, default_stripe_size, max_count, "
+                      "max_bytes_per_target, romio_hints, mode, exclude, service, munge_socket, "
+                      "targets, down, full, max_leases_per_user, lease_time, io_share";
+    monitor_keys_list(keys, sizeof keys);
+    return FAIL(err, SCAST_EINPUT, "unknown key; the keys are %s and monitor_state", keys);
+}
+
 static scast_status set_limit(struct site_section *section, const char *key, const char *value,
                               scast_error *err)
 {
@@ -36,12 +46,7 @@ static scast_status set_limit(struct site_section *section, const char *key, con
     if (strcmp(key, "max_bytes_per_target") == 0)
         return size_parse(&section->max_bytes_per_target, value, err);
     if (!word_in(key, "max_count target_count"))
-        return FAIL(err, SCAST_EINPUT,
-                    "unknown key; the keys are model, path, type, command, filesystem, pool, "
-                    "mechanism, target_count, default_layout, default_count, default_stripe_size, "
-                    "max_count, "
-                    "max_bytes_per_target, romio_hints, mode, exclude, service, munge_socket, "
-                    "targets, down, full, max_leases_per_user, lease_time and io_share");
+        return refuse_key(err);
     if (!whole_parse(&number, value, 1, *key == 'm' ? MAX_COUNT : MAX_TARGET_COUNT))
         return FAIL(err, SCAST_EINPUT, "'%s' is not a count", shown(value).text);
     *(*key == 'm' ? &section->max_count : &section->target_count) = (uint32_t)number;
@@ -83,13 +88,17 @@ static scast_status set_key(struct site_section *section, const char *config_pat
         return SCAST_OK; /* only the service reads these */
     if (word_in(key, "service munge_socket exclude mode"))
         return set_job_key(section, key, value, err);
-    if (word_in(key, "model romio_hints")) {
-        char *path = *key == 'm' ? section->model : section->romio_hints;
+    if (word_in(key, "model romio_hints monitor_state")) {
+        char *path = strcmp(key, "model") == 0 ? section->model
+                     : *key == 'm'             ? section->monitor_state
+                                               : section->romio_hints;
         int folder = *value == '/' ? 0 : (int)(file_base_name(config_path) - config_path);
         path[0] = '\0';
         text_append(path, PATH_MAX, "%.*s%s", folder, config_path, value);
         return SCAST_OK;
     }
+    if (is_monitor_key(key))
+        return monitor_settings_set(&section->monitor, config_path, key, value, err);
     if (strcmp(key, "path") == 0)
         return *value == '/' && text_copy(section->path, PATH_MAX, value)
                    ? SCAST_OK

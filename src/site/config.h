@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "data/measurement.h"
+#include "site/monitor_settings.h"
 
 enum { MAX_SECTIONS = 64, MAX_TARGET_COUNT = EVERY_TARGET - 1 };
 
@@ -28,6 +29,9 @@ struct site_section {
     struct phrase service, munge_socket; /* "" if not given */
     enum site_mode mode;
     char excluded[PATH_MAX]; /* paths, each with a newline after it */
+
+    char monitor_state[PATH_MAX]; /* the collector's folder; "" if not given */
+    struct monitor_settings monitor;
 };
 
 const char *mode_name(enum site_mode mode);

@@ -77,17 +77,30 @@ scast_status site_open_for_runs(struct site *out, const struct site_request *req
     return SCAST_OK;
 }
 
-scast_status site_check_trust(const struct site *site, scast_error *err)
+scast_status site_check_owner(const struct site *site, const char *does, scast_error *err)
 {
-    bool runs_command = site_fs_choice(site).command && !site->request->fs.command;
     struct stat facts;
-    if (!(runs_command || *site->section.service.text) || named_config(site->request) ||
+    if (named_config(site->request) ||
         (stat(site->config, &facts) == 0 && (facts.st_uid == 0 || facts.st_uid == geteuid())))
         return SCAST_OK;
     return FAIL(err, SCAST_EINPUT,
-                "%s names a command to run or a service, and is neither yours nor root's; if you "
-                "trust it, name it with --config",
-                shown(site->config).text);
+                "%s %s, and is neither yours nor root's; if you trust it, name it with --config",
+                shown(site->config).text, does);
+}
+
+scast_status site_check_trust(const struct site *site, scast_error *err)
+{
+    bool runs_command = site_fs_choice(site).command && !site->request->fs.command;
+    return runs_command || *site->section.service.text
+               ? site_check_owner(site, "names a command to run or a service", err)
+               : SCAST_OK;
+}
+
+const char *site_monitor_state(const struct site *site)
+{
+    const char *named = site->request->monitor_state ? site->request->monitor_state
+                                                     : environment("STRIPECAST_MONITOR_STATE");
+    return named ? named : site->section.monitor_state;
 }
 
 struct fs_choice site_fs_choice(const struct site *site)

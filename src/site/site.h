@@ -7,7 +7,7 @@
 /* What a user's flags name. Each overrules the environment, which overrules stripecast.conf. Starts
  * as {0}. */
 struct site_request {
-    const char *config, *filesystem, *model, *service;
+    const char *config, *filesystem, *model, *service, *monitor_state;
     struct fs_choice fs;
     size_t targets; /* of the file system or the pool; 0 if not given */
 };
@@ -42,6 +42,14 @@ scast_status site_open_for_runs(struct site *out, const struct site_request *req
 /* Refuses a section that names a command or a service, if the file was only found and belongs to
  * another user. Call it before either is used. */
 scast_status site_check_trust(const struct site *site, scast_error *err);
+
+/* The same test, for a file that `does` something else that needs trust, such as "names sources".
+ */
+scast_status site_check_owner(const struct site *site, const char *does, scast_error *err);
+
+/* The collector's folder: the request's, else $STRIPECAST_MONITOR_STATE, else the section's; or "".
+ */
+const char *site_monitor_state(const struct site *site);
 
 /* How to reach the file system. The strings are borrowed from the site. */
 struct fs_choice site_fs_choice(const struct site *site);

@@ -1,0 +1,70 @@
+/* stripecast monitor export: the finished runs as a table. */
+#include "audit/period.h"
+#include "base/clock.h"
+#include "collector/commands.h"
+#include "collector/store.h"
+#include "report/export_report.h"
+
+static struct export_flags {
+    struct context context;
+    struct site_request site;
+    const char *since;
+} options;
+
+static struct context *const context = &options.context;
+static struct store *store;
+static struct result_writer writer;
+
+enum { PRINTED_AT = 1 << 16 };
+
+#define AT(field) offsetof(struct export_flags, field)
+
+static const struct option_row OWN_OPTIONS[] = {
+    OPTION("since", "WHEN", option_text, AT(since), "of the jobs' ends, such as 2026-03-01 or 7d"),
+    OPTION_MONITOR_STATE(AT(site.monitor_state)),
+    {0}};
+
+static scast_status print_job(void *unused, int64_t number, const struct finished_job *job,
+                              scast_error *err)
+{
+    (void)unused, (void)number;
+    report_export_job(&writer, store_schema(store), job);
+    return context->output.size < PRINTED_AT ? SCAST_OK : print_buffer(&context->output, err);
+}
+
+static scast_status run(scast_error *err)
+{
+    if (context->line.operand_count > 0)
+        return FAIL(err, SCAST_EINVAL, "export takes no file; name the folder with --state");
+    struct period since = {0};
+    if (options.since && period_parse(&since, options.since, clock_wall(), err) != SCAST_OK) {
+        error_prefix(err, "--since: ");
+        return SCAST_EINVAL;
+    }
+    struct site site;
+    TRY(monitor_site_open(&site, &options.site, err));
+    TRY(store_open(&store, site_monitor_state(&site), STORE_READ, err));
+    report_export_begin(&writer, &context->output, context->format, store_schema(store));
+    TRY(store_each_job(store, (struct job_filter){.since = since.first}, print_job, NULL, err));
+    result_end(&writer);
+    return SCAST_OK;
+}
+
+static void release(void)
+{
+    result_free(&writer);
+    store_close(store);
+}
+
+const struct command MONITOR_EXPORT_COMMAND = {
+    MONITOR_EXPORT,
+    .usage = "[OPTION...]",
+    .details = "It is CSV unless --format is json, and has a row for each main group of a job's "
+               "files, with what was predicted for it. monitor replay and train read it.",
+    .examples = "  stripecast monitor export --since 30d >finished.csv\n",
+    .context = &options.context,
+    .groups = {{.title = "Options", .rows = OWN_OPTIONS},
+               OPTIONS_FOR_SECTION(AT(site)),
+               COMMON_OPTIONS},
+    .run = run,
+    .release = release};

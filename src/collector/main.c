@@ -1,0 +1,12 @@
+#include "cli/program.h"
+#include "collector/commands.h"
+
+static const struct command *const COMMANDS[] = {
+    &MONITOR_EXPORT_COMMAND,
+    NULL,
+};
+
+int main(int argc, char **argv)
+{
+    return program_main(COMMANDS, argc, argv);
+}
