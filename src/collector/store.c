@@ -39,7 +39,7 @@ static const char *const MIGRATIONS[STORE_VERSION] = {
     " WITHOUT ROWID;"
     "CREATE TABLE waiting (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, found REAL,"
     " modified REAL, changed REAL, stage INTEGER, due REAL, user INTEGER, family INTEGER,"
-    " batch INTEGER, mark BLOB);"
+    " batch INTEGER);"
     "CREATE INDEX waiting_by_due ON waiting (stage, due);"
     "CREATE INDEX waiting_by_family ON waiting (user, family) WHERE family IS NOT NULL;"
     "CREATE INDEX waiting_by_batch ON waiting (batch);"

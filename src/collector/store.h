@@ -4,6 +4,7 @@
 
 #include "monitor/finished_job.h"
 #include "monitor/meter.h"
+#include "monitor/track_record.h"
 
 struct store; /* for one thread at a time */
 
@@ -32,6 +33,11 @@ typedef scast_status job_visit(void *context, int64_t number, const struct finis
 /* In the order of their numbers, which is that of their ends but for logs that came late. */
 scast_status store_each_job(struct store *store, struct job_filter filter, job_visit *visit,
                             void *context, scast_error *err);
+
+/* What all its jobs have taught: the last checkpoint, and the jobs after it. `*last` is the number
+ * of the last of them. The caller frees `*out` even on failure. */
+scast_status store_track_record(struct track_record **out, int64_t *last, struct store *store,
+                                const struct notes *notes, scast_error *err);
 
 /* The bytes that moved between two polls. Idle targets and jobs are left out. Past the
  * MAX_SPAN_PAIRS busiest pairs of job and target, each job has one entry without a target. */

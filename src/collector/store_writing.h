@@ -11,6 +11,13 @@ struct store {
     struct schema schema;
 };
 
+/* The name of the track record's checkpoint, whose mark is the number of its last job. */
+#define TRACK_RECORD_CHECKPOINT "track record"
+
+/* Gives the record the job's runs, and sets what was predicted for them. */
+scast_status track_record_take_job(struct track_record *record, struct finished_job *job,
+                                   scast_error *err);
+
 /* Whether it has the job, or may have had it before it was pruned. */
 bool store_knows_job(struct store *store, const struct finished_job *job);
 
