@@ -12,9 +12,8 @@ struct job_name {
     int64_t user;
 };
 
-/* `jobid_name` is a template such as "%j:%u:%H". With NULL or "", an id is kept whole, and only the
- * forms of "%j:%u:%H" and of Lustre's default "%e.%u" are known. An id that does not fit is kept
- * whole too. */
+/* `jobid_name` is a template such as "%j:%u:%H". With NULL or "", that one and Lustre's default
+ * "%e.%u" are tried. An id that does not fit, or has no job in it, is kept whole. */
 struct job_name job_name_of(const char *id, const char *jobid_name);
 
 scast_status jobid_name_check(const char *jobid_name, scast_error *err);

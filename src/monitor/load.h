@@ -24,6 +24,7 @@ struct target_load {
     double peak_mib_s;                /* the most that it was seen to give; NAN if not known */
     double slowness;                  /* how many times as long as its peers it takes; or NAN */
     enum target_health health;
+    double size, free; /* bytes, by the source; both 0 if it does not say */
 
     /* Only health_judge sets these. */
     bool is_listed;     /* by the file system's driver, as one that files can lie on */
