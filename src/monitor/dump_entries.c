@@ -7,6 +7,9 @@
 static scast_status take_sample(void *context, const struct sample *sample, scast_error *err)
 {
     struct dump_entries *dump = context;
+    /* An exporter's list may be empty only because it was not asked for jobs. */
+    dump->lists_jobs |=
+        sample->job_id || (sample->kind == SAMPLE_LIST_END && dump->facts.form == DUMP_LUSTRE);
     if (sample->kind == SAMPLE_STATE || sample->kind == SAMPLE_LIST_END)
         return SCAST_OK;
     if (dump->entries.count + dump->totals.count == MAX_DUMP_ENTRIES)
@@ -42,7 +45,7 @@ scast_status dump_entries_read(struct dump_entries *out, const char *path, scast
     *out = (struct dump_entries){0};
     struct dump_request request = {.take = take_sample, .context = out, .wants_latest = true};
     TRY(dump_read(&out->facts, &(struct dump_source){.path = path}, &request, err));
-    if (out->entries.count == 0) {
+    if (!out->lists_jobs) {
         out->entries = out->totals;
         out->totals = (struct dump_entry_list){0};
     }

@@ -20,6 +20,7 @@ struct dump_entry_list {
 struct dump_entries {
     struct dump_facts facts;
     struct text_set texts;
+    bool lists_jobs;
     struct dump_entry_list entries; /* the jobs'; or where it lists no jobs, the targets' totals */
     struct dump_entry_list totals;  /* those beside jobs' entries, whose bytes they include */
 };

@@ -17,6 +17,7 @@ static struct sample sample_for(enum sample_kind kind, const struct lustre_serve
 static void drop_entry(struct dump_reader *reader, struct lustre_server *server)
 {
     dump_note_damage(reader);
+    *server->wrapped = '\0';
     server->has_entry = false;
     server->is_damaged = true;
 }
@@ -33,6 +34,8 @@ static void begin_entry(struct lustre_server *server)
 static scast_status end_entry(struct dump_reader *reader, struct lustre_server *server,
                               scast_error *err)
 {
+    if (*server->wrapped)
+        drop_entry(reader, server);
     bool has_entry = server->has_entry;
     server->has_entry = false;
     if (server->section == IN_STATS && server->has_later_counter) /* a 0 has no line */
@@ -225,6 +228,9 @@ static void take_entry_line(struct dump_reader *reader, struct lustre_server *se
     bool is_job = server->section == IN_JOB_STATS;
     bool is_read = is_named(text, length, "read_bytes") || is_named(text, length, "read");
     if (is_read || is_named(text, length, "write_bytes") || is_named(text, length, "write")) {
+        if (is_job && text[strlen(text) - 1] != '}' &&
+            text_copy(server->wrapped, sizeof server->wrapped, text))
+            return;
         server->counters++;
         if (!take_transfers(server, is_read ? OPERATION_READ : OPERATION_WRITE, value, is_whole))
             drop_entry(reader, server);
@@ -274,8 +280,16 @@ scast_status lustre_take_line(struct dump_reader *reader, struct lustre_server *
     } else if (server->section == IN_STATS && !server->has_begun && strstr(text, " samples [")) {
         begin_entry(server); /* enable_stats_header=0 */
     }
-    if (server->has_entry)
+    if (*server->wrapped && strstr(text, "samples:")) {
+        drop_entry(reader, server);
+    } else if (*server->wrapped) {
+        char joined[2 * sizeof server->wrapped] = "";
+        text_append(joined, sizeof joined, "%s%s", server->wrapped, text);
+        *server->wrapped = '\0';
+        take_entry_line(reader, server, joined, name_length(joined), is_whole);
+    } else if (server->has_entry) {
         take_entry_line(reader, server, text, length, is_whole);
+    }
     server->is_damaged |= !is_whole && *text && !strchr("}:=", text[strlen(text) - 1]);
     return SCAST_OK;
 }

@@ -17,6 +17,7 @@ struct lustre_server {
     char job_id[JOB_ID_SIZE];
     size_t counters, former_counters; /* lines of this entry, and of the one before */
     bool has_later_counter;           /* one that is printed after the bytes */
+    char wrapped[512];                /* the start of a line that a terminal has broken */
 };
 
 /* Begins the section of a file such as /proc/fs/lustre/obdfilter/fs-OST0000/job_stats, if the path
