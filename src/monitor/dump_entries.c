@@ -13,9 +13,11 @@ static scast_status take_sample(void *context, const struct sample *sample, scas
     if (sample->kind == SAMPLE_STATE || sample->kind == SAMPLE_LIST_END)
         return SCAST_OK;
     if (dump->entries.count + dump->totals.count == MAX_DUMP_ENTRIES)
-        return FAIL(err, SCAST_ELIMIT, "it has more than the limit of %d entries", MAX_DUMP_ENTRIES);
+        return FAIL(err, SCAST_ELIMIT, "it has more than the limit of %d entries",
+                    MAX_DUMP_ENTRIES);
     struct dump_entry_list *list = sample->job_id ? &dump->entries : &dump->totals;
-    struct dump_entry entry = {.bytes = {sample->bytes[0], sample->bytes[1]}, .layer = sample->layer};
+    struct dump_entry entry = {.bytes = {sample->bytes[0], sample->bytes[1]},
+                               .layer = sample->layer};
     TRY_MEMORY(text_set_add(&dump->texts, sample->target, &entry.target) &&
                    text_set_add(&dump->texts, sample->job_id, &entry.job_id) &&
                    array_reserve(&list->items, &list->capacity, list->count + 1, sizeof entry),

@@ -15,7 +15,7 @@ struct dump_reader {
     const struct dump_source *source;
     const struct dump_request *request;
     struct dump_facts *facts;
-    struct infile file; /* not for a dump in memory, of which it only counts the bytes */
+    struct infile file;      /* not for a dump in memory, of which it only counts the bytes */
     char *buffer, *at, *end; /* the bytes from `at` to `end` are unread, and a NUL follows them */
     size_t line;
 };

@@ -29,7 +29,8 @@ scast_status exporter_series(struct exporter_point *out, struct exporter_points 
         (component && !metric->is_ceph && !word_in(component, "ost mdt")))
         return SCAST_OK;
 
-    /* Prometheus drops an empty label. Older exporters keep Lustre's quotes, and all its escapes. */
+    /* Prometheus drops an empty label. Older exporters keep Lustre's quotes, and all its escapes.
+     */
     const char *id = labels[LABEL_JOBID] ? labels[LABEL_JOBID] : "";
     size_t length = strlen(id);
     bool is_quoted = length >= 2 && id[0] == '"' && id[length - 1] == '"';
@@ -134,12 +135,24 @@ static scast_status give_joined(const struct exporter_points *points, struct dum
             counter.bytes[metric->operation] = point->count;
             counter.has_bytes[metric->operation] = true;
             break;
-        case METRIC_CALLS: counter.calls[metric->operation] = (double)point->count; break;
-        case METRIC_BUSY_SECONDS: counter.busy_seconds[metric->operation] = point->seconds; break;
-        case METRIC_IS_SERVING: state.down = fmax(state.down, point->count == 0); break;
-        case METRIC_CAPACITY: state.capacity_bytes = (double)point->count * metric->factor; break;
-        case METRIC_FREE: state.free_bytes = (double)point->count * metric->factor; break;
-        case METRIC_USED: used = (double)point->count * metric->factor; break;
+        case METRIC_CALLS:
+            counter.calls[metric->operation] = (double)point->count;
+            break;
+        case METRIC_BUSY_SECONDS:
+            counter.busy_seconds[metric->operation] = point->seconds;
+            break;
+        case METRIC_IS_SERVING:
+            state.down = fmax(state.down, point->count == 0);
+            break;
+        case METRIC_CAPACITY:
+            state.capacity_bytes = (double)point->count * metric->factor;
+            break;
+        case METRIC_FREE:
+            state.free_bytes = (double)point->count * metric->factor;
+            break;
+        case METRIC_USED:
+            used = (double)point->count * metric->factor;
+            break;
         }
     }
     if (!isnan(used))

@@ -11,12 +11,10 @@ enum { JOB, USER, MODULE, OPERATION, LENGTH, TIME, FIELDS };
 static const struct field {
     const char *key, *column;
     bool is_last;
-} FIELD_NAMES[FIELDS] = {[JOB] = {"\"job_id\"", "job_id"},
-                         [USER] = {"\"uid\"", "uid"},
-                         [MODULE] = {"\"module\"", "module", true},
-                         [OPERATION] = {"\"op\"", "op", true},
-                         [LENGTH] = {"\"len\"", "seg:len", true},
-                         [TIME] = {"\"timestamp\"", "seg:timestamp", true}};
+} FIELD_NAMES[FIELDS] = {
+    [JOB] = {"\"job_id\"", "job_id"},          [USER] = {"\"uid\"", "uid"},
+    [MODULE] = {"\"module\"", "module", true}, [OPERATION] = {"\"op\"", "op", true},
+    [LENGTH] = {"\"len\"", "seg:len", true},   [TIME] = {"\"timestamp\"", "seg:timestamp", true}};
 
 struct stream {
     struct dump_reader *reader;
@@ -61,7 +59,8 @@ static scast_status take_call(struct stream *stream, const char *line,
     call.origin = stream->origin.text;
     call.position = dump_position(reader);
     if (!*stream->origin.text) {
-        stream->origin = phrase_of("ldms-%016llx", (unsigned long long)hash_bytes(line, strlen(line)));
+        stream->origin =
+            phrase_of("ldms-%016llx", (unsigned long long)hash_bytes(line, strlen(line)));
         if (request->position_of)
             stream->read_before = request->position_of(request->context, call.origin);
     }
@@ -146,7 +145,8 @@ static scast_status read_rows(struct dump_reader *reader, struct csv_row *row, s
                         break;
             continue;
         }
-        /* A path with a comma shifts the cells, but only an open has a path, and it has no bytes. */
+        /* A path with a comma shifts the cells, but only an open has a path, and it has no bytes.
+         */
         if (!is_valid || row->count != columns ||
             (!line.is_whole && places[LENGTH] + 1 == columns)) {
             dump_note_damage(reader);

@@ -124,8 +124,8 @@ static scast_status take_heading(struct dump_reader *reader, struct lustre_serve
     struct parameter name;
     bool is_of_target = parse_parameter(&name, text, (size_t)(value - 1 - text));
     bool is_of_jobs = is_of_target && strcmp(name.file, "job_stats") == 0;
-    if (is_of_jobs ||
-        (is_of_target && strcmp(name.file, "stats") == 0 && strcmp(name.device, "obdfilter") == 0)) {
+    if (is_of_jobs || (is_of_target && strcmp(name.file, "stats") == 0 &&
+                       strcmp(name.device, "obdfilter") == 0)) {
         /* lctl get_param -H repeats the name on every line. */
         bool goes_on = server->section == (is_of_jobs ? IN_JOB_STATS : IN_STATS) && *value &&
                        !is_first_line(value) && strcmp(server->target, name.target) == 0;

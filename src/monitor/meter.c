@@ -102,7 +102,8 @@ static bool has_fallen(const struct sample *sample, const struct counter *counte
 {
     uint64_t value;
     for (size_t amount = AMOUNT_BYTES; amount <= AMOUNT_CALLS; amount++)
-        if (amount_of(&value, sample, operation, amount) && value < counter->values[operation][amount])
+        if (amount_of(&value, sample, operation, amount) &&
+            value < counter->values[operation][amount])
             return true;
     return false;
 }
@@ -163,7 +164,8 @@ static void follow_counter(const struct meter *meter, struct counter *counter,
     bool fell[2] = {has_fallen(sample, counter, 0), has_fallen(sample, counter, 1)};
     /* If only one operation was given last time, the other's fall may be of an earlier restart. */
     bool were_both_seen = counter->seen[0] == counter->seen[1];
-    bool is_anew = has_restarted(meter, reading, counter) || ((fell[0] || fell[1]) && were_both_seen);
+    bool is_anew =
+        has_restarted(meter, reading, counter) || ((fell[0] || fell[1]) && were_both_seen);
     for (size_t operation = 0; operation < 2; operation++)
         if (is_anew || fell[operation])
             memset(counter->values[operation], 0, sizeof counter->values[operation]);
@@ -341,14 +343,22 @@ scast_status meter_take(struct meter *meter, const struct sample *sample, double
         return SCAST_OK;
     /* One reading from a far future would make all later ones look old. */
     bool has_time = sample->time > 0 && sample->time < time + 86400;
-    struct reading reading = {.sample = sample, .time = has_time ? sample->time : time, .heard = time};
+    struct reading reading = {
+        .sample = sample, .time = has_time ? sample->time : time, .heard = time};
     TRY(place_reading(&reading, meter, err));
     switch (sample->kind) {
-    case SAMPLE_COUNTER: return take_counter(meter, &reading, err);
-    case SAMPLE_SECOND: return take_second(meter, &reading, err);
-    case SAMPLE_CALL: return take_call(meter, &reading, err);
-    case SAMPLE_STATE: take_state(&reading); break;
-    case SAMPLE_LIST_END: take_list_end(&reading); break;
+    case SAMPLE_COUNTER:
+        return take_counter(meter, &reading, err);
+    case SAMPLE_SECOND:
+        return take_second(meter, &reading, err);
+    case SAMPLE_CALL:
+        return take_call(meter, &reading, err);
+    case SAMPLE_STATE:
+        take_state(&reading);
+        break;
+    case SAMPLE_LIST_END:
+        take_list_end(&reading);
+        break;
     }
     return SCAST_OK;
 }

@@ -29,9 +29,11 @@ static void close_spans(struct meter *meter, double now)
     meter->polls = meter->polls % UINT32_MAX + 1;
     meter->polled = now;
     for (size_t i = 0; i < meter->target_keys.count; i++)
-        for (struct span *span = meter->targets[i].spans; span < meter->targets[i].spans + 2; span++) {
+        for (struct span *span = meter->targets[i].spans; span < meter->targets[i].spans + 2;
+             span++) {
             /* A stream that was read and had no calls was idle until now. */
-            if (target_key_at(meter, i).origin == ALL_CALLS && !span->closed_in && span->heard > 0) {
+            if (target_key_at(meter, i).origin == ALL_CALLS && !span->closed_in &&
+                span->heard > 0) {
                 span->from = isnan(span->from) ? now : span->from;
                 span->until = span->heard = now;
             }
@@ -42,7 +44,8 @@ static void close_spans(struct meter *meter, double now)
             longest = larger(longest, seconds_of(span));
         }
     if (news_at > 0) {
-        meter->seconds = news_at > meter->news_at ? smaller(news_at - meter->news_at, longest) : longest;
+        meter->seconds =
+            news_at > meter->news_at ? smaller(news_at - meter->news_at, longest) : longest;
         meter->news_at = news_at;
     }
 }
@@ -68,9 +71,10 @@ bool meter_next_bytes(struct metered_bytes *out, const struct meter *meter, size
         const uint64_t *gained = meter->counters[number].gained;
         if (!is_news(meter, span_of(meter, key)) || !has_gained(meter, number))
             continue;
-        *out = (struct metered_bytes){text_set_at(&meter->names, target_key_at(meter, key.target).name),
-                                      text_set_at(&meter->job_ids, key.job),
-                                      {gained[0], gained[1]}};
+        *out = (struct metered_bytes){
+            text_set_at(&meter->names, target_key_at(meter, key.target).name),
+            text_set_at(&meter->job_ids, key.job),
+            {gained[0], gained[1]}};
         return true;
     }
     return false;
@@ -215,8 +219,9 @@ scast_status meter_end_poll(struct load *load, struct arena *arena, struct meter
                             scast_error *err)
 {
     close_spans(meter, now);
-    *load = (struct load){
-        .time = meter->news_at, .seconds = meter->seconds, .stale_after = meter->options.stale_after};
+    *load = (struct load){.time = meter->news_at,
+                          .seconds = meter->seconds,
+                          .stale_after = meter->options.stale_after};
     TRY(meter_forget(meter, err));
     struct joining joining = {.keys = {.key_size = sizeof(struct job_key)}};
     bool has_memory = fill_load(load, arena, &joining, meter);

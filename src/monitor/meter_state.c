@@ -49,10 +49,10 @@ scast_status meter_target(uint32_t *number, struct meter *meter, struct target_k
 {
     size_t count = meter->target_keys.count;
     TRY(check_room(&meter->target_keys, &key, MAX_LOAD_TARGETS, "targets", err));
-    TRY_MEMORY(
-        array_reserve(&meter->targets, &meter->target_capacity, count + 1, sizeof *meter->targets) &&
-            keyset_add(&meter->target_keys, &key, number),
-        err);
+    TRY_MEMORY(array_reserve(&meter->targets, &meter->target_capacity, count + 1,
+                             sizeof *meter->targets) &&
+                   keyset_add(&meter->target_keys, &key, number),
+               err);
     struct span unread = {.from = NAN, .until = NAN};
     if (*number == count)
         meter->targets[count] = (struct metered_target){.index = NO_TARGET,
@@ -68,9 +68,10 @@ scast_status meter_feed(uint32_t *number, struct meter *meter, struct feed_key k
 {
     size_t count = meter->feed_keys.count;
     TRY(check_room(&meter->feed_keys, &key, MAX_METER_FEEDS, "sources of targets", err));
-    TRY_MEMORY(array_reserve(&meter->feeds, &meter->feed_capacity, count + 1, sizeof *meter->feeds) &&
-                   keyset_add(&meter->feed_keys, &key, number),
-               err);
+    TRY_MEMORY(
+        array_reserve(&meter->feeds, &meter->feed_capacity, count + 1, sizeof *meter->feeds) &&
+            keyset_add(&meter->feed_keys, &key, number),
+        err);
     if (*number == count)
         meter->feeds[count] = (struct feed){.began = NAN, .heard = NAN, .listed = NAN};
     return SCAST_OK;
@@ -86,7 +87,8 @@ scast_status meter_counter(uint32_t *number, struct meter *meter, struct counter
                    keyset_add(&meter->counter_keys, &key, number),
                err);
     if (*number == count)
-        meter->counters[count] = (struct counter){.seen = {-1, -1}, .started = NAN, .user = NO_USER};
+        meter->counters[count] =
+            (struct counter){.seen = {-1, -1}, .started = NAN, .user = NO_USER};
     return SCAST_OK;
 }
 
@@ -169,11 +171,13 @@ static bool is_added(struct codec *codec, scast_status status, const uint32_t *n
 
 static void target_codec(struct codec *codec, struct meter *meter, size_t place)
 {
-    struct target_key key = codec_reading(codec) ? (struct target_key){0} : target_key_at(meter, place);
+    struct target_key key =
+        codec_reading(codec) ? (struct target_key){0} : target_key_at(meter, place);
     uint32_t number;
     number_codec(codec, &key.name, text_set_size(&meter->names));
     codec_u32(codec, &key.origin);
-    if (!codec_ok(codec) || !is_added(codec, meter_target(&number, meter, key, NULL), &number, place))
+    if (!codec_ok(codec) ||
+        !is_added(codec, meter_target(&number, meter, key, NULL), &number, place))
         return;
     struct metered_target *target = &meter->targets[place];
     codec_u32(codec, &target->index);
@@ -220,8 +224,9 @@ static void counter_codec(struct codec *codec, struct meter *meter, size_t place
     number_codec(codec, &key.target, meter->target_keys.count);
     number_codec(codec, &key.job, text_set_size(&meter->job_ids));
     codec_u32(codec, &key.twin);
-    if (!codec_ok(codec) || (codec_reading(codec) &&
-                             !is_added(codec, meter_counter(&number, meter, key, NULL), &number, place)))
+    if (!codec_ok(codec) ||
+        (codec_reading(codec) &&
+         !is_added(codec, meter_counter(&number, meter, key, NULL), &number, place)))
         return;
     struct counter *counter = &meter->counters[place];
     amounts_codec(codec, counter->values);
@@ -232,7 +237,8 @@ static void counter_codec(struct codec *codec, struct meter *meter, size_t place
     codec_double_or_nan(codec, &counter->started);
     uint64_t user = (uint64_t)(counter->user - NO_USER);
     codec_u64(codec, &user);
-    counter->user = codec_require(codec, user <= UINT32_MAX + 1ULL) ? (int64_t)user + NO_USER : NO_USER;
+    counter->user =
+        codec_require(codec, user <= UINT32_MAX + 1ULL) ? (int64_t)user + NO_USER : NO_USER;
     codec_u32(codec, &counter->span);
     number_codec(codec, &counter->feed, meter->feed_keys.count);
     codec_u32(codec, &counter->server);

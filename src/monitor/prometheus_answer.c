@@ -112,7 +112,8 @@ static scast_status read_result(struct answer *answer, scast_error *err)
     return is_empty ? SCAST_OK : need_mark(answer, ']', err);
 }
 
-/* Reads a member. For "data" it only opens the object, whose members then follow like the others. */
+/* Reads a member. For "data" it only opens the object, whose members then follow like the others.
+ */
 static scast_status read_member(struct answer *answer, size_t *depth, scast_error *err)
 {
     json_t *value;

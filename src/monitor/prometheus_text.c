@@ -1,4 +1,5 @@
-/* What an exporter serves, or Prometheus at /federate: NAME{LABEL="TEXT",...} VALUE [MILLISECONDS] */
+/* What an exporter serves, or Prometheus at /federate: NAME{LABEL="TEXT",...} VALUE [MILLISECONDS]
+ */
 #include "monitor/exporter_points.h"
 
 static size_t name_length(const char *text)
@@ -69,7 +70,8 @@ static scast_status read_lines(struct exporter_points *points, struct dump_reade
         has_metrics |= after_prefix(text, "lustre_") || after_prefix(text, "ceph_");
         /* A target's values lie far apart, so no sample of a cut text is known to be whole. */
         if (reader->source->is_cut_short || (metric && !line.is_whole))
-            return FAIL(err, SCAST_EINPUT, "the metrics are cut off; a whole text ends in a newline");
+            return FAIL(err, SCAST_EINPUT,
+                        "the metrics are cut off; a whole text ends in a newline");
         if (!line.is_whole && strcmp(text, "# EOF") != 0)
             dump_note_damage(reader);
         if (!metric)
