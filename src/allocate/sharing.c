@@ -90,6 +90,20 @@ bool sharing_narrow(struct sharing *out, struct arena *arena, const struct shari
     return out->ring != NULL;
 }
 
+bool sharing_put_last(struct sharing *s, struct arena *arena, const bool *is_marked)
+{
+    uint32_t *ring = ARENA_NEW(arena, uint32_t, s->target_count);
+    if (!ring)
+        return false;
+    size_t count = 0;
+    for (int marked = 0; marked < 2; marked++)
+        for (size_t i = 0; i < s->open_count; i++)
+            if (is_marked[s->ring[i]] == marked)
+                ring[count++] = s->ring[i];
+    s->ring = ring;
+    return true;
+}
+
 /* Schweitzer's approximation of mean value analysis, solved for jobs that are alike. */
 static double queue_of(double jobs, double duty)
 {
@@ -128,6 +142,16 @@ void sharing_account(struct sharing *s, const struct target_usage *usage, double
     for (uint32_t i = 0; i < usage->count; i++)
         add_contention(&s->targets[usage->targets[i]], alone, sign);
     s->turn += sign > 0;
+}
+
+/* It counts as one job on four targets, which suffers only while it is active. */
+void sharing_add_measured(struct sharing *s, uint32_t target, double load)
+{
+    add_contention(&s->targets[target],
+                   (struct contention){.load = load,
+                                       .squared_load = load * load,
+                                       .sensitivity = load * pow(4, STRAGGLER_EXPONENT - 1)},
+                   1);
 }
 
 /* The slowdown that the jobs on a target cause the new job, plus that which it causes them. */

@@ -62,6 +62,13 @@ void sharing_clear(struct sharing *sharing);
 bool sharing_narrow(struct sharing *out, struct arena *arena, const struct sharing *sharing,
                     const bool *allowed);
 
+/* Adds load that was measured on a target, and that no known job explains. */
+void sharing_add_measured(struct sharing *sharing, uint32_t target, double load);
+
+/* Moves the marked targets to the end of the ring, so that they spoil few of its ranges. False if
+ * memory ran out. */
+bool sharing_put_last(struct sharing *sharing, struct arena *arena, const bool *is_marked);
+
 /* Adds a job's usage if `sign` is 1, and removes it if `sign` is -1. */
 void sharing_account(struct sharing *sharing, const struct target_usage *usage, double sign);
 

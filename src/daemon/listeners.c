@@ -16,6 +16,7 @@
 
 #include "base/clock.h"
 #include "daemon/munge_auth.h"
+#include "daemon/service_metrics.h"
 #include "lease/credential.h"
 
 enum { MAX_HEADER_BYTES = 8192, BACKLOG = 4096, MAX_DESCRIPTORS = 65536, REQUEST_SECONDS = 2 };
@@ -123,7 +124,7 @@ static void answer(struct evhttp_request *request, const struct client_identity 
                                                          : REPLY_UNAVAILABLE;
     bool is_metrics = who->status == SCAST_OK && strcmp(parsed.route, "/metrics") == 0;
     if (is_metrics)
-        metrics_write(&buffer, service);
+        service_metrics_write(&buffer, service, service->options.has_named_metrics || sees_all(who->user));
     else
         buffer_add_json(&buffer, who->status == SCAST_OK
                                      ? routes_answer(&code, service, &parsed)

@@ -7,26 +7,34 @@
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "daemon/service_metrics.h"
 #include "daemon/tie.h"
 #include "lease/lease_decision.h"
+#include "lease/measured_load.h"
+#include "lease/top.h"
+#include "monitor/history.h"
 #include "report/fields.h"
 
 /* The leases in a status. A longer list would keep the jobs waiting. */
 enum { MAX_STATUS_LEASES = 500 };
 
-static const double BUCKET_ENDS[LATENCY_BUCKETS] = {0.0003, 0.001, 0.003, 0.01, 0.1, INFINITY};
-
-static void count_decision(struct service_counters *counters, double seconds)
-{
-    for (size_t b = 0; b < LATENCY_BUCKETS; b++)
-        counters->decisions[b] += seconds <= BUCKET_ENDS[b];
-    counters->decision_seconds += seconds;
-}
-
 static json_t *refusal(enum reply_code *code, enum reply_code kind, const char *cause)
 {
     *code = kind;
     return json_pack("{s:o}", "error", json_text(cause));
+}
+
+bool sees_all(uint32_t user)
+{
+    return user == 0 || user == geteuid();
+}
+
+/* Says what the decisions go by, and why if monitoring is set up and fails. */
+static json_t *with_load_basis(json_t *answer, const struct service *s)
+{
+    answer = json_with(answer, "decides_on",
+                       json_string(s->lease_table.is_load_fresh ? "measured load" : "leases"));
+    return json_with(answer, "monitor_error", json_text(s->watch.problem.text));
 }
 
 static scast_status store_lease(struct service *s, const struct lease *lease, scast_error *err)
@@ -104,11 +112,11 @@ static json_t *grant_lease(enum reply_code *code, struct arena *arena, struct se
                     grant.is_shadow         ? "shadow"
                     : request.booking.count ? "book"
                                             : "grant",
-                    details);
+                    json_with(details, "on_measured_load", json_boolean(s->lease_table.is_load_fresh)));
     s->counters.granted++;
     tie_if_asked(s, lease_table_find(&s->lease_table, lease.id), http, json);
     *code = REPLY_GRANTED;
-    return grant_json(&grant);
+    return with_load_basis(grant_json(&grant), s);
 }
 
 static json_t *post_lease(enum reply_code *code, struct service *s, struct http_request *http)
@@ -215,92 +223,64 @@ static json_t *change_lease(enum reply_code *code, struct service *s, struct htt
     return json_object();
 }
 
-/* The target's own load, plus its share of the leases whose targets the file system chooses. */
-static double expected_load(const struct service_config *config, size_t target)
-{
-    bool is_open = config->policy.targets[target].state == TARGET_UP;
-    return larger(
-        config->sharing.targets[target].load + (is_open ? config->sharing.unplaced.load : 0), 0);
-}
-
-/* Only root and the service's own user see other users' leases. */
 static json_t *status_json(const struct service *s, uint32_t user)
 {
     const struct service_config *config = s->lease_table.config;
     const struct policy *policy = &config->policy;
     json_t *leases = json_array();
     for (size_t i = s->lease_table.count; i-- > 0 && json_array_size(leases) < MAX_STATUS_LEASES;)
-        if (user == 0 || user == geteuid() || user == s->lease_table.leases[i].user)
+        if (sees_all(user) || user == s->lease_table.leases[i].user)
             leases = json_then(leases, lease_json(&s->lease_table.leases[i]));
     json_t *targets = json_array();
     for (size_t t = 0; t < policy->target_count; t++)
-        targets = json_then(targets, json_pack("{s:I, s:s, s:f}", "target",
+        targets = json_then(targets, json_pack("{s:I, s:s, s:f, s:o}", "target",
                                                (json_int_t)policy->targets[t].id, "state",
-                                               target_state_name(policy->targets[t].state), "load",
-                                               expected_load(config, t)));
-    return json_pack(
+                                               state_of_target(config, t), "load",
+                                               leased_load(config, t), "measured_mib_s",
+                                               json_figure(config->measured[t].mib_s)));
+    json_t *status = json_pack(
         "{s:s, s:o, s:s, s:s, s:o, s:I, s:I, s:I, s:I, s:s, s:o, s:o}", "release", scast_version(),
         "filesystem", json_text(policy->site.name), "mode", mode_name(policy->site.mode), "since",
         time_shown(s->started).text, "reload_error", json_text(s->reload_error.text), "lease_count",
         (json_int_t)s->lease_table.count, "granted", (json_int_t)s->counters.granted, "expired",
         (json_int_t)s->counters.expired, "failed_writes", (json_int_t)s->counters.failed_writes,
         "basis", "predicted", "leases", leases, "targets", targets);
+    return with_load_basis(status, s);
 }
 
-static void add_head(struct buffer *buffer, const char *name, const char *type, const char *help)
+static json_t *top_answer(enum reply_code *code, const struct service *s,
+                          const struct http_request *http)
 {
-    buffer_add(buffer, "# HELP stripecast_%s %s\n# TYPE stripecast_%s %s\n", name, help, name,
-               type);
+    const struct lease_table *table = &s->lease_table;
+    if (!table->load)
+        return refusal(code, REPLY_UNAVAILABLE,
+                       *s->watch.problem.text ? s->watch.problem.text
+                                              : "its section of stripecast.conf has no monitoring");
+    json_t *body = json_loadb(http->body, http->size, 0, NULL);
+    struct top_question question = {.load = table->load,
+                                    .now = clock_wall(),
+                                    .leases = table->leases,
+                                    .lease_count = table->count,
+                                    .user = http->user,
+                                    .sees_all = sees_all(http->user),
+                                    .job = json_string_value(json_object_get(body, "job"))};
+    json_t *answer = NULL;
+    scast_error why;
+    scast_status status = top_json(&answer, &question, &why);
+    json_decref(body);
+    return status == SCAST_OK
+               ? answer
+               : refusal(code, status == SCAST_ENOMEM ? REPLY_UNAVAILABLE : REPLY_NOT_FOUND, why.text);
 }
 
-static void add_metric(struct buffer *buffer, const char *name, const char *type, const char *help,
-                       uint64_t value)
+static json_t *history_answer(enum reply_code *code, struct service *s, uint32_t user,
+                              const char *name)
 {
-    add_head(buffer, name, type, help);
-    buffer_add(buffer, "stripecast_%s %llu\n", name, (unsigned long long)value);
-}
-
-void metrics_write(struct buffer *buffer, const struct service *s)
-{
-    const struct service_counters *c = &s->counters;
-    const struct policy *policy = &s->lease_table.config->policy;
-    add_metric(buffer, "leases", "gauge", "Leases that are out.", s->lease_table.count);
-    add_metric(buffer, "open_targets", "gauge", "Targets that are neither down nor full.",
-               s->lease_table.config->sharing.open_count);
-    add_metric(buffer, "last_reload_failed", "gauge", "1 while an older policy is in force.",
-               *s->reload_error.text != '\0');
-    add_metric(buffer, "granted_total", "counter", "Leases granted.", c->granted);
-    add_metric(buffer, "released_total", "counter", "Leases that their jobs gave back.",
-               c->released);
-    add_metric(buffer, "expired_total", "counter", "Leases that were not renewed.", c->expired);
-    add_metric(buffer, "reloads_total", "counter", "Reloads, also those that failed.", c->reloads);
-    add_metric(buffer, "failed_reloads_total", "counter", "Reloads that failed.",
-               c->failed_reloads);
-    add_metric(buffer, "cut_off_total", "counter", "Requests that came too slowly.", c->cut_off);
-    add_metric(buffer, "failed_writes_total", "counter",
-               "Writes to the store or the audit log that failed.", c->failed_writes);
-    add_head(buffer, "mode", "gauge", "1 for the mode in force.");
-    for (enum site_mode mode = MODE_ON; mode <= MODE_OFF; mode++)
-        buffer_add(buffer, "stripecast_mode{mode=\"%s\"} %d\n", mode_name(mode),
-                   mode == policy->site.mode);
-    add_head(buffer, "replies_total", "counter", "Answers to whole requests, by their status.");
-    for (int code = 0; code <= MAX_REPLY_CODE; code++)
-        if (c->replies[code] > 0)
-            buffer_add(buffer, "stripecast_replies_total{code=\"%d\"} %llu\n", code,
-                       (unsigned long long)c->replies[code]);
-    add_head(buffer, "decision_seconds", "histogram", "Measured time to decide and store a lease.");
-    for (size_t b = 0; b < LATENCY_BUCKETS; b++)
-        buffer_add(buffer, "stripecast_decision_seconds_bucket{le=\"%s\"} %llu\n",
-                   isinf(BUCKET_ENDS[b]) ? "+Inf" : phrase_of("%g", BUCKET_ENDS[b]).text,
-                   (unsigned long long)c->decisions[b]);
-    buffer_add(buffer,
-               "stripecast_decision_seconds_sum %g\nstripecast_decision_seconds_count %llu\n",
-               c->decision_seconds, (unsigned long long)c->decisions[LATENCY_BUCKETS - 1]);
-    add_head(buffer, "target_load", "gauge",
-             "Predicted number of jobs that are active on a target.");
-    for (size_t t = 0; t < policy->target_count; t++)
-        buffer_add(buffer, "stripecast_target_load{target=\"%u\"} %.4f\n", policy->targets[t].id,
-                   expected_load(s->lease_table.config, t));
+    json_t *history;
+    scast_error why;
+    if (watch_read_history(&history, &s->watch, &s->lease_table, user, name, &why) != SCAST_OK)
+        return refusal(code, REPLY_UNAVAILABLE, why.text);
+    return history ? history : refusal(code, REPLY_NOT_FOUND, "you have no such history");
 }
 
 json_t *routes_answer(enum reply_code *code, struct service *s, struct http_request *http)
@@ -315,6 +295,14 @@ json_t *routes_answer(enum reply_code *code, struct service *s, struct http_requ
     if (strcmp(http->route, STATUS_ROUTE) == 0)
         return strcmp(http->method, "GET") == 0 ? status_json(s, http->user)
                                                 : refusal(code, REPLY_WRONG_METHOD, "use GET");
+    if (strcmp(http->route, TOP_ROUTE) == 0)
+        return word_in(http->method, "GET POST")
+                   ? top_answer(code, s, http)
+                   : refusal(code, REPLY_WRONG_METHOD, "use GET, or POST to name a job");
+    if (strncmp(http->route, HISTORY_ROUTE, strlen(HISTORY_ROUTE)) == 0)
+        return strcmp(http->method, "GET") == 0
+                   ? history_answer(code, s, http->user, http->route + strlen(HISTORY_ROUTE))
+                   : refusal(code, REPLY_WRONG_METHOD, "use GET");
     return refusal(code, REPLY_NOT_FOUND,
-                   "the routes are " LEASES_ROUTE ", " STATUS_ROUTE " and /metrics");
+                   "the routes are " LEASES_ROUTE ", " STATUS_ROUTE ", " TOP_ROUTE ", " HISTORY_ROUTE "NAME and /metrics");
 }

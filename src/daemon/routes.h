@@ -16,7 +16,7 @@ struct http_request {
 /* The body of the reply, or NULL if memory ran out. */
 json_t *routes_answer(enum reply_code *code, struct service *service, struct http_request *http);
 
-/* The body of /metrics, for Prometheus. */
-void metrics_write(struct buffer *buffer, const struct service *service);
+/* Only root and the service's own user see other people's jobs. */
+bool sees_all(uint32_t user);
 
 void expire_leases(struct service *service);

@@ -17,6 +17,9 @@
 #include "daemon/tie.h"
 #include "output/json.h"
 
+/* How long a start waits for the load, so that the first jobs are decided on it. */
+static const double FIRST_LOAD_SECONDS = 1;
+
 void service_log(const char *format, ...)
 {
     char line[2048] = "";
@@ -72,10 +75,13 @@ scast_status service_load(struct service *s, scast_error *err)
                     shown(s->options.config).text);
     TRY(lease_table_configure(&s->lease_table, s->options.config, name, err));
     const struct service_config *config = s->lease_table.config;
-    service_log("[%s] is %s, with %zu of %zu targets open%s", shown(config->policy.site.name).text,
+    struct phrase targets = config->policy.target_count > 0
+        ? phrase_of("%zu of %zu targets open", config->sharing.open_count, config->policy.target_count)
+        : phrase_of("the targets that monitoring names");
+    service_log("[%s] is %s, with %s%s", shown(config->policy.site.name).text,
                 config->policy.site.mode == MODE_SHADOW ? "in shadow mode"
                                                         : mode_name(config->policy.site.mode),
-                config->sharing.open_count, config->policy.target_count,
+                targets.text,
                 model_is_rule(config->model) ? ", and goes by rule, as it names no model" : "");
     return SCAST_OK;
 }
@@ -94,15 +100,30 @@ static void reload(struct service *s)
     audit_log_write(s, "reload", json_pack("{s:o}", "cause", json_text(s->reload_error.text)));
 }
 
+static void follow_monitoring(struct service *s, double seconds)
+{
+    if (!watch_update(&s->watch, &s->lease_table, seconds))
+        return;
+    if (*s->watch.problem.text)
+        service_log("warning: going by the leases alone: %s", s->watch.problem.text);
+    else if (s->lease_table.is_load_fresh)
+        service_log("going by measured load");
+    audit_log_write(s, "monitoring",
+                    json_pack("{s:b, s:o}", "on_measured_load", s->lease_table.is_load_fresh,
+                              "cause", json_text(s->watch.problem.text)));
+}
+
 static void on_event(evutil_socket_t number, short what, void *service)
 {
     struct service *s = service;
-    if (what & EV_TIMEOUT)
+    if (what & EV_TIMEOUT) {
         expire_leases(s);
-    else if (number == SIGHUP)
+        follow_monitoring(s, 0);
+    } else if (number == SIGHUP) {
         reload(s);
-    else
+    } else {
         (void)event_base_loopbreak(s->events);
+    }
 }
 
 scast_status service_run(struct service *s, scast_error *err)
@@ -124,6 +145,7 @@ scast_status service_run(struct service *s, scast_error *err)
         return FAIL_ERRNO(err, errno, "cannot create %s", shown(s->options.state).text);
     TRY(lease_store_open(&s->store, s->options.state, &s->lease_table, err));
     TRY(audit_log_open(s, err));
+    follow_monitoring(s, FIRST_LOAD_SECONDS);
     TRY(listeners_open(s, err));
     s->started = clock_wall();
     s->swept = clock_steady();
@@ -144,6 +166,7 @@ void service_free(struct service *s)
         event_base_free(s->events);
     lease_store_close(&s->store);
     lease_table_free(&s->lease_table);
+    watch_free(&s->watch);
     if (s->log_fd >= 0)
         close(s->log_fd);
 }

@@ -1,10 +1,11 @@
 /* The state and the event loop of stripecastd. One thread serves every client, so no handler may
- * wait for a client or for munged. */
+ * wait for a client, for munged or for monitoring. */
 #pragma once
 
 #include <event2/event.h>
 
 #include "daemon/store.h"
+#include "daemon/watch.h"
 
 enum { SWEEP_MICROSECONDS = 500000 }; /* between two searches for expired leases */
 enum { SERVICE_EVENTS = 4 };          /* three signals and the timer of that search */
@@ -12,7 +13,7 @@ enum { SERVICE_EVENTS = 4 };          /* three signals and the timer of that sea
 struct service_options {
     const char *config, *filesystem, *state, *socket, *address;
     size_t port, metrics_port; /* 0 for none */
-    bool only_checks, wants_version;
+    bool has_named_metrics, only_checks, wants_version;
 };
 
 enum { LATENCY_BUCKETS = 6, MAX_REPLY_CODE = 599 };
@@ -32,6 +33,7 @@ struct service {
     bool has_munge_failed; /* since the last sweep */
     struct lease_table lease_table;
     struct lease_store store;
+    struct watch watch;
     size_t spare_ties; /* descriptors that ties may still take, without starving requests */
     int log_fd;        /* of the audit log */
     bool is_log_failing;

@@ -23,6 +23,8 @@ static scast_status check_directory(enum reply_code *code, const struct service_
         return FAIL(err, SCAST_EINPUT, "it hands out pool '%s', and the directory is in '%s'", pool,
                     shown(r->pool).text);
     *code = REPLY_UNAVAILABLE;
+    if (config->policy.target_count == 0)
+        return FAIL(err, SCAST_EIO, "monitoring has named no targets yet");
     return config->sharing.open_count > 0 ? SCAST_OK : FAIL(err, SCAST_EIO, "no target is up");
 }
 
@@ -171,6 +173,7 @@ static scast_status follow_sibling(struct advice *out, struct arena *arena,
     return status;
 }
 
+/* The targets that may be named to the job: those in good health that it allows. */
 static scast_status narrow_to_request(struct sharing *out, struct arena *arena,
                                       const struct service_config *config,
                                       const struct lease_request *r, scast_error *err)
@@ -182,8 +185,33 @@ static scast_status narrow_to_request(struct sharing *out, struct arena *arena,
         if (index != SIZE_MAX)
             allowed[index] = true;
     }
+    for (size_t t = 0; t < config->policy.target_count; t++)
+        allowed[t] = (allowed[t] || !r->among) && config->measured[t].health == HEALTH_GOOD;
     TRY_MEMORY(sharing_narrow(out, arena, &config->sharing, allowed), err);
     return SCAST_OK;
+}
+
+static bool is_mostly_sound(const struct service_config *config)
+{
+    return 2 * config->sound_count >= config->up_count;
+}
+
+/* A job whose targets are named does better with a few less than with a slow one among them. Any
+ * other job might get the slow one whatever its count. NULL if memory ran out. */
+static const struct site_section *site_for_placing(struct arena *arena,
+                                                   const struct service_config *config,
+                                                   const struct question *question)
+{
+    const struct site_section *site = &config->policy.site;
+    if (config->sound_count >= site->max_count || !is_mostly_sound(config))
+        return site;
+    struct site_section *capped = arena_copy(arena, site, 1, sizeof *site);
+    if (!capped)
+        return NULL;
+    struct question asked = *question;
+    struct advice advice;
+    capped->max_count = (uint32_t)config->sound_count;
+    return decide(&advice, arena, &asked, capped, config->model, NULL) == SCAST_OK ? capped : site;
 }
 
 static scast_status choose(struct lease *lease, struct grant *grant, struct arena *arena,
@@ -201,6 +229,9 @@ static scast_status choose(struct lease *lease, struct grant *grant, struct aren
     if (r->question.has_current &&
         policy_check_job(&question, site, config->model, &why) != SCAST_OK)
         return book_current(lease, grant, arena, config, r, phrase_of("%s", why.text), err);
+    if (r->is_placed && !sibling)
+        site = site_for_placing(arena, config, &question);
+    TRY_MEMORY(site, err);
     TRY(decide(&alone, arena, &question, site, config->model, err));
     struct phrase reason;
     TRY(weigh_change(&reason, &alone, arena, &question, site, config->model, err));
@@ -215,10 +246,11 @@ static scast_status choose(struct lease *lease, struct grant *grant, struct aren
         TRY(follow_sibling(&offered, arena, config, question, sibling, err));
     TRY(list_candidates(&offer, arena, &offered, NULL, io_share_of(r, config), err));
     struct sharing sharing = config->sharing;
-    if (r->is_placed && r->among)
+    if (r->is_placed && (r->among || config->sound_count < sharing.open_count))
         TRY(narrow_to_request(&sharing, arena, config, r, err));
     /* Where too few of the allowed targets are ours and open, the file system chooses. */
-    bool is_placed = r->is_placed && offer.candidates.items->count <= sharing.open_count;
+    size_t least = is_mostly_sound(config) ? 0 : offer.candidates.count - 1;
+    bool is_placed = r->is_placed && offer.candidates.items[least].count <= sharing.open_count;
     uint32_t *targets = is_placed ? ARENA_NEW(arena, uint32_t, sharing.open_count) : NULL;
     TRY_MEMORY(targets || !is_placed, err);
     struct target_usage usage;

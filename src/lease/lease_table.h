@@ -3,6 +3,7 @@
 
 #include "allocate/sharing.h"
 #include "lease/protocol.h"
+#include "monitor/load.h"
 #include "site/policy.h"
 
 /* All that a reload replaces. */
@@ -10,13 +11,25 @@ struct service_config {
     struct arena arena;
     struct policy policy;
     struct model *model;
+    bool names_targets;       /* or else the policy has those that monitoring names */
+    uint32_t given_max_count; /* the policy's is cut to the open targets */
+    double model_target_mib_s; /* the most that the model saw one target give; or 0 */
+
+    /* What each new load replaces too. */
+    struct arena live;
     struct sharing sharing; /* its targets are the policy's */
+    struct measured_target {
+        enum target_health health;
+        double mib_s;    /* NAN without a fresh load */
+        double unleased; /* the share of its capacity that goes to what no lease explains */
+    } *measured;         /* for each of the policy's */
+    size_t up_count, sound_count; /* that the policy leaves open; and of those, in good health */
 };
 
 struct lease {
     uint64_t id;
     uint32_t user;
-    double granted; /* since 1970 */
+    double granted, ended; /* since 1970; 0 while it is out */
     struct booking booking;
     double load, sensitivity;
     const char *directory, *job; /* "" if not given */
@@ -32,6 +45,10 @@ struct lease_table {
     struct lease *leases; /* by rising id */
     size_t count, capacity;
     uint64_t last_id;
+    const struct load *load; /* the last that monitoring gave; or NULL */
+    bool is_load_fresh;
+    struct lease *ended; /* those whose jobs may still show in a load */
+    size_t ended_count, ended_capacity;
     uint32_t indices[MAX_POLICY_TARGETS]; /* scratch space for a lease's targets in the policy */
 };
 
@@ -40,6 +57,11 @@ struct lease_table {
 scast_status lease_table_configure(struct lease_table *table, const char *config_path,
                                    const char *name, scast_error *err);
 void lease_table_free(struct lease_table *table);
+
+/* Decides on `load` from now on, which is borrowed until the next call, and may be NULL. One that
+ * is not fresh only names the targets. After a failure the former contention stays in force. */
+scast_status lease_table_take_load(struct lease_table *table, const struct load *load,
+                                   bool is_fresh, scast_error *err);
 
 /* Copies the lease, whose id is above all others, and gives it the full lease time. */
 scast_status lease_table_add(struct lease_table *table, const struct lease *lease,

@@ -7,6 +7,7 @@
 
 #define LEASES_ROUTE "/v1/leases"
 #define STATUS_ROUTE "/v1/status"
+#define TOP_ROUTE "/v1/top"
 
 enum { MAX_REQUEST_BYTES = 16384, MAX_ASKED_COUNTS = 256 };
 

@@ -37,6 +37,8 @@ static void write_summary(struct buffer *buffer, const json_t *status)
     buffer_add(buffer, "Targets\t%zu of %zu open%s%s\n", open, json_array_size(targets),
                *closed.text ? "; " : "", closed.text);
     buffer_add(buffer, "Busiest target\t%.2f jobs active on average (predicted)\n", busiest);
+    if (*text_at(status, "decides_on").text)
+        buffer_add(buffer, "Decides on\t%s\n", text_at(status, "decides_on").text);
     buffer_add(buffer, "Leases\t%.0f out; %.0f granted and %.0f expired since the start\n",
                number_at(status, "lease_count"), number_at(status, "granted"),
                number_at(status, "expired"));
@@ -45,6 +47,9 @@ static void write_summary(struct buffer *buffer, const json_t *status)
     if (error && text_is_printable(error))
         buffer_paragraph(buffer, 0, "The last reload failed, so an older policy is in force: %s",
                          error);
+    if (*text_at(status, "monitor_error").text && text_is_printable(json_text_at(status, "monitor_error")))
+        buffer_paragraph(buffer, 0, "Monitoring fails, so the service goes by its leases: %s",
+                         json_text_at(status, "monitor_error"));
     if (number_at(status, "failed_writes") > 0)
         buffer_add(buffer, "%.0f writes to its state have failed.\n",
                    number_at(status, "failed_writes"));
