@@ -124,7 +124,7 @@ static void answer(struct evhttp_request *request, const struct client_identity 
                                                          : REPLY_UNAVAILABLE;
     bool is_metrics = who->status == SCAST_OK && strcmp(parsed.route, "/metrics") == 0;
     if (is_metrics)
-        service_metrics_write(&buffer, service, service->options.has_named_metrics || sees_all(who->user));
+        service_metrics_write(&buffer, service);
     else
         buffer_add_json(&buffer, who->status == SCAST_OK
                                      ? routes_answer(&code, service, &parsed)

@@ -19,8 +19,6 @@ static const struct option_row ROWS[] = {
            .max = UINT16_MAX),
     OPTION("metrics-port", "N", option_whole, AT(metrics_port), "serve /metrics there, to anyone",
            .min = 1, .max = UINT16_MAX),
-    OPTION("named-metrics", NULL, option_switch, AT(has_named_metrics),
-           "show anyone the metrics that name users, jobs or applications"),
     OPTION("bind", "ADDRESS", option_text, AT(address), "of both ports", .preset = "127.0.0.1"),
     OPTION("config", "FILE", option_text, AT(config),
            "else $STRIPECAST_CONF, else /etc/stripecast.conf"),

@@ -24,7 +24,8 @@ static json_t *refusal(enum reply_code *code, enum reply_code kind, const char *
     return json_pack("{s:o}", "error", json_text(cause));
 }
 
-bool sees_all(uint32_t user)
+/* Only root and the service's own user see other people's jobs. */
+static bool sees_all(uint32_t user)
 {
     return user == 0 || user == geteuid();
 }
@@ -260,7 +261,7 @@ static json_t *top_answer(enum reply_code *code, const struct service *s,
     struct top_question question = {.load = table->load,
                                     .now = clock_wall(),
                                     .leases = table->leases,
-                                    .lease_count = table->count,
+                                    .lease_count = table->count, .knows_leases = true,
                                     .user = http->user,
                                     .sees_all = sees_all(http->user),
                                     .job = json_string_value(json_object_get(body, "job"))};

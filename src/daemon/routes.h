@@ -16,7 +16,4 @@ struct http_request {
 /* The body of the reply, or NULL if memory ran out. */
 json_t *routes_answer(enum reply_code *code, struct service *service, struct http_request *http);
 
-/* Only root and the service's own user see other people's jobs. */
-bool sees_all(uint32_t user);
-
 void expire_leases(struct service *service);

@@ -13,7 +13,7 @@ enum { SERVICE_EVENTS = 4 };          /* three signals and the timer of that sea
 struct service_options {
     const char *config, *filesystem, *state, *socket, *address;
     size_t port, metrics_port; /* 0 for none */
-    bool has_named_metrics, only_checks, wants_version;
+    bool only_checks, wants_version;
 };
 
 enum { LATENCY_BUCKETS = 6, MAX_REPLY_CODE = 599 };

@@ -26,24 +26,7 @@ static void add_metric(struct buffer *buffer, const char *name, const char *type
     buffer_add(buffer, "stripecast_%s %llu\n", name, (unsigned long long)value);
 }
 
-static bool names_someone(const char *line, size_t length)
-{
-    static const char *const LABELS[] = {"user=\"", "uid=\"", "job_id=\"", "application=\""};
-    for (size_t i = 0; i < COUNT_OF(LABELS); i++)
-        if (memmem(line, length, LABELS[i], strlen(LABELS[i])))
-            return true;
-    return false;
-}
-
-/* The collector's own metrics, in whole lines. */
-static void add_collected(struct buffer *buffer, const char *text, bool has_names)
-{
-    for (const char *end; text && (end = strchr(text, '\n')); text = end + 1)
-        if (has_names || !names_someone(text, (size_t)(end - text)))
-            buffer_add_bytes(buffer, text, (size_t)(end - text) + 1);
-}
-
-void service_metrics_write(struct buffer *buffer, const struct service *s, bool has_names)
+void service_metrics_write(struct buffer *buffer, const struct service *s)
 {
     const struct service_counters *c = &s->counters;
     const struct policy *policy = &s->lease_table.config->policy;
@@ -89,5 +72,7 @@ void service_metrics_write(struct buffer *buffer, const struct service *s, bool 
     add_metric(buffer, "decides_on_measured_load", "gauge",
                "0 while monitoring fails, and the service goes by its leases.",
                s->lease_table.is_load_fresh);
-    add_collected(buffer, s->watch.metrics, has_names);
+    const char *last_line_end = s->watch.metrics ? strrchr(s->watch.metrics, '\n') : NULL;
+    if (last_line_end)
+        buffer_add_bytes(buffer, s->watch.metrics, (size_t)(last_line_end + 1 - s->watch.metrics));
 }

@@ -318,3 +318,20 @@ json_t *lease_json(const struct lease *l)
                      (json_int_t)l->booking.asked.stripe_size, "targets",
                      targets_json(l->booking.targets, l->booking.count), "load", l->load);
 }
+
+scast_status lease_read(struct lease *out, struct arena *arena, json_t *json, scast_error *err)
+{
+    *out = (struct lease){.directory = ""};
+    json_int_t id;
+    json_int_t user;
+    int count;
+    if (json_unpack(json, "{s:I, s:I, s:s, s:i, s:F}", "lease", &id, "user", &user, "job", &out->job,
+                    "count", &count, "load", &out->load) != 0 ||
+        id < 1 || count < 1 || out->load < 0 || out->load > 1 || !text_is_printable(out->job))
+        return FAIL(err, SCAST_EIO, "the service's answer has a damaged lease");
+    out->id = (uint64_t)id;
+    out->user = (uint32_t)user;
+    out->booking.count = (uint32_t)count;
+    return targets_read(&out->booking.targets, arena, json_object_get(json, "targets"),
+                        out->booking.count, err);
+}

@@ -85,3 +85,6 @@ void lease_table_sweep(struct lease_table *table,
 void lease_table_remove(struct lease_table *table, struct lease *lease);
 
 json_t *lease_json(const struct lease *lease);
+
+/* What lease_json wrote of its owner, job, targets and load. The job points into `json`. */
+scast_status lease_read(struct lease *out, struct arena *arena, json_t *json, scast_error *err);

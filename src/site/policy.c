@@ -52,6 +52,8 @@ static scast_status close_target(struct policy *p, uint32_t id, enum target_stat
                                  scast_error *err)
 {
     size_t at = policy_find_target(p, id);
+    if (p->target_count == 0)
+        return FAIL(err, SCAST_EINPUT, "it needs a line such as 'targets = 0-15'");
     if (at == SIZE_MAX)
         return FAIL(err, SCAST_EINPUT, "%u is not among the targets", id);
     p->targets[at].state = state > p->targets[at].state ? state : p->targets[at].state;
@@ -109,7 +111,7 @@ static scast_status read_twice(struct policy_reading *r, const char *path, scast
 {
     struct policy *p = r->policy;
     TRY(ini_read_file(path, take_entry, r, err));
-    if (p->target_count == 0)
+    if (p->target_count == 0 && !*p->site.monitor_state)
         return FAIL(err, SCAST_EINPUT, "[%s] needs a line such as 'targets = 0-15'",
                     shown(p->site.name).text);
     qsort(p->targets, p->target_count, sizeof *p->targets, compare_targets);
