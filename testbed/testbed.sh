@@ -4,6 +4,7 @@
 #   testbed.sh up DIR          start it; DIR/mnt/0, DIR/mnt/1 ... are the client nodes
 #   testbed.sh down DIR        stop it and delete all that "up" made, file data included
 #   testbed.sh ceph DIR ARG... run the ceph command against it
+#   testbed.sh limit DIR N [MIBPS]  set the write limit of target N, or put it back
 #   testbed.sh run DIR CMD...  run a command in its network namespace, with $TESTBED set to DIR
 #
 # Needs root and Debian's ceph-mon ceph-osd ceph-mds ceph-fuse ceph-common fuse3
@@ -20,7 +21,7 @@ DIRTY_MIB=${TB_DIRTY_MIB:-8}    # write-back cache of one node; 0 turns it off
 BLKIO=${TB_BLKIO:-/sys/fs/cgroup/blkio}
 
 die() { echo "testbed: $*" >&2; exit 1; }
-[ $# -ge 2 ] || die "usage: testbed.sh up|down DIR, or testbed.sh ceph|run DIR ARG..."
+[ $# -ge 2 ] || die "usage: testbed.sh up|down DIR, or testbed.sh ceph|limit|run DIR ARG..."
 [ "$(id -u)" = 0 ] || die "must run as root"
 VERB=$1
 DIR=$(realpath -m "$2")
@@ -146,6 +147,7 @@ batch() {
     if grep -Ei 'error|invalid' <<<"$said" >&2; then die "a ceph command failed"; fi
 }
 all_osds_up() { ceph_ osd stat | grep " $((TARGETS + 1)) up"; }
+device_of() { lsblk -dnro MAJ:MIN "$(readlink "$RUN/osd.$1/block")"; }
 mds_active() { ceph_ mds stat | grep up:active; }
 
 is_up() {
@@ -223,7 +225,7 @@ up() {
     for i in $(seq 0 $((NODES - 1))); do await "mount $i" mounted "$DIR/mnt/$i"; done
 
     for i in $(seq 0 $((TARGETS - 1))); do
-        dev=$(lsblk -dnro MAJ:MIN "$(readlink "$RUN/osd.$i/block")")
+        dev=$(device_of "$i")
         echo "$dev $((MIBPS << 20))" >"$CGROUP/blkio.throttle.write_bps_device"
         echo "$dev $IOPS" >"$CGROUP/blkio.throttle.write_iops_device"
         cat "$RUN/osd.$i.pid" >"$CGROUP/cgroup.procs"
@@ -273,6 +275,12 @@ case $VERB in
 up) up ;;
 down) down ;;
 ceph) ceph_ "$@" ;;
+limit)
+    is_up || die "it is not up"
+    MIBPS=${2:-$(sed 's/.* mibps=\([0-9]*\).*/\1/' "$RUN/ready")}
+    [[ -L $RUN/osd.${1:-}/block && $MIBPS =~ ^[1-9][0-9]*$ ]] || die "usage: testbed.sh limit DIR N [MIBPS]"
+    echo "$(device_of "$1") $((MIBPS << 20))" >"$CGROUP/blkio.throttle.write_bps_device"
+    ;;
 run)
     is_up || die "it is not up"
     TARGETS=$(sed 's/^targets=\([0-9]*\).*/\1/' "$RUN/ready")

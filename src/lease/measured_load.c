@@ -46,6 +46,11 @@ scast_status targets_of_load(struct policy *policy, struct arena *arena, const s
         policy->target_count++;
     }
     keyset_free(&servers);
+    for (const struct policy_target *c = policy->closed; c < policy->closed + policy->closed_count; c++) {
+        size_t t = policy_find_target(policy, c->id);
+        if (t != SIZE_MAX && c->state > policy->targets[t].state)
+            policy->targets[t].state = c->state;
+    }
     return has_memory ? SCAST_OK : FAIL_MEMORY(err);
 }
 

@@ -52,8 +52,10 @@ static scast_status close_target(struct policy *p, uint32_t id, enum target_stat
                                  scast_error *err)
 {
     size_t at = policy_find_target(p, id);
-    if (p->target_count == 0)
-        return FAIL(err, SCAST_EINPUT, "it needs a line such as 'targets = 0-15'");
+    if (p->target_count == 0 && p->closed_count < MAX_POLICY_TARGETS) {
+        p->closed[p->closed_count++] = (struct policy_target){.id = id, .state = state};
+        return SCAST_OK;
+    }
     if (at == SIZE_MAX)
         return FAIL(err, SCAST_EINPUT, "%u is not among the targets", id);
     p->targets[at].state = state > p->targets[at].state ? state : p->targets[at].state;
@@ -130,6 +132,7 @@ scast_status policy_load(struct policy *out, struct arena *arena, const char *co
                            .quota = 1000,
                            .lease_seconds = 120,
                            .io_share = 0.1};
+    out->closed = out->targets; /* only one of the two has any */
     TRY_MEMORY(out->targets, err);
     TRY(site_find(&out->site, config_path, name, NULL, false, err));
     if (!*out->site.name) /* this says which sections there are */

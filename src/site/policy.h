@@ -14,6 +14,9 @@ struct policy {
         uint32_t id, server;
         enum target_state state;
     } * targets;  /* by their ids */
+    /* A section with monitoring need name no targets. It may still close some, which are these. */
+    size_t closed_count;
+    struct policy_target *closed;
     size_t quota; /* of leases, for one user */
     double lease_seconds;
     double io_share; /* of a job that does not tell its own */
