@@ -105,7 +105,8 @@ static scast_status poll_command(struct load *load, scast_error *err)
         TRY(child_run(&child, &words, limits, err));
         if (!child_succeeded(&child))
             return child_failure(&child, &words, limits, err);
-        TRY(poll_dump(load, &(struct dump_source){.bytes = child.output, .size = strlen(child.output)},
+        TRY(poll_dump(load,
+                      &(struct dump_source){.bytes = child.output, .size = strlen(child.output)},
                       options.command, time, err));
     }
     return SCAST_OK;
@@ -136,7 +137,8 @@ static scast_status add_leases(struct top_question *question, const struct servi
     scast_error why;
     if (service_call(&reply, service, "GET", STATUS_ROUTE, NULL, WAIT_SECONDS, NULL, &why) !=
         SCAST_OK) {
-        note(&context->notes, NOTE_WARNING, "no leases are shown, as the service failed: %s", why.text);
+        note(&context->notes, NOTE_WARNING, "no leases are shown, as the service failed: %s",
+             why.text);
         return SCAST_OK;
     }
     const json_t *listed = json_object_get(reply.body, "leases");
@@ -206,7 +208,8 @@ static scast_status run(scast_error *err)
     TRY(options.command || context->line.operand_count > 0 ? top_of_dumps(err) : top_of_site(err));
     if (json_is_true(json_object_get(top, "stale")))
         note(&context->notes, NOTE_WARNING,
-             "the load is stale: it was measured at %s; see whether the collector and its sources run",
+             "the load is stale: it was measured at %s; see whether the collector and its sources "
+             "run",
              shown(json_text_at(top, "time")).text);
     report_top(&context->output, context->format, top);
     return SCAST_OK;
@@ -223,9 +226,10 @@ const struct command MONITOR_TOP_COMMAND = {
     .name = "monitor top",
     .usage = "[OLDER_DUMP NEWER_DUMP] [OPTION...]",
     .summary = "Show who is loading which target, and who is in a job's way",
-    .details = "It reads the collector's folder if you may, and else asks the service. You see your "
-               "own jobs by name; root and the service's user see all. Without a collector, give "
-               "two dumps of the counters, or a command that prints one.",
+    .details =
+        "It reads the collector's folder if you may, and else asks the service. You see your "
+        "own jobs by name; root and the service's user see all. Without a collector, give "
+        "two dumps of the counters, or a command that prints one.",
     .examples = "  stripecast monitor top\n"
                 "  stripecast monitor top --job 4711\n"
                 "  stripecast monitor top --command 'lctl get_param obdfilter.*.job_stats'\n",

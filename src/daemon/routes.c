@@ -109,11 +109,12 @@ static json_t *grant_lease(enum reply_code *code, struct arena *arena, struct se
     json_t *details = json_with(lease_json(&lease), "alone_count", json_integer(grant.alone_count));
     details = json_with(details, "pattern",
                         json_pattern(request.question.schema, &request.question.pattern));
-    audit_log_write(s,
-                    grant.is_shadow         ? "shadow"
-                    : request.booking.count ? "book"
-                                            : "grant",
-                    json_with(details, "on_measured_load", json_boolean(s->lease_table.is_load_fresh)));
+    audit_log_write(
+        s,
+        grant.is_shadow         ? "shadow"
+        : request.booking.count ? "book"
+                                : "grant",
+        json_with(details, "on_measured_load", json_boolean(s->lease_table.is_load_fresh)));
     s->counters.granted++;
     tie_if_asked(s, lease_table_find(&s->lease_table, lease.id), http, json);
     *code = REPLY_GRANTED;
@@ -234,11 +235,10 @@ static json_t *status_json(const struct service *s, uint32_t user)
             leases = json_then(leases, lease_json(&s->lease_table.leases[i]));
     json_t *targets = json_array();
     for (size_t t = 0; t < policy->target_count; t++)
-        targets = json_then(targets, json_pack("{s:I, s:s, s:f, s:o}", "target",
-                                               (json_int_t)policy->targets[t].id, "state",
-                                               state_of_target(config, t), "load",
-                                               leased_load(config, t), "measured_mib_s",
-                                               json_figure(config->measured[t].mib_s)));
+        targets = json_then(
+            targets, json_pack("{s:I, s:s, s:f, s:o}", "target", (json_int_t)policy->targets[t].id,
+                               "state", state_of_target(config, t), "load", leased_load(config, t),
+                               "measured_mib_s", json_figure(config->measured[t].mib_s)));
     json_t *status = json_pack(
         "{s:s, s:o, s:s, s:s, s:o, s:I, s:I, s:I, s:I, s:s, s:o, s:o}", "release", scast_version(),
         "filesystem", json_text(policy->site.name), "mode", mode_name(policy->site.mode), "since",
@@ -261,7 +261,8 @@ static json_t *top_answer(enum reply_code *code, const struct service *s,
     struct top_question question = {.load = table->load,
                                     .now = clock_wall(),
                                     .leases = table->leases,
-                                    .lease_count = table->count, .knows_leases = true,
+                                    .lease_count = table->count,
+                                    .knows_leases = true,
                                     .user = http->user,
                                     .sees_all = sees_all(http->user),
                                     .job = json_string_value(json_object_get(body, "job"))};
@@ -271,7 +272,8 @@ static json_t *top_answer(enum reply_code *code, const struct service *s,
     json_decref(body);
     return status == SCAST_OK
                ? answer
-               : refusal(code, status == SCAST_ENOMEM ? REPLY_UNAVAILABLE : REPLY_NOT_FOUND, why.text);
+               : refusal(code, status == SCAST_ENOMEM ? REPLY_UNAVAILABLE : REPLY_NOT_FOUND,
+                         why.text);
 }
 
 static json_t *history_answer(enum reply_code *code, struct service *s, uint32_t user,
@@ -305,5 +307,6 @@ json_t *routes_answer(enum reply_code *code, struct service *s, struct http_requ
                    ? history_answer(code, s, http->user, http->route + strlen(HISTORY_ROUTE))
                    : refusal(code, REPLY_WRONG_METHOD, "use GET");
     return refusal(code, REPLY_NOT_FOUND,
-                   "the routes are " LEASES_ROUTE ", " STATUS_ROUTE ", " TOP_ROUTE ", " HISTORY_ROUTE "NAME and /metrics");
+                   "the routes are " LEASES_ROUTE ", " STATUS_ROUTE ", " TOP_ROUTE
+                   ", " HISTORY_ROUTE "NAME and /metrics");
 }

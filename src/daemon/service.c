@@ -76,8 +76,9 @@ scast_status service_load(struct service *s, scast_error *err)
     TRY(lease_table_configure(&s->lease_table, s->options.config, name, err));
     const struct service_config *config = s->lease_table.config;
     struct phrase targets = config->policy.target_count > 0
-        ? phrase_of("%zu of %zu targets open", config->sharing.open_count, config->policy.target_count)
-        : phrase_of("the targets that monitoring names");
+                                ? phrase_of("%zu of %zu targets open", config->sharing.open_count,
+                                            config->policy.target_count)
+                                : phrase_of("the targets that monitoring names");
     service_log("[%s] is %s, with %s%s", shown(config->policy.site.name).text,
                 config->policy.site.mode == MODE_SHADOW ? "in shadow mode"
                                                         : mode_name(config->policy.site.mode),

@@ -145,7 +145,8 @@ scast_status watch_read_history(json_t **out, struct watch *w, const struct leas
 {
     *out = NULL;
     struct history_reading reading = {.name = phrase_of("%s", name), .user = user};
-    text_append(reading.state, sizeof reading.state, "%s", table->config->policy.site.monitor_state);
+    text_append(reading.state, sizeof reading.state, "%s",
+                table->config->policy.site.monitor_state);
     if (!*reading.state)
         return SCAST_OK;
     if (w->state == WATCH_HUNG || (w->history && !errand_await(w->history, 0)))

@@ -7,7 +7,7 @@
 /* Starts as {0}. */
 struct watch {
     struct errand *reading, *history; /* the latest of each; or NULL */
-    double reading_since;                  /* on the steady clock */
+    double reading_since;             /* on the steady clock */
     struct arena arena;
     struct load load;    /* the last that could be read, in the arena */
     char *metrics;       /* the collector's, malloc'ed; or NULL */

@@ -101,8 +101,9 @@ static scast_status open_targets(struct service_config *config, scast_error *err
         unleased += config->measured[t].unleased;
     }
     for (size_t t = 0; t < policy->target_count; t++) {
-        bool is_closed = policy->targets[t].state != TARGET_UP ||
-                         (config->measured[t].health >= HEALTH_FULL && 2 * closed <= config->up_count);
+        bool is_closed =
+            policy->targets[t].state != TARGET_UP ||
+            (config->measured[t].health >= HEALTH_FULL && 2 * closed <= config->up_count);
         servers[t] = is_closed ? CLOSED_TARGET : policy->targets[t].server;
         is_crowded[t] = !is_closed && config->measured[t].unleased >
                                           unleased / (double)config->up_count + CROWDED_MARGIN;
@@ -325,8 +326,8 @@ scast_status lease_read(struct lease *out, struct arena *arena, json_t *json, sc
     json_int_t id;
     json_int_t user;
     int count;
-    if (json_unpack(json, "{s:I, s:I, s:s, s:i, s:F}", "lease", &id, "user", &user, "job", &out->job,
-                    "count", &count, "load", &out->load) != 0 ||
+    if (json_unpack(json, "{s:I, s:I, s:s, s:i, s:F}", "lease", &id, "user", &user, "job",
+                    &out->job, "count", &count, "load", &out->load) != 0 ||
         id < 1 || count < 1 || out->load < 0 || out->load > 1 || !text_is_printable(out->job))
         return FAIL(err, SCAST_EIO, "the service's answer has a damaged lease");
     out->id = (uint64_t)id;

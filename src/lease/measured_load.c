@@ -46,7 +46,8 @@ scast_status targets_of_load(struct policy *policy, struct arena *arena, const s
         policy->target_count++;
     }
     keyset_free(&servers);
-    for (const struct policy_target *c = policy->closed; c < policy->closed + policy->closed_count; c++) {
+    for (const struct policy_target *c = policy->closed; c < policy->closed + policy->closed_count;
+         c++) {
         size_t t = policy_find_target(policy, c->id);
         if (t != SIZE_MAX && c->state > policy->targets[t].state)
             policy->targets[t].state = c->state;
@@ -152,7 +153,8 @@ static void explain(struct explanation *e, const struct lease_table *table)
     double share = sum > 0 ? smaller(e->unplaced_sum / sum, 1) : 0;
     for (size_t t = 0; t < e->policy->target_count; t++) {
         double load = larger(e->targets[t].unleased, 0);
-        e->targets[t].unleased = smaller(load - smaller(load * share, e->unplaced_load), MAX_UNLEASED);
+        e->targets[t].unleased =
+            smaller(load - smaller(load * share, e->unplaced_load), MAX_UNLEASED);
     }
 }
 

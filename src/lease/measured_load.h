@@ -3,7 +3,8 @@
 
 #include "lease/lease_table.h"
 
-/* Gives a policy that names no targets those of the load, which may be NULL. They live in `arena`. */
+/* Gives a policy that names no targets those of the load, which may be NULL. They live in `arena`.
+ */
 scast_status targets_of_load(struct policy *policy, struct arena *arena, const struct load *load,
                              scast_error *err);
 

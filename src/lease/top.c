@@ -54,8 +54,8 @@ static int compare_by_target(const void *left, const void *right)
 {
     const struct job_use *a = left;
     const struct job_use *b = right;
-    int order = a->target != b->target ? descending(b->target, a->target)
-                                       : descending(a->mib_s, b->mib_s);
+    int order =
+        a->target != b->target ? descending(b->target, a->target) : descending(a->mib_s, b->mib_s);
     return order ? order : compare_jobs(a, b);
 }
 
@@ -166,7 +166,8 @@ static scast_status weigh_targets(struct top *top, scast_error *err)
     TRY_MEMORY(top->weights, err);
     for (size_t t = 0; t < q->load->target_count && !q->job; t++)
         top->weights[t] = both_operations(q->load->targets[t].mib_s);
-    for (const struct job_use *u = top->visible.uses; u < top->visible.uses + top->visible.count; u++)
+    for (const struct job_use *u = top->visible.uses; u < top->visible.uses + top->visible.count;
+         u++)
         if (is_asked(top, u->job) && !u->lease && u->target != NO_TARGET)
             top->weights[u->target] += u->mib_s;
     if (q->job && sum_of_weights(top) == 0)
@@ -254,9 +255,10 @@ static scast_status build(json_t **out, struct top *top, scast_error *err)
         else
             json_decref(target);
     }
-    *out = json_pack("{s:s, s:o, s:b, s:b, s:b, s:o, s:o, s:o}", "time", time_shown(q->load->time).text,
-                     "span_s", json_figure(q->load->seconds), "stale", load_is_stale(q->load, q->now),
-                     "sees_all", q->sees_all, "knows_jobs", q->load->job_count > 0, "asked_job", json_text(q->job), "targets", targets,
+    *out = json_pack("{s:s, s:o, s:b, s:b, s:b, s:o, s:o, s:o}", "time",
+                     time_shown(q->load->time).text, "span_s", json_figure(q->load->seconds),
+                     "stale", load_is_stale(q->load, q->now), "sees_all", q->sees_all, "knows_jobs",
+                     q->load->job_count > 0, "asked_job", json_text(q->job), "targets", targets,
                      "jobs", jobs);
     return *out ? SCAST_OK : FAIL_MEMORY(err);
 }

@@ -36,7 +36,8 @@ static void add_measured(struct visible_load *v, const struct top_question *q,
 static bool are_leases_measured(const struct top_question *q, const struct job_index *index)
 {
     for (size_t i = 0; i < q->lease_count; i++) {
-        size_t j = may_see(q, q->leases[i].user) ? job_index_first(index, q->leases[i].job) : NO_ENTRY;
+        size_t j =
+            may_see(q, q->leases[i].user) ? job_index_first(index, q->leases[i].job) : NO_ENTRY;
         for (; j != NO_ENTRY; j = index->next[j])
             if (may_see(q, q->load->jobs[j].user))
                 return true;

@@ -6,7 +6,7 @@
 
 struct top_question {
     const struct load *load;
-    double now; /* since 1970 */
+    double now;                 /* since 1970 */
     const struct lease *leases; /* by rising id */
     size_t lease_count;
     bool knows_leases; /* so that what they do not explain has none */

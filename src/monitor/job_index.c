@@ -24,7 +24,8 @@ bool job_index_build(struct job_index *out, struct arena *arena, const struct lo
     qsort((void *)sorted, count, sizeof(const struct job_load *), compare_entries);
     for (size_t i = 0; i < count; i++) {
         bool goes_on = i + 1 < count && strcmp(sorted[i]->job_id, sorted[i + 1]->job_id) == 0;
-        out->next[sorted[i] - load->jobs] = goes_on ? (size_t)(sorted[i + 1] - load->jobs) : NO_ENTRY;
+        out->next[sorted[i] - load->jobs] =
+            goes_on ? (size_t)(sorted[i + 1] - load->jobs) : NO_ENTRY;
     }
     return true;
 }

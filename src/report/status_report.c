@@ -47,7 +47,8 @@ static void write_summary(struct buffer *buffer, const json_t *status)
     if (error && text_is_printable(error))
         buffer_paragraph(buffer, 0, "The last reload failed, so an older policy is in force: %s",
                          error);
-    if (*text_at(status, "monitor_error").text && text_is_printable(json_text_at(status, "monitor_error")))
+    if (*text_at(status, "monitor_error").text &&
+        text_is_printable(json_text_at(status, "monitor_error")))
         buffer_paragraph(buffer, 0, "Monitoring fails, so the service goes by its leases: %s",
                          json_text_at(status, "monitor_error"));
     if (number_at(status, "failed_writes") > 0)

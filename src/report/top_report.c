@@ -70,7 +70,8 @@ static void write_target(struct buffer *buffer, const json_t *target)
         if (json_number_at(row, "mib_s") > 0 &&
             (written < JOBS_IN_A_LINE || !has_text(row, "kind", "job")))
             buffer_add(buffer, "%s%s %s%s", written++ ? ", " : "", name_of(row).text,
-                       has_text(row, "basis", "predicted") ? "~" : "", figure_at(row, "mib_s").text);
+                       has_text(row, "basis", "predicted") ? "~" : "",
+                       figure_at(row, "mib_s").text);
     }
     buffer_add(buffer, "\n");
 }
@@ -138,7 +139,8 @@ static void write_text(struct buffer *buffer, const json_t *top)
     if (*json_text_at(top, "asked_job"))
         buffer_add(buffer, "The targets of job %s. ", text_at(top, "asked_job").text);
     buffer_add(buffer, "MiB/s, measured over the %s up to %s%s\n\n",
-               duration_shown(fmax(json_number_at(top, "span_s"), 0)).text, text_at(top, "time").text,
+               duration_shown(fmax(json_number_at(top, "span_s"), 0)).text,
+               text_at(top, "time").text,
                json_is_true(json_object_get(top, "stale")) ? " (stale)" : "");
     write_targets(buffer, json_object_get(top, "targets"));
     write_jobs(buffer, top);

@@ -13,7 +13,7 @@ struct policy {
     struct policy_target {
         uint32_t id, server;
         enum target_state state;
-    } * targets;  /* by their ids */
+    } * targets; /* by their ids */
     /* A section with monitoring need name no targets. It may still close some, which are these. */
     size_t closed_count;
     struct policy_target *closed;
