@@ -57,7 +57,7 @@ scast_status targets_of_load(struct policy *policy, struct arena *arena, const s
 
 /* Takes off the measured load what the leases already stand for. All amounts are shares of a
  * target's capacity, as a lease's load is. */
-struct explanation {
+struct matching {
     const struct policy *policy;
     const struct load *load;
     struct measured_target *targets;
@@ -68,13 +68,13 @@ struct explanation {
     double unplaced_load, unplaced_sum; /* of leases with unknown targets: on one, and on all */
 };
 
-static size_t place_of_entry(const struct explanation *e, size_t entry)
+static size_t place_of_entry(const struct matching *e, size_t entry)
 {
     uint32_t target = e->load->jobs[entry].target;
     return target == NO_TARGET ? SIZE_MAX : e->places[target];
 }
 
-static void allow(struct explanation *e, const struct lease *lease, size_t first, double load)
+static void allow(struct matching *e, const struct lease *lease, size_t first, double load)
 {
     for (size_t i = 0; lease->booking.targets && i < lease->booking.count; i++) {
         size_t t = policy_find_target(e->policy, lease->booking.targets[i]);
@@ -88,7 +88,7 @@ static void allow(struct explanation *e, const struct lease *lease, size_t first
 
 /* A lease explains no more than it books. So what a job does beyond its prediction counts, and
  * nobody can hide a job's load by claiming its id. One that has ended explains all that it did. */
-static void explain_by_id(struct explanation *e, const struct lease *lease, size_t first)
+static void explain_by_id(struct matching *e, const struct lease *lease, size_t first)
 {
     double load = lease->ended > 0 ? 1 : lease->load;
     double left = load * lease->booking.count;
@@ -108,7 +108,7 @@ static void explain_by_id(struct explanation *e, const struct lease *lease, size
 }
 
 /* Only for the part of the span in which it was out, so a new lease explains nothing. */
-static void explain_by_amount(struct explanation *e, const struct lease *lease)
+static void explain_by_amount(struct matching *e, const struct lease *lease)
 {
     const struct load *l = e->load;
     double end = lease->ended > 0 ? smaller(lease->ended, l->time) : l->time;
@@ -132,7 +132,7 @@ static const struct lease *lease_at(const struct lease_table *table, size_t i)
     return i < table->count ? &table->leases[i] : &table->ended[i - table->count];
 }
 
-static void explain(struct explanation *e, const struct lease_table *table)
+static void explain(struct matching *e, const struct lease_table *table)
 {
     /* Where the source uses the leases' ids, a job that it does not list is idle. */
     size_t count = table->count + table->ended_count;
@@ -170,7 +170,7 @@ scast_status measure_targets(struct service_config *config, const struct lease_t
         config->measured[t].mib_s = NAN;
     if (!table->is_load_fresh)
         return SCAST_OK;
-    struct explanation e = {.policy = policy,
+    struct matching e = {.policy = policy,
                             .load = load,
                             .targets = config->measured,
                             .places = ARENA_NEW(arena, size_t, load->target_count),

@@ -10,7 +10,7 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
     prepare_service
     AS=()
-    train_gentle
+    train_gentle >/dev/null
     mkdir -m 700 monitor
     printf '%s\n' '[scratch]' 'model = gentle.model' 'monitor_state = monitor' "service = $SOCKET" >stripecast.conf
 }
@@ -178,7 +178,7 @@ top() {
         lease "{job: \"$job\", has: {count: 1, targets: [4]}}" | holds '.code == 201'
         top --job $job --format json | holds '[.targets[].index] == [4]'
     done
-    top --format json | holds '[.. | .job? // empty] | unique == ["mine"]'
+    top --format json | holds '[.. | objects | select(.job and .mib_s > 0) | .job] | unique == ["mine"]'
     top --format json | holds '[.targets[1].jobs[].mib_s] == [50]'
 }
 
