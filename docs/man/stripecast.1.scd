@@ -95,6 +95,9 @@ which a file is spread.
 
 ## Learning from production
 
+*monitor top*
+	Show who is loading which target, and who is in a job's way.
+
 *monitor export*
 	Print the finished runs as a table, for *monitor replay* and *train*.
 

@@ -100,7 +100,7 @@ service reads the other keys, so test them with *stripecastd --check*.
 
 *targets* = _LIST_ [on _SERVER_]
 	The decimal indexes of the OSTs to share, such as 0-3, 8. The service requires this
-	key, because it does not query the file system. Repeat it for each server
+	key unless the section has *monitor_state*. Repeat it for each server
 	(OSS), so that jobs are spread over the servers.
 	*stripecast doctor* _DIR_ *--format json* lists the targets.
 

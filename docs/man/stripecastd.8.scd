@@ -20,7 +20,12 @@ A job outside the model's range is booked like any other. If no gain is likely,
 it keeps its layout, and the lease records that. If the section names no model,
 the service goes by rule.
 
-The service knows only the jobs that hold leases. While a user holds a lease on
+If the section has *monitor_state*, the service also goes by the load that
+*stripecast monitor collect* measures, and avoids targets that are down, full or
+slow. Without that, or while monitoring fails, it knows only the jobs that hold
+leases.
+
+While a user holds a lease on
 a directory, their other jobs in that directory get the same layout, even past
 the quota.
 
@@ -30,7 +35,7 @@ A running job that has no lease, for that or any other reason, asks again until
 it has one.
 
 It runs in the foreground, needs no privileges, and opens only its
-configuration, its model and its state directory. Its policy is one section of
+configuration, its model, its state directory and the collector's. Its policy is one section of
 *stripecast.conf*(5). A systemd unit is installed with it.
 
 # OPTIONS
@@ -80,7 +85,7 @@ _leases.sqlite_
 
 _audit.jsonl_
 	One JSON line for each start, grant, shadow, refuse, book, correct, release,
-	expire and reload event. A book is a lease for a job that already runs. To
+	expire, reload and monitoring event. A book is a lease for a job that already runs. To
 	rotate the log, move it away and send SIGHUP. If it cannot be written, leases
 	are still granted, and the status and metrics count the failures.
 

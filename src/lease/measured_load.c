@@ -171,11 +171,11 @@ scast_status measure_targets(struct service_config *config, const struct lease_t
     if (!table->is_load_fresh)
         return SCAST_OK;
     struct matching e = {.policy = policy,
-                            .load = load,
-                            .targets = config->measured,
-                            .places = ARENA_NEW(arena, size_t, load->target_count),
-                            .entries = ARENA_NEW(arena, double, load->job_count),
-                            .allowed = ARENA_NEW(arena, double, policy->target_count)};
+                         .load = load,
+                         .targets = config->measured,
+                         .places = ARENA_NEW(arena, size_t, load->target_count),
+                         .entries = ARENA_NEW(arena, double, load->job_count),
+                         .allowed = ARENA_NEW(arena, double, policy->target_count)};
     TRY_MEMORY(e.places && e.entries && e.allowed && job_index_build(&e.jobs, arena, load), err);
 
     /* A target that was never pressed has a low peak, so all are taken to match the best. */
