@@ -8,10 +8,11 @@ import forecast
 import learners
 import limits
 import logs
+import replay
 import sharing
 import study
 
-PARTS = (learners, commands, logs, campaigns, study, forecast, sharing, limits)
+PARTS = (learners, commands, logs, campaigns, study, forecast, sharing, replay, limits)
 
 
 def main() -> None:

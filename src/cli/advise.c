@@ -2,7 +2,6 @@
  * describe. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include <stripecast/stripecast.h>
 
@@ -53,26 +52,6 @@ static const struct option_row OWN_OPTIONS[] = {
            "markdown is a reply to the job's owner", .preset = "text"),
     {0}};
 
-static scast_status check_page(const char *log, scast_error *err)
-{
-    TRY(check_writable(context, options.page, "-o", &log, 1, err));
-    struct stat status;
-    if (stat(options.page, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
-        return SCAST_OK;
-    struct infile file;
-    char start[512];
-    size_t size = 0;
-    scast_status result =
-        infile_open(&file, strcmp(options.page, "-") == 0 ? "./-" : options.page, SIZE_MAX, err);
-    if (result == SCAST_OK)
-        result = infile_read(&file, start, &size, sizeof start, err);
-    if (infile_close(&file, NULL, result) != SCAST_OK || !html_is_our_page(start, size))
-        return FAIL(err, SCAST_EINPUT,
-                    "-o would overwrite %s, which is no page of stripecast's; choose another name",
-                    shown(options.page).text);
-    return SCAST_OK;
-}
-
 static scast_status save_page(const struct log_advice *advice, scast_error *err)
 {
     struct buffer html = {0};
@@ -87,7 +66,7 @@ static scast_status advise_on_log(const char *path, scast_error *err)
     const struct schema *schema;
     struct log_advice advice;
     if (options.page)
-        TRY(check_page(path, err));
+        TRY(check_page_output(context, options.page, path, err));
     options.flags.keeps_heat = options.page != NULL;
     TRY(advisors_load(&work.advisors, &options.site, options.directory, &options.flags.job,
                       ANY_MODELS_OR_RULE, err));

@@ -1,9 +1,11 @@
 #include "cli/command.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/parallel.h"
+#include "output/html.h"
 
 #define AT(field) offsetof(struct context, field)
 
@@ -64,6 +66,26 @@ scast_status check_output(const struct context *context, const char *path, const
 {
     return path ? check_writable(context, path, "-o", NULL, 0, err)
                 : FAIL(err, SCAST_EINVAL, "name the %s to write with -o %s", what, example);
+}
+
+scast_status check_page_output(const struct context *context, const char *path, const char *input,
+                               scast_error *err)
+{
+    TRY(check_writable(context, path, "-o", &input, 1, err));
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return SCAST_OK;
+    struct infile file;
+    char start[512];
+    size_t size = 0;
+    scast_status result = infile_open(&file, strcmp(path, "-") == 0 ? "./-" : path, SIZE_MAX, err);
+    if (result == SCAST_OK)
+        result = infile_read(&file, start, &size, sizeof start, err);
+    if (infile_close(&file, NULL, result) != SCAST_OK || !html_is_our_page(start, size))
+        return FAIL(err, SCAST_EINPUT,
+                    "-o would overwrite %s, which is no page of stripecast's; choose another name",
+                    shown(path).text);
+    return SCAST_OK;
 }
 
 scast_status save_buffer(struct buffer *buffer, const char *path, scast_error *err)

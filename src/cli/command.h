@@ -64,5 +64,9 @@ scast_status check_writable(const struct context *context, const char *path, con
 scast_status check_output(const struct context *context, const char *path, const char *what,
                           const char *example, scast_error *err);
 
+/* The same for a page, which replaces no file but one of our pages. `input` may be NULL. */
+scast_status check_page_output(const struct context *context, const char *path, const char *input,
+                               scast_error *err);
+
 /* Frees the buffer. */
 scast_status save_buffer(struct buffer *buffer, const char *path, scast_error *err);

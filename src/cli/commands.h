@@ -11,6 +11,7 @@ extern const struct command DOCTOR_COMMAND, CALIBRATE_COMMAND, TRAIN_COMMAND, AD
     FORECAST_IMPORT_COMMAND, FORECAST_TRAIN_COMMAND, FORECAST_EVALUATE_COMMAND,
     FORECAST_PREDICT_COMMAND, FORECAST_TUNE_COMMAND;
 extern const struct command MONITOR_READ_COMMAND;
+extern const struct command MONITOR_REPLAY_COMMAND;
 
 /* The commands of stripecast-monitor, in src/collector. Each begins its definition with one of
  * these, and stripecast lists it with IN_MONITOR_PROGRAM. */

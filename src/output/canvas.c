@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static double transformed(enum scale scale, double value)
 {
@@ -65,6 +66,54 @@ static void tick_by_powers(struct fitted_axis *fitted)
         }
 }
 
+static const double DAY = 86400, MONTH = 30.44 * 86400;
+
+static struct tm calendar_of(double time)
+{
+    struct tm parts = {0};
+    gmtime_r(&(time_t){(time_t)smaller(larger(time, 0), 1e11)}, &parts);
+    return parts;
+}
+
+static void tick_times(struct fitted_axis *fitted)
+{
+    const double steps[] = {5,    15,    30,    60,    120, 300,     900,     1800,    3600,
+                            7200, 10800, 21600, 43200, DAY, 2 * DAY, 4 * DAY, 7 * DAY, 14 * DAY};
+    fitted->high = larger(fitted->high, fitted->low + 10);
+    double least = (fitted->high - fitted->low) / 5;
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        if (steps[i] < least)
+            continue;
+        fitted->time_step = steps[i];
+        for (long n = lround(ceil(fitted->low / steps[i])); (double)n * steps[i] <= fitted->high;
+             n++)
+            add_tick(fitted, (double)n * steps[i]);
+        return;
+    }
+    int months = (int)smaller(ceil(least / MONTH), 12000);
+    fitted->time_step = months * MONTH;
+    struct tm first = calendar_of(fitted->low);
+    for (int n = 0; n < MAX_TICKS; n++) {
+        double time = (double)timegm(&(struct tm){
+            .tm_year = first.tm_year, .tm_mon = first.tm_mon + 1 + n * months, .tm_mday = 1});
+        if (time <= fitted->high)
+            add_tick(fitted, time);
+    }
+}
+
+static struct phrase time_tick_shown(double step, double time)
+{
+    static const char MONTHS[][4] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun",
+                                     "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
+    struct tm t = calendar_of(time);
+    if (step >= MONTH)
+        return phrase_of("%s '%02d", MONTHS[t.tm_mon], t.tm_year % 100);
+    if (fmod(time, DAY) == 0)
+        return phrase_of("%d %s", t.tm_mday, MONTHS[t.tm_mon]);
+    return step >= 60 ? phrase_of("%02d:%02d", t.tm_hour, t.tm_min)
+                      : phrase_of("%02d:%02d:%02d", t.tm_hour, t.tm_min, t.tm_sec);
+}
+
 /* Puts a tick at each count in the data, unless its label would touch the one before. */
 static void tick_counts(struct fitted_axis *fitted, const struct chart *chart)
 {
@@ -124,6 +173,8 @@ struct fitted_axis axis_fit(const struct chart *chart, bool of_x, double start, 
     }
     if (axis->scale == SCALE_COUNTS)
         tick_counts(&fitted, chart);
+    else if (axis->scale == SCALE_TIME)
+        tick_times(&fitted);
     else if (axis->scale == SCALE_LOG)
         tick_by_powers(&fitted);
     else
@@ -133,6 +184,8 @@ struct fitted_axis axis_fit(const struct chart *chart, bool of_x, double start, 
 
 struct phrase axis_tick_shown(const struct fitted_axis *fitted, double value)
 {
+    if (fitted->scale == SCALE_TIME)
+        return time_tick_shown(fitted->time_step, value);
     if (fitted->scale == SCALE_PERCENT)
         return phrase_of("%.4g%%", 100 * value + 0.0);
     if (fitted->scale != SCALE_COUNTS && fabs(value) >= 1e4 && fabs(value) < 1e9)

@@ -17,6 +17,7 @@ struct fitted_axis {
     enum scale scale;
     double low, high;  /* after the scale's transformation */
     double start, end; /* the pixels of low and high */
+    double time_step;  /* between the ticks of SCALE_TIME */
     size_t tick_count;
     double ticks[MAX_TICKS];
 };

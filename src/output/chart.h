@@ -11,6 +11,7 @@ enum scale {
     SCALE_PERCENT, /* linear, with shares shown as percentages */
     SCALE_LOG,
     SCALE_COUNTS, /* logarithmic, with a tick at each count in the data */
+    SCALE_TIME,   /* seconds since 1970, shown in UTC; only for x */
 };
 
 enum mark {

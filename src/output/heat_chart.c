@@ -35,9 +35,9 @@ static void draw_shade(struct buffer *buffer, const struct heat_grid *grid,
                 end++;
             if (end > first)
                 buffer_add(buffer, "M%.1f %.1fH%.1fV%.1fH%.1fz",
-                           axis_pixel(x, (double)first * grid->column_width), bottom,
-                           axis_pixel(x, (double)end * grid->column_width), top,
-                           axis_pixel(x, (double)first * grid->column_width));
+                           axis_pixel(x, grid->start + (double)first * grid->column_width), bottom,
+                           axis_pixel(x, grid->start + (double)end * grid->column_width), top,
+                           axis_pixel(x, grid->start + (double)first * grid->column_width));
         }
     }
     buffer_add(buffer, "\"/>");
@@ -79,8 +79,13 @@ void draw_heat(struct buffer *buffer, struct chart *chart, const struct heat_gri
         peak = larger(peak, grid->cells[i]);
     peak = peak > 0 ? exp2(ceil(log2(peak))) : 0; /* for a round legend */
     chart_series(chart, NULL, MARK_SPECKS, BLUE);
+    if (chart->x.scale == SCALE_TIME) {
+        chart->x.low = grid->start;
+        chart->x.high = grid->start + grid->column_width;
+    }
     if (peak > 0 && isfinite(peak) && grid->last_row_end > 0)
-        chart_add_point(chart, (double)grid->columns * grid->column_width, 0); /* for the axis */
+        chart_add_point(chart, grid->start + (double)grid->columns * grid->column_width,
+                        0); /* for the axis */
     if (!canvas_begin(buffer, chart, HEIGHT))
         return;
     struct fitted_axis x = axis_fit(chart, true, LEFT, RIGHT);

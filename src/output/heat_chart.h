@@ -3,11 +3,11 @@
 
 #include "output/chart.h"
 
-/* Both axes start at 0, and the first row is at the bottom. */
+/* The first row is at the bottom. `start` is 0 unless the columns are on a SCALE_TIME. */
 struct heat_grid {
     size_t rows, columns;
     const double *cells; /* row by row; one that is 0 stays blank */
-    double column_width;
+    double start, column_width;
     size_t row_height,
         last_row_end; /* the rows stand for whole numbers, and the last may be short */
     struct phrase (*value_shown)(double value);

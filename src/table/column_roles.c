@@ -180,12 +180,58 @@ static void bind_records(struct table_reader *r)
     }
 }
 
+/* The unused column with the first of these folded titles; or NULL. */
+static struct column *bind_by_title(struct table_reader *r, const char *titles)
+{
+    while (*titles) {
+        struct phrase title = text_next_item(&titles);
+        for (struct column *c = r->columns; c < r->columns + r->sheet.width; c++)
+            if (c->role == NO_ROLE && !c->is_ignored && c->heading.certainty != NAMED_BY_FLAG &&
+                strcmp(folded(c->title).text, title.text) == 0) {
+                c->dismissed = true;
+                c->heading.role = NO_ROLE;
+                return c;
+            }
+    }
+    return NULL;
+}
+
+/* In other tables "targets" is the count. It is here too, unless another column is, or a cell lists
+ * several. */
+static bool targets_are_listed(struct table_reader *r)
+{
+    int at = sheet_find(&r->sheet, "targets");
+    bool are_listed = false;
+    for (const struct column *c = r->columns; c < r->columns + r->sheet.width; c++)
+        are_listed |= c - r->columns != at && c->heading.role == ROLE_TARGETS;
+    while (at >= 0 && !are_listed && sheet_next(&r->sheet, NULL) == SCAST_OK &&
+           r->sheet.row->used > 0) {
+        const char *cell = r->sheet.row->cells[at];
+        const char *mark = strpbrk(cell, TARGET_LIST_MARKS);
+        are_listed = mark && mark > cell && is_digit(*cell);
+    }
+    sheet_rewind(&r->sheet);
+    return are_listed;
+}
+
+static void bind_names_and_targets(struct table_reader *r)
+{
+    r->application =
+        bind_by_title(r, "application,app,appname,applicationname,program,executable,exe");
+    r->user = bind_by_title(r, "user,uid,userid,username");
+    r->target_list = bind_by_title(r, "targetlist,ostlist,ostids");
+    if (!r->target_list && targets_are_listed(r))
+        r->target_list = bind_by_title(r, "targets");
+}
+
 static void bind_count_and_result(struct table_reader *r)
 {
+    if (r->is_of_production)
+        bind_names_and_targets(r);
     bind_role(r, ROLE_TARGETS);
     r->count_role =
         is_supplied(r, ROLE_IO_NODES) && !r->of_role[ROLE_TARGETS] ? ROLE_IO_NODES : ROLE_TARGETS;
-    if (!is_supplied(r, r->count_role))
+    if (!is_supplied(r, r->count_role) && !r->is_of_production)
         table_problem(r,
                       "no column gives the count; the columns are: %s. Name it with --column "
                       "ost_number=NAME or --column io_nodes=NAME, or give the whole file one with "
@@ -211,6 +257,11 @@ static void bind_count_and_result(struct table_reader *r)
         r->preset[FEATURE_OPERATION] = "write";
     bind_status(r);
     bind_records(r);
+    if (r->is_of_production && r->time_count == 0)
+        table_problem(r,
+                      "no column says when each run ended; the columns are: %s. Name it with "
+                      "--column time=NAME",
+                      list_headings(r).text);
 }
 
 /* A flag may be meant for another of several files, so it is no error while the role is filled. */

@@ -2,6 +2,7 @@
  *
  *   sources         finds the files and decodes them; ior_table makes a table of IOR's output
  *   sheet           finds the separator and the header, and gives rows of cells
+ *   table_rows      makes the passes, for runs, patterns (pattern_table) and finished_table
  *   column_roles    gives each role its column, by the flags (table_options) and headings (role)
  *   column_types    makes a first pass, and decides each column's kind, unit and decimal mark
  *   cell_values     turns cells into numbers, in a second pass

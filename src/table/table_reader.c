@@ -94,7 +94,8 @@ static bool is_summary(const struct table_reader *r)
     const struct csv_row *row = r->sheet.row;
     for (size_t i = 0; i < size_min(row->used, r->sheet.width); i++) {
         const struct column *column = &r->columns[i];
-        bool is_free_text = column->role >= STANDARD_FEATURES && column->role < MAX_FEATURES;
+        bool is_free_text = (column->role >= STANDARD_FEATURES && column->role < MAX_FEATURES) ||
+                            column == r->application || column == r->user;
         if (!is_letter(*row->cells[i]) || is_free_text || column->has_value_rules ||
             (column->role < STANDARD_FEATURES && i > 0 &&
              r->schema->features[column->role].kind == KIND_CATEGORY))

@@ -8,6 +8,9 @@
 
 enum { FEW_VALUES = 64, MAX_WATCHED = 32, MAX_STAMP_COLUMNS = 4, ALL_TARGETS = -1 };
 
+/* Between the indices of a run's targets. */
+#define TARGET_LIST_MARKS "+,;| "
+
 /* What the first pass saw in a column. */
 struct column_stats {
     struct keyset texts; /* of NAME_SIZE bytes; complete unless `many` */
@@ -44,10 +47,11 @@ struct table_reader {
     const struct rules *rules;
     const struct notes *notes;
     struct schema *schema;
-    bool has_results;    /* false for a list of patterns */
-    bool wants_reads;    /* from a table that has a result column for each operation */
-    bool *kind_is_known; /* for each feature; NULL if all are */
-    const char *path;    /* NULL for the table that is made of IOR output */
+    bool has_results;      /* false for a list of patterns */
+    bool is_of_production; /* finished runs, which have names, and may have no count */
+    bool wants_reads;      /* from a table that has a result column for each operation */
+    bool *kind_is_known;   /* for each feature; NULL if all are */
+    const char *path;      /* NULL for the table that is made of IOR output */
 
     struct arena arena;
     struct sheet sheet;
@@ -61,8 +65,9 @@ struct table_reader {
     const struct column *cached;  /* marks results that a cache served; or NULL */
     const struct column *units;   /* has the unit of each result; or NULL */
     const struct column *planned; /* has the totaldata that was asked for; or NULL */
-    const struct column *times[MAX_STAMP_COLUMNS];  /* may say when a run was made */
-    const struct column *labels[MAX_STAMP_COLUMNS]; /* number the repetitions or jobs */
+    const struct column *application, *user, *target_list; /* of finished runs; or NULL */
+    const struct column *times[MAX_STAMP_COLUMNS];         /* may say when a run was made */
+    const struct column *labels[MAX_STAMP_COLUMNS];        /* number the repetitions or jobs */
     size_t time_count, label_count;
     struct date_order date_order;
     bool status_is_exit_code, has_both_operations, operation_is_assumed, has_summary_labels;

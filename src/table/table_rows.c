@@ -1,0 +1,227 @@
+#include "table/table_rows.h"
+
+#include <string.h>
+
+#include "table/cell_values.h"
+#include "table/column_roles.h"
+#include "table/column_types.h"
+#include "table/sources.h"
+#include "table/totals.h"
+
+enum { ROWS_WATCHED = 100000 };
+
+static const char BOOKKEEPING[] =
+    "rep reps repeat repetition replicate iter iteration run runid runno trial sample round seed "
+    "index idx id n no unnamed0 x job jobid slurmjobid host hostname user day month year "
+    "note notes comment comments status file test planned countfrom complete iorversion";
+
+const char *table_origin_text(const struct table_reader *r, enum origin_part part)
+{
+    size_t role = ROLE_FILESYSTEM + part;
+    const char *text = r->of_role[role] ? cell_text(r, r->of_role[role]) : NULL;
+    return r->preset[role] && (!text || !*text) ? r->preset[role] : text;
+}
+
+/* Picks the unused columns that look like settings. If one differs among runs that are taken for
+ * repeats, their median mixes different things. */
+static void choose_watched(struct table_reader *r)
+{
+    r->groups.key_size = 3 * sizeof(uint64_t);
+    for (struct column *c = r->columns; c < r->columns + r->sheet.width; c++) {
+        struct phrase name = folded(c->title);
+        c->pairs.key_size = 2 * sizeof(uint32_t);
+        if (c->role == NO_ROLE && !c->dismissed && !role_is_result(c->heading.role) &&
+            name.text[0] && !word_in(name.text, BOOKKEEPING) && !c->stats.many &&
+            c->stats.texts.count > 1 && r->watched_count < MAX_WATCHED)
+            r->watched[r->watched_count++] = c;
+    }
+}
+
+scast_status table_watch_run(struct table_reader *r, uint64_t pattern, struct striping striping,
+                             scast_error *err)
+{
+    if (r->watched_count == 0 || r->rows > ROWS_WATCHED)
+        return SCAST_OK;
+    uint64_t group[3] = {pattern, striping.count, striping.stripe_size};
+    uint32_t pair[2];
+    TRY_MEMORY(keyset_add(&r->groups, group, &pair[0]), err);
+    for (size_t s = 0; s < r->watched_count; s++) {
+        struct column *column = r->watched[s];
+        uint32_t number;
+        pair[1] = column_text_index(&column->stats, cell_text(r, column));
+        TRY_MEMORY(keyset_add(&column->pairs, pair, &number), err);
+    }
+    return SCAST_OK;
+}
+
+static void report_unused(const struct table_reader *r)
+{
+    char names[512] = "";
+    size_t count = 0;
+    for (const struct column *c = r->columns; c < r->columns + r->sheet.width; c++) {
+        if (c->role != NO_ROLE || c->dismissed || !*c->title)
+            continue;
+        struct phrase name = shown(c->title);
+        /* A setting's values come up again and again; a measurement's do not. */
+        if (c->stats.texts.count <= r->rows / 2 && c->pairs.count > r->groups.count) {
+            struct phrase word = shown_as_argument(name.text);
+            note(r->notes, NOTE_WARNING,
+                 "%s: column '%s' is ignored, but it looks like a setting, and differs among runs "
+                 "that are taken for repeats. Learn from it with --feature %s, choose one value "
+                 "with --only %s=VALUE, or confirm with --ignore %s",
+                 r->name.text, name.text, word.text, word.text, word.text);
+        } else {
+            text_list(names, sizeof names, name.text);
+            count++;
+        }
+    }
+    if (count > 0 && r->path)
+        note(r->notes, NOTE_NOTICE, "%s: ignored column%s: %s", r->name.text, plural(count), names);
+}
+
+/* Whether the file's name, or the title above its header, has the word "read". */
+static bool mentions_reads(const struct table_reader *r, const char *text)
+{
+    bool found = text_has_word(file_base_name(r->name.text), "read reads");
+    for (struct csv_cursor c = {text, 1}; c.line < r->sheet.header_line; csv_skip_line(&c))
+        found |=
+            text_has_word(phrase_of("%.*s", (int)strcspn(c.at, "\n"), c.at).text, "read reads");
+    return found;
+}
+
+/* Tells the user what was assumed, renamed or left out in one file. */
+static void report_file(const struct table_reader *r, const char *text)
+{
+    if (r->operation_is_assumed && mentions_reads(r, text))
+        note(r->notes, NOTE_WARNING,
+             "%s: its name or title speaks of reads, but with no operation column its runs count "
+             "as writes; say which with --set operation=read or write",
+             r->name.text);
+    char renamed[512] = "";
+    for (size_t role = 0; role < ROLE_COUNT; role++) {
+        const struct column *column = r->of_role[role];
+        if (column && column->heading.certainty < OWN_NAME)
+            text_list(renamed, sizeof renamed,
+                      phrase_of("'%s' as %s", column->name.text, role_name(role, r->schema)).text);
+    }
+    if (*renamed)
+        note(r->notes, NOTE_NOTICE, "%s: read %s", r->name.text, renamed);
+    report_unused(r);
+    if (r->failed_rows > 0)
+        note(r->notes, NOTE_WARNING,
+             "%s: %s %zu failed run%s, with an empty, NA or zero result%s (first on line %zu)",
+             r->name.text, r->is_of_production ? "learned nothing from" : "left out",
+             r->failed_rows, plural(r->failed_rows), r->status ? " or a failed status" : "",
+             r->first_failed_line);
+    if (date_order_is_open(&r->date_order))
+        note(r->notes, NOTE_WARNING,
+             "%s: its dates do not show whether the day or the month comes first, so runs from "
+             "before an upgrade cannot be told from later ones; write them as 2026-03-01",
+             r->name.text);
+    if (r->remark_rows > 0)
+        note(r->notes, NOTE_WARNING,
+             "%s: left out %zu line%s of plain text or totals (first on line %zu)", r->name.text,
+             r->remark_rows, plural(r->remark_rows), r->first_remark_line);
+    if (r->filtered_rows > 0)
+        note(r->notes, NOTE_NOTICE, "%s: --only left out %zu row%s", r->name.text, r->filtered_rows,
+             plural(r->filtered_rows));
+}
+
+/* A cell that makes no sense counts as empty here. It is reported when the runs are read. */
+static struct row_numbers read_numbers(struct pattern *pattern, struct table_reader *r)
+{
+    struct row_numbers row = {.pattern = table_read_pattern(pattern, r, NULL) == SCAST_OK ? pattern
+                                                                                          : NULL};
+    if (table_read_value(&row.count, r, r->count_role, NULL) != SCAST_OK)
+        row.count = NAN;
+    if (r->row_has_failed || table_read_value(&row.result, r, r->result_role, NULL) != SCAST_OK)
+        row.result = NAN;
+    return row;
+}
+
+/* The line of the first row if it sums up the others, as after sorting by a column; else 0. */
+static size_t find_leading_total(struct table_reader *r)
+{
+    struct pattern of_first;
+    struct pattern pattern;
+    struct totals below = {.last = pattern_unknown()};
+    sheet_rewind(&r->sheet);
+    if (!r->has_results || !r->path || !r->of_role[r->count_role] ||
+        table_reader_next(r, NULL) != SCAST_OK || r->sheet.row->used == 0)
+        return 0;
+    size_t line = r->sheet.row->line;
+    size_t headers = r->sheet.headers_passed;
+    struct row_numbers first = read_numbers(&of_first, r);
+    while (totals_may_lead(&below, first) && table_reader_next(r, NULL) == SCAST_OK &&
+           r->sheet.row->used > 0 && r->sheet.headers_passed == headers) {
+        struct row_numbers row = read_numbers(&pattern, r);
+        if (is_known(row.count))
+            totals_add_row(&below, row);
+    }
+    return totals_may_lead(&below, first) && totals_lead(&below, first) ? line : 0;
+}
+
+/* Surveys the columns in a first pass, and gives the rows to `take` in a second. */
+static scast_status read_rows(struct table_reader *r, const char *text, row_taker *take,
+                              void *context, scast_error *err)
+{
+    TRY(sheet_open(&r->sheet, &r->arena, text, r->options, r->rules, r->schema, err));
+    r->columns = ARENA_NEW(&r->arena, struct column, r->sheet.width);
+    TRY_MEMORY(r->columns, err);
+    bool matched;
+    TRY(rules_find_presets(r->preset, &matched, &r->arena, r->rules, r->path, r->schema, err));
+    if (!matched && r->path)
+        note(r->notes, NOTE_WARNING, "%s: --path-pattern does not match it", r->name.text);
+    columns_assign_roles(r);
+    scast_status status = columns_survey(r, err);
+    if (status == SCAST_OK)
+        columns_decide_types(r);
+    /* Problems come first, as a wrong column can be why a row made no sense. */
+    if (r->problem_count == 1)
+        return FAIL(err, SCAST_EINPUT, "%s", r->problems + strlen("\n  - "));
+    if (r->problem_count > 1)
+        return FAIL(err, SCAST_EINPUT, "%zu things need settling:%s", r->problem_count,
+                    r->problems);
+    TRY(status);
+    choose_watched(r);
+    r->leading_total_line = r->is_of_production ? 0 : find_leading_total(r);
+    sheet_rewind(&r->sheet);
+    while ((status = table_reader_next(r, err)) == SCAST_OK && r->sheet.row->used > 0)
+        TRY(take(context, r, err));
+    if (status == SCAST_OK)
+        report_file(r, text);
+    return status;
+}
+
+scast_status table_read_rows(struct table_reader *r, const char *text, row_taker *take,
+                             void *context, scast_error *err)
+{
+    struct table_reader again = *r;
+    again.wants_reads = true;
+    scast_status status = read_rows(r, text, take, context, err);
+    table_reader_free(r);
+    if (status == SCAST_OK && r->has_both_operations)
+        status = read_rows(&again, text, take, context, err);
+    table_reader_free(&again);
+    return status;
+}
+
+scast_status table_read_file(struct table_reader *r, row_taker *take, void *context,
+                             scast_error *err)
+{
+    struct arena arena = {0};
+    struct rules rules;
+    scast_status status = rules_parse(&rules, &arena, r->options, r->schema, err);
+    if (status == SCAST_OK) {
+        struct source source;
+        status = source_load(&source, r->path, r->options->encoding, err);
+        r->name = source.name;
+        r->rules = &rules;
+        if (status == SCAST_OK)
+            status = table_read_rows(r, source.content.bytes, take, context, err);
+        status = source_finish(&source, status, err);
+        r->rules = NULL;
+    }
+    arena_free(&arena);
+    return status;
+}
