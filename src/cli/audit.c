@@ -1,6 +1,5 @@
 /* stripecast audit: a site's applications, ranked by the time that their slow I/O costs. */
 #include <string.h>
-#include <sys/stat.h>
 
 #include "audit/audit.h"
 #include "audit/merge.h"
@@ -152,18 +151,6 @@ static scast_status audit_logs(struct audit_totals *totals, scast_error *err)
     return status;
 }
 
-static scast_status check_page(scast_error *err)
-{
-    const char *page = options.output;
-    TRY(check_writable(context, page, "-o",
-                       (const char *[]){options.site.model, options.flags.sacct}, 2, err));
-    struct stat facts;
-    if (stat(page, &facts) == 0 && S_ISREG(facts.st_mode) && darshan_may_be_at(page))
-        return FAIL(err, SCAST_EINPUT, "-o would overwrite the log %s; choose another name",
-                    shown(page).text);
-    return SCAST_OK;
-}
-
 static scast_status run(scast_error *err)
 {
     const struct command_line *line = &context->line;
@@ -178,7 +165,7 @@ static scast_status run(scast_error *err)
                     "--merge only adds up; give --shard, -m, --ppn, --sacct, --since, --until and "
                     "--user to the shards");
     if (options.output)
-        TRY(check_page(err));
+        TRY(check_page_output(context, options.output, options.site.model, err));
     TRY(options.merge
             ? audit_merge(totals, (const char *const *)line->operands, line->operand_count, err)
             : audit_logs(totals, err));

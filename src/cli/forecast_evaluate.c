@@ -33,6 +33,8 @@ static scast_status run(scast_error *err)
 {
     struct samples samples;
     TRY(load_samples(&samples, context, &options.fit, options.output, err));
+    if (options.output)
+        TRY(check_page_output(context, options.output, NULL, err));
     struct evaluation_options fit = options.evaluation;
     fit.training = options.fit.training;
     fit.progress = (struct progress){.tell = print_progress, .context = context};

@@ -21,6 +21,7 @@ static const struct option_row OWN_OPTIONS[] = {
 static scast_status run(scast_error *err)
 {
     TRY(check_output(context, options.output, "page", "PAGE.html", err));
+    TRY(check_page_output(context, options.output, NULL, err));
     struct study *study;
     TRY(open_study(&study, context, &options.flags, err));
     context->logs_stages = true;

@@ -95,7 +95,7 @@ static scast_status run(scast_error *err)
     o->keeps_applications = options.list != NULL;
     simulation_defaults(o, options.output != NULL);
     if (options.output)
-        TRY(check_output(context, options.output, "page", "sharing.html", err));
+        TRY(check_page_output(context, options.output, NULL, err));
     if (options.list)
         TRY(check_writable(context, options.list, "--list", NULL, 0, err));
     struct curve_set curves;

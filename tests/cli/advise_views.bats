@@ -123,3 +123,15 @@ advise() {
     browse
     holds '.[0].charts > 1' <found.json
 }
+
+@test "no other command's page replaces a file of the user's" {
+    make-log job.darshan file=/scratch/run/f
+    echo mine >notes
+    refused 1 "no page of stripecast's" audit job.darshan -o notes
+    refused 1 "no page of stripecast's" report "$ROOT/examples/cephfs-sweep.csv" -o notes
+    refused 1 "no page of stripecast's" simulate "$ROOT/examples/cephfs-sweep.csv" -o notes
+    refused 1 "no page of stripecast's" forecast evaluate "$ROOT/tests/fixtures/small-trace" --step 0.5 -o notes
+    [[ $(<notes) == mine ]]
+    stripecast audit job.darshan -o page.html
+    stripecast audit job.darshan -o page.html
+}

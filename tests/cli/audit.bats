@@ -171,7 +171,7 @@ same_in_shards() {
     mkdir empty
     refused 1 "no Darshan log" audit empty
     refused 1 "No such file" audit nowhere
-    refused 1 "would overwrite the log" audit "$TREE" -o "$TREE/12/24/slow.darshan"
+    refused 1 "no page of stripecast's" audit "$TREE" -o "$TREE/12/24/slow.darshan"
 }
 
 @test "without a model it estimates, and invents no nodes" {
