@@ -141,7 +141,8 @@ scast_status load_runs(struct run_set *out, struct context *context, const char 
         if (out->count == MAX_COMPARED_LOGS)
             return FAIL(err, SCAST_ELIMIT, "a folder has more than the limit of %d runs to compare",
                         MAX_COMPARED_LOGS);
-        struct job_logs job = first_job(all.marks + at, all.count - at);
+        struct job_logs job =
+            is_one_job_with_brief_steps(all) ? all : first_job(all.marks + at, all.count - at);
         struct job_profile *run = &out->runs[out->count++];
         status = report_loading(profile_load_job(run, job, hints, options, err), run, context,
                                 job.count > 1 ? path : job.marks->path, hints, err);
@@ -156,9 +157,6 @@ scast_status load_log(struct job_profile *out, struct context *context, const ch
     struct node_hints hints;
     TRY(load_node_hints(&hints, context, flags, encoding, err));
     scast_status status = profile_load(out, path, &hints, log_options_of(flags), err);
-    if (status == SCAST_OK && log_is_one_of_several(out->log, path))
-        log_warn(out->log, phrase_of("this is one process of a larger job; for the whole job, name "
-                                     "a folder that holds all of its logs"));
     return report_loading(status, out, context, path, &hints, err);
 }
 

@@ -173,6 +173,7 @@ struct darshan_log {
     size_t log_count; /* 1, or the number of logs that were joined, one for each process */
     bool is_excerpt;  /* a part of darshan-parser's text, so the levels that it cuts are partial */
     bool is_forked;   /* from another process that has a log */
+    bool is_one_of_several;      /* of one process, in a job that is known to have had more */
     double start, run_seconds;   /* the latter is NAN if the process died */
     double start_fraction;       /* of a second; NAN before Darshan 3.4.1 */
     char command[JOB_TEXT_SIZE]; /* the mounts follow it */

@@ -165,7 +165,7 @@ scast_status folder_marks(struct job_logs *out, struct arena *arena, const char 
 }
 
 /* With Darshan preloaded in a job script, each mkdir or date before the program leaves a log. */
-static bool is_one_with_brief_steps(struct job_logs all)
+bool is_one_job_with_brief_steps(struct job_logs all)
 {
     const struct log_mark *lasting = NULL;
     for (const struct log_mark *mark = all.marks; mark < all.marks + all.count; mark++) {
@@ -191,7 +191,7 @@ scast_status folder_job(struct job_logs *out, struct arena *arena, const char *f
                       phrase_of("%lld at %s", (long long)out->marks[at].job,
                                 time_shown(out->marks[at].start).text)
                           .text);
-    if (jobs > 1 && !is_one_with_brief_steps(*out))
+    if (jobs > 1 && !is_one_job_with_brief_steps(*out))
         return FAIL(err, SCAST_EINPUT,
                     "it holds %zu jobs or steps (%s%s); name the log or folder of one, or give it "
                     "to audit",
@@ -199,12 +199,18 @@ scast_status folder_job(struct job_logs *out, struct arena *arena, const char *f
     return SCAST_OK;
 }
 
+bool log_is_of_lone_worker(const struct darshan_log *log)
+{
+    return log->procs == 1 && log->log_count == 1 &&
+           (log->is_forked || is_worker_command(log->command));
+}
+
 bool log_is_one_of_several(const struct darshan_log *log, const char *path)
 {
+    if (log_is_of_lone_worker(log))
+        return true;
     if (log->procs > 1 || log->log_count > 1)
         return false;
-    if (log->is_forked || is_worker_command(log->command))
-        return true;
     const char *name = file_base_name(path);
     struct phrase id = phrase_of("_id%lld-", (long long)log->job);
     const char *id_at = strstr(name, id.text);

@@ -38,9 +38,15 @@ struct job_logs first_job(const struct log_mark *marks, size_t count);
 scast_status folder_marks(struct job_logs *out, struct arena *arena, const char *folder,
                           scast_error *err);
 
-/* The same, for a folder that has to hold one job. */
+/* Whether sorted marks are of one job, beside steps of under a second with the same id. */
+bool is_one_job_with_brief_steps(struct job_logs all);
+
+/* As folder_marks, for a folder that has to hold one job. */
 scast_status folder_job(struct job_logs *out, struct arena *arena, const char *folder,
                         scast_error *err);
+
+/* Whether a log is of one process that another started, as a fork or a worker of Python's. */
+bool log_is_of_lone_worker(const struct darshan_log *log);
 
 /* Whether a log that was read from `path` is of one process, in a job that had more. */
 bool log_is_one_of_several(const struct darshan_log *log, const char *path);

@@ -18,12 +18,22 @@ double busy_targets(const struct subject *subject)
     return smaller(stripes, (double)subject->profile->log->targets_used);
 }
 
+/* `targets` is 0 if they are not known. */
+static double speed_by(const struct yardstick *yardstick, double procs, double targets)
+{
+    /* Larger jobs run on larger file systems, though not in proportion. */
+    double storage = (targets > 0 ? targets : 2 * sqrt(procs)) * yardstick->target;
+    return smaller(procs * yardstick->process, storage);
+}
+
 static double seconds_by(const struct yardstick *yardstick, const struct subject *subject)
 {
-    double targets = busy_targets(subject);
-    /* Larger jobs run on larger file systems, though not in proportion. */
-    double storage = (targets > 0 ? targets : 2 * sqrt(subject->procs)) * yardstick->target;
-    return group_bytes(subject->group) / smaller(subject->procs * yardstick->process, storage);
+    return group_bytes(subject->group) / speed_by(yardstick, subject->procs, busy_targets(subject));
+}
+
+bool job_is_quick(const struct job_profile *profile)
+{
+    return profile->bytes >= profile->io_seconds * speed_by(&MODEST, profile->log->procs, 0);
 }
 
 bool is_slow(const struct subject *subject)

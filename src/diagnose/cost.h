@@ -9,6 +9,9 @@ double busy_targets(const struct subject *subject);
 /* Whether the group's bandwidth is below what even a modest file system would give it. */
 bool is_slow(const struct subject *subject);
 
+/* Whether a job gets what a modest file system would give its processes, with any layout. */
+bool job_is_quick(const struct job_profile *profile);
+
 /* Whether each process, or the job as a whole, is too fast to be held back by its calls. */
 bool is_brisk(const struct subject *subject);
 

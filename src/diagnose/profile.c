@@ -83,6 +83,10 @@ scast_status profile_load(struct job_profile *out, const char *path, const struc
     } else {
         TRY(darshan_load(&out->log, path, options, err));
     }
+    out->log->is_one_of_several = log_is_one_of_several(out->log, path);
+    if (out->log->is_one_of_several)
+        log_warn(out->log, phrase_of("this is one process of a larger job; for the whole job, name "
+                                     "a folder that holds all of its logs"));
     return describe(out, hints, err);
 }
 
@@ -92,6 +96,7 @@ scast_status profile_load_job(struct job_profile *out, struct job_logs job,
 {
     *out = (struct job_profile){.log = NULL};
     TRY(darshan_load_job(&out->log, job, options, err));
+    out->log->is_one_of_several = log_is_of_lone_worker(out->log);
     return describe(out, hints, err);
 }
 

@@ -1,6 +1,7 @@
 #include "report/conclusion.h"
 
 #include "base/units.h"
+#include "diagnose/cost.h"
 
 /* From this share of the run, or this many seconds, I/O may well be what the owner complains of. */
 static const double MUCH_SHARE = 0.1;
@@ -29,14 +30,68 @@ static bool advises_change(const struct log_advice *advice)
     return false;
 }
 
+static bool is_unlike_model(const struct log_advice *advice)
+{
+    for (size_t i = 0; i < advice->count; i++)
+        if (has_finding(&advice->groups[i].findings, FINDING_UNLIKE_MODEL))
+            return true;
+    return false;
+}
+
+/* For a whole log that shows I/O, and no cause. */
+static struct conclusion judge_speed(const struct job_profile *profile,
+                                     const struct log_advice *advice)
+{
+    double run = profile->log->run_seconds;
+    double seconds = profile->io_seconds;
+    double mib_s = profile->bytes / MIB / seconds;
+    bool is_much =
+        time_matters(seconds, run) && (seconds >= MUCH_SHARE * run || seconds >= MUCH_SECONDS);
+    bool is_fine = false;
+    const char *rest = "";
+    if (advises_change(advice)) {
+        rest = " Another layout is worth a try, though the log does not show that the present one "
+               "cost time.";
+    } else if (!is_much) {
+        is_fine = true;
+    } else if (is_vouched_for(profile, advice)) {
+        is_fine = true;
+        rest = " That agrees with the model of this file system.";
+    } else if (job_is_quick(profile) && !is_unlike_model(advice)) {
+        is_fine = true;
+        rest = " That is a fair speed for a job of this size.";
+    } else if (mib_s < CRAWLING_MIB_S) {
+        rest = " The calls may have waited for something that a log cannot show, such as a pipe, a "
+               "lock or a server that was down.";
+    } else {
+        rest = " The log shows nothing to fix. If that speed is low for this file system, it may "
+               "have been busy with other jobs: run the job again, and compare.";
+    }
+    struct conclusion out = {is_fine ? "nothing_to_fix" : "no_cause_found",
+                             phrase_of(is_fine ? "Nothing to fix" : "No cause found"), ""};
+    text_append(
+        out.reason, sizeof out.reason, "I/O takes %s s%s%s.%s", figure_shown(seconds).text,
+        run >= seconds && run > 0 ? phrase_of(", %.1f%% of the run", 100 * seconds / run).text : "",
+        is_much ? phrase_of(", at %s%s MiB/s", mib_s < CRAWLING_MIB_S ? "only " : "",
+                            figure_shown(mib_s).text)
+                      .text
+                : "",
+        rest);
+    return out;
+}
+
 struct conclusion conclude(const struct job_profile *profile, const struct log_advice *advice)
 {
     const struct diagnosis *diagnosis = &advice->diagnosis;
     if (diagnosis->count > 0)
         return (struct conclusion){"causes_found",
                                    phrase_of("%s", cause_title(diagnosis->causes->code)), ""};
-    if (has_finding(&diagnosis->findings, FINDING_PARTIAL) ||
-        (profile->log->is_forked && profile->log->log_count == 1))
+    if (profile->log->is_one_of_several)
+        return (struct conclusion){
+            "partial_log", phrase_of("No cause found"),
+            "This log is of one process of a larger job, and the cause may lie in the others. It "
+            "takes the logs of all of them to tell."};
+    if (has_finding(&diagnosis->findings, FINDING_PARTIAL))
         return (struct conclusion){
             "partial_log", phrase_of("No cause found"),
             "The log misses some of the job's I/O, and the cause may lie there."};
@@ -44,37 +99,7 @@ struct conclusion conclude(const struct job_profile *profile, const struct log_a
         return (struct conclusion){
             "no_cause_found", phrase_of("No cause found"),
             "Darshan sees no I/O through mmap, nor that of other programs that the job starts."};
-    double run = profile->log->run_seconds;
-    double seconds = profile->io_seconds;
-    struct conclusion out = {"nothing_to_fix", phrase_of("Nothing to fix"), ""};
-    struct phrase time = phrase_of("I/O takes %s s%s", figure_shown(seconds).text,
-                                   run >= seconds && run > 0
-                                       ? phrase_of(", %.1f%% of the run", 100 * seconds / run).text
-                                       : "");
-    struct phrase speed = figure_shown(profile->bytes / MIB / seconds);
-    bool is_much =
-        time_matters(seconds, run) && (seconds >= MUCH_SHARE * run || seconds >= MUCH_SECONDS);
-    if (!advises_change(advice) && !is_much) {
-        text_append(out.reason, sizeof out.reason, "%s.", time.text);
-    } else if (!advises_change(advice) && is_vouched_for(profile, advice)) {
-        text_append(out.reason, sizeof out.reason,
-                    "%s, at %s MiB/s, which agrees with the model of this file system.", time.text,
-                    speed.text);
-    } else if (profile->bytes / MIB / seconds < CRAWLING_MIB_S) {
-        out = (struct conclusion){"no_cause_found", phrase_of("No cause found"), ""};
-        text_append(out.reason, sizeof out.reason,
-                    "%s, at only %s MiB/s. The calls may have waited for something that a log "
-                    "cannot show, such as a pipe, a lock or a server that was down.",
-                    time.text, speed.text);
-    } else {
-        out = (struct conclusion){"no_cause_found", phrase_of("No cause found"), ""};
-        text_append(out.reason, sizeof out.reason,
-                    "%s, at %s MiB/s. If that is a usual speed for this file system, there is "
-                    "nothing to fix. If not, it may have been busy with other jobs, which a log "
-                    "cannot show: run the job again, and compare.",
-                    time.text, speed.text);
-    }
-    return out;
+    return judge_speed(profile, advice);
 }
 
 /* The group that `diagnose` took a finding from. */

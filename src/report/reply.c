@@ -41,8 +41,8 @@ json_t *json_reply_facts(const struct job_profile *profile, const struct log_adv
     return json_pack("{s:I, s:o, s:o, s:b, s:o, s:s, s:o}", "job_id", (json_int_t)profile->log->job,
                      "io_seconds", json_figure(profile->io_seconds), "run_seconds",
                      json_figure(profile->log->run_seconds), "partial",
-                     has_finding(findings, FINDING_PARTIAL), "causes", causes, "conclusion", text,
-                     "layout_steps", steps);
+                     has_finding(findings, FINDING_PARTIAL) || profile->log->is_one_of_several,
+                     "causes", causes, "conclusion", text, "layout_steps", steps);
 }
 
 static void write_opening(struct buffer *buffer, const struct reply *reply)

@@ -56,7 +56,9 @@ advise() {
     concludes nothing_to_fix "Nothing to fix. I/O takes 20.0 s"
     make-log job.darshan run=25 file=/scratch/run/f layout=-1:8 seconds=20
     concludes nothing_to_fix "agrees with the model" -m "$SIMULATED"
-    concludes no_cause_found "80.0% of the run, at 819 MiB/s"
+    concludes nothing_to_fix "80.0% of the run, at 819 MiB/s"
+    make-log job.darshan run=100 file=/scratch/run/f layout=-1:8 seconds=80
+    concludes no_cause_found "The log shows nothing to fix"
     make-log job.darshan run=900 file=/scratch/run/f layout=-1:8 seconds=800
     concludes no_cause_found "No cause found" -m "$SIMULATED"
     make-log job.darshan run=5000 partial=1 file=/scratch/run/f layout=-1:8 seconds=20
@@ -65,6 +67,29 @@ advise() {
     concludes no_cause_found "at only 0.08 MiB/s"
     make-log job.darshan
     concludes no_cause_found "mmap"
+}
+
+@test "no word of nothing to fix stands above a layout to try" {
+    make-log job.darshan run=5000 procs=64 file=/scratch/run/f layout=-1:2 seconds=55
+    for format in text markdown; do
+        run stripecast advise job.darshan --nodes 4 --targets 8 --format $format
+        has "No cause found" "Try "
+        [[ $output != *"othing to fix"* ]]
+    done
+}
+
+@test "one log of a larger job clears nobody, and compare takes no brief step for a run" {
+    mkdir job
+    for pid in 1 2; do
+        make-log "job/me_app_id7-${pid}_1.darshan" id=7 procs=1 run=5000 file=/scratch/run/f$pid seconds=20
+    done
+    stripecast advise job/*-1_1.darshan --format json | holds '.conclusion == "partial_log"'
+    run stripecast advise job/*-1_1.darshan --format markdown
+    has "This log is of one process of a larger job"
+    stripecast advise job --format json | holds '.conclusion == "nothing_to_fix"'
+    stripecast compare job job --format json | jq .job >alone.json
+    make-log job/me_mkdir_id7-3_1.darshan id=7 procs=1 run=0.1 start=6000 command=mkdir
+    stripecast compare job job --format json | holds ".job.low == $(jq .low alone.json)"
 }
 
 @test "advice on a layout that is no cause comes after, and is in the reply" {
