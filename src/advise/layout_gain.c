@@ -38,6 +38,12 @@ bool layout_gain_of(struct layout_gain *out, const struct group_advice *a)
     if (has_finding(&a->findings, FINDING_ONE_STRIPE) && !is_trusted &&
         !(is_predicted && is_advised && is_known(a->saved)))
         return false;
+    bool is_clear = has_finding(&a->findings, FINDING_ONE_STRIPE) ||
+                    answer->gain_low > (is_predicted ? 1 : CLEAR_GAIN);
+    /* An answer that is held down by the few targets that the log shows clears no layout. */
+    if (has_finding(&a->findings, FINDING_FEW_STRIPES) && !is_trusted &&
+        a->verdict != VERDICT_KEEP && !(is_advised && is_clear))
+        return false;
     *out = (struct layout_gain){
         .group = a->group,
         .symptom.code = a->advised.count < a->current.count             ? FINDING_MANY_STRIPES
@@ -45,8 +51,6 @@ bool layout_gain_of(struct layout_gain *out, const struct group_advice *a)
                                                                         : FINDING_FEW_STRIPES,
         .is_predicted = is_predicted,
         .is_measured = is_trusted};
-    bool is_clear = has_finding(&a->findings, FINDING_ONE_STRIPE) ||
-                    answer->gain_low > (is_predicted ? 1 : CLEAR_GAIN);
     if (!is_advised || !is_clear || (is_predicted && !is_known(a->saved)))
         return true;
     out->symptom.evidence = evidence_of(a, is_predicted);

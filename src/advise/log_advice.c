@@ -12,11 +12,11 @@
 /* A job this many times faster or slower than the model expects is held by something else. */
 static const double UNLIKE = 3;
 
-/* Nearly every parallel file system has this many targets, and a smaller one gives what it has. */
-enum { FEW_TARGETS = 8 };
-
 /* The rule takes this many processes to fill that many nodes. */
 enum { FEW_PROCS = 64, FEW_NODES = 4 };
+
+/* Hardly any node runs more processes. */
+enum { FULLEST_NODE = 256 };
 
 static void find_current(struct group_advice *a)
 {
@@ -173,7 +173,8 @@ static void warn_of_romio(struct group_advice *a)
         return;
     struct phrase *text = &a->findings.of[FINDING_ROMIO_WRITERS];
     if (!is_known(value[FEATURE_NODES])) {
-        if (romio_writers(count, count - 1) == 1 && count != 2)
+        if (romio_writers(count, count - 1) == 1 && count != 2 &&
+            value[FEATURE_PROCS] < (double)count * FULLEST_NODE)
             *text = phrase_of("ROMIO on Lustre would get one writer from %u stripe%s%s.", count,
                               plural(count), count > 1 ? ", unless the job has as many nodes" : "");
         return;
@@ -313,9 +314,11 @@ static scast_status count_when_mended(uint32_t *out, struct arena *arena,
     struct advisor *rule = ARENA_NEW(arena, struct advisor, 1);
     TRY_MEMORY(rule, err);
     uint32_t targets = advisor ? advisor->question.targets : 0;
+    if (!targets || advisor->targets_from == TARGETS_FROM_LOG)
+        targets = (uint32_t)size_max(targets, FEW_TARGETS);
     static const struct site_section NO_SITE;
     TRY(advisor_init(rule, NULL, advisor ? &advisor->site : &NO_SITE, err));
-    TRY(advisor_set_targets(rule, arena, targets ? targets : FEW_TARGETS, TARGETS_UNKNOWN, err));
+    TRY(advisor_set_targets(rule, arena, targets, TARGETS_UNKNOWN, err));
     struct question question = rule->question;
     question.pattern = group_round_pattern(a->group, &question);
     question.pattern.value[FEATURE_REQSIZE] = fmax(question.pattern.value[FEATURE_REQSIZE], MIB);
@@ -343,7 +346,8 @@ static bool needs_more_stripes(const struct diagnosis *diagnosis, const struct f
     for (const struct cause *c = diagnosis->causes; c < diagnosis->causes + diagnosis->count; c++)
         for (size_t i = 0; i < c->group_count; i++)
             if (c->groups[i] == group &&
-                (c->code == FINDING_ONE_STRIPE || c->code == FINDING_FEW_WRITERS))
+                (c->code == FINDING_ONE_STRIPE || c->code == FINDING_FEW_STRIPES ||
+                 c->code == FINDING_FEW_WRITERS))
                 return true;
     return false;
 }

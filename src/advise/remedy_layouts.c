@@ -73,7 +73,7 @@ static struct phrase count_shown(const struct group_advice *a, bool is_by_rule)
     return phrase_of("Try %u targets instead of %u. That goes by rule, for large requests from "
                      "several nodes%s.",
                      a->advised.count, a->current.count,
-                     a->advisor && a->advisor->question.targets
+                     a->advisor && a->advisor->question.targets >= a->advised.count
                          ? ""
                          : ", and the number of targets is not known");
 }

@@ -61,7 +61,8 @@ static void add_group(struct cause *by_code, const struct file_group *group,
         bool is_gain = gain && rule->code == FINDING_ONE_STRIPE;
         const struct symptom *found =
             is_gain ? &gain->symptom : symptom_of(group->symptoms, rule->code);
-        if (rule->is_of_job || !found || (explained >> rule->code & 1U))
+        bool is_replaced = gain && !is_gain && is_layout_cause(rule->code);
+        if (rule->is_of_job || !found || is_replaced || (explained >> rule->code & 1U))
             continue;
         if (found->high < MIN_SHARE_OF_GROUP * seconds && found->code != FINDING_CACHED &&
             !(is_gain && gain->is_measured && found->high > 0))
@@ -107,6 +108,21 @@ static void rank_causes(struct diagnosis *out, struct cause *by_code,
     }
 }
 
+/* Time that the log cannot show lies in the rest of the run. It makes no cause, and changes no
+ * rank. */
+static void add_unlogged_time(struct diagnosis *out, const struct job_profile *profile)
+{
+    for (struct cause *c = out->causes; c < out->causes + out->count; c++) {
+        double room = profile->log->run_seconds - profile->io_seconds;
+        if (c > out->causes)
+            room = smaller(room, c[-1].low + c[-1].high - c->low - c->high);
+        c->unlogged = is_known(profile->log->run_seconds) && room > 0
+                          ? smaller(c->symptom.unlogged, room)
+                          : 0;
+        c->high += c->unlogged;
+    }
+}
+
 static uint32_t explained_by(enum finding code)
 {
     uint32_t codes = 0;
@@ -149,5 +165,6 @@ void diagnose(struct diagnosis *out, const struct job_profile *profile,
         add_group(by_code, g, gain);
     }
     rank_causes(out, by_code, profile);
+    add_unlogged_time(out, profile);
     list_findings(out, profile);
 }

@@ -9,6 +9,7 @@ enum { MAX_CAUSES = 5, MAX_CAUSE_GROUPS = 8 };
 struct cause {
     enum finding code;
     double low, high; /* the seconds that its remedy would save; estimates, and never negative */
+    double unlogged;  /* the part of `high` that the log cannot show */
     struct symptom symptom; /* of the costliest files, with the evidence */
     bool is_predicted;      /* by a model; else it is estimated from the log */
     size_t files;
@@ -22,7 +23,7 @@ struct diagnosis {
     struct findings findings; /* what is true of the job or its main files, and is no cause */
 };
 
-/* What another layout would save a group. It takes the place of the rule for one stripe. */
+/* What another layout would save a group. It takes the place of the rules for stripes. */
 struct layout_gain {
     const struct file_group *group;
     struct symptom symptom; /* with no cost if the layout should stay */
@@ -33,10 +34,10 @@ struct layout_gain {
 void diagnose(struct diagnosis *out, const struct job_profile *profile,
               const struct layout_gain *gains, size_t gain_count);
 
-/* The middle of its range. */
+/* The middle of the range that the log shows. */
 static inline double cause_seconds(const struct cause *cause)
 {
-    return (cause->low + cause->high) / 2;
+    return (cause->low + cause->high - cause->unlogged) / 2;
 }
 
 static inline bool is_layout_cause(enum finding code)

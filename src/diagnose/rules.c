@@ -34,6 +34,7 @@ const struct rule RULES[] = {
     {FINDING_FEW_WRITERS, false, find_few_writers, CODE(COLLECTIVE_OVERHEAD)},
     {FINDING_COLLECTIVE_OVERHEAD, false, find_collective_overhead, CODE(MISALIGNED)},
     {FINDING_MISALIGNED, false, find_misaligned, 0},
+    {FINDING_FEW_STRIPES, false, find_few_stripes, 0},
 };
 
 const size_t RULE_COUNT = COUNT_OF(RULES);

@@ -44,7 +44,7 @@ rule_function find_data_sieving, find_sparse_writes, find_independent_io, find_f
 
 /* rules_balance.c: how the work is spread over ranks and targets. */
 rule_function find_slow_target, find_rank_imbalance, find_stragglers, find_single_process,
-    find_one_stripe;
+    find_one_stripe, find_few_stripes;
 
 /* The targets of which find_slow_target can tell, from this group, whether they are slow. */
 uint32_t *judged_targets(size_t *count, struct arena *arena, const struct job_profile *profile,

@@ -13,6 +13,9 @@ static const double BY_CHANCE = 0.02;
 
 static const double LARGE_FILE = 1024 * MIB;
 
+/* So many processes fill two nodes or more, which can send more than one target takes. */
+enum { CROWD_ON_TARGET = 256 };
+
 enum { MIN_FILES_ON_TARGET = 2, MIN_TARGETS = 4 };
 
 /* One stripe of one file. */
@@ -237,7 +240,9 @@ bool find_single_process(struct symptom *out, const struct subject *s)
                               role, procs > 1 ? phrase_of(" for %.0f ranks", procs).text : "");
     /* Where the ranks have files of their own as well, the others do not wait for this one. */
     bool is_alone = s->group->seconds > s->profile->io_seconds / 3;
-    if (procs < 4 || group_bytes(s->group) < 16 * MIB || !is_alone)
+    /* Processes with a log each are mostly workers that load data, and cannot share this work. */
+    bool has_ranks = procs >= 4 && s->profile->log->log_count == 1;
+    if (!has_ranks || group_bytes(s->group) < 16 * MIB || !is_alone)
         return true;
     return set_cost(out, s, 0.25, 1 - 1 / smaller(procs, 32));
 }
@@ -263,4 +268,19 @@ bool find_one_stripe(struct symptom *out, const struct subject *s)
     out->low = g->ranks_per_file >= 16 ? s->seconds / 4 : 0;
     out->high = s->seconds * (1 - 1 / smaller(g->ranks_per_file, 32));
     return true;
+}
+
+/* With aggregators, the rule for few writers tells the same. */
+bool find_few_stripes(struct symptom *out, const struct subject *s)
+{
+    const struct file_group *g = s->group;
+    double count = group_striping(g).count;
+    if (count < 2 || count >= FEW_TARGETS || g->ranks_per_file < CROWD_ON_TARGET * count ||
+        g->pattern.value[FEATURE_FILESTRATEGY] != SHARED_FILE || g->is_aggregated ||
+        g->largest_data < count * LARGE_FILE || request_size(&g->received) <= SMALL_BYTES)
+        return false;
+    out->evidence =
+        phrase_of("A shared file of %s lies on %.0f stripes, so each target serves %.0f processes.",
+                  size_shown(g->largest_data).text, count, g->ranks_per_file / count);
+    return set_cost(out, s, 0.25, 1 - count / 32);
 }

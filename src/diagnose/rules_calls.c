@@ -97,12 +97,11 @@ bool find_tiny_requests(struct symptom *out, const struct subject *s)
     bool are_many = share_of_calls(flow, flow->tiny_calls, 16 * CHEAP_CALL) > 0.5;
     if (!are_all && !are_many)
         return false;
-    out->evidence =
-        phrase_of("The file system gets %s %ss of %s%s%s, so the time goes to the calls.",
-                  amount_shown(are_all ? flow->calls : flow->tiny_calls).text, verb_of(s),
-                  are_all ? size_shown(size).text : "10 KiB or less",
-                  is_scattered ? ", with gaps between" : "",
-                  syncs_each_write(s) ? ", and a sync after each" : "");
+    out->evidence = phrase_of("The file system gets %s %ss of %s%s%s.",
+                              amount_shown(are_all ? flow->calls : flow->tiny_calls).text,
+                              verb_of(s), are_all ? size_shown(size).text : "10 KiB or less",
+                              is_scattered ? ", with gaps between" : "",
+                              syncs_each_write(s) ? ", and a sync after each" : "");
     return cost_calls(out, s, are_all ? calls : flow->tiny_calls,
                       is_scattered || syncs_each_write(s) ? 4 * CHEAP_CALL : CHEAP_CALL / 4);
 }

@@ -7,6 +7,10 @@ static const double SMALL_FILE = MIB;
 /* An open that takes this long is of a named pipe, and waits for the other end. */
 static const double PIPE_SECONDS = 30;
 
+/* An import searches each folder of a path that is about this long, and the log has only the find.
+ */
+static const double FOLDERS_SEARCHED = 5;
+
 enum { MANY_FILES = 100, MANY_CALLS = 16 };
 
 enum file_set { SET_PYTHON, SET_STREAMS, SET_OTHERS };
@@ -109,12 +113,12 @@ bool find_python_imports(struct symptom *out, const struct subject *s)
     if (time.files < MANY_FILES / 2)
         return false;
     out->evidence = phrase_of(
-        "Python's imports touch %s%s files, with %s opens and %s stats for %s. That takes up to %s "
-        "s in a process, and the log misses the searches that fail.",
+        "Python's imports touch %s%s files, with %s opens and %s stats for %s. The log has up to "
+        "%s s of that in a process, and misses the searches that fail.",
         log_lacks_files(s->profile->log) ? "at least " : "", amount_shown((double)time.files).text,
         amount_shown(time.opens).text, amount_shown(time.stats).text, size_shown(time.bytes).text,
         figure_shown(time.high).text);
-    /* The searches that the log misses take several times as long as what it shows. */
+    out->unlogged = (FOLDERS_SEARCHED - 1) * time.high;
     out->is_counted = time.files >= MANY_FILES;
     return take_cost(out, &time);
 }
@@ -156,13 +160,18 @@ bool find_metadata(struct symptom *out, const struct subject *s)
         time.rank_seconds < time.all_seconds * (is_busy ? 0.25 : 0.5))
         return false;
     out->evidence =
-        phrase_of("%s opens and %s stats of %zu file%s take %.0f%% of the time spent on %s.%s",
-                  amount_shown(time.opens).text, amount_shown(time.stats).text, time.files,
-                  plural(time.files), 100 * time.rank_seconds / time.all_seconds,
-                  time.files == 1 ? "it" : "them",
-                  is_busy ? "" : " They are few, so the metadata server was slow to answer.");
+        phrase_of("%s opens and %s stat%s of %zu file%s take %.0f%% of the time spent on %s.%s",
+                  amount_shown(time.opens).text, amount_shown(time.stats).text,
+                  time.stats == 1 ? "" : "s", time.files, plural(time.files),
+                  100 * time.rank_seconds / time.all_seconds, time.files == 1 ? "it" : "them",
+                  !is_busy          ? " They are few, so the metadata server was slow to answer."
+                  : time.stats == 0 ? " Darshan may have missed the stats."
+                                    : "");
     take_cost(out, &time);
     out->low = is_busy ? out->low : 0;
+    out->is_counted = is_busy;
+    /* Darshan does not see the stat calls of every C library, and one costs as much as an open. */
+    out->unlogged = is_busy && time.stats == 0 ? time.high : 0;
     return true;
 }
 

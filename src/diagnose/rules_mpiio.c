@@ -148,11 +148,21 @@ bool find_few_writers(struct symptom *out, const struct subject *s)
     return set_cost(out, s, most / 4, most);
 }
 
+/* Each round of the exchange waits for its slowest aggregator. Where they are uneven, that is now
+ * one and now another, so the file system holds the job up for longer than any one of them. */
+static double seconds_held_below(const struct subject *s)
+{
+    const struct file_group *g = s->group;
+    double mean = g->received.rank_seconds / larger(g->received_ranks, 1);
+    double spread = g->is_aggregated ? larger(g->received.seconds - mean, 0) : 0;
+    return smaller(seconds_below(s) + spread, g->seconds);
+}
+
 bool find_collective_overhead(struct symptom *out, const struct subject *s)
 {
     const struct file_group *g = s->group;
     if (!shows_both_levels(s) || !is_collective(s) || !s->is_shared ||
-        !(seconds_below(s) < (is_slow(s) ? 0.55 : HARDLY_BELOW) * g->seconds))
+        !(seconds_held_below(s) < (is_slow(s) ? 0.55 : HARDLY_BELOW) * g->seconds))
         return false;
     out->evidence = phrase_of(
         "The collective %ss take %s s, but no rank spends over %s s in the file system. The rest "

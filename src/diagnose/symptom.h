@@ -5,9 +5,13 @@
 
 enum { MAX_NAMED_TARGETS = 16 };
 
+/* Nearly every parallel file system has this many targets, and a smaller one gives what it has. */
+enum { FEW_TARGETS = 8 };
+
 struct symptom {
     enum finding code;
     double low, high; /* the seconds that its remedy alone would save; 0 if it costs nothing */
+    double unlogged;  /* the most that it may cost besides, in calls that Darshan does not see */
     struct phrase evidence; /* with no name from the log */
     bool is_counted; /* the calls are so many that a short run shows it as well as a long one */
     size_t files;    /* of a whole job's symptom: how many, and the one that cost most */

@@ -19,10 +19,10 @@ static void write_summary(struct buffer *buffer, struct document *document,
     section_say(section, REMARK_BEFORE, "%s", conclusion.headline.text);
     if (first)
         section_say(section, REMARK_BEFORE,
-                    "This is the %s. Its remedy may save %s of the %s s in I/O (%s).",
+                    "This is the %s. Its remedy may save %s (%s). The log has %s s of I/O.",
                     advice->diagnosis.count > 1 ? "costliest cause" : "one cause found",
-                    saving_shown(first).text, figure_shown(profile->io_seconds).text,
-                    saving_basis_shown(first));
+                    saving_shown(first).text, saving_basis_shown(first),
+                    figure_shown(profile->io_seconds).text);
     else
         section_say(section, REMARK_BEFORE, "%s", conclusion.reason);
     if (has_finding(findings, FINDING_PARTIAL))

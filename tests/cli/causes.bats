@@ -71,6 +71,9 @@ evidence_has() {
     job=(procs=512 bytes=512G aggregators=8 layout=-1:8 seconds=900)
     made collective_overhead "${job[@]}" below=100
     made "" "${job[@]}" below=700
+    # As long in the slowest aggregator, but the rounds wait for uneven ones in turn.
+    made collective_overhead "${job[@]}" below=450
+    made "" "${job[@]}" below=150 slow=3
 }
 
 @test "few_writers: thousands of ranks on 4 aggregators, but not one for each node" {
@@ -162,6 +165,12 @@ evidence_has() {
 @test "single_process: one of many ranks writes, but a serial job has no choice" {
     planted single_process
     made "" procs=1 command="python train.py" each=1 read=1 request=128K seconds=60
+    mkdir job
+    make-log job/0.darshan id=7 procs=1 run=100 file=/scratch/run/checkpoint seconds=60
+    for worker in 1 2 3 4; do
+        make-log job/$worker.darshan id=7 procs=1 run=100 file=/scratch/data/$worker read=1 bytes=1G seconds=5
+    done
+    causes_are "" job
 }
 
 @test "many_files: a file for each request, but not one for each rank" {
@@ -172,12 +181,17 @@ evidence_has() {
 @test "metadata: a file opened for each request, and its requests are not blamed" {
     planted metadata
     made metadata procs=64 read=1 bytes=1G request=16K strided=1 opens=1024 seconds=20 meta=20
+    holds '.causes[0] | .seconds_high > 40 and (.remedy | contains("run again") | not)' <answer.json
+    made metadata procs=64 bytes=1G seconds=1 meta=30 run=100
+    holds '.causes[0] | .seconds_high <= 31 and (.remedy | contains("run again"))' <answer.json
     made "" procs=64 opens=20 meta=2
 }
 
 @test "python_imports: one cause for all folders of modules" {
     planted python_imports
     holds '.causes[0].file_count > 800' <answer.json
+    # The searches that fail are not in the log, but they fit in the run.
+    holds '.causes[0].seconds_high > 3 * .job.io_time_s and .causes[0].seconds_high <= .job.run_time_s' <answer.json
 }
 
 @test "one_stripe and few_stripes: a large shared file, but not one that is striped well" {
@@ -188,6 +202,15 @@ evidence_has() {
     stripecast train -q "$ROOT/examples/cephfs-sweep.csv" --folds 2 -o model >/dev/null
     causes_are few_stripes "$PLANTED/one_stripe.darshan" -m model --nodes 4 --targets 8 --current 1
     causes_are "" "$PLANTED/one_stripe.darshan" -m model --nodes 4 --targets 8 --current 8
+}
+
+@test "few_stripes: thousands of ranks on 4 stripes, unless there are known to be no more targets" {
+    job=(bytes=512G request=16M layout=-1:4 seconds=400 run=500)
+    made few_stripes procs=4096 "${job[@]}"
+    holds '.causes[0].remedy | contains("Try 8 targets instead of 4") and contains("is not known")' <answer.json
+    causes_are "" job.darshan --targets 4
+    causes_are few_stripes job.darshan --targets 64
+    made "" procs=256 "${job[@]}"
 }
 
 @test "many_stripes: a model measured fewer as faster, but not as merely as fast" {

@@ -144,7 +144,7 @@ CASES=$ROOT/tests/fixtures/cases
         .largest_file_data == 67108864 and .largest_file > 2e9'
     run stripecast inspect "$CASES/sparse-collective.darshan"
     has "64 MiB of data lie in 2 GiB of file"
-    [[ $output != *"shared file of 2 GiB"* && $output != *"time goes to the calls"* ]]
+    [[ $output != *"shared file of 2 GiB"* && $output != *"The file system gets"* ]]
     run stripecast inspect "$CASES/sieving.darshan"
     has "To write 1 GiB, MPI-IO read 32 GiB and wrote 32 GiB"
 }

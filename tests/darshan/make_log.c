@@ -26,7 +26,7 @@ struct job {
 struct file {
     double bytes, request, seconds, meta, read;
     double each;        /* 1 for a file for each process, with its rank after the name */
-    double slow;        /* how many times as long rank 0 then takes */
+    double slow;        /* how many times as long rank 0 takes, below any MPI-IO */
     double aggregators; /* if not 0, it goes through collective MPI-IO */
     double traced;      /* 1 for a trace in which each rank has its share at an even pace */
     double slow_every;  /* with `slow`: every so many ranks are slow, and not only rank 0 */
@@ -161,7 +161,7 @@ static void add_posix(struct region *r, const struct job *job, const struct file
     put(r, at + 440, f->strided * (calls - ranks));
     put_real(r, at + 632 + of_write, seconds * ranks);
     put_real(r, at + 648, f->meta * ranks);
-    put_real(r, at + 680, seconds + f->meta);
+    put_real(r, at + 680, seconds * (rank < 0 ? given_or(f->slow, 1) : 1) + f->meta);
     put_real(r, at + 696, variance_of(job, bytes, ranks, f->fill));
 }
 
