@@ -190,6 +190,8 @@ struct remedy_facts remedy_facts_of(struct arena *arena, const struct cause *cau
     for (size_t i = 0; i < profile->group_count; i++)
         is_python |= profile->groups[i].is_python;
     facts.traits |= is_python ? IS_PYTHON : 0;
+    facts.traits |= cause->symptom.is_counted ? HAS_COUNTLESS_CALLS : 0;
+    facts.traits |= profile->log->log_count > 1 ? LACKS_MPI : 0;
     for (size_t i = 0; i < cause->group_count; i++)
         facts.traits |= operation_of(cause->groups[i]);
     if (facts.group) {

@@ -28,6 +28,8 @@ enum trait {
     HAS_SLOW_CALL = 1 << 12,   /* one call took most of the time */
     HAS_FEW_STRIPES = 1 << 13, /* fewer than the aggregators that the job should have */
     FILLS_BUFFER = 1 << 14,    /* a collective call takes several rounds of the usual buffer */
+    HAS_COUNTLESS_CALLS = 1 << 15,
+    LACKS_MPI = 1 << 16, /* each process has a log of its own */
 };
 
 /* What @name@ stands for in a step. */

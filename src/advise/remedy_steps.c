@@ -12,6 +12,10 @@
 #define ON_EACH_NODE                                                                               \
     "srun --nodes=\"$SLURM_JOB_NUM_NODES\" --ntasks=\"$SLURM_JOB_NUM_NODES\" --ntasks-per-node=1"
 
+#define WITHOUT_SIEVING                                                                            \
+    "Try one run without data sieving, with these lines in the job script. It can be slower, "     \
+    "since each piece then is a call of its own, in all MPI-IO files of the job."
+
 #define COLLECTIVE_MPIIO                                                                           \
     .text = "Make the calls collective, each with as much data as there is. " EVERY_RANK           \
             " Ranks must not write the same bytes in one call.",                                   \
@@ -45,9 +49,12 @@ const struct step_row REMEDY_STEPS[] = {
     {CODE(MISALIGNED), .unless = IS_AGGREGATED, .add = add_stripe_size_step},
 
     /* Hints */
-    {CODE(DATA_SIEVING), .unless = IS_COLLECTIVE,
-     .text = "Turn data sieving off in the job script. Each piece then is a call of its own, in "
-             "all MPI-IO files of the job, which can be slower for pieces of a few bytes.",
+    {CODE(DATA_SIEVING), .needs = IS_SHARED, .unless = IS_COLLECTIVE,
+     .text = WITHOUT_SIEVING " The sure remedy is collective calls, which take a change of code.",
+     .hints = {{"romio_ds_@op@", "disable"}}},
+    {CODE(DATA_SIEVING), .unless = IS_SHARED | IS_COLLECTIVE,
+     .text =
+         WITHOUT_SIEVING " The sure remedy is a file with no gaps, which takes a change of code.",
      .hints = {{"romio_ds_@op@", "disable"}}},
     {CODE(DATA_SIEVING), .needs = IS_COLLECTIVE, .unless = WRITES,
      .text = "Let each rank read only its own pieces, with these lines in the job script. That "
@@ -141,9 +148,9 @@ const struct step_row REMEDY_STEPS[] = {
      .unless = IS_SHARED,
      .text = "Have the program write to each node's own disk, and copy the files back as one "
              "archive before the job ends. What is not yet copied is lost if the job is killed."},
-    {CODE(METADATA),
-     .text = "If the opens are few, or other runs were quicker, the metadata server was busy: run "
-             "again, and tell the administrators if it stays slow."},
+    {CODE(METADATA), .unless = HAS_COUNTLESS_CALLS,
+     .text = "The metadata server was probably busy: run again, and tell the administrators if it "
+             "stays slow."},
     {CODE(MANY_FILES), .changes_code = true,
      .text = "Keep the data in a few large files, such as HDF5 files or tar shards, and open each "
              "once."},
@@ -262,7 +269,7 @@ const struct step_row REMEDY_STEPS[] = {
              "and pick from them in memory. Writes that overlap must keep their order."},
 
     /* Reading once */
-    {CODE(REDUNDANT_READS), .needs = IS_SHARED,
+    {CODE(REDUNDANT_READS), .needs = IS_SHARED, .unless = LACKS_MPI,
      .text = "If all ranks need the same data, read it on one and broadcast it. Every rank must "
              "make the call.",
      .c = "MPI_Bcast(data, count, MPI_BYTE, 0, comm); /* after rank 0 has read it */",

@@ -64,6 +64,21 @@ layout() {
     [[ $(step one_stripe 0) == *"--count 4 "* ]]
 }
 
+@test "turning sieving off is a trial, and a job without MPI gets no call of MPI" {
+    output=$(stripecast advise "$ROOT/tests/fixtures/cases/sieving.darshan" --format json | jq -r '.causes[0].remedy_steps[0].text')
+    has "Try one run" "can be slower" "The sure remedy is collective calls"
+    stripecast advise "$ROOT/tests/fixtures/cases/log-per-process" --format json |
+        holds '.causes[0] | .code == "redundant_reads" and (.remedy | contains("comm.bcast") | not)'
+}
+
+@test "ROMIO's warning of few nodes spares a job that must have enough" {
+    for procs in 64 65536; do
+        make-log $procs.darshan procs=$procs file=/scratch/run/f bytes=64G aggregators=1 layout=-1:1 seconds=600
+        stripecast advise $procs.darshan --targets 11 --counts 1,11 --format json |
+            holds "(.causes[0].remedy | contains(\"unless the job has as many nodes\")) == ($procs == 64)"
+    done
+}
+
 @test "ROMIO takes the printed hints, and keeps the user's others" {
     [[ -x $BUILD/stripecast-probe ]] || skip "the probe was built without MPI"
     local mpiexec

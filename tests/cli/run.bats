@@ -24,6 +24,16 @@ count() {
     lfs getstripe -d --raw "$PWD/dir" | awk '$1 == "stripe_count:" { print $2 }'
 }
 
+@test "--like takes a folder with a log for each process" {
+    mkdir job
+    for pid in 1 2 3 4 5 6 7 8; do
+        make-log job/$pid.darshan id=7 procs=1 file=/scratch/run/f
+    done
+    run stripecast run --dir dir --timeout 30s --nodes 2 --like job --dry-run -- true
+    has "lfs setstripe"
+    [[ $output != *warning* ]]
+}
+
 with_service() {
     prepare_service
     printf '%s\n' "service = $SOCKET" "$@" >>stripecast.conf
