@@ -53,7 +53,7 @@ static bool saves_time(const struct group_advice *a)
 /* The rule predicts no seconds, so this is all that it can show. */
 static bool is_too_narrow(const struct group_advice *a)
 {
-    return has_finding(&a->findings, FINDING_ONE_STRIPE) ||
+    return (has_finding(&a->findings, FINDING_ONE_STRIPE) && a->verdict != VERDICT_NOT_STRIPING) ||
            (a->has_advised && a->current_from && a->advised.count > a->current.count);
 }
 

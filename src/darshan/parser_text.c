@@ -211,7 +211,8 @@ static scast_status take_comment(struct text_reader *t, char *text, scast_error 
 /* Undoes what mail and web pages do to a line: a byte order mark, no-break spaces, quoting. */
 static char *unquoted(char *line)
 {
-    for (char *at = line; (at = strstr(at, "\xC2\xA0")) && !strchr(line, '\t');)
+    bool has_tabs = strchr(line, '\t') != NULL;
+    for (char *at = line; !has_tabs && (at = strstr(at, "\xC2\xA0"));)
         at[0] = at[1] = ' ';
     line[strcspn(line, "\r\n")] = '\0';
     line += strncmp(line, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;

@@ -121,7 +121,7 @@ static void find_doubts(struct speedup *out, const struct run_set sides[2], bool
                             "reaches new files only, and MPI-IO hints override it."));
     for (size_t when = 0; when < 2; when++) {
         const struct darshan_log *log = sides[when].runs->log;
-        if (log_lacks_files(log) || !is_known(log->run_seconds))
+        if (log_lacks_files(log) || log->is_one_of_several || !is_known(log->run_seconds))
             add_doubt(out, phrase_of("The log %s is partial.", when ? "after" : "before"));
     }
     if (out->is_cached)

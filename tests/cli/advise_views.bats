@@ -72,7 +72,7 @@ advise() {
 @test "no word of nothing to fix stands above a layout to try" {
     make-log job.darshan run=5000 procs=64 file=/scratch/run/f layout=-1:2 seconds=55
     for format in text markdown; do
-        run stripecast advise job.darshan --nodes 4 --targets 8 --format $format
+        run stripecast advise job.darshan --nodes 8 --targets 16 --format $format
         has "No cause found" "Try "
         [[ $output != *"othing to fix"* ]]
     done
@@ -86,6 +86,7 @@ advise() {
     stripecast advise job/*-1_1.darshan --format json | holds '.conclusion == "partial_log"'
     run stripecast advise job/*-1_1.darshan --format markdown
     has "This log is of one process of a larger job"
+    stripecast compare job/*_1.darshan --format json | holds 'any(.job.doubts[]; contains("partial"))'
     stripecast advise job --format json | holds '.conclusion == "nothing_to_fix"'
     stripecast compare job job --format json | jq .job >alone.json
     make-log job/me_mkdir_id7-3_1.darshan id=7 procs=1 run=0.1 start=6000 command=mkdir

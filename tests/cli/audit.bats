@@ -273,3 +273,9 @@ same_in_shards() {
         .[0].cause1_basis == "predicted" and .[2].causes == "" and .[0].release_command == "" and
         .[2].release_command == "stripecast apply --count 8 /scratch/w --totaldata 16G --no-hints"' <table.json
 }
+
+@test "a cause is told once, and not again as the reason to leave one stripe alone" {
+    run stripecast audit "$ROOT/tests/fixtures/cases/sparse-collective.darshan"
+    has "Writes with holes"
+    [[ $output != *"Striping is not the cause"* ]]
+}

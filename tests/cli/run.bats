@@ -30,7 +30,7 @@ count() {
         make-log job/$pid.darshan id=7 procs=1 file=/scratch/run/f
     done
     run stripecast run --dir dir --timeout 30s --nodes 2 --like job --dry-run -- true
-    has "lfs setstripe"
+    has "for /scratch/run/f: " "it would be 4 targets"
     [[ $output != *warning* ]]
 }
 
