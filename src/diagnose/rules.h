@@ -42,9 +42,11 @@ rule_function find_cached, find_random_access, find_tiny_requests, find_frequent
 rule_function find_data_sieving, find_sparse_writes, find_independent_io, find_few_writers,
     find_collective_overhead;
 
-/* rules_balance.c: how the work is spread over ranks and targets. */
-rule_function find_slow_target, find_rank_imbalance, find_stragglers, find_single_process,
-    find_one_stripe, find_few_stripes;
+/* rules_balance.c: how the work is spread over the ranks. */
+rule_function find_rank_imbalance, find_stragglers, find_single_process;
+
+/* rules_targets.c: slow targets, and too few. */
+rule_function find_slow_target, find_one_stripe, find_few_stripes;
 
 /* The targets of which find_slow_target can tell, from this group, whether they are slow. */
 uint32_t *judged_targets(size_t *count, struct arena *arena, const struct job_profile *profile,
