@@ -38,12 +38,37 @@ static struct change_part *undone_by(struct change_list *list, const struct chan
     for (size_t i = list->count; i-- > 0;) {
         struct change_part *last = same_part(&list->items[i], part);
         if (last)
-            return !list->items[i].is_recovery && !is_known(last->ended) &&
+            return !list->items[i].is_recovery && !last->is_undone &&
                            fabs(log(last->ratio * part->ratio)) < fabs(log(last->ratio)) / 2
                        ? last
                        : NULL;
     }
     return NULL;
+}
+
+void changes_end(struct change_list *list, const struct change_part *part)
+{
+    for (size_t i = list->count; i-- > 0;) {
+        struct change_part *last = same_part(&list->items[i], part);
+        if (last && !list->items[i].is_recovery)
+            last->ended = fmin(last->ended, part->since);
+        if (last)
+            return;
+    }
+}
+
+/* Ends each earlier step of the series that all those since have taken back by half or more. */
+static void end_earlier(struct change_list *list, const struct change_part *part)
+{
+    double since = log(part->ratio);
+    for (size_t i = list->count; i-- > 0;) {
+        struct change_part *earlier = same_part(&list->items[i], part);
+        if (!earlier || earlier->is_undone || list->items[i].is_recovery)
+            continue;
+        if (since / log(earlier->ratio) < -0.5)
+            earlier->ended = fmin(earlier->ended, part->since);
+        since += log(earlier->ratio);
+    }
 }
 
 static struct lasting_change *begun_with(struct change_list *list, const struct change_part *part)
@@ -58,16 +83,55 @@ static struct lasting_change *begun_with(struct change_list *list, const struct 
     return NULL;
 }
 
-scast_status changes_add(struct change_list *list, const struct change_part *part, double now,
-                         scast_error *err)
+/* A pattern that runs rarely shows a step of the whole file system only weeks later, and dates it
+ * badly. This is the change with the largest such step since `earliest` that accounts for it. */
+static struct lasting_change *cause_of(struct change_list *list, const struct change_part *part,
+                                       double earliest)
+{
+    struct lasting_change *cause = NULL;
+    double largest = 0.4; /* as a share of the pattern's step, to which its own luck adds */
+    uint64_t operation = part->pattern.value[FEATURE_OPERATION] == OPERATION_READ;
+    for (size_t i = 0; i < list->count && part->kind == PART_PATTERN; i++) {
+        struct lasting_change *change = &list->items[i];
+        const struct change_part *all =
+            same_part(change, &(struct change_part){.kind = PART_OPERATION, .series = operation});
+        if (all && all->since >= earliest && !(all->ended < part->since) &&
+            log(all->ratio) / log(part->ratio) > largest && !same_part(change, part)) {
+            largest = log(all->ratio) / log(part->ratio);
+            cause = change;
+        }
+    }
+    return cause;
+}
+
+/* Past the limit, a part that is wider than a pattern takes the place of the last pattern. */
+static void add_part(struct lasting_change *change, const struct change_part *part)
+{
+    size_t at = change->part_count++;
+    for (size_t i = MAX_CHANGE_PARTS;
+         at >= MAX_CHANGE_PARTS && part->kind != PART_PATTERN && i-- > 0;)
+        if (change->parts[i].kind == PART_PATTERN)
+            at = i;
+    if (at < MAX_CHANGE_PARTS)
+        change->parts[at] = *part;
+}
+
+scast_status changes_add(struct change_list *list, const struct change_part *part, double earliest,
+                         double now, scast_error *err)
 {
     struct change_part *undone = undone_by(list, part);
     bool is_recovery = undone != NULL;
+    end_earlier(list, part);
     if (undone)
-        undone->ended = part->since;
+        undone->is_undone = true;
     if (undone && part->since - undone->since < LONG_CHANGE)
         return SCAST_OK;
-    struct lasting_change *change = begun_with(list, part);
+    struct lasting_change *change = cause_of(list, part, earliest);
+    if (change) {
+        add_part(change, part);
+        return SCAST_OK;
+    }
+    change = begun_with(list, part);
     if (!change) {
         if (list->count == MAX_CHANGES)
             memmove(list->items, list->items + 1, --list->count * sizeof *list->items);
@@ -80,9 +144,7 @@ scast_status changes_add(struct change_list *list, const struct change_part *par
         list->total++;
     }
     change->is_recovery &= is_recovery;
-    if (change->part_count < MAX_CHANGE_PARTS)
-        change->parts[change->part_count] = *part;
-    change->part_count++;
+    add_part(change, part);
     return SCAST_OK;
 }
 
@@ -94,6 +156,7 @@ static void part_codec(struct codec *codec, struct change_part *part, const stru
     codec_double(codec, &part->ratio);
     codec_double(codec, &part->since);
     codec_double_or_nan(codec, &part->ended);
+    codec_bool(codec, &part->is_undone);
     codec_text(codec, part->application, sizeof part->application);
     codec_u64(codec, &user);
     part->user = (int64_t)user;

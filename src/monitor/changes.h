@@ -13,7 +13,8 @@ struct change_part {
     uint64_t series; /* the hash of a pattern's key, an operation, or a target's index */
     double ratio;    /* of the speed since the change to that before */
     double since;
-    double ended; /* when it was back at its former speed; else NAN */
+    double ended;   /* when it was back at its former speed; else NAN */
+    bool is_undone; /* by one step back */
     /* Of a pattern. */
     char application[NAME_SIZE];
     int64_t user;
@@ -46,7 +47,11 @@ const char *part_kind_name(enum part_kind kind);
 /* Whether some part of it has not gone back. */
 bool change_holds(const struct lasting_change *change);
 
-scast_status changes_add(struct change_list *list, const struct change_part *part, double now,
-                         scast_error *err);
+/* The step may have begun as early as `earliest`. */
+scast_status changes_add(struct change_list *list, const struct change_part *part, double earliest,
+                         double now, scast_error *err);
+
+/* Notes that the series' last step ended at the part's `since`. */
+void changes_end(struct change_list *list, const struct change_part *part);
 
 void changes_codec(struct codec *codec, struct change_list *list, const struct schema *schema);

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/random.h"
 #include "base/stats.h"
 
 enum { MIN_STEP_DAYS = 3, MAX_STEP_DAYS = 10, MIN_DAYS_BEFORE = 8, MAX_SORTED = 64 };
+enum { DOUBTFUL_DAYS = 5, RETURN_DAYS = 7 };
 
 /* A slow day tends to follow a slow day, so each tells less than an independent one would. */
 static const double INDEPENDENCE = 0.7;
@@ -61,6 +61,22 @@ static double evidence_from(double *shift, const struct daily_series *series, si
            ORDINARY_DAY_PENALTY * ((double)(end - first) - since);
 }
 
+/* The way back from a step that was barely news is too small to be a step itself, so this looks for
+ * a week of days at the former level. The older days stay as they are. */
+static bool find_return(struct series_step *step, struct daily_series *series, size_t end)
+{
+    size_t first = end - RETURN_DAYS;
+    if (series->last_shift == 0 || series->starts[first] <= series->settled)
+        return false;
+    double left = quantile_of_floats(series->values + first, RETURN_DAYS, 0.5) - series->former;
+    if (fabs(left / series->last_shift) > 1.0 / 3 ||
+        (series->values[first] - series->former) / series->last_shift > 0.5)
+        return false;
+    *step = (struct series_step){.since = series->starts[first], .is_only_return = true};
+    series->last_shift = 0;
+    return true;
+}
+
 static bool find_step(struct series_step *step, struct daily_series *series, size_t end,
                       double least_shift, size_t series_watched)
 {
@@ -77,14 +93,18 @@ static bool find_step(struct series_step *step, struct daily_series *series, siz
         if (evidence > best) {
             best = evidence;
             found = first;
-            *step = (struct series_step){series->starts[first], shift};
+            *step = (struct series_step){series->starts[first],
+                                         series->starts[first - DOUBTFUL_DAYS], shift, false};
         }
     }
+    if (!found)
+        return find_return(step, series, end);
+    series->former = (float)quantile_of_floats(series->values, found, 0.5);
+    series->last_shift = (float)step->shift;
     for (size_t day = 0; day < found; day++)
         series->values[day] += (float)step->shift;
-    if (found)
-        series->settled = series->starts[end - 1];
-    return found > 0;
+    series->settled = series->starts[end - 1];
+    return true;
 }
 
 static void open_day(struct daily_series *series, double time)
@@ -101,7 +121,7 @@ static void open_day(struct daily_series *series, double time)
 
 bool daily_series_counts_today(const struct daily_series *series)
 {
-    return 2 * (size_t)series->runs_today >= size_min(series->runs_before, (size_t)2 * DAY_SAMPLES);
+    return 2 * (size_t)series->runs_today >= series->runs_before;
 }
 
 bool daily_series_add(struct series_step *step, struct daily_series *series, double time,
@@ -110,13 +130,15 @@ bool daily_series_add(struct series_step *step, struct daily_series *series, dou
     if (series->days == 0 || time >= series->starts[series->days - 1] + NEW_DAY_AFTER)
         open_day(series, time);
     uint32_t runs = series->runs_today += series->runs_today < UINT32_MAX;
-    /* Each run of a busy day has the same chance to be among the samples. */
-    size_t slot = runs <= DAY_SAMPLES ? runs - 1 : (size_t)(mix_bits(runs) % runs);
-    if (slot >= DAY_SAMPLES)
-        return false;
-    series->samples[slot] = (float)value;
-    series->values[series->days - 1] =
-        (float)typical_of(series->samples, size_min(runs, DAY_SAMPLES));
+    float *today = &series->values[series->days - 1];
+    if (runs <= DAY_SAMPLES) {
+        series->samples[runs - 1] = (float)value;
+        *today = (float)typical_of(series->samples, runs);
+    } else {
+        *today += (float)(smaller(larger(value - *today, -FARTHEST_RUN), FARTHEST_RUN) / runs);
+        if (runs % DAY_SAMPLES != 0) /* one more run changes little, and the test takes long */
+            return false;
+    }
     bool counts_today = daily_series_counts_today(series);
     return (counts_today || runs == 1) &&
            find_step(step, series, series->days - !counts_today, least_shift, series_watched);
@@ -133,6 +155,8 @@ void daily_series_codec(struct codec *codec, struct daily_series *series)
     codec_u32(codec, &series->runs_today);
     codec_u32(codec, &series->runs_before);
     codec_u32(codec, &series->settled);
+    codec_floats_in_place(codec, &series->former, 1);
+    codec_floats_in_place(codec, &series->last_shift, 1);
     codec_floats_in_place(codec, series->values, series->days);
     codec_floats_in_place(codec, series->samples, size_min(series->runs_today, DAY_SAMPLES));
     for (size_t day = 0; day < series->days; day++)

@@ -16,12 +16,15 @@ struct daily_series {
     float values[SERIES_DAYS];    /* the oldest first */
     uint32_t starts[SERIES_DAYS]; /* of each day's first run, since 1970 */
     uint32_t runs_today, runs_before;
-    float samples[DAY_SAMPLES]; /* of today's runs */
-    uint32_t settled; /* a step is sought only after this time, at which the last one was */
+    float samples[DAY_SAMPLES]; /* today's first runs */
+    uint32_t settled;         /* a step is sought only after this time, at which the last one was */
+    float former, last_shift; /* the level before that step, and the step until it is undone */
 };
 
 struct series_step {
-    double since, shift;
+    double since, earliest; /* a few days of runs before that, as ordinary days may look slow */
+    double shift;
+    bool is_only_return; /* to the level before the last step, which is no news and no shift */
 };
 
 /* Adds a run, and returns whether the series has now shown a step of `least_shift` or more. The

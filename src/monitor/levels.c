@@ -12,6 +12,11 @@ static const double LEAST_COMMON_STEP = 0.14;
 /* A run on more targets than this says too little of each. */
 enum { MOST_TELLING_TARGETS = 64, WATCHED_FROM_DAYS = 8, RUNS_FOR_AN_OFFSET = 3 };
 
+enum { TARGET_MEMORY_RUNS = 16 };
+
+/* Else one array of jobs would pass for the whole file system. */
+enum { TELLING_RUNS_A_DAY = 16 };
+
 /* The two series of all runs are never asked for more evidence than a few patterns would be. */
 enum { FEWEST_WATCHED = 8 };
 
@@ -91,7 +96,9 @@ double levels_of_others(const struct levels *levels, const struct finished_run *
 {
     const struct daily_series *all = &levels->operations[next_run_of(run).is_read].days;
     const struct pattern_level *level = levels_find(levels, run);
-    double own = level ? (double)level->days.runs_today + level->days.runs_before : 0;
+    double own = level ? smaller(level->days.runs_today, TELLING_RUNS_A_DAY) +
+                             smaller(level->days.runs_before, TELLING_RUNS_A_DAY)
+                       : 0;
     if (all->days < 2 || run->time > all->starts[all->days - 1] + 3 * DAY_SECONDS ||
         (double)all->runs_today + all->runs_before < 2 * larger(own, 2))
         return NAN;
@@ -154,21 +161,37 @@ static scast_status watch(double *shift, struct levels *levels, struct daily_ser
     part.ratio = exp(step.shift);
     part.since = step.since;
     part.ended = NAN;
-    return changes_add(&levels->changes, &part, time, err);
+    if (step.is_only_return) {
+        changes_end(&levels->changes, &part);
+        return SCAST_OK;
+    }
+    return changes_add(&levels->changes, &part, step.earliest, time, err);
 }
 
-/* A slow target shows in the runs that used it, against the other runs of that day. */
+/* A slow target shows in the runs that used it, against the other runs of that day. It slows them
+ * on their other targets too, so a run with a suspect says nothing of those that look better. */
 static scast_status watch_targets(struct levels *levels, const struct finished_run *run,
                                   double against_today, scast_error *err)
 {
-    for (size_t i = 0; i < run->target_count && run->target_count <= MOST_TELLING_TARGETS; i++) {
-        struct daily_series *series =
+    uint32_t numbers[MOST_TELLING_TARGETS];
+    size_t count = run->target_count <= MOST_TELLING_TARGETS ? run->target_count : 0;
+    double worst = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct target_level *target =
             item_of(&levels->target_numbers, &run->targets[i], &levels->targets,
-                    &levels->target_capacity, sizeof *series);
-        TRY_MEMORY(series, err);
+                    &levels->target_capacity, sizeof *target);
+        TRY_MEMORY(target, err);
+        numbers[i] = (uint32_t)(target - levels->targets);
+        worst = smaller(worst, target->lately);
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct target_level *target = &levels->targets[numbers[i]];
         struct change_part part = {
             .kind = PART_TARGET, .series = run->targets[i], .pattern = pattern_unknown()};
-        TRY(watch(&(double){0}, levels, series, part, run->time, against_today, err));
+        if (worst > -LEAST_STEP || target->lately <= worst)
+            TRY(watch(&(double){0}, levels, &target->days, part, run->time, against_today, err));
+        double surprise = smaller(larger(against_today - target->lately, -0.5), 0.5);
+        target->lately += (float)(surprise / TARGET_MEMORY_RUNS);
     }
     return SCAST_OK;
 }
@@ -180,7 +203,7 @@ static scast_status watch_system(struct levels *levels, struct pattern_level *le
     bool is_read = next_run_of(run).is_read;
     struct operation_level *all = &levels->operations[is_read];
     double common = value - level->offset;
-    if (level->runs >= RUNS_FOR_AN_OFFSET) {
+    if (level->runs >= RUNS_FOR_AN_OFFSET && level->days.runs_today <= TELLING_RUNS_A_DAY) {
         struct change_part part = {
             .kind = PART_OPERATION, .series = is_read, .pattern = pattern_unknown()};
         TRY(watch(&all->shift, levels, &all->days, part, run->time, common, err));
@@ -188,7 +211,10 @@ static scast_status watch_system(struct levels *levels, struct pattern_level *le
     }
     double rate = smaller(larger(run->time - level->last_time, 0) / OFFSET_SECONDS, 0.3);
     double surprise = smaller(larger(common - all->shift, -OFFSET_CLIP), OFFSET_CLIP);
-    if (level->runs < RECENT_RUNS / 3)
+    /* Its first runs give the offset outright, unless the file system has changed among them. */
+    if (level->runs == 0)
+        level->first_shift = (float)all->shift;
+    if (level->runs < RECENT_RUNS / 3 && level->first_shift == (float)all->shift)
         level->offset = (float)(quantile_of_floats(level->recent.values, level->recent.count, 0.5) -
                                 all->shift);
     else
@@ -247,6 +273,7 @@ static void patterns_codec(struct codec *codec, struct levels *levels)
         codec_double(codec, &level->last_time);
         codec_u32(codec, &level->runs);
         codec_floats_in_place(codec, &level->offset, 1);
+        codec_floats_in_place(codec, &level->first_shift, 1);
         recent_runs_codec(codec, &level->recent);
         daily_series_codec(codec, &level->days);
         codec_require(codec, level->recent.count > 0);
@@ -260,12 +287,14 @@ static void targets_codec(struct codec *codec, struct levels *levels)
     for (size_t i = 0; i < count && codec_ok(codec); i++) {
         uint32_t target = codec_reading(codec) ? 0 : ((uint32_t *)levels->target_numbers.keys)[i];
         codec_u32(codec, &target);
-        struct daily_series *series = item_of(&levels->target_numbers, &target, &levels->targets,
-                                              &levels->target_capacity, sizeof *series);
-        if (series)
-            daily_series_codec(codec, series);
-        else
+        struct target_level *level = item_of(&levels->target_numbers, &target, &levels->targets,
+                                             &levels->target_capacity, sizeof *level);
+        if (!level) {
             codec->status = SCAST_ENOMEM;
+            return;
+        }
+        codec_floats_in_place(codec, &level->lately, 1);
+        daily_series_codec(codec, &level->days);
     }
 }
 

@@ -15,7 +15,8 @@ struct pattern_level {
     uint64_t key;
     double last_time;
     uint32_t runs;
-    float offset; /* its speed above that of the file system as a whole, as a logarithm */
+    float offset;      /* its speed above that of the file system as a whole, as a logarithm */
+    float first_shift; /* that of its operation when it first ran */
     struct recent_runs recent;
     struct daily_series days;
 };
@@ -27,12 +28,17 @@ struct operation_level {
     struct recent_runs by_model; /* patterns' first runs, against the model's prediction */
 };
 
+struct target_level {
+    float lately; /* how all its last runs fared against the others of their day */
+    struct daily_series days;
+};
+
 struct levels {
     struct next_run_model of_known, of_new; /* patterns that have run before, and the others */
     struct operation_level operations[2];
     struct keyset keys, target_numbers;
     struct pattern_level *patterns; /* by their keys' numbers */
-    struct daily_series *targets;
+    struct target_level *targets;
     size_t pattern_capacity, target_capacity;
     size_t watched; /* the series that are long enough to show a step */
     struct change_list changes;

@@ -5,7 +5,7 @@
 #include "output/heat_chart.h"
 #include "report/track_record_view.h"
 
-enum { MOST_CHANGES = 20, MOST_TARGETS = 12 };
+enum { MOST_CHANGES = 20, OPEN_CHANGES = 3, MOST_TARGETS = 12 };
 
 static void paragraph(struct buffer *buffer, const char *tag, struct phrase text)
 {
@@ -47,7 +47,7 @@ static void write_verdict(struct buffer *buffer, struct doc_section *s,
     while (newest > 0 && !change_holds(&list->items[newest - 1]))
         newest--;
     if (newest > 0)
-        section_say(s, REMARK_BEFORE, "%s", change_sentence(&list->items[newest - 1]).text);
+        section_say(s, REMARK_BEFORE, "%s", change_headline(&list->items[newest - 1]).text);
     if (load && load->target_count > 0 && unwell == 0)
         section_say(s, REMARK_BEFORE, "No target is known to be slow, full or down.");
     if (record->runs == 0)
@@ -187,7 +187,7 @@ static void write_changes(struct buffer *buffer, struct document *document,
         if (change->part_count > parts_kept(change))
             section_say(s, REMARK_AFTER, "And %zu more.", change->part_count - parts_kept(change));
         paragraph(buffer, "h4", change_sentence(change));
-        html_section_body(buffer, s, i > 0 && !change_holds(change));
+        html_section_body(buffer, s, i > 0 && (i >= OPEN_CHANGES || !change_holds(change)));
     }
     if (list->total > MOST_CHANGES)
         html_element(buffer, "p class=\"note\"", "These are the last %d of %llu.", MOST_CHANGES,
@@ -198,17 +198,15 @@ static void write_changes(struct buffer *buffer, struct document *document,
 static void mark_changes(struct chart *chart, const struct change_list *list,
                          const struct main_pattern *item, double top)
 {
-    const char *name = "change";
     for (size_t i = 0; i < list->count; i++)
         for (size_t p = 0; p < parts_kept(&list->items[i]); p++) {
             const struct change_part *part = &list->items[i].parts[p];
             if (part->kind != PART_PATTERN || part->series != item->key ||
                 part->since < item->shown->time || chart->series_count == MAX_SERIES)
                 continue;
-            chart_series(chart, name, MARK_DASHES, VERMILLION);
+            chart_series(chart, NULL, MARK_DASHES, VERMILLION);
             chart_add_point(chart, part->since, 0);
             chart_add_point(chart, part->since, top);
-            name = NULL;
         }
 }
 
@@ -221,6 +219,7 @@ static void draw_pattern(struct buffer *buffer, const struct track_record *recor
         plot_chart(owner_shown(last->application, last->user).text,
                    access_shown(&record->schema, &last->pattern, last->striping.count).text,
                    axis_of("time (UTC)", SCALE_TIME), axis_of("MiB/s", SCALE_LINEAR));
+    chart.legend = item == record->main.items ? LEGEND_SHARED : LEGEND_NONE;
     double top = 0;
     chart_series(&chart, "80% range", MARK_BAND, SKY);
     for (const struct shown_run *run = item->shown; run < end; run++)
@@ -243,9 +242,9 @@ static void write_patterns(struct buffer *buffer, const struct track_record *rec
     if (record->main.count == 0)
         return;
     html_element(buffer, "h2", "The patterns that run most");
-    html_element(
-        buffer, "p",
-        "Each run was predicted from earlier runs alone. At most one in four hours is shown.");
+    html_element(buffer, "p",
+                 "Each run was predicted from earlier runs alone. At most one in four hours is "
+                 "shown. A dashed line marks a change.");
     html_charts_begin(buffer);
     for (size_t i = 0; i < record->main.count; i++)
         draw_pattern(buffer, record, &record->main.items[i]);
@@ -326,8 +325,8 @@ void report_monitor_page(struct buffer *buffer, const struct summary *summary,
     write_tiles(buffer, summary);
     write_targets(buffer, document, summary, load);
     if (record->runs > 0) {
-        write_changes(buffer, document, record);
         write_patterns(buffer, record);
+        write_changes(buffer, document, record);
         write_score(buffer, section_begin(document, NULL, "How well predictions held"), summary);
         write_time_saved(buffer, record);
     }

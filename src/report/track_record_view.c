@@ -10,7 +10,7 @@ struct phrase date_shown(double time)
 
 struct phrase owner_shown(const char *application, int64_t user)
 {
-    const char *name = *application ? application : "An unnamed application";
+    const char *name = *application ? application : "(no name)";
     return user >= 0 ? phrase_of("%s (user %lld)", name, (long long)user) : phrase_of("%s", name);
 }
 
@@ -92,6 +92,27 @@ struct phrase change_sentence(const struct lasting_change *change)
     else if (!change->is_recovery)
         text_append(text.text, sizeof text.text, " It ended on %s.", date_shown(ended).text);
     return text;
+}
+
+struct phrase change_headline(const struct lasting_change *change)
+{
+    const struct change_part *main = NULL;
+    for (const struct change_part *p = change->parts; p < change->parts + parts_kept(change); p++) {
+        bool is_wide = p->kind != PART_PATTERN;
+        if (!is_known(p->ended) && (!main || (is_wide == (main->kind != PART_PATTERN)
+                                                  ? fabs(log(p->ratio)) > fabs(log(main->ratio))
+                                                  : is_wide)))
+            main = p;
+    }
+    if (!main)
+        return change_sentence(change);
+    bool is_read = main->pattern.value[FEATURE_OPERATION] == OPERATION_READ;
+    struct phrase subject = main->kind == PART_PATTERN
+                                ? phrase_of("%s of %s", is_read ? "Reads" : "Writes",
+                                            owner_shown(main->application, main->user).text)
+                                : part_subject(main, NULL);
+    return phrase_of("%s have had %.2f times their former speed since %s.", subject.text,
+                     main->ratio, date_shown(main->since).text);
 }
 
 struct phrase part_subject(const struct change_part *part, const struct schema *schema)

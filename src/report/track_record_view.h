@@ -20,4 +20,9 @@ struct phrase unmeasured_sentence(const struct time_saved *saved);
 struct phrase signed_duration_shown(double seconds);
 
 struct phrase change_sentence(const struct lasting_change *change);
+
+/* Its widest and largest part that still holds. */
+struct phrase change_headline(const struct lasting_change *change);
+
+/* `schema` is only needed for a pattern. */
 struct phrase part_subject(const struct change_part *part, const struct schema *schema);
