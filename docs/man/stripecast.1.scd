@@ -98,6 +98,11 @@ which a file is spread.
 *monitor top*
 	Show who is loading which target, and who is in a job's way.
 
+*monitor collect*
+	Poll a site's counters and read its new Darshan logs, until it is stopped or
+	with *--once*. *stripecast.conf*(5) names the sources. This and the other
+	commands that use its store run as *stripecast-monitor*, beside *stripecast*.
+
 *monitor export*
 	Print the finished runs as a table, for *monitor replay* and *train*.
 

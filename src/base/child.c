@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,6 +17,7 @@
 
 enum { MAX_OUTPUT = 16 << 20, READ_STEP = 1 << 16, POLL_MS = 20, QUOTED_BYTES = 400 };
 enum { MAX_CLOSED = 4096 };
+#define MAX_OUTPUT_FILE ((rlim_t)8 << 30)
 
 void words_add(struct words *words, const char *format, ...)
 {
@@ -146,9 +148,12 @@ _Noreturn static void become(const struct words *words, const int ends[PIPES], i
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     pid_t group = getpid();
     sigset_t none;
+    if (words->output) /* it fails only where the limit is already lower */
+        (void)setrlimit(RLIMIT_FSIZE, &(struct rlimit){MAX_OUTPUT_FILE, MAX_OUTPUT_FILE});
     if (sigemptyset(&none) == 0 && sigprocmask(SIG_SETMASK, &none, NULL) == 0 &&
         setpgid(0, 0) == 0 && write(to_watcher, &group, sizeof group) == sizeof group &&
-        dup2(nothing, STDIN_FILENO) >= 0 && dup2(ends[OUTPUT], STDOUT_FILENO) >= 0 &&
+        dup2(nothing, STDIN_FILENO) >= 0 &&
+        dup2(words->output ? words->output : ends[OUTPUT], STDOUT_FILENO) >= 0 &&
         dup2(ends[ERRORS], STDERR_FILENO) >= 0 &&
         (!words->directory || chdir(words->directory) == 0))
         execvp(words->list[0], words->list);

@@ -15,6 +15,7 @@ struct words {
     size_t count;
     char *list[MAX_WORDS + 1];
     const char *directory; /* to run it in; or NULL */
+    int output; /* an open file for what it prints, up to 8 GiB; with 0 that is kept in memory */
 };
 
 /* Adds one word, whatever it holds. */

@@ -7,7 +7,7 @@
 static double read_clock(clockid_t clock)
 {
     struct timespec time;
-    return clock_gettime(clock, &time) == 0 ? (double)time.tv_sec + (double)time.tv_nsec / 1e9 : 0;
+    return clock_gettime(clock, &time) == 0 ? timespec_seconds(time) : 0;
 }
 
 double clock_steady(void)

@@ -1,7 +1,14 @@
 /* Time, in seconds. */
 #pragma once
 
+#include <time.h>
+
 #include "base/text.h"
+
+static inline double timespec_seconds(struct timespec time)
+{
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
 
 /* For durations: it never jumps. */
 double clock_steady(void);

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/keyset.h"
 #include "base/memory.h"
 #include "base/units.h"
 
@@ -186,6 +187,13 @@ scast_status file_check_replaceable(const char *path, scast_error *err)
     if (!failure && !is_device(&to) && access(to.folder, W_OK) != 0)
         failure = errno;
     return failure ? FAIL_ERRNO(err, failure, "cannot write %s", shown(path).text) : SCAST_OK;
+}
+
+uint64_t file_stamp(const struct stat *facts)
+{
+    const uint64_t parts[] = {facts->st_ino, (uint64_t)facts->st_size,
+                              (uint64_t)facts->st_ctim.tv_sec, (uint64_t)facts->st_ctim.tv_nsec};
+    return hash_bytes(parts, sizeof parts);
 }
 
 bool file_is_same(const char *path, const char *other)

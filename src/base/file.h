@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 
@@ -59,6 +61,9 @@ bool file_lock_byte(int fd, size_t byte);
 
 /* Waits for an event of poll(), or a hang-up. False once clock_steady() reaches `end`. */
 bool file_await(int fd, short event, double end);
+
+/* Differs once a file or folder has been changed or replaced. */
+uint64_t file_stamp(const struct stat *facts);
 
 bool file_is_same(const char *path, const char *other);
 

@@ -2,6 +2,7 @@
 #include "collector/commands.h"
 
 static const struct command *const COMMANDS[] = {
+    &MONITOR_COLLECT_COMMAND,
     &MONITOR_EXPORT_COMMAND,
     NULL,
 };

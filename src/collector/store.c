@@ -38,7 +38,7 @@ static const char *const MIGRATIONS[STORE_VERSION] = {
     "CREATE TABLE listed (folder INTEGER, stamp INTEGER, PRIMARY KEY (folder, stamp))"
     " WITHOUT ROWID;"
     "CREATE TABLE waiting (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, found REAL,"
-    " modified REAL, changed REAL, stage INTEGER, due REAL, user INTEGER, family INTEGER,"
+    " changed REAL, stage INTEGER, due REAL, user INTEGER, family INTEGER,"
     " batch INTEGER);"
     "CREATE INDEX waiting_by_due ON waiting (stage, due);"
     "CREATE INDEX waiting_by_family ON waiting (user, family) WHERE family IS NOT NULL;"
@@ -199,4 +199,11 @@ double store_recall(struct codec *codec, struct store *store, const char *name)
     *codec = column_codec(&store->db, codec->arena, row, 1);
     database_next(&store->db, row); /* frees SQLite's copy */
     return mark;
+}
+
+double store_mark(struct store *store, const char *name)
+{
+    return fmax(database_number(&store->db, "SELECT mark FROM checkpoints WHERE name = ?",
+                                SQL_VALUES(SQL_TEXT(name))),
+                0);
 }

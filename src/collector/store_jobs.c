@@ -6,6 +6,9 @@
 
 enum { PRUNED_AT_ONCE = 5000 };
 
+/* Marks the time before which jobs were pruned. */
+static const char HORIZON[] = "horizon";
+
 /* The columns of a job, and then of one of its runs. */
 enum { JOB_COLUMNS = 9, RUN_COLUMNS = 17 };
 _Static_assert(MAX_FEATURES == 17, "the table of runs has a column for each feature");
@@ -69,16 +72,9 @@ int64_t store_add_job(struct store *store, const struct finished_job *job)
     return number;
 }
 
-double store_horizon(struct store *store)
-{
-    return fmax(
-        database_number(&store->db, "SELECT mark FROM checkpoints WHERE name = 'horizon'", NULL),
-        0);
-}
-
 bool store_knows_job(struct store *store, const struct finished_job *job)
 {
-    return job->end < store_horizon(store) ||
+    return job->end < store_mark(store, HORIZON) ||
            database_number(&store->db, "SELECT 1 FROM jobs WHERE ended = ? AND identity = ?",
                            SQL_VALUES(SQL_REAL(job->end), SQL_WHOLE(job->identity))) == 1;
 }
@@ -96,8 +92,8 @@ bool store_prune_jobs(struct store *store, double seconds, double now, int64_t l
         database_number(db, "SELECT max(ended) FROM jobs WHERE number IN " OLD_JOBS, old);
     if (isnan(latest))
         return false;
-    store_save(store, "horizon", larger(nextafter(latest, INFINITY), store_horizon(store)), NULL,
-               0);
+    store_save(store, HORIZON, larger(nextafter(latest, INFINITY), store_mark(store, HORIZON)),
+               NULL, 0);
     database_do(db, "DELETE FROM processes WHERE ended < ?", SQL_VALUES(SQL_REAL(latest - 1)));
     database_do(db, "DELETE FROM runs WHERE number IN " OLD_JOBS, old);
     database_do(db, "DELETE FROM jobs WHERE number IN " OLD_JOBS, old);

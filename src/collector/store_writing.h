@@ -38,12 +38,12 @@ void store_save(struct store *store, const char *name, double mark, const void *
  * Returns the mark, or 0. */
 double store_recall(struct codec *codec, struct store *store, const char *name);
 
+/* The mark alone, or 0. */
+double store_mark(struct store *store, const char *name);
+
 /* Removes some of the jobs that ended `seconds` before the newest one, or before `now` if that is
  * earlier, and returns whether there are more. It spares those after number `last`. */
 bool store_prune_jobs(struct store *store, double seconds, double now, int64_t last);
-
-/* Jobs that ended before this time are no longer taken. */
-double store_horizon(struct store *store);
 
 /* Keeps the spans that ended between the two times. */
 void store_keep_spans(struct store *store, double first, double last);

@@ -366,7 +366,8 @@ scast_status meter_take(struct meter *meter, const struct sample *sample, double
 struct metered_dump {
     struct meter *meter;
     double time;
-    struct phrase file; /* stands in for the name of a target that has none */
+    const struct meter_guard *guard; /* or NULL */
+    struct phrase file;              /* stands in for the name of a target that has none */
 };
 
 static scast_status take_sample(void *context, const struct sample *given, scast_error *err)
@@ -375,7 +376,12 @@ static scast_status take_sample(void *context, const struct sample *given, scast
     struct sample sample = *given;
     if (!sample.target && !sample.origin && *dump->file.text)
         sample.origin = dump->file.text;
-    return meter_take(dump->meter, &sample, dump->time, err);
+    if (dump->guard)
+        TRY(dump->guard->enter(dump->guard->context, err));
+    scast_status status = meter_take(dump->meter, &sample, dump->time, err);
+    if (dump->guard)
+        dump->guard->leave(dump->guard->context);
+    return status;
 }
 
 /* Without memory it gives 0, and take_call then passes over what it has had. */
@@ -385,16 +391,29 @@ static uint64_t position_of(void *context, const char *origin)
     struct sample call = sample_of(SAMPLE_CALL);
     call.origin = origin;
     struct reading reading = {.sample = &call, .time = dump->time, .heard = dump->time};
-    if (place_reading(&reading, dump->meter, NULL) != SCAST_OK)
+    if (dump->guard && dump->guard->enter(dump->guard->context, NULL) != SCAST_OK)
         return 0;
-    hear_stream(&reading.target->spans[1], dump->time);
-    return reading.feed->position;
+    uint64_t position = 0;
+    if (place_reading(&reading, dump->meter, NULL) == SCAST_OK) {
+        hear_stream(&reading.target->spans[1], dump->time);
+        position = reading.feed->position;
+    }
+    if (dump->guard)
+        dump->guard->leave(dump->guard->context);
+    return position;
 }
 
 scast_status meter_read(struct dump_facts *facts, struct meter *meter,
                         const struct dump_source *source, double time, scast_error *err)
 {
-    struct metered_dump dump = {.meter = meter, .time = time};
+    return meter_read_guarded(facts, meter, source, time, NULL, err);
+}
+
+scast_status meter_read_guarded(struct dump_facts *facts, struct meter *meter,
+                                const struct dump_source *source, double time,
+                                const struct meter_guard *guard, scast_error *err)
+{
+    struct metered_dump dump = {.meter = meter, .time = time, .guard = guard};
     if (source->path)
         dump.file = phrase_of("file-%016llx",
                               (unsigned long long)hash_bytes(source->path, strlen(source->path)));

@@ -25,6 +25,18 @@ void meter_free(struct meter *meter);
 scast_status meter_read(struct dump_facts *facts, struct meter *meter,
                         const struct dump_source *source, double time, scast_error *err);
 
+/* For threads that share a meter: it is touched only between `enter` and `leave`, and never while a
+ * dump is waited for. If `enter` fails, the reading ends, and `leave` is not called. */
+struct meter_guard {
+    scast_status (*enter)(void *context, scast_error *err);
+    void (*leave)(void *context);
+    void *context;
+};
+
+scast_status meter_read_guarded(struct dump_facts *facts, struct meter *meter,
+                                const struct dump_source *source, double time,
+                                const struct meter_guard *guard, scast_error *err);
+
 /* What meter_read does with each sample. */
 scast_status meter_take(struct meter *meter, const struct sample *sample, double time,
                         scast_error *err);
