@@ -38,7 +38,7 @@ scast_status advisor_set_targets(struct advisor *advisor, struct arena *arena, u
 {
     if (advisor_is_rule(advisor)) {
         struct model *rule;
-        TRY(model_by_rule(&rule, targets, err));
+        TRY(model_by_rule_like(&rule, advisor->model, targets, err));
         TRY(own_model(arena, rule, err));
         advisor->model = rule;
     }
@@ -284,6 +284,9 @@ uint64_t advisors_digest(const struct advisors *advisors)
         const struct layout *current = advisor_current(a);
         if (current && is_progressive(current))
             text_append(facts.text, sizeof facts, " %s", layout_shown(current).text);
+        if (a->model && model_is_taught(a->model))
+            text_append(facts.text, sizeof facts, " %zu %a", a->model->production.runs,
+                        a->model->production.newest);
         digest = 31 * digest + hash_bytes(facts.text, strlen(facts.text)) +
                  hash_bytes(counts->counts, counts->length * sizeof *counts->counts) +
                  a->site.max_bytes_per_target + a->question.targets;

@@ -305,7 +305,7 @@ scast_status job_plan_decide(struct job_plan *plan, scast_error *err)
     struct first_answer first;
     bool is_new = false;
     TRY(ask_first(&first, plan, err));
-    if (!advisor_is_rule(advisor)) {
+    if (advisor->model && model_has_runs(advisor->model)) {
         TRY(job_plan_check_origin(plan, &advisor->model->platform, err));
         TRY(model_tie_at_use(advisor, &plan->site, &plan->directory, &plan->guards, err));
     }

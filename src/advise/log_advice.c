@@ -110,7 +110,7 @@ static scast_status add_outliers(struct group_advice *a, struct arena *arena, sc
 static void predict_saving(struct group_advice *a)
 {
     const struct advice *answer = &a->answer;
-    if (!answer->has_current || !is_known(answer->current.mib_s))
+    if (!answer->has_current || !is_known(answer->current.mib_s) || advisor_is_rule(a->advisor))
         return;
     double moving = a->group->seconds * (1 - a->group->meta_share);
     double expected = a->advisor->model->platform.runtime_only

@@ -399,10 +399,15 @@ scast_status advise(struct advice *out, struct arena *arena, const struct model 
     }
     if (question->has_current)
         compare_with_current(out, &table, model, question);
-    if (model_is_rule(model)) {
+    for (size_t g = 0; g < table.imputation_count && table.predictions; g++)
+        if (table.predictions[g].of_jobs.most_compared > out->most_compared) {
+            out->least_compared = table.predictions[g].of_jobs.least_compared;
+            out->most_compared = table.predictions[g].of_jobs.most_compared;
+        }
+    if (!model_has_runs(model))
         withhold_bandwidths(out);
+    if (model_is_rule(model))
         return SCAST_OK;
-    }
     find_best_disallowed(out, &table, model, question);
     TRY(find_outliers(out, arena, &table, model, question, err));
     for (size_t f = 0; f < MAX_FEATURES; f++)

@@ -62,6 +62,9 @@ struct advice {
     bool is_restricted;           /* some measured count is not allowed */
     const struct curve *measured; /* the curve of exactly this pattern, or NULL */
 
+    /* The counts between which finished jobs like this one have corrected the curve; else 0. */
+    uint32_t least_compared, most_compared;
+
     bool has_current;
     bool current_size_is_open; /* no stripe size was given, so the best is assumed */
     struct advice_point current;

@@ -78,6 +78,16 @@ void extrapolation_start(struct extrapolation *out, const struct model *model,
                              (counts->position[last] - counts->position[last - 1]);
 }
 
+void extrapolation_pin(struct extrapolation *e, const struct pattern *pattern, uint32_t count)
+{
+    double there[1 + BACKBONE_DRAWS];
+    backbone_curves_of(&e->nearest, &e->model->backbone, true, pattern, RESOURCE_TARGETS,
+                       e->job.targets);
+    backbone_draws_at(there, &e->nearest, count);
+    for (size_t d = 0; d < BACKBONE_DRAWS; d++)
+        e->level_of_draw[d] = there[1 + d] - *there;
+}
+
 static double at_stripe_size(const double *of_size, const struct stencil *stencil, size_t sizes)
 {
     double sum = 0;

@@ -27,6 +27,10 @@ void extrapolation_start(struct extrapolation *out, const struct model *model,
                          const struct pattern *job, const struct pattern *nearest,
                          const double *learned, uint32_t targets);
 
+/* For the rule, whose speed is known only from what jobs of that pattern got at that count. The
+ * range then widens with the way from there. */
+void extrapolation_pin(struct extrapolation *e, const struct pattern *pattern, uint32_t count);
+
 /* How the job's bandwidth at a layout follows from what the learners say, as logarithms. */
 struct extrapolated {
     double centre;

@@ -105,13 +105,12 @@ scast_status model_fit(struct model **out, const struct curve_set *set,
     return keep_or_free(out, model, status);
 }
 
+/* The model has its options and its platform. */
 static scast_status start_rule(struct model *model, uint32_t targets, scast_error *err)
 {
     if (targets < 1 || targets >= EVERY_TARGET)
         return FAIL(err, SCAST_EINVAL, "a file system has from 1 to %d targets", EVERY_TARGET - 1);
-    model->options = train_defaults();
     model->evidence.smallest_file = NAN;
-    schema_init(&model->platform.schema);
     struct curve_set none = model_measured_curves(model);
     domain_build(&model->domain, &none);
     grid_of_doublings(&model->grid, targets);
@@ -123,12 +122,30 @@ static scast_status start_rule(struct model *model, uint32_t targets, scast_erro
     return fit_backbone(model, &model->arena, err);
 }
 
-scast_status model_by_rule(struct model **out, uint32_t targets, scast_error *err)
+scast_status model_by_rule_like(struct model **out, const struct model *rule, uint32_t targets,
+ scast_error *err)
 {
     *out = NULL;
     struct model *model = calloc(1, sizeof *model);
     TRY_MEMORY(model, err);
-    return keep_or_free(out, model, start_rule(model, targets, err));
+    model->options = rule ? rule->options : train_defaults();
+    schema_init(&model->platform.schema);
+    scast_status status = SCAST_OK;
+    if (rule) {
+        model->platform = rule->platform;
+        model->provenance = rule->provenance;
+        status = production_copy(&model->production, &model->arena, &rule->production, err);
+    }
+    if (status == SCAST_OK)
+        status = start_rule(model, targets, err);
+    if (status == SCAST_OK)
+        production_settle(&model->production, &model->backbone);
+    return keep_or_free(out, model, status);
+}
+
+scast_status model_by_rule(struct model **out, uint32_t targets, scast_error *err)
+{
+    return model_by_rule_like(out, NULL, targets, err);
 }
 
 static void options_codec(struct codec *codec, struct train_options *options)
@@ -170,12 +187,34 @@ static void provenance_codec(struct codec *codec, struct provenance *provenance)
     codec_bool(codec, &provenance->fixed_is_faster);
 }
 
+/* Returns whether the model is the rule, of which only the number of targets is stored. */
+static bool rule_codec(struct codec *codec, struct model *model)
+{
+    uint32_t targets =
+        !codec_reading(codec) && model_is_rule(model) ? (uint32_t)model->backbone.targets : 0;
+    codec_u32(codec, &targets);
+    if (targets == 0)
+        return false;
+    if (codec_require(codec, targets < EVERY_TARGET && model_is_taught(model)) &&
+        codec_reading(codec))
+        codec->status = start_rule(model, targets, NULL);
+    return true;
+}
+
 static void model_codec(struct codec *codec, void *object)
 {
     struct model *model = object;
     options_codec(codec, &model->options);
     provenance_codec(codec, &model->provenance);
     platform_codec(codec, &model->platform);
+    if (codec->version >= 3) {
+        production_codec(codec, &model->production, &model->platform.schema);
+        codec_require(codec, !model_is_taught(model) ||
+                                 (model_has_curves(model) && !model->platform.runtime_only &&
+                                  model->platform.resource == RESOURCE_TARGETS));
+        if (rule_codec(codec, model))
+            return;
+    }
     domain_codec(codec, &model->domain, &model->platform.schema);
     encoder_codec(codec, &model->encoder);
     grid_codec(codec, &model->grid);
@@ -191,10 +230,12 @@ static void model_codec(struct codec *codec, void *object)
         classifier_codec(codec, &model->classifier, model->options.algorithm, columns);
 }
 
-/* Version 1 had no backbone, leant on no rule, and scored a fixed count on every pattern. */
+/* Version 1 had no backbone, leant on no rule, and scored a fixed count on every pattern. Version
+ * 2 had learned from no finished jobs, which zeros say. */
 static scast_status migrate(void *object, uint32_t from, struct arena *arena, scast_error *err)
 {
-    (void)from;
+    if (from > 1)
+        return SCAST_OK;
     struct provenance *p = &((struct model *)object)->provenance;
     p->best_fixed_patterns = p->scored_patterns;
     p->bdw_lost_beside_fixed = p->bdw_lost.mean;
@@ -204,7 +245,7 @@ static scast_status migrate(void *object, uint32_t from, struct arena *arena, sc
 
 /* store/container.h says how to change what model_codec stores. */
 const struct container_kind MODEL_KIND = {
-    .tag = TAG_ADVICE, .version = 2, .describe = model_codec, .migrate = migrate};
+    .tag = TAG_ADVICE, .version = 3, .describe = model_codec, .migrate = migrate};
 
 scast_status model_save(struct model *model, const char *path, scast_error *err)
 {

@@ -6,6 +6,7 @@
 #include "model/classifier.h"
 #include "model/curve_model.h"
 #include "model/evidence.h"
+#include "model/production.h"
 #include "store/container.h"
 
 /* Where a model came from. It has no date or path, so the same input gives the same bytes. */
@@ -36,6 +37,7 @@ struct model {
     struct grid grid;
     struct evidence evidence;
     struct backbone backbone; /* of a model of curves */
+    struct production production;
     union {
         struct curve_model curve;
         struct classifier classifier;
@@ -50,9 +52,13 @@ scast_status model_check_input(const struct curve_set *set, scast_error *err);
 scast_status model_fit(struct model **out, const struct curve_set *set,
                        const struct train_options *options, scast_error *err);
 
-/* What there is before any measurement: the backbone's priors, for that many targets. Its advice
- * has no bandwidths, and it cannot be saved. */
+/* What there is before any measurement: the backbone's priors, for that many targets. Until
+ * finished jobs have taught it, its advice has no bandwidths, and it cannot be saved. */
 scast_status model_by_rule(struct model **out, uint32_t targets, scast_error *err);
+
+/* The same with all that finished jobs taught another rule, which may be NULL. */
+scast_status model_by_rule_like(struct model **out, const struct model *rule, uint32_t targets,
+                                scast_error *err);
 
 scast_status model_save(struct model *model, const char *path, scast_error *err);
 scast_status model_load(struct model **out, const char *path, scast_error *err);
@@ -68,6 +74,17 @@ static inline bool model_has_curves(const struct model *model)
 static inline bool model_is_rule(const struct model *model)
 {
     return model->evidence.count == 0;
+}
+
+static inline bool model_is_taught(const struct model *model)
+{
+    return model->production.levels.count > 0;
+}
+
+/* Whether anything in it comes from a file system. */
+static inline bool model_has_runs(const struct model *model)
+{
+    return !model_is_rule(model) || model_is_taught(model);
 }
 
 /* The measured counts, ascending. The first is 0 if direct access was measured. */

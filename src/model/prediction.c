@@ -7,6 +7,7 @@
 static const double MAX_WIDENING = 4;
 static const double ANCHOR_REACH = 0.5;  /* doublings */
 static const double SAME_PATTERN = 0.01; /* doublings within which a figure counts as measured */
+static const double OTHER_SHAPE = 0.25; /* a correction of this size makes a curve another */
 static const double MAX_LOG = 50;        /* keeps every result finite and above zero */
 
 static double clamp_log(double logarithm)
@@ -187,10 +188,16 @@ void predict_curve(struct curve_prediction *out, const struct model *model,
             out->anchors ? learned_at(&point, out, grid_striping(grid, k)) : out->at_knot[k];
     }
     extrapolation_start(&out->onward, model, &job, &nearest, learned, targets);
+    /* Where a calibration measured the very pattern, its shape stands. */
+    production_effect_of(&out->of_jobs, &model->production, &model->platform.schema, pattern,
+                         out->anchors && !out->onward.is_outside ? 1 - out->pull : 1);
+    if (model_is_rule(model) && out->of_jobs.nearest)
+        extrapolation_pin(&out->onward, &out->of_jobs.nearest->pattern, out->of_jobs.nearest->count);
     if (out->onward.doublings >= SAME_PATTERN || out->onward.trust < NEARLY_WHOLE_TRUST)
         out->measured = NULL;
     /* A rule that did well on the measurements says nothing of a job whose curve is another. */
     double alike = larger(out->onward.trust - NEARLY_WHOLE_TRUST, 0) / (1 - NEARLY_WHOLE_TRUST);
+    alike *= exp(-pow(out->of_jobs.shape_size / OTHER_SHAPE, 2));
     if (fallback_count(&out->fallback_count, &model->curve.fallback, &job))
         out->fallback_margin =
             model->curve.fallback.margin * alike * (out->anchors ? 1 - out->pull : 1);
@@ -220,6 +227,12 @@ void prediction_at(struct point_prediction *out, const struct curve_prediction *
         error->basis = BASIS_RULE;
     else if (onward->doublings > RANGE_SLACK || onward->trust < NEARLY_WHOLE_TRUST)
         error->basis = BASIS_EXTRAPOLATED;
+    const struct production_effect *jobs = &prediction->of_jobs;
+    if (!jobs->nearest)
+        return;
+    out->mib_s *= exp(clamp_log(jobs->level + production_shape_at(jobs, striping.count)));
+    out->margin = clamp_log(hypot(out->margin, NORMAL_80 * jobs->level_spread));
+    error->basis = error->basis == BASIS_MEASURED ? BASIS_PREDICTED : error->basis;
 }
 
 void scenario_errors(double *errors, const struct point_prediction *point,

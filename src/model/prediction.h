@@ -16,6 +16,7 @@ struct curve_prediction {
     uint32_t fallback_count;
     double fallback_margin;      /* 0 where the job's own runs or the backbone decide */
     struct extrapolation onward; /* from there to the job */
+    struct production_effect of_jobs;
 };
 
 /* The prediction at one layout. */

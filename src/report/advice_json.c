@@ -67,6 +67,10 @@ static json_t *json_with_caveats(json_t *object, const struct advice_report *rep
     object = json_with(object, "averaged_over", averaged);
     object = json_with(object, "changes_answer", decisive);
     object = json_with(object, "not_measured", unmeasured);
+    object = json_with(object, "compared_by_jobs",
+                       advice->most_compared ? json_pack("[i,i]", (int)advice->least_compared,
+                                                         (int)advice->most_compared)
+                                             : json_null());
     return json_with(object, "more_may_help", json_boolean(advice->more_may_help));
 }
 

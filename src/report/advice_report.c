@@ -8,6 +8,11 @@
 struct phrase rule_notice(const struct advisor *advisor)
 {
     uint32_t targets = advisor->question.targets;
+    if (advisor->model && model_is_taught(advisor->model))
+        return phrase_of("There is no calibration, so the counts go by rule, for %.0f targets, "
+                         "except where like jobs ran at several. The speed is that of finished "
+                         "jobs. 'stripecast calibrate' would fit the counts to this file system.",
+                         advisor->model->backbone.targets);
     return phrase_of(
         "There is no model, so this goes by rule, for %u target%s%s. 'stripecast "
         "calibrate' would fit the counts to this file system, and add the bandwidth to expect.",
@@ -17,7 +22,7 @@ struct phrase rule_notice(const struct advisor *advisor)
 
 json_t *json_measured_model(const struct model *model)
 {
-    return model && !model_is_rule(model) ? json_model(model) : json_null();
+    return model && model_has_runs(model) ? json_model(model) : json_null();
 }
 
 bool feature_is_unrecorded(const struct model *model, const struct advice *advice, size_t feature)

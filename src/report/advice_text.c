@@ -23,11 +23,11 @@ static struct phrase range_shown(const struct platform *platform, const struct a
 static struct phrase outcome_shown(const struct model *model, const struct advice_point *point)
 {
     const struct platform *platform = &model->platform;
-    if (model_is_rule(model))
+    if (!model_has_runs(model))
         return phrase_of("by rule");
     if (!model_has_curves(model))
         return phrase_of("predicted by %.0f%% of the votes", 100 * point->chance);
-    return phrase_of("%s %s %s (80%% range %s)", basis_name(point->basis),
+    return phrase_of("%s %s %s (80%% range %s)", point->basis == BASIS_RULE ? "by rule, about" : basis_name(point->basis),
                      figure_shown(result_shown(platform, point->mib_s)).text, result_unit(platform),
                      range_shown(platform, point).text);
 }
@@ -67,7 +67,7 @@ static void draw_curve(struct buffer *buffer, const struct advice_report *report
 
     size_t start = buffer->size;
     buffer_add(buffer, "\t%s\t%s", resource_word(platform->resource, 2), sizes ? "stripe\t" : "");
-    bool has_speeds = model_has_curves(model) && !model_is_rule(model);
+    bool has_speeds = model_has_curves(model) && model_has_runs(model);
     if (has_speeds)
         buffer_add(buffer, "%s\t80%% range\tnear peak\t%s\n", result_unit(platform),
                    platform->runtime_only ? "speed" : "");
@@ -217,6 +217,15 @@ static void write_caveats(struct buffer *buffer, const struct advice_report *rep
         text_list(failed, sizeof failed, phrase_of("%u", advice->measured->failed[i]).text);
     if (*failed)
         buffer_paragraph(buffer, 0, "Every run of this pattern failed at a count of %s.", failed);
+    if (advice->most_compared)
+        buffer_paragraph(buffer, 0,
+                         "Finished jobs like this one ran at counts from %u to %u, and correct the "
+                         "curve between those.",
+                         advice->least_compared, advice->most_compared);
+    else if (model_is_taught(model))
+        buffer_paragraph(buffer, 0,
+                         "Finished jobs set only the speed here: how the counts compare is %s.",
+                         model_is_rule(model) ? "the rule's" : "the calibration's");
     if (model_is_rule(model))
         write_rules_assumptions(buffer, report, advice);
     for (size_t i = 0; i < advice->open_count; i++)

@@ -1,5 +1,6 @@
 #include "report/model_report.h"
 
+#include "base/clock.h"
 #include "base/units.h"
 
 struct phrase origin_shown(const struct platform *platform)
@@ -63,9 +64,32 @@ static void write_score(struct buffer *buffer, const struct model *model)
             striping_shown(&model->platform, (struct striping){.count = p->best_fixed_count}).text);
 }
 
+static void write_production(struct buffer *buffer, const struct model *model)
+{
+    const struct production *p = &model->production;
+    if (!model_is_taught(model))
+        return;
+    struct phrase speed = {""};
+    if (!model_is_rule(model))
+        speed = phrase_of(", usually %.2f times the calibration's for writes and %.2f for reads",
+                          exp(p->usual_level[OPERATION_WRITE]), exp(p->usual_level[OPERATION_READ]));
+    size_t compared = p->comparisons.count;
+    buffer_paragraph(
+        buffer, 0,
+        "%zu finished run%s of %zu application%s, up to %.10s, set its speed%s. %s", p->runs,
+        plural(p->runs), p->applications, plural(p->applications), time_shown(p->newest).text,
+        speed.text,
+        compared ? phrase_of("They have %zu comparison%s of like jobs at two counts, and the curves "
+                             "of other jobs keep their shape.",
+                             compared, plural(compared))
+                       .text
+                 : "No like jobs can be compared at two counts, so they change no advice.");
+}
+
 static void write_doubts(struct buffer *buffer, const struct model *model)
 {
     const struct provenance *p = &model->provenance;
+    write_production(buffer, model);
     if (p->cached_runs > 0)
         buffer_paragraph(buffer, 0,
                          "DOUBTFUL: a cache, not the storage, served %zu of its %zu runs.",
@@ -99,6 +123,16 @@ static void write_text(struct buffer *buffer, const struct model *model)
 {
     const struct provenance *p = &model->provenance;
     const struct platform *platform = &model->platform;
+    if (model_is_rule(model)) {
+        struct phrase origin = origin_shown(platform);
+        buffer_paragraph(buffer, 0,
+                         "The rule for %.0f targets, with finished jobs from %s%s. Nothing was "
+                         "calibrated, and there is no held-out score.",
+                         model->backbone.targets, p->sources.text,
+                         *origin.text ? phrase_of(" (%s)", origin.text).text : "");
+        write_production(buffer, model);
+        return;
+    }
     buffer_paragraph(buffer, 0, "Model '%s', from %zu runs of %zu pattern%s in %s%s.",
                      algorithm_name(model->options.algorithm), p->runs, p->patterns,
                      plural(p->patterns), p->sources.text,
@@ -170,6 +204,15 @@ static json_t *json_feature_ranges(const struct model *model)
     return ranges;
 }
 
+static json_t *json_production(const struct production *p)
+{
+    if (p->levels.count == 0)
+        return json_null();
+    return json_pack("{s:I, s:I, s:s, s:I}", "runs", (json_int_t)p->runs, "applications",
+                     (json_int_t)p->applications, "newest", time_shown(p->newest).text,
+                     "comparisons", (json_int_t)p->comparisons.count);
+}
+
 json_t *json_model(const struct model *model)
 {
     const struct provenance *p = &model->provenance;
@@ -190,7 +233,9 @@ json_t *json_model(const struct model *model)
             json_with(left_out, flaw_name(flaw), json_integer((json_int_t)p->left_out[flaw]));
     object = json_with(object, "left_out", left_out);
     object = json_with(object, "rescaled_runs", json_integer((json_int_t)p->rescaled_runs));
-    object = json_with(object, "counts", json_axis(model_counts(model), false));
+    object = json_with(object, "production", json_production(&model->production));
+    object = json_with(object, "counts",
+                       model_is_rule(model) ? json_array() : json_axis(model_counts(model), false));
     object = json_with(object, "stripe_sizes", json_axis(model_stripe_sizes(model), true));
     object = json_with(object, "features", json_feature_ranges(model));
     object = json_with(object, "held_out_patterns", json_integer((json_int_t)p->scored_patterns));
