@@ -65,7 +65,8 @@ static scast_status list_candidates(struct offer *offer, struct arena *arena,
     TRY_MEMORY(offer->candidates.items && offer->points, err);
     for (const struct advice_point *p = advice->points; p <= advice->chosen; p++) {
         bool is_unreliable =
-            !is_known(p->mib_s) || (p->basis == BASIS_EXTRAPOLATED && advice->outlier_count == 0) ||
+            !is_known(p->mib_s) || p->basis == BASIS_RULE ||
+            (p->basis == BASIS_EXTRAPOLATED && advice->outlier_count == 0) ||
             (advice->measured && curve_failed_at(advice->measured, p->striping.count));
         if (!is_unreliable || p == advice->chosen)
             offer_add(offer, p);

@@ -10,7 +10,7 @@ static const double LEAST_WEIGHT = 0.05;
 
 static const double MAX_LOG = 400; /* of what a model stores */
 
-static double surprise_of(const struct observation *o)
+static double surprise_of(const struct lesson *o)
 {
     return o->seen - o->expected;
 }
@@ -20,14 +20,14 @@ static bool reads(const struct pattern *pattern)
     return pattern->value[FEATURE_OPERATION] == OPERATION_READ;
 }
 
-static bool ends_application(const struct observations *list, size_t i)
+static bool ends_application(const struct lessons *list, size_t i)
 {
     return i + 1 == list->count || list->items[i + 1].application != list->items[i].application;
 }
 
-static void expect_by_rule(struct observations *list, const struct backbone *rule)
+static void expect_by_rule(struct lessons *list, const struct backbone *rule)
 {
-    for (struct observation *o = list->items; o < list->items + list->count; o++) {
+    for (struct lesson *o = list->items; o < list->items + list->count; o++) {
         struct backbone_curves curves;
         backbone_curves_of(&curves, rule, false, &o->pattern, RESOURCE_TARGETS, 0);
         o->expected = backbone_at(&curves, o->count) -
@@ -58,7 +58,7 @@ static double weighted_median(const double *values, const double *weights, size_
 }
 
 /* An application weighs as much as its weightiest level, however many it has. */
-static void share_weights(double *weights, const struct observations *list)
+static void share_weights(double *weights, const struct lessons *list)
 {
     double sum = 0;
     double most = 0;
@@ -76,17 +76,17 @@ static void share_weights(double *weights, const struct observations *list)
 void production_settle(struct production *production, const struct backbone *rule)
 {
     static const double SPREAD_PER_MEDIAN_GAP = 1.4826; /* in a normal distribution */
-    const struct observations *levels = &production->levels;
+    const struct lessons *levels = &production->levels;
     if (rule) {
         expect_by_rule(&production->levels, rule);
         expect_by_rule(&production->comparisons, rule);
     }
-    double values[MAX_OBSERVATIONS];
-    double weights[MAX_OBSERVATIONS];
+    double values[MAX_LESSONS];
+    double weights[MAX_LESSONS];
     double *usual = production->usual_level;
     for (size_t operation = 0; operation < 2; operation++) {
         for (size_t i = 0; i < levels->count; i++) {
-            const struct observation *o = &levels->items[i];
+            const struct lesson *o = &levels->items[i];
             values[i] = surprise_of(o);
             weights[i] = reads(&o->pattern) == (operation == OPERATION_READ) ? o->weight : 0;
         }
@@ -119,8 +119,8 @@ static double likeness(const struct schema *schema, const struct pattern *job,
 static void find_level(struct production_effect *out, const struct production *production,
                        const struct schema *schema, const struct pattern *job)
 {
-    const struct observations *levels = &production->levels;
-    double weights[MAX_OBSERVATIONS];
+    const struct lessons *levels = &production->levels;
+    double weights[MAX_LESSONS];
     size_t nearest = 0;
     for (size_t i = 0; i < levels->count; i++) {
         weights[i] = levels->items[i].weight * likeness(schema, job, &levels->items[i].pattern);
@@ -144,12 +144,12 @@ static double step_of(uint32_t count)
 }
 
 /* A comparison corrects the slope between its two counts, and no other. */
-static void find_shape(struct production_effect *out, const struct observations *comparisons,
+static void find_shape(struct production_effect *out, const struct lessons *comparisons,
                        const struct schema *schema, const struct pattern *job, double share)
 {
-    double of_job[MAX_OBSERVATIONS];
+    double of_job[MAX_LESSONS];
     for (size_t i = 0; i < comparisons->count; i++) {
-        const struct observation *o = &comparisons->items[i];
+        const struct lesson *o = &comparisons->items[i];
         of_job[i] = o->weight * likeness(schema, job, &o->pattern);
         if (share * of_job[i] < LEAST_WEIGHT)
             continue;
@@ -157,8 +157,8 @@ static void find_shape(struct production_effect *out, const struct observations 
         out->least_compared = (uint32_t)size_min(
             out->least_compared ? out->least_compared : MAX_COUNT, o->lesser_count);
     }
-    double from[MAX_OBSERVATIONS];
-    double to[MAX_OBSERVATIONS];
+    double from[MAX_LESSONS];
+    double to[MAX_LESSONS];
     for (size_t i = 0; i < comparisons->count && out->most_compared; i++) {
         from[i] = step_of(comparisons->items[i].lesser_count);
         to[i] = step_of(comparisons->items[i].count);
@@ -166,8 +166,8 @@ static void find_shape(struct production_effect *out, const struct observations 
     double lowest = 0;
     double highest = 0;
     for (size_t step = 0; step < SHAPE_STEPS && out->most_compared; step++) {
-        double weights[MAX_OBSERVATIONS];
-        double overlap[MAX_OBSERVATIONS];
+        double weights[MAX_LESSONS];
+        double overlap[MAX_LESSONS];
         for (size_t i = 0; i < comparisons->count; i++) {
             overlap[i] = smaller(to[i], (double)step + 1) - larger(from[i], (double)step);
             weights[i] = overlap[i] > 0 && share * of_job[i] >= LEAST_WEIGHT ? of_job[i] : 0;
@@ -218,7 +218,7 @@ scast_status production_copy(struct production *out, struct arena *arena,
                              const struct production *production, scast_error *err)
 {
     *out = *production;
-    struct observations *lists[] = {&out->levels, &out->comparisons};
+    struct lessons *lists[] = {&out->levels, &out->comparisons};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         if (lists[i]->count > 0)
             lists[i]->items =
@@ -232,14 +232,14 @@ static void log_codec(struct codec *codec, double *logarithm)
     codec_require(codec, fabs(*logarithm) <= MAX_LOG);
 }
 
-static void observations_codec(struct codec *codec, struct observations *list,
+static void lessons_codec(struct codec *codec, struct lessons *list,
                                const struct schema *schema, bool are_comparisons)
 {
-    codec_size(codec, &list->count, MAX_OBSERVATIONS);
+    codec_size(codec, &list->count, MAX_LESSONS);
     if (!codec_items(codec, &list->items, list->count, sizeof *list->items))
         return;
     for (size_t i = 0; i < list->count; i++) {
-        struct observation *o = &list->items[i];
+        struct lesson *o = &list->items[i];
         pattern_codec(codec, schema, &o->pattern);
         codec_u64(codec, &o->application);
         codec_u32(codec, &o->count);
@@ -259,8 +259,8 @@ void production_codec(struct codec *codec, struct production *production,
     codec_size(codec, &production->applications, UINT32_MAX);
     codec_double(codec, &production->newest);
     codec_require(codec, production->newest >= 0 && production->newest < 0x1p36);
-    observations_codec(codec, &production->levels, schema, false);
-    observations_codec(codec, &production->comparisons, schema, true);
+    lessons_codec(codec, &production->levels, schema, false);
+    lessons_codec(codec, &production->comparisons, schema, true);
     log_codec(codec, &production->usual_level[OPERATION_WRITE]);
     log_codec(codec, &production->usual_level[OPERATION_READ]);
     log_codec(codec, &production->level_spread);

@@ -4,12 +4,12 @@
 
 #include "model/backbone.h"
 
-enum { MAX_OBSERVATIONS = 256, SHAPE_STEPS_PER_DOUBLING = 4 };
+enum { MAX_LESSONS = 256, SHAPE_STEPS_PER_DOUBLING = 4 };
 enum { SHAPE_STEPS = 17 * SHAPE_STEPS_PER_DOUBLING }; /* up to MAX_COUNT */
 
 /* What jobs of one application and pattern got, against what was expected without them. Both are
  * logarithms: of the bandwidth at `count`, or of its ratio to that at `lesser_count`. */
-struct observation {
+struct lesson {
     struct pattern pattern;
     uint64_t application; /* a hash */
     uint32_t count, lesser_count; /* the latter is 0 in a level */
@@ -18,16 +18,16 @@ struct observation {
 };
 
 /* Those of one application lie side by side. */
-struct observations {
+struct lessons {
     size_t count;
-    struct observation *items;
+    struct lesson *items;
 };
 
 /* All zeros in a model that no finished job has taught. */
 struct production {
     size_t runs, applications;
     double newest; /* the end of the last run, since 1970 */
-    struct observations levels, comparisons;
+    struct lessons levels, comparisons;
     /* From production_settle: by operation, what the usual application gets above what was
      * expected, and how far applications lie from that. */
     double usual_level[2], level_spread;
@@ -39,10 +39,10 @@ struct production_effect {
     double shape[SHAPE_STEPS + 1];       /* from a count of 1 on */
     double shape_size;                   /* from its lowest to its highest */
     uint32_t least_compared, most_compared; /* the counts that like jobs ran at; else 0 */
-    const struct observation *nearest;   /* of the levels; NULL without any */
+    const struct lesson *nearest;   /* of the levels; NULL without any */
 };
 
-/* Call it once the observations are there. `rule` is the backbone of a model without measurements,
+/* Call it once the lessons are there. `rule` is the backbone of a model without measurements,
  * which then gives what was expected; else NULL. */
 void production_settle(struct production *production, const struct backbone *rule);
 

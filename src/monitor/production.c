@@ -41,8 +41,8 @@ static struct pattern pattern_for(const struct model *model, const struct patter
     return pattern;
 }
 
-/* Sets what the model expects of an observation. `*doubt` gets the variance of a ratio. */
-static scast_status expect(struct observation *o, double *doubt, const struct model *model,
+/* Sets what the model expects of a lesson. `*doubt` gets the variance of a ratio. */
+static scast_status expect(struct lesson *o, double *doubt, const struct model *model,
                            uint64_t stripe_size, scast_error *err)
 {
     struct question question = question_for(model);
@@ -68,7 +68,7 @@ static scast_status expect(struct observation *o, double *doubt, const struct mo
     return status;
 }
 
-/* An observation that may be kept. */
+/* A lesson that may be kept. */
 struct candidate {
     const struct run_series *series, *lesser; /* the latter only of a comparison */
     struct count_comparison comparison;
@@ -108,21 +108,21 @@ static size_t keep_fairly(struct candidate *list, size_t count)
                            ? list[i - 1].rank + 1
                            : 0;
     qsort(list, count, sizeof *list, by_rank);
-    count = size_min(count, MAX_OBSERVATIONS);
+    count = size_min(count, MAX_LESSONS);
     qsort(list, count, sizeof *list, by_series);
     return count;
 }
 
-static struct observation observation_of(const struct model *model, const struct run_series *series,
+static struct lesson lesson_of(const struct model *model, const struct run_series *series,
                                          const struct production_runs *runs)
 {
-    return (struct observation){.pattern = pattern_for(model, &series->pattern, &runs->schema),
+    return (struct lesson){.pattern = pattern_for(model, &series->pattern, &runs->schema),
                                 .application = series->application,
                                 .count = series->striping.count};
 }
 
 /* Each count is compared with the next smaller one that shows something. */
-static scast_status find_comparisons(struct observations *out, struct candidate *list,
+static scast_status find_comparisons(struct lessons *out, struct candidate *list,
                                      const struct model *model, const struct production_runs *runs,
                                      scast_error *err)
 {
@@ -138,10 +138,10 @@ static scast_status find_comparisons(struct observations *out, struct candidate 
     out->count = keep_fairly(list, count);
     for (size_t i = 0; i < out->count; i++) {
         const struct candidate *c = &list[i];
-        struct observation *o = &out->items[i];
+        struct lesson *o = &out->items[i];
         double age = runs->newest - smaller(c->series->latest->time, c->lesser->latest->time);
         double doubt = 0;
-        *o = observation_of(model, c->series, runs);
+        *o = lesson_of(model, c->series, runs);
         o->lesser_count = c->lesser->striping.count;
         o->seen = c->comparison.gain;
         TRY(expect(o, &doubt, model, c->series->striping.stripe_size, err));
@@ -159,11 +159,11 @@ static scast_status find_levels(struct production *out, struct candidate *list,
     out->levels.count = keep_fairly(list, runs->count);
     for (size_t i = 0; i < out->levels.count; i++) {
         const struct run_series *s = list[i].series;
-        struct observation *o = &out->levels.items[i];
+        struct lesson *o = &out->levels.items[i];
         size_t recent = 1;
         while (recent < s->latest_count && s->latest->time - s->latest[recent].time < LEVEL_SECONDS)
             recent++;
-        *o = observation_of(model, s, runs);
+        *o = lesson_of(model, s, runs);
         o->seen = median_speed(s->latest, recent);
         /* The floor lets the old runs of an operation speak where it has no new ones. */
         o->weight = larger(exp((s->latest->time - runs->newest) / LEVEL_SECONDS), 1e-6) *
@@ -176,8 +176,8 @@ static scast_status find_levels(struct production *out, struct candidate *list,
 /* What the comparisons explain of a level must not be added twice. */
 static void take_out_shapes(struct model *model)
 {
-    struct observations *levels = &model->production.levels;
-    for (struct observation *o = levels->items; o < levels->items + levels->count; o++) {
+    struct lessons *levels = &model->production.levels;
+    for (struct lesson *o = levels->items; o < levels->items + levels->count; o++) {
         struct curve_prediction prediction;
         predict_curve(&prediction, model, &o->pattern, 0);
         o->seen -= production_shape_at(&prediction.of_jobs, o->count);
@@ -192,8 +192,8 @@ scast_status production_teach(struct model *model, const struct production_runs 
     struct production taught = {
         .runs = size_min(runs->runs, UINT32_MAX),
         .newest = runs->newest,
-        .levels.items = ARENA_NEW(&model->arena, struct observation, MAX_OBSERVATIONS),
-        .comparisons.items = ARENA_NEW(&model->arena, struct observation, MAX_OBSERVATIONS)};
+        .levels.items = ARENA_NEW(&model->arena, struct lesson, MAX_LESSONS),
+        .comparisons.items = ARENA_NEW(&model->arena, struct lesson, MAX_LESSONS)};
     TRY_MEMORY(!model->arena.failed, err);
     for (size_t i = 0; i < runs->count; i++)
         taught.applications += runs->series[i].rank == 0;
@@ -221,7 +221,7 @@ static scast_status error_on(double *out, const struct model *model, const struc
     for (const struct run_series *s = series; s < series + count; s++) {
         if (s->rank >= MAX_SCORED_SERIES)
             continue;
-        struct observation o = observation_of(model, s, runs);
+        struct lesson o = lesson_of(model, s, runs);
         TRY(expect(&o, NULL, model, s->striping.stripe_size, err));
         for (size_t i = 0; i < s->sample_count; i++)
             *out += fabs(s->samples[i].value - o.expected) /
