@@ -9,10 +9,12 @@
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/job_flags.h"
+#include "cli/job_history.h"
 #include "cli/site_flags.h"
 #include "cli/table_flags.h"
 #include "output/html.h"
 #include "report/advice_report.h"
+#include "report/history_report.h"
 #include "report/job_page.h"
 #include "report/log_advice_report.h"
 #include "table/table.h"
@@ -22,7 +24,7 @@ static struct advise_flags {
     struct job_flags flags;
     struct site_request site;
     struct table_options table;
-    const char *patterns, *directory, *page;
+    const char *patterns, *directory, *page, *application;
 } options = {.flags = JOB_FLAGS_INIT};
 
 static struct context *const context = &options.context;
@@ -35,11 +37,14 @@ static struct {
 
 enum { PRINT_AFTER_BYTES = 1 << 16 };
 
+static const double SERVICE_SECONDS = 5;
+
 #define AT(field) offsetof(struct advise_flags, field)
 
 static const struct option_row OWN_OPTIONS[] = {
     OPTION("patterns", "FILE", option_text, AT(patterns),
            "many jobs, one a row; flags fill its gaps"),
+    OPTION_APP(AT(application), "in place of a log: go by your earlier runs of it"),
     OPTION_MODEL(AT(site.model)),
     OPTION_TARGET_COUNT(AT(site.targets)),
     OPTION("explain", NULL, option_switch, AT(flags.job.explains),
@@ -127,6 +132,62 @@ static scast_status answer(const struct pattern_list *list, struct advice_report
     return SCAST_OK;
 }
 
+static struct advice_report report_for(const struct advisor *advisor, size_t total)
+{
+    return (struct advice_report){
+        .format = context->format,
+        .advisor = advisor,
+        .model = advisor->model,
+        .schema = &advisor->schema,
+        .fs_types = advisor->model ? advisor_fs_types(advisor, options.site.fs.type) : 0,
+        .directory = options.directory ? options.directory : "DIR",
+        .current = advisor_current(advisor),
+        .unicode = terminal_has_unicode(),
+        .total = total,
+        .explains = options.flags.job.explains};
+}
+
+/* The curve is for the application's main files, unless a layout is not what holds them back. */
+static scast_status advise_on_history(scast_error *err)
+{
+    struct site *site = ARENA_NEW(&context->arena, struct site, 1);
+    TRY_MEMORY(site, err);
+    TRY(site_open(site, &options.site, options.directory, err));
+    if (!*site->section.name && !options.directory && !options.site.filesystem) {
+        TRY(site_open(site, &options.site, ".", err));
+        options.site.filesystem =
+            *site->section.name && !site_named_model(&options.site) ? site->section.name : NULL;
+    }
+    struct job_history history;
+    struct log_advice verdicts;
+    TRY(load_history(&history, &context->arena,
+                     &(struct history_request){.site = site,
+                                               .job = &options.flags.job,
+                                               .application = options.application,
+                                               .directory = options.directory,
+                                               .seconds = SERVICE_SECONDS},
+                     err));
+    TRY(advisors_load(&work.advisors, &options.site, options.directory, &options.flags.job,
+                      ONE_MODEL_OR_RULE, err));
+    TRY(advise_past_job(&verdicts, &context->arena, history.match, &work.advisors, err));
+    const struct group_advice *main = verdicts.groups;
+    bool has_curve = main->advisor && !main->is_other_system &&
+                     main->verdict != VERDICT_NOT_STRIPING &&
+                     !has_finding(&main->findings, FINDING_SMALL_FILES);
+    struct advice_report report = report_for(has_curve ? main->advisor : work.advisors.list, 1);
+    report.current = main->layout;
+    if (context->format == FORMAT_TEXT)
+        write_history(&context->output, history.match, history.match->groups, main);
+    else
+        TRY_MEMORY(report.history = json_history(history.match, history.match->groups, main), err);
+    advice_report_begin(&context->output, &report);
+    buffer_repeat(&context->output, "\n", has_curve && context->format == FORMAT_TEXT);
+    if (has_curve)
+        advice_report_add(&context->output, &report, &main->answer);
+    advice_report_end(&report);
+    return SCAST_OK;
+}
+
 static scast_status advise_on_patterns(scast_error *err)
 {
     TRY(advisors_load(&work.advisors, &options.site, options.directory, &options.flags.job,
@@ -152,16 +213,7 @@ static scast_status advise_on_patterns(scast_error *err)
         list = work.patterns;
     }
     TRY(complete_patterns(&list, advisor, err));
-    struct advice_report report = {.format = context->format,
-                                   .advisor = advisor,
-                                   .model = advisor->model,
-                                   .schema = &advisor->schema,
-                                   .fs_types = advisor_fs_types(advisor, options.site.fs.type),
-                                   .directory = options.directory ? options.directory : "DIR",
-                                   .current = advisor_current(advisor),
-                                   .unicode = terminal_has_unicode(),
-                                   .total = list.count,
-                                   .explains = options.flags.job.explains};
+    struct advice_report report = report_for(advisor, list.count);
     advice_report_begin(&context->output, &report);
     scast_status status = answer(&list, &report, err);
     advice_report_end(&report);
@@ -183,6 +235,10 @@ static scast_status run(scast_error *err)
         return FAIL(err, SCAST_EINVAL, "the flags for reading tables need --patterns FILE");
     if (options.directory && !text_is_printable(options.directory))
         return FAIL(err, SCAST_EINVAL, "--dir has characters that cannot be shown in a command");
+    if (options.application && options.patterns)
+        return FAIL(err, SCAST_EINVAL, "give --app NAME or --patterns FILE, not both");
+    if (logs == 0 && options.application)
+        return advise_on_history(err);
     if (logs == 0)
         return advise_on_patterns(err);
     return advise_on_log(options.flags.like ? options.flags.like : context->line.operands[0], err);
@@ -197,7 +253,7 @@ static void release(void)
 
 const struct command ADVISE_COMMAND = {
     .name = "advise",
-    .usage = "[-m MODEL | --targets N] [LOG] [OPTION...]",
+    .usage = "[-m MODEL | --targets N] [LOG | --app NAME] [OPTION...]",
     .summary = "Tell what slowed a job, and how many storage targets it should use",
     .details =
         "For a Darshan log it ranks the causes of slow I/O by seconds, each with a remedy. The "
@@ -206,6 +262,7 @@ const struct command ADVISE_COMMAND = {
         "by rule. It changes nothing on the file system.",
     .examples =
         "  stripecast advise job.darshan --format markdown -o job.html\n"
+        "  stripecast advise --app lmp\n"
         "  stripecast advise -m site.model job.darshan --nodes 16\n"
         "  stripecast advise -m site.model --nodes 4 --procs 8 --reqsize 1M --current 1 \\\n"
         "      --filestrategy shared-file --spatiality strided --totaldata 32M\n"

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/job_flags.h"
+#include "cli/job_history.h"
 #include "cli/run_outcome.h"
 #include "cli/site_flags.h"
 #include "fs/run_count.h"
@@ -10,7 +11,7 @@ static struct run_flags {
     struct context context;
     struct job_flags flags;
     struct site_request site;
-    const char *encoding, *directory;
+    const char *encoding, *directory, *application;
     struct placed_names placed;
     double timeout;
     double io_share; /* 0 if not given */
@@ -26,6 +27,7 @@ static struct {
     struct run_count count;
     size_t changes_at_start;
     bool is_applied; /* by --keep */
+    bool is_directory_found; /* in the history */
 } work;
 
 /* Of the time that the job may wait. The rest is for going on without the service. */
@@ -33,6 +35,9 @@ static const double SERVICE_SHARE = 0.35;
 
 /* Of that time too, for counting the targets. */
 static const double LISTING_SHARE = 0.25;
+
+/* And for asking the service for a history. */
+static const double HISTORY_SHARE = 0.2;
 
 /* And of that. Waiting for the service, and creating files, stop so long before its end. */
 static const double MARGIN_SHARE = 0.05;
@@ -48,6 +53,7 @@ static scast_status option_placed(void *field, const struct option_row *row, con
 
 static const struct option_row OWN_OPTIONS[] = {
     OPTION_DIR(AT(directory)),
+    OPTION_APP(AT(application), "whose history to go by (default: the command's)"),
     OPTION_MODEL(AT(site.model)),
     OPTION_TARGET_COUNT(AT(site.targets)),
     OPTION_SERVICE(AT(site.service)),
@@ -65,17 +71,69 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION_ENCODING(AT(encoding)),
     {0}};
 
-static scast_status check_usage(scast_error *err)
+static char **job_command(void)
+{
+    return context->line.operands + context->line.before_dashes;
+}
+
+/* `site` gets the section for the directory, or else for the working one. */
+static bool goes_by_history(struct site *site)
+{
+    bool has_command = context->line.before_dashes < context->line.operand_count;
+    return !options.flags.like &&
+           (options.application || (has_command && job_is_undescribed(&options.flags.job))) &&
+           site_open(site, &options.site, options.directory ? options.directory : ".", NULL) ==
+               SCAST_OK &&
+           (options.application || site_may_have_history(site));
+}
+
+static scast_status check_description(scast_error *err)
 {
     const struct job_description *job = &options.flags.job;
-    if (context->line.before_dashes > 0)
-        return FAIL(err, SCAST_EINVAL,
-                    "'%s' is no option; a log follows --like, and the job's command --",
-                    shown(context->line.operands[0]).text);
     if (!options.directory)
         return FAIL(err, SCAST_EINVAL, "name the directory with --dir");
     if (!options.flags.like && !job->feature_count && !job->nodes)
         return FAIL(err, SCAST_EINVAL, "describe the job with --like LOG, or with flags");
+    return SCAST_OK;
+}
+
+static scast_status check_usage(scast_error *err)
+{
+    if (context->line.before_dashes > 0)
+        return FAIL(err, SCAST_EINVAL,
+                    "'%s' is no option; a log follows --like, and the job's command --",
+                    shown(context->line.operands[0]).text);
+    return goes_by_history(&setup.plan.site) ? SCAST_OK : check_description(err);
+}
+
+/* Without a run to go by, the flags must do. */
+static scast_status recall_job(scast_error *err)
+{
+    struct job_history history;
+    scast_error why;
+    struct history_request request = {.site = &setup.plan.site,
+                                      .job = &options.flags.job,
+                                      .application = options.application,
+                                      .command = job_command(),
+                                      .directory = options.directory,
+                                      .seconds = HISTORY_SHARE * options.timeout};
+    if (load_history(&history, &context->arena, &request, &why) != SCAST_OK) {
+        scast_status status = check_description(err);
+        if (status != SCAST_OK)
+            error_prefix(err, "%s; ", why.text);
+        return status;
+    }
+    struct phrase run = past_job_shown(history.match);
+    if (!options.directory && !history.directory)
+        return FAIL(err, SCAST_EINVAL,
+                    "%s does not show where this one writes; name the directory with --dir",
+                    run.text);
+    work.is_directory_found = !options.directory;
+    text_append(setup.history, LINE_SIZE, "going by %s%s%s", run.text,
+                options.directory ? "" : ", in ",
+                options.directory ? "" : shown(history.directory).text);
+    options.directory = options.directory ? options.directory : history.directory;
+    setup.plan.past = history.match;
     return SCAST_OK;
 }
 
@@ -89,11 +147,13 @@ static scast_status decide_on_job(struct preparation *out, scast_error *err)
     struct job_plan *plan = &setup.plan;
     struct job_lease *lease = &setup.lease;
     const char *log = options.flags.like;
-    setup.typed_directory = options.directory;
     setup.wants_hints = !options.no_hints;
     setup.is_dry_run = options.dry_run;
     TRY(check_usage(err));
-    job_take_slurm_sizes(&options.flags.job, log != NULL);
+    if (goes_by_history(&plan->site))
+        TRY(recall_job(err));
+    setup.typed_directory = options.directory;
+    job_take_slurm_sizes(&options.flags.job, log || plan->past);
     plan->arena = &context->arena;
     plan->job = &options.flags.job;
     plan->listing_seconds = LISTING_SHARE * options.timeout;
@@ -282,7 +342,7 @@ static bool is_counted(void)
 static void prepare(struct preparation *out)
 {
     settle(out);
-    if (options.keep && is_counted() && !work.is_applied)
+    if ((options.keep || work.is_directory_found) && is_counted() && !work.is_applied)
         count_run(out);
     /* This process stays for as long as the job does, and its memory counts as the job's. */
     advisors_free(&setup.plan.advisors);
@@ -306,7 +366,7 @@ static int start_job(const scast_error *mistake)
 {
     struct supervisor_options supervisor = supervision(mistake);
     int status = supervise_job(
-        &supervisor, options.dry_run ? NULL : context->line.operands + context->line.before_dashes);
+        &supervisor, options.dry_run ? NULL : job_command());
     /* A dry run is there to check the line, so a mistake in it must show. */
     return options.dry_run && (mistake || check_usage(NULL) != SCAST_OK) ? EXIT_USAGE : status;
 }
@@ -328,13 +388,15 @@ static scast_status run(scast_error *err)
 
 const struct command RUN_COMMAND = {
     .name = "run",
-    .usage = "--dir DIR [--like LOG] [OPTION...] -- COMMAND...",
+    .usage = "[--dir DIR] [--like LOG] [OPTION...] -- COMMAND...",
     .summary = "Set the layout and the hints, and run a job",
     .details =
-        "It asks the service, or else the model or the rule, and ends as the job does. Whatever "
+        "Without a log or flags it goes by the application's earlier runs, where the site keeps them. "
+"It asks the service, or else the model or the rule, and ends as the job does. Whatever "
         "fails, the job starts, and a line says what was set. The layout is taken back when the "
         "last job in the directory ends.",
-    .examples = "  stripecast run --dir out/ --like last.darshan -- srun ./app\n"
+    .examples = "  stripecast run -- srun ./app\n"
+"  stripecast run --dir out/ --like last.darshan -- srun ./app\n"
                 "  stripecast run --dir out/ --filestrategy shared-file --spatiality strided \\\n"
                 "      --reqsize 1M --totaldata 64G -- srun ./app\n",
     .context = &options.context,

@@ -13,10 +13,17 @@ static const char *own_source(const struct job_setup *job)
                                                            : "from the model alone";
 }
 
+static void add_history(char line[LINE_SIZE], const struct job_setup *job)
+{
+    if (*job->history)
+        text_append(line, LINE_SIZE, ", %s", job->history);
+}
+
 /* Ends the line with who decided. */
 static void add_source(char line[LINE_SIZE], const struct job_setup *job)
 {
     const struct grant *grant = &job->lease.grant;
+    add_history(line, job);
     if (!grant->lease)
         text_append(line, LINE_SIZE, " (%s%s%s)", own_source(job),
                     job->lease.has_failed ? "; " : "",
@@ -118,6 +125,7 @@ struct outcome *describe_failure(struct job_setup *job, const scast_error *error
     struct outcome *out = new_outcome(job, true);
     text_append(out->line, LINE_SIZE, "%s: %s%s",
                 job->layout.is_in_doubt ? LAYOUT_IN_DOUBT : NOTHING_SET, error->text, job->placed);
+    add_history(out->line, job);
     out->keeps_lease = job->files.created > 0;
     if (job->layout.is_refused && !job->files.names->count && job->plan.directory.fs.can_create)
         text_append(out->line, LINE_SIZE,

@@ -17,6 +17,7 @@ struct job_setup {
     char placed[LINE_SIZE]; /* what became of those */
     bool is_misplaced;
 
+    char history[LINE_SIZE]; /* the earlier run that it goes by; or "" */
     struct outcome outcome; /* which each of the functions fills anew, and returns */
 };
 

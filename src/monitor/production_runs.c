@@ -144,9 +144,14 @@ static bool is_copy(const struct run_series *series, struct timed_speed run)
     return false;
 }
 
-scast_status production_runs_add(struct production_runs *runs, const struct finished_run *run,
-                                 scast_error *err)
+scast_status production_runs_add(struct production_runs *runs, const struct finished_run *whole,
+                                 double rounds, scast_error *err)
 {
+    struct finished_run one_round = *whole;
+    const struct finished_run *run = &one_round;
+    double *bytes = &one_round.pattern.value[FEATURE_TOTALDATA];
+    if (is_known(*bytes) && rounds > 1)
+        *bytes = larger(round(*bytes / rounds), 1);
     uint32_t count = run->striping.count;
     if (count == 0 || count >= EVERY_TARGET) {
         runs->without_count++;
@@ -182,6 +187,17 @@ scast_status production_runs_add(struct production_runs *runs, const struct fini
     runs->runs++;
     runs->newest = larger(runs->newest, run->time);
     runs->targets_seen = (uint32_t)size_max(runs->targets_seen, count);
+    return SCAST_OK;
+}
+
+scast_status production_runs_add_job(struct production_runs *runs, const struct finished_job *job,
+                                     scast_error *err)
+{
+    for (const struct job_run *r = job->runs; r < job->runs + job->run_count; r++)
+        if (r->is_held_back)
+            runs->held_back++;
+        else
+            TRY(production_runs_add(runs, &r->run, r->rounds, err));
     return SCAST_OK;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/keyset.h"
-#include "data/finished_run.h"
+#include "monitor/finished_job.h"
 
 /* Past MAX_SERIES, the applications that have most forget those that ran longest ago. */
 enum { MAX_SERIES = 16384, SERIES_SAMPLES = 64, SERIES_LATEST = 8 };
@@ -39,8 +39,13 @@ struct production_runs {
 scast_status production_runs_init(struct production_runs *runs, scast_error *err);
 void production_runs_free(struct production_runs *runs);
 
-scast_status production_runs_add(struct production_runs *runs, const struct finished_run *run,
-                                 scast_error *err);
+/* Of `rounds` files that follow one another, a model is asked about one. */
+scast_status production_runs_add(struct production_runs *runs, const struct finished_run *whole,
+                                 double rounds, scast_error *err);
+
+/* Adds those of its runs that no other cause held back. */
+scast_status production_runs_add_job(struct production_runs *runs, const struct finished_job *job,
+                                     scast_error *err);
 
 /* After the last run: ranks the series and orders them by application, kind and count, and their
  * samples by time. */

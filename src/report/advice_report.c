@@ -39,14 +39,15 @@ void advice_report_begin(struct buffer *buffer, struct advice_report *report)
     *writer = (struct result_writer){.buffer = buffer, .format = report->format, .rows = "advice"};
     pattern_columns(writer, report->schema);
     result_columns(writer, "count stripe_size resource in_range outside=outside.feature basis");
-    result_columns(writer, report->model->platform.runtime_only
+    result_columns(writer, report->model && report->model->platform.runtime_only
                                ? "runtime_s runtime_low_s runtime_high_s"
                                : "mib_s low high");
     result_columns(writer, "chance gain=current.gain averaged_over=averaged_over.feature "
                            "changes_answer line");
     if (report->explains)
         explanation_columns(writer);
-    result_begin(writer, json_with(json_object(), "model", json_measured_model(report->model)));
+    json_t *head = json_with(json_object(), "model", json_measured_model(report->model));
+    result_begin(writer, report->history ? json_with(head, "history", report->history) : head);
 }
 
 void advice_report_add(struct buffer *buffer, struct advice_report *report,
