@@ -32,6 +32,9 @@ scast_status staleness_space(struct curve_set *out, struct arena *arena, const s
     double *seconds = ARENA_NEW(arena, double, measured.count);
     double *sorted = ARENA_NEW(arena, double, measured.count);
     TRY_MEMORY(!arena->failed, err);
+    if (model_is_rule(model))
+        return FAIL(err, SCAST_EINPUT,
+                    "the model is from finished jobs alone, so it has no runs to repeat");
     if (model->platform.schema.count > STANDARD_FEATURES)
         return FAIL(err, SCAST_EINPUT,
                     "the model has features of its own, which the probe cannot set");

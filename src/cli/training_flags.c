@@ -1,6 +1,12 @@
 #include "cli/training_flags.h"
 
+#include <string.h>
+
+#include <stripecast/stripecast.h>
+
 #include "cli/job_flags.h"
+#include "cli/terminal.h"
+#include "study/held_out.h"
 
 #define AT(field) offsetof(struct training_flags, field)
 
@@ -33,4 +39,23 @@ struct train_options training_in(const struct context *context, struct train_opt
     options.seed = context->seed;
     options.threads = context->threads;
     return options;
+}
+
+scast_status fit_calibration(struct model **out, struct context *context,
+                             const struct measurements *runs, const struct curve_set *curves,
+                             const struct train_options *training, size_t folds, scast_error *err)
+{
+    TRY(model_fit(out, curves, training, err));
+    struct provenance *provenance = &(*out)->provenance;
+    *provenance = (struct provenance){.sources = operands_shown(context),
+                                      .runs = runs->run_count,
+                                      .failed_runs = runs->failed_runs,
+                                      .cached_runs = runs->cached_runs,
+                                      .patterns = curves->count,
+                                      .rescaled_runs = runs->rescaled_runs};
+    memcpy(provenance->left_out, runs->left_out, sizeof runs->left_out);
+    text_append(provenance->release, NAME_SIZE, "%s", scast_version());
+    struct progress progress = {.tell = print_progress, .context = context};
+    return splits_are_possible(curves) ? held_out_score_model(*out, curves, folds, &progress, err)
+                                       : SCAST_OK;
 }

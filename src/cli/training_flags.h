@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "model/training.h"
+#include "model/model.h"
 
 struct training_flags {
     struct train_options training;
@@ -22,3 +22,9 @@ option_parser option_algorithms;
 
 /* The options, with the context's seed and threads. */
 struct train_options training_in(const struct context *context, struct train_options options);
+
+/* Fits a model to the operands' runs, records where it came from, and scores it on held-out
+ * patterns. The caller frees it in any case. */
+scast_status fit_calibration(struct model **out, struct context *context,
+                             const struct measurements *runs, const struct curve_set *curves,
+                             const struct train_options *training, size_t folds, scast_error *err);

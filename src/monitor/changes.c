@@ -133,7 +133,7 @@ scast_status changes_add(struct change_list *list, const struct change_part *par
     }
     change = begun_with(list, part);
     if (!change) {
-        if (list->count == MAX_CHANGES)
+        if (list->count == MAX_LASTING_CHANGES)
             memmove(list->items, list->items + 1, --list->count * sizeof *list->items);
         TRY_MEMORY(
             array_reserve(&list->items, &list->capacity, list->count + 1, sizeof *list->items),
@@ -168,7 +168,7 @@ static void part_codec(struct codec *codec, struct change_part *part, const stru
 void changes_codec(struct codec *codec, struct change_list *list, const struct schema *schema)
 {
     size_t count = list->count;
-    codec_size(codec, &count, MAX_CHANGES);
+    codec_size(codec, &count, MAX_LASTING_CHANGES);
     codec_u64(codec, &list->total);
     if (!array_reserve(&list->items, &list->capacity, count, sizeof *list->items)) {
         codec->status = SCAST_ENOMEM;

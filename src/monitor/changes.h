@@ -3,7 +3,7 @@
 
 #include "data/finished_run.h"
 
-enum { MAX_CHANGES = 200, MAX_CHANGE_PARTS = 32 };
+enum { MAX_LASTING_CHANGES = 200, MAX_CHANGE_PARTS = 32 };
 
 /* What a series of speeds is of. */
 enum part_kind { PART_PATTERN, PART_OPERATION, PART_TARGET };
