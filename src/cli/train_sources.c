@@ -15,7 +15,7 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/walk.h"
-#include "ior/ior.h"
+#include "ior/scan.h"
 #include "table/finished_table.h"
 
 static const char DATABASE[] = "monitor.db";

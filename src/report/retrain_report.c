@@ -1,6 +1,7 @@
 #include "report/retrain_report.h"
 
 #include "base/child.h"
+#include "monitor/daily_series.h"
 
 static const char *reason_to_keep(const struct retraining *r)
 {
