@@ -6,6 +6,9 @@
 
 enum { NO_USER = -1 };
 
+/* In the column `source` of a table, it tells these from benchmark runs. */
+#define PRODUCTION_SOURCE "production"
+
 struct finished_run {
     double time; /* of its end, since 1970 */
     char application[NAME_SIZE];

@@ -6,6 +6,7 @@
 #include "model/advice.h"
 
 #define LEASES_ROUTE "/v1/leases"
+#define RELOAD_ROUTE "/v1/reload"
 #define STATUS_ROUTE "/v1/status"
 #define TOP_ROUTE "/v1/top"
 

@@ -12,7 +12,7 @@ void report_export_begin(struct result_writer *writer, struct buffer *buffer, en
     result_columns(writer, "time application user job");
     pattern_columns(writer, schema);
     result_columns(writer, "stripe_count stripe_size bandwidth io_seconds held_back targets "
-                           "predicted_mib_s predicted_low predicted_high");
+                           "predicted_mib_s predicted_low predicted_high rounds source");
     result_begin(writer, json_object());
 }
 
@@ -40,7 +40,7 @@ void report_export_job(struct result_writer *writer, const struct schema *schema
         result_add(
             writer,
             json_pack(
-                "{s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o}", "time",
+                "{s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o, s:o, s:s}", "time",
                 time_shown(run->time).text, "application", json_text(run->application), "user",
                 json_if(run->user != NO_USER, run->user), "job", json_if(job->job > 0, job->job),
                 "pattern", json_pattern(schema, &run->pattern), "stripe_count",
@@ -51,6 +51,6 @@ void report_export_job(struct result_writer *writer, const struct schema *schema
                 "bandwidth", json_exact(run->mib_s), "io_seconds", json_exact(r->seconds),
                 "held_back", r->is_held_back, "targets", json_targets(run), "predicted_mib_s",
                 json_exact(r->predicted.mib_s), "predicted_low", json_exact(r->predicted.low),
-                "predicted_high", json_exact(r->predicted.high)));
+                "predicted_high", json_exact(r->predicted.high), "rounds", json_exact(round(r->rounds)), "source", PRODUCTION_SOURCE));
     }
 }

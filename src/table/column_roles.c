@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "data/finished_run.h"
 static struct phrase list_headings(const struct table_reader *r)
 {
     struct phrase list = {""};
@@ -186,7 +187,7 @@ static struct column *bind_by_title(struct table_reader *r, const char *titles)
     while (*titles) {
         struct phrase title = text_next_item(&titles);
         for (struct column *c = r->columns; c < r->columns + r->sheet.width; c++)
-            if (c->role == NO_ROLE && !c->is_ignored && c->heading.certainty != NAMED_BY_FLAG &&
+            if (c->role == NO_ROLE && !c->dismissed && !c->is_ignored && c->heading.certainty != NAMED_BY_FLAG &&
                 strcmp(folded(c->title).text, title.text) == 0) {
                 c->dismissed = true;
                 c->heading.role = NO_ROLE;
@@ -219,15 +220,36 @@ static void bind_names_and_targets(struct table_reader *r)
     r->application =
         bind_by_title(r, "application,app,appname,applicationname,program,executable,exe");
     r->user = bind_by_title(r, "user,uid,userid,username");
+    r->held_back = bind_by_title(r, "heldback");
+    r->rounds = bind_by_title(r, "rounds");
+    while (r->held_back && /* the rest of an export needs no notice */
+           bind_by_title(r, "source,ioseconds,predictedmibs,predictedlow,predictedhigh"))
+        continue;
     r->target_list = bind_by_title(r, "targetlist,ostlist,ostids");
     if (!r->target_list && targets_are_listed(r))
         r->target_list = bind_by_title(r, "targets");
+}
+
+/* Pooled with benchmark runs, they would pass the habits of users off as the effect of the count. */
+static void refuse_production(struct table_reader *r)
+{
+    int at = sheet_find(&r->sheet, "source");
+    bool is_found = false;
+    while (at >= 0 && !r->columns[at].is_ignored && !is_found &&
+           sheet_next(&r->sheet, NULL) == SCAST_OK && r->sheet.row->used > 0)
+        is_found = strcmp(r->sheet.row->cells[at], PRODUCTION_SOURCE) == 0;
+    sheet_rewind(&r->sheet);
+    if (is_found)
+        table_problem(r, "its column 'source' says that these are finished jobs, and no benchmark "
+                         "runs; 'stripecast train --finished FILE' learns from them");
 }
 
 static void bind_count_and_result(struct table_reader *r)
 {
     if (r->is_of_production)
         bind_names_and_targets(r);
+    else
+        refuse_production(r);
     bind_role(r, ROLE_TARGETS);
     r->count_role =
         is_supplied(r, ROLE_IO_NODES) && !r->of_role[ROLE_TARGETS] ? ROLE_IO_NODES : ROLE_TARGETS;

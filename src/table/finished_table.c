@@ -165,6 +165,9 @@ static scast_status take_row(void *context, struct table_reader *r, scast_error 
                                .seconds = NAN,
                                .filesystem = filesystem.text,
                                .line = r->sheet.row->line};
+    if (!whole_parse(&row.rounds, text_in(r, r->rounds), 1, UINT32_MAX))
+        row.rounds = 1;
+    row.is_held_back = word_in(folded(text_in(r, r->held_back)).text, "1 true yes");
     scast_status status = read_settings(&row.run, g, r, err);
     /* A failed run's other cells may be garbage too. */
     if (status != SCAST_OK && (!r->row_has_failed || status == SCAST_ENOMEM))
