@@ -286,6 +286,15 @@ static json_t *history_answer(enum reply_code *code, struct service *s, uint32_t
     return history ? history : refusal(code, REPLY_NOT_FOUND, "you have no such history");
 }
 
+static json_t *reload_answer(enum reply_code *code, struct service *s, uint32_t user)
+{
+    if (!sees_all(user))
+        return refusal(code, REPLY_FORBIDDEN, "only root and the service's user may reload it");
+    service_reload(s);
+    return *s->reload_error.text ? refusal(code, REPLY_UNAVAILABLE, s->reload_error.text)
+                                 : json_object();
+}
+
 json_t *routes_answer(enum reply_code *code, struct service *s, struct http_request *http)
 {
     *code = REPLY_OK;
@@ -302,11 +311,14 @@ json_t *routes_answer(enum reply_code *code, struct service *s, struct http_requ
         return word_in(http->method, "GET POST")
                    ? top_answer(code, s, http)
                    : refusal(code, REPLY_WRONG_METHOD, "use GET, or POST to name a job");
+    if (strcmp(http->route, RELOAD_ROUTE) == 0)
+        return strcmp(http->method, "POST") == 0 ? reload_answer(code, s, http->user)
+                                                 : refusal(code, REPLY_WRONG_METHOD, "use POST");
     if (strncmp(http->route, HISTORY_ROUTE, strlen(HISTORY_ROUTE)) == 0)
         return strcmp(http->method, "GET") == 0
                    ? history_answer(code, s, http->user, http->route + strlen(HISTORY_ROUTE))
                    : refusal(code, REPLY_WRONG_METHOD, "use GET");
     return refusal(code, REPLY_NOT_FOUND,
                    "the routes are " LEASES_ROUTE ", " STATUS_ROUTE ", " TOP_ROUTE
-                   ", " HISTORY_ROUTE "NAME and /metrics");
+                   ", " RELOAD_ROUTE ", " HISTORY_ROUTE "NAME and /metrics");
 }

@@ -83,11 +83,11 @@ scast_status service_load(struct service *s, scast_error *err)
                 config->policy.site.mode == MODE_SHADOW ? "in shadow mode"
                                                         : mode_name(config->policy.site.mode),
                 targets.text,
-                model_is_rule(config->model) ? ", and goes by rule, as it names no model" : "");
+                !model_has_runs(config->model) ? ", and goes by rule, as it names no model" : "");
     return SCAST_OK;
 }
 
-static void reload(struct service *s)
+void service_reload(struct service *s)
 {
     scast_error error;
     if (audit_log_open(s, &error) != SCAST_OK) /* after it was rotated */
@@ -121,7 +121,7 @@ static void on_event(evutil_socket_t number, short what, void *service)
         expire_leases(s);
         follow_monitoring(s, 0);
     } else if (number == SIGHUP) {
-        reload(s);
+        service_reload(s);
     } else {
         (void)event_base_loopbreak(s->events);
     }

@@ -45,6 +45,9 @@ struct service {
 /* Loads the policy and the model. After a failure the former ones stay in force. */
 scast_status service_load(struct service *service, scast_error *err);
 
+/* The same while it serves, as on SIGHUP. A failure is left in `reload_error`. */
+void service_reload(struct service *service);
+
 /* Serves until SIGTERM or SIGINT. */
 scast_status service_run(struct service *service, scast_error *err);
 void service_free(struct service *service);

@@ -87,11 +87,16 @@ setup_file() {
 }
 
 @test "stored models of each format still open and give their answers" {
-    for model in v1-{curve,rf,et,gb,knn} v2-{curve,knn}; do
+    for model in v1-{curve,rf,et,gb,knn} v2-{curve,knn} v3-curve; do
         algorithm=${model#*-}
         stripecast advise -m "$MODELS/$model.model" --nodes 8 --filestrategy fpp --api hdf5 --format json |
             holds ".model.algorithm == \"$algorithm\" and .advice[0].count == 1 and .advice[0].stripe_size == 1048576"
     done
+}
+
+@test "a stored rule keeps what finished jobs taught it" {
+    stripecast advise -m "$MODELS/v3-rule.model" --nodes 2 --filestrategy shared --format json |
+        holds '.model.production.runs == 36 and (.advice[0] | .count == 4 and .compared_by_jobs == [1, 4])'
 }
 
 @test "a model of format 1 gets the backbone that training gives today" {
