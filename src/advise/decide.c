@@ -136,7 +136,10 @@ static scast_status advise_by_rule(struct advice *out, struct arena *arena,
         out->points[i].striping.stripe_size = stripe_size;
     out->current.striping.stripe_size = stripe_size;
     TRY(try_assumptions(out, arena, &question, model, err));
-    return advice_add_outlier(out, arena, "model", phrase_of(model_is_taught(model) ? "no calibration was made" : "nothing was measured"), err);
+    return advice_add_outlier(
+        out, arena, "model",
+        phrase_of(model_is_taught(model) ? "no calibration was made" : "nothing was measured"),
+        err);
 }
 
 scast_status decide(struct advice *out, struct arena *arena, const struct question *job,

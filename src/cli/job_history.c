@@ -33,8 +33,9 @@ static scast_status fetch(json_t **out, const struct history_request *request,
     struct phrase name = history_name(application);
     *out = NULL;
     if (!site_may_have_history(request->site))
-        return FAIL(err, SCAST_EINPUT,
-                    "no history is kept here: stripecast.conf names no monitor_state and no service");
+        return FAIL(
+            err, SCAST_EINPUT,
+            "no history is kept here: stripecast.conf names no monitor_state and no service");
     TRY(site_check_owner(request->site, "says where histories are", err));
     scast_status status = *state ? history_read(out, state, geteuid(), name.text, err) : SCAST_OK;
     if (*out || !*service.where.text)

@@ -26,7 +26,7 @@ static struct {
     struct job_profile profile;
     struct run_count count;
     size_t changes_at_start;
-    bool is_applied; /* by --keep */
+    bool is_applied;         /* by --keep */
     bool is_directory_found; /* in the history */
 } work;
 
@@ -365,8 +365,7 @@ static struct supervisor_options supervision(const scast_error *mistake)
 static int start_job(const scast_error *mistake)
 {
     struct supervisor_options supervisor = supervision(mistake);
-    int status = supervise_job(
-        &supervisor, options.dry_run ? NULL : job_command());
+    int status = supervise_job(&supervisor, options.dry_run ? NULL : job_command());
     /* A dry run is there to check the line, so a mistake in it must show. */
     return options.dry_run && (mistake || check_usage(NULL) != SCAST_OK) ? EXIT_USAGE : status;
 }
@@ -391,12 +390,13 @@ const struct command RUN_COMMAND = {
     .usage = "[--dir DIR] [--like LOG] [OPTION...] -- COMMAND...",
     .summary = "Set the layout and the hints, and run a job",
     .details =
-        "Without a log or flags it goes by the application's earlier runs, where the site keeps them. "
-"It asks the service, or else the model or the rule, and ends as the job does. Whatever "
+        "Without a log or flags it goes by the application's earlier runs, where the site keeps "
+        "them. "
+        "It asks the service, or else the model or the rule, and ends as the job does. Whatever "
         "fails, the job starts, and a line says what was set. The layout is taken back when the "
         "last job in the directory ends.",
     .examples = "  stripecast run -- srun ./app\n"
-"  stripecast run --dir out/ --like last.darshan -- srun ./app\n"
+                "  stripecast run --dir out/ --like last.darshan -- srun ./app\n"
                 "  stripecast run --dir out/ --filestrategy shared-file --spatiality strided \\\n"
                 "      --reqsize 1M --totaldata 64G -- srun ./app\n",
     .context = &options.context,

@@ -18,7 +18,7 @@ struct job_setup {
     bool is_misplaced;
 
     char history[LINE_SIZE]; /* the earlier run that it goes by; or "" */
-    struct outcome outcome; /* which each of the functions fills anew, and returns */
+    struct outcome outcome;  /* which each of the functions fills anew, and returns */
 };
 
 /* For a job that holds its directory. It writes the hints, and says only what is known by now. */

@@ -43,7 +43,8 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION("algorithm", "NAME", option_algorithms, AT(learning),
            "curve (default), or rf, et, gb or knn"),
     OPTION("dir", "DIR", option_text, AT(directory), "any on the file system that was measured"),
-    OPTION("finished", "PATH", option_text, AT(finished), "take this table or folder as finished jobs"),
+    OPTION("finished", "PATH", option_text, AT(finished),
+           "take this table or folder as finished jobs"),
     OPTION_TARGETS(AT(table.all_targets), "that there are, which a count of -1 stands for"),
     {0}};
 
@@ -183,7 +184,9 @@ const struct command TRAIN_COMMAND = {
         "A table has one row a run, with a count (ost_number, stripe_count or io_nodes), a result "
         "(bandwidth or runtime), and any of nodes, procs, filestrategy, spatiality, reqsize, "
         "totaldata, operation, api, collective and stripe_size. IOR output and folders of it serve "
-        "too. Darshan logs, folders of them and a monitor's folder add the speed that jobs really get, alone or beside those. It ends with the model's score on patterns that were held out.",
+        "too. Darshan logs, folders of them and a monitor's folder add the speed that jobs really "
+        "get, alone or beside those. It ends with the model's score on patterns that were held "
+        "out.",
     .examples = "  stripecast train runs.csv -o site.model\n"
                 "  stripecast train runs.csv /var/log/darshan --ppn 64 -o site.model\n"
                 "  stripecast train a.csv b.csv --column bandwidth=speed:GB/s -o site.model\n"

@@ -189,7 +189,8 @@ static scast_status gather_store(struct production_runs *runs, char *state, size
 {
     char program[PATH_MAX];
     if (!program_beside(program, EXPORTER))
-        return FAIL(err, SCAST_EIO, "reading it needs %s, which is not beside stripecast", EXPORTER);
+        return FAIL(err, SCAST_EIO, "reading it needs %s, which is not beside stripecast",
+                    EXPORTER);
     pid_t child;
     FILE *export = start_export(&child, program, state);
     if (!export)
@@ -202,7 +203,8 @@ static scast_status gather_store(struct production_runs *runs, char *state, size
     (void)fclose(export);
     int end = 0;
     bool has_succeeded = waitpid(child, &end, 0) == child && end == 0;
-    return status == SCAST_OK && !has_succeeded ? FAIL(err, SCAST_EIO, "its export failed") : status;
+    return status == SCAST_OK && !has_succeeded ? FAIL(err, SCAST_EIO, "its export failed")
+                                                : status;
 }
 
 scast_status gather_finished(struct log_gathering *g, const char *path,

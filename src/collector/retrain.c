@@ -102,7 +102,8 @@ static scast_status make_candidate(const char *path, scast_error *err)
 static scast_status replace_model(struct retraining *out, scast_error *err)
 {
     struct content old;
-    out->kept_as = arena_format(&context->arena, "%s.%s", out->model, time_shown(clock_wall()).text);
+    out->kept_as =
+        arena_format(&context->arena, "%s.%s", out->model, time_shown(clock_wall()).text);
     TRY_MEMORY(out->kept_as, err);
     if (access(out->kept_as, F_OK) == 0)
         return FAIL(err, SCAST_EIO, "%s exists; try again", shown(out->kept_as).text);

@@ -319,6 +319,6 @@ json_t *routes_answer(enum reply_code *code, struct service *s, struct http_requ
                    ? history_answer(code, s, http->user, http->route + strlen(HISTORY_ROUTE))
                    : refusal(code, REPLY_WRONG_METHOD, "use GET");
     return refusal(code, REPLY_NOT_FOUND,
-                   "the routes are " LEASES_ROUTE ", " STATUS_ROUTE ", " TOP_ROUTE
-                   ", " RELOAD_ROUTE ", " HISTORY_ROUTE "NAME and /metrics");
+                   "the routes are " LEASES_ROUTE ", " STATUS_ROUTE ", " TOP_ROUTE ", " RELOAD_ROUTE
+                   ", " HISTORY_ROUTE "NAME and /metrics");
 }

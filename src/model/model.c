@@ -123,7 +123,7 @@ static scast_status start_rule(struct model *model, uint32_t targets, scast_erro
 }
 
 scast_status model_by_rule_like(struct model **out, const struct model *rule, uint32_t targets,
- scast_error *err)
+                                scast_error *err)
 {
     *out = NULL;
     struct model *model = calloc(1, sizeof *model);

@@ -7,7 +7,7 @@
 static const double MAX_WIDENING = 4;
 static const double ANCHOR_REACH = 0.5;  /* doublings */
 static const double SAME_PATTERN = 0.01; /* doublings within which a figure counts as measured */
-static const double OTHER_SHAPE = 0.25; /* a correction of this size makes a curve another */
+static const double OTHER_SHAPE = 0.25;  /* a correction of this size makes a curve another */
 static const double MAX_LOG = 50;        /* keeps every result finite and above zero */
 
 static double clamp_log(double logarithm)
@@ -192,7 +192,8 @@ void predict_curve(struct curve_prediction *out, const struct model *model,
     production_effect_of(&out->of_jobs, &model->production, &model->platform.schema, pattern,
                          out->anchors && !out->onward.is_outside ? 1 - out->pull : 1);
     if (model_is_rule(model) && out->of_jobs.nearest)
-        extrapolation_pin(&out->onward, &out->of_jobs.nearest->pattern, out->of_jobs.nearest->count);
+        extrapolation_pin(&out->onward, &out->of_jobs.nearest->pattern,
+                          out->of_jobs.nearest->count);
     if (out->onward.doublings >= SAME_PATTERN || out->onward.trust < NEARLY_WHOLE_TRUST)
         out->measured = NULL;
     /* A rule that did well on the measurements says nothing of a job whose curve is another. */

@@ -93,7 +93,8 @@ void production_settle(struct production *production, const struct backbone *rul
         share_weights(weights, levels);
         usual[operation] = weighted_median(values, weights, levels->count);
     }
-    /* A calibration knows the speed of an operation that no job has shown, and the rule does not. */
+    /* A calibration knows the speed of an operation that no job has shown, and the rule does not.
+     */
     for (size_t operation = 0; operation < 2; operation++)
         if (!is_known(usual[operation]))
             usual[operation] = rule && is_known(usual[!operation]) ? usual[!operation] : 0;
@@ -232,8 +233,8 @@ static void log_codec(struct codec *codec, double *logarithm)
     codec_require(codec, fabs(*logarithm) <= MAX_LOG);
 }
 
-static void lessons_codec(struct codec *codec, struct lessons *list,
-                               const struct schema *schema, bool are_comparisons)
+static void lessons_codec(struct codec *codec, struct lessons *list, const struct schema *schema,
+                          bool are_comparisons)
 {
     codec_size(codec, &list->count, MAX_LESSONS);
     if (!codec_items(codec, &list->items, list->count, sizeof *list->items))

@@ -11,7 +11,7 @@ enum { SHAPE_STEPS = 17 * SHAPE_STEPS_PER_DOUBLING }; /* up to MAX_COUNT */
  * logarithms: of the bandwidth at `count`, or of its ratio to that at `lesser_count`. */
 struct lesson {
     struct pattern pattern;
-    uint64_t application; /* a hash */
+    uint64_t application;         /* a hash */
     uint32_t count, lesser_count; /* the latter is 0 in a level */
     double seen, expected;
     double weight; /* of a comparison, against that of what was expected */
@@ -36,10 +36,10 @@ struct production {
 /* What they add to the logarithm of one pattern's bandwidth. All zeros add nothing. */
 struct production_effect {
     double level, level_spread;
-    double shape[SHAPE_STEPS + 1];       /* from a count of 1 on */
-    double shape_size;                   /* from its lowest to its highest */
+    double shape[SHAPE_STEPS + 1];          /* from a count of 1 on */
+    double shape_size;                      /* from its lowest to its highest */
     uint32_t least_compared, most_compared; /* the counts that like jobs ran at; else 0 */
-    const struct lesson *nearest;   /* of the levels; NULL without any */
+    const struct lesson *nearest;           /* of the levels; NULL without any */
 };
 
 /* Call it once the lessons are there. `rule` is the backbone of a model without measurements,

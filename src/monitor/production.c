@@ -17,7 +17,7 @@ static const double LOSS_SLACK = 0.002;
 
 scast_status production_check_model(const struct model *model, scast_error *err)
 {
-    const char *why = !model_has_curves(model) ? "a classifier knows no bandwidths"
+    const char *why = !model_has_curves(model)       ? "a classifier knows no bandwidths"
                       : model->platform.runtime_only ? "the measurements have only run times"
                       : model->platform.resource != RESOURCE_TARGETS
                           ? "the measurements count I/O nodes"
@@ -114,11 +114,11 @@ static size_t keep_fairly(struct candidate *list, size_t count)
 }
 
 static struct lesson lesson_of(const struct model *model, const struct run_series *series,
-                                         const struct production_runs *runs)
+                               const struct production_runs *runs)
 {
     return (struct lesson){.pattern = pattern_for(model, &series->pattern, &runs->schema),
-                                .application = series->application,
-                                .count = series->striping.count};
+                           .application = series->application,
+                           .count = series->striping.count};
 }
 
 /* Each count is compared with the next smaller one that shows something. */
@@ -128,7 +128,8 @@ static scast_status find_comparisons(struct lessons *out, struct candidate *list
 {
     size_t count = 0;
     for (const struct run_series *s = runs->series; s < runs->series + runs->count; s++)
-        for (const struct run_series *lesser = s; lesser > runs->series && lesser[-1].kind == s->kind;) {
+        for (const struct run_series *lesser = s;
+             lesser > runs->series && lesser[-1].kind == s->kind;) {
             list[count] = (struct candidate){.series = s, .lesser = --lesser};
             if (series_compare(&list[count].comparison, lesser, s, runs)) {
                 count++;
@@ -213,8 +214,9 @@ scast_status production_teach(struct model *model, const struct production_runs 
 }
 
 /* The model's mean error on the series of one application, each of which counts alike. */
-static scast_status error_on(double *out, const struct model *model, const struct run_series *series,
-                             size_t count, const struct production_runs *runs, scast_error *err)
+static scast_status error_on(double *out, const struct model *model,
+                             const struct run_series *series, size_t count,
+                             const struct production_runs *runs, scast_error *err)
 {
     enum { MAX_SCORED_SERIES = 32 };
     *out = 0;
@@ -242,8 +244,7 @@ static scast_status loss_on(double *out, const struct model *model, const struct
         if (!curve_is_sweep(curve))
             continue;
         struct question question = question_for(model);
-        question.pattern = pattern_for(model, &curve->pattern,
-                                       &measured->platform.schema);
+        question.pattern = pattern_for(model, &curve->pattern, &measured->platform.schema);
         if (memcmp(&model->platform.schema, &measured->platform.schema, sizeof(struct schema)) == 0)
             question.pattern = curve->pattern;
         question.within = curve;
@@ -261,9 +262,9 @@ static scast_status loss_on(double *out, const struct model *model, const struct
     return SCAST_OK;
 }
 
-static scast_status score_runs(struct model_contest *out, double *leads, const struct model *present,
-                               const struct model *candidate, const struct production_runs *recent,
-                               scast_error *err)
+static scast_status score_runs(struct model_contest *out, double *leads,
+                               const struct model *present, const struct model *candidate,
+                               const struct production_runs *recent, scast_error *err)
 {
     for (size_t first = 0, end = 0; first < recent->count; first = end) {
         const struct run_series *series = &recent->series[first];

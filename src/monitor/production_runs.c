@@ -83,8 +83,9 @@ static void rank_series(struct production_runs *runs)
     struct run_series *series = runs->series;
     qsort(series, runs->count, sizeof *series, by_application_and_age);
     for (size_t i = 0; i < runs->count; i++)
-        series[i].rank =
-            i > 0 && series[i - 1].application == series[i].application ? series[i - 1].rank + 1 : 0;
+        series[i].rank = i > 0 && series[i - 1].application == series[i].application
+                             ? series[i - 1].rank + 1
+                             : 0;
 }
 
 static bool forget_half(struct production_runs *runs)

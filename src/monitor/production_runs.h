@@ -13,8 +13,8 @@ struct timed_speed {
 };
 
 struct run_series {
-    uint64_t application; /* a hash; 0 if the runs name none */
-    uint64_t kind;        /* the same for like jobs, which differ only in their count */
+    uint64_t application;   /* a hash; 0 if the runs name none */
+    uint64_t kind;          /* the same for like jobs, which differ only in their count */
     struct pattern pattern; /* of its latest run */
     struct striping striping;
     size_t runs, rank; /* the latter among its application's series, the newest first */

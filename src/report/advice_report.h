@@ -17,7 +17,7 @@ struct advice_report {
     size_t line;                  /* of the current pattern in its file; 0 without one */
     bool explains;
     const struct advisor *advisor; /* whose model it is; NULL for a measured one without a site */
-    json_t *history; /* for the JSON, which takes it over; or NULL */
+    json_t *history;               /* for the JSON, which takes it over; or NULL */
     struct result_writer writer; /* starts as {0}; a caller that skips the end calls result_free */
 };
 

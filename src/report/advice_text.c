@@ -27,7 +27,8 @@ static struct phrase outcome_shown(const struct model *model, const struct advic
         return phrase_of("by rule");
     if (!model_has_curves(model))
         return phrase_of("predicted by %.0f%% of the votes", 100 * point->chance);
-    return phrase_of("%s %s %s (80%% range %s)", point->basis == BASIS_RULE ? "by rule, about" : basis_name(point->basis),
+    return phrase_of("%s %s %s (80%% range %s)",
+                     point->basis == BASIS_RULE ? "by rule, about" : basis_name(point->basis),
                      figure_shown(result_shown(platform, point->mib_s)).text, result_unit(platform),
                      range_shown(platform, point).text);
 }

@@ -40,10 +40,11 @@ void report_export_job(struct result_writer *writer, const struct schema *schema
         result_add(
             writer,
             json_pack(
-                "{s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o, s:o, s:s}", "time",
-                time_shown(run->time).text, "application", json_text(run->application), "user",
-                json_if(run->user != NO_USER, run->user), "job", json_if(job->job > 0, job->job),
-                "pattern", json_pattern(schema, &run->pattern), "stripe_count",
+                "{s:s, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o, s:o, s:s}",
+                "time", time_shown(run->time).text, "application", json_text(run->application),
+                "user", json_if(run->user != NO_USER, run->user), "job",
+                json_if(job->job > 0, job->job), "pattern", json_pattern(schema, &run->pattern),
+                "stripe_count",
                 json_if(run->striping.count > 0,
                         run->striping.count == EVERY_TARGET ? -1 : (int64_t)run->striping.count),
                 "stripe_size",
@@ -51,6 +52,7 @@ void report_export_job(struct result_writer *writer, const struct schema *schema
                 "bandwidth", json_exact(run->mib_s), "io_seconds", json_exact(r->seconds),
                 "held_back", r->is_held_back, "targets", json_targets(run), "predicted_mib_s",
                 json_exact(r->predicted.mib_s), "predicted_low", json_exact(r->predicted.low),
-                "predicted_high", json_exact(r->predicted.high), "rounds", json_exact(round(r->rounds)), "source", PRODUCTION_SOURCE));
+                "predicted_high", json_exact(r->predicted.high), "rounds",
+                json_exact(round(r->rounds)), "source", PRODUCTION_SOURCE));
     }
 }

@@ -5,7 +5,8 @@
 #include "monitor/history_match.h"
 
 /* What a run of another size got is no prediction for this one. */
-static struct bandwidth_range expected_of(const struct past_job *job, const struct past_group *group)
+static struct bandwidth_range expected_of(const struct past_job *job,
+                                          const struct past_group *group)
 {
     return job->is_scaled ? (struct bandwidth_range){NAN, NAN, NAN} : group->next;
 }

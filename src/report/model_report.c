@@ -71,19 +71,20 @@ static void write_production(struct buffer *buffer, const struct model *model)
         return;
     struct phrase speed = {""};
     if (!model_is_rule(model))
-        speed = phrase_of(", usually %.2f times the calibration's for writes and %.2f for reads",
-                          exp(p->usual_level[OPERATION_WRITE]), exp(p->usual_level[OPERATION_READ]));
+        speed =
+            phrase_of(", usually %.2f times the calibration's for writes and %.2f for reads",
+                      exp(p->usual_level[OPERATION_WRITE]), exp(p->usual_level[OPERATION_READ]));
     size_t compared = p->comparisons.count;
     buffer_paragraph(
-        buffer, 0,
-        "%zu finished run%s of %zu application%s, up to %.10s, set its speed%s. %s", p->runs,
-        plural(p->runs), p->applications, plural(p->applications), time_shown(p->newest).text,
-        speed.text,
-        compared ? phrase_of("They have %zu comparison%s of like jobs at two counts, and the curves "
-                             "of other jobs keep their shape.",
-                             compared, plural(compared))
-                       .text
-                 : "No like jobs can be compared at two counts, so they change no advice.");
+        buffer, 0, "%zu finished run%s of %zu application%s, up to %.10s, set its speed%s. %s",
+        p->runs, plural(p->runs), p->applications, plural(p->applications),
+        time_shown(p->newest).text, speed.text,
+        compared
+            ? phrase_of("They have %zu comparison%s of like jobs at two counts, and the curves "
+                        "of other jobs keep their shape.",
+                        compared, plural(compared))
+                  .text
+            : "No like jobs can be compared at two counts, so they change no advice.");
 }
 
 static void write_doubts(struct buffer *buffer, const struct model *model)

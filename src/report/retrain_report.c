@@ -58,17 +58,20 @@ static void write_text(struct buffer *buffer, const struct retraining *r, const 
     if (reason_to_keep(r))
         buffer_paragraph(buffer, 0, "Kept %s: %s.", shown(r->model).text, reason_to_keep(r));
     else if (r->is_dry_run)
-        buffer_paragraph(buffer, 0, "Dry run: the candidate would replace %s.", shown(r->model).text);
+        buffer_paragraph(buffer, 0, "Dry run: the candidate would replace %s.",
+                         shown(r->model).text);
     else if (back)
-        buffer_add(buffer, "Replaced %s%s.\nTo go back, run this, and send any service SIGHUP:\n  %s\n",
+        buffer_add(buffer,
+                   "Replaced %s%s.\nTo go back, run this, and send any service SIGHUP:\n  %s\n",
                    shown(r->model).text, r->is_reloaded ? ", and the service uses it" : "", back);
 }
 
 static json_t *json_score(const struct retraining *r, double error, double loss)
 {
-    return retraining_has_scores(r) ? json_pack("{s:o, s:o}", "error_factor",
-                                                json_figure(exp(error)), "bdw_lost", json_figure(loss))
-                                    : json_null();
+    return retraining_has_scores(r)
+               ? json_pack("{s:o, s:o}", "error_factor", json_figure(exp(error)), "bdw_lost",
+                           json_figure(loss))
+               : json_null();
 }
 
 static json_t *json_retraining(const struct retraining *r, const char *back)
@@ -78,12 +81,13 @@ static json_t *json_retraining(const struct retraining *r, const char *back)
     return json_pack("{s:b, s:b, s:o, s:I, s:I, s:I, s:o, s:o, s:o, s:o, s:o, s:b}", "wins",
                      !reason_to_keep(r), "replaced", r->kept_as != NULL, "kept_because",
                      json_text(reason_to_keep(r)), "earlier_runs", (json_int_t)r->earlier_runs,
-                     "recent_runs", (json_int_t)c->runs, "applications", (json_int_t)c->applications,
-                     "present", json_score(r, c->present_error, c->present_loss), "candidate",
+                     "recent_runs", (json_int_t)c->runs, "applications",
+                     (json_int_t)c->applications, "present",
+                     json_score(r, c->present_error, c->present_loss), "candidate",
                      json_score(r, c->candidate_error, c->candidate_loss), "lead_low",
                      json_figure(has_lead ? exp(c->lead.low) : NAN), "lead_high",
-                     json_figure(has_lead ? exp(c->lead.high) : NAN), "go_back",
-                     json_text(back), "service_reloaded", r->is_reloaded);
+                     json_figure(has_lead ? exp(c->lead.high) : NAN), "go_back", json_text(back),
+                     "service_reloaded", r->is_reloaded);
 }
 
 void report_retraining(struct buffer *buffer, enum format format, const struct retraining *r)

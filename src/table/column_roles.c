@@ -187,7 +187,8 @@ static struct column *bind_by_title(struct table_reader *r, const char *titles)
     while (*titles) {
         struct phrase title = text_next_item(&titles);
         for (struct column *c = r->columns; c < r->columns + r->sheet.width; c++)
-            if (c->role == NO_ROLE && !c->dismissed && !c->is_ignored && c->heading.certainty != NAMED_BY_FLAG &&
+            if (c->role == NO_ROLE && !c->dismissed && !c->is_ignored &&
+                c->heading.certainty != NAMED_BY_FLAG &&
                 strcmp(folded(c->title).text, title.text) == 0) {
                 c->dismissed = true;
                 c->heading.role = NO_ROLE;
@@ -221,16 +222,18 @@ static void bind_names_and_targets(struct table_reader *r)
         bind_by_title(r, "application,app,appname,applicationname,program,executable,exe");
     r->user = bind_by_title(r, "user,uid,userid,username");
     r->held_back = bind_by_title(r, "heldback");
+    (void)bind_by_title(r, "source");
     r->rounds = bind_by_title(r, "rounds");
     while (r->held_back && /* the rest of an export needs no notice */
-           bind_by_title(r, "source,ioseconds,predictedmibs,predictedlow,predictedhigh"))
+           bind_by_title(r, "ioseconds,predictedmibs,predictedlow,predictedhigh"))
         continue;
     r->target_list = bind_by_title(r, "targetlist,ostlist,ostids");
     if (!r->target_list && targets_are_listed(r))
         r->target_list = bind_by_title(r, "targets");
 }
 
-/* Pooled with benchmark runs, they would pass the habits of users off as the effect of the count. */
+/* Pooled with benchmark runs, they would pass the habits of users off as the effect of the count.
+ */
 static void refuse_production(struct table_reader *r)
 {
     int at = sheet_find(&r->sheet, "source");

@@ -12,8 +12,8 @@ struct finished_row {
     struct finished_run run;
     double seconds;         /* or NAN */
     const char *filesystem; /* with any pool; "" if not given */
-    double rounds; /* of files that follow one another, whose bytes totaldata adds up */
-    bool is_held_back; /* by a cause that no benchmark has */
+    double rounds;          /* of files that follow one another, whose bytes totaldata adds up */
+    bool is_held_back;      /* by a cause that no benchmark has */
     size_t line;
 };
 

@@ -66,9 +66,9 @@ struct table_reader {
     const struct column *units;   /* has the unit of each result; or NULL */
     const struct column *planned; /* has the totaldata that was asked for; or NULL */
     const struct column *application, *user, *target_list; /* of finished runs; or NULL */
-    const struct column *held_back, *rounds; /* as `monitor export` writes them; or NULL */
-    const struct column *times[MAX_STAMP_COLUMNS];         /* may say when a run was made */
-    const struct column *labels[MAX_STAMP_COLUMNS];        /* number the repetitions or jobs */
+    const struct column *held_back, *rounds;        /* as `monitor export` writes them; or NULL */
+    const struct column *times[MAX_STAMP_COLUMNS];  /* may say when a run was made */
+    const struct column *labels[MAX_STAMP_COLUMNS]; /* number the repetitions or jobs */
     size_t time_count, label_count;
     struct date_order date_order;
     bool status_is_exit_code, has_both_operations, operation_is_assumed, has_summary_labels;

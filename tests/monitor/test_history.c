@@ -46,10 +46,14 @@ static void the_application_is_found_behind_launchers(void **state)
 static void an_ambiguous_command_is_refused(void **state)
 {
     (void)state;
-    static const char *const COMMANDS[] = {
-        "bash job",           "srun ./wrap.sh app",          "sh -c 'app; other'",
-        "srun -n",            "mpirun -n 1 app : -n 2 other", "srun --multi-prog list app",
-        "python3 -c 'pass'", "srun python3"};
+    static const char *const COMMANDS[] = {"bash job",
+                                           "srun ./wrap.sh app",
+                                           "sh -c 'app; other'",
+                                           "srun -n",
+                                           "mpirun -n 1 app : -n 2 other",
+                                           "srun --multi-prog list app",
+                                           "python3 -c 'pass'",
+                                           "srun python3"};
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
         struct coming_job job;
         assert_int_equal(job_of(&job, COMMANDS[i]), SCAST_EINPUT);

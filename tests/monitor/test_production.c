@@ -1,4 +1,5 @@
-/* Teaching from a simulated site, whose history is confounded. docs/figures.md has what it prints. */
+/* Teaching from a simulated site, whose history is confounded. docs/figures.md has what it prints.
+ */
 #include "support/support.h"
 
 #include <stdlib.h>
@@ -107,7 +108,7 @@ static void simulate_site(struct site *site, enum habits habits, bool is_calibra
             bool widens = a < APPLICATIONS / 3 && (habits == STRADDLING  ? day >= CHANGE_DAY
                                                    : habits == SWITCHING ? day >= 90
                                                    : habits == FIXED     ? false
-                                                                         : random_unit(&random) < 0.5);
+                                                                     : random_unit(&random) < 0.5);
             uint32_t count = (uint32_t)fmin(widens ? 8 * usual : usual, TARGETS);
             double mib_s =
                 true_mib_s(nodes, count) * own * load[day] * exp(0.2 * random_normal(&random));
@@ -192,11 +193,12 @@ static struct outcome try_habits(enum habits habits, bool is_calibrated, double 
         simulation_free(&site.calibration);
         simulation_free(&site.pooled);
     }
-    print_message("%g, %s, %s: lost %.1f%% alone, %.1f%% taught, %.1f%% pooled; off by %.2f, %.2f and "
-                  "%.2f times; %zu comparisons\n",
-                  strength, NAMES[habits], is_calibrated ? "calibration" : "rule", 100 * out.alone.loss,
-                  100 * out.taught.loss, 100 * out.pooled.loss, exp(out.alone.level),
-                  exp(out.taught.level), exp(out.pooled.level), out.comparisons);
+    print_message(
+        "%g, %s, %s: lost %.1f%% alone, %.1f%% taught, %.1f%% pooled; off by %.2f, %.2f and "
+        "%.2f times; %zu comparisons\n",
+        strength, NAMES[habits], is_calibrated ? "calibration" : "rule", 100 * out.alone.loss,
+        100 * out.taught.loss, 100 * out.pooled.loss, exp(out.alone.level), exp(out.taught.level),
+        exp(out.pooled.level), out.comparisons);
     return out;
 }
 
@@ -211,7 +213,7 @@ static void a_confounded_history_moves_levels_and_no_advice(void **state)
             assert_int_equal(out.comparisons, 0);
             ASSERT_NEAR(out.taught.loss, out.alone.loss, 1e-12);
             /* Where the rule is far off, pooling may beat it by luck. */
-assert_true(kind == 2 || out.pooled.loss > out.taught.loss + 0.02);
+            assert_true(kind == 2 || out.pooled.loss > out.taught.loss + 0.02);
             assert_true(!is_calibrated || out.taught.level < out.alone.level / 2);
         }
 }
@@ -221,8 +223,10 @@ static void like_jobs_at_two_counts_mend_the_advice(void **state)
     (void)state;
     for (enum habits habits = SWITCHING; habits <= ALTERNATING; habits++) {
         for (int kind = 0; kind < 4; kind++) {
-            struct outcome out = try_habits(habits, kind % 2, kind < 2 ? USUAL_NODES : STRONG_NODES);
-            assert_true(out.taught.loss <= (kind == 2 ? out.alone.loss / 4 : out.alone.loss + 0.005));
+            struct outcome out =
+                try_habits(habits, kind % 2, kind < 2 ? USUAL_NODES : STRONG_NODES);
+            assert_true(out.taught.loss <=
+                        (kind == 2 ? out.alone.loss / 4 : out.alone.loss + 0.005));
         }
     }
 }
@@ -257,7 +261,8 @@ static void the_taught_rule_keeps_its_shape_and_admits_its_doubt(void **state)
         ASSERT_NEAR(advice.points[i].chance, plain.points[i].chance, 1e-9);
         assert_true(advice.points[i].high > 3 * advice.points[i].low);
     }
-    assert_true(advice.chosen->high / advice.chosen->low > advice.points->high / advice.points->low);
+    assert_true(advice.chosen->high / advice.chosen->low >
+                advice.points->high / advice.points->low);
     arena_free(&arena);
     free(bytes);
     model_free(rule);
