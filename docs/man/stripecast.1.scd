@@ -106,6 +106,9 @@ which a file is spread.
 *monitor export*
 	Print the finished runs as a table, for *monitor replay* and *train*.
 
+*monitor retrain*
+	Replace the model if finished jobs teach a better one, and keep the old one.
+
 ## Forecasting concurrent jobs
 
 *forecast collect*
