@@ -1,30 +1,8 @@
 /* The active leases, and the load that they put on the targets. */
 #pragma once
 
-#include "allocate/sharing.h"
 #include "lease/protocol.h"
-#include "monitor/load.h"
-#include "site/policy.h"
-
-/* All that a reload replaces. */
-struct service_config {
-    struct arena arena;
-    struct policy policy;
-    struct model *model;
-    bool names_targets;        /* or else the policy has those that monitoring names */
-    uint32_t given_max_count;  /* the policy's is cut to the open targets */
-    double model_target_mib_s; /* the most that the model saw one target give; or 0 */
-
-    /* What each new load replaces too. */
-    struct arena live;
-    struct sharing sharing; /* its targets are the policy's */
-    struct measured_target {
-        enum target_health health;
-        double mib_s;    /* NAN without a fresh load */
-        double unleased; /* the share of its capacity that goes to what no lease explains */
-    } * measured;        /* for each of the policy's */
-    size_t up_count, sound_count; /* that the policy leaves open; and of those, in good health */
-};
+#include "lease/service_config.h"
 
 struct lease {
     uint64_t id;

@@ -209,12 +209,17 @@ static double time_ratio(const struct target_load *t, const struct usual_times u
 }
 
 /* A queue makes the calls of a sound target long, and a target with one call at a time serves
- * little while it is active. Only a slow one does badly by both measures. */
+ * little while it is active. Only a slow one does badly by both measures. For the same reason it
+ * has recovered only if it does well by both, since its peers may have queues now. NAN if the poll
+ * shows neither. */
 static double slowness_of(const struct target_load *t, const struct usual_times usual[2])
 {
-    double slowness = fmin(time_ratio(t, usual, BUSY_TIME), time_ratio(t, usual, ACTIVE_TIME));
-    bool is_busy = time_ratio(t, usual, ELAPSED_TIME) * BUSY_FROM < 1;
-    return is_busy && slowness > SLOW_UNTIL ? NAN : slowness;
+    double busy = time_ratio(t, usual, BUSY_TIME);
+    double active = time_ratio(t, usual, ACTIVE_TIME);
+    double slowness = fmin(busy, active);
+    if (slowness < SLOW_UNTIL)
+        return t->slow_polls >= SLOW_POLLS && fmax(busy, active) >= SLOW_UNTIL ? NAN : slowness;
+    return time_ratio(t, usual, ELAPSED_TIME) * BUSY_FROM < 1 ? NAN : slowness;
 }
 
 static void follow_slowness(struct target_load *t, double slowness, double now)
