@@ -181,7 +181,7 @@ static scast_status narrow_to_request(struct sharing *out, struct arena *arena,
 {
     bool *allowed = ARENA_NEW(arena, bool, config->policy.target_count);
     TRY_MEMORY(allowed, err);
-    for (size_t i = 0; i < r->among_count; i++) {
+    for (size_t i = 0; r->among && i < r->among_count; i++) {
         size_t index = policy_find_target(&config->policy, r->among[i]);
         if (index != SIZE_MAX)
             allowed[index] = true;
@@ -209,10 +209,10 @@ static const struct site_section *site_for_placing(struct arena *arena,
     struct site_section *capped = arena_copy(arena, site, 1, sizeof *site);
     if (!capped)
         return NULL;
-    struct question asked = *question;
     struct advice advice;
     capped->max_count = (uint32_t)config->sound_count;
-    return decide(&advice, arena, &asked, capped, config->model, NULL) == SCAST_OK ? capped : site;
+    return decide(&advice, arena, question, capped, config->model, NULL) == SCAST_OK ? capped
+                                                                                     : site;
 }
 
 static scast_status choose(struct lease *lease, struct grant *grant, struct arena *arena,

@@ -48,7 +48,7 @@ static struct target_finder finder_of(struct arena *arena, const struct load *lo
         return (struct target_finder){0};
     for (size_t t = 0; t < count; t++)
         sorted[t] = &load->targets[t];
-    qsort((void *)sorted, count, sizeof *sorted, compare_identities);
+    qsort((void *)sorted, count, sizeof(struct target_load *), compare_identities);
     return (struct target_finder){count, sorted};
 }
 
@@ -56,7 +56,7 @@ static struct target_load *find(struct target_finder finder, const struct target
 {
     struct target_load **found =
         finder.count ? (struct target_load **)bsearch((const void *)&like, (void *)finder.sorted,
-                                                      finder.count, sizeof *finder.sorted,
+                                                      finder.count, sizeof(struct target_load *),
                                                       compare_identities)
                      : NULL;
     return found ? *found : NULL;

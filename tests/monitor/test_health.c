@@ -89,6 +89,8 @@ static void an_avoided_target_gets_another_chance(void **state)
     assert_int_equal(count_of(&p, HEALTH_SLOW), 0);
     poll_with(&p, 1, SLOW, USUAL);
     poll_with(&p, 1, SLOW, (struct work){100, 1, 50}); /* its peers' queues are no recovery */
+    assert_int_equal(count_of(&p, HEALTH_SLOW), 1);
+    poll_with(&p, 1, SLOW, USUAL);
     poll_with(&p, 1, (struct work){10, 1, 0.13}, USUAL);
     for (int i = 0; i < 600 / SPAN; i++) {
         assert_int_equal(count_of(&p, HEALTH_SLOW), 1);

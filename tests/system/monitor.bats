@@ -20,7 +20,8 @@ setup() {
 
 teardown() {
     "$ROOT/testbed/testbed.sh" limit "$TESTBED" 5
-    for pid in "${STARTED[@]}"; do kill "$pid" && wait "$pid" || true; done
+    kill "${STARTED[@]}" || true
+    for pid in "${STARTED[@]}"; do wait "$pid" || true; done
     "$ROOT/testbed/monitoring" stop "$PWD/monitoring"
     rm -rf "$DIR"
     cat collector.log
