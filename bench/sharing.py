@@ -1,5 +1,6 @@
 """The simulator at scale, the service under load, and what `run` adds to a job."""
 
+import json
 import os
 import shutil
 import socket
@@ -62,6 +63,19 @@ def time_run(folder: Path) -> float:
     return statistics.median(taken)
 
 
+def publish_load(folder: Path) -> None:
+    """As large as the collector makes it for 1,000 targets, of which 1 in 50 is slow."""
+    unknown = ["name", "server", "peak_mib_s", "slowness", "served_at", "slow_at", "slow_polls"]
+    same = {**dict.fromkeys(unknown), "calls": [1, 1], "busy_s": [1, 1], "served": [[1] * 5] * 2}
+    targets = [
+        {**same, "index": t, "health": "up" if t % 50 else "slow", "mib_s": [t % 97, 4]}
+        for t in range(1000)
+    ]
+    jobs = [[str(j // 8), j // 80, j % 1000, 0, 1] for j in range(4000)]
+    load = {"version": 1, "time": time.time(), "span_s": 30, "stale_after_s": 3600}
+    (folder / "load.json").write_text(json.dumps({**load, "targets": targets, "jobs": jobs}))
+
+
 def report(threads: int) -> None:
     with tempfile.TemporaryDirectory() as name, socket.socket() as finder:
         folder = Path(name)
@@ -73,7 +87,8 @@ def report(threads: int) -> None:
         (folder / "command").write_text(SITE_COMMAND)
         lines = ["[bench]", "model = model", f"path = {folder}", "max_leases_per_user = 9000"]
         lines += [f"command = sh {folder}/command", f"service = {folder}/socket"]
-        lines += [f"munge_socket = {folder}/munge"]
+        lines += [f"munge_socket = {folder}/munge", f"monitor_state = {folder}"]
+        publish_load(folder)
         lines += [f"targets = {4 * s}-{4 * s + 3} on oss{s}" for s in range(250)]
         (folder / "conf").write_text("\n".join(lines))
         finder.bind(("127.0.0.1", 0))
@@ -82,7 +97,7 @@ def report(threads: int) -> None:
         service: list[object] = [BUILD / "stripecastd", f"--config={folder}/conf", f"--port={port}"]
         service += [f"--state={folder}/state", f"--socket={folder}/socket"]
         with running(munged(folder), folder / "munge"), running(service, folder / "socket"):
-            print("With 5,000 leases on 1,000 targets, and 4 clients:\n")
+            print("With 5,000 leases and measured load on 1,000 targets, and 4 clients:\n")
             print("| door | decisions a second | with their releases | median, ms | 99%, ms |")
             print("|---|---|---|---|---|")
             for door, address in ("socket", f"{folder}/socket"), ("TCP", f"127.0.0.1:{port}"):
