@@ -114,7 +114,9 @@ def main() -> None:
     arguments = parser.parse_args()
     folder = arguments.folder.resolve()
     folder.mkdir()
-    stripecast("train", ERRATIC, "-o", folder / "site.model")
+    # A release opens older models, but no newer ones.
+    train = [arguments.former.with_name("stripecast"), "train", "-q", ERRATIC]
+    subprocess.run([*train, "-o", folder / "site.model"], check=True)
     # Only a single file can be put on named targets. The loads have the other two nodes.
     jobs = [run for run in read_table(ERRATIC) if run["filestrategy"] == "shared-file"]
     jobs = [job for job in jobs if int(job["nodes"]) <= 2]
