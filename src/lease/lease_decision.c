@@ -174,21 +174,25 @@ static scast_status follow_sibling(struct advice *out, struct arena *arena,
     return status;
 }
 
-/* The targets that may be named to the job: those in good health that it allows. */
+/* Leaves of the open targets those that may be named to the job: the sound ones that it allows. */
 static scast_status narrow_to_request(struct sharing *out, struct arena *arena,
                                       const struct service_config *config,
                                       const struct lease_request *r, scast_error *err)
 {
+    struct sharing sound = config->sharing;
+    sound.ring = config->sound_ring;
+    sound.open_count = config->sound_count;
+    *out = sound;
+    if (!r->among)
+        return SCAST_OK;
     bool *allowed = ARENA_NEW(arena, bool, config->policy.target_count);
     TRY_MEMORY(allowed, err);
-    for (size_t i = 0; r->among && i < r->among_count; i++) {
+    for (size_t i = 0; i < r->among_count; i++) {
         size_t index = policy_find_target(&config->policy, r->among[i]);
         if (index != SIZE_MAX)
             allowed[index] = true;
     }
-    for (size_t t = 0; t < config->policy.target_count; t++)
-        allowed[t] = (allowed[t] || !r->among) && config->measured[t].health == HEALTH_GOOD;
-    TRY_MEMORY(sharing_narrow(out, arena, &config->sharing, allowed), err);
+    TRY_MEMORY(sharing_narrow(out, arena, &sound, allowed), err);
     return SCAST_OK;
 }
 
@@ -198,21 +202,20 @@ static bool is_mostly_sound(const struct service_config *config)
 }
 
 /* A job whose targets are named does better with a few less than with a slow one among them. Any
- * other job might get the slow one whatever its count. NULL if memory ran out. */
-static const struct site_section *site_for_placing(struct arena *arena,
-                                                   const struct service_config *config,
-                                                   const struct question *question)
+ * other job might get the slow one whatever its count. The advice stays if no such count suits. */
+static scast_status fit_to_sound_targets(struct advice *advice, struct arena *arena,
+                                         const struct service_config *config,
+                                         const struct question *question, scast_error *err)
 {
-    const struct site_section *site = &config->policy.site;
-    if (config->sound_count >= site->max_count || !is_mostly_sound(config))
-        return site;
-    struct site_section *capped = arena_copy(arena, site, 1, sizeof *site);
-    if (!capped)
-        return NULL;
-    struct advice advice;
-    capped->max_count = (uint32_t)config->sound_count;
-    return decide(&advice, arena, question, capped, config->model, NULL) == SCAST_OK ? capped
-                                                                                     : site;
+    if (advice->chosen->striping.count <= config->sound_count || !is_mostly_sound(config))
+        return SCAST_OK;
+    struct site_section *site = arena_copy(arena, &config->policy.site, 1, sizeof *site);
+    TRY_MEMORY(site, err);
+    site->max_count = (uint32_t)config->sound_count;
+    struct advice fitted;
+    if (decide(&fitted, arena, question, site, config->model, NULL) == SCAST_OK)
+        *advice = fitted;
+    return SCAST_OK;
 }
 
 static scast_status choose(struct lease *lease, struct grant *grant, struct arena *arena,
@@ -230,9 +233,6 @@ static scast_status choose(struct lease *lease, struct grant *grant, struct aren
     if (r->question.has_current &&
         policy_check_job(&question, site, config->model, &why) != SCAST_OK)
         return book_current(lease, grant, arena, config, r, phrase_of("%s", why.text), err);
-    if (r->is_placed && !sibling)
-        site = site_for_placing(arena, config, &question);
-    TRY_MEMORY(site, err);
     TRY(decide(&alone, arena, &question, site, config->model, err));
     struct phrase reason;
     TRY(weigh_change(&reason, &alone, arena, &question, site, config->model, err));
@@ -245,9 +245,11 @@ static scast_status choose(struct lease *lease, struct grant *grant, struct aren
                             phrase_of("another of your jobs uses the directory"), err);
     if (sibling)
         TRY(follow_sibling(&offered, arena, config, question, sibling, err));
+    else if (r->is_placed)
+        TRY(fit_to_sound_targets(&offered, arena, config, &question, err));
     TRY(list_candidates(&offer, arena, &offered, NULL, io_share_of(r, config), err));
     struct sharing sharing = config->sharing;
-    if (r->is_placed && (r->among || config->sound_count < sharing.open_count))
+    if (r->is_placed)
         TRY(narrow_to_request(&sharing, arena, config, r, err));
     /* Where too few of the allowed targets are ours and open, the file system chooses. */
     size_t least = is_mostly_sound(config) ? 0 : offer.candidates.count - 1;

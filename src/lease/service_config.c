@@ -55,7 +55,8 @@ static scast_status open_targets(struct service_config *config, scast_error *err
     struct policy *policy = &config->policy;
     uint32_t *servers = ARENA_NEW(&config->live, uint32_t, policy->target_count);
     bool *is_crowded = ARENA_NEW(&config->live, bool, policy->target_count);
-    TRY_MEMORY(servers && is_crowded, err);
+    config->sound_ring = ARENA_NEW(&config->live, uint32_t, policy->target_count);
+    TRY_MEMORY(servers && is_crowded && config->sound_ring, err);
     size_t closed = 0;
     double unleased = 0;
     config->up_count = config->sound_count = 0;
@@ -63,7 +64,6 @@ static scast_status open_targets(struct service_config *config, scast_error *err
         if (policy->targets[t].state != TARGET_UP)
             continue;
         config->up_count++;
-        config->sound_count += config->measured[t].health == HEALTH_GOOD;
         closed += config->measured[t].health >= HEALTH_FULL;
         unleased += config->measured[t].unleased;
     }
@@ -80,6 +80,9 @@ static scast_status open_targets(struct service_config *config, scast_error *err
                    sharing_put_last(&config->sharing, &config->live, is_crowded),
                err);
     config->sharing.turn = turn;
+    for (size_t i = 0; i < config->sharing.open_count; i++)
+        if (config->measured[config->sharing.ring[i]].health == HEALTH_GOOD)
+            config->sound_ring[config->sound_count++] = config->sharing.ring[i];
     policy->site.max_count = (uint32_t)size_min(
         config->given_max_count ? config->given_max_count : SIZE_MAX, config->sharing.open_count);
     return SCAST_OK;

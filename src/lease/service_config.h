@@ -26,6 +26,7 @@ struct service_config {
         double unleased; /* the share of its capacity that goes to what no lease explains */
     } * measured;        /* for each of the policy's */
     size_t up_count, sound_count; /* that the policy leaves open; and of those, in good health */
+    uint32_t *sound_ring;         /* the latter, in the order of the sharing's ring */
 };
 
 /* Reads the section `name` and its model into a calloc'ed `config`, which then needs renewing. */
