@@ -19,9 +19,12 @@ target_link_libraries(forecast-step PRIVATE stripecast-core)
 add_executable(service-load EXCLUDE_FROM_ALL service_load.c)
 target_link_libraries(service-load PRIVATE stripecast-core)
 
+add_executable(meter-poll EXCLUDE_FROM_ALL meter_poll.c)
+target_link_libraries(meter-poll PRIVATE stripecast-core)
+
 add_custom_target(bench-programs)
 add_dependencies(bench-programs advise-call bare-programs products forecast-step learner-driver
-                 network-driver make-log service-load)
+                 network-driver make-log meter-poll service-load)
 
 if(MPI_C_FOUND)
   add_executable(causes-program EXCLUDE_FROM_ALL causes_program.c)
