@@ -1,5 +1,6 @@
 """The time and memory that a poll takes to be parsed and metered. Every entry has new bytes."""
 
+import os
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
@@ -51,18 +52,20 @@ def answer(targets: int, poll: int) -> Iterator[str]:
 
 
 def measure(name: str, form: Callable[[int, int], Iterator[str]], targets: int) -> bool:
-    """Whether it is within the budget. The dumps of ten times the size take 20 GB of disk."""
+    """Whether it is within the budget. The dumps come through pipes, as a command's would."""
     with tempfile.TemporaryDirectory() as folder:
         first, second, peak = (Path(folder) / part for part in ("first", "second", "peak"))
-        for poll, path in ((1, first), (2, second)):
-            with path.open("w") as out:
-                out.writelines(form(targets, poll))
+        os.mkfifo(first)
+        os.mkfifo(second)
         words = ["time", "-f", "%M", "-o", peak, BUILD / "meter-poll", first, second]
-        seconds, rows, counted = subprocess.check_output(list(map(str, words)), text=True).split()
+        with subprocess.Popen(list(map(str, words)), stdout=subprocess.PIPE, text=True) as process:
+            for poll, path in ((1, first), (2, second)):
+                with path.open("w", buffering=1 << 16) as out:
+                    size = sum(map(out.write, form(targets, poll))) / 1e6
+            seconds, rows, counted = process.communicate()[0].split()
         if int(rows) != targets * ENTRIES or int(counted) != targets * ENTRIES * STEP:
             raise SystemExit(f"{name}: {rows} rows with {counted} bytes are wrong")
         megabytes = int(peak.read_text()) * 1024 / 1e6
-        size = second.stat().st_size / 1e6
     print(f"| {name} | {targets:,} | {size:,.0f} | {float(seconds):.1f} | {megabytes:,.0f} |")
     return float(seconds) <= MOST_SECONDS and megabytes <= MOST_MEGABYTES
 

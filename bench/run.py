@@ -9,10 +9,11 @@ import learners
 import limits
 import logs
 import replay
+import polls
 import sharing
 import study
 
-PARTS = (learners, commands, logs, campaigns, study, forecast, sharing, replay, limits)
+PARTS = (learners, commands, logs, campaigns, study, forecast, sharing, polls, replay, limits)
 
 
 def main() -> None:

@@ -103,6 +103,9 @@ which a file is spread.
 	with *--once*. *stripecast.conf*(5) names the sources. This and the other
 	commands that use its store run as *stripecast-monitor*, beside *stripecast*.
 
+*monitor read*
+	Show the bytes of each job and target in a dump of a site's monitoring.
+
 *monitor export*
 	Print the finished runs as a table, for *monitor replay* and *train*.
 

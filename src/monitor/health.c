@@ -91,6 +91,21 @@ static enum target_health listed_health(const struct target *target, double usua
                : HEALTH_GOOD;
 }
 
+static void take_sources_space(struct load *load, struct target_finder former, double *scratch)
+{
+    struct target_load *end = load->targets + load->target_count;
+    size_t count = 0;
+    for (const struct target_load *t = load->targets; t < end; t++)
+        if (t->health != HEALTH_DOWN && t->size > 0)
+            scratch[count++] = t->free / t->size;
+    double usual_share = count ? upper_median(scratch, count) : 0;
+    for (struct target_load *t = load->targets; t < end; t++) {
+        struct target space = {.is_usable = true, .size = t->size, .free = t->free};
+        if (t->health == HEALTH_GOOD)
+            t->health = listed_health(&space, usual_share, find(former, t));
+    }
+}
+
 static void take_listing(struct load *load, struct arena *arena, struct target_finder former,
                          const struct targets *listed, double *scratch)
 {
@@ -266,6 +281,7 @@ scast_status health_judge(struct load *load, struct arena *arena, const struct l
     TRY_MEMORY(!arena->failed, err);
     for (struct target_load *t = load->targets; t < load->targets + load->target_count; t++)
         t->health = t->health == HEALTH_SLOW ? HEALTH_GOOD : t->health;
+    take_sources_space(load, before, scratch);
     if (has_listing)
         take_listing(load, arena, before, listed, scratch);
     TRY_MEMORY(!arena->failed, err);

@@ -367,18 +367,31 @@ struct metered_dump {
     struct meter *meter;
     double time;
     const struct meter_guard *guard; /* or NULL */
-    struct phrase file;              /* stands in for the name of a target that has none */
+    bool has_unnamed[2];             /* a total, or jobs, without a target */
 };
 
-static scast_status take_sample(void *context, const struct sample *given, scast_error *err)
+static scast_status check_one_unnamed(struct metered_dump *dump, const struct sample *sample,
+                                      scast_error *err)
+{
+    bool is_of_jobs = sample->job_id || sample->kind == SAMPLE_LIST_END;
+    if (sample->target || sample->origin || sample->kind == SAMPLE_SECOND)
+        return SCAST_OK;
+    if (dump->meter->has_unnamed[is_of_jobs] && !dump->has_unnamed[is_of_jobs])
+        return FAIL(err, SCAST_EINPUT,
+                    "neither it nor another dump of this poll names its target; take them with "
+                    "lctl get_param, or for Ceph put a line 'osd.N:' first");
+    dump->meter->has_unnamed[is_of_jobs] = dump->has_unnamed[is_of_jobs] = true;
+    return SCAST_OK;
+}
+
+static scast_status take_sample(void *context, const struct sample *sample, scast_error *err)
 {
     struct metered_dump *dump = context;
-    struct sample sample = *given;
-    if (!sample.target && !sample.origin && *dump->file.text)
-        sample.origin = dump->file.text;
     if (dump->guard)
         TRY(dump->guard->enter(dump->guard->context, err));
-    scast_status status = meter_take(dump->meter, &sample, dump->time, err);
+    scast_status status = check_one_unnamed(dump, sample, err);
+    if (status == SCAST_OK)
+        status = meter_take(dump->meter, sample, dump->time, err);
     if (dump->guard)
         dump->guard->leave(dump->guard->context);
     return status;
@@ -414,9 +427,6 @@ scast_status meter_read_guarded(struct dump_facts *facts, struct meter *meter,
                                 const struct meter_guard *guard, scast_error *err)
 {
     struct metered_dump dump = {.meter = meter, .time = time, .guard = guard};
-    if (source->path)
-        dump.file = phrase_of("file-%016llx",
-                              (unsigned long long)hash_bytes(source->path, strlen(source->path)));
     struct dump_request request = {
         .take = take_sample, .context = &dump, .needs_names = true, .position_of = position_of};
     return dump_read(facts, source, &request, err);

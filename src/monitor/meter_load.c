@@ -28,6 +28,7 @@ static void close_spans(struct meter *meter, double now)
     double longest = 0;
     meter->polls = meter->polls % UINT32_MAX + 1;
     meter->polled = now;
+    meter->has_unnamed[0] = meter->has_unnamed[1] = false;
     for (size_t i = 0; i < meter->target_keys.count; i++)
         for (struct span *span = meter->targets[i].spans; span < meter->targets[i].spans + 2;
              span++) {

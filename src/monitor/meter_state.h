@@ -69,6 +69,7 @@ struct meter {
     struct feed *feeds;
     struct counter *counters;
     size_t target_capacity, feed_capacity, counter_capacity;
+    bool has_unnamed[2];    /* in this poll: a total, or jobs, without a target */
     uint32_t polls;         /* that have ended */
     double polled, news_at; /* when the last one ended, and the last with news; or 0 */
     double seconds;         /* of the last load */

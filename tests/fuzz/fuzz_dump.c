@@ -1,4 +1,5 @@
-/* Reads the input as a dump of any form: for `monitor read`, and as polls that form feeds divide. */
+/* Reads the input as a dump of any form: for `monitor read`, and as polls that form feeds divide.
+ */
 #include "fuzz/fuzz.h"
 #include "monitor/meter.h"
 #include "report/dump_report.h"
@@ -21,7 +22,8 @@ static void end_poll(struct meter *meter, double now)
     struct load load;
     insist(meter_end_poll(&load, &arena, meter, now, NULL) == SCAST_OK);
     for (size_t i = 0; i < load.target_count; i++)
-        insist(text_is_printable(load.targets[i].name) && both_operations(load.targets[i].mib_s) >= 0);
+        insist(text_is_printable(load.targets[i].name) &&
+               both_operations(load.targets[i].mib_s) >= 0);
     for (const struct job_load *job = load.jobs; job && job < load.jobs + load.job_count; job++)
         insist(text_is_printable(job->job_id) && both_operations(job->mib_s) > 0 &&
                (job->target == NO_TARGET || job->target < load.target_count));

@@ -1,12 +1,14 @@
 #include "base/file.h"
 #include "monitor/dump_reader.h"
+#include "monitor/health.h"
 #include "monitor/meter_state.h"
 #include "monitor/polls.h"
 
 #define JOBS(target) "obdfilter." target ".job_stats=\njob_stats:\n"
 #define LINE(name, unit, calls, sum)                                                               \
     "  " name ": { samples: " #calls ", unit: " unit ", min: 1, max: 1, sum: " #sum " }\n"
-#define ENTRY(id, sum) "- job_id: " id "\n" LINE("read_bytes", "bytes", 0, 0) LINE("write_bytes", "bytes", 1, sum)
+#define ENTRY(id, sum)                                                                             \
+    "- job_id: " id "\n" LINE("read_bytes", "bytes", 0, 0) LINE("write_bytes", "bytes", 1, sum)
 #define TOTAL(target, calls, sum, busy)                                                            \
     "obdfilter." target ".stats=\nsnapshot_time 55.1 secs.nsecs\nwrite_bytes " #calls              \
     " samples [bytes] 1 1 " #sum "\nwrite " #calls " samples [usecs] 1 1 " #busy                   \
@@ -35,7 +37,8 @@ static void the_load_joins_a_jobs_nodes_and_adds_no_job_to_a_total(void **state)
     (void)state;
     struct polls *polls = polls_new((struct meter_options){.stale_after = 25});
     const struct load *load = &polls->load;
-    poll_text(polls, JOBS("fs-OST000a") ENTRY("7:2001:n1", 500) TOTAL("fs-OST000a", 5, 900, 10), T0);
+    poll_text(polls, JOBS("fs-OST000a") ENTRY("7:2001:n1", 500) TOTAL("fs-OST000a", 5, 900, 10),
+              T0);
     REQUIRE(load->target_count == 0 && load->job_count == 0 && load->time == 0);
     poll_text(polls,
               JOBS("fs-OST000a") ENTRY("dd.5", 10485760) ENTRY("7:2001:n1", 10486260)
@@ -77,13 +80,16 @@ static void a_dump_cut_at_any_byte_changes_no_count(void **state)
     static const char CUT[] = DUMP(ENTRY("a", 2000), ENTRY("b", 30000), 40000);
     for (size_t size = strlen(JOBS("fs-OST0000")); size < sizeof CUT; size++) {
         /* Only the command's fate tells a cut between two entries from the end of the list. */
-        bool is_between = after_prefix(CUT + size, "- job_id") || after_prefix(CUT + size, "\n- job_id");
+        bool is_between =
+            after_prefix(CUT + size, "- job_id") || after_prefix(CUT + size, "\n- job_id");
         struct polls *polls = polls_new((struct meter_options){0});
         poll_text(polls, DUMP(ENTRY("a", 1000), ENTRY("b", 20000), 30000), T0);
-        poll_source(polls, (struct dump_source){.bytes = CUT, .size = size, .is_cut_short = is_between},
+        poll_source(polls,
+                    (struct dump_source){.bytes = CUT, .size = size, .is_cut_short = is_between},
                     T0 + 10);
         poll_text(polls, DUMP(ENTRY("a", 3000), ENTRY("b", 40000), 60000), T0 + 20);
-        if (written(polls, "a") != 2000 || written(polls, "b") != 20000 || written(polls, NULL) != 30000)
+        if (written(polls, "a") != 2000 || written(polls, "b") != 20000 ||
+            written(polls, NULL) != 30000)
             fail_msg("after a cut before: %s", CUT + size);
         polls_free(polls);
     }
@@ -134,10 +140,25 @@ static void ceph_gives_its_state_space_and_service_times(void **state)
               "ceph_osd_up{ceph_daemon=\"osd.1\"} 1.0\nceph_osd_in{ceph_daemon=\"osd.1\"} 0.0\n",
               T0 + 10);
     const struct target_load *osd = polls->load.targets;
-    REQUIRE(osd[0].index == 0 && osd[0].mib_s[OPERATION_WRITE] == 1 && osd[0].health == HEALTH_GOOD);
+    REQUIRE(osd[0].index == 0 && osd[0].mib_s[OPERATION_WRITE] == 1 &&
+            osd[0].health == HEALTH_GOOD);
     REQUIRE(osd[0].calls[OPERATION_WRITE] == 4 && osd[0].busy_seconds[OPERATION_WRITE] == 2);
     REQUIRE(osd[0].size == 1073741824 && osd[0].free == 1073741824 - 442875904);
     REQUIRE(osd[1].index == 1 && osd[1].health == HEALTH_DOWN);
+    polls_free(polls);
+}
+
+static void a_source_shows_which_target_is_full(void **state)
+{
+    (void)state;
+#define SPACE(target, free)                                                                        \
+    "osd-zfs." target ".kbytesavail=" #free "\nosd-zfs." target ".kbytestotal=1000\n"
+    struct polls *polls = polls_new((struct meter_options){0});
+    poll_text(polls, SPACE("fs-OST0000", 500) SPACE("fs-OST0001", 10) SPACE("fs-MDT0000", 1), T0);
+    REQUIRE(health_judge(&polls->load, &polls->arena, NULL, NULL, NULL) == SCAST_OK);
+    const struct target_load *targets = polls->load.targets;
+    REQUIRE(polls->load.target_count == 2);
+    REQUIRE(targets[0].health == HEALTH_GOOD && targets[1].health == HEALTH_FULL);
     polls_free(polls);
 }
 
@@ -147,9 +168,10 @@ static void a_growing_stream_of_calls_is_counted_once(void **state)
     struct content calls = fixture("ldms.jsonl");
     struct polls *polls = polls_new((struct meter_options){.stale_after = 60});
     for (size_t size = 450; size < calls.size + 100; size += 100) /* under a new name each time */
-        poll_source(polls,
-                    (struct dump_source){.path = file_with(calls.bytes, size_min(size, calls.size)).text},
-                    T0 + (double)size / 100);
+        poll_source(
+            polls,
+            (struct dump_source){.path = file_with(calls.bytes, size_min(size, calls.size)).text},
+            T0 + (double)size / 100);
     poll_text(polls, calls.bytes, T0 + 100);
     REQUIRE(polls->load.job_count == 0 && polls->load.time == T0 + 100);
     /* A poll fell between an MPI-IO call and its POSIX call, but the open had shown both layers. */
@@ -187,6 +209,12 @@ static void targets_that_would_be_confused_are_refused(void **state)
     source = (struct dump_source){.bytes = UNNAMED, .size = strlen(UNNAMED)};
     REQUIRE(meter_read(&facts, polls->meter, &source, T0, &error) == SCAST_EINPUT);
     ASSERT_HAS(error.text, "without -n");
+    source.size /= 2;
+    REQUIRE(meter_read(&facts, polls->meter, &source, T0, &error) == SCAST_EINPUT);
+    ASSERT_HAS(error.text, "another dump of this poll");
+    end_poll(polls, T0);
+    poll_source(polls, (struct dump_source){.path = file_with_text(ENTRY("a", 5)).text}, T0 + 10);
+    REQUIRE(bytes_of(polls, NULL, "a")[OPERATION_WRITE] == 4);
     polls_free(polls);
 
     polls = polls_new((struct meter_options){.filesystem = "fs"});
@@ -202,8 +230,10 @@ static void jobs_that_are_long_gone_are_forgotten(void **state)
     (void)state;
     struct polls *polls = polls_new((struct meter_options){0});
     for (int i = 0; i < 200; i++)
-        poll_text(polls, arena_format(&polls->arena, JOBS("fs-OST0000") ENTRY("%d", 5) ENTRY("idle", 9), i),
-                  T0 + 100 * i);
+        poll_text(
+            polls,
+            arena_format(&polls->arena, JOBS("fs-OST0000") ENTRY("%d", 5) ENTRY("idle", 9), i),
+            T0 + 100 * i);
     REQUIRE(polls->meter->counter_keys.count < 15 && text_set_size(&polls->meter->job_ids) < 16);
     REQUIRE(written(polls, "idle") == 0 && written(polls, "150") == 5);
     polls_free(polls);
@@ -218,6 +248,7 @@ int main(void)
         cmocka_unit_test(ids_that_print_alike_and_an_older_dump_double_nothing),
         cmocka_unit_test(prometheus_gives_first_samples_gaps_and_fail_overs_once),
         cmocka_unit_test(ceph_gives_its_state_space_and_service_times),
+        cmocka_unit_test(a_source_shows_which_target_is_full),
         cmocka_unit_test(a_growing_stream_of_calls_is_counted_once),
         cmocka_unit_test(beegfs_seconds_that_polls_share_count_once),
         cmocka_unit_test(targets_that_would_be_confused_are_refused),

@@ -18,7 +18,8 @@ static struct sheet_file *open_sheet(const char *folder, const char *name)
     scast_error error;
     struct sheet_file *sheet = calloc(1, sizeof *sheet);
     REQUIRE(sheet);
-    REQUIRE_OK(file_read(&sheet->file, phrase_of("%s/%s", folder, name).text, 1 << 20, NULL, &error));
+    REQUIRE_OK(
+        file_read(&sheet->file, phrase_of("%s/%s", folder, name).text, 1 << 20, NULL, &error));
     sheet->cursor.at = sheet->file.bytes;
     csv_skip_line(&sheet->cursor);
     return sheet;
@@ -41,11 +42,13 @@ static struct polls *meter_against_truth(const char *folder, bool has_totals)
     struct polls *polls = polls_new((struct meter_options){0});
     for (struct sheet_file *times = open_sheet(folder, "times.csv"); next_row(times);)
         for (int again = 0; again < 2; again++)
-            poll_source(polls,
-                        (struct dump_source){.path = phrase_of("%s/%s", folder, times->row.cells[0]).text},
-                        strtod(times->row.cells[1], NULL) + again * 0.01);
+            poll_source(
+                polls,
+                (struct dump_source){.path = phrase_of("%s/%s", folder, times->row.cells[0]).text},
+                strtod(times->row.cells[1], NULL) + again * 0.01);
     size_t rows = 0;
-    for (struct sheet_file *truth = open_sheet(folder, "truth-by-ost.csv"); next_row(truth); rows++) {
+    for (struct sheet_file *truth = open_sheet(folder, "truth-by-ost.csv"); next_row(truth);
+         rows++) {
         const char *const *cells = truth->row.cells;
         struct phrase target = phrase_of("lustre-OST000%s", cells[1]);
         size_t operation = strcmp(cells[2], "read") == 0 ? OPERATION_READ : OPERATION_WRITE;
@@ -170,13 +173,13 @@ static void print_target(struct buffer *dump, const struct simulated_target *tar
         const struct simulated_entry *entry = &target->entries[job];
         if (!entry->exists)
             continue;
-        buffer_add(dump, "%s- job_id: job %zu\n%s  snapshot_time: %.0f\n", host.text, job, host.text,
-                   entry->active);
+        buffer_add(dump, "%s- job_id: job %zu\n%s  snapshot_time: %.0f\n", host.text, job,
+                   host.text, entry->active);
         if (has_starts)
             buffer_add(dump, "%s  start_time: %.9f secs.nsecs\n", host.text, entry->started);
         for (size_t i = 2; i-- > 0;)
-            buffer_add(dump, "%s  %s_bytes: { samples: 1, unit: bytes, sum: %" PRIu64 " }\n", host.text,
-                       i == OPERATION_READ ? "read" : "write", entry->bytes[i]);
+            buffer_add(dump, "%s  %s_bytes: { samples: 1, unit: bytes, sum: %" PRIu64 " }\n",
+                       host.text, i == OPERATION_READ ? "read" : "write", entry->bytes[i]);
     }
 }
 
