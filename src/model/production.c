@@ -219,11 +219,10 @@ scast_status production_copy(struct production *out, struct arena *arena,
                              const struct production *production, scast_error *err)
 {
     *out = *production;
-    struct lessons *lists[] = {&out->levels, &out->comparisons};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        if (lists[i]->count > 0)
-            lists[i]->items =
-                arena_copy(arena, lists[i]->items, lists[i]->count, sizeof *lists[i]->items);
+    out->levels.items =
+        arena_copy(arena, out->levels.items, out->levels.count, sizeof(struct lesson));
+    out->comparisons.items =
+        arena_copy(arena, out->comparisons.items, out->comparisons.count, sizeof(struct lesson));
     return arena->failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 

@@ -103,8 +103,9 @@ static double doublings_between(double a, double b)
 
 static double size_gap(const struct past_job *past, const struct coming_job *job)
 {
-    return larger(doublings_between(past->nodes, job->nodes),
-                  doublings_between(past->procs, job->procs));
+    /* Many logs do not show the nodes, but there were no more of them than processes. */
+    double nodes = !is_known(past->nodes) && job->nodes > past->procs ? past->procs : past->nodes;
+    return larger(doublings_between(nodes, job->nodes), doublings_between(past->procs, job->procs));
 }
 
 /* Whether more processes write more in all, or each writes less, is not known. So each file is

@@ -26,22 +26,27 @@ scast_status production_check_model(const struct model *model, scast_error *err)
                : SCAST_OK;
 }
 
-/* An API that the model has no level for is left open. */
+/* The pattern under the model's schema. A feature or a level that this lacks is left open. */
 static struct pattern pattern_for(const struct model *model, const struct pattern *given,
                                   const struct schema *schema)
 {
     struct pattern pattern = pattern_unknown();
-    memcpy(pattern.value, given->value, STANDARD_FEATURES * sizeof *pattern.value);
-    double api = pattern.value[FEATURE_API];
-    const struct feature_type *known = &model->platform.schema.features[FEATURE_API];
-    pattern.value[FEATURE_API] = NAN;
-    for (size_t level = 0; level < known->level_count && is_known(api); level++)
-        if (strcmp(known->levels[level], schema->features[FEATURE_API].levels[(size_t)api]) == 0)
-            pattern.value[FEATURE_API] = (double)level;
+    for (size_t f = 0; f < model->platform.schema.count; f++) {
+        const struct feature_type *type = &model->platform.schema.features[f];
+        int from = f < STANDARD_FEATURES ? (int)f : schema_find(schema, type->name);
+        if (from < 0 || schema->features[from].kind != type->kind || !is_known(given->value[from]))
+            continue;
+        if (type->kind != KIND_CATEGORY)
+            pattern.value[f] = given->value[from];
+        for (size_t level = 0; level < type->level_count; level++)
+            if (strcmp(type->levels[level],
+                       schema->features[from].levels[(size_t)given->value[from]]) == 0)
+                pattern.value[f] = (double)level;
+    }
     return pattern;
 }
 
-/* Sets what the model expects of a lesson. `*doubt` gets the variance of a ratio. */
+/* Sets what the model expects of a lesson. A comparison needs `doubt`, for the variance of that. */
 static scast_status expect(struct lesson *o, double *doubt, const struct model *model,
                            uint64_t stripe_size, scast_error *err)
 {
@@ -60,7 +65,7 @@ static scast_status expect(struct lesson *o, double *doubt, const struct model *
         regret_table_make(&table, &arena, model, &question, model->options.tolerance, err);
     if (status == SCAST_OK)
         o->expected = log(regret_table_point(&table, more).mib_s);
-    if (status == SCAST_OK && o->lesser_count) {
+    if (status == SCAST_OK && doubt) {
         o->expected -= log(regret_table_point(&table, fewer).mib_s);
         *doubt = pow(log(regret_table_ratio_spread(&table, more, fewer)) / NORMAL_80, 2);
     }
@@ -233,7 +238,7 @@ static scast_status error_on(double *out, const struct model *model,
 }
 
 /* The mean share of the best count's bandwidth that the model's choices lose. The curves are those
- * of `measured`, whose levels of a category the other model may number otherwise. */
+ * of `measured`. */
 static scast_status loss_on(double *out, const struct model *model, const struct model *measured,
                             scast_error *err)
 {
@@ -245,8 +250,6 @@ static scast_status loss_on(double *out, const struct model *model, const struct
             continue;
         struct question question = question_for(model);
         question.pattern = pattern_for(model, &curve->pattern, &measured->platform.schema);
-        if (memcmp(&model->platform.schema, &measured->platform.schema, sizeof(struct schema)) == 0)
-            question.pattern = curve->pattern;
         question.within = curve;
         struct arena arena = {0};
         struct advice advice;

@@ -36,7 +36,8 @@ job() {
 }
 
 collect() {
-    stripecast monitor collect -q --once --logs logs --ppn 4
+    printf '%s\n' 'JobIDRaw|NNodes|NTasks' {1001,1002,1200}'|2|8' >sacct.txt
+    stripecast monitor collect -q --once --logs logs --sacct sacct.txt
 }
 
 # finished SHARE: 30 days of five applications, which get that share of what the calibration says.
@@ -51,7 +52,7 @@ finished() {
 }
 
 speed_at_one() {
-    stripecast advise "$@" "${JOB[@]}" --format json | jq '.advice[0].curve[0].mib_s | round'
+    stripecast advise "${JOB[@]}" --format json | jq '.advice[0].curve[0].mib_s | round'
 }
 
 @test "logs alone give the rule's counts with their own speed, and say so" {
@@ -133,7 +134,7 @@ speed_at_one() {
     job app 1 && job old 200 && collect
     for case in "new:no run of yours of new" "old:more than 180 days" "wrap.sh:a shell script"; do
         run "${RUN[@]}" --dir dir -- ./srun "${case%%:*}"
-        has "nothing was set" "${case#*:}" "ran ${case%%:*}"
+        has "no layout or hints were set" "${case#*:}" "ran ${case%%:*}"
     done
     file=$(grep -l '"app"' monitor/history/*/*)
     truncate -s 100 "$file"
@@ -154,7 +155,7 @@ speed_at_one() {
     has "set 4 targets" "going by app's run" "(lease"
     kill -STOP "$SERVICE_PID"
     run timeout 20 stripecast run --dir dir -- ./srun app
-    has "nothing was set" "ran app"
+    has "no layout or hints were set" "ran app"
 }
 
 @test "retrain replaces the model only with a better one, and the service takes it" {

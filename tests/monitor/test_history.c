@@ -103,6 +103,8 @@ static void the_most_like_run_is_scaled_with_care(void **state)
 
     job.nodes = 512;
     assert_int_equal(history_match(&match, jobs, 3, &job, &error), SCAST_EINPUT);
+    jobs[0].nodes = NAN;
+    assert_int_equal(history_match(&match, jobs, 1, &job, &error), SCAST_EINPUT);
     job = (struct coming_job){.nodes = 2, .procs = 8, .time = 200 * DAY_SECONDS};
     assert_int_equal(history_match(&match, jobs, 3, &job, &error), SCAST_EINPUT);
     ASSERT_HAS(error.text, "180 days");
