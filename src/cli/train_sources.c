@@ -59,6 +59,8 @@ static bool is_log(const char *path)
 /* As `monitor export` writes it. The table's reader refuses what this does not see. */
 static bool is_finished_table(char *start)
 {
+    if (strstr(start, "held_back") && text_has_word(start, PRODUCTION_SOURCE))
+        return true; /* also below a title, or as a spreadsheet saved it */
     char *rows = strchr(start, '\n');
     if (!rows)
         return false;
@@ -67,6 +69,7 @@ static bool is_finished_table(char *start)
            (!*rows || text_has_word(rows, PRODUCTION_SOURCE));
 }
 
+/* Folders of logs often hold tables of other things, so the headings must speak of benchmarks. */
 static scast_status look_at_file(void *context, const char *path, const char *trouble,
                                  scast_error *err)
 {
@@ -80,8 +83,10 @@ static scast_status look_at_file(void *context, const char *path, const char *tr
         kinds->has_finished_jobs = true;
     } else if (!kinds->has_benchmarks) {
         read_start(start, path);
-        kinds->has_benchmarks =
-            ior_recognizes(start) || (ending && word_in(folded(ending).text, "csv tsv"));
+        kinds->has_benchmarks = ior_recognizes(start) ||
+                                (ending && word_in(folded(ending).text, "csv tsv") &&
+                                 text_has_word(start, "ost osts stripe stripes targets io_nodes") &&
+                                 text_has_word(start, "bandwidth bw runtime throughput"));
     }
     return SCAST_OK;
 }

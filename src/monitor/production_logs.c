@@ -10,7 +10,8 @@
 /* Traces are read only for the nodes that they show, and a large one could take minutes. */
 static const struct log_options LOG_OPTIONS = {.trace_budget = 256 << 10};
 
-/* Only files with a layout teach anything, so it goes by theirs. */
+/* Only files with a layout teach anything, so it goes by theirs. A mount of "/" is what a log shows
+ * where it lacks the real one. */
 static scast_status find_mount(const char **out, struct log_gathering *g,
                                const struct job_profile *profile, scast_error *err)
 {
@@ -18,7 +19,7 @@ static scast_status find_mount(const char **out, struct log_gathering *g,
     for (const struct file_group *group = profile->groups;
          group < profile->groups + profile->group_count && !g->mixes; group++) {
         const char *mount = group->mount && group->layout.count ? group->mount->path : "";
-        if (!*mount || (*g->directory && !path_prefix_length(mount, g->directory)))
+        if (strlen(mount) <= 1 || (*g->directory && !path_prefix_length(mount, g->directory)))
             continue;
         *out = mount;
         if (!g->mount)

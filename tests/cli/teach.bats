@@ -60,6 +60,7 @@ speed_at_one() {
     job syncing 1 seconds=1600 syncs=2048
     job cached 1 seconds=0.01
     echo junk >logs/bad.darshan
+    printf '%s\n' job,nodes 1,2 >logs/jobs.csv
     run stripecast train logs --ppn 4 --targets 8 -o jobs.model
     has "skipped logs/bad.darshan" "The rule for 8 targets" "3 finished runs of 1 application" "change no advice"
     count=$(STRIPECAST_CONF=/dev/null stripecast advise --targets 8 "${JOB[@]}" --format json | jq '.advice[0].count')
@@ -84,7 +85,8 @@ speed_at_one() {
     finished 0.5
     awk 'BEGIN { print "nodes,ost_number,bandwidth"; for (n = 1; n <= 4; n++) for (c = 1; c <= 8; c *= 2) print n "," c "," 100 * c }' >runs.csv
     stripecast monitor export >export.csv
-    for source in monitor monitor/monitor.db export.csv --finished=finished.csv; do
+    cat <(echo "Last month") export.csv >titled.csv
+    for source in monitor monitor/monitor.db export.csv titled.csv --finished=finished.csv; do
         stripecast train runs.csv "$source" -o taught.model --format json |
             holds '.runs == 16 and .production.runs == 150 and .production.applications == 5'
         stripecast advise -m taught.model --nodes 2 --format json |
