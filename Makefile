@@ -7,7 +7,7 @@ FUZZ_SECONDS ?= 60
 TESTS ?=
 export STRIPECAST_BUILD = $(abspath $(BUILD))
 
-.PHONY: all demo test test-live test-system test-threads test-install sanitize sanitize-build \
+.PHONY: all demo demo-monitor test test-live test-system test-threads test-install sanitize sanitize-build \
         lint fuzz bench install packages clean
 
 all:
@@ -25,6 +25,9 @@ demo: all
 	@echo
 	$(BUILD)/stripecast advise -m $(BUILD)/example.model --nodes 4 --procs 8 \
 	    --filestrategy shared-file --spatiality strided --reqsize 1M --totaldata 32M --current 1
+
+demo-monitor: all
+	@examples/monitor/demo $(BUILD)/stripecast $(BUILD)/demo-monitor
 
 test:
 	@scripts/install-packages build test

@@ -5,6 +5,7 @@ static const struct command *const COMMANDS[] = {
     &MONITOR_COLLECT_COMMAND,
     &MONITOR_EXPORT_COMMAND,
     &MONITOR_RETRAIN_COMMAND,
+    &MONITOR_REPORT_COMMAND,
     NULL,
 };
 

@@ -40,7 +40,8 @@ static void write_sample(const struct writer *w, double value, const char *const
     if (!isfinite(value))
         return;
     buffer_add(w->buffer, "stripecast_%s{filesystem=", w->name);
-    add_label_value(w->buffer, w->summary->filesystem);
+    const char *name = w->summary->filesystem;
+    add_label_value(w->buffer, name && *name ? name : "default"); /* to Prometheus, "" is no label */
     for (; *labels; labels += 2) {
         if (!labels[1] || !*labels[1])
             continue;
@@ -148,11 +149,17 @@ static const char *operation_of(const struct pattern *pattern)
     return OPERATIONS[pattern->value[FEATURE_OPERATION] == OPERATION_READ];
 }
 
-static void write_part(const struct writer *w, uint64_t number, const struct change_part *part,
+/* Changes are numbered from 1 as they are found. */
+static struct phrase change_label(const struct change_list *list, size_t at)
+{
+    return phrase_of("%llu", (unsigned long long)(list->total - list->count + at + 1));
+}
+
+static void write_part(const struct writer *w, const char *change, const struct change_part *part,
                        double value)
 {
     bool is_pattern = part->kind == PART_PATTERN;
-    SAMPLE(w, value, "change", phrase_of("%llu", (unsigned long long)number).text, "kind",
+    SAMPLE(w, value, "change", change, "kind",
            part_kind_name(part->kind), "operation",
            is_pattern                     ? operation_of(&part->pattern)
            : part->kind == PART_OPERATION ? OPERATIONS[part->series != 0]
@@ -176,7 +183,7 @@ static void write_parts(const struct writer *w, bool wants_since)
         for (const struct change_part *p = change->parts; p < change->parts + parts_kept(change);
              p++)
             if (!is_known(p->ended))
-                write_part(w, list->total - list->count + i + 1, p,
+                write_part(w, change_label(list, i).text, p,
                            wants_since ? p->since : p->ratio);
     }
 }
@@ -189,6 +196,10 @@ static void write_changes(struct writer *w)
     write_parts(w, false);
     family(w, "change_since_timestamp_seconds", "gauge", "When a change that holds began.");
     write_parts(w, true);
+    family(w, "change_detected_timestamp_seconds", "gauge", "When each of the last changes was found.");
+    const struct change_list *list = &w->summary->record->levels.changes;
+    for (size_t i = list->count - size_min(list->count, MOST_CHANGES); i < list->count; i++)
+        SAMPLE(w, list->items[i].detected, "change", change_label(list, i).text);
 }
 
 static void write_levels(struct writer *w)

@@ -116,6 +116,7 @@ static json_t *source_json(const struct source_health *source, double now)
 {
     json_t *o = json_with(json_object(), "name", json_text(shown(source->name).text));
     o = json_with(o, "last_success", json_time(source->last_success));
+    o = json_with(o, "stale_after_s", json_figure(source->stale_after));
     o = json_with(o, "is_stale", json_boolean(source_is_stale(source, now)));
     struct phrase error = phrase_of("%s", source->error ? source->error : "");
     text_make_printable(error.text);

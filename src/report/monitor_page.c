@@ -37,6 +37,8 @@ static void write_verdict(struct buffer *buffer, struct doc_section *s,
         section_say(s, REMARK_BEFORE,
                     "%zu of %zu sources %s stale, so this page may be out of date.", stale,
                     summary->source_count, stale == 1 ? "is" : "are");
+    else if (summary->load && !load)
+        section_say(s, REMARK_BEFORE, "The load is stale: it was last measured at %s.", time_shown(summary->load->time).text);
     size_t unwell = count_unwell(load);
     if (unwell > 0)
         section_say(s, REMARK_BEFORE, "%zu of %zu targets %s slow, full or down.", unwell,
@@ -108,14 +110,14 @@ static void draw_load(struct buffer *buffer, const struct load_chart *load)
             double sum = 0;
             for (size_t t = 0; t < load->target_count; t++)
                 sum += load->mib_s[op][t * load->columns + c];
-            if (load->is_known[c])
+            if (load->polled_seconds[c] > 0)
                 chart_add_point(&all, load->start + ((double)c + 0.5) * load->column_seconds, sum);
         }
     }
     draw_plot(buffer, &all);
     for (size_t op = 0; op < COUNT_OF(NAMES); op++) {
         struct chart chart = plot_chart(phrase_of("%s by target", NAMES[op]).text, span.text, time,
-                                        axis_of("target", SCALE_LINEAR));
+                                        axis_of(load->is_by_index ? "target" : "place in the table", SCALE_LINEAR));
         draw_heat(buffer, &chart,
                   &(struct heat_grid){.rows = load->target_count,
                                       .columns = load->columns,
@@ -146,13 +148,13 @@ static void write_targets(struct buffer *buffer, struct document *document,
 {
     if (!summary->load && !chart)
         return;
-    const struct load *load = fresh_load(summary);
+    const struct load *load = summary->load;
     struct doc_section *s = section_begin(document, NULL, "Load and health");
     struct doc_section *others = section_begin(document, NULL, "");
     if (summary->load)
         section_say(s, REMARK_BEFORE, "The last poll was at %s%s.",
                     time_shown(summary->load->time).text,
-                    load ? "" : ", too long ago to say how the targets are now");
+                    fresh_load(summary) ? "" : ", too long ago to say how the targets are now");
     bool is_long = load && load->target_count > MOST_TARGETS;
     for (size_t i = 0; load && i < load->target_count; i++)
         put_target(is_long && load->targets[i].health == HEALTH_GOOD ? others : s,

@@ -7,8 +7,9 @@
 struct load_chart {
     double start, column_seconds;
     size_t target_count, columns;
-    const double *mib_s[2]; /* by operation; a row for each target, by its index */
-    const bool *is_known;   /* for each column: whether any poll fell in it */
+    bool is_by_index;             /* else the rows are in the order of the load's targets */
+    const double *mib_s[2];       /* by operation; row by row */
+    const double *polled_seconds; /* for each column */
 };
 
 /* `load` may be NULL. `source` says what the page was made from. */
