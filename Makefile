@@ -15,6 +15,7 @@ all:
 	@scripts/install-packages speed || echo "Going on without it: Darshan logs are read more slowly."
 	@scripts/install-packages probe || echo "Going on without them: only calibrate needs the probe."
 	@scripts/install-packages service || echo "Going on without them: only stripecastd needs them."
+	@scripts/install-packages monitor || echo "Going on without them: only stripecast-monitor needs them."
 	@scripts/install-packages manual || echo "Going on without it: only the manual pages need it."
 	@echo "Building in $(BUILD)/"
 	@cmake -S . -B $(BUILD) $(CMAKE_FLAGS) >/dev/null
@@ -43,7 +44,7 @@ test-system: all
 	@scripts/test-system $(BUILD) tests/system/all
 
 test-threads:
-	@scripts/install-packages build service test
+	@scripts/install-packages build service monitor test
 	@scripts/test-threads $(BUILD)-tsan
 
 test-install: packages

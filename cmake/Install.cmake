@@ -29,6 +29,10 @@ if(TARGET stripecastd)
   install(FILES contrib/systemd/stripecastd.service DESTINATION lib/systemd/system)
 endif()
 
+if(TARGET stripecast-monitor)
+  install(FILES contrib/systemd/stripecast-monitor@.service DESTINATION lib/systemd/system)
+endif()
+
 foreach(program stripecast stripecast-monitor stripecast-probe stripecastd)
   if(TARGET ${program})
     install(TARGETS ${program})

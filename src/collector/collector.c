@@ -130,7 +130,8 @@ static void finish_poll(struct collector *c, bool ends_span, bool is_last)
     if (is_done)
         c->own_work.last_success = now;
     is_done &= collector_publish(c, is_last, &error) == SCAST_OK;
-    source_report(&c->own_work, is_done ? NULL : &error);
+    if (!is_done || !is_last) /* the end does not make up for a poll that failed */
+        source_report(&c->own_work, is_done ? NULL : &error);
 }
 
 static scast_status check_sources(struct collector *c, scast_error *err)

@@ -93,7 +93,8 @@ static scast_status read_job(struct finished_job *job, struct job_profile *profi
                            err);
 }
 
-static scast_status store_job(struct taking *t, struct finished_job *job,
+/* `*is_refused` tells a fault of this job from one of the store, which every job would meet. */
+static scast_status store_job(bool *is_refused, struct taking *t, struct finished_job *job,
                               const struct job_profile *profile, struct job_logs logs,
                               scast_error *err)
 {
@@ -105,7 +106,9 @@ static scast_status store_job(struct taking *t, struct finished_job *job,
     scast_status status = log_queue_note_processes(&c->store->db, logs, err);
     if (status == SCAST_OK)
         status = intake_add(&c->intake, job, profile, err);
-    return intake_end(&c->intake, status, err);
+    status = intake_end(&c->intake, status, err);
+    *is_refused = status != SCAST_OK && status != SCAST_EIO && status != SCAST_ENOMEM;
+    return status;
 }
 
 static scast_status take_job(struct taking *t, scast_error *err)
@@ -114,17 +117,19 @@ static scast_status take_job(struct taking *t, scast_error *err)
     TRY_MEMORY(marks, err);
     struct job_profile profile = {0};
     struct finished_job job;
-    scast_error why;
-    scast_status status;
-    if (read_job(&job, &profile, marks, t, &why) == SCAST_OK) {
+    scast_status status = read_job(&job, &profile, marks, t, err);
+    bool is_refused = status != SCAST_OK;
+    if (!is_refused) {
         collector_lock(t->source->collector);
-        status = store_job(t, &job, &profile, (struct job_logs){marks, t->rows.count}, err);
+        status =
+            store_job(&is_refused, t, &job, &profile, (struct job_logs){marks, t->rows.count}, err);
         collector_unlock(t->source->collector);
-    } else {
-        status = put_aside(t, &why, err);
     }
     profile_free(&profile);
-    return status;
+    if (!is_refused)
+        return status;
+    scast_error why = *err;
+    return put_aside(t, &why, err);
 }
 
 static scast_status find_logs(struct taking *t, scast_error *err)
@@ -142,15 +147,14 @@ static scast_status check_access(struct taking *t, scast_error *err)
                       LOG_ROWS "WHERE stage = " STAGE_FAILED
                                " AND changed IS NULL ORDER BY id LIMIT 1",
                       NULL, err));
-    if (t->rows.count == 0 ||
-        log_mark_read(&(struct log_mark){0}, t->rows.list->path, err) == SCAST_OK)
-        return t->rows.count == 0
-                   ? SCAST_OK
-                   : FAIL(err, SCAST_EIO, "%s cannot be read yet, and is tried again",
-                          shown(t->rows.list->path).text);
-    error_prefix(err,
-                 "logs wait that cannot be read, such as %s: ", shown(t->rows.list->path).text);
-    return SCAST_EIO;
+    if (t->rows.count == 0)
+        return SCAST_OK;
+    const char *path = t->rows.list->path;
+    return access(path, R_OK) != 0
+               ? FAIL_ERRNO(err, errno, "logs wait that cannot be opened, such as %s",
+                            shown(path).text)
+               : FAIL(err, SCAST_EIO, "logs wait that could not be read, such as %s",
+                      shown(path).text);
 }
 
 static scast_status take_all(struct taking *t, scast_error *err)

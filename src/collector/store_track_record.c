@@ -38,7 +38,9 @@ scast_status store_track_record(struct track_record **out, int64_t *last, struct
                  "the saved levels are damaged, so they are learned again from the stored jobs");
             track_record_free(c.record);
             c.record = NULL;
-            status = SCAST_OK;
+            if (store->lock >= 0)
+                store_save(store, TRACK_RECORD_CHECKPOINT, 0, NULL, 0);
+            status = database_end(&store->db, SCAST_OK, err);
         }
     }
     arena_free(&arena);

@@ -48,10 +48,12 @@ main_job() {
 }
 
 @test "the .deb names what it needs, and runs unpacked" {
-    dpkg-deb --field "$BUILD"/stripecast_*.deb Depends | grep libjansson
+    dpkg-deb --field "$BUILD"/stripecast_*.deb Depends | grep libjansson | grep libsqlite3 | grep libcurl
     dpkg-deb --extract "$BUILD"/stripecast_*.deb root
     main_job root/usr
     root/usr/bin/stripecastd --version
+    root/usr/bin/stripecast monitor collect --once --state state --logs "$ROOT/tests/fixtures/processes"
+    [[ -e root/usr/lib/systemd/system/stripecast-monitor@.service ]]
     [[ -e root/usr/lib/systemd/system/stripecastd.service && -e root/usr/lib/stripecast/spank.so ]]
 }
 
@@ -64,7 +66,7 @@ main_job() {
     tar -xf "$BUILD"/stripecast-*.tar.gz
     [[ -z $(find stripecast-* -maxdepth 1 -name 'build*' -o -name .git) ]]
     make -C stripecast-* install PREFIX="$PWD/prefix" \
-        CMAKE_FLAGS="$(echo -DSTRIPECAST_{PROBE,SERVICE,MUNGE,SLURM,LIBDEFLATE,MANUAL}=OFF) -DSTRIPECAST_WERROR=ON -DCMAKE_BUILD_TYPE=None"
+        CMAKE_FLAGS="$(echo -DSTRIPECAST_{PROBE,SERVICE,MONITOR,MUNGE,SLURM,LIBDEFLATE,MANUAL}=OFF) -DSTRIPECAST_WERROR=ON -DCMAKE_BUILD_TYPE=None"
     rm -r stripecast-*
     main_job prefix
     [[ $(ls prefix/bin) == stripecast && $(ldd prefix/bin/stripecast) != *munge* && ! -e prefix/share/man ]]

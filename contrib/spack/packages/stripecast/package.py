@@ -15,6 +15,8 @@ class Stripecast(CMakePackage):
 
     variant("probe", default=True, description="Build the MPI benchmark that calibrate runs")
     variant("service", default=True, description="Build stripecastd")
+    variant("monitor", default=True, description="Build stripecast-monitor")
+    variant("curl", default=True, description="Let the monitor ask Prometheus")
     variant("munge", default=True, description="Reach the service over TCP")
     variant("slurm", default=False, description="Build the plugin for sbatch")
 
@@ -31,9 +33,11 @@ class Stripecast(CMakePackage):
     depends_on("hdf5@1.10: +mpi", when="+probe")
     depends_on("libevent@2.1:", when="+service")
     depends_on("sqlite", when="+service")
+    depends_on("sqlite@3.8.7:", when="+monitor")
+    depends_on("curl@7.61:", when="+monitor+curl")
     depends_on("munge", when="+munge")
     depends_on("slurm", when="+slurm")
 
     def cmake_args(self) -> list:  # Spack runs on Python 3.6, which has no list[str]
-        parts = ("probe", "service", "munge", "slurm")
+        parts = ("probe", "service", "monitor", "curl", "munge", "slurm")
         return [self.define_from_variant(f"STRIPECAST_{part.upper()}", part) for part in parts]
