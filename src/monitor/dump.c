@@ -60,6 +60,9 @@ static scast_status read_form(struct dump_reader *reader, scast_error *err)
         reader->at += strlen(BYTE_ORDER_MARK);
     if (after_prefix(reader->at, "\x1F\x8B"))
         return FAIL(err, SCAST_EINPUT, "it is packed; pass it through zcat");
+    const char *first_return = strchr(reader->at, '\r');
+    if (first_return && first_return[1] && !strchr(reader->at, '\n'))
+        return FAIL(err, SCAST_EINPUT, "its lines end in a bare carriage return; convert them");
     TRY(find_form(reader, err));
     return FORMS[reader->facts->form].read(reader, err);
 }

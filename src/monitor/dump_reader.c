@@ -111,7 +111,7 @@ bool scan_amount(uint64_t *out, const char *text)
     if (end && *end == '.')
         end += 1 + strspn(end + 1, "0123456789");
     if (!end || to_lower(*end) != 'e')
-        return end != NULL;
+        return end && !is_letter(*end) && !(*end && strchr(",'", *end) && is_digit(end[1]));
     double value = round(scan_real(text));
     bool fits = value >= 0 && value < 0x1p64;
     *out = fits ? (uint64_t)value : 0;

@@ -33,8 +33,8 @@ static size_t longest_value(char letter, const char *id)
 
 /* Each field takes as much as it can, so that what a user puts into a job's or a program's name
  * does not pass for the fields after it. The depth is that of the template's fields. */
-static bool fits(struct match *match, const char *id,
-                 const char *form) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool fits(struct match *match, const char *id, const char *form)
 {
     for (; *form && *form != '%'; form++) {
         if (!*id)

@@ -119,7 +119,25 @@ scast_status read_ldms_messages(struct dump_reader *reader, scast_error *err)
 
 bool shows_ldms_store(const char *line)
 {
-    return strstr(line, "seg:len") && strstr(line, "job_id");
+    return strcasestr(line, "seg:len") && strcasestr(line, "job_id");
+}
+
+/* A column that is absent gets the place after the last. */
+static scast_status find_columns(size_t places[FIELDS], const struct csv_row *header,
+                                 scast_error *err)
+{
+    for (size_t i = 0; i < FIELDS; i++) {
+        for (places[i] = 0; places[i] < header->count; places[i]++) {
+            const char *name = header->cells[places[i]];
+            if (text_same_but_for_case(name + (*name == '#'), FIELD_NAMES[i].column))
+                break;
+        }
+        if (places[i] == header->count && i != USER && i != TIME)
+            return FAIL(err, SCAST_EINPUT,
+                        "line %zu: LDMS's header has no column %s between commas", header->line,
+                        FIELD_NAMES[i].column);
+    }
+    return SCAST_OK;
 }
 
 static scast_status read_rows(struct dump_reader *reader, struct csv_row *row, scast_error *err)
@@ -134,15 +152,13 @@ static scast_status read_rows(struct dump_reader *reader, struct csv_row *row, s
             return SCAST_OK;
         if (!*line.text)
             continue;
-        bool is_header = (*line.text == '#' || columns == 0) && shows_ldms_store(line.text);
+        bool is_header =
+            (line.text[*line.text == '"'] == '#' || columns == 0) && shows_ldms_store(line.text);
         struct csv_cursor cursor = {line.text + (is_header && *line.text == '#'), reader->line};
         bool is_valid = csv_read_row(row, &cursor, ',', NULL) == SCAST_OK;
         if (is_valid && is_header) {
             columns = row->count;
-            for (size_t i = 0; i < FIELDS; i++)
-                for (places[i] = 0; places[i] < columns; places[i]++)
-                    if (strcmp(row->cells[places[i]], FIELD_NAMES[i].column) == 0)
-                        break;
+            TRY(find_columns(places, row, err));
             continue;
         }
         /* A path with a comma shifts the cells, but only an open has a path, and it has no bytes.

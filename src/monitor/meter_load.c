@@ -235,7 +235,7 @@ scast_status meter_end_poll(struct load *load, struct arena *arena, struct meter
     keyset_free(&joining.keys);
     arena_free(&joining.scratch);
     TRY_MEMORY(has_memory && !arena->failed, err);
-    if (load->job_count > 0)
+    if (load->jobs)
         qsort(load->jobs, load->job_count, sizeof *load->jobs, busiest_first);
     return SCAST_OK;
 }

@@ -99,6 +99,7 @@ END
     sed 's/.*/Fri Feb 18 11:35:23 2022: INFO  : stream_type: JSON, msg: "&", msg_len: 401/; 2i started' \
         "$DUMPS/ldms.jsonl" | json - | holds "$SUMS == [5, 1212, 4106] and .damaged_lines == 0"
     json "$DUMPS/ldms.csv" | holds "$SUMS == [3, 512, 4096]"
+    sed '3s/4096/"4,096"/' "$DUMPS/ldms.csv" | json - | holds "$SUMS == [2, 512, 0] and .damaged_lines == 1"
 }
 
 @test "each second of a BeeGFS server counts once" {
@@ -126,5 +127,9 @@ END
     refused 1 "cut off" monitor read in
     sed s/8388608/8MiB/ "$DUMPS/beegfs8.txt" >in
     refused 1 "add --raw" monitor read in
+    tr '\n' '\r' <"$DUMPS/job-stats-forms.txt" >in
+    refused 1 "carriage return" monitor read in
+    tr , ';' <"$DUMPS/ldms.csv" >in
+    refused 1 "no column job_id between commas" monitor read in
     refused 1 "line 1 is longer than the limit of 4 MiB" monitor read /dev/zero
 }

@@ -51,14 +51,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     show(data, size);
     struct meter *meter = meter_new(&(struct meter_options){.stale_after = 1000});
     insist(meter);
-    double now = 1.8e9;
+    long now = 1800000000;
     const char *end = (const char *)data + size;
-    for (const char *at = (const char *)data; at < end && now < 1.8e9 + 6000; now += 500) {
+    for (const char *at = (const char *)data; at < end && now < 1800006000; now += 500) {
         const char *next = memchr(at, '\f', (size_t)(end - at));
         struct dump_source source = {.bytes = at, .size = (size_t)((next ? next : end) - at)};
         struct dump_facts facts;
-        (void)meter_read(&facts, meter, &source, now, NULL);
-        end_poll(meter, now);
+        (void)meter_read(&facts, meter, &source, (double)now, NULL);
+        end_poll(meter, (double)now);
         at = next ? next + 1 : end;
     }
     struct codec saved = {0};
