@@ -8,8 +8,8 @@ import forecast
 import learners
 import limits
 import logs
-import replay
 import polls
+import replay
 import sharing
 import study
 
