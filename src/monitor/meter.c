@@ -5,8 +5,8 @@
 #include "monitor/dump_reader.h"
 #include "monitor/meter_state.h"
 
-static const double CLOCKS_DIFFER_BY = 300; /* at most, between a server and the collector */
-static const double SOURCES_LAG_BY = 60;    /* at most, of two that show one counter */
+static const double DUMP_TAKES = 300;    /* at most */
+static const double SOURCES_LAG_BY = 60; /* at most, of two that show one counter */
 static const double SILENT_AFTER = 300;
 static const double FIRST_DATE = 1e9; /* smaller times count from a server's boot */
 enum { MAX_TWINS = 16 };
@@ -80,11 +80,11 @@ static bool is_newborn(const struct reading *reading)
 {
     double started = reading->sample->started;
     double first_read = reading->target->first_read;
-    if (started >= FIRST_DATE && started < first_read - CLOCKS_DIFFER_BY)
+    if (started >= FIRST_DATE && started < reading->target->first_dated - DUMP_TAKES)
+        return false; /* the first dump had lost it */
+    if (!reading->sample->job_id)
         return false;
-    if (started >= FIRST_DATE && started > first_read && first_read < reading->time)
-        return true;
-    return reading->sample->job_id &&
+    return (started >= FIRST_DATE && started > first_read && first_read < reading->time) ||
            (reading->feed->listed < reading->time || reading->target->jobs_listed < reading->time);
 }
 
@@ -199,6 +199,8 @@ static scast_status take_counter(struct meter *meter, const struct reading *read
     const struct sample *sample = reading->sample;
     if ((!sample->has_bytes[0] && !sample->has_bytes[1]) || !extend_span(reading))
         return SCAST_OK;
+    if (reading->span->number == 0 && reading->time == reading->span->from)
+        reading->target->first_dated = fmax(reading->target->first_dated, sample->active);
     reading->feed->has_jobs |= sample->job_id != NULL;
     struct counter *counter;
     uint32_t twin = 0;

@@ -58,6 +58,7 @@ scast_status meter_target(uint32_t *number, struct meter *meter, struct target_k
         meter->targets[count] = (struct metered_target){.index = NO_TARGET,
                                                         .spans = {unread, unread},
                                                         .first_read = NAN,
+                                                        .first_dated = NAN,
                                                         .jobs_listed = NAN,
                                                         .state_heard = NAN};
     return SCAST_OK;
@@ -192,8 +193,9 @@ static void target_codec(struct codec *codec, struct meter *meter, size_t place)
         for (size_t i = 0; i < AMOUNTS; i++)
             codec_bool(codec, &span->has[i]);
     }
-    double *values[] = {&target->first_read, &target->jobs_listed, &target->down,
-                        &target->size,       &target->free,        &target->state_heard};
+    double *values[] = {&target->first_read, &target->first_dated, &target->jobs_listed,
+                        &target->down,       &target->size,        &target->free,
+                        &target->state_heard};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         codec_double_or_nan(codec, values[i]);
 }

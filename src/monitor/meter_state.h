@@ -31,6 +31,7 @@ struct metered_target {
     uint32_t index;
     struct span spans[2]; /* of its total, and of its jobs */
     double first_read;
+    double first_dated; /* the latest time in its first reading, by the server's clock; or NAN */
     double jobs_listed; /* by any feed that shows jobs */
     double down, size, free, state_heard;
 };

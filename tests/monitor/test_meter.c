@@ -71,6 +71,12 @@ static void a_server_that_is_first_read_late_brings_no_old_bytes(void **state)
     poll_text(polls, JOBS("fs-OST0000") ENTRY("a", 1001) TOTAL("fs-OST0000", 2, 5002, 1), T0 + 20);
     REQUIRE(written(polls, "a") == 1 && written(polls, NULL) == 2);
     polls_free(polls);
+
+    polls = polls_new((struct meter_options){0});
+    poll_text(polls, JOBS("fs-OST0000") ENTRY("a", 1) "  snapshot_time: 1798519990\n", T0);
+    poll_text(polls, JOBS("fs-OST0000") ENTRY("old", 1000) "  start_time: 1798000000\n", T0 + 10);
+    REQUIRE(written(polls, "old") == 0);
+    polls_free(polls);
 }
 
 static void a_dump_cut_at_any_byte_changes_no_count(void **state)

@@ -37,7 +37,7 @@ static bool next_row(struct sheet_file *sheet)
 }
 
 /* Meters each dump twice, and takes away the bytes that the jobs logged. */
-static struct polls *meter_against_truth(const char *folder, bool has_totals)
+static struct polls *meter_against_truth(const char *folder, bool has_totals, double clock_ahead)
 {
     struct polls *polls = polls_new((struct meter_options){0});
     for (struct sheet_file *times = open_sheet(folder, "times.csv"); next_row(times);)
@@ -45,7 +45,7 @@ static struct polls *meter_against_truth(const char *folder, bool has_totals)
             poll_source(
                 polls,
                 (struct dump_source){.path = phrase_of("%s/%s", folder, times->row.cells[0]).text},
-                strtod(times->row.cells[1], NULL) + again * 0.01);
+                strtod(times->row.cells[1], NULL) + again * 0.01 + clock_ahead);
     size_t rows = 0;
     for (struct sheet_file *truth = open_sheet(folder, "truth-by-ost.csv"); next_row(truth);
          rows++) {
@@ -72,12 +72,13 @@ static void require_no_difference(struct polls *polls)
 static void jobs_on_a_real_lustre_get_the_bytes_that_they_logged(void **state)
 {
     (void)state;
-    require_no_difference(meter_against_truth(FIXTURES "/polls/procname-uid", false));
-    require_no_difference(meter_against_truth(FIXTURES "/polls/odd-ids", true));
+    require_no_difference(meter_against_truth(FIXTURES "/polls/procname-uid", false, 0));
+    for (int hours = -48; hours <= 48; hours += 16) /* by which the servers' clocks are wrong */
+        require_no_difference(meter_against_truth(FIXTURES "/polls/odd-ids", true, hours * 3600));
 
     /* Job 4102 wrote 64 KiB eight times a second, and its entry was cleared between 0.6 and 1.5 s
      * after a poll. No dump shows the writes in between. */
-    struct polls *polls = meter_against_truth(FIXTURES "/polls/slurm-job-id", false);
+    struct polls *polls = meter_against_truth(FIXTURES "/polls/slurm-job-id", false, 0);
     uint64_t *erased = &bytes_of(polls, "lustre-OST0006", "4102")[OPERATION_WRITE];
     assert_in_range(-*erased, 65536, 13 * 65536);
     *erased = 0;
