@@ -27,7 +27,8 @@ static bool ends_application(const struct lessons *list, size_t i)
 
 static void expect_by_rule(struct lessons *list, const struct backbone *rule)
 {
-    for (struct lesson *o = list->items; o < list->items + list->count; o++) {
+    for (size_t i = 0; i < list->count; i++) {
+        struct lesson *o = &list->items[i];
         struct backbone_curves curves;
         backbone_curves_of(&curves, rule, false, &o->pattern, RESOURCE_TARGETS, 0);
         o->expected = backbone_at(&curves, o->count) -

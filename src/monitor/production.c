@@ -195,6 +195,8 @@ scast_status production_teach(struct model *model, const struct production_runs 
 {
     TRY(production_check_model(model, err));
     model->production = (struct production){0};
+    if (runs->count == 0)
+        return SCAST_OK;
     struct production taught = {
         .runs = size_min(runs->runs, UINT32_MAX),
         .newest = runs->newest,

@@ -323,7 +323,8 @@ void write_advice(struct buffer *buffer, const struct advice_report *report,
     if (model_is_rule(model)) {
         write_commands(buffer, report, advice);
         buffer_add(buffer, "\n");
-        buffer_paragraph(buffer, 0, "%s", rule_notice(report->advisor).text);
+        if (report->advisor)
+            buffer_paragraph(buffer, 0, "%s", rule_notice(report->advisor).text);
         return;
     }
     buffer_add(buffer, "\nNearest measured patterns, as %s:%s with a star at the best:\n",

@@ -75,10 +75,12 @@ speed_at_one() {
 
 @test "logs of two file systems are not mixed unasked" {
     rm stripecast.conf
-    job app 1 && job other 2
-    make-log logs/scratch.darshan procs=8 run=400 file=/scratch/out bytes=16G request=1M seconds=160 layout=-1:1
+    for mount in scratch work; do
+        make-log logs/$mount.darshan procs=8 run=400 type=$'lustre\t/work\nlustre' command=$mount \
+            file=/$mount/out bytes=16G request=1M seconds=160 layout=-1:1
+    done
     refused 1 "two file systems" train logs -o jobs.model
-    stripecast train logs --mix -o jobs.model --format json | holds '.production.runs == 3'
+    stripecast train logs --mix -o jobs.model --format json | holds '.production.runs == 2'
 }
 
 @test "the store, its database and its export teach alike, and are never taken for benchmarks" {
