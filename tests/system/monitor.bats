@@ -15,7 +15,7 @@ setup() {
     mkdir "$DIR"
     printf '%s\n' '[testbed]' "path = $TESTBED/mnt/0" "command = $ROOT/testbed/site-command" "service = $SOCKET" \
         'max_count = 4' 'monitor_state = monitor' 'monitor_prometheus = http://127.0.0.1:9090' \
-        'monitor_interval = 2s' >stripecast.conf
+        'monitor_interval = 2s' 'monitor_timeout = 4s' >stripecast.conf
 }
 
 teardown() {
@@ -48,7 +48,7 @@ status_holds() {
 
 # Runs a job that is allowed 4 targets, and prints those that its file really got.
 targets_of_job() {
-    stripecast run --config stripecast.conf --dir "$DIR" --nodes 4 --procs 16 --filestrategy shared-file \
+    stripecast run --config stripecast.conf --dir "$DIR" --nodes 4 --procs 64 --filestrategy shared-file \
         --totaldata 16G --force --timeout 20s --placed-file "$1" -- true
     "$ROOT/testbed/site-command" get "$DIR/$1" | sed -n 's/^targets=\(.*\)/[\1]/p'
 }
