@@ -11,9 +11,10 @@ import logs
 import polls
 import replay
 import sharing
+import store
 import study
 
-PARTS = (learners, commands, logs, campaigns, study, forecast, sharing, polls, replay, limits)
+PARTS = (learners, commands, logs, campaigns, study, forecast, sharing, polls, store, replay, limits)
 
 
 def main() -> None:

@@ -8,6 +8,8 @@
 /* Far beyond any real value, and small enough that sums and products stay finite. */
 static const double MAX_MAGNITUDE = 1e30;
 
+enum { DRAINED_BYTES = 1 << 20 }; /* a multiple of every alignment */
+
 bool codec_require(struct codec *codec, bool is_valid)
 {
     if (!is_valid && codec_ok(codec))
@@ -40,6 +42,11 @@ static void transfer(struct codec *codec, void *items, size_t count, size_t size
         memcpy(codec->output + codec->output_size, items, bytes);
         fix_byte_order(codec->output + codec->output_size, count, size);
         codec->output_size += bytes;
+        if (codec->drain && codec->output_size >= DRAINED_BYTES) {
+            codec->drain(codec, DRAINED_BYTES);
+            codec->output_size -= DRAINED_BYTES;
+            memmove(codec->output, codec->output + DRAINED_BYTES, codec->output_size);
+        }
     } else if (codec_require(codec, bytes <= codec->input_left)) {
         memcpy(items, codec->input, bytes);
         fix_byte_order(items, count, size);

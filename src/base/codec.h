@@ -23,6 +23,8 @@ struct codec {
     /* Writing: a malloc'ed buffer that the caller frees. */
     unsigned char *output;
     size_t output_size, output_capacity;
+    /* If set, it is given the output's first bytes now and then, which are then dropped. */
+    void (*drain)(struct codec *codec, size_t size);
 };
 
 static inline bool codec_ok(const struct codec *codec)

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/walk.h"
+#include "collector/packing.h"
 #include "collector/source.h"
 #include "monitor/health.h"
 #include "monitor/history.h"
@@ -32,8 +33,10 @@ scast_status collector_recall_load(struct collector *c, scast_error *err)
     struct codec codec = {.arena = &arena};
     c->last_poll = store_recall(&codec, c->store, METER_CHECKPOINT);
     c->meter = new_meter(&c->settings);
-    if (c->meter && c->last_poll > 0)
+    if (c->meter && c->last_poll > 0) {
+        codec_unpack(&codec);
         meter_codec(&codec, c->meter);
+    }
     arena_free(&arena);
     TRY(database_end(&c->store->db, SCAST_OK, err));
     if (codec.status == SCAST_EINPUT) {
@@ -54,14 +57,15 @@ scast_status collector_recall_load(struct collector *c, scast_error *err)
 /* It is called just after a poll has ended, with the lock still held. */
 static void save_meter(struct collector *c)
 {
-    struct codec codec = {0};
-    meter_codec(&codec, c->meter);
-    database_encoded(&c->store->db, &codec);
-    store_save(c->store, METER_CHECKPOINT, c->last_poll, codec.output, codec.output_size);
-    free(codec.output);
+    struct packer packer;
+    packer_begin(&packer);
+    meter_codec(&packer.codec, c->meter);
+    struct sql_value packed = packer_end(&packer, &c->store->db);
+    store_save(c->store, METER_CHECKPOINT, c->last_poll, packed.bytes, packed.size);
+    packer_free(&packer);
     for (const struct source *s = c->sources; s < c->sources + c->source_count; s++)
         store_save(c->store, source_key(s, "cursor").text, s->cursor, NULL, 0);
-    c->meter_pace = (struct checkpoint_pace){clock_steady(), codec.output_size};
+    c->meter_pace = (struct checkpoint_pace){clock_steady(), packed.size};
 }
 
 static scast_status store_poll(struct collector *c, const struct load *load, double now,
@@ -71,12 +75,12 @@ static scast_status store_poll(struct collector *c, const struct load *load, dou
                     meter_next_bytes(&(struct metered_bytes){0}, c->meter, &(size_t){0});
     c->last_poll = now;
     database_begin(&c->store->db);
-    scast_status status =
-        has_news ? store_add_span(c->store, c->meter, now, load->seconds, err) : SCAST_OK;
+    if (has_news)
+        store_add_span(c->store, c->meter, now, load->seconds);
     store_keep_spans(c->store, now - c->settings.keep_load, INFINITY);
     if (is_last || checkpoint_is_due(&c->meter_pace))
         save_meter(c);
-    return database_end(&c->store->db, status, err);
+    return database_end(&c->store->db, SCAST_OK, err);
 }
 
 static scast_status measure(struct collector *c, struct arena *arena, double now, bool is_last,

@@ -31,7 +31,7 @@ static const char *const MIGRATIONS[STORE_VERSION] = {
     " reqsize REAL, totaldata REAL, operation REAL, api REAL, collective REAL, own1 REAL,"
     " own2 REAL, own3 REAL, own4 REAL, own5 REAL, own6 REAL, own7 REAL, own8 REAL,"
     " PRIMARY KEY (number, place)) WITHOUT ROWID;"
-    "CREATE TABLE spans (ended REAL UNIQUE, seconds REAL, size INTEGER, entries BLOB);"
+    "CREATE TABLE spans (ended REAL UNIQUE, seconds REAL, entries BLOB);"
     "CREATE TABLE checkpoints (name TEXT PRIMARY KEY, mark REAL, bytes BLOB);"
     "CREATE TABLE folders (id INTEGER PRIMARY KEY AUTOINCREMENT, top TEXT, path TEXT,"
     " changed INTEGER, noticed REAL, settled INTEGER, UNIQUE (top, path));"

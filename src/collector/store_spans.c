@@ -1,11 +1,11 @@
 /* The store's recent load. Each span is one compressed row. */
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
+#include "collector/packing.h"
 #include "collector/store_writing.h"
 
-enum { MAX_SPAN_BYTES = 1 << 29, MAX_NAME_BYTES = 1024 };
+enum { MAX_SPAN_ENTRIES = 1 << 26, MAX_NAME_BYTES = 1024 };
 
 static void name_codec(struct codec *codec, const char **name)
 {
@@ -23,7 +23,7 @@ static void name_codec(struct codec *codec, const char **name)
 
 static void span_codec(struct codec *codec, struct span *span)
 {
-    codec_size(codec, &span->count, MAX_SPAN_BYTES);
+    codec_size(codec, &span->count, MAX_SPAN_ENTRIES);
     codec_items(codec, &span->entries, span->count, sizeof *span->entries);
     for (size_t i = 0; i < span->count && codec_ok(codec); i++) {
         name_codec(codec, &span->entries[i].target);
@@ -84,25 +84,19 @@ static bool gather(struct span *span, const struct meter *meter)
     return join_small_pairs(span);
 }
 
-scast_status store_add_span(struct store *store, const struct meter *meter, double end,
-                            double seconds, scast_error *err)
+void store_add_span(struct store *store, const struct meter *meter, double end, double seconds)
 {
     struct span span = {0};
-    struct codec codec = {.status = gather(&span, meter) ? SCAST_OK : SCAST_ENOMEM};
-    span_codec(&codec, &span);
-    database_encoded(&store->db, &codec);
-    uLongf size = compressBound(codec.output_size);
-    unsigned char *packed = malloc(size);
-    bool is_packed =
-        packed && compress2(packed, &size, codec.output, codec.output_size, Z_BEST_SPEED) == Z_OK;
-    if (is_packed)
-        database_do(&store->db, "INSERT INTO spans VALUES (?, ?, ?, ?)",
-                    SQL_VALUES(SQL_REAL(end), SQL_REAL(seconds), SQL_WHOLE(codec.output_size),
-                               SQL_BYTES(packed, size)));
-    free(packed);
-    free(codec.output);
+    struct packer packer;
+    packer_begin(&packer);
+    if (!gather(&span, meter))
+        packer.codec.status = SCAST_ENOMEM;
+    span_codec(&packer.codec, &span);
+    struct sql_value entries = packer_end(&packer, &store->db);
+    database_do(&store->db, "INSERT INTO spans VALUES (?, ?, ?)",
+                SQL_VALUES(SQL_REAL(end), SQL_REAL(seconds), entries));
+    packer_free(&packer);
     free(span.entries);
-    return is_packed ? SCAST_OK : FAIL_MEMORY(err);
 }
 
 void store_keep_spans(struct store *store, double first, double last)
@@ -115,15 +109,8 @@ static void read_span(struct span *span, struct database *db, struct arena *aren
                       sqlite3_stmt *row)
 {
     *span = (struct span){.end = column_real(row, 0), .seconds = column_real(row, 1)};
-    uLongf size = (uLongf)sqlite3_column_int64(row, 2);
-    struct codec codec = {.arena = arena};
-    if (codec_require(&codec, size <= MAX_SPAN_BYTES))
-        codec.input = arena_array(arena, size, 1);
-    const void *packed = sqlite3_column_blob(row, 3);
-    if (codec_require(&codec, codec.input && packed &&
-                                  uncompress(codec.input, &size, packed,
-                                             (uLong)sqlite3_column_bytes(row, 3)) == Z_OK))
-        codec.input_left = size;
+    struct codec codec = column_codec(db, arena, row, 2);
+    codec_unpack(&codec);
     span_codec(&codec, span);
     database_encoded(db, &codec);
 }

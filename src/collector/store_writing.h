@@ -28,8 +28,7 @@ int64_t store_add_job(struct store *store, const struct finished_job *job);
 void store_save_schema(struct store *store);
 
 /* What the poll that the meter has just ended added. */
-scast_status store_add_span(struct store *store, const struct meter *meter, double end,
-                            double seconds, scast_error *err);
+void store_add_span(struct store *store, const struct meter *meter, double end, double seconds);
 
 /* A checkpoint is bytes under a name, with a mark that says how far they reach. */
 void store_save(struct store *store, const char *name, double mark, const void *bytes, size_t size);

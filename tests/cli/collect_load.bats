@@ -88,6 +88,18 @@ replace() {
     has_written fs-OST0001 71 8000
 }
 
+@test "damaged counters start anew, and make no load" {
+    job_stats 1 71=1000 >dump
+    collect --command 'cat dump'
+    sql "UPDATE checkpoints SET bytes = substr(bytes, 1, 30) WHERE name = 'meter'"
+    job_stats 1 71=5000 >dump
+    run -0 collect --command 'cat dump'
+    has "measuring starts anew"
+    job_stats 1 71=5001 >dump
+    collect --command 'cat dump'
+    has_written fs-OST0001 71 1
+}
+
 @test "dumps in a folder are read when they change, and one half written expires no job" {
     mkdir dumps
     job_stats 1 71=1000 72=1000 >dumps/oss1
