@@ -45,6 +45,16 @@ def replay(table: Path) -> Any:
     return json.loads(subprocess.run(words, check=True, capture_output=True).stdout)
 
 
+def replay_without_runs(table: Path) -> Any:
+    """All but the runs are on the first line."""
+    words = [PROGRAM, "monitor", "replay", "-q", str(table), "--format", "json"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
+        head = process.stdout.readline()
+        process.kill()
+    return json.loads(head + "]}")
+
+
 def accuracy(table: Path, runs: list[Any]) -> str:
     """After the first 30 days, against the median of the pattern's last seven runs."""
     history: dict[tuple[str, ...], list[float]] = defaultdict(list)
@@ -134,22 +144,25 @@ def simulate(year: Year, table: Path) -> None:
             out.write(
                 f"{START + number * DAY // year.runs_a_day},app{kind},"
                 f"{'read' if kind % 3 == 0 else 'write'},{count},"
-                f"{'+'.join(map(str, targets))},{math.exp(speed):.1f}\n"
+                f"{'+'.join(map(str, targets))},{math.exp(speed):.4f}\n"
             )
 
 
 def judge(year: Year, folder: Path) -> str:
     table = folder / "year.csv"
     simulate(year, table)
-    seconds, megabytes = seconds_and_megabytes([PROGRAM, "monitor", "replay", str(table)], folder)
-    result = replay(table)
+    words = [PROGRAM, "monitor", "replay", "-q", str(table)]
+    seconds, megabytes = seconds_and_megabytes(words, folder)
+    result = replay_without_runs(table)
     key, value = {
         "a pattern": ("application", "app20"),
         "a target": ("target", 7),
         "all": ("kind", "operation"),
     }.get(year.slowed, ("kind", "none"))
-    found = [c for c in result["changes"] if any(p.get(key) == value for p in c["parts"])][:1]
-    delay = f"{day_of(found[0]['detected']) - START / DAY - 200:.1f}" if found else "none found"
+    step = START / DAY + 200
+    later = [c for c in result["changes"] if day_of(c["detected"]) >= step]
+    found = [c for c in later if any(p.get(key) == value for p in c["parts"])][:1]
+    delay = f"{day_of(found[0]['detected']) - step:.1f}" if found else "none found"
     named = {p.get("target") for c in result["changes"] for p in c["parts"]} - {None}
     coverage = result["filesystems"][0]["score"]["levels"]["all"]["coverage"]
     return (

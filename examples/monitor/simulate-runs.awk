@@ -18,7 +18,7 @@ BEGIN {
     for (day = 0; day < 120; day++) {
         luck = 0.4 * luck + noise(0.03)
         for (app = 1; app <= 6; app++) {
-            count = 8
+            count = 4
             speed = (500 + 130 * app) * exp(luck + noise(0.06))
             if (uniform() < 0.04) # another job is in its way
                 speed *= 0.4 + 0.4 * uniform()

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/units.h"
-
 enum { MOST_COLUMNS = 120 };
 
 struct grid_maker {
@@ -16,7 +14,7 @@ struct grid_maker {
         size_t row;
     } * names; /* sorted */
     size_t name_count;
-    double *cells[2], *seconds; /* MiB for each cell, and the time polled in each column */
+    double *cells[2], *seconds; /* bytes for each cell, and the time polled in each column */
     /* Of one span, for each row and operation: the target's own total, and the sum of its jobs. */
     double (*bytes)[2][2];
 };
@@ -64,7 +62,7 @@ static scast_status add_span(void *context, const struct span *span, scast_error
         for (size_t row = 0; overlap > 0 && row < chart->target_count; row++)
             for (size_t op = 0; op < COUNT_OF(g->cells); op++)
                 g->cells[op][row * chart->columns + c] +=
-                    larger(g->bytes[row][op][0], g->bytes[row][op][1]) / MIB * overlap / span->seconds;
+                    larger(g->bytes[row][op][0], g->bytes[row][op][1]) * overlap / span->seconds;
     }
     return SCAST_OK;
 }
@@ -99,7 +97,7 @@ scast_status load_grid_read(struct load_chart *out, struct arena *arena, struct 
     for (size_t op = 0; op < COUNT_OF(g.cells); op++) {
         for (size_t i = 0; i < out->columns * out->target_count; i++)
             g.cells[op][i] /= g.seconds[i % out->columns] > 0 ? g.seconds[i % out->columns] : 1;
-        out->mib_s[op] = g.cells[op];
+        out->rates[op] = g.cells[op];
     }
     out->polled_seconds = g.seconds;
     return SCAST_OK;

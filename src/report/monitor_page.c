@@ -71,7 +71,7 @@ static void write_tiles(struct buffer *buffer, const struct summary *summary)
     for (size_t i = 0; load && i < load->target_count; i++)
         mib_s += fmax(both_operations(load->targets[i].mib_s), 0);
     if (load)
-        tiles[count++] = (struct tile){phrase_of("%s/s", size_shown(round(mib_s) * MIB).text),
+        tiles[count++] = (struct tile){phrase_of("%s MiB/s", figure_shown(mib_s).text),
                                        phrase_of("on %zu targets, measured", load->target_count)};
     tiles[count++] = (struct tile){phrase_of("%llu", (unsigned long long)summary->record->runs),
                                    phrase_of("finished runs")};
@@ -89,9 +89,9 @@ static void write_tiles(struct buffer *buffer, const struct summary *summary)
     html_tiles(buffer, tiles, count);
 }
 
-static struct phrase rate_shown(double mib_s)
+static struct phrase rate_shown(double bytes)
 {
-    return phrase_of("%s/s", size_shown(mib_s * MIB).text);
+    return phrase_of("%s/s", size_shown(bytes).text);
 }
 
 static void draw_load(struct buffer *buffer, const struct load_chart *load)
@@ -109,7 +109,7 @@ static void draw_load(struct buffer *buffer, const struct load_chart *load)
         for (size_t c = 0; c < load->columns; c++) {
             double sum = 0;
             for (size_t t = 0; t < load->target_count; t++)
-                sum += load->mib_s[op][t * load->columns + c];
+                sum += load->rates[op][t * load->columns + c] / MIB;
             if (load->polled_seconds[c] > 0)
                 chart_add_point(&all, load->start + ((double)c + 0.5) * load->column_seconds, sum);
         }
@@ -121,7 +121,7 @@ static void draw_load(struct buffer *buffer, const struct load_chart *load)
         draw_heat(buffer, &chart,
                   &(struct heat_grid){.rows = load->target_count,
                                       .columns = load->columns,
-                                      .cells = load->mib_s[op],
+                                      .cells = load->rates[op],
                                       .start = load->start,
                                       .column_width = load->column_seconds,
                                       .row_height = 1,
