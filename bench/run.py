@@ -14,7 +14,19 @@ import sharing
 import store
 import study
 
-PARTS = (learners, commands, logs, campaigns, study, forecast, sharing, polls, store, replay, limits)
+PARTS = (
+    learners,
+    commands,
+    logs,
+    campaigns,
+    study,
+    forecast,
+    sharing,
+    polls,
+    store,
+    replay,
+    limits,
+)
 
 
 def main() -> None:

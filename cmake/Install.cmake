@@ -18,6 +18,7 @@ install(FILES ${PROJECT_BINARY_DIR}/modulefile DESTINATION share/modulefiles/str
 install(FILES contrib/bash/stripecast DESTINATION share/bash-completion/completions)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY contrib/grafana contrib/prometheus DESTINATION ${CMAKE_INSTALL_DOCDIR}/contrib)
 # The manual links to these notes for developers.
 file(GLOB notes CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*/README.md)
 foreach(note ${notes} bench/README.md testbed/README.md tests/live/README.md)

@@ -106,6 +106,13 @@ which a file is spread.
 *monitor read*
 	Show the bytes of each job and target in a dump of a site's monitoring.
 
+*monitor replay* _table_
+	Predict each of a table's finished runs from the earlier ones, score that,
+	and find lasting changes.
+
+*monitor report*
+	Draw the load, the changes, the score and the time saved as an HTML page.
+
 *monitor export*
 	Print the finished runs as a table, for *monitor replay* and *train*.
 

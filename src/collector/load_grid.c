@@ -50,7 +50,10 @@ static scast_status add_span(void *context, const struct span *span, scast_error
         TRY(begin_chart(g, span, err));
     memset(g->bytes, 0, chart->target_count * sizeof *g->bytes);
     for (const struct metered_bytes *e = span->entries; e < span->entries + span->count; e++) {
-        const struct named_row *found = e->target ? bsearch(&(struct named_row){.name = e->target}, g->names, g->name_count, sizeof *found, compare_names) : NULL;
+        const struct named_row *found =
+            e->target ? bsearch(&(struct named_row){.name = e->target}, g->names, g->name_count,
+                                sizeof *found, compare_names)
+                      : NULL;
         for (size_t op = 0; found && op < COUNT_OF(e->bytes); op++)
             g->bytes[found->row][op][e->job_id != NULL] += (double)e->bytes[op];
     }

@@ -41,7 +41,8 @@ static void write_sample(const struct writer *w, double value, const char *const
         return;
     buffer_add(w->buffer, "stripecast_%s{filesystem=", w->name);
     const char *name = w->summary->filesystem;
-    add_label_value(w->buffer, name && *name ? name : "default"); /* to Prometheus, "" is no label */
+    add_label_value(w->buffer,
+                    name && *name ? name : "default"); /* to Prometheus, "" is no label */
     for (; *labels; labels += 2) {
         if (!labels[1] || !*labels[1])
             continue;
@@ -159,8 +160,7 @@ static void write_part(const struct writer *w, const char *change, const struct 
                        double value)
 {
     bool is_pattern = part->kind == PART_PATTERN;
-    SAMPLE(w, value, "change", change, "kind",
-           part_kind_name(part->kind), "operation",
+    SAMPLE(w, value, "change", change, "kind", part_kind_name(part->kind), "operation",
            is_pattern                     ? operation_of(&part->pattern)
            : part->kind == PART_OPERATION ? OPERATIONS[part->series != 0]
                                           : "",
@@ -183,8 +183,7 @@ static void write_parts(const struct writer *w, bool wants_since)
         for (const struct change_part *p = change->parts; p < change->parts + parts_kept(change);
              p++)
             if (!is_known(p->ended))
-                write_part(w, change_label(list, i).text, p,
-                           wants_since ? p->since : p->ratio);
+                write_part(w, change_label(list, i).text, p, wants_since ? p->since : p->ratio);
     }
 }
 
@@ -196,7 +195,8 @@ static void write_changes(struct writer *w)
     write_parts(w, false);
     family(w, "change_since_timestamp_seconds", "gauge", "When a change that holds began.");
     write_parts(w, true);
-    family(w, "change_detected_timestamp_seconds", "gauge", "When each of the last changes was found.");
+    family(w, "change_detected_timestamp_seconds", "gauge",
+           "When each of the last changes was found.");
     const struct change_list *list = &w->summary->record->levels.changes;
     for (size_t i = list->count - size_min(list->count, MOST_CHANGES); i < list->count; i++)
         SAMPLE(w, list->items[i].detected, "change", change_label(list, i).text);

@@ -5,7 +5,7 @@
 #include "output/heat_chart.h"
 #include "report/track_record_view.h"
 
-enum { MOST_CHANGES = 20, OPEN_CHANGES = 3, MOST_TARGETS = 12 };
+enum { MOST_CHANGES = 20, OPEN_CHANGES = 3, MOST_TARGETS = 12, FEW_COLUMNS = 20 };
 
 static void paragraph(struct buffer *buffer, const char *tag, struct phrase text)
 {
@@ -38,7 +38,8 @@ static void write_verdict(struct buffer *buffer, struct doc_section *s,
                     "%zu of %zu sources %s stale, so this page may be out of date.", stale,
                     summary->source_count, stale == 1 ? "is" : "are");
     else if (summary->load && !load)
-        section_say(s, REMARK_BEFORE, "The load is stale: it was last measured at %s.", time_shown(summary->load->time).text);
+        section_say(s, REMARK_BEFORE, "The load is stale: it was last measured at %s.",
+                    time_shown(summary->load->time).text);
     size_t unwell = count_unwell(load);
     if (unwell > 0)
         section_say(s, REMARK_BEFORE, "%zu of %zu targets %s slow, full or down.", unwell,
@@ -105,7 +106,8 @@ static void draw_load(struct buffer *buffer, const struct load_chart *load)
     html_charts_begin(buffer);
     struct chart all = plot_chart("All targets", span.text, time, axis_of("MiB/s", SCALE_LINEAR));
     for (size_t op = 0; op < COUNT_OF(NAMES); op++) {
-        chart_series(&all, NAMES[op], MARK_STROKE, op == OPERATION_WRITE ? BLUE : ORANGE);
+        chart_series(&all, NAMES[op], load->columns < FEW_COLUMNS ? MARK_LINE : MARK_STROKE,
+                     op == OPERATION_WRITE ? BLUE : ORANGE);
         for (size_t c = 0; c < load->columns; c++) {
             double sum = 0;
             for (size_t t = 0; t < load->target_count; t++)
@@ -116,8 +118,9 @@ static void draw_load(struct buffer *buffer, const struct load_chart *load)
     }
     draw_plot(buffer, &all);
     for (size_t op = 0; op < COUNT_OF(NAMES); op++) {
-        struct chart chart = plot_chart(phrase_of("%s by target", NAMES[op]).text, span.text, time,
-                                        axis_of(load->is_by_index ? "target" : "place in the table", SCALE_LINEAR));
+        struct chart chart =
+            plot_chart(phrase_of("%s by target", NAMES[op]).text, span.text, time,
+                       axis_of(load->is_by_index ? "target" : "place in the table", SCALE_LINEAR));
         draw_heat(buffer, &chart,
                   &(struct heat_grid){.rows = load->target_count,
                                       .columns = load->columns,

@@ -8,7 +8,7 @@ struct load_chart {
     double start, column_seconds;
     size_t target_count, columns;
     bool is_by_index;             /* else the rows are in the order of the load's targets */
-    const double *rates[2]; /* bytes a second, by operation; row by row */
+    const double *rates[2];       /* bytes a second, by operation; row by row */
     const double *polled_seconds; /* for each column */
 };
 

@@ -13,7 +13,8 @@ static scast_status keep(struct buffer *buffer, scast_error *err)
 
 static void show(const struct track_record *record)
 {
-    struct summary summary = {.filesystem = "fs", .time = 2e9, .record = record, .shows_names = true};
+    struct summary summary = {
+        .filesystem = "fs", .time = 2e9, .record = record, .shows_names = true};
     struct buffer buffer = {0};
     metrics_write(&buffer, &summary);
     buffer_add_json(&buffer, summary_json(&summary));
@@ -29,7 +30,8 @@ static void read_as_table(const uint8_t *data, size_t size)
         SCAST_OK) {
         for (unsigned format = FORMAT_TEXT; format <= FORMAT_CSV; format++) {
             struct buffer buffer = {0};
-            insist(report_monitor_replay(&buffer, (enum format)format, &replay, keep, NULL) == SCAST_OK);
+            insist(report_monitor_replay(&buffer, (enum format)format, &replay, keep, NULL) ==
+                   SCAST_OK);
             insist_on_plain_text(&buffer);
         }
         unsigned char *bytes;

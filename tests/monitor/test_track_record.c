@@ -58,9 +58,9 @@ static struct track_record *play(struct history h)
                 .targets = targets,
                 .target_count = WIDTH};
             text_append(run.application, NAME_SIZE, "app\"\\%zu", p);
-            REQUIRE_OK(track_record_take(&(struct bandwidth_range){0}, record, &run,
-                                         MIB_EACH / run.mib_s,
-                                         &(struct expectation){{NAN, NAN, NAN}, h.advised}, &error));
+            REQUIRE_OK(
+                track_record_take(&(struct bandwidth_range){0}, record, &run, MIB_EACH / run.mib_s,
+                                  &(struct expectation){{NAN, NAN, NAN}, h.advised}, &error));
         }
     return record;
 }
@@ -240,8 +240,8 @@ static const struct history EVENTFUL = {
 static char *metrics_of(const struct track_record *record, const struct load *load, bool names)
 {
     struct buffer buffer = {0};
-    metrics_write(&buffer, &(struct summary){"fs", record->last_time, record, load,
-                                             .shows_names = names});
+    metrics_write(&buffer,
+                  &(struct summary){"fs", record->last_time, record, load, .shows_names = names});
     REQUIRE(!buffer.failed);
     return buffer.text;
 }
@@ -325,7 +325,8 @@ static size_t count_in(const char *text, const char *part)
 static void metrics_name_nobody_unasked_and_stay_few(void **state)
 {
     (void)state;
-    struct track_record *record = play((struct history){.days = 60, .patterns = 40, .pattern = 0.5});
+    struct track_record *record =
+        play((struct history){.days = 60, .patterns = 40, .pattern = 0.5});
     struct target_load target = {.name = "t\n\"0", .mib_s = {2, NAN}, .health = HEALTH_SLOW};
     static struct job_load jobs[1000];
     for (size_t i = 0; i < COUNT_OF(jobs); i++)
