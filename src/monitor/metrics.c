@@ -153,7 +153,8 @@ static const char *operation_of(const struct pattern *pattern)
 /* Changes are numbered from 1 as they are found. */
 static struct phrase change_label(const struct change_list *list, size_t at)
 {
-    return phrase_of("%llu", (unsigned long long)(list->total - list->count + at + 1));
+    uint64_t number = list->total - list->count + at + 1;
+    return phrase_of("%llu", (unsigned long long)number);
 }
 
 static void write_part(const struct writer *w, const char *change, const struct change_part *part,
