@@ -239,7 +239,7 @@ void canvas_bottom_axis(struct buffer *buffer, const struct fitted_axis *fitted,
         canvas_line(buffer, x, top, x, bottom + 4, is_origin ? "#8994a0" : "#e6eaee");
         struct phrase label = axis_tick_shown(fitted, fitted->ticks[i]);
         double reach = (LETTER_WIDTH + 1.2) * (double)strlen(label.text) / 2; /* digits are wide */
-        if (x - reach >= free_from) {
+        if (x - reach >= free_from && (fitted->scale != SCALE_TIME || x + reach < CANVAS_WIDTH)) {
             canvas_text(buffer, x, bottom + 17, "middle", label.text, 12);
             free_from = x + reach + (fitted->scale == SCALE_PERCENT ? 4 : 0);
         }
