@@ -77,7 +77,8 @@ static inline void ask_and_print(const struct model *model)
                 buffer_free(&buffer);
             }
         arena_free(&arena);
-        question.pattern = model->evidence.curves[0].pattern;
+        question.pattern = model_is_taught(model) ? model->production.levels.items->pattern
+                                                  : model->evidence.curves->pattern;
     }
 }
 
