@@ -49,7 +49,8 @@ static scast_status add_span(void *context, const struct span *span, scast_error
     if (chart->columns == 0)
         TRY(begin_chart(g, span, err));
     memset(g->bytes, 0, chart->target_count * sizeof *g->bytes);
-    for (const struct metered_bytes *e = span->entries; e < span->entries + span->count; e++) {
+    for (size_t i = 0; i < span->count; i++) {
+        const struct metered_bytes *e = &span->entries[i];
         const struct named_row *found =
             e->target ? bsearch(&(struct named_row){.name = e->target}, g->names, g->name_count,
                                 sizeof *found, compare_names)

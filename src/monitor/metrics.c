@@ -70,7 +70,7 @@ static struct phrase target_label(const struct target_load *target)
 static void write_sources(struct writer *w)
 {
     const struct summary *s = w->summary;
-    const struct source_health *end = s->sources + s->source_count;
+    const struct source_health *end = s->source_count ? s->sources + s->source_count : s->sources;
     family(w, "collector_timestamp_seconds", "gauge", "When the collector wrote these metrics.");
     SAMPLE(w, s->time, NULL);
     family(w, "source_last_success_timestamp_seconds", "gauge",
@@ -78,10 +78,10 @@ static void write_sources(struct writer *w)
     for (size_t i = 0; i < s->source_count; i++)
         SAMPLE(w, fmax(s->sources[i].last_success, 0), "source", s->sources[i].name);
     family(w, "source_stale_after_seconds", "gauge", "The age at which the source is stale.");
-    for (const struct source_health *source = s->sources; source < end; source++)
+    for (const struct source_health *source = s->sources; source != end; source++)
         SAMPLE(w, source->stale_after, "source", source->name);
     family(w, "source_up", "gauge", "Whether the last try to read the source worked.");
-    for (const struct source_health *source = s->sources; source < end; source++)
+    for (const struct source_health *source = s->sources; source != end; source++)
         SAMPLE(w, !source->error && is_known(source->last_success), "source", source->name);
 }
 
@@ -225,7 +225,8 @@ void metrics_write(struct buffer *buffer, const struct summary *summary)
 {
     struct writer w = {.buffer = buffer, .summary = summary};
     write_sources(&w);
-    if (summary->load && !load_is_stale(summary->load, summary->time))
+    if (summary->load && summary->load->target_count > 0 &&
+        !load_is_stale(summary->load, summary->time))
         write_load(&w, summary->load);
     write_scores(&w);
     write_time_saved(&w);
