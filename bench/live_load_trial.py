@@ -115,7 +115,9 @@ def main() -> None:
     folder = arguments.folder.resolve()
     folder.mkdir()
     # A release opens older models, but no newer ones.
-    train = [arguments.former.with_name("stripecast"), "train", "-q", ERRATIC]
+    train = [arguments.former.with_name("stripecast"), "train", "-q", folder / "runs.csv"]
+    # `run` sets the directory's layout too, and would refuse a model of placed files alone.
+    write_table(folder / "runs.csv", [{**run, "mechanism": ""} for run in read_table(ERRATIC)])
     subprocess.run([*train, "-o", folder / "site.model"], check=True)
     # Only a single file can be put on named targets. The loads have the other two nodes.
     jobs = [run for run in read_table(ERRATIC) if run["filestrategy"] == "shared-file"]

@@ -52,11 +52,18 @@ static void offer_add(struct offer *offer, const struct advice_point *p)
         .count = p->striping.count, .time = is_known(p->mib_s) ? 1 / p->mib_s : 1};
 }
 
-/* Under load a job may get fewer targets than it is advised, but never more, and never a count at
- * which its runs failed. A job in range is held to the measured counts too. `booked` is put last,
+/* No job is narrowed to a count at which its runs failed, nor one in range beyond those measured.
+ */
+static bool is_reliable(const struct advice *advice, const struct advice_point *p)
+{
+    return is_known(p->mib_s) && (p->basis != BASIS_EXTRAPOLATED || advice->outlier_count > 0) &&
+           !(advice->measured && curve_failed_at(advice->measured, p->striping.count));
+}
+
+/* Under load a job may get fewer targets than it is advised, but never more. `further` is put last,
  * unless it is NULL. */
 static scast_status list_candidates(struct offer *offer, struct arena *arena,
-                                    const struct advice *advice, const struct advice_point *booked,
+                                    const struct advice *advice, const struct advice_point *further,
                                     double io_share, scast_error *err)
 {
     size_t most = advice->point_count + 1;
@@ -64,16 +71,12 @@ static scast_status list_candidates(struct offer *offer, struct arena *arena,
                             ARENA_NEW(arena, const struct advice_point *, most)};
     TRY_MEMORY(offer->candidates.items && offer->points, err);
     for (const struct advice_point *p = advice->points; p <= advice->chosen; p++) {
-        bool is_unreliable =
-            !is_known(p->mib_s) || p->basis == BASIS_RULE ||
-            (p->basis == BASIS_EXTRAPOLATED && advice->outlier_count == 0) ||
-            (advice->measured && curve_failed_at(advice->measured, p->striping.count));
-        if (!is_unreliable || p == advice->chosen)
+        if (is_reliable(advice, p) || p == advice->chosen)
             offer_add(offer, p);
     }
     size_t advised = offer->candidates.count - 1;
-    if (booked)
-        offer_add(offer, booked);
+    if (further)
+        offer_add(offer, further);
     candidates_normalize(&offer->candidates, advised,
                          smaller(larger(io_share, MIN_IO_SHARE), MAX_IO_SHARE));
     return SCAST_OK;
@@ -218,6 +221,27 @@ static scast_status fit_to_sound_targets(struct advice *advice, struct arena *ar
     return SCAST_OK;
 }
 
+/* The job on just the targets that are sound and not crowded, a count that its advice may not list.
+ * NULL if it needs no more than those anyway, or may not have that count. */
+static const struct advice_point *on_quiet_targets(struct arena *arena,
+                                                   const struct service_config *config,
+                                                   struct question question,
+                                                   const struct advice *advice)
+{
+    uint32_t count = (uint32_t)config->quiet_count;
+    if (question.counts || count == 0 || count >= advice->chosen->striping.count ||
+        !is_mostly_sound(config))
+        return NULL;
+    struct advice quiet;
+    question.counts = &count;
+    question.count_count = 1;
+    return decide(&quiet, arena, &question, &config->policy.site, config->model, NULL) ==
+                       SCAST_OK &&
+                   is_reliable(&quiet, quiet.chosen)
+               ? quiet.chosen
+               : NULL;
+}
+
 static scast_status choose(struct lease *lease, struct grant *grant, struct arena *arena,
                            const struct service_config *config, const struct lease_request *r,
                            const struct lease *sibling, scast_error *err)
@@ -247,7 +271,9 @@ static scast_status choose(struct lease *lease, struct grant *grant, struct aren
         TRY(follow_sibling(&offered, arena, config, question, sibling, err));
     else if (r->is_placed)
         TRY(fit_to_sound_targets(&offered, arena, config, &question, err));
-    TRY(list_candidates(&offer, arena, &offered, NULL, io_share_of(r, config), err));
+    const struct advice_point *quiet =
+        r->is_placed && !sibling ? on_quiet_targets(arena, config, question, &offered) : NULL;
+    TRY(list_candidates(&offer, arena, &offered, quiet, io_share_of(r, config), err));
     struct sharing sharing = config->sharing;
     if (r->is_placed)
         TRY(narrow_to_request(&sharing, arena, config, r, err));

@@ -7,15 +7,20 @@
 /* Targets with this much more unleased load than the mean are kept together in the ring. */
 static const double CROWDED_MARGIN = 0.1;
 
-static double best_target_mib_s(const struct model *model)
+/* The upper quartile over the patterns: many cannot fill a target, and a cache served the best. */
+static scast_status find_target_mib_s(struct service_config *config, scast_error *err)
 {
-    struct curve_set set = model_measured_curves(model);
-    double best = 0;
-    for (size_t c = 0; c < set.count && !model->platform.runtime_only; c++) {
+    struct curve_set set = model_measured_curves(config->model);
+    if (set.count == 0 || config->model->platform.runtime_only)
+        return SCAST_OK;
+    double *each = ARENA_NEW(&config->arena, double, set.count);
+    TRY_MEMORY(each, err);
+    for (size_t c = 0; c < set.count; c++) {
         const struct curve_point *fewest = set.curves[c].points;
-        best = larger(best, fewest->mib_s / larger(fewest->striping.count, 1));
+        each[c] = fewest->mib_s / larger(fewest->striping.count, 1);
     }
-    return best;
+    config->model_target_mib_s = quartiles_of(each, set.count).upper;
+    return SCAST_OK;
 }
 
 scast_status service_config_load(struct service_config *config, const char *config_path,
@@ -28,7 +33,7 @@ scast_status service_config_load(struct service_config *config, const char *conf
     if (*policy->site.model) {
         TRY(model_load(&config->model, policy->site.model, err));
         TRY(site_check_model(&policy->site, &config->model->platform, err));
-        config->model_target_mib_s = best_target_mib_s(config->model);
+        TRY(find_target_mib_s(config, err));
     } else {
         TRY(model_by_rule(&config->model, (uint32_t)size_max(policy->target_count, 1), err));
     }
@@ -59,7 +64,7 @@ static scast_status open_targets(struct service_config *config, scast_error *err
     TRY_MEMORY(servers && is_crowded && config->sound_ring, err);
     size_t closed = 0;
     double unleased = 0;
-    config->up_count = config->sound_count = 0;
+    config->up_count = config->sound_count = config->quiet_count = 0;
     for (size_t t = 0; t < policy->target_count; t++) {
         if (policy->targets[t].state != TARGET_UP)
             continue;
@@ -74,6 +79,8 @@ static scast_status open_targets(struct service_config *config, scast_error *err
         servers[t] = is_closed ? CLOSED_TARGET : policy->targets[t].server;
         is_crowded[t] = !is_closed && config->measured[t].unleased >
                                           unleased / (double)config->up_count + CROWDED_MARGIN;
+        config->quiet_count +=
+            !is_closed && !is_crowded[t] && config->measured[t].health == HEALTH_GOOD;
     }
     size_t turn = config->sharing.turn;
     TRY_MEMORY(sharing_new(&config->sharing, &config->live, servers, policy->target_count) &&

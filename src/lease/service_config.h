@@ -15,7 +15,7 @@ struct service_config {
     struct model *model;
     bool names_targets;        /* or else the policy has those that monitoring names */
     uint32_t given_max_count;  /* the policy's is cut to the open targets */
-    double model_target_mib_s; /* the most that the model saw one target give; or 0 */
+    double model_target_mib_s; /* what the model saw one target give; or 0 */
 
     /* What each new load replaces too. */
     struct arena live;
@@ -27,6 +27,7 @@ struct service_config {
     } * measured;        /* for each of the policy's */
     size_t up_count, sound_count; /* that the policy leaves open; and of those, in good health */
     uint32_t *sound_ring;         /* the latter, in the order of the sharing's ring */
+    size_t quiet_count;           /* of those, the ones that load without a lease does not crowd */
 };
 
 /* Reads the section `name` and its model into a calloc'ed `config`, which then needs renewing. */

@@ -72,6 +72,16 @@ top() {
     lease '{counts: [5]}' | holds '(.targets | sort) == [0, 1, 4, 5, 6]'
 }
 
+@test "a wide job gets all the quiet targets, though that count was not measured" {
+    # One pattern that a cache served must not make the load look light.
+    awk 'BEGIN { print "nodes,ost_number,bandwidth"
+        for (n = 1; n <= 8; n++) for (c = 1; c <= 8; c *= 2) print n "," c "," (n == 8 ? 500 : 100) * c ^ 0.8 }' |
+        stripecast train -q - -o gentle.model
+    publish 'writes(0, 1; 100) | .targets[5].health = "slow"'
+    start_service
+    lease | holds '(.targets | sort) == [2, 3, 4, 6, 7] and .alone_count == 8'
+}
+
 @test "a slow target narrows only a job whose targets are named, and a blackout narrows none" {
     publish '.targets[5].health = "slow"'
     start_service
