@@ -106,7 +106,7 @@ def report(runs: dict[str, list[Row]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the results; it must be new")
-    parser.add_argument("--pairs", type=int, default=16)
+    parser.add_argument("--pairs", type=int, default=12)
     parser.add_argument("--undisturbed", action="store_true", help="no load and no slow target")
     parser.add_argument(
         "--former", type=Path, default=BUILD / "stripecastd", help="the service without monitoring"

@@ -158,6 +158,24 @@ static void explain(struct matching *e, const struct lease_table *table)
     }
 }
 
+/* A target that was never pressed has a low peak, so all are taken to match the best. The model's
+ * figure stands in until the best is seen to be pressed: near its peak, and never without a call.
+ */
+static double capacity_of(const struct matching *e, double model_mib_s)
+{
+    double peak = 1;
+    double pressed = 0;
+    for (size_t t = 0; t < e->load->target_count; t++) {
+        const struct target_load *target = &e->load->targets[t];
+        if (e->places[t] == SIZE_MAX)
+            continue;
+        peak = fmax(peak, target->peak_mib_s);
+        if (fmax(target->busy_seconds[0], 0) + fmax(target->busy_seconds[1], 0) >= e->load->seconds)
+            pressed = larger(pressed, both_operations(target->mib_s));
+    }
+    return 2 * pressed >= peak ? peak : larger(peak, model_mib_s);
+}
+
 scast_status measure_targets(struct service_config *config, const struct lease_table *table,
                              scast_error *err)
 {
@@ -178,13 +196,9 @@ scast_status measure_targets(struct service_config *config, const struct lease_t
                          .allowed = ARENA_NEW(arena, double, policy->target_count)};
     TRY_MEMORY(e.places && e.entries && e.allowed && job_index_build(&e.jobs, arena, load), err);
 
-    /* A target that was never pressed has a low peak, so all are taken to match the best. */
-    double capacity = larger(config->model_target_mib_s, 1);
-    for (size_t t = 0; t < load->target_count; t++) {
+    for (size_t t = 0; t < load->target_count; t++)
         e.places[t] = policy_find_target(policy, load->targets[t].index);
-        if (e.places[t] != SIZE_MAX)
-            capacity = fmax(capacity, load->targets[t].peak_mib_s);
-    }
+    double capacity = capacity_of(&e, config->model_target_mib_s);
     for (size_t t = 0; t < load->target_count; t++) {
         double mib_s = both_operations(load->targets[t].mib_s);
         if (e.places[t] != SIZE_MAX)

@@ -44,6 +44,13 @@ give_back() {
     call DELETE "/v1/leases/$(jq .lease "$1")" | holds '.code == 200'
 }
 
+# Each target gives nearly 100 MiB/s. One pattern that a cache served must not make loads look light.
+train_steep() {
+    awk 'BEGIN { print "nodes,ost_number,bandwidth"
+        for (n = 1; n <= 8; n++) for (c = 1; c <= 8; c *= 2) print n "," c "," (n == 8 ? 500 : 100) * c ^ 0.8 }' |
+        stripecast train -q - -o gentle.model
+}
+
 as_nobody() {
     ((EUID == 0)) || skip "only root can act as another user"
     AS=(setpriv --reuid 65534 --regid 65534 --clear-groups)
@@ -73,13 +80,22 @@ top() {
 }
 
 @test "a wide job gets all the quiet targets, though that count was not measured" {
-    # One pattern that a cache served must not make the load look light.
-    awk 'BEGIN { print "nodes,ost_number,bandwidth"
-        for (n = 1; n <= 8; n++) for (c = 1; c <= 8; c *= 2) print n "," c "," (n == 8 ? 500 : 100) * c ^ 0.8 }' |
-        stripecast train -q - -o gentle.model
+    train_steep
     publish 'writes(0, 1; 100) | .targets[5].health = "slow"'
     start_service
     lease | holds '(.targets | sort) == [2, 3, 4, 6, 7] and .alone_count == 8'
+}
+
+@test "a target that is never idle is loaded, whatever the model expects of it" {
+    train_steep
+    light='writes(0, 1; 10) | .targets[].peak_mib_s = 10'
+    publish "$light"
+    start_service
+    lease | tee grant | holds '.count == 8'
+    give_back grant
+    publish "$light | .targets[0, 1].busy_s = [3, 0] | writes(2; 0.5)"
+    eventually status_holds '.targets[2].measured_mib_s == 0.5'
+    lease | holds '.targets - [0, 1] == .targets'
 }
 
 @test "a slow target narrows only a job whose targets are named, and a blackout narrows none" {
