@@ -15,10 +15,6 @@ add_test_program(network-driver learn/network_driver.c)
 add_test_program(kernel-check learn/kernel_check.c)
 add_test_program(make-log darshan/make_log.c)
 
-if(TARGET stripecast-collector)
-  add_test_program(print-spans collector/print_spans.c)
-  target_link_libraries(print-spans PRIVATE stripecast-collector)
-endif()
 
 if(TARGET spank)
   add_test_program(slurmstepd-stand-in stand-ins/slurmstepd.c ../contrib/slurm/spank.c)

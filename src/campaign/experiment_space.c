@@ -196,6 +196,9 @@ scast_status experiment_from_plan(struct experiment_jobs *out, const struct expe
                 is_known(job->io.setting[s]) ? job->io.setting[s] : space->of[s].list[0];
         drop_unused_settings(&job->io);
         out->requests[j] = space->of[EXPERIMENT_REQUESTS].list[0];
+        if (job->io.setting[JOB_OPERATION] == JOB_READS_AND_WRITES)
+            return FAIL(err, SCAST_EINPUT, "line %zu of the plan: a probe either writes or reads",
+                        job->line);
         if (job->io.setting[JOB_API] == JOB_OTHER_API ||
             fmod(job->io.setting[JOB_PROCS], job->io.setting[JOB_NODES]) != 0)
             return FAIL(

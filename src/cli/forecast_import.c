@@ -1,13 +1,19 @@
-/* stripecast forecast import: traces from Darshan logs with DXT. */
+/* stripecast forecast import: traces from Darshan logs, or from what the monitor reads. */
 #include <errno.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/forecast_flags.h"
 #include "cli/job_flags.h"
-#include "darshan/log_paths.h"
+#include "cli/train_sources.h"
+#include "forecast/dump_import.h"
+#include "forecast/log_import.h"
+#include "forecast/store_import.h"
+#include "monitor/job_name.h"
 #include "report/forecast_traces_report.h"
 #include "table/trace_tables.h"
 
@@ -16,7 +22,9 @@ static struct forecast_import_flags {
     struct job_flags flags;
     struct table_options table;
     const char *output, *settings;
-    struct log_import import;
+    struct trace_import import;
+    struct log_import_options logs;
+    struct dump_import_options dumps;
 } options;
 
 static struct context *const context = &options.context;
@@ -25,35 +33,108 @@ static struct context *const context = &options.context;
 
 static const struct option_row OWN_OPTIONS[] = {
     OPTION_OUTPUT(AT(output), "FOLDER", "for the two tables", .preset = "traces"),
-    OPTION("dir", "DIR", option_text, AT(import.directory),
+    OPTION("dir", "DIR", option_text, AT(logs.directory),
            "only files below it (default the main mount)"),
     OPTION("settings", "FILE", option_text, AT(settings), "by job id, or by the log's name"),
     OPTION("set", "NAME=VALUE", option_job_setting, AT(import.defaults),
            "where nothing else says: stripe_count=4"),
     {0}};
 
+static const struct option_row DUMP_OPTIONS[] = {
+    OPTION("interval", "TIME", option_time, AT(dumps.interval),
+           "between the dumps (default: by their times); of the bins for LDMS (1s)"),
+    OPTION("lustre-name", "NAME", option_text, AT(dumps.meter.filesystem),
+           "of the file system, where the dumps show several"),
+    OPTION("jobid-name", "TEMPLATE", option_text, AT(dumps.meter.jobid_name), "such as %j:%u:%H"),
+    {0}};
+
+static const char EXPORTER[] = "stripecast-monitor";
+static const double EXPORT_SECONDS = 3600;
+
 static void init(void)
 {
     options.import.defaults = unknown_job();
 }
 
-static scast_status import_logs(struct trace_text *text, struct log_import *import,
-                                scast_error *err)
+static void show_progress(void *unused, size_t logs_read)
 {
+    (void)unused;
+    print_logs_read(context, logs_read);
+}
+
+/* Another program reads the database, so that this one need not load SQLite. */
+static scast_status export_table(int output, const char *state, bool is_load, scast_error *err)
+{
+    char program[PATH_MAX];
+    if (!program_beside(program, EXPORTER))
+        return FAIL(err, SCAST_EIO, "reading it needs %s, which is not beside stripecast",
+                    EXPORTER);
+    struct words words = {.arena = &context->arena, .output = output};
+    words_add(&words, "%s", program);
+    (void)words_split(&words, is_load ? "monitor export --load --state" : "monitor export --state");
+    words_add(&words, "%s", state);
+    TRY_MEMORY(!context->arena.failed, err);
+    struct child child;
+    struct child_limits limits = {.seconds = EXPORT_SECONDS, .grace = 1};
+    TRY(child_run(&child, &words, limits, err));
+    return child_succeeded(&child) ? SCAST_OK : child_failure(&child, &words, limits, err);
+}
+
+static scast_status import_store(struct trace_import *import, const char *state, scast_error *err)
+{
+    int load = memfd_create("load", MFD_CLOEXEC);
+    int runs = load < 0 ? -1 : memfd_create("runs", MFD_CLOEXEC);
+    scast_status status = runs < 0 ? FAIL_ERRNO(err, errno, "cannot take its export")
+                                   : export_table(load, state, true, err);
+    if (status == SCAST_OK)
+        status = export_table(runs, state, false, err);
+    if (status == SCAST_OK)
+        status =
+            store_import(import, phrase_of("/dev/fd/%d", load).text,
+                         phrase_of("/dev/fd/%d", runs).text, options.dumps.meter.jobid_name, err);
+    if (load >= 0)
+        close(load);
+    if (runs >= 0)
+        close(runs);
+    if (status != SCAST_OK)
+        error_prefix(err, "%s: ", shown(state).text);
+    return status;
+}
+
+/* Two kinds of source would show the same bytes twice, so one import takes one kind. */
+static scast_status import_sources(struct trace_import *import, scast_error *err)
+{
+    char *const *paths = context->line.operands;
+    size_t count = context->line.operand_count;
+    char state[PATH_MAX];
+    for (size_t i = 0; i < count; i++)
+        if (find_state(state, paths[i]))
+            return count == 1
+                       ? import_store(import, state, err)
+                       : FAIL(err, SCAST_EINVAL, "%s is a monitor's store, which is imported alone",
+                              shown(paths[i]).text);
     struct log_paths logs;
-    TRY(log_paths_find(&logs, &context->arena, context->line.operands, context->line.operand_count,
-                       &context->notes, err));
-    for (size_t i = 0; i < logs.count; i++) {
-        TRY(log_import_add(import, logs.list[i], err));
-        print_logs_read(context, i + 1 < logs.count ? i + 1 : SIZE_MAX);
-    }
-    return log_import_write(text, import, err);
+    TRY(log_paths_find(&logs, &context->arena, paths, count, &context->notes, err));
+    const char *log = NULL;
+    for (size_t i = 0; i < logs.count && !log; i++)
+        log = darshan_may_be_at(logs.list[i]) ? logs.list[i] : NULL;
+    if (log && context->line.given[2])
+        return FAIL(err, SCAST_EINVAL, "--%s is for dumps, and %s is taken for a Darshan log",
+                    context->line.given[2], shown(log).text);
+    if (!log && options.logs.directory)
+        return FAIL(err, SCAST_EINVAL, "--dir is for Darshan logs, as dumps name no files");
+    return log ? logs_import(import, &logs, &options.logs, err)
+               : dumps_import(import, paths, count, &options.dumps, err);
 }
 
 static scast_status run(scast_error *err)
 {
     if (context->line.operand_count == 0)
-        return FAIL(err, SCAST_EINVAL, "name Darshan logs, or folders of them");
+        return FAIL(
+            err, SCAST_EINVAL,
+            "name Darshan logs, dumps of counters, folders of either, or a monitor's folder");
+    if (options.dumps.meter.jobid_name)
+        TRY(jobid_name_check(options.dumps.meter.jobid_name, err));
     const char *folder = options.output;
     struct words tables = {.arena = &context->arena};
     for (size_t table = 0; table < TRACE_TABLES; table++) {
@@ -68,37 +149,43 @@ static scast_status run(scast_error *err)
     if (options.settings)
         TRY(trace_load_settings(&forecast_work.trace, options.settings, &options.table,
                                 &context->notes, err));
-    struct log_import import = options.import;
-    import.hints = &hints;
+    struct trace_import import = options.import;
+    options.logs.hints = &hints;
+    options.logs.on_progress = show_progress;
     import.settings = options.settings ? &forecast_work.trace : NULL;
     import.notes = &context->notes;
     struct trace_text text = {0};
-    scast_status status = import_logs(&text, &import, err);
+    scast_status status = import_sources(&import, err);
+    if (status == SCAST_OK)
+        status = trace_import_write(&text, &import, err);
     if (status == SCAST_OK && mkdir(folder, 0777) != 0 && errno != EEXIST)
         status = FAIL_ERRNO(err, errno, "cannot create %s", shown(folder).text);
     for (size_t table = TRACE_TABLES; table-- > 0 && status == SCAST_OK;)
         status = file_replace(tables.list[table], text.tables[table].bytes, text.tables[table].size,
                               err);
     if (status == SCAST_OK)
-        report_log_import(&context->output, context->format, &import, folder);
+        report_trace_import(&context->output, context->format, &import, folder);
     trace_text_free(&text);
-    log_import_free(&import);
+    trace_import_free(&import);
     return status;
 }
 
 const struct command FORECAST_IMPORT_COMMAND = {
     .name = "forecast import",
-    .usage = "LOG... [-o FOLDER] [OPTION...]",
-    .summary = "Make traces of Darshan logs with DXT",
+    .usage = "SOURCE... [-o FOLDER] [OPTION...]",
+    .summary = "Make traces of Darshan logs, or of monitoring data",
     .details =
-        "It takes folders of logs too. Jobs that overlapped form an experiment. What a log does "
+        "A source is a Darshan log with DXT or a heat map, a dump of job_stats, an answer of "
+        "Prometheus, a file of LDMS, a folder of one of these kinds, or the monitor's folder. "
+        "Jobs that overlapped form an experiment. What a source does "
         "not show comes from --settings, a table with a column 'job' and any of those of jobs.csv.",
-    .examples =
-        "  stripecast forecast import /logs/2026/3 --dir /scratch -o traces\n"
-        "  stripecast forecast import *.darshan --settings hints.csv --set stripe_count=4\n",
+    .examples = "  stripecast forecast import /logs/2026/3 --dir /scratch -o traces\n"
+                "  stripecast forecast import *.darshan --settings hints.csv --set stripe_count=4\n"
+                "  stripecast forecast import job-stats/ --interval 60s\n",
     .context = &options.context,
     .groups = {OPTIONS_FOR_MANY_LOGS(AT(flags)),
                {.title = "Options", .rows = OWN_OPTIONS},
+               {.title = "For monitoring data", .rows = DUMP_OPTIONS},
                OPTIONS_FOR_TRACES(AT(table)),
                COMMON_OPTIONS},
     .run = run,

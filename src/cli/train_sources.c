@@ -35,8 +35,7 @@ static void read_start(char out[START_BYTES], const char *path)
         close(fd);
 }
 
-/* Whether the path is a collector's folder or its database. */
-static bool find_state(char out[PATH_MAX], const char *path)
+bool find_state(char out[PATH_MAX], const char *path)
 {
     const char *name = file_base_name(path);
     char database[PATH_MAX] = "";

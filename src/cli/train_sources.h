@@ -1,8 +1,13 @@
 /* Tells finished jobs from benchmark runs among the files that `train` is given, and reads them. */
 #pragma once
 
+#include <limits.h>
+
 #include "monitor/production_logs.h"
 #include "table/table_options.h"
+
+/* Whether the path is a collector's folder or its database. `out` gets the folder. */
+bool find_state(char out[PATH_MAX], const char *path);
 
 /* A folder may hold both. */
 struct source_kinds {

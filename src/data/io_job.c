@@ -48,6 +48,8 @@ struct phrase job_setting_cell(enum job_setting setting, double value)
     static const char *const apis[] = {"posix", "mpiio", "hdf5", "other"};
     if (!is_known(value))
         return (struct phrase){""};
+    if (setting == JOB_OPERATION && value == JOB_READS_AND_WRITES)
+        return phrase_of("both");
     if (setting == JOB_OPERATION)
         return phrase_of("%s", value == OPERATION_READ ? "read" : "write");
     if (setting == JOB_API)
@@ -86,7 +88,9 @@ scast_status io_job_set(struct io_job *job, enum job_setting setting, const char
         return SCAST_OK;
     }
     if (setting == JOB_OPERATION) {
-        job->setting[setting] = value = standard_level(FEATURE_OPERATION, text);
+        job->setting[setting] = value = text_same_but_for_case(text, "both")
+                                            ? JOB_READS_AND_WRITES
+                                            : standard_level(FEATURE_OPERATION, text);
         return is_known(value)
                    ? SCAST_OK
                    : FAIL(err, SCAST_EINPUT, "'%s' is neither write nor read", shown(text).text);
@@ -129,6 +133,13 @@ scast_status io_job_set_targets(struct io_job *job, uint32_t *room, const char *
     return SCAST_OK;
 }
 
+void io_job_set_application(struct io_job *job, const char *name)
+{
+    memset(job->application, 0, sizeof job->application);
+    text_append(job->application, sizeof job->application, "%s", name);
+    text_make_printable(job->application);
+}
+
 scast_status io_job_finish(struct io_job *job, size_t all_targets, scast_error *err)
 {
     double *count = &job->setting[JOB_STRIPE_COUNT];
@@ -139,7 +150,5 @@ scast_status io_job_finish(struct io_job *job, size_t all_targets, scast_error *
                     "a stripe_count of -1 means all targets; give their number with --targets N");
     if (*count < 0)
         *count = (double)all_targets;
-    if (!is_known(*count))
-        return FAIL(err, SCAST_EINPUT, "the job has neither a stripe_count nor targets");
     return SCAST_OK;
 }

@@ -26,12 +26,16 @@ enum job_setting {
 /* The levels of a pattern's api, with one for all the rest. */
 enum job_api { JOB_POSIX, JOB_MPIIO, JOB_HDF5, JOB_OTHER_API };
 
+/* The operation of a job whose reads and writes are counted together. */
+#define JOB_READS_AND_WRITES 0.5
+
 enum { MAX_JOB_TARGETS = 4096 };
 
 struct io_job {
     double setting[JOB_SETTINGS]; /* NAN where it is not set, or not known */
     size_t target_count;          /* 0 if they are not known */
     const uint32_t *targets;      /* each once, and at most MAX_COUNT */
+    char application[NAME_SIZE];  /* "" if it is not known */
 };
 
 /* A write, of which nothing else is known. */
@@ -62,5 +66,9 @@ scast_status io_job_add_target(struct io_job *job, uint32_t *room, double target
 scast_status io_job_set_targets(struct io_job *job, uint32_t *room, const char *text,
                                 scast_error *err);
 
-/* Derives the stripe count from the targets, or from -1. `all_targets` is 0 if not known. */
+/* A name that is too long is cut. */
+void io_job_set_application(struct io_job *job, const char *name);
+
+/* Derives the stripe count from the targets, or from -1; it may stay unknown. `all_targets` is 0 if
+ * not known. */
 scast_status io_job_finish(struct io_job *job, size_t all_targets, scast_error *err);

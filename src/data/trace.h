@@ -13,8 +13,9 @@ struct traced_job {
     const char *experiment, *name;
     double start, end; /* the end is INFINITY while it runs */
     struct io_job io;
-    size_t line; /* in its file */
-    size_t slot; /* its place in its experiment by start, from 0 */
+    double resolution; /* of a source that sums bytes over time; 0 if each request is known */
+    size_t line;       /* in its file */
+    size_t slot;       /* its place in its experiment by start, from 0 */
 };
 
 struct request {

@@ -163,8 +163,8 @@ static void take_news(struct activity *a)
     if (a->news_first > a->burst_end) {
         double burst = (double)(a->burst_end - a->burst_first);
         if (burst > 0) { /* the opening says little of later pauses */
-            end_spell(a, SPELL_BURST, burst);
             end_spell(a, SPELL_PAUSE, (double)(a->news_first - a->burst_end));
+            end_spell(a, SPELL_BURST, burst);
         }
         a->burst_first = a->burst_end = a->news_first;
     }

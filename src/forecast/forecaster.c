@@ -24,6 +24,7 @@ static scast_status fit_model(struct forecast_fit *fit, scast_error *err)
         (struct forecast_scale){.step = fit->samples->timeline.step,
                                 .targets = size_max(options->targets, model->domain.targets),
                                 .target_mib_s = 1,
+                                .stripe_count = model->domain.choices[JOB_STRIPE_COUNT].median,
                                 .job_mib = model->domain.job_mib};
     for (size_t knows = 0; knows < KNOWLEDGES; knows++)
         model->calibrations[knows].mape = NAN;
@@ -78,6 +79,7 @@ static void forecaster_codec(struct codec *codec, void *object)
     codec_text(codec, model->sources.text, sizeof model->sources.text);
     scale_codec(codec, &model->scale);
     job_domain_codec(codec, &model->domain);
+    model->scale.stripe_count = model->domain.choices[JOB_STRIPE_COUNT].median;
     for (struct range_calibration *c = model->calibrations; c < model->calibrations + KNOWLEDGES;
          c++) {
         codec_double(codec, &c->below);

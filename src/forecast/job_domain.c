@@ -57,7 +57,8 @@ static void scan_targets(struct job_domain *out, const struct domain_scan *s, bo
             named += !is_named[io->targets[t]];
             is_named[io->targets[t]] = true;
         }
-        out->targets = size_max(out->targets, (size_t)io->setting[JOB_STRIPE_COUNT]);
+        out->lacks_counts |= !is_known(io->setting[JOB_STRIPE_COUNT]);
+        out->targets = size_max(out->targets, (size_t)fmax(io->setting[JOB_STRIPE_COUNT], 1));
     }
     out->has_targets = named > 0;
     for (uint32_t id = 0; id <= MAX_COUNT && out->named_count < size_min(named, MAX_JOB_TARGETS);
@@ -119,6 +120,8 @@ struct phrase job_domain_outside(const struct job_domain *domain, const struct i
     for (enum job_setting s = 0; s < JOB_SETTINGS; s++) {
         const struct setting_values *c = &domain->choices[s];
         double value = job->setting[s];
+        if (s == JOB_STRIPE_COUNT && !is_known(value) && !domain->lacks_counts)
+            return phrase_of("stripe_count is not known, as it always was in training");
         if (c->count == 0 || !is_known(value))
             continue;
         bool is_seen = s != JOB_API && value >= c->values[0] && value <= c->values[c->count - 1];
@@ -152,7 +155,7 @@ void job_domain_codec(struct codec *codec, struct job_domain *domain)
             codec_require(codec, c->values[i] >= least && c->values[i] <= most);
         }
         codec_require(codec, c->count > 0 ? c->median >= least && c->median <= most
-                                          : !is_known(c->median) && s != JOB_STRIPE_COUNT);
+                                          : !is_known(c->median));
     }
     for (size_t i = 0; i < domain->choices[JOB_ALIGN_BOUNDARY].count; i++)
         codec_double_or_nan(codec, &domain->thresholds[i]);
@@ -169,5 +172,7 @@ void job_domain_codec(struct codec *codec, struct job_domain *domain)
     }
     codec_double(codec, &domain->job_mib);
     codec_double(codec, &domain->job_steps);
+    if (codec->version >= 2)
+        codec_bool(codec, &domain->lacks_counts);
     codec_require(codec, domain->job_mib > 0 && domain->job_steps >= 1 && domain->targets > 0);
 }

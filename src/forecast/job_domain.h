@@ -15,7 +15,8 @@ struct job_domain {
     } choices[JOB_SETTINGS];
     double thresholds[MAX_CHOICES]; /* an alignment threshold seen with each boundary */
     size_t max_running;
-    size_t targets; /* the number that jobs name, or else the largest stripe count */
+    size_t targets;    /* the number that jobs name, or else the largest stripe count */
+    bool lacks_counts; /* some job had neither a stripe count nor targets */
     bool has_targets;
     size_t named_count;
     uint32_t named[MAX_JOB_TARGETS]; /* the named targets' ids, as far as they fit */

@@ -85,12 +85,11 @@ scast_status job_set_add(struct job_set *job_set, const char *name, double start
                          const struct io_job *io, size_t tag, scast_error *err)
 {
     TRY(trace_check_times(start, INFINITY, err));
-    struct running_job job = {.tag = tag,
-                              .slot = job_set->added,
-                              .start = start,
-                              .end = INFINITY,
-                              .io = *io,
-                              .footprint = footprint_of(io)};
+    struct running_job job = {
+        .tag = tag, .slot = job_set->added, .start = start, .end = INFINITY, .io = *io};
+    if (!is_known(io->setting[JOB_STRIPE_COUNT]))
+        job.io.setting[JOB_STRIPE_COUNT] = fmax(job_set->scale.stripe_count, 1);
+    job.footprint = footprint_of(&job.io);
     return insert_job(job_set, name, job, err);
 }
 

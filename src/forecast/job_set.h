@@ -17,6 +17,7 @@ struct forecast_scale {
     size_t targets;
     double target_mib_s; /* the bandwidth of one target */
     double job_mib;      /* what the median job moves */
+    double stripe_count; /* of the median job, for one whose own is not known; or NAN */
 };
 
 /* Uniform: every job is spread over all targets. Actual: a job is on the targets that it names. */

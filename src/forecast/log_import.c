@@ -5,19 +5,28 @@
 
 #include "diagnose/grouping.h"
 
-/* Reading or writing less of a log's bytes, as for an input file, makes no job of its own. */
-static const double MIN_SHARE = 0.05;
+/* A heat map names no files, so it serves only if this share of the bytes is of files that count.
+ */
+static const double MIN_COUNTED_SHARE = 0.8;
+
+/* What the logs so far have shown. */
+struct logs_seen {
+    const char *mount; /* of the first */
+    size_t in_whole_seconds;
+};
 
 struct import_reading {
-    struct log_import *import;
+    struct trace_import *import;
+    const struct log_import_options *options;
     const char *path;
     struct job_profile profile;
     const struct mount *mount;
+    double origin;   /* of the log's times, since 1970 */
     double bytes[2]; /* by operation */
     struct traced_file {
         bool counts; /* it is on the file system that is traced */
         bool has_mpiio;
-        bool is_traced[2]; /* by operation: a request was taken from it */
+        bool is_traced[2]; /* by operation: bytes were taken from it */
     } * files;
     size_t left_out;
     uint32_t targets[MAX_JOB_TARGETS];
@@ -26,8 +35,8 @@ struct import_reading {
 static bool is_counted(const struct import_reading *r, const struct log_file *file)
 {
     const char *name = log_file_name(r->profile.log, file);
-    return r->import->directory ? path_prefix_length(r->import->directory, name) > 0
-                                : log_mount_of(r->profile.log, name) == r->mount && *name != '<';
+    return r->options->directory ? path_prefix_length(r->options->directory, name) > 0
+                                 : log_mount_of(r->profile.log, name) == r->mount && *name != '<';
 }
 
 /* The same bytes pass through MPI-IO and then POSIX, and the former is what the program asked. */
@@ -36,20 +45,15 @@ static bool is_taken(const struct import_reading *r, const struct log_request *r
     return r->files[request->file].counts && request->is_mpiio == r->files[request->file].has_mpiio;
 }
 
+static bool has_whole_trace(const struct darshan_log *log)
+{
+    return log->request_count > 0 && !log->modules[MODULE_DXT_POSIX].partial &&
+           !log->modules[MODULE_DXT_MPIIO].partial;
+}
+
 static scast_status scan_requests(struct import_reading *r, scast_error *err)
 {
     const struct darshan_log *log = r->profile.log;
-    if (log->request_count == 0 || r->profile.group_count == 0)
-        return FAIL(err, SCAST_EINPUT, "it has no trace; run the job with DXT_ENABLE_IO_TRACE=1");
-    if (log->modules[MODULE_DXT_POSIX].partial || log->modules[MODULE_DXT_MPIIO].partial)
-        return FAIL(
-            err, SCAST_EINPUT,
-            "its trace ran out of room, so the job would seem to stop; raise DARSHAN_MODMEM");
-    r->files = ARENA_NEW(&r->profile.arena, struct traced_file, log->file_count);
-    TRY_MEMORY(r->files, err);
-    r->mount = r->profile.groups[0].mount;
-    for (size_t f = 0; f < log->file_count; f++)
-        r->files[f].counts = is_counted(r, &log->files[f]);
     for (size_t i = 0; i < log->request_count; i++)
         r->files[log->requests[i].file].has_mpiio |= log->requests[i].is_mpiio;
     for (const struct log_request *q = log->requests; q < log->requests + log->request_count; q++)
@@ -60,24 +64,74 @@ static scast_status scan_requests(struct import_reading *r, scast_error *err)
         }
     if (r->bytes[0] + r->bytes[1] == 0)
         return FAIL(err, SCAST_EINPUT, "its trace has no data of files %s",
-                    r->import->directory ? "below --dir" : "on its main file system");
+                    r->options->directory ? "below --dir" : "on its main file system");
     return SCAST_OK;
 }
 
-static scast_status read_settings(struct io_job *io, struct import_reading *r, bool is_read,
-                                  scast_error *err)
+/* MPI-IO's bytes are among those of POSIX, unless the log has none of those. */
+static double bytes_in_bin(const struct heat_map *heat, size_t operation, size_t bin)
+{
+    enum module level = heat->bytes[MODULE_POSIX][operation] ? MODULE_POSIX : MODULE_MPIIO;
+    double bytes = 0;
+    for (size_t band = 0; band < heat->bands; band++)
+        bytes += heat_bytes(heat, level, operation, band, bin) +
+                 heat_bytes(heat, MODULE_STDIO, operation, band, bin);
+    return bytes;
+}
+
+static scast_status scan_heat_map(struct import_reading *r, scast_error *err)
 {
     const struct darshan_log *log = r->profile.log;
-    io->setting[JOB_OPERATION] = is_read;
+    for (size_t operation = 0; operation < 2; operation++)
+        for (size_t bin = 0; bin < log->heat.bins; bin++)
+            r->bytes[operation] += bytes_in_bin(&log->heat, operation, bin);
+    if (r->bytes[0] + r->bytes[1] == 0 || log->modules[MODULE_HEATMAP].partial)
+        return log->request_count > 0 || log->modules[MODULE_HEATMAP].partial
+                   ? FAIL(err, SCAST_EINPUT,
+                          "its trace ran out of room, so the job would seem to stop; raise "
+                          "DARSHAN_MODMEM")
+                   : FAIL(err, SCAST_EINPUT,
+                          "it has neither a heat map nor a trace; use Darshan 3.4 or later, or run "
+                          "the job with DXT_ENABLE_IO_TRACE=1");
+    double counted = 0;
+    for (const struct file_group *g = r->profile.groups;
+         g < r->profile.groups + r->profile.group_count; g++) {
+        counted += is_counted(r, g->largest) ? group_bytes(g) : 0;
+        for (size_t f = 0; f < g->files; f++) {
+            struct traced_file *file = &r->files[g->uses[f]->file - log->files];
+            file->is_traced[g->pattern.value[FEATURE_OPERATION] == OPERATION_READ] = file->counts;
+        }
+    }
+    if (counted < MIN_COUNTED_SHARE * r->profile.bytes)
+        return FAIL(err, SCAST_EINPUT,
+                    "its heat map names no files, and only %.0f%% of its data is %s",
+                    100 * counted / r->profile.bytes,
+                    r->options->directory ? "below --dir" : "on its main file system");
+    TRY(trace_check_request(
+        0, larger(log->heat.bin_seconds * (double)log->heat.bins, log->run_seconds),
+        r->bytes[0] + r->bytes[1], err));
+    return SCAST_OK;
+}
+
+static scast_status read_settings(struct io_job *io, struct import_reading *r, scast_error *err)
+{
+    const struct darshan_log *log = r->profile.log;
+    double operation = io->setting[JOB_OPERATION];
     io->setting[JOB_PROCS] = log->procs;
     io->setting[JOB_NODES] = r->profile.nodes;
-    for (size_t i = 0; i < log->stripe_count; i++)
-        if (r->files[log->stripes[i].file].is_traced[is_read])
+    io_job_set_application(io, r->profile.program.text);
+    for (size_t i = 0; i < log->stripe_count; i++) {
+        const bool *is_traced = r->files[log->stripes[i].file].is_traced;
+        if ((is_traced[OPERATION_WRITE] && operation != OPERATION_READ) ||
+            (is_traced[OPERATION_READ] && operation != OPERATION_WRITE))
             TRY(io_job_add_target(io, r->targets, log->stripes[i].target, err));
+    }
     /* The largest group comes last, so it decides. */
     for (size_t i = r->profile.group_count; i-- > 0;) {
         const struct file_group *group = &r->profile.groups[i];
-        if (group->pattern.value[FEATURE_OPERATION] != is_read || !is_counted(r, group->largest))
+        if ((operation != JOB_READS_AND_WRITES &&
+             group->pattern.value[FEATURE_OPERATION] != operation) ||
+            !is_counted(r, group->largest))
             continue;
         TRY(io_job_set(io, JOB_API, api_name(group->api), err));
         struct striping striping = group_striping(group);
@@ -90,108 +144,104 @@ static scast_status read_settings(struct io_job *io, struct import_reading *r, b
     return SCAST_OK;
 }
 
-static void add_other_settings(struct io_job *io, const struct import_reading *r)
+static scast_status add_job(struct imported_job **out, struct import_reading *r, double operation,
+                            scast_error *err)
 {
-    const struct trace *settings = r->import->settings;
-    struct phrase id = phrase_of("%lld", (long long)r->profile.log->job);
-    const char *file = file_base_name(r->path);
-    const struct io_job *listed = NULL;
-    for (size_t j = 0; settings && j < settings->job_count; j++) {
-        const char *name = settings->jobs[j].name;
-        bool is_file = strncmp(name, file, strlen(name)) == 0 &&
-                       (!file[strlen(name)] || strcmp(file + strlen(name), ".darshan") == 0);
-        if (is_file || (!listed && strcmp(name, id.text) == 0))
-            listed = &settings->jobs[j].io;
-    }
-    if (settings && !listed)
-        note(r->import->notes, NOTE_WARNING,
-             "%s: --settings has no row for job %s, or for this name", shown(r->path).text,
-             id.text);
-    for (enum job_setting s = 0; s < JOB_SETTINGS; s++) {
-        double given = listed && s != JOB_OPERATION ? listed->setting[s] : NAN;
-        if (!is_known(io->setting[s]))
-            io->setting[s] = is_known(given) ? given : r->import->defaults.setting[s];
-        else if (is_known(given) && given != io->setting[s])
-            note(r->import->notes, NOTE_WARNING,
-                 "%s: the log's %s of %s stands, not the %s of --settings", shown(r->path).text,
-                 job_setting_name(s), job_setting_shown(s, io->setting[s]).text,
-                 job_setting_shown(s, given).text);
-    }
-    if (listed && listed->target_count > 0 && io->target_count == 0) {
-        io->target_count = listed->target_count;
-        io->targets = listed->targets;
-    }
-}
-
-/* The job's id, and a number after it where the id comes again. */
-static const char *name_job(struct log_import *import, int64_t id)
-{
-    for (size_t known = import->names.count, n = 1;; n++) {
-        char name[NAME_SIZE] = "";
-        uint32_t number;
-        text_append(name, sizeof name, "%llu%s", (unsigned long long)id,
-                    n > 1 ? phrase_of("_%zu", n).text : "");
-        if (!keyset_add(&import->names, name, &number))
-            return NULL;
-        if (number == known)
-            return arena_text(&import->arena, name);
-    }
-}
-
-static scast_status add_job(struct import_reading *r, bool is_read, scast_error *err)
-{
-    struct log_import *import = r->import;
-    const struct darshan_log *log = r->profile.log;
     struct io_job io = io_job_blank();
-    TRY(read_settings(&io, r, is_read, err));
-    add_other_settings(&io, r);
-    if (io_job_finish(&io, 0, NULL) != SCAST_OK)
-        return FAIL(err, SCAST_EINPUT,
-                    "it shows no layout; give one with --settings FILE or --set stripe_count=N");
-    double origin = log->start + (is_known(log->start_fraction) ? log->start_fraction : 0.5);
-    TRY(trace_check_times(origin, origin, err));
-    if (io.target_count > 0)
-        io.targets = arena_copy(&import->arena, io.targets, io.target_count, sizeof *io.targets);
-    const char *name = name_job(import, log->job);
-    if (!name || import->arena.failed ||
-        !array_reserve(&import->jobs, &import->capacity, import->count + 1, sizeof *import->jobs))
-        return FAIL_MEMORY(err);
-    struct imported_job *job = &import->jobs[import->count++];
-    *job = (struct imported_job){.job = {.name = name, .io = io}};
+    io.setting[JOB_OPERATION] = operation;
+    TRY(read_settings(&io, r, err));
+    return trace_import_add(out, r->import,
+                            phrase_of("%llu", (unsigned long long)r->profile.log->job).text,
+                            r->path, io, err);
+}
+
+static scast_status take_requests(struct import_reading *r, bool is_read, scast_error *err)
+{
+    const struct darshan_log *log = r->profile.log;
+    struct imported_job *job;
+    TRY(add_job(&job, r, is_read, err));
     for (const struct log_request *q = log->requests; q < log->requests + log->request_count; q++) {
         if (q->is_read != is_read || !is_taken(r, q))
             continue;
-        struct transfer_row row = {
-            .start = origin + q->start, .end = origin + q->end, .bytes = q->bytes, .rank = q->rank};
+        struct transfer_row row = {.start = r->origin + q->start,
+                                   .end = r->origin + q->end,
+                                   .bytes = q->bytes,
+                                   .rank = q->rank};
         if (trace_check_request(q->start, q->end, (double)q->bytes, NULL) == SCAST_OK)
-            TRY(transfer_rows_add(&job->rows, row, err));
+            TRY(trace_import_add_row(r->import, job, row, err));
         else
             r->left_out++;
     }
     traced_job_span(&job->job, &job->rows);
-    import->requests += job->rows.count;
     return SCAST_OK;
 }
 
-static scast_status read_log(struct import_reading *r, scast_error *err)
+/* A bin becomes a request, so no forecast sees any of its bytes before its end. */
+static scast_status take_heat_map(struct import_reading *r, scast_error *err)
 {
-    struct log_import *import = r->import;
-    struct log_options options = {.trace_budget = UINT64_MAX, .keeps_requests = true};
-    TRY(profile_load(&r->profile, r->path, import->hints, options, err));
-    TRY(scan_requests(r, err));
+    const struct darshan_log *log = r->profile.log;
+    const struct heat_map *heat = &log->heat;
+    struct imported_job *job;
+    TRY(add_job(&job, r, main_operation(r->bytes), err));
+    double end = is_known(log->run_seconds) ? log->run_seconds : 0;
+    for (size_t bin = 0; bin < heat->bins; bin++) {
+        double bytes = round(bytes_in_bin(heat, 0, bin) + bytes_in_bin(heat, 1, bin));
+        double from = (double)bin * heat->bin_seconds;
+        double to = from + heat->bin_seconds;
+        if (bytes == 0)
+            continue;
+        to = log->run_seconds > from ? smaller(to, log->run_seconds) : to;
+        end = larger(end, to);
+        TRY(trace_import_add_row(r->import, job,
+                                 (struct transfer_row){.start = r->origin + from,
+                                                       .end = r->origin + to,
+                                                       .bytes = (uint64_t)bytes},
+                                 err));
+    }
+    job->job.start = r->origin;
+    job->job.end = r->origin + end;
+    job->job.resolution = heat->bin_seconds;
+    return SCAST_OK;
+}
+
+/* A failure here skips the job. */
+static scast_status scan_log(struct import_reading *r, struct job_logs logs, scast_error *err)
+{
+    struct log_options options = {
+        .trace_budget = UINT64_MAX, .keeps_requests = true, .keeps_heat = true};
+    TRY(profile_load_job(&r->profile, logs, r->options->hints, options, err));
+    const struct darshan_log *log = r->profile.log;
+    if (r->profile.group_count == 0)
+        return FAIL(err, SCAST_EINPUT, "it shows no file with data");
+    r->origin = log->start + (is_known(log->start_fraction) ? log->start_fraction : 0.5);
+    TRY(trace_check_times(r->origin, r->origin, err));
+    r->files = ARENA_NEW(&r->profile.arena, struct traced_file, log->file_count);
+    TRY_MEMORY(r->files, err);
+    r->mount = r->profile.groups[0].mount;
+    for (size_t f = 0; f < log->file_count; f++)
+        r->files[f].counts = is_counted(r, &log->files[f]);
+    return has_whole_trace(log) ? scan_requests(r, err) : scan_heat_map(r, err);
+}
+
+static scast_status take_log(struct import_reading *r, struct logs_seen *seen, scast_error *err)
+{
+    struct trace_import *import = r->import;
+    const struct darshan_log *log = r->profile.log;
     const char *mount = r->mount ? r->mount->path : "an unknown mount";
-    if (!import->mount && !(import->mount = arena_text(&import->arena, mount)))
+    if (!seen->mount && !(seen->mount = arena_text(&import->arena, mount)))
         return FAIL_MEMORY(err);
-    if (!import->directory && strcmp(mount, import->mount) != 0)
-        return FAIL(err, SCAST_EINVAL,
+    if (!r->options->directory && strcmp(mount, seen->mount) != 0)
+        return FAIL(err, SCAST_EINPUT,
                     "its data is on %s, and an earlier log's on %s; choose one file system with "
-                    "--dir PATH",
-                    mount, import->mount);
-    for (size_t operation = 0; operation < 2; operation++)
-        if (r->bytes[operation] >= MIN_SHARE * (r->bytes[0] + r->bytes[1]))
-            TRY(add_job(r, operation == OPERATION_READ, err));
-    import->logs++;
-    import->coarse_logs += !is_known(r->profile.log->start_fraction);
+                    "--dir PATH, or take all as one with --dir /",
+                    mount, seen->mount);
+    if (!has_whole_trace(log))
+        TRY(take_heat_map(r, err));
+    for (size_t operation = 0; operation < 2 && has_whole_trace(log); operation++)
+        if (operation_matters(r->bytes, operation))
+            TRY(take_requests(r, operation == OPERATION_READ, err));
+    import->logs += log->log_count;
+    seen->in_whole_seconds += is_known(log->start_fraction) ? 0 : log->log_count;
     if (r->left_out > 0)
         note(import->notes, NOTE_WARNING,
              "%s: left out %zu request%s with impossible times or sizes", shown(r->path).text,
@@ -199,64 +249,57 @@ static scast_status read_log(struct import_reading *r, scast_error *err)
     return SCAST_OK;
 }
 
-scast_status log_import_add(struct log_import *import, const char *path, scast_error *err)
+static scast_status skip(struct trace_import *import, const char *path, size_t logs,
+                         scast_status status, const scast_error *why, scast_error *err)
 {
-    import->names.key_size = NAME_SIZE;
-    struct import_reading reading = {.import = import, .path = path};
+    if (status == SCAST_ENOMEM)
+        return FAIL_MEMORY(err);
+    note(import->notes, NOTE_WARNING, "%s: skipped: %s", shown(path).text, why->text);
+    import->skipped += logs;
+    return SCAST_OK;
+}
+
+static scast_status import_job(struct trace_import *import, struct logs_seen *seen,
+                               struct job_logs logs, const struct log_import_options *options,
+                               scast_error *err)
+{
+    struct import_reading r = {.import = import, .options = options, .path = logs.marks->path};
     scast_error why;
-    scast_status status = read_log(&reading, &why);
-    profile_free(&reading.profile);
-    if (status == SCAST_ENOMEM || status == SCAST_EINVAL)
-        return FAIL(err, status == SCAST_EINVAL ? SCAST_EINPUT : status, "%s: %s", shown(path).text,
-                    why.text);
+    scast_status status = scan_log(&r, logs, &why);
     if (status != SCAST_OK)
-        note(import->notes, NOTE_WARNING, "%s: skipped: %s", shown(path).text, why.text);
-    import->skipped += status != SCAST_OK;
-    return import->requests <= MAX_TRACE_REQUESTS
-               ? SCAST_OK
-               : FAIL(err, SCAST_ELIMIT, "more than the limit of %d requests", MAX_TRACE_REQUESTS);
+        status = skip(import, r.path, logs.count, status, &why, err);
+    else if ((status = take_log(&r, seen, err)) != SCAST_OK)
+        error_prefix(err, "%s: ", shown(r.path).text);
+    profile_free(&r.profile);
+    return status;
 }
 
-static int compare_starts(const void *left, const void *right)
+scast_status logs_import(struct trace_import *import, const struct log_paths *logs,
+                         const struct log_import_options *options, scast_error *err)
 {
-    const struct traced_job *a = left;
-    const struct traced_job *b = right;
-    return a->start != b->start ? (a->start < b->start ? -1 : 1) : strverscmp(a->name, b->name);
-}
-
-scast_status log_import_write(struct trace_text *out, struct log_import *import, scast_error *err)
-{
-    if (import->count == 0)
-        return FAIL(err, SCAST_EINPUT, "no log has a trace that can serve");
-    qsort(import->jobs, import->count, sizeof *import->jobs, compare_starts);
-    trace_text_add_headers(out);
-    for (size_t first = 0, next = 0; first < import->count; first = next) {
-        struct phrase name = phrase_of("%zu", ++import->experiments);
-        for (double end = -INFINITY;
-             next == first || (next < import->count && import->jobs[next].job.start < end);
-             next++) {
-            struct traced_job job = import->jobs[next].job;
-            job.experiment = name.text;
-            end = larger(end, job.end);
-            trace_text_add_job(out, &job, &import->jobs[next].rows, import->jobs[first].job.start);
-        }
-        import->overlapping_jobs += next - first > 1 ? next - first : 0;
+    struct log_mark *marks = ARENA_NEW(&import->arena, struct log_mark, logs->count);
+    TRY_MEMORY(marks, err);
+    size_t count = 0;
+    for (size_t i = 0; i < logs->count; i++) {
+        scast_error why;
+        scast_status status = log_mark_read(&marks[count], logs->list[i], &why);
+        if (status == SCAST_OK)
+            marks[count++].path = logs->list[i];
+        else
+            TRY(skip(import, logs->list[i], 1, status, &why, err));
     }
-    if (import->coarse_logs > 0)
+    log_marks_sort(marks, count);
+    struct logs_seen seen = {0};
+    for (size_t at = 0; at < count;) {
+        struct job_logs job = first_job(marks + at, count - at);
+        TRY(import_job(import, &seen, job, options, err));
+        at += job.count;
+        options->on_progress(options->context, at < count ? at : SIZE_MAX);
+    }
+    if (seen.in_whole_seconds > 0)
         note(import->notes, NOTE_WARNING,
              "%zu of %zu logs give their start in whole seconds, so jobs may be a second off one "
              "another; train with a --step of 2 s or more",
-             import->coarse_logs, import->logs);
-    if (import->overlapping_jobs == 0)
-        note(import->notes, NOTE_WARNING, "no two jobs overlap, so nothing shows how they share");
-    return out->failed ? FAIL_MEMORY(err) : SCAST_OK;
-}
-
-void log_import_free(struct log_import *import)
-{
-    for (size_t i = 0; i < import->count; i++)
-        free(import->jobs[i].rows.list);
-    free(import->jobs);
-    keyset_free(&import->names);
-    arena_free(&import->arena);
+             seen.in_whole_seconds, import->logs);
+    return SCAST_OK;
 }

@@ -1,33 +1,17 @@
-/* Traces from the Darshan logs of jobs that ran with DXT. */
+/* Traces from Darshan logs: from their DXT data, or else from their heat maps. */
 #pragma once
 
-#include "base/notes.h"
+#include "darshan/log_paths.h"
 #include "diagnose/profile.h"
-#include "table/trace_writer.h"
+#include "forecast/trace_import.h"
 
-/* The caller sets the fields up to `notes`, and calls log_import_free even after a failure. */
-struct log_import {
+struct log_import_options {
     const struct node_hints *hints;
-    const struct trace *settings; /* settings by job id or by the log's name; or NULL */
-    struct io_job defaults;       /* for what is in neither `settings` nor the log */
-    const char *directory;        /* only files below it count; or NULL for each log's main mount */
-    const struct notes *notes;
-
-    struct arena arena;
-    struct keyset names;
-    struct imported_job {
-        struct traced_job job; /* in seconds since 1970 */
-        struct transfer_rows rows;
-    } * jobs;
-    size_t count, capacity, requests, logs, skipped, coarse_logs;
-    const char *mount;                    /* of the first log */
-    size_t experiments, overlapping_jobs; /* set by log_import_write */
+    const char *directory; /* only files below it count; or NULL for each log's main mount */
+    void (*on_progress)(void *context, size_t logs_read);
+    void *context;
 };
 
-/* A log without a usable trace is skipped, with a warning. */
-scast_status log_import_add(struct log_import *import, const char *path, scast_error *err);
-
-/* Jobs that overlap, directly or through others, form an experiment. */
-scast_status log_import_write(struct trace_text *out, struct log_import *import, scast_error *err);
-
-void log_import_free(struct log_import *import);
+/* A job whose log cannot serve is skipped, with a warning. */
+scast_status logs_import(struct trace_import *import, const struct log_paths *logs,
+                         const struct log_import_options *options, scast_error *err);

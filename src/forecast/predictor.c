@@ -53,6 +53,8 @@ scast_status predictor_add_job(struct predictor *predictor, const char *name, do
     if (predictor->model->algorithm != FORECAST_NET)
         TRY(slot_check(predictor->job_set.added, shown(name).text, err));
     TRY(io_job_finish(&job, predictor->model->scale.targets, err));
+    if (!is_known(job.setting[JOB_STRIPE_COUNT]) && !predictor->model->domain.lacks_counts)
+        return FAIL(err, SCAST_EINPUT, "the job has neither a stripe_count nor targets");
     job.target_count = forecaster_knows(predictor->model) & KNOWS_TARGETS ? job.target_count : 0;
     return job_set_add(&predictor->job_set, name, start, &job, 0, err);
 }

@@ -7,6 +7,8 @@
 
 enum { FEW_SAMPLES = 1000 };
 
+static const double MAX_STEPS_IN_BIN = 1.5;
+
 /* A request that covers whole steps adds its rate at the first and subtracts it after the last.
  * Counting the requests keeps an idle step at exactly 0, despite rounding in the sum. */
 struct rate_change {
@@ -77,6 +79,41 @@ static void sum_up(struct sampler *s, size_t job)
         s->samples->mib_s[point] += (float)sum.rate;
         s->samples->use[point] = k >= span->first_whole && k < end ? POINT_SAMPLE : POINT_PARTIAL;
     }
+}
+
+static void mark_coarse(struct samples *s, size_t job, double start, double end)
+{
+    const struct timeline *t = &s->timeline;
+    const struct job_span *span = &t->spans[job];
+    int64_t first = step_holding(larger(start, t->trace->jobs[job].start), t->step);
+    for (int64_t k = first; k < span->end && (double)k < in_steps(end, t->step); k++)
+        if (s->use[timeline_point(t, job, k)] == POINT_SAMPLE)
+            s->use[timeline_point(t, job, k)] = POINT_COARSE;
+}
+
+/* The mean of a long bin says neither in which of its steps data moved, nor how fast. A single bin
+ * is long where polls were missed. */
+static void leave_out_coarse(struct samples *s)
+{
+    const struct trace *trace = s->timeline.trace;
+    double longest = MAX_STEPS_IN_BIN * s->timeline.step;
+    for (size_t job = 0; job < trace->job_count; job++)
+        if (trace->jobs[job].resolution > longest)
+            mark_coarse(s, job, trace->jobs[job].start, trace->jobs[job].end);
+    for (const struct request *r = trace->requests; r && r < trace->requests + trace->request_count;
+         r++) {
+        double resolution = trace->jobs[r->job].resolution;
+        if (resolution > 0 && resolution <= longest && r->end - r->start > longest)
+            mark_coarse(s, r->job, r->start, r->end);
+    }
+}
+
+static double coarsest_resolution(const struct trace *trace)
+{
+    double seconds = 0;
+    for (size_t job = 0; job < trace->job_count; job++)
+        seconds = larger(seconds, trace->jobs[job].resolution);
+    return seconds;
 }
 
 struct job_event {
@@ -176,6 +213,11 @@ static scast_status check_any_scorable(const struct samples *s, scast_error *err
 {
     if (s->scorable > 0)
         return SCAST_OK;
+    if (s->counts[POINT_COARSE] > 0)
+        return FAIL(err, SCAST_EINPUT,
+                    "the bytes are known only in bins of up to %g s, which say nothing of steps of "
+                    "%g s; take a --step that is as long",
+                    coarsest_resolution(s->timeline.trace), s->timeline.step);
     if (s->idle > 0)
         return FAIL(err, SCAST_EINPUT, "no request moved a byte in any step of its job");
     if (s->counts[POINT_INACCURATE] > 0)
@@ -202,6 +244,7 @@ scast_status samples_take(struct samples *out, struct arena *arena, const struct
     for (size_t job = 0; job < trace->job_count; job++)
         sum_up(&s, job);
     free(s.changes);
+    leave_out_coarse(out);
     for (size_t e = 0; e < trace->experiment_count && sampling == SAMPLING_PAPER; e++) {
         struct arena scratch = {0};
         struct keyset hashes = {.key_size = sizeof(uint64_t)};
@@ -238,7 +281,9 @@ void samples_warn(const struct samples *samples, const struct notes *notes)
     if (running > 0)
         note(notes, NOTE_NOTICE, "jobs without an end_s give no samples, and there are %zu",
              running);
-    if (samples->idle > samples->scorable)
+    if (samples->counts[POINT_COARSE] > 0)
         note(notes, NOTE_WARNING,
-             "most steps moved no bytes, and a forecast is for one that does; try a longer --step");
+             "%zu steps give no samples, as their bytes are known only in longer bins; the jobs' "
+             "resolution_s is up to %g",
+             samples->counts[POINT_COARSE], coarsest_resolution(samples->timeline.trace));
 }

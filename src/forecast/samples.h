@@ -17,6 +17,7 @@ enum point_use {
     POINT_REDUNDANT,  /* the paper's cleaning: an earlier step had the same requests in flight */
     POINT_INACCURATE, /* the paper's cleaning: a job starts or ends during a request in flight */
     POINT_WITHHELD,   /* from training, by an evaluation */
+    POINT_COARSE,     /* its source summed the bytes over a longer time than a step */
     POINT_USES
 };
 

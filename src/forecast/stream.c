@@ -34,10 +34,14 @@ static scast_status take_setting(struct io_job *job, uint32_t *targets, const ch
                                  const json_t *value, scast_error *err)
 {
     enum job_setting s = job_setting_named(key);
-    if (json_is_null(value) || word_in(key, "event job start_s end_s experiment"))
+    if (json_is_null(value) || word_in(key, "event job start_s end_s experiment resolution_s"))
         return SCAST_OK;
     if (strcmp(key, "targets") == 0)
         return take_targets(job, targets, value, err);
+    if (strcmp(key, "application") == 0 && json_is_string(value)) {
+        io_job_set_application(job, json_string_value(value));
+        return SCAST_OK;
+    }
     if (s == JOB_SETTINGS)
         return FAIL(err, SCAST_EINPUT, "it is no column of jobs.csv");
     if (json_is_string(value))

@@ -302,6 +302,9 @@ static scast_status list_proposals(struct tuning *t, struct arena *arena, scast_
 {
     const struct tuning_question *q = &t->question;
     const struct setting_values *seen = &q->model->domain.choices[JOB_STRIPE_COUNT];
+    if (seen->count == 0)
+        return FAIL(err, SCAST_EINPUT,
+                    "the model's traces had no stripe counts, so it can propose none");
     size_t choices = q->counts ? q->count_count : seen->count;
     t->count = is_known(q->job.setting[JOB_STRIPE_COUNT]) ? 1 : choices;
     t->proposals = ARENA_NEW(arena, struct proposal, t->count);

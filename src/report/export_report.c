@@ -56,3 +56,29 @@ void report_export_job(struct result_writer *writer, const struct schema *schema
                 json_exact(round(r->rounds)), "source", PRODUCTION_SOURCE));
     }
 }
+
+void report_export_load_begin(struct result_writer *writer, struct buffer *buffer,
+                              enum format format)
+{
+    *writer = (struct result_writer){.buffer = buffer,
+                                     .format = format == FORMAT_JSON ? FORMAT_JSON : FORMAT_CSV,
+                                     .rows = "entries"};
+    result_columns(writer, "end_s seconds target job_id write_bytes read_bytes");
+    result_begin(writer, json_pack("{s:s}", "basis", "measured"));
+}
+
+static json_t *json_bytes(uint64_t bytes)
+{
+    return json_integer(bytes < INT64_MAX ? (json_int_t)bytes : INT64_MAX);
+}
+
+void report_export_bytes(struct result_writer *writer, double end, double seconds,
+                         const struct metered_bytes *entry)
+{
+    result_add(writer, json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "end_s",
+                                 json_exact(round(end * 1e3) / 1e3), "seconds",
+                                 json_exact(round(seconds * 1e3) / 1e3), "target",
+                                 json_text(entry->target), "job_id", json_text(entry->job_id),
+                                 "write_bytes", json_bytes(entry->bytes[OPERATION_WRITE]),
+                                 "read_bytes", json_bytes(entry->bytes[OPERATION_READ])));
+}

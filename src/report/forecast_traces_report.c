@@ -10,10 +10,10 @@ static void write_tree(struct buffer *buffer, enum format format, const char *co
     result_write(&writer, tree);
 }
 
-static void write_next(struct buffer *buffer, const char *folder)
+static void write_next(struct buffer *buffer, const char *folder, const char *step)
 {
-    buffer_add(buffer, "\nNext:\n  stripecast forecast train %s --step SECONDS -o forecast.model\n",
-               shown_as_argument(folder).text);
+    buffer_add(buffer, "\nNext:\n  stripecast forecast train %s --step %s -o forecast.model\n",
+               shown_as_argument(folder).text, step);
 }
 
 void report_collection(struct buffer *buffer, enum format format,
@@ -36,7 +36,7 @@ void report_collection(struct buffer *buffer, enum format format,
                      size_shown(c->journal.bytes).text, stop_reason_shown(c->stop_reason),
                      failed ? phrase_of(" %zu failed; the journal has the causes.", failed).text
                             : "");
-    write_next(buffer, collection->folder);
+    write_next(buffer, collection->folder, "SECONDS");
 }
 
 void report_collection_estimate(struct buffer *buffer, enum format format,
@@ -66,24 +66,34 @@ void report_collection_estimate(struct buffer *buffer, enum format format,
         buffer_add(buffer, "\nThe space, as a file for --space:\n%s", space);
 }
 
-void report_log_import(struct buffer *buffer, enum format format, const struct log_import *import,
-                       const char *folder)
+void report_trace_import(struct buffer *buffer, enum format format,
+                         const struct trace_import *import, const char *folder)
 {
     if (format != FORMAT_TEXT) {
-        write_tree(buffer, format, "logs skipped experiments jobs overlapping_jobs requests",
-                   json_pack("{s:s, s:I, s:I, s:I, s:I, s:I, s:I}", "basis", "measured", "logs",
-                             (json_int_t)import->logs, "skipped", (json_int_t)import->skipped,
-                             "experiments", (json_int_t)import->experiments, "jobs",
-                             (json_int_t)import->count, "overlapping_jobs",
-                             (json_int_t)import->overlapping_jobs, "requests",
-                             (json_int_t)import->requests));
+        write_tree(buffer, format,
+                   "logs skipped experiments jobs overlapping_jobs requests dumps resolution_s",
+                   json_pack("{s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:o}", "basis", "measured",
+                             "logs", (json_int_t)import->logs, "skipped",
+                             (json_int_t)import->skipped, "experiments",
+                             (json_int_t)import->experiments, "jobs", (json_int_t)import->count,
+                             "overlapping_jobs", (json_int_t)import->overlapping_jobs, "requests",
+                             (json_int_t)import->requests, "dumps", (json_int_t)import->dumps,
+                             "resolution_s",
+                             json_figure(import->resolution > 0 ? import->resolution : NAN)));
         return;
     }
+    size_t files = import->logs + import->dumps;
     buffer_paragraph(buffer, 0,
-                     "Wrote %zu job%s with %zu requests from %zu log%s; %zu skipped. They form %zu "
+                     "Wrote %zu job%s with %zu requests from %zu %s%s; %zu skipped. They form %zu "
                      "experiment%s, and %zu of them overlap another.",
-                     import->count, plural(import->count), import->requests, import->logs,
-                     plural(import->logs), import->skipped, import->experiments,
-                     plural(import->experiments), import->overlapping_jobs);
-    write_next(buffer, folder);
+                     import->count, plural(import->count), import->requests, files,
+                     import->logs > 0 ? "log" : "source", plural(files), import->skipped,
+                     import->experiments, plural(import->experiments), import->overlapping_jobs);
+    if (import->resolution > 0)
+        buffer_paragraph(buffer, 0,
+                         "Bytes are known in bins of up to %g s. A job teaches nothing about steps "
+                         "shorter than its bins.",
+                         import->resolution);
+    write_next(buffer, folder,
+               import->resolution > 0 ? phrase_of("%g", import->resolution).text : "SECONDS");
 }

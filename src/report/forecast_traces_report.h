@@ -2,7 +2,7 @@
 #pragma once
 
 #include "campaign/collection.h"
-#include "forecast/log_import.h"
+#include "forecast/trace_import.h"
 #include "output/buffer.h"
 
 void report_collection(struct buffer *buffer, enum format format,
@@ -12,5 +12,5 @@ void report_collection(struct buffer *buffer, enum format format,
 void report_collection_estimate(struct buffer *buffer, enum format format,
                                 const struct collection *collection,
                                 const struct campaign_estimate *outline, const char *space);
-void report_log_import(struct buffer *buffer, enum format format, const struct log_import *import,
-                       const char *folder);
+void report_trace_import(struct buffer *buffer, enum format format,
+                         const struct trace_import *import, const char *folder);

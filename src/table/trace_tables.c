@@ -7,7 +7,7 @@
 
 enum { EXPERIMENT, JOB, START, END, SHARED_FIELDS };
 enum { BYTES = SHARED_FIELDS, RANK, TRANSFER_FIELDS };
-enum { TARGETS = SHARED_FIELDS + JOB_SETTINGS, JOB_FIELDS };
+enum { TARGETS = SHARED_FIELDS + JOB_SETTINGS, APPLICATION, RESOLUTION, JOB_FIELDS };
 
 static const struct record_field TRANSFER_COLUMNS[TRANSFER_FIELDS] = {
     [EXPERIMENT] = {.name = "experiment", .spellings = "experimentid exp"},
@@ -81,7 +81,17 @@ static scast_status take_job(void *context, const struct records *r, scast_error
     const char *targets = record_text(r, TARGETS);
     if (!cell_is_missing(targets))
         TRY(record_blame(r, TARGETS, io_job_set_targets(&job.io, l->targets, targets, err), err));
+    if (!cell_is_missing(record_text(r, APPLICATION)))
+        io_job_set_application(&job.io, record_text(r, APPLICATION));
     if (l->has_times) {
+        if (r->column[TARGETS] < 0 && r->column[SHARED_FIELDS + JOB_STRIPE_COUNT] < 0)
+            return FAIL(err, SCAST_EINPUT,
+                        "the job has neither a stripe_count nor targets; where they are not known, "
+                        "give one of these columns with empty cells");
+        TRY(record_number(&job.resolution, r, RESOLUTION, false, err));
+        if (job.resolution < 0)
+            return FAIL(err, SCAST_EINPUT, "column resolution_s is below 0");
+        job.resolution = is_known(job.resolution) ? job.resolution : 0;
         if (r->sheet.row->count <= (size_t)r->column[END])
             return FAIL(err, SCAST_EINPUT, "it is cut short before column end_s");
         TRY(record_number(&job.start, r, START, true, err));
@@ -117,7 +127,10 @@ static scast_status index_jobs(struct trace_loader *l, scast_error *err)
 
 static scast_status load_jobs(struct trace_loader *l, struct records records, scast_error *err)
 {
-    struct record_field fields[JOB_FIELDS] = {[TARGETS] = {.name = "targets", .spellings = "osts"}};
+    struct record_field fields[JOB_FIELDS] = {
+        [TARGETS] = {.name = "targets", .spellings = "osts"},
+        [APPLICATION] = {.name = "application", .spellings = "app"},
+        [RESOLUTION] = {.name = "resolution_s", .quantity = QUANTITY_TIME}};
     memcpy(fields, TRANSFER_COLUMNS, SHARED_FIELDS * sizeof *fields);
     fields[START].is_required = fields[END].is_required = l->has_times;
     for (enum job_setting s = 0; s < JOB_SETTINGS; s++)

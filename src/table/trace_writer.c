@@ -39,8 +39,21 @@ void trace_text_add_headers(struct trace_text *text)
     add(text, JOBS_TABLE, phrase_of("experiment,job,start_s,end_s"));
     for (enum job_setting s = 0; s < JOB_SETTINGS; s++)
         add(text, JOBS_TABLE, phrase_of(",%s", job_setting_name(s)));
-    add(text, JOBS_TABLE, phrase_of(",targets\n"));
+    add(text, JOBS_TABLE,
+        phrase_of(",targets%s\n", text->is_imported ? ",application,resolution_s" : ""));
     add(text, TRANSFERS_TABLE, phrase_of("experiment,job,rank,bytes,start_s,end_s\n"));
+}
+
+struct phrase trace_name_of(const char *text)
+{
+    struct phrase name = phrase_of("%s", *text ? text : "_");
+    for (char *c = name.text; *c; c++)
+        if (strchr(",;\"|", *c) || (c == name.text && strchr("=+-@' ", *c)) || (*c == ' ' && !c[1]))
+            *c = '_';
+    char *rest = name.text + strspn(name.text, "0123456789");
+    if (strcmp(rest, ".0") == 0) /* it would be read as a number */
+        *rest = '_';
+    return name;
 }
 
 void trace_text_add_job(struct trace_text *text, const struct traced_job *job,
@@ -54,6 +67,12 @@ void trace_text_add_job(struct trace_text *text, const struct traced_job *job,
     add(text, JOBS_TABLE, phrase_of(","));
     for (size_t t = 0; t < job->io.target_count; t++)
         add(text, JOBS_TABLE, phrase_of("%s%u", t > 0 ? "+" : "", job->io.targets[t]));
+    if (text->is_imported) {
+        const char *application = job->io.application;
+        add(text, JOBS_TABLE,
+            phrase_of(",%s,%s", *application ? trace_name_of(application).text : "",
+                      job->resolution > 0 ? phrase_of("%.6g", job->resolution).text : ""));
+    }
     add(text, JOBS_TABLE, phrase_of("\n"));
     for (const struct transfer_row *r = rows->list; r && r < rows->list + rows->count; r++)
         add(text, TRANSFERS_TABLE,

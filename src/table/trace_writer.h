@@ -12,6 +12,7 @@ extern const char *const TRACE_TABLE_NAMES[TRACE_TABLES];
 struct trace_text {
     struct content tables[TRACE_TABLES];
     size_t capacities[TRACE_TABLES];
+    bool is_imported; /* jobs.csv then has the application and the resolution too */
     bool failed;
 };
 
@@ -36,7 +37,11 @@ void traced_job_span(struct traced_job *job, const struct transfer_rows *rows);
 
 void trace_text_add_headers(struct trace_text *text);
 
-/* Times are written from `origin` on. The names are our own, and need no quotes. */
+/* A user's text as a name that needs no quotes, that no spreadsheet takes for a formula, and that
+ * is read back as it is. */
+struct phrase trace_name_of(const char *text);
+
+/* Times are written from `origin` on. The names of the job and its experiment need no quotes. */
 void trace_text_add_job(struct trace_text *text, const struct traced_job *job,
                         const struct transfer_rows *rows, double origin);
 void trace_text_free(struct trace_text *text);

@@ -39,7 +39,7 @@ replace() {
     collect --command 'cat dump'
     dump 3
     collect --command 'cat dump'
-    same "$(written '*' 1) $(written '*' 500) $(written fs-OST0007 500) $(print-spans state | wc -l)" "200 100000 1000 4460"
+    same "$(written '*' 1) $(written '*' 500) $(written fs-OST0007 500) $(spans | wc -l)" "200 100000 1000 4460"
 }
 
 @test "a source that hangs or fails stops no other, and shows in the summary" {
@@ -150,7 +150,7 @@ replace() {
     job_stats 1 71=$((60 << 20)) >recording/2023-11-14T22:14:20Z.oss1
     job_stats 1 71=$((180 << 20)) >recording/1700000120
     for _ in 1 2; do collect --recording recording; done
-    same "$(print-spans state | xargs)" "1700000060.000,fs-OST0001,71,$((60 << 20)),0 1700000120.000,fs-OST0001,71,$((120 << 20)),0"
+    same "$(spans | xargs)" "1700000060,60,fs-OST0001,71,$((60 << 20)),0 1700000120,60,fs-OST0001,71,$((120 << 20)),0"
     holds '.time == 1700000120 and .targets[0].mib_s[0] == 2' <state/load.json
     job_stats 1 71=$((181 << 20)) >recording/1700000180
     collect --recording recording --keep-load 90s

@@ -56,10 +56,14 @@ job_log() {
         seconds=$((150 + $2 % 23)) layout=-1:4
 }
 
+spans() {
+    stripecast monitor export --load --state state | tail -n +2
+}
+
 # written TARGET JOB: its bytes over all spans. An empty JOB is the target's total, and * is any.
 written() {
-    print-spans state | awk -F, -v target="$1" -v job="$2" '(target == "*" || $2 == target) &&
-        (job == "*" ? $3 != "" : $3 == job) { sum += $4 } END { printf "%.0f", sum }'
+    spans | awk -F, -v target="$1" -v job="$2" '(target == "*" || $3 == target) &&
+        (job == "*" ? $4 != "" : $4 == job) { sum += $5 } END { printf "%.0f", sum }'
 }
 
 has_written() {
