@@ -71,6 +71,7 @@ typedef struct scast_bandwidth {
     char name[64];
     double mib_s, low, high; /* predicted, with an 80% range */
     uint32_t in_range;       /* 0 if the job, its speed or the crowd is unlike those of training */
+    double mean_mib_s;       /* for sums, which mib_s underrates; 1.0.0 lacks it */
 } scast_bandwidth;
 
 /* NULL past the end. It lives until the next step. */

@@ -136,6 +136,7 @@ scast_status scast_forecast_step(scast_forecast *f, double time_s, size_t *n_job
         *result = (scast_bandwidth){.mib_s = job->forecast.mean,
                                     .low = job->forecast.low,
                                     .high = job->forecast.high,
+                                    .mean_mib_s = job->mean_mib_s,
                                     .in_range = predictor_is_in_range(f->predictor, job)};
         text_copy(result->name, sizeof result->name, job_set_name(job_set, i));
     }

@@ -30,7 +30,7 @@ static void find_load(struct running_job *job, enum placement_model placement,
     out[LOAD_AMPLIFICATION] = job->presence * log(f->amplification);
     out[LOAD_DUE_TO_FINISH] = job->presence * near_end(job->expected[placement].work, job_set);
     out[LOAD_OBSERVED] = observed->recent[1] / (DECAY_STEPS[1] * step) /
-                         job_set->scale.target_mib_s * f->amplification / f->targets;
+                         job_set_target_mib_s(job_set) * f->amplification / f->targets;
     out[LOAD_STALLED] = observed->has_any ? 1 - exp(-larger(idle, 0)) : 0;
     out[LOAD_FINISHING] = observed->has_any ? near_end(observed->mib, job_set) : 0;
 }

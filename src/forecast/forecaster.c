@@ -4,6 +4,7 @@
 
 #include "forecast/net.h"
 #include "forecast/slots.h"
+#include "forecast/stacking.h"
 
 const char *forecast_algorithm_name(enum forecast_algorithm algorithm)
 {
@@ -29,7 +30,10 @@ static scast_status fit_model(struct forecast_fit *fit, scast_error *err)
     for (size_t knows = 0; knows < KNOWLEDGES; knows++)
         model->calibrations[knows].mape = NAN;
     TRY(training_split_jobs(fit, err));
-    return model->algorithm == FORECAST_NET ? net_fit(fit, err) : slots_fit(fit, err);
+    if (model->algorithm != FORECAST_NET)
+        return slots_fit(fit, err);
+    TRY(net_fit(fit, err));
+    return stacking_fit(fit, err);
 }
 
 scast_status forecaster_fit(struct forecaster **out, const struct samples *samples,
@@ -97,10 +101,23 @@ static void forecaster_codec(struct codec *codec, void *object)
         net_codec(codec, model);
     else
         slots_codec(codec, model);
+    if (model->algorithm == FORECAST_NET && codec->version >= 2) {
+        simple_models_codec(codec, &model->simple);
+        combination_codec(codec, &model->combination);
+    }
+}
+
+static scast_status migrate(void *object, uint32_t from, struct arena *arena, scast_error *err)
+{
+    (void)arena;
+    (void)err;
+    if (from == 1)
+        ((struct forecaster *)object)->combination = combination_of_networks();
+    return SCAST_OK;
 }
 
 const struct container_kind FORECASTER_KIND = {
-    .tag = TAG_FORECAST, .version = 1, .describe = forecaster_codec};
+    .tag = TAG_FORECAST, .version = 2, .describe = forecaster_codec, .migrate = migrate};
 
 scast_status forecaster_load(struct forecaster **out, const char *path, scast_error *err)
 {

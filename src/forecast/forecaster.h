@@ -2,8 +2,10 @@
 #pragma once
 
 #include "base/notes.h"
+#include "forecast/combination.h"
 #include "forecast/inputs.h"
 #include "forecast/job_domain.h"
+#include "forecast/simple_models.h"
 #include "learn/forest.h"
 #include "learn/network.h"
 #include "store/container.h"
@@ -44,6 +46,8 @@ struct forecaster {
     /* Only for the default model. */
     struct standardizer standardizer;
     double offsets[PLACEMENT_MODELS]; /* the mean log ratio of measured to expected bandwidth */
+    struct simple_models simple;
+    struct combination combination;
 
     /* Only for the paper's models. Min-max scaling divides by these, as padding makes minima 0. */
     double max_input[SLOT_INPUTS], max_mib_s;

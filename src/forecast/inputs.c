@@ -33,6 +33,7 @@ static void add_settings(struct net_inputs *out, const struct running_job *job,
     const double *set = job->io.setting;
     const struct footprint *f = &job->footprint;
     const struct expectation *e = &job->expected[PLACEMENT_UNIFORM];
+    double age = job->age * exp(job_set->experts.speed); /* as at the speed of training */
     const double values[] = {
         ln(set[JOB_NODES]),
         ln(set[JOB_PROCS]),
@@ -53,9 +54,9 @@ static void add_settings(struct net_inputs *out, const struct running_job *job,
         ln(f->busy),
         f->busy / f->targets,
         ln(f->passes),
-        ln(1 + job->age),
-        exp(-job->age),
-        exp(-job->age / 4),
+        ln(1 + age),
+        exp(-age),
+        exp(-age / 4),
         job->age < 1,
         ln(e->rates[0]),
         change_of(e),
@@ -113,20 +114,23 @@ static void add_requests(struct net_inputs *out, const struct running_job *job,
     const struct expectation *e = &job->expected[PLACEMENT_UNIFORM];
     double smoothing = SMOOTHING * per_step;
     double idle = larger((double)job_set->step - observed->last_end / job_set->scale.step, 0);
+    /* Times are given as they would be at the speed of training. */
+    double speed = job_set->experts.speed;
+    double waited = idle * exp(speed);
     double round = floor(observed->mib * MIB / f->round + 1e-6);
     const double values[] = {
         observed->mib / job_set->scale.job_mib,
         ln(SMOOTHING + observed->mib / job_set->scale.job_mib),
         observed->mib * MIB / f->round - round,
-        ln(0.1 + idle),
-        exp(-idle),
+        ln(0.1 + waited),
+        exp(-waited),
         ln(0.1 + idle / observed->durations[1]),
         ln(SMOOTHING + observed->recent[0] / per_step),
         ln(SMOOTHING + observed->recent[1] / per_step),
         ln(SMOOTHING + observed->recent[2] / per_step),
-        ln(observed->durations[0]),
-        ln(observed->durations[1]),
-        ln(observed->durations[2]),
+        ln(observed->durations[0]) + speed,
+        ln(observed->durations[1]) + speed,
+        ln(observed->durations[2]) + speed,
         log_ratio(job, PLACEMENT_UNIFORM, 0, smoothing),
         log_ratio(job, PLACEMENT_UNIFORM, 1, smoothing),
         log_ratio(job, PLACEMENT_UNIFORM, 2, smoothing),
@@ -161,7 +165,8 @@ static void add_joint(struct net_inputs *out, const struct running_job *job, dou
 void net_inputs_of(struct net_inputs *out, const struct running_job *job,
                    const struct job_set *job_set)
 {
-    double per_step = job_set->scale.target_mib_s * job_set->scale.step;
+    double target_mib_s = job_set_target_mib_s(job_set);
+    double per_step = target_mib_s * job_set->scale.step;
     /* Perhaps nobody reports the requests of this job, so before the first they count as unknown.
      */
     out->knows = (job->io.target_count > 0 ? KNOWS_TARGETS : 0U) |
@@ -169,8 +174,7 @@ void net_inputs_of(struct net_inputs *out, const struct running_job *job,
     for (size_t i = SETTINGS_INPUTS; i < INPUTS; i++)
         out->values[i] = NAN;
     for (size_t placement = 0; placement < PLACEMENT_MODELS; placement++)
-        out->base[placement] =
-            (float)ln(job->expected[placement].rates[0] * job_set->scale.target_mib_s);
+        out->base[placement] = (float)ln(job->expected[placement].rates[0] * target_mib_s);
     add_settings(out, job, job_set);
     if (out->knows & KNOWS_TARGETS)
         add_targets(out, job, job_set);

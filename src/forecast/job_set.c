@@ -6,8 +6,8 @@
 #include "forecast/contention.h"
 
 const double DECAY_STEPS[DECAYS] = {0.5, 2, 6};
-static const double MIN_DURATION = 1e-3; /* of a step */
-static const double DRIFT_STEPS = 16;    /* the time constant of the sums that show drift */
+static const double MIN_DURATION = 1e-3;  /* of a step */
+static const double MIN_RATE_STEPS = 0.4; /* that requests must cover to give a rate */
 
 /* This many removed jobs keep their names, so that a late event for one of them is no error. */
 enum { REMOVED_NAMES_KEPT = 4096 };
@@ -97,6 +97,7 @@ scast_status job_set_copy(struct job_set *to, const struct job_set *from, scast_
 {
     *to = job_set_new(from->scale, from->state_size);
     to->step = from->step;
+    to->experts = from->experts;
     for (size_t i = 0; i < from->live_count; i++) {
         struct running_job job = *job_set_at(from, i);
         job.pending = NULL;
@@ -182,11 +183,12 @@ static double mean_decay(double steps, double span)
 static void add_expected(struct running_job *job, const struct job_set *job_set, double elapsed)
 {
     double steps = job->presence > 0 ? job->presence + elapsed - 1 : 0;
+    double per_step = job_set_target_mib_s(job_set) * job_set->scale.step;
     for (size_t s = 0; s < DECAYS; s++) {
         double kept = exp(-elapsed / DECAY_STEPS[s]);
         double added = mean_decay(steps, DECAY_STEPS[s]);
         for (struct expectation *e = job->expected; e < job->expected + PLACEMENT_MODELS; e++) {
-            double mib = e->rates[0] * job_set->scale.target_mib_s * job_set->scale.step * steps;
+            double mib = e->rates[0] * per_step * steps;
             e->recent[s] = e->recent[s] * kept + mib * added;
             e->work += s == 0 ? mib : 0;
             e->former_rate = e->rates[0];
@@ -211,17 +213,23 @@ static double add_finished(struct observation *observed, double mib, double ago,
     return ago >= 1 ? 0 : ago + duration > 1 ? mib * (1 - ago) / duration : mib;
 }
 
-/* Sums what was moved and what was forecast. The pauses between phases of I/O say nothing about the
- * speed of the file system, so `seconds` leaves them out. */
-static void track_drift(struct running_job *job, double mib, double seconds, double step)
+/* Adds requests that began at `start` or later and had all ended by `end`, both in steps. A pause
+ * of a step or more says nothing about the job's speed, and is left out. A shorter one lowers the
+ * bandwidth of a step, and counts. */
+static void add_to_rate(struct rate *rate, double mib, double start, double end, double step)
 {
-    struct observation *observed = &job->observed;
-    if (job->raw_forecast == 0 || !(seconds >= 0))
-        return;
-    double kept = exp(-seconds / step / DRIFT_STEPS);
-    observed->busy_steps = observed->busy_steps * kept + seconds / step;
-    observed->busy_mib = observed->busy_mib * kept + mib;
-    observed->raw_forecast_mib = observed->raw_forecast_mib * kept + job->raw_forecast * seconds;
+    if (start - rate->to >= 1) {
+        rate->next_mib = 0;
+        rate->next_from = smaller(start, end - 1);
+    }
+    rate->next_mib += mib;
+    rate->to = end;
+    if (end - rate->next_from >= MIN_RATE_STEPS && rate->next_mib > 0)
+        *rate = (struct rate){.mib_s = rate->next_mib / ((end - rate->next_from) * step),
+                              .from = rate->next_from,
+                              .to = end,
+                              .is_new = true,
+                              .next_from = end};
 }
 
 /* Lets the sums of a job decay by `elapsed` steps, and adds the requests that have finished. */
@@ -234,7 +242,9 @@ static void job_observe(struct running_job *job, const struct job_set *job_set, 
     double last_mib = 0;
     size_t kept = 0;
     double mib_before = observed->mib;
-    double busy_until = observed->has_any ? observed->last_end : -HUGE_VAL;
+    observed->rate.is_new = false;
+    if (!observed->has_any)
+        observed->rate.to = observed->rate.next_from = in_steps(job->start, step);
     double first_start = INFINITY;
     for (size_t i = 0; i < job->pending_count; i++) {
         struct request r = job->pending[i];
@@ -248,8 +258,9 @@ static void job_observe(struct running_job *job, const struct job_set *job_set, 
         observed->has_any = true;
         first_start = smaller(first_start, r.start);
     }
-    track_drift(job, observed->mib - mib_before,
-                observed->last_end - larger(first_start, busy_until), step);
+    if (kept < job->pending_count)
+        add_to_rate(&observed->rate, observed->mib - mib_before, in_steps(first_start, step),
+                    in_steps(observed->last_end, step), step);
     for (size_t s = 0; s < DECAYS && kept < job->pending_count; s++)
         observed->durations[s] = exp(observed->log_durations[s] / observed->weights[s]);
     job->pending_count = kept;
@@ -269,10 +280,12 @@ scast_status job_set_advance(struct job_set *job_set, int64_t step, scast_error 
     size_t kept = 0;
     job_set->step = step;
     job_set->active = 0;
+    struct covariation missed = {0};
     for (size_t i = 0; i < job_set->live_count; i++) {
         uint32_t number = job_set->live[i];
         struct running_job *job = &job_set->jobs[number];
         if (has_ended_by(job, job_set, step)) {
+            covariation_add(&missed, smaller((double)step - job->end / job_set->scale.step, 1), 0);
             remove_job(job);
             continue;
         }
@@ -285,7 +298,20 @@ scast_status job_set_advance(struct job_set *job_set, int64_t step, scast_error 
         job_observe(job, job_set, elapsed);
     }
     job_set->live_count = kept;
+    job_set->since_ends = missed.mean_x;
     return contention_expect(job_set, err);
+}
+
+void job_set_rescale(struct job_set *job_set, double factor)
+{
+    for (size_t i = 0; i < job_set->active; i++) {
+        struct expectation *expected = job_set_at(job_set, i)->expected;
+        for (struct expectation *e = expected; e < expected + PLACEMENT_MODELS; e++) {
+            e->work += e->recent[DECAYS - 1] * (factor - 1);
+            for (size_t s = 0; s < DECAYS; s++)
+                e->recent[s] *= factor;
+        }
+    }
 }
 
 int64_t job_set_next_step(const struct job_set *job_set)

@@ -6,6 +6,7 @@
 
 #include "base/keyset.h"
 #include "base/stats.h"
+#include "forecast/expert_state.h"
 #include "forecast/footprint.h"
 #include "forecast/timeline.h"
 
@@ -52,6 +53,14 @@ struct expectation {
     double fewest, most;         /* other jobs on any one of its targets */
 };
 
+/* The bytes of a job's latest finished requests, over the time that they cover. */
+struct rate {
+    double mib_s;
+    double from, to;            /* in steps */
+    bool is_new;                /* in this step */
+    double next_mib, next_from; /* of the requests that cover too little time as yet */
+};
+
 /* What a job's finished requests show. */
 struct observation {
     bool has_any;
@@ -59,8 +68,7 @@ struct observation {
     double last_end;
     double weights[DECAYS], log_durations[DECAYS], durations[DECAYS]; /* decayed geometric means */
     double last_mib_s; /* in the latest step of which any bytes are known */
-    /* Decayed sums over the time with requests in flight: steps, MiB moved and MiB forecast. */
-    double busy_steps, busy_mib, raw_forecast_mib;
+    struct rate rate;
 };
 
 struct running_job {
@@ -82,8 +90,9 @@ struct running_job {
     struct expectation expected[PLACEMENT_MODELS];
     struct observation observed;
     struct estimate forecast; /* MiB/s with an 80% range, set by a predictor */
-    double raw_forecast;      /* the mean before the correction for drift; 0 at first */
-    bool is_drifting;         /* its requests run at a speed far from the raw forecast */
+    double mean_mib_s;        /* unlike the forecast, it adds up to the bytes that are moved */
+    bool is_drifting; /* it, or the file system, runs at a speed far from that of training */
+    struct job_experts experts;
 };
 
 /* The arrays of contention.c, which are kept from step to step. */
@@ -107,7 +116,10 @@ struct job_set {
     uint32_t *live; /* the jobs that are not removed, of which the first `active` touch the step */
     size_t live_count, live_capacity, active;
 
+    double since_ends; /* the mean share of the last step that the jobs just removed missed */
+
     struct contention_workspace contention;
+    struct shared_experts experts;
 };
 
 struct job_set job_set_new(struct forecast_scale scale, size_t state_size);
@@ -129,6 +141,16 @@ scast_status job_set_request(struct job_set *job_set, const char *name, double b
 /* Moves to a later step: removes the jobs that have ended, and updates the others. */
 scast_status job_set_advance(struct job_set *job_set, int64_t step, scast_error *err);
 
+/* Restates what was lately expected of the jobs, after the file system's speed was found to be
+ * `factor` times what was thought. */
+void job_set_rescale(struct job_set *job_set, double factor);
+
+/* The bandwidth of one target, at the file system's present speed. */
+static inline double job_set_target_mib_s(const struct job_set *job_set)
+{
+    return job_set->scale.target_mib_s * exp(job_set->experts.speed);
+}
+
 /* The first later step that any job touches, or INT64_MAX. */
 int64_t job_set_next_step(const struct job_set *job_set);
 
@@ -146,4 +168,15 @@ static inline const char *job_set_name(const struct job_set *job_set, size_t ind
 static inline bool is_under_way(const struct running_job *job)
 {
     return job->age >= 0;
+}
+
+static inline enum placement_model job_placement(const struct running_job *job)
+{
+    return job->io.target_count > 0 ? PLACEMENT_ACTUAL : PLACEMENT_UNIFORM;
+}
+
+/* 1 if their number is not known. */
+static inline double job_nodes(const struct running_job *job)
+{
+    return job->io.setting[JOB_NODES] > 1 ? job->io.setting[JOB_NODES] : 1;
 }

@@ -19,8 +19,6 @@ static struct estimate net_log_forecast(const struct forecaster *model, const fl
                              centre + OUTPUT_GAIN * (double)outputs[OUTPUT_HIGH]};
 }
 
-enum { NETWORKS = 4 };
-
 /* Some 170 MB of features. More rows would improve a model of this size little. */
 enum { MAX_ROWS = 500000 };
 
@@ -356,30 +354,10 @@ static void add_network(struct net_workspace *s, const struct forecaster *model,
         memcpy(job->state + network * size, s->states + i * size, size * sizeof(float));
         struct estimate logs = net_log_forecast(
             model, outputs + i * network_output_stride(&model->network), &s->inputs[i], KNOWS_ALL);
-        job->forecast.mean += logs.mean / (double)model->network_count;
-        job->forecast.low += logs.low / (double)model->network_count;
-        job->forecast.high += logs.high / (double)model->network_count;
+        s->logs[i].mean += logs.mean / (double)model->network_count;
+        s->logs[i].low += logs.low / (double)model->network_count;
+        s->logs[i].high += logs.high / (double)model->network_count;
     }
-}
-
-/* The networks know only the speeds of training. If a job's requests show a file system that is now
- * much slower or faster, the forecast is scaled by the ratio of observed to forecast bytes: not at
- * all up to TOLERATED_RATIO, and in full from its square on. */
-static void correct_for_drift(struct running_job *job)
-{
-    static const double TOLERATED_RATIO = 1.5;
-    static const double DRIFT_RATIO = 2;
-    static const double MIN_BUSY_STEPS = 3;
-    const struct observation *observed = &job->observed;
-    bool has_evidence = observed->busy_steps >= MIN_BUSY_STEPS && observed->busy_mib > 0 &&
-                        observed->raw_forecast_mib > 0;
-    double drift = has_evidence ? log(observed->busy_mib / observed->raw_forecast_mib) : 0;
-    double factor = exp(
-        copysign(smaller(fabs(drift), 2 * larger(fabs(drift) - log(TOLERATED_RATIO), 0)), drift));
-    job->raw_forecast = job->forecast.mean;
-    job->is_drifting = fabs(drift) > log(DRIFT_RATIO);
-    job->forecast = (struct estimate){job->forecast.mean * factor, job->forecast.low * factor,
-                                      job->forecast.high * factor};
 }
 
 static void forecast_batch(struct net_workspace *s, const struct forecaster *model,
@@ -391,7 +369,7 @@ static void forecast_batch(struct net_workspace *s, const struct forecaster *mod
         struct running_job *job = s->jobs[i];
         if (job->forecasts++ % MAX_SEQUENCE_STEPS == 0) /* as at the start of a training sequence */
             memset(job->state, 0, job_set->state_size * sizeof *job->state);
-        job->forecast = (struct estimate){0};
+        s->logs[i] = (struct estimate){0};
         net_inputs_of(&s->inputs[i], job, job_set);
         s->inputs[i].knows &= forecaster_knows(model);
         net_inputs_standardize(&s->inputs[i], &model->standardizer);
@@ -400,9 +378,11 @@ static void forecast_batch(struct net_workspace *s, const struct forecaster *mod
     for (size_t network = 0; network < model->network_count; network++)
         add_network(s, model, network, count);
     for (size_t i = 0; i < count; i++) {
-        s->jobs[i]->forecast =
-            range_calibration_apply(s->jobs[i]->forecast, &model->calibrations[s->inputs[i].knows]);
-        correct_for_drift(s->jobs[i]);
+        struct job_experts *experts = &s->jobs[i]->experts;
+        const struct range_calibration *margins = &model->calibrations[s->inputs[i].knows];
+        experts->steps[0].values[EXPERT_NETWORKS] = (float)s->logs[i].mean;
+        experts->net_below = s->logs[i].mean - s->logs[i].low + margins->below;
+        experts->net_above = s->logs[i].high - s->logs[i].mean + margins->above;
     }
 }
 

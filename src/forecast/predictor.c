@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "forecast/experts.h"
+
 /* After a long gap between two calls, only the last steps of the gap are forecast. */
 enum { MAX_STEPS_CAUGHT_UP = 256 };
 
@@ -21,12 +23,26 @@ struct predictor *predictor_new(struct arena *arena, const struct forecaster *mo
                                                                                             : NULL;
 }
 
+scast_status predictor_forecast_from(struct predictor *predictor, size_t first, scast_error *err)
+{
+    const struct forecaster *model = predictor->model;
+    struct job_set *job_set = &predictor->job_set;
+    if (model->algorithm != FORECAST_NET) {
+        TRY(slots_forecast(&predictor->slots, model, job_set, err));
+        for (size_t i = 0; i < job_set->active; i++) /* the paper's models give one figure */
+            job_set_at(job_set, i)->mean_mib_s = job_set_at(job_set, i)->forecast.mean;
+        return SCAST_OK;
+    }
+    experts_begin_step(model, job_set, first);
+    net_forecast(&predictor->net, model, job_set, first);
+    experts_follow_history(job_set, first);
+    combination_forecast(&model->combination, job_set, first);
+    return SCAST_OK;
+}
+
 scast_status predictor_forecast(struct predictor *predictor, scast_error *err)
 {
-    if (predictor->model->algorithm != FORECAST_NET)
-        return slots_forecast(&predictor->slots, predictor->model, &predictor->job_set, err);
-    net_forecast(&predictor->net, predictor->model, &predictor->job_set, 0);
-    return SCAST_OK;
+    return predictor_forecast_from(predictor, 0, err);
 }
 
 scast_status predictor_advance_to(struct predictor *predictor, double time, scast_error *err)
@@ -84,6 +100,7 @@ static void keep_forecast(void *context, const struct job_set *job_set,
         (struct step_forecast){.mib_s = (float)job->forecast.mean,
                                .low = (float)job->forecast.low,
                                .high = (float)job->forecast.high,
+                               .mean_mib_s = (float)job->mean_mib_s,
                                .is_drifting = job->is_drifting};
 }
 
@@ -121,11 +138,12 @@ void forecast_warn_out_of_range(const struct forecaster *model, const struct tim
     for (size_t point = 0; point < timeline->point_count; point++)
         drifting += forecasts[point].is_drifting;
     if (20 * drifting > timeline->point_count) /* a few are usual */
-        note(notes, NOTE_WARNING,
-             "in %zu of %zu steps a job's requests ran at under half or over twice what the model "
-             "expects. The forecasts follow them, but are rough; if the file system has changed, "
-             "train again",
-             drifting, timeline->point_count);
+        note(
+            notes, NOTE_WARNING,
+            "in %zu of %zu steps a job, or the whole file system, ran far slower or faster than in "
+            "training. The forecasts follow, but are rough; if the file system has changed, "
+            "train again",
+            drifting, timeline->point_count);
     const struct trace *trace = timeline->trace;
     const struct traced_job *first = NULL;
     struct phrase cause = {""};

@@ -21,6 +21,9 @@ scast_status predictor_add_job(struct predictor *predictor, const char *name, do
 /* Gives each job that is under way its forecast for the job set's step. */
 scast_status predictor_forecast(struct predictor *predictor, scast_error *err);
 
+/* The same, but it may pass over the active jobs before index `first`, to save time. */
+scast_status predictor_forecast_from(struct predictor *predictor, size_t first, scast_error *err);
+
 /* Advances to the step that holds `time`, and forecasts it and the steps between. */
 scast_status predictor_advance_to(struct predictor *predictor, double time, scast_error *err);
 
@@ -28,7 +31,7 @@ scast_status predictor_advance_to(struct predictor *predictor, double time, scas
 bool predictor_is_in_range(const struct predictor *predictor, const struct running_job *job);
 
 struct step_forecast {
-    float mib_s, low, high;
+    float mib_s, low, high, mean_mib_s;
     bool is_drifting;
 };
 

@@ -8,7 +8,10 @@ static const double SECONDS_BETWEEN_CHECKPOINTS = 1;
 
 scast_status training_split_jobs(struct forecast_fit *fit, scast_error *err)
 {
-    const size_t parts = VALIDATION_PARTS;
+    /* With little data, the default model's networks hold out all of it between them. */
+    const struct job_domain *domain = &fit->model->domain;
+    bool is_little = domain->samples < 4000 || domain->experiments < 40;
+    size_t parts = fit->model->algorithm == FORECAST_NET && is_little ? NETWORKS : VALIDATION_PARTS;
     const struct trace *trace = fit->samples->timeline.trace;
     uint8_t *part_of = fit->part_of = ARENA_NEW(&fit->scratch, uint8_t, trace->job_count);
     uint32_t *order = ARENA_NEW(&fit->scratch, uint32_t, trace->experiment_count);
@@ -22,7 +25,7 @@ scast_status training_split_jobs(struct forecast_fit *fit, scast_error *err)
         size_t before = jobs;
         for (size_t job = e->first_job; job < e->first_job + e->job_count; job++) {
             bool counts = samples_scorable_in_job(fit->samples, job) > 0;
-            part_of[job] = (uint8_t)(counts ? experiments % parts : parts);
+            part_of[job] = (uint8_t)(counts ? experiments % parts : VALIDATION_PARTS);
             jobs += counts;
         }
         experiments += jobs > before;

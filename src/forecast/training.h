@@ -7,7 +7,7 @@
 /* The share of samples on each side of the 80% range. */
 #define TAIL 0.1
 
-enum { VALIDATION_PARTS = 10 };
+enum { VALIDATION_PARTS = 10, NETWORKS = 4 /* of the default model */ };
 
 /* What a model is trained from, and memory that lasts as long as the training. */
 struct forecast_fit {
@@ -18,8 +18,8 @@ struct forecast_fit {
     uint8_t *part_of; /* for each job, set by training_split_jobs */
 };
 
-/* Assigns each job to one of VALIDATION_PARTS parts, by whole experiments, or by stretches of time
- * if there are too few. A job without samples is in no part. */
+/* Assigns each job to one of up to VALIDATION_PARTS parts, by whole experiments, or by stretches of
+ * time if there are too few. A job without samples is in no part. */
 scast_status training_split_jobs(struct forecast_fit *fit, scast_error *err);
 
 /* Trains to the end, resuming from the options' checkpoint if that has the same data and options.

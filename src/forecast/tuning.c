@@ -142,10 +142,7 @@ static scast_status rollout_run(struct proposal *p, struct rollout *r, bool with
     double seconds = 0;
     for (size_t k = 0; k < MAX_ROLLOUT_STEPS && mib.mean < 0.999999 * r->question->mib; k++) {
         TRY(job_set_advance(job_set, job_set->step + 1, err));
-        if (with_others || model->algorithm != FORECAST_NET)
-            TRY(predictor_forecast(r->predictor, err));
-        else
-            net_forecast(&r->predictor->net, model, job_set, r->running);
+        TRY(predictor_forecast_from(r->predictor, with_others ? 0 : r->running, err));
         struct estimate own = job_set_at(job_set, r->running)->forecast; /* the new job is last */
         double span = smaller(step, (r->question->mib - mib.mean) / own.mean);
         mib = (struct estimate){mib.mean + own.mean * span, mib.low + own.low * span,

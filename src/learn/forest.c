@@ -102,14 +102,18 @@ static scast_status fit_tree(void *context, size_t index, size_t worker, scast_e
     return grower_keep(&out->tree, g, err);
 }
 
+static const float *leaf_values(const struct forest *forest, size_t index, struct tree_node node)
+{
+    size_t link = node_link(node);
+    return link < forest->prototype_count
+               ? forest->prototypes + link * forest->outputs
+               : forest->trees[index].mixtures + (link - forest->prototype_count) * forest->outputs;
+}
+
 static void add_leaf(const struct forest *forest, size_t index, struct tree_node node,
                      double *outputs)
 {
-    const struct forest_tree *tree = &forest->trees[index];
-    size_t link = node_link(node);
-    const float *leaf = link < forest->prototype_count
-                            ? forest->prototypes + link * forest->outputs
-                            : tree->mixtures + (link - forest->prototype_count) * forest->outputs;
+    const float *leaf = leaf_values(forest, index, node);
     for (size_t k = 0; k < forest->outputs; k++)
         outputs[k] += (double)leaf[k];
 }
@@ -228,6 +232,17 @@ void forest_predict(const struct forest *forest, const float *x, double *outputs
     }
     for (size_t k = 0; k < forest->outputs; k++)
         outputs[k] /= (double)forest->tree_count;
+}
+
+void forest_leaves(const struct forest *forest, const float *x, const float **values)
+{
+    for (size_t first = 0; first < forest->tree_count; first += TREES_AT_ONCE) {
+        size_t count = size_min(TREES_AT_ONCE, forest->tree_count - first);
+        struct tree_node leaves[TREES_AT_ONCE];
+        find_leaves(leaves, forest->trees + first, count, x);
+        for (size_t t = 0; t < count; t++)
+            values[first + t] = leaf_values(forest, first + t, leaves[t]);
+    }
 }
 
 static void add_shares(double *sums, const double *values, size_t count)

@@ -50,6 +50,9 @@ scast_status forest_fit_values(struct forest *out, struct arena *arena, const st
 
 void forest_predict(const struct forest *forest, const float *x, double *outputs);
 
+/* For each tree, the outputs of the leaf that `x` reaches. */
+void forest_leaves(const struct forest *forest, const float *x, const float **values);
+
 /* The mean decrease in impurity (MDI) by each column. They add up to 1, or are all 0 if no tree has
  * a split. Not for a forest that was loaded. */
 void forest_importances(const struct forest *forest, size_t columns, double *importances);

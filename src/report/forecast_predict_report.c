@@ -5,10 +5,12 @@
 
 enum { MIN_FLUSH_BYTES = 65536 };
 
-static json_t *json_with_forecast(json_t *object, double mib_s, double low, double high)
+static json_t *json_with_forecast(json_t *object, double mib_s, double low, double high,
+                                  double mean)
 {
     object = json_with(object, "mib_s", json_figure(mib_s));
-    return json_with(json_with(object, "low", json_figure(low)), "high", json_figure(high));
+    object = json_with(json_with(object, "low", json_figure(low)), "high", json_figure(high));
+    return json_with(object, "mean_mib_s", json_figure(mean));
 }
 
 static void write_job(struct result_writer *writer, const struct timeline *t, size_t index,
@@ -21,12 +23,14 @@ static void write_job(struct result_writer *writer, const struct timeline *t, si
         double time = time_of_step(k, t->step);
         struct step_forecast f = forecasts[timeline_point(t, index, k)];
         if (writer->format == FORMAT_TEXT) {
-            buffer_add(writer->buffer, "%s\t%s\t%.15g\t%s\t(%s to %s)\n", job->experiment,
+            buffer_add(writer->buffer, "%s\t%s\t%.15g\t%s\t(%s to %s)\t%s\n", job->experiment,
                        job->name, time, figure_shown((double)f.mib_s).text,
-                       figure_shown((double)f.low).text, figure_shown((double)f.high).text);
+                       figure_shown((double)f.low).text, figure_shown((double)f.high).text,
+                       figure_shown((double)f.mean_mib_s).text);
         } else {
             row = json_with(row, "time_s", json_exact(time));
-            row = json_with_forecast(row, (double)f.mib_s, (double)f.low, (double)f.high);
+            row = json_with_forecast(row, (double)f.mib_s, (double)f.low, (double)f.high,
+                                     (double)f.mean_mib_s);
             result_add(writer, json_incref(row));
         }
     }
@@ -41,11 +45,13 @@ scast_status report_forecasts(struct buffer *buffer, enum format format, const s
     struct result_writer writer = {.buffer = buffer, .format = format, .rows = "forecasts"};
     size_t start = 0;
     if (format == FORMAT_TEXT) {
-        buffer_add(buffer, "Predicted for steps of %g s, with 80%% ranges.\n\n", t->step);
+        buffer_add(buffer,
+                   "Predicted for steps of %g s, with 80%% ranges. For sums, use the mean.\n\n",
+                   t->step);
         start = buffer->size;
-        buffer_add(buffer, "experiment\tjob\ttime (s)\tMiB/s\t\n");
+        buffer_add(buffer, "experiment\tjob\ttime (s)\tMiB/s\t\tmean\n");
     } else {
-        result_columns(&writer, "experiment job time_s mib_s low high");
+        result_columns(&writer, "experiment job time_s mib_s low high mean_mib_s");
         result_begin(&writer,
                      json_pack("{s:s, s:o}", "basis", "predicted", "step_s", json_exact(t->step)));
     }
@@ -56,7 +62,7 @@ scast_status report_forecasts(struct buffer *buffer, enum format format, const s
             status = flush(buffer, err);
     }
     if (format == FORMAT_TEXT)
-        buffer_align(buffer, start, "llrrl");
+        buffer_align(buffer, start, "llrrlr");
     else
         result_end(&writer);
     return status;
@@ -70,9 +76,9 @@ static json_t *json_step(const struct predictor *predictor)
         const struct running_job *job = job_set_at(job_set, i);
         if (!is_under_way(job))
             continue;
-        json_t *item =
-            json_with_forecast(json_pack("{s:s}", "job", job_set_name(job_set, i)),
-                               job->forecast.mean, job->forecast.low, job->forecast.high);
+        json_t *item = json_with_forecast(json_pack("{s:s}", "job", job_set_name(job_set, i)),
+                                          job->forecast.mean, job->forecast.low, job->forecast.high,
+                                          job->mean_mib_s);
         item = json_with(item, "in_range", json_boolean(predictor_is_in_range(predictor, job)));
         jobs = json_then(jobs, item);
     }

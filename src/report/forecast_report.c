@@ -22,8 +22,9 @@ static struct phrase shape_shown(const struct forecaster *m)
 {
     static const char *const activations[ACTIVATIONS] = {"", "relu", "tanh", "sigmoid"};
     const struct layer *first = m->network.layers;
-    return m->algorithm == FORECAST_NET    ? phrase_of("%zu recurrent network%s for all jobs",
-                                                       m->network_count, plural(m->network_count))
+    return m->algorithm == FORECAST_NET
+               ? phrase_of("%zu recurrent network%s%s", m->network_count, plural(m->network_count),
+                           m->simple.is_fitted ? ", trees, formulas and history" : " and history")
            : m->algorithm == FORECAST_TREE ? phrase_of("depth %zu", m->depth)
            : m->algorithm == FORECAST_LINEAR
                ? phrase_of("least squares")

@@ -28,7 +28,7 @@ predict() {
 
 @test "a forecast uses nothing later than its step" {
     predict --jobs "$ONE/jobs.csv" --transfers "$ONE/transfers.csv" >whole
-    [[ $(head -n 1 whole) == experiment,job,time_s,mib_s,low,high ]]
+    [[ $(head -n 1 whole) == experiment,job,time_s,mib_s,low,high,mean_mib_s ]]
     awk -F, 'NR > 1 && !($5 <= $4 && $4 <= $6 && $5 > 0) { exit 1 }' whole
     # What was known of the step from 3 to 3.5 s: no later start or end, and no request in flight.
     awk -F, -v OFS=, 'NR > 1 && $4 >= 3.5 { $4 = "" } NR == 1 || $3 < 3.5' "$ONE/jobs.csv" >jobs.csv
@@ -163,7 +163,7 @@ END
     } | stripecast forecast predict -m "$MODEL" --stream | holds '.jobs[0] | .low < 2 and .high > 2 and (.in_range | not)'
     awk -F, -v OFS=, 'NR > 1 { $4 = int($4 / 10) } 1' "$ONE/transfers.csv" >slow.csv
     run predict --jobs "$ONE/jobs.csv" --transfers slow.csv
-    has "under half or over twice"
+    has "far slower or faster"
 }
 
 @test "one long experiment is held out in stretches of time" {

@@ -1,0 +1,75 @@
+/* A hidden Markov model over a grid of speeds. The speed is usually that of training, and seldom
+ * jumps. One job that keeps its distance from the baseline says little, because residuals persist;
+ * several jobs that agree, or that all move at once, say much. */
+#include "forecast/system_speed.h"
+
+#include <math.h>
+
+enum { USUAL_LEVEL = SPEED_LEVELS / 2 };
+
+static const double LEVEL_SPACING = M_LN2 / 6;
+static const double USUAL_CHANCE = 0.9;
+static const double JUMPS_PER_STEP = 0.01;
+static const double DEGREES = 5; /* of Student's t, so that one stalled request counts little */
+
+static double speed_of(size_t level)
+{
+    return ((double)level - USUAL_LEVEL) * LEVEL_SPACING;
+}
+
+/* Other speeds are the rarer the further they are from the usual one. */
+static double prior_chance(size_t level)
+{
+    return level == USUAL_LEVEL
+               ? USUAL_CHANCE
+               : (1 - USUAL_CHANCE) * LEVEL_SPACING / 2 * exp(-fabs(speed_of(level)));
+}
+
+/* The log likelihood of the residuals, if the speed has gone from `before` to `now`. */
+static double likelihood_of(const struct residual_model *model, const struct residual_pair *pairs,
+                            size_t count, double before, double now)
+{
+    /* No baseline is right to within less than the grid can express. */
+    double variance = model->deviation * model->deviation + LEVEL_SPACING * LEVEL_SPACING / 4;
+    double fresh = variance * (1 - model->persistence * model->persistence);
+    double sum = 0;
+    for (const struct residual_pair *p = pairs; p < pairs + count; p++) {
+        bool is_first = isnan(p->before);
+        double error = p->now - now - (is_first ? 0 : model->persistence * (p->before - before));
+        sum += log(1 + error * error / (is_first ? variance : fresh) / (DEGREES - 2));
+    }
+    return -(DEGREES + 1) / 2 * sum;
+}
+
+void system_speed_update(struct shared_experts *shared, const struct residual_model *model,
+                         const struct residual_pair *pairs, size_t count, int64_t step)
+{
+    if (count == 0)
+        return;
+    double *chances = shared->chances;
+    double jump = chances[USUAL_LEVEL] > 0
+                      ? -expm1(-JUMPS_PER_STEP * (double)(step - shared->speed_step))
+                      : 1;
+    double stayed[SPEED_LEVELS];
+    double jumped[SPEED_LEVELS];
+    double best = -INFINITY;
+    for (size_t i = 0; i < SPEED_LEVELS; i++) {
+        stayed[i] = likelihood_of(model, pairs, count, speed_of(i), speed_of(i));
+        jumped[i] = likelihood_of(model, pairs, count, shared->speed, speed_of(i));
+        best = fmax(best, fmax(stayed[i], jumped[i]));
+    }
+    double total = 0;
+    for (size_t i = 0; i < SPEED_LEVELS; i++) {
+        chances[i] = (1 - jump) * chances[i] * exp(stayed[i] - best) +
+                     jump * prior_chance(i) * exp(jumped[i] - best) + 1e-200;
+        total += chances[i];
+    }
+    double mean = 0;
+    for (size_t i = 0; i < SPEED_LEVELS; i++) {
+        chances[i] /= total;
+        mean += chances[i] * speed_of(i);
+    }
+    /* A small doubt of the usual speed moves no forecast. */
+    shared->speed = mean * fmin(fmax(1.5 - 2.5 * chances[USUAL_LEVEL], 0), 1);
+    shared->speed_step = step;
+}
