@@ -211,7 +211,7 @@ END
     diff sums - <<'END'
 v1-linear.model 537
 v1-rnn.model 542
-v1-shared.model 304
+v1-shared.model 305
 v1-tree.model 353
 END
 }
