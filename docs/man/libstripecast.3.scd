@@ -54,7 +54,8 @@ returns its step in seconds, and *scast_forecaster_free*() frees it.
 which tracks the jobs of one file system. Report events to it with
 *scast_forecast_start*(), *scast_forecast_transfer*() and
 *scast_forecast_end*(). *scast_forecast_step*() forecasts the next step, and
-*scast_forecast_job*() returns one job's bandwidth in that step.
+*scast_forecast_job*() returns one job's bandwidth in that step, and the
+*chance* that it moves any data.
 
 # RETURN VALUE
 

@@ -114,7 +114,8 @@ which a file is spread.
 	Draw the load, the changes, the score and the time saved as an HTML page.
 
 *monitor export*
-	Print the finished runs as a table, for *monitor replay* and *train*.
+	Print the finished runs as a table, for *monitor replay* and *train*; or with
+	*--load*, the bytes of each job and target.
 
 *monitor retrain*
 	Replace the model if finished jobs teach a better one, and keep the old one.
@@ -125,7 +126,7 @@ which a file is spread.
 	Run benchmark jobs side by side, and trace their requests.
 
 *forecast import*
-	Convert Darshan DXT logs to traces.
+	Convert Darshan logs, monitoring data or the monitor's store to traces.
 
 *forecast train*
 	Train a forecaster on traces.

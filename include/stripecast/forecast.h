@@ -37,8 +37,8 @@ void scast_forecast_free(scast_forecast *forecast);
 
 enum { SCAST_POSIX = 1, SCAST_MPIIO = 2, SCAST_HDF5 = 3 };
 
-/* A row of jobs.csv. Start from SCAST_JOB_INIT; 0 is "not set". It needs a stripe count or targets.
- */
+/* A row of jobs.csv. Start from SCAST_JOB_INIT; 0 is "not set". It needs a stripe count or targets,
+ * if all jobs had them in training. */
 typedef struct scast_job {
     uint32_t size;      /* of this structure */
     uint32_t operation; /* SCAST_WRITE, which 0 means too, or SCAST_READ */
@@ -46,11 +46,12 @@ typedef struct scast_job {
     uint64_t reqsize, stripe_size, cb_buffer_size, align_threshold, align_boundary, chunk_size;
     const uint32_t *targets;
     size_t n_targets;
+    const char *application; /* whose earlier runs tell when it moves data; or NULL. Since 1.1 */
 } scast_job;
 
 #define SCAST_JOB_INIT                                                                             \
     {                                                                                              \
-        sizeof(scast_job), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, NULL, 0                             \
+        sizeof(scast_job), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, NULL, 0, NULL                       \
     }
 
 /* Events. Times are seconds from any fixed moment. They may come early: a step uses only what lies
@@ -72,6 +73,8 @@ typedef struct scast_bandwidth {
     double mib_s, low, high; /* predicted, with an 80% range */
     uint32_t in_range;       /* 0 if the job, its speed or the crowd is unlike those of training */
     double mean_mib_s;       /* for sums, which mib_s underrates; 1.0.0 lacks it */
+    double chance;           /* that it moves any data in the step. Since 1.1 */
+    double moving_mib_s;     /* its speed if it does. Since 1.1 */
 } scast_bandwidth;
 
 /* NULL past the end. It lives until the next step. */

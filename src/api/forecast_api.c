@@ -92,6 +92,8 @@ static scast_status read_job(struct io_job *out, uint32_t *targets, const scast_
         TRY(io_job_set_number(out, s, (double)given[s], err));
     out->setting[JOB_OPERATION] = job->operation == SCAST_READ ? OPERATION_READ : OPERATION_WRITE;
     out->setting[JOB_API] = job->api ? (double)job->api - 1 : NAN;
+    if (job->size >= offsetof(scast_job, application) + sizeof job->application && job->application)
+        io_job_set_application(out, job->application);
     for (size_t t = 0; t < job->n_targets; t++)
         TRY(io_job_add_target(out, targets, job->targets[t], err));
     return SCAST_OK;
@@ -133,10 +135,13 @@ scast_status scast_forecast_step(scast_forecast *f, double time_s, size_t *n_job
         if (!is_under_way(job))
             continue;
         scast_bandwidth *result = &f->results[f->count++];
-        *result = (scast_bandwidth){.mib_s = job->forecast.mean,
-                                    .low = job->forecast.low,
-                                    .high = job->forecast.high,
-                                    .mean_mib_s = job->mean_mib_s,
+        struct step_forecast next = step_forecast_of(job_set, job);
+        *result = (scast_bandwidth){.mib_s = (double)next.mib_s,
+                                    .low = (double)next.low,
+                                    .high = (double)next.high,
+                                    .mean_mib_s = (double)next.mean_mib_s,
+                                    .chance = (double)next.chance,
+                                    .moving_mib_s = (double)next.moving_mib_s,
                                     .in_range = predictor_is_in_range(f->predictor, job)};
         text_copy(result->name, sizeof result->name, job_set_name(job_set, i));
     }

@@ -272,7 +272,9 @@ static void score(struct forecast_method *m, const struct samples *samples,
                 continue;
             struct step_forecast f = m->forecasts[point];
             float measured = samples->mib_s[point];
-            double error = fabs((double)f.mib_s / (double)measured - 1);
+            double error = fabs((double)(m->baseline == NO_BASELINE ? f.moving_mib_s : f.mib_s) /
+                                    (double)measured -
+                                1);
             add_error(&by_experiment[experiments - 1], error);
             add_error(&by_slot[size_min(slot, SLOTS)], error);
             add_error(&by_running[size_min(t->running[point], RUNNING_CLASSES) - 1], error);
@@ -285,6 +287,25 @@ static void score(struct forecast_method *m, const struct samples *samples,
         m->by_slot[s] = mean_error(by_slot[s]);
     for (size_t r = 0; r < RUNNING_CLASSES; r++)
         m->by_running[r] = mean_error(by_running[r]);
+}
+
+/* `constant` gives the share of samples that moved data, and `last-step` what the step before did.
+ */
+static double brier_of(const struct forecast_method *m, const struct samples *samples)
+{
+    const struct timeline *t = &samples->timeline;
+    double share = (double)samples->scorable / (double)(samples->scorable + samples->idle);
+    struct error_sum errors = {0};
+    for (size_t job = 0; job < t->trace->job_count && m->baseline != BASELINE_FAIR_SHARE; job++)
+        for (size_t first = t->spans[job].first_point, point = first;
+             point < t->spans[job].end_point; point++) {
+            double chance = m->baseline == NO_BASELINE ? (double)m->forecasts[point].chance : share;
+            if (m->baseline == BASELINE_LAST_STEP && point > first)
+                chance = samples->mib_s[point - 1] > 0;
+            if (samples->use[point] == POINT_SAMPLE)
+                add_error(&errors, pow(chance - (samples->mib_s[point] > 0), 2));
+        }
+    return mean_error(errors);
 }
 
 scast_status evaluation_run(struct forecast_evaluation *out, struct arena *arena,
@@ -308,6 +329,7 @@ scast_status evaluation_run(struct forecast_evaluation *out, struct arena *arena
                      err));
     for (struct forecast_method *m = out->methods; m < out->methods + out->method_count; m++) {
         score(m, samples, sums);
+        m->brier = brier_of(m, samples);
         if (out->split_experiment) /* its stretches are not independent, so there is no interval */
             m->error.low = m->error.high = NAN;
         if (m < out->methods + BASELINES &&

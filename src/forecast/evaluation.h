@@ -35,6 +35,7 @@ struct forecast_method {
 
     struct estimate error; /* with its 95% interval, from the spread between experiments */
     double by_slot[SLOTS], by_running[RUNNING_CLASSES];
+    double brier;    /* of the chance of moving data, over idle samples too; NAN if it gives none */
     double coverage; /* NAN for a baseline */
 };
 

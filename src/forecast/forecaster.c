@@ -32,6 +32,7 @@ static scast_status fit_model(struct forecast_fit *fit, scast_error *err)
     TRY(training_split_jobs(fit, err));
     if (model->algorithm != FORECAST_NET)
         return slots_fit(fit, err);
+    TRY(habits_learn(&model->habits, &model->arena, fit->samples, err));
     TRY(net_fit(fit, err));
     return stacking_fit(fit, err);
 }
@@ -104,6 +105,7 @@ static void forecaster_codec(struct codec *codec, void *object)
     if (model->algorithm == FORECAST_NET && codec->version >= 2) {
         simple_models_codec(codec, &model->simple);
         combination_codec(codec, &model->combination);
+        habits_codec(codec, &model->habits);
     }
 }
 

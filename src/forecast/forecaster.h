@@ -45,6 +45,7 @@ struct forecaster {
 
     /* Only for the default model. */
     struct standardizer standardizer;
+    struct habits habits;
     double offsets[PLACEMENT_MODELS]; /* the mean log ratio of measured to expected bandwidth */
     struct simple_models simple;
     struct combination combination;

@@ -34,7 +34,9 @@ void job_set_free(struct job_set *job_set)
     free(job_set->live);
     free(job_set->contention.targets);
     free(job_set->contention.queues);
+    const struct habits *habits = job_set->habits;
     *job_set = job_set_new(job_set->scale, job_set->state_size);
+    job_set->habits = habits;
 }
 
 /* Pads the name with zeros, because keys are compared as bytes. */
@@ -90,6 +92,8 @@ scast_status job_set_add(struct job_set *job_set, const char *name, double start
     if (!is_known(io->setting[JOB_STRIPE_COUNT]))
         job.io.setting[JOB_STRIPE_COUNT] = fmax(job_set->scale.stripe_count, 1);
     job.footprint = footprint_of(&job.io);
+    job.habit = habit_of(job_set->habits, io);
+    job.activity = activity_new(job.habit ? &job.habit->prior : NULL);
     return insert_job(job_set, name, job, err);
 }
 
@@ -246,6 +250,7 @@ static void job_observe(struct running_job *job, const struct job_set *job_set, 
     if (!observed->has_any)
         observed->rate.to = observed->rate.next_from = in_steps(job->start, step);
     double first_start = INFINITY;
+    int64_t origin = step_from(job->start, step);
     for (size_t i = 0; i < job->pending_count; i++) {
         struct request r = job->pending[i];
         double ago = (double)job_set->step - in_steps(r.end, step);
@@ -257,7 +262,15 @@ static void job_observe(struct running_job *job, const struct job_set *job_set, 
         observed->last_end = observed->has_any ? larger(observed->last_end, r.end) : r.end;
         observed->has_any = true;
         first_start = smaller(first_start, r.start);
+        if (job->habit) {
+            int64_t end = step_from(r.end, step) - origin;
+            int64_t first = step_holding(r.start, step) - origin;
+            activity_add(&job->activity, first < end ? first : end - 1, end,
+                         (double)r.bytes / MIB / step);
+        }
     }
+    if (job->habit)
+        activity_advance(&job->activity, job_set->step - origin);
     if (kept < job->pending_count)
         add_to_rate(&observed->rate, observed->mib - mib_before, in_steps(first_start, step),
                     in_steps(observed->last_end, step), step);

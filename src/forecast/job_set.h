@@ -6,8 +6,10 @@
 
 #include "base/keyset.h"
 #include "base/stats.h"
+#include "forecast/activity.h"
 #include "forecast/expert_state.h"
 #include "forecast/footprint.h"
+#include "forecast/habits.h"
 #include "forecast/timeline.h"
 
 enum { MAX_RUNNING_JOBS = 100000, QUEUE_MODELS = 3 };
@@ -80,6 +82,8 @@ struct running_job {
     float *state;     /* of a recurrent model; it starts as zeros */
     size_t forecasts; /* made for the job so far */
     bool is_removed;
+    const struct habit *habit; /* NULL if the job is taken to move data in every step */
+    struct activity activity;  /* only with a habit */
 
     struct request *pending; /* requests that no step has seen yet */
     size_t pending_count, pending_capacity;
@@ -109,6 +113,9 @@ struct job_set {
     struct forecast_scale scale;
     size_t state_size; /* floats for each job */
     int64_t step;      /* INT64_MIN before the first */
+
+    const struct habits *habits; /* borrowed; or NULL */
+    bool has_all_requests;       /* so that a job which has shown none has finished none */
 
     struct keyset names; /* a name's number is its job's index in `jobs` */
     struct running_job *jobs;

@@ -18,6 +18,7 @@ struct predictor *predictor_new(struct arena *arena, const struct forecaster *mo
         return slots_workspace_new(&s->slots, arena, model) ? s : NULL;
     }
     s->job_set = job_set_new(model->scale, model->network_count * model->network.state_size);
+    s->job_set.habits = &model->habits;
     s->net.states = aligned_floats(arena, MAX_JOBS_IN_BATCH * model->network.state_size);
     return network_pass_new(&s->net.pass, arena, &model->network, MAX_JOBS_IN_BATCH, false) ? s
                                                                                             : NULL;
@@ -95,13 +96,7 @@ static scast_status forecast_step(void *output, scast_error *err)
 static void keep_forecast(void *context, const struct job_set *job_set,
                           const struct running_job *job, size_t point)
 {
-    (void)job_set;
-    ((struct replay_output *)context)->forecasts[point] =
-        (struct step_forecast){.mib_s = (float)job->forecast.mean,
-                               .low = (float)job->forecast.low,
-                               .high = (float)job->forecast.high,
-                               .mean_mib_s = (float)job->mean_mib_s,
-                               .is_drifting = job->is_drifting};
+    ((struct replay_output *)context)->forecasts[point] = step_forecast_of(job_set, job);
 }
 
 scast_status predictor_replay(struct step_forecast *forecasts, struct predictor *predictor,
@@ -110,6 +105,8 @@ scast_status predictor_replay(struct step_forecast *forecasts, struct predictor 
                               scast_error *err)
 {
     memset(predictor->slots.slots, 0, sizeof predictor->slots.slots);
+    predictor->job_set.has_all_requests =
+        knows & KNOWS_REQUESTS && timeline->trace->request_count > 0;
     struct playback playback = {.timeline = timeline,
                                 .knows = knows & forecaster_knows(predictor->model),
                                 .on_step = forecast_step,

@@ -3,6 +3,7 @@
 
 #include "forecast/net.h"
 #include "forecast/slots.h"
+#include "forecast/step_forecast.h"
 
 struct predictor {
     const struct forecaster *model;
@@ -29,11 +30,6 @@ scast_status predictor_advance_to(struct predictor *predictor, double time, scas
 
 /* Whether the job's settings, its speed and the number of jobs are like those of training. */
 bool predictor_is_in_range(const struct predictor *predictor, const struct running_job *job);
-
-struct step_forecast {
-    float mib_s, low, high, mean_mib_s;
-    bool is_drifting;
-};
 
 /* Forecasts one experiment into `forecasts`, which has a place for each point of the timeline. */
 scast_status predictor_replay(struct step_forecast *forecasts, struct predictor *predictor,

@@ -49,7 +49,14 @@ static void describe_by_slot(struct doc_section *s, const struct forecast_evalua
             put_percent(s, phrase_of("mape_job_%zu", slot + 1).text,
                         phrase_of("job %zu", slot + 1).text, m->by_slot[slot]);
         put_percent(s, "coverage", "in range", m->coverage);
+        put_number(
+            s, (struct doc_column){"brier", e->samples->idle > 0 ? "Brier" : NULL, STYLE_FIGURE},
+            m->brier);
     }
+    if (e->samples->idle > 0)
+        section_say(s, REMARK_AFTER,
+                    "The Brier score is the mean squared error of the chance of moving data, over "
+                    "idle steps too.");
     section_say(
         s, REMARK_AFTER,
         "Intervals are 95%%, over experiments. 'In range' is the share of samples within the "

@@ -5,12 +5,14 @@
 
 enum { MIN_FLUSH_BYTES = 65536 };
 
-static json_t *json_with_forecast(json_t *object, double mib_s, double low, double high,
-                                  double mean)
+static json_t *json_with_forecast(json_t *object, struct step_forecast f)
 {
-    object = json_with(object, "mib_s", json_figure(mib_s));
-    object = json_with(json_with(object, "low", json_figure(low)), "high", json_figure(high));
-    return json_with(object, "mean_mib_s", json_figure(mean));
+    object = json_with(object, "mib_s", json_figure((double)f.mib_s));
+    object = json_with(object, "low", json_figure((double)f.low));
+    object = json_with(object, "high", json_figure((double)f.high));
+    object = json_with(object, "mean_mib_s", json_figure((double)f.mean_mib_s));
+    object = json_with(object, "chance", json_figure((double)f.chance));
+    return json_with(object, "moving_mib_s", json_figure((double)f.moving_mib_s));
 }
 
 static void write_job(struct result_writer *writer, const struct timeline *t, size_t index,
@@ -23,14 +25,14 @@ static void write_job(struct result_writer *writer, const struct timeline *t, si
         double time = time_of_step(k, t->step);
         struct step_forecast f = forecasts[timeline_point(t, index, k)];
         if (writer->format == FORMAT_TEXT) {
-            buffer_add(writer->buffer, "%s\t%s\t%.15g\t%s\t(%s to %s)\t%s\n", job->experiment,
-                       job->name, time, figure_shown((double)f.mib_s).text,
+            buffer_add(writer->buffer, "%s\t%s\t%.15g\t%s\t(%s to %s)\t%s\t%.0f%%\t%s\n",
+                       job->experiment, job->name, time, figure_shown((double)f.mib_s).text,
                        figure_shown((double)f.low).text, figure_shown((double)f.high).text,
-                       figure_shown((double)f.mean_mib_s).text);
+                       figure_shown((double)f.mean_mib_s).text, 100 * (double)f.chance,
+                       figure_shown((double)f.moving_mib_s).text);
         } else {
             row = json_with(row, "time_s", json_exact(time));
-            row = json_with_forecast(row, (double)f.mib_s, (double)f.low, (double)f.high,
-                                     (double)f.mean_mib_s);
+            row = json_with_forecast(row, f);
             result_add(writer, json_incref(row));
         }
     }
@@ -49,9 +51,10 @@ scast_status report_forecasts(struct buffer *buffer, enum format format, const s
                    "Predicted for steps of %g s, with 80%% ranges. For sums, use the mean.\n\n",
                    t->step);
         start = buffer->size;
-        buffer_add(buffer, "experiment\tjob\ttime (s)\tMiB/s\t\tmean\n");
+        buffer_add(buffer, "experiment\tjob\ttime (s)\tMiB/s\t\tmean\tmoves data\tthen at\n");
     } else {
-        result_columns(&writer, "experiment job time_s mib_s low high mean_mib_s");
+        result_columns(&writer,
+                       "experiment job time_s mib_s low high mean_mib_s chance moving_mib_s");
         result_begin(&writer,
                      json_pack("{s:s, s:o}", "basis", "predicted", "step_s", json_exact(t->step)));
     }
@@ -62,7 +65,7 @@ scast_status report_forecasts(struct buffer *buffer, enum format format, const s
             status = flush(buffer, err);
     }
     if (format == FORMAT_TEXT)
-        buffer_align(buffer, start, "llrrlr");
+        buffer_align(buffer, start, "llrrlrrr");
     else
         result_end(&writer);
     return status;
@@ -77,8 +80,7 @@ static json_t *json_step(const struct predictor *predictor)
         if (!is_under_way(job))
             continue;
         json_t *item = json_with_forecast(json_pack("{s:s}", "job", job_set_name(job_set, i)),
-                                          job->forecast.mean, job->forecast.low, job->forecast.high,
-                                          job->mean_mib_s);
+                                          step_forecast_of(job_set, job));
         item = json_with(item, "in_range", json_boolean(predictor_is_in_range(predictor, job)));
         jobs = json_then(jobs, item);
     }

@@ -1,0 +1,41 @@
+#include "forecast/step_forecast.h"
+
+static const double OUTSIDE_RANGE = 0.1; /* on each side */
+
+/* A job that is nearly always idle is given its speed from this chance on. A burst that may come a
+ * step early or late is then still shown. */
+static const double MIN_CHANCE = 0.25;
+
+/* Silence means something only if the job's requests would be reported. */
+static void judge_activity(double *chance, double *share, const struct job_set *job_set,
+                           const struct running_job *job)
+{
+    if (!job->habit) {
+        *chance = *share = 1;
+    } else if (job_set->has_all_requests || job->observed.has_any) {
+        *chance = activity_chance(&job->activity);
+        *share = activity_share(&job->activity);
+    } else {
+        *chance = habit_chance(job->habit, (int64_t)floor(job->age));
+        *share = job->habit->prior.moving_share;
+    }
+}
+
+struct step_forecast step_forecast_of(const struct job_set *job_set, const struct running_job *job)
+{
+    double chance, share;
+    judge_activity(&chance, &share, job_set, job);
+    struct estimate speed = job->forecast;
+    double mean = chance * job->mean_mib_s;
+    /* A busy job that stalls is likely to go on soon, so it keeps its speed for longer. */
+    bool is_idle = chance < MIN_CHANCE * (1 - share) * (1 - share);
+    double mib_s = is_idle ? smaller(mean, speed.mean) : speed.mean;
+    return (struct step_forecast){
+        .mib_s = (float)mib_s,
+        .low = 1 - chance > OUTSIDE_RANGE ? 0 : (float)speed.low,
+        .high = (float)(is_idle && chance < OUTSIDE_RANGE ? mib_s : speed.high),
+        .mean_mib_s = (float)mean,
+        .chance = (float)chance,
+        .moving_mib_s = (float)speed.mean,
+        .is_drifting = job->is_drifting};
+}
