@@ -6,6 +6,11 @@ static const double OUTSIDE_RANGE = 0.1; /* on each side */
  * step early or late is then still shown. */
 static const double MIN_CHANCE = 0.25;
 
+/* A job that moves data in this share of its steps keeps its speed through a stall of this length.
+ */
+static const double BUSY_SHARE = 0.75;
+enum { STALL_STEPS = 8 };
+
 /* Silence means something only if the job's requests would be reported. */
 static void judge_activity(double *chance, double *share, const struct job_set *job_set,
                            const struct running_job *job)
@@ -27,8 +32,9 @@ struct step_forecast step_forecast_of(const struct job_set *job_set, const struc
     judge_activity(&chance, &share, job_set, job);
     struct estimate speed = job->forecast;
     double mean = chance * job->mean_mib_s;
-    /* A busy job that stalls is likely to go on soon, so it keeps its speed for longer. */
-    bool is_idle = chance < MIN_CHANCE * (1 - share) * (1 - share);
+    bool is_stalled = job->observed.has_any && share >= BUSY_SHARE &&
+                      job->activity.step - job->activity.burst_end <= STALL_STEPS;
+    bool is_idle = !is_stalled && chance < MIN_CHANCE * (1 - share) * (1 - share);
     double mib_s = is_idle ? smaller(mean, speed.mean) : speed.mean;
     return (struct step_forecast){
         .mib_s = (float)mib_s,
