@@ -28,7 +28,7 @@ predict() {
 
 @test "a forecast uses nothing later than its step" {
     predict --jobs "$ONE/jobs.csv" --transfers "$ONE/transfers.csv" >whole
-    [[ $(head -n 1 whole) == experiment,job,time_s,mib_s,low,high,mean_mib_s ]]
+    [[ $(head -n 1 whole) == experiment,job,time_s,mib_s,low,high,mean_mib_s,chance,moving_mib_s ]]
     awk -F, 'NR > 1 && !($5 <= $4 && $4 <= $6 && $5 > 0) { exit 1 }' whole
     # What was known of the step from 3 to 3.5 s: no later start or end, and no request in flight.
     awk -F, -v OFS=, 'NR > 1 && $4 >= 3.5 { $4 = "" } NR == 1 || $3 < 3.5' "$ONE/jobs.csv" >jobs.csv
