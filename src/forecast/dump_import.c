@@ -147,8 +147,9 @@ static scast_status order_files(struct dump_importer *d, scast_error *err)
                 shown(d->files->path).text, shown(f->path).text);
     }
     if (operations == 0)
-        return FAIL(err, SCAST_EINPUT,
-                    "the dumps show no job's bytes; on Lustre, set jobid_var and read job_stats");
+        return FAIL(
+            err, SCAST_EINPUT,
+            "the dumps show no job's bytes; Lustre has them in job_stats once jobid_var is set");
     bool is_spaced = d->files->kind == KIND_POLL && d->options->interval > 0;
     qsort(d->files, d->count, sizeof *d->files, is_spaced ? by_name : by_time);
     for (size_t i = 1; i < d->count && is_spaced; i++)

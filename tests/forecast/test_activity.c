@@ -39,7 +39,7 @@ static void make_run(float *mib_s, const struct kind *k, struct random *random)
         double burst = k->burst * (1 + k->load * random_unit(random));
         burst *= k->every && n % k->every == 0 ? 4 : 1;
         burst *= k->is_at_random ? -log(1 - random_unit(random)) : 1;
-        for (size_t step = (size_t)time; (double)step < smaller(time + burst, STEPS); step++)
+        for (size_t step = (size_t)time; step < size_min((size_t)ceil(time + burst), STEPS); step++)
             mib_s[step] = 100;
         pause *= 1 + k->drift;
         time += (k->is_by_clock ? k->burst : burst) +
