@@ -158,6 +158,15 @@ static void explain(struct matching *e, const struct lease_table *table)
     }
 }
 
+/* By what it last served, since a poll without news has no service times. */
+static bool is_never_idle(const struct target_load *target)
+{
+    double active = 0;
+    for (const struct served *s = target->served; s < target->served + 2; s++)
+        active += s->seconds > 0 ? s->active / s->seconds : 0;
+    return active > 0.95;
+}
+
 /* A target that was never pressed has a low peak, so all are taken to match the best. The model's
  * figure stands in until the best is seen to be pressed: near its peak, and never without a call.
  */
@@ -170,7 +179,7 @@ static double capacity_of(const struct matching *e, double model_mib_s)
         if (e->places[t] == SIZE_MAX)
             continue;
         peak = fmax(peak, target->peak_mib_s);
-        if (fmax(target->busy_seconds[0], 0) + fmax(target->busy_seconds[1], 0) >= e->load->seconds)
+        if (is_never_idle(target))
             pressed = larger(pressed, both_operations(target->mib_s));
     }
     return 2 * pressed >= peak ? peak : larger(peak, model_mib_s);

@@ -93,7 +93,7 @@ top() {
     start_service
     lease | tee grant | holds '.count == 8'
     give_back grant
-    publish "$light | .targets[0, 1].busy_s = [3, 0] | writes(2; 0.5)"
+    publish "$light | .targets[0, 1].served[0] = [10, 10, 1, 3, 1] | writes(2; 0.5)"
     eventually status_holds '.targets[2].measured_mib_s == 0.5'
     lease | holds '.targets - [0, 1] == .targets'
 }
