@@ -3,6 +3,7 @@
 static const float LEAST_ERROR = 0.003F; /* keeps the logarithm of a perfect record finite */
 static const float MAX_SHARED_COUNT = 4; /* other jobs' errors count as this many of a job's own */
 static const double USUAL_COUNT = 6;     /* and the errors of training as this many, for a range */
+static const double NETWORKS_SPEED_POWER = 0.5;
 static const double LEAST_WIDTH = 0.005;
 
 /* Beyond these factors the file system, or one job, is not what the model was trained on. */
@@ -93,9 +94,13 @@ static void forecast_job(const struct combination *c, struct running_job *job,
     now[STEP_FORECAST] = (float)centre;
     now[STEP_WIDTH] = (float)((below + above) / 2);
     double widening = widening_of(job, job_set);
-    job->forecast =
-        (struct estimate){exp(centre), exp(bounded(centre - m->below * widening * below)),
-                          exp(bounded(centre + m->above * widening * above))};
+    /* At another speed a step holds another number of requests than the networks know. */
+    const struct shared_experts *shared = &job_set->experts;
+    double stretch = widening * exp(NETWORKS_SPEED_POWER * share * fabs(shared->speed));
+    double doubt = WIDTH_PER_ERROR * (experts->rate_count > 0 ? share : 1) * shared->speed_doubt;
+    job->forecast = (struct estimate){
+        exp(centre), exp(bounded(centre - m->below * hypot(stretch * below, doubt))),
+        exp(bounded(centre + m->above * hypot(stretch * above, doubt)))};
     job->mean_mib_s = job->forecast.mean * (1 + m->mean_gain * widening * (below + above) / 2);
     double usual = 2.5 * c->baselines[job_placement(job)].residuals.deviation;
     job->is_drifting =

@@ -87,6 +87,7 @@ struct job_experts {
 /* What the jobs of one experiment or stream learn from each other. Starts as {0}. */
 struct shared_experts {
     double speed;                 /* of the file system against that of training, as a logarithm */
+    double speed_doubt;           /* the standard deviation of that */
     double chances[SPEED_LEVELS]; /* of each speed; all 0 before the first rate */
     int64_t speed_step;           /* when they were updated */
     double sum_mib_s;             /* of all jobs, when each last had a settled rate; or 0 */

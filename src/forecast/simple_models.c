@@ -138,6 +138,7 @@ static void add_sample(void *context, const struct job_set *job_set,
         s->found->count = size_min(++s->seen, s->capacity);
         if (*place < s->capacity) {
             s->found->list[*place] = (struct stretch){.job = job->tag};
+            memcpy(s->found->list[*place].setting, job->io.setting, sizeof job->io.setting);
             memcpy(s->found->list[*place].inputs, job->experts.inputs, sizeof job->experts.inputs);
         }
     }
@@ -177,27 +178,27 @@ scast_status stretches_find(struct stretches *out, struct arena *arena,
     return SCAST_OK;
 }
 
-static struct pattern pattern_of(const struct io_job *job)
+static struct pattern pattern_of(const double *setting)
 {
     struct pattern pattern = pattern_unknown();
-    pattern.value[FEATURE_NODES] = job->setting[JOB_NODES];
-    pattern.value[FEATURE_PROCS] = job->setting[JOB_PROCS];
-    pattern.value[FEATURE_REQSIZE] = job->setting[JOB_REQSIZE];
-    pattern.value[FEATURE_OPERATION] = job->setting[JOB_OPERATION];
+    pattern.value[FEATURE_NODES] = setting[JOB_NODES];
+    pattern.value[FEATURE_PROCS] = setting[JOB_PROCS];
+    pattern.value[FEATURE_REQSIZE] = setting[JOB_REQSIZE];
+    pattern.value[FEATURE_OPERATION] = setting[JOB_OPERATION];
     return pattern;
 }
 
-static uint32_t stripes_of(const struct io_job *job)
+static uint32_t stripes_of(const double *setting)
 {
-    return (uint32_t)smaller(larger(job->setting[JOB_STRIPE_COUNT], 1), MAX_COUNT);
+    return (uint32_t)smaller(larger(setting[JOB_STRIPE_COUNT], 1), MAX_COUNT);
 }
 
-static double alone_of(const struct backbone *backbone, const struct io_job *job)
+static double alone_of(const struct backbone *backbone, const double *setting)
 {
     struct backbone_curves curves;
-    struct pattern pattern = pattern_of(job);
+    struct pattern pattern = pattern_of(setting);
     backbone_curves_of(&curves, backbone, false, &pattern, RESOURCE_TARGETS, 0);
-    return backbone_at(&curves, stripes_of(job));
+    return backbone_at(&curves, stripes_of(setting));
 }
 
 static void sharing_terms(double terms[SHARING_TERMS], const float *inputs)
@@ -230,11 +231,10 @@ static scast_status fit_backbone(struct simple_models *out, struct arena *scratc
     platform->resource = RESOURCE_TARGETS;
     for (size_t i = 0; i < set.count; i++) {
         const struct stretch *s = &all->list[i * all->count / set.count];
-        const struct io_job *job = &all->trace->jobs[s->job].io;
-        points[i].striping.count = stripes_of(job);
+        points[i].striping.count = stripes_of(s->setting);
         points[i].mib_s = exp(s->mean - sharing_at(out, s->inputs));
         set.curves[i] =
-            (struct curve){.pattern = pattern_of(job), .points = &points[i], .length = 1};
+            (struct curve){.pattern = pattern_of(s->setting), .points = &points[i], .length = 1};
     }
     return backbone_fit(&out->backbone, scratch, &set, (uint32_t)all->targets, seed, err);
 }
@@ -248,8 +248,7 @@ static void fit_sharing(struct simple_models *out, const struct stretches *all)
     for (const struct stretch *s = all->list; s < all->list + all->count; s++) {
         double terms[N];
         sharing_terms(terms, s->inputs);
-        double error = s->mean - alone_of(&out->backbone, &all->trace->jobs[s->job].io) -
-                       sharing_at(out, s->inputs);
+        double error = s->mean - alone_of(&out->backbone, s->setting) - sharing_at(out, s->inputs);
         for (size_t i = 0; i < N; i++) {
             change[i] += terms[i] * error;
             for (size_t j = 0; j < N; j++)
@@ -287,8 +286,7 @@ static scast_status fit_models(struct simple_models *out, struct arena *arena,
         const struct stretch *s = &all->list[i];
         memcpy(matrix_row(&x, i), s->inputs, sizeof s->inputs);
         matrix_row(&x, i)[INPUT_BACKBONE] =
-            (float)(alone_of(&out->backbone, &all->trace->jobs[s->job].io) +
-                    sharing_at(out, s->inputs));
+            (float)(alone_of(&out->backbone, s->setting) + sharing_at(out, s->inputs));
     }
     options.kind = EXTRA_TREES;
     options.trees = size_min(options.trees, MAX_FOREST_TREES);
@@ -367,7 +365,7 @@ void simple_models_forecast(const struct simple_models *models, const struct job
             continue;
         }
         if (!e->has_simple)
-            e->alone = alone_of(&models->backbone, &job->io);
+            e->alone = alone_of(&models->backbone, job->io.setting);
         if (!update_inputs(job, sums))
             continue;
         e->simple[EXPERT_BACKBONE] = e->inputs[INPUT_BACKBONE] =

@@ -19,6 +19,7 @@ struct simple_models {
 /* A stretch of one job's steps in which the running jobs stayed the same. */
 struct stretch {
     size_t job, samples;
+    double setting[JOB_SETTINGS];
     float inputs[TREE_INPUTS];
     double mean, squares; /* of the samples' logarithms; the squares are about the mean */
 };

@@ -8,8 +8,11 @@
 enum { USUAL_LEVEL = SPEED_LEVELS / 2 };
 
 static const double LEVEL_SPACING = M_LN2 / 6;
-static const double USUAL_CHANCE = 0.9;
-static const double JUMPS_PER_STEP = 0.01;
+static const double USUAL_CHANCE = 0.8;
+/* For each step, the chance that the speed is drawn anew. An unusual one lasts long enough to be
+ * remembered across a pause between jobs. */
+static const double USUAL_JUMPS = 0.04;
+static const double OTHER_JUMPS = 0.002;
 static const double DEGREES = 5; /* of Student's t, so that one stalled request counts little */
 
 static double speed_of(size_t level)
@@ -17,12 +20,14 @@ static double speed_of(size_t level)
     return ((double)level - USUAL_LEVEL) * LEVEL_SPACING;
 }
 
-/* Other speeds are the rarer the further they are from the usual one. */
+/* Of the other speeds, near ones can hardly be told from the usual one, and far ones are rare. */
 static double prior_chance(size_t level)
 {
-    return level == USUAL_LEVEL
-               ? USUAL_CHANCE
-               : (1 - USUAL_CHANCE) * LEVEL_SPACING / 2 * exp(-fabs(speed_of(level)));
+    static const double SPREAD = 0.5;
+    double distance = fabs(speed_of(level));
+    return level == USUAL_LEVEL ? USUAL_CHANCE
+                                : (1 - USUAL_CHANCE) * LEVEL_SPACING / (2 * SPREAD * SPREAD) *
+                                      distance * exp(-distance / SPREAD);
 }
 
 /* The log likelihood of the residuals, if the speed has gone from `before` to `now`. */
@@ -47,9 +52,13 @@ void system_speed_update(struct shared_experts *shared, const struct residual_mo
     if (count == 0)
         return;
     double *chances = shared->chances;
-    double jump = chances[USUAL_LEVEL] > 0
-                      ? -expm1(-JUMPS_PER_STEP * (double)(step - shared->speed_step))
-                      : 1;
+    double steps = fmax((double)(step - shared->speed_step), 0);
+    double jump = chances[USUAL_LEVEL] > 0 ? 0 : 1;
+    for (size_t i = 0; i < SPEED_LEVELS; i++) {
+        double leaving = -expm1(-(i == USUAL_LEVEL ? USUAL_JUMPS : OTHER_JUMPS) * steps);
+        jump += chances[i] * leaving;
+        chances[i] *= 1 - leaving;
+    }
     double stayed[SPEED_LEVELS];
     double jumped[SPEED_LEVELS];
     double best = -INFINITY;
@@ -60,7 +69,7 @@ void system_speed_update(struct shared_experts *shared, const struct residual_mo
     }
     double total = 0;
     for (size_t i = 0; i < SPEED_LEVELS; i++) {
-        chances[i] = (1 - jump) * chances[i] * exp(stayed[i] - best) +
+        chances[i] = chances[i] * exp(stayed[i] - best) +
                      jump * prior_chance(i) * exp(jumped[i] - best) + 1e-200;
         total += chances[i];
     }
@@ -71,5 +80,9 @@ void system_speed_update(struct shared_experts *shared, const struct residual_mo
     }
     /* A small doubt of the usual speed moves no forecast. */
     shared->speed = mean * fmin(fmax(1.5 - 2.5 * chances[USUAL_LEVEL], 0), 1);
+    double variance = 0;
+    for (size_t i = 0; i < SPEED_LEVELS; i++)
+        variance += chances[i] * (speed_of(i) - shared->speed) * (speed_of(i) - shared->speed);
+    shared->speed_doubt = sqrt(variance);
     shared->speed_step = step;
 }
