@@ -55,7 +55,7 @@ which tracks the jobs of one file system. Report events to it with
 *scast_forecast_start*(), *scast_forecast_transfer*() and
 *scast_forecast_end*(). *scast_forecast_step*() forecasts the next step, and
 *scast_forecast_job*() returns one job's bandwidth in that step, and the
-*chance* that it moves any data.
+*chance* that it moves any data. For sums over jobs or steps, use *mean_mib_s*.
 
 # RETURN VALUE
 
