@@ -22,8 +22,13 @@ if(TARGET spank)
 endif()
 
 add_test_program(stripecast-faulty support/faults.c $<TARGET_OBJECTS:stripecast-cli>)
-target_link_options(stripecast-faulty PRIVATE
-  -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=write,--wrap=fsync,--wrap=rename)
+set(faulty_calls -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=write,--wrap=fsync,--wrap=rename)
+target_link_options(stripecast-faulty PRIVATE ${faulty_calls})
+if(TARGET stripecast-collector)
+  add_test_program(stripecast-monitor-faulty support/faults.c ../src/collector/main.c)
+  target_link_libraries(stripecast-monitor-faulty PRIVATE stripecast-collector)
+  target_link_options(stripecast-monitor-faulty PRIVATE ${faulty_calls})
+endif()
 
 # stripecast on a stand-in for BeeGFS's client. It has a folder of its own, to be put on the PATH.
 add_test_program(stripecast-on-beegfs support/beegfs_client.c $<TARGET_OBJECTS:stripecast-cli>)

@@ -63,9 +63,9 @@ static scast_status read_file(void *context, size_t index, size_t worker, scast_
 {
     struct task *task = &((struct audit *)context)->tasks[index];
     scast_error why;
-    if (!darshan_may_be_at(task->path)) {
+    if (!darshan_may_be_at(task->path, NULL)) {
         task->state = TASK_NO_LOG;
-    } else if (log_mark_read(&task->mark, task->path, &why) != SCAST_OK) {
+    } else if (log_mark_read(&task->mark, task->path, NULL, &why) != SCAST_OK) {
         task->state = TASK_BAD_HEADER;
         task->result.cause = shown(why.text);
     } else if (task->mark.procs == 1) {

@@ -77,8 +77,9 @@ static scast_status read_digest(void *context, size_t index, size_t worker, scas
     (void)worker, (void)err;
     struct digest_batch *batch = context;
     struct darshan_log *log;
-    bool is_read =
-        darshan_load(&log, batch->marks[index].path, (struct log_options){0}, NULL) == SCAST_OK;
+    const struct log_mark *mark = &batch->marks[index];
+    bool is_read = darshan_load(&log, mark->path, (struct log_options){.keepers = mark->keepers},
+                                NULL) == SCAST_OK;
     batch->digests[index] = is_read ? log_digest(log) : 0;
     darshan_free(log);
     return SCAST_OK;

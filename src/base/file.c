@@ -62,9 +62,10 @@ scast_status infile_close(struct infile *input, struct content *content, scast_s
     return status;
 }
 
-static scast_status read_all(struct content *out, struct infile *input, file_screen *screen,
+scast_status infile_read_all(struct content *out, struct infile *input, file_screen *screen,
                              scast_error *err)
 {
+    *out = (struct content){0};
     size_t capacity = 0;
     for (size_t goal = SCREENED_BYTES; !input->has_ended;
          goal = input->file_size >= goal ? input->file_size + 1 : goal + READ_STEP) {
@@ -85,7 +86,7 @@ scast_status file_read(struct content *out, const char *path, size_t limit, file
     struct infile input;
     scast_status status = infile_open(&input, path, limit, err);
     return infile_close(&input, out,
-                        status == SCAST_OK ? read_all(out, &input, screen, err) : status);
+                        status == SCAST_OK ? infile_read_all(out, &input, screen, err) : status);
 }
 
 int file_write(int fd, const void *bytes, size_t size, bool durable)

@@ -37,6 +37,10 @@ scast_status infile_open(struct infile *out, const char *path, size_t limit, sca
 scast_status infile_read(struct infile *input, char *bytes, size_t *used, size_t size,
                          scast_error *err);
 
+/* As file_read, of a file that is open. Give `out` to infile_close. */
+scast_status infile_read_all(struct content *out, struct infile *input, file_screen *screen,
+                             scast_error *err);
+
 /* Fails if the file is known by now to be larger than its limit. */
 scast_status infile_check_size(const struct infile *input, scast_error *err);
 

@@ -21,6 +21,11 @@ static scast_status run(scast_error *err)
              "%s: left out %zu %s cut off or garbled, the first near line %zu", shown(path).text,
              damaged, damaged == 1 ? "entry that is" : "entries that are",
              size_max(dump.facts.first_damaged_line, 1));
+    else if (dump.facts.may_be_cut)
+        note(&context.notes, NOTE_WARNING,
+             "%s: it does not end in a newline, so its last value may be cut off, and others "
+             "missing",
+             shown(path).text);
     report_dump(&context.output, context.format, &dump);
     return SCAST_OK;
 }

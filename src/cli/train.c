@@ -130,7 +130,8 @@ static scast_status gather_all(scast_error *err)
     if (r->held_back > 0 || r->without_count > 0)
         note(&context->notes, NOTE_NOTICE,
              "left out %zu finished run%s that failed or that another cause held back, and %zu "
-             "whose count is not known (for a table, give it with --set ost_number=N)",
+             "whose count is not known (only logs from Lustre show it; for a table, give it with "
+             "--set ost_number=N)",
              r->held_back, plural(r->held_back), r->without_count);
     static const char NOTHING[] = "no finished job teaches anything: that takes a known count, and "
                                   "I/O that no cache served and no other cause held back";

@@ -52,7 +52,7 @@ static bool is_log(const char *path)
 {
     struct stat facts;
     return stat(path, &facts) == 0 && S_ISREG(facts.st_mode) && access(path, R_OK) == 0 &&
-           darshan_may_be_at(path);
+           darshan_may_be_at(path, NULL);
 }
 
 /* As `monitor export` writes it. The table's reader refuses what this does not see. */

@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #include "collector/intake.h"
+#include "darshan/keepers.h"
 
 struct collector;
 struct source;
@@ -32,6 +33,7 @@ struct source {
     double news_time;     /* where a round sets it, this is the time of its success */
     struct keyset stamps; /* of the files that need not be read again */
     double page_seconds;
+    struct log_keepers keepers;
 };
 
 struct collector {

@@ -105,14 +105,14 @@ static scast_status mark_log(struct source *source, struct log_row *row, scast_e
     }
     double now = clock_wall();
     bool is_unchanged = row->changed == timespec_seconds(facts.st_ctim);
-    if (!S_ISREG(facts.st_mode) || !darshan_may_be_at(row->path) ||
+    if (!S_ISREG(facts.st_mode) || !darshan_may_be_at(row->path, &source->keepers) ||
         now - row->found > (is_unchanged ? DAMAGED_SECONDS
                                          : source->collector->settings.keep_jobs + DAMAGED_SECONDS))
         return drop_row(source, row, err);
     if (is_unchanged)
         return postpone(source, row, row->changed, err);
     row->changed = timespec_seconds(facts.st_ctim);
-    scast_status status = log_mark_read(&mark, row->path, &why);
+    scast_status status = log_mark_read(&mark, row->path, &source->keepers, &why);
     if (status == SCAST_OK && mark.end > now + DAY_SECONDS)
         status = FAIL(&why, SCAST_EINPUT, "its job ends in the future");
     if (status != SCAST_OK)
@@ -208,7 +208,7 @@ static scast_status read_marks(struct log_mark *marks, size_t *count, struct sou
     for (const struct log_row *row = rows->list; row < rows->list + rows->count; row++) {
         struct log_mark *mark = &marks[*count];
         scast_error why;
-        if (log_mark_read(mark, row->path, &why) != SCAST_OK) {
+        if (log_mark_read(mark, row->path, &source->keepers, &why) != SCAST_OK) {
             TRY(log_queue_fail(source, row, &why, err));
             continue;
         }

@@ -148,6 +148,7 @@ static scast_status run(scast_error *err)
         TRY(check_writable(context, result.model, "the model", NULL, 0, err));
     TRY(load_jobs(err));
     result.earlier_runs = work.earlier.runs;
+    result.runs_without_count = work.earlier.without_count + work.recent.without_count;
     result.contest.runs = work.recent.runs;
     if (retraining_has_scores(&result)) {
         TRY(make_candidate(result.model, err));

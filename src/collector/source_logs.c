@@ -65,11 +65,13 @@ static bool waits_for_sacct(struct taking *t, const struct log_row *row)
 static scast_status put_aside(struct taking *t, const scast_error *why, scast_error *err)
 {
     const struct log_rows *rows = &t->rows;
+    struct log_options options = LOG_OPTIONS;
+    options.keepers = &t->source->keepers;
     size_t failed = 0;
     for (size_t i = 0; i < rows->count && rows->count > 1; i++) {
         struct darshan_log *log;
         scast_error own;
-        bool has_failed = darshan_load(&log, rows->list[i].path, LOG_OPTIONS, &own) != SCAST_OK;
+        bool has_failed = darshan_load(&log, rows->list[i].path, options, &own) != SCAST_OK;
         darshan_free(log);
         failed += has_failed;
         TRY(has_failed ? log_queue_fail(t->source, &rows->list[i], &own, err)
@@ -84,7 +86,7 @@ static scast_status read_job(struct finished_job *job, struct job_profile *profi
                              struct log_mark *marks, const struct taking *t, scast_error *err)
 {
     for (size_t i = 0; i < t->rows.count; i++)
-        TRY(log_mark_read(&marks[i], t->rows.list[i].path, err));
+        TRY(log_mark_read(&marks[i], t->rows.list[i].path, &t->source->keepers, err));
     log_marks_sort(marks, t->rows.count);
     struct node_hints hints = {.sacct = t->sacct.count > 0 ? &t->sacct : NULL};
     TRY(profile_load_job(profile, (struct job_logs){marks, t->rows.count}, &hints, LOG_OPTIONS,
@@ -130,6 +132,19 @@ static scast_status take_job(struct taking *t, scast_error *err)
         return status;
     scast_error why = *err;
     return put_aside(t, &why, err);
+}
+
+/* Root, the collector's user and the owners of the named folders may have copied logs there. */
+static struct log_keepers keepers_of(const struct monitor_settings *settings)
+{
+    _Static_assert(MAX_SOURCES + 2 <= MAX_LOG_KEEPERS, "each folder may have another owner");
+    struct log_keepers keepers = {2, {0, geteuid()}};
+    struct stat facts;
+    for (size_t i = 0; i < settings->source_count; i++)
+        if (settings->sources[i].kind == SOURCE_LOGS &&
+            stat(settings->sources[i].text, &facts) == 0)
+            keepers.users[keepers.count++] = facts.st_uid;
+    return keepers;
 }
 
 static scast_status find_logs(struct taking *t, scast_error *err)
@@ -189,6 +204,7 @@ scast_status read_logs(struct source *source, scast_error *err)
     /* No other thread uses the model. */
     if (intake_refresh_model(&source->collector->intake, &why) != SCAST_OK)
         note(source->collector->notes, NOTE_WARNING, "the former model stays in use: %s", why.text);
+    source->keepers = keepers_of(&source->collector->settings);
     scast_status status = take_all(&taking, err);
     log_rows_free(&taking.rows);
     free(taking.sacct.rows);

@@ -82,13 +82,13 @@ void darshan_free(struct darshan_log *log)
     free(log);
 }
 
-bool darshan_may_be_at(const char *path)
+bool darshan_may_be_at(const char *path, const struct log_keepers *keepers)
 {
     const char *mark = strstr(file_base_name(path), ".darshan");
     if (mark && word_in(mark, ".darshan .darshan.gz .darshan.bz2 .darshan_partial"))
         return true;
     char start[16];
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = keepers ? open_log_file(path, keepers) : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     ssize_t size = fd < 0 ? -1 : read(fd, start, sizeof start);
     if (fd >= 0)
         close(fd);

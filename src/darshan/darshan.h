@@ -4,6 +4,7 @@
 #include "base/keyset.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "darshan/keepers.h"
 #include "data/layout.h"
 
 /* The parts of a log, each with its own kind of record. */
@@ -216,6 +217,8 @@ struct log_options {
     uint64_t trace_budget; /* traces that take more bytes in the file are passed over */
     bool keeps_requests;   /* of the traces */
     bool keeps_heat;
+    /* If set, only a plain file is read, and it is its owner's log unless that is one of these. */
+    const struct log_keepers *keepers;
 };
 
 #define WITH_TRACES ((struct log_options){.trace_budget = UINT64_MAX})
@@ -231,7 +234,7 @@ void darshan_free(struct darshan_log *log);
 void log_warn(struct darshan_log *log, struct phrase warning);
 
 /* Whether a file is named as a log, begins as one, or cannot be looked into. */
-bool darshan_may_be_at(const char *path);
+bool darshan_may_be_at(const char *path, const struct log_keepers *keepers);
 
 /* Whether Darshan ran out of room for some files, so that totals are lower bounds. */
 bool log_lacks_files(const struct darshan_log *log);

@@ -15,8 +15,9 @@ enum { JOBS_NAMED = 2 };
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-static void take_mark(struct log_mark *out, const struct darshan_log *log, const char *path)
+static void take_mark(struct log_mark *out, const struct log_reader *r, const char *path)
 {
+    const struct darshan_log *log = r->log;
     const char *name = file_base_name(path);
     const char *suffix = strstr(name, ".darshan");
     bool has_fraction = !isnan(log->start_fraction);
@@ -25,6 +26,7 @@ static void take_mark(struct log_mark *out, const struct darshan_log *log, const
     double seconds = isnan(log->run_seconds) ? 0 : log->run_seconds - !has_fraction;
     *out = (struct log_mark){
         .path = path,
+        .keepers = r->options.keepers,
         .user = log->user,
         .job = log->job,
         .start = start,
@@ -39,14 +41,15 @@ static void take_mark(struct log_mark *out, const struct darshan_log *log, const
             name, phrase_of("_id%lld-%lld_", (long long)log->job, (long long)log->job).text)};
 }
 
-scast_status log_mark_read(struct log_mark *out, const char *path, scast_error *err)
+scast_status log_mark_read(struct log_mark *out, const char *path,
+                           const struct log_keepers *keepers, scast_error *err)
 {
     struct log_reader r;
-    scast_status status = log_reader_begin(&r, (struct log_options){0}, err);
+    scast_status status = log_reader_begin(&r, (struct log_options){.keepers = keepers}, err);
     if (status == SCAST_OK)
         status = log_open(&r, path, err);
     if (status == SCAST_OK)
-        take_mark(out, r.log, path);
+        take_mark(out, &r, path);
     log_reader_end(&r, NULL);
     return status;
 }
@@ -158,7 +161,8 @@ scast_status folder_marks(struct job_logs *out, struct arena *arena, const char 
     struct log_mark *marks = ARENA_NEW(arena, struct log_mark, paths.count);
     TRY_MEMORY(marks, err);
     for (size_t i = 0; i < paths.count; i++)
-        TRY(log_name_in_error(log_mark_read(&marks[i], paths.list[i], err), paths.list[i], err));
+        TRY(log_name_in_error(log_mark_read(&marks[i], paths.list[i], NULL, err), paths.list[i],
+                              err));
     log_marks_sort(marks, paths.count);
     *out = (struct job_logs){marks, paths.count};
     return SCAST_OK;

@@ -6,7 +6,8 @@
 
 /* What the header and the job record say, which are quick to read. */
 struct log_mark {
-    const char *path; /* the caller's */
+    const char *path;                  /* the caller's */
+    const struct log_keepers *keepers; /* with which it was read, and is to be read again */
     int64_t user, job;
     double start, end;      /* since 1970; equal if the process died */
     uint64_t command, name; /* hashes of the command line and of the file's base name */
@@ -23,8 +24,9 @@ struct job_logs {
     size_t count;
 };
 
-/* The error does not name the file. */
-scast_status log_mark_read(struct log_mark *out, const char *path, scast_error *err);
+/* `keepers` is as in struct log_options. The error does not name the file. */
+scast_status log_mark_read(struct log_mark *out, const char *path,
+                           const struct log_keepers *keepers, scast_error *err);
 
 /* Puts the logs of each job side by side, by their start. A log of several processes, or with the
  * job id 0, is always a job of its own. docs/darshan.md gives the rules. */

@@ -49,7 +49,8 @@ static void find_work(struct process *process, const struct darshan_log *log)
 static scast_status survey(struct process *process, scast_error *err)
 {
     struct log_reader r;
-    scast_status status = log_reader_begin(&r, (struct log_options){0}, err);
+    scast_status status =
+        log_reader_begin(&r, (struct log_options){.keepers = process->mark->keepers}, err);
     if (status == SCAST_OK)
         status = log_open(&r, process->mark->path, err);
     if (status == SCAST_OK)
@@ -208,6 +209,7 @@ static scast_status read_job(struct log_reader *r, const struct joined_job *job,
 scast_status darshan_load_job(struct darshan_log **out, struct job_logs logs,
                               struct log_options options, scast_error *err)
 {
+    options.keepers = logs.marks->keepers;
     if (logs.count == 1)
         return darshan_load(out, logs.marks->path, options, err);
     *out = NULL;

@@ -31,7 +31,7 @@ static scast_status add_if_log(void *context, const char *path, const char *trou
         return FAIL(err, SCAST_EINPUT, "%s: %s", shown(path).text, trouble);
     if (trouble)
         note(search->notes, NOTE_WARNING, "%s: skipped: %s", shown(path).text, trouble);
-    return !trouble && darshan_may_be_at(path) ? add_path(search, path, err) : SCAST_OK;
+    return !trouble && darshan_may_be_at(path, NULL) ? add_path(search, path, err) : SCAST_OK;
 }
 
 static int compare_paths(const void *left, const void *right)

@@ -84,8 +84,11 @@ scast_status log_open(struct log_reader *r, const char *path, scast_error *err)
 {
     region_free(&r->region);
     memset(r->stored, 0, sizeof r->stored);
-    TRY(region_open_file(&r->region, path, err));
-    return region_is_text(&r->region) ? log_read_text(r, err) : log_read_header(r, err);
+    TRY(region_open_file(&r->region, path, r->options.keepers, err));
+    TRY(region_is_text(&r->region) ? log_read_text(r, err) : log_read_header(r, err));
+    if (r->options.keepers && !is_log_keeper(r->options.keepers, r->region.owner))
+        r->log->user = r->region.owner;
+    return SCAST_OK;
 }
 
 scast_status log_read_levels(struct log_reader *r, scast_error *err)

@@ -1,7 +1,6 @@
 #include "darshan/region.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -50,10 +49,8 @@ static scast_status gunzip_into(struct region *r, z_stream *z, scast_error *err)
     return SCAST_OK;
 }
 
-static scast_status read_into_memory(struct region *r, const char *path, scast_error *err)
+static scast_status keep_in_memory(struct region *r, struct content content, scast_error *err)
 {
-    struct content content;
-    TRY(file_read(&content, path, MAX_LOG_IN_MEMORY, NULL, err));
     r->file_size = 0;
     if (!is_gzip(content.bytes, content.size)) {
         r->file_bytes = (uint8_t *)content.bytes;
@@ -68,20 +65,42 @@ static scast_status read_into_memory(struct region *r, const char *path, scast_e
     return status;
 }
 
-scast_status region_open_file(struct region *r, const char *path, scast_error *err)
+/* The path may lead to another file at any moment, so all is learned from the one that is open. */
+static scast_status open_plain_file(struct region *r, const char *path,
+                                    const struct log_keepers *keepers, scast_error *err)
 {
-    *r = (struct region){.fd = -1};
     struct stat facts;
-    if (strcmp(path, "-") == 0 || (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)))
-        return read_into_memory(r, path, err);
-    r->fd = open(path, O_RDONLY | O_CLOEXEC);
+    r->fd = open_log_file(path, keepers);
+    if (r->fd < 0 && errno == ELOOP && keepers)
+        return FAIL(err, SCAST_EINPUT, "it is a user's link, which is not followed");
     if (r->fd < 0 || fstat(r->fd, &facts) != 0)
         return FAIL_ERRNO(err, errno, "cannot open it");
     r->file_size = (uint64_t)facts.st_size;
+    r->owner = facts.st_uid;
+    return S_ISREG(facts.st_mode) ? SCAST_OK : FAIL(err, SCAST_EINPUT, "it is no plain file");
+}
+
+scast_status region_open_file(struct region *r, const char *path, const struct log_keepers *keepers,
+                              scast_error *err)
+{
+    *r = (struct region){.fd = -1};
+    struct stat facts;
+    struct content content;
+    if (!keepers &&
+        (strcmp(path, "-") == 0 || (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)))) {
+        TRY(file_read(&content, path, MAX_LOG_IN_MEMORY, NULL, err));
+        return keep_in_memory(r, content, err);
+    }
+    TRY(open_plain_file(r, path, keepers, err));
     char start[2];
-    bool is_packed = region_read_file(r, start, sizeof start, 0, NULL) == SCAST_OK &&
-                     is_gzip(start, sizeof start);
-    return is_packed ? read_into_memory(r, path, err) : SCAST_OK;
+    if (region_read_file(r, start, sizeof start, 0, NULL) != SCAST_OK ||
+        !is_gzip(start, sizeof start))
+        return SCAST_OK;
+    struct infile packed = {
+        .fd = r->fd, .limit = MAX_LOG_IN_MEMORY, .file_size = (size_t)r->file_size};
+    r->fd = -1;
+    TRY(infile_close(&packed, &content, infile_read_all(&content, &packed, NULL, err)));
+    return keep_in_memory(r, content, err);
 }
 
 scast_status region_read_file(const struct region *r, void *out, size_t size, uint64_t offset,

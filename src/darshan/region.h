@@ -8,6 +8,7 @@
 #include <zlib.h>
 
 #include "base/error.h"
+#include "darshan/keepers.h"
 
 enum { MAX_TAKE_BYTES = 32 << 10 };
 
@@ -21,6 +22,7 @@ struct region {
     int fd;
     uint8_t *file_bytes; /* NULL if it is read in place, as all but pipes and gzipped logs are */
     uint64_t file_size;
+    uid_t owner; /* of a plain file */
     /* Set by the caller, once it has read the header. */
     enum compression compression;
     bool swapped; /* its byte order is not this machine's */
@@ -36,8 +38,10 @@ struct region {
     scast_error failure;
 };
 
-/* Call region_free even on failure. */
-scast_status region_open_file(struct region *r, const char *path, scast_error *err);
+/* With `keepers` it takes only a plain file, and follows only their links. Call region_free even on
+ * failure. */
+scast_status region_open_file(struct region *r, const char *path, const struct log_keepers *keepers,
+                              scast_error *err);
 scast_status region_read_file(const struct region *r, void *out, size_t size, uint64_t offset,
                               scast_error *err);
 

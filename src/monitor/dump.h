@@ -25,8 +25,10 @@ struct dump_source {
 struct dump_request {
     sample_taker *take;
     void *context;
-    bool wants_latest; /* of each series in an answer of Prometheus, only the last sample */
-    bool needs_names;  /* refuse several targets that cannot be told apart */
+    /* No differences will be taken. So of each series in an answer of Prometheus only the last
+     * sample is given, and so is an exporter's last value that may have lost digits. */
+    bool only_shows;
+    bool needs_names; /* refuse several targets that cannot be told apart */
     /* Up to which position a stream of calls was read before. If set, a last line without its end
      * is left for the next time. */
     uint64_t (*position_of)(void *context, const char *origin);
@@ -36,6 +38,7 @@ struct dump_facts {
     enum dump_form form;
     size_t samples;
     size_t damaged_lines, first_damaged_line; /* cut off or garbled, and left out */
+    bool may_be_cut;                          /* an exporter's last line has no end */
 };
 
 /* The caller names the source in the error. Samples before a failure have been given. */

@@ -45,7 +45,7 @@ static scast_status drop_repeated_layers(struct dump_entries *dump, scast_error 
 scast_status dump_entries_read(struct dump_entries *out, const char *path, scast_error *err)
 {
     *out = (struct dump_entries){0};
-    struct dump_request request = {.take = take_sample, .context = out, .wants_latest = true};
+    struct dump_request request = {.take = take_sample, .context = out, .only_shows = true};
     TRY(dump_read(&out->facts, &(struct dump_source){.path = path}, &request, err));
     if (!out->lists_jobs) {
         out->entries = out->totals;

@@ -166,7 +166,7 @@ static scast_status give_joined(const struct exporter_points *points, struct dum
 static scast_status give_all(struct exporter_points *points, struct dump_reader *reader,
                              bool is_whole, scast_error *err)
 {
-    bool wants_latest = reader->request->wants_latest;
+    bool wants_latest = reader->request->only_shows;
     if (points->count == 0)
         return SCAST_OK;
     qsort(points->list, points->count, sizeof *points->list,

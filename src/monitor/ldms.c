@@ -12,7 +12,7 @@ static const struct field {
     const char *key, *column;
     bool is_last;
 } FIELD_NAMES[FIELDS] = {
-    [JOB] = {"\"job_id\"", "job_id"},          [USER] = {"\"uid\"", "uid"},
+    [JOB] = {"\"job_id\"", "job_id", false},   [USER] = {"\"uid\"", "uid", false},
     [MODULE] = {"\"module\"", "module", true}, [OPERATION] = {"\"op\"", "op", true},
     [LENGTH] = {"\"len\"", "seg:len", true},   [TIME] = {"\"timestamp\"", "seg:timestamp", true}};
 

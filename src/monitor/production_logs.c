@@ -79,9 +79,9 @@ static scast_status take_log(void *context, const char *path, const char *troubl
     scast_error why;
     if (trouble)
         return skip(g, path, FAIL(&why, SCAST_EIO, "%s", trouble), &why, err);
-    if (!darshan_may_be_at(path))
+    if (!darshan_may_be_at(path, NULL))
         return SCAST_OK;
-    scast_status status = log_mark_read(&mark, path, &why);
+    scast_status status = log_mark_read(&mark, path, NULL, &why);
     if (status != SCAST_OK)
         return skip(g, path, status, &why, err);
     if (mark.procs > 1)

@@ -69,15 +69,19 @@ static scast_status read_lines(struct exporter_points *points, struct dump_reade
         const struct exporter_metric *metric = exporter_metric_named(text, length);
         has_metrics |= after_prefix(text, "lustre_") || after_prefix(text, "ceph_");
         /* A target's values lie far apart, so no sample of a cut text is known to be whole. */
-        if (reader->source->is_cut_short || (metric && !line.is_whole))
+        bool may_be_cut = !line.is_whole && *text && strcmp(text, "# EOF") != 0;
+        if (reader->source->is_cut_short || (may_be_cut && metric && !reader->request->only_shows))
             return FAIL(err, SCAST_EINPUT,
                         "the metrics are cut off; a whole text ends in a newline");
-        if (!line.is_whole && strcmp(text, "# EOF") != 0)
-            dump_note_damage(reader);
+        reader->facts->may_be_cut = may_be_cut;
         if (!metric)
             continue;
         const char *labels[LABELS] = {0};
         const char *value = parse_labels(labels, text + length);
+        if (!value && may_be_cut) {
+            dump_note_damage(reader);
+            continue;
+        }
         if (!value)
             return FAIL(err, SCAST_EINPUT, "line %zu: the labels of %s are garbled", reader->line,
                         metric->name);
@@ -97,5 +101,6 @@ static scast_status read_lines(struct exporter_points *points, struct dump_reade
 scast_status read_prometheus_text(struct dump_reader *reader, scast_error *err)
 {
     struct exporter_points points = {0};
-    return exporter_finish(&points, reader, true, read_lines(&points, reader, err), err);
+    scast_status status = read_lines(&points, reader, err);
+    return exporter_finish(&points, reader, !reader->facts->may_be_cut, status, err);
 }

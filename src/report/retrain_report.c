@@ -6,6 +6,8 @@
 static const char *reason_to_keep(const struct retraining *r)
 {
     const struct model_contest *c = &r->contest;
+    if (c->runs == 0 && r->runs_without_count > 0)
+        return "no recent run has a known count, which only logs from Lustre show";
     return c->runs == 0           ? "the store has no runs that could teach"
            : r->earlier_runs == 0 ? "the store has no runs before the recent ones"
            : c->applications < 2  ? "the recent runs of one application cannot show a better model"

@@ -8,7 +8,7 @@ struct retraining {
     const char *model;
     const char *kept_as; /* the old model's new path; NULL unless it was replaced */
     double recent_seconds;
-    size_t earlier_runs;
+    size_t earlier_runs, runs_without_count;
     struct model_contest contest;
     bool is_dry_run, is_reloaded;
 };

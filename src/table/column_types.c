@@ -246,8 +246,11 @@ static void decide_presets(struct table_reader *r)
         table_problem(r, "--set time: '%s' is no date such as 2026-03-01", shown(time).text);
 }
 
+/* Finished jobs often leave a feature unknown, so there an empty column is no sign of a mistake. */
 static void warn_of_empty_columns(const struct table_reader *r)
 {
+    if (r->is_of_production)
+        return;
     for (const struct column *c = r->columns; c < r->columns + r->sheet.width; c++) {
         bool has_number = c->stats.has_plain_whole || c->stats.doubtful_mark ||
                           c->stats.proves_point || c->stats.proves_comma;

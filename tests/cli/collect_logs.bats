@@ -53,7 +53,8 @@ matches_undisturbed() {
         (.[1] | (.predicted_mib_s / .bandwidth - 1 | fabs) < 0.05 and .predicted_low < .predicted_high)'
     stripecast monitor export --state state --since 2001-09-09T02:20:00Z | cut -d, -f4 | xargs | grep -x 'job 23 69'
     stripecast monitor export --state state >finished.csv
-    stripecast monitor replay finished.csv --format json >replayed.json
+    stripecast monitor replay finished.csv --format json >replayed.json 2>notes
+    run ! grep warning notes
     stripecast monitor export --state state --format json | jq -s . - replayed.json |
         holds '(.[0].runs[2].predicted_mib_s / .[1].runs[2].mib_s - 1 | fabs) < 1e-4'
 }
@@ -164,6 +165,53 @@ same_jobs() {
     chmod 400 logs/a.darshan
     eventually collect --logs logs
     jobs_are 1
+}
+
+@test "a user's log is her own, whichever user it names, and her links are not followed" {
+    ((EUID == 0)) || skip "only root can give files to other users"
+    chown 4000 logs
+    job_log logs/archived.darshan 1 0 user=1000
+    job_log logs/named.darshan 2 1000 user=1000 command=../../1000/x
+    job_log packed.darshan 3 2000 user=1000
+    gzip <packed.darshan >logs/packed.darshan.gz
+    job_log logs/process.darshan 4 3000 user=1000 procs=1
+    job_log linked.darshan 5 4000 user=1000
+    ln -s ../linked.darshan logs/link.darshan
+    chown 4000 logs/archived.darshan
+    chown -h 4242 logs/{named,process,link}.darshan logs/packed.darshan.gz
+    run -0 collect --logs logs
+    has "link.darshan: skipped until it changes: it is a user's link"
+    same "$(sql 'SELECT job, user FROM jobs ORDER BY job')" "1 1000 2 4242 3 4242 4 4242"
+    same "$(find state/history/1000 -type f | wc -l) $(cd state/history && echo *)" "1 1000 4242"
+    ln -s ../linked.darshan logs/roots.darshan
+    collect --logs logs
+    same "$(sql 'SELECT user FROM jobs WHERE job = 5')" 1000
+}
+
+@test "a log that becomes a pipe while it waits holds up no other" {
+    job_log logs/a.darshan 1 0
+    job_log logs/b.darshan 2 1000
+    run -1 collect --logs logs --sacct absent.txt
+    rm logs/a.darshan && mkfifo logs/a.darshan
+    timeout -s KILL 20 stripecast monitor collect --once --state state --logs logs
+    jobs_are 2
+}
+
+@test "after any failed allocation or write, the next poll has each job once" {
+    many_logs 3
+    local faulty=(stripecast-monitor-faulty monitor collect -q --once --state state --logs logs)
+    FAULT_COUNTS=counts "${faulty[@]}"
+    read -r allocations writes <counts
+    local step=$((allocations / 25))
+    [[ -z ${STRIPECAST_ALL_FAULTS:-} ]] || step=1
+    for fault in $(seq -f FAILING_ALLOCATION=%.0f 1 "$step" "$allocations") $(seq -f FAILING_WRITE=%.0f "$writes"); do
+        echo "$fault"
+        rm -r state
+        env "$fault" "${faulty[@]}" || [[ $? == 1 ]]
+        eventually collect --logs logs
+        same "$(sql 'SELECT job FROM jobs JOIN runs USING (number) ORDER BY job')" "1 2 3"
+        same "$(find state/history -type f ! -name '*.tmp' | wc -l)" 3
+    done
 }
 
 @test "old jobs are pruned, and their logs do not come back" {

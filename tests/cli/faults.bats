@@ -45,6 +45,17 @@ each_fault() {
     each_fault simulate runs.csv --apps 3 --trials 1 --allocator aware --load 0.4 -o page.html --list list.csv
 }
 
+@test "dumps, and a table of finished runs" {
+    local polls=("$ROOT"/examples/monitor/job-stats/*.txt)
+    for dump in exporter.prom ceph-query-range.json ldms.csv; do
+        each_fault monitor read "$ROOT/tests/fixtures/dumps/$dump" --format json
+    done
+    each_fault monitor top "${polls[@]:0:2}" --interval 10s --format csv
+    awk -v now=1767225600 -f "$ROOT/examples/monitor/simulate-runs.awk" | sed -n 1,100p >finished.csv
+    each_fault monitor replay finished.csv --format json -o page.html
+    each_fault train --finished finished.csv --targets 8 -o model
+}
+
 @test "forecasts" {
     each_fault --then 'test ! -e model || stripecast describe model >/dev/null' \
         forecast train "$TRACE" --step 0.5 --epochs 1 -o model

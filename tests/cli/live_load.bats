@@ -173,6 +173,7 @@ top() {
     [[ $(metrics | tail -n 1) == 'stripecast_collected 1' ]]
     call GET /v1/history/0123456789abcdef | holds '.application == "mine"'
     as_nobody
+    call POST /v1/reload | holds '.code == 403'
     call GET /v1/history/0123456789abcdef | holds '.code == 404'
     call GET "/v1/history/..%2f$EUID%2f0123456789abcdef" | holds '.code == 404'
 }

@@ -109,6 +109,14 @@ END
     done
 }
 
+@test "metrics without a last newline are shown with a warning, but no load is taken from them" {
+    printf 'lustre_write_bytes_total{target="fs-OST000%d"} %s' 0 $'5\n' 1 700 >in
+    stripecast monitor read in --format json 2>notes | holds '[.entries[].write_bytes] == [5, 700]'
+    grep "its last value may be cut off" notes
+    refused 1 "cut off" monitor top in in --interval 1s
+    head -c -8 in | stripecast monitor read - --format json | holds '[.entries[].write_bytes] == [5] and .damaged_lines == 1'
+}
+
 @test "what cannot be read rightly is refused, with the cause" {
     refused 2 "name one file" monitor read
     refused 1 "absent: cannot open it" monitor read absent
@@ -122,8 +130,6 @@ END
     jq -c 'del(.data.result[].metric.__name__)' "$DUMPS/ceph-query-range.json" >in
     refused 1 "without rate" monitor read in
     head -c 2000 "$DUMPS/ceph-query-range.json" >in
-    refused 1 "cut off" monitor read in
-    head -n 4 "$DUMPS/exporter.prom" | head -c -3 >in
     refused 1 "cut off" monitor read in
     sed s/8388608/8MiB/ "$DUMPS/beegfs8.txt" >in
     refused 1 "add --raw" monitor read in

@@ -188,3 +188,19 @@ speed_at_one() {
     has "no runs before the recent ones"
     cmp site.model "$SIMULATED"
 }
+
+@test "retrain takes a new calibration from tables" {
+    finished 0.5
+    awk 'BEGIN { print "nodes,ost_number,bandwidth"; for (n = 1; n <= 4; n++) for (c = 1; c <= 8; c *= 2) print n "," c "," 100 * c }' >runs.csv
+    refused 1 "absent.csv" monitor retrain absent.csv
+    cmp site.model "$SIMULATED"
+    stripecast monitor retrain runs.csv --format json | holds .replaced
+    stripecast advise --nodes 2 --format json | holds '.advice[0] | .count == 8 and 47 < .curve[0].mib_s and .curve[0].mib_s < 53'
+}
+
+@test "jobs whose logs show no count teach nothing, and both commands say why" {
+    make-log logs/a.darshan procs=8 run=400 start=$(($(date +%s) - 1000086400)) file="$PWD/dir/out" bytes=16G request=1M seconds=160
+    collect
+    refused 1 "only logs from Lustre show it" train monitor -o taught.model
+    stripecast monitor retrain --format json | holds '.kept_because | test("known count")'
+}
