@@ -120,6 +120,13 @@ struct destination {
     struct stat facts;
 };
 
+static void find_folder(struct destination *to)
+{
+    int length = (int)(file_base_name(to->path) - to->path);
+    to->folder[0] = '\0';
+    text_append(to->folder, sizeof to->folder, "%.*s.", length, to->path);
+}
+
 static int find_destination(struct destination *out, const char *path)
 {
     out->exists = stat(path, &out->facts) == 0;
@@ -130,9 +137,7 @@ static int find_destination(struct destination *out, const char *path)
     if (!(out->exists && realpath(path, out->path)) &&
         !text_copy(out->path, sizeof out->path, path))
         return ENAMETOOLONG;
-    int folder_length = (int)(file_base_name(out->path) - out->path);
-    out->folder[0] = '\0';
-    text_append(out->folder, sizeof out->folder, "%.*s.", folder_length, out->path);
+    find_folder(out);
     return 0;
 }
 
@@ -178,6 +183,19 @@ scast_status file_replace(const char *path, const void *bytes, size_t size, scas
     } else if (!failure) {
         failure = replace_by_rename(&to, bytes, size);
     }
+    return failure ? FAIL_ERRNO(err, failure, "cannot write %s", shown(path).text) : SCAST_OK;
+}
+
+scast_status file_replace_entry(const char *path, const void *bytes, size_t size, scast_error *err)
+{
+    struct destination to = {0};
+    to.exists = lstat(path, &to.facts) == 0;
+    if (is_device(&to))
+        return FAIL(err, SCAST_EINPUT, "cannot write %s: it is a link or no plain file",
+                    shown(path).text);
+    int failure = text_copy(to.path, sizeof to.path, path) ? 0 : ENAMETOOLONG;
+    find_folder(&to);
+    failure = failure ? failure : replace_by_rename(&to, bytes, size);
     return failure ? FAIL_ERRNO(err, failure, "cannot write %s", shown(path).text) : SCAST_OK;
 }
 

@@ -50,6 +50,9 @@ scast_status infile_close(struct infile *input, struct content *content, scast_s
 /* Whatever goes wrong, and whenever the process dies, `path` holds its old content or the new. */
 scast_status file_replace(const char *path, const void *bytes, size_t size, scast_error *err);
 
+/* The same for a folder that another user can change: it writes through no link and to no pipe. */
+scast_status file_replace_entry(const char *path, const void *bytes, size_t size, scast_error *err);
+
 /* Says early, before long work, whether file_replace has a chance. */
 scast_status file_check_replaceable(const char *path, scast_error *err);
 

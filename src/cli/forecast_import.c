@@ -117,7 +117,7 @@ static scast_status import_sources(struct trace_import *import, scast_error *err
     TRY(log_paths_find(&logs, &context->arena, paths, count, &context->notes, err));
     const char *log = NULL;
     for (size_t i = 0; i < logs.count && !log; i++)
-        log = darshan_may_be_at(logs.list[i]) ? logs.list[i] : NULL;
+        log = darshan_may_be_at(logs.list[i], NULL) ? logs.list[i] : NULL;
     if (log && context->line.given[2])
         return FAIL(err, SCAST_EINVAL, "--%s is for dumps, and %s is taken for a Darshan log",
                     context->line.given[2], shown(log).text);

@@ -203,7 +203,7 @@ static scast_status save_files(const struct collector *c, const struct buffer *j
 {
     TRY(save_in_state(c, "summary.json", json, err));
     TRY(save_in_state(c, "metrics.prom", metrics, err));
-    return c->metrics_copy ? file_replace(c->metrics_copy, metrics->text, metrics->size, err)
+    return c->metrics_copy ? file_replace_entry(c->metrics_copy, metrics->text, metrics->size, err)
                            : SCAST_OK;
 }
 

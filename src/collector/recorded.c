@@ -71,7 +71,10 @@ static struct finished_job job_of_row(const struct finished_row *row)
                                  .io_seconds = row->seconds,
                                  .directory = "",
                                  .run_count = 1,
-                                 .runs = {{.run = *run, .seconds = row->seconds, .rounds = 1}}};
+                                 .runs = {{.run = *run,
+                                           .seconds = row->seconds,
+                                           .rounds = row->rounds,
+                                           .is_held_back = row->is_held_back}}};
 }
 
 static scast_status store_rows(struct collector *c, const struct row_list *list, scast_error *err)

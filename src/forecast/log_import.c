@@ -282,7 +282,7 @@ scast_status logs_import(struct trace_import *import, const struct log_paths *lo
     size_t count = 0;
     for (size_t i = 0; i < logs->count; i++) {
         scast_error why;
-        scast_status status = log_mark_read(&marks[count], logs->list[i], &why);
+        scast_status status = log_mark_read(&marks[count], logs->list[i], NULL, &why);
         if (status == SCAST_OK)
             marks[count++].path = logs->list[i];
         else

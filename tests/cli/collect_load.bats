@@ -29,6 +29,18 @@ replace() {
     same "$(written fs-OST0001 71) $(written fs-OST0001 72)" "4000 300"
 }
 
+@test "the copy of the metrics is written through no link, and to no pipe" {
+    job_stats 1 71=1000 >dump
+    echo mine >other
+    ln -s other link.prom
+    mkfifo pipe.prom
+    for copy in link.prom pipe.prom; do
+        run -1 timeout -s KILL 20 stripecast monitor collect --once --state state --command 'cat dump' --metrics $copy
+        has "a link or no plain file"
+    done
+    same "$(<other)" mine
+}
+
 @test "a command may print more than other tools, and small pairs are summed by job" {
     dump() {
         awk -v bytes="$1" 'BEGIN { for (t = 0; t < 100; t++) { printf "obdfilter.fs-OST%04x.job_stats=\njob_stats:\n", t

@@ -214,6 +214,12 @@ same_jobs() {
     done
 }
 
+@test "an export keeps its rounds and its runs that were held back in another store" {
+    printf '%s\n' time,application,stripe_count,bandwidth,held_back,rounds 1767225600,a,1,100,true,1 1767225700,b,1,100,false,5 >runs.csv
+    stripecast monitor collect --state state --runs runs.csv
+    stripecast monitor export --state state --format json | holds '[.runs[] | [.held_back, .rounds]] == [[true, 1], [false, 5]]'
+}
+
 @test "old jobs are pruned, and their logs do not come back" {
     for day in 1 2 30 31; do job_log "logs/$day.darshan" $day $((day * 86400)); done
     collect --logs logs --keep-jobs 10d
