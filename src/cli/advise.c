@@ -171,7 +171,9 @@ static scast_status advise_on_history(scast_error *err)
                       ONE_MODEL_OR_RULE, err));
     TRY(advise_past_job(&verdicts, &context->arena, history.match, &work.advisors, err));
     const struct group_advice *main = verdicts.groups;
-    bool has_curve = main->advisor && !main->is_other_system &&
+    /* The model's count would contradict a verdict that asks for more stripes than it knows of. */
+    bool is_overruled = main->verdict == VERDICT_TRY && !main->has_advised;
+    bool has_curve = main->advisor && !main->is_other_system && !is_overruled &&
                      main->verdict != VERDICT_NOT_STRIPING &&
                      !has_finding(&main->findings, FINDING_SMALL_FILES);
     struct advice_report report = report_for(has_curve ? main->advisor : work.advisors.list, 1);

@@ -193,10 +193,20 @@ static scast_status top_of_site(scast_error *err)
     const char *file = arena_format(&context->arena, "%s/load.json", state);
     TRY_MEMORY(file, err);
     struct service_address service = service_of_site(&site);
-    if (*state && (!*service.where.text || access(file, R_OK) == 0))
+    int obstacle = access(file, R_OK) == 0 ? 0 : errno;
+    if (*state && !obstacle)
         return top_of_folder(state, &service, err);
     if (*service.where.text)
         return top_of_service(&service, err);
+    if (*state && obstacle == ENOENT)
+        return FAIL(err, SCAST_EINPUT,
+                    "%s has no load yet; that takes two polls of a source of counters by "
+                    "stripecast monitor collect",
+                    shown(state).text);
+    if (*state)
+        return FAIL_ERRNO(err, obstacle,
+                          "no service is named, and only the collector's user can read %s",
+                          shown(state).text);
     return FAIL(err, SCAST_EINVAL,
                 "give two dumps or --command, or name the collector's --state or the --service");
 }

@@ -11,6 +11,7 @@ scast_status production_runs_init(struct production_runs *runs, scast_error *err
 {
     memset(runs, 0, sizeof *runs);
     runs->keys.key_size = sizeof(uint64_t);
+    runs->targets.key_size = sizeof(uint32_t);
     schema_init(&runs->schema);
     return schema_add_log_apis(&runs->schema, err);
 }
@@ -18,6 +19,7 @@ scast_status production_runs_init(struct production_runs *runs, scast_error *err
 void production_runs_free(struct production_runs *runs)
 {
     keyset_free(&runs->keys);
+    keyset_free(&runs->targets);
     free(runs->series);
     runs->series = NULL;
     runs->count = runs->capacity = 0;
@@ -187,7 +189,10 @@ scast_status production_runs_add(struct production_runs *runs, const struct fini
     series->runs++;
     runs->runs++;
     runs->newest = larger(runs->newest, run->time);
-    runs->targets_seen = (uint32_t)size_max(runs->targets_seen, count);
+    for (size_t i = 0; i < run->target_count && runs->targets.count < MAX_COUNT; i++)
+        TRY_MEMORY(keyset_add(&runs->targets, &run->targets[i], &(uint32_t){0}), err);
+    runs->targets_seen =
+        (uint32_t)size_max(runs->targets_seen, size_max(count, runs->targets.count));
     return SCAST_OK;
 }
 

@@ -26,6 +26,7 @@ struct run_series {
 struct production_runs {
     struct schema schema; /* of the patterns: the standard one, with every API of a log */
     struct keyset keys;
+    struct keyset targets; /* that the runs name */
     struct run_series *series;
     size_t count, capacity;
     size_t runs;

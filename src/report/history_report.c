@@ -13,7 +13,8 @@ static struct bandwidth_range expected_of(const struct past_job *job,
 
 static bool is_reason(const struct group_advice *verdict, enum finding code)
 {
-    return code < FINDING_PARTIAL && has_finding(&verdict->findings, code);
+    return (code < FINDING_PARTIAL || code == FINDING_NODES_UNKNOWN) &&
+           has_finding(&verdict->findings, code);
 }
 
 void write_history(struct buffer *buffer, const struct past_job *job,

@@ -11,6 +11,7 @@ struct finished_loader {
     void *context;
     uint32_t *targets;
     size_t capacity, rows;
+    size_t untimed_rows, first_untimed_line;
 };
 
 static const char *text_in(const struct table_reader *r, const struct column *column)
@@ -157,6 +158,14 @@ static struct phrase filesystem_of(const struct table_reader *r)
     return name;
 }
 
+static bool lacks_time(const struct table_reader *r)
+{
+    for (size_t i = 0; i < r->time_count; i++)
+        if (*text_in(r, r->times[i]))
+            return false;
+    return true;
+}
+
 static scast_status take_row(void *context, struct table_reader *r, scast_error *err)
 {
     struct finished_loader *g = context;
@@ -168,6 +177,11 @@ static scast_status take_row(void *context, struct table_reader *r, scast_error 
     if (!whole_parse(&row.rounds, text_in(r, r->rounds), 1, UINT32_MAX))
         row.rounds = 1;
     row.is_held_back = word_in(folded(text_in(r, r->held_back)).text, "1 true yes");
+    if (!r->row_has_failed && lacks_time(r)) {
+        r->row_has_failed = true;
+        if (g->untimed_rows++ == 0)
+            g->first_untimed_line = row.line;
+    }
     scast_status status = read_settings(&row.run, g, r, err);
     /* A failed run's other cells may be garbage too. */
     if (status != SCAST_OK && (!r->row_has_failed || status == SCAST_ENOMEM))
@@ -200,6 +214,10 @@ scast_status table_read_finished(const char *path, struct schema *schema,
                              .kind_is_known = kind_is_known};
     scast_status status = table_read_file(&r, take_row, &g, err);
     free(g.targets);
+    if (status == SCAST_OK && g.untimed_rows > 0)
+        note(notes, NOTE_WARNING,
+             "%s: learned nothing from %zu run%s without a time (first on line %zu)", r.name.text,
+             g.untimed_rows, plural(g.untimed_rows), g.first_untimed_line);
     if (status == SCAST_OK && g.rows == 0)
         return FAIL(err, SCAST_EINPUT, "%s: %s", r.name.text,
                     r.filtered_rows ? "--only leaves none of its rows"

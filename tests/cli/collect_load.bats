@@ -21,6 +21,7 @@ replace() {
 @test "polls from cron count a command's bytes once, and publish the load" {
     job_stats 1 71=1000 >dump
     collect --command 'cat dump'
+    refused 1 "takes two polls" monitor top --state state
     job_stats 1 71=5000 72=300 >dump
     collect --command 'cat dump' --metrics node.prom
     holds '.targets[0].name == "fs-OST0001" and .targets[0].mib_s[0] > 0 and .jobs[0][0] == "71"' <state/load.json

@@ -97,6 +97,9 @@ EOF
     refused 1 "--column time=NAME" monitor replay runs.csv
     printf '%s\n' time,bandwidth 2026-03-01,100 soon,100 >runs.csv
     refused 1 "line 3, column 'time': 'soon' is no time" monitor replay runs.csv
+    printf '%s\r\n' time,bandwidth 2026-03-01,100 ,5 2026-03-02,100 >runs.csv
+    stripecast monitor replay runs.csv --format json 2>notes | holds '[.runs[].mib_s | . and . > 90] == [false, false, true]'
+    grep "1 run without a time (first on line 3)" notes
     printf '%s\n' time,bandwidth 01/02/2026,100 >runs.csv
     refused 1 "whether the day or the month" monitor replay runs.csv
     printf '%s\n' time,targets,bandwidth 2026-03-01,1+x,100 >runs.csv

@@ -120,6 +120,14 @@ speed_at_one() {
     [[ $output != *@(sqlite|curl)* ]]
 }
 
+@test "a history without nodes gets no count that contradicts its verdict" {
+    job app 3 && collect
+    stripecast train -q logs --ppn 4 --targets 8 -o site.model
+    run stripecast advise --app app
+    has "Try more stripes" "--nodes"
+    [[ $output != *"Use 1 target"* ]]
+}
+
 @test "a history leaves alone what its log leaves alone" {
     job small 1 bytes=4M each=1 request=64K seconds=100
     job brief 1 seconds=0.5
@@ -203,4 +211,11 @@ speed_at_one() {
     collect
     refused 1 "only logs from Lustre show it" train monitor -o taught.model
     stripecast monitor retrain --format json | holds '.kept_because | test("known count")'
+}
+
+@test "narrow jobs on many targets show how many there are" {
+    rm stripecast.conf
+    { echo time,application,stripe_count,targets,bandwidth && for t in 0 1 2 3 4; do echo "2026-03-0$((t + 1)),a,1,$t,100"; done; } >narrow.csv
+    run stripecast train --finished narrow.csv -o narrow.model
+    has "The rule for 5 targets"
 }
