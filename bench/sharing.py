@@ -21,8 +21,9 @@ PROGRAM = str(BUILD / "stripecast")
 # The quickest file system that there could be, so that the time is ours.
 SITE_COMMAND = """#!/bin/sh
 case $1 in
-get) read -r count <"$2/count" && echo "count=$count" ;;
-set) echo "$3" >"$2/count" ;;
+get) read -r count <"${2%/.stripecast-sample*}/count" && echo "count=$count" ;;
+set) echo "$3" >"$2/count" && : >"$2/was-set" ;;
+restore) echo "${3%:*}" >"$2/count" ;;
 esac
 """
 
@@ -58,8 +59,7 @@ def time_run(folder: Path) -> float:
     for _ in range(51):
         (folder / "out/count").write_text("99\n")
         taken.append(seconds(words) - seconds(["env", "true"]))
-        if (folder / "out/count").read_text() == "99\n":
-            raise RuntimeError("no layout was set")
+        (folder / "out/was-set").unlink()  # fails if no layout was set
     return statistics.median(taken)
 
 

@@ -45,8 +45,10 @@ class Site:
             f"{self.start + i:.0f},app{i % PATTERNS},16,4,{100 + i % 37}\n"
             for i in range(3 * PATTERNS)
         )
-        (folder / "runs").write_text("time,application,procs,stripe_count,bandwidth\n" + "".join(rows))
-        seconds([*self.collect, f"--runs={folder}/runs"])
+        (folder / "runs").write_text(
+            "time,application,procs,stripe_count,bandwidth\n" + "".join(rows)
+        )
+        seconds([*self.collect[:-1], f"--state={folder}/state", f"--runs={folder}/runs"])
         self.settle()
 
     def settle(self) -> None:
@@ -55,7 +57,8 @@ class Site:
             time.sleep(2)
 
     def add_logs(self, count: int) -> None:
-        for self.logs in range(self.logs + 1, self.logs + count + 1):  # noqa: B020
+        for _ in range(count):
+            self.logs += 1
             job = [f"id={self.logs}", f"start={time.time() - LOG_EPOCH - 400:.0f}", "run=400"]
             job += [f"user={os.getuid()}", f"file={self.folder}/out/data", "bytes=16G"]
             job += ["request=1M", "seconds=160", "layout=-1:1"]
@@ -76,14 +79,22 @@ class Site:
                 " '/lustre/scratch/project/user/run', ? FROM n",
                 (new, self.start, DAYS * 86400 / new, self.start, activity),
             )
-            run = list(db.execute("SELECT * FROM runs WHERE number = ?", (2 * PATTERNS,)).fetchone())
+            run = list(
+                db.execute("SELECT * FROM runs WHERE number = ?", (2 * PATTERNS,)).fetchone()
+            )
             db.execute(
                 f"{count} INSERT INTO runs SELECT ? + i{', ?' * len(run[1:])} FROM n",
                 (new, last + 1, *run[1:]),
             )
-            days = db.execute("SELECT id FROM folders WHERE path GLOB '*/logs/*/*' AND path != ?", (str(self.today),))
+            days = db.execute(
+                "SELECT id FROM folders WHERE path GLOB '*/logs/*/*' AND path != ?",
+                (str(self.today),),
+            )
             for (day,) in days.fetchall():
-                db.execute(f"{count} INSERT INTO listed SELECT ?, ? + (i << 40) FROM n", (new // DAYS, day, jobs))
+                db.execute(
+                    f"{count} INSERT INTO listed SELECT ?, ? + (i << 40) FROM n",
+                    (new // DAYS, day, jobs),
+                )
             db.execute("UPDATE checkpoints SET mark = ? WHERE name = 'track record'", (last + new,))
             db.commit()
         for i in range(self.jobs // DAYS, jobs // DAYS):
@@ -111,16 +122,29 @@ class Site:
 
     def time_run(self) -> float:
         """It goes by the application's history, and has to set a layout."""
-        words = ["env", f"STRIPECAST_STATE={self.folder}/saved", PROGRAM, "run", "--force", "--nodes=2"]
-        words += [f"--config={self.folder}/conf", f"--dir={self.folder}/out", "--", f"{self.folder}/app"]
+        words = [
+            "env",
+            f"STRIPECAST_STATE={self.folder}/saved",
+            PROGRAM,
+            "run",
+            "--force",
+            "--nodes=2",
+        ]
+        words += [
+            f"--config={self.folder}/conf",
+            f"--dir={self.folder}/out",
+            "--",
+            f"{self.folder}/app",
+        ]
         taken = []
         for _ in range(21):
             (self.folder / "out/count").write_text("99\n")
             start = time.perf_counter()
             said = subprocess.run(words, check=True, capture_output=True, text=True).stderr
             taken.append(time.perf_counter() - start)
-            if "going by app's run" not in said or ": set " not in said:
+            if "going by app's run" not in said or "warning" in said:
                 raise SystemExit(f"run did not go by the history: {said}")
+            (self.folder / "out/was-set").unlink()  # fails if no layout was set
         return statistics.median(taken)
 
     def measure(self) -> None:
@@ -160,8 +184,8 @@ def measure_load(targets: int) -> None:
         with closing(sqlite3.connect(folder / "state/monitor.db")) as db:
             (span,) = db.execute("SELECT length(entries) FROM spans").fetchone()
     print(
-        f"\n--once with {targets} targets of {ENTRIES:,} entries: {taken:.1f} s, {megabytes:.0f} MB, "
-        f"and {span / 1e6:.2f} MB for the span"
+        f"\n--once with {targets} targets of {ENTRIES:,} entries: {taken:.1f} s, "
+        f"{megabytes:.0f} MB, and {span / 1e6:.2f} MB for the span"
     )
     if taken > MOST_SECONDS or megabytes > MOST_MEGABYTES:
         raise SystemExit(f"a poll took more than {MOST_SECONDS} s or {MOST_MEGABYTES} MB")
