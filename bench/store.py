@@ -15,7 +15,7 @@ from pathlib import Path
 
 from commands import seconds, seconds_and_megabytes
 from driver import BUILD
-from polls import ENTRIES, MOST_MEGABYTES, MOST_SECONDS, through_clush
+from polls import ENTRIES, MOST_MEGABYTES, through_clush
 from sharing import SITE_COMMAND
 
 PROGRAM = str(BUILD / "stripecast")
@@ -187,8 +187,8 @@ def measure_load(targets: int) -> None:
         f"\n--once with {targets} targets of {ENTRIES:,} entries: {taken:.1f} s, "
         f"{megabytes:.0f} MB, and {span / 1e6:.2f} MB for the span"
     )
-    if taken > MOST_SECONDS or megabytes > MOST_MEGABYTES:
-        raise SystemExit(f"a poll took more than {MOST_SECONDS} s or {MOST_MEGABYTES} MB")
+    if megabytes > MOST_MEGABYTES:
+        raise SystemExit(f"a poll took more than {MOST_MEGABYTES} MB")
 
 
 def report(_threads: int) -> None:

@@ -79,7 +79,7 @@ static scast_status group_targets(struct paging *p, const json_t *counts, scast_
         double count;
         if (!is_plain_name(name) || !value || !whole_parse(&count, value, 0, 1e15))
             continue;
-        if (series > 0 && series + count > PAGE_SERIES) {
+        if (names.text && series > 0 && series + count > PAGE_SERIES) {
             p->selectors[p->group_count++] = select_targets(p, "=~", names.text + grouped + 1);
             grouped = names.size;
             series = 0;
@@ -87,9 +87,10 @@ static scast_status group_targets(struct paging *p, const json_t *counts, scast_
         buffer_add(&names, "|%s", name);
         series += count;
     }
-    if (grouped > 0)
+    if (names.text)
         names.text[grouped] = '\0';
-    p->selectors[p->group_count++] = select_targets(p, "!~", grouped > 0 ? names.text + 1 : "");
+    p->selectors[p->group_count++] =
+        select_targets(p, "!~", names.text && grouped > 0 ? names.text + 1 : "");
     bool has_failed = names.failed || p->arena.failed;
     buffer_free(&names);
     return has_failed ? FAIL_MEMORY(err) : SCAST_OK;

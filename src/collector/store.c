@@ -92,7 +92,7 @@ static scast_status lock_folder(struct store *store, const char *state, scast_er
                : FAIL(err, SCAST_EIO, "another collector is using %s", shown(state).text);
 }
 
-static scast_status check_version(struct store *store, enum store_access access, scast_error *err)
+static scast_status check_version(struct store *store, enum store_access how, scast_error *err)
 {
     struct database *db = &store->db;
     double version = database_number(db, "PRAGMA user_version", NULL);
@@ -103,7 +103,7 @@ static scast_status check_version(struct store *store, enum store_access access,
         return FAIL(err, SCAST_EINPUT, "%s is not the store of a monitor", db->name.text);
     if (version > STORE_VERSION)
         return FAIL(err, SCAST_EVERSION, "%s is from a newer release", db->name.text);
-    if (access == STORE_READ)
+    if (how == STORE_READ)
         return version == STORE_VERSION
                    ? SCAST_OK
                    : FAIL(err, SCAST_EINPUT, "%s is not ready; run stripecast monitor collect",

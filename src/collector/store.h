@@ -12,7 +12,7 @@ struct store; /* for one thread at a time */
 enum store_access { STORE_READ, STORE_WRITE };
 
 /* Close it even on failure. */
-scast_status store_open(struct store **out, const char *state, enum store_access access,
+scast_status store_open(struct store **out, const char *state, enum store_access how,
                         scast_error *err);
 void store_close(struct store *store); /* accepts NULL */
 
