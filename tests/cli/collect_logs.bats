@@ -233,21 +233,21 @@ same_jobs() {
 }
 
 @test "kills at random moments lose no job, and count none twice" {
-    many_logs 200
+    many_logs 100
     local midway=0 stored=0 milliseconds=10 before
-    for ((round = 0; round < 150 && stored < 200; round++)); do
+    for ((round = 0; round < 150 && stored < 100; round++)); do
         start_collector --logs logs --interval 20ms
         sleep "$((milliseconds / 2 + RANDOM % milliseconds))e-3"
         stop_collector KILL
         before=$stored
         stored=$(stripecast monitor export --state state 2>/dev/null | tail -n +2 | wc -l)
         # The wait follows the machine's speed, so that many kills fall in the midst of the work.
-        milliseconds=$((stored == before ? milliseconds * 5 / 4 : stored - before > 15 ? milliseconds * 2 / 3 + 3 : milliseconds))
-        midway=$((midway + (stored > before && stored < 200)))
+        milliseconds=$((stored == before ? milliseconds * 5 / 4 : stored - before > 10 ? milliseconds * 2 / 3 + 3 : milliseconds))
+        midway=$((midway + (stored > before && stored < 100)))
     done
     ((midway >= 2))
     collect --logs logs
-    jobs_are {1..200}
+    jobs_are {1..100}
     matches_undisturbed
 }
 

@@ -26,8 +26,10 @@ ask() {
 }
 
 setup_file() {
-    ldd "$BUILD/stripecast-monitor" | grep -q libcurl || skip "stripecast-monitor is not built with libcurl"
-    command -v prometheus >/dev/null || skip "there is no prometheus"
+    export MISSING=''
+    [[ $(ldd "$BUILD/stripecast-monitor") == *libcurl* ]] || MISSING="stripecast-monitor is not built with libcurl"
+    command -v prometheus >/dev/null || MISSING="there is no prometheus"
+    [[ -z $MISSING ]] || return 0
     cd "$BATS_FILE_TMPDIR" || return
     counters 2 2 1000 | export_as small
     counters 30 700 1 | export_as large

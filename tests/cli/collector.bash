@@ -9,6 +9,7 @@ unset STRIPECAST_MONITOR_STATE
 
 setup() {
     [[ -x $BUILD/stripecast-monitor ]] || skip "stripecast-monitor is not built"
+    [[ -z ${MISSING:-} ]] || skip "$MISSING" # bats cannot skip from setup_file
     cd "$BATS_TEST_TMPDIR" || return
     HOME=$PWD COLLECTOR_PID=''
     mkdir logs
