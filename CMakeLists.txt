@@ -99,7 +99,8 @@ add_library(stripecast-shared SHARED ${api_sources})
 target_include_directories(stripecast-shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(stripecast-shared PRIVATE stripecast-core)
-target_link_options(stripecast-shared PRIVATE -Wl,--as-needed
+# A thread of scast_when can outlive its call, so the library must stay loaded after a dlclose.
+target_link_options(stripecast-shared PRIVATE -Wl,--as-needed -Wl,-z,nodelete
                     -Wl,--version-script=${PROJECT_SOURCE_DIR}/src/api/stripecast.map)
 set_target_properties(stripecast-shared PROPERTIES OUTPUT_NAME stripecast EXPORT_NAME stripecast
                       VERSION ${PROJECT_VERSION} SOVERSION 1

@@ -39,7 +39,7 @@ endforeach()
 set_target_properties(stripecast-on-beegfs PROPERTIES OUTPUT_NAME stripecast
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/on-beegfs)
 
-foreach(name advise forecast)
+foreach(name advise forecast when)
   add_executable(example-${name} EXCLUDE_FROM_ALL ../examples/${name}.c)
   target_link_libraries(example-${name} PRIVATE stripecast-shared)
   add_dependencies(test-programs example-${name})

@@ -57,6 +57,20 @@ which tracks the jobs of one file system. Report events to it with
 *scast_forecast_job*() returns one job's bandwidth in that step, and the
 *chance* that it moves any data. For sums over jobs or steps, use *mean_mib_s*.
 
+## When to write
+
+*scast_when*() gives the best start for a write within *within_s* seconds. It
+asks the monitor or the service that _stripecast.conf_ names for *directory*, or
+those in STRIPECAST_MONITOR_STATE and STRIPECAST_SERVICE. Initialize the write
+with SCAST_WRITE_INIT, and the answer with SCAST_START_INIT.
+
+If the *verdict* is SCAST_WAIT, starting after *wait_s* seconds is expected to
+save *gain*. Any other verdict says why waiting is not worth it. After a failure
+*wait_s* is 0 too. Ask from one rank, and pass the answer on.
+
+The call returns within *timeout_s*, by default half a second. It does its work
+in a thread, which outlives the call if a file or the service hangs.
+
 # RETURN VALUE
 
 A function that can fail returns a scast_status, which is SCAST_OK on success.
@@ -71,4 +85,4 @@ time may use a forecast.
 
 *stripecast*(1)
 
-_advise.c_ and _forecast.c_ in _share/doc/stripecast/examples_ are complete programs.
+_advise.c_, _forecast.c_ and _when.c_ in _share/doc/stripecast/examples_ are complete programs.

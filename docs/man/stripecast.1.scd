@@ -140,6 +140,9 @@ which a file is spread.
 *forecast tune*
 	Choose settings for a new job beside the running ones.
 
+*forecast when*
+	Tell the best time to start a write.
+
 # OPTIONS
 
 Several commands share these options.

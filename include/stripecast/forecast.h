@@ -80,6 +80,52 @@ typedef struct scast_bandwidth {
 /* NULL past the end. It lives until the next step. */
 const scast_bandwidth *scast_forecast_job(const scast_forecast *forecast, size_t index);
 
+/* A write that could start later. Start from SCAST_WRITE_INIT. */
+typedef struct scast_write {
+    uint32_t size; /* of this structure */
+    uint32_t stripe_count;
+    uint64_t bytes;
+    double within_s;         /* the latest start, from now */
+    double alone_s;          /* what it takes undisturbed; 0 to go by the targets' peak */
+    double timeout_s;        /* the call takes no longer */
+    const char *directory;   /* chooses the section of stripecast.conf; or NULL */
+    const char *job;         /* whose own load is left out; NULL for $SLURM_JOB_ID */
+    const uint32_t *targets; /* `stripe_count` of them; NULL if the file system chooses */
+} scast_write;
+
+#define SCAST_WRITE_INIT                                                                           \
+    {                                                                                              \
+        sizeof(scast_write), 0, 0, 600.0, 0.0, 0.5, NULL, NULL, NULL                               \
+    }
+
+/* Predicted, with an 80% range. NaN if it cannot be told. */
+typedef struct scast_seconds {
+    double expected, low, high;
+} scast_seconds;
+
+/* All but the first say why the write should start now. */
+enum { SCAST_WAIT = 0, SCAST_QUIET = 1, SCAST_NO_RHYTHM = 2, SCAST_IN_DOUBT = 3, SCAST_STALE = 4 };
+
+/* Start from SCAST_START_INIT. */
+typedef struct scast_start {
+    uint32_t size; /* of this structure */
+    uint32_t verdict;
+    double wait_s;                 /* 0 unless the verdict is SCAST_WAIT */
+    scast_seconds now, then, gain; /* the write's time if it starts now, or after the wait */
+} scast_start;
+
+#define SCAST_START_INIT                                                                           \
+    {                                                                                              \
+        sizeof(scast_start), SCAST_STALE, 0.0, {0, 0, 0}, {0, 0, 0},                               \
+        {                                                                                          \
+            0, 0, 0                                                                                \
+        }                                                                                          \
+    }
+
+/* Asks the site's monitor or service for the best start. It needs no forecaster, and makes nobody
+ * wait. After a failure the wait is 0. */
+scast_status scast_when(scast_start *out, const scast_write *write, scast_error *err);
+
 #ifdef __cplusplus
 }
 #endif

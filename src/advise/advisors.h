@@ -23,8 +23,9 @@ struct advisor {
     bool is_sites_model;          /* the section names it, and so says what it is of */
     char resolved_path[PATH_MAX]; /* the section's, without links */
     const struct job_description *job;
-    struct schema schema;     /* the model's, with every API of a log */
-    struct question question; /* the job's; its known features overrule a log's */
+    struct schema schema;            /* the model's, with every API of a log */
+    struct question question;        /* the job's; its known features overrule a log's */
+    const struct present_load *load; /* on its file system, if the caller has asked; or NULL */
 };
 
 /* Starts as {0}, and advisors_free frees it in any case. Once loaded it is only read, so threads

@@ -424,6 +424,7 @@ scast_status advise_past_job(struct log_advice *out, struct arena *arena,
         struct group_advice *a = &out->groups[out->count];
         a->group = &job->groups[out->count].files;
         TRY(advise_group(a, arena, NULL, advisors, job->is_partial, false, err));
+        a->is_scaled = job->is_scaled;
     }
     return SCAST_OK;
 }

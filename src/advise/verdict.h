@@ -25,6 +25,7 @@ struct group_advice {
     size_t pattern_outliers; /* the first so many of the answer's; the others are of the logged
                                 layout */
     bool is_other_system;    /* the model is of another kind of file system than the files */
+    bool is_scaled; /* the group was brought to another size, at which its time was not taken */
     struct findings findings;
     enum verdict verdict;
 

@@ -7,13 +7,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { ESTIMATE_SAMPLES = 200 };
+enum { ESTIMATE_SAMPLES = 200, MAX_LOOKS = 4 };
+
+/* A look at the speed moves one such part of a job's data. */
+static const double QUICK_LOOK_PARTS = 4;
+static const double FIRST_LOOK_MIB_S = 8;
 
 /* Changes with anything that changes which experiments are run. Journals store it, so a change to
  * the bytes that are hashed, such as a new field in the space, keeps them from resuming. */
 static uint64_t fingerprint_of(const struct collection *c)
 {
-    uint64_t hash = hash_bytes(&c->space, sizeof c->space);
+    uint64_t hash = c->space_name ? hash_bytes(&c->space, sizeof c->space) : 0;
     for (size_t j = 0; c->plan && j < c->plan->job_count; j++) {
         const struct traced_job *job = &c->plan->jobs[j];
         hash = mix_bits(hash + hash_bytes(job->io.setting, sizeof job->io.setting) +
@@ -38,10 +42,40 @@ static scast_status trim_table(const struct collection *c, enum trace_table tabl
     return SCAST_OK;
 }
 
+static scast_status fit_space(struct collection *c, double mib_s, scast_error *err)
+{
+    struct campaign *campaign = c->campaign;
+    c->space_text = experiment_space_fitted(&campaign->arena, &campaign->resources, mib_s);
+    TRY_MEMORY(c->space_text, err);
+    return experiment_space_parse(&c->space, c->space_text, &campaign->resources, err);
+}
+
+/* A fitted space is saved in the folder, so that a resume keeps to it. A journal with experiments
+ * and no such file began when the paper's space was the default. */
+static scast_status choose_space(struct collection *c, scast_error *err)
+{
+    struct campaign *campaign = c->campaign;
+    const char *jobs =
+        arena_format(&campaign->arena, "%s/%s", c->folder, TRACE_TABLE_NAMES[JOBS_TABLE]);
+    c->space_path = arena_format(&campaign->arena, "%s/fitted.space", c->folder);
+    TRY_MEMORY(jobs && c->space_path, err);
+    bool is_saved = access(c->space_path, F_OK) == 0;
+    if (!c->space_name && !is_saved && (c->plan || access(jobs, F_OK) == 0))
+        c->space_name = "paper";
+    c->needs_speed = !c->space_name && !is_saved;
+    if (!c->needs_speed) {
+        const char *name = c->space_name ? c->space_name : c->space_path;
+        c->space_text = experiment_space_preset(name);
+        return experiment_space_load(&c->space, name, &campaign->resources, err);
+    }
+    return fit_space(c, ASSUMED_TARGET_MIB_S, err);
+}
+
 scast_status collection_start(struct collection *c, scast_error *err)
 {
     struct campaign *campaign = c->campaign;
     bool is_dry = campaign->request->is_dry;
+    TRY(choose_space(c, err));
     const struct experiment_values *operations = &c->space.of[JOB_OPERATION];
     for (size_t i = 0; i < operations->count && !c->plan; i++)
         if (operations->list[i] == OPERATION_READ && c->space.of[JOB_NODES].list[0] == 1)
@@ -132,7 +166,8 @@ static scast_status run_one(struct collection *c, struct trace_text *text, doubl
     struct phrase name =
         c->plan ? phrase_of("%s", c->plan->experiments[number].name) : phrase_of("%zu", number + 1);
     scast_error why = {0};
-    bool has_worked = experiment_run(text, campaign, &c->experiment, name.text, &why) == SCAST_OK;
+    bool has_worked =
+        experiment_run(text, campaign, &c->experiment, name.text, &(double){0}, &why) == SCAST_OK;
     journal->seconds = campaign_elapsed(campaign);
     if (campaign->stop_reason != STOP_NONE)
         return journal_add_collected(journal, "", err);
@@ -149,11 +184,73 @@ static scast_status run_one(struct collection *c, struct trace_text *text, doubl
     return campaign->after_trial(campaign, err);
 }
 
+/* One job alone on one target, from the space for the speed found so far. It leaves `*mib_s` at 0
+ * if a limit or a signal stops it. */
+static scast_status time_one_job(double *mib_s, struct collection *c, scast_error *err)
+{
+    struct campaign *campaign = c->campaign;
+    struct journal *journal = &campaign->journal;
+    struct random random = random_stream(campaign->seed, 0);
+    experiment_draw(&c->experiment, &c->space, &random);
+    c->experiment.count = 1;
+    double *setting = c->experiment.jobs->io.setting;
+    setting[JOB_OPERATION] = OPERATION_WRITE;
+    setting[JOB_API] = JOB_POSIX;
+    setting[JOB_STRIPE_COUNT] = 1;
+    for (size_t s = JOB_CB_NODES; s < JOB_SETTINGS; s++)
+        setting[s] = NAN;
+    c->experiment.requests[0] = ceil(c->experiment.requests[0] / QUICK_LOOK_PARTS);
+    double bytes = experiment_job_bytes(&c->experiment, 0);
+    *mib_s = 0;
+    if (!campaign_is_over(campaign, 0, HUGE_VAL, 0)) {
+        room_update(campaign);
+        campaign->stop_reason =
+            room_limit(campaign, (struct run_size){.moved = bytes, .stored = bytes});
+    }
+    if (campaign->stop_reason != STOP_NONE)
+        return SCAST_OK;
+    journal->bytes += bytes;
+    TRY(journal_add_collected(journal, "", err));
+    struct trace_text text = {0};
+    scast_status status = experiment_run(&text, campaign, &c->experiment, "look", mib_s, err);
+    trace_text_free(&text);
+    journal->seconds = campaign_elapsed(campaign);
+    if (status != SCAST_OK && campaign->stop_reason == STOP_NONE) {
+        error_prefix(err, "the first look at the speed failed: ");
+        return status;
+    }
+    return journal_add_collected(journal, "", err);
+}
+
+/* It starts small, so that a slow file system is not swamped, and grows until a job is long enough
+ * to get past the caches. */
+static scast_status look_at_speed(struct collection *c, scast_error *err)
+{
+    double assumed = FIRST_LOOK_MIB_S;
+    double mib_s = 0;
+    for (size_t look = 0; look < MAX_LOOKS; look++) {
+        TRY(fit_space(c, assumed, err));
+        TRY(time_one_job(&mib_s, c, err));
+        if (c->campaign->stop_reason != STOP_NONE)
+            return SCAST_OK;
+        if (mib_s < 2 * assumed)
+            break;
+        assumed = smaller(mib_s, 8 * assumed);
+    }
+    TRY(fit_space(c, mib_s, err));
+    note(c->campaign->notes, NOTE_NOTICE, "one target gave %s MiB/s; the space for that is in %s",
+         figure_shown(mib_s).text, shown(c->space_path).text);
+    return file_replace(c->space_path, c->space_text, strlen(c->space_text), err);
+}
+
 scast_status collection_run(struct collection *c, scast_error *err)
 {
     struct campaign *campaign = c->campaign;
     TRY(campaign_open_scratch_dir(campaign, err));
-    for (size_t tried = campaign->journal.collected.tried;; tried++) {
+    if (c->needs_speed)
+        TRY(look_at_speed(c, err));
+    for (size_t tried = campaign->journal.collected.tried; campaign->stop_reason == STOP_NONE;
+         tried++) {
         double bytes;
         TRY(next_experiment(&bytes, c, tried, err));
         double last_start = c->experiment.jobs[c->experiment.count - 1].start;

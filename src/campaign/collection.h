@@ -10,8 +10,12 @@ struct collection {
     struct campaign *campaign; /* all of it but the planner is used */
     const struct trace *plan;  /* experiments to run as they are; or NULL to draw them */
     const char *folder;
-    struct experiment_space space;
+    const char *space_name; /* a preset or a file; NULL to fit one to the file system */
 
+    struct experiment_space space;
+    const char *space_text; /* of a preset, or of a fitted space that is not saved yet; or NULL */
+    const char *space_path; /* where the fitted space is saved */
+    bool needs_speed;       /* the space still assumes one */
     char *paths[TRACE_TABLES];
     char cause[CAUSE_SIZE]; /* of the last failure */
     struct experiment_jobs experiment;

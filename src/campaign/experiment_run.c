@@ -254,7 +254,7 @@ static scast_status read_traces(struct trace_text *out, struct job_group *g, con
 
 scast_status experiment_run(struct trace_text *out, struct campaign *c,
                             const struct experiment_jobs *experiment, const char *name,
-                            scast_error *err)
+                            double *first_mib_s, scast_error *err)
 {
     struct job_group *g = calloc(1, sizeof *g);
     TRY_MEMORY(g, err);
@@ -268,6 +268,11 @@ scast_status experiment_run(struct trace_text *out, struct campaign *c,
         status = prepare_job(g, i, &random, err);
     status = status == SCAST_OK ? run_probes(g, err) : status;
     status = status == SCAST_OK ? read_traces(out, g, name, err) : status;
+    const struct runner *first = g->runners;
+    *first_mib_s = 0;
+    for (size_t i = 0; i < first->rows.count && status == SCAST_OK; i++)
+        *first_mib_s +=
+            (double)first->rows.list[i].bytes / MIB / (first->job.end - first->job.start);
     if (scratch_dir_end_run(&c->scratch_dir) && status != SCAST_OK)
         c->stop_reason = STOP_TIME; /* campaign_is_over tells a signal apart */
     for (size_t i = 0; i < experiment->count; i++) {

@@ -28,6 +28,51 @@ const char *experiment_space_preset(const char *name)
     return strcmp(name, "paper") == 0 ? PAPER : strcmp(name, "testbed") == 0 ? TESTBED : NULL;
 }
 
+/* The seconds that a job of the default space takes alone on one target. */
+static const double FITTED_JOB_SECONDS = 10;
+
+enum { FITTED_JOBS = 5, FITTED_REQUESTS = 20, FITTED_PPN = 4, FITTED_MOST_COUNT = 64 };
+
+/* Powers of two from `first`, and `last`. */
+static struct phrase doublings(double first, double last)
+{
+    struct phrase list = {""};
+    for (int i = 0; ldexp(first, i) < last; i++)
+        text_list(list.text, sizeof list.text, size_typed((uint64_t)ldexp(first, i)).text);
+    text_list(list.text, sizeof list.text, size_typed((uint64_t)last).text);
+    return list;
+}
+
+const char *experiment_space_fitted(struct arena *arena, const struct resources *r, double mib_s)
+{
+    size_t nodes = size_min(size_max(r->nodes / FITTED_JOBS, 1), 16);
+    size_t procs = nodes * (r->ppn ? size_min(r->ppn, FITTED_PPN) : FITTED_PPN);
+    double each = mib_s * MIB * FITTED_JOB_SECONDS / (double)procs;
+    double reqsize = exp2(round(log2(fmin(fmax(each / FITTED_REQUESTS, 64 * KIB), 16 * MIB))));
+    double requests = fmin(fmax(round(each / reqsize), FITTED_REQUESTS), 1000);
+    double stripe = r->usual_stripe_size ? (double)r->usual_stripe_size : MIB;
+    size_t most = size_min(r->targets ? r->targets : 4, FITTED_MOST_COUNT);
+    most = r->max_count ? size_min(most, r->max_count) : most;
+    char text[1024] = "";
+    text_append(text, sizeof text,
+                "jobs = %d\ngap = 1s, 3s\nnodes = %zu\nprocs = %zu\noperation = %s\napi = %s\n"
+                "reqsize = %s\nrequests = %.0f\nstripe_count = %s\n",
+                FITTED_JOBS, nodes, procs, nodes > 1 ? "write, read" : "write",
+                r->has_hdf5 ? "hdf5" : "mpiio", size_typed((uint64_t)reqsize).text, requests,
+                doublings(1, (double)most).text);
+    /* Every file system takes a power of two from 64 KiB on, and its own stripe size. */
+    text_append(
+        text, sizeof text, "stripe_size = %s\n",
+        doublings(fmin(fmax(reqsize / 2, 64 * KIB), stripe), fmax(4 * reqsize, stripe)).text);
+    text_append(text, sizeof text, "cb_nodes = %s\ncb_buffer_size = %s\n",
+                doublings(1, (double)procs).text, doublings(reqsize, 4 * reqsize).text);
+    if (r->has_hdf5)
+        text_append(
+            text, sizeof text, "align_threshold = 1K to 8K\nalign_boundary = %s\nchunk_size = %s\n",
+            doublings(reqsize / 4, 2 * reqsize).text, doublings(reqsize / 2, 4 * reqsize).text);
+    return arena_text(arena, text);
+}
+
 static const char *key_name(size_t key)
 {
     return key < JOB_SETTINGS ? job_setting_name((enum job_setting)key)
@@ -124,6 +169,14 @@ static scast_status fit_to_resources(struct experiment_space *space,
                             space->of[JOB_PROCS].list[p], nodes);
     }
     return SCAST_OK;
+}
+
+scast_status experiment_space_parse(struct experiment_space *out, const char *text,
+                                    const struct resources *resources, scast_error *err)
+{
+    memset(out, 0, sizeof *out);
+    TRY(ini_read_text(text, take_entry, out, err));
+    return fit_to_resources(out, resources, err);
 }
 
 scast_status experiment_space_load(struct experiment_space *out, const char *name,

@@ -27,6 +27,15 @@ struct experiment_jobs {
 /* The text of a preset, or NULL. */
 const char *experiment_space_preset(const char *name);
 
+/* The text of the default space, for a file system on which one job gets `mib_s` from one target.
+ * NULL if memory ran out. */
+const char *experiment_space_fitted(struct arena *arena, const struct resources *resources,
+                                    double mib_s);
+
+/* As experiment_space_load, from the text of a space. */
+scast_status experiment_space_parse(struct experiment_space *out, const char *text,
+                                    const struct resources *resources, scast_error *err);
+
 /* `name` is a preset or a file. Stripe counts beyond the resources are left out. */
 scast_status experiment_space_load(struct experiment_space *out, const char *name,
                                    const struct resources *resources, scast_error *err);

@@ -12,6 +12,7 @@
 #include "cli/job_history.h"
 #include "cli/site_flags.h"
 #include "cli/table_flags.h"
+#include "lease/load_client.h"
 #include "output/html.h"
 #include "report/advice_report.h"
 #include "report/history_report.h"
@@ -38,6 +39,7 @@ static struct {
 enum { PRINT_AFTER_BYTES = 1 << 16 };
 
 static const double SERVICE_SECONDS = 5;
+static const double LOAD_SECONDS = 0.5;
 
 #define AT(field) offsetof(struct advise_flags, field)
 
@@ -56,6 +58,30 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION("format", "text|json|csv|markdown", option_choice, AT(context.format),
            "markdown is a reply to the job's owner", .preset = "text"),
     {0}};
+
+/* The advice stands without the load, so a failure is only told. */
+static void add_present_load(const struct advisor *asked)
+{
+    struct advisor *advisor = NULL;
+    for (size_t i = 0; i < work.advisors.count; i++)
+        advisor = &work.advisors.list[i] == asked ? &work.advisors.list[i] : advisor;
+    if (!advisor || advisor_is_rule(advisor) || !model_has_curves(advisor->model))
+        return;
+    struct site site = {.request = &options.site, .section = advisor->site};
+    bool is_named = *site.section.monitor_state || *site.section.service.text;
+    /* The environment names one service, which cannot be that of several file systems. */
+    if (!site_may_have_history(&site) || (!is_named && work.advisors.count > 1))
+        return;
+    (void)site_locate_config(site.config, &options.site); /* without one, no section names any */
+    struct present_load *load = ARENA_NEW(&context->arena, struct present_load, 1);
+    struct load_source source;
+    scast_error why = {.text = "out of memory"};
+    if (load && load_source_of(&source, &site, LOAD_SECONDS, &why) == SCAST_OK &&
+        ask_present_load(load, &context->arena, &source, &why) == SCAST_OK)
+        advisor->load = load;
+    else
+        note(&context->notes, NOTE_NOTICE, "the seconds leave out the present load: %s", why.text);
+}
 
 static scast_status save_page(const struct log_advice *advice, scast_error *err)
 {
@@ -77,6 +103,13 @@ static scast_status advise_on_log(const char *path, scast_error *err)
                       ANY_MODELS_OR_RULE, err));
     TRY(load_log(&work.profile, context, path, &options.flags, options.table.encoding, err));
     TRY(advise_log(&advice, &context->arena, &work.profile, &work.advisors, false, err));
+    for (size_t i = 0; i < advice.count && context->format != FORMAT_MARKDOWN; i++) {
+        size_t first = 0;
+        while (advice.groups[first].advisor != advice.groups[i].advisor)
+            first++;
+        if (first == i && advice.groups[i].advisor)
+            add_present_load(advice.groups[i].advisor);
+    }
     TRY(make_log_schema(&schema, context, err));
     report_log_advice(&context->output, context->format, options.flags.job.explains, &work.profile,
                       &advice, schema);
@@ -178,6 +211,9 @@ static scast_status advise_on_history(scast_error *err)
                      !has_finding(&main->findings, FINDING_SMALL_FILES);
     struct advice_report report = report_for(has_curve ? main->advisor : work.advisors.list, 1);
     report.current = main->layout;
+    report.group = main;
+    if (has_curve)
+        add_present_load(main->advisor);
     if (context->format == FORMAT_TEXT)
         write_history(&context->output, history.match, history.match->groups, main);
     else
@@ -215,6 +251,7 @@ static scast_status advise_on_patterns(scast_error *err)
         list = work.patterns;
     }
     TRY(complete_patterns(&list, advisor, err));
+    add_present_load(advisor);
     struct advice_report report = report_for(advisor, list.count);
     advice_report_begin(&context->output, &report);
     scast_status status = answer(&list, &report, err);

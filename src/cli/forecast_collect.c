@@ -27,8 +27,8 @@ static struct {
 static const struct option_row OWN_OPTIONS[] = {
     OPTION_OUTPUT(AT(output), "FOLDER", "for the two tables", .preset = "traces"),
     OPTION("plan", "FILE", option_text, AT(plan), "run the experiments of this jobs.csv"),
-    OPTION("space", "FILE|paper|testbed", option_text, AT(request.space), "what to draw from",
-           .preset = "paper"),
+    OPTION("space", "FILE|paper|testbed", option_text, AT(request.space),
+           "what to draw from (default fitted to DIR)"),
     OPTION_ENCODING(AT(table.encoding)),
     {0}};
 
@@ -49,7 +49,7 @@ static scast_status collect(struct collection *collection, scast_error *err)
         struct campaign_estimate estimate;
         TRY(collection_estimate(&estimate, collection, err));
         report_collection_estimate(&context->output, context->format, collection, &estimate,
-                                   experiment_space_preset(options.request.space));
+                                   collection->space_text);
         return SCAST_OK;
     }
     begin_campaign(&work.campaign, "experiment");
@@ -73,10 +73,12 @@ static scast_status run(scast_error *err)
     if (c->fs->resource != RESOURCE_TARGETS)
         return FAIL(err, SCAST_EINPUT,
                     "the site's command counts I/O nodes, and traces are of targets");
+    c->resources.has_hdf5 = !options.request.space && probe_has_hdf5(c->launcher, &c->arena);
     c->after_trial = show_experiment;
-    work.collection = (struct collection){
-        .campaign = c, .plan = options.plan ? &work.trace : NULL, .folder = options.output};
-    TRY(experiment_space_load(&work.collection.space, options.request.space, &c->resources, err));
+    work.collection = (struct collection){.campaign = c,
+                                          .plan = options.plan ? &work.trace : NULL,
+                                          .folder = options.output,
+                                          .space_name = options.request.space};
     options.table.all_targets = c->resources.targets;
     if (options.plan)
         TRY(trace_load(&work.trace, options.plan, NULL, &options.table, &context->notes, err));

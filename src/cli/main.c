@@ -33,6 +33,7 @@ static const struct command *const COMMANDS[] = {
     &FORECAST_EVALUATE_COMMAND,
     &FORECAST_PREDICT_COMMAND,
     &FORECAST_TUNE_COMMAND,
+    &FORECAST_WHEN_COMMAND,
     NULL,
 };
 

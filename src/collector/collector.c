@@ -182,5 +182,6 @@ void collector_close(struct collector *c)
     meter_free(c->meter);
     free(c->listed.list);
     arena_free(&c->load_arena);
+    arena_free(&c->outlook_arena);
     collector_unlock(c);
 }

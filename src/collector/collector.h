@@ -7,6 +7,7 @@
 
 #include "collector/intake.h"
 #include "darshan/keepers.h"
+#include "forecast/outlook.h"
 
 struct collector;
 struct source;
@@ -65,6 +66,9 @@ struct collector {
     struct source own_work; /* not read, but its troubles are shown like a source's */
     struct arena load_arena;
     struct load load; /* its time is 0 while there is none */
+    struct arena outlook_arena;
+    struct outlook outlook;
+    bool is_outlook_new; /* since it was published */
 };
 
 void collector_lock(struct collector *collector);

@@ -51,6 +51,7 @@ scast_status collector_recall_load(struct collector *c, scast_error *err)
         store_keep_spans(c->store, 0, c->last_poll);
     if (load_read(&c->load, &c->load_arena, c->state, NULL) != SCAST_OK)
         c->load = (struct load){0};
+    (void)outlook_read(&c->outlook, &c->outlook_arena, c->state, NULL); /* or it starts anew */
     return database_end(&c->store->db, SCAST_OK, err);
 }
 
@@ -102,13 +103,40 @@ static scast_status measure(struct collector *c, struct arena *arena, double now
     return status;
 }
 
+static scast_status extend_outlook(struct collector *c, scast_error *err)
+{
+    struct arena arena = {0};
+    struct outlook outlook;
+    scast_status status =
+        outlook_extend(&outlook, &arena, &c->outlook, &c->load, c->settings.interval, err);
+    if (status == SCAST_OK) {
+        arena_free(&c->outlook_arena);
+        arena_adopt(&c->outlook_arena, &arena);
+        c->outlook = outlook;
+        c->is_outlook_new = true;
+    }
+    arena_free(&arena);
+    return status;
+}
+
+static scast_status publish_outlook(struct collector *c, scast_error *err)
+{
+    if (!c->is_outlook_new)
+        return SCAST_OK;
+    c->is_outlook_new = false;
+    TRY(outlook_foresee(&c->outlook, &c->outlook_arena, err));
+    return outlook_save(&c->outlook, c->state, err);
+}
+
 scast_status collector_end_poll(struct collector *c, double now, bool is_last, scast_error *err)
 {
     struct arena arena = {0};
+    double former = c->load.time;
     collector_lock(c);
     scast_status status = measure(c, &arena, now, is_last, err);
     collector_unlock(c);
     arena_free(&arena);
+    TRY(c->load.time != former ? extend_outlook(c, err) : SCAST_OK);
     return status;
 }
 
@@ -213,14 +241,15 @@ scast_status collector_publish(struct collector *c, bool is_last, scast_error *e
     struct buffer json = {0};
     struct buffer metrics = {0};
     /* Each step is tried whatever became of those before, and the last failure is the one told. */
-    scast_status statuses[4] = {c->load.time > 0 ? load_save(&c->load, c->state, err) : SCAST_OK};
+    scast_status statuses[5] = {publish_outlook(c, err)}; /* the service reads it with a new load */
+    statuses[1] = c->load.time > 0 ? load_save(&c->load, c->state, err) : SCAST_OK;
     collector_lock(c);
-    statuses[1] = keep_house(c, now, is_last, err);
+    statuses[2] = keep_house(c, now, is_last, err);
     if (c->intake.record)
         write_summary(&json, &metrics, c, now);
     collector_unlock(c);
-    statuses[2] = json.text || json.failed ? save_files(c, &json, &metrics, err) : SCAST_OK;
-    statuses[3] = sweep_daily(c, now, err);
+    statuses[3] = json.text || json.failed ? save_files(c, &json, &metrics, err) : SCAST_OK;
+    statuses[4] = sweep_daily(c, now, err);
     buffer_free(&json);
     buffer_free(&metrics);
     for (size_t i = COUNT_OF(statuses); i-- > 0;)

@@ -10,6 +10,7 @@
 #include "daemon/service_metrics.h"
 #include "daemon/tie.h"
 #include "lease/lease_decision.h"
+#include "lease/load_answers.h"
 #include "lease/measured_load.h"
 #include "lease/top.h"
 #include "monitor/history.h"
@@ -246,7 +247,8 @@ static json_t *status_json(const struct service *s, uint32_t user)
         (json_int_t)s->lease_table.count, "granted", (json_int_t)s->counters.granted, "expired",
         (json_int_t)s->counters.expired, "failed_writes", (json_int_t)s->counters.failed_writes,
         "basis", "predicted", "leases", leases, "targets", targets);
-    return with_load_basis(status, s);
+    double target_mib_s = larger(config->model_target_mib_s, load_peak_mib_s(s->lease_table.load));
+    return with_load_basis(json_with(status, "target_mib_s", json_figure(target_mib_s)), s);
 }
 
 static json_t *top_answer(enum reply_code *code, const struct service *s,
@@ -274,6 +276,36 @@ static json_t *top_answer(enum reply_code *code, const struct service *s,
                ? answer
                : refusal(code, status == SCAST_ENOMEM ? REPLY_UNAVAILABLE : REPLY_NOT_FOUND,
                          why.text);
+}
+
+static json_t *post_outlook(enum reply_code *code, const struct service *s,
+                            const struct http_request *http)
+{
+    if (s->watch.outlook.time == 0)
+        return refusal(code, REPLY_UNAVAILABLE,
+                       *s->watch.problem.text ? s->watch.problem.text
+                                              : "no monitor has published an outlook");
+    json_t *body = json_loadb(http->body, http->size, 0, NULL);
+    json_t *answer = NULL;
+    scast_error why;
+    scast_status status =
+        outlook_answer(&answer, &s->watch.outlook, body,
+                       sees_all(http->user) ? NO_USER : (int64_t)http->user, &why);
+    json_decref(body);
+    return status == SCAST_OK
+               ? answer
+               : refusal(code, status == SCAST_ENOMEM ? REPLY_UNAVAILABLE : REPLY_MALFORMED,
+                         why.text);
+}
+
+static json_t *running_answer(const struct lease_table *table, uint32_t user)
+{
+    return running_jobs_json(
+        &(struct top_question){.load = table->is_load_fresh ? table->load : NULL,
+                               .leases = table->leases,
+                               .lease_count = table->count,
+                               .user = user,
+                               .sees_all = sees_all(user)});
 }
 
 static json_t *history_answer(enum reply_code *code, struct service *s, uint32_t user,
@@ -311,6 +343,12 @@ json_t *routes_answer(enum reply_code *code, struct service *s, struct http_requ
         return word_in(http->method, "GET POST")
                    ? top_answer(code, s, http)
                    : refusal(code, REPLY_WRONG_METHOD, "use GET, or POST to name a job");
+    if (strcmp(http->route, OUTLOOK_ROUTE) == 0)
+        return strcmp(http->method, "POST") == 0 ? post_outlook(code, s, http)
+                                                 : refusal(code, REPLY_WRONG_METHOD, "use POST");
+    if (strcmp(http->route, RUNNING_ROUTE) == 0)
+        return strcmp(http->method, "GET") == 0 ? running_answer(&s->lease_table, http->user)
+                                                : refusal(code, REPLY_WRONG_METHOD, "use GET");
     if (strcmp(http->route, RELOAD_ROUTE) == 0)
         return strcmp(http->method, "POST") == 0 ? reload_answer(code, s, http->user)
                                                  : refusal(code, REPLY_WRONG_METHOD, "use POST");
@@ -319,6 +357,7 @@ json_t *routes_answer(enum reply_code *code, struct service *s, struct http_requ
                    ? history_answer(code, s, http->user, http->route + strlen(HISTORY_ROUTE))
                    : refusal(code, REPLY_WRONG_METHOD, "use GET");
     return refusal(code, REPLY_NOT_FOUND,
-                   "the routes are " LEASES_ROUTE ", " STATUS_ROUTE ", " TOP_ROUTE ", " RELOAD_ROUTE
-                   ", " HISTORY_ROUTE "NAME and /metrics");
+                   "the routes are " LEASES_ROUTE ", " STATUS_ROUTE ", " TOP_ROUTE
+                   ", " OUTLOOK_ROUTE ", " RUNNING_ROUTE ", " RELOAD_ROUTE ", " HISTORY_ROUTE
+                   "NAME and /metrics");
 }

@@ -21,6 +21,7 @@ struct reading {
     bool is_new;
     struct arena arena;
     struct load load;
+    struct outlook outlook;
     struct content metrics;
     scast_error failure;
 };
@@ -40,6 +41,7 @@ static void read_folder(void *task)
     if (!load || stat(load, &now) != 0 || !is_unchanged(&now, &r->seen)) {
         r->is_new = load_read(&r->load, &r->arena, r->state, &r->failure) == SCAST_OK;
         r->seen = r->is_new ? now : (struct stat){0};
+        (void)outlook_read(&r->outlook, &r->arena, r->state, NULL); /* leases do without it */
     }
     if (!metrics || file_read(&r->metrics, metrics, MAX_METRICS_BYTES, NULL, NULL) != SCAST_OK)
         r->metrics.bytes = NULL;
@@ -72,6 +74,7 @@ static bool finish_reading(struct watch *w, const char *state)
         arena_free(&w->arena);
         arena_adopt(&w->arena, &r->arena);
         w->load = r->load;
+        w->outlook = r->outlook;
     }
     free(w->metrics);
     w->metrics = r->metrics.bytes;

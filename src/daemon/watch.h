@@ -2,6 +2,7 @@
  * hangs holds up no job. */
 #pragma once
 
+#include "forecast/outlook.h"
 #include "lease/lease_table.h"
 
 /* Starts as {0}. */
@@ -9,9 +10,10 @@ struct watch {
     struct errand *reading, *history; /* the latest of each; or NULL */
     double reading_since;             /* on the steady clock */
     struct arena arena;
-    struct load load;    /* the last that could be read, in the arena */
-    char *metrics;       /* the collector's, malloc'ed; or NULL */
-    scast_error failure; /* of the last reading; its text is "" if there was none */
+    struct load load;       /* the last that could be read, in the arena */
+    struct outlook outlook; /* that came with it; its time is 0 if none did */
+    char *metrics;          /* the collector's, malloc'ed; or NULL */
+    scast_error failure;    /* of the last reading; its text is "" if there was none */
     scast_error problem; /* why the service goes by its leases, though it has monitoring; or "" */
     enum watch_state { WATCH_OFF, WATCH_FRESH, WATCH_STALE, WATCH_UNREADABLE, WATCH_HUNG } state;
 };

@@ -21,11 +21,13 @@ static json_t *json_point(const struct model *model, const struct advice_point *
     return json_with(object, "basis", json_string(basis_name(point->basis)));
 }
 
-static json_t *json_current(const struct model *model, const struct advice *advice)
+static json_t *json_current(const struct timed_io *io)
 {
+    const struct advice *advice = io->advice;
     if (!advice->has_current)
         return json_null();
-    json_t *object = json_point(model, &advice->current);
+    json_t *object = json_point(io->model, &advice->current);
+    object = json_with(object, "seconds", json_seconds(io, &advice->current));
     if (advice->current_size_is_open)
         object = json_with(object, "stripe_size", json_null());
     object = json_with(object, "gain", json_figure(advice->gain));
@@ -103,7 +105,9 @@ json_t *json_advice_row(const struct advice_report *report, const struct advice 
     object = json_with(object, "targets_from",
                        json_text(advisor ? targets_source_key(advisor->targets_from) : NULL));
     object = json_with_caveats(object, report, advice);
-    object = json_with(object, "current", json_current(model, advice));
+    struct timed_io io = timed_io_of(report, advice);
+    object = json_with(object, "seconds", json_seconds(&io, advice->chosen));
+    object = json_with(object, "current", json_current(&io));
     object = json_with(object, "not_allowed",
                        advice->has_barred ? json_point(model, &advice->barred) : json_null());
     object = json_with(object, "line", json_unless_zero(report->line));

@@ -31,6 +31,12 @@ bool feature_is_unrecorded(const struct model *model, const struct advice *advic
            (!model_is_rule(model) || feature == FEATURE_API);
 }
 
+struct timed_io timed_io_of(const struct advice_report *report, const struct advice *advice)
+{
+    return (struct timed_io){report->model, report->advisor ? report->advisor->load : NULL, advice,
+                             report->group};
+}
+
 void advice_report_begin(struct buffer *buffer, struct advice_report *report)
 {
     if (report->format == FORMAT_TEXT)
@@ -46,6 +52,7 @@ void advice_report_begin(struct buffer *buffer, struct advice_report *report)
                            "changes_answer line");
     if (report->explains)
         explanation_columns(writer);
+    seconds_columns(writer);
     json_t *head = json_with(json_object(), "model", json_measured_model(report->model));
     result_begin(writer, report->history ? json_with(head, "history", report->history) : head);
 }

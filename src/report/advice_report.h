@@ -4,6 +4,7 @@
 #include "advise/advisors.h"
 #include "model/advice.h"
 #include "report/fields.h"
+#include "report/seconds_report.h"
 
 struct advice_report {
     enum format format;
@@ -17,7 +18,8 @@ struct advice_report {
     size_t line;                  /* of the current pattern in its file; 0 without one */
     bool explains;
     const struct advisor *advisor; /* whose model it is; NULL for a measured one without a site */
-    json_t *history;               /* for the JSON, which takes it over; or NULL */
+    const struct group_advice *group; /* of a log or a history, whose answer it is; or NULL */
+    json_t *history;                  /* for the JSON, which takes it over; or NULL */
     struct result_writer writer; /* starts as {0}; a caller that skips the end calls result_free */
 };
 
@@ -25,6 +27,8 @@ void advice_report_begin(struct buffer *buffer, struct advice_report *report);
 void advice_report_add(struct buffer *buffer, struct advice_report *report,
                        const struct advice *advice);
 void advice_report_end(struct advice_report *report);
+
+struct timed_io timed_io_of(const struct advice_report *report, const struct advice *advice);
 
 /* That the advice goes by rule, for how many targets, and what a calibration would add. */
 struct phrase rule_notice(const struct advisor *advisor);

@@ -312,6 +312,8 @@ void write_advice(struct buffer *buffer, const struct advice_report *report,
                      striping_shown(platform, advice->chosen->striping).text,
                      outcome_shown(model, advice->chosen).text);
     write_gain(buffer, model, advice);
+    struct timed_io io = timed_io_of(report, advice);
+    write_seconds(buffer, 0, &io);
     buffer_add(buffer, "\n");
     draw_curve(buffer, report, advice);
     buffer_add(buffer, "\n");
@@ -346,6 +348,8 @@ void write_brief_advice(struct buffer *buffer, const struct advice_report *repor
     if (advice->has_current && model_has_curves(model))
         buffer_add(buffer, ", %.2f times the current", advice->gain);
     buffer_add(buffer, "\n");
+    struct timed_io io = timed_io_of(report, advice);
+    write_seconds(buffer, 3, &io);
     for (size_t i = 0; i < advice->outlier_count && !model_is_rule(model); i++)
         buffer_add(buffer, "   OUTSIDE WHAT WAS MEASURED: %s\n", advice->outliers[i].reason.text);
     for (size_t i = 0; i < advice->open_count; i++)

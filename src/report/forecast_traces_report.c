@@ -62,6 +62,9 @@ void report_collection_estimate(struct buffer *buffer, enum format format,
         o->is_from_runs ? "goes by those"
                         : phrase_of("assumes %.0f MiB/s a job", ASSUMED_TARGET_MIB_S).text);
     buffer_add(buffer, "\nLauncher: %s\n", shown(c->launcher->command).text);
+    if (collection->needs_speed)
+        buffer_add(buffer,
+                   "\nA real run first times one job, and scales the sizes below to that.\n");
     if (space)
         buffer_add(buffer, "\nThe space, as a file for --space:\n%s", space);
 }

@@ -138,6 +138,9 @@ static void write_verdict(struct buffer *buffer, const struct group_advice *a, s
     if (a->advisor && !rank)
         write_gain(buffer, a);
     if (a->advisor)
+        write_seconds(buffer, 3,
+                      &(struct timed_io){a->advisor->model, a->advisor->load, &a->answer, a});
+    if (a->advisor)
         write_assumptions(buffer, a);
     write_layout_findings(buffer, a, a->has_advised);
     if (a->advisor && a->verdict != VERDICT_NO_ADVICE)

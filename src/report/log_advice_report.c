@@ -36,10 +36,11 @@ static json_t *json_group_advice(const struct group_advice *a, const struct find
     struct pattern pattern = group_pattern(a->group, schema);
     json_t *object = a->advisor
                          ? json_advice(&(struct advice_report){.advisor = a->advisor,
+                                                               .group = a,
                                                                .model = a->advisor->model,
                                                                .schema = &a->advisor->schema},
                                        &a->answer)
-                         : json_pack("{s:n, s:o, s:b, s:[]}", "count", "pattern",
+                         : json_pack("{s:n, s:n, s:o, s:b, s:[]}", "count", "seconds", "pattern",
                                      json_pattern(schema, &pattern), "in_range", false, "curve");
     object = json_with(object, "verdict", json_string(verdict_key(a->verdict)));
     object = json_with(object, "summary", json_string(verdict_shown(a).text));
@@ -102,6 +103,7 @@ void report_log_advice(struct buffer *buffer, enum format format, bool explains,
         explanation_columns(&writer);
     result_columns(&writer, "cause=causes.0.code cause_low_s=causes.0.seconds_low "
                             "cause_high_s=causes.0.seconds_high");
+    seconds_columns(&writer);
     result_begin(&writer, json_head(profile, advice));
     for (size_t i = 0; i < advice->count; i++)
         result_add(&writer,

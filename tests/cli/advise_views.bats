@@ -39,8 +39,8 @@ advise() {
     holds 'all(.causes[]; 0 <= .seconds_low and .seconds_low <= .seconds_high and (.title | length) > 0 and
         (.evidence | length) > 0 and (.remedy_steps[0].text as $step | .remedy | contains($step)))' <advice.json
     advise --format csv >advice.csv
-    [[ $(head -1 advice.csv) == *,basis,cause,cause_low_s,cause_high_s && $(wc -l <advice.csv) == 3 ]]
-    [[ $(grep -c ',tiny_requests,[0-9.]*,[0-9.]*$' advice.csv) == 2 ]]
+    [[ $(head -1 advice.csv) == *,basis,cause,cause_low_s,cause_high_s,alone_s,*,load && $(wc -l <advice.csv) == 3 ]]
+    [[ $(grep -c ',tiny_requests,[0-9.]*,[0-9.]*,' advice.csv) == 2 ]]
 }
 
 @test "only a job that is known to be fine gets 'Nothing to fix'" {

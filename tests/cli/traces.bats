@@ -103,3 +103,18 @@ traced() {
     stripecast "${predict[@]}" --encoding utf-16be | cmp - expected
     refused 1 "jobs.csv: line 1 is not UTF-8 text" "${predict[@]}"
 }
+
+@test "the default space fits the file system, and a resume keeps to it" {
+    local collect=("${COLLECT[@]:0:${#COLLECT[@]}-2}" --targets 6)
+    run stripecast "${collect[@]}" --max-runs 1 --dry-run
+    has "nodes = 1" "stripe_count = 1, 2, 4, 6" "first times one job"
+    [[ ! -e traces ]]
+    run stripecast "${collect[@]}" --max-bytes 22M
+    has "nothing was measured"
+    [[ ! -e traces/jobs.csv && -z $(ls -A dir) ]]
+    stripecast "${collect[@]}" --max-runs 1 -o first --format json | holds '.experiments == 1'
+    grep -x 'stripe_count = 1, 2, 4, 6' first/fitted.space
+    cp space first/fitted.space
+    stripecast "${collect[@]}" --max-runs 2 -o first --format json | holds '.resumed == 1 and .experiments == 2'
+    [[ $(column job first/jobs.csv) == "1 2 3 4 5 1 2 3" && -z $(ls -A dir) ]]
+}
