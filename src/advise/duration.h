@@ -15,5 +15,4 @@ struct duration duration_of(const struct model *model, const struct advice *advi
 
 /* For all rounds of a group's files. It has no seconds where a layout is not what sets their pace.
  */
-struct duration duration_of_group(const struct group_advice *group,
-                                  const struct advice_point *point);
+struct duration duration_of_group(const struct group_advice *a, const struct advice_point *point);

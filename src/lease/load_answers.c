@@ -80,10 +80,10 @@ json_t *running_jobs_json(const struct top_question *q)
         if (job_index_first(&index, q->load->jobs[j].job_id) == j)
             jobs = with_measured_job(jobs, q, &index, j, least_mib_s);
     /* Where the load has jobs with their targets, a lease would count one twice, or an idle one. */
-    bool has_measured = json_array_size(jobs) > 0;
+    double measured_until = q->load && json_array_size(jobs) > 0 ? q->load->time : 0;
     for (size_t i = q->lease_count; i-- > 0 && json_array_size(jobs) < MAX_RUNNING_JOBS;) {
         const struct lease *l = &q->leases[i];
-        if (has_measured && l->granted < q->load->time)
+        if (l->granted < measured_until)
             continue;
         jobs = json_then(jobs, json_pack("{s:o, s:n, s:i, s:o, s:o, s:s}", "job",
                                          json_text(may_see(q, l->user) ? l->job : NULL),
