@@ -213,5 +213,6 @@ v1-linear.model 537
 v1-rnn.model 542
 v1-shared.model 305
 v1-tree.model 353
+v2-shared.model 354
 END
 }

@@ -53,7 +53,7 @@ def settings_by_job(folder: Path) -> dict[tuple[str, str], list[float]]:
 
 def extra_trees(training: Path, folder: Path, step: float, points: list[Point]) -> list[float]:
     """Untuned, but on logarithms, which suits a relative error better."""
-    from sklearn.ensemble import ExtraTreesRegressor  # noqa: PLC0415
+    from sklearn.ensemble import ExtraTreesRegressor
 
     moved, _ = bandwidths(training, step)
     known, asked = settings_by_job(training), settings_by_job(folder)
@@ -84,7 +84,8 @@ def main(folder: Path, step: float, training: Path | None) -> None:
         "last_step": error({p: last[p] or ours[p] for p in rows}),
         "first_steps": error({p: ours[p] for p in rows if (*p[:2], p[2] - 1) not in rows}),
         "coverage": fmean(float(r["low"]) <= moved[p] <= float(r["high"]) for p, r in rows.items()),
-        "sum_of_means": sum(float(r.get("mean_mib_s", 0)) for r in rows.values()) / sum(moved[p] for p in rows),
+        "sum_of_means": sum(float(r.get("mean_mib_s", 0)) for r in rows.values())
+        / sum(moved[p] for p in rows),
     }
     if training:
         forecasts = extra_trees(training, folder, step, list(rows))

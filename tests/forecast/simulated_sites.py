@@ -13,7 +13,16 @@ from functools import partial
 from pathlib import Path
 
 MIB = 1 << 20
-COLUMNS = "nodes procs operation api reqsize stripe_count stripe_size targets".split()
+COLUMNS = [
+    "nodes",
+    "procs",
+    "operation",
+    "api",
+    "reqsize",
+    "stripe_count",
+    "stripe_size",
+    "targets",
+]
 
 
 @dataclass
@@ -96,7 +105,12 @@ def pair(rng: random.Random, noise: float, hidden: float) -> Experiment:
     """IOR alone or beside another, with one row for each. `hidden` is the share of jobs that a
     setting which the table lacks makes much slower."""
     drawn = [
-        (rng.choice([1, 2, 4, 8, 16]), rng.choice([1, 2, 4, 8]), rng.choice([16, 20, 24]), rng.random() < 0.5)
+        (
+            rng.choice([1, 2, 4, 8, 16]),
+            rng.choice([1, 2, 4, 8]),
+            rng.choice([16, 20, 24]),
+            rng.random() < 0.5,
+        )
         for _ in range(rng.choice([1, 2, 2, 2]))
     ]
     jobs = []
@@ -109,11 +123,15 @@ def pair(rng: random.Random, noise: float, hidden: float) -> Experiment:
             mib_s /= 1 + harm * rival_stripes / 8 * (rival_nodes / nodes) ** 0.4
         mib_s *= rng.lognormvariate(0, noise) * (0.4 if rng.random() < hidden else 1)
         settings = {"nodes": nodes, "stripe_count": stripes, "reqsize": 1 << log_size}
-        jobs.append(Job(0, 1, settings | {"operation": "read" if reads else "write"}, [(mib_s, 0, 1)]))
+        jobs.append(
+            Job(0, 1, settings | {"operation": "read" if reads else "write"}, [(mib_s, 0, 1)])
+        )
     return jobs
 
 
-def pairs(count: int, noise: float, hidden: float, rng: random.Random) -> tuple[list[Experiment], list[Experiment]]:
+def pairs(
+    count: int, noise: float, hidden: float, rng: random.Random
+) -> tuple[list[Experiment], list[Experiment]]:
     experiments = [pair(rng, noise, hidden) for _ in range(count + 400)]
     return experiments[:count], experiments[count:]
 
@@ -142,10 +160,14 @@ def write_trace(folder: Path, experiments: list[Experiment]) -> None:
                 cells = [job.settings.get(column, "") for column in COLUMNS]
                 jobs.writerow([number, name, f"{job.start:.1f}", f"{job.end:.1f}", *cells])
                 for mib, start, end in job.rows:
-                    transfers.writerow([number, name, 0, round(mib * MIB), f"{start:.1f}", f"{end:.1f}"])
+                    transfers.writerow(
+                        [number, name, 0, round(mib * MIB), f"{start:.1f}", f"{end:.1f}"]
+                    )
 
 
 if __name__ == "__main__":
     variant, seed, target = sys.argv[1:]
-    for part, made in zip(("train", "test"), VARIANTS[variant](random.Random(int(seed))), strict=True):
+    for part, made in zip(
+        ("train", "test"), VARIANTS[variant](random.Random(int(seed))), strict=True
+    ):
         write_trace(Path(target) / part, made)
