@@ -44,7 +44,7 @@ static void set_own_inputs(float *inputs, const struct running_job *job)
         inputs[s] = rounded(s == JOB_OPERATION || s == JOB_API ? job->io.setting[s]
                                                                : log(job->io.setting[s]));
     inputs[INPUT_AMPLIFICATION] = rounded(log(job->footprint.amplification));
-    inputs[INPUT_HAS_TARGETS] = job->io.target_count > 0;
+    inputs[INPUT_HAS_TARGETS] = job->io.target_count > 0 ? 1.0F : 0.0F;
 }
 
 /* What a job adds to the sums by which the others see it. */
