@@ -14,7 +14,7 @@ stripecastd - share the storage targets of a file system among jobs
 pool. *stripecast run* asks it for a _lease_, which records the job's layout and
 expected load until the job ends. On an idle system a job gets about the count
 that *stripecast advise* recommends, and never more. Under load it gets fewer
-targets (OSTs) if that lowers the total slowdown of all jobs.
+targets (OSTs) if that clearly lowers the total slowdown of all jobs.
 
 A job outside the model's range is booked like any other. If no gain is likely,
 it keeps its layout, and the lease records that. If the section names no model,

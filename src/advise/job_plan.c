@@ -93,6 +93,9 @@ static scast_status find_pattern(const struct group_advice **output, struct log_
         const struct file_group *group = (*output)->group;
         pattern = group_round_pattern(group, &plan->question);
         plan->io_share = group->run_share > 0 ? smaller(group->run_share, 0.99) : 0;
+        uint32_t count = group_striping(group).count;
+        plan->last_count = count <= MAX_COUNT ? count : 0;
+        plan->last_mib_s = group_mib_s(group) > 0 ? group_mib_s(group) : 0;
         plan->layout.file_size = is_known(plan->question.pattern.value[FEATURE_TOTALDATA])
                                      ? job_file_size(&pattern)
                                      : group->largest_size;

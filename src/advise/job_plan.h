@@ -26,6 +26,8 @@ struct job_plan {
     struct advisors advisors; /* none, unless a model was asked */
     struct question question; /* of the job's main output, against the count of `lasting` */
     double io_share;          /* of the job's time, if a log shows it; else 0 */
+    uint32_t last_count;      /* that the output had in that log; 0 if not known */
+    double last_mib_s;        /* that it got there; 0 if not known */
 
     /* From job_plan_decide or job_plan_accept. */
     struct layout_request layout;

@@ -4,9 +4,9 @@
  * little. */
 enum { MAX_ROUNDS = 8 };
 
-const char *const ALLOCATOR_NAMES[ALLOCATORS] = {"one",          "all",          "static", "bba",
-                                                 "definition-1", "rf",           "knn",    "curve",
-                                                 "aware-counts", "aware-online", "aware"};
+const char *const ALLOCATOR_NAMES[ALLOCATORS] = {
+    "one", "all",   "static",       "bba",          "definition-1", "rf",
+    "knn", "curve", "aware-counts", "aware-online", "aware",        "aware-measured"};
 
 const char *const PLACEMENT_NAMES[PLACEMENTS] = {"random", "greedy", "load", "aware"};
 
@@ -65,6 +65,7 @@ static void choose_together(struct allocation *all, enum allocator allocator)
             struct candidate_list candidates = a->candidates;
             if (is_online)
                 candidates.count = a->app_profile->advised[ALGORITHM_CURVE] + 1;
+            candidates.preferred = candidates.count - 1;
             a->point = sharing_choose(&a->usage, &all->sharing, &candidates,
                                       allocator == ALLOCATOR_AWARE_COUNTS ? NULL : a->targets);
             sharing_account(&all->sharing, &a->usage, 1);
@@ -88,7 +89,7 @@ static void place(struct allocation *all, enum placement placement)
     for (struct simulated_app *a = all->apps; a < all->apps + all->count; a++) {
         const struct candidate_count *candidate = &a->candidates.items[a->point];
         a->usage = (struct target_usage){.count = candidate->count,
-                                         .load = candidate->duty,
+                                         .load = candidate->duty * candidate->demand,
                                          .sensitivity = 1,
                                          .targets = a->targets};
         if (placement == PLACEMENT_RANDOM) {

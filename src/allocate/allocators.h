@@ -15,8 +15,9 @@ enum allocator {
     ALLOCATOR_KNN,
     ALLOCATOR_CURVE,
     ALLOCATOR_AWARE_COUNTS,
-    ALLOCATOR_AWARE_ONLINE, /* this and ALLOCATOR_AWARE choose the targets too */
+    ALLOCATOR_AWARE_ONLINE, /* this and all after it choose the targets too */
     ALLOCATOR_AWARE,
+    ALLOCATOR_AWARE_MEASURED,
     ALLOCATORS
 };
 
@@ -40,7 +41,7 @@ struct simulated_app {
     const struct app_profile *app_profile;
     size_t phases;
     double io_share; /* the share of its time in I/O, when alone on its smallest count */
-    struct candidate_list candidates; /* predicted, one for each point of the curve */
+    struct candidate_list candidates; /* as the allocator knows them, for each point of the curve */
 
     size_t point;      /* the point of the curve that allocate_targets chose */
     uint32_t *targets; /* the targets that it chose; the array fits the largest count */

@@ -3,16 +3,55 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A phase waits for its slowest target. So the others' load on n targets delays it by more than the
- * mean load, and by less than the sum: by the mean times n to this power. */
-static const double STRAGGLER_EXPONENT = 0.5;
+#include "base/stats.h"
+
+/* With this many jobs waiting, a target is next to never idle. */
+static const double LONG_QUEUE = 3;
 
 /* Jobs that started together meet more often than their loads say, so a target with many is worse
  * than it looks. This steers the choice of targets, and not that of the count. */
-static const double COINCIDENCE_PENALTY = 0.1;
+static const double COINCIDENCE_PENALTY = 0.01;
+
+/* The model is too rough to tell a smaller saving from none. */
+static const double LEAST_SAVING = 0.05;
 
 /* A smaller load is only the rounding error left by jobs that were removed. */
 static const double NO_LOAD = 1e-7;
+
+/* The upper quartile over the patterns: many cannot fill a target, and a cache served the best. A
+ * file for each process reaches more targets than its count, so it counts only if all are such. */
+bool find_target_mib_s(double *out, struct arena *arena, const struct curve_set *set)
+{
+    *out = 0;
+    if (set->count == 0 || set->platform->runtime_only ||
+        set->platform->resource != RESOURCE_TARGETS)
+        return true;
+    double *each = ARENA_NEW(arena, double, set->count);
+    if (!each)
+        return false;
+    size_t count = 0;
+    for (int takes_all = 0; count == 0; takes_all++)
+        for (const struct curve *c = set->curves; c < set->curves + set->count; c++)
+            if (takes_all || c->pattern.value[FEATURE_FILESTRATEGY] != FILE_PER_PROCESS ||
+                c->pattern.value[FEATURE_PROCS] == 1)
+                each[count++] = c->points->mib_s / larger(c->points->striping.count, 1);
+    *out = quartiles_of(each, count).upper;
+    return true;
+}
+
+double demand_of(double mib_s, uint32_t count, double target_mib_s)
+{
+    return mib_s < count * target_mib_s ? mib_s / (count * target_mib_s) : 1;
+}
+
+struct candidate_count candidate_of(const struct advice_point *p, double target_mib_s)
+{
+    double deviation = p->low > 0 ? log(p->high / p->low) / (2 * NORMAL_80) : 0;
+    return (struct candidate_count){
+        .count = p->striping.count,
+        .time = is_known(p->mib_s) ? exp(deviation * deviation / 2) / p->mib_s : 1,
+        .demand = demand_of(p->mib_s, p->striping.count, target_mib_s)};
+}
 
 void candidates_normalize(struct candidate_list *candidates, size_t known, double io_share)
 {
@@ -28,12 +67,14 @@ void candidates_normalize(struct candidate_list *candidates, size_t known, doubl
     }
 }
 
+/* A job that cannot fill its targets has few requests in flight. It then delays others little, and
+ * suffers up to twice as much from them, as it stands still until they are done. */
 struct target_usage usage_of_candidate(const struct candidate_count *candidate, uint32_t *targets)
 {
     return (struct target_usage){.count = candidate->count,
-                                 .load = candidate->duty,
-                                 .sensitivity = candidate->time *
-                                                pow(candidate->count, STRAGGLER_EXPONENT - 1),
+                                 .load = candidate->duty * candidate->demand,
+                                 .sensitivity =
+                                     candidate->time * (2 - candidate->demand) / candidate->count,
                                  .targets = targets};
 }
 
@@ -119,6 +160,8 @@ static void add_contention(struct contention *c, struct contention more, double 
     c->load += share * more.load;
     c->squared_load += share * more.squared_load;
     c->sensitivity += share * more.sensitivity;
+    c->load_per_count += share * more.load_per_count;
+    c->sensitivity_times_count += share * more.sensitivity_times_count;
     if (c->load < NO_LOAD || c->squared_load < NO_LOAD * NO_LOAD) {
         c->queue = c->pressure = 0;
         return;
@@ -129,11 +172,18 @@ static void add_contention(struct contention *c, struct contention more, double 
     c->pressure = c->sensitivity * (jobs > 1 ? (c->queue - queue_of(jobs - 1, duty)) / duty : 1);
 }
 
+static struct contention contention_of(double load, double sensitivity, double count)
+{
+    return (struct contention){.load = load,
+                               .squared_load = load * load,
+                               .sensitivity = sensitivity,
+                               .load_per_count = load / count,
+                               .sensitivity_times_count = sensitivity * count};
+}
+
 void sharing_account(struct sharing *s, const struct target_usage *usage, double sign)
 {
-    struct contention alone = {.load = usage->load,
-                               .squared_load = usage->load * usage->load,
-                               .sensitivity = usage->sensitivity};
+    struct contention alone = contention_of(usage->load, usage->sensitivity, usage->count);
     if (!usage->targets) {
         add_contention(&s->unplaced, alone,
                        sign * usage->count / (double)size_max(s->open_count, 1));
@@ -147,17 +197,25 @@ void sharing_account(struct sharing *s, const struct target_usage *usage, double
 /* It counts as one job on four targets, which suffers only while it is active. */
 void sharing_add_measured(struct sharing *s, uint32_t target, double load)
 {
-    add_contention(&s->targets[target],
-                   (struct contention){.load = load,
-                                       .squared_load = load * load,
-                                       .sensitivity = load * pow(4, STRAGGLER_EXPONENT - 1)},
-                   1);
+    add_contention(&s->targets[target], contention_of(load, load / 4, 4), 1);
+}
+
+/* A phase waits for its slowest target. If it meets that many separate groups of jobs, short queues
+ * seldom coincide and so add up, while the longest of long queues grows only as the root. */
+static double straggler_factor(double groups, double queue)
+{
+    return groups > 1 ? groups / (1 + (sqrt(groups) - 1) * smaller(queue / LONG_QUEUE, 1)) : 1;
 }
 
 /* The slowdown that the jobs on a target cause the new job, plus that which it causes them. */
-static double cost_on(const struct contention *contention, const struct target_usage *usage)
+static double cost_on(const struct contention *c, const struct target_usage *usage)
 {
-    return usage->sensitivity * contention->queue + usage->load * contention->pressure;
+    if (c->queue == 0)
+        return 0;
+    double met = usage->count * c->load_per_count / c->load;
+    double met_by_others = c->sensitivity_times_count / (c->sensitivity * usage->count);
+    return usage->sensitivity * c->queue * straggler_factor(met, c->queue) +
+           usage->load * c->pressure * straggler_factor(met_by_others, c->queue + usage->load);
 }
 
 void sharing_take_range(const struct sharing *s, const struct target_usage *usage, size_t first)
@@ -213,7 +271,8 @@ size_t sharing_choose(struct target_usage *out, const struct sharing *s,
             continue;
         *out = usage_of_candidate(candidate, targets);
         placed = k;
-        double cost = candidate->time + sharing_place(s, out);
+        double cost = (candidate->time + sharing_place(s, out)) *
+                      (k == candidates->preferred ? 1 : 1 + LEAST_SAVING);
         chosen = cost <= least ? k : chosen;
         least = smaller(least, cost);
     }

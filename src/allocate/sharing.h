@@ -5,18 +5,31 @@
 #include <stdint.h>
 
 #include "base/memory.h"
+#include "model/advice.h"
 
 enum { MAX_SHARED_TARGETS = 10000 };
 
 /* A stripe count that a job could get, and how the job would run on it alone. */
 struct candidate_count {
     uint32_t count;
-    double time; /* its time in I/O, relative to that of the fastest candidate */
-    double duty; /* the share of its run time that it spends in I/O */
+    double time;   /* its time in I/O, relative to that of the fastest candidate */
+    double duty;   /* the share of its run time that it spends in I/O */
+    double demand; /* the share of its time in I/O in which it keeps each target busy */
 };
+
+/* What one target gives to a job that can fill it, or 0 if the curves do not tell, as for I/O nodes
+ * or run times. False if memory ran out. */
+bool find_target_mib_s(double *out, struct arena *arena, const struct curve_set *set);
+
+/* With a `target_mib_s` of 0, every job is taken to fill its targets. */
+double demand_of(double mib_s, uint32_t count, double target_mib_s);
+
+/* Its time is the mean under the predicted range, and is yet to be normalized. */
+struct candidate_count candidate_of(const struct advice_point *point, double target_mib_s);
 
 struct candidate_list {
     size_t count;
+    size_t preferred;              /* the one that the job gets unless another is clearly better */
     struct candidate_count *items; /* by rising count; at least one */
 };
 
@@ -27,7 +40,7 @@ void candidates_normalize(struct candidate_list *candidates, size_t known, doubl
 /* How a job uses each of its targets. */
 struct target_usage {
     uint32_t count;
-    double load;        /* the share of the time in which it is active there */
+    double load;        /* the share of the time in which it keeps the target busy */
     double sensitivity; /* how fast its slowdown grows with the others' load there */
     uint32_t *targets;  /* indexes into sharing.targets; NULL if the file system chooses */
 };
@@ -36,7 +49,8 @@ struct target_usage usage_of_candidate(const struct candidate_count *candidate, 
 
 /* The usage of one target by all its jobs. */
 struct contention {
-    double load, squared_load, sensitivity; /* sums over the jobs */
+    double load, squared_load, sensitivity;         /* sums over the jobs */
+    double load_per_count, sensitivity_times_count; /* sums too, which give the mean counts */
     double queue;    /* the mean number of active jobs, as each delays the others */
     double pressure; /* how fast the sum of their slowdowns grows with further load */
 };

@@ -23,7 +23,7 @@ void simulation_defaults(struct simulation_options *o, bool sweeps_loads)
     /* A trial with many applications varies little, so fewer trials are needed. */
     o->trials = o->trials ? o->trials : size_min(size_max(4000 / o->applications, 1), 200);
     o->duration = o->duration > 0 ? o->duration : 5000;
-    o->allocators = o->allocators ? o->allocators : ~0U;
+    o->allocators = o->allocators ? o->allocators : ~(1U << ALLOCATOR_AWARE_MEASURED);
     o->placements = o->placements ? o->placements : ~0U;
     if (o->load_count == 0 && sweeps_loads) {
         memcpy(o->loads, sweep, sizeof sweep);
@@ -95,6 +95,7 @@ static scast_status find_profiles(struct sharing_study *s, struct arena *arena,
     if (fitting.count == 0)
         return FAIL(err, SCAST_EINPUT,
                     "no pattern was measured at a count from 1 to the %zu of --targets", targets);
+    TRY_MEMORY(find_target_mib_s(&out->target_mib_s, arena, &fitting), err);
     out->has_predictions = splits_are_possible(&fitting);
     if (out->has_predictions)
         return hold_out(s, arena, &fitting, progress, err);
@@ -125,15 +126,20 @@ static void draw_app(struct simulated_app *a, struct trial_run *t, struct random
         .app_profile = profile,
         .phases = o->phases ? o->phases : phases,
         .io_share = smaller((1 - random_unit(random)) * most, MAX_IO_SHARE),
-        .candidates = {length, ARENA_NEW(&t->arena, struct candidate_count, length)}};
+        .candidates = {.count = length,
+                       .items = ARENA_NEW(&t->arena, struct candidate_count, length)}};
     a->targets = ARENA_NEW(&t->arena, uint32_t, profile->curve.points[length - 1].striping.count);
     if (t->arena.failed)
         return;
-    for (size_t k = 0; k < length; k++)
-        a->candidates.items[k] = (struct candidate_count){
-            .count = profile->curve.points[k].striping.count,
-            .time = 1 / (app_profiles->has_predictions ? profile->predicted[k].mib_s
-                                                       : profile->curve.points[k].mib_s)};
+    bool is_measured =
+        !app_profiles->has_predictions || t->result->strategy.allocator == ALLOCATOR_AWARE_MEASURED;
+    const struct curve *curve = &profile->curve;
+    for (size_t k = 0; k < length; k++) {
+        struct advice_point measured = {.striping = curve->points[k].striping,
+                                        .mib_s = curve->points[k].mib_s};
+        a->candidates.items[k] = candidate_of(is_measured ? &measured : &profile->predicted[k],
+                                              app_profiles->target_mib_s);
+    }
     candidates_normalize(&a->candidates, 0, a->io_share);
 }
 
@@ -193,6 +199,13 @@ static void record_measures(struct trial_run *t, const struct simulated_totals *
         t->result->trials[m * o->trials + t->number] = values[m];
 }
 
+static double backlog_at(const struct curve_point *point, double target_mib_s)
+{
+    return target_mib_s > 0
+               ? backlog_of(demand_of(point->mib_s, point->striping.count, target_mib_s))
+               : ENDLESS_BACKLOG;
+}
+
 static scast_status simulate_trial(struct trial_run *t, scast_error *err)
 {
     const struct simulation_options *o = &t->study->options;
@@ -201,12 +214,13 @@ static scast_status simulate_trial(struct trial_run *t, scast_error *err)
     for (size_t i = 0; i < o->applications; i++) {
         const struct simulated_app *a = &t->allocation.apps[i];
         const struct curve_point *point = &a->app_profile->curve.points[a->point];
-        t->jobs[i] =
-            (struct simulated_job){.phases = a->phases,
-                                   .compute = o->duration / (double)a->phases * (1 - a->io_share),
-                                   .io = phase_mib(a, o->duration) / point->mib_s,
-                                   .count = point->striping.count,
-                                   .targets = a->targets};
+        t->jobs[i] = (struct simulated_job){
+            .phases = a->phases,
+            .compute = o->duration / (double)a->phases * (1 - a->io_share),
+            .io = phase_mib(a, o->duration) / point->mib_s,
+            .backlog = backlog_at(point, t->study->app_profiles.target_mib_s),
+            .count = point->striping.count,
+            .targets = a->targets};
     }
     struct simulated_totals totals;
     TRY(simulate_jobs(&totals, t->jobs, o->applications, o->targets, err));
@@ -304,6 +318,7 @@ const struct strategy_result *simulation_best(const struct sharing_study *study,
     for (const struct strategy_result *r = first; r < first + study->strategy_count; r++)
         if (r->strategy.allocator != ALLOCATOR_BBA &&
             r->strategy.allocator != ALLOCATOR_DEFINITION_1 &&
+            r->strategy.allocator != ALLOCATOR_AWARE_MEASURED &&
             (!best || r->measures[MEAN_SLOWDOWN].mean < best->measures[MEAN_SLOWDOWN].mean))
             best = r;
     return best;

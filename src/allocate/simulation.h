@@ -42,6 +42,7 @@ struct app_profiles {
     const struct platform *platform;
     size_t count;
     struct app_profile *list;
+    double target_mib_s;  /* from find_target_mib_s */
     bool has_predictions; /* there were enough patterns to hold one out */
 };
 

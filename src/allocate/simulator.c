@@ -4,6 +4,15 @@
 
 #include "base/memory.h"
 
+/* That of a job that fills its write-back cache. It was fitted to pairs of jobs on the testbed. */
+static const double MAX_BACKLOG = 20;
+
+/* The mean length of an M/M/1 queue, with a bound. */
+double backlog_of(double demand)
+{
+    return demand / (1 - demand + 1 / MAX_BACKLOG);
+}
+
 /* A priority queue with a fixed number of slots, as a tournament tree. */
 struct event_queue {
     size_t count;
@@ -13,12 +22,13 @@ struct event_queue {
     } * tree; /* the earliest event is at 1, and the slots start at `count` */
 };
 
-/* The active jobs share a target equally, so one virtual clock, `served`, tells how much service
- * each has had. */
+/* A request waits for all that are ahead of it, so a job takes 1 + all backlogs over 1 + its own
+ * times as long as alone. One virtual clock, `served`, thus tells how far each job has come. */
 struct busy_target {
     struct event_queue ends; /* when each job's work ends, by the virtual clock */
     size_t slots, active;
-    size_t *jobs; /* the job in each slot */
+    size_t *jobs;   /* the job in each slot */
+    double backlog; /* of the active jobs together */
     double served, updated;
 };
 
@@ -72,19 +82,20 @@ static bool build(struct simulator *w, size_t job_count)
     return !w->arena.failed;
 }
 
-/* Starts that much work in a slot of target `t`. Infinite work empties the slot. */
+/* Starts that many seconds of work in a slot of target `t`. Infinite work empties the slot. */
 static void set_work(struct simulator *w, size_t t, size_t slot, double work)
 {
     struct busy_target *target = &w->targets[t];
-    if (target->active > 0) {
-        target->served += (w->now - target->updated) / (double)target->active;
-        w->busy += w->now - target->updated;
-    }
+    double served = (w->now - target->updated) / (1 + target->backlog);
+    target->served = target->active > 0 ? target->served + served : 0;
+    w->busy += served * target->backlog;
     target->updated = w->now;
+    double own = w->jobs[target->jobs[slot]].backlog;
     target->active = isinf(work) ? target->active - 1 : target->active + 1;
-    queue_set(&target->ends, slot, target->served + work, slot);
+    target->backlog = target->active > 0 ? target->backlog + (isinf(work) ? -own : own) : 0;
+    queue_set(&target->ends, slot, target->served + work / (1 + own), slot);
     double left = larger(target->ends.tree[1].time - target->served, 0);
-    queue_set(&w->events, t, target->active ? w->now + left * (double)target->active : HUGE_VAL, t);
+    queue_set(&w->events, t, w->now + left * (1 + target->backlog), t);
 }
 
 static void schedule_io(struct simulator *w, size_t j, double time)

@@ -74,7 +74,7 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION("trials", "N", option_whole, AT(simulation.trials),
            "sets of applications (default up to 200)", .min = 1, .max = 10000),
     OPTION("allocator", "LIST", option_strategies, AT(simulation.allocators),
-           "such as bba,static,aware (default all)"),
+           "such as bba,static,aware (default all but aware-measured)"),
     OPTION("placement", "LIST", option_strategies, AT(simulation.placements),
            "of random, greedy, load (default all)"),
     OPTION("servers", "N", option_whole, AT(simulation.servers),

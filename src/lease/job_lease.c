@@ -36,7 +36,9 @@ static struct lease_request request_for(const struct job_lease *lease, const str
                                   .pool = job_plan_component(plan)->pool,
                                   .job = environment("SLURM_JOB_ID"),
                                   .io_share =
-                                      lease->io_share > 0 ? lease->io_share : plan->io_share};
+                                      lease->io_share > 0 ? lease->io_share : plan->io_share,
+                                  .last_count = lease->io_share > 0 ? 0 : plan->last_count,
+                                  .last_mib_s = plan->last_mib_s};
 }
 
 /* A file must not leave its pool even if the service ignores what it may choose among. */

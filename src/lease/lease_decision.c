@@ -45,11 +45,30 @@ struct offer {
     const struct advice_point **points;
 };
 
-static void offer_add(struct offer *offer, const struct advice_point *p)
+static void offer_add(struct offer *offer, const struct advice_point *p, double target_mib_s)
 {
     offer->points[offer->candidates.count] = p;
-    offer->candidates.items[offer->candidates.count++] = (struct candidate_count){
-        .count = p->striping.count, .time = is_known(p->mib_s) ? 1 / p->mib_s : 1};
+    offer->candidates.items[offer->candidates.count++] = candidate_of(p, target_mib_s);
+}
+
+/* The point that is nearest by ratio to the count of the job's earlier run, or else the advice. */
+static const struct advice_point *point_of_last_run(const struct advice *advice,
+                                                    const struct lease_request *r)
+{
+    const struct advice_point *p = advice->points;
+    while (p + 1 < advice->points + advice->point_count &&
+           (double)r->last_count * r->last_count > (double)p->striping.count * p[1].striping.count)
+        p++;
+    return r->last_count > 0 && is_known(p->mib_s) ? p : advice->chosen;
+}
+
+/* The job's share of time in I/O at the advised count, given that at the count of `last`. */
+static double advised_io_share(double share, const struct advice_point *last,
+                               const struct advice_point *advised)
+{
+    share = smaller(larger(share, MIN_IO_SHARE), MAX_IO_SHARE);
+    double busy = last == advised ? share : share * last->mib_s / advised->mib_s;
+    return busy / (1 - share + busy);
 }
 
 /* No job is narrowed to a count at which its runs failed, nor one in range beyond those measured.
@@ -64,27 +83,29 @@ static bool is_reliable(const struct advice *advice, const struct advice_point *
  * unless it is NULL. */
 static scast_status list_candidates(struct offer *offer, struct arena *arena,
                                     const struct advice *advice, const struct advice_point *further,
-                                    double io_share, scast_error *err)
+                                    const struct service_config *config,
+                                    const struct lease_request *r, scast_error *err)
 {
     size_t most = advice->point_count + 1;
-    *offer = (struct offer){{0, ARENA_NEW(arena, struct candidate_count, most)},
+    *offer = (struct offer){{.items = ARENA_NEW(arena, struct candidate_count, most)},
                             ARENA_NEW(arena, const struct advice_point *, most)};
     TRY_MEMORY(offer->candidates.items && offer->points, err);
+    /* A job that runs at half the predicted speed fills a target as if that were twice as fast. */
+    const struct advice_point *last = point_of_last_run(advice, r);
+    double target_mib_s = config->model_target_mib_s;
+    if (last->striping.count == r->last_count && r->last_mib_s > 0 && is_known(last->mib_s))
+        target_mib_s *= last->mib_s / r->last_mib_s;
     for (const struct advice_point *p = advice->points; p <= advice->chosen; p++) {
         if (is_reliable(advice, p) || p == advice->chosen)
-            offer_add(offer, p);
+            offer_add(offer, p, target_mib_s);
     }
-    size_t advised = offer->candidates.count - 1;
+    offer->candidates.preferred = offer->candidates.count - 1;
     if (further)
-        offer_add(offer, further);
-    candidates_normalize(&offer->candidates, advised,
-                         smaller(larger(io_share, MIN_IO_SHARE), MAX_IO_SHARE));
+        offer_add(offer, further, target_mib_s);
+    double share = r->io_share > 0 ? advised_io_share(r->io_share, last, advice->chosen)
+                                   : smaller(config->policy.io_share, MAX_IO_SHARE);
+    candidates_normalize(&offer->candidates, offer->candidates.preferred, share);
     return SCAST_OK;
-}
-
-static double io_share_of(const struct lease_request *r, const struct service_config *config)
-{
-    return r->io_share > 0 ? r->io_share : config->policy.io_share;
 }
 
 static void set_prediction(struct lease *lease, struct grant *grant,
@@ -136,7 +157,7 @@ scast_status lease_book(struct lease *lease, struct grant *grant, struct arena *
     if (decide(&alone, arena, &asked, &config->policy.site, config->model, NULL) != SCAST_OK ||
         !is_known(alone.chosen->mib_s) || !is_known(booked.chosen->mib_s))
         alone = booked;
-    TRY(list_candidates(&offer, arena, &alone, booked.chosen, io_share_of(r, config), err));
+    TRY(list_candidates(&offer, arena, &alone, booked.chosen, config, r, err));
     set_prediction(lease, grant, config, &offer, offer.candidates.count - 1);
     lease->booking = r->booking;
     grant->alone_count = alone.chosen->striping.count;
@@ -273,7 +294,7 @@ static scast_status choose(struct lease *lease, struct grant *grant, struct aren
         TRY(fit_to_sound_targets(&offered, arena, config, &question, err));
     const struct advice_point *quiet =
         r->is_placed && !sibling ? on_quiet_targets(arena, config, question, &offered) : NULL;
-    TRY(list_candidates(&offer, arena, &offered, quiet, io_share_of(r, config), err));
+    TRY(list_candidates(&offer, arena, &offered, quiet, config, r, err));
     struct sharing sharing = config->sharing;
     if (r->is_placed)
         TRY(narrow_to_request(&sharing, arena, config, r, err));

@@ -70,7 +70,8 @@ char *request_text(const struct lease_request *r)
 {
     const struct question *q = &r->question;
     json_t *json = json_pack(
-        "{s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:f, s:b, s:b, s:o, s:o, s:b, s:o, s:o, s:b}",
+        "{s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:f, s:b, s:b, s:o, s:o, s:b, s:o, s:o, s:b, s:I, "
+        "s:f}",
         "pattern", pattern_json(q->schema, &q->pattern), "directory", printable_json(r->directory),
         "pool", printable_json(r->pool), "job", printable_json(r->job), "counts",
         targets_json(q->counts, q->count_count), "stripe_size", (json_int_t)q->stripe_size,
@@ -79,7 +80,8 @@ char *request_text(const struct lease_request *r)
         targets_json(r->among, r->among_count), "has", booking_json(&r->booking), "tied",
         r->booking.count > 0, "current",
         q->current.count ? json_integer(q->current.count) : json_null(), "target_count",
-        q->targets ? json_integer(q->targets) : json_null(), "keep", r->keeps);
+        q->targets ? json_integer(q->targets) : json_null(), "keep", r->keeps, "last_count",
+        (json_int_t)r->last_count, "last_mib_s", r->last_mib_s);
     char *text = json ? json_dumps(json, JSON_COMPACT) : NULL;
     json_decref(json);
     return text;
@@ -166,6 +168,19 @@ static scast_status read_present(struct lease_request *out, json_t *json, scast_
     return SCAST_OK;
 }
 
+static scast_status read_last_run(struct lease_request *out, json_t *json, scast_error *err)
+{
+    json_int_t count = 0;
+    if (json_unpack(json, "{s?I, s?F}", "last_count", &count, "last_mib_s", &out->last_mib_s) !=
+            0 ||
+        count < 0 || count > MAX_COUNT || out->last_mib_s < 0)
+        return FAIL(err, SCAST_EINPUT,
+                    "\"last_count\" is a count up to %d, and \"last_mib_s\" a bandwidth",
+                    MAX_COUNT);
+    out->last_count = (uint32_t)count;
+    return SCAST_OK;
+}
+
 scast_status request_read(struct lease_request *out, struct arena *arena, json_t *json,
                           const struct model *model, scast_error *err)
 {
@@ -187,6 +202,7 @@ scast_status request_read(struct lease_request *out, struct arena *arena, json_t
                        &among, "has", &booking) != 0)
         return FAIL(err, SCAST_EINPUT, "it is no request for a lease: %s", shown(why.text).text);
     TRY(read_present(out, json, err));
+    TRY(read_last_run(out, json, err));
     out->is_placed = flags[0];
     out->is_forced = flags[1];
     if (out->directory && !is_plain_path(out->directory))

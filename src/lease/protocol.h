@@ -36,6 +36,8 @@ struct lease_request {
     struct question question;           /* its current count may be EVERY_TARGET */
     const char *directory, *pool, *job; /* the last two may be NULL */
     double io_share;                    /* 0 if it is not known */
+    uint32_t last_count; /* of the earlier run that had that share; 0 if there is none */
+    double last_mib_s;   /* that it got; 0 if not known */
     bool is_placed, is_forced;
     bool keeps;      /* the job stays with its current count */
     uint32_t *among; /* the only targets that may be named; or NULL */

@@ -7,22 +7,6 @@
 /* Targets with this much more unleased load than the mean are kept together in the ring. */
 static const double CROWDED_MARGIN = 0.1;
 
-/* The upper quartile over the patterns: many cannot fill a target, and a cache served the best. */
-static scast_status find_target_mib_s(struct service_config *config, scast_error *err)
-{
-    struct curve_set set = model_measured_curves(config->model);
-    if (set.count == 0 || config->model->platform.runtime_only)
-        return SCAST_OK;
-    double *each = ARENA_NEW(&config->arena, double, set.count);
-    TRY_MEMORY(each, err);
-    for (size_t c = 0; c < set.count; c++) {
-        const struct curve_point *fewest = set.curves[c].points;
-        each[c] = fewest->mib_s / larger(fewest->striping.count, 1);
-    }
-    config->model_target_mib_s = quartiles_of(each, set.count).upper;
-    return SCAST_OK;
-}
-
 scast_status service_config_load(struct service_config *config, const char *config_path,
                                  const char *name, scast_error *err)
 {
@@ -33,7 +17,8 @@ scast_status service_config_load(struct service_config *config, const char *conf
     if (*policy->site.model) {
         TRY(model_load(&config->model, policy->site.model, err));
         TRY(site_check_model(&policy->site, &config->model->platform, err));
-        TRY(find_target_mib_s(config, err));
+        struct curve_set set = model_measured_curves(config->model);
+        TRY_MEMORY(find_target_mib_s(&config->model_target_mib_s, &config->arena, &set), err);
     } else {
         TRY(model_by_rule(&config->model, (uint32_t)size_max(policy->target_count, 1), err));
     }

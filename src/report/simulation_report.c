@@ -42,7 +42,8 @@ static struct doc_section *describe(struct document *d, const struct sharing_stu
         "'node-h' the node-hours spent waiting for I/O. bba and definition-1 know the "
         "measurements. %s",
         profiles->has_predictions
-            ? "rf, knn, curve and the three forms of aware use models that never saw the pattern."
+            ? "So does aware-measured. The models of rf, knn, curve and the other forms of aware "
+              "never saw the pattern."
             : "Fewer than two patterns have a choice of counts, so the allocators that learn are "
               "left out.");
     return s;

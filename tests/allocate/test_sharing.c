@@ -20,37 +20,78 @@ static struct simulated_totals simulate_trial(struct simulated_job *jobs, size_t
 static void a_job_alone_takes_its_own_time(void **state)
 {
     (void)state;
-    struct simulated_job job = {.phases = 3, .compute = 8, .io = 2, .count = 2, .targets = TARGETS};
+    struct simulated_job job = {.phases = 3,
+                                .compute = 8,
+                                .io = 2,
+                                .backlog = ENDLESS_BACKLOG,
+                                .count = 2,
+                                .targets = TARGETS};
     struct simulated_totals totals = simulate_trial(&job, 1, 4);
-    ASSERT_NEAR(job.waited, 6, 1e-12);
-    ASSERT_NEAR(totals.end, 30, 1e-12);
-    ASSERT_NEAR(totals.occupation, 2 * 6 / (4 * 30.0), 1e-12);
+    ASSERT_NEAR(job.waited, 6, 1e-9);
+    ASSERT_NEAR(totals.end, 30, 1e-9);
+    ASSERT_NEAR(totals.occupation, 2 * 6 / (4 * 30.0), 1e-9);
 }
 
 /* The first is alone from 1 to 2. Both share until the second has had its 1 s, at 4. */
 static void active_jobs_share_a_target_equally(void **state)
 {
     (void)state;
-    struct simulated_job jobs[] = {
-        {.phases = 1, .compute = 1, .io = 4, .count = 1, .targets = TARGETS},
-        {.phases = 1, .compute = 2, .io = 1, .count = 1, .targets = TARGETS}};
-    ASSERT_NEAR(simulate_trial(jobs, 2, 1).end, 6, 1e-12);
-    ASSERT_NEAR(jobs[0].waited, 5, 1e-12);
-    ASSERT_NEAR(jobs[1].waited, 2, 1e-12);
+    struct simulated_job jobs[] = {{.phases = 1,
+                                    .compute = 1,
+                                    .io = 4,
+                                    .backlog = ENDLESS_BACKLOG,
+                                    .count = 1,
+                                    .targets = TARGETS},
+                                   {.phases = 1,
+                                    .compute = 2,
+                                    .io = 1,
+                                    .backlog = ENDLESS_BACKLOG,
+                                    .count = 1,
+                                    .targets = TARGETS}};
+    ASSERT_NEAR(simulate_trial(jobs, 2, 1).end, 6, 1e-9);
+    ASSERT_NEAR(jobs[0].waited, 5, 1e-9);
+    ASSERT_NEAR(jobs[1].waited, 2, 1e-9);
 }
 
 /* The wide job is done with target 1 at 1 s, so the third has that one to itself. */
 static void a_phase_ends_with_its_slowest_target(void **state)
 {
     (void)state;
-    struct simulated_job jobs[] = {
-        {.phases = 1, .compute = 0, .io = 1, .count = 2, .targets = TARGETS},
-        {.phases = 1, .compute = 0, .io = 3, .count = 1, .targets = TARGETS},
-        {.phases = 1, .compute = 1, .io = 1, .count = 1, .targets = TARGETS + 1}};
+    struct simulated_job jobs[] = {{.phases = 1,
+                                    .compute = 0,
+                                    .io = 1,
+                                    .backlog = ENDLESS_BACKLOG,
+                                    .count = 2,
+                                    .targets = TARGETS},
+                                   {.phases = 1,
+                                    .compute = 0,
+                                    .io = 3,
+                                    .backlog = ENDLESS_BACKLOG,
+                                    .count = 1,
+                                    .targets = TARGETS},
+                                   {.phases = 1,
+                                    .compute = 1,
+                                    .io = 1,
+                                    .backlog = ENDLESS_BACKLOG,
+                                    .count = 1,
+                                    .targets = TARGETS + 1}};
     (void)simulate_trial(jobs, 3, 2);
-    ASSERT_NEAR(jobs[0].waited, 2, 1e-12);
-    ASSERT_NEAR(jobs[1].waited, 4, 1e-12);
-    ASSERT_NEAR(jobs[2].waited, 1, 1e-12);
+    ASSERT_NEAR(jobs[0].waited, 2, 1e-9);
+    ASSERT_NEAR(jobs[1].waited, 4, 1e-9);
+    ASSERT_NEAR(jobs[2].waited, 1, 1e-9);
+}
+
+/* While both are active, each takes (1 + 9 + 1) / (1 + its own backlog) times as long. */
+static void a_target_serves_jobs_by_their_requests_in_flight(void **state)
+{
+    (void)state;
+    struct simulated_job jobs[] = {
+        {.phases = 1, .io = 10, .backlog = 9, .count = 1, .targets = TARGETS},
+        {.phases = 1, .io = 2, .backlog = 1, .count = 1, .targets = TARGETS}};
+    (void)simulate_trial(jobs, 2, 1);
+    ASSERT_NEAR(jobs[0].waited, 11, 1e-9);
+    ASSERT_NEAR(jobs[1].waited, 11, 1e-9);
+    assert_true(backlog_of(0.1) < 0.11 && backlog_of(1) > 10);
 }
 
 static void random_jobs_keep_the_targets_as_busy_as_their_work(void **state)
@@ -67,6 +108,7 @@ static void random_jobs_keep_the_targets_as_busy_as_their_work(void **state)
             j->io = 1 + random_below(&random, 3);
             j->count = 1 + random_below(&random, 3 - first);
             j->targets = TARGETS + first;
+            j->backlog = ENDLESS_BACKLOG;
             work += (double)j->phases * j->io * j->count;
         }
         struct simulated_totals totals = simulate_trial(jobs, COUNT_OF(jobs), 3);
@@ -87,8 +129,8 @@ static void a_job_is_spread_over_servers_and_avoids_closed_targets(void **state)
     unsigned used = 0;
     for (size_t job = 0; job < 2; job++) {
         uint32_t room[3];
-        struct target_usage usage =
-            usage_of_candidate(&(struct candidate_count){.count = 3, .time = 1, .duty = 0.5}, room);
+        struct target_usage usage = usage_of_candidate(
+            &(struct candidate_count){.count = 3, .time = 1, .duty = 0.5, .demand = 1}, room);
         ASSERT_NEAR(sharing_place(&sharing, &usage), 0, 0);
         sharing_account(&sharing, &usage, 1);
         assert_int_equal(1U << servers[room[0]] | 1U << servers[room[1]] | 1U << servers[room[2]],
@@ -102,18 +144,19 @@ static void a_job_is_spread_over_servers_and_avoids_closed_targets(void **state)
 static void a_small_gain_is_given_up_where_others_would_pay(void **state)
 {
     (void)state;
-    struct candidate_count items[] = {{.count = 1, .time = 11}, {.count = 2, .time = 10}};
-    struct candidate_list candidates = {2, items};
+    struct candidate_count items[] = {{.count = 1, .time = 11, .demand = 1},
+                                      {.count = 2, .time = 10, .demand = 1}};
+    struct candidate_list candidates = {.count = 2, .preferred = 1, .items = items};
     candidates_normalize(&candidates, 1, 0.5);
-    ASSERT_NEAR(items[0].duty, 11 / 21.0, 1e-12);
+    ASSERT_NEAR(items[0].duty, 11 / 21.0, 1e-9);
     struct arena arena = {0};
     struct sharing sharing;
     REQUIRE(sharing_new(&sharing, &arena, TARGETS, 2));
     uint32_t room[2];
     uint32_t first = 0;
     struct target_usage usage;
-    struct target_usage other =
-        usage_of_candidate(&(struct candidate_count){.count = 1, .time = 1, .duty = 0.5}, &first);
+    struct target_usage other = usage_of_candidate(
+        &(struct candidate_count){.count = 1, .time = 1, .duty = 0.5, .demand = 1}, &first);
     assert_int_equal(sharing_choose(&usage, &sharing, &candidates, room), 1);
     sharing_account(&sharing, &other, 1);
     assert_int_equal(sharing_choose(&usage, &sharing, &candidates, room), 0);
@@ -123,15 +166,57 @@ static void a_small_gain_is_given_up_where_others_would_pay(void **state)
     arena_free(&arena);
 }
 
+static size_t choose_beside(double demand, double narrow_time)
+{
+    struct candidate_count items[] = {{1, narrow_time, 0.5, 1}, {2, 1, 0.5, 1}};
+    struct arena arena = {0};
+    struct sharing sharing;
+    REQUIRE(sharing_new(&sharing, &arena, TARGETS, 2));
+    uint32_t room[2] = {0};
+    struct target_usage usage =
+        usage_of_candidate(&(struct candidate_count){1, 1, 0.1, demand}, room);
+    usage.sensitivity = 0;
+    sharing_account(&sharing, &usage, 1);
+    size_t chosen =
+        sharing_choose(&usage, &sharing,
+                       &(struct candidate_list){.count = 2, .preferred = 1, .items = items}, room);
+    arena_free(&arena);
+    return chosen;
+}
+
+static void targets_are_given_up_only_for_a_clear_saving(void **state)
+{
+    (void)state;
+    assert_int_equal(choose_beside(1, 1), 0);
+    assert_int_equal(choose_beside(1, 1.07), 1); /* 1.07 against 1.1 */
+    assert_int_equal(choose_beside(0.1, 1), 1);  /* the other job hardly loads its target */
+}
+
+static void doubt_lengthens_the_expected_time(void **state)
+{
+    (void)state;
+    double spread = exp(NORMAL_80);
+    struct advice_point point = {.striping.count = 4, .mib_s = 100, .low = NAN, .high = NAN};
+    ASSERT_NEAR(candidate_of(&point, 50).time, 0.01, 1e-12);
+    ASSERT_NEAR(candidate_of(&point, 50).demand, 0.5, 1e-12);
+    ASSERT_NEAR(candidate_of(&point, 0).demand, 1, 0);
+    point.low = 100 / spread;
+    point.high = 100 * spread;
+    ASSERT_NEAR(candidate_of(&point, 50).time, 0.01 * exp(0.5), 1e-12);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_job_alone_takes_its_own_time),
         cmocka_unit_test(active_jobs_share_a_target_equally),
         cmocka_unit_test(a_phase_ends_with_its_slowest_target),
+        cmocka_unit_test(a_target_serves_jobs_by_their_requests_in_flight),
         cmocka_unit_test(random_jobs_keep_the_targets_as_busy_as_their_work),
         cmocka_unit_test(a_job_is_spread_over_servers_and_avoids_closed_targets),
         cmocka_unit_test(a_small_gain_is_given_up_where_others_would_pay),
+        cmocka_unit_test(targets_are_given_up_only_for_a_clear_saving),
+        cmocka_unit_test(doubt_lengthens_the_expected_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

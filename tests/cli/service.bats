@@ -56,6 +56,16 @@ ask() {
     ask '"directory": "/s/array"' | holds '.count == 8'
 }
 
+@test "a job's last run gives its share of time in I/O at that count, and its speed" {
+    train_gentle
+    sed -i 's/^model.*/model = gentle.model/' stripecast.conf
+    PATTERN='"pattern": {"nodes": 2}, "io_share": 0.5, "has": {"count": 1}'
+    start_service
+    for last in '"last_count": 1' '"last_count": 1, "last_mib_s": 50' '"last_count": 8'; do ask "$last"; done
+    # At a count of 1 it is 8 ^ 0.3 times as slow as at 8.
+    call GET /v1/status | holds '[.leases[].load * 100 | round] == [50, 25, 65]'
+}
+
 @test "leases survive a kill, last while they are renewed, and expire otherwise" {
     start_service
     kept=$(ask '"placed": true' | jq .lease)
@@ -211,6 +221,8 @@ ask() {
 400|colour|{"pattern": {"colour": 3}}
 400|nodes|{"pattern": {"nodes": -1}}
 400|io_share|{"pattern": {"nodes": 1}, "io_share": 7}
+400|last_count|{"pattern": {"nodes": 1}, "last_count": -1}
+400|last_mib_s|{"pattern": {"nodes": 1}, "last_mib_s": "fast"}
 400|counts|{"pattern": {"nodes": 1}, "counts": []}
 400|current|{"pattern": {"nodes": 1}, "keep": true}
 400|target_count|{"pattern": {"nodes": 1}, "target_count": -2}

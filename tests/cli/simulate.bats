@@ -44,16 +44,34 @@ SLOWDOWN='def slowdown($name): map(select(.allocator == $name) | .mean_slowdown)
     awk 'BEGIN { print "nodes,ost_number,bandwidth"
         for (n = 1; n <= 20; n++) for (c = 1; c <= 4; c *= 2) print n "," c "," (n == 10 ? 400 / c : 100 * c) }' >runs.csv
     stripecast simulate runs.csv --apps 100 --targets 10000 --load 0.001 --trials 1 --placement greedy \
-        --allocator bba,rf,knn,curve,aware --list list.csv
-    [[ $(awk -F, '$5 == 10 { print $2, $(NF - 3) }' list.csv | uniq | xargs) == "bba 1 rf 4 knn 4 curve 4 aware 4" ]]
+        --allocator bba,rf,knn,curve,aware,aware-measured --list list.csv
+    [[ $(awk -F, '$5 == 10 { print $2, $(NF - 3) }' list.csv | uniq | xargs) == "bba 1 rf 4 knn 4 curve 4 aware 4 aware-measured 1" ]]
 }
 
-@test "on MareNostrum aware reaches 0.80 of the better of bba and static, and never loses" {
+@test "on MareNostrum aware reaches 0.78 of the better of bba and static, and never loses" {
     needs_public_data
     stripecast simulate "$PUBLIC/sweeps/marenostrum4.csv" --load 0.05,0.1,0.4,0.8,1 --placement greedy \
         --allocator bba,static,aware --format json |
         holds "$SLOWDOWN"'.results | group_by(.load) | map(slowdown("aware") / ([slowdown("bba"), slowdown("static")] | min))
-            | .[2] <= 0.8 and max <= 1'
+            | .[2] <= 0.78 and max <= 1'
+}
+
+@test "on the example aware beats all that do not know the curves, and with few jobs is as all" {
+    example=$BATS_TEST_DIRNAME/../../examples/cephfs-sweep.csv
+    stripecast simulate "$example" --trials 30 --allocator one,all,static,curve,aware --format json |
+        holds '.results | min_by(.mean_slowdown).allocator == "aware"'
+    stripecast simulate "$example" --trials 30 --apps 5 --targets 8 --allocator all,aware-online --format json |
+        holds "$SLOWDOWN"'.results | slowdown("aware-online") / slowdown("all") < 1.02'
+}
+
+@test "jobs that cannot fill a target share it at little cost, but not an I/O node" {
+    printf '%s\n' nodes,ost_number,bandwidth {1..30},1,1 {31..45},1,100 >targets.csv
+    sed 1s/ost_number/io_nodes/ targets.csv >nodes.csv
+    for table in targets nodes; do
+        stripecast simulate -q $table.csv --apps 2 --targets 1 --load 100 --trials 20 --allocator one --placement greedy --list $table.list
+    done
+    least() { awk -F, 'NR > 1 { print $NF }' "$1" | sort -g | head -1; }
+    awk -v t="$(least targets.list)" -v n="$(least nodes.list)" 'BEGIN { exit !(t < 1.02 && n > 1.9) }'
 }
 
 @test "bad options are refused" {
