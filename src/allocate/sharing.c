@@ -6,7 +6,7 @@
 #include "base/stats.h"
 
 /* With this many jobs waiting, a target is next to never idle. */
-static const double LONG_QUEUE = 3;
+static const double LONG_QUEUE = 2;
 
 /* Jobs that started together meet more often than their loads say, so a target with many is worse
  * than it looks. This steers the choice of targets, and not that of the count. */
@@ -166,6 +166,8 @@ static void add_contention(struct contention *c, struct contention more, double 
         c->queue = c->pressure = 0;
         return;
     }
+    c->root_narrowness = sqrt(larger(c->load_per_count, 0) / c->load);
+    c->root_width = sqrt(larger(c->sensitivity_times_count, 0) / larger(c->sensitivity, NO_LOAD));
     double duty = c->squared_load / c->load;
     double jobs = c->load / duty;
     c->queue = queue_of(jobs, duty);
@@ -200,22 +202,21 @@ void sharing_add_measured(struct sharing *s, uint32_t target, double load)
     add_contention(&s->targets[target], contention_of(load, load / 4, 4), 1);
 }
 
-/* A phase waits for its slowest target. If it meets that many separate groups of jobs, short queues
- * seldom coincide and so add up, while the longest of long queues grows only as the root. */
-static double straggler_factor(double groups, double queue)
+/* A phase waits for its slowest target. If it meets `root` squared separate groups of jobs, short
+ * queues seldom coincide and so add up, while the longest of long ones grows only as `root`. */
+static inline double straggler_factor(double root, double queue)
 {
-    return groups > 1 ? groups / (1 + (sqrt(groups) - 1) * smaller(queue / LONG_QUEUE, 1)) : 1;
+    root = larger(root, 1);
+    return root * (root - (root - 1) * smaller(queue / LONG_QUEUE, 1));
 }
 
 /* The slowdown that the jobs on a target cause the new job, plus that which it causes them. */
-static double cost_on(const struct contention *c, const struct target_usage *usage)
+static inline double cost_on(const struct contention *c, const struct target_usage *usage,
+                             double root_count)
 {
-    if (c->queue == 0)
-        return 0;
-    double met = usage->count * c->load_per_count / c->load;
-    double met_by_others = c->sensitivity_times_count / (c->sensitivity * usage->count);
-    return usage->sensitivity * c->queue * straggler_factor(met, c->queue) +
-           usage->load * c->pressure * straggler_factor(met_by_others, c->queue + usage->load);
+    double suffered = straggler_factor(root_count * c->root_narrowness, c->queue);
+    double caused = straggler_factor(c->root_width * (1 / root_count), c->queue + usage->load);
+    return usage->sensitivity * c->queue * suffered + usage->load * c->pressure * caused;
 }
 
 void sharing_take_range(const struct sharing *s, const struct target_usage *usage, size_t first)
@@ -228,10 +229,11 @@ static double cost_of_range(const struct sharing *s, const struct target_usage *
                             size_t count, double coincidence)
 {
     double cost = 0;
+    double root_count = sqrt(usage->count);
     for (size_t at = first; at < first + count; at++) {
         const struct contention *c =
             &s->targets[s->ring[at < s->open_count ? at : at - s->open_count]];
-        cost += cost_on(c, usage) + coincidence * c->sensitivity;
+        cost += cost_on(c, usage, root_count) + coincidence * c->sensitivity;
     }
     return cost;
 }
@@ -240,7 +242,7 @@ static double cost_of_range(const struct sharing *s, const struct target_usage *
  * phase then waits for fewer other jobs than if each took the cheapest targets anywhere. */
 double sharing_place(const struct sharing *s, const struct target_usage *usage)
 {
-    double cost = cost_on(&s->unplaced, usage) * usage->count;
+    double cost = cost_on(&s->unplaced, usage, sqrt(usage->count)) * usage->count;
     if (!usage->targets)
         return cost +
                cost_of_range(s, usage, 0, s->open_count, 0) * usage->count / (double)s->open_count;

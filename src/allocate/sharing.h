@@ -50,7 +50,8 @@ struct target_usage usage_of_candidate(const struct candidate_count *candidate, 
 /* The usage of one target by all its jobs. */
 struct contention {
     double load, squared_load, sensitivity;         /* sums over the jobs */
-    double load_per_count, sensitivity_times_count; /* sums too, which give the mean counts */
+    double load_per_count, sensitivity_times_count; /* further sums, which give these: */
+    double root_narrowness, root_width; /* the roots of the means of 1 / count, and of the count */
     double queue;    /* the mean number of active jobs, as each delays the others */
     double pressure; /* how fast the sum of their slowdowns grows with further load */
 };

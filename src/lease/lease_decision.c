@@ -9,6 +9,9 @@
 static const double MIN_IO_SHARE = 0.001;
 static const double MAX_IO_SHARE = 0.98;
 
+/* A run that was slower still, against the prediction, says more of its day than of the job. */
+static const double MAX_SLOWNESS = 4;
+
 static scast_status check_directory(enum reply_code *code, const struct service_config *config,
                                     const struct lease_request *r, scast_error *err)
 {
@@ -94,7 +97,7 @@ static scast_status list_candidates(struct offer *offer, struct arena *arena,
     const struct advice_point *last = point_of_last_run(advice, r);
     double target_mib_s = config->model_target_mib_s;
     if (last->striping.count == r->last_count && r->last_mib_s > 0 && is_known(last->mib_s))
-        target_mib_s *= last->mib_s / r->last_mib_s;
+        target_mib_s *= smaller(last->mib_s / r->last_mib_s, MAX_SLOWNESS);
     for (const struct advice_point *p = advice->points; p <= advice->chosen; p++) {
         if (is_reliable(advice, p) || p == advice->chosen)
             offer_add(offer, p, target_mib_s);
