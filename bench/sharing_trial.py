@@ -22,9 +22,9 @@ from on_testbed import BUILD, LAUNCH, SITE_COMMAND, Row, read_table, stripecast,
 from sharing_tables import paired
 
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples/cephfs-sweep.csv"
-ALLOCATORS = ("all", "one", "static", "aware-online")
+ALLOCATORS = ("all", "static", "aware-online")
 APPLICATIONS, NODES_EACH = 5, 2
-SIMULATION = [f"--apps={APPLICATIONS}", "--targets=8", "--phases=2", "--duration=8s"]
+SIMULATION = [f"--apps={APPLICATIONS}", "--targets=8", "--phases=1", "--duration=8s"]
 SIMULATION += ["--trials=2500", "--placement=greedy", "--allocator=" + ",".join(ALLOCATORS)]
 LAUNCH_SECONDS = 20
 
@@ -32,7 +32,9 @@ LAUNCH_SECONDS = 20
 def draw(folder: Path, load: float, count: int, seed: int) -> list[Row]:
     """The first mixes that the testbed can run: only a single file can be put on named targets."""
     listed = folder / "drawn.csv"
-    stripecast("simulate", EXAMPLE, *SIMULATION, f"--load={load}", f"--seed={seed}", "--list", listed)
+    stripecast(
+        "simulate", EXAMPLE, *SIMULATION, f"--load={load}", f"--seed={seed}", "--list", listed
+    )
     jobs = read_table(listed)
     unfit = {
         job["trial"]
@@ -43,7 +45,9 @@ def draw(folder: Path, load: float, count: int, seed: int) -> list[Row]:
     return [{**job, "measured_slowdown": ""} for job in jobs if job["trial"] in trials]
 
 
-def prepare(number: int, job: Row, phase: int, folder: Path) -> tuple[subprocess.Popen[bytes], Path]:
+def prepare(
+    number: int, job: Row, phase: int, folder: Path
+) -> tuple[subprocess.Popen[bytes], Path]:
     """Launches the probe of one phase, and returns once it waits at its gate."""
     path = f"{os.environ['TESTBED']}/mnt/0/job-{number}-{phase}"
     gate = folder / f"gate-{number}-{phase}"

@@ -292,7 +292,7 @@ END
     run "${like[@]}"
     has "Keep what you have" "set 8 targets"
     eventually leases_are 0
-    for _ in {1..20}; do call POST /v1/leases '{"pattern": {"nodes": 2}, "io_share": 0.5}'; done
+    for _ in {1..20}; do call POST /v1/leases '{"pattern": {"nodes": 2}, "io_share": 0.5, "has": {"count": 1}}'; done
     run "${like[@]}"
     has "set 1 target" "alone it would get 8"
 }

@@ -51,8 +51,10 @@ ask() {
     PATTERN='"pattern": {"nodes": 2}, "io_share": 0.5'
     start_service
     ask '"directory": "/s/array"' | holds '.count == 8'
-    for _ in {1..12}; do ask >last; done
-    holds '.count < 4 and .alone_count == 8' <last
+    # Among jobs that use all targets, a narrow one would only hold them back.
+    for _ in {1..2}; do ask | holds '.count == 8'; done
+    for _ in {1..12}; do ask '"has": {"count": 1}' >last; done
+    ask | holds '.count < 8 and .alone_count == 8'
     ask '"directory": "/s/array"' | holds '.count == 8'
 }
 
@@ -61,9 +63,9 @@ ask() {
     sed -i 's/^model.*/model = gentle.model/' stripecast.conf
     PATTERN='"pattern": {"nodes": 2}, "io_share": 0.5, "has": {"count": 1}'
     start_service
-    for last in '"last_count": 1' '"last_count": 1, "last_mib_s": 50' '"last_count": 8'; do ask "$last"; done
+    for last in '"last_count": 1' '"last_count": 1, "last_mib_s": 50' '"last_count": 8'; do ask "$last" >grant; done
     # At a count of 1 it is 8 ^ 0.3 times as slow as at 8.
-    call GET /v1/status | holds '[.leases[].load * 100 | round] == [50, 25, 65]'
+    call GET /v1/status | holds '[.leases[].load * 100 | round] == [65, 25, 50]'
 }
 
 @test "leases survive a kill, last while they are renewed, and expire otherwise" {

@@ -186,10 +186,9 @@ booked() {
 
 @test "under load the service narrows an extrapolated job too" {
     with_service "model = $NARROW"
-    for _ in {1..12}; do
-        call POST /v1/leases '{"pattern": {"procs": 1024, "filestrategy": "shared-file"}, "io_share": 0.9}' >last.json
-    done
-    holds '.basis == "extrapolated" and .count < .alone_count' <last.json
+    job='"pattern": {"procs": 1024, "filestrategy": "shared-file"}, "io_share": 0.9'
+    for _ in {1..4}; do call POST /v1/leases "{$job, \"has\": {\"count\": 2, \"targets\": [0, 1]}}" >last.json; done
+    call POST /v1/leases "{$job, \"placed\": true}" | holds '.basis == "extrapolated" and .count < .alone_count'
 }
 
 @test "a service without a model goes by rule, and so does a job without that service" {
