@@ -206,7 +206,8 @@ with_service() {
     reload 'mode = on'
     "${alone[@]}" --keep -- true
     [[ $(count) == 2 ]]
-    jq -s . state/audit.jsonl | holds 'map(select(.event == "grant"))[0].load == 0.4'
+    # Its 40% of the time on one target become 25% on two.
+    jq -s . state/audit.jsonl | holds '(map(select(.event == "grant"))[0].load * 100 | round) == 25'
 }
 
 @test "exact targets are named only for the file that asks, and a lease that is not used is given back" {
