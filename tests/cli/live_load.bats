@@ -212,10 +212,10 @@ top() {
 @test "where the source knows no jobs, top predicts the leased ones and names the rest" {
     publish 'writes(0; 80) | writes(1; 5)'
     start_service
-    lease '{job: "7", counts: [2], io_share: 0.25, has: {count: 2, targets: [0, 1]}}' >grant
-    # The job writes 123 MiB/s to two targets, for a quarter of the time.
+    lease '{job: "7", counts: [2], io_share: 0.2, has: {count: 2, targets: [0, 1]}}' >grant
+    # The job writes 123 MiB/s to two targets, for a fifth of the time.
     top --format json | tee from_folder | holds '[.targets[0, 1] | [.jobs[] | [.kind, .basis, (.mib_s | round)]]] ==
-        [[["job", "predicted", 15], ["without a lease", "measured", 65]],
+        [[["job", "predicted", 12], ["without a lease", "measured", 68]],
          [["job", "predicted", 5], ["without a lease", "measured", 0]]]'
     call GET /v1/top | holds "del(.code) == $(<from_folder)"
     top --job 7 | grep -q '^(without a lease) '
