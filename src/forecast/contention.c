@@ -1,5 +1,6 @@
 #include "forecast/contention.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { QUEUE_ITERATIONS = 12 };
@@ -112,37 +113,49 @@ static double queue_depth(const struct running_job *job, size_t model)
     return model == 0 ? 8 : model == 1 ? 2 : 2 * job->footprint.busy;
 }
 
+/* What the iterations need of a job. The jobs themselves are too large to stay in the cache. */
+struct customer {
+    const uint32_t *targets;
+    size_t target_count;
+    double presence, depth;
+    double kept; /* the share of its own requests that one of them waits for */
+    double rate;
+};
+
 /* One iteration for one job. At each target a request waits for the other jobs' requests, and for
  * all but one of its own job's. */
-static void update_queues(struct running_job *job, size_t model, double *own,
-                          struct contention_workspace *s, double background)
+static void update_queues(struct customer *job, double *restrict own,
+                          struct target_queue *restrict targets, double background)
 {
-    double depth = queue_depth(job, model);
     double total = 0;
-    for (size_t t = 0; t < job->io.target_count; t++) {
-        double others = s->targets[job->io.targets[t]].queue - own[t] * job->presence + background;
-        own[t] = 1 + others + own[t] * (1 - 1 / depth);
+    for (size_t t = 0; t < job->target_count; t++) {
+        double others = targets[job->targets[t]].queue - own[t] * job->presence + background;
+        own[t] = 1 + others + own[t] * job->kept;
         total += own[t];
     }
-    double rate = depth / total;
-    for (size_t t = 0; t < job->io.target_count; t++) {
-        own[t] *= rate;
-        s->targets[job->io.targets[t]].next_queue += own[t] * job->presence;
+    job->rate = job->depth / total;
+    for (size_t t = 0; t < job->target_count; t++) {
+        own[t] *= job->rate;
+        targets[job->targets[t]].next_queue += own[t] * job->presence;
     }
-    job->expected[PLACEMENT_ACTUAL].rates[model] =
-        rate * (double)job->io.target_count / job->footprint.amplification;
 }
 
 /* Schweitzer's approximate mean value analysis of a closed queueing network. A job's busiest target
  * slows it on its other targets too, which leaves more of those to the other jobs. */
-static void solve_queues(struct job_set *job_set, size_t model)
+static void solve_queues(struct job_set *job_set, struct customer *customers, size_t model)
 {
     struct contention_workspace *s = &job_set->contention;
     double background = 0;
     for (size_t i = 0; i < job_set->active; i++) {
         const struct running_job *job = job_set_at(job_set, i);
+        double depth = queue_depth(job, model);
+        customers[i] = (struct customer){.targets = job->io.targets,
+                                         .target_count = job->io.target_count,
+                                         .presence = job->presence,
+                                         .depth = depth,
+                                         .kept = 1 - 1 / depth};
         if (job->io.target_count == 0)
-            background += job->presence * queue_depth(job, model) / (double)job_set->scale.targets;
+            background += job->presence * depth / (double)job_set->scale.targets;
     }
     memset(s->queues, 0, s->queue_count * sizeof *s->queues);
     for (size_t round = 0; round < QUEUE_ITERATIONS; round++) {
@@ -151,12 +164,17 @@ static void solve_queues(struct job_set *job_set, size_t model)
             t->next_queue = 0;
         }
         double *own = s->queues;
-        for (size_t i = 0; i < job_set->active; i++) {
-            struct running_job *job = job_set_at(job_set, i);
-            if (job->io.target_count > 0)
-                update_queues(job, model, own, s, background);
-            own += job->io.target_count;
+        for (struct customer *job = customers; job < customers + job_set->active; job++) {
+            if (job->target_count > 0)
+                update_queues(job, own, s->targets, background);
+            own += job->target_count;
         }
+    }
+    for (size_t i = 0; i < job_set->active; i++) {
+        struct running_job *job = job_set_at(job_set, i);
+        if (job->io.target_count > 0)
+            job->expected[PLACEMENT_ACTUAL].rates[model] =
+                customers[i].rate * (double)job->io.target_count / job->footprint.amplification;
     }
 }
 
@@ -172,7 +190,10 @@ scast_status contention_expect(struct job_set *job_set, scast_error *err)
         else
             job->expected[PLACEMENT_ACTUAL] = job->expected[PLACEMENT_UNIFORM];
     }
+    struct customer *customers = calloc(job_set->active + 1, sizeof *customers);
+    TRY_MEMORY(customers, err);
     for (size_t model = 0; model < QUEUE_MODELS; model++)
-        solve_queues(job_set, model);
+        solve_queues(job_set, customers, model);
+    free(customers);
     return SCAST_OK;
 }
