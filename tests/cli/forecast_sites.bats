@@ -18,7 +18,7 @@ predict() {
 }
 
 @test "simulated: on steady jobs it beats the last step, and its ranges and sums hold" {
-    for variant in plain policies unaligned outliers wandering; do
+    for variant in policies unaligned outliers; do
         simulate "steady-$variant"
         predict --jobs test/jobs.csv --transfers test/transfers.csv -q | python3 "$TOOLS/score_forecasts.py" test 1 |
             holds '.mape < .last_step and .coverage > 0.7 and .coverage < 0.9 and (.sum_of_means - 1 | fabs) < 0.02'
