@@ -12,6 +12,7 @@ static const double MIN_COUNTED_SHARE = 0.8;
 /* What the logs so far have shown. */
 struct logs_seen {
     const char *mount; /* of the first */
+    const char *other; /* the first that differs from it; or NULL */
     size_t in_whole_seconds;
 };
 
@@ -21,8 +22,9 @@ struct import_reading {
     const char *path;
     struct job_profile profile;
     const struct mount *mount;
-    double origin;   /* of the log's times, since 1970 */
-    double bytes[2]; /* by operation */
+    const char *filesystem; /* as in an imported job */
+    double origin;          /* of the log's times, since 1970 */
+    double bytes[2];        /* by operation */
     struct traced_file {
         bool counts; /* it is on the file system that is traced */
         bool has_mpiio;
@@ -150,9 +152,11 @@ static scast_status add_job(struct imported_job **out, struct import_reading *r,
     struct io_job io = io_job_blank();
     io.setting[JOB_OPERATION] = operation;
     TRY(read_settings(&io, r, err));
-    return trace_import_add(out, r->import,
-                            phrase_of("%llu", (unsigned long long)r->profile.log->job).text,
-                            r->path, io, err);
+    TRY(trace_import_add(out, r->import,
+                         phrase_of("%llu", (unsigned long long)r->profile.log->job).text, r->path,
+                         io, err));
+    (*out)->filesystem = r->filesystem;
+    return SCAST_OK;
 }
 
 static scast_status take_requests(struct import_reading *r, bool is_read, scast_error *err)
@@ -228,13 +232,12 @@ static scast_status take_log(struct import_reading *r, struct logs_seen *seen, s
     struct trace_import *import = r->import;
     const struct darshan_log *log = r->profile.log;
     const char *mount = r->mount ? r->mount->path : "an unknown mount";
-    if (!seen->mount && !(seen->mount = arena_text(&import->arena, mount)))
-        return FAIL_MEMORY(err);
-    if (!r->options->directory && strcmp(mount, seen->mount) != 0)
-        return FAIL(err, SCAST_EINPUT,
-                    "its data is on %s, and an earlier log's on %s; choose one file system with "
-                    "--dir PATH, or take all as one with --dir /",
-                    mount, seen->mount);
+    r->filesystem = r->options->directory ? "" : arena_text(&import->arena, mount);
+    TRY_MEMORY(r->filesystem, err);
+    if (!seen->mount)
+        seen->mount = r->filesystem;
+    if (!seen->other && strcmp(r->filesystem, seen->mount) != 0)
+        seen->other = r->filesystem;
     if (!has_whole_trace(log))
         TRY(take_heat_map(r, err));
     for (size_t operation = 0; operation < 2 && has_whole_trace(log); operation++)
@@ -296,6 +299,11 @@ scast_status logs_import(struct trace_import *import, const struct log_paths *lo
         at += job.count;
         options->on_progress(options->context, at < count ? at : SIZE_MAX);
     }
+    if (seen.other)
+        note(import->notes, NOTE_WARNING,
+             "the logs are of several file systems, such as %s and %s, whose jobs are kept in "
+             "separate experiments. A forecaster is best trained on one: choose it with --dir",
+             shown(seen.mount).text, shown(seen.other).text);
     if (seen.in_whole_seconds > 0)
         note(import->notes, NOTE_WARNING,
              "%zu of %zu logs give their start in whole seconds, so jobs may be a second off one "

@@ -94,7 +94,7 @@ scast_status trace_import_add(struct imported_job **out, struct trace_import *im
         !array_reserve(&import->jobs, &import->capacity, import->count + 1, sizeof *import->jobs))
         return FAIL_MEMORY(err);
     *out = &import->jobs[import->count++];
-    **out = (struct imported_job){.job = {.name = name, .io = io}};
+    **out = (struct imported_job){.job = {.name = name, .io = io}, .filesystem = ""};
     return SCAST_OK;
 }
 
@@ -106,11 +106,21 @@ scast_status trace_import_add_row(struct trace_import *import, struct imported_j
     return transfer_rows_add(&job->rows, row, err);
 }
 
-static int compare_starts(const void *left, const void *right)
+static int by_filesystem_and_start(const void *left, const void *right)
 {
-    const struct traced_job *a = left;
-    const struct traced_job *b = right;
-    return a->start != b->start ? (a->start < b->start ? -1 : 1) : strverscmp(a->name, b->name);
+    const struct imported_job *a = left;
+    const struct imported_job *b = right;
+    int order = strcmp(a->filesystem, b->filesystem);
+    if (order == 0)
+        order = (a->job.start > b->job.start) - (a->job.start < b->job.start);
+    return order ? order : strverscmp(a->job.name, b->job.name);
+}
+
+/* Whether the job belongs to the experiment that began with `first` and lasts until `end`. */
+static bool joins(const struct imported_job *job, const struct imported_job *first, double end)
+{
+    return job == first ||
+           (job->job.start < end && strcmp(job->filesystem, first->filesystem) == 0);
 }
 
 scast_status trace_import_write(struct trace_text *out, struct trace_import *import,
@@ -118,13 +128,13 @@ scast_status trace_import_write(struct trace_text *out, struct trace_import *imp
 {
     if (import->count == 0)
         return FAIL(err, SCAST_EINPUT, "no file shows when a job moved its data");
-    qsort(import->jobs, import->count, sizeof *import->jobs, compare_starts);
+    qsort(import->jobs, import->count, sizeof *import->jobs, by_filesystem_and_start);
     out->is_imported = true;
     trace_text_add_headers(out);
     for (size_t first = 0, next = 0; first < import->count; first = next) {
         struct phrase name = phrase_of("%zu", ++import->experiments);
         for (double end = -INFINITY;
-             next == first || (next < import->count && import->jobs[next].job.start < end);
+             next < import->count && joins(&import->jobs[next], &import->jobs[first], end);
              next++) {
             struct traced_job job = import->jobs[next].job;
             job.experiment = name.text;

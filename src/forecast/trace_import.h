@@ -16,6 +16,7 @@ struct trace_import {
     struct imported_job {
         struct traced_job job; /* in seconds since 1970 */
         struct transfer_rows rows;
+        const char *filesystem; /* its mount; "" if all jobs are on one */
     } * jobs;
     size_t count, capacity, requests;
     size_t logs, dumps, skipped; /* files */
@@ -41,7 +42,7 @@ bool operation_matters(const double bytes[2], size_t operation);
 /* The setting `operation` for a job whose reads and writes are counted together. */
 double main_operation(const double bytes[2]);
 
-/* Jobs that overlap, directly or through others, form an experiment. */
+/* Jobs of one file system that overlap, directly or through others, form an experiment. */
 scast_status trace_import_write(struct trace_text *out, struct trace_import *import,
                                 scast_error *err);
 

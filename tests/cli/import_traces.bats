@@ -35,7 +35,7 @@ dump() {
 @test "heat maps give the bytes of POSIX once, in bins that teach no shorter step" {
     local tickets=${STRIPECAST_PUBLIC_DATA:-}/darshan-tickets
     [[ -d $tickets ]] || skip "STRIPECAST_PUBLIC_DATA is not set"
-    stripecast forecast import "$tickets" --dir / -q --format json |
+    stripecast forecast import "$tickets" -q --format json |
         holds '.jobs == 7 and .skipped == 1 and .resolution_s == 6.4'
     same "$(bytes_of 66168349)" $((167784116 + 5102))
     grep -q '19789,.*,both,mpiio' traces/jobs.csv
@@ -43,6 +43,18 @@ dump() {
     same "$(cells end_s one/jobs.csv) $(cells application one/jobs.csv)" "741.000000 h5bench_openpmd_write"
     refused 1 "bins of up to 6.4 s" forecast train one --step 1 -o model
     stripecast forecast train traces --step 6.4 --epochs 1 -q -o model
+}
+
+@test "jobs on different file systems are all taken, but share no experiment" {
+    mkdir logs
+    make-log logs/1.darshan procs=1 id=1 run=8 file=/lustre/a bytes=4M request=1M seconds=8 traced=1
+    make-log logs/2.darshan procs=1 id=2 run=8 file=/home/b bytes=4M request=1M seconds=8 traced=1
+    make-log logs/3.darshan procs=1 id=3 run=8 file=/lustre/c bytes=4M request=1M seconds=8 traced=1
+    run stripecast forecast import logs
+    has "several file systems" "--dir"
+    same "$(cells job), $(cells experiment)" "2 1 3, 1 2 2"
+    stripecast forecast import logs --dir / -q -o one
+    same "$(cells experiment one/jobs.csv)" "1 1 1"
 }
 
 @test "the logs of a job's processes are one job" {
