@@ -79,7 +79,7 @@ static void answer(scast_start *out, const struct lookup *l, const scast_write *
 {
     double alone = w->alone_s > 0 ? w->alone_s : NAN;
     struct start_question question = {.mib = (double)w->bytes / MIB,
-                                      .alone = {alone, alone, alone},
+                                      .alone = given_seconds(alone),
                                       .now = clock_wall(),
                                       .within = w->within_s,
                                       .seed = start_seed(*l->job.text ? l->job.text : NULL)};

@@ -89,7 +89,7 @@ static scast_status describe_write(struct start_question *q, struct when_report 
         *count = is_known(*count) ? *count : point->striping.count;
     }
     if (options.alone > 0) {
-        q->alone = (struct estimate){options.alone, options.alone, options.alone};
+        q->alone = given_seconds(options.alone);
         report->alone_basis = "given";
     }
     if (!is_known(*count))

@@ -19,6 +19,9 @@ static const double NEARLY_BEST = 0.9;
 /* A write seldom gets the peak of all its targets. */
 static const struct estimate PEAK_TIMES = {1.25, 0.8, 3};
 
+/* A time that the user gives comes from earlier runs, and the next run will differ from them. */
+static const struct estimate GIVEN_TIMES = {1, 0.75, 4.0 / 3};
+
 static const double CLOCK_SKEW = 60;
 
 struct timing {
@@ -132,6 +135,11 @@ struct best_start best_start_of(const struct load_ahead *ahead, const struct sta
     set_slowdowns(&timing, ahead, q->mib);
     choose(&out, &timing, q->seed);
     return out;
+}
+
+struct estimate given_seconds(double seconds)
+{
+    return (struct estimate){seconds, seconds * GIVEN_TIMES.low, seconds * GIVEN_TIMES.high};
 }
 
 uint64_t start_seed(const char *job)

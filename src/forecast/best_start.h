@@ -29,5 +29,8 @@ struct best_start {
 
 struct best_start best_start_of(const struct load_ahead *ahead, const struct start_question *q);
 
+/* A time alone that the user gives, with the doubt that it deserves. NAN stays NAN. */
+struct estimate given_seconds(double seconds);
+
 /* One that is the same on all nodes of a job. Without a job it is the calling process's own. */
 uint64_t start_seed(const char *job);

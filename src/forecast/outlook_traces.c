@@ -33,7 +33,7 @@ static bool add_job(struct outlook *out, struct arena *arena, const struct trace
     *series = (struct outlook_series){.job = job->name,
                                       .user = NO_USER,
                                       .weights = ARENA_NEW(arena, float, out->target_count),
-                                      .count = (uint32_t)job->io.setting[JOB_STRIPE_COUNT],
+                                      .count = (uint32_t)fmax(job->io.setting[JOB_STRIPE_COUNT], 0),
                                       .length = size_max(length, 1),
                                       .past = ARENA_NEW(arena, float, size_max(length, 1))};
     for (size_t t = 0; series->weights && t < job->io.target_count; t++)
@@ -62,7 +62,8 @@ static double busiest_step(const struct outlook *o, double *sums)
         for (size_t t = 0; t < o->target_count; t++)
             sums[t] = 0;
         for (const struct outlook_series *s = o->series; s < o->series + o->series_count; s++) {
-            double mib_s = back <= s->length ? s->past[s->length - back] / (double)s->count : 0;
+            double count = s->count ? s->count : (double)o->target_count;
+            double mib_s = back <= s->length ? s->past[s->length - back] / count : 0;
             most = larger(most, mib_s);
             for (size_t t = 0; mib_s > 0 && t < o->target_count; t++)
                 most = larger(most, sums[t] += mib_s * s->weights[t]);

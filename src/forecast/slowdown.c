@@ -27,10 +27,11 @@ struct estimate busiest_load(double *means, double *lows, double *highs, size_t 
 }
 
 /* Two jobs that each could fill a target get half of it. How a target really divides its time
- * depends on the requests that each has queued, which no source tells, so the range is wide. */
+ * depends on the requests that each has queued, which no source tells, so the range is wide. A
+ * target may also give more than it was ever seen to, which makes both shares smaller. */
 struct estimate slowdown_under(struct estimate load, double demand)
 {
-    return (struct estimate){1 + demand * load.mean, 1 + demand * load.low / 2,
+    return (struct estimate){1 + demand * load.mean, 1 + demand * load.low / 4,
                              1 + (1 + demand) * load.high};
 }
 

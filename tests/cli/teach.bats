@@ -113,6 +113,9 @@ speed_at_one() {
     [[ $output != *going* && -z $(ls -A dir) ]]
     stripecast advise --app ./app --format json |
         holds '.advice[0].count == 4 and (.history | .verdict == "change" and .count == 1 and .low < 100 and 100 < .high)'
+    stripecast advise --app app --format json | holds '.advice[0] | (.seconds.alone | .low < .expected and .expected < .high) and
+        (.current.seconds.alone.expected / .seconds.alone.expected | round) == 4 and
+        (.pattern.totaldata / 1048576 / .current.seconds.alone.expected | . > 90 and . < 110)'
     run stripecast advise --app app
     has "then got 100 MiB/s (measured)" "its next run gets" "Use 4 targets instead of 1"
     refused 1 "no run of yours of other is known" advise --app other

@@ -101,6 +101,18 @@ record() {
     when --totaldata 2000M --count 2 --within 100s --at 1005 | holds '.verdict == "wait" and .alone_basis == "peak"'
 }
 
+@test "when doubts the time that it is given" {
+    traces 't % 100 < 40'
+    when "${WRITE[@]}" --at 1050 | holds '.alone.expected == 10 and .alone.low == 7.5 and .now.low < 8 and .now.high > 13'
+}
+
+@test "a job of unknown layout loads all targets" {
+    traces 't % 100 < 40'
+    printf '%s\n' job,start_s,end_s,stripe_count a,0,2000, >jobs.csv
+    when "${WRITE[@]}" --at 1005 | holds '.verdict == "wait" and .now.expected > 18 and .now.expected < 21'
+    when --totaldata 2000M --count 2 --within 100s --at 1005 | holds '.verdict == "wait" and .alone.expected == 12.5'
+}
+
 @test "when uses nothing later than its moment" {
     traces 't % 100 < 40'
     when "${WRITE[@]}" --at 1005 >whole.json
