@@ -47,9 +47,9 @@ dump() {
 
 @test "jobs on different file systems are all taken, but share no experiment" {
     mkdir logs
-    make-log logs/1.darshan procs=1 id=1 run=8 file=/lustre/a bytes=4M request=1M seconds=8 traced=1
+    make-log logs/1.darshan procs=1 id=1 run=8 file=/scratch/a bytes=4M request=1M seconds=8 traced=1
     make-log logs/2.darshan procs=1 id=2 run=8 file=/home/b bytes=4M request=1M seconds=8 traced=1
-    make-log logs/3.darshan procs=1 id=3 run=8 file=/lustre/c bytes=4M request=1M seconds=8 traced=1
+    make-log logs/3.darshan procs=1 id=3 run=8 file=/scratch/c bytes=4M request=1M seconds=8 traced=1
     run stripecast forecast import logs
     has "several file systems" "--dir"
     same "$(cells job), $(cells experiment)" "2 1 3, 1 2 2"
