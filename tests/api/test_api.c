@@ -1,5 +1,7 @@
 #include <stripecast/stripecast.h>
 
+#include <string.h>
+
 #include "base/parallel.h"
 #include "support/support.h"
 
@@ -84,6 +86,49 @@ static void so_do_those_that_share_a_forecaster(void **state)
     assert_memory_equal(alone.mib_s, together.mib_s, sizeof alone.mib_s);
     assert_true(alone.mib_s[3] > alone.mib_s[0]);
     scast_forecaster_free(forecaster);
+}
+
+/* The forecast for a job that wrote in its first four steps, and was then silent for so many. */
+static scast_bandwidth after_silence(const char *path, const scast_job *job, int silent)
+{
+    scast_error error;
+    scast_forecaster *forecaster;
+    scast_forecast *forecast;
+    size_t count;
+    REQUIRE_OK(scast_forecaster_load(&forecaster, path, &error));
+    REQUIRE_OK(scast_forecast_new(&forecast, forecaster, &error));
+    REQUIRE_OK(scast_forecast_start(forecast, "job", 0, job, &error));
+    double step = scast_forecaster_step(forecaster);
+    for (int k = 0; k < 4; k++)
+        REQUIRE_OK(
+            scast_forecast_transfer(forecast, "job", 4 << 20, k * step, (k + 1) * step, &error));
+    REQUIRE_OK(scast_forecast_step(forecast, (4 + silent) * step, &count, &error));
+    assert_int_equal(count, 1);
+    scast_bandwidth result = *scast_forecast_job(forecast, 0);
+    scast_forecast_free(forecast);
+    scast_forecaster_free(forecaster);
+    return result;
+}
+
+static void a_forecast_says_whether_a_job_moves_data(void **state)
+{
+    (void)state;
+    const char *path = "tests/fixtures/forecasters/v2-shared.model";
+    scast_job job = SCAST_JOB_INIT;
+    job.stripe_count = 2;
+    job.application = "unseen";
+    scast_bandwidth busy = after_silence(path, &job, 0);
+    assert_true(busy.chance > 0.8 && busy.mib_s == busy.moving_mib_s);
+    assert_true(busy.mean_mib_s > busy.chance * busy.moving_mib_s);
+    scast_bandwidth idle = after_silence(path, &job, 200);
+    assert_true(idle.chance < 0.1 && idle.low == 0 && idle.mib_s < idle.moving_mib_s / 4);
+
+    /* A job of the first release ends before `application`, so what lies there is not read. */
+    job.size = offsetof(scast_job, application);
+    memset(&job.application, 0xff, sizeof job.application);
+    assert_true(after_silence(path, &job, 0).mib_s == busy.mib_s);
+    scast_bandwidth old = after_silence("tests/fixtures/forecasters/v1-shared.model", &job, 200);
+    assert_true(old.chance == 1 && old.mib_s == old.moving_mib_s && old.mean_mib_s > 0);
 }
 
 static void advice_outlives_its_model_and_says_when_it_is_outside(void **state)
@@ -228,6 +273,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_that_share_a_model_get_the_same_answers),
         cmocka_unit_test(so_do_those_that_share_a_forecaster),
+        cmocka_unit_test(a_forecast_says_whether_a_job_moves_data),
         cmocka_unit_test(advice_outlives_its_model_and_says_when_it_is_outside),
         cmocka_unit_test(the_number_of_targets_bounds_the_count_unless_the_caller_is_older),
         cmocka_unit_test(without_a_model_it_goes_by_rule),
