@@ -24,12 +24,12 @@ static void find_load(struct running_job *job, enum placement_model placement,
     const struct observation *observed = &job->observed;
     double step = job_set->scale.step;
     double idle = (double)job_set->step - observed->last_end / step;
-    out[LOAD_JOBS] = job->presence;
-    out[LOAD_BUSY] = job->presence * f->busy / f->targets;
-    out[LOAD_STARTING] = job->presence * exp(-larger(job->age, 0) / 2);
-    out[LOAD_READING] = job->io.setting[JOB_OPERATION] == OPERATION_READ ? job->presence : 0;
-    out[LOAD_AMPLIFICATION] = job->presence * log(f->amplification);
-    out[LOAD_DUE_TO_FINISH] = job->presence * near_end(job->expected[placement].work, job_set);
+    out[LOAD_JOBS] = job->rivalry;
+    out[LOAD_BUSY] = job->rivalry * f->busy / f->targets;
+    out[LOAD_STARTING] = job->rivalry * exp(-larger(job->age, 0) / 2);
+    out[LOAD_READING] = job->io.setting[JOB_OPERATION] == OPERATION_READ ? job->rivalry : 0;
+    out[LOAD_AMPLIFICATION] = job->rivalry * log(f->amplification);
+    out[LOAD_DUE_TO_FINISH] = job->rivalry * near_end(job->expected[placement].work, job_set);
     out[LOAD_OBSERVED] = observed->recent[1] / (DECAY_STEPS[1] * step) /
                          job_set_target_mib_s(job_set) * f->amplification / f->targets;
     out[LOAD_STALLED] = observed->has_any ? 1 - exp(-larger(idle, 0)) : 0;
@@ -117,7 +117,7 @@ static double queue_depth(const struct running_job *job, size_t model)
 struct customer {
     const uint32_t *targets;
     size_t target_count;
-    double presence, depth;
+    double rivalry, depth;
     double kept; /* the share of its own requests that one of them waits for */
     double rate;
 };
@@ -129,14 +129,14 @@ static void update_queues(struct customer *job, double *restrict own,
 {
     double total = 0;
     for (size_t t = 0; t < job->target_count; t++) {
-        double others = targets[job->targets[t]].queue - own[t] * job->presence + background;
+        double others = targets[job->targets[t]].queue - own[t] * job->rivalry + background;
         own[t] = 1 + others + own[t] * job->kept;
         total += own[t];
     }
     job->rate = job->depth / total;
     for (size_t t = 0; t < job->target_count; t++) {
         own[t] *= job->rate;
-        targets[job->targets[t]].next_queue += own[t] * job->presence;
+        targets[job->targets[t]].next_queue += own[t] * job->rivalry;
     }
 }
 
@@ -151,11 +151,11 @@ static void solve_queues(struct job_set *job_set, struct customer *customers, si
         double depth = queue_depth(job, model);
         customers[i] = (struct customer){.targets = job->io.targets,
                                          .target_count = job->io.target_count,
-                                         .presence = job->presence,
+                                         .rivalry = job->rivalry,
                                          .depth = depth,
                                          .kept = 1 - 1 / depth};
         if (job->io.target_count == 0)
-            background += job->presence * depth / (double)job_set->scale.targets;
+            background += job->rivalry * depth / (double)job_set->scale.targets;
     }
     memset(s->queues, 0, s->queue_count * sizeof *s->queues);
     for (size_t round = 0; round < QUEUE_ITERATIONS; round++) {

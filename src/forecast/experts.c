@@ -122,7 +122,7 @@ void experts_begin_step(const struct forecaster *model, struct job_set *job_set,
     simple_models_forecast(&model->simple, job_set, first);
     double jobs = 0;
     for (size_t i = 0; i < job_set->active; i++)
-        jobs += job_set_at(job_set, i)->presence;
+        jobs += job_set_at(job_set, i)->rivalry;
     float crowd = (float)log(larger(jobs, 1));
     struct residual_pair pairs[MAX_SPEED_WITNESSES];
     size_t count = 0;

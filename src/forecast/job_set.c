@@ -280,6 +280,30 @@ static void job_observe(struct running_job *job, const struct job_set *job_set, 
     observed->last_mib_s = last_mib > 0 ? last_mib / step : observed->last_mib_s;
 }
 
+/* Silence means something only if the job's requests would be reported. */
+void job_activity(double *chance, double *share, const struct job_set *job_set,
+                  const struct running_job *job)
+{
+    if (!job->habit) {
+        *chance = *share = 1;
+    } else if (job_set->has_all_requests || job->observed.has_any) {
+        *chance = activity_chance(&job->activity);
+        *share = activity_share(&job->activity);
+    } else {
+        *chance = habit_chance(job->habit, (int64_t)floor(job->age));
+        *share = job->habit->prior.moving_share;
+    }
+}
+
+static double rivalry_of(const struct running_job *job, const struct job_set *job_set)
+{
+    if (!job->habit || job->habit->prior.moving_share >= BUSY_SHARE)
+        return job->presence;
+    double chance, share;
+    job_activity(&chance, &share, job_set, job);
+    return job->presence * chance;
+}
+
 static bool has_ended_by(const struct running_job *job, const struct job_set *job_set, int64_t step)
 {
     return in_steps(job->end, job_set->scale.step) <= (double)step;
@@ -309,6 +333,7 @@ scast_status job_set_advance(struct job_set *job_set, int64_t step, scast_error 
         job_set->live[kept - 1] = job_set->live[job_set->active];
         job_set->live[job_set->active++] = number;
         job_observe(job, job_set, elapsed);
+        job->rivalry = rivalry_of(job, job_set);
     }
     job_set->live_count = kept;
     job_set->since_ends = missed.mean_x;

@@ -14,6 +14,9 @@
 
 enum { MAX_RUNNING_JOBS = 100000, QUEUE_MODELS = 3 };
 
+/* A job that moves data in this share of its steps is busy: its silences are taken for stalls. */
+#define BUSY_SHARE 0.75
+
 /* The units in which a model of one file system measures its inputs. */
 struct forecast_scale {
     double step;
@@ -91,6 +94,7 @@ struct running_job {
     /* As of the current step. */
     double age;      /* in steps; below 0 if the job starts within this one */
     double presence; /* the share of the step after the job's start */
+    double rivalry;  /* the share of the step in which it is expected to compete with others */
     struct expectation expected[PLACEMENT_MODELS];
     struct observation observed;
     struct estimate forecast; /* MiB/s with an 80% range, set by a predictor */
@@ -157,6 +161,10 @@ static inline double job_set_target_mib_s(const struct job_set *job_set)
 {
     return job_set->scale.target_mib_s * exp(job_set->experts.speed);
 }
+
+/* The chance that the job moves data in this step, and the share of its steps in which it does. */
+void job_activity(double *chance, double *share, const struct job_set *job_set,
+                  const struct running_job *job);
 
 /* The first later step that any job touches, or INT64_MAX. */
 int64_t job_set_next_step(const struct job_set *job_set);

@@ -122,6 +122,7 @@ static scast_status fill(struct sequences *p, unsigned knows, scast_error *err)
     struct playback playback = {
         .timeline = &p->samples->timeline, .knows = knows, .on_point = add_row, .context = p};
     struct job_set job_set = job_set_new(p->model->scale, 0);
+    job_set.habits = &p->model->habits;
     for (size_t i = 0; i < trace->experiment_count; i++) {
         const struct trace_experiment *e = &trace->experiments[i];
         size_t end = i + 1 < trace->experiment_count ? p->first_of_job[e[1].first_job] : p->count;

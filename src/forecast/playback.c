@@ -49,6 +49,8 @@ static scast_status play_steps(struct job_set *job_set, const struct playback *p
 scast_status playback_run(const struct playback *playback, struct job_set *job_set,
                           const struct trace_experiment *experiment, scast_error *err)
 {
+    job_set->has_all_requests =
+        playback->knows & KNOWS_REQUESTS && playback->timeline->trace->request_count > 0;
     scast_status status = play_steps(job_set, playback, experiment, err);
     job_set_free(job_set);
     if (status != SCAST_OK)

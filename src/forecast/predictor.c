@@ -105,8 +105,6 @@ scast_status predictor_replay(struct step_forecast *forecasts, struct predictor 
                               scast_error *err)
 {
     memset(predictor->slots.slots, 0, sizeof predictor->slots.slots);
-    predictor->job_set.has_all_requests =
-        knows & KNOWS_REQUESTS && timeline->trace->request_count > 0;
     struct playback playback = {.timeline = timeline,
                                 .knows = knows & forecaster_knows(predictor->model),
                                 .on_step = forecast_step,

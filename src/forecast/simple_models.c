@@ -60,7 +60,7 @@ static void terms_of(double terms[OTHERS_SUMS], const struct running_job *job)
                                         (double)own[JOB_REQSIZE],
                                         (double)own[JOB_STRIPE_SIZE]};
     for (size_t i = 0; i < OTHERS_SUMS; i++)
-        terms[i] = job->presence * values[i];
+        terms[i] = job->rivalry * values[i];
 }
 
 static void sum_jobs(double sums[OTHERS_SUMS], const struct job_set *job_set)
@@ -153,10 +153,12 @@ static void add_sample(void *context, const struct job_set *job_set,
 
 scast_status stretches_find(struct stretches *out, struct arena *arena,
                             const struct samples *samples, struct forecast_scale scale,
-                            bool has_targets, uint64_t seed, scast_error *err)
+                            const struct habits *habits, bool has_targets, uint64_t seed,
+                            scast_error *err)
 {
     const struct trace *trace = samples->timeline.trace;
     struct job_set job_set = job_set_new(scale, 0);
+    job_set.habits = habits;
     struct stretch_search search = {
         .found = out,
         .samples = samples,
@@ -350,6 +352,18 @@ static double least_relative_error(const struct forest *forest, const float *inp
     return (double)centre;
 }
 
+/* Among jobs that pause, the inputs change in every step. So that a step stays quick, those
+ * that are all but sure to be idle go through the trees in turns where there are many jobs. */
+static bool is_due(const struct job_set *job_set, size_t index)
+{
+    enum { JOBS_IN_TURN = 128 };
+    static const double IDLE_CHANCE = 0.05;
+    const struct running_job *job = job_set_at(job_set, index);
+    size_t turns = 1 + job_set->active / JOBS_IN_TURN;
+    return !job->experts.has_simple || job->rivalry >= IDLE_CHANCE * job->presence ||
+           (job->slot + (size_t)job_set->step) % turns == 0;
+}
+
 void simple_models_forecast(const struct simple_models *models, const struct job_set *job_set,
                             size_t first)
 {
@@ -366,7 +380,7 @@ void simple_models_forecast(const struct simple_models *models, const struct job
         }
         if (!e->has_simple)
             e->alone = alone_of(&models->backbone, job->io.setting);
-        if (!update_inputs(job, sums))
+        if (!is_due(job_set, j) || !update_inputs(job, sums))
             continue;
         e->simple[EXPERT_BACKBONE] = e->inputs[INPUT_BACKBONE] =
             (float)(e->alone + sharing_at(models, e->inputs));

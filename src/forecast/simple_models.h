@@ -34,7 +34,8 @@ struct stretches {
 /* Of a large trace it keeps a random part. */
 scast_status stretches_find(struct stretches *out, struct arena *arena,
                             const struct samples *samples, struct forecast_scale scale,
-                            bool has_targets, uint64_t seed, scast_error *err);
+                            const struct habits *habits, bool has_targets, uint64_t seed,
+                            scast_error *err);
 
 /* Needs one stretch or more. */
 scast_status simple_models_fit(struct simple_models *out, struct arena *arena,

@@ -267,7 +267,7 @@ scast_status stacking_fit(struct forecast_fit *fit, scast_error *err)
     s.selected = ARENA_NEW(&fit->scratch, const struct held_out_row *,
                            (s.fold_count * KNOWLEDGES * s.fold_rows));
     TRY_MEMORY(!fit->scratch.failed, err);
-    TRY(stretches_find(&s.stretches, &fit->scratch, fit->samples, model->scale,
+    TRY(stretches_find(&s.stretches, &fit->scratch, fit->samples, model->scale, &model->habits,
                        model->domain.has_targets, fit->options->seed, err));
     struct forest_options options = {
         .trees = TREES, .threads = size_max(fit->options->threads, 1), .seed = fit->options->seed};

@@ -6,30 +6,13 @@ static const double OUTSIDE_RANGE = 0.1; /* on each side */
  * step early or late is then still shown. */
 static const double MIN_CHANCE = 0.25;
 
-/* A job that moves data in this share of its steps keeps its speed through a stall of this length.
- */
-static const double BUSY_SHARE = 0.75;
+/* A busy job keeps its speed through a stall of this length. */
 enum { STALL_STEPS = 8 };
-
-/* Silence means something only if the job's requests would be reported. */
-static void judge_activity(double *chance, double *share, const struct job_set *job_set,
-                           const struct running_job *job)
-{
-    if (!job->habit) {
-        *chance = *share = 1;
-    } else if (job_set->has_all_requests || job->observed.has_any) {
-        *chance = activity_chance(&job->activity);
-        *share = activity_share(&job->activity);
-    } else {
-        *chance = habit_chance(job->habit, (int64_t)floor(job->age));
-        *share = job->habit->prior.moving_share;
-    }
-}
 
 struct step_forecast step_forecast_of(const struct job_set *job_set, const struct running_job *job)
 {
     double chance, share;
-    judge_activity(&chance, &share, job_set, job);
+    job_activity(&chance, &share, job_set, job);
     struct estimate speed = job->forecast;
     double mean = chance * job->mean_mib_s;
     bool is_stalled = job->observed.has_any && share >= BUSY_SHARE &&

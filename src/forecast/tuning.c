@@ -14,6 +14,9 @@ enum {
     SMALL_JOB_SET = 32 /* beside more jobs, all stripe counts share one search */
 };
 
+/* Where the ends of a range are further apart, the best settings would be a matter of luck. */
+static const double MAX_RANGE_FACTOR = 100;
+
 /* Each proposal is forecast from the same start, on the assumption that no running job ends. */
 struct rollout {
     const struct tuning_question *question;
@@ -328,8 +331,16 @@ scast_status tuning_run(struct tuning *out, struct arena *arena,
                               .arena = arena,
                               .predictor = predictor_new(arena, question->model)};
     TRY_MEMORY(rollout.predictor, err);
+    rollout.predictor->job_set.habits = NULL; /* the running jobs are taken to go on moving data */
     scast_status status = propose(out, &rollout, err);
     job_set_free(&rollout.predictor->job_set);
     job_set_free(&rollout.job_set);
-    return status;
+    TRY(status);
+    struct estimate own = out->chosen->own;
+    if (own.low > 0 && own.high > MAX_RANGE_FACTOR * own.low)
+        return FAIL(err, SCAST_EINPUT,
+                    "the model cannot rank settings, as it expects anything from %.3g to %.3g "
+                    "MiB/s; train it on more jobs of one file system",
+                    own.low, own.high);
+    return SCAST_OK;
 }

@@ -52,6 +52,22 @@ follows() {
         holds '.forecasts | (.[:100] | all(.mib_s == .moving_mib_s)) and .[40].low > 0 and .[-1].mib_s < 10'
 }
 
+@test "a job is slowed by those that write with it, and not by idle ones" {
+    # Four jobs on one target write for 3 steps in 12. In experiment e, job j has turn j % (1 + e % 4).
+    mkdir turns
+    awk 'BEGIN { print "experiment,job,start_s,end_s,targets,application" >"turns/jobs.csv"
+        print "experiment,job,bytes,start_s,end_s"
+        for (e = 0; e < 12; e++) for (j = 0; j < 4; j++) {
+            turns = 1 + e % 4; turn = j % turns; together = int((3 - turn) / turns) + 1
+            print e "," j "," 3 * turn "," 3 * turn + 48 ",0,app" >"turns/jobs.csv"
+            for (k = 3 * turn; k < 3 * turn + 48; k++)
+                if ((k - 3 * turn) % 12 >= 9) print e "," j "," 120 / together "M," k "," k + 1 } }' >turns/transfers.csv
+    stripecast forecast train turns --step 1 --epochs 1 -q -o model
+    stripecast forecast predict -m model --jobs turns/jobs.csv -q --format json | holds '[.forecasts[] |
+        select(.job == "0" and .time_s == 33)] | INDEX(.experiment) |
+        (.["0"].moving_mib_s | . > 25 and . < 36) and (.["3"].moving_mib_s | . > 100 and . < 140)'
+}
+
 @test "evaluate scores the chance against the baselines" {
     stripecast forecast evaluate "$BATS_FILE_TMPDIR/training" --step 1 --folds 2 --epochs 1 -q --format json |
         holds '.results | map(.brier) | .[0] > 0.2 and .[1] == null and .[2] > 0.1 and .[-1] < 0.02'

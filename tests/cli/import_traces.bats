@@ -43,6 +43,7 @@ dump() {
     same "$(cells end_s one/jobs.csv) $(cells application one/jobs.csv)" "741.000000 h5bench_openpmd_write"
     refused 1 "bins of up to 6.4 s" forecast train one --step 1 -o model
     stripecast forecast train traces --step 6.4 --epochs 1 -q -o model
+    refused 1 "cannot rank settings" forecast tune -m model --idle
 }
 
 @test "jobs on different file systems are all taken, but share no experiment" {
