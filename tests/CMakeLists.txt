@@ -96,8 +96,8 @@ set_tests_properties(oracles ${script_tests} PROPERTIES ENVIRONMENT
                      "STRIPECAST_BUILD=${PROJECT_BINARY_DIR};OMP_NUM_THREADS=1")
 set_tests_properties(${script_tests} PROPERTIES TIMEOUT 600)
 # These are mostly arithmetic, which is many times slower under sanitizers. The longest start first.
-set_tests_properties(oracles accuracy.bats calibrate.bats docs.bats forecast.bats
-                     forecast_sites.bats kernels.bats
-                     probe.bats public_data.bats report.bats simulate.bats study.bats
+set_tests_properties(oracles accuracy.bats calibrate.bats calibrate_daily.bats docs.bats
+                     forecast.bats forecast_sites.bats kernels.bats probe.bats public_data.bats
+                     report.bats simulate.bats study.bats unmeasured.bats
                      PROPERTIES LABELS numerical)
 set_tests_properties(oracles calibrate.bats faults.bats run.bats service.bats PROPERTIES COST 1)

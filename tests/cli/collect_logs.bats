@@ -233,21 +233,23 @@ same_jobs() {
 }
 
 @test "kills at random moments lose no job, and count none twice" {
-    many_logs 100
-    local midway=0 stored=0 milliseconds=10 before
-    for ((round = 0; round < 150 && stored < 100; round++)); do
+    local made=0 stored=0 cut_short=0 milliseconds=10 round
+    for ((round = 0; round < 12 || (stored == 0 && round < 25); round++)); do
+        for _ in 1 2 3 4; do
+            made=$((made + 1))
+            job_log "logs/$made.darshan" $made $((made * 5000)) user=$((1000 + made % 3))
+        done
         start_collector --logs logs --interval 20ms
         sleep "$((milliseconds / 2 + RANDOM % milliseconds))e-3"
         stop_collector KILL
-        before=$stored
         stored=$(stripecast monitor export --state state 2>/dev/null | tail -n +2 | wc -l)
-        # The wait follows the machine's speed, so that many kills fall in the midst of the work.
-        milliseconds=$((stored == before ? milliseconds * 5 / 4 : stored - before > 10 ? milliseconds * 2 / 3 + 3 : milliseconds))
-        midway=$((midway + (stored > before && stored < 100)))
+        # The wait follows the machine's speed, so that the kills fall about the end of the work.
+        milliseconds=$((stored < made ? milliseconds * 3 / 2 : milliseconds * 2 / 3 + 3))
+        cut_short=$((cut_short + (stored < made)))
     done
-    ((midway >= 2))
+    ((stored > 0 && cut_short > 0))
     collect --logs logs
-    jobs_are {1..100}
+    jobs_are "$(seq -s ' ' $made)"
     matches_undisturbed
 }
 

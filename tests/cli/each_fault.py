@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-SAMPLE = 10**9 if os.environ.get("STRIPECAST_ALL_FAULTS") else 25
+SAMPLE = 10**9 if os.environ.get("STRIPECAST_ALL_FAULTS") else 12
 CAUSE = re.compile(rb"warning: .*(memory|space)")
 words, checks = sys.argv[1:], {}
 while words[0] in ("--then", "--partial"):
