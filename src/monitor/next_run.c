@@ -226,31 +226,36 @@ static void doubles_codec(struct codec *codec, double *values, size_t count)
         codec_double(codec, &values[i]);
 }
 
+static void mean_codec(struct codec *codec, struct fading_mean *mean)
+{
+    codec_double(codec, &mean->sum);
+    codec_double(codec, &mean->weight);
+    codec_double(codec, &mean->time);
+}
+
+static void fit_codec(struct codec *codec, struct running_fit *fit)
+{
+    doubles_codec(codec, fit->products, COUNT_OF(fit->products));
+    doubles_codec(codec, fit->targets, INPUTS);
+    doubles_codec(codec, fit->weights, INPUTS);
+}
+
 void next_run_model_codec(struct codec *codec, struct next_run_model *model)
 {
     struct conditions *c = &model->conditions;
-    struct fading_mean *means[] = {&c->hour,
-                                   &c->hours,
-                                   &c->days,
-                                   &c->by_operation[0],
-                                   &c->by_operation[1],
-                                   &c->by_strategy[0],
-                                   &c->by_strategy[1],
-                                   &c->drop_hour,
-                                   &c->drop_hours,
-                                   &c->drop_by_operation[0],
-                                   &c->drop_by_operation[1]};
-    for (size_t i = 0; i < COUNT_OF(means); i++) {
-        codec_double(codec, &means[i]->sum);
-        codec_double(codec, &means[i]->weight);
-        codec_double(codec, &means[i]->time);
-    }
-    struct running_fit *fits[] = {&model->usual, &model->cautious};
-    for (size_t i = 0; i < COUNT_OF(fits); i++) {
-        doubles_codec(codec, fits[i]->products, COUNT_OF(fits[i]->products));
-        doubles_codec(codec, fits[i]->targets, INPUTS);
-        doubles_codec(codec, fits[i]->weights, INPUTS);
-    }
+    mean_codec(codec, &c->hour);
+    mean_codec(codec, &c->hours);
+    mean_codec(codec, &c->days);
+    mean_codec(codec, &c->by_operation[0]);
+    mean_codec(codec, &c->by_operation[1]);
+    mean_codec(codec, &c->by_strategy[0]);
+    mean_codec(codec, &c->by_strategy[1]);
+    mean_codec(codec, &c->drop_hour);
+    mean_codec(codec, &c->drop_hours);
+    mean_codec(codec, &c->drop_by_operation[0]);
+    mean_codec(codec, &c->drop_by_operation[1]);
+    fit_codec(codec, &model->usual);
+    fit_codec(codec, &model->cautious);
     codec_double(codec, &model->spread);
     codec_double(codec, &model->below);
     codec_double(codec, &model->above);

@@ -10,7 +10,7 @@ from pathlib import Path
 FLAG = re.compile(r"(?<![\w-])--[a-z][a-z-]*")
 # Code that starts with one of these words shows the flags of someone else's program.
 OTHER_PROGRAM = re.compile(
-    r"(`|^ *)(srun|mpiexec|ior|lfs|beegfs\S*|darshan-parser|cc|cmake|systemctl|make|"
+    r"(`|^ *)(\w+=\S+ )*(srun|mpiexec|ior|lfs|beegfs\S*|darshan-parser|cc|cmake|systemctl|make|"
     r"\S*test-system) [^`\n]*",
     re.M,
 )

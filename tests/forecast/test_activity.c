@@ -71,8 +71,10 @@ static void score_run(struct scores *s, const float *mib_s, const struct activit
             double chances[AHEAD];
             assert_true(activity_chances(chances, AHEAD, &a));
             assert_true(fabs(chances[0] - chance) < 1e-9);
-            for (size_t i = AHEAD / 2; i < AHEAD; i++, s->later_steps++)
+            for (size_t i = AHEAD / 2; i < AHEAD; i++) {
                 s->later += pow(chances[i] - (mib_s[k + i] > 0), 2);
+                s->later_steps++;
+            }
         }
         activity_observe(&a, (double)mib_s[k]);
     }
