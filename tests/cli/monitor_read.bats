@@ -87,9 +87,9 @@ END
     jq . "$DUMPS/ceph-query-range.json" >indented.json
     jq -c '.data |= {result: [.result[] | {metric, value: .values[-1]}], resultType: "vector"}' indented.json >vector.json
     for file in "$DUMPS"/ceph-{mgr.prom,query-range.json} indented.json vector.json; do
-        json "$file" | holds '.entries[0].target == "osd.0" and ([.entries[:2][].write_bytes] | add) == 270532608'
+        json "$file" | holds '.entries[0].target == "osd.0" and ([.entries[:2][].write_bytes] | add) == 102760448'
     done
-    [[ $(rows "$DUMPS/ceph-perf-dump.json") == ,,0,139722752 ]]
+    [[ $(rows "$DUMPS/ceph-perf-dump.json") == ,,0,34865152 ]]
     printf 'osd.%s: %s\n' 3 "$(<"$DUMPS/ceph-perf-dump.json")" 4 "$(<"$DUMPS/ceph-perf-dump.json")" |
         json - | holds '[.entries[].target] == ["osd.3", "osd.4"]'
 }
@@ -129,7 +129,7 @@ END
     refused 1 "Prometheus answered: parse error" monitor read in
     jq -c 'del(.data.result[].metric.__name__)' "$DUMPS/ceph-query-range.json" >in
     refused 1 "without rate" monitor read in
-    head -c 2000 "$DUMPS/ceph-query-range.json" >in
+    head -c 1000 "$DUMPS/ceph-query-range.json" >in
     refused 1 "cut off" monitor read in
     sed s/8388608/8MiB/ "$DUMPS/beegfs8.txt" >in
     refused 1 "add --raw" monitor read in

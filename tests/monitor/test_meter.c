@@ -140,16 +140,16 @@ static void ceph_gives_its_state_space_and_service_times(void **state)
     struct polls *polls = polls_new((struct meter_options){.stale_after = 60});
     poll_source(polls, (struct dump_source){.path = FIXTURES "/dumps/ceph-mgr.prom"}, T0);
     poll_text(polls,
-              "ceph_osd_op_w_in_bytes{ceph_daemon=\"osd.0\"} 150208512.0\n"
-              "ceph_osd_op_w_latency_sum{ceph_daemon=\"osd.0\"} 83.472498626\n"
-              "ceph_osd_op_w_latency_count{ceph_daemon=\"osd.0\"} 170.0\n"
+              "ceph_osd_op_w_in_bytes{ceph_daemon=\"osd.0\"} 45350912.0\n"
+              "ceph_osd_op_w_latency_sum{ceph_daemon=\"osd.0\"} 19.390174756\n"
+              "ceph_osd_op_w_latency_count{ceph_daemon=\"osd.0\"} 77.0\n"
               "ceph_osd_up{ceph_daemon=\"osd.1\"} 1.0\nceph_osd_in{ceph_daemon=\"osd.1\"} 0.0\n",
               T0 + 10);
     const struct target_load *osd = polls->load.targets;
     REQUIRE(osd[0].index == 0 && osd[0].mib_s[OPERATION_WRITE] == 1 &&
             osd[0].health == HEALTH_GOOD);
     REQUIRE(osd[0].calls[OPERATION_WRITE] == 4 && osd[0].busy_seconds[OPERATION_WRITE] == 2);
-    REQUIRE(osd[0].size == 1073741824 && osd[0].free == 1073741824 - 442875904);
+    REQUIRE(osd[0].size == 1073741824 && osd[0].free == 1073741824 - 337960960);
     REQUIRE(osd[1].index == 1 && osd[1].health == HEALTH_DOWN);
     polls_free(polls);
 }
