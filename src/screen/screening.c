@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "screen/cells.h"
+#include "screen/variants.h"
 
 /* A run that moved this share of its data stands for the whole. */
 static const double NEARLY_ALL = 0.75;
@@ -28,8 +29,17 @@ scast_status screening_begin_part(struct screening *s, const char *file, scast_e
     return SCAST_OK;
 }
 
-scast_status screening_add(struct screening *s, struct run_record record, scast_error *err)
+scast_status screening_add(struct screening *s, struct run_record record, const char *options,
+                           scast_error *err)
 {
+    uint64_t hash = hash_bytes(options, strlen(options));
+    size_t known = s->option_hashes.count;
+    s->option_hashes.key_size = sizeof hash;
+    TRY_MEMORY(keyset_add(&s->option_hashes, &hash, &record.options), err);
+    if (record.options == known) {
+        TRY_MEMORY(array_reserve(&s->options, &s->option_capacity, known + 1, sizeof options), err);
+        TRY_MEMORY(s->options[known] = arena_text(&s->texts, options), err);
+    }
     TRY_MEMORY(array_reserve(&s->records, &s->record_capacity, s->runs->run_count, sizeof record),
                err);
     record.part = (uint32_t)s->part_count - 1;
@@ -41,6 +51,9 @@ void screening_free(struct screening *s)
 {
     free(s->records);
     free(s->parts);
+    free(s->options);
+    keyset_free(&s->option_hashes);
+    arena_free(&s->texts);
 }
 
 /* Lists the flawed runs, with neighbours of the same flaw as one entry. */
@@ -198,6 +211,7 @@ static scast_status run_checks(struct screening *s, struct arena *arena, scast_e
 static scast_status screen(struct screening *s, struct arena *arena, scast_error *err)
 {
     struct measurements *runs = s->runs;
+    TRY(split_variants(s, arena, err));
     TRY(run_checks(s, arena, err));
     TRY(list_flawed(s, err));
     for (enum flaw flaw = FLAW_COPY; flaw < FLAW_KINDS; flaw++)

@@ -11,8 +11,9 @@ struct run_record {
     uint32_t part;  /* its number in `parts` */
     uint32_t line;  /* in the part's file */
     uint32_t label; /* a hash of its repetition and job; 0 if the table has neither */
-    uint8_t digits; /* the significant ones of its result */
-    uint8_t flaw;   /* an enum flaw; the screening sets it */
+    uint32_t options; /* their number in `options`; the screening sets it */
+    uint8_t digits;   /* the significant ones of its result */
+    uint8_t flaw;     /* an enum flaw; the screening sets it */
     bool is_marked_cached;
     bool is_count_given; /* by a flag, the path or -1, so that no row can have mistyped it */
 };
@@ -27,14 +28,19 @@ struct screening {
     size_t record_capacity;
     const char **parts; /* the name of each file, once for each table in it */
     size_t part_count, part_capacity;
+    const char **options; /* each different text of them, as variants.h describes it */
+    size_t option_capacity;
+    struct keyset option_hashes;
+    struct arena texts;
     struct phrase causes[FLAW_KINDS]; /* for the user */
 };
 
 /* The runs that are added next are of another table. */
 scast_status screening_begin_part(struct screening *s, const char *file, scast_error *err);
 
-/* Goes with the run that was last added to `runs`. */
-scast_status screening_add(struct screening *s, struct run_record record, scast_error *err);
+/* Goes with the run that was last added to `runs`. `options` may be "". */
+scast_status screening_add(struct screening *s, struct run_record record, const char *options,
+                           scast_error *err);
 
 /* Takes the flawed runs out of `runs`, lists them there, and tells the user. It fails if none is
  * left. */

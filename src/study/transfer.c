@@ -9,8 +9,9 @@
 static scast_status translate(struct pattern *out, struct schema *schema, const struct schema *from,
                               const struct pattern *pattern, scast_error *err)
 {
-    *out = *pattern;
-    for (size_t f = 0; f < from->count; f++) {
+    *out = pattern_unknown(); /* only one of the tables may have variants */
+    for (size_t f = 0; f < size_min(from->count, schema->count); f++) {
+        out->value[f] = pattern->value[f];
         bool is_level = from->features[f].kind == KIND_CATEGORY;
         if (!is_known(pattern->value[f]))
             continue;

@@ -173,11 +173,14 @@ static void bind_records(struct table_reader *r)
             r->cached = column;
         else if (strcmp(name.text, "planned") == 0)
             r->planned = column;
+        else if (strcmp(name.text, "options") == 0 && !r->is_of_production)
+            r->run_options = column;
         else if (column->heading.role == ROLE_TIME && r->time_count < MAX_STAMP_COLUMNS)
             r->times[r->time_count++] = column;
         else if (word_in(name.text, LABELS) && r->label_count < MAX_STAMP_COLUMNS)
             r->labels[r->label_count++] = column;
-        column->dismissed |= column == r->cached || column == r->planned;
+        column->dismissed |=
+            column == r->cached || column == r->planned || column == r->run_options;
     }
 }
 

@@ -178,7 +178,8 @@ static scast_status take_run(void *context, struct table_reader *r, scast_error 
     record.is_count_given |= !r->path;
     struct striping striping = {(uint32_t)count, is_known(stripe_size) ? (uint64_t)stripe_size : 0};
     TRY(measurements_add(g->runs, &pattern, striping, result, err));
-    TRY(screening_add(&g->screening, record, err));
+    TRY(screening_add(&g->screening, record, r->run_options ? cell_text(r, r->run_options) : "",
+                      err));
     return table_watch_run(r, g->runs->runs[g->runs->run_count - 1].pattern, striping, err);
 }
 

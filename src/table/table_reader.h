@@ -61,10 +61,11 @@ struct table_reader {
     double preset_value[ROLE_COUNT]; /* NAN without one */
     int filter_column[MAX_TABLE_RULES];
     size_t count_role, result_role;
-    const struct column *status;  /* says whether a run worked; or NULL */
-    const struct column *cached;  /* marks results that a cache served; or NULL */
-    const struct column *units;   /* has the unit of each result; or NULL */
-    const struct column *planned; /* has the totaldata that was asked for; or NULL */
+    const struct column *status;      /* says whether a run worked; or NULL */
+    const struct column *cached;      /* marks results that a cache served; or NULL */
+    const struct column *units;       /* has the unit of each result; or NULL */
+    const struct column *planned;     /* has the totaldata that was asked for; or NULL */
+    const struct column *run_options; /* as screen/variants.h describes them; or NULL */
     const struct column *application, *user, *target_list; /* of finished runs; or NULL */
     const struct column *held_back, *rounds;        /* as `monitor export` writes them; or NULL */
     const struct column *times[MAX_STAMP_COLUMNS];  /* may say when a run was made */
