@@ -119,7 +119,9 @@ bool number_scan(struct number *out, const char *text)
         return false;
     int exponent;
     out->rest = read_exponent(&exponent, end);
-    if (out->rest != end)
+    out->has_exponent = out->rest != end;
+    out->last_place = exponent - decimals;
+    if (out->has_exponent)
         out->doubtful_mark = 0; /* nobody groups thousands before an exponent */
     while (*out->rest == ' ')
         out->rest++;

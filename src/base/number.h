@@ -10,7 +10,9 @@ struct number {
     double value;             /* with a doubtful mark taken for a decimal mark */
     char doubtful_mark;       /* or 0 */
     enum decimal_mark proves; /* the convention that this number can only have come from */
-    const char *rest;         /* what follows it, such as a unit, with leading blanks skipped */
+    int last_place;           /* the power of ten of its last digit, by the same reading */
+    bool has_exponent;
+    const char *rest; /* what follows it, such as a unit, with leading blanks skipped */
 };
 
 /* False if `text` does not begin with a number, or its digits are grouped in no known way. */

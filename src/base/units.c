@@ -56,12 +56,13 @@ static double time_worth(const char *unit)
         double seconds;
     } units[] = {
         {"s sec secs second seconds", 1},
-        {"ms msec millisecond milliseconds", 1e-3},
+        {"ms msec msecs millisecond milliseconds", 1e-3},
         {"us \xC2\xB5s usec microseconds", 1e-6},
         {"ns nsec nanoseconds", 1e-9},
         {"min mins minute minutes", 60},
-        {"h hr hour hours", 3600},
+        {"h hr hrs hour hours", 3600},
         {"d day days", 86400},
+        {"wk week weeks", 7 * 86400},
     };
     for (size_t i = 0; i < COUNT_OF(units); i++)
         if (word_in(unit, units[i].names))
@@ -96,14 +97,119 @@ const char *unit_examples(enum quantity quantity)
     return examples[quantity];
 }
 
-bool quantity_parse(double *out, enum quantity quantity, const char *text)
+/* "1:02.5" and "01:02:03" end in seconds. After Slurm's days come hours: "1-12", "1-12:30". */
+static bool read_clock(double *seconds, const char *text)
 {
     struct number number;
-    if (!number_scan(&number, text) || !number_resolve(out, &number, MARK_POINT))
+    size_t digits = strspn(text, "0123456789");
+    bool has_days = digits <= 3 && text[digits] == '-' && number_scan(&number, text);
+    double days = has_days ? number.value : 0;
+    text += has_days ? digits + 1 : 0;
+    *seconds = 0;
+    for (int parts = 1; parts <= 3; parts++) {
+        if (!is_digit(*text) || !number_scan(&number, text) || (parts > 1 && number.value >= 60))
+            return false;
+        *seconds = *seconds * 60 + number.value;
+        if (*number.rest != ':') {
+            *seconds = days * 86400 + *seconds * (has_days ? pow(60, 3 - parts) : 1);
+            return (has_days || parts > 1) && !*number.rest;
+        }
+        text = number.rest + 1;
+    }
+    return false;
+}
+
+/* "40m", "1h30m" or "1 hour and 30 minutes": each unit is smaller than the one before. Only here
+ * are "m" and "w" times, since in a heading they may as well mean MiB and writes. */
+static bool read_time_parts(double *seconds, const char *text, enum decimal_mark mark)
+{
+    double sign = *text == '-' ? -1 : 1;
+    text += *text == '-' || *text == '+';
+    *seconds = 0;
+    for (double last = HUGE_VAL;;) {
+        struct number number;
+        double value;
+        if (*text == '-' || !number_scan(&number, text) || !number_resolve(&value, &number, mark))
+            return false;
+        size_t length = strcspn(number.rest, "0123456789 ,");
+        struct phrase unit = phrase_of("%.*s", (int)length, number.rest);
+        double worth = text_same_but_for_case(unit.text, "m")   ? 60
+                       : text_same_but_for_case(unit.text, "w") ? 7 * 86400
+                       : length == 0 && last == 3600            ? 60 /* "1h30" */
+                                                     : unit_factor(QUANTITY_TIME, unit.text);
+        if (!(worth > 0 && worth < last) || strpbrk(unit.text, "-+"))
+            return false;
+        *seconds += sign * value * worth;
+        last = worth;
+        text = number.rest + length;
+        text += strspn(text, " ,");
+        if (!*text)
+            return isfinite(*seconds);
+        text += strncmp(text, "and ", 4) == 0 ? 4 : 0;
+    }
+}
+
+/* What is left of a whole number without its factors of `base`. The less, the rounder it is. */
+static double without_factors(double whole, double base)
+{
+    while (whole >= base && fmod(whole, base) == 0)
+        whole /= base;
+    return whole;
+}
+
+/* Three digits are what a spreadsheet shows, and what it saves as 33600000 the next time. A binary
+ * size within the rounding is meant if it is rounder than the digits are, and so round that chance
+ * would seldom put one there. The decimal size 1.00E+09 thus stays. */
+static double size_meant(double bytes, const struct number *number, double factor)
+{
+    static const double MOST_CHANCE = 0.25, MOST_MULTIPLE = 32, WRITTEN_AS_TENS = 4;
+    bool is_padded = number->last_place == 0 && !number->has_exponent;
+    if (!(bytes >= KIB && bytes <= 1e18) || (is_padded && (factor != 1 || (int64_t)bytes % 1000)))
+        return bytes;
+    double step = pow(10, number->last_place) * factor;
+    double digits = round(bytes / step);
+    if (!number->has_exponent && digits < 100 && fabs(bytes - round(bytes)) < 1e-3)
+        return bytes; /* as people type 1.6GB */
+    for (; is_padded && digits >= 1000 && fmod(digits, 10) == 0; step *= 10)
+        digits /= 10;
+    double meant = bytes;
+    double least = fmin(without_factors(digits, 10) / 2, MOST_CHANCE * bytes / step);
+    least = fmin(fmin(least, without_factors(round(bytes), 2)), is_padded ? MOST_MULTIPLE : least);
+    for (int power = 9; ldexp(1, power - 1) < bytes; power++) {
+        double multiple = round(ldexp(bytes, -power));
+        /* People also choose 100 GiB or 1000 MiB. */
+        double cost = power % 10 == 0
+                          ? fmin(multiple, WRITTEN_AS_TENS * without_factors(multiple, 10))
+                          : multiple;
+        if (cost <= least && fabs(ldexp(multiple, power) - bytes) <= 0.501 * step) {
+            least = cost;
+            meant = ldexp(multiple, power);
+        }
+    }
+    return meant;
+}
+
+bool quantity_read(double *out, enum quantity quantity, const char *text, enum decimal_mark mark,
+                   double factor)
+{
+    struct number number;
+    if (!number_scan(&number, text) || !number_resolve(out, &number, mark))
         return false;
-    double worth = *number.rest ? unit_factor(quantity, number.rest) : 1;
-    *out *= worth;
-    return worth > 0 && isfinite(*out);
+    if (*number.rest && quantity == QUANTITY_TIME)
+        return read_clock(out, text) || read_time_parts(out, text, mark);
+    if (*number.rest)
+        factor = unit_factor(quantity, number.rest);
+    if (*out != number.value)
+        number.last_place = 0; /* its mark was one between thousands */
+    *out *= factor;
+    if (quantity == QUANTITY_SIZE && factor > 0)
+        *out = size_meant(*out, &number, factor);
+    return factor > 0 && isfinite(*out);
+}
+
+bool quantity_parse(double *out, enum quantity quantity, const char *text)
+{
+    return quantity_read(out, quantity, text, MARK_POINT, 1);
 }
 
 bool whole_parse(double *out, const char *text, double least, double most)

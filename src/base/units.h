@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/number.h"
 #include "base/text.h"
 
 #define KIB 1024.0
@@ -18,7 +19,14 @@ double unit_factor(enum quantity quantity, const char *unit);
 /* Such as "B, KiB, MiB", for messages. */
 const char *unit_examples(enum quantity quantity);
 
-/* A number with an optional unit, as typed in a flag. The decimal mark is the point. */
+/* A number with an optional unit. `factor` is that of a number without one.
+ *
+ * A time may also be "1h30m", "1:02.5", "01:02:03" or Slurm's "1-12:00:00". A size that was
+ * rounded, such as 3.36E+07, gives the round size that it stands for. */
+bool quantity_read(double *out, enum quantity quantity, const char *text, enum decimal_mark mark,
+                   double factor);
+
+/* The same as typed in a flag, where the decimal mark is the point. */
 bool quantity_parse(double *out, enum quantity quantity, const char *text);
 
 /* A whole number from `least` to `most`. */

@@ -48,8 +48,9 @@ double ior_number(const char *text)
 static double size_of(const char *text)
 {
     double bytes;
-    return quantity_parse(&bytes, QUANTITY_SIZE, text) && bytes >= 1 && bytes < 1e18 ? round(bytes)
-                                                                                     : NAN;
+    bool read = quantity_parse(&bytes, QUANTITY_NONE, text) || /* then it is exact */
+                quantity_parse(&bytes, QUANTITY_SIZE, text);
+    return read && bytes >= 1 && bytes < 1e18 ? round(bytes) : NAN;
 }
 
 /* The number in "64 (8 per node)" and "strided (16 segments)". */

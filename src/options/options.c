@@ -195,7 +195,7 @@ scast_status option_time(void *field, const struct option_row *row, const char *
     double *seconds = field;
     if (!quantity_parse(seconds, QUANTITY_TIME, text) || *seconds < (row->min < 0 ? 0 : 0.001) ||
         *seconds >= 1e9)
-        return FAIL(err, SCAST_EINVAL, "'%s' is no time, such as 90s, 15min or 4h",
+        return FAIL(err, SCAST_EINVAL, "'%s' is no time, such as 90s, 40m, 1h30m or 1-12:00:00",
                     shown(text).text);
     return SCAST_OK;
 }

@@ -62,7 +62,7 @@ void monitor_keys_list(char *list, size_t size)
 static scast_status set_time(double *seconds, const char *value, scast_error *err)
 {
     /* Without its unit, 400 would keep jobs for seven minutes and not for a year. */
-    bool has_unit = *value && is_letter(value[strlen(value) - 1]);
+    bool has_unit = !quantity_parse(seconds, QUANTITY_NONE, value);
     return has_unit && quantity_parse(seconds, QUANTITY_TIME, value) && *seconds >= 0.01 &&
                    *seconds < 1e11
                ? SCAST_OK

@@ -8,48 +8,18 @@
 static const double MIN_RESULT = 1e-9;
 static const double MAX_RESULT = 1e12;
 
-/* "1:02.5", "01:02:03", and Slurm's "1-02:03:04". */
-static bool read_clock(double *seconds, const char *text)
-{
-    double days = 0;
-    size_t digits = strspn(text, "0123456789");
-    if (text[digits] == '-' &&
-        quantity_parse(&days, QUANTITY_NONE, phrase_of("%.*s", (int)digits, text).text))
-        text += digits + 1;
-    *seconds = 0;
-    for (int parts = 1; parts <= 3; parts++) {
-        struct number number;
-        if (!is_digit(*text) || !number_scan(&number, text))
-            return false;
-        *seconds = *seconds * 60 + number.value;
-        if (*number.rest != ':') {
-            *seconds += days * 86400;
-            return parts > (days > 0 ? 2 : 1) && !*number.rest;
-        }
-        text = number.rest + 1;
-    }
-    return false;
-}
-
 static scast_status read_number(double *out, size_t role, const struct column *column,
                                 const char *text, scast_error *err)
 {
-    if (role == ROLE_RUNTIME && read_clock(out, text))
-        return SCAST_OK;
-    struct number number;
     enum quantity quantity = role_quantity(role);
-    if (!number_scan(&number, text) || (*number.rest && quantity == QUANTITY_NONE))
-        return FAIL(err, SCAST_EINPUT, "'%s' is not a number", shown(text).text);
     /* A column with ambiguous numbers and no known mark was refused before. */
-    number_resolve(out, &number, column ? column->mark : MARK_POINT);
-    double factor = column && column->factor > 0 ? column->factor : 1;
-    if (*number.rest)
-        factor = unit_factor(quantity, number.rest);
-    if (factor == 0)
-        return FAIL(err, SCAST_EINPUT, "'%s' is not a number with a unit such as %s",
-                    shown(text).text, unit_examples(quantity));
-    *out *= factor;
-    return SCAST_OK;
+    if (quantity_read(out, quantity, text, column && column->mark ? column->mark : MARK_POINT,
+                      column && column->factor > 0 ? column->factor : 1))
+        return SCAST_OK;
+    if (quantity == QUANTITY_NONE || !cell_is_number(text))
+        return FAIL(err, SCAST_EINPUT, "'%s' is not a number", shown(text).text);
+    return FAIL(err, SCAST_EINPUT, "'%s' is not a number with a unit such as %s", shown(text).text,
+                unit_examples(quantity));
 }
 
 static scast_status read_count(double *out, const struct table_reader *r, size_t role,

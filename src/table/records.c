@@ -154,19 +154,14 @@ scast_status record_number(double *out, const struct records *records, size_t fi
                            scast_error *err)
 {
     const char *text = record_text(records, field);
-    struct number number;
     *out = NAN;
     if (cell_is_missing(text))
         return must_have
                    ? FAIL(err, SCAST_EINPUT, "column %s has no value", records->fields[field].name)
                    : SCAST_OK;
-    double factor = !number_scan(&number, text) ? 0
-                    : *number.rest ? unit_factor(records->fields[field].quantity, number.rest)
-                                   : records->factor[field];
-    if (factor == 0)
+    if (!quantity_read(out, records->fields[field].quantity, text, records->options.decimal,
+                       records->factor[field]))
         return FAIL(err, SCAST_EINPUT, "column %s: '%s' is not a number",
                     records->fields[field].name, shown(text).text);
-    number_resolve(out, &number, records->options.decimal);
-    *out *= factor;
     return SCAST_OK;
 }

@@ -85,7 +85,7 @@ static bool has_failed(const struct table_reader *r)
         return false;
     struct number number;
     return cell_is_missing(cell) ||
-           (number_scan(&number, cell) && number.value <= 0 && *number.rest != ':');
+           (number_scan(&number, cell) && number.value <= 0 && !strpbrk(number.rest, "123456789"));
 }
 
 /* "Total" or "Mean" in a column where no value can be such a word. */

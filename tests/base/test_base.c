@@ -89,6 +89,73 @@ static void units_are_binary_or_decimal_as_documented(void **state)
     assert_false(quantity_parse(&value, QUANTITY_SIZE, "5 parsecs"));
 }
 
+static void durations_are_read_as_people_type_them(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text;
+        double seconds;
+    } cases[] = {{"90", 90},
+                 {"90s", 90},
+                 {"40m", 2400},
+                 {"40 Min", 2400},
+                 {"250ms", 0.25},
+                 {"1.5h", 5400},
+                 {"1h30m", 5400},
+                 {"1h30", 5400},
+                 {"1h 30min 5s", 5405},
+                 {"0m3.5s", 3.5},
+                 {"2 hours", 7200},
+                 {"1 hour and 30 minutes", 5400},
+                 {"1 day, 2 hrs", 93600},
+                 {"1d", 86400},
+                 {"2w", 1209600},
+                 {"-1m30s", -90},
+                 {"1:02.5", 62.5},
+                 {"01:02:03", 3723},
+                 {"36:00:00", 129600},
+                 {"1-12", 129600},
+                 {"1-12:30", 131400},
+                 {"1-12:00:00", 129600},
+                 {"0-00:00:30", 30}};
+    double value;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        REQUIRE(quantity_parse(&value, QUANTITY_TIME, cases[i].text));
+        assert_true(value == cases[i].seconds);
+    }
+    static const char *const refused[] = {"m",   "30m1h",    "1h1h",    "1h-5m",
+                                          "1d5", "1:75",     "1:2:3:4", "2026-03",
+                                          "1-",  "5 months", "4MiB",    "1h and"};
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        assert_false(quantity_parse(&value, QUANTITY_TIME, refused[i]));
+}
+
+static void a_rounded_size_is_the_round_size_that_it_stands_for(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text;
+        double bytes;
+    } cases[] = {{"3.36E+07", 32 * MIB},   {"33600000", 32 * MIB},   {"33.6 MB", 32 * MIB},
+                 {"0.0313 GiB", 32 * MIB}, {"3.22E+09", 3072 * MIB}, {"1.07374E+11", 102400 * MIB},
+                 {"1.05E+09", 1000 * MIB}, {"1.00E+09", 1e9},        {"1e6", 1e6},
+                 {"2.50E+07", 25e6},       {"1500000", 15e5},        {"4.70E+04", 47000},
+                 {"1.6GB", 16e8},          {"1.25G", 1280 * MIB},    {"33554433", 33554433},
+                 {"1000K", 1000 * KIB}};
+    double value;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        REQUIRE(quantity_parse(&value, QUANTITY_SIZE, cases[i].text));
+        assert_int_equal(llround(value), llround(cases[i].bytes));
+    }
+    for (int power = 12; power < 50; power++)
+        for (int multiple = 1; multiple <= 7; multiple += 2)
+            for (int decimals = 2; decimals <= 5; decimals++) {
+                struct phrase text = phrase_of("%.*E", decimals, ldexp(multiple, power));
+                REQUIRE(quantity_parse(&value, QUANTITY_SIZE, text.text));
+                assert_int_equal(llround(value), llround(ldexp(multiple, power)));
+            }
+}
+
 static void users_text_stays_text(void **state)
 {
     (void)state;
@@ -204,6 +271,8 @@ int main(void)
         cmocka_unit_test(numbers_are_read_in_every_convention),
         cmocka_unit_test(a_doubtful_number_needs_a_convention),
         cmocka_unit_test(units_are_binary_or_decimal_as_documented),
+        cmocka_unit_test(durations_are_read_as_people_type_them),
+        cmocka_unit_test(a_rounded_size_is_the_round_size_that_it_stands_for),
         cmocka_unit_test(users_text_stays_text),
         cmocka_unit_test(characters_and_line_ends_survive_the_ends_of_blocks),
         cmocka_unit_test(an_ini_file_must_be_utf8),
