@@ -175,17 +175,17 @@ static double size_meant(double bytes, const struct number *number, double facto
     double meant = bytes;
     double least = fmin(without_factors(digits, 10) / 2, MOST_CHANCE * bytes / step);
     least = fmin(fmin(least, without_factors(round(bytes), 2)), is_padded ? MOST_MULTIPLE : least);
-    for (int power = 9; ldexp(1, power - 1) < bytes; power++) {
-        double multiple = round(ldexp(bytes, -power));
+    for (int power = 9; ldexp(1, power - 1) < bytes; power++)
         /* People also choose 100 GiB or 1000 MiB. */
-        double cost = power % 10 == 0
-                          ? fmin(multiple, WRITTEN_AS_TENS * without_factors(multiple, 10))
-                          : multiple;
-        if (cost <= least && fabs(ldexp(multiple, power) - bytes) <= 0.501 * step) {
-            least = cost;
-            meant = ldexp(multiple, power);
+        for (int tens = 0; tens <= (power % 10 == 0 ? 3 : 0); tens++) {
+            double unit = ldexp(pow(10, tens), power);
+            double multiple = round(bytes / unit);
+            double cost = tens > 0 ? WRITTEN_AS_TENS * multiple : multiple;
+            if (cost <= least && fabs(multiple * unit - bytes) <= 0.501 * step) {
+                least = cost;
+                meant = multiple * unit;
+            }
         }
-    }
     return meant;
 }
 

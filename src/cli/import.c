@@ -28,14 +28,24 @@ static scast_status import_into(struct ior_table *table, scast_error *err)
 {
     TRY(sources_read((const char *const *)context->line.operands, context->line.operand_count,
                      options.table.encoding, ior_table_add, table, &context->notes, err));
-    TRY(ior_table_check(table, err));
+    TRY(ior_table_finish(table, err));
     size_t cached = 0;
-    for (size_t i = 0; i < table->count; i++)
-        cached += ior_run_is_cached(&table->entries[i].run);
+    size_t copies = 0;
+    const struct ior_entry *first_copy = NULL;
+    for (const struct ior_entry *e = table->entries; e < table->entries + table->count; e++) {
+        cached += !e->original && ior_run_is_cached(&e->run);
+        if (e->original && copies++ == 0)
+            first_copy = e;
+    }
+    if (first_copy)
+        note(&context->notes, NOTE_NOTICE,
+             "left out %zu result%s given twice (the first in %s, line %zu, which repeats %s)",
+             copies, plural(copies), first_copy->file, first_copy->run.line,
+             first_copy->original->file);
     if (cached > 0)
         note(&context->notes, NOTE_WARNING,
              "a cache, not the storage, served %zu of %zu results; the column 'cached' marks them",
-             cached, table->count);
+             cached, table->count - copies);
     report_import(&context->output, context->format, table);
     struct buffer file = {0};
     if (options.output)

@@ -54,6 +54,20 @@ static double segments_moved(const double *row, double round_size)
     return is_sharp && fabs(segments - round(segments)) < 0.25 ? round(segments) : NAN;
 }
 
+/* For a row that shows no tasks: the roundest number of blocks that its speed and time allow. */
+static double blocks_moved(const double *row, double block_size)
+{
+    double rate = row[IOR_MIB_S] * MIB / block_size;
+    double blocks = rate * row[IOR_SECONDS];
+    double slack = rate * row[IOR_SECONDS_ROUNDING] + blocks / 5e3;
+    for (int power = 40; power > 0; power--) {
+        double rounded = ldexp(round(ldexp(blocks, -power)), power);
+        if (fabs(rounded - blocks) <= slack)
+            return rounded;
+    }
+    return round(blocks);
+}
+
 static void find_sizes(struct ior_run *run, const double *of, const double *summary,
                        const double *row)
 {
@@ -68,6 +82,8 @@ static void find_sizes(struct ior_run *run, const double *of, const double *summ
         either(of[IOR_SEGMENTS], summary[IOR_SEGMENTS]),
         either(round(of[IOR_ROUGH_AGGREGATE] / round_size), segments_moved(row, round_size))));
     run->planned = positive(round_size * run->segments);
+    if (!is_known(value[FEATURE_PROCS]))
+        run->planned = positive(run->block_size * blocks_moved(row, run->block_size));
 
     /* A deadline cuts a run short. The warning that says so may have gone to another file. */
     double moved = round(row[IOR_MIB_S] * MIB * row[IOR_SECONDS]);
@@ -110,17 +126,20 @@ static scast_status add_run(struct ior_output *out, const struct ior_run *begun,
                       : is_known(run->count)                ? "command"
                                                             : "";
     run->mib_s = row->facts.of[IOR_MIB_S];
+    run->seconds = row->facts.of[IOR_SECONDS];
+    run->open_seconds = row->facts.of[IOR_OPEN_SECONDS];
+    run->close_seconds = row->facts.of[IOR_CLOSE_SECONDS];
     run->line = row->line;
     run->summary_max = summary[IOR_MAX];
     run->summary_mean = summary[IOR_MEAN];
     return SCAST_OK;
 }
 
-static scast_status find_median_bandwidths(struct ior_run *runs, size_t count, const double *of,
-                                           scast_error *err)
+static scast_status find_median_bandwidths(struct ior_run *runs, size_t count,
+                                           const struct ior_test *test, scast_error *err)
 {
-    if (count == 0 || of[IOR_DIRECT] == 1 ||
-        !(of[IOR_READS_OWN] == 1 || runs->pattern.value[FEATURE_NODES] == 1))
+    if (count == 0 || word_in("odirect", test->options.words) ||
+        !(test->facts.of[IOR_READS_OWN] == 1 || runs->pattern.value[FEATURE_NODES] == 1))
         return SCAST_OK;
     double *values = malloc(count * sizeof *values);
     TRY_MEMORY(values, err);
@@ -159,7 +178,24 @@ static bool has_foreign_rows(const struct ior_test *test, const struct ior_row *
     return false;
 }
 
-static scast_status add_test(struct ior_output *out, struct ior_run shared,
+/* Segments that adjoin make no difference, so the block size counts only for strided access. A
+ * script's options are not printed, and its tests may differ in nothing else that shows. */
+static const char *options_of(struct arena *arena, const struct ior_run *run,
+                              const struct ior_test *test)
+{
+    const double *value = run->pattern.value;
+    struct ior_options options = ior_options_for(&test->options, (size_t)value[FEATURE_OPERATION]);
+    if (run->segments > 1 && run->block_size > 0 && value[FEATURE_FILESTRATEGY] == SHARED_FILE)
+        ior_options_add(&options, "blocksize", '=', phrase_of("%.0f", run->block_size).text);
+    if (!*test->command)
+        ior_options_add(&options, "unknown", '=', "");
+    if (word_in("-f", test->command))
+        ior_options_add(&options, "test", ':', phrase_of("%.0f", run->test_id).text);
+    ior_options_add_file(&options, "file", test->file_name);
+    return arena_text(arena, options.words + (*options.words == ' '));
+}
+
+static scast_status add_test(struct ior_output *out, struct arena *arena, struct ior_run shared,
                              const struct ior_test *test, const struct ior_row *rows,
                              scast_error *err)
 {
@@ -167,6 +203,7 @@ static scast_status add_test(struct ior_output *out, struct ior_run shared,
     ior_take_command(&facts, test);
     size_t first = out->run_count;
     double done[2] = {0, 0};
+    double sum[2] = {0, 0};
     for (size_t i = 0; i < test->row_count; i++) {
         const struct ior_row *row = &rows[test->first_row + i];
         if (!(row->facts.of[IOR_MIB_S] >= 0)) {
@@ -174,6 +211,7 @@ static scast_status add_test(struct ior_output *out, struct ior_run shared,
             continue;
         }
         shared.repetition = done[row->operation]++;
+        sum[row->operation] += row->facts.of[IOR_MIB_S];
         TRY(add_run(out, &shared, test, facts.of, row, err));
     }
     bool has_summary = false;
@@ -188,16 +226,24 @@ static scast_status add_test(struct ior_output *out, struct ior_run shared,
             continue;
         }
         shared.repetition = shared.repetitions == 1 ? 0 : NAN;
+        shared.is_mean = true;
         TRY(add_run(out, &shared, test, facts.of, &mean, err));
     }
     double fewest = done[0] > 0 && done[1] > 0 ? fmin(done[0], done[1]) : done[0] + done[1];
     bool complete = has_summary || (fewest > 0 && !(fewest < shared.repetitions));
     out->unfinished_tests += !complete;
-    for (size_t i = first; i < out->run_count; i++)
-        out->runs[i].complete = complete;
-    return out->runs
-               ? find_median_bandwidths(out->runs + first, out->run_count - first, facts.of, err)
-               : SCAST_OK;
+    const char *options[2] = {NULL, NULL};
+    for (size_t i = first; i < out->run_count; i++) {
+        struct ior_run *run = &out->runs[i];
+        size_t operation = (size_t)run->pattern.value[FEATURE_OPERATION];
+        if (!options[operation])
+            TRY_MEMORY(options[operation] = options_of(arena, run, test), err);
+        run->options = options[operation];
+        run->complete = complete;
+        run->mean_mib_s = either(run->summary_mean, sum[operation] / done[operation]);
+    }
+    return out->runs ? find_median_bandwidths(out->runs + first, out->run_count - first, test, err)
+                     : SCAST_OK;
 }
 
 static scast_status add_tests(struct ior_output *out, struct arena *arena,
@@ -206,11 +252,14 @@ static scast_status add_tests(struct ior_output *out, struct arena *arena,
     size_t number = 0;
     for (size_t i = 0; i < scan->test_count; i++) {
         const struct ior_test *test = &scan->tests[i];
-        if (test->row_count == 0 && !is_known(test->facts.of[IOR_ROUGH_TRANSFER]))
+        if (test->row_count == 0 && !test->is_excerpt &&
+            !is_known(test->facts.of[IOR_ROUGH_TRANSFER]))
             continue; /* mdtest names an api too */
         int folder = (int)(file_base_name(test->file_name) - test->file_name);
         struct ior_run shared = {
             .test = number++,
+            .test_id = *test->api ? test->facts.of[IOR_TEST_ID] : NAN,
+            .has_settings = *test->api && !test->is_excerpt,
             .version = arena_text(arena, shown(test->version).text),
             .api = arena_text(arena, api_of(test->api).text),
             .directory = arena_text(
@@ -225,7 +274,7 @@ static scast_status add_tests(struct ior_output *out, struct arena *arena,
         if (has_foreign_rows(test, scan->rows))
             out->mixed_tests++;
         else
-            TRY(add_test(out, shared, test, scan->rows, err));
+            TRY(add_test(out, arena, shared, test, scan->rows, err));
     }
     return SCAST_OK;
 }

@@ -7,8 +7,10 @@
 /* One repetition of one operation. What the output does not tell is NAN, or "". */
 struct ior_run {
     size_t test;       /* its place in the file, from 0 */
-    double repetition; /* NAN where IOR 2 printed only the mean of them all */
+    double repetition; /* NAN where there is only the mean of them all */
+    double test_id;    /* as IOR numbers the tests of a script */
     size_t line;
+    const char *options; /* as screen/variants.h describes them */
     const char *version, *api, *directory, *test_file;
     const char *began;      /* its test, as IOR prints it */
     struct pattern pattern; /* without the API */
@@ -16,11 +18,14 @@ struct ior_run {
     double planned; /* bytes; totaldata is less if a deadline stopped it */
     double count, stripe_size;
     const char *count_from;
-    double mib_s;
+    double mib_s, seconds, open_seconds, close_seconds;
+    double mean_mib_s; /* of its test and operation, by the summary or else by the rows */
     double repetitions, summary_max, summary_mean; /* of its test and operation */
     /* Its test's medians by operation, if the data was read where it had been written. */
     double median_mib_s[2];
-    bool complete; /* its test ran to the end */
+    bool is_mean;      /* it is from a summary alone */
+    bool has_settings; /* it is not from CSV or an excerpt, which do not show the ordering */
+    bool complete;     /* its test ran to the end */
 };
 
 /* `runs` is malloc'ed, and the caller frees it even on failure. */

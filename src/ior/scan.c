@@ -11,7 +11,7 @@
 
 #define BANNER ": MPI Coordinated Test of Parallel I/O"
 
-enum { NO_OPERATION = 2 };
+enum { NO_OPERATION = 2, LINES_SEARCHED_FOR_ROWS = 10000 };
 
 struct ior_csv {
     char separator;
@@ -40,7 +40,7 @@ static bool has_csv_heading(const char *text)
     return at && is_csv_heading(at);
 }
 
-bool ior_recognizes(const char *text)
+static bool has_more_than_rows(const char *text)
 {
     for (const char *at = text; (at = strstr(at, "xfersize"));) {
         at += strlen("xfersize");
@@ -50,6 +50,30 @@ bool ior_recognizes(const char *text)
     }
     return has_csv_heading(text) || strstr(text, "(ior.c:") ||
            (strstr(text, BANNER) && strstr(text, "Command line"));
+}
+
+/* A text with no such row near its top is taken for a table, and is not searched to its end. */
+static bool has_rows(const char *text)
+{
+    const char *line = text;
+    for (size_t i = 0; *line && i < LINES_SEARCHED_FOR_ROWS; i++) {
+        line += strspn(line, " \t>");
+        if (ior_line_kind(line + ior_grep_prefix(line)).kind != IOR_NO_ROW)
+            return true;
+        line = strchrnul(line, '\n');
+        line += *line == '\n';
+    }
+    return false;
+}
+
+bool ior_recognizes(const char *text)
+{
+    return has_more_than_rows(text) || has_rows(text);
+}
+
+bool ior_is_excerpt(const char *text)
+{
+    return has_rows(text) && !has_more_than_rows(text);
 }
 
 static bool starts_with(const char *text, const char *start)
@@ -158,6 +182,7 @@ static scast_status begin_test(struct ior_scan *s, enum ior_section section, sca
                               .began = s->began,
                               .line = s->line,
                               .first_row = s->row_count};
+    ior_options_take_command(&test->options, s->command);
     test->facts.of[IOR_TEST_ID] = s->next_test_id++;
     if (s->placed_tasks > 0)
         test->facts.of[IOR_NODES] = (double)s->hosts.count;
@@ -166,7 +191,7 @@ static scast_status begin_test(struct ior_scan *s, enum ior_section section, sca
     s->next_row = none;
     s->section = section;
     s->json_parts = 0;
-    s->json_row_is_open = s->in_returned_hints = false;
+    s->json_row_is_open = s->in_passed_hints = s->in_returned_hints = false;
     return SCAST_OK;
 }
 
@@ -181,30 +206,86 @@ static scast_status add_row(struct ior_scan *s, struct ior_row row, scast_error 
     return SCAST_OK;
 }
 
-/* Gives the summary row to its test. IOR 3 prints one table for all tests of a launch, with their
- * ids. IOR 2 prints one after each test, with none. */
-static void assign_summary(struct ior_scan *s)
+/* IOR 3 prints one summary for all tests of a launch, with their ids. IOR 2 prints one after each
+ * test, with none. NULL if the launch has no such test. */
+static struct ior_test *test_of_summary(const struct ior_scan *s)
 {
     double id = s->summary.facts.of[IOR_TEST_ID];
     for (size_t i = s->test_count; i-- > s->first_test_of_launch;)
-        if (s->summary.operation != NO_OPERATION && s->tests[i].tables <= 1 &&
-            (!is_known(id) || s->tests[i].facts.of[IOR_TEST_ID] == id)) {
-            s->tests[i].summary[s->summary.operation] = s->summary.facts;
-            return;
-        }
+        if (s->tests[i].tables <= 1 && (!is_known(id) || s->tests[i].facts.of[IOR_TEST_ID] == id))
+            return &s->tests[i];
+    return NULL;
 }
 
-static void take_summary_line(struct ior_scan *s, char **fields, size_t count)
+static scast_status begin_excerpt(struct ior_scan *s, scast_error *err)
 {
-    s->summary = (struct ior_row){operation_named(fields[0]), ior_no_facts(), s->line};
-    bool has_named_fields = s->heading_count > 1 && strcmp(s->headings[1], "Max(MiB)") == 0;
-    if (count < 5 || (has_named_fields && count < s->heading_count))
-        return;
-    s->summary.facts.of[IOR_MAX] = ior_number(fields[1]);
-    s->summary.facts.of[IOR_MEAN] = ior_number(fields[3]);
-    for (size_t i = 1; has_named_fields && i < s->heading_count; i++)
-        ior_take_field(&s->summary.facts, s->headings[i], fields[i]);
-    assign_summary(s);
+    enum ior_section section = s->section;
+    s->version = s->began = "";
+    begin_launch(s, "");
+    TRY(begin_test(s, section == IOR_IN_CSV ? IOR_ELSEWHERE : section, err));
+    struct ior_test *test = current_test(s);
+    test->is_excerpt = true;
+    test->facts.of[IOR_TEST_ID] = NAN;
+    test->file_name = s->grepped_file;
+    return SCAST_OK;
+}
+
+/* Whether the summary can be that of an excerpt: of its rows, or of its other operation. */
+static bool sums_up_excerpt(const struct ior_scan *s, const struct ior_test *test)
+{
+    static const enum ior_number settings[] = {IOR_TEST_ID,          IOR_TASKS,    IOR_PER_NODE,
+                                               IOR_SEGMENTS,         IOR_BLOCK,    IOR_TRANSFER,
+                                               IOR_FILE_PER_PROCESS, IOR_REORDERS, IOR_REPETITIONS};
+    const double *of = s->summary.facts.of;
+    bool fits = strcmp(test->file_name, s->grepped_file) == 0 &&
+                !is_known(test->summary[s->summary.operation].of[IOR_MEAN]) &&
+                !is_known(test->summary[OPERATION_READ].of[IOR_MEAN]);
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        fits &= !islessgreater(test->summary[OPERATION_WRITE].of[settings[i]], of[settings[i]]);
+    bool has_fastest = test->row_count == 0;
+    for (size_t i = 0; i < test->row_count && fits; i++)
+        has_fastest |= fabs(s->rows[test->first_row + i].facts.of[IOR_MIB_S] - of[IOR_MAX]) < 0.51;
+    return fits && has_fastest;
+}
+
+/* A summary that is of no test above it stands for its runs. */
+static scast_status take_summary(struct ior_scan *s, const char *api, scast_error *err)
+{
+    struct ior_test *test = current_test(s);
+    if (test && test->is_excerpt) {
+        test = sums_up_excerpt(s, test) ? test : NULL;
+    } else if (test) {
+        bool has_lost_settings = test->tables > 1;
+        test = test_of_summary(s);
+        if (!test && has_lost_settings)
+            return SCAST_OK;
+        if (test && islessgreater(test->summary[s->summary.operation].of[IOR_MEAN],
+                                  s->summary.facts.of[IOR_MEAN]))
+            test = NULL;
+    }
+    if (!test) {
+        TRY(begin_excerpt(s, err));
+        test = current_test(s);
+    }
+    test->summary[s->summary.operation] = s->summary.facts;
+    if (test->is_excerpt) {
+        ior_take_summary(test, &s->summary.facts);
+        test->api = api;
+    }
+    return SCAST_OK;
+}
+
+/* Rows without settings are of one test while they count up its repetitions. */
+static bool continues_excerpt(const struct ior_scan *s, const struct ior_row *row)
+{
+    const struct ior_test *test = current_test(s);
+    if (!test || test->row_count == 0 || strcmp(test->file_name, s->grepped_file) != 0)
+        return false;
+    const struct ior_row *last = &s->rows[s->row_count - 1];
+    double gap = row->facts.of[IOR_ITERATION] - last->facts.of[IOR_ITERATION];
+    return (gap > 0 || (gap == 0 && row->operation > last->operation)) &&
+           row->facts.of[IOR_BLOCK_KIB] == last->facts.of[IOR_BLOCK_KIB] &&
+           row->facts.of[IOR_TRANSFER_KIB] == last->facts.of[IOR_TRANSFER_KIB];
 }
 
 /* CSV shows no settings, so only a change in its rows tells that another test has begun. */
@@ -284,25 +365,49 @@ static scast_status take_csv_line(struct ior_scan *s, char *line, bool is_whole,
     return add_row(s, row, err);
 }
 
-static scast_status take_table_line(struct ior_scan *s, char *line, scast_error *err)
+/* The fields are named by their form if it is known, and else by the heading above them. */
+static scast_status take_table_line(struct ior_scan *s, char *line, struct ior_line known,
+                                    scast_error *err)
 {
     char *fields[MAX_IOR_FIELDS];
     size_t count = split_words(fields, line);
     if (count < 2 || operation_named(fields[0]) == NO_OPERATION || !is_digit(*fields[1]))
         return SCAST_OK;
-    if (s->section == IOR_IN_SUMMARY) {
-        take_summary_line(s, fields, count);
-        return SCAST_OK;
+    bool is_summary = known.kind ? known.kind == IOR_SUMMARY_ROW : s->section == IOR_IN_SUMMARY;
+    bool is_named = known.kind || !is_summary ||
+                    (s->heading_count > 1 && strcmp(s->headings[1], "Max(MiB)") == 0);
+    struct ior_row row = {operation_named(fields[0]), is_summary ? ior_no_facts() : s->next_row,
+                          s->line};
+    const char *api = "";
+    for (size_t i = 0; i < count && is_named && (known.kind || i < s->heading_count); i++) {
+        struct phrase heading =
+            known.kind ? text_next_item(&known.headings) : phrase_of("%s", s->headings[i]);
+        ior_take_field(&row.facts, heading.text, fields[i]);
+        api = strcmp(heading.text, "API") == 0 ? fields[i] : api;
+    }
+    struct ior_test *test = current_test(s);
+    if (is_summary) {
+        if (!known.kind && (count < 5 || (is_named && count < s->heading_count))) {
+            s->broken_rows += !test || test->is_excerpt;
+            return SCAST_OK;
+        }
+        row.facts.of[IOR_MAX] = ior_number(fields[1]);
+        row.facts.of[IOR_MEAN] = ior_number(fields[3]);
+        s->summary = row;
+        return take_summary(s, api, err);
     }
     /* The last field counts repetitions. If it is none, the row was cut or written into. */
-    const char *last = count >= s->heading_count ? fields[s->heading_count - 1] : "?";
-    if (!current_test(s) || current_test(s)->tables > 1 || last[strspn(last, "0123456789")]) {
+    const char *last = known.kind                  ? ""
+                       : count >= s->heading_count ? fields[s->heading_count - 1]
+                                                   : "?";
+    if ((test && test->tables > 1) || last[strspn(last, "0123456789")]) {
         s->broken_rows++;
         return SCAST_OK;
     }
-    struct ior_row row = {operation_named(fields[0]), s->next_row, s->line};
-    for (size_t i = 1; i < s->heading_count; i++)
-        ior_take_field(&row.facts, s->headings[i], fields[i]);
+    bool has_settings = test && !test->is_excerpt && !*s->grepped_file &&
+                        !is_known(test->summary[row.operation].of[IOR_MEAN]);
+    if (!has_settings && !(test && test->is_excerpt && continues_excerpt(s, &row)))
+        TRY(begin_excerpt(s, err));
     return add_row(s, row, err);
 }
 
@@ -349,8 +454,10 @@ static scast_status take_json_pair(struct ior_scan *s, const char *key, const ch
         s->summary = (struct ior_row){operation_named(value), ior_no_facts(), s->line};
     } else if (value) {
         ior_take_field(&s->summary.facts, key, value);
-        if (is_known(s->summary.facts.of[IOR_TEST_ID]))
-            assign_summary(s);
+        struct ior_test *test =
+            is_known(s->summary.facts.of[IOR_TEST_ID]) ? test_of_summary(s) : NULL;
+        if (test && s->summary.operation != NO_OPERATION)
+            test->summary[s->summary.operation] = s->summary.facts;
     }
     return SCAST_OK;
 }
@@ -415,6 +522,8 @@ static scast_status take_labelled_line(struct ior_scan *s, char *line, scast_err
         s->next_row.of[IOR_MOVED] = number;
     if (s->in_returned_hints && word_in(label, "striping_factor striping_unit") && number >= 1)
         s->next_row.of[strstr(label, "unit") ? IOR_STRIPE_SIZE : IOR_COUNT] = number;
+    if ((s->in_passed_hints || s->in_returned_hints) && current_test(s) && !strchr(label, ' '))
+        ior_options_take_hint(&current_test(s)->options, label, value, s->in_passed_hints);
     if (strcmp(label, "api") == 0)
         TRY(begin_test(s, IOR_IN_SETTINGS, err));
     if (s->section == IOR_IN_SETTINGS && !s->in_returned_hints)
@@ -424,6 +533,12 @@ static scast_status take_labelled_line(struct ior_scan *s, char *line, scast_err
 
 static scast_status take_line(struct ior_scan *s, char *line, bool is_whole, scast_error *err)
 {
+    size_t prefix = ior_grep_prefix(line);
+    s->grepped_file = prefix > 0 ? line : "";
+    if (prefix > 0)
+        line[prefix - 1] = '\0';
+    line += prefix;
+    struct ior_line known = ior_line_kind(line);
     char *banner = starts_with(line, "IOR-") ? strstr(line, BANNER) : NULL;
     bool in_table = s->section >= IOR_IN_ROWS && s->heading_count > 0;
     if (banner) {
@@ -433,7 +548,7 @@ static scast_status take_line(struct ior_scan *s, char *line, bool is_whole, sca
         begin_launch(s, "");
     } else if (strchr(line, '/') && is_csv_heading(line)) {
         return take_csv_heading(s, line, err);
-    } else if (s->section == IOR_IN_CSV && is_csv_row(s->csv, line)) {
+    } else if (s->section == IOR_IN_CSV && !known.kind && is_csv_row(s->csv, line)) {
         return take_csv_line(s, line, is_whole, err);
     } else if (line[strspn(line, " \t,[]{}")] == '"') {
         return take_json_line(s, line, is_whole, err);
@@ -441,12 +556,14 @@ static scast_status take_line(struct ior_scan *s, char *line, bool is_whole, sca
                (starts_with(line, "Operation") && strstr(line, "(MiB)"))) {
         s->section = *line == 'a' ? IOR_IN_ROWS : IOR_IN_SUMMARY;
         s->heading_count = split_words(s->headings, line);
-        if (s->section == IOR_IN_ROWS && current_test(s))
+        if (s->section == IOR_IN_ROWS && current_test(s) && !current_test(s)->is_excerpt)
             current_test(s)->tables++;
-    } else if (in_table && (starts_with(line, "write") || starts_with(line, "read"))) {
-        return take_table_line(s, line, err);
+    } else if (known.kind ||
+               (in_table && (starts_with(line, "write") || starts_with(line, "read")))) {
+        return take_table_line(s, line, known, err);
     } else if (starts_with(line, "hints ") || *line == '}') {
         s->in_returned_hints = starts_with(line, "hints returned");
+        s->in_passed_hints = starts_with(line, "hints passed");
         s->json_row_is_open = false;
     } else if (starts_with(line, "task ") && is_digit(line[strlen("task ")])) {
         return take_placement(s, line, err);

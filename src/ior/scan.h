@@ -3,9 +3,10 @@
 #pragma once
 
 #include "base/keyset.h"
+#include "ior/excerpt.h"
 #include "ior/settings.h"
 
-enum { MAX_IOR_TESTS = 100000, MAX_IOR_ROWS = 1000000, MAX_IOR_FIELDS = 48 };
+enum { MAX_IOR_TESTS = 100000, MAX_IOR_ROWS = 1000000 };
 
 struct ior_row {
     size_t operation;
@@ -30,7 +31,8 @@ struct ior_scan {
     double next_test_id;
     struct keyset hosts; /* hashes, from the lines "task 3 on node7" */
     size_t placed_tasks;
-    bool in_returned_hints;
+    bool in_passed_hints, in_returned_hints;
+    const char *grepped_file;  /* that grep put before the current line; or "" */
     struct ior_facts next_row; /* what is printed ahead of a row */
     struct ior_row summary;    /* the one being read */
     unsigned json_parts;       /* of the current test, a bit for each */
@@ -42,6 +44,9 @@ struct ior_scan {
 
 /* Whether there is output of IOR somewhere in a text. */
 bool ior_recognizes(const char *text);
+
+/* Whether all that there is of it are rows of its tables. */
+bool ior_is_excerpt(const char *text);
 
 /* `text` is overwritten. The caller frees the scan even on failure. */
 scast_status ior_scan(struct ior_scan *out, char *text, scast_error *err);

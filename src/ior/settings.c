@@ -20,13 +20,27 @@ static const struct ior_label SETTINGS[] = {
 };
 
 static const struct ior_label FIELDS[] = {
-    {"bwmibs bwmib", IOR_MIB_S},     {"blockkib", IOR_BLOCK_KIB},
-    {"xferkib", IOR_TRANSFER_KIB},   {"totals totaltime", IOR_SECONDS},
-    {"numtasks", IOR_TASKS},         {"iter", IOR_ITERATION},
-    {"test testid", IOR_TEST_ID},    {"maxmib bwmaxmib", IOR_MAX},
-    {"meanmib bwmeanmib", IOR_MEAN}, {"segcnt", IOR_SEGMENTS},
-    {"blksiz", IOR_BLOCK},           {"xsize", IOR_TRANSFER},
-    {"aggsize", IOR_MOVED},          {"aggsmib xsizemib", IOR_MOVED_MIB},
+    {"bwmibs bwmib", IOR_MIB_S},
+    {"blockkib", IOR_BLOCK_KIB},
+    {"xferkib", IOR_TRANSFER_KIB},
+    {"totals totaltime", IOR_SECONDS},
+    {"numtasks tasks", IOR_TASKS},
+    {"tpn", IOR_PER_NODE},
+    {"reps", IOR_REPETITIONS},
+    {"fpp", IOR_FILE_PER_PROCESS},
+    {"reord", IOR_REORDERS},
+    {"reordrand", IOR_REORDERS_AT_RANDOM},
+    {"opens opentime", IOR_OPEN_SECONDS},
+    {"closes closetime", IOR_CLOSE_SECONDS},
+    {"iter", IOR_ITERATION},
+    {"test testid", IOR_TEST_ID},
+    {"maxmib bwmaxmib", IOR_MAX},
+    {"meanmib bwmeanmib", IOR_MEAN},
+    {"segcnt", IOR_SEGMENTS},
+    {"blksiz", IOR_BLOCK},
+    {"xsize", IOR_TRANSFER},
+    {"aggsize", IOR_MOVED},
+    {"aggsmib xsizemib", IOR_MOVED_MIB},
 };
 
 struct ior_facts ior_no_facts(void)
@@ -96,6 +110,7 @@ void ior_take_setting(struct ior_test *test, const char *label, const char *valu
             (number >= 1 || (number == -1 && SETTINGS[i].number == IOR_COUNT)))
             of[SETTINGS[i].number] = number;
     take_words(of, key.text, value);
+    ior_options_take_setting(&test->options, key.text, value);
     if (strcmp(key.text, "api") == 0)
         test->api = value;
     else if (strcmp(key.text, "testfilename") == 0)
@@ -123,6 +138,22 @@ void ior_take_field(struct ior_facts *facts, const char *label, const char *valu
     }
 }
 
+void ior_take_summary(struct ior_test *test, const struct ior_facts *summary)
+{
+    static const enum ior_number shared[] = {IOR_TEST_ID, IOR_TASKS, IOR_PER_NODE, IOR_REPETITIONS,
+                                             IOR_FILE_PER_PROCESS};
+    const double *of = summary->of;
+    for (size_t i = 0; i < COUNT_OF(shared); i++)
+        test->facts.of[shared[i]] = of[shared[i]];
+    if (!is_known(of[IOR_REORDERS]))
+        return;
+    test->facts.of[IOR_READS_OWN] = of[IOR_REORDERS] == 0 && of[IOR_REORDERS_AT_RANDOM] == 0;
+    ior_options_take_setting(&test->options, "orderinginterfile",
+                             of[IOR_REORDERS] > 0             ? "constant"
+                             : of[IOR_REORDERS_AT_RANDOM] > 0 ? "random"
+                                                              : "no");
+}
+
 /* The value of the last option that ends in `name`, in any case; or "". */
 static struct phrase option_value(const char *command, const char *name)
 {
@@ -146,7 +177,6 @@ void ior_take_command(struct ior_facts *facts, const struct ior_test *test)
                              : word_in("-c", test->command) ? 1
                              : is_scripted                  ? NAN
                                                             : 0;
-    of[IOR_DIRECT] = word_in("-B", test->command) || strcasestr(test->command, "posix.odirect");
     /* From 4.0 on IOR prints no layout. These options act on its POSIX backend alone. */
     static const char *const options[][2] = {{".lustre.stripecount", ".lustre.stripesize"},
                                              {".beegfs.numtargets", ".beegfs.chunksize"}};

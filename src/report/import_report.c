@@ -16,6 +16,8 @@ void report_import(struct buffer *buffer, enum format format, const struct ior_t
     result_begin(&writer, json_object());
     for (size_t row = 0; row < table->count; row++) {
         const struct ior_run *run = &table->entries[row].run;
+        if (table->entries[row].original)
+            continue;
         json_t *object =
             json_pack("{s:o, s:o, s:o}", "repetitions", json_exact(run->repetitions), "summary_max",
                       json_exact(run->summary_max), "summary_mean", json_exact(run->summary_mean));

@@ -99,19 +99,29 @@ static scast_status find_ties(struct ties *out, const struct screening *s,
                          .chance = ARENA_NEW(arena, float, s->runs->run_count)};
     struct first_seen *slots = ARENA_NEW(arena, struct first_seen, 2 * slots_for(largest));
     TRY_MEMORY(!arena->failed, err);
+    for (uint32_t i = 0; i < s->runs->run_count; i++)
+        out->original[i] = i; /* a copy that its reader marked is in no cell */
     for (size_t c = 0; c < cells->count; c++)
         find_ties_in(out, &cells->list[c], s, slots);
     return SCAST_OK;
 }
 
+void screening_mark_copy(struct screening *s, struct run_record *record, const char *file,
+                         size_t line)
+{
+    if (s->kept & 1U << FLAW_COPY)
+        return;
+    if (!*s->causes[FLAW_COPY].text)
+        s->causes[FLAW_COPY] =
+            phrase_of("given twice (the first copy is from %.160s, line %zu)", file, line);
+    record->flaw = FLAW_COPY;
+}
+
 static void mark_copies(struct screening *s, const struct ties *ties, size_t begin, size_t end)
 {
     const struct run_record *original = &s->records[ties->original[begin]];
-    if (!*s->causes[FLAW_COPY].text)
-        s->causes[FLAW_COPY] = phrase_of("given twice (the first copy is from %.160s, line %u)",
-                                         s->parts[original->part], original->line);
     for (size_t i = begin; i < end; i++)
-        s->records[i].flaw = FLAW_COPY;
+        screening_mark_copy(s, &s->records[i], s->parts[original->part], original->line);
 }
 
 static bool have_same_stamp(const struct run_record *a, const struct run_record *b)

@@ -42,6 +42,10 @@ scast_status screening_begin_part(struct screening *s, const char *file, scast_e
 scast_status screening_add(struct screening *s, struct run_record record, const char *options,
                            scast_error *err);
 
+/* For a run that its reader knows to repeat the one in that place. */
+void screening_mark_copy(struct screening *s, struct run_record *record, const char *file,
+                         size_t line);
+
 /* Takes the flawed runs out of `runs`, lists them there, and tells the user. It fails if none is
  * left. */
 scast_status screening_finish(struct screening *s, scast_error *err);

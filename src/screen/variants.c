@@ -8,7 +8,7 @@
 /* By how much the slowest run under one name must beat the fastest under another. */
 static const double APART_WITH_REPEATS = 1.1, APART_WITHOUT = 1.5;
 
-enum { MAX_KEYS = 128, MAX_NAMES = 8, KEY_SIZE = 48 };
+enum { MAX_KEYS = 128, MAX_NAMES = 8, KEY_SIZE = 48, NOT_SHOWN = 1 };
 
 /* A run, with its word for the key in question. */
 struct item {
@@ -106,7 +106,7 @@ static bool name_divides(const struct item *begin, const struct item *end)
             uses++;
             lowest_top = smaller(lowest_top, at[-1].mib_s);
             highest_bottom = larger(highest_bottom, first->mib_s);
-            has_repeats &= at - first > 1;
+            has_repeats &= at[-1].mib_s > first->mib_s; /* and not only copies */
         }
         shared_layouts += cell->word != at[-1].word;
         apart_layouts +=
@@ -143,13 +143,18 @@ static scast_status split_by(struct splitter *p, const char *key, uint64_t *word
     bool is_local = is_name || strcmp(key, "blocksize=") == 0;
     for (size_t o = 0; o < s->option_hashes.count; o++) {
         struct phrase word = word_with(s->options[o], key);
-        words[o] = *word.text ? hash_bytes(word.text, strlen(word.text)) : 0;
+        words[o] = *word.text                          ? hash_bytes(word.text, strlen(word.text))
+                   : word_in("unknown", s->options[o]) ? NOT_SHOWN
+                                                       : 0;
     }
-    size_t count = s->runs->run_count;
-    for (uint32_t i = 0; i < count; i++) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < s->runs->run_count; i++) {
         const struct run *run = &s->runs->runs[i];
-        p->items[i] = (struct item){(uint64_t)run->pattern << 32 | (is_name ? p->label[i] : 0),
-                                    run->striping, words[s->records[i].options], run->mib_s, i};
+        if (words[s->records[i].options] == NOT_SHOWN)
+            continue;
+        p->items[count++] =
+            (struct item){(uint64_t)run->pattern << 32 | (is_name ? p->label[i] : 0), run->striping,
+                          words[s->records[i].options], run->mib_s, i};
     }
     qsort(p->items, count, sizeof *p->items, compare_items);
     const struct item *last = p->items + count;
@@ -189,7 +194,10 @@ static scast_status renumber_patterns(struct splitter *p, const struct measureme
     for (size_t i = 0; i < runs->run_count; i++) {
         struct pattern pattern = *measurements_pattern(before, runs->runs[i].pattern);
         const char *label = (const char *)p->labels.keys + (size_t)p->label[i] * NAME_SIZE;
-        TRY(level_parse(&pattern.value[feature], schema, feature, *label ? label : "plain", err));
+        if (!*label)
+            label =
+                word_in("unknown", p->s->options[p->s->records[i].options]) ? "unknown" : "plain";
+        TRY(level_parse(&pattern.value[feature], schema, feature, label, err));
         TRY_MEMORY(keyset_add(&runs->patterns, &pattern, &runs->runs[i].pattern), err);
     }
     for (size_t i = 0; i < before->failures.count; i++)
@@ -232,7 +240,7 @@ static scast_status split(struct splitter *p, struct arena *arena, scast_error *
     for (int of_names = 0; of_names < 2; of_names++)
         for (size_t k = 0; k < p->keys.count; k++) {
             const char *key = (const char *)p->keys.keys + k * KEY_SIZE;
-            if ((strchr(key, ':') != NULL) == of_names)
+            if ((strchr(key, ':') != NULL) == of_names && strcmp(key, "unknown") != 0)
                 TRY(split_by(p, key, words, err));
         }
     return p->labels.count > 1 ? add_feature(p, arena, err) : SCAST_OK;

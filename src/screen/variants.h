@@ -4,6 +4,7 @@
  *
  *   fsync, setalignment=1m   an option, which always counts. Leave out those at their default
  *   file:/scratch/f          a name, which counts only where the results under it differ
+ *   unknown                  the run may have options that are not listed
  *
  * It need not compare runs: words that tell no runs of a pattern apart have no effect. */
 #pragma once

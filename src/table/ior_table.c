@@ -5,8 +5,10 @@
 
 #include "base/clock.h"
 #include "data/layout.h"
+#include "ior/options.h"
 #include "output/buffer.h"
 #include "table/dates.h"
+#include "table/ior_copies.h"
 
 /* A column below ROLE_COUNT is that role. */
 enum {
@@ -22,12 +24,13 @@ enum {
     COLUMN_TEST,
     COLUMN_REPETITION,
     COLUMN_TIME,
+    COLUMN_OPTIONS,
     COLUMN_END
 };
 
 static const char *const HEADINGS[COLUMN_END - ROLE_COUNT] = {
-    "cached",    "blocksize",   "segments", "planned", "count_from", "complete",
-    "directory", "ior_version", "file",     "test",    "repetition", "time"};
+    "cached",      "blocksize", "segments", "planned",    "count_from", "complete", "directory",
+    "ior_version", "file",      "test",     "repetition", "time",       "options"};
 
 static const char COUNT_HINT[] =
     "Give it with --set ost_number=N, or take it from the path with --path-pattern, as in "
@@ -107,6 +110,8 @@ static void fill_gaps(struct ior_run *run, const struct ior_presets *given)
     for (size_t f = 0; f < STANDARD_FEATURES; f++)
         if (!is_known(run->pattern.value[f]))
             run->pattern.value[f] = given->pattern.value[f];
+    if (!run->has_settings && is_known(given->pattern.value[FEATURE_SPATIALITY]))
+        run->pattern.value[FEATURE_SPATIALITY] = given->pattern.value[FEATURE_SPATIALITY];
     if (!is_known(run->stripe_size))
         run->stripe_size = given->stripe_size;
     if (!is_known(run->count) && is_known(given->count)) {
@@ -120,6 +125,15 @@ static const char *time_of_test(struct arena *arena, const struct ior_run *run)
 {
     double time = date_parse(run->began, &(struct date_order){0});
     return is_known(time) ? arena_text(arena, phrase_of("%.19s", time_shown(time).text).text) : "";
+}
+
+static const char *with_output_name(struct arena *arena, const char *options, const char *path)
+{
+    struct ior_options own = {""};
+    const char *name = file_base_name(path);
+    if (strcmp(path, "-") != 0)
+        ior_options_add_file(&own, "output", name);
+    return arena_format(arena, "%s%s", options, own.words + (!*options && *own.words));
 }
 
 static scast_status add_runs(struct ior_table *table, const struct source *source,
@@ -147,8 +161,11 @@ static scast_status add_runs(struct ior_table *table, const struct source *sourc
         struct ior_entry *entry = &table->entries[table->count];
         bool is_same_test = i > 0 && run->test == run[-1].test;
         const char *time = is_same_test ? entry[-1].time : time_of_test(&table->arena, run);
-        TRY_MEMORY(time, err);
-        *entry = (struct ior_entry){*run, file, time, given.preset};
+        const char *options = with_output_name(&table->arena, run->options, source->path);
+        TRY_MEMORY(time && options, err);
+        *entry = (struct ior_entry){
+            *run, file, time, given.preset, options, output->runs[output->run_count - 1].test + 1,
+            NULL};
         fill_gaps(&entry->run, &given);
         table->count++;
     }
@@ -196,19 +213,25 @@ static size_t count_filled(const struct ior_table *table, size_t column)
     return filled;
 }
 
-scast_status ior_table_check(const struct ior_table *table, scast_error *err)
+scast_status ior_table_finish(struct ior_table *table, scast_error *err)
 {
     if (table->count == 0)
         return FAIL(err, SCAST_EINPUT, "the IOR output has no result");
-    size_t uncounted = table->count - count_filled(table, count_role(table));
+    TRY(ior_table_find_copies(table, err));
+    size_t results = 0;
+    size_t uncounted = 0;
     size_t first = 0;
-    while (uncounted > 0 && ior_table_has_count(table, first))
-        first++;
+    for (size_t row = 0; row < table->count; row++) {
+        bool is_copy = table->entries[row].original != NULL;
+        results += !is_copy;
+        if (!is_copy && !ior_table_has_count(table, row) && uncounted++ == 0)
+            first = row;
+    }
     if (uncounted > 0)
         note(table->notes, NOTE_WARNING,
              "%zu of %zu IOR results (first in %s) do not show their stripe count, and cannot be "
              "learned from. %s",
-             uncounted, table->count, table->entries[first].file, COUNT_HINT);
+             uncounted, results, table->entries[first].file, COUNT_HINT);
     return SCAST_OK;
 }
 
@@ -245,6 +268,7 @@ static struct ior_cell feature_cell(const struct schema *schema, const struct io
 struct ior_cell ior_table_cell(const struct ior_table *table, size_t row, size_t column)
 {
     const struct ior_entry *entry = &table->entries[row];
+    entry = entry->original ? entry->original : entry;
     const struct ior_run *run = &entry->run;
     /* clang-format off */
     switch (column) {
@@ -263,6 +287,7 @@ struct ior_cell ior_table_cell(const struct ior_table *table, size_t row, size_t
     case COLUMN_TEST:       return (struct ior_cell){.number = (double)run->test};
     case COLUMN_REPETITION: return (struct ior_cell){.number = run->repetition};
     case COLUMN_TIME:       return (struct ior_cell){entry->time, NAN};
+    case COLUMN_OPTIONS:    return (struct ior_cell){entry->options, NAN};
     default:                break;
     }
     /* clang-format on */
@@ -274,7 +299,7 @@ scast_status ior_table_text(char **out, struct ior_table *table, scast_error *er
 {
     if (table->count > 0 && count_filled(table, count_role(table)) == 0)
         return FAIL(err, SCAST_EINPUT, "the IOR output shows no stripe count. %s", COUNT_HINT);
-    TRY(ior_table_check(table, err));
+    TRY(ior_table_finish(table, err));
     size_t columns[MAX_IOR_COLUMNS];
     size_t width = 0;
     for (size_t i = 0, all = ior_table_columns(columns, table); i < all; i++)

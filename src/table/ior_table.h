@@ -19,6 +19,9 @@ struct ior_table {
         const char *file;
         const char *time;          /* when its test began, by the clock of its site; or "" */
         const char *const *preset; /* by role, from the path and --set */
+        const char *options;       /* those of the run, and the name of its file */
+        size_t tests_in_file;
+        const struct ior_entry *original; /* if it is a copy; else NULL */
     } * entries;
     size_t count, capacity;
     bool is_preset[ROLE_COUNT]; /* for any file */
@@ -34,8 +37,9 @@ struct ior_cell {
 /* A source_taker, whose context is the table. A source that is no IOR output is a failure. */
 scast_status ior_table_add(void *context, struct source *source, scast_error *err);
 
-/* Fails if there are no runs, and warns of those that have no count. */
-scast_status ior_table_check(const struct ior_table *table, scast_error *err);
+/* Follows the last source. It fails if there are no runs, finds the copies, and warns of runs that
+ * have no count. A copy then has the cells of its original. */
+scast_status ior_table_finish(struct ior_table *table, scast_error *err);
 
 /* Writes the columns, as numbers for the two functions below. Returns how many. */
 size_t ior_table_columns(size_t out[MAX_IOR_COLUMNS], const struct ior_table *table);
@@ -46,7 +50,7 @@ struct ior_cell ior_table_cell(const struct ior_table *table, size_t row, size_t
 bool ior_table_has_count(const struct ior_table *table, size_t row);
 
 /* The runs that have a count, with tabs between cells, for the table reader. The table owns it.
- * This makes the check above too. */
+ * This finishes the table first. */
 scast_status ior_table_text(char **out, struct ior_table *table, scast_error *err);
 
 void ior_table_free(struct ior_table *table);

@@ -16,8 +16,8 @@ struct sacct {
     size_t count, capacity;
 };
 
-/* It needs the columns JobIDRaw or JobID, and NNodes or AllocNodes; or just those two with no
- * header. They may be aligned, or have bars, commas, semicolons or tabs between them. */
+/* It needs the columns JobIDRaw or JobID, and NNodes or AllocNodes; or just those two and NTasks
+ * with no header. They may be aligned, or have any delimiter between them. */
 scast_status sacct_load(struct sacct *out, const char *path, const char *encoding,
                         const struct notes *notes, scast_error *err);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "ior/scan.h"
 #include "table/cell_values.h"
 #include "table/early_campaign.h"
 #include "table/ior_table.h"
@@ -173,13 +174,18 @@ static scast_status take_run(void *context, struct table_reader *r, scast_error 
         g->runs_without[f] += !is_known(pattern.value[f]);
     g->runs_without_stripe_size += !is_known(stripe_size);
     struct run_record record = run_record_read(&pattern, result, r);
-    if (!r->path)
-        record.line = (uint32_t)current_ior_entry(g, r)->run.line;
+    if (!r->path) {
+        const struct ior_entry *entry = current_ior_entry(g, r);
+        record.line = (uint32_t)entry->run.line;
+        if (entry->original)
+            screening_mark_copy(&g->screening, &record, entry->original->file,
+                                entry->original->run.line);
+    }
     record.is_count_given |= !r->path;
     struct striping striping = {(uint32_t)count, is_known(stripe_size) ? (uint64_t)stripe_size : 0};
     TRY(measurements_add(g->runs, &pattern, striping, result, err));
-    TRY(screening_add(&g->screening, record, r->run_options ? cell_text(r, r->run_options) : "",
-                      err));
+    TRY(screening_add(&g->screening, record,
+                      r->run_options ? cell_text(r, r->run_options) : "unknown", err));
     return table_watch_run(r, g->runs->runs[g->runs->run_count - 1].pattern, striping, err);
 }
 
@@ -204,7 +210,11 @@ static scast_status load_table(struct run_loader *g, struct table_reader *r, con
 static scast_status load_source(void *context, struct source *source, scast_error *err)
 {
     struct run_loader *g = context;
-    if (source->is_ior)
+    /* Flags that name columns show that rows of IOR's are meant as a table of the user's own. */
+    bool names_columns = g->blank.options->header != NULL;
+    for (size_t i = 0; i < g->blank.rules->count; i++)
+        names_columns |= g->blank.rules->list[i].kind == RULE_COLUMN;
+    if (source->is_ior && !(names_columns && ior_is_excerpt(source->content.bytes)))
         return ior_table_add(&g->ior, source, err);
     struct table_reader r = g->blank;
     r.name = source->name;

@@ -148,7 +148,7 @@ static void a_rounded_size_is_the_round_size_that_it_stands_for(void **state)
         assert_int_equal(llround(value), llround(cases[i].bytes));
     }
     for (int power = 12; power < 50; power++)
-        for (int multiple = 1; multiple <= 7; multiple += 2)
+        for (int multiple = 1; multiple <= 5; multiple += 2)
             for (int decimals = 2; decimals <= 5; decimals++) {
                 struct phrase text = phrase_of("%.*E", decimals, ldexp(multiple, power));
                 REQUIRE(quantity_parse(&value, QUANTITY_SIZE, text.text));

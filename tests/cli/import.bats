@@ -103,7 +103,7 @@ make_sweep() {
     gzip -c sweep/README >sweep/notes.gz
     run stripecast import sweep --set ost_number=1
     has "passed over 1 file with no readable text (sweep/notes.gz)" "--encoding NAME"
-    [[ $output != *"left out"* ]]
+    [[ $output != *": left out,"* && $output != *": left out:"* ]]
     iconv -t UTF-16 "$IOR/own-dev-default.txt" >sweep/wide.out
     { printf '\xe9\n' && seq 100000 && cat "$IOR/own-dev-default.txt"; } >sweep/late.out
     run stripecast import sweep --set ost_number=1 -q
@@ -121,7 +121,9 @@ make_sweep() {
     saved , '"1,253.5"' 0.01 '"1,024"' >commas.csv
     saved ';' '1.253,5' 0,01 1.024 >semicolons.csv
     saved '\t' '1 253,5' 0,01 '1 024' >tabs.csv
-    runs '[.runs[] | [.bandwidth, .blocksize]] == [range(3) | [1253.5, 1048576]]' commas.csv semicolons.csv tabs.csv
+    for file in commas.csv semicolons.csv tabs.csv; do
+        runs '[.runs[] | [.bandwidth, .blocksize]] == [[1253.5, 1048576]]' "$file"
+    done
 }
 
 @test "sacct's output in another encoding needs its name" {

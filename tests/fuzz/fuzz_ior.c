@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct rules rules = {0};
     struct ior_table table = {.rules = &rules, .schema = &runs.platform.schema};
     if (sources_read(paths, 1, NULL, ior_table_add, &table, NULL, NULL) == SCAST_OK &&
-        ior_table_check(&table, NULL) == SCAST_OK)
+        ior_table_finish(&table, NULL) == SCAST_OK)
         for (unsigned format = FORMAT_JSON; format <= FORMAT_CSV; format++) {
             struct buffer buffer = {0};
             report_import(&buffer, (enum format)format, &table);
