@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 size_t utf8_length(const char *text)
@@ -55,7 +56,20 @@ struct phrase phrase_of(const char *format, ...)
 
 void text_list(char *buffer, size_t size, const char *item)
 {
-    text_append(buffer, size, "%s%s", buffer[0] ? ", " : "", item);
+    static const char CUT[] = ", ... (";
+    enum { CUT_BYTES = sizeof CUT + sizeof "999999 more)" };
+    size_t used = strlen(buffer);
+    char *cut = strstr(buffer, CUT);
+    char *end = NULL;
+    unsigned long left_out = cut ? strtoul(cut + strlen(CUT), &end, 10) : 0;
+    if (cut && strcmp(end, " more)") == 0) {
+        *cut = '\0';
+        text_append(buffer, size, "%s%lu more)", CUT, left_out + 1);
+    } else if (used > 0 && used + strlen(item) + CUT_BYTES > size) {
+        text_append(buffer, size, "%s1 more)", CUT);
+    } else {
+        text_append(buffer, size, "%s%s", used > 0 ? ", " : "", item);
+    }
 }
 
 bool text_copy(char *buffer, size_t size, const char *text)

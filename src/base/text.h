@@ -18,7 +18,8 @@ struct phrase phrase_of(const char *format, ...) PRINTF_LIKE(1, 2);
 void text_append(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE(3, 4);
 void text_vappend(char *buffer, size_t size, const char *format, va_list args) PRINTF_LIKE(3, 0);
 
-/* Appends an item to a list, with a comma before all but the first. */
+/* Appends an item to a list, with a comma before all but the first. A list that outgrows the
+ * buffer ends in the number of items that were left out. */
 void text_list(char *buffer, size_t size, const char *item);
 
 /* The next item of a list with commas, which `*text` then moves past. */

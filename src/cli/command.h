@@ -10,6 +10,7 @@ enum { EXIT_USAGE = 2 };
 /* The first member of each command's options. */
 struct context {
     struct command_line line;
+    const char *typed; /* the whole command, for a refusal to add flags to; or NULL */
     enum format format;
     size_t seed, threads;
     bool quiet;

@@ -126,6 +126,22 @@ static int finish(scast_status status, struct buffer *output, const struct comma
     return status == SCAST_OK ? EXIT_SUCCESS : status == SCAST_EINVAL ? EXIT_USAGE : EXIT_FAILURE;
 }
 
+/* NULL if flags cannot simply be added to its end. The parsing reorders the words, so this is
+ * first. */
+static const char *command_as_typed(struct arena *arena, const char *name, char **arguments)
+{
+    char text[1024] = "";
+    text_append(text, sizeof text, "stripecast %s", name);
+    for (; *arguments; arguments++) {
+        size_t used = strlen(text) + 1;
+        text[used - 1] = ' ';
+        if (strcmp(*arguments, "--") == 0 || !text_is_printable(*arguments) ||
+            !text_shell_word(text + used, sizeof text - used, *arguments))
+            return NULL;
+    }
+    return arena_text(arena, text);
+}
+
 /* `words` begin with the last word of the command's name. */
 static int run_command(const struct command *command, char **words)
 {
@@ -135,6 +151,7 @@ static int run_command(const struct command *command, char **words)
     context->threads = default_threads();
     if (command->init)
         command->init();
+    context->typed = command_as_typed(&context->arena, command->name, words + 1);
     scast_error error;
     scast_status status = options_parse(&context->line, context, command->groups, words, &error);
     if (line->wants_help) {

@@ -69,7 +69,9 @@ scast_status load_curves(struct curve_set *curves, struct measurements *runs,
     const struct command_line *line = &context->line;
     if (line->operand_count == 0)
         return FAIL(err, SCAST_EINVAL, "name at least one table of benchmark runs");
-    TRY(table_load_runs(runs, (const char *const *)line->operands, line->operand_count, table,
+    struct table_options options = *table;
+    options.command = context->typed;
+    TRY(table_load_runs(runs, (const char *const *)line->operands, line->operand_count, &options,
                         &context->notes, err));
     return curves_build(curves, &context->arena, runs, err);
 }

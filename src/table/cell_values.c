@@ -8,13 +8,75 @@
 static const double MIN_RESULT = 1e-9;
 static const double MAX_RESULT = 1e12;
 
+/* A setting gets back the round value that its logarithm was rounded from: 0.602 stands for 4. */
+static double undo_logarithm(const struct column *column, double logarithm, const char *text)
+{
+    enum transform transform = column->heading.transform;
+    double value = transform_undo(transform, logarithm);
+    const char *mark = strpbrk(text, ".,");
+    if (role_is_result(column->role) || !(value > 0))
+        return value;
+    double decimals = mark ? (double)strspn(mark + 1, "0123456789") : 0;
+    double slack = larger(pow(10, -larger(decimals, 1)) / 2, 1e-9);
+    double candidates[] = {exp2(round(log2(value))), round(value)};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
+        if (candidates[i] >= transform_undo(transform, logarithm - slack) &&
+            candidates[i] <= transform_undo(transform, logarithm + slack))
+            return candidates[i];
+    return value;
+}
+
+/* The count that ends a folder's name, as in "/scratch/dir_4"; else "". */
+static struct phrase count_at_end(const char *text)
+{
+    const char *end = text + strlen(text);
+    while (end > text && !is_digit(end[-1]) && end[-1] != '/')
+        end--;
+    end -= end > text && end[-1] == '/' && !*end;
+    const char *start = end;
+    while (start > text && is_digit(start[-1]))
+        start--;
+    start += strspn(start, "0");
+    return phrase_of("%.*s", start < end && end - start <= 4 ? (int)(end - start) : 0, start);
+}
+
+struct phrase cell_suggest_meaning(const struct table_reader *r, const struct column *column,
+                                   const char *text)
+{
+    size_t role = column->role;
+    struct remedy remedy = {phrase_of("%s:%s=", role_name(role, r->schema), text), "N", "1"};
+    struct phrase meaning = {""};
+    if (role < MAX_FEATURES) {
+        const struct feature_type *type = &r->schema->features[role];
+        size_t named = 0;
+        for (size_t i = 0; i < type->level_count; i++)
+            if (text_has_word(text, type->levels[i]))
+                meaning = phrase_of("%s", named++ ? "" : type->levels[i]);
+        remedy = (struct remedy){remedy.text, "MEANING", type->levels[0]};
+    } else if (!cell_is_number(text)) {
+        meaning = count_at_end(text);
+    }
+    if (*meaning.text)
+        remedy = (struct remedy){.text = phrase_of("%s%s", remedy.text.text, meaning.text)};
+    remedy_add_rule(r->options->remedies, RULE_VALUE, remedy);
+    return shown_as_argument(
+        phrase_of("%s%s", remedy.text.text, remedy.blank ? remedy.blank : "").text);
+}
+
 static scast_status read_number(double *out, size_t role, const struct column *column,
                                 const char *text, scast_error *err)
 {
     enum quantity quantity = role_quantity(role);
     /* A column with ambiguous numbers and no known mark was refused before. */
-    if (quantity_read(out, quantity, text, column && column->mark ? column->mark : MARK_POINT,
-                      column && column->factor > 0 ? column->factor : 1))
+    enum decimal_mark mark = column && column->mark ? column->mark : MARK_POINT;
+    double factor = column && column->factor > 0 ? column->factor : 1;
+    if (column && column->heading.transform) {
+        if (!quantity_read(out, QUANTITY_NONE, text, mark, 1))
+            return FAIL(err, SCAST_EINPUT, "'%s' is not a logarithm", shown(text).text);
+        *out = undo_logarithm(column, *out, text) * factor;
+        return SCAST_OK;
+    }
+    if (quantity_read(out, quantity, text, mark, factor))
         return SCAST_OK;
     if (quantity == QUANTITY_NONE || !cell_is_number(text))
         return FAIL(err, SCAST_EINPUT, "'%s' is not a number", shown(text).text);
@@ -26,8 +88,17 @@ static scast_status read_count(double *out, const struct table_reader *r, size_t
                                const struct column *column, const char *text, scast_error *err)
 {
     *out = ALL_TARGETS;
-    if (!word_in(folded(text).text, "all max"))
+    bool means_all = word_in(folded(text).text, "all max");
+    if (!means_all && column && err && !cell_is_number(text))
+        return FAIL(err, SCAST_EINPUT,
+                    "'%s' is not a number; say which count it stands for with --value %s",
+                    shown(text).text, cell_suggest_meaning(r, column, text).text);
+    if (!means_all)
         TRY(read_number(out, role, column, text, err));
+    if (err && *out == ALL_TARGETS && r->options->all_targets == 0)
+        remedy_add_all_targets(r->options->remedies);
+    if (err && *out == 0 && role == ROLE_TARGETS && column)
+        cell_suggest_meaning(r, column, text);
     if (*out == ALL_TARGETS && r->options->all_targets == 0)
         return FAIL(err, SCAST_EINPUT,
                     "'%s' means all of them, and the table does not say how many that is; give "
@@ -56,12 +127,10 @@ static scast_status read_level(double *out, struct table_reader *r, size_t role,
         text = yes != 0 ? column->heading.yes : column->heading.no;
     scast_status status = level_parse(out, r->schema, role, text, err);
     if (status == SCAST_EINPUT && err && column)
-        text_append(
-            err->text, sizeof err->text,
-            "; say which it is with --value %s, or leave the column out with --ignore %s",
-            shown_as_argument(phrase_of("%s:%s=MEANING", role_name(role, r->schema), text).text)
-                .text,
-            shown_as_argument(column->name.text).text);
+        text_append(err->text, sizeof err->text,
+                    "; say which it is with --value %s, or leave the column out with --ignore %s",
+                    cell_suggest_meaning(r, column, text).text,
+                    shown_as_argument(column->name.text).text);
     return status;
 }
 
@@ -121,10 +190,12 @@ static scast_status check_file_size(const struct table_reader *r, const struct p
                                     scast_error *err)
 {
     const struct column *column = r->of_role[FEATURE_TOTALDATA];
-    if (!column || column->heading.certainty != LOOSE_NAME ||
+    if (!column || column->heading.certainty > LOOSE_NAME ||
         pattern->value[FEATURE_FILESTRATEGY] != FILE_PER_PROCESS ||
         !strstr(folded(column->name.text).text, "filesize"))
         return SCAST_OK;
+    if (err)
+        remedy_add_rule(r->options->remedies, RULE_IGNORE, (struct remedy){.text = column->name});
     return FAIL(err, SCAST_EINPUT,
                 "line %zu has a file for each process, so '%s' may be one file's size or the "
                 "total. If it is the total, say so with --column %s; else use --ignore %s",
@@ -149,10 +220,60 @@ scast_status table_read_pattern(struct pattern *out, struct table_reader *r, sca
     if (pattern_check(out, NULL) == SCAST_OK)
         return SCAST_OK;
     const struct column *procs = r->of_role[FEATURE_PROCS];
-    return FAIL(
-        err, SCAST_EINPUT,
-        "line %zu has %.0f procs on %.0f nodes, so procs cannot be the total; if it is "
-        "per node, say so with --column %s",
-        r->sheet.row->line, out->value[FEATURE_PROCS], out->value[FEATURE_NODES],
-        shown_as_argument(phrase_of("ppn=%s", procs ? procs->name.text : "NAME").text).text);
+    return FAIL(err, SCAST_EINPUT,
+                "line %zu has %.0f procs on %.0f nodes, so procs cannot be the total; if it is "
+                "per node, say so with --column %s",
+                r->sheet.row->line, out->value[FEATURE_PROCS], out->value[FEATURE_NODES],
+                procs && err ? table_suggest_column(r, ROLE_PPN, procs, "").text : "ppn=NAME");
+}
+
+/* The first line on which a column, or else the pattern as a whole, is wrong. */
+struct wrong_cells {
+    scast_error first;
+    size_t lines;
+};
+
+static void count_wrong(struct wrong_cells *wrong, const scast_error *cause)
+{
+    if (wrong->lines++ == 0)
+        wrong->first = *cause;
+}
+
+void table_check_cells(struct table_reader *r)
+{
+    struct wrong_cells *wrong = ARENA_NEW(&r->arena, struct wrong_cells, ROLE_COUNT + 2);
+    scast_error cause;
+    sheet_rewind(&r->sheet);
+    for (const char *before = NULL; wrong && r->sheet.cursor.at != before;) {
+        before = r->sheet.cursor.at;
+        if (table_reader_next(r, &cause) != SCAST_OK) {
+            count_wrong(&wrong[ROLE_COUNT + 1], &cause);
+            if (r->sheet.row->used == 0 || cause.code != SCAST_EINPUT)
+                break;
+            continue;
+        }
+        if (r->sheet.row->used == 0)
+            break;
+        bool is_sound = !r->row_has_failed;
+        for (size_t role = 0; role < ROLE_COUNT && !r->row_has_failed; role++) {
+            const struct column *column = r->of_role[role];
+            double value;
+            if (!column || (role >= ROLE_FILESYSTEM && role <= ROLE_TIME))
+                continue;
+            bool is_wrong =
+                !column->is_unsettled && table_read_value(&value, r, role, &cause) != SCAST_OK;
+            if (is_wrong)
+                count_wrong(&wrong[role], &cause);
+            is_sound &= role > ROLE_PPN || !(is_wrong || column->is_unsettled);
+        }
+        struct pattern pattern;
+        if (is_sound && table_read_pattern(&pattern, r, &cause) != SCAST_OK)
+            count_wrong(&wrong[ROLE_COUNT], &cause);
+    }
+    for (size_t i = 0; wrong && i < ROLE_COUNT + 2; i++) {
+        size_t more = wrong[i].lines - 1;
+        if (wrong[i].lines > 0)
+            table_problem(r, "%s%s", wrong[i].first.text,
+                          more ? phrase_of(" (and %zu more line%s)", more, plural(more)).text : "");
+    }
 }

@@ -3,14 +3,6 @@
 #include <string.h>
 
 #include "data/finished_run.h"
-static struct phrase list_headings(const struct table_reader *r)
-{
-    struct phrase list = {""};
-    for (size_t i = 0; i < r->sheet.width; i++)
-        if (*r->sheet.headings[i])
-            text_list(list.text, sizeof list.text, shown(r->sheet.headings[i]).text);
-    return list;
-}
 
 static void read_headings(struct table_reader *r)
 {
@@ -20,6 +12,7 @@ static void read_headings(struct table_reader *r)
         column->name = *title && sheet_find(&r->sheet, title) == (int)i ? shown(title)
                                                                         : phrase_of("%zu", i + 1);
         column->role = NO_ROLE;
+        column->word = folded(heading_leaf(title));
         column->heading = heading_read(title, r->schema);
         const char *unit = r->sheet.units[i];
         if (!cell_is_missing(unit) && !column->heading.unit[0]) {
@@ -44,8 +37,13 @@ static void take_by_flag(struct column *column, const struct rule *rule)
     meaning->certainty = NAMED_BY_FLAG;
     if (!meaning->operation && text_has_word(heading, "read reads"))
         meaning->operation = "read";
+    if (!meaning->operation && text_has_word(heading, "write writes"))
+        meaning->operation = "write";
     if (rule->value.text[0])
         text_copy(meaning->unit, NAME_SIZE, rule->value.text);
+    /* A plain unit says that "bw_log" is from a log, and that "scaled_bw" is a bandwidth. */
+    if (rule->transform || (*rule->value.text && !transform_can_be_undone(meaning->transform)))
+        meaning->transform = rule->transform;
     for (const char *at = heading; *at && !meaning->unit[0]; at++) {
         bool starts_word = at > heading && !is_letter(at[-1]);
         if (starts_word && unit_factor(role_quantity(rule->role), at) > 0)
@@ -75,14 +73,24 @@ static void apply_rule(struct table_reader *r, size_t index)
         if (found >= 0)
             r->columns[found].dismissed = true;
         else
-            table_problem(r, "--only names '%s', but the columns are: %s",
-                          shown(rule->name.text).text, list_headings(r).text);
+            table_problem(r, "--only names '%s', but there is no such column%s",
+                          shown(rule->name.text).text, table_columns_shown(r));
     }
 }
 
 static bool competes_for(size_t role, size_t other)
 {
     return role == other || (role == ROLE_TARGETS && other == ROLE_IO_NODES);
+}
+
+/* Where the headings are as sure, a column of numbers beats one of words, such as of the folders
+ * that had each count. */
+static unsigned rank(const struct table_reader *r, const struct column *column)
+{
+    size_t role = column->heading.role;
+    bool wants_number = role >= MAX_FEATURES ? role < ROLE_FILESYSTEM || role > ROLE_TIME
+                                             : r->schema->features[role].kind != KIND_CATEGORY;
+    return 2 * column->heading.certainty + !(wants_number && column->begins_with_word);
 }
 
 /* Targets and I/O nodes compete as one role, since a table has one count. */
@@ -93,10 +101,10 @@ static void bind_role(struct table_reader *r, size_t role)
     for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
         if (!competes_for(role, column->heading.role))
             continue;
-        if (!best || column->heading.certainty > best->heading.certainty) {
+        if (!best || rank(r, column) > rank(r, best)) {
             best = column;
             tied = NULL;
-        } else if (column->heading.certainty == best->heading.certainty) {
+        } else if (rank(r, column) == rank(r, best)) {
             tied = column;
         }
     }
@@ -104,12 +112,10 @@ static void bind_role(struct table_reader *r, size_t role)
         return;
     role = best->heading.role;
     if (tied)
-        table_problem(
-            r, "columns '%s' and '%s' could both be the %s; choose with --column %s",
-            best->name.text, tied->name.text,
-            competes_for(ROLE_TARGETS, role) ? "count" : role_name(role, r->schema),
-            shown_as_argument(phrase_of("%s=%s", role_name(role, r->schema), best->name.text).text)
-                .text);
+        table_problem(r, "columns '%s' and '%s' could both be the %s; choose with --column %s",
+                      best->name.text, tied->name.text,
+                      competes_for(ROLE_TARGETS, role) ? "count" : role_name(role, r->schema),
+                      table_suggest_column(r, role, best, "").text);
     best->role = role;
     best->has_value_rules = rules_find(r->rules, RULE_VALUE, role) != NULL;
     r->of_role[role] = best;
@@ -120,24 +126,26 @@ static bool is_supplied(const struct table_reader *r, size_t role)
     return r->of_role[role] || r->preset[role];
 }
 
-/* A column of writes beside one of reads: the table is read once for each. */
+/* Columns of writes beside some of reads: the table is read once for each. It takes a flag for
+ * each operation to keep both. */
 static void choose_operation(struct table_reader *r, size_t role)
 {
-    struct column *of_operation[2] = {NULL, NULL};
-    for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
-        if (column->heading.role != role)
-            continue;
-        const char *operation = column->heading.operation;
-        struct column **slot = &of_operation[operation && strcmp(operation, "read") == 0];
-        if (!operation || *slot || column->heading.certainty == NAMED_BY_FLAG)
-            return;
-        *slot = column;
+    enum certainty surest[3] = {NOT_KNOWN}; /* of writes, of reads, and of neither */
+    for (const struct column *c = r->columns; c < r->columns + r->sheet.width; c++) {
+        enum certainty *slot = &surest[c->heading.operation ? *c->heading.operation == 'r' : 2];
+        if (c->heading.role == role && c->heading.certainty > *slot)
+            *slot = c->heading.certainty;
     }
-    if (!of_operation[0] || !of_operation[1] || is_supplied(r, FEATURE_OPERATION))
+    if (surest[2] >= surest[0] || surest[2] >= surest[1] || is_supplied(r, FEATURE_OPERATION) ||
+        (surest[0] == NAMED_BY_FLAG) != (surest[1] == NAMED_BY_FLAG))
         return;
     r->has_both_operations = true;
-    of_operation[!r->wants_reads]->heading.role = NO_ROLE;
-    of_operation[!r->wants_reads]->dismissed = true;
+    for (struct column *c = r->columns; c < r->columns + r->sheet.width; c++)
+        if (c->heading.role == role && c->heading.operation &&
+            (*c->heading.operation == 'r') != r->wants_reads) {
+            c->heading.role = NO_ROLE;
+            c->dismissed = true;
+        }
 }
 
 static void bind_result_role(struct table_reader *r, size_t role)
@@ -149,10 +157,10 @@ static void bind_result_role(struct table_reader *r, size_t role)
 static void bind_status(struct table_reader *r)
 {
     for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
-        struct phrase name = folded(column->title);
+        struct phrase name = column->word;
         bool is_code = word_in(name.text, "exit exitcode exitstatus rc returncode");
         if (!r->status && column->role == NO_ROLE && !column->dismissed &&
-            (is_code || word_in(name.text, "status state outcome"))) {
+            (is_code || word_in(name.text, "status state outcome executorstatus"))) {
             r->status = column;
             r->status_is_exit_code = is_code;
             column->dismissed = true;
@@ -164,12 +172,14 @@ static void bind_status(struct table_reader *r)
 static void bind_records(struct table_reader *r)
 {
     static const char LABELS[] = "rep repeat repetition replicate iter iteration run runid runno "
-                                 "trial sample round seed job jobid slurmjobid";
+                                 "trial sample round seed job jobid slurmjobid jubewpid "
+                                 "jubewpiteration jubebenchmarkid";
     for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
-        struct phrase name = folded(column->title);
+        struct phrase name = column->word;
         if (column->role != NO_ROLE || column->is_ignored)
             continue;
-        if (word_in(name.text, "cached iscached"))
+        /* IOPS says "cached" of a result that it remembered from an earlier sweep. */
+        if (word_in(name.text, "cached iscached") && !column->heading.is_record)
             r->cached = column;
         else if (strcmp(name.text, "planned") == 0)
             r->planned = column;
@@ -191,8 +201,7 @@ static struct column *bind_by_title(struct table_reader *r, const char *titles)
         struct phrase title = text_next_item(&titles);
         for (struct column *c = r->columns; c < r->columns + r->sheet.width; c++)
             if (c->role == NO_ROLE && !c->dismissed && !c->is_ignored &&
-                c->heading.certainty != NAMED_BY_FLAG &&
-                strcmp(folded(c->title).text, title.text) == 0) {
+                c->heading.certainty != NAMED_BY_FLAG && strcmp(c->word.text, title.text) == 0) {
                 c->dismissed = true;
                 c->heading.role = NO_ROLE;
                 return c;
@@ -259,12 +268,13 @@ static void bind_count_and_result(struct table_reader *r)
     bind_role(r, ROLE_TARGETS);
     r->count_role =
         is_supplied(r, ROLE_IO_NODES) && !r->of_role[ROLE_TARGETS] ? ROLE_IO_NODES : ROLE_TARGETS;
-    if (!is_supplied(r, r->count_role) && !r->is_of_production)
+    r->lacks_count = !is_supplied(r, r->count_role) && !r->is_of_production;
+    if (r->lacks_count)
         table_problem(r,
-                      "no column gives the count; the columns are: %s. Name it with --column "
+                      "no column gives the count%s. Name it with --column "
                       "ost_number=NAME or --column io_nodes=NAME, or give the whole file one with "
                       "--set ost_number=N or --path-pattern",
-                      list_headings(r).text);
+                      table_columns_shown(r));
 
     bool runtime_asked = rules_find(r->rules, RULE_COLUMN, ROLE_RUNTIME) &&
                          !rules_find(r->rules, RULE_COLUMN, ROLE_BANDWIDTH);
@@ -273,13 +283,16 @@ static void bind_count_and_result(struct table_reader *r)
         bind_result_role(r, runtime_asked ? ROLE_BANDWIDTH : ROLE_RUNTIME);
     r->result_role = r->of_role[ROLE_RUNTIME] ? ROLE_RUNTIME : ROLE_BANDWIDTH;
     const struct column *result = r->of_role[r->result_role];
+    r->lacks_result = !result;
     if (!result)
         table_problem(r,
-                      "no column gives the result; the columns are: %s. Name it with --column "
+                      "no column gives the result%s. Name it with --column "
                       "bandwidth=NAME[:UNIT] or --column runtime=NAME[:UNIT]",
-                      list_headings(r).text);
+                      table_columns_shown(r));
     else if (!r->preset[FEATURE_OPERATION] && result->heading.operation)
         r->preset[FEATURE_OPERATION] = result->heading.operation;
+    if (!is_supplied(r, FEATURE_OPERATION))
+        r->preset[FEATURE_OPERATION] = r->sheet.operation;
     r->operation_is_assumed = !is_supplied(r, FEATURE_OPERATION);
     if (r->operation_is_assumed)
         r->preset[FEATURE_OPERATION] = "write";
@@ -287,9 +300,9 @@ static void bind_count_and_result(struct table_reader *r)
     bind_records(r);
     if (r->is_of_production && r->time_count == 0)
         table_problem(r,
-                      "no column says when each run ended; the columns are: %s. Name it with "
+                      "no column says when each run ended%s. Name it with "
                       "--column time=NAME",
-                      list_headings(r).text);
+                      table_columns_shown(r));
 }
 
 /* A flag may be meant for another of several files, so it is no error while the role is filled. */
@@ -299,8 +312,8 @@ static void check_rule_was_met(struct table_reader *r, const struct rule *rule)
     bool names_column = rule->kind == RULE_COLUMN || rule->kind == RULE_FEATURE;
     bool missed = names_column && sheet_find(&r->sheet, rule->name.text) < 0;
     if (missed && !is_supplied(r, rule->role))
-        table_problem(r, "there is no column '%s'; the columns are: %s",
-                      shown(rule->name.text).text, list_headings(r).text);
+        table_problem(r, "there is no column '%s'%s", shown(rule->name.text).text,
+                      table_columns_shown(r));
     else if (missed && column && rule->kind == RULE_COLUMN)
         note(r->notes, NOTE_NOTICE, "%s: there is no column '%s', so %s comes from '%s'",
              r->name.text, shown(rule->name.text).text, role_name(rule->role, r->schema),
@@ -313,6 +326,12 @@ static void check_rule_was_met(struct table_reader *r, const struct rule *rule)
 void columns_assign_roles(struct table_reader *r)
 {
     read_headings(r);
+    bool has_row = sheet_next(&r->sheet, NULL) == SCAST_OK && r->sheet.row->used > 0;
+    for (size_t i = 0; has_row && i < r->sheet.width; i++) {
+        const char *cell = r->sheet.row->cells[i];
+        r->columns[i].begins_with_word = !cell_is_number(cell) && !cell_is_missing(cell);
+    }
+    sheet_rewind(&r->sheet);
     for (size_t i = 0; i < r->rules->count; i++)
         apply_rule(r, i);
     bool any = false;
@@ -325,20 +344,23 @@ void columns_assign_roles(struct table_reader *r)
         bind_count_and_result(r);
     else if (!any)
         table_problem(r,
-                      "no column is a feature of a pattern; the columns are: %s. Name them with "
+                      "no column is a feature of a pattern%s. Name them with "
                       "--column ROLE=NAME",
-                      list_headings(r).text);
+                      table_columns_shown(r));
 
     for (struct column *column = r->columns; column < r->columns + r->sheet.width; column++) {
         size_t role = column->heading.role;
-        column->dismissed |=
-            role == ROLE_TIME || (!r->has_results && role >= ROLE_TARGETS && role != NO_ROLE);
+        column->dismissed |= role == ROLE_TIME ||
+                             (column->heading.is_record && column->role == NO_ROLE) ||
+                             (!r->has_results && role >= ROLE_TARGETS && role != NO_ROLE);
     }
     for (size_t i = 0; i < r->rules->count; i++)
         check_rule_was_met(r, &r->rules->list[i]);
     if (is_supplied(r, ROLE_PPN) && !is_supplied(r, FEATURE_NODES) &&
-        !is_supplied(r, FEATURE_PROCS))
+        !is_supplied(r, FEATURE_PROCS)) {
         table_problem(
             r, "processes per node need the nodes too; give them with --column nodes=NAME or "
                "--set nodes=N");
+        remedy_add_rule(r->options->remedies, RULE_SET, (struct remedy){{"nodes="}, "N", "1"});
+    }
 }

@@ -12,6 +12,8 @@ static const double UNLIKELY_MIB_S = 20;
 /* Columns that are not used only decide the wording of a notice. */
 enum { ROWS_SEEN_OF_UNUSED = 100000 };
 
+enum { MAX_FLAGS_SHOWN = 3, LIKELY_COUNT = 2000 };
+
 static void observe_number(struct column_stats *stats, const struct number *number,
                            const char *cell)
 {
@@ -92,14 +94,6 @@ static bool is_numeric(const struct table_reader *r, size_t role)
     return role != NO_ROLE && !is_category(r, role) && !is_origin(role);
 }
 
-/* The argument of a --column that names this column, ready to paste. */
-static struct phrase column_flag(const struct table_reader *r, const struct column *column,
-                                 const char *unit)
-{
-    return shown_as_argument(
-        phrase_of("%s=%s:%s", role_name(column->role, r->schema), column->name.text, unit).text);
-}
-
 static void decide_feature_kinds(struct table_reader *r)
 {
     for (size_t f = STANDARD_FEATURES; r->kind_is_known && f < r->schema->count; f++) {
@@ -141,7 +135,7 @@ static enum decimal_mark mark_of_column(const struct table_reader *r, const stru
         return mark_of_file(r);
     bool must_be_whole = role_is_size(column->role) ? column->factor <= 1
                                                     : role_quantity(column->role) == QUANTITY_NONE;
-    if (must_be_whole && stats->doubtful_fraction)
+    if (must_be_whole && !column->heading.transform && stats->doubtful_fraction)
         return stats->doubtful_mark == '.' ? MARK_COMMA : MARK_POINT;
     /* Three decimals throughout is what printf writes; semicolons speak for a decimal comma. */
     char separator = r->sheet.separator;
@@ -149,25 +143,27 @@ static enum decimal_mark mark_of_column(const struct table_reader *r, const stru
     return stats->doubtful_mark == '.' && printed ? MARK_POINT : MARK_UNKNOWN;
 }
 
-static void decide_levels(struct table_reader *r, const struct column *column)
+static void decide_levels(struct table_reader *r, struct column *column)
 {
     const struct column_stats *stats = &column->stats;
     const struct feature_type *type = &r->schema->features[column->role];
     char unknown[128] = "";
     char flags[512] = "";
     size_t count = 0;
-    for (size_t i = 0; i < stats->texts.count && count < 3; i++) {
+    for (size_t i = 0; i < stats->texts.count; i++) {
         const char *text = (const char *)stats->texts.keys + i * NAME_SIZE;
         double level;
         if (cell_convert(&level, r, column->role, column, text, NULL) == SCAST_OK)
             continue;
         if (!cell_is_number(text))
-            return; /* not a code but a stray word, which the second pass reports with its line */
-        count++;
+            return; /* not a code but a stray word, which is reported with its line */
         text_list(unknown, sizeof unknown, shown(text).text);
-        text_append(flags, sizeof flags, " --value %s",
-                    shown_as_argument(phrase_of("%s:%s=MEANING", type->name, text).text).text);
+        struct phrase flag = cell_suggest_meaning(r, column, text);
+        if (++count <= MAX_FLAGS_SHOWN + 1)
+            text_append(flags, sizeof flags,
+                        count > MAX_FLAGS_SHOWN ? " and so on%.0s" : " --value %s", flag.text);
     }
+    column->is_unsettled = count > 0;
     if (count > 0)
         table_problem(r, "column '%s' has the code%s %s; say what each means (%s) with%s",
                       column->name.text, plural(count), unknown, levels_shown(type).text, flags);
@@ -184,51 +180,156 @@ static bool is_too_small_for_bytes(size_t role, double least, double most)
 
 static void check_magnitude(struct table_reader *r, const struct column *column)
 {
-    double least = column->stats.least[column->mark == MARK_COMMA];
-    double most = column->stats.most[column->mark == MARK_COMMA];
+    size_t role = column->role;
+    enum transform transform = column->heading.transform;
+    double least = transform_undo(transform, column->stats.least[column->mark == MARK_COMMA]);
+    double most = transform_undo(transform, column->stats.most[column->mark == MARK_COMMA]);
+    const char *undone = transform ? ", with the logarithm undone," : "";
     if (column->factor > 0 || !(most > 0) || !r->has_results ||
-        (r->units && column->role == r->result_role))
+        (r->units && role == r->result_role))
         return;
-    if (is_too_small_for_bytes(column->role, least, most))
+    if (is_too_small_for_bytes(role, least, most))
         table_problem(
             r,
-            "column '%s' runs from %g to %g with no unit, which is too small for bytes; give the "
+            "column '%s'%s runs from %g to %g with no unit, which is too small for bytes; give the "
             "unit (B, KiB, MiB, GiB), such as --column %s",
-            column->name.text, least, most,
-            column_flag(r, column, column->role == FEATURE_TOTALDATA ? "MiB" : "KiB").text);
-    else if (column->role == ROLE_BANDWIDTH && most > IMPOSSIBLE_MIB_S)
+            column->name.text, undone, least, most,
+            table_suggest_column(r, role, column, role == FEATURE_TOTALDATA ? "MiB" : "KiB").text);
+    else if (role == ROLE_BANDWIDTH && most > IMPOSSIBLE_MIB_S)
         table_problem(
             r,
-            "column '%s' reaches %g with no unit, which is too large for MiB/s; give the unit, "
+            "column '%s'%s reaches %g with no unit, which is too large for MiB/s; give the unit, "
             "such as --column %s",
-            column->name.text, most, column_flag(r, column, "B/s").text);
-    else if (column->role == ROLE_BANDWIDTH && most < UNLIKELY_MIB_S &&
+            column->name.text, undone, most, table_suggest_column(r, role, column, "B/s").text);
+    else if (role == ROLE_BANDWIDTH && most == 1 && least < 1 && !transform)
+        table_problem(
+            r,
+            "column '%s' has no unit and reaches exactly 1, as normalized values do. Give "
+            "the measured ones, or, if these are, their unit, as in --column %s",
+            column->name.text,
+            shown_as_argument(phrase_of("bandwidth=%s:GiB/s", column->name.text).text).text);
+    else if (role == ROLE_BANDWIDTH && most < UNLIKELY_MIB_S &&
              !r->of_role[ROLE_MECHANISM]) /* with that column, calibrate wrote it */
         note(r->notes, NOTE_WARNING,
              "%s: column '%s' has no unit and is read as MiB/s, but reaches only %g. If that is "
-             "wrong, so is every bandwidth shown; give the unit, such as --column %s",
-             r->name.text, column->name.text, most, column_flag(r, column, "GiB/s").text);
+             "wrong, so is every bandwidth shown; give the unit, such as --column %s, or, for "
+             "logarithms, log10(B/s)",
+             r->name.text, column->name.text, most,
+             shown_as_argument(phrase_of("bandwidth=%s:GiB/s", column->name.text).text).text);
+}
+
+/* A table that was prepared for machine learning may no longer hold what was measured. */
+static bool check_transform(struct table_reader *r, const struct column *column)
+{
+    const char *name = column->name.text;
+    enum transform transform = column->heading.transform;
+    struct phrase flag = phrase_of("%s=%s:", role_name(column->role, r->schema), name);
+    if (transform == TRANSFORM_SOME_LOG) {
+        table_problem(r,
+                      "column '%s' seems to hold logarithms, and does not say of which base; add "
+                      "log10, log2 or ln, as in --column %s, or a unit if it holds none",
+                      name, shown_as_argument(phrase_of("%slog10", flag.text).text).text);
+        remedy_add_rule(r->options->remedies, RULE_COLUMN, (struct remedy){flag, "BASE", "ln"});
+    } else if (transform == TRANSFORM_RESCALED) {
+        table_problem(r,
+                      "column '%s' seems to be normalized or scaled, which cannot be undone; give "
+                      "the measured values, or, if these are, their unit with --column %s",
+                      name, shown_as_argument(phrase_of("%sUNIT", flag.text).text).text);
+    } else if (r->negative_line && column->role == r->result_role) {
+        table_problem(r,
+                      "column '%s' has a negative fraction on line %zu, as z-scores and logarithms "
+                      "do; give the measured values, or name the logarithm, as in --column %s",
+                      name, r->negative_line,
+                      shown_as_argument(phrase_of("%slog10", flag.text).text).text);
+    } else {
+        return true;
+    }
+    return false;
 }
 
 static void decide_numbers(struct table_reader *r, struct column *column)
 {
+    static const char *const usual_units[] = {
+        [QUANTITY_SIZE] = "MiB", [QUANTITY_BANDWIDTH] = "MiB/s", [QUANTITY_TIME] = "s"};
     enum quantity quantity = role_quantity(column->role);
     const char *unit = column->heading.unit;
+    size_t problems = r->problem_count;
     column->factor = unit_factor(quantity, unit);
     bool matters = column->role < STANDARD_FEATURES || column->role >= MAX_FEATURES;
-    if (matters && quantity != QUANTITY_NONE && *unit && column->factor == 0)
+    if (!matters)
+        column->heading.transform = NOT_TRANSFORMED;
+    if (matters && quantity != QUANTITY_NONE && *unit && column->factor == 0) {
+        struct phrase flag =
+            phrase_of("%s=%s:", role_name(column->role, r->schema), column->name.text);
         table_problem(r, "column '%s': '%s' is no known unit; give one (%s) with --column %s",
                       column->name.text, shown(unit).text, unit_examples(quantity),
-                      column_flag(r, column, "UNIT").text);
+                      shown_as_argument(phrase_of("%sUNIT", flag.text).text).text);
+        remedy_add_rule(r->options->remedies, RULE_COLUMN,
+                        (struct remedy){flag, "UNIT", usual_units[quantity]});
+    }
     column->mark = mark_of_column(r, column);
-    if (column->stats.doubtful_mark && column->mark == MARK_UNKNOWN)
+    if (column->stats.doubtful_mark && column->mark == MARK_UNKNOWN) {
         table_problem(
             r,
             "column '%s': '%s' may have a decimal mark or a thousands mark; say which is the "
             "decimal mark with --decimal point or --decimal comma",
             column->name.text, column->stats.doubtful_cell);
-    else
+        remedy_add_decimal(r->options->remedies,
+                           r->sheet.separator == ';' ? MARK_COMMA : MARK_POINT);
+    } else if (r->problem_count == problems && check_transform(r, column)) {
         check_magnitude(r, column);
+    }
+    column->is_unsettled = r->problem_count > problems;
+}
+
+/* The unused column of numbers that most likely has the count or the result; or NULL. */
+static const struct column *likely_column(const struct table_reader *r, bool is_count, bool by_name)
+{
+    static const char *const hints[2][6] = {{"band", "bw", "perf", "rate", "mib", "mb"},
+                                            {"stripe", "osts", "target", "count", "width", "sc"}};
+    const struct column *best = NULL;
+    size_t candidates = 0;
+    for (const struct column *c = r->columns; c < r->columns + r->sheet.width; c++) {
+        const struct column_stats *s = &c->stats;
+        bool is_label = false;
+        for (size_t i = 0; i < r->label_count; i++)
+            is_label |= c == r->labels[i];
+        bool is_whole = !s->proves_point && !s->proves_comma && !s->doubtful_mark;
+        if (c->role != NO_ROLE || c->dismissed || is_label || s->has_text || !(s->most[0] > 0) ||
+            !*c->title ||
+            (is_count && (!is_whole || s->least[0] == 0 || s->most[0] > LIKELY_COUNT)))
+            continue;
+        bool is_hinted = false;
+        for (size_t i = 0; i < COUNT_OF(*hints); i++)
+            is_hinted |= strstr(c->word.text, hints[is_count][i]) != NULL;
+        if (by_name && is_hinted)
+            return c;
+        if (!by_name && s->texts.count > is_count) {
+            best = c;
+            candidates++;
+        }
+    }
+    return is_count && candidates > 1 ? NULL : best; /* a result tends to come last */
+}
+
+static void suggest_missing_columns(struct table_reader *r)
+{
+    struct remedies *remedies = r->options->remedies;
+    const struct column *result = r->lacks_result ? likely_column(r, false, true) : NULL;
+    if (r->lacks_result && (result || (result = likely_column(r, false, false)))) {
+        bool is_time = strstr(result->word.text, "time") || strstr(result->word.text, "sec");
+        table_suggest_column(r, is_time ? ROLE_RUNTIME : ROLE_BANDWIDTH, result, "");
+        r->columns[result - r->columns].dismissed = true;
+    }
+    if (!r->lacks_count || (r->lacks_result && !result))
+        return;
+    const struct column *count = likely_column(r, true, true);
+    if (!count && remedy_add_path_pattern(remedies, r->path))
+        return;
+    if (count || (count = likely_column(r, true, false)))
+        table_suggest_column(r, ROLE_TARGETS, count, "");
+    else
+        remedy_add_count(remedies);
 }
 
 static void decide_presets(struct table_reader *r)
@@ -307,5 +408,6 @@ void columns_decide_types(struct table_reader *r)
         else if (is_category(r, column->role) && !feature_is_open(column->role))
             decide_levels(r, column);
     decide_presets(r);
+    suggest_missing_columns(r);
     warn_of_empty_columns(r);
 }

@@ -27,7 +27,8 @@ static scast_status open_sheet(struct records *r, struct arena *arena, const cha
     for (size_t f = 0; f < r->field_count; f++)
         rules.list[f] = (struct rule){
             .kind = RULE_COLUMN, .role = f, .name = phrase_of("%s", r->fields[f].name)};
-    scast_status status = sheet_open(&r->sheet, arena, text, &r->options, &rules, schema, err);
+    scast_status status = sheet_open(&r->sheet, arena, (struct csv_cursor){text, 1}, &r->options,
+                                     &rules, schema, err);
     if (status == SCAST_EINPUT && !r->sheet.header_line && text[strspn(text, " \n")])
         return FAIL(err, SCAST_EINPUT, "there is no header. It needs a line with the columns %s",
                     names_of(r, true).text);
@@ -77,10 +78,13 @@ static scast_status bind_fields(struct records *r, const char *file, scast_error
         if (!is_used && *r->sheet.headings[column])
             text_list(ignored, sizeof ignored, shown(r->sheet.headings[column]).text);
     }
+    struct phrase missing = {""};
     for (size_t f = 0; f < r->field_count; f++)
         if (r->column[f] < 0 && r->fields[f].is_required)
-            return FAIL(err, SCAST_EINPUT, "there is no column %s. Those of this table are %s",
-                        r->fields[f].name, names_of(r, false).text);
+            text_list(missing.text, sizeof missing.text, r->fields[f].name);
+    if (*missing.text)
+        return FAIL(err, SCAST_EINPUT, "there is no column %s. Those of this table are %s",
+                    missing.text, names_of(r, false).text);
     if (*ignored)
         note(r->notes, NOTE_WARNING, "%s: ignored the columns %s", file, ignored);
     return SCAST_OK;

@@ -1,5 +1,6 @@
 #include "table/role.h"
 
+#include <stdint.h>
 #include <string.h>
 
 /* Spellings are folded. A loose one has other meanings too, such as "clients" or "count". */
@@ -25,10 +26,10 @@ static const struct {
          "request req bs"},
     [FEATURE_TOTALDATA] = {NULL, QUANTITY_SIZE,
                            "totalsize totalbytes datasize aggregatesize aggregatefilesize aggsize "
-                           "aggs datavolume amountofdata",
+                           "aggs datavolume amountofdata volumesize totalvolume",
                            "total volume filesize"},
     [FEATURE_OPERATION] = {NULL, QUANTITY_NONE, "op rw readwrite iotype", "access direction"},
-    [FEATURE_API] = {NULL, QUANTITY_NONE, "ioapi iointerface", "interface"},
+    [FEATURE_API] = {NULL, QUANTITY_NONE, "ioapi iointerface", "interface ioengine"},
     [FEATURE_COLLECTIVE] = {NULL, QUANTITY_NONE, "collectiveio iscollective", ""},
     [ROLE_PPN] = {"ppn", QUANTITY_NONE,
                   "procspernode processespernode procsnode taskspernode ntaskspernode tasksnode "
@@ -39,10 +40,10 @@ static const struct {
     [ROLE_POOL] = {"pool", QUANTITY_NONE, "ostpool storagepool", ""},
     [ROLE_MECHANISM] = {"mechanism", QUANTITY_NONE, "", ""},
     [ROLE_TIME] = {"time", QUANTITY_TIME, "timestamp date datetime starttime endtime began started",
-                   ""},
+                   "jobstart"},
     [ROLE_TARGETS] =
         {"ost_number", QUANTITY_NONE,
-         "osts nosts numosts numost nost nbost nbosts ostcount numberofosts stripes "
+         "osts nosts ostnum numosts numost nost nbost nbosts ostcount numberofosts stripes "
          "nstripes numstripes numberofstripes stripecnt stripingfactor stripefactor "
          "stripewidth targets ntargets numtargets targetcount numberoftargets storagetargets",
          "count ost stripe striping"},
@@ -108,22 +109,43 @@ static bool remove_word(char *text, const char *word)
     return strlen(text) < length;
 }
 
-/* Also knows results with a word before or after: "mean_bw", "ReadBandwidth". */
-static struct heading by_qualified_name(const char *text, const struct schema *schema)
+/* Takes away the words around the name of a result, as in "mean_bw" and "ReadBandwidth_max", and
+ * says what they tell. It stops at a name that has a role. */
+static struct heading remove_qualifiers(struct phrase *word, const struct schema *schema)
 {
-    static const char *const qualifiers[] = {"write", "read", "mean", "median", "average", "avg"};
-    struct phrase word = folded(text);
-    struct heading heading = by_name(word.text, schema);
-    const char *operation = NULL;
+    static const char *const qualifiers[] = {"write",   "read", "mean", "median", "average", "avg",
+                                             "maximum", "max",  "last", "agg",    "total"};
+    enum { OPERATIONS = 2, AVERAGES = 6 };
+    struct heading heading = {.role = NO_ROLE, .certainty = LOOSE_NAME};
     for (size_t i = 0; i < COUNT_OF(qualifiers) && heading.role == NO_ROLE; i++) {
-        if (!remove_word(word.text, qualifiers[i]))
+        bool is_all = strcmp(word->text, qualifiers[i]) == 0;
+        if (!is_all && !remove_word(word->text, qualifiers[i]))
             continue;
-        operation = i < 2 ? qualifiers[i] : operation;
-        size_t role = by_name(word.text, schema).role;
-        if (role_is_result(role))
-            heading = (struct heading){role, LOOSE_NAME, .operation = operation};
+        word->text[is_all ? 0 : strlen(word->text)] = '\0';
+        heading.operation = i < OPERATIONS ? qualifiers[i] : heading.operation;
+        heading.certainty = i < AVERAGES ? heading.certainty : DERIVED_NAME;
+        size_t role = by_name(word->text, schema).role;
+        heading.role = role_is_result(role) ? role : NO_ROLE;
+        i = SIZE_MAX; /* the next may be one that was hidden behind this one */
     }
     return heading;
+}
+
+static struct heading by_qualified_name(const char *text, const struct schema *schema)
+{
+    static const char *const owners[] = {"lustre", "beegfs", "lfs", "ior"};
+    struct phrase word = folded(text);
+    struct heading heading = by_name(word.text, schema);
+    for (size_t i = 0; i < COUNT_OF(owners) && heading.role == NO_ROLE; i++)
+        if (strncmp(word.text, owners[i], strlen(owners[i])) == 0) {
+            remove_word(word.text, owners[i]);
+            heading = by_name(word.text, schema);
+            heading.certainty = heading.certainty == OWN_NAME ? OTHER_NAME : heading.certainty;
+        }
+    if (heading.role != NO_ROLE)
+        return heading;
+    heading = remove_qualifiers(&word, schema);
+    return heading.role == NO_ROLE ? (struct heading){.role = NO_ROLE} : heading;
 }
 
 static struct heading with_unit(struct heading heading, const char *unit, size_t length)
@@ -157,24 +179,22 @@ static struct heading by_name_and_unit(const char *text, const struct schema *sc
     return (struct heading){.role = NO_ROLE};
 }
 
-/* "Read (MiB/s)", "write_GB/s". */
-static struct heading by_operation_and_unit(const char *text)
+/* "Read (MiB/s)", "write_GB/s", "max_write[MiB/s]". */
+static struct heading by_operation_and_unit(const char *text, const struct schema *schema)
 {
-    static const char *const operations[] = {"write", "read"};
-    for (size_t i = 0; i < COUNT_OF(operations); i++) {
-        int length = (int)strlen(operations[i]);
-        if (!text_same_but_for_case(phrase_of("%.*s", length, text).text, operations[i]))
+    for (const char *unit = text + 1; *text && *unit; unit++) {
+        if (unit_factor(QUANTITY_BANDWIDTH, unit) == 0 || unit_factor(QUANTITY_SIZE, unit) > 0)
             continue;
-        const char *unit = text + length + strspn(text + length, " _([");
-        if (unit_factor(QUANTITY_BANDWIDTH, unit) > 0 && unit_factor(QUANTITY_SIZE, unit) == 0)
-            return with_unit(
-                (struct heading){ROLE_BANDWIDTH, LOOSE_NAME, .operation = operations[i]}, unit,
-                strcspn(unit, ")]"));
+        struct phrase name = folded(phrase_of("%.*s", (int)(unit - text), text).text);
+        struct heading heading = remove_qualifiers(&name, schema);
+        heading.role = ROLE_BANDWIDTH;
+        if (!*name.text && (heading.operation || heading.certainty == LOOSE_NAME))
+            return with_unit(heading, unit, strcspn(unit, ")]"));
     }
     return (struct heading){.role = NO_ROLE};
 }
 
-struct heading heading_read(const char *text, const struct schema *schema)
+static struct heading by_plain_name(const char *text, const struct schema *schema)
 {
     if (strlen(text) >= NAME_SIZE)
         return (struct heading){.role = NO_ROLE};
@@ -187,7 +207,69 @@ struct heading heading_read(const char *text, const struct schema *schema)
     }
     if (heading.role == NO_ROLE)
         heading = by_name_and_unit(text, schema);
-    return heading.role == NO_ROLE ? by_operation_and_unit(text) : heading;
+    return heading.role == NO_ROLE ? by_operation_and_unit(text, schema) : heading;
+}
+
+/* A feature of the site's own keeps its values as they are, whatever its name says. */
+static struct heading by_transformed_name(const char *text, const struct schema *schema)
+{
+    struct heading plain = by_plain_name(text, schema);
+    struct phrase rest;
+    enum transform transform = transform_read(&rest, text);
+    if (!transform || (plain.role >= STANDARD_FEATURES && plain.role < MAX_FEATURES))
+        return plain;
+    struct heading heading = by_plain_name(rest.text, schema);
+    bool is_number = heading.role < MAX_FEATURES
+                         ? heading.role < STANDARD_FEATURES &&
+                               schema->features[heading.role].kind != KIND_CATEGORY
+                         : heading.role < ROLE_FILESYSTEM || heading.role > ROLE_TIME;
+    if (!is_number || (transform == TRANSFORM_RESCALED && !role_is_result(heading.role)))
+        heading = (struct heading){.role = NO_ROLE};
+    heading.transform = transform;
+    heading.certainty = heading.role == NO_ROLE ? NOT_KNOWN : DERIVED_NAME;
+    return heading;
+}
+
+const char *heading_leaf(const char *text)
+{
+    const char *leaf = text;
+    for (const char *at = text; is_letter(*at) || is_digit(*at) || *at == '_' || *at == '.'; at++)
+        if (*at == '.' && at > text && is_letter(at[1]))
+            leaf = at + 1;
+    return leaf;
+}
+
+/* IOPS puts a group before each name. Of other groups, nothing is known. */
+static struct heading in_group(struct heading heading, const char *text)
+{
+    struct phrase group = folded(phrase_of("%.*s", (int)strcspn(text, "."), text).text);
+    bool is_setting = word_in(group.text, "vars labels");
+    if (word_in(group.text, "benchmark execution round metadata version"))
+        return (struct heading){.role = heading.role == ROLE_TIME ? ROLE_TIME : NO_ROLE,
+                                .is_record = true};
+    if (is_setting && role_is_result(heading.role))
+        return (struct heading){.role = NO_ROLE}; /* a time limit, or a rate that was asked for */
+    if (strcmp(group.text, "metrics") == 0 && !role_is_result(heading.role))
+        heading.certainty = DERIVED_NAME;
+    /* Its "size_mb" goes to IOR as "mb", which is binary there. */
+    if (is_setting && word_in(folded(heading.unit).text, "kb mb gb tb"))
+        heading.unit[1] = '\0';
+    if (word_in(group.text, "read write") && role_is_result(heading.role))
+        heading.operation = *group.text == 'r' ? "read" : "write";
+    return heading;
+}
+
+struct heading heading_read(const char *text, const struct schema *schema)
+{
+    struct heading heading = by_transformed_name(text, schema);
+    const char *leaf = heading_leaf(text);
+    if (heading.role != NO_ROLE || leaf == text)
+        return heading;
+    struct heading of_leaf = by_transformed_name(leaf, schema);
+    /* R makes "bw.norm" and "log10.bw" of other headings, so a group may be a transform too. */
+    if (heading.transform && !of_leaf.transform)
+        return heading;
+    return in_group(of_leaf, text);
 }
 
 scast_status role_parse(size_t *out, const char *name, const struct schema *schema,
@@ -195,7 +277,7 @@ scast_status role_parse(size_t *out, const char *name, const struct schema *sche
 {
     struct heading heading = heading_read(name, schema);
     *out = heading.role;
-    if (heading.role != NO_ROLE && !heading.yes && !heading.unit[0])
+    if (heading.role != NO_ROLE && !heading.yes && !heading.unit[0] && !heading.transform)
         return SCAST_OK;
     char roles[1024] = "";
     for (size_t role = 0; role < ROLE_COUNT; role++)

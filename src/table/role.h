@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "data/pattern.h"
+#include "table/transform.h"
 
 /* A role below MAX_FEATURES is the feature of that number. */
 enum {
@@ -21,7 +22,14 @@ enum {
 };
 
 /* Of two columns for one role, the one with the surer heading is used. */
-enum certainty { NOT_KNOWN, LOOSE_NAME, OTHER_NAME, OWN_NAME, NAMED_BY_FLAG };
+enum certainty {
+    NOT_KNOWN,
+    DERIVED_NAME, /* of a logarithm, a maximum, or a setting as a benchmark echoes it */
+    LOOSE_NAME,
+    OTHER_NAME,
+    OWN_NAME,
+    NAMED_BY_FLAG
+};
 
 struct heading {
     size_t role;
@@ -29,7 +37,12 @@ struct heading {
     char unit[NAME_SIZE];  /* as written, valid or not */
     const char *yes, *no;  /* what 1 and 0 mean under a heading such as "fpp"; else NULL */
     const char *operation; /* what a heading such as "read_bw" implies; else NULL */
+    enum transform transform;
+    bool is_record; /* of IOPS's own bookkeeping, which is neither a setting nor a result */
 };
+
+/* A heading without the groups before it: "nodes" of "vars.nodes". */
+const char *heading_leaf(const char *text);
 
 struct heading heading_read(const char *text, const struct schema *schema);
 

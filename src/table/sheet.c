@@ -2,170 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_LINES_ABOVE_HEADER = 200, ROWS_TRIED_BELOW = 4, MAX_HEADINGS_TRIED = 256 };
-
-/* How much a line, split in one way, looks like a header. */
-struct header_signs {
-    size_t roles, width, numbers;
-    bool fits_below; /* a row of data soon after has as many cells */
-    bool data_next;  /* the very next row does */
-};
-
-struct known_names {
-    const struct schema *schema;
-    const struct rules *rules;
-};
-
-bool heading_matches(const char *heading, const char *name)
-{
-    struct phrase word = folded(heading);
-    return word.text[0] ? strcmp(word.text, folded(name).text) == 0
-                        : heading[0] && strcmp(heading, name) == 0;
-}
-
-static size_t row_count_numbers(const struct csv_row *row)
-{
-    size_t numbers = 0;
-    for (size_t i = 0; i < row->used; i++)
-        numbers += cell_is_number(row->cells[i]);
-    return numbers;
-}
-
-static size_t count_roles(const struct csv_row *row, const struct known_names *names)
-{
-    const struct rules *rules = names->rules;
-    bool seen[ROLE_COUNT + 1] = {false};
-    for (size_t i = 0; i < size_min(row->used, MAX_HEADINGS_TRIED); i++) {
-        if (cell_is_number(row->cells[i]))
-            continue;
-        seen[heading_read(row->cells[i], names->schema).role] = true;
-        for (size_t r = 0; r < rules->count; r++)
-            if (rules->list[r].kind == RULE_COLUMN &&
-                heading_matches(row->cells[i], rules->list[r].name.text))
-                seen[rules->list[r].role] = true;
-    }
-    size_t roles = 0;
-    for (size_t role = 0; role < ROLE_COUNT; role++)
-        roles += seen[role];
-    return roles;
-}
-
-static struct header_signs find_signs(struct csv_place place, struct csv_row *row,
-                                      const struct known_names *names)
-{
-    if (csv_read_row(row, &place.cursor, place.separator, NULL) != SCAST_OK)
-        return (struct header_signs){0};
-    struct header_signs signs = {
-        .roles = count_roles(row, names), .width = row->used, .numbers = row_count_numbers(row)};
-    bool comment_next = *place.cursor.at == '#'; /* which may be the real header */
-    for (int below = 0; below < ROWS_TRIED_BELOW && signs.width > 0; below++) {
-        if (csv_read_data_row(row, &place.cursor, place.separator, NULL) != SCAST_OK)
-            break;
-        if (row_count_numbers(row) == 0)
-            continue;
-        bool fits = row->count >= signs.width && row->used <= signs.width + 1;
-        signs.fits_below |= fits;
-        signs.data_next |= fits && below == 0 && !comment_next;
-    }
-    return signs;
-}
-
-static size_t score(struct header_signs signs)
-{
-    bool shaped = signs.fits_below && signs.width > 1 && signs.numbers == 0;
-    size_t width = shaped ? signs.width : 0;
-    return (2 * signs.roles + (shaped ? 3 : 0)) * (MAX_CELLS + 1) + width;
-}
-
-static size_t judge_header(struct csv_place place, struct csv_row *row, void *names)
-{
-    return score(find_signs(place, row, names));
-}
-
-/* The width of a row that is mostly numbers. */
-static size_t judge_numbers(struct csv_place place, struct csv_row *row, void *context)
-{
-    (void)context;
-    bool is_read = csv_read_data_row(row, &place.cursor, place.separator, NULL) == SCAST_OK;
-    return is_read && 2 * row_count_numbers(row) >= row->used ? row->used : 0;
-}
-
-static size_t judge_body(struct csv_place place, struct csv_row *row, void *width)
-{
-    return csv_read_data_row(row, &place.cursor, place.separator, NULL) == SCAST_OK &&
-           row->count >= *(size_t *)width && row_count_numbers(row) > 0;
-}
-
-/* Excel's first line "sep=;" narrows the choice to one. */
-static struct phrase read_separator_line(struct csv_cursor *cursor)
-{
-    const char *at = cursor->at + (*cursor->at == '"');
-    if (strncmp(at, "sep=", 4) != 0 || !at[4] || at[4] == '\n' || at[4] == '"' ||
-        (unsigned char)at[4] >= 0x80)
-        return phrase_of("%s", CSV_SEPARATORS);
-    csv_skip_line(cursor);
-    return phrase_of("%c", at[4]);
-}
-
-static scast_status explain_no_header(const char *text, struct csv_row *row, scast_error *err)
-{
-    struct csv_cursor first = {text, 1};
-    TRY(csv_read_data_row(row, &first, ',', err));
-    if (row->used == 0)
-        return FAIL(err, SCAST_EINPUT, "the file is empty");
-    size_t line = row->line;
-    size_t widest = csv_choose_separator(&(struct csv_place){.cursor = {text, 1}}, CSV_SEPARATORS,
-                                         judge_numbers, row, NULL);
-    if (widest > 1)
-        return FAIL(err, SCAST_EINPUT,
-                    "there is no header: line %zu already has data. Add a line that names the %zu "
-                    "columns, or name the first of them with --header, such as "
-                    "--header nodes,ost_number,,bandwidth (an empty name skips a column)",
-                    line, widest);
-    return FAIL(err, SCAST_EINPUT,
-                "no header in the first %d lines, so this does not look like a table. It needs a "
-                "line such as nodes,procs,ost_number,bandwidth, or --header",
-                MAX_LINES_ABOVE_HEADER);
-}
-
-/* Finds the separator and the header, below any title. `row` is scratch space. */
-static scast_status find_header(struct csv_place *out, const char *text, struct known_names names,
-                                struct csv_row *row, scast_error *err)
-{
-    struct csv_cursor cursor = {text, 1};
-    struct phrase separators = read_separator_line(&cursor);
-    struct header_signs best = {0};
-    for (; *cursor.at && cursor.line <= MAX_LINES_ABOVE_HEADER; csv_skip_line(&cursor)) {
-        /* A comment mark is no part of a header: gnuplot's users write "# nodes bandwidth". */
-        struct csv_place place = {.cursor = {cursor.at + strspn(cursor.at, "#"), cursor.line}};
-        if (csv_choose_separator(&place, separators.text, judge_header, row, &names) >
-            score(best)) {
-            best = find_signs(place, row, &names);
-            *out = place;
-        }
-        /* Looking on past the start of the data could find a second table, and lose the first. */
-        if (best.roles > 1 && best.numbers == 0 && best.data_next)
-            break;
-    }
-    bool convincing = best.roles > 1 || (score(best) > 0 && best.numbers == 0);
-    return convincing ? SCAST_OK : explain_no_header(text, row, err);
-}
-
-/* For a file without a header: finds the first row that has a number and `width` cells, and
- * leaves it in `row`. */
-static scast_status find_body(struct csv_place *out, const char *text, size_t width,
-                              struct csv_row *row, scast_error *err)
-{
-    struct csv_cursor cursor = {text, 1};
-    struct phrase separators = read_separator_line(&cursor);
-    for (; *cursor.at && cursor.line <= MAX_LINES_ABOVE_HEADER; csv_skip_line(&cursor)) {
-        *out = (struct csv_place){.cursor = cursor};
-        if (csv_choose_separator(out, separators.text, judge_body, row, &width) > 0)
-            return csv_read_data_row(row, &cursor, out->separator, err);
-    }
-    return FAIL(err, SCAST_EINPUT, "--header names %zu columns, but no row of data has so many",
-                width);
-}
+#include "table/header.h"
 
 /* Copies the current row. */
 static scast_status keep_cells(const char ***out, const struct sheet *sheet, struct arena *arena,
@@ -221,15 +58,15 @@ static bool has_row_names(const struct sheet *sheet)
     return sheet->separator != ',';
 }
 
-scast_status sheet_open(struct sheet *out, struct arena *arena, const char *text,
+scast_status sheet_open(struct sheet *out, struct arena *arena, struct csv_cursor text,
                         const struct table_options *options, const struct rules *rules,
                         const struct schema *schema, scast_error *err)
 {
-    *out = (struct sheet){.row = ARENA_NEW(arena, struct csv_row, 1)};
+    *out = (struct sheet){.row = ARENA_NEW(arena, struct csv_row, 1), .names = {schema, rules}};
     TRY_MEMORY(out->row, err);
     size_t lines = 0;
     size_t most = options->max_rows ? options->max_rows : MAX_TABLE_ROWS;
-    for (const char *at = strchr(text, '\n'); at; at = strchr(at + 1, '\n'))
+    for (const char *at = strchr(text.at, '\n'); at && text.line == 1; at = strchr(at + 1, '\n'))
         if (++lines > most + MAX_LINES_ABOVE_HEADER)
             return FAIL(err, SCAST_ELIMIT, "more than the limit of %zu rows", most);
 
@@ -239,10 +76,20 @@ scast_status sheet_open(struct sheet *out, struct arena *arena, const char *text
         TRY(csv_read_row(row, &(struct csv_cursor){options->header, 1}, ',', err));
         out->width = row->count;
         TRY(keep_cells(&out->headings, out, arena, err));
-        TRY(find_body(&place, text, out->width, row, err));
+        TRY(header_find_body(&place, text, out->width, row, err));
     } else {
-        TRY(find_header(&place, text, (struct known_names){schema, rules}, row, err));
+        struct csv_cursor after = text;
+        const char *swapped = header_transpose(&after, out->names, row, arena);
+        TRY_MEMORY(!arena->failed, err);
+        if (swapped) {
+            out->is_transposed = true;
+            out->next = after.at[strspn(after.at, "\n")] ? after : out->next;
+            text = (struct csv_cursor){swapped, 1};
+        }
+        TRY(header_find(&place, text, out->names, row, err));
         out->header_line = place.cursor.line;
+        out->header = place.cursor.at;
+        out->operation = header_operation(text, out->header_line);
         TRY(csv_read_row(row, &place.cursor, place.separator, err));
         out->width = row->used;
         TRY(keep_cells(&out->headings, out, arena, err));
@@ -274,16 +121,78 @@ static bool repeats(const struct sheet *sheet, const char **cells)
     return true;
 }
 
-scast_status sheet_next(struct sheet *sheet, scast_error *err)
+static bool has_number(const struct csv_row *row)
+{
+    for (size_t i = 0; i < row->used; i++)
+        if (is_digit(*row->cells[i]) || cell_is_number(row->cells[i]))
+            return true;
+    return false;
+}
+
+/* Where blanks pad the columns, an empty cell shows only in the places of the others: each must
+ * begin or end where its heading does. The row stays short if they do not. */
+static void place_padded_cells(struct sheet *sheet, const char *line)
+{
+    struct csv_row *row = sheet->row;
+    const char *placed[MAX_CELLS];
+    const char *heading = sheet->header;
+    const char *cell = line;
+    size_t next = 0;
+    for (size_t i = 0; i < sheet->width; i++) {
+        const char *text = next < row->used ? row->cells[next] : "";
+        if (!(heading = strstr(heading, sheet->headings[i])) || !(cell = strstr(cell, text)))
+            return;
+        const char *heading_end = heading + strlen(sheet->headings[i]);
+        const char *cell_end = cell + strlen(text);
+        bool is_here = *text && (cell - line == heading - sheet->header ||
+                                 cell_end - line == heading_end - sheet->header);
+        placed[i] = is_here ? row->cells[next++] : "";
+        cell = is_here ? cell_end : cell;
+        heading = heading_end;
+    }
+    if (next < row->used)
+        return;
+    memcpy(row->cells, placed, sheet->width * sizeof *placed);
+    row->count = sheet->width;
+    for (row->used = row->count; !*row->cells[row->used - 1];)
+        row->used--;
+}
+
+/* Reads the next row that is no repeated header. */
+static scast_status read_row(struct sheet *sheet, scast_error *err)
 {
     struct csv_row *row = sheet->row;
     for (;; sheet->headers_passed++) {
+        struct csv_cursor start = sheet->cursor;
         TRY(csv_read_data_row(row, &sheet->cursor, sheet->separator, err));
         if (row->used == 0)
             return SCAST_OK;
-        if (!repeats(sheet, sheet->headings) && !repeats(sheet, sheet->units))
-            break;
+        if (repeats(sheet, sheet->headings) || repeats(sheet, sheet->units))
+            continue;
+        while (start.line < row->line)
+            csv_skip_line(&start);
+        if (sheet->may_end && sheet->header && !has_number(row)) {
+            if (header_begins_table(sheet, start)) {
+                sheet->next = sheet->cursor = start;
+                row->used = 0;
+                return SCAST_OK;
+            }
+            TRY(csv_read_row(row, &(struct csv_cursor){start.at, start.line}, sheet->separator,
+                             err));
+        }
+        if (sheet->separator == ' ' && sheet->header && row->count < sheet->width &&
+            has_number(row))
+            place_padded_cells(sheet, start.at);
+        return SCAST_OK;
     }
+}
+
+scast_status sheet_next(struct sheet *sheet, scast_error *err)
+{
+    struct csv_row *row = sheet->row;
+    TRY(read_row(sheet, err));
+    if (row->used == 0)
+        return SCAST_OK;
     sheet->rows_read++;
     if (sheet->has_row_names && row->used > 1) {
         memmove(row->cells, row->cells + 1, --row->count * sizeof *row->cells);

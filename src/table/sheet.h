@@ -8,6 +8,12 @@
 
 enum { MAX_TABLE_ROWS = 10000000 };
 
+/* What tells a heading from other words. */
+struct known_names {
+    const struct schema *schema;
+    const struct rules *rules;
+};
+
 struct sheet {
     char separator;
     size_t header_line; /* 0 if the headings came from an option */
@@ -21,10 +27,16 @@ struct sheet {
     bool has_row_names; /* R writes a first column with no place in the header */
     size_t rows_read;
     size_t headers_passed; /* below the first, where tables were joined */
+    const char *header;    /* its line in the text, for the places of padded columns; or NULL */
+    const char *operation; /* that the table's name in JUBE's output gives; or NULL */
+    struct known_names names;
+    bool is_transposed;     /* so that its "lines" are the columns of the file */
+    bool may_end;           /* at the header of another table; set by the caller, after opening */
+    struct csv_cursor next; /* where that table begins, once a pass has come to it; else NULL */
 };
 
 /* `text` is decoded, and must outlive the sheet. */
-scast_status sheet_open(struct sheet *out, struct arena *arena, const char *text,
+scast_status sheet_open(struct sheet *out, struct arena *arena, struct csv_cursor text,
                         const struct table_options *options, const struct rules *rules,
                         const struct schema *schema, scast_error *err);
 

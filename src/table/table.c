@@ -45,6 +45,9 @@ static scast_status check_origin(struct run_loader *g, const struct table_reader
     g->origin_is_known[part] = true;
     if (text_same_but_for_case(known, name.text))
         return SCAST_OK;
+    if (!r->options->mix && r->of_role[ROLE_FILESYSTEM + part])
+        remedy_add_rule(r->options->remedies, RULE_ONLY,
+                        (struct remedy){.text = phrase_of("%s=%s", origin_name(part), known)});
     if (!r->options->mix)
         return FAIL(err, SCAST_EINPUT,
                     "line %zu has %s '%s', but earlier runs have '%s', and a model describes only "
@@ -70,6 +73,9 @@ static scast_status check_platform(struct run_loader *g, const struct table_read
                     "it counts %s, but an earlier file counts %s; train on each "
                     "by itself",
                     resource_word(resource, 2), resource_word(platform->resource, 2));
+    if (runtime_only != platform->runtime_only)
+        remedy_add_rule(r->options->remedies, RULE_SET,
+                        (struct remedy){{"totaldata="}, "SIZE", "1G"});
     if (runtime_only != platform->runtime_only)
         return FAIL(err, SCAST_EINPUT,
                     "line %zu: some runs have a bandwidth, and others a runtime with no totaldata "
@@ -159,6 +165,10 @@ static scast_status take_run(void *context, struct table_reader *r, scast_error 
         return skip_total(r);
     TRY(status);
     TRY(table_read_value(&stripe_size, r, ROLE_STRIPE_SIZE, err));
+    if (!is_known(count))
+        remedy_add_rule(
+            r->options->remedies, RULE_SET,
+            (struct remedy){phrase_of("%s=", role_name(r->count_role, r->schema)), "N", "1"});
     if (!is_known(count))
         return FAIL(err, SCAST_EINPUT,
                     "line %zu has a result but no count; fill it in, remove the line, or give "
@@ -250,11 +260,14 @@ static scast_status check_all_runs(const struct run_loader *g, const struct note
         return FAIL(err, SCAST_EINPUT, "%s", g->why_empty.text);
     if (g->why_empty.text[0])
         note(notes, NOTE_WARNING, "%s", g->why_empty.text);
-    if (g->runs_without_stripe_size > 0 && g->runs_without_stripe_size < total)
+    if (g->runs_without_stripe_size > 0 && g->runs_without_stripe_size < total) {
+        remedy_add_rule(g->blank.options->remedies, RULE_SET,
+                        (struct remedy){{"stripe_size="}, "SIZE", "1M"});
         return FAIL(err, SCAST_EINPUT,
                     "%zu of %zu runs have no stripe size; give theirs with --set stripe_size=SIZE, "
                     "or use --ignore stripe_size",
                     g->runs_without_stripe_size, total);
+    }
     for (size_t f = 0; f < runs->platform.schema.count; f++) {
         const char *name = runs->platform.schema.features[f].name;
         if (g->runs_without[f] > 0 && g->runs_without[f] < total)
@@ -281,11 +294,10 @@ static scast_status check_all_runs(const struct run_loader *g, const struct note
     return SCAST_OK;
 }
 
-scast_status table_load_runs(struct measurements *out, const char *const *paths, size_t path_count,
-                             const struct table_options *options, const struct notes *notes,
-                             scast_error *err)
+static scast_status load_runs(struct measurements *out, const char *const *paths, size_t path_count,
+                              const struct table_options *options, const struct notes *notes,
+                              scast_error *err)
 {
-    measurements_init(out);
     struct run_loader g = {.runs = out,
                            .screening = {.runs = out, .kept = options->kept, .notes = notes}};
     struct arena arena = {0};
@@ -310,4 +322,32 @@ scast_status table_load_runs(struct measurements *out, const char *const *paths,
         status = screening_finish(&g.screening, err);
     screening_free(&g.screening);
     return status;
+}
+
+struct load_request {
+    struct measurements *runs;
+    const char *const *paths;
+    size_t path_count;
+    const struct notes *notes;
+};
+
+static scast_status attempt_load(void *context, const struct table_options *options, bool is_trial,
+                                 scast_error *err)
+{
+    const struct load_request *q = context;
+    if (is_trial) {
+        measurements_free(q->runs);
+        measurements_init(q->runs);
+    }
+    return load_runs(q->runs, q->paths, q->path_count, options, is_trial ? NULL : q->notes, err);
+}
+
+scast_status table_load_runs(struct measurements *out, const char *const *paths, size_t path_count,
+                             const struct table_options *options, const struct notes *notes,
+                             scast_error *err)
+{
+    measurements_init(out);
+    return attempt_with_remedies(attempt_load,
+                                 &(struct load_request){out, paths, path_count, notes}, options,
+                                 paths, path_count, err);
 }

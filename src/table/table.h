@@ -1,11 +1,12 @@
 /* Reads tables of runs or patterns as people save them; docs/tables.md says what is accepted.
  *
  *   sources         finds the files and decodes them; ior_table makes a table of IOR's output
- *   sheet           finds the separator and the header, and gives rows of cells
+ *   sheet           gives rows of cells, from the separator and the place that header finds
  *   table_rows      makes the passes, for runs, patterns (pattern_table) and finished_table
  *   column_roles    gives each role its column, by the flags (table_options) and headings (role)
  *   column_types    makes a first pass, and decides each column's kind, unit and decimal mark
  *   cell_values     turns cells into numbers, in a second pass
+ *   remedy          collects the flags that a refusal suggests, and tries them
  *   totals          tells rows that sum up others; run_record and dates read what screening needs
  *
  * These share a table_reader, which also picks the runs from among the other rows. Tables with

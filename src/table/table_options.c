@@ -16,6 +16,11 @@ static const struct {
     [RULE_ONLY] = {"--only", "NAME=TEXT"},
 };
 
+const char *rule_flag(enum rule_kind kind)
+{
+    return KINDS[kind].flag;
+}
+
 scast_status table_options_add(struct table_options *options, enum rule_kind kind, const char *text,
                                scast_error *err)
 {
@@ -78,9 +83,20 @@ static scast_status parse_rule(struct rule *rule, const char *text, struct schem
     TRY(role_parse(&rule->role, role.text, schema, err));
 
     enum quantity quantity = role_quantity(rule->role);
-    if (rule->kind == RULE_COLUMN && quantity != QUANTITY_NONE &&
-        split(&rule->name, &rule->value, rule->name.text, strrchr(rule->name.text, ':')) &&
-        unit_factor(quantity, rule->value.text) == 0)
+    struct phrase name;
+    struct phrase unit;
+    if (rule->kind != RULE_COLUMN ||
+        !split(&name, &unit, rule->name.text, strrchr(rule->name.text, ':')))
+        return SCAST_OK;
+    struct phrase plain_unit;
+    enum transform transform = transform_read(&plain_unit, unit.text);
+    bool is_logarithm = transform_can_be_undone(transform);
+    if (quantity == QUANTITY_NONE && !is_logarithm)
+        return SCAST_OK; /* the colon is part of the name */
+    rule->name = name;
+    rule->value = is_logarithm ? plain_unit : unit;
+    rule->transform = is_logarithm ? transform : NOT_TRANSFORMED;
+    if ((*rule->value.text || !is_logarithm) && unit_factor(quantity, rule->value.text) == 0)
         return FAIL(err, SCAST_EINVAL, "'%s' is no unit for it; use one such as %s",
                     shown(rule->value.text).text, unit_examples(quantity));
     return SCAST_OK;

@@ -26,11 +26,15 @@ struct table_options {
     const char *header;       /* headings with commas between, for files that have none */
     const char *path_pattern; /* {ROLE} stands for a value, * for all but a slash; or NULL */
     enum decimal_mark decimal;
-    size_t all_targets; /* what a count of -1 stands for; 0 if not known */
-    size_t max_rows;    /* 0 for the usual limit */
-    unsigned kept;      /* a bit for each enum flaw whose runs are not left out */
-    bool mix;           /* accept runs of several file systems, pools or mechanisms */
+    size_t all_targets;        /* what a count of -1 stands for; 0 if not known */
+    size_t max_rows;           /* 0 for the usual limit */
+    unsigned kept;             /* a bit for each enum flaw whose runs are not left out */
+    bool mix;                  /* accept runs of several file systems, pools or mechanisms */
+    const char *command;       /* as it was typed, for a refusal to add its flags to; or NULL */
+    struct remedies *remedies; /* collects those flags; set by attempt_with_remedies */
 };
+
+const char *rule_flag(enum rule_kind kind);
 
 scast_status table_options_add(struct table_options *options, enum rule_kind kind, const char *text,
                                scast_error *err);
@@ -39,8 +43,9 @@ scast_status table_options_add(struct table_options *options, enum rule_kind kin
 struct rule {
     enum rule_kind kind;
     size_t role;
-    struct phrase name;  /* of a column; for RULE_VALUE, the cell's text */
-    struct phrase value; /* for RULE_COLUMN, the unit */
+    struct phrase name;       /* of a column; for RULE_VALUE, the cell's text */
+    struct phrase value;      /* for RULE_COLUMN, the unit */
+    enum transform transform; /* that RULE_COLUMN names with the unit, as in log10(B/s) */
 };
 
 struct rules {

@@ -4,12 +4,49 @@
 
 void table_problem(struct table_reader *r, const char *format, ...)
 {
-    r->problem_count++;
-    text_append(r->problems, sizeof r->problems, "\n  - ");
+    char problem[sizeof r->problems] = "\n  - ";
     va_list args;
     va_start(args, format);
-    text_vappend(r->problems, sizeof r->problems, format, args);
+    text_vappend(problem, sizeof problem, format, args);
     va_end(args);
+    if (strstr(r->problems, problem))
+        return; /* the columns of writes and of reads have most problems in common */
+    r->problem_count++;
+    size_t used = strlen(r->problems);
+    r->problems_left_out += !text_copy(r->problems + used, sizeof r->problems - used, problem);
+}
+
+const char *table_columns_shown(struct table_reader *r)
+{
+    char list[1100] = "";
+    for (size_t i = 0; i < r->sheet.width && !r->has_listed_columns; i++)
+        if (*r->sheet.headings[i])
+            text_list(list, sizeof list, shown(r->sheet.headings[i]).text);
+    r->has_listed_columns = true;
+    const char *text = *list ? arena_format(&r->arena, "; the columns are: %s", list) : NULL;
+    return text ? text : "";
+}
+
+scast_status table_refuse(const struct table_reader *r, scast_error *err)
+{
+    if (r->problem_count == 1)
+        return FAIL(err, SCAST_EINPUT, "%s", r->problems + strlen("\n  - "));
+    return FAIL(err, SCAST_EINPUT, "%zu things need settling:%s%s", r->problem_count, r->problems,
+                r->problems_left_out ? phrase_of("\n  - and %zu more", r->problems_left_out).text
+                                     : "");
+}
+
+struct phrase table_suggest_column(const struct table_reader *r, size_t role,
+                                   const struct column *column, const char *unit)
+{
+    /* A colon in the name would be taken for the start of a unit. */
+    struct phrase name = strchr(column->name.text, ':')
+                             ? phrase_of("%zu", (size_t)(column - r->columns) + 1)
+                             : column->name;
+    struct phrase text =
+        phrase_of("%s=%s%s%s", role_name(role, r->schema), name.text, *unit ? ":" : "", unit);
+    remedy_add_rule(r->options->remedies, RULE_COLUMN, (struct remedy){.text = text});
+    return shown_as_argument(text.text);
 }
 
 uint32_t column_text_index(struct column_stats *stats, const char *text)
@@ -73,7 +110,7 @@ static bool status_says_failed(const struct table_reader *r)
     return word_in(folded(cell).text, FAILURES);
 }
 
-static bool has_failed(const struct table_reader *r)
+static bool has_failed(struct table_reader *r)
 {
     const struct column *result = r->has_results ? r->of_role[r->result_role] : NULL;
     if (!result)
@@ -84,8 +121,13 @@ static bool has_failed(const struct table_reader *r)
     if (*cell >= '1' && *cell <= '9')
         return false;
     struct number number;
-    return cell_is_missing(cell) ||
-           (number_scan(&number, cell) && number.value <= 0 && !strpbrk(number.rest, "123456789"));
+    if (cell_is_missing(cell))
+        return true;
+    if (result->heading.transform || !number_scan(&number, cell))
+        return false;
+    if (number.value < 0 && number.value != floor(number.value) && !r->negative_line)
+        r->negative_line = r->sheet.row->line;
+    return number.value <= 0 && !strpbrk(number.rest, "123456789");
 }
 
 /* "Total" or "Mean" in a column where no value can be such a word. */

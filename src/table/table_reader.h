@@ -4,6 +4,7 @@
 #include "base/keyset.h"
 #include "base/notes.h"
 #include "table/dates.h"
+#include "table/remedy.h"
 #include "table/sheet.h"
 
 enum { FEW_VALUES = 64, MAX_WATCHED = 32, MAX_STAMP_COLUMNS = 4, ALL_TARGETS = -1 };
@@ -27,12 +28,15 @@ struct column_stats {
 struct column {
     const char *title;  /* its heading as written */
     struct phrase name; /* for messages: its title, or its number if that names no one column */
+    struct phrase word; /* its folded title, without the groups before it */
     struct heading heading;
     size_t role;     /* NO_ROLE if it is not used */
     bool dismissed;  /* left out on purpose, so that it needs no notice */
     bool is_ignored; /* by --ignore */
     bool has_value_rules;
-    double factor; /* from its unit to the program's; 0 if it states none */
+    bool begins_with_word; /* in the first row */
+    bool is_unsettled;     /* a problem names it, so its cells need not be named one by one */
+    double factor;         /* from its unit to the program's; 0 if it states none */
     enum decimal_mark mark;
     struct column_stats stats;
     bool is_converted[FEW_VALUES + 1]; /* a cache, by the index of a text in `stats` */
@@ -82,14 +86,26 @@ struct table_reader {
     size_t rows, failed_rows, filtered_rows, remark_rows; /* as of the last pass */
     size_t first_failed_line, first_remark_line;
     size_t leading_total_line; /* of a total that stands above its runs; else 0 */
-    char problems[1800];
-    size_t problem_count;
+    size_t negative_line;      /* of a negative result that is no code for a failure; else 0 */
+    bool lacks_count, lacks_result, has_listed_columns;
+    char problems[1700];
+    size_t problem_count, problems_left_out;
 };
 
 void table_reader_free(struct table_reader *r);
 
 /* Notes something that the user must settle. All of a file's problems make one message. */
 void table_problem(struct table_reader *r, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* "; the columns are: ..." for the first problem that asks, and "" for the others. */
+const char *table_columns_shown(struct table_reader *r);
+
+/* The failure that names all the problems. */
+scast_status table_refuse(const struct table_reader *r, scast_error *err);
+
+/* Suggests --column for a role. `unit` may be "". Returns the argument, ready to paste. */
+struct phrase table_suggest_column(const struct table_reader *r, size_t role,
+                                   const struct column *column, const char *unit);
 
 /* The cell of a column in the current row, after any --value. */
 const char *cell_text(const struct table_reader *r, const struct column *column);

@@ -28,7 +28,7 @@ static void choose_watched(struct table_reader *r)
 {
     r->groups.key_size = 3 * sizeof(uint64_t);
     for (struct column *c = r->columns; c < r->columns + r->sheet.width; c++) {
-        struct phrase name = folded(c->title);
+        struct phrase name = c->word;
         c->pairs.key_size = 2 * sizeof(uint32_t);
         if (c->role == NO_ROLE && !c->dismissed && !role_is_result(c->heading.role) &&
             name.text[0] && !word_in(name.text, BOOKKEEPING) && !c->stats.many &&
@@ -56,7 +56,7 @@ scast_status table_watch_run(struct table_reader *r, uint64_t pattern, struct st
 
 static void report_unused(const struct table_reader *r)
 {
-    char names[512] = "";
+    char names[1024] = "";
     size_t count = 0;
     for (const struct column *c = r->columns; c < r->columns + r->sheet.width; c++) {
         if (c->role != NO_ROLE || c->dismissed || !*c->title)
@@ -80,17 +80,17 @@ static void report_unused(const struct table_reader *r)
 }
 
 /* Whether the file's name, or the title above its header, has the word "read". */
-static bool mentions_reads(const struct table_reader *r, const char *text)
+static bool mentions_reads(const struct table_reader *r, struct csv_cursor text)
 {
     bool found = text_has_word(file_base_name(r->name.text), "read reads");
-    for (struct csv_cursor c = {text, 1}; c.line < r->sheet.header_line; csv_skip_line(&c))
+    for (struct csv_cursor c = text; c.line < r->sheet.header_line; csv_skip_line(&c))
         found |=
             text_has_word(phrase_of("%.*s", (int)strcspn(c.at, "\n"), c.at).text, "read reads");
     return found;
 }
 
 /* Tells the user what was assumed, renamed or left out in one file. */
-static void report_file(const struct table_reader *r, const char *text)
+static void report_file(const struct table_reader *r, struct csv_cursor text)
 {
     if (r->operation_is_assumed && mentions_reads(r, text))
         note(r->notes, NOTE_WARNING,
@@ -161,48 +161,109 @@ static size_t find_leading_total(struct table_reader *r)
     return totals_may_lead(&below, first) && totals_lead(&below, first) ? line : 0;
 }
 
-/* Surveys the columns in a first pass, and gives the rows to `take` in a second. */
-static scast_status read_rows(struct table_reader *r, const char *text, row_taker *take,
-                              void *context, scast_error *err)
+static scast_status open_table(struct table_reader *r, struct csv_cursor text, scast_error *err)
 {
     TRY(sheet_open(&r->sheet, &r->arena, text, r->options, r->rules, r->schema, err));
+    r->sheet.may_end = r->has_results && r->path;
     r->columns = ARENA_NEW(&r->arena, struct column, r->sheet.width);
     TRY_MEMORY(r->columns, err);
     bool matched;
     TRY(rules_find_presets(r->preset, &matched, &r->arena, r->rules, r->path, r->schema, err));
-    if (!matched && r->path)
+    if (!matched && r->path && text.line == 1 && !r->wants_reads)
         note(r->notes, NOTE_WARNING, "%s: --path-pattern does not match it", r->name.text);
     columns_assign_roles(r);
+    return SCAST_OK;
+}
+
+/* Surveys the columns in a first pass, and gives the rows to `take` in a second. */
+static scast_status read_rows(struct table_reader *r, struct csv_cursor text, row_taker *take,
+                              void *context, scast_error *err)
+{
     scast_status status = columns_survey(r, err);
-    if (status == SCAST_OK)
-        columns_decide_types(r);
-    /* Problems come first, as a wrong column can be why a row made no sense. */
-    if (r->problem_count == 1)
-        return FAIL(err, SCAST_EINPUT, "%s", r->problems + strlen("\n  - "));
-    if (r->problem_count > 1)
-        return FAIL(err, SCAST_EINPUT, "%zu things need settling:%s", r->problem_count,
-                    r->problems);
-    TRY(status);
-    choose_watched(r);
-    r->leading_total_line = r->is_of_production ? 0 : find_leading_total(r);
-    sheet_rewind(&r->sheet);
-    while ((status = table_reader_next(r, err)) == SCAST_OK && r->sheet.row->used > 0)
-        TRY(take(context, r, err));
+    if (status != SCAST_OK && status != SCAST_EINPUT)
+        return status;
+    columns_decide_types(r);
+    if (status == SCAST_OK && r->problem_count == 0) {
+        choose_watched(r);
+        r->leading_total_line = r->is_of_production ? 0 : find_leading_total(r);
+        sheet_rewind(&r->sheet);
+        while (status == SCAST_OK && (status = table_reader_next(r, err)) == SCAST_OK &&
+               r->sheet.row->used > 0)
+            status = take(context, r, err);
+    }
+    if (status == SCAST_EINPUT || r->problem_count > 0)
+        table_check_cells(r);
+    if (r->problem_count > 0)
+        status = table_refuse(r, err);
     if (status == SCAST_OK)
         report_file(r, text);
+    else if (r->sheet.is_transposed)
+        error_prefix(err, "with its rows and columns swapped: ");
     return status;
+}
+
+/* A table with results of both operations is read once for each. */
+static scast_status read_table(struct table_reader *r, const struct table_reader *blank,
+                               struct csv_cursor text, row_taker *take, void *context,
+                               scast_error *err)
+{
+    TRY(read_rows(r, text, take, context, err));
+    if (!r->has_both_operations)
+        return SCAST_OK;
+    struct table_reader again = *blank;
+    again.wants_reads = true;
+    scast_status status = open_table(&again, text, err);
+    if (status == SCAST_OK)
+        status = read_rows(&again, text, take, context, err);
+    table_reader_free(&again);
+    return status;
+}
+
+/* Of several tables in a file, as JUBE prints them, some may be about other things. */
+static bool holds_no_runs(struct table_reader *r, struct csv_cursor text)
+{
+    if (!r->lacks_count && !r->lacks_result)
+        return false;
+    while (sheet_next(&r->sheet, NULL) == SCAST_OK && r->sheet.row->used > 0)
+        continue;
+    sheet_rewind(&r->sheet);
+    return text.line > 1 || r->sheet.next.at;
 }
 
 scast_status table_read_rows(struct table_reader *r, const char *text, row_taker *take,
                              void *context, scast_error *err)
 {
-    struct table_reader again = *r;
-    again.wants_reads = true;
-    scast_status status = read_rows(r, text, take, context, err);
-    table_reader_free(r);
-    if (status == SCAST_OK && r->has_both_operations)
-        status = read_rows(&again, text, take, context, err);
-    table_reader_free(&again);
+    const struct table_reader blank = *r;
+    struct phrase passed = {""};
+    struct csv_cursor likeliest = {0}; /* of the tables that were passed over */
+    bool has_result = false;
+    bool has_read = false;
+    scast_status status = SCAST_OK;
+    for (struct csv_cursor at = {text, 1}; at.at && status == SCAST_OK; at = r->sheet.next) {
+        *r = blank;
+        status = open_table(r, at, err);
+        if (status == SCAST_OK && holds_no_runs(r, at)) {
+            text_list(
+                passed.text, sizeof passed.text,
+                phrase_of("line %zu (no %s)", at.line, r->lacks_result ? "result" : "count").text);
+            if (!likeliest.at || (!has_result && !r->lacks_result))
+                likeliest = at;
+            has_result |= !r->lacks_result;
+        } else if (status == SCAST_OK) {
+            has_read = true;
+            status = read_table(r, &blank, at, take, context, err);
+        }
+        table_reader_free(r);
+    }
+    if (status == SCAST_OK && !has_read) {
+        *r = blank;
+        status = open_table(r, likeliest, err);
+        if (status == SCAST_OK)
+            status = read_rows(r, likeliest, take, context, err); /* which refuses it */
+        table_reader_free(r);
+    } else if (status == SCAST_OK && *passed.text) {
+        note(r->notes, NOTE_WARNING, "%s: passed over the tables at %s", r->name.text, passed.text);
+    }
     return status;
 }
 
