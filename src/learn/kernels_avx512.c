@@ -2,6 +2,8 @@
 #include "learn/kernels.h"
 
 #ifdef __x86_64__
+#include <immintrin.h>
+
 #define LANES 16UL
 #define TILE_ROWS 6
 #define TILE_VECTORS 4

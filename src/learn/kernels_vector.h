@@ -13,7 +13,7 @@ typedef float vector __attribute__((vector_size(4 * LANES)));
 typedef int32_t mask __attribute__((vector_size(4 * LANES)));
 
 /* A single row has no others to overlap its additions with, so it takes half of the registers. */
-enum { ROW_VECTORS = 4 * TILE_VECTORS, ROW_DEPTH_AT_ONCE = 16, DEPTH_AT_ONCE = 128 };
+enum { ROW_VECTORS = 4 * TILE_VECTORS, ROW_GROUPS = 4, DEPTH_AT_ONCE = 128 };
 
 INLINE vector load(const float *from)
 {
@@ -77,20 +77,35 @@ INLINE void multiply_strip(const struct product *p, size_t column, size_t vector
         multiply_tile(p, row, column, 1, vectors);
 }
 
+INLINE void add_multiple(vector *sums, const struct product *p, size_t k, size_t column,
+                         size_t vectors)
+{
+    vector value = all(p->a.values[k * p->a_column]);
+    const float *b = p->b.values + k * p->b.stride + column;
+    UNROLLED for (size_t j = 0; j < vectors; j++) sums[j] += value * load(b + j * LANES);
+}
+
+/* Rows of B that lie ROW_GROUPS apart share the same sets of the nearest cache, which still holds
+ * about half of them from the last product. Those of one group are used while the others of the
+ * group before are fetched, so that neither waits and no row is pushed out before its use. */
 INLINE void multiply_row(const struct product *p, size_t column, size_t vectors)
 {
     vector sums[ROW_VECTORS];
     UNROLLED for (size_t j = 0; j < vectors; j++) sums[j] =
         p->start.values ? load(p->start.values + column + j * LANES) : all(0);
-    size_t parts = (p->depth + ROW_DEPTH_AT_ONCE - 1) / ROW_DEPTH_AT_ONCE;
-    for (size_t part = 0; part < parts; part++) {
-        size_t first = (p->is_reversed ? parts - 1 - part : part) * ROW_DEPTH_AT_ONCE;
-        for (size_t k = first; k < first + ROW_DEPTH_AT_ONCE && k < p->depth; k++) {
-            vector value = all(p->a.values[k * p->a_column]);
-            const float *b = p->b.values + k * p->b.stride + column;
-            UNROLLED for (size_t j = 0; j < vectors; j++) sums[j] += value * load(b + j * LANES);
+    size_t half = p->depth / ROW_GROUPS / 2;
+    size_t grouped = 2 * half * ROW_GROUPS;
+    for (size_t group = 0; group <= ROW_GROUPS; group++)
+        for (size_t i = 0; i < half; i++) {
+            size_t held = ROW_GROUPS * (p->is_reversed ? 2 * half - 1 - i : i);
+            size_t fetched = ROW_GROUPS * (p->is_reversed ? half - 1 - i : half + i);
+            if (group < ROW_GROUPS)
+                add_multiple(sums, p, held + group, column, vectors);
+            if (group > 0)
+                add_multiple(sums, p, fetched + group - 1, column, vectors);
         }
-    }
+    for (size_t k = grouped; k < p->depth; k++)
+        add_multiple(sums, p, k, column, vectors);
     float *c = p->c.values + column;
     UNROLLED for (size_t j = 0; j < vectors; j++) store(c + j * LANES, sums[j]);
 }
@@ -137,21 +152,31 @@ static void multiply(const struct product *whole)
     }
 }
 
-/* 2 to the power x, as a whole power times a polynomial of the rest. NaN stays NaN. */
-INLINE vector power_of_two(vector x)
+/* 2 to the power of a number from -0.5 to 0.5. */
+INLINE vector power_of_rest(vector rest)
 {
-    const float rounder = 12582912; /* adding it leaves a whole number in the lowest bits */
-    x = choose(x > all(60), all(60), choose(x < all(-60), all(-60), x));
-    vector shifted = x + rounder;
-    vector rest = x - (shifted - rounder);
     vector series = all(1.5403530e-4F);
     series = series * rest + 1.3333558e-3F;
     series = series * rest + 9.6181291e-3F;
     series = series * rest + 5.5504109e-2F;
     series = series * rest + 2.4022651e-1F;
     series = series * rest + 6.9314718e-1F;
-    series = series * rest + 1;
-    return series * (vector)((((mask)shifted + 127) & 0xFF) << 23);
+    return series * rest + 1;
+}
+
+/* 2 to the power x, as a whole power times that of the rest. NaN stays NaN. */
+INLINE vector power_of_two(vector x)
+{
+#if LANES == 16 /* AVX-512 has an instruction for each step */
+    x = _mm512_min_ps(all(60), _mm512_max_ps(all(-60), x));
+    vector whole = _mm512_roundscale_ps(x, _MM_FROUND_TO_NEAREST_INT);
+    return _mm512_scalef_ps(power_of_rest(x - whole), whole);
+#else
+    const float rounder = 12582912; /* adding it leaves a whole number in the lowest bits */
+    x = choose(x > all(60), all(60), choose(x < all(-60), all(-60), x));
+    vector shifted = x + rounder;
+    return power_of_rest(x - (shifted - rounder)) * (vector)((((mask)shifted + 127) & 0xFF) << 23);
+#endif
 }
 
 INLINE vector sigmoid(vector x)

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { ALIGNMENT = 64 };
+enum { ALIGNMENT = 64, CHANGE_DEPTH = 8 };
 
 float *aligned_floats(struct arena *arena, size_t count)
 {
@@ -174,6 +174,39 @@ static void forward_recurrent(const struct network_pass *pass, const struct laye
     }
 }
 
+/* A single sequence often repeats most of its inputs from step to step, as a job's settings do. So
+ * each step's sums start from those of the step before, and add only what has changed. */
+static void sum_changes(const struct network_pass *pass, const struct product *whole)
+{
+    static const float ZEROS[CHANGE_DEPTH];
+    for (size_t row = 0; row < whole->rows; row++) {
+        const float *inputs = whole->a.values + row * whole->a.stride;
+        float *sums = whole->c.values + row * whole->c.stride;
+        float changes[CHANGE_DEPTH];
+        memcpy(sums, row > 0 ? sums - whole->c.stride : whole->start.values,
+               whole->columns * sizeof *sums);
+        for (size_t first = 0; first < whole->depth; first += CHANGE_DEPTH) {
+            const float *former = row > 0 ? inputs - whole->a.stride + first : ZEROS;
+            size_t depth = size_min(whole->depth - first, CHANGE_DEPTH);
+            bool has_changed = false;
+            for (size_t k = 0; k < depth; k++) {
+                changes[k] = inputs[first + k] - former[k];
+                has_changed |= changes[k] != 0;
+            }
+            if (has_changed)
+                pass->kernels->multiply(&(struct product){
+                    .rows = 1,
+                    .columns = whole->columns,
+                    .depth = depth,
+                    .a = {changes},
+                    .a_column = 1,
+                    .b = {whole->b.values + first * whole->b.stride, whole->b.stride},
+                    .start = {sums},
+                    .c = {sums}});
+        }
+    }
+}
+
 const float *network_forward(struct network_pass *pass, const float *weights, float *states,
                              size_t state_row)
 {
@@ -188,14 +221,18 @@ const float *network_forward(struct network_pass *pass, const float *weights, fl
         const float *biases = own + (layer_rows(l) - 1) * l->sums;
         struct block x = layer_input(pass, i, false);
         float *sums = l->kind == LAYER_DENSE ? v->output : v->sums;
-        pass->kernels->multiply(&(struct product){.rows = x.rows,
-                                                  .columns = l->sums,
-                                                  .depth = l->inputs,
-                                                  .a = {x.values, x.stride},
-                                                  .a_column = 1,
-                                                  .b = {own, l->sums},
-                                                  .start = {biases, 0},
-                                                  .c = {sums, l->sums}});
+        struct product product = {.rows = x.rows,
+                                  .columns = l->sums,
+                                  .depth = l->inputs,
+                                  .a = {x.values, x.stride},
+                                  .a_column = 1,
+                                  .b = {own, l->sums},
+                                  .start = {biases, 0},
+                                  .c = {sums, l->sums}};
+        if (i == 0 && l->kind != LAYER_DENSE && pass->packing.rows[0] == 1)
+            sum_changes(pass, &product);
+        else
+            pass->kernels->multiply(&product);
         if (l->kind == LAYER_DENSE) {
             pass->kernels->activate(sums, x.rows * l->sums, l->activation);
             continue;
