@@ -7,7 +7,7 @@ enum { QUEUE_ITERATIONS = 12 };
 
 struct target_queue {
     double loads[LOAD_KINDS];
-    double queue, next_queue;
+    queue_lanes queue, next_queue;
 };
 
 /* A sigmoid that nears 1 once a job has moved as much as the median job. */
@@ -107,29 +107,24 @@ static void expect_actual(struct running_job *job, const struct contention_works
     }
 }
 
-/* The number of requests that a job keeps in flight, by which the queue models differ. */
-static double queue_depth(const struct running_job *job, size_t model)
-{
-    return model == 0 ? 8 : model == 1 ? 2 : 2 * job->footprint.busy;
-}
-
 /* What the iterations need of a job. The jobs themselves are too large to stay in the cache. */
 struct customer {
+    queue_lanes depth; /* the requests that it keeps in flight, by which the queue models differ */
+    queue_lanes kept;  /* the share of its own requests that one of them waits for */
+    queue_lanes rate;
     const uint32_t *targets;
     size_t target_count;
-    double rivalry, depth;
-    double kept; /* the share of its own requests that one of them waits for */
-    double rate;
+    float rivalry;
 };
 
 /* One iteration for one job. At each target a request waits for the other jobs' requests, and for
  * all but one of its own job's. */
-static void update_queues(struct customer *job, double *restrict own,
-                          struct target_queue *restrict targets, double background)
+static void update_queues(struct customer *job, queue_lanes *restrict own,
+                          struct target_queue *restrict targets, queue_lanes background)
 {
-    double total = 0;
+    queue_lanes total = {0};
     for (size_t t = 0; t < job->target_count; t++) {
-        double others = targets[job->targets[t]].queue - own[t] * job->rivalry + background;
+        queue_lanes others = targets[job->targets[t]].queue - own[t] * job->rivalry + background;
         own[t] = 1 + others + own[t] * job->kept;
         total += own[t];
     }
@@ -142,28 +137,28 @@ static void update_queues(struct customer *job, double *restrict own,
 
 /* Schweitzer's approximate mean value analysis of a closed queueing network. A job's busiest target
  * slows it on its other targets too, which leaves more of those to the other jobs. */
-static void solve_queues(struct job_set *job_set, struct customer *customers, size_t model)
+static void solve_queues(struct job_set *job_set, struct customer *customers)
 {
     struct contention_workspace *s = &job_set->contention;
-    double background = 0;
+    queue_lanes background = {0};
     for (size_t i = 0; i < job_set->active; i++) {
         const struct running_job *job = job_set_at(job_set, i);
-        double depth = queue_depth(job, model);
+        queue_lanes depth = {8, 2, 2 * (float)job->footprint.busy, 1};
         customers[i] = (struct customer){.targets = job->io.targets,
                                          .target_count = job->io.target_count,
-                                         .rivalry = job->rivalry,
+                                         .rivalry = (float)job->rivalry,
                                          .depth = depth,
                                          .kept = 1 - 1 / depth};
         if (job->io.target_count == 0)
-            background += job->rivalry * depth / (double)job_set->scale.targets;
+            background += depth * (float)(job->rivalry / (double)job_set->scale.targets);
     }
     memset(s->queues, 0, s->queue_count * sizeof *s->queues);
     for (size_t round = 0; round < QUEUE_ITERATIONS; round++) {
         for (struct target_queue *t = s->targets; t < s->targets + s->target_count; t++) {
-            t->queue = round > 0 ? t->next_queue : 0;
-            t->next_queue = 0;
+            t->queue = t->next_queue;
+            t->next_queue = (queue_lanes){0};
         }
-        double *own = s->queues;
+        queue_lanes *own = s->queues;
         for (struct customer *job = customers; job < customers + job_set->active; job++) {
             if (job->target_count > 0)
                 update_queues(job, own, s->targets, background);
@@ -172,9 +167,9 @@ static void solve_queues(struct job_set *job_set, struct customer *customers, si
     }
     for (size_t i = 0; i < job_set->active; i++) {
         struct running_job *job = job_set_at(job_set, i);
-        if (job->io.target_count > 0)
-            job->expected[PLACEMENT_ACTUAL].rates[model] =
-                customers[i].rate * (double)job->io.target_count / job->footprint.amplification;
+        double scale = (double)job->io.target_count / job->footprint.amplification;
+        for (size_t model = 0; model < QUEUE_MODELS && job->io.target_count > 0; model++)
+            job->expected[PLACEMENT_ACTUAL].rates[model] = (double)customers[i].rate[model] * scale;
     }
 }
 
@@ -192,8 +187,7 @@ scast_status contention_expect(struct job_set *job_set, scast_error *err)
     }
     struct customer *customers = calloc(job_set->active + 1, sizeof *customers);
     TRY_MEMORY(customers, err);
-    for (size_t model = 0; model < QUEUE_MODELS; model++)
-        solve_queues(job_set, customers, model);
+    solve_queues(job_set, customers);
     free(customers);
     return SCAST_OK;
 }

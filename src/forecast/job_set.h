@@ -103,10 +103,13 @@ struct running_job {
     struct job_experts experts;
 };
 
+/* A value for each queue model, so that one pass solves them all. The last lane is spare. */
+typedef float queue_lanes __attribute__((vector_size(4 * sizeof(float))));
+
 /* The arrays of contention.c, which are kept from step to step. */
 struct contention_workspace {
     struct target_queue *targets; /* by id */
-    double *queues; /* for each job and each of its targets, the job's queue length there */
+    queue_lanes *queues; /* for each job and each of its targets, the job's queue length there */
     size_t target_count, target_capacity, queue_count, queue_capacity;
     /* The load on every target, from the jobs that are taken to use them all. */
     double spread[PLACEMENT_MODELS][LOAD_KINDS];
