@@ -15,7 +15,8 @@ struct combination combination_of_networks(void)
     struct combination c = {.learning_rate = 0.5};
     for (size_t p = 0; p < PLACEMENT_MODELS; p++) {
         c.baselines[p] = (struct settings_baseline){
-            .weights[EXPERT_FAIR_SHARE] = 1, .residuals = {.deviation = 0.55, .persistence = 0.6}};
+            .weights[EXPERT_FAIR_SHARE] = 1,
+            .residuals = {.deviation = 0.55, .persistence = 0.6, .alone_share = 1}};
         for (enum situation s = 0; s < SITUATIONS; s++) {
             struct mixture *m = &c.mixtures[p][s];
             *m = (struct mixture){.width = 0.5, .below = 1, .above = 1, .mean_gain = 0.25};
@@ -133,6 +134,10 @@ void combination_codec(struct codec *codec, struct combination *combination)
         codec_double(codec, &b->bias);
         codec_within(codec, &b->residuals.deviation, 1, 0, INFINITY);
         codec_within(codec, &b->residuals.persistence, 1, 0, 0.99);
+        if (codec->version >= 3) {
+            codec_within(codec, &b->residuals.first_mean, 1, -100, 100);
+            codec_within(codec, &b->residuals.alone_share, 1, 0, INFINITY);
+        }
         for (enum situation s = 0; s < SITUATIONS; s++) {
             struct mixture *m = &combination->mixtures[p][s];
             codec_within(codec, m->weights, EXPERTS, 0, 1);

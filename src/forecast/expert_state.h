@@ -71,12 +71,12 @@ struct job_experts {
     struct step_record steps[PAST_STEPS]; /* the latest first */
     size_t step_count;
 
-    float rates[KEPT_RATES]; /* the latest first */
-    size_t rate_count;       /* so far */
-    size_t settled;          /* of the rates, those since the running jobs last changed */
-    float median, mean;      /* of the settled rates */
-    float baseline, crowd;   /* while the last rate was measured */
-    float residual;          /* the last rate less its baseline */
+    float rates[KEPT_RATES];         /* the latest first */
+    size_t rate_count;               /* so far */
+    size_t settled;                  /* of the rates, those since the running jobs last changed */
+    float median, mean;              /* of the settled rates */
+    float baseline, crowd;           /* while the last rate was measured */
+    float residual, former_residual; /* the last two rates, less their baselines */
     float offset,
         net_offset; /* recent means of that, and of the rate less the networks' forecast */
     struct recent_errors errors;

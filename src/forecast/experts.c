@@ -110,6 +110,7 @@ static void take_rate(struct running_job *job, struct job_set *job_set)
     e->settled = has_changed(e, then.values) ? 1 : size_min(e->settled + 1, KEPT_RATES);
     e->baseline = then.values[STEP_BASELINE];
     e->crowd = then.values[STEP_CROWD];
+    e->former_residual = e->residual;
     e->residual = rate - e->baseline;
     e->offset += (e->residual - e->offset) / fminf((float)++e->rate_count, OFFSET_MEMORY);
     memmove(e->rates + 1, e->rates, (KEPT_RATES - 1) * sizeof *e->rates);
@@ -134,10 +135,9 @@ void experts_begin_step(const struct forecaster *model, struct job_set *job_set,
         open_record(job, model, job_set, crowd);
         if (!job->observed.rate.is_new)
             continue;
-        double before = job->experts.rate_count > 0 ? (double)job->experts.residual : NAN;
         take_rate(job, job_set);
         if (count < MAX_SPEED_WITNESSES)
-            pairs[count++] = (struct residual_pair){(double)job->experts.residual, before};
+            pairs[count++] = residual_pair_of(&job->experts);
         placement = job_placement(job) == PLACEMENT_UNIFORM ? PLACEMENT_UNIFORM : placement;
     }
     double speed = job_set->experts.speed;

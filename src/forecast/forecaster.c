@@ -113,13 +113,16 @@ static scast_status migrate(void *object, uint32_t from, struct arena *arena, sc
 {
     (void)arena;
     (void)err;
+    struct combination *combination = &((struct forecaster *)object)->combination;
     if (from == 1)
-        ((struct forecaster *)object)->combination = combination_of_networks();
+        *combination = combination_of_networks();
+    for (size_t p = 0; p < PLACEMENT_MODELS && from == 2; p++)
+        combination->baselines[p].residuals.alone_share = 1;
     return SCAST_OK;
 }
 
 const struct container_kind FORECASTER_KIND = {
-    .tag = TAG_FORECAST, .version = 2, .describe = forecaster_codec, .migrate = migrate};
+    .tag = TAG_FORECAST, .version = 3, .describe = forecaster_codec, .migrate = migrate};
 
 scast_status forecaster_load(struct forecaster **out, const char *path, scast_error *err)
 {

@@ -7,8 +7,8 @@
 struct held_out_row {
     float measured;
     float experts[EXPERTS], penalties[EXPERTS];
-    float forecast, below, above;    /* combined, with the two halves of its range */
-    float residual, residual_before; /* of a rate that came in this step; NAN for none */
+    float forecast, below, above;   /* combined, with the two halves of its range */
+    struct residual_pair residuals; /* `now` is NAN unless a rate came in this step */
     uint8_t knows, placement, situation;
 };
 

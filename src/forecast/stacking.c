@@ -24,7 +24,6 @@ struct fold {
     struct held_out_row *rows;
     size_t count, limit;
     unsigned knows;
-    float *residuals; /* the latest of each job */
 };
 
 struct stacking {
@@ -49,7 +48,6 @@ static scast_status fit_fold(void *context, size_t index, size_t worker, scast_e
     fold->model.weights[0] = whole->weights[index];
     fold->predictor = predictor_new(arena, &fold->model);
     fold->rows = ARENA_NEW(arena, struct held_out_row, (KNOWLEDGES * s->fold_rows));
-    fold->residuals = ARENA_NEW(arena, float, s->stretches.trace->job_count);
     struct stretches others = s->stretches;
     others.list = ARENA_NEW(arena, struct stretch, others.count);
     TRY_MEMORY(!arena->failed, err);
@@ -82,8 +80,6 @@ static void add_row(void *context, const struct job_set *job_set, const struct r
     const struct job_experts *e = &job->experts;
     if (fit->part_of[job->tag] != fold->part || fold->count == fold->limit)
         return;
-    float before = e->rate_count > 1 ? fold->residuals[job->tag] : NAN;
-    fold->residuals[job->tag] = e->residual;
     if (!is_scorable(fit->samples, point) || !is_under_way(job))
         return;
     struct held_out_row *row = &fold->rows[fold->count++];
@@ -91,8 +87,9 @@ static void add_row(void *context, const struct job_set *job_set, const struct r
                                  .forecast = e->steps[0].values[STEP_FORECAST],
                                  .below = (float)log(job->forecast.mean / job->forecast.low),
                                  .above = (float)log(job->forecast.high / job->forecast.mean),
-                                 .residual = job->observed.rate.is_new ? e->residual : NAN,
-                                 .residual_before = before,
+                                 .residuals = job->observed.rate.is_new
+                                                  ? residual_pair_of(e)
+                                                  : (struct residual_pair){.now = NAN},
                                  .knows = (uint8_t)fold->knows,
                                  .placement = (uint8_t)job_placement(job),
                                  .situation = (uint8_t)e->steps[0].situation};
@@ -164,23 +161,35 @@ static scast_status fit_baseline(struct settings_baseline *out, struct held_out_
 static void fit_residuals(struct settings_baseline *out, struct held_out_rows rows)
 {
     static const double PRIOR_ROWS = 4;
+    static const double PRIOR_ALONE_ROWS = 20; /* more, as one job may supply them all */
     static const struct residual_model PRIOR = {.deviation = 0.4, .persistence = 0.8};
-    struct covariation all = {0};
+    struct covariation first = {0};
+    struct covariation later = {0};
+    struct covariation alone = {0};
     struct covariation pairs = {0};
     for (size_t i = 0; i < rows.count; i++) {
-        const struct held_out_row *r = rows.list[i];
-        if (isfinite(r->residual))
-            covariation_add(&all, (double)r->residual, 0);
-        if (isfinite(r->residual + r->residual_before))
-            covariation_add(&pairs, (double)r->residual, (double)r->residual_before);
+        const struct residual_pair *r = &rows.list[i]->residuals;
+        if (!isfinite(r->now))
+            continue;
+        covariation_add(r->earlier == 0 ? &first : &later, (double)r->now, 0);
+        if (r->earlier > 0 && r->is_alone)
+            covariation_add(&alone, (double)r->now, 0);
+        if (r->earlier > 1)
+            covariation_add(&pairs, (double)r->now, (double)r->before);
     }
     double squares = PRIOR_ROWS * PRIOR.deviation * PRIOR.deviation;
     double persistence =
         (pairs.xy + PRIOR.persistence * squares) / (sqrt(pairs.xx * pairs.yy) + squares);
-    out->bias += all.mean_x * all.count / (all.count + PRIOR_ROWS);
-    out->residuals =
-        (struct residual_model){.deviation = sqrt((all.xx + squares) / (all.count + PRIOR_ROWS)),
-                                .persistence = smaller(larger(persistence, 0.3), 0.95)};
+    double mean = later.mean_x * later.count / (later.count + PRIOR_ROWS);
+    double variance = (later.xx + squares) / (later.count + PRIOR_ROWS);
+    double alone_squares = alone.xx + alone.count * (alone.mean_x - mean) * (alone.mean_x - mean);
+    out->bias += mean;
+    out->residuals = (struct residual_model){
+        .deviation = sqrt(variance),
+        .persistence = smaller(larger(persistence, 0.3), 0.95),
+        .first_mean = (first.mean_x - mean) * first.count / (first.count + PRIOR_ROWS),
+        .alone_share =
+            sqrt((alone_squares / variance + PRIOR_ALONE_ROWS) / (alone.count + PRIOR_ALONE_ROWS))};
 }
 
 /* Where nothing is known, a job's last rates are trusted, with the change after a change. */

@@ -34,14 +34,20 @@ static double prior_chance(size_t level)
 static double likelihood_of(const struct residual_model *model, const struct residual_pair *pairs,
                             size_t count, double before, double now)
 {
-    /* No baseline is right to within less than the grid can express. */
-    double variance = model->deviation * model->deviation + LEVEL_SPACING * LEVEL_SPACING / 4;
-    double fresh = variance * (1 - model->persistence * model->persistence);
     double sum = 0;
     for (const struct residual_pair *p = pairs; p < pairs + count; p++) {
-        bool is_first = isnan(p->before);
-        double error = p->now - now - (is_first ? 0 : model->persistence * (p->before - before));
-        sum += log(1 + error * error / (is_first ? variance : fresh) / (DEGREES - 2));
+        double deviation = model->deviation * (p->is_alone ? model->alone_share : 1);
+        /* No baseline is right to within less than the grid can express. */
+        double variance = deviation * deviation + LEVEL_SPACING * LEVEL_SPACING / 4;
+        double error = (double)p->now - now;
+        if (p->earlier == 0) {
+            error -= model->first_mean;
+        } else {
+            double former = (double)p->before - before - (p->earlier == 1 ? model->first_mean : 0);
+            error -= model->persistence * former;
+            variance *= 1 - model->persistence * model->persistence;
+        }
+        sum += log(1 + error * error / variance / (DEGREES - 2));
     }
     return -(DEGREES + 1) / 2 * sum;
 }

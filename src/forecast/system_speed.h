@@ -7,12 +7,22 @@
 struct residual_model {
     double deviation;
     double persistence; /* the correlation of one with the next */
+    double first_mean;  /* of a job's first residual, which is high where a cache takes the data */
+    double alone_share; /* of the deviation that remains while a job has no rival */
 };
 
-/* A job's new residual, and its one before, which is NAN if there was none. */
+/* A job's new residual, with the one before it. */
 struct residual_pair {
-    double now, before;
+    float now, before;
+    size_t earlier; /* how many the job has had before `now` */
+    bool is_alone;
 };
+
+static inline struct residual_pair residual_pair_of(const struct job_experts *e)
+{
+    return (struct residual_pair){e->residual, e->former_residual, e->rate_count - 1,
+                                  e->crowd < 0.1F};
+}
 
 /* More jobs than this in one step add little. */
 enum { MAX_SPEED_WITNESSES = 32 };

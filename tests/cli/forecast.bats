@@ -214,5 +214,6 @@ v1-rnn.model 542
 v1-shared.model 305
 v1-tree.model 353
 v2-shared.model 354
+v3-shared.model 345
 END
 }

@@ -68,6 +68,7 @@ predict() {
             holds '.mape < 0.24 and (.sum_of_means - 1 | fabs) < 0.04' <scores
             [[ $(<warnings) != *"far slower"* ]]
         else
+            holds '.first_steps < 0.49' <scores
             grep "far slower or faster" warnings
         fi
     done
