@@ -228,6 +228,13 @@ scast_status size_parse(uint64_t *out, const char *text, scast_error *err)
     return SCAST_OK;
 }
 
+double size_rounded(double bytes)
+{
+    int exponent = 0;
+    double fraction = frexp(bytes, &exponent);
+    return ldexp(round(fraction * 1024), exponent - 10);
+}
+
 struct phrase size_shown(double bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};

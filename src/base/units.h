@@ -44,6 +44,10 @@ bool share_parse(double *out, const char *text);
 /* A size of one byte or more. */
 scast_status size_parse(uint64_t *out, const char *text, scast_error *err);
 
+/* To ten bits. Advice steps at round sizes, which is where jobs are, and a header or a byte less
+ * must not take a job over a step. */
+double size_rounded(double bytes);
+
 /* Such as "32 KiB". */
 struct phrase size_shown(double bytes);
 

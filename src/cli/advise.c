@@ -121,6 +121,8 @@ static scast_status complete_patterns(const struct pattern_list *list,
                                       const struct advisor *advisor, scast_error *err)
 {
     for (struct pattern_row *row = list->rows; row < list->rows + list->count; row++) {
+        if (row->is_total)
+            continue;
         TRY(job_complete_pattern(&row->pattern, &advisor->question.pattern, advisor->job, err));
         TRY(job_check_ppn(&row->pattern, advisor->job, err));
         struct question question = advisor_question(advisor, &row->pattern);
@@ -142,6 +144,10 @@ static scast_status answer(const struct pattern_list *list, struct advice_report
         struct advice advice;
         struct question question = advisor_question(advisor, &row->pattern);
         report->line = row->line;
+        if (row->is_total) {
+            advice_report_skip(&context->output, report);
+            continue;
+        }
         scast_status status =
             decide(&advice, &arena, &question, &advisor->site, advisor->model, err);
         if (status == SCAST_OK)

@@ -1,5 +1,7 @@
 #include "model/encoder.h"
 
+#include "base/units.h"
+
 /* A site's own number is put on a log scale, like the standard ones, if it spans this factor. */
 static const double WIDE_RANGE = 8;
 static const double MAX_VALUE = 1e6; /* keeps distances finite for absurd questions */
@@ -9,6 +11,8 @@ static double raw_value(const struct encoded_column *column, const struct patter
     double value = pattern->value[column->feature];
     if (column->encoding == AS_CONSTANT)
         return 0;
+    if (column->feature == FEATURE_REQSIZE || column->feature == FEATURE_TOTALDATA)
+        value = size_rounded(value);
     if (column->encoding == AS_LOG_RATIO)
         value /= pattern->value[column->other];
     if (column->encoding == AS_IS || !is_known(value))

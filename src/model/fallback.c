@@ -1,20 +1,19 @@
 #include "model/fallback.h"
 
+#include "base/units.h"
+
 /* The model has shown itself better once it leads by this many standard errors. */
 static const double CLEAR_LEAD = 2;
 
 enum { FEWEST_SWEEPS = 3 };
 
-/* Published rules step at round sizes, which is where jobs are. With the size of a file rounded to
- * ten bits, a header or a byte less does not take a job over a step. */
 static struct pattern with_round_files(const struct pattern *pattern)
 {
     double size = pattern_file_size(pattern);
     if (!(size > 0))
         return *pattern;
-    double unit = exp2(floor(log2(size)) - 9);
     double files = round(pattern->value[FEATURE_TOTALDATA] / size);
-    return pattern_with(*pattern, FEATURE_TOTALDATA, files * unit * round(size / unit));
+    return pattern_with(*pattern, FEATURE_TOTALDATA, files * size_rounded(size));
 }
 
 bool fallback_count(uint32_t *out, const struct fallback *fallback, const struct pattern *pattern)
@@ -91,8 +90,12 @@ void fallback_choose(struct fallback *out, const struct curve_set *set, const st
         sum += lead;
         squares += lead * lead;
     }
-    if (sweeps < FEWEST_SWEEPS)
+    /* So few sweeps can show no lead, and the scenarios are then mostly the broad prior's. Its
+     * doubt alone must not outweigh what was measured, so a count has to save a clear amount. */
+    if (sweeps < FEWEST_SWEEPS) {
+        out->margin = sweeps > 0 ? tolerance : 0;
         return;
+    }
     double error = sqrt(larger(squares - sum * sum / sweeps, 0) / (sweeps - 1) / sweeps);
     double lead = sum / sweeps;
     /* From nothing at a clear lead, to more than any choice can save where there is no lead. */

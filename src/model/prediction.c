@@ -199,9 +199,14 @@ void predict_curve(struct curve_prediction *out, const struct model *model,
     /* A rule that did well on the measurements says nothing of a job whose curve is another. */
     double alike = larger(out->onward.trust - NEARLY_WHOLE_TRUST, 0) / (1 - NEARLY_WHOLE_TRUST);
     alike *= exp(-pow(out->of_jobs.shape_size / OTHER_SHAPE, 2));
+    double margin = model->curve.fallback.margin;
+    /* The job's own runs replace the rule, but runs at one count cannot show which is best. */
+    if (out->anchors) {
+        double own = curve_is_sweep(out->anchors) ? 0 : smaller(margin, model->options.tolerance);
+        margin += out->pull * (own - margin);
+    }
     if (fallback_count(&out->fallback_count, &model->curve.fallback, &job))
-        out->fallback_margin =
-            model->curve.fallback.margin * alike * (out->anchors ? 1 - out->pull : 1);
+        out->fallback_margin = margin * alike;
 }
 
 void prediction_at(struct point_prediction *out, const struct curve_prediction *prediction,

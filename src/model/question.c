@@ -75,7 +75,7 @@ uint32_t question_useful_count(const struct question *question, const struct mod
     double stripe = smaller(model->evidence.smallest_file / widest, size ? (double)size : MIB);
     struct pattern job = backbone_complete(&question->pattern);
     bool has_own_files = job.value[FEATURE_FILESTRATEGY] == FILE_PER_PROCESS;
-    double useful = job_file_size(&question->pattern) / stripe;
+    double useful = size_rounded(job_file_size(&question->pattern)) / stripe;
     /* A classifier that knows only shared files would give their count to each process's file. */
     if (has_own_files && !model_has_curves(model) &&
         !(model->domain.all[FEATURE_FILESTRATEGY].levels >> FILE_PER_PROCESS & 1U))

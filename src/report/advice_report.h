@@ -26,6 +26,8 @@ struct advice_report {
 void advice_report_begin(struct buffer *buffer, struct advice_report *report);
 void advice_report_add(struct buffer *buffer, struct advice_report *report,
                        const struct advice *advice);
+/* Keeps the place of a row that is no job. */
+void advice_report_skip(struct buffer *buffer, struct advice_report *report);
 void advice_report_end(struct advice_report *report);
 
 struct timed_io timed_io_of(const struct advice_report *report, const struct advice *advice);

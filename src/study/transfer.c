@@ -54,11 +54,13 @@ static scast_status cases_of_curves(struct transfer_study *t, struct study *s,
 static scast_status cases_of_list(struct transfer_study *t, struct arena *arena,
                                   const struct pattern_list *list, scast_error *err)
 {
-    t->count = list->count;
+    t->count = 0;
     t->cases = ARENA_NEW(arena, struct transfer_case, list->count);
     for (size_t i = 0; i < list->count && t->cases; i++) {
-        t->cases[i].name = arena_text(arena, list->rows[i].name);
-        t->cases[i].pattern = list->rows[i].pattern;
+        if (list->rows[i].is_total)
+            continue;
+        t->cases[t->count].name = arena_text(arena, list->rows[i].name);
+        t->cases[t->count++].pattern = list->rows[i].pattern;
     }
     return arena->failed ? FAIL_MEMORY(err) : SCAST_OK;
 }

@@ -29,12 +29,13 @@ struct pattern_list {
         struct pattern pattern;
         size_t line;          /* 0 if it is from no file */
         char name[NAME_SIZE]; /* from a column 'application'; else "" */
+        bool is_total;        /* it sums up other rows, and is there only to keep their places */
     } * rows;
     size_t count, capacity;
     bool has_results; /* the file has a column of them, which was passed over */
 };
 
-/* Reads one pattern a row, in order. `platform` is a copy of a model's: its schema gains any levels
+/* Reads one pattern a row, in order, and leaves out totals below the last. `platform` is a copy of a model's: its schema gains any levels
  * that it lacks, and a row that names another file system or pool is refused. */
 scast_status table_load_patterns(struct pattern_list *out, const char *path,
                                  struct platform *platform, const struct table_options *options,

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "table/totals.h"
+
 void table_problem(struct table_reader *r, const char *format, ...)
 {
     char problem[sizeof r->problems] = "\n  - ";
@@ -80,8 +82,6 @@ const char *cell_text(const struct table_reader *r, const struct column *column)
     return cell;
 }
 
-static const char SUMMARIES[] = "total totals subtotal grandtotal sum mean average avg median max "
-                                "maximum min minimum std stdev stddev";
 static const char FAILURES[] = "fail failed failure error timeout timedout killed cancelled "
                                "canceled aborted crashed oom outofmemory nodefail";
 
@@ -144,7 +144,7 @@ static bool is_summary(const struct table_reader *r)
             continue;
         struct phrase word = folded(row->cells[i]);
         bool means_all = column->role == r->count_role && strcmp(word.text, "max") == 0;
-        if (!means_all && word_in(word.text, SUMMARIES))
+        if (!means_all && totals_is_label(row->cells[i]))
             return true;
     }
     return false;

@@ -92,3 +92,48 @@ bool totals_lead(const struct totals *below, struct row_numbers first)
     static const struct keyset NONE = {.key_size = sizeof(struct pattern)};
     return sums_up(&below->since_header, &below->last, first, &NONE);
 }
+
+bool totals_is_label(const char *cell)
+{
+    return is_letter(*cell) &&
+           word_in(folded(cell).text, "total totals subtotal grandtotal sum mean average avg median "
+                                      "max maximum min minimum std stdev stddev");
+}
+
+void job_sums_add(struct job_sums *sums, struct listed_job job)
+{
+    if (sums->rows++ == 0 || job.filled_cells < sums->fewest_filled)
+        sums->fewest_filled = job.filled_cells;
+    for (size_t f = 0; f < MAX_FEATURES; f++)
+        sums->of[f] += is_known(job.pattern->value[f]) ? job.pattern->value[f] : 0;
+}
+
+/* Honest jobs add up too, as 1, 1, 2 and 4 nodes do, so it takes a second sign: a label, cells left
+ * empty, or a place at an end with sums that nobody would choose. */
+bool job_sums_match(const struct job_sums *sums, struct listed_job row, const struct schema *schema)
+{
+    static const double THREE_DIGITS = 5e-3;
+    size_t numbers = 0;
+    size_t summed = 0;
+    size_t averaged = 0;
+    bool is_odd = false;
+    for (size_t f = 0; f < schema->count; f++) {
+        double value = row.pattern->value[f];
+        if (schema->features[f].kind == KIND_CATEGORY || !(value > 0))
+            continue;
+        int exponent;
+        numbers++;
+        summed += fabs(value - sums->of[f]) <= THREE_DIGITS * value;
+        averaged += fabs(value - sums->of[f] / sums->rows) <= THREE_DIGITS * value;
+        is_odd |= frexp(value, &exponent) != 0.5 && (numbers == 1 || f == FEATURE_REQSIZE);
+    }
+    bool has_gaps = row.filled_cells < sums->fewest_filled;
+    if (sums->rows == 0)
+        return false;
+    if (row.has_label)
+        return has_gaps || (summed > 0 && 2 * summed >= numbers) || averaged == numbers;
+    if (summed < numbers || numbers == 0 || sums->rows < 2)
+        return false;
+    return has_gaps ? numbers > 1 || sums->rows >= FEWEST_ROWS
+                    : numbers > 1 && sums->rows >= FEWEST_ROWS && is_odd && row.is_at_end;
+}

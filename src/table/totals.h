@@ -1,4 +1,4 @@
-/* Tells a row of totals or means by its arithmetic, where no word in it says so. */
+/* Tells a row of totals or means from the runs or jobs around it. */
 #pragma once
 
 #include "base/keyset.h"
@@ -33,3 +33,25 @@ bool totals_lead(const struct totals *below, struct row_numbers first);
 /* Whether a row sums up those since the last total, or all above it. If so, it is the last total.
  * `patterns` are those of the runs so far. */
 bool totals_take(struct totals *totals, struct row_numbers row, const struct keyset *patterns);
+
+/* Whether a cell is a word such as "Total" or "Mean". */
+bool totals_is_label(const char *cell);
+
+/* A row in a list of jobs, which has no result to go by. */
+struct listed_job {
+    const struct pattern *pattern;
+    size_t filled_cells;
+    bool has_label; /* in a column of names, where a job may be called so too */
+    bool is_at_end; /* the first or the last row */
+};
+
+/* Starts as {0}. */
+struct job_sums {
+    double rows, of[MAX_FEATURES];
+    size_t fewest_filled;
+};
+
+void job_sums_add(struct job_sums *sums, struct listed_job job);
+
+/* Whether the row is the total or the mean of those jobs. */
+bool job_sums_match(const struct job_sums *sums, struct listed_job row, const struct schema *schema);

@@ -1,0 +1,65 @@
+#!/usr/bin/env bats
+# Lists of patterns and sizes, as spreadsheets leave them.
+# shellcheck source=tests/cli/common.bash
+source "$BATS_TEST_DIRNAME/common.bash"
+
+HEADER=name,nodes,procs,filestrategy,reqsize
+JOBS=("a,1,8,shared,1M" "b,4,32,shared,1M" "c,16,128,shared,1M")
+
+# answered LINES ROW...: the line of each answer, or null for one without a count.
+answered() {
+    printf '%s\n' "${@:2}" | stripecast advise --targets 48 --patterns - --format json |
+        holds "[.advice[] | if .count then .line else null end] == [$1]"
+}
+
+@test "a total below the jobs gets no row, and one among them a row without a count" {
+    for total in Total,21,168,,3M ,21,168,, Total,,,, Mean,7,56,,1M Average,5.3,56,,1M ,Total,,, x,21,168,shared,3M; do
+        answered 2,3,4 "$HEADER" "${JOBS[@]}" "$total"
+    done
+    answered null,3,4,5 "$HEADER" Total,21,168,,3M "${JOBS[@]}"
+    answered 2,3,4,null,6 "$HEADER" "${JOBS[@]}" Subtotal,21,168,,3M d,2,2,fpp,1M Total,23,170,,4M
+    printf '%s\n' "$HEADER" Total,21,168,,3M "${JOBS[@]}" | stripecast advise --targets 48 --patterns - --format csv >out
+    [[ $(cut -d, -f10 out | head -n 2 | tr '\n' /) == count// && $(wc -l <out) == 5 ]]
+}
+
+@test "jobs that only add up, or are named like a total, are answered" {
+    answered 2,3,4,5,6 nodes,procs 1,8 1,8 2,16 4,32 8,64
+    answered 2,3,4 nodes,procs 1,8 2,16 3,24
+    answered 2,3,4,5 "$HEADER" "${JOBS[@]}" max,64,512,shared,4M
+}
+
+@test "rounded sizes, and a byte more or less, change no advice" {
+    # table FORMAT BYTES NODES REQUESTS: with the sizes printed so, and moved by that many bytes.
+    table() {
+        awk -v format="$1" -v bytes="$2" -v nodes="$3" -v requests="$4" 'BEGIN {
+            print "nodes,reqsize,totaldata,ost_number,bandwidth"
+            for (n = 1; n <= 16; n *= nodes) for (r = 2^15; r <= 2^25; r *= requests) for (c = 1; c <= 16; c *= 4)
+                printf "%d," format "," format ",%d,%d\n", n, r + bytes, 2^32 + bytes, c, (r > 2^20 && c <= n ? 100 * c : 90 + n)
+        }'
+    }
+    counts() {
+        table "$1" "$2" 2 32 | stripecast advise -q -m m --patterns - --format csv | cut -d, -f10
+    }
+    cmp <(table %.0f 0 4 1024 | stripecast summarize - --format csv) <(table %.2E 0 4 1024 | stripecast summarize - --format csv)
+    for algorithm in curve rf knn; do
+        table %.0f 0 4 1024 | stripecast train -q - -o m --algorithm "$algorithm" >/dev/null
+        counts %.0f 0 >clean
+        grep -qx 16 clean
+        counts %.2E 0 | cmp - clean
+        counts %.0f 1 | cmp - clean
+        counts %.0f -1 | cmp - clean
+    done
+    stripecast advise -m m --nodes 4 --reqsize 3.36E+07 --format json | holds '.advice[0].pattern.reqsize == 33554432'
+}
+
+@test "a pattern that ran at one count follows the only sweep, and is not sure of it" {
+    stripecast train -q "$ROOT/tests/fixtures/cases/one-curve.csv" -o m
+    stripecast advise -m m --nodes 1 --procs 8 --totaldata 1G --format json |
+        holds '.advice[0] | .count == 4 and all(.curve[]; .chance < 0.8)'
+}
+
+@test "runtimes are read as people type them" {
+    printf '%s\n' totaldata,ost_number,runtime 5400M,1,1h30m 5400M,2,45m 5400M,4,0-00:15 5400M,8,0m54.0s >runs.csv
+    run stripecast summarize runs.csv
+    has "1:1.00, 2:2.00, 4:6.00, 8:100*"
+}
