@@ -190,6 +190,10 @@ Several commands share these options.
 	standard error. This option suppresses the notes and the progress.
 
 In sizes, K, M, G and KiB, MiB, GiB are binary, while kB, KB, MB, GB are decimal.
+A size that was rounded, such as 3.36E+07, is the round size that it stands for.
+
+A _TIME_ is a number of seconds, or is written as 40m, 1.5h, 1h30m, "2 hours",
+1d, 2w, 01:30:00, or 1-12:00:00 as in Slurm. 1:30 is a minute and a half.
 
 # ENVIRONMENT
 

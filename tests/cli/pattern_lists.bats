@@ -34,7 +34,7 @@ answered() {
         awk -v format="$1" -v bytes="$2" -v nodes="$3" -v requests="$4" 'BEGIN {
             print "nodes,reqsize,totaldata,ost_number,bandwidth"
             for (n = 1; n <= 16; n *= nodes) for (r = 2^15; r <= 2^25; r *= requests) for (c = 1; c <= 16; c *= 4)
-                printf "%d," format "," format ",%d,%d\n", n, r + bytes, 2^32 + bytes, c, (r > 2^20 && c <= n ? 100 * c : 90 + n)
+                printf "%d," format "," format ",%d,%d\n", n, r + bytes, 2^32 + bytes, c, (c <= n * (r > 2^20 ? 4 : 1) ? 100 * c : 95 - c)
         }'
     }
     counts() {
@@ -42,9 +42,9 @@ answered() {
     }
     cmp <(table %.0f 0 4 1024 | stripecast summarize - --format csv) <(table %.2E 0 4 1024 | stripecast summarize - --format csv)
     for algorithm in curve rf knn; do
-        table %.0f 0 4 1024 | stripecast train -q - -o m --algorithm "$algorithm" >/dev/null
+        table %.0f 0 2 1024 | stripecast train -q - -o m --algorithm "$algorithm" >/dev/null
         counts %.0f 0 >clean
-        grep -qx 16 clean
+        (($(sort -u clean | wc -l) > 2))
         counts %.2E 0 | cmp - clean
         counts %.0f 1 | cmp - clean
         counts %.0f -1 | cmp - clean
