@@ -78,7 +78,8 @@ void advice_report_skip(struct buffer *buffer, struct advice_report *report)
     if (report->format == FORMAT_TEXT)
         buffer_add(buffer, "Line %zu is a total, and no job.\n", report->line);
     else
-        result_add(&report->writer, json_pack("{s:n, s:I}", "count", "line", (json_int_t)report->line));
+        result_add(&report->writer,
+                   json_pack("{s:n, s:I}", "count", "line", (json_int_t)report->line));
 }
 
 void advice_report_end(struct advice_report *report)

@@ -15,7 +15,8 @@ struct pattern_loader {
 };
 
 /* A label that stands where no job can have one is enough to tell a total. */
-static scast_status read_row(struct pattern_row *row, struct listed_job *signs, struct table_reader *r, scast_error *err)
+static scast_status read_row(struct pattern_row *row, struct listed_job *signs,
+                             struct table_reader *r, scast_error *err)
 {
     *signs = (struct listed_job){0};
     for (size_t i = 0; i < r->sheet.width; i++) {
@@ -48,7 +49,8 @@ static void find_totals(const struct pattern_loader *g)
     struct job_sums below_first = {0};
     for (size_t i = 0; i < g->list->count; i++) {
         struct listed_job job = listed(g, i);
-        rows[i].is_total = rows[i].is_total || job_sums_match(&all, job, schema) || job_sums_match(&since_total, job, schema);
+        rows[i].is_total = rows[i].is_total || job_sums_match(&all, job, schema) ||
+                           job_sums_match(&since_total, job, schema);
         if (rows[i].is_total) {
             since_total = (struct job_sums){0};
             continue;
@@ -72,7 +74,8 @@ static void leave_out_totals(struct pattern_list *list, const struct table_reade
     while (list->count > 0 && list->rows[list->count - 1].is_total)
         list->count--;
     if (totals > 0)
-        note(r->notes, NOTE_WARNING, "%s: %zu row%s of totals got no advice (first on line %zu)", r->name.text, totals, plural(totals), first_line);
+        note(r->notes, NOTE_WARNING, "%s: %zu row%s of totals got no advice (first on line %zu)",
+             r->name.text, totals, plural(totals), first_line);
 }
 
 static void read_name_and_results(struct pattern_list *list, struct table_reader *r)

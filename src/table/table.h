@@ -35,8 +35,9 @@ struct pattern_list {
     bool has_results; /* the file has a column of them, which was passed over */
 };
 
-/* Reads one pattern a row, in order, and leaves out totals below the last. `platform` is a copy of a model's: its schema gains any levels
- * that it lacks, and a row that names another file system or pool is refused. */
+/* Reads one pattern a row, in order, and leaves out totals below the last. `platform` is a copy of
+ * a model's: its schema gains any levels that it lacks, and a row that names another file system or
+ * pool is refused. */
 scast_status table_load_patterns(struct pattern_list *out, const char *path,
                                  struct platform *platform, const struct table_options *options,
                                  const struct notes *notes, scast_error *err);

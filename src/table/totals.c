@@ -96,8 +96,9 @@ bool totals_lead(const struct totals *below, struct row_numbers first)
 bool totals_is_label(const char *cell)
 {
     return is_letter(*cell) &&
-           word_in(folded(cell).text, "total totals subtotal grandtotal sum mean average avg median "
-                                      "max maximum min minimum std stdev stddev");
+           word_in(folded(cell).text,
+                   "total totals subtotal grandtotal sum mean average avg median "
+                   "max maximum min minimum std stdev stddev");
 }
 
 void job_sums_add(struct job_sums *sums, struct listed_job job)

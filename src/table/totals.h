@@ -54,4 +54,5 @@ struct job_sums {
 void job_sums_add(struct job_sums *sums, struct listed_job job);
 
 /* Whether the row is the total or the mean of those jobs. */
-bool job_sums_match(const struct job_sums *sums, struct listed_job row, const struct schema *schema);
+bool job_sums_match(const struct job_sums *sums, struct listed_job row,
+                    const struct schema *schema);

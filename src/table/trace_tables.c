@@ -4,6 +4,7 @@
 
 #include "base/keyset.h"
 #include "table/records.h"
+#include "table/totals.h"
 
 enum { EXPERIMENT, JOB, START, END, SHARED_FIELDS };
 enum { BYTES = SHARED_FIELDS, RANK, TRANSFER_FIELDS };
@@ -27,7 +28,8 @@ struct trace_loader {
     size_t all_targets;
     bool has_times;
     const char *jobs_path;
-    struct keyset keys; /* numbered as the jobs are */
+    struct keyset keys;   /* numbered as the jobs are */
+    size_t fewest_filled; /* cells in the row of a job */
     size_t stray_requests, first_stray_line;
     uint32_t targets[MAX_JOB_TARGETS];
 };
@@ -67,9 +69,27 @@ static scast_status read_setting(struct io_job *job, const struct records *r, en
     return record_blame(r, field, io_job_set_number(job, s, value, err), err);
 }
 
+/* A job may be named "max" too, but a total has nothing to show in the columns of words. */
+static bool is_total(struct trace_loader *l, const struct records *r)
+{
+    size_t filled = 0;
+    for (size_t f = 0; f < r->field_count; f++)
+        filled += *record_text(r, f) != '\0';
+    if (filled < l->fewest_filled &&
+        (totals_is_label(record_text(r, EXPERIMENT)) || totals_is_label(record_text(r, JOB))))
+        return true;
+    l->fewest_filled = l->trace->job_count > 0 ? size_min(l->fewest_filled, filled) : filled;
+    return false;
+}
+
 static scast_status take_job(void *context, const struct records *r, scast_error *err)
 {
     struct trace_loader *l = context;
+    if (is_total(l, r)) {
+        note(r->notes, NOTE_WARNING, "%s: left out the totals on line %zu",
+             shown(l->jobs_path).text, r->sheet.row->line);
+        return SCAST_OK;
+    }
     struct job_key key;
     TRY(read_key(&key, r, err));
     struct traced_job job = {.experiment = key.experiment,

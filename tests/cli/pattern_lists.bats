@@ -63,3 +63,15 @@ answered() {
     run stripecast summarize runs.csv
     has "1:1.00, 2:2.00, 4:6.00, 8:100*"
 }
+
+@test "a trace's totals are no job, and its sizes may be rounded" {
+    local trace=$ROOT/tests/fixtures/small-trace
+    forecasts() {
+        stripecast forecast predict -m m --jobs "$1" --transfers "$2" --format csv
+    }
+    stripecast forecast train -q --jobs "$trace/jobs.csv" --transfers "$trace/transfers.csv" --step 250ms -o m --algorithm linear
+    { sed 's/1048576/1.05E+06/g' "$trace/jobs.csv" && echo 3,Total,0.75,9,4,8,,,4194304,5,4194304,; } >jobs.csv
+    sed 's/,4194304,/,4.19E+06,/' "$trace/transfers.csv" >transfers.csv
+    forecasts "$trace/jobs.csv" "$trace/transfers.csv" >clean
+    forecasts jobs.csv transfers.csv | cmp - clean
+}
