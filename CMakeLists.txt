@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.16)
-project(stripecast VERSION 1.0.0 LANGUAGES C)
+project(stripecast VERSION 2.0.0 LANGUAGES C)
 
 option(STRIPECAST_WERROR "Treat warnings as errors" OFF)
 option(STRIPECAST_FUZZ "Build the fuzzers (needs Clang)" OFF)
@@ -103,7 +103,7 @@ target_link_libraries(stripecast-shared PRIVATE stripecast-core)
 target_link_options(stripecast-shared PRIVATE -Wl,--as-needed -Wl,-z,nodelete
                     -Wl,--version-script=${PROJECT_SOURCE_DIR}/src/api/stripecast.map)
 set_target_properties(stripecast-shared PROPERTIES OUTPUT_NAME stripecast EXPORT_NAME stripecast
-                      VERSION ${PROJECT_VERSION} SOVERSION 1
+                      VERSION 1.1.0 SOVERSION 1 # those of the C interface, as in stripecast.map
                       LINK_DEPENDS ${PROJECT_SOURCE_DIR}/src/api/stripecast.map)
 
 add_library(stripecast-options STATIC src/options/options.c)

@@ -5,7 +5,8 @@ install(TARGETS stripecast-shared EXPORT stripecast)
 install(DIRECTORY include/stripecast TYPE INCLUDE)
 install(EXPORT stripecast NAMESPACE stripecast:: FILE stripecast-config.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/stripecast)
-write_basic_package_version_file(stripecast-config-version.cmake COMPATIBILITY SameMajorVersion)
+# The C interface only grows, also when a release changes a command and so its first number.
+write_basic_package_version_file(stripecast-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/stripecast-config-version.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/stripecast)
 

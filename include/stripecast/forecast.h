@@ -46,7 +46,7 @@ typedef struct scast_job {
     uint64_t reqsize, stripe_size, cb_buffer_size, align_threshold, align_boundary, chunk_size;
     const uint32_t *targets;
     size_t n_targets;
-    const char *application; /* whose earlier runs tell when it moves data; or NULL. Since 1.1 */
+    const char *application; /* whose earlier runs tell when it moves data; or NULL. Since 2.0 */
 } scast_job;
 
 #define SCAST_JOB_INIT                                                                             \
@@ -72,9 +72,9 @@ typedef struct scast_bandwidth {
     char name[64];
     double mib_s, low, high; /* predicted, with an 80% range */
     uint32_t in_range;       /* 0 if the job, its speed or the crowd is unlike those of training */
-    double mean_mib_s;       /* for sums, which mib_s underrates; 1.0.0 lacks it */
-    double chance;           /* that it moves any data in the step. Since 1.1 */
-    double moving_mib_s;     /* its speed if it does. Since 1.1 */
+    double mean_mib_s;       /* for sums, which mib_s underrates. Since 2.0 */
+    double chance;           /* that it moves any data in the step. Since 2.0 */
+    double moving_mib_s;     /* its speed if it does. Since 2.0 */
 } scast_bandwidth;
 
 /* NULL past the end. It lives until the next step. */

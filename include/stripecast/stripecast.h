@@ -17,7 +17,7 @@
 extern "C" {
 #endif
 
-/* Such as "1.0.0". */
+/* Such as "2.0.0". */
 const char *scast_version(void);
 
 typedef struct scast_model scast_model;

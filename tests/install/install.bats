@@ -71,3 +71,14 @@ main_job() {
     main_job prefix
     [[ $(ls prefix/bin) == stripecast && $(ldd prefix/bin/stripecast) != *munge* && ! -e prefix/share/man ]]
 }
+
+@test "the Spack recipe loads on Python 3.6, and names this release and its options" {
+    command -v micromamba || skip "micromamba is needed to get Python 3.6"
+    "$ROOT/scripts/conda-environment" "$PWD/python" python=3.6
+    python/bin/python -B "$BATS_TEST_DIRNAME/load_recipe.py" "$ROOT/contrib/spack/packages/stripecast/package.py" >loaded
+    read -r version options <loaded
+    [[ $("$BUILD/stripecast" --version) == "stripecast $version" && -n $options ]]
+    for option in $options; do
+        grep "^$option:BOOL" "$BUILD/CMakeCache.txt"
+    done
+}

@@ -7,11 +7,11 @@ class Stripecast(CMakePackage):
 
     # Build a checkout with 'spack dev-build', or add the url of your copy of the source archive.
     manual_download = True
-    url = "file:///stripecast-1.0.0.tar.gz"
+    url = "file:///stripecast-2.0.0.tar.gz"
 
     license("Apache-2.0")
 
-    version("1.0.0")
+    version("2.0.0")
 
     variant("probe", default=True, description="Build the MPI benchmark that calibrate runs")
     variant("service", default=True, description="Build stripecastd")
@@ -23,7 +23,6 @@ class Stripecast(CMakePackage):
     depends_on("c", type="build")
     depends_on("cmake@3.16:", type="build")
     depends_on("pkgconfig", type="build")
-    depends_on("scdoc", type="build")
     depends_on("jansson@2.7:")
     depends_on("libinih")
     depends_on("zlib-api")
