@@ -106,7 +106,7 @@ set_target_properties(stripecast-shared PROPERTIES OUTPUT_NAME stripecast EXPORT
                       VERSION 1.1.0 SOVERSION 1 # those of the C interface, as in stripecast.map
                       LINK_DEPENDS ${PROJECT_SOURCE_DIR}/src/api/stripecast.map)
 
-add_library(stripecast-options STATIC src/options/options.c)
+add_library(stripecast-options STATIC src/options/options.c src/options/outputs.c)
 target_link_libraries(stripecast-options PUBLIC stripecast-core)
 # The tests start thousands of sanitized programs, and each starts a third sooner if linked so.
 if(STRIPECAST_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL GNU)

@@ -148,9 +148,9 @@ def report(threads: int) -> None:
             "calibrate --replay large.csv --max-runs=2500 -o drawn.csv",
             "simulate large.csv --apps=200 --targets=200 --trials=200",
             f"audit {many_logs(100000)} -m model --ppn=2",
-            "forecast train . --step=0.5 -o model",
+            "forecast train . --step=0.5 -o forecaster",
             "forecast evaluate . --step=0.5 --algorithm=shared,tree",
-            "forecast predict -m model --jobs=jobs.csv --transfers=transfers.csv",
+            "forecast predict -m forecaster --jobs=jobs.csv --transfers=transfers.csv",
         ):
             status, errors, cost = attempt(f"{line} --threads={threads}")
             failures += [f"{line}: {status} {errors[-300:]}"] if status != 0 else []

@@ -145,7 +145,13 @@ which a file is spread.
 
 # OPTIONS
 
-Several commands share these options.
+Several commands share these options. A later value of an option overrules an
+earlier one, and lists add up. An option that names data to read, such as
+*--like* or *--sacct*, refuses a second file.
+
+*-o*, *--output* _FILE_
+	Write this file. It replaces only an empty file or one of its own kind, and
+	never an input.
 
 *-m*, *--model* _FILE_
 	Use this model. The default is *$STRIPECAST_MODEL*, or else the one that

@@ -14,13 +14,17 @@ _$XDG_CONFIG_HOME/stripecast_) and _/etc_. A file found by this search may set
 
 The file is always UTF-8. It has a section, headed [_NAME_], for each file
 system or pool, with lines of the form _key_ = _value_. Comments start with a
-semicolon or a hash sign. An unknown key is an error. Unless a key may be
-repeated, its last value wins.
+semicolon or a hash sign. An unknown key is an error, and so are a section that
+is given twice and a second value for a key that may not be repeated. While the
+file has an error, *run* starts its job and sets nothing.
+
+A path may begin with ~/ for the home directory of whoever reads the file.
+Variables are not expanded, and only *exclude* takes lists and wildcards.
 
 *--filesystem* selects a section by name, and a directory selects the innermost
 section whose *path* contains it. With a Darshan log, each group of files selects
 its own section. If there is only one section, you need not select it. A directory
-outside every *path* goes by rule, and has no limits.
+outside every *path* goes by rule, and has no limits but *exclude*.
 
 *apply*, *run* and *calibrate* always follow the directory's section. *advise*
 and *audit* do too, but with *-m* they read this file only if *--dir*,
@@ -83,9 +87,14 @@ These keys also bind a job that cannot reach the service.
 	logs, but *run* sets no layout. With off, *run* and the service set nothing,
 	and *apply* refuses unless forced.
 
-*exclude* = _DIRECTORY_
-	An absolute path below which no layout is set, as if *mode* were off. Repeat
-	the key for each path.
+*exclude* = _DIRECTORY_[, _DIRECTORY_...]
+	Absolute paths at and below which no layout is set, as if *mode* were off,
+	whichever section applies. The key may be repeated. The shell's wildcards
+	\*, ? and [...] match within one name, as in /scratch/\*/db. A backslash makes
+	the next character plain, such as a comma.
+
+	Jobs follow symbolic links in a path up to its first wildcard. The service
+	follows none, so name the real path for jobs that do not read this file.
 
 # SERVICE
 
@@ -105,7 +114,7 @@ service reads the other keys, so test them with *stripecastd --check*.
 	*stripecast doctor* _DIR_ *--format json* lists the targets.
 
 *down* = _LIST_, *full* = _LIST_
-	Targets that get no new leases.
+	Targets that get no new leases. Both may be repeated.
 
 *max_leases_per_user* = _N_
 	The most leases that one user may hold. The default is 1000.

@@ -85,9 +85,16 @@ _leases.sqlite_
 
 _audit.jsonl_
 	One JSON line for each start, grant, shadow, refuse, book, correct, release,
-	expire, reload and monitoring event. A book is a lease for a job that already runs. To
-	rotate the log, move it away and send SIGHUP. If it cannot be written, leases
-	are still granted, and the status and metrics count the failures.
+	expire, reload and monitoring event. A book is a lease for a job that already runs.
+	If the log cannot be written, leases are still granted, no part of the line
+	stays, and the status and metrics count the failures.
+
+	Of one user's refusals in a day, the first 64 are logged, and then the 128th,
+	the 256th and so on. Each has its number in _refused_today_.
+
+	At 32 MiB the log becomes _audit.1.jsonl_, and three such files are kept. One
+	that is found to be larger gets a dated name, and stays. To keep more, move
+	the log away and send SIGHUP.
 
 # NOTES
 

@@ -1,5 +1,9 @@
 #include "advise/job_plan.h"
 
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "advise/change.h"
 #include "advise/log_advice.h"
 #include "advise/model_tie.h"
@@ -20,6 +24,17 @@ static scast_status check_allowed(struct job_plan *plan, const char *path, bool 
                    : FAIL(err, SCAST_EINPUT, "%s", why.text);
 }
 
+/* With its links in place, as a pattern may match the name of one. False if it goes up again. */
+static bool make_absolute(char out[PATH_MAX], const char *path)
+{
+    char *here = *path == '/' ? NULL : get_current_dir_name();
+    out[0] = '\0';
+    text_append(out, PATH_MAX, "%s%s%s/", here ? here : "", here && here[1] ? "/" : "",
+                path + (strncmp(path, "./", 2) == 0 ? 2 : 0));
+    free(here);
+    return *out == '/' && !strstr(out, "/../");
+}
+
 scast_status job_plan_open(struct job_plan *plan, const struct site_request *request,
                            const char *path, enum directory_access access, bool by_hand,
                            scast_error *err)
@@ -30,7 +45,11 @@ scast_status job_plan_open(struct job_plan *plan, const struct site_request *req
     if (!plan->guards.is_forced || !by_hand) /* before any call to the file system's tools */
         TRY(check_allowed(plan, NULL, by_hand, err));
     TRY(directory_open(&plan->directory, path, site_fs_choice(&plan->site), err));
-    TRY(check_allowed(plan, plan->directory.path, by_hand, err));
+    char typed[PATH_MAX];
+    bool is_excluded_as_typed =
+        make_absolute(typed, path) &&
+        site_allows_jobs(&plan->site.section, typed, true, NULL) != SCAST_OK;
+    TRY(check_allowed(plan, is_excluded_as_typed ? typed : plan->directory.path, by_hand, err));
     bool is_shadow = access == ACCESS_JOB && plan->site.section.mode == MODE_SHADOW;
     TRY(directory_enter(&plan->directory, is_shadow ? ACCESS_DRY : access, err));
     if (by_hand)

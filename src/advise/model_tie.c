@@ -8,18 +8,6 @@
 #include "base/file.h"
 #include "fs/state.h"
 
-/* Also of two names of a file that is yet to be written. */
-static bool is_same_place(const char *path, const char *other)
-{
-    const char *names[2] = {path, other};
-    char folders[2][PATH_MAX] = {"", ""};
-    for (size_t i = 0; i < 2; i++)
-        text_append(folders[i], PATH_MAX, "%.*s.", (int)(file_base_name(names[i]) - names[i]),
-                    names[i]);
-    return file_is_same(path, other) || (strcmp(file_base_name(path), file_base_name(other)) == 0 &&
-                                         file_is_same(folders[0], folders[1]));
-}
-
 /* The first section whose model is that file; else one of all zeros. */
 static scast_status find_section_of(struct site_section *out, const char *model,
                                     const struct site *site, scast_error *err)
@@ -31,7 +19,7 @@ static scast_status find_section_of(struct site_section *out, const char *model,
         *site->config ? site_list(&sections, &count, &arena, site->config, err) : SCAST_OK;
     memset(out, 0, sizeof *out);
     for (size_t i = 0; status == SCAST_OK && i < count && !*out->name; i++)
-        if (*sections[i].model && is_same_place(sections[i].model, model))
+        if (*sections[i].model && file_is_same(sections[i].model, model))
             *out = sections[i];
     arena_free(&arena);
     return status;

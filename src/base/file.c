@@ -107,10 +107,48 @@ int file_finish(int fd, const void *bytes, size_t size, bool durable)
     return close(fd) != 0 && !failure ? errno : failure;
 }
 
+int file_append(int fd, const void *bytes, size_t size, bool durable)
+{
+    struct stat before;
+    if (fstat(fd, &before) != 0)
+        return errno;
+    int failure = file_write(fd, bytes, size, durable);
+    if (failure) /* should this fail too, the next start cuts it off */
+        (void)!ftruncate(fd, before.st_size);
+    return failure;
+}
+
 bool file_lock_byte(int fd, size_t byte)
 {
     struct flock lock = {.l_type = F_WRLCK, .l_start = (off_t)byte, .l_len = 1};
     return fcntl(fd, F_OFD_SETLK, &lock) == 0 || (errno != EAGAIN && errno != EACCES);
+}
+
+int file_descriptor_named(const char *path)
+{
+    static const char *const FOLDERS[] = {"/dev/fd/", "/proc/self/fd/"};
+    double number;
+    for (size_t i = 0; i < COUNT_OF(FOLDERS); i++)
+        if (path_prefix_length(FOLDERS[i], path) &&
+            whole_parse(&number, path + strlen(FOLDERS[i]), 0, INT_MAX))
+            return (int)number;
+    return strcmp(path, "/dev/stdout") == 0   ? STDOUT_FILENO
+           : strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO
+                                              : -1;
+}
+
+bool file_is_stream(const char *path)
+{
+    struct stat facts;
+    return file_descriptor_named(path) >= 0 ||
+           (stat(path, &facts) == 0 && (S_ISCHR(facts.st_mode) || S_ISFIFO(facts.st_mode)));
+}
+
+bool file_has_content(const char *path)
+{
+    struct stat facts;
+    return !file_is_stream(path) && stat(path, &facts) == 0 &&
+           (facts.st_size > 0 || !S_ISREG(facts.st_mode));
 }
 
 struct destination {
@@ -177,7 +215,9 @@ scast_status file_replace(const char *path, const void *bytes, size_t size, scas
 {
     struct destination to;
     int failure = find_destination(&to, path);
-    if (!failure && is_device(&to)) {
+    if (!failure && file_descriptor_named(path) >= 0) {
+        failure = file_write(file_descriptor_named(path), bytes, size, false);
+    } else if (!failure && is_device(&to)) {
         int fd = open(path, O_WRONLY | O_CLOEXEC);
         failure = fd < 0 ? errno : file_finish(fd, bytes, size, false);
     } else if (!failure) {
@@ -203,7 +243,9 @@ scast_status file_check_replaceable(const char *path, scast_error *err)
 {
     struct destination to;
     int failure = find_destination(&to, path);
-    if (!failure && !is_device(&to) && access(to.folder, W_OK) != 0)
+    bool is_in_place = file_descriptor_named(path) >= 0;
+    if (!failure && (is_in_place ? fcntl(file_descriptor_named(path), F_GETFD) < 0
+                                 : access(is_device(&to) ? path : to.folder, W_OK) != 0))
         failure = errno;
     return failure ? FAIL_ERRNO(err, failure, "cannot write %s", shown(path).text) : SCAST_OK;
 }
@@ -215,12 +257,22 @@ uint64_t file_stamp(const struct stat *facts)
     return hash_bytes(parts, sizeof parts);
 }
 
-bool file_is_same(const char *path, const char *other)
+static bool is_same_inode(const char *path, const char *other)
 {
     struct stat a;
     struct stat b;
     return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
            a.st_ino == b.st_ino;
+}
+
+bool file_is_same(const char *path, const char *other)
+{
+    struct destination a;
+    struct destination b;
+    return is_same_inode(path, other) ||
+           (find_destination(&a, path) == 0 && find_destination(&b, other) == 0 &&
+            strcmp(file_base_name(a.path), file_base_name(b.path)) == 0 &&
+            is_same_inode(a.folder, b.folder));
 }
 
 const char *file_base_name(const char *path)

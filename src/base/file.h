@@ -53,6 +53,16 @@ scast_status file_replace(const char *path, const void *bytes, size_t size, scas
 /* The same for a folder that another user can change: it writes through no link and to no pipe. */
 scast_status file_replace_entry(const char *path, const void *bytes, size_t size, scast_error *err);
 
+/* The descriptor that a name such as /dev/stdout stands for, or -1. file_replace writes to it where
+ * it stands, since it may lead to a job's log. */
+int file_descriptor_named(const char *path);
+
+/* Whether it is such a name, a pipe, a terminal or /dev/null, of which a write replaces nothing. */
+bool file_is_stream(const char *path);
+
+/* Whether something would be lost if it were replaced. */
+bool file_has_content(const char *path);
+
 /* Says early, before long work, whether file_replace has a chance. */
 scast_status file_check_replaceable(const char *path, scast_error *err);
 
@@ -61,6 +71,9 @@ int file_write(int fd, const void *bytes, size_t size, bool durable);
 
 /* Does file_write, and closes the file even if that failed. */
 int file_finish(int fd, const void *bytes, size_t size, bool durable);
+
+/* Does file_write to a file opened with O_APPEND, and adds either all of the bytes or none. */
+int file_append(int fd, const void *bytes, size_t size, bool durable);
 
 /* Locks one byte until `fd` is closed. False if another process has it; a
  * file system without locks refuses nobody. */
@@ -72,6 +85,7 @@ bool file_await(int fd, short event, double end);
 /* Differs once a file or folder has been changed or replaced. */
 uint64_t file_stamp(const struct stat *facts);
 
+/* Also of a file that is yet to be made. */
 bool file_is_same(const char *path, const char *other);
 
 /* The length of `folder` if `path` is it or lies below it, else 0. It goes by the names alone. */

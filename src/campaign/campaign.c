@@ -13,7 +13,7 @@
 #include "campaign/revisit.h"
 #include "campaign/room.h"
 
-enum { MAX_SCAN_SECONDS = 10, SECONDS_BETWEEN_RUNS = 120 };
+enum { MAX_SCAN_SECONDS = 10 };
 enum { FULL_REPEATS = 3, USUAL_REPEATS = 10, CHECK_REPEATS = 2, USUAL_PPN = 16 };
 
 static double limit_of(double given)
@@ -129,6 +129,8 @@ scast_status campaign_prepare(struct campaign *c, scast_error *err)
         return FAIL(err, SCAST_EINPUT, "%s %s a file on chosen targets", c->fs->driver->title,
                     c->fs->can_create ? "lets only root place" : "cannot place");
     TRY(room_check(c, err));
+    if (!c->request->is_dry)
+        TRY(campaign_lock_take(&c->lock, c->directory, err));
     c->fs->limits.stop = c->stop;
     scast_status status = examine_directory(c, err);
     c->fs->limits.stop = NULL; /* cleaning up must go on after a signal */
@@ -168,8 +170,7 @@ static scast_status record_in_planner(struct campaign *c, size_t index, scast_er
 scast_status campaign_open_journal(struct campaign *c, const char *path, const char *method,
                                    const struct platform *platform, scast_error *err)
 {
-    c->journal = (struct journal){
-        .path = path, .platform = platform, .claim_seconds = c->journal.claim_seconds};
+    c->journal = (struct journal){.path = path, .platform = platform};
     TRY(journal_open(&c->journal, c->directory, method, c->request->is_dry, err));
     c->epoch -= c->journal.seconds;
     if (c->request->more > 0) {
@@ -239,8 +240,6 @@ scast_status campaign_start(struct campaign *c, struct curve_set *space, const c
     const struct campaign_request *request = c->request;
     struct phrase method = phrase_of("--deadline %gs%s", c->launcher->deadline,
                                      c->launcher->is_direct ? " --direct" : "");
-    c->journal.claim_seconds = 2 * (c->launcher->deadline + c->launcher->settle) +
-                               c->launcher->patience + SECONDS_BETWEEN_RUNS;
     TRY(campaign_open_journal(c, journal_path, method.text, space->platform, err));
     size_t repeats = request->is_check  ? CHECK_REPEATS
                      : request->is_full ? FULL_REPEATS
@@ -264,6 +263,7 @@ void campaign_free(struct campaign *c)
     scratch_dir_close(&c->scratch_dir);
     planner_free(&c->planner);
     journal_close(&c->journal);
+    campaign_lock_release(&c->lock);
     if (c->fs)
         fs_forget(c->fs);
     free(c->targets.list);

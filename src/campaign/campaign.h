@@ -4,6 +4,7 @@
 #include "advise/job.h"
 #include "base/clock.h"
 #include "campaign/budget.h"
+#include "campaign/campaign_lock.h"
 #include "campaign/journal.h"
 #include "campaign/planner.h"
 #include "campaign/space.h"
@@ -74,6 +75,7 @@ struct campaign {
     struct site site;
     struct filesystem *fs;
     char directory[PATH_MAX];
+    struct campaign_lock lock;
     struct launcher *launcher; /* the request's */
     struct component pool;     /* the last component of new files, whose pool is measured */
     struct targets targets;    /* none, if they could not be listed */
@@ -102,7 +104,8 @@ struct campaign {
 scast_status campaign_open(struct campaign *campaign, const char *path, scast_error *err);
 
 /* Finds what a new file gets, the usable targets and the launcher, for campaign_start or
- * collection_start. Except in a dry run, it creates and removes hidden files for that. */
+ * collection_start. Except in a dry run, it takes the lock, and creates and removes hidden files.
+ */
 scast_status campaign_prepare(struct campaign *campaign, scast_error *err);
 
 /* Resumes from the journal at `journal_path`, which may be NULL, and starts the planner. The space

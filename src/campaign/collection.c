@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
+
 enum { ESTIMATE_SAMPLES = 200, MAX_LOOKS = 4 };
 
 /* A look at the speed moves one such part of a job's data. */
@@ -88,7 +90,7 @@ scast_status collection_start(struct collection *c, scast_error *err)
     TRY_MEMORY(!campaign->arena.failed, err);
     memcpy(c->paths, paths.list, sizeof c->paths);
     for (size_t table = 0; table < TRACE_TABLES; table++)
-        if (access(c->paths[table], F_OK) == 0 && access(paths.list[TRACE_TABLES], F_OK) != 0)
+        if (file_has_content(c->paths[table]) && !file_has_content(paths.list[TRACE_TABLES]))
             return FAIL(
                 err, SCAST_EINPUT,
                 "%s exists, and has no journal to resume from; choose another folder with -o",
@@ -143,6 +145,9 @@ static scast_status append_rows(struct collection *c, const struct trace_text *t
         int failure =
             fd < 0 ? errno
                    : file_finish(fd, text->tables[table].bytes, text->tables[table].size, true);
+        /* The tables stay fit to train on. Should that fail too, the next start sees to it. */
+        for (enum trace_table written = 0; failure && written <= table; written++)
+            (void)trim_table(c, written, NULL);
         if (failure)
             return FAIL_ERRNO(err, failure, "cannot write %s", shown(c->paths[table]).text);
     }

@@ -175,7 +175,7 @@ scast_status experiment_space_parse(struct experiment_space *out, const char *te
                                     const struct resources *resources, scast_error *err)
 {
     memset(out, 0, sizeof *out);
-    TRY(ini_read_text(text, take_entry, out, err));
+    TRY(ini_read_text(text, take_entry, NULL, out, err));
     return fit_to_resources(out, resources, err);
 }
 
@@ -184,8 +184,8 @@ scast_status experiment_space_load(struct experiment_space *out, const char *nam
 {
     memset(out, 0, sizeof *out);
     const char *preset = experiment_space_preset(name);
-    scast_status status = preset ? ini_read_text(preset, take_entry, out, err)
-                                 : ini_read_file(name, take_entry, out, err);
+    scast_status status = preset ? ini_read_text(preset, take_entry, NULL, out, err)
+                                 : ini_read_file(name, take_entry, NULL, out, err);
     if (status == SCAST_OK)
         status = fit_to_resources(out, resources, err);
     if (status != SCAST_OK)

@@ -2,14 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "output/json.h"
 
@@ -48,7 +45,7 @@ static scast_status append(struct journal *journal, json_t *line, scast_error *e
     TRY_MEMORY(text, err);
     size_t length = strlen(text);
     text[length] = '\n';
-    int failure = journal->is_open ? file_write(journal->fd, text, length + 1, true) : 0;
+    int failure = journal->is_open ? file_append(journal->fd, text, length + 1, true) : 0;
     free(text);
     journal->size += failure ? 0 : length + 1;
     return failure ? FAIL_ERRNO(err, failure, "cannot write %s", shown(journal->path).text)
@@ -203,32 +200,6 @@ static scast_status read_event(struct journal *journal, json_t *line, size_t num
     return run ? remember_trial(journal, &trial, err) : SCAST_OK;
 }
 
-static struct phrase host_name(void)
-{
-    struct utsname system;
-    struct phrase name = phrase_of("%s", uname(&system) == 0 ? system.nodename : "");
-    text_make_printable(name.text);
-    return name;
-}
-
-/* Fails if the start that wrote the line may still be running. */
-static scast_status check_claim(json_t *line, scast_error *err)
-{
-    const char *host;
-    int pid;
-    double until;
-    if (json_unpack(line, "{s:{s:s, s:i, s:F}}", "claim", "host", &host, "pid", &pid, "until",
-                    &until) != 0 ||
-        until < clock_wall())
-        return SCAST_OK;
-    if (strcmp(host, host_name().text) == 0 &&
-        (pid <= 0 || pid == getpid() || (kill(pid, 0) != 0 && errno == ESRCH)))
-        return SCAST_OK;
-    return FAIL(err, SCAST_EIO,
-                "another campaign is writing it, on %s; if that one was killed, try again after %s",
-                shown(host).text, time_shown(until).text);
-}
-
 /* `*whole` gets the length of the whole lines. A last line without a newline was cut off by
  * a crash, and is ignored. */
 static scast_status read_lines(struct journal *journal, size_t *whole,
@@ -245,9 +216,6 @@ static scast_status read_lines(struct journal *journal, size_t *whole,
         scast_status status = number == 1 ? read_header(journal, line, header, err)
                                           : read_event(journal, line, number, err);
         *whole += length + 1;
-        if (status == SCAST_OK && journal->is_open &&
-            !memchr(end + 1, '\n', content->size - *whole))
-            status = check_claim(line, err);
         json_decref(line);
         TRY(status);
     }
@@ -297,15 +265,11 @@ scast_status journal_open(struct journal *journal, const char *directory, const 
     else if (whole == 0)
         status = append(journal, json_incref(header), err);
     json_decref(header);
-    TRY(status);
-    return journal->claim_seconds > 0 ? journal_add(journal, NULL, err) : SCAST_OK;
+    return status;
 }
 
 void journal_close(struct journal *journal)
 {
-    journal->claim_seconds = 0;
-    if (journal->is_claimed)
-        (void)journal_add(journal, NULL, NULL); /* or else the claim runs out */
     if (journal->is_open)
         close(journal->fd); /* every line was synced */
     free(journal->trials);
@@ -320,13 +284,7 @@ scast_status journal_add(struct journal *journal, const struct trial *trial, sca
         line = json_with(line, "paused_s", json_real(journal->paused));
     if (trial)
         line = json_with(line, "run", trial_as_json(trial, &journal->platform->schema));
-    if (journal->claim_seconds > 0)
-        line =
-            json_with(line, "claim",
-                      json_pack("{s:s, s:i, s:f}", "host", host_name().text, "pid", (int)getpid(),
-                                "until", ceil(clock_wall() + journal->claim_seconds)));
     TRY(append(journal, line, err));
-    journal->is_claimed = journal->claim_seconds > 0;
     return trial ? remember_trial(journal, trial, err) : SCAST_OK;
 }
 

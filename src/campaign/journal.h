@@ -11,14 +11,10 @@ struct collection_progress {
     size_t pending[2];  /* the sizes after the append that is under way */
 };
 
-/* The caller sets `path`, `platform` and `claim_seconds`, and the rest starts as 0. */
+/* The caller sets `path` and `platform`, and the rest starts as 0. */
 struct journal {
     const char *path; /* NULL to store nothing */
     const struct platform *platform;
-    /* If not 0, each line tells other starts that this one may run for that much longer. A lock
-     * alone would not, where the file system has none or keeps each to its node. */
-    double claim_seconds;
-    bool is_claimed;
     size_t size;  /* of the file, as this start left it */
     bool is_open; /* else it is kept in memory only */
     int fd;

@@ -295,7 +295,8 @@ static scast_status load(struct curve_set *out, struct arena *arena, struct spac
 {
     const char *text = space_text(r->arena, name, r->resources);
     TRY_MEMORY(!r->arena->failed, err);
-    TRY(text ? ini_read_text(text, take_entry, r, err) : ini_read_file(name, take_entry, r, err));
+    TRY(text ? ini_read_text(text, take_entry, NULL, r, err)
+             : ini_read_file(name, take_entry, NULL, r, err));
     for (size_t i = r->count > 0; i <= r->count; i++)
         TRY(add_section(r, r->sections[i], err));
     if (r->cells.run_count == 0)

@@ -44,7 +44,7 @@ static const double LOAD_SECONDS = 0.5;
 #define AT(field) offsetof(struct advise_flags, field)
 
 static const struct option_row OWN_OPTIONS[] = {
-    OPTION("patterns", "FILE", option_text, AT(patterns),
+    OPTION("patterns", "FILE", option_input, AT(patterns),
            "many jobs, one a row; flags fill its gaps"),
     OPTION_APP(AT(application), "in place of a log: go by your earlier runs of it"),
     OPTION_MODEL(AT(site.model)),
@@ -97,7 +97,7 @@ static scast_status advise_on_log(const char *path, scast_error *err)
     const struct schema *schema;
     struct log_advice advice;
     if (options.page)
-        TRY(check_page_output(context, options.page, path, err));
+        TRY(check_output(context, options.page, OUTPUT_PAGE, "-o", NULL, err));
     options.flags.keeps_heat = options.page != NULL;
     TRY(advisors_load(&work.advisors, &options.site, options.directory, &options.flags.job,
                       ANY_MODELS_OR_RULE, err));

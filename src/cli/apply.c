@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/job_flags.h"
 #include "cli/site_flags.h"
+#include "fs/prune.h"
 #include "fs/run_count.h"
 #include "report/apply_report.h"
 
@@ -126,6 +127,8 @@ static void release(void)
 {
     run_count_close(&work.count);
     job_plan_free(&work.plan);
+    if (work.plan.directory.access == ACCESS_LOCKED)
+        state_prune(work.plan.directory.state_folder, work.plan.directory.path);
     profile_free(&work.profile);
 }
 

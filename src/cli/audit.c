@@ -165,7 +165,7 @@ static scast_status run(scast_error *err)
                     "--merge only adds up; give --shard, -m, --ppn, --sacct, --since, --until and "
                     "--user to the shards");
     if (options.output)
-        TRY(check_page_output(context, options.output, options.site.model, err));
+        TRY(check_output(context, options.output, OUTPUT_PAGE, "-o", NULL, err));
     TRY(options.merge
             ? audit_merge(totals, (const char *const *)line->operands, line->operand_count, err)
             : audit_logs(totals, err));

@@ -1,7 +1,6 @@
 /* stripecast calibrate: measures a file system, checks a model against it, or replays recorded
  * runs. */
 #include <string.h>
-#include <unistd.h>
 
 #include "advise/advisors.h"
 #include "advise/origin.h"
@@ -45,7 +44,7 @@ static const struct option_row OWN_OPTIONS[] = {
            "every pattern and count in turn, in random order"),
     OPTION("repeats", "N", option_whole, AT(request.repeats),
            "of each, at most (default 10; 3 if full)", .min = 1, .max = 1000),
-    OPTION("replay", "FILE", option_text, AT(replay), "draw from recorded runs, instead of DIR"),
+    OPTION("replay", "FILE", option_input, AT(replay), "draw from recorded runs, instead of DIR"),
     OPTION_TRAINED_TOLERANCE(AT(request.tolerance)),
     {0}};
 
@@ -160,7 +159,11 @@ static scast_status measure(struct campaign *c, scast_error *err)
     struct words journal = {.arena = &context->arena};
     words_add(&journal, "%s.journal", options.output);
     TRY_MEMORY(!context->arena.failed, err);
-    if (access(options.output, F_OK) == 0 && access(journal.list[0], F_OK) != 0)
+    if (file_is_stream(options.output))
+        return FAIL(err, SCAST_EINPUT,
+                    "the table is rewritten after each run, so -o must name a file; "
+                    "--format csv prints it");
+    if (file_has_content(options.output) && !file_has_content(journal.list[0]))
         return FAIL(err, SCAST_EINPUT,
                     "%s exists, and has no journal to resume from; choose another table with -o",
                     shown(options.output).text);
@@ -201,10 +204,8 @@ static scast_status replay_runs(scast_error *err)
     if (!options.output && context->format != FORMAT_CSV)
         return FAIL(err, SCAST_EINVAL,
                     "name the table to write with -o FILE, or print it with --format csv");
-    if (options.output && file_is_same(options.output, options.replay))
-        return FAIL(err, SCAST_EINPUT, "-o would overwrite the recorded runs; choose another name");
     if (options.output)
-        TRY(file_check_replaceable(options.output, err));
+        TRY(check_output(context, options.output, OUTPUT_DRAWN_RUNS, "-o", options.replay, err));
     TRY(table_load_runs(&work.runs, &options.replay, 1, &options.table, &context->notes, err));
     TRY(curves_build(&work.curves, &context->arena, &work.runs, err));
 

@@ -1,11 +1,12 @@
 #include "cli/command.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/parallel.h"
-#include "output/html.h"
 
 #define AT(field) offsetof(struct context, field)
 
@@ -49,43 +50,27 @@ struct phrase operands_shown(const struct context *context)
                           : phrase_of("%s", names);
 }
 
-scast_status check_writable(const struct context *context, const char *path, const char *flag,
-                            const char *const *inputs, size_t input_count, scast_error *err)
+/* A folder holds every file below it. */
+static bool holds_file(const char *input, const char *path)
 {
-    for (size_t i = 0; i < input_count + context->line.operand_count; i++) {
-        const char *input = i < input_count ? inputs[i] : context->line.operands[i - input_count];
-        if (input && file_is_same(path, input))
+    char folder[PATH_MAX];
+    char file[PATH_MAX];
+    return realpath(input, folder) && realpath(path, file) && path_prefix_length(folder, file);
+}
+
+scast_status check_output(struct context *context, const char *path, enum output_kind kind,
+                          const char *flag, const char *input, scast_error *err)
+{
+    const struct command_line *line = &context->line;
+    for (size_t i = 0; i <= line->operand_count && file_has_content(path); i++) {
+        const char *name = i < line->operand_count ? line->operands[i] : input;
+        if (name && (file_is_same(path, strcmp(name, "-") == 0 ? "/dev/stdin" : name) ||
+                     (name == input && holds_file(input, path))))
             return FAIL(err, SCAST_EINPUT, "%s would overwrite the input %s; choose another name",
-                        flag, shown(input).text);
+                        flag, shown(path).text);
     }
-    return file_check_replaceable(path, err);
-}
-
-scast_status check_output(const struct context *context, const char *path, const char *what,
-                          const char *example, scast_error *err)
-{
-    return path ? check_writable(context, path, "-o", NULL, 0, err)
-                : FAIL(err, SCAST_EINVAL, "name the %s to write with -o %s", what, example);
-}
-
-scast_status check_page_output(const struct context *context, const char *path, const char *input,
-                               scast_error *err)
-{
-    TRY(check_writable(context, path, "-o", &input, 1, err));
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
-        return SCAST_OK;
-    struct infile file;
-    char start[512];
-    size_t size = 0;
-    scast_status result = infile_open(&file, strcmp(path, "-") == 0 ? "./-" : path, SIZE_MAX, err);
-    if (result == SCAST_OK)
-        result = infile_read(&file, start, &size, sizeof start, err);
-    if (infile_close(&file, NULL, result) != SCAST_OK || !html_is_our_page(start, size))
-        return FAIL(err, SCAST_EINPUT,
-                    "-o would overwrite %s, which is no page of stripecast's; choose another name",
-                    shown(path).text);
-    return SCAST_OK;
+    context->is_stdout_taken |= file_descriptor_named(path) == STDOUT_FILENO;
+    return output_check(path, kind, flag, err);
 }
 
 scast_status save_buffer(struct buffer *buffer, const char *path, scast_error *err)

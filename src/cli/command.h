@@ -4,8 +4,9 @@
 
 #include "base/notes.h"
 #include "options/options.h"
+#include "options/outputs.h"
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, MAX_FOLDS = 100 };
 
 /* The first member of each command's options. */
 struct context {
@@ -14,7 +15,8 @@ struct context {
     enum format format;
     size_t seed, threads;
     bool quiet;
-    bool logs_stages; /* progress is shown also where there is no terminal */
+    bool logs_stages;     /* progress is shown also where there is no terminal */
+    bool is_stdout_taken; /* by a file, so the result goes to standard error */
     struct notes notes;
     struct buffer output; /* printed if the command succeeds */
     struct arena arena;
@@ -56,18 +58,10 @@ void command_write_help(struct buffer *buffer, const struct command *command);
 /* The last names of the first few operands, for a model or a page to record. */
 struct phrase operands_shown(const struct context *context);
 
-/* Refuses an output that cannot be written, or that is an operand or one of `inputs`. Those may be
- * NULL. */
-scast_status check_writable(const struct context *context, const char *path, const char *flag,
-                            const char *const *inputs, size_t input_count, scast_error *err);
-
-/* The same for -o, which must be given: the error asks for `what`, as in "-o `example`". */
-scast_status check_output(const struct context *context, const char *path, const char *what,
-                          const char *example, scast_error *err);
-
-/* The same for a page, which replaces no file but one of our pages. `input` may be NULL. */
-scast_status check_page_output(const struct context *context, const char *path, const char *input,
-                               scast_error *err);
+/* Does output_check, and also refuses an output that is an operand, or is or lies in `input`. That
+ * may be NULL, and is needed only for an input that may be of the output's kind. */
+scast_status check_output(struct context *context, const char *path, enum output_kind kind,
+                          const char *flag, const char *input, scast_error *err);
 
 /* Frees the buffer. */
 scast_status save_buffer(struct buffer *buffer, const char *path, scast_error *err);

@@ -46,7 +46,7 @@ static const struct option_row OWN_OPTIONS[] = {
            "the paper's tests on patterns that it saw"),
     OPTION("study", "all|paper|LIST", option_parts, AT(parts),
            "the parts to show (default scorecard, extrapolation)"),
-    OPTION("test", "FILE", option_text, AT(test), "a second table, of runs or of patterns"),
+    OPTION("test", "FILE", option_input, AT(test), "a second table, of runs or of patterns"),
     {0}};
 
 /* A plain CSV is the scorecard alone, so that it is one table. A flag brings the part that it is

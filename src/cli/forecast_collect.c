@@ -26,7 +26,7 @@ static struct {
 
 static const struct option_row OWN_OPTIONS[] = {
     OPTION_OUTPUT(AT(output), "FOLDER", "for the two tables", .preset = "traces"),
-    OPTION("plan", "FILE", option_text, AT(plan), "run the experiments of this jobs.csv"),
+    OPTION("plan", "FILE", option_input, AT(plan), "run the experiments of this jobs.csv"),
     OPTION("space", "FILE|paper|testbed", option_text, AT(request.space),
            "what to draw from (default fitted to DIR)"),
     OPTION_ENCODING(AT(table.encoding)),

@@ -24,7 +24,7 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION("protocol", "held-out|paper|both", option_choice, AT(protocol),
            "the paper's folds are of single steps"),
     OPTION("folds", "N", option_whole, AT(evaluation.folds), "default 5; paper: 10", .min = 2,
-           .max = 10000),
+           .max = MAX_FOLDS),
     OPTION("max-jobs", "N", option_whole, AT(evaluation.max_running),
            "train only on steps with so many or fewer", .min = 1, .max = MAX_RUNNING_JOBS),
     {0}};
@@ -32,9 +32,9 @@ static const struct option_row OWN_OPTIONS[] = {
 static scast_status run(scast_error *err)
 {
     struct samples samples;
-    TRY(load_samples(&samples, context, &options.fit, options.output, err));
     if (options.output)
-        TRY(check_page_output(context, options.output, NULL, err));
+        TRY(check_output(context, options.output, OUTPUT_PAGE, "-o", NULL, err));
+    TRY(load_samples(&samples, context, &options.fit, err));
     struct evaluation_options fit = options.evaluation;
     fit.training = options.fit.training;
     fit.progress = (struct progress){.tell = print_progress, .context = context};

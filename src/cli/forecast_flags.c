@@ -126,14 +126,11 @@ scast_status load_trace(const struct trace_flags *flags, struct context *context
 }
 
 scast_status load_samples(struct samples *out, struct context *context, struct fit_flags *flags,
-                          const char *output, scast_error *err)
+                          scast_error *err)
 {
     TRY(find_trace_tables(&flags->traces, context, true, err));
     if (!(flags->step > 0))
         return FAIL(err, SCAST_EINVAL, "give the length of a step, such as --step 0.5");
-    if (output)
-        TRY(check_writable(context, output, "-o",
-                           (const char *[]){flags->traces.jobs, flags->traces.transfers}, 2, err));
     flags->training.seed = context->seed;
     flags->training.threads = context->threads;
     flags->training.targets = flags->traces.table.all_targets;

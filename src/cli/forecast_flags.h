@@ -32,8 +32,8 @@ extern const struct option_row FIT_OPTIONS[];
 #define OPTIONS_FOR_FIT(at)                                                                        \
     {.title = "Options", .rows = FIT_OPTIONS, .offset = (at)},                                     \
         OPTIONS_FOR_TRACES((at) + offsetof(struct fit_flags, traces.table))
-#define OPTION_JOBS(at) OPTION("jobs", "FILE", option_text, at, "one row a job, with its settings")
-#define OPTION_TRANSFERS(at) OPTION("transfers", "FILE", option_text, at, "one row a request")
+#define OPTION_JOBS(at) OPTION("jobs", "FILE", option_input, at, "one row a job, with its settings")
+#define OPTION_TRANSFERS(at) OPTION("transfers", "FILE", option_input, at, "one row a request")
 #define OPTION_FORECASTER(at)                                                                      \
     OPTION("model", "MODEL", option_text, at, "from forecast train", .letter = 'm')
 
@@ -51,9 +51,8 @@ scast_status find_trace_tables(struct trace_flags *flags, struct context *contex
 /* Loads the tables into forecast_work. */
 scast_status load_trace(const struct trace_flags *flags, struct context *context, scast_error *err);
 
-/* `output` is checked before the long work, and may be NULL. */
 scast_status load_samples(struct samples *out, struct context *context, struct fit_flags *flags,
-                          const char *output, scast_error *err);
+                          scast_error *err);
 
 struct phrase trace_sources(const struct context *context, const struct trace_flags *flags);
 

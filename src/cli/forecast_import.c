@@ -1,5 +1,6 @@
 /* stripecast forecast import: traces from Darshan logs, or from what the monitor reads. */
 #include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -35,7 +36,7 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION_OUTPUT(AT(output), "FOLDER", "for the two tables", .preset = "traces"),
     OPTION("dir", "DIR", option_text, AT(logs.directory),
            "only files below it (default the main mount)"),
-    OPTION("settings", "FILE", option_text, AT(settings), "by job id, or by the log's name"),
+    OPTION("settings", "FILE", option_input, AT(settings), "by job id, or by the log's name"),
     OPTION("set", "NAME=VALUE", option_job_setting, AT(import.defaults),
            "where nothing else says: stripe_count=4"),
     {0}};
@@ -127,6 +128,16 @@ static scast_status import_sources(struct trace_import *import, scast_error *err
                : dumps_import(import, paths, count, &options.dumps, err);
 }
 
+/* It is made only once there is something to put in it. */
+static scast_status check_folder(const char *folder, const char *table, scast_error *err)
+{
+    char *name = arena_text(&context->arena, folder);
+    TRY_MEMORY(name, err);
+    for (size_t end = strlen(name); end > 1 && name[end - 1] == '/';)
+        name[--end] = '\0';
+    return file_check_replaceable(access(name, F_OK) == 0 ? table : name, err);
+}
+
 static scast_status run(scast_error *err)
 {
     if (context->line.operand_count == 0)
@@ -140,10 +151,11 @@ static scast_status run(scast_error *err)
     for (size_t table = 0; table < TRACE_TABLES; table++) {
         words_add(&tables, "%s/%s", folder, TRACE_TABLE_NAMES[table]);
         TRY_MEMORY(!context->arena.failed, err);
-        if (access(tables.list[table], F_OK) == 0)
+        if (file_has_content(tables.list[table]))
             return FAIL(err, SCAST_EINPUT, "%s exists; choose another folder with -o",
                         shown(tables.list[table]).text);
     }
+    TRY(check_folder(folder, tables.list[0], err));
     struct node_hints hints;
     TRY(load_node_hints(&hints, context, &options.flags, options.table.encoding, err));
     if (options.settings)

@@ -1,7 +1,6 @@
 /* stripecast forecast train: from traces to a forecaster. */
 #include <unistd.h>
 
-#include "base/child.h"
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/forecast_flags.h"
@@ -30,13 +29,14 @@ static scast_status run(scast_error *err)
         return FAIL(err, SCAST_EINVAL, "the paper has a grid for --algorithm tree and dense only");
     if (!options.output)
         return FAIL(err, SCAST_EINVAL, "name the model to write with -o MODEL");
+    TRY(check_output(context, options.output, OUTPUT_FORECASTER, "-o", NULL, err));
+    if (!file_is_stream(options.output)) {
+        fit->checkpoint = arena_format(&context->arena, "%s.checkpoint", options.output);
+        TRY_MEMORY(fit->checkpoint, err);
+        TRY(check_output(context, fit->checkpoint, OUTPUT_CHECKPOINT, "the checkpoint", NULL, err));
+    }
     struct samples samples;
-    TRY(load_samples(&samples, context, &options.fit, options.output, err));
-    struct words checkpoint = {.arena = &context->arena};
-    words_add(&checkpoint, "%s.checkpoint", options.output);
-    TRY_MEMORY(!context->arena.failed, err);
-    fit->checkpoint =
-        file_check_replaceable(checkpoint.list[0], NULL) == SCAST_OK ? checkpoint.list[0] : NULL;
+    TRY(load_samples(&samples, context, &options.fit, err));
     fit->notes = &context->notes;
     fit->on_epoch = print_epoch;
     fit->context = context;
@@ -51,8 +51,8 @@ static scast_status run(scast_error *err)
              model->scale.targets);
     model->sources = trace_sources(context, &options.fit.traces);
     TRY(container_save(options.output, &FORECASTER_KIND, model, err));
-    if (container_is_at(checkpoint.list[0], TAG_CHECKPOINT))
-        (void)unlink(checkpoint.list[0]); /* one that is left behind does no harm */
+    if (fit->checkpoint && container_is_at(fit->checkpoint, TAG_CHECKPOINT))
+        (void)unlink(fit->checkpoint); /* one that is left behind does no harm */
     if (context->format == FORMAT_TEXT)
         buffer_add(&context->output, "Wrote %s\n\n", shown(options.output).text);
     report_forecaster(&context->output, context->format, model, &samples);

@@ -38,7 +38,7 @@ static const struct option_row NEW_JOB_OPTIONS[] = {
 
 static const struct option_row OWN_OPTIONS[] = {
     OPTION_FORECASTER(AT(model)),
-    OPTION("jobs", "FILE", option_text, AT(traces.jobs),
+    OPTION("jobs", "FILE", option_input, AT(traces.jobs),
            "the running ones (default as the site shows)"),
     OPTION("idle", NULL, option_switch, AT(is_idle), "assume that no other job runs"),
     OPTION_MONITOR_STATE(AT(site.monitor_state)),
@@ -85,8 +85,7 @@ static scast_status run(scast_error *err)
     if (options.is_idle && options.traces.jobs)
         return FAIL(err, SCAST_EINVAL, "give --jobs FILE or --idle, not both");
     if (options.output)
-        TRY(check_writable(context, options.output, "-o",
-                           (const char *[]){options.traces.jobs, options.model}, 2, err));
+        TRY(check_output(context, options.output, OUTPUT_HINTS, "-o", NULL, err));
     TRY(load_forecaster(options.model, &options.traces.table, err));
     if (options.traces.jobs)
         TRY(load_trace(&options.traces, context, err));

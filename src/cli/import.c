@@ -58,7 +58,7 @@ static scast_status run(scast_error *err)
     if (context->line.operand_count == 0)
         return FAIL(err, SCAST_EINVAL, "name at least one file or folder of IOR output");
     if (options.output)
-        TRY(check_output(context, options.output, "table", "runs.csv", err));
+        TRY(check_output(context, options.output, OUTPUT_IMPORTED_RUNS, "-o", NULL, err));
     struct schema *schema = ARENA_NEW(&context->arena, struct schema, 1);
     TRY_MEMORY(schema, err);
     schema_init(schema);

@@ -64,7 +64,7 @@ static scast_status option_named_feature(void *field, const struct option_row *r
 }
 
 const struct option_row JOB_OPTIONS[] = {
-    OPTION("like", "LOG", option_text, AT(like), "the Darshan log of a job like it"),
+    OPTION("like", "LOG", option_input, AT(like), "the Darshan log of a job like it"),
     OPTION("procs", "N", option_feature, AT(job), "processes in all"),
     OPTION("filestrategy", "S", option_feature, AT(job), "shared-file or file-per-process"),
     OPTION("spatiality", "S", option_feature, AT(job), "contiguous, strided or random"),
@@ -83,7 +83,7 @@ const struct option_row JOB_OPTIONS[] = {
     OPTION("nodes", "N", option_whole, AT(job.nodes), "compute nodes", .min = 1, .max = 1e9),
     [MANY_LOGS_ROWS] =
         OPTION("ppn", "N", option_whole, AT(job.ppn), "processes per node", .min = 1, .max = 1e6),
-    OPTION("sacct", "FILE", option_text, AT(sacct), "from: sacct -P -o JobIDRaw,NNodes,NTasks"),
+    OPTION("sacct", "FILE", option_input, AT(sacct), "from: sacct -P -o JobIDRaw,NNodes,NTasks"),
     {0}};
 
 scast_status load_node_hints(struct node_hints *out, struct context *context,
@@ -101,7 +101,8 @@ scast_status load_node_hints(struct node_hints *out, struct context *context,
 
 static struct log_options log_options_of(const struct job_flags *flags)
 {
-    return (struct log_options){.trace_budget = flags->no_traces ? 0 : UINT64_MAX,
+    uint64_t budget = flags->trace_budget ? flags->trace_budget : UINT64_MAX;
+    return (struct log_options){.trace_budget = flags->no_traces ? 0 : budget,
                                 .keeps_heat = flags->keeps_heat};
 }
 

@@ -12,7 +12,8 @@ struct job_flags {
     struct job_description job;
     const char *like, *sacct;
     bool no_traces;
-    bool keeps_heat; /* set by a command that draws the heat map */
+    bool keeps_heat;       /* set by a command that draws the heat map */
+    uint64_t trace_budget; /* as in struct log_options, but 0 is no limit */
 };
 
 #define JOB_FLAGS_INIT                                                                             \

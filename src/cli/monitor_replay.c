@@ -56,7 +56,7 @@ static scast_status run(scast_error *err)
         return FAIL(err, SCAST_EINVAL, "name one table of finished runs");
     const char *table = context->line.operands[0];
     if (options.page)
-        TRY(check_page_output(context, options.page, options.model, err));
+        TRY(check_output(context, options.page, OUTPUT_PAGE, "-o", NULL, err));
     if (options.model)
         TRY(model_load(&work.model, options.model, err));
     TRY(table_replay_make(&work.replay, table, &options.table, work.model, &context->notes, err));

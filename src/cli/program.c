@@ -164,6 +164,8 @@ static int run_command(const struct command *command, char **words)
     (void)signal(SIGXFSZ, SIG_IGN);
     if (status == SCAST_OK)
         status = command->run(&error);
+    if (status == SCAST_OK && context->is_stdout_taken)
+        (void)dup2(STDERR_FILENO, STDOUT_FILENO); /* with standard error closed, it follows */
     int code = finish(status, &context->output, command, &error);
     if (command->release)
         command->release();

@@ -20,8 +20,9 @@ static const struct option_row OWN_OPTIONS[] = {
 
 static scast_status run(scast_error *err)
 {
-    TRY(check_output(context, options.output, "page", "PAGE.html", err));
-    TRY(check_page_output(context, options.output, NULL, err));
+    if (!options.output)
+        return FAIL(err, SCAST_EINVAL, "name the page to write with -o PAGE.html");
+    TRY(check_output(context, options.output, OUTPUT_PAGE, "-o", NULL, err));
     struct study *study;
     TRY(open_study(&study, context, &options.flags, err));
     context->logs_stages = true;

@@ -1,10 +1,12 @@
 /* stripecast run: sets the layout and the hints, and runs a job. */
 #include "base/clock.h"
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/job_flags.h"
 #include "cli/job_history.h"
 #include "cli/run_outcome.h"
 #include "cli/site_flags.h"
+#include "fs/prune.h"
 #include "fs/run_count.h"
 
 static struct run_flags {
@@ -41,6 +43,10 @@ static const double HISTORY_SHARE = 0.2;
 
 /* And of that. Waiting for the service, and creating files, stop so long before its end. */
 static const double MARGIN_SHARE = 0.05;
+
+/* Of that time. A log's DXT traces are passed over if they are larger, or no layout would be set.
+ */
+static const double TRACE_BYTES_PER_SECOND = 1 << 20;
 
 static scast_status option_placed(void *field, const struct option_row *row, const char *text,
                                   scast_error *err)
@@ -103,6 +109,14 @@ static scast_status check_usage(scast_error *err)
         return FAIL(err, SCAST_EINVAL,
                     "'%s' is no option; a log follows --like, and the job's command --",
                     shown(context->line.operands[0]).text);
+    const char *const inputs[] = {options.flags.like, options.flags.sacct, options.site.model,
+                                  options.site.config};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        if (inputs[i] &&
+            (word_in(inputs[i], "- /dev/stdin") || file_descriptor_named(inputs[i]) == 0))
+            return FAIL(err, SCAST_EINVAL,
+                        "standard input belongs to the job, so name a file instead of '%s'",
+                        inputs[i]);
     return goes_by_history(&setup.plan.site) ? SCAST_OK : check_description(err);
 }
 
@@ -159,6 +173,7 @@ static scast_status decide_on_job(struct preparation *out, scast_error *err)
     plan->listing_seconds = LISTING_SHARE * options.timeout;
     plan->log = log ? &work.profile : NULL;
     plan->guards = (struct guards){.is_forced = options.force, .notes = &context->notes};
+    options.flags.trace_budget = (uint64_t)(TRACE_BYTES_PER_SECOND * options.timeout);
     if (log)
         TRY(load_log(&work.profile, context, log, &options.flags, options.encoding, err));
     plan->directory.job = out->job;
@@ -339,6 +354,14 @@ static bool is_counted(void)
     return options.directory && !options.dry_run;
 }
 
+static void finish(struct preparation *out)
+{
+    const struct directory *directory = &setup.plan.directory;
+    release_directory(out);
+    if (directory->access == ACCESS_JOB)
+        state_prune(directory->state_folder, directory->path);
+}
+
 static void prepare(struct preparation *out)
 {
     settle(out);
@@ -354,7 +377,7 @@ static struct supervisor_options supervision(const scast_error *mistake)
     struct task count = !is_counted()  ? (struct task){0}
                         : options.keep ? (struct task){do_nothing, count_if_unprepared}
                                        : (struct task){count_run, recount_run};
-    return (struct supervisor_options){.prepare = {prepare, release_directory},
+    return (struct supervisor_options){.prepare = {prepare, finish},
                                        .count = count,
                                        .mistake = mistake ? mistake->text : NULL,
                                        .directory = options.directory,

@@ -1,5 +1,6 @@
 /* stripecast simulate: compares ways to share the targets among jobs. */
 
+#include "base/file.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/job_flags.h"
@@ -95,9 +96,12 @@ static scast_status run(scast_error *err)
     o->keeps_applications = options.list != NULL;
     simulation_defaults(o, options.output != NULL);
     if (options.output)
-        TRY(check_page_output(context, options.output, NULL, err));
+        TRY(check_output(context, options.output, OUTPUT_PAGE, "-o", NULL, err));
     if (options.list)
-        TRY(check_writable(context, options.list, "--list", NULL, 0, err));
+        TRY(check_output(context, options.list, OUTPUT_APPLICATIONS, "--list", NULL, err));
+    if (options.list && options.output && !file_is_stream(options.list) &&
+        file_is_same(options.list, options.output))
+        return FAIL(err, SCAST_EINVAL, "-o would overwrite --list; give each a name of its own");
     struct curve_set curves;
     TRY(load_curves(&curves, &runs, context, &options.table, err));
     struct sharing_study study;

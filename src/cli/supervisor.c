@@ -116,6 +116,11 @@ static _Noreturn void do_task(const struct task *task, struct preparation *prepa
 {
     char ignored[64];
     int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    /* The job's input is not ours to read, under whatever name a file leads to it. */
+    job = job == STDIN_FILENO ? fcntl(job, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : job;
+    if (job < 0)
+        _exit(0);
+    (void)dup2(nothing, STDIN_FILENO);
     /* Whoever reads the job's output must not wait for us. */
     (void)dup2(nothing, STDOUT_FILENO);
     task->before(preparation);

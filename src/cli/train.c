@@ -43,7 +43,7 @@ static const struct option_row OWN_OPTIONS[] = {
     OPTION("algorithm", "NAME", option_algorithms, AT(learning),
            "curve (default), or rf, et, gb or knn"),
     OPTION("dir", "DIR", option_text, AT(directory), "any on the file system that was measured"),
-    OPTION("finished", "PATH", option_text, AT(finished),
+    OPTION("finished", "PATH", option_input, AT(finished),
            "take this table or folder as finished jobs"),
     OPTION_TARGETS(AT(table.all_targets), "that there are, which a count of -1 stands for"),
     {0}};
@@ -144,10 +144,9 @@ static scast_status gather_all(scast_error *err)
 
 static scast_status run(scast_error *err)
 {
-    TRY(check_output(context, options.output, "model", "MODEL", err));
-    TRY(check_writable(context, options.output, "-o", &options.finished, 1, err));
-    if (strcmp(file_base_name(options.output), "monitor.db") == 0)
-        return FAIL(err, SCAST_EINPUT, "-o would overwrite a monitor's store; choose another name");
+    if (!options.output)
+        return FAIL(err, SCAST_EINVAL, "name the model to write with -o MODEL");
+    TRY(check_output(context, options.output, OUTPUT_MODEL, "-o", NULL, err));
     struct phrase sources = operands_shown(context);
     if (options.finished)
         text_list(sources.text, sizeof sources.text, shown(file_base_name(options.finished)).text);

@@ -16,8 +16,8 @@ const struct option_row TRAINING_OPTIONS[] = {
            .max = MAX_TREES, .preset = "100"),
     OPTION("neighbours", "N", option_whole, AT(training.neighbours), "that vote in knn", .min = 1,
            .max = MAX_NEIGHBOURS, .preset = "5"),
-    OPTION("folds", "N", option_whole, AT(folds), "of patterns to hold out", .min = 2, .max = 10000,
-           .preset = "10"),
+    OPTION("folds", "N", option_whole, AT(folds), "of patterns to hold out", .min = 2,
+           .max = MAX_FOLDS, .preset = "10"),
     {0}};
 
 scast_status option_algorithms(void *field, const struct option_row *row, const char *text,

@@ -57,8 +57,8 @@ static const struct option_row DETAIL_OPTIONS[] = {
     {0}};
 
 static const struct option_row RECORDED_OPTIONS[] = {
-    OPTION("runs", "TABLE", option_text, AT(runs), "of finished runs, as for monitor replay"),
-    OPTION("recording", "DIR", option_text, AT(recording),
+    OPTION("runs", "TABLE", option_input, AT(runs), "of finished runs, as for monitor replay"),
+    OPTION("recording", "DIR", option_input, AT(recording),
            "of dumps whose names begin with their times"),
     OPTION_ALL_TARGETS(AT(table.all_targets)),
     {0}};
@@ -115,9 +115,9 @@ static scast_status settle_settings(struct monitor_settings *settings, bool is_r
         return FAIL(err, SCAST_EINVAL, "give Prometheus a token or a login, not both");
     if (*settings->sacct && *settings->sacct_command)
         return FAIL(err, SCAST_EINVAL, "give sacct's file or its command, not both");
-    return options.metrics ? check_writable(context, options.metrics, "--metrics",
-                                            (const char *[]){options.runs}, 1, err)
-                           : SCAST_OK;
+    return options.metrics
+               ? check_output(context, options.metrics, OUTPUT_METRICS, "--metrics", NULL, err)
+               : SCAST_OK;
 }
 
 static scast_status take_recorded(scast_error *err)

@@ -64,8 +64,9 @@ static scast_status run(scast_error *err)
 {
     if (context->line.operand_count > 0)
         return FAIL(err, SCAST_EINVAL, "report takes no file; name the folder with --state");
-    TRY(check_output(context, options.page, "page", "PAGE.html", err));
-    TRY(check_page_output(context, options.page, NULL, err));
+    if (!options.page)
+        return FAIL(err, SCAST_EINVAL, "name the page to write with -o PAGE.html");
+    TRY(check_output(context, options.page, OUTPUT_PAGE, "-o", NULL, err));
     struct site site;
     TRY(monitor_site_open(&site, &options.site, err));
     const char *state = site_monitor_state(&site);

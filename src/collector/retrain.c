@@ -1,5 +1,7 @@
 /* stripecast monitor retrain: replaces the model if finished jobs teach a better one. */
+#include <glob.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "advise/model_tie.h"
@@ -31,7 +33,7 @@ static struct {
     struct model *present, *candidate;
 } work;
 
-enum { FOLDS = 10, SERVICE_SECONDS = 10 };
+enum { FOLDS = 10, SERVICE_SECONDS = 10, KEPT_MODELS = 10 };
 
 #define AT(field) offsetof(struct retrain_flags, field)
 
@@ -98,6 +100,20 @@ static scast_status make_candidate(const char *path, scast_error *err)
     return fit_calibration(&work.candidate, context, runs, &curves, &training, FOLDS, err);
 }
 
+/* Only files with the very form of name that replace_model gives. */
+static void drop_oldest_models(const char *model)
+{
+    char *pattern =
+        arena_format(&context->arena, "%s.[0-9][0-9][0-9][0-9]-?\?-?\?T??:??:??Z", model);
+    glob_t found;
+    if (!pattern || strpbrk(model, "*?[\\") || glob(pattern, 0, NULL, &found) != 0)
+        return;
+    for (size_t i = 0; i + KEPT_MODELS < found.gl_pathc; i++)
+        if (container_is_at(found.gl_pathv[i], TAG_ADVICE))
+            (void)unlink(found.gl_pathv[i]); /* or else the next time */
+    globfree(&found);
+}
+
 /* The old model is safe under its new name before the new one takes its place. */
 static scast_status replace_model(struct retraining *out, scast_error *err)
 {
@@ -145,7 +161,7 @@ static scast_status run(scast_error *err)
     TRY(model_load(&work.present, result.model, err));
     TRY(production_check_model(work.present, err));
     if (!options.dry_run)
-        TRY(check_writable(context, result.model, "the model", NULL, 0, err));
+        TRY(check_output(context, result.model, OUTPUT_MODEL, "the model", NULL, err));
     TRY(load_jobs(err));
     result.earlier_runs = work.earlier.runs;
     result.runs_without_count = work.earlier.without_count + work.recent.without_count;
@@ -157,6 +173,7 @@ static scast_status run(scast_error *err)
     }
     if (result.contest.is_better && result.contest.is_no_worse && !options.dry_run) {
         TRY(replace_model(&result, err));
+        drop_oldest_models(result.model);
         result.is_reloaded = reload_service();
     }
     report_retraining(&context->output, context->format, &result);
@@ -179,7 +196,7 @@ const struct command MONITOR_RETRAIN_COMMAND = {
     .details = "The candidate learns from the finished jobs but the recent ones, and from the "
                "model's own calibration or else the tables. It replaces the model only if it "
                "predicts the recent jobs better beyond noise, and advises no worse on the "
-               "calibration. The old model is kept under a dated name.",
+               "calibration. The last ten old models are kept under dated names.",
     .examples = "  stripecast monitor retrain --dry-run\n"
                 "  stripecast monitor retrain --filesystem scratch runs.csv\n",
     .context = &options.context,

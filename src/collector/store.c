@@ -80,10 +80,29 @@ static scast_status make_private_folder(const char *state, scast_error *err)
                : FAIL_ERRNO(err, errno, "cannot make %s private", shown(state).text);
 }
 
+/* Where no collector has been, files with the names of ours are someone else's. */
+static scast_status check_unused(const char *state, scast_error *err)
+{
+    static const char *const NAMES[] = {"monitor.db", "summary.json", "metrics.prom", "load.json",
+                                        "outlook"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        char path[PATH_MAX] = "";
+        text_append(path, sizeof path, "%s/%s", state, NAMES[i]);
+        if (file_has_content(path)) /* a store, as from a backup, is checked when it is opened */
+            return i == 0 ? SCAST_OK
+                          : FAIL(err, SCAST_EINPUT,
+                                 "the collector would overwrite %s; name a new folder",
+                                 shown(path).text);
+    }
+    return SCAST_OK;
+}
+
 static scast_status lock_folder(struct store *store, const char *state, scast_error *err)
 {
     char path[PATH_MAX] = "";
     text_append(path, sizeof path, "%s/collector.lock", state);
+    if (access(path, F_OK) != 0)
+        TRY(check_unused(state, err));
     store->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (store->lock < 0)
         return FAIL_ERRNO(err, errno, "cannot open %s", shown(path).text);

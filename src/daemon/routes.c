@@ -81,10 +81,7 @@ static json_t *refuse_lease(enum reply_code *code, struct service *s,
 {
     /* A job that runs without a lease tries again and again, which would flood the log. */
     if (!request->booking.count)
-        audit_log_write(s, "refuse",
-                        json_pack("{s:I, s:o, s:o, s:o}", "user", (json_int_t)user, "job",
-                                  json_text(request->job), "directory",
-                                  json_text(request->directory), "cause", json_text(cause)));
+        audit_log_refusal(s, user, request->job, request->directory, cause);
     size_t held;
     const struct lease *sibling =
         *code == REPLY_OVER_QUOTA

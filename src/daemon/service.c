@@ -1,17 +1,12 @@
 #include "daemon/service.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "daemon/listeners.h"
 #include "daemon/routes.h"
 #include "daemon/tie.h"
@@ -28,41 +23,6 @@ void service_log(const char *format, ...)
     text_vappend(line, sizeof line, format, args);
     va_end(args);
     (void)fprintf(stderr, "stripecastd: %s\n", line); /* there is nowhere else to say so */
-}
-
-static scast_status audit_log_open(struct service *service, scast_error *err)
-{
-    char path[PATH_MAX] = "";
-    text_append(path, sizeof path, "%s/audit.jsonl", service->options.state);
-    int fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-    if (fd < 0)
-        return FAIL_ERRNO(err, errno, "cannot write %s", shown(path).text);
-    if (service->log_fd >= 0)
-        close(service->log_fd);
-    service->log_fd = fd;
-    return SCAST_OK;
-}
-
-void audit_log_write(struct service *service, const char *event, json_t *details)
-{
-    json_t *record = json_pack("{s:i, s:s, s:s}", "version", 1, "time",
-                               time_shown(clock_wall()).text, "event", event);
-    char *line = json_object_update(record, details) == 0
-                     ? json_dumps(record, JSON_PRESERVE_ORDER | JSON_REAL_PRECISION(15))
-                     : NULL;
-    int failure = ENOMEM;
-    if (line) {
-        size_t length = strlen(line);
-        line[length] = '\n';
-        failure = file_write(service->log_fd, line, length + 1, false);
-    }
-    if (failure && !service->is_log_failing)
-        service_log("warning: cannot write the audit log: %s", strerror(failure));
-    service->is_log_failing = failure != 0;
-    service->counters.failed_writes += failure != 0;
-    free(line);
-    json_decref(record);
-    json_decref(details);
 }
 
 scast_status service_load(struct service *s, scast_error *err)
@@ -90,7 +50,7 @@ scast_status service_load(struct service *s, scast_error *err)
 void service_reload(struct service *s)
 {
     scast_error error;
-    if (audit_log_open(s, &error) != SCAST_OK) /* after it was rotated */
+    if (audit_log_open(&s->log, s->options.state, &error) != SCAST_OK) /* after it was rotated */
         service_log("warning: %s", error.text);
     s->counters.reloads++;
     s->reload_error = (scast_error){0};
@@ -145,7 +105,7 @@ scast_status service_run(struct service *s, scast_error *err)
     if (mkdir(s->options.state, 0700) != 0 && errno != EEXIST)
         return FAIL_ERRNO(err, errno, "cannot create %s", shown(s->options.state).text);
     TRY(lease_store_open(&s->store, s->options.state, &s->lease_table, err));
-    TRY(audit_log_open(s, err));
+    TRY(audit_log_open(&s->log, s->options.state, err));
     follow_monitoring(s, FIRST_LOAD_SECONDS);
     TRY(listeners_open(s, err));
     s->started = clock_wall();
@@ -168,6 +128,5 @@ void service_free(struct service *s)
     lease_store_close(&s->store);
     lease_table_free(&s->lease_table);
     watch_free(&s->watch);
-    if (s->log_fd >= 0)
-        close(s->log_fd);
+    audit_log_close(&s->log);
 }

@@ -4,6 +4,7 @@
 
 #include <event2/event.h>
 
+#include "daemon/audit_log.h"
 #include "daemon/store.h"
 #include "daemon/watch.h"
 
@@ -25,7 +26,7 @@ struct service_counters {
     double decision_seconds;
 };
 
-/* Starts as {.log_fd = -1}, with its options. */
+/* Starts as {.log.fd = -1}, with its options. */
 struct service {
     struct service_options options;
     struct event_base *events;
@@ -35,8 +36,7 @@ struct service {
     struct lease_store store;
     struct watch watch;
     size_t spare_ties; /* descriptors that ties may still take, without starving requests */
-    int log_fd;        /* of the audit log */
-    bool is_log_failing;
+    struct audit_log log;
     double started, swept;    /* since 1970, and on the steady clock */
     scast_error reload_error; /* its text is "" unless the last reload failed */
     struct service_counters counters;
@@ -51,10 +51,6 @@ void service_reload(struct service *service);
 /* Serves until SIGTERM or SIGINT. */
 scast_status service_run(struct service *service, scast_error *err);
 void service_free(struct service *service);
-
-/* Adds a line to audit.jsonl in the state folder, and takes over the reference to `details`. A
- * failed write is counted, and holds up no job. */
-void audit_log_write(struct service *service, const char *event, json_t *details);
 
 /* Writes a line to standard error. */
 void service_log(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -84,7 +84,7 @@ scast_status apply_layout(struct layout_change *out, struct directory *dir,
     if (is_there)
         TRY(fs_sample(&out->after, fs, dir->path, err));
     if (index == 0)
-        TRY(history_set_aside(history, err));
+        TRY(history_set_aside(history, dir->path, err));
     if (!is_there) {
         TRY(history_put(history, index, &change, fs, dir->path, err));
         scast_status status = directory_set(&is_cut_off, dir, &change.wanted, err);
@@ -135,6 +135,7 @@ scast_status undo_layout(struct layout_change *out, struct directory *dir, struc
     if (length > 1)
         TRY(history_get(&earlier, history, length - 2, err));
     TRY(job_change_get(&of_job, dir, err));
+    TRY(directory_check_type(dir, history_choice(history).type, err));
     if (!history_is_of(history, dir->path))
         TRY(guard_refuse(guards, GUARD_OTHER_DIRECTORY, err,
                          "%s is not the directory that was changed, but a new one of that name",

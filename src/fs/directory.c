@@ -32,7 +32,8 @@ scast_status directory_open(struct directory *out, const char *path, struct fs_c
     out->fs.limits.stop = out->stop;
     if (choice.command) /* the history may be read again */
         TRY_MEMORY(out->fs.command = arena_text(&out->fs.memory, choice.command), err);
-    return directory_check_type(out, recorded.type, err);
+    return history_is_of(&out->history, out->path) ? directory_check_type(out, recorded.type, err)
+                                                   : SCAST_OK;
 }
 
 static scast_status take_locks(bool *is_new, struct directory *dir, scast_error *err)

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "fs/identity.h"
 #include "fs/saved_layout.h"
 #include "output/json.h"
 
@@ -17,7 +18,7 @@ scast_status history_open(struct layout_history *out, const char *folder, const 
                           scast_error *err)
 {
     struct state_file file = state_file(folder, "layout", directory);
-    text_append(out->path, PATH_MAX, "%s.%s", file.path, inode_of(directory).text);
+    text_append(out->path, PATH_MAX, "%s.%s", file.path, identity_of(directory).inode);
     if (access(out->path, F_OK) != 0) /* it was not set aside */
         memcpy(out->path, file.path, PATH_MAX);
     TRY(state_load(&out->record, out->path, err));
@@ -30,13 +31,24 @@ scast_status history_open(struct layout_history *out, const char *folder, const 
     return SCAST_OK;
 }
 
-scast_status history_set_aside(struct layout_history *history, scast_error *err)
+static const char *digits_at(const json_t *record, const char *key)
 {
-    const char *inode = json_string_value(json_object_get(history->record, "inode"));
-    if (!inode || inode[strspn(inode, "0123456789")])
+    const char *text = json_string_value(json_object_get(record, key));
+    return text && !text[strspn(text, "0123456789")] ? text : NULL;
+}
+
+scast_status history_set_aside(struct layout_history *history, const char *directory,
+                               scast_error *err)
+{
+    const char *inode = digits_at(history->record, "inode");
+    const char *birth = digits_at(history->record, "birth");
+    if (!inode)
         return SCAST_OK;
     char aside[PATH_MAX] = "";
     text_append(aside, sizeof aside, "%s.%s", history->path, inode);
+    if (birth &&
+        strcmp(inode, identity_of(directory).inode) == 0) /* or the new one would find it */
+        text_append(aside, sizeof aside, "-%s", birth);
     return rename(history->path, aside) == 0
                ? SCAST_OK
                : FAIL_ERRNO(err, errno, "cannot rename %s", shown(history->path).text);
@@ -102,8 +114,7 @@ struct fs_choice history_choice(const struct layout_history *history)
 
 bool history_is_of(const struct layout_history *history, const char *directory)
 {
-    const char *inode = json_string_value(json_object_get(history->record, "inode"));
-    return inode && strcmp(inode, inode_of(directory).text) == 0;
+    return record_is_of(history->record, directory);
 }
 
 /* Leaves out a NULL. */
@@ -144,10 +155,8 @@ scast_status history_put(struct layout_history *history, size_t index,
             is_whole &= json_array_append(changes, json_array_get(changes_of(history), i)) == 0;
     if (change)
         is_whole &= json_array_append_new(changes, saved_change_json(change)) == 0;
-    json_t *record = with_text(json_pack("{s:i, s:s, s:s, s:s, s:o}", "version", STATE_VERSION,
-                                         "directory", directory, "inode", inode_of(directory).text,
-                                         "type", fs->driver->key, "changes", changes),
-                               "command", fs->command);
+    json_t *record = with_text(state_record(directory, fs->driver->key), "command", fs->command);
+    record = json_with(record, "changes", changes);
     scast_status status = state_save(history->path, is_whole ? record : NULL, err);
     json_decref(record);
     return status;

@@ -47,7 +47,8 @@ bool history_is_of(const struct layout_history *history, const char *directory);
 
 /* Makes way for a new directory of the same name. The old one may have been moved, and finds its
  * history again if it is moved back. */
-scast_status history_set_aside(struct layout_history *history, scast_error *err);
+scast_status history_set_aside(struct layout_history *history, const char *directory,
+                               scast_error *err);
 
 /* Drops the changes from `index` on, adds `change` unless it is NULL, and saves. */
 scast_status history_put(struct layout_history *history, size_t index,

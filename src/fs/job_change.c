@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "fs/directory.h"
+#include "fs/identity.h"
 #include "output/json.h"
 
 /* For so long, a change that was cut off may still be on its way. */
@@ -26,10 +27,9 @@ static enum job_change_state state_of(const json_t *record)
 static scast_status parse(struct job_change *out, const json_t *record, const struct directory *dir,
                           scast_error *err)
 {
-    const char *inode = json_string_value(json_object_get(record, "inode"));
     const char *type = json_string_value(json_object_get(record, "type"));
     /* A copy of a directory has the record too, but not the change. */
-    if (!inode || strcmp(inode, inode_of(dir->path).text) != 0)
+    if (!record_is_of(record, dir->path))
         return SCAST_OK;
     if (!type || !state_of(record) ||
         !saved_change_of_json(&out->saved, json_object_get(record, "change")))
@@ -87,11 +87,10 @@ scast_status job_change_put(struct directory *dir, const struct job_change *chan
     bool is_overdue = change->state == JOB_CHANGE_OVERDUE;
     if (is_overdue && clock_wall() - change->begun > OVERDUE_SECONDS)
         return job_change_drop(dir, err);
-    json_t *record =
-        json_pack("{s:i, s:s, s:s, s:s, s:s, s:I, s:o}", "version", STATE_VERSION, "directory",
-                  dir->path, "inode", inode_of(dir->path).text, "type", dir->fs.driver->key,
-                  "state", STATE_NAMES[change->state], "begun", (json_int_t)change->begun, "change",
-                  saved_change_json(&change->saved));
+    json_t *record = state_record(dir->path, dir->fs.driver->key);
+    record = json_with(record, "state", json_string(STATE_NAMES[change->state]));
+    record = json_with(record, "begun", json_integer((json_int_t)change->begun));
+    record = json_with(record, "change", saved_change_json(&change->saved));
     scast_status status = state_folder_make(dir->state_folder, err);
     if (status == SCAST_OK)
         status = state_save(state_file(dir->state_folder, COPY, dir->path).path, record, err);

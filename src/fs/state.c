@@ -8,7 +8,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "fs/identity.h"
 #include "fs/lock.h"
+#include "output/json.h"
 
 enum { LONGEST_FILE_NAME = 96 };
 
@@ -71,6 +73,15 @@ scast_status state_load(json_t **out, const char *path, scast_error *err)
     return FAIL(err, SCAST_EVERSION, "%s is from a newer release", shown(path).text);
 }
 
+json_t *state_record(const char *directory, const char *type)
+{
+    json_t *record = json_pack("{s:i, s:s, s:s}", "version", STATE_VERSION, "directory", directory,
+                               "type", type);
+    json_t *anchor = anchor_json(directory); /* without one, the record is never pruned */
+    record = json_with_identity(record, directory);
+    return anchor ? json_with(record, "anchor", anchor) : record;
+}
+
 scast_status state_save(const char *path, const json_t *record, scast_error *err)
 {
     char *text = record ? json_dumps(record, JSON_INDENT(1) | JSON_PRESERVE_ORDER) : NULL;
@@ -106,10 +117,4 @@ void state_unlock(struct state_lock *lock)
     lock_release(lock->folder, lock->name.text, &lock->self);
     close(lock->folder);
     lock->is_taken = false;
-}
-
-struct phrase inode_of(const char *directory)
-{
-    struct stat facts;
-    return phrase_of("%llu", stat(directory, &facts) == 0 ? (unsigned long long)facts.st_ino : 0);
 }

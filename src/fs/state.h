@@ -21,6 +21,9 @@ struct state_file state_file(const char *folder, const char *kind, const char *d
 /* `*out` is NULL if there is no such file. */
 scast_status state_load(json_t **out, const char *path, scast_error *err);
 
+/* The start of a record of layouts, which says of which directory it is. NULL if memory ran out. */
+json_t *state_record(const char *directory, const char *type);
+
 /* A NULL record is one that memory ran out for. */
 scast_status state_save(const char *path, const json_t *record, scast_error *err);
 
@@ -36,6 +39,3 @@ struct state_lock {
 scast_status state_lock(struct state_lock *out, const char *folder, const char *directory,
                         scast_error *err);
 void state_unlock(struct state_lock *lock);
-
-/* As text, since JSON's integers have a sign. */
-struct phrase inode_of(const char *directory);

@@ -171,6 +171,16 @@ scast_status option_text(void *field, const struct option_row *row, const char *
     return *text ? SCAST_OK : FAIL(err, SCAST_EINVAL, "it cannot be empty");
 }
 
+scast_status option_input(void *field, const struct option_row *row, const char *text,
+                          scast_error *err)
+{
+    const char *earlier = *(const char **)field;
+    return earlier && strcmp(earlier, text) != 0
+               ? FAIL(err, SCAST_EINVAL, "it is given twice, and only one of %s and %s can be read",
+                      shown(earlier).text, shown(text).text)
+               : option_text(field, row, text, err);
+}
+
 scast_status option_whole(void *field, const struct option_row *row, const char *text,
                           scast_error *err)
 {

@@ -57,6 +57,7 @@ void options_write_help(struct buffer *buffer, const struct option_group *groups
 
 option_parser option_switch; /* bool */
 option_parser option_text;   /* const char *, which points into the command line */
+option_parser option_input;  /* the same for data to read, of which a second would be ignored */
 option_parser option_whole;  /* size_t, from `min` to `max` */
 option_parser option_size;   /* uint64_t bytes, 1 or more */
 option_parser option_time;   /* double seconds: 1 ms or more, or from 0 if `min` is negative */

@@ -76,20 +76,15 @@ void html_element(struct buffer *buffer, const char *tag, const char *format, ..
     buffer_add(buffer, "</%.*s>", (int)strcspn(tag, " "), tag);
 }
 
-static const char OPENING[] =
+const char HTML_OPENING[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<meta http-equiv=\"Content-Security-Policy\" "
     "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n";
 
-bool html_is_our_page(const char *start, size_t size)
-{
-    return size >= strlen(OPENING) && memcmp(start, OPENING, strlen(OPENING)) == 0;
-}
-
 void html_begin(struct buffer *buffer, const char *title, const char *subtitle)
 {
-    buffer_add(buffer, "%s", OPENING);
+    buffer_add(buffer, "%s", HTML_OPENING);
     html_element(buffer, "title", "%s", title);
     buffer_add(buffer, "\n<style>%s</style>\n</head>\n<body>\n", STYLE);
     html_element(buffer, "h1", "%s", title);

@@ -12,8 +12,8 @@ void html_element(struct buffer *buffer, const char *tag, const char *format, ..
 void html_begin(struct buffer *buffer, const char *title, const char *subtitle);
 void html_end(struct buffer *buffer, const char *footer);
 
-/* Whether a file that starts with these bytes was begun by html_begin. 512 are enough. */
-bool html_is_our_page(const char *start, size_t size);
+/* What every page starts with. By it a later release knows a page that it may replace. */
+extern const char HTML_OPENING[];
 
 /* A section's first remark as a headline, and then the others. */
 void html_verdict(struct buffer *buffer, const struct doc_section *section);

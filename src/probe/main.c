@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/units.h"
+#include "options/outputs.h"
 #include "probe/failure.h"
 #include "probe/io_api.h"
 #include "probe/request_trace.h"
@@ -219,7 +219,8 @@ static scast_status check_size(const struct probe_options *o, const struct topol
     if (o->trace && requests > MAX_TRACED_REQUESTS)
         return FAIL(err, SCAST_ELIMIT, "--trace has a limit of %d requests a process",
                     MAX_TRACED_REQUESTS);
-    return o->trace && topology->rank == 0 ? file_check_replaceable(o->trace, err) : SCAST_OK;
+    return o->trace && topology->rank == 0 ? output_check(o->trace, OUTPUT_REQUESTS, "--trace", err)
+                                           : SCAST_OK;
 }
 
 int main(int argc, char **argv)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "probe/failure.h"
 
 enum { ROUND_TRIPS = 10, REQUESTS_PER_MESSAGE = 1 << 16 };
@@ -54,7 +55,7 @@ static void print_times(FILE *file, const struct probe_options *options, int ran
 static void print_all(const double *own, const struct topology *topology,
                       const struct probe_options *options, uint64_t requests)
 {
-    FILE *file = fopen(options->trace, "we");
+    FILE *file = fopen(options->trace, file_is_stream(options->trace) ? "ae" : "we");
     if (!file || fputs("rank,bytes,start_s,end_s\n", file) < 0)
         probe_abort_errno("write", options->trace);
     print_times(file, options, 0, own, requests);

@@ -8,11 +8,13 @@
 #include "base/units.h"
 #include "fs/commands.h"
 #include "fs/filesystem.h"
+#include "site/paths.h"
 
 struct config {
     const char *path;
     size_t count;
     struct site_section sections[MAX_SECTIONS];
+    char excluded[EXCLUDED_SIZE]; /* by all of them */
 };
 
 /* The size may stand before or after the layout. */
@@ -20,13 +22,21 @@ static scast_status set_default(struct site_section *section, const char *key, c
                                 scast_error *err)
 {
     struct layout *layout = &section->default_layout;
+    struct layout earlier = *layout;
     scast_status status = strcmp(key, "default_stripe_size") == 0
                               ? size_parse(&section->default_stripe_size, value, err)
                               : layout_parse(layout, value, err);
     for (struct component *c = layout->components; c < layout->components + layout->count; c++)
         if (!c->striping.stripe_size)
             c->striping.stripe_size = section->default_stripe_size;
-    return status == SCAST_OK ? SCAST_OK : SCAST_EINPUT;
+    if (status != SCAST_OK)
+        return SCAST_EINPUT;
+    char texts[2][LAYOUT_TEXT_SIZE];
+    layout_text(texts[0], earlier.count ? &earlier : layout);
+    layout_text(texts[1], layout);
+    return strcmp(key, "default_stripe_size") == 0 || strcmp(texts[0], texts[1]) == 0
+               ? SCAST_OK
+               : FAIL(err, SCAST_EINPUT, "give default_layout or default_count, not both");
 }
 
 static scast_status refuse_key(scast_error *err)
@@ -66,15 +76,6 @@ static scast_status set_job_key(struct site_section *section, const char *key, c
         *(*key == 's' ? &section->service : &section->munge_socket) = phrase_of("%s", value);
         return SCAST_OK;
     }
-    if (strcmp(key, "exclude") == 0) {
-        if (*value != '/')
-            return FAIL(err, SCAST_EINPUT, "it must be an absolute path, one to a line");
-        if (strlen(section->excluded) + strlen(value) + 2 > sizeof section->excluded)
-            return FAIL(err, SCAST_ELIMIT, "the paths pass the limit of %zu bytes",
-                        sizeof section->excluded);
-        text_append(section->excluded, sizeof section->excluded, "%s\n", value);
-        return SCAST_OK;
-    }
     for (section->mode = MODE_ON; section->mode <= MODE_OFF; section->mode++)
         if (text_same_but_for_case(value, mode_name(section->mode)))
             return SCAST_OK;
@@ -86,22 +87,19 @@ static scast_status set_key(struct site_section *section, const char *config_pat
 {
     if (word_in(key, "targets down full max_leases_per_user lease_time io_share"))
         return SCAST_OK; /* only the service reads these */
-    if (word_in(key, "service munge_socket exclude mode"))
+    if (word_in(key, "service munge_socket mode"))
         return set_job_key(section, key, value, err);
     if (word_in(key, "model romio_hints monitor_state")) {
         char *path = strcmp(key, "model") == 0 ? section->model
                      : *key == 'm'             ? section->monitor_state
                                                : section->romio_hints;
-        int folder = *value == '/' ? 0 : (int)(file_base_name(config_path) - config_path);
-        path[0] = '\0';
-        text_append(path, PATH_MAX, "%.*s%s", folder, config_path, value);
-        return SCAST_OK;
+        return config_path_parse(path, PATH_MAX, config_path, value, err);
     }
     if (is_monitor_key(key))
         return monitor_settings_set(&section->monitor, config_path, key, value, err);
     if (strcmp(key, "path") == 0)
-        return *value == '/' && text_copy(section->path, PATH_MAX, value)
-                   ? SCAST_OK
+        return *value == '/' || *value == '~'
+                   ? config_path_parse(section->path, PATH_MAX, "", value, err)
                    : FAIL(err, SCAST_EINPUT, "it must be an absolute path");
     if (strcmp(key, "command") == 0) {
         section->command = phrase_of("%s", value);
@@ -137,7 +135,24 @@ static scast_status take_entry(void *context, const char *name, const char *key,
     if (at == MAX_SECTIONS || !text_copy(config->sections[at].name, NAME_SIZE, name))
         return FAIL(err, SCAST_ELIMIT, "the limit is %d sections", MAX_SECTIONS);
     config->count = size_max(config->count, at + 1);
-    return set_key(&config->sections[at], config->path, key, value, err);
+    return strcmp(key, "exclude") == 0
+               ? exclusions_add(config->excluded, sizeof config->excluded, value, err)
+               : set_key(&config->sections[at], config->path, key, value, err);
+}
+
+static bool key_repeats(const char *key)
+{
+    return word_in(key, "exclude targets down full") || is_source_key(key);
+}
+
+/* An excluded directory stays so whichever section a job chooses, or falls into. */
+static scast_status read_config(struct config *config, const char *path, scast_error *err)
+{
+    config->path = path;
+    TRY(ini_read_file(path, take_entry, key_repeats, config, err));
+    for (size_t i = 0; i < config->count; i++)
+        (void)text_copy(config->sections[i].excluded, EXCLUDED_SIZE, config->excluded);
+    return SCAST_OK;
 }
 
 /* The length of the path if it holds the directory, else 0. */
@@ -153,9 +168,10 @@ scast_status site_allows_jobs(const struct site_section *section, const char *di
     if (section->mode == MODE_OFF)
         return FAIL(err, SCAST_EINPUT, "the site has switched [%s] off", shown(section->name).text);
     for (const char *line = section->excluded; directory && *line; line = strchr(line, '\n') + 1) {
-        struct phrase path = phrase_of("%.*s", (int)strcspn(line, "\n"), line);
-        if (follows_links ? holds(path.text, directory) : path_prefix_length(path.text, directory))
-            return FAIL(err, SCAST_EINPUT, "the site excludes %s", shown(path.text).text);
+        char path[PATH_MAX] = "";
+        text_append(path, sizeof path, "%.*s", (int)strcspn(line, "\n"), line);
+        if (exclusion_holds(path, directory, follows_links))
+            return FAIL(err, SCAST_EINPUT, "the site excludes %s", shown(path).text);
     }
     return SCAST_OK;
 }
@@ -179,8 +195,10 @@ static scast_status choose(struct site_section *out, const struct config *config
             longest = length;
         }
     }
-    if (!found && !needs_model)
+    if (!found && !needs_model) {
+        (void)text_copy(out->excluded, EXCLUDED_SIZE, config->excluded);
         return SCAST_OK;
+    }
     if (!found && name)
         return FAIL(err, SCAST_EINPUT, "no section [%s]; it has: %s", shown(name).text, names);
     if (!found && directory)
@@ -203,8 +221,7 @@ scast_status site_find(struct site_section *out, const char *config_path, const 
 {
     struct config *config = calloc(1, sizeof *config);
     TRY_MEMORY(config, err);
-    config->path = config_path;
-    scast_status status = ini_read_file(config_path, take_entry, config, err);
+    scast_status status = read_config(config, config_path, err);
     if (status == SCAST_OK)
         status = choose(out, config, name, directory, needs_model, err);
     if (status != SCAST_OK)
@@ -218,8 +235,7 @@ scast_status site_list(struct site_section **out, size_t *count, struct arena *a
 {
     struct config *config = ARENA_NEW(arena, struct config, 1);
     TRY_MEMORY(config, err);
-    config->path = config_path;
-    scast_status status = ini_read_file(config_path, take_entry, config, err);
+    scast_status status = read_config(config, config_path, err);
     if (status != SCAST_OK)
         error_prefix(err, "%s: ", shown(config_path).text);
     *out = config->sections;

@@ -7,7 +7,7 @@
 #include "data/measurement.h"
 #include "site/monitor_settings.h"
 
-enum { MAX_SECTIONS = 64, MAX_TARGET_COUNT = EVERY_TARGET - 1 };
+enum { MAX_SECTIONS = 64, MAX_TARGET_COUNT = EVERY_TARGET - 1, EXCLUDED_SIZE = 16384 };
 
 /* Of `run` and the service. In shadow mode they decide, and set nothing. */
 enum site_mode { MODE_ON, MODE_SHADOW, MODE_OFF };
@@ -28,7 +28,7 @@ struct site_section {
 
     struct phrase service, munge_socket; /* "" if not given */
     enum site_mode mode;
-    char excluded[PATH_MAX]; /* paths, each with a newline after it */
+    char excluded[EXCLUDED_SIZE]; /* by any section: patterns, each with a newline after it */
 
     char monitor_state[PATH_MAX]; /* the collector's folder; "" if not given */
     struct monitor_settings monitor;
@@ -44,7 +44,7 @@ scast_status site_allows_jobs(const struct site_section *section, const char *di
 
 /* The section called `name`; without a name, the one whose path holds `directory`; without that
  * either, the only one. It never falls back on another. `name` and `directory` may be NULL. Unless
- * it `needs_model`, it leaves `out` alone if there is no such section. */
+ * it `needs_model`, it sets only `excluded` if there is no such section. */
 scast_status site_find(struct site_section *out, const char *config_path, const char *name,
                        const char *directory, bool needs_model, scast_error *err);
 

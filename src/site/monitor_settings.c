@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/units.h"
+#include "site/paths.h"
 
 enum value_kind { VALUE_TEXT, VALUE_PATH, VALUE_URL, VALUE_TIME };
 
@@ -53,6 +53,11 @@ bool is_monitor_key(const char *key)
     return find_key(key) != NULL;
 }
 
+bool is_source_key(const char *key)
+{
+    return is_monitor_key(key) && find_key(key)->offset == AT(sources);
+}
+
 void monitor_keys_list(char *list, size_t size)
 {
     for (size_t i = 0; i < COUNT_OF(KEYS); i++)
@@ -85,17 +90,18 @@ static scast_status check_url(const char *url, scast_error *err)
 static scast_status set_text(char text[SETTING_SIZE], enum value_kind kind, const char *config_path,
                              const char *value, scast_error *err)
 {
-    size_t folder = kind == VALUE_PATH && *value != '/'
-                        ? (size_t)(file_base_name(config_path) - config_path)
-                        : 0;
+    /* A flag's value has been through the shell, and is taken as it is. */
+    if (kind == VALUE_PATH && *config_path)
+        return config_path_parse(text, SETTING_SIZE, config_path, value, err);
     if (!*value)
         return FAIL(err, SCAST_EINPUT, "it is empty");
     if (kind == VALUE_URL)
         TRY(check_url(value, err));
-    if (folder >= SETTING_SIZE || !text_copy(text + folder, SETTING_SIZE - folder, value))
-        return FAIL(err, SCAST_ELIMIT, "longer than the limit of %d bytes", SETTING_SIZE - 1);
-    memcpy(text, config_path, folder);
-    return SCAST_OK;
+    if (kind == VALUE_PATH && *text && strcmp(text, value) != 0)
+        return FAIL(err, SCAST_EINPUT, "it is given twice, and only one can be read");
+    return text_copy(text, SETTING_SIZE, value)
+               ? SCAST_OK
+               : FAIL(err, SCAST_ELIMIT, "longer than the limit of %d bytes", SETTING_SIZE - 1);
 }
 
 static scast_status add_source(struct monitor_settings *settings, const struct monitor_key *key,
@@ -104,7 +110,7 @@ static scast_status add_source(struct monitor_settings *settings, const struct m
     if (settings->source_count == MAX_SOURCES)
         return FAIL(err, SCAST_ELIMIT, "the limit is %d sources", MAX_SOURCES);
     struct source_setting *added = &settings->sources[settings->source_count];
-    added->kind = (enum source_kind)(key - KEYS);
+    *added = (struct source_setting){.kind = (enum source_kind)(key - KEYS)};
     TRY(set_text(added->text, key->kind, config_path, value, err));
     for (const struct source_setting *other = settings->sources; other < added; other++)
         if (other->kind == added->kind && strcmp(other->text, added->text) == 0)

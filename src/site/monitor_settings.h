@@ -22,11 +22,12 @@ struct monitor_settings {
 };
 
 bool is_monitor_key(const char *key);
+bool is_source_key(const char *key);
 
 /* Appends all of them to a list with commas. */
 void monitor_keys_list(char *list, size_t size);
 
-/* A relative path starts at the folder of `config_path`, which may be "". */
+/* A relative path starts at the folder of `config_path`, which is "" for a flag. */
 scast_status monitor_settings_set(struct monitor_settings *settings, const char *config_path,
                                   const char *key, const char *value, scast_error *err);
 

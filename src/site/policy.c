@@ -67,6 +67,9 @@ static scast_status take_list(struct policy_reading *r, enum target_state state,
                               scast_error *err)
 {
     const char *on = state == TARGET_UP ? strstr(value, " on ") : NULL;
+    const char *server = on ? on + 3 + strspn(on + 3, " ") : NULL;
+    if (server && (strchr(server, ',') || strstr(server, " on ")))
+        return FAIL(err, SCAST_EINPUT, "give each server a line of its own");
     struct phrase list = phrase_of("%.*s", (int)(on ? (size_t)(on - value) : strlen(value)), value);
     for (const char *rest = list.text; *rest;) {
         struct whole_range range;
@@ -74,9 +77,8 @@ static scast_status take_list(struct policy_reading *r, enum target_state state,
             return FAIL(err, SCAST_EINPUT, "write numbers and ranges, such as 0-3, 8%s",
                         state == TARGET_UP ? " on oss1" : "");
         for (uint32_t id = (uint32_t)range.first; id <= range.last; id++)
-            TRY(state == TARGET_UP
-                    ? add_target(r, id, on ? on + 3 + strspn(on + 3, " ") : NULL, err)
-                    : close_target(r->policy, id, state, err));
+            TRY(state == TARGET_UP ? add_target(r, id, server, err)
+                                   : close_target(r->policy, id, state, err));
     }
     return SCAST_OK;
 }
@@ -112,7 +114,7 @@ static scast_status take_entry(void *context, const char *section, const char *k
 static scast_status read_twice(struct policy_reading *r, const char *path, scast_error *err)
 {
     struct policy *p = r->policy;
-    TRY(ini_read_file(path, take_entry, r, err));
+    TRY(ini_read_file(path, take_entry, NULL, r, err));
     if (p->target_count == 0 && !*p->site.monitor_state)
         return FAIL(err, SCAST_EINPUT, "[%s] needs a line such as 'targets = 0-15'",
                     shown(p->site.name).text);
@@ -122,7 +124,7 @@ static scast_status read_twice(struct policy_reading *r, const char *path, scast
             return FAIL(err, SCAST_EINPUT, "target %u is listed twice", p->targets[t].id);
 
     r->has_targets = true;
-    return ini_read_file(path, take_entry, r, err);
+    return ini_read_file(path, take_entry, NULL, r, err);
 }
 
 scast_status policy_load(struct policy *out, struct arena *arena, const char *config_path,

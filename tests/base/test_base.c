@@ -194,8 +194,9 @@ static void an_ini_file_must_be_utf8(void **state)
 {
     (void)state;
     scast_error error;
-    assert_int_equal(ini_read_file(file_with_text("[a]\r# caf\351\r").text, NULL, NULL, &error),
-                     SCAST_EINPUT);
+    assert_int_equal(
+        ini_read_file(file_with_text("[a]\r# caf\351\r").text, NULL, NULL, NULL, &error),
+        SCAST_EINPUT);
     assert_string_equal(error.text, "line 2 is not UTF-8 text; save the file as UTF-8");
 }
 

@@ -124,11 +124,11 @@ advise() {
     ln -s job.darshan link.html
     cksum ./*.darshan mine.html >sums
     refused 1 "would overwrite the input" advise job.darshan -o job.darshan
-    refused 1 "would overwrite the input" advise --like job.darshan -o link.html
+    refused 1 "would overwrite link.html" advise --like job.darshan -o link.html
     refused 1 "no page of stripecast's" advise job.darshan -o other.darshan
     refused 1 "no page of stripecast's" advise job.darshan -o mine.html
     # shellcheck disable=SC2094 # that is the mistake under test
-    refused 1 "no page of stripecast's" advise - -o job.darshan <job.darshan
+    refused 1 "would overwrite the input" advise - -o job.darshan <job.darshan
     cksum ./*.darshan mine.html | cmp - sums
     stripecast advise job.darshan -o page.html
     advise -o page.html --format json -q | holds '(.causes | length) == 2'

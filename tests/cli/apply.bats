@@ -194,6 +194,50 @@ layout() {
     [[ $(layout) == *"stripe_count: 0 "* ]]
 }
 
+@test "a new directory with the old one's inode number has a history of its own" {
+    [[ $(stat -c %W dir) != 0 ]] || skip "this file system tells no time of birth"
+    export STRIPECAST_STATE=$PWD/state
+    stripecast "${APPLY[@]}" --count 4
+    record=$(echo state/layout-*.json)
+    rm -r dir && mkdir dir
+    jq --arg inode "$(stat -c %i dir)" '.inode = $inode' "$record" >edited # if it was not reused
+    mv edited "$record"
+    refused 1 "a new one of that name" undo dir
+    stripecast "${APPLY[@]}" --count 2 --format json | holds '.undos_left == 1'
+    # A record of 1.0.0 has the inode number alone.
+    jq 'del(.birth, .anchor)' "$record" >edited
+    mv edited "$record"
+    stripecast undo dir
+    refused 1 "nothing to undo" undo dir "${LUSTRE[@]}"
+}
+
+@test "saved layouts go only after their directory has been missing for long" {
+    export STRIPECAST_STATE=$PWD/state
+    mkdir kept removed moved unmounted
+    for name in kept removed moved unmounted; do
+        stripecast apply $name "${LUSTRE[@]}" --count 4
+    done
+    record=$(grep -l '/unmounted"' state/layout-*)
+    jq '.anchor.inode = "1"' "$record" >edited
+    mv edited "$record"
+    stripecast run --dir never "${LUSTRE[@]}" -- true
+    rm -r removed unmounted
+    mv moved away
+    # after DAYS: the directories that have a record once so many days have passed.
+    after() {
+        touch -d "$1 days ago" state/*
+        stripecast "${APPLY[@]}" --count 2 >/dev/null
+        jq -r '.directory // empty' state/*.json | sed 's,.*/,,' | sort | xargs
+    }
+    [[ $(after 89) == "dir kept moved never removed unmounted" ]]
+    [[ $(after 91) == "dir kept moved removed unmounted" ]]
+    [[ $(after 89) == "dir kept moved removed unmounted" ]]
+    mv away moved
+    [[ $(after 91) == "dir kept moved unmounted" ]]
+    stripecast undo kept
+    stripecast undo moved
+}
+
 @test "the former layout is on disk before anything changes" {
     lfs setstripe -c 3 -S 2M dir
     before=$(layout)

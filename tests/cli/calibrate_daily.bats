@@ -53,20 +53,26 @@ plan() {
     [[ $(column 11) == "4 1 2 4 1 4 2 1" ]]
 }
 
-@test "a second start leaves a running one alone, also where locks do not reach" {
-    printf '%q ' stripecast "${SMALL_SPACE[@]}" --more 1h >second
-    echo 'bash second 2>said && exit 9; [[ -e ${files[0]} ]]; cp runs.csv.journal running' >stand-in/at-2
+@test "a second campaign leaves a running one alone, whatever it writes to" {
+    printf '%q ' stripecast "${SMALL_SPACE[@]}" --more 1h >same
+    printf '%q ' stripecast "${SMALL_SPACE[@]}" --more 1h -o other.csv >other
+    printf '%q ' stripecast forecast collect dir "${LUSTRE[@]}" "${LAUNCH[@]}" --max-runs 1 --min-free 0 >collect
+    echo 'for second in same other collect; do bash $second 2>>said && exit 9; done; [[ -e ${files[0]} ]]' >stand-in/at-2
     stripecast "${SMALL_SPACE[@]}" --more 1h --max-runs 2 --format json | holds '.runs == 2 and .failed == 0'
-    grep -q "another campaign is writing it" said
-    cp running runs.csv.journal
-    rm runs.csv
-    edit_journal 'if .claim then .claim.host = "node7" else . end'
-    cp runs.csv.journal before
-    refused 1 "another campaign is writing it, on node7" "${SMALL_SPACE[@]}" --more 1h
-    cmp before runs.csv.journal
-    edit_journal 'if .claim then .claim.until -= 600 else . end'
-    stripecast "${SMALL_SPACE[@]}" --more 1h --max-runs 1 --format json | holds '.resumed == 1 and .runs == 2'
-    tail -n 1 runs.csv.journal | holds '.claim == null'
+    [[ $(grep -c "another campaign is measuring $PWD/dir: process" said) == 3 ]]
+    [[ ! -e other.csv.journal && ! -e traces && -z $(ls -A dir) ]]
+}
+
+@test "a campaign of another node and user holds the directory until it falls silent" {
+    mkdir dir/.stripecast-campaign
+    holder=dir/.stripecast-campaign/job-0-3e8-1-2-3-4d2-5-0-0-0-0-0-0
+    touch -d '4 minutes ago' $holder
+    refused 1 "process 1234 of another node" "${SMALL_SPACE[@]}" --max-runs 1
+    has "if it was killed, try again after"
+    stripecast "${SMALL_SPACE[@]}" --max-runs 1 --dry-run
+    touch -d '6 minutes ago' $holder
+    stripecast "${SMALL_SPACE[@]}" --max-runs 1
+    [[ -z $(ls -A dir) ]]
 }
 
 @test "the timing of single targets goes on from day to day, and then starts over" {

@@ -32,14 +32,14 @@ replace() {
 
 @test "the copy of the metrics is written through no link, and to no pipe" {
     job_stats 1 71=1000 >dump
-    echo mine >other
+    touch other
     ln -s other link.prom
     mkfifo pipe.prom
     for copy in link.prom pipe.prom; do
         run -1 timeout -s KILL 20 stripecast monitor collect --once --state state --command 'cat dump' --metrics $copy
         has "a link or no plain file"
     done
-    same "$(<other)" mine
+    [[ ! -s other ]]
 }
 
 @test "a command may print more than other tools, and small pairs are summed by job" {

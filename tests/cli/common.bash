@@ -50,6 +50,15 @@ holds() {
     }
 }
 
+# configure LINE...: adds them to stripecast.conf, in place of the lines that they would contradict.
+configure() {
+    local line
+    for line; do
+        [[ ${line%% *} =~ ^(exclude|targets|down|full)$ ]] || sed -i "/^${line%% *} =/d" stripecast.conf
+        echo "$line" >>stripecast.conf
+    done
+}
+
 needs_public_data() {
     [[ -d $PUBLIC/sweeps ]] || skip "the public data is not here"
 }

@@ -10,7 +10,7 @@ each_fault() {
 }
 
 @test "train and advise" {
-    echo old >model
+    cp "$MODELS/v1-curve.model" model
     each_fault train "$SMALL" --folds 2 -o model
     each_fault advise -m model --nodes 2 --format json
 }

@@ -25,7 +25,7 @@ teardown() {
 
 with_service() {
     prepare_service
-    printf '%s\n' "service = $SOCKET" "$@" >>stripecast.conf
+    configure "service = $SOCKET" "$@"
     start_service
 }
 

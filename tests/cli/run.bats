@@ -34,9 +34,18 @@ count() {
     [[ $output != *warning* ]]
 }
 
+@test "the job keeps its input, whatever the flags name" {
+    ln -s /dev/stdin link
+    for input in "--like -" "--like /dev/stdin" "--like link" "--sacct -" "-m -" "--config -"; do
+        # shellcheck disable=SC2086 # a flag and its value
+        [[ $(echo input | stripecast run --dir dir --nodes 2 $input -- cat 2>said) == input ]]
+        [[ $input == *link ]] || grep -q "standard input belongs to the job" said
+    done
+}
+
 with_service() {
     prepare_service
-    printf '%s\n' "service = $SOCKET" "$@" >>stripecast.conf
+    configure "service = $SOCKET" "$@"
     start_service
 }
 
@@ -314,7 +323,7 @@ END
 @test "shadow mode holds past the quota" {
     with_service 'mode = shadow' 'max_leases_per_user = 1'
     call POST /v1/leases '{"pattern": {"nodes": 2}, "force": true}'
-    echo 'mode = on' >>stripecast.conf # which only the job reads
+    configure 'mode = on' # which only the job reads
     run "${RUN[@]}" -- true
     has "no layout or hints were set" quota
 }

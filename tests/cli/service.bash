@@ -70,11 +70,11 @@ leases_are() {
     call GET /v1/status | holds ".lease_count == $1"
 }
 
-# reload LINE...: adds them to the section.
+# reload LINE...: puts them in the section.
 reload() {
     local before
     before=$(metrics | grep '^stripecast_reloads_total')
-    printf '%s\n' "$@" >>stripecast.conf
+    configure "$@"
     kill -HUP "$SERVICE_PID"
     eventually has_reloaded "$before"
 }

@@ -125,6 +125,47 @@ ask() {
     ask '"placed": true, "among": [99]' | holds '.count == 4 and .targets == null'
 }
 
+@test "a flood of refused requests takes a few lines, and a torn line is dropped" {
+    configure 'exclude = /s/a, /s/b*'
+    mkdir state
+    printf '{"version": 1, "event": "start"}\n{"version": 1, "ev' >state/audit.jsonl
+    start_service
+    curl -sS --noproxy '*' --unix-socket "$SOCKET" -d "{$PATTERN, \"directory\": \"/s/big/x\"}" \
+        'http://localhost/v1/leases?[1-300]' >/dev/null
+    ask '"directory": "/s/c"' | holds '.code == 201'
+    jq -s . state/audit.jsonl | holds 'map(.event) - ["refuse"] == ["start", "start", "grant"]
+        and map(.refused_today // empty) == [range(1; 65), 128, 256]'
+}
+
+@test "the log is rotated, and one from before its limit is kept whole" {
+    mkdir state
+    fill() {
+        truncate -s "$1" state/audit.jsonl
+        echo >>state/audit.jsonl
+    }
+    fill 40M
+    start_service
+    for _ in 1 2 3 4; do
+        fill $(((32 << 20) - 10))
+        ask | holds '.code == 201'
+    done
+    [[ $(echo state/audit.?.jsonl) == "state/audit.1.jsonl state/audit.2.jsonl state/audit.3.jsonl" ]]
+    [[ $(stat -c %s state/audit.*Z.jsonl) == $(((40 << 20) + 1)) ]]
+    holds '.event == "grant"' <state/audit.jsonl
+}
+
+@test "a write to the log that fails halfway leaves no part of its line" {
+    mkdir state
+    yes '{"version": 1, "event": "start"}' | head -n 30000 >state/audit.jsonl
+    start_service
+    prlimit --pid "$SERVICE_PID" --fsize=$(($(stat -c %s state/audit.jsonl) + 20)):
+    ask | holds '.code == 201'
+    prlimit --pid "$SERVICE_PID" --fsize=unlimited:
+    ask | holds '.code == 201'
+    call GET /v1/status | holds '.failed_writes == 1'
+    tail -n 2 state/audit.jsonl | jq -s . | holds 'map(.event) == ["start", "grant"]'
+}
+
 @test "the policy reloads, and a bad file leaves the old one in force" {
     start_service
     ask '"placed": true'
@@ -152,7 +193,7 @@ ask() {
 
 @test "it hands out only the pool of its model" {
     sed '1s/$/,pool/; 2,$s/$/,flash/' "$SMALL" | stripecast train -q - -o flash.model
-    printf '%s\n' 'model = flash.model' 'pool = flash' >>stripecast.conf
+    configure 'model = flash.model' 'pool = flash'
     start_service
     ask '"pool": "disk", "force": true' | holds '.code == 403'
     ask '"pool": "flash", "force": true' | holds '.code == 201 and .model.pool == "flash"'

@@ -71,7 +71,7 @@ booked() {
     lfs setstripe -p flash dir
     advice '.targets == 16' "${LARGE[@]}" --dir dir
     advice '.targets == 3 and .count == 3' "${LARGE[@]}" --dir dir --targets 3
-    echo 'target_count = 0' >>stripecast.conf
+    configure 'target_count = 0'
     refused 1 "not a count" advise "${LARGE[@]}"
 }
 

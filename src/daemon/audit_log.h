@@ -1,0 +1,30 @@
+/* audit.jsonl in the service's state folder: a line of JSON for each event, within a fixed size. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/error.h"
+#include "base/keyset.h"
+
+struct service;
+
+/* Starts as {.fd = -1}. */
+struct audit_log {
+    int fd;
+    bool is_failing;
+    double day;          /* of the refusals that are counted */
+    struct keyset users; /* who were refused on that day */
+    uint64_t *refusals;  /* of each of them */
+    size_t capacity;
+};
+
+/* After a failure, a log that was open stays so. */
+scast_status audit_log_open(struct audit_log *log, const char *folder, scast_error *err);
+void audit_log_close(struct audit_log *log);
+
+/* Takes over the reference to `details`. A failed write is counted, and holds up no job. */
+void audit_log_write(struct service *service, const char *event, json_t *details);
+
+/* Logs a user's first refusals of a day, and ever fewer of the later ones. */
+void audit_log_refusal(struct service *service, uint32_t user, const char *job,
+                       const char *directory, const char *cause);
