@@ -32,7 +32,7 @@ which a file is spread.
 	Benchmark a file system within a budget.
 
 *import*
-	Convert IOR output to a table of runs.
+	Convert the results of IOR, IOPS, JUBE, elbencho, fio or h5bench to a table of runs.
 
 *summarize*
 	Show the measured bandwidths and best counts in a table.
@@ -115,7 +115,8 @@ which a file is spread.
 
 *monitor export*
 	Print the finished runs as a table, for *monitor replay* and *train*; or with
-	*--load*, the bytes of each job and target.
+	*--load*, the bytes of each job and target; or with *--database*, the tables of
+	IOPS or JUBE.
 
 *monitor retrain*
 	Replace the model if finished jobs teach a better one, and keep the old one.

@@ -16,6 +16,7 @@
 #include "forecast/store_import.h"
 #include "monitor/job_name.h"
 #include "report/forecast_traces_report.h"
+#include "table/database_text.h"
 #include "table/trace_tables.h"
 
 static struct forecast_import_flags {
@@ -49,9 +50,6 @@ static const struct option_row DUMP_OPTIONS[] = {
     OPTION("jobid-name", "TEMPLATE", option_text, AT(dumps.meter.jobid_name), "such as %j:%u:%H"),
     {0}};
 
-static const char EXPORTER[] = "stripecast-monitor";
-static const double EXPORT_SECONDS = 3600;
-
 static void init(void)
 {
     options.import.defaults = unknown_job();
@@ -63,32 +61,14 @@ static void show_progress(void *unused, size_t logs_read)
     print_logs_read(context, logs_read);
 }
 
-/* Another program reads the database, so that this one need not load SQLite. */
-static scast_status export_table(int output, const char *state, bool is_load, scast_error *err)
-{
-    char program[PATH_MAX];
-    if (!program_beside(program, EXPORTER))
-        return FAIL(err, SCAST_EIO, "reading it needs %s, which is not beside stripecast",
-                    EXPORTER);
-    struct words words = {.arena = &context->arena, .output = output};
-    words_add(&words, "%s", program);
-    (void)words_split(&words, is_load ? "monitor export --load --state" : "monitor export --state");
-    words_add(&words, "%s", state);
-    TRY_MEMORY(!context->arena.failed, err);
-    struct child child;
-    struct child_limits limits = {.seconds = EXPORT_SECONDS, .grace = 1};
-    TRY(child_run(&child, &words, limits, err));
-    return child_succeeded(&child) ? SCAST_OK : child_failure(&child, &words, limits, err);
-}
-
 static scast_status import_store(struct trace_import *import, const char *state, scast_error *err)
 {
     int load = memfd_create("load", MFD_CLOEXEC);
     int runs = load < 0 ? -1 : memfd_create("runs", MFD_CLOEXEC);
     scast_status status = runs < 0 ? FAIL_ERRNO(err, errno, "cannot take its export")
-                                   : export_table(load, state, true, err);
+                                   : monitor_export(load, "--load --state", state, err);
     if (status == SCAST_OK)
-        status = export_table(runs, state, false, err);
+        status = monitor_export(runs, "--state", state, err);
     if (status == SCAST_OK)
         status =
             store_import(import, phrase_of("/dev/fd/%d", load).text,

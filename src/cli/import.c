@@ -1,7 +1,8 @@
-/* stripecast import: from IOR's output to a table of runs. */
+/* stripecast import: from the output of benchmarks to a table of runs. */
 #include "cli/commands.h"
 #include "cli/table_flags.h"
 #include "report/import_report.h"
+#include "table/import_table.h"
 
 static struct import_flags {
     struct context context;
@@ -15,20 +16,18 @@ static struct context *const context = &options.context;
 
 static const struct option_row OWN_OPTIONS[] = {
     OPTION_OUTPUT(AT(output), "FILE", "write the table as well"),
-    OPTION("set", "ROLE=VALUE", option_table_rule, AT(table), "for a missing column: nodes=4",
-           .min = RULE_SET),
     OPTION("path-pattern", "TEXT", option_text, AT(table.path_pattern),
            "settings in the path: '*_{ost_number}.txt'"),
-    OPTION("feature", "NAME", option_table_rule, AT(table),
-           "keep a setting of your own from the path", .min = RULE_FEATURE),
-    OPTION_ENCODING(AT(table.encoding)),
+    OPTION("feature", "NAME", option_table_rule, AT(table), "keep a setting of your own",
+           .min = RULE_FEATURE),
+    OPTION_ALL_TARGETS(AT(table.all_targets)),
     {0}};
 
 static scast_status import_into(struct ior_table *table, scast_error *err)
 {
-    TRY(sources_read((const char *const *)context->line.operands, context->line.operand_count,
-                     options.table.encoding, ior_table_add, table, &context->notes, err));
-    TRY(ior_table_finish(table, err));
+    options.table.command = context->typed;
+    TRY(table_import(table, (const char *const *)context->line.operands,
+                     context->line.operand_count, &options.table, &context->notes, err));
     size_t cached = 0;
     size_t copies = 0;
     const struct ior_entry *first_copy = NULL;
@@ -56,15 +55,11 @@ static scast_status import_into(struct ior_table *table, scast_error *err)
 static scast_status run(scast_error *err)
 {
     if (context->line.operand_count == 0)
-        return FAIL(err, SCAST_EINVAL, "name at least one file or folder of IOR output");
+        return FAIL(err, SCAST_EINVAL,
+                    "name at least one file or folder of IOR output, or of another tool's");
     if (options.output)
         TRY(check_output(context, options.output, OUTPUT_IMPORTED_RUNS, "-o", NULL, err));
-    struct schema *schema = ARENA_NEW(&context->arena, struct schema, 1);
-    TRY_MEMORY(schema, err);
-    schema_init(schema);
-    struct rules rules;
-    TRY(rules_parse(&rules, &context->arena, &options.table, schema, err));
-    struct ior_table table = {.rules = &rules, .schema = schema, .notes = &context->notes};
+    struct ior_table table = {0};
     scast_status status = import_into(&table, err);
     ior_table_free(&table);
     return status;
@@ -72,14 +67,17 @@ static scast_status run(scast_error *err)
 
 const struct command IMPORT_COMMAND = {
     .name = "import",
-    .usage = "IOR_OUTPUT... [OPTION...]",
-    .summary = "Turn IOR's output into a table of runs",
+    .usage = "OUTPUT... [OPTION...]",
+    .summary = "Turn a benchmark's output into a table of runs",
     .details = "It takes text, JSON and CSV of IOR 2.8 and later, also inside job output or cut "
-               "short, and folders of them. A row is one repetition. train and evaluate take the "
+               "short; the results of IOPS, JUBE, elbencho, fio and h5bench; and folders of them. "
+               "A row is one repetition. train and evaluate take the "
                "same files directly.",
     .examples =
         "  stripecast import slurm-*.out --format csv >runs.csv\n"
         "  stripecast import results/ --path-pattern 'stripes-{ost_number}/*' --format csv\n",
     .context = &options.context,
-    .groups = {{.title = "Options", .rows = OWN_OPTIONS}, COMMON_OPTIONS},
+    .groups = {{.title = "Options", .rows = OWN_OPTIONS},
+               OPTIONS_FOR_PATTERNS(AT(table)),
+               COMMON_OPTIONS},
     .run = run};

@@ -17,6 +17,7 @@
 #include "base/walk.h"
 #include "ior/scan.h"
 #include "table/finished_table.h"
+#include "table/tool_table.h"
 
 static const char DATABASE[] = "monitor.db";
 static const char EXPORTER[] = "stripecast-monitor";
@@ -82,7 +83,8 @@ static scast_status look_at_file(void *context, const char *path, const char *tr
         kinds->has_finished_jobs = true;
     } else if (!kinds->has_benchmarks) {
         read_start(start, path);
-        kinds->has_benchmarks = ior_recognizes(start) ||
+        kinds->has_benchmarks = ior_recognizes(start) || tool_recognize(start) ||
+                                is_table_of_sweep(path) ||
                                 (ending && word_in(folded(ending).text, "csv tsv") &&
                                  text_has_word(start, "ost osts stripe stripes targets io_nodes") &&
                                  text_has_word(start, "bandwidth bw runtime throughput"));

@@ -2,13 +2,14 @@
 #include "audit/period.h"
 #include "base/clock.h"
 #include "collector/commands.h"
+#include "collector/results_database.h"
 #include "collector/store.h"
 #include "report/export_report.h"
 
 static struct export_flags {
     struct context context;
     struct site_request site;
-    const char *since;
+    const char *since, *database;
     bool load;
 } options;
 
@@ -23,6 +24,8 @@ enum { PRINTED_AT = 1 << 16 };
 static const struct option_row OWN_OPTIONS[] = {
     OPTION("since", "WHEN", option_text, AT(since), "of the jobs' ends, such as 2026-03-01 or 7d"),
     OPTION("load", NULL, option_switch, AT(load), "the bytes of each job and target between polls"),
+    OPTION("database", "FILE", option_text, AT(database),
+           "instead, the tables of IOPS's or JUBE's"),
     OPTION_MONITOR_STATE(AT(site.monitor_state)),
     {0}};
 
@@ -46,6 +49,10 @@ static scast_status run(scast_error *err)
 {
     if (context->line.operand_count > 0)
         return FAIL(err, SCAST_EINVAL, "export takes no file; name the folder with --state");
+    if (options.database && (options.since || options.load || context->format == FORMAT_JSON))
+        return FAIL(err, SCAST_EINVAL, "--database prints whole tables, as CSV");
+    if (options.database)
+        return results_database_write(&context->output, options.database, err);
     struct period since = {0};
     if (options.since && period_parse(&since, options.since, clock_wall(), err) != SCAST_OK) {
         error_prefix(err, "--since: ");

@@ -14,6 +14,8 @@ static void read_headings(struct table_reader *r)
         column->role = NO_ROLE;
         column->word = folded(heading_leaf(title));
         column->heading = heading_read(title, r->schema);
+        /* The options have elbencho's label too, and keep its runs apart where that matters. */
+        column->dismissed = r->tool && strcmp(title, "label") == 0;
         const char *unit = r->sheet.units[i];
         if (!cell_is_missing(unit) && !column->heading.unit[0]) {
             unit += strspn(unit, "([");
@@ -268,8 +270,14 @@ static void bind_count_and_result(struct table_reader *r)
     bind_role(r, ROLE_TARGETS);
     r->count_role =
         is_supplied(r, ROLE_IO_NODES) && !r->of_role[ROLE_TARGETS] ? ROLE_IO_NODES : ROLE_TARGETS;
-    r->lacks_count = !is_supplied(r, r->count_role) && !r->is_of_production;
-    if (r->lacks_count)
+    r->lacks_count =
+        !is_supplied(r, r->count_role) && !r->is_of_production && !(r->tool && r->may_lack_count);
+    if (r->lacks_count && r->tool)
+        table_problem(r,
+                      "%s does not record the stripe count. Give it with --set ost_number=N, or "
+                      "take it from the path with --path-pattern",
+                      r->tool);
+    else if (r->lacks_count)
         table_problem(r,
                       "no column gives the count%s. Name it with --column "
                       "ost_number=NAME or --column io_nodes=NAME, or give the whole file one with "

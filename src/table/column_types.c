@@ -324,7 +324,8 @@ static void suggest_missing_columns(struct table_reader *r)
     if (!r->lacks_count || (r->lacks_result && !result))
         return;
     const struct column *count = likely_column(r, true, true);
-    if (!count && remedy_add_path_pattern(remedies, r->path))
+    if (!count && (remedy_add_path_pattern(remedies, r->path) ||
+                   remedy_add_path_pattern(remedies, r->tested)))
         return;
     if (count || (count = likely_column(r, true, false)))
         table_suggest_column(r, ROLE_TARGETS, count, "");

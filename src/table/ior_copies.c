@@ -114,6 +114,8 @@ scast_status ior_table_find_copies(struct ior_table *table, scast_error *err)
     size_t count = 0;
     for (struct ior_entry *e = table->entries; e < table->entries + table->count; e++) {
         double operation = e->run.pattern.value[FEATURE_OPERATION];
+        if (e->is_of_table)
+            continue; /* it has too few figures to compare; screening finds its copies */
         if (!e->run.is_mean)
             figures[count++] = (struct figure){operation, e->run.repetition, e->run.mib_s, e};
         if (!(e->run.repetition > 0) && is_known(e->run.mean_mib_s))

@@ -165,7 +165,7 @@ static scast_status add_runs(struct ior_table *table, const struct source *sourc
         TRY_MEMORY(time && options, err);
         *entry = (struct ior_entry){
             *run, file, time, given.preset, options, output->runs[output->run_count - 1].test + 1,
-            NULL};
+            NULL, false, false};
         fill_gaps(&entry->run, &given);
         table->count++;
     }
@@ -178,9 +178,6 @@ static scast_status add_runs(struct ior_table *table, const struct source *sourc
 scast_status ior_table_add(void *context, struct source *source, scast_error *err)
 {
     struct ior_table *table = context;
-    if (!source->is_ior)
-        return FAIL(err, SCAST_EINPUT,
-                    "there is no IOR output in it. A table needs no import: give it to train");
     table->file_count++;
     struct ior_output output;
     scast_status status = ior_read(&output, &table->arena, source->content.bytes, err);
@@ -216,7 +213,8 @@ static size_t count_filled(const struct ior_table *table, size_t column)
 scast_status ior_table_finish(struct ior_table *table, scast_error *err)
 {
     if (table->count == 0)
-        return FAIL(err, SCAST_EINPUT, "the IOR output has no result");
+        return FAIL(err, SCAST_EINPUT,
+                    table->file_count ? "the IOR output has no result" : "there is no result");
     TRY(ior_table_find_copies(table, err));
     size_t results = 0;
     size_t uncounted = 0;
@@ -229,9 +227,10 @@ scast_status ior_table_finish(struct ior_table *table, scast_error *err)
     }
     if (uncounted > 0)
         note(table->notes, NOTE_WARNING,
-             "%zu of %zu IOR results (first in %s) do not show their stripe count, and cannot be "
+             "%zu of %zu %sresults (first in %s) do not show their stripe count, and cannot be "
              "learned from. %s",
-             uncounted, results, table->entries[first].file, COUNT_HINT);
+             uncounted, results, table->entries[first].is_of_table ? "" : "IOR ",
+             table->entries[first].file, COUNT_HINT);
     return SCAST_OK;
 }
 
@@ -275,7 +274,7 @@ struct ior_cell ior_table_cell(const struct ior_table *table, size_t row, size_t
     case ROLE_STRIPE_SIZE:  return (struct ior_cell){.number = run->stripe_size};
     case ROLE_TARGETS:      return (struct ior_cell){.number = run->count};
     case ROLE_BANDWIDTH:    return (struct ior_cell){.number = run->mib_s};
-    case COLUMN_CACHED:     return (struct ior_cell){.number = ior_run_is_cached(run)};
+    case COLUMN_CACHED:     return (struct ior_cell){.number = entry->is_marked_cached || ior_run_is_cached(run)};
     case COLUMN_BLOCK:      return (struct ior_cell){.number = run->block_size};
     case COLUMN_SEGMENTS:   return (struct ior_cell){.number = run->segments};
     case COLUMN_PLANNED:    return (struct ior_cell){.number = run->planned};

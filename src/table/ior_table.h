@@ -21,7 +21,8 @@ struct ior_table {
         const char *const *preset; /* by role, from the path and --set */
         const char *options;       /* those of the run, and the name of its file */
         size_t tests_in_file;
-        const struct ior_entry *original; /* if it is a copy; else NULL */
+        const struct ior_entry *original;   /* if it is a copy; else NULL */
+        bool is_of_table, is_marked_cached; /* import took it from a table, or from another tool */
     } * entries;
     size_t count, capacity;
     bool is_preset[ROLE_COUNT]; /* for any file */
@@ -34,7 +35,7 @@ struct ior_cell {
     double number;
 };
 
-/* A source_taker, whose context is the table. A source that is no IOR output is a failure. */
+/* A source_taker, whose context is the table. The source is IOR output. */
 scast_status ior_table_add(void *context, struct source *source, scast_error *err);
 
 /* Follows the last source. It fails if there are no runs, finds the copies, and warns of runs that

@@ -40,7 +40,7 @@ static const struct {
     [ROLE_POOL] = {"pool", QUANTITY_NONE, "ostpool storagepool", ""},
     [ROLE_MECHANISM] = {"mechanism", QUANTITY_NONE, "", ""},
     [ROLE_TIME] = {"time", QUANTITY_TIME, "timestamp date datetime starttime endtime began started",
-                   "jobstart"},
+                   "jobstart createdat"},
     [ROLE_TARGETS] =
         {"ost_number", QUANTITY_NONE,
          "osts nosts ostnum numosts numost nost nbost nbosts ostcount numberofosts stripes "

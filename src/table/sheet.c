@@ -193,6 +193,7 @@ scast_status sheet_next(struct sheet *sheet, scast_error *err)
     TRY(read_row(sheet, err));
     if (row->used == 0)
         return SCAST_OK;
+    row->line = sheet->lines ? sheet->lines[sheet->rows_read] : row->line;
     sheet->rows_read++;
     if (sheet->has_row_names && row->used > 1) {
         memmove(row->cells, row->cells + 1, --row->count * sizeof *row->cells);

@@ -30,8 +30,9 @@ struct sheet {
     const char *header;    /* its line in the text, for the places of padded columns; or NULL */
     const char *operation; /* that the table's name in JUBE's output gives; or NULL */
     struct known_names names;
-    bool is_transposed;     /* so that its "lines" are the columns of the file */
-    bool may_end;           /* at the header of another table; set by the caller, after opening */
+    const size_t *lines; /* to name for each row, instead of its own; set by the caller, or NULL */
+    bool is_transposed;  /* so that its "lines" are the columns of the file */
+    bool may_end;        /* at the header of another table; set by the caller, after opening */
     struct csv_cursor next; /* where that table begins, once a pass has come to it; else NULL */
 };
 

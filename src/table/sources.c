@@ -8,7 +8,8 @@
 #include "base/keyset.h"
 #include "base/walk.h"
 #include "ior/scan.h"
-#include "table/sheet.h"
+#include "table/database_text.h"
+#include "table/tool_table.h"
 
 enum { SEARCH_BLOCK_BYTES = 256 << 10 };
 
@@ -30,6 +31,7 @@ struct source_list {
     struct arena arena;
     const char **paths; /* of the files below a folder */
     size_t count, capacity, taken;
+    bool has_other_tool;
     struct skipped_files not_ior, not_text;
 };
 
@@ -38,12 +40,15 @@ scast_status source_load(struct source *out, const char *path, const char *encod
 {
     *out = (struct source){.path = path,
                            .name = shown(strcmp(path, "-") == 0 ? "standard input" : path)};
+    if (is_database(path))
+        return database_text_read(&out->content, path, err);
     scast_status status = text_file_read(&out->content, path, MAX_TABLE_BYTES, encoding, err);
     if (status == SCAST_EINPUT && err)
         text_append(err->text, sizeof err->text, ". %s", DECODING_HINT);
     if (status == SCAST_EINVAL)
         error_prefix(err, "--encoding: ");
     out->is_ior = status == SCAST_OK && ior_recognizes(out->content.bytes);
+    out->tool = status == SCAST_OK && !out->is_ior ? tool_recognize(out->content.bytes) : NULL;
     return status;
 }
 
@@ -133,9 +138,12 @@ static scast_status read_if_ior(struct source_list *list, const char *path, scas
 {
     struct source source;
     scast_error why;
+    if (is_database(path))
+        return SCAST_OK;
     scast_status status = source_load(&source, path, list->encoding, &why);
-    if (source.is_ior) {
+    if (source.is_ior || source.tool) {
         list->taken++;
+        list->has_other_tool |= source.tool != NULL;
         return source_finish(&source, take_once(list, &source, err), err);
     }
     free(source.content.bytes);
@@ -172,10 +180,17 @@ static scast_status read_folder(struct source_list *list, const char *top, scast
     if (list->count > 0)
         qsort(list->paths, list->count, sizeof *list->paths, compare_paths);
     for (size_t i = 0; i < list->count; i++)
+        if (is_table_of_sweep(list->paths[i])) {
+            list->taken++;
+            TRY(read_named(list, list->paths[i], err));
+        }
+    if (list->taken > 0)
+        return SCAST_OK;
+    for (size_t i = 0; i < list->count; i++)
         TRY(read_if_ior(list, list->paths[i], err));
     bool has_ior = list->taken > 0;
     if (has_ior)
-        report_skipped(list, top, list->not_ior, "IOR output", "");
+        report_skipped(list, top, list->not_ior, list->has_other_tool ? "results" : "IOR output", "");
     for (size_t i = 0; i < list->count && !has_ior; i++) {
         const char *extension = strrchr(list->paths[i], '.');
         if (extension && word_in(folded(extension).text, "csv tsv")) {
@@ -185,8 +200,10 @@ static scast_status read_folder(struct source_list *list, const char *top, scast
     }
     report_skipped(list, top, list->not_text, "readable text", DECODING_HINT);
     if (list->taken == 0)
-        return FAIL(err, SCAST_EINPUT, "the folder %s has no IOR output, and no .csv or .tsv file",
-                    shown(top).text);
+        return FAIL(
+            err, SCAST_EINPUT,
+            "the folder %s has no IOR output, none of another tool, and no .csv or .tsv file",
+            shown(top).text);
     return SCAST_OK;
 }
 

@@ -11,7 +11,9 @@ struct source {
     const char *path;
     struct phrase name;     /* for messages */
     struct content content; /* decoded; the taker may write to it */
-    bool is_ior;            /* else it may be a table */
+    bool is_ior;
+    const struct tool
+        *tool; /* the other benchmark that wrote it; with neither, it may be a table */
 };
 
 /* `encoding` is what --encoding names, or NULL. Follow it with source_finish, even on failure. */
@@ -23,8 +25,9 @@ scast_status source_finish(struct source *source, scast_status status, scast_err
 
 typedef scast_status source_taker(void *context, struct source *source, scast_error *err);
 
-/* A folder stands for the IOR output below it, in the order of the names. Only if there is none
- * does it stand for its .csv and .tsv files, since tables beside IOR output tend to repeat it. */
+/* A folder stands for the table that IOPS or JUBE made of a sweep in it. Without one, it stands for
+ * the output of benchmarks below it, in the order of the names. Only if there is none does it stand
+ * for its .csv and .tsv files, since tables beside such output tend to repeat it. */
 scast_status sources_read(const char *const *paths, size_t path_count, const char *encoding,
                           source_taker *take, void *context, const struct notes *notes,
                           scast_error *err);

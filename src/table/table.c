@@ -8,6 +8,7 @@
 #include "table/ior_table.h"
 #include "table/run_record.h"
 #include "table/table_rows.h"
+#include "table/tool_table.h"
 #include "table/totals.h"
 
 /* What the files read so far have established. */
@@ -17,7 +18,8 @@ struct run_loader {
     struct screening screening;
     struct ior_table ior;
     size_t ior_entry, ior_rows; /* the entry of the last row of its text that was read */
-    struct totals totals;       /* of the current table */
+    struct seen_runs seen;
+    struct totals totals; /* of the current table */
     bool is_early_campaign;
     struct phrase why_empty; /* why the last file gave no run; "" if it did */
     bool kind_is_known[MAX_FEATURES];
@@ -123,7 +125,7 @@ static scast_status follow_parts(struct run_loader *g, struct table_reader *r, s
 
 static bool is_total(struct run_loader *g, const struct table_reader *r, struct row_numbers row)
 {
-    if (!r->path || !r->of_role[r->count_role])
+    if (!r->path || r->tool || !r->of_role[r->count_role])
         return false;
     if (totals_take(&g->totals, row, &g->runs->patterns))
         return true;
@@ -200,20 +202,22 @@ static scast_status take_run(void *context, struct table_reader *r, scast_error 
 }
 
 /* A file without runs is a warning if others have some, and else the failure. */
-static scast_status load_table(struct run_loader *g, struct table_reader *r, const char *text,
-                               scast_error *err)
+static scast_status load_table(struct run_loader *g, struct table_reader *r,
+                               const struct source *source, scast_error *err)
 {
     if (g->why_empty.text[0])
         note(r->notes, NOTE_WARNING, "%s", g->why_empty.text);
     size_t before = g->runs->run_count;
-    TRY(table_read_rows(r, text, take_run, g, err));
+    TRY(tool_read_rows(r, source, &g->seen, take_run, g, err));
     if (g->is_early_campaign && g->runs->run_count > before)
         TRY(early_campaign_find_moved(&g->screening, before, r->path, err));
     const char *cause = r->failed_rows     ? "every run in it failed"
                         : r->filtered_rows ? "--only leaves none of its rows"
+                        : r->tool          ? "it has no run that only wrote or only read"
                                            : "there is a header, but no rows below it";
-    g->why_empty = g->runs->run_count > before ? (struct phrase){""}
-                                               : phrase_of("%.200s: %s", r->name.text, cause);
+    g->why_empty = g->runs->run_count > before || r->is_repeated
+                       ? (struct phrase){""}
+                       : phrase_of("%.200s: %s", r->name.text, cause);
     return SCAST_OK;
 }
 
@@ -229,7 +233,7 @@ static scast_status load_source(void *context, struct source *source, scast_erro
     struct table_reader r = g->blank;
     r.name = source->name;
     r.path = source->path;
-    return load_table(g, &r, source->content.bytes, err);
+    return load_table(g, &r, source, err);
 }
 
 /* IOR's results go through the reader of tables too, so that the same flags work on them. */
@@ -242,10 +246,16 @@ static scast_status load_ior(struct run_loader *g, scast_error *err)
     r.name = phrase_of("the IOR results");
     r.options = &options;
     char *text;
-    TRY(ior_table_text(&text, &g->ior, err));
+    scast_status status = ior_table_text(&text, &g->ior, err);
+    const struct ior_entry *first = g->ior.entries;
+    if (status == SCAST_EINPUT && g->ior.count > 0 && /* none has a count */
+        !remedy_add_path_pattern(options.remedies, first->file) &&
+        !remedy_add_path_pattern(options.remedies, first->run.test_file))
+        remedy_add_count(options.remedies);
+    TRY(status);
     g->runs->directory = arena_text(&g->runs->names, g->ior.entries->run.directory);
     TRY_MEMORY(g->runs->directory, err);
-    scast_status status = load_table(g, &r, text, err);
+    status = load_table(g, &r, &(struct source){.content.bytes = text}, err);
     if (status != SCAST_OK)
         error_prefix(err, "%s, in the lines of 'stripecast import': ", r.name.text);
     return status;
@@ -315,6 +325,7 @@ static scast_status load_runs(struct measurements *out, const char *const *paths
     if (status == SCAST_OK && g.ior.file_count > 0)
         status = load_ior(&g, err);
     ior_table_free(&g.ior);
+    keyset_free(&g.seen.runs);
     arena_free(&arena);
     if (status == SCAST_OK)
         status = check_all_runs(&g, notes, err);

@@ -1,6 +1,7 @@
 /* Reads tables of runs or patterns as people save them; docs/tables.md says what is accepted.
  *
  *   sources         finds the files and decodes them; ior_table makes a table of IOR's output
+ *   tool_table      makes one of what fio, elbencho or h5bench wrote, each read by its tool_*
  *   sheet           gives rows of cells, from the separator and the place that header finds
  *   table_rows      makes the passes, for runs, patterns (pattern_table) and finished_table
  *   column_roles    gives each role its column, by the flags (table_options) and headings (role)

@@ -56,6 +56,14 @@ struct table_reader {
     bool wants_reads;      /* from a table that has a result column for each operation */
     bool *kind_is_known;   /* for each feature; NULL if all are */
     const char *path;      /* NULL for the table that is made of IOR output */
+    bool may_lack_count;   /* if it is a tool's output, which import passes on without one */
+
+    /* Set for the table that is made of another tool's output. */
+    const char *tool;
+    const char *tested;   /* the path that its first run wrote or read */
+    const size_t *lines;  /* in that output, for each row */
+    bool is_path_matched; /* --path-pattern matches a path that it tested */
+    bool is_repeated;     /* runs were passed over, as another file has them */
 
     struct arena arena;
     struct sheet sheet;

@@ -75,7 +75,7 @@ static void report_unused(const struct table_reader *r)
             count++;
         }
     }
-    if (count > 0 && r->path)
+    if (count > 0 && r->path && !r->tool)
         note(r->notes, NOTE_NOTICE, "%s: ignored column%s: %s", r->name.text, plural(count), names);
 }
 
@@ -146,7 +146,7 @@ static size_t find_leading_total(struct table_reader *r)
     struct pattern pattern;
     struct totals below = {.last = pattern_unknown()};
     sheet_rewind(&r->sheet);
-    if (!r->has_results || !r->path || !r->of_role[r->count_role] ||
+    if (!r->has_results || !r->path || r->tool || !r->of_role[r->count_role] ||
         table_reader_next(r, NULL) != SCAST_OK || r->sheet.row->used == 0)
         return 0;
     size_t line = r->sheet.row->line;
@@ -164,12 +164,13 @@ static size_t find_leading_total(struct table_reader *r)
 static scast_status open_table(struct table_reader *r, struct csv_cursor text, scast_error *err)
 {
     TRY(sheet_open(&r->sheet, &r->arena, text, r->options, r->rules, r->schema, err));
-    r->sheet.may_end = r->has_results && r->path;
+    r->sheet.may_end = r->has_results && r->path && !r->tool;
+    r->sheet.lines = r->lines;
     r->columns = ARENA_NEW(&r->arena, struct column, r->sheet.width);
     TRY_MEMORY(r->columns, err);
     bool matched;
     TRY(rules_find_presets(r->preset, &matched, &r->arena, r->rules, r->path, r->schema, err));
-    if (!matched && r->path && text.line == 1 && !r->wants_reads)
+    if (!matched && r->path && !r->is_path_matched && text.line == 1 && !r->wants_reads)
         note(r->notes, NOTE_WARNING, "%s: --path-pattern does not match it", r->name.text);
     columns_assign_roles(r);
     return SCAST_OK;
@@ -238,6 +239,7 @@ scast_status table_read_rows(struct table_reader *r, const char *text, row_taker
     struct csv_cursor likeliest = {0}; /* of the tables that were passed over */
     bool has_result = false;
     bool has_read = false;
+    enum note_level level = NOTE_NOTICE;
     scast_status status = SCAST_OK;
     for (struct csv_cursor at = {text, 1}; at.at && status == SCAST_OK; at = r->sheet.next) {
         *r = blank;
@@ -249,6 +251,7 @@ scast_status table_read_rows(struct table_reader *r, const char *text, row_taker
             if (!likeliest.at || (!has_result && !r->lacks_result))
                 likeliest = at;
             has_result |= !r->lacks_result;
+            level = r->lacks_count && r->lacks_result ? level : NOTE_WARNING;
         } else if (status == SCAST_OK) {
             has_read = true;
             status = read_table(r, &blank, at, take, context, err);
@@ -262,7 +265,7 @@ scast_status table_read_rows(struct table_reader *r, const char *text, row_taker
             status = read_rows(r, likeliest, take, context, err); /* which refuses it */
         table_reader_free(r);
     } else if (status == SCAST_OK && *passed.text) {
-        note(r->notes, NOTE_WARNING, "%s: passed over the tables at %s", r->name.text, passed.text);
+        note(r->notes, level, "%s: passed over the tables at %s", r->name.text, passed.text);
     }
     return status;
 }

@@ -1,6 +1,8 @@
-/* Reads the input as IOR's output, for import and for train, and as sacct's. */
+/* Reads the input as the output of IOR or another benchmark, for import and for train, and as
+ * sacct's. */
 #include "fuzz/fuzz.h"
 #include "report/import_report.h"
+#include "table/import_table.h"
 #include "table/sacct.h"
 #include "table/table.h"
 
@@ -13,10 +15,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     (void)table_load_runs(&runs, paths, 1, &options, NULL, NULL);
     measurements_free(&runs);
 
-    struct rules rules = {0};
-    struct ior_table table = {.rules = &rules, .schema = &runs.platform.schema};
-    if (sources_read(paths, 1, NULL, ior_table_add, &table, NULL, NULL) == SCAST_OK &&
-        ior_table_finish(&table, NULL) == SCAST_OK)
+    struct ior_table table = {0};
+    if (table_import(&table, paths, 1, &(struct table_options){0}, NULL, NULL) == SCAST_OK)
         for (unsigned format = FORMAT_JSON; format <= FORMAT_CSV; format++) {
             struct buffer buffer = {0};
             report_import(&buffer, (enum format)format, &table);

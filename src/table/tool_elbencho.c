@@ -1,0 +1,447 @@
+/* elbencho's results as CSV, as JSON and as text. A phase ends when its last thread does, so the
+ * figures are those of "last done". */
+#include <string.h>
+
+#include "output/json.h"
+#include "table/tool_runs.h"
+
+enum field {
+    PHASE,
+    DATE,
+    LABEL,
+    COMMAND,
+    PATH_TYPE,
+    PATHS,
+    HOSTS,
+    THREADS,
+    DIRS,
+    FILES,
+    FILE_SIZE,
+    BLOCK,
+    DIRECT,
+    RANDOM,
+    DEPTH,
+    SHARED,
+    TRUNCATE,
+    MIB_S,
+    MIB_MOVED,
+    FIELDS
+};
+
+static const struct {
+    const char *heading, *key; /* in CSV, and in JSON or its "config" */
+    const char *flags, *usual; /* on the command line, and the value without them */
+} NAMES[FIELDS] = {
+    [PHASE] = {"operation", "phase_type", "", ""},
+    [DATE] = {"ISO date", "iso_start_date", "", ""},
+    [LABEL] = {"label", "label", "--label", ""},
+    [COMMAND] = {"command", "command", "", ""},
+    [PATH_TYPE] = {"path type", "path_type", "", ""},
+    [PATHS] = {"paths", "paths", "", ""},
+    [HOSTS] = {"hosts", "hosts", "--numhosts", ""},
+    [THREADS] = {"threads", "threads", "--threads -t", "1"},
+    [DIRS] = {"dirs", "dirs", "--dirs -n", "1"},
+    [FILES] = {"files", "files", "--files -N", "1"},
+    [FILE_SIZE] = {"file size", "file_size", "--size -s", ""},
+    [BLOCK] = {"block size", "block_size", "--block -b", "1M"},
+    [DIRECT] = {"direct IO", "direct_io", "", ""},
+    [RANDOM] = {"random", "random_offsets", "", ""},
+    [DEPTH] = {"IO depth", "io_depth", "--iodepth", "1"},
+    [SHARED] = {"shared paths", "shared_service_paths", "", ""},
+    [TRUNCATE] = {"truncate", "truncate_files", "", ""},
+    [MIB_S] = {"MiB/s [last]", "", "", ""},
+    [MIB_MOVED] = {"MiB [last]", "", "", ""},
+};
+
+/* Flags that change the speed and have no column. */
+static const char SWITCHES[] = "--backward --mmap --norandalign --preallocfile --trunctosize --gds "
+                               "--cufile --dirsharing --nofdsharing --statinline --verifydirect";
+static const char SETTINGS[] = "--limitwrite --limitread --fadv --madv --flock --blockvarpct "
+                               "--verify --randalgo --sharesize";
+static const char FLAGS_WITH_PATH[] =
+    "--csvfile --resfile --jsonfile --livecsv --livejson --opslog "
+    "--hostsfile --configfile -c --treefile --svcpwfile --label";
+
+enum { MAX_WORDS = 200 };
+
+struct phase {
+    struct phrase field[FIELDS];
+    size_t word_count;
+    const char *words[MAX_WORDS]; /* of the command, in `command` */
+    char command[sizeof(struct text_line)];
+};
+
+/* The words stand in quotes, of which a reader of CSV has taken away the first pair. */
+static void split_command(struct phase *p, const char *command)
+{
+    *p->command = '\0';
+    text_append(p->command, sizeof p->command, "%s", command);
+    p->word_count = 0;
+    char *rest = NULL;
+    for (char *word = strtok_r(p->command, "\"", &rest); word && p->word_count + 1 < MAX_WORDS;
+         word = strtok_r(NULL, "\"", &rest)) {
+        if (word[strspn(word, " ")])
+            p->words[p->word_count++] = word;
+        char *equals = word[0] == '-' ? strchr(word, '=') : NULL;
+        if (equals) {
+            *equals = '\0';
+            p->words[p->word_count++] = equals + 1;
+        }
+    }
+}
+
+/* The word after the last of these flags, "" if there is none, and NULL without the flag. */
+static const char *flag_value(const struct phase *p, const char *flags)
+{
+    const char *value = NULL;
+    for (size_t i = 0; i < p->word_count; i++) {
+        const char *word = p->words[i];
+        if (word_in(word, flags))
+            value = i + 1 < p->word_count ? p->words[i + 1] : "";
+        else if (word[0] == '-' && word[1] && is_digit(word[2]) &&
+                 word_in(phrase_of("%.2s", word).text, flags))
+            value = word + 2;
+    }
+    return value;
+}
+
+/* elbencho's sizes are binary, whatever follows their letter. */
+static double number_in(const struct phase *p, enum field field)
+{
+    const char *text = p->field[field].text;
+    double value;
+    if (word_in(text, "true false"))
+        return *text == 't';
+    int length = (int)strspn(text, "0123456789.");
+    length += is_letter(text[length]);
+    return quantity_parse(&value, QUANTITY_NONE, text) ||
+                   quantity_parse(&value, QUANTITY_SIZE, phrase_of("%.*s", length, text).text)
+               ? value
+               : NAN;
+}
+
+/* Returns how many paths the command names, and the last of them. */
+static size_t find_paths(const char **last, const struct phase *p)
+{
+    size_t count = 0;
+    for (size_t i = 1; i < p->word_count; i++)
+        if (strchr(p->words[i], '/') && !word_in(p->words[i - 1], FLAGS_WITH_PATH)) {
+            *last = p->words[i];
+            count++;
+        }
+    return count;
+}
+
+static void list_options(char *options, const struct phase *p, double files_each)
+{
+    if (number_in(p, DIRECT) == 1)
+        tool_option_add(options, "direct", "");
+    if (number_in(p, DEPTH) > 1)
+        tool_option_add(options, "iodepth=", p->field[DEPTH].text);
+    if (number_in(p, TRUNCATE) == 1 && *p->field[PHASE].text == 'W')
+        tool_option_add(options, "trunc", "");
+    if (number_in(p, SHARED) == 0)
+        tool_option_add(options, "nosvcshare", "");
+    if (files_each > 1)
+        tool_option_add(options, "files=", phrase_of("%.0f", files_each).text);
+    for (size_t i = 0; i < p->word_count; i++)
+        if (word_in(p->words[i], SWITCHES))
+            tool_option_add(options, p->words[i] + 2, "");
+        else if (word_in(p->words[i], SETTINGS))
+            tool_option_add(options, phrase_of("%s=", p->words[i] + 2).text,
+                            flag_value(p, p->words[i]));
+    if (*p->field[LABEL].text)
+        tool_option_add(options, "label:", p->field[LABEL].text);
+}
+
+/* The size is that of one file. In a directory each thread has files of its own, while files that
+ * are named are shared out among all threads. */
+static void find_amount(struct tool_run *run, const struct phase *p, double files)
+{
+    double *total = &run->pattern.value[FEATURE_TOTALDATA];
+    double moved = number_in(p, MIB_MOVED) * MIB; /* rounded down */
+    double planned = files * number_in(p, FILE_SIZE);
+    bool is_timed = flag_value(p, "--timelimit --infloop");
+    bool may_be_timed = is_timed || (p->word_count == 0 && number_in(p, RANDOM) != 1);
+    if (!(planned > 0))
+        *total = is_timed || p->word_count == 0 ? bytes_if_round(moved) : moved;
+    else if ((moved <= planned && planned < moved + MIB) || !is_known(moved) ||
+             flag_value(p, "--infloop"))
+        *total = planned;
+    else
+        *total = moved;
+    run->planned = may_be_timed && *total < planned ? planned : NAN;
+    *total = *total > 0 ? *total : NAN;
+}
+
+static scast_status add_phase(struct tool_runs *runs, const struct phase *p, struct tool_run run,
+                              scast_error *err)
+{
+    const char *name = p->field[PHASE].text;
+    const char *type = p->field[PATH_TYPE].text;
+    runs->mixed += strstr(name, "MIX") || strstr(name, "+r");
+    if (!word_in(name, "WRITE READ WRITE+s READ+s") || number_in(p, FILE_SIZE) == 0)
+        return SCAST_OK; /* a phase that moves no data */
+    double *value = run.pattern.value;
+    value[FEATURE_OPERATION] = *name == 'R' ? OPERATION_READ : OPERATION_WRITE;
+    value[FEATURE_NODES] = number_in(p, HOSTS);
+    double procs = value[FEATURE_PROCS] = number_in(p, HOSTS) * number_in(p, THREADS);
+    value[FEATURE_REQSIZE] = number_in(p, FILE_SIZE) < number_in(p, BLOCK) ? number_in(p, FILE_SIZE)
+                                                                           : number_in(p, BLOCK);
+    if (is_known(number_in(p, RANDOM)))
+        value[FEATURE_SPATIALITY] = number_in(p, RANDOM) == 1    ? RANDOM_ACCESS
+                                    : flag_value(p, "--strided") ? STRIDED
+                                                                 : CONTIGUOUS;
+    bool is_folder = word_in(type, "dir bucket hdfs");
+    double files =
+        is_folder ? procs * larger(number_in(p, DIRS), 1) * number_in(p, FILES)
+                  : number_in(p, PATHS) * (number_in(p, SHARED) == 0 ? number_in(p, HOSTS) : 1);
+    files = flag_value(p, "--treefile") ? NAN : files;
+    bool is_shared = !is_folder && (files < procs || files == 1);
+    if (is_folder || is_known(files))
+        value[FEATURE_FILESTRATEGY] = is_shared ? SHARED_FILE : FILE_PER_PROCESS;
+    find_amount(&run, p, files);
+    char options[MAX_TOOL_OPTION_BYTES] = "";
+    list_options(options, p, is_shared ? files : files / procs);
+    (void)find_paths(&run.tested, p);
+    run.options = options;
+    run.api = word_in(type, "bucket object") ? "s3" : strcmp(type, "hdfs") == 0 ? "hdfs" : "posix";
+    run.time = p->field[DATE].text;
+    run.mib_s = number_in(p, MIB_S);
+    return tool_runs_add(runs, run, err);
+}
+
+/* Its own headings are those of NAMES, those of a figure, which end in a bracket, and a few more.
+ */
+static bool is_users_column(const char *heading)
+{
+    bool is_own = !*heading || strchr(heading, '[') ||
+                  word_in(folded(heading).text, "randomaligned randomamount version");
+    for (size_t f = 0; f < FIELDS; f++)
+        is_own |= f != LABEL && text_same_but_for_case(heading, NAMES[f].heading);
+    return !is_own;
+}
+
+struct csv_layout {
+    int column[FIELDS];
+    bool is_users[MAX_CELLS];
+    size_t width;
+};
+
+static const char *users_cells(struct arena *arena, const struct csv_layout *layout,
+                               const struct csv_row *row)
+{
+    char cells[sizeof(struct text_line)] = "";
+    for (size_t i = 0; i < layout->width; i++)
+        if (layout->is_users[i])
+            text_append(cells, sizeof cells, "\t%s",
+                        i >= row->count || strchr(row->cells[i], '"') ? ""
+                                                                      : shown(row->cells[i]).text);
+    return arena_text(arena, cells);
+}
+
+static size_t judge_header(struct csv_place place, struct csv_row *row, void *unused)
+{
+    (void)unused;
+    bool is_found = false;
+    if (csv_read_row(row, &place.cursor, place.separator, NULL) == SCAST_OK)
+        for (size_t i = 0; i < row->used; i++)
+            is_found |= text_same_but_for_case(row->cells[i], NAMES[MIB_S].heading);
+    return is_found ? row->used : 0;
+}
+
+static scast_status take_header(struct csv_layout *layout, struct tool_runs *runs,
+                                const struct csv_row *row, scast_error *err)
+{
+    bool is_first = layout->width == 0;
+    *layout = (struct csv_layout){.width = row->used};
+    for (size_t f = 0; f < FIELDS; f++)
+        layout->column[f] = -1;
+    for (size_t i = 0; i < row->used; i++) {
+        layout->is_users[i] = is_users_column(row->cells[i]);
+        for (size_t f = 0; f < FIELDS; f++)
+            if (text_same_but_for_case(row->cells[i], NAMES[f].heading))
+                layout->column[f] = (int)i;
+    }
+    const char *headings = users_cells(runs->arena, layout, row);
+    TRY_MEMORY(headings, err);
+    if (layout->column[PHASE] < 0)
+        return FAIL(err, SCAST_EINPUT, "line %zu: elbencho's column 'operation' is missing",
+                    row->line);
+    if (!is_first && strcmp(headings, runs->own_headings) != 0)
+        return FAIL(err, SCAST_EINPUT,
+                    "line %zu begins a table with other columns; give it as a file of its own",
+                    row->line);
+    runs->own_headings = headings;
+    return SCAST_OK;
+}
+
+/* A spreadsheet may have put marks between the thousands of figures, which are all whole. */
+static struct phrase whole_figure(const char *cell)
+{
+    struct number number;
+    double value;
+    if (!number_scan(&number, cell) || *number.rest)
+        return phrase_of("%s", cell);
+    number_resolve(&value, &number, number.doubtful_mark == '.' ? MARK_COMMA : MARK_POINT);
+    return phrase_of("%.15g", value);
+}
+
+static scast_status read_csv(struct tool_runs *runs, struct phase *p, const char *text,
+                             scast_error *err)
+{
+    struct csv_row *row = ARENA_NEW(runs->arena, struct csv_row, 1);
+    TRY_MEMORY(row, err);
+    struct csv_layout layout = {.width = 0};
+    for (struct csv_place place = {{text, 1}, ','}; *place.cursor.at;) {
+        struct csv_cursor next = place.cursor;
+        struct text_line line = line_take(&next);
+        bool is_header = strcasestr(line.text, NAMES[MIB_S].heading) &&
+                         csv_choose_separator(&place, "\t;|,", judge_header, row, NULL) > 0;
+        scast_status status = csv_read_row(row, &(struct csv_cursor){line.text, place.cursor.line},
+                                           place.separator, NULL);
+        place.cursor = next;
+        if (is_header && status == SCAST_OK)
+            TRY(take_header(&layout, runs, row, err));
+        if (is_header || layout.width == 0 || *line.text == '#' ||
+            (status == SCAST_OK && row->used < 2))
+            continue;
+        if (status != SCAST_OK || row->count < layout.width || row->used > layout.width) {
+            runs->broken++;
+            continue;
+        }
+        for (size_t f = 0; f < FIELDS; f++) {
+            const char *cell = layout.column[f] < 0 ? "" : row->cells[layout.column[f]];
+            p->field[f] = f >= PATHS ? whole_figure(cell) : phrase_of("%s", cell);
+        }
+        split_command(p, layout.column[COMMAND] < 0 ? "" : row->cells[layout.column[COMMAND]]);
+        struct tool_run run = tool_run_unknown(row->line);
+        TRY_MEMORY(run.own_cells = users_cells(runs->arena, &layout, row), err);
+        TRY(add_phase(runs, p, run, err));
+    }
+    return SCAST_OK;
+}
+
+struct json_reading {
+    struct tool_runs *runs;
+    struct phase *phase;
+};
+
+/* Its JSON has strings for numbers. */
+static struct phrase json_field(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value)    ? phrase_of("%.15g", json_number_value(value))
+           : json_is_boolean(value) ? phrase_of("%d", json_is_true(value))
+                                    : phrase_of("%s", json_text_at(object, key));
+}
+
+static struct phrase in_mib(const json_t *object, const char *key)
+{
+    double bytes;
+    return quantity_parse(&bytes, QUANTITY_NONE, json_field(object, key).text)
+               ? phrase_of("%.15g", bytes / MIB)
+               : (struct phrase){""};
+}
+
+static scast_status take_json(void *context, const json_t *object, size_t line, scast_error *err)
+{
+    struct json_reading *reading = context;
+    struct phase *p = reading->phase;
+    const json_t *config = json_object_get(object, "config");
+    const json_t *last = json_object_get(object, "last_done");
+    reading->runs->broken += !object;
+    for (size_t f = 0; f < FIELDS; f++)
+        p->field[f] = json_field(f <= LABEL ? object : config, NAMES[f].key);
+    p->field[MIB_S] = in_mib(last, "bytes/s");
+    p->field[MIB_MOVED] = in_mib(last, "bytes");
+    split_command(p, json_text_at(config, "command"));
+    return add_phase(reading->runs, p, tool_run_unknown(line), err);
+}
+
+/* Only the file of --resfile shows the command, and with it the settings. */
+static void take_command(struct phase *p, const char *command)
+{
+    split_command(p, command);
+    bool shows_all = !flag_value(p, "--configfile -c");
+    for (size_t f = LABEL; f < FIELDS; f++) {
+        const char *value = flag_value(p, NAMES[f].flags);
+        p->field[f] = phrase_of("%s", value ? value : shows_all ? NAMES[f].usual : "");
+    }
+    const char *hosts = flag_value(p, "--hosts");
+    size_t host_count = 1;
+    for (const char *at = hosts; at && (at = strpbrk(at + 1, ", ")); host_count++)
+        continue;
+    const char *path = "";
+    size_t paths = find_paths(&path, p);
+    if (!shows_all)
+        return;
+    if (!*p->field[HOSTS].text && !flag_value(p, "--hostsfile") && !(hosts && strchr(hosts, '[')))
+        p->field[HOSTS] = phrase_of("%zu", host_count);
+    if (paths > 0 && !strchr(path, '['))
+        p->field[PATHS] = phrase_of("%zu", paths);
+    p->field[DIRECT] = phrase_of("%d", flag_value(p, "--direct") != NULL);
+    p->field[RANDOM] = phrase_of("%d", flag_value(p, "--rand") != NULL);
+    p->field[TRUNCATE] = phrase_of("%d", flag_value(p, "--trunc") != NULL);
+    p->field[SHARED] = phrase_of("%d", !flag_value(p, "--nosvcshare"));
+}
+
+/* A phase's name begins its first line, and each line ends in the figure of "last done". */
+static scast_status read_text(struct tool_runs *runs, struct phase *p, const char *text,
+                              scast_error *err)
+{
+    size_t first_line = 0;
+    for (struct csv_cursor c = {text, 1}; *c.at;) {
+        struct text_line line = line_take(&c);
+        const char *colon = strchr(line.text, ':');
+        size_t length = strlen(line.text);
+        while (length > 0 && line.text[length - 1] == ' ')
+            line.text[--length] = '\0';
+        const char *last = strrchr(line.text, ' ');
+        if (!colon || !last)
+            continue;
+        if (strncmp(line.text, "ISO DATE: ", 10) == 0) {
+            p->field[DATE] = phrase_of("%s", last + 1);
+        } else if (strncmp(line.text, "COMMAND LINE: ", 14) == 0) {
+            take_command(p, colon + 1);
+        } else if (strstr(line.text, " Elapsed ")) {
+            first_line = c.line - 1;
+            p->field[PHASE] = phrase_of("%.*s", (int)strcspn(line.text, " "), line.text);
+            p->field[PATH_TYPE] = p->field[MIB_S] = (struct phrase){""};
+        } else if (strstr(line.text, " Files/s")) {
+            p->field[PATH_TYPE] = phrase_of("dir");
+        } else if (strstr(line.text, " Throughput M")) {
+            double unit = strstr(line.text, "MB/s") ? 1e6 / MIB : 1;
+            p->field[MIB_S] = phrase_of("%.15g", number_after(last, " ") * unit);
+        } else if (strstr(line.text, " Total MiB") || strstr(line.text, " MiB write")) {
+            p->field[MIB_MOVED] = phrase_of("%s", last + 1);
+            TRY(add_phase(runs, p, tool_run_unknown(first_line), err));
+        }
+    }
+    return SCAST_OK;
+}
+
+static char form_of(const char *text)
+{
+    return strstr(text, "MiB/s [last]") && strstr(text, "operation")         ? 'c'
+           : strstr(text, "\"phase_type\"") && strstr(text, "\"last_done\"") ? 'j'
+           : strstr(text, "RESULT TYPE") && strstr(text, "LAST DONE")        ? 't'
+                                                                             : '\0';
+}
+
+static bool recognizes(const char *text)
+{
+    return form_of(text) != '\0';
+}
+
+static scast_status read_elbencho(struct tool_runs *out, const char *text, scast_error *err)
+{
+    struct phase *phase = ARENA_NEW(out->arena, struct phase, 1);
+    TRY_MEMORY(phase, err);
+    out->form = form_of(text);
+    if (out->form == 'j')
+        return each_json_object(text, take_json, &(struct json_reading){out, phase}, err);
+    return out->form == 'c' ? read_csv(out, phase, text, err) : read_text(out, phase, text, err);
+}
+
+const struct tool ELBENCHO_TOOL = {"elbencho", recognizes, read_elbencho};
