@@ -251,6 +251,7 @@ static scast_status advise_on_patterns(scast_error *err)
             arena_copy(&context->arena, &advisor->model->platform, 1, sizeof *platform);
         TRY_MEMORY(platform, err);
         platform->schema = advisor->schema;
+        options.table.command = context->typed;
         TRY(table_load_patterns(&work.patterns, options.patterns, platform, &options.table,
                                 &context->notes, err));
         advisor->schema = platform->schema; /* with the levels that the table adds */

@@ -59,6 +59,7 @@ static scast_status run(scast_error *err)
         TRY(check_output(context, options.page, OUTPUT_PAGE, "-o", NULL, err));
     if (options.model)
         TRY(model_load(&work.model, options.model, err));
+    options.table.command = context->typed;
     TRY(table_replay_make(&work.replay, table, &options.table, work.model, &context->notes, err));
     if (options.page)
         TRY(save_page(table, err));

@@ -37,10 +37,8 @@ static void take_by_flag(struct column *column, const struct rule *rule)
         meaning->yes = meaning->no = NULL;
     meaning->role = rule->role;
     meaning->certainty = NAMED_BY_FLAG;
-    if (!meaning->operation && text_has_word(heading, "read reads"))
-        meaning->operation = "read";
-    if (!meaning->operation && text_has_word(heading, "write writes"))
-        meaning->operation = "write";
+    if (!meaning->operation)
+        meaning->operation = heading_operation(heading);
     if (rule->value.text[0])
         text_copy(meaning->unit, NAME_SIZE, rule->value.text);
     /* A plain unit says that "bw_log" is from a log, and that "scaled_bw" is a bandwidth. */
@@ -319,7 +317,10 @@ static void check_rule_was_met(struct table_reader *r, const struct rule *rule)
     const struct column *column = rule->role < ROLE_COUNT ? r->of_role[rule->role] : NULL;
     bool names_column = rule->kind == RULE_COLUMN || rule->kind == RULE_FEATURE;
     bool missed = names_column && sheet_find(&r->sheet, rule->name.text) < 0;
-    if (missed && !is_supplied(r, rule->role))
+    bool may_be_elsewhere = r->met_rules && rule->kind == RULE_COLUMN && rule->role < ROLE_TARGETS;
+    if (r->met_rules && (!missed || is_supplied(r, rule->role)))
+        r->met_rules[rule - r->rules->list] = true;
+    if (missed && !is_supplied(r, rule->role) && !may_be_elsewhere)
         table_problem(r, "there is no column '%s'%s", shown(rule->name.text).text,
                       table_columns_shown(r));
     else if (missed && column && rule->kind == RULE_COLUMN)

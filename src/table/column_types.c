@@ -12,7 +12,7 @@ static const double UNLIKELY_MIB_S = 20;
 /* Columns that are not used only decide the wording of a notice. */
 enum { ROWS_SEEN_OF_UNUSED = 100000 };
 
-enum { MAX_FLAGS_SHOWN = 3, LIKELY_COUNT = 2000 };
+enum { MAX_FLAGS_SHOWN = 3 };
 
 static void observe_number(struct column_stats *stats, const struct number *number,
                            const char *cell)
@@ -282,57 +282,6 @@ static void decide_numbers(struct table_reader *r, struct column *column)
     column->is_unsettled = r->problem_count > problems;
 }
 
-/* The unused column of numbers that most likely has the count or the result; or NULL. */
-static const struct column *likely_column(const struct table_reader *r, bool is_count, bool by_name)
-{
-    static const char *const hints[2][6] = {{"band", "bw", "perf", "rate", "mib", "mb"},
-                                            {"stripe", "osts", "target", "count", "width", "sc"}};
-    const struct column *best = NULL;
-    size_t candidates = 0;
-    for (const struct column *c = r->columns; c < r->columns + r->sheet.width; c++) {
-        const struct column_stats *s = &c->stats;
-        bool is_label = false;
-        for (size_t i = 0; i < r->label_count; i++)
-            is_label |= c == r->labels[i];
-        bool is_whole = !s->proves_point && !s->proves_comma && !s->doubtful_mark;
-        if (c->role != NO_ROLE || c->dismissed || is_label || s->has_text || !(s->most[0] > 0) ||
-            !*c->title ||
-            (is_count && (!is_whole || s->least[0] == 0 || s->most[0] > LIKELY_COUNT)))
-            continue;
-        bool is_hinted = false;
-        for (size_t i = 0; i < COUNT_OF(*hints); i++)
-            is_hinted |= strstr(c->word.text, hints[is_count][i]) != NULL;
-        if (by_name && is_hinted)
-            return c;
-        if (!by_name && s->texts.count > is_count) {
-            best = c;
-            candidates++;
-        }
-    }
-    return is_count && candidates > 1 ? NULL : best; /* a result tends to come last */
-}
-
-static void suggest_missing_columns(struct table_reader *r)
-{
-    struct remedies *remedies = r->options->remedies;
-    const struct column *result = r->lacks_result ? likely_column(r, false, true) : NULL;
-    if (r->lacks_result && (result || (result = likely_column(r, false, false)))) {
-        bool is_time = strstr(result->word.text, "time") || strstr(result->word.text, "sec");
-        table_suggest_column(r, is_time ? ROLE_RUNTIME : ROLE_BANDWIDTH, result, "");
-        r->columns[result - r->columns].dismissed = true;
-    }
-    if (!r->lacks_count || (r->lacks_result && !result))
-        return;
-    const struct column *count = likely_column(r, true, true);
-    if (!count && (remedy_add_path_pattern(remedies, r->path) ||
-                   remedy_add_path_pattern(remedies, r->tested)))
-        return;
-    if (count || (count = likely_column(r, true, false)))
-        table_suggest_column(r, ROLE_TARGETS, count, "");
-    else
-        remedy_add_count(remedies);
-}
-
 static void decide_presets(struct table_reader *r)
 {
     for (size_t role = 0; role < ROLE_COUNT; role++) {
@@ -409,6 +358,5 @@ void columns_decide_types(struct table_reader *r)
         else if (is_category(r, column->role) && !feature_is_open(column->role))
             decide_levels(r, column);
     decide_presets(r);
-    suggest_missing_columns(r);
     warn_of_empty_columns(r);
 }

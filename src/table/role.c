@@ -230,6 +230,13 @@ static struct heading by_transformed_name(const char *text, const struct schema 
     return heading;
 }
 
+const char *heading_operation(const char *text)
+{
+    if (text_has_word(text, "read reads") || strstr(text, "Read"))
+        return "read";
+    return text_has_word(text, "write writes") || strstr(text, "Write") ? "write" : NULL;
+}
+
 const char *heading_leaf(const char *text)
 {
     const char *leaf = text;

@@ -41,6 +41,9 @@ struct heading {
     bool is_record; /* of IOPS's own bookkeeping, which is neither a setting nor a result */
 };
 
+/* "read" or "write" if a word of the heading is one of them, as in "maxRead"; else NULL. */
+const char *heading_operation(const char *text);
+
 /* A heading without the groups before it: "nodes" of "vars.nodes". */
 const char *heading_leaf(const char *text);
 

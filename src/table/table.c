@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/walk.h"
 #include "ior/scan.h"
 #include "table/cell_values.h"
 #include "table/early_campaign.h"
@@ -213,7 +214,7 @@ static scast_status load_table(struct run_loader *g, struct table_reader *r,
         TRY(early_campaign_find_moved(&g->screening, before, r->path, err));
     const char *cause = r->failed_rows     ? "every run in it failed"
                         : r->filtered_rows ? "--only leaves none of its rows"
-                        : r->tool          ? "it has no run that only wrote or only read"
+                        : r->tool          ? "it has no whole run that only wrote or only read"
                                            : "there is a header, but no rows below it";
     g->why_empty = g->runs->run_count > before || r->is_repeated
                        ? (struct phrase){""}
@@ -318,12 +319,18 @@ static scast_status load_runs(struct measurements *out, const char *const *paths
                                     .schema = &out->platform.schema,
                                     .has_results = true,
                                     .kind_is_known = g.kind_is_known};
+    bool met_rules[MAX_TABLE_RULES] = {false};
+    g.blank.met_rules = path_count != 1 || is_folder(*paths) ? met_rules : NULL;
     g.ior = (struct ior_table){.rules = &rules, .schema = &out->platform.schema, .notes = notes};
     scast_status status = rules_parse(&rules, &arena, options, &out->platform.schema, err);
     if (status == SCAST_OK)
         status = sources_read(paths, path_count, options->encoding, load_source, &g, notes, err);
     if (status == SCAST_OK && g.ior.file_count > 0)
         status = load_ior(&g, err);
+    for (size_t i = 0; status == SCAST_OK && g.blank.met_rules && i < rules.count; i++)
+        if (!met_rules[i] && out->run_count > 0)
+            status = FAIL(err, SCAST_EINPUT, "there is no column '%s' in any of the files",
+                          shown(rules.list[i].name.text).text);
     ior_table_free(&g.ior);
     keyset_free(&g.seen.runs);
     arena_free(&arena);

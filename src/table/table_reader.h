@@ -56,7 +56,8 @@ struct table_reader {
     bool wants_reads;      /* from a table that has a result column for each operation */
     bool *kind_is_known;   /* for each feature; NULL if all are */
     const char *path;      /* NULL for the table that is made of IOR output */
-    bool may_lack_count;   /* if it is a tool's output, which import passes on without one */
+    bool *met_rules; /* with several files: for each rule, whether any has its column; else NULL */
+    bool may_lack_count; /* if it is a tool's output, which import passes on without one */
 
     /* Set for the table that is made of another tool's output. */
     const char *tool;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "table/cell_values.h"
+#include "table/column_guesses.h"
 #include "table/column_roles.h"
 #include "table/column_types.h"
 #include "table/sources.h"
@@ -184,6 +185,7 @@ static scast_status read_rows(struct table_reader *r, struct csv_cursor text, ro
     if (status != SCAST_OK && status != SCAST_EINPUT)
         return status;
     columns_decide_types(r);
+    columns_suggest_missing(r);
     if (status == SCAST_OK && r->problem_count == 0) {
         choose_watched(r);
         r->leading_total_line = r->is_of_production ? 0 : find_leading_total(r);
@@ -270,8 +272,8 @@ scast_status table_read_rows(struct table_reader *r, const char *text, row_taker
     return status;
 }
 
-scast_status table_read_file(struct table_reader *r, row_taker *take, void *context,
-                             scast_error *err)
+static scast_status read_file(struct table_reader *r, row_taker *take, void *context,
+                              scast_error *err)
 {
     struct arena arena = {0};
     struct rules rules;
@@ -288,4 +290,39 @@ scast_status table_read_file(struct table_reader *r, row_taker *take, void *cont
     }
     arena_free(&arena);
     return status;
+}
+
+struct file_request {
+    struct table_reader *reader;
+    struct table_reader blank;
+    row_taker *take;
+    void *context;
+};
+
+/* A trial must not give the caller its rows again. */
+static scast_status try_row(void *unused, struct table_reader *r, scast_error *err)
+{
+    (void)unused;
+    return r->row_has_failed ? SCAST_OK : table_read_pattern(&(struct pattern){{0}}, r, err);
+}
+
+static scast_status attempt_file(void *context, const struct table_options *options, bool is_trial,
+                                 scast_error *err)
+{
+    const struct file_request *q = context;
+    struct table_reader *r = q->reader;
+    *r = q->blank;
+    r->options = options;
+    r->notes = is_trial ? NULL : r->notes;
+    scast_status status = read_file(r, is_trial ? try_row : q->take, q->context, err);
+    r->options = q->blank.options;
+    return status;
+}
+
+scast_status table_read_file(struct table_reader *r, row_taker *take, void *context,
+                             scast_error *err)
+{
+    const char *path = r->path;
+    return attempt_with_remedies(attempt_file, &(struct file_request){r, *r, take, context},
+                                 r->options, &path, 1, err);
 }

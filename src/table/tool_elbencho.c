@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "output/json.h"
+#include "table/header.h"
 #include "table/tool_runs.h"
 
 enum field {
@@ -197,6 +198,7 @@ static scast_status add_phase(struct tool_runs *runs, const struct phase *p, str
         is_folder ? procs * larger(number_in(p, DIRS), 1) * number_in(p, FILES)
                   : number_in(p, PATHS) * (number_in(p, SHARED) == 0 ? number_in(p, HOSTS) : 1);
     files = flag_value(p, "--treefile") ? NAN : files;
+    files = is_folder || word_in(type, "file object blockdev") ? files : NAN;
     bool is_shared = !is_folder && (files < procs || files == 1);
     if (is_folder || is_known(files))
         value[FEATURE_FILESTRATEGY] = is_shared ? SHARED_FILE : FILE_PER_PROCESS;
@@ -213,8 +215,13 @@ static scast_status add_phase(struct tool_runs *runs, const struct phase *p, str
 
 /* Its own headings are those of NAMES, those of a figure, which end in a bracket, and a few more.
  */
-static bool is_users_column(const char *heading)
+static bool is_users_column(const char *heading, const struct rules *rules)
 {
+    /* A flag may name one of its own too. Those that a run is made of have their roles already. */
+    for (size_t i = 0; i < rules->count; i++)
+        if (heading_matches(heading, rules->list[i].name.text) &&
+            !word_in(folded(heading).text, "operation mibslast miblast"))
+            return true;
     bool is_own = !*heading || strchr(heading, '[') ||
                   word_in(folded(heading).text, "randomaligned randomamount version");
     for (size_t f = 0; f < FIELDS; f++)
@@ -258,7 +265,7 @@ static scast_status take_header(struct csv_layout *layout, struct tool_runs *run
     for (size_t f = 0; f < FIELDS; f++)
         layout->column[f] = -1;
     for (size_t i = 0; i < row->used; i++) {
-        layout->is_users[i] = is_users_column(row->cells[i]);
+        layout->is_users[i] = is_users_column(row->cells[i], runs->rules);
         for (size_t f = 0; f < FIELDS; f++)
             if (text_same_but_for_case(row->cells[i], NAMES[f].heading))
                 layout->column[f] = (int)i;
@@ -407,7 +414,8 @@ static scast_status read_text(struct tool_runs *runs, struct phase *p, const cha
         } else if (strstr(line.text, " Elapsed ")) {
             first_line = c.line - 1;
             p->field[PHASE] = phrase_of("%.*s", (int)strcspn(line.text, " "), line.text);
-            p->field[PATH_TYPE] = p->field[MIB_S] = (struct phrase){""};
+            p->field[PATH_TYPE] = phrase_of("file");
+            p->field[MIB_S] = (struct phrase){""};
         } else if (strstr(line.text, " Files/s")) {
             p->field[PATH_TYPE] = phrase_of("dir");
         } else if (strstr(line.text, " Throughput M")) {
@@ -423,10 +431,15 @@ static scast_status read_text(struct tool_runs *runs, struct phase *p, const cha
 
 static char form_of(const char *text)
 {
-    return strstr(text, "MiB/s [last]") && strstr(text, "operation")         ? 'c'
-           : strstr(text, "\"phase_type\"") && strstr(text, "\"last_done\"") ? 'j'
-           : strstr(text, "RESULT TYPE") && strstr(text, "LAST DONE")        ? 't'
-                                                                             : '\0';
+    struct csv_cursor c = {text, 1};
+    while (*c.at && c.line <= MAX_LINES_ABOVE_HEADER) {
+        struct text_line line = line_take(&c);
+        if (strcasestr(line.text, NAMES[MIB_S].heading) && strcasestr(line.text, "operation"))
+            return 'c';
+    }
+    if (strstr(text, "\"phase_type\"") && strstr(text, "\"last_done\""))
+        return 'j';
+    return strstr(text, "RESULT TYPE") && strstr(text, "LAST DONE") ? 't' : '\0';
 }
 
 static bool recognizes(const char *text)

@@ -25,6 +25,7 @@ struct tool_run {
 
 struct tool_runs {
     const char *path;
+    const struct rules *rules;
     struct arena *arena;
     struct tool_run *list; /* malloc'ed */
     size_t count, capacity;

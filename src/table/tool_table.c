@@ -218,7 +218,8 @@ scast_status tool_read_rows(struct table_reader *r, const struct source *source,
     if (!tool)
         return table_read_rows(r, source->content.bytes, take, context, err);
     struct arena arena = {0};
-    struct tool_runs runs = {.path = source->path, .arena = &arena, .own_headings = ""};
+    struct tool_runs runs = {
+        .path = source->path, .rules = r->rules, .arena = &arena, .own_headings = ""};
     size_t passed = 0;
     r->tool = tool->name;
     scast_status status = tool->read(&runs, source->content.bytes, err);

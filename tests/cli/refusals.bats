@@ -33,6 +33,18 @@ follow() {
     has "no column gives the result" "procs cannot be the total" "too large for MiB/s" "too small for bytes"
     follow
     has "8 nodes, 32 procs, write 1:2384, 4:7153*" "64 KiB requests"
+    refused 1 "no column 'typo' in any" summarize b.csv "$SMALL" --column reqsize=xfer:KiB --column api=typo
+}
+
+@test "results of both operations are suggested, and a list of patterns gets its command too" {
+    printf 'osts,maxWrite,maxRead\n1,100,200\n4,400,900\n' >a.csv
+    refused 1 "no column gives the result" summarize a.csv
+    follow
+    has "write 1:100, 4:400*" "read 1:200, 4:900*"
+    printf 'nodes,procs\n8,4\n' >jobs.csv
+    stripecast train "$SMALL" -o m
+    refused 1 "--column ppn=procs" advise -m m --patterns jobs.csv
+    follow
 }
 
 @test "a count in the path is found, for a table, another tool and IOR" {

@@ -107,6 +107,9 @@ database() {
     run stripecast summarize "$TOOLS/elbencho/timed.csv" --column ost_number=label
     has "4 runs of 2 patterns" "direct 1:1000, 4:3200*" "plain 1:1500*, 4:1550" \
         "left out 1 run that wrote and read at once"
+    run stripecast summarize "$TOOLS/elbencho/timed.csv" --column ost_number=label \
+        --only 'direct IO=1' --column ppn=threads
+    has "2 runs of 1 pattern" "1:1000, 4:3200*"
     sed '1s/^/stripe_count,/; 2,$s/^/16,/' "$CASES/elbencho/c1.csv" >added.csv
     runs_are '.ost_number, .bandwidth' '[[16,1000]]' added.csv
 }
