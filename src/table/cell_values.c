@@ -213,7 +213,11 @@ scast_status table_read_pattern(struct pattern *out, struct table_reader *r, sca
     double ppn;
     TRY(table_read_value(&ppn, r, ROLE_PPN, err));
     scast_error cause;
-    if (is_known(ppn) && pattern_apply_ppn(out, ppn, &cause) != SCAST_OK)
+    bool disagree = is_known(ppn) && pattern_apply_ppn(out, ppn, &cause) != SCAST_OK;
+    if (disagree && err && r->of_role[ROLE_PPN])
+        remedy_add_rule(r->options->remedies, RULE_IGNORE,
+                        (struct remedy){.text = r->of_role[ROLE_PPN]->name});
+    if (disagree)
         return FAIL(err, SCAST_EINPUT,
                     "line %zu: %s; leave the wrong column out with --ignore NAME",
                     r->sheet.row->line, cause.text);

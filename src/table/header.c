@@ -10,6 +10,7 @@ enum { ROWS_TRIED_BELOW = 4, MAX_HEADINGS_TRIED = 256 };
 struct header_signs {
     size_t roles, width, numbers;
     bool fits_below; /* a row of data soon after has as many cells */
+    bool by_blanks;  /* which also split names, so that its width says less */
     bool data_next;  /* the very next row does */
 };
 
@@ -56,8 +57,10 @@ static struct header_signs find_signs(struct csv_place place, struct csv_row *ro
     for (size_t i = 0; place.separator == ' ' && i < row->used; i++)
         if (*row->cells[i] && strchr("|,;", row->cells[i][strlen(row->cells[i]) - 1]))
             return (struct header_signs){0};
-    struct header_signs signs = {
-        .roles = count_roles(row, names), .width = row->used, .numbers = row_count_numbers(row)};
+    struct header_signs signs = {.roles = count_roles(row, names),
+                                 .width = row->used,
+                                 .numbers = row_count_numbers(row),
+                                 .by_blanks = place.separator == ' '};
     bool comment_next = *place.cursor.at == '#'; /* which may be the real header */
     for (int below = 0; below < ROWS_TRIED_BELOW && signs.width > 0; below++) {
         if (csv_read_data_row(row, &place.cursor, place.separator, NULL) != SCAST_OK)
@@ -74,8 +77,8 @@ static struct header_signs find_signs(struct csv_place place, struct csv_row *ro
 static size_t score(struct header_signs signs)
 {
     bool shaped = signs.fits_below && signs.width > 1 && signs.numbers == 0;
-    size_t width = shaped ? signs.width : 0;
-    return (2 * signs.roles + (shaped ? 3 : 0)) * (MAX_CELLS + 1) + width;
+    size_t width = shaped ? signs.width + (signs.by_blanks ? 0 : MAX_CELLS) : 0;
+    return (2 * signs.roles + (shaped ? 3 : 0)) * (2 * MAX_CELLS + 1) + width;
 }
 
 static size_t judge_header(struct csv_place place, struct csv_row *row, void *names)

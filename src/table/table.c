@@ -212,7 +212,9 @@ static scast_status load_table(struct run_loader *g, struct table_reader *r,
     TRY(tool_read_rows(r, source, &g->seen, take_run, g, err));
     if (g->is_early_campaign && g->runs->run_count > before)
         TRY(early_campaign_find_moved(&g->screening, before, r->path, err));
-    const char *cause = r->failed_rows     ? "every run in it failed"
+    const char *cause = r->lacks_count && r->tool
+                            ? "--path-pattern does not match it, so its runs have no count"
+                        : r->failed_rows   ? "every run in it failed"
                         : r->filtered_rows ? "--only leaves none of its rows"
                         : r->tool          ? "it has no whole run that only wrote or only read"
                                            : "there is a header, but no rows below it";

@@ -97,6 +97,7 @@ static scast_status apply_presets(struct tool_runs *runs, struct table_reader *r
     const char *of_file[ROLE_COUNT] = {NULL};
     bool matched;
     TRY(rules_find_presets(of_file, &matched, runs->arena, r->rules, r->path, r->schema, err));
+    r->is_path_matched = matched;
     for (struct tool_run *run = runs->list; run < runs->list + runs->count; run++) {
         const char *preset[ROLE_COUNT] = {NULL};
         bool is_matched = false;
@@ -114,6 +115,16 @@ static scast_status apply_presets(struct tool_runs *runs, struct table_reader *r
             run->stripe_size = NAN;
     }
     return SCAST_OK;
+}
+
+/* A job's log beside the results is no reason to refuse them all. */
+static bool lacks_count_among_others(const struct table_reader *r, const struct tool_runs *runs)
+{
+    const char *own = runs->own_headings;
+    return r->met_rules && !r->is_path_matched && runs->count > 0 && !is_known(runs->list->count) &&
+           (!*own || strcmp(own, "\tlabel") == 0) &&
+           !rules_find(r->rules, RULE_SET, ROLE_TARGETS) &&
+           !rules_find(r->rules, RULE_COLUMN, ROLE_TARGETS);
 }
 
 static const char *cell_of(struct phrase *space, const struct tool_run *run, size_t column,
@@ -148,7 +159,7 @@ static void write_table(struct buffer *b, const struct tool_runs *runs, const st
             is_filled[column] =
                 is_filled[column] || *cell_of(&space, &runs->list[i], column, schema);
     is_filled[FEATURE_OPERATION] = false;
-    buffer_add(b, "operation");
+    buffer_add(b, "sep=\t\noperation");
     for (size_t column = 0; column < COLUMN_END; column++)
         if (is_filled[column])
             buffer_add(b, "\t%s%s",
@@ -189,7 +200,6 @@ static void report_runs(const struct tool_runs *runs, const struct table_reader 
 static scast_status read_runs(struct table_reader *r, struct tool_runs *runs, row_taker *take,
                               void *context, scast_error *err)
 {
-    TRY(apply_presets(runs, r, err));
     size_t *lines = ARENA_NEW(runs->arena, size_t, runs->count);
     struct buffer table = {0};
     write_table(&table, runs, r->schema);
@@ -223,6 +233,12 @@ scast_status tool_read_rows(struct table_reader *r, const struct source *source,
     size_t passed = 0;
     r->tool = tool->name;
     scast_status status = tool->read(&runs, source->content.bytes, err);
+    if (status == SCAST_OK)
+        status = apply_presets(&runs, r, err);
+    if (status == SCAST_OK && lacks_count_among_others(r, &runs)) {
+        r->lacks_count = true;
+        runs.count = 0;
+    }
     if (status == SCAST_OK)
         status = pass_over_seen(&runs, seen, &passed, err);
     if (status == SCAST_OK)

@@ -162,7 +162,7 @@ make_sweep() {
     runs '[.runs[].bandwidth] == [2992.9251]' cut.json
     grep -v WARNING "$IOR/own-dev-stonewall.txt" >quiet.txt
     runs '.runs[0].totaldata / 3018752 | . > 0.99 and . < 1.01' quiet.txt
-    refused 1 "no IOR output" import "$ERRATIC"
+    refused 1 "no IOR output" import "$ROOT/LICENSE"
     refused 1 "binary" import "$LOGS/run-01.darshan"
 }
 

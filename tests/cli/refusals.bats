@@ -33,7 +33,8 @@ follow() {
     has "no column gives the result" "procs cannot be the total" "too large for MiB/s" "too small for bytes"
     follow
     has "8 nodes, 32 procs, write 1:2384, 4:7153*" "64 KiB requests"
-    refused 1 "no column 'typo' in any" summarize b.csv "$SMALL" --column reqsize=xfer:KiB --column api=typo
+    refused 1 "no column 'typo' in any" summarize b.csv "$CASES/dotted-headings.csv" \
+        --column reqsize=xfer:KiB --column api=typo
 }
 
 @test "results of both operations are suggested, and a list of patterns gets its command too" {
@@ -83,6 +84,12 @@ follow() {
     refused 1 "column_1, " summarize a.csv
     [[ $output =~ column_([0-9]+),\ \.\.\.\ \(([0-9]+)\ more\) ]]
     ((BASH_REMATCH[1] + BASH_REMATCH[2] == 300))
+}
+
+@test "blanks in names and cells do not make blanks the separator" {
+    printf 'my note\tosts\tbw\na b\t1\t100\nc\t4\t400\n' >a.tsv
+    run stripecast summarize a.tsv
+    has "1:100, 4:400*"
 }
 
 @test "dotted headings are read by their last part" {

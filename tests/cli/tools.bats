@@ -180,3 +180,11 @@ database() {
     sed 's/"8"/"16"/' script/setup.json >script/other.json
     refused 1 "h5bench does not record the stripe count" summarize script
 }
+
+@test "a job's log that repeats the results neither refuses nor replaces them" {
+    mkdir out
+    cp "$TOOLS/elbencho/results.txt" out/a-job.log
+    cp "$TOOLS/elbencho/results.json" out/c4.json
+    run stripecast summarize out --path-pattern 'c{ost_number}.json'
+    has "a-job.log: --path-pattern does not match it" "2 runs of 2 patterns" "4:2000"
+}
