@@ -20,7 +20,7 @@ static const char HOW_TO_MAKE[] = "make it with 'sacct -P -o JobIDRaw,NNodes,NTa
 static const char FREE_TEXTS[] =
     "jobname comment admincomment systemcomment extra submitline workdir constraints wckey "
     "container "
-    "stdin stdout stderr licenses nodelist partition reservation flags reason alloctres reqtres "
+    "licenses nodelist partition reservation flags reason alloctres reqtres "
     "allocgres reqgres account mcslabel";
 
 struct sacct_format {
@@ -58,7 +58,8 @@ static size_t judge_format(struct csv_place place, struct csv_row *row, void *co
             if (is_heading(name.text, names[f]) && strcmp(name.text, "alloc") != 0 &&
                 (format->column[f] == NO_COLUMN || strstr(name.text, "idr")))
                 format->column[f] = i;
-        if (word_in(name.text, FREE_TEXTS) || strncmp(name.text, "tres", 4) == 0) {
+        if (word_in(name.text, FREE_TEXTS) || strncmp(name.text, "tres", 4) == 0 ||
+            strncmp(name.text, "std", 3) == 0) {
             format->first_text = size_min(format->first_text, i);
             format->last_text = i;
         }

@@ -107,7 +107,7 @@ summary() {
 @test "the table of results alone, and what grep finds in many files, are read too" {
     sed -n '/^access  *bw/,/^$/p' "$IOR/own-dev-default.txt" >rows
     cat rows rows | stripecast import - --format json | holds '[.runs[] | [.bandwidth, .reqsize, .totaldata, .test]] ==
-        [range(2) as $test | [1253.81, 2362.99][] | [., 262144, 16777216, $test]]'
+        [[1253.81, 0], [2362.99, 0], [1253.81, 1], [2362.99, 1] | [.[0], 262144, 16777216, .[1]]]'
     grep -r ^write "$CASES"/tee/c?/plain.out -H >found
     run stripecast summarize found --path-pattern 'c{ost_number}/*'
     has "4 runs of 1 pattern" "2 nodes, 8 procs" "1:305, 4:710*"

@@ -13,7 +13,7 @@ answered() {
 }
 
 @test "a total below the jobs gets no row, and one among them a row without a count" {
-    for total in Total,21,168,,3M ,21,168,, Total,,,, Mean,7,56,,1M Average,5.3,56,,1M ,Total,,, x,21,168,shared,3M; do
+    for total in Total,21,168,,3M ',21,168,,' 'Total,,,,' Mean,7,56,,1M Average,5.3,56,,1M ',Total,,,' x,21,168,shared,3M; do
         answered 2,3,4 "$HEADER" "${JOBS[@]}" "$total"
     done
     answered null,3,4,5 "$HEADER" Total,21,168,,3M "${JOBS[@]}"

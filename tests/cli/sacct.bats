@@ -6,8 +6,8 @@ CASES=$ROOT/tests/fixtures/cases
 
 # nodes COUNT LINE...: what these lines give the log of job 4242, which has 32 processes.
 nodes() {
-    printf '%s\n' "${@:2}" >jobs
-    stripecast inspect "$CASES/sieving.darshan" --sacct jobs --format json 2>warnings | holds ".nodes == $1"
+    printf '%s\n' "${@:2}" >jobs.txt
+    stripecast inspect "$CASES/sieving.darshan" --sacct jobs.txt --format json 2>warnings | holds ".nodes == $1"
 }
 
 @test "separators, quotes and line ends in free text shift no column" {
@@ -43,7 +43,7 @@ nodes() {
     nodes 4 '4242          8    ' '4242.0        4  32'
     nodes 8 '4242|8'
     for row in '4242|run|8|' '4242|8|256' '4242|8||2' $'4242|256|\n4242.0|32|4'; do
-        echo "$row" >jobs
-        refused 1 "it has no header" inspect "$CASES/sieving.darshan" --sacct jobs
+        echo "$row" >jobs.txt
+        refused 1 "it has no header" inspect "$CASES/sieving.darshan" --sacct jobs.txt
     done
 }
