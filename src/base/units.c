@@ -170,8 +170,10 @@ static double size_meant(double bytes, const struct number *number, double facto
     double digits = round(bytes / step);
     if (!number->has_exponent && digits < 100 && fabs(bytes - round(bytes)) < 1e-3)
         return bytes; /* as people type 1.6GB */
-    for (; is_padded && digits >= 1000 && fmod(digits, 10) == 0; step *= 10)
+    while (is_padded && digits >= 1000 && fmod(digits, 10) == 0) {
         digits /= 10;
+        step *= 10;
+    }
     double meant = bytes;
     double least = fmin(without_factors(digits, 10) / 2, MOST_CHANCE * bytes / step);
     least = fmin(fmin(least, without_factors(round(bytes), 2)), is_padded ? MOST_MULTIPLE : least);

@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+enum { LINES_SEARCHED_FOR_ROWS = 10000 };
+
 #define TIMES "open(s),wr/rd(s),close(s),total(s),iter"
 #define SPEEDS "Operation,Max(MiB),Min(MiB),Mean(MiB),StdDev,"
 #define OPS "Max(OPs),Min(OPs),Mean(OPs),StdDev,"
@@ -68,4 +70,18 @@ size_t ior_grep_prefix(const char *line)
     while (length > 0 && line[length - 1] != ':')
         length--;
     return length > 1 && begins_row(line + length) ? length : 0;
+}
+
+/* A text with no such row near its top is taken for a table, and is not searched to its end. */
+bool ior_has_rows(const char *text)
+{
+    const char *line = text;
+    for (size_t i = 0; *line && i < LINES_SEARCHED_FOR_ROWS; i++) {
+        line += strspn(line, " \t>");
+        if (ior_line_kind(line + ior_grep_prefix(line)).kind != IOR_NO_ROW)
+            return true;
+        line = strchrnul(line, '\n');
+        line += *line == '\n';
+    }
+    return false;
 }

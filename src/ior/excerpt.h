@@ -1,6 +1,7 @@
 /* Rows of IOR's two tables that people copy without the lines above them. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { MAX_IOR_FIELDS = 48 };
@@ -17,3 +18,5 @@ struct ior_line ior_line_kind(const char *line);
 
 /* The length of the "FILE:" that grep puts before a row; else 0. */
 size_t ior_grep_prefix(const char *line);
+
+bool ior_has_rows(const char *text);

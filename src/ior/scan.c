@@ -8,10 +8,9 @@
 
 #include "base/csv.h"
 #include "base/number.h"
+#include "ior/text_rows.h"
 
 #define BANNER ": MPI Coordinated Test of Parallel I/O"
-
-enum { NO_OPERATION = 2, LINES_SEARCHED_FOR_ROWS = 10000 };
 
 struct ior_csv {
     char separator;
@@ -52,28 +51,14 @@ static bool has_more_than_rows(const char *text)
            (strstr(text, BANNER) && strstr(text, "Command line"));
 }
 
-/* A text with no such row near its top is taken for a table, and is not searched to its end. */
-static bool has_rows(const char *text)
-{
-    const char *line = text;
-    for (size_t i = 0; *line && i < LINES_SEARCHED_FOR_ROWS; i++) {
-        line += strspn(line, " \t>");
-        if (ior_line_kind(line + ior_grep_prefix(line)).kind != IOR_NO_ROW)
-            return true;
-        line = strchrnul(line, '\n');
-        line += *line == '\n';
-    }
-    return false;
-}
-
 bool ior_recognizes(const char *text)
 {
-    return has_more_than_rows(text) || has_rows(text);
+    return has_more_than_rows(text) || ior_has_rows(text);
 }
 
 bool ior_is_excerpt(const char *text)
 {
-    return has_rows(text) && !has_more_than_rows(text);
+    return ior_has_rows(text) && !has_more_than_rows(text);
 }
 
 static bool starts_with(const char *text, const char *start)
@@ -81,7 +66,7 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static size_t operation_named(const char *word)
+size_t ior_operation_named(const char *word)
 {
     struct phrase name = folded(word);
     return strcmp(name.text, "write") == 0  ? OPERATION_WRITE
@@ -142,7 +127,7 @@ static char *without_words_in_front(struct ior_scan *s, char *line)
     return line;
 }
 
-static size_t split_words(char *fields[MAX_IOR_FIELDS], char *line)
+size_t ior_split_words(char *fields[MAX_IOR_FIELDS], char *line)
 {
     size_t count = 0;
     char *rest;
@@ -152,12 +137,12 @@ static size_t split_words(char *fields[MAX_IOR_FIELDS], char *line)
     return count;
 }
 
-static struct ior_test *current_test(const struct ior_scan *s)
+struct ior_test *ior_current_test(const struct ior_scan *s)
 {
     return s->test_count > s->first_test_of_launch ? &s->tests[s->test_count - 1] : NULL;
 }
 
-static void begin_launch(struct ior_scan *s, const char *command)
+void ior_begin_launch(struct ior_scan *s, const char *command)
 {
     s->command = command;
     s->first_test_of_launch = s->test_count;
@@ -165,7 +150,7 @@ static void begin_launch(struct ior_scan *s, const char *command)
     s->section = IOR_ELSEWHERE;
 }
 
-static scast_status begin_test(struct ior_scan *s, enum ior_section section, scast_error *err)
+scast_status ior_begin_test(struct ior_scan *s, enum ior_section section, scast_error *err)
 {
     if (s->test_count == MAX_IOR_TESTS)
         return FAIL(err, SCAST_ELIMIT, "it has more than the limit of %d tests", MAX_IOR_TESTS);
@@ -195,7 +180,7 @@ static scast_status begin_test(struct ior_scan *s, enum ior_section section, sca
     return SCAST_OK;
 }
 
-static scast_status add_row(struct ior_scan *s, struct ior_row row, scast_error *err)
+scast_status ior_add_row(struct ior_scan *s, struct ior_row row, scast_error *err)
 {
     if (s->row_count == MAX_IOR_ROWS)
         return FAIL(err, SCAST_ELIMIT, "it has more than the limit of %d results", MAX_IOR_ROWS);
@@ -204,88 +189,6 @@ static scast_status add_row(struct ior_scan *s, struct ior_row row, scast_error 
     s->tests[s->test_count - 1].row_count++;
     s->next_row.of[IOR_MOVED] = NAN; /* the hints hold until others are shown */
     return SCAST_OK;
-}
-
-/* IOR 3 prints one summary for all tests of a launch, with their ids. IOR 2 prints one after each
- * test, with none. NULL if the launch has no such test. */
-static struct ior_test *test_of_summary(const struct ior_scan *s)
-{
-    double id = s->summary.facts.of[IOR_TEST_ID];
-    for (size_t i = s->test_count; i-- > s->first_test_of_launch;)
-        if (s->tests[i].tables <= 1 && (!is_known(id) || s->tests[i].facts.of[IOR_TEST_ID] == id))
-            return &s->tests[i];
-    return NULL;
-}
-
-static scast_status begin_excerpt(struct ior_scan *s, scast_error *err)
-{
-    enum ior_section section = s->section;
-    s->version = s->began = "";
-    begin_launch(s, "");
-    TRY(begin_test(s, section == IOR_IN_CSV ? IOR_ELSEWHERE : section, err));
-    struct ior_test *test = current_test(s);
-    test->is_excerpt = true;
-    test->facts.of[IOR_TEST_ID] = NAN;
-    test->file_name = s->grepped_file;
-    return SCAST_OK;
-}
-
-/* Whether the summary can be that of an excerpt: of its rows, or of its other operation. */
-static bool sums_up_excerpt(const struct ior_scan *s, const struct ior_test *test)
-{
-    static const enum ior_number settings[] = {IOR_TEST_ID,          IOR_TASKS,    IOR_PER_NODE,
-                                               IOR_SEGMENTS,         IOR_BLOCK,    IOR_TRANSFER,
-                                               IOR_FILE_PER_PROCESS, IOR_REORDERS, IOR_REPETITIONS};
-    const double *of = s->summary.facts.of;
-    bool fits = strcmp(test->file_name, s->grepped_file) == 0 &&
-                !is_known(test->summary[s->summary.operation].of[IOR_MEAN]) &&
-                !is_known(test->summary[OPERATION_READ].of[IOR_MEAN]);
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-        fits &= !islessgreater(test->summary[OPERATION_WRITE].of[settings[i]], of[settings[i]]);
-    bool has_fastest = test->row_count == 0;
-    for (size_t i = 0; i < test->row_count && fits; i++)
-        has_fastest |= fabs(s->rows[test->first_row + i].facts.of[IOR_MIB_S] - of[IOR_MAX]) < 0.51;
-    return fits && has_fastest;
-}
-
-/* A summary that is of no test above it stands for its runs. */
-static scast_status take_summary(struct ior_scan *s, const char *api, scast_error *err)
-{
-    struct ior_test *test = current_test(s);
-    if (test && test->is_excerpt) {
-        test = sums_up_excerpt(s, test) ? test : NULL;
-    } else if (test) {
-        bool has_lost_settings = test->tables > 1;
-        test = test_of_summary(s);
-        if (!test && has_lost_settings)
-            return SCAST_OK;
-        if (test && islessgreater(test->summary[s->summary.operation].of[IOR_MEAN],
-                                  s->summary.facts.of[IOR_MEAN]))
-            test = NULL;
-    }
-    if (!test) {
-        TRY(begin_excerpt(s, err));
-        test = current_test(s);
-    }
-    test->summary[s->summary.operation] = s->summary.facts;
-    if (test->is_excerpt) {
-        ior_take_summary(test, &s->summary.facts);
-        test->api = api;
-    }
-    return SCAST_OK;
-}
-
-/* Rows without settings are of one test while they count up its repetitions. */
-static bool continues_excerpt(const struct ior_scan *s, const struct ior_row *row)
-{
-    const struct ior_test *test = current_test(s);
-    if (!test || test->row_count == 0 || strcmp(test->file_name, s->grepped_file) != 0)
-        return false;
-    const struct ior_row *last = &s->rows[s->row_count - 1];
-    double gap = row->facts.of[IOR_ITERATION] - last->facts.of[IOR_ITERATION];
-    return (gap > 0 || (gap == 0 && row->operation > last->operation)) &&
-           row->facts.of[IOR_BLOCK_KIB] == last->facts.of[IOR_BLOCK_KIB] &&
-           row->facts.of[IOR_TRANSFER_KIB] == last->facts.of[IOR_TRANSFER_KIB];
 }
 
 /* CSV shows no settings, so only a change in its rows tells that another test has begun. */
@@ -315,7 +218,7 @@ static scast_status take_csv_heading(struct ior_scan *s, const char *line, scast
     s->csv->separator = place.separator;
     s->csv->width = split_csv(place, &s->csv->heading, NULL);
     s->heading_count = 0;
-    return begin_test(s, IOR_IN_CSV, err);
+    return ior_begin_test(s, IOR_IN_CSV, err);
 }
 
 /* A row with a garbled operation is still a row, so that it is counted as broken. */
@@ -353,7 +256,7 @@ static scast_status take_csv_line(struct ior_scan *s, char *line, bool is_whole,
     struct ior_row row = {NO_OPERATION, s->next_row, s->line};
     for (size_t i = 0; i < count && count == s->csv->width; i++) {
         if (text_same_but_for_case(headings[i], "access"))
-            row.operation = operation_named(cells[i]);
+            row.operation = ior_operation_named(cells[i]);
         ior_take_field(&row.facts, headings[i], as_ior_prints(cells[i], mark).text);
     }
     if (row.operation == NO_OPERATION) {
@@ -361,54 +264,8 @@ static scast_status take_csv_line(struct ior_scan *s, char *line, bool is_whole,
         return SCAST_OK;
     }
     if (!continues_csv_test(s, &row))
-        TRY(begin_test(s, IOR_IN_CSV, err));
-    return add_row(s, row, err);
-}
-
-/* The fields are named by their form if it is known, and else by the heading above them. */
-static scast_status take_table_line(struct ior_scan *s, char *line, struct ior_line known,
-                                    scast_error *err)
-{
-    char *fields[MAX_IOR_FIELDS];
-    size_t count = split_words(fields, line);
-    if (count < 2 || operation_named(fields[0]) == NO_OPERATION || !is_digit(*fields[1]))
-        return SCAST_OK;
-    bool is_summary = known.kind ? known.kind == IOR_SUMMARY_ROW : s->section == IOR_IN_SUMMARY;
-    bool is_named = known.kind || !is_summary ||
-                    (s->heading_count > 1 && strcmp(s->headings[1], "Max(MiB)") == 0);
-    struct ior_row row = {operation_named(fields[0]), is_summary ? ior_no_facts() : s->next_row,
-                          s->line};
-    const char *api = "";
-    for (size_t i = 0; i < count && is_named && (known.kind || i < s->heading_count); i++) {
-        struct phrase heading =
-            known.kind ? text_next_item(&known.headings) : phrase_of("%s", s->headings[i]);
-        ior_take_field(&row.facts, heading.text, fields[i]);
-        api = strcmp(heading.text, "API") == 0 ? fields[i] : api;
-    }
-    struct ior_test *test = current_test(s);
-    if (is_summary) {
-        if (!known.kind && (count < 5 || (is_named && count < s->heading_count))) {
-            s->broken_rows += !test || test->is_excerpt;
-            return SCAST_OK;
-        }
-        row.facts.of[IOR_MAX] = ior_number(fields[1]);
-        row.facts.of[IOR_MEAN] = ior_number(fields[3]);
-        s->summary = row;
-        return take_summary(s, api, err);
-    }
-    /* The last field counts repetitions. If it is none, the row was cut or written into. */
-    const char *last = known.kind                  ? ""
-                       : count >= s->heading_count ? fields[s->heading_count - 1]
-                                                   : "?";
-    if ((test && test->tables > 1) || last[strspn(last, "0123456789")]) {
-        s->broken_rows++;
-        return SCAST_OK;
-    }
-    bool has_settings = test && !test->is_excerpt && !*s->grepped_file &&
-                        !is_known(test->summary[row.operation].of[IOR_MEAN]);
-    if (!has_settings && !(test && test->is_excerpt && continues_excerpt(s, &row)))
-        TRY(begin_excerpt(s, err));
-    return add_row(s, row, err);
+        TRY(ior_begin_test(s, IOR_IN_CSV, err));
+    return ior_add_row(s, row, err);
 }
 
 /* `value` is NULL for an object or a list. */
@@ -417,9 +274,9 @@ static scast_status take_json_in_test(struct ior_scan *s, const char *key, const
 {
     unsigned part = strcmp(key, "Parameters") == 0 ? 1 : strcmp(key, "Options") == 0 ? 2 : 0;
     if (part && (s->section != IOR_IN_SETTINGS || s->json_parts & part))
-        TRY(begin_test(s, IOR_IN_SETTINGS, err));
+        TRY(ior_begin_test(s, IOR_IN_SETTINGS, err));
     s->json_parts |= part;
-    struct ior_test *test = current_test(s);
+    struct ior_test *test = ior_current_test(s);
     if (test && strcmp(key, "Results") == 0)
         s->section = IOR_ELSEWHERE;
     if (!test || !value)
@@ -427,9 +284,10 @@ static scast_status take_json_in_test(struct ior_scan *s, const char *key, const
     if (s->section == IOR_IN_SETTINGS) {
         ior_take_setting(test, key, value);
     } else if (strcmp(key, "access") == 0) {
-        s->json_row_is_open = operation_named(value) != NO_OPERATION;
+        s->json_row_is_open = ior_operation_named(value) != NO_OPERATION;
         if (s->json_row_is_open)
-            return add_row(s, (struct ior_row){operation_named(value), s->next_row, s->line}, err);
+            return ior_add_row(
+                s, (struct ior_row){ior_operation_named(value), s->next_row, s->line}, err);
     } else if (s->json_row_is_open) {
         ior_take_field(&s->rows[s->row_count - 1].facts, key, value);
     }
@@ -444,18 +302,18 @@ static scast_status take_json_pair(struct ior_scan *s, const char *key, const ch
     } else if (value && word_in(key, "Began StartTime")) {
         s->began = value;
     } else if (value && strcmp(key, "Command line") == 0) {
-        begin_launch(s, value);
+        ior_begin_launch(s, value);
     } else if (word_in(key, "tests summary")) {
         s->section = *key == 's' ? IOR_IN_SUMMARY : IOR_ELSEWHERE;
         s->summary.operation = NO_OPERATION;
     } else if (s->section != IOR_IN_SUMMARY) {
         return take_json_in_test(s, key, value, err);
     } else if (value && strcmp(key, "operation") == 0) {
-        s->summary = (struct ior_row){operation_named(value), ior_no_facts(), s->line};
+        s->summary = (struct ior_row){ior_operation_named(value), ior_no_facts(), s->line};
     } else if (value) {
         ior_take_field(&s->summary.facts, key, value);
         struct ior_test *test =
-            is_known(s->summary.facts.of[IOR_TEST_ID]) ? test_of_summary(s) : NULL;
+            is_known(s->summary.facts.of[IOR_TEST_ID]) ? ior_test_of_summary(s) : NULL;
         if (test && s->summary.operation != NO_OPERATION)
             test->summary[s->summary.operation] = s->summary.facts;
     }
@@ -515,19 +373,19 @@ static scast_status take_labelled_line(struct ior_scan *s, char *line, scast_err
     const char *value = trimmed(mark + 1);
     double number = ior_number(value);
     if (starts_with(label, "Command line"))
-        begin_launch(s, value);
+        ior_begin_launch(s, value);
     if (word_in(label, "Began StartTime") || strcmp(label, "Run began") == 0)
         s->began = value;
     if (strstr(label, "Using actual aggregate bytes moved"))
         s->next_row.of[IOR_MOVED] = number;
     if (s->in_returned_hints && word_in(label, "striping_factor striping_unit") && number >= 1)
         s->next_row.of[strstr(label, "unit") ? IOR_STRIPE_SIZE : IOR_COUNT] = number;
-    if ((s->in_passed_hints || s->in_returned_hints) && current_test(s) && !strchr(label, ' '))
-        ior_options_take_hint(&current_test(s)->options, label, value, s->in_passed_hints);
+    if ((s->in_passed_hints || s->in_returned_hints) && ior_current_test(s) && !strchr(label, ' '))
+        ior_options_take_hint(&ior_current_test(s)->options, label, value, s->in_passed_hints);
     if (strcmp(label, "api") == 0)
-        TRY(begin_test(s, IOR_IN_SETTINGS, err));
+        TRY(ior_begin_test(s, IOR_IN_SETTINGS, err));
     if (s->section == IOR_IN_SETTINGS && !s->in_returned_hints)
-        ior_take_setting(current_test(s), label, value);
+        ior_take_setting(ior_current_test(s), label, value);
     return SCAST_OK;
 }
 
@@ -545,7 +403,7 @@ static scast_status take_line(struct ior_scan *s, char *line, bool is_whole, sca
         *banner = '\0';
         s->version = line + strlen("IOR-");
         s->began = "";
-        begin_launch(s, "");
+        ior_begin_launch(s, "");
     } else if (strchr(line, '/') && is_csv_heading(line)) {
         return take_csv_heading(s, line, err);
     } else if (s->section == IOR_IN_CSV && !known.kind && is_csv_row(s->csv, line)) {
@@ -555,12 +413,12 @@ static scast_status take_line(struct ior_scan *s, char *line, bool is_whole, sca
     } else if ((starts_with(line, "access") && strstr(line, "bw(MiB/s)")) ||
                (starts_with(line, "Operation") && strstr(line, "(MiB)"))) {
         s->section = *line == 'a' ? IOR_IN_ROWS : IOR_IN_SUMMARY;
-        s->heading_count = split_words(s->headings, line);
-        if (s->section == IOR_IN_ROWS && current_test(s) && !current_test(s)->is_excerpt)
-            current_test(s)->tables++;
+        s->heading_count = ior_split_words(s->headings, line);
+        if (s->section == IOR_IN_ROWS && ior_current_test(s) && !ior_current_test(s)->is_excerpt)
+            ior_current_test(s)->tables++;
     } else if (known.kind ||
                (in_table && (starts_with(line, "write") || starts_with(line, "read")))) {
-        return take_table_line(s, line, known, err);
+        return ior_take_table_line(s, line, known, err);
     } else if (starts_with(line, "hints ") || *line == '}') {
         s->in_returned_hints = starts_with(line, "hints returned");
         s->in_passed_hints = starts_with(line, "hints passed");

@@ -45,6 +45,10 @@ summary() {
         [.access, .bwMiB, .iops, .latency, .blockKiB, .xferKiB, .openTime, .wrRdTime, .closeTime, .totalTime, $tasks, 0] | join(","))' \
         "$IOR/own-dev-json.json" >same.csv
     cmp <(stripecast import "$IOR/own-dev-json.json") <(stripecast import same.csv "$IOR/own-dev-json.json")
+    jq -r '"Command line : \(.["Command line"])", (.tests[0] | "StartTime : \(.StartTime)", (.Options | to_entries[] | "\(.key) : \(.value)"),
+        "access bw(MiB/s) block(KiB) xfer(KiB) total(s) iter", (.Results | map(select(.bwMiB)) | to_entries[] | .value + {key} |
+        "\(.access) \(.bwMiB * 100 | round / 100) \(.blockKiB) \(.xferKiB) \(.totalTime) \(.key / 2 | floor)"))' "$IOR/own-dev-json.json" >same.txt
+    stripecast import same.txt "$IOR/own-dev-json.json" --format json | holds "($count == 6) and .runs[0].file == \"same.txt\""
     tail -n 5 "$IOR/own-dev-iterations.txt" >summary.txt
     grep -A 20 '^access  *bw' "$IOR/own-dev-iterations.txt" | grep -v '^Operation\|NA' >rows.txt
     cmp <(stripecast import "$IOR/own-dev-iterations.txt") <(stripecast import summary.txt rows.txt "$IOR/own-dev-iterations.txt")
