@@ -31,8 +31,8 @@ static scast_status option_cut(void *field, const struct option_row *row, const 
 #define AT(field) offsetof(struct study_flags, field)
 
 const struct option_row STUDY_OPTIONS[] = {
-    OPTION("repeats", "N", option_whole, AT(repeats), "shuffles (default 5; paper: 10)", .min = 1,
-           .max = 100),
+    OPTION("repeats", "N", option_whole, AT(repeats), "shuffles (default up to 5; paper: 10)",
+           .min = 1, .max = 100),
     OPTION_CURRENT(AT(current), "the site's default"),
     OPTION("logs", "DIR", option_input, AT(logs), "Darshan logs, to weigh the proposed default by"),
     OPTION("cut", "N[:M]", option_cut, AT(cut), "train on up to N nodes, ask from M; or procs=N:M"),

@@ -168,10 +168,15 @@ const struct curve_point *curve_best(const struct curve *curve, double tolerance
 
 const struct curve_point *curve_nearest(const struct curve *curve, struct striping striping)
 {
+    const struct curve_point *end = curve->points + curve->length;
     const struct curve_point *nearest = curve->points;
+    while (nearest < end && nearest->striping.count != striping.count)
+        nearest++;
+    bool has_count = nearest < end; /* then no other count can be nearer */
+    nearest = has_count ? nearest : curve->points;
     double least = striping_distance(nearest->striping, striping);
-    for (size_t i = 1; i < curve->length; i++) {
-        const struct curve_point *point = &curve->points[i];
+    for (const struct curve_point *point = nearest + 1;
+         point < end && (!has_count || point->striping.count == striping.count); point++) {
         double distance = striping_distance(point->striping, striping);
         if (distance < least - 1e-12 ||
             (distance <= least && point->striping.count == nearest->striping.count &&

@@ -26,7 +26,8 @@ double count_position(uint32_t count)
 
 double striping_distance(struct striping a, struct striping b)
 {
-    double distance = fabs(count_position(a.count) - count_position(b.count));
+    double distance =
+        a.count == b.count ? 0 : fabs(count_position(a.count) - count_position(b.count));
     if (a.stripe_size && b.stripe_size)
         distance += 1e-7 * fabs(log2((double)a.stripe_size / (double)b.stripe_size));
     return distance;

@@ -94,7 +94,6 @@ scast_status binned_build(struct binned *out, struct arena *arena, const struct 
         out->column[c].bin_of_row = ARENA_NEW(arena, uint8_t, out->rows);
         ok = !arena->failed &&
              bin_column(&out->column[c], &scratch, &distinct, x, c, sources, out->rows);
-        out->max_bins = size_max(out->max_bins, out->column[c].bins);
         keyset_free(&distinct);
         arena_free(&scratch);
     }

@@ -1,6 +1,7 @@
 #include "learn/blend.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/parallel.h"
 #include "base/stats.h"
@@ -43,8 +44,8 @@ struct blend_training {
     struct matrix parts; /* rows × (width + 1) */
     uint64_t seed;
     double *scores, *held_out_scores; /* rows × MAX_SCORES */
-    double *held_out_parts;
-    struct arena kept[BLEND_PROCESSES];
+    double *held_out_parts, *trial_parts;
+    struct arena kept[BLEND_PROCESSES], kept_forest;
 };
 
 static scast_status fit_process(void *context, size_t process, size_t worker, scast_error *err)
@@ -80,37 +81,44 @@ static void set_shares(const struct blend_training *b)
     blend->forest_share_of_level = process_error[1] / (process_error[1] + forest_error[1]);
 }
 
-/* Trees that are grown in full follow the noise of single rows. This takes the largest leaves whose
- * held-out error is about the least. */
-static scast_status choose_leaf_size(struct forest_options *options, struct blend_training *b,
-                                     scast_error *err)
+static double shape_error(const struct blend_training *b, const double *held_out_parts)
+{
+    size_t width = b->blend->width;
+    double error = 0;
+    for (size_t row = 0; row < b->x->rows; row++)
+        for (size_t k = 0; k < width; k++) {
+            double miss =
+                held_out_parts[row * (width + 1) + k] - (double)matrix_row(&b->parts, row)[k];
+            error += isnan(miss) ? 0 : miss * miss;
+        }
+    return error;
+}
+
+/* Trees that are grown in full follow the noise of single rows. This keeps the forest with the
+ * largest leaves whose held-out error is about the least. */
+static scast_status fit_forest(struct blend_training *b, struct forest_options options,
+                               scast_error *err)
 {
     static const size_t SIZES[] = {1, 2, 3, 5};
-    size_t width = b->blend->width;
-    size_t max_leaf = options->min_leaf;
-    struct forest_options trial = *options;
+    size_t max_leaf = size_max(size_min(options.min_leaf, b->x->rows / 5), 1);
     double min_error = HUGE_VAL;
-    options->min_leaf = 0;
-    for (size_t i = 0;
-         i < COUNT_OF(SIZES) && max_leaf > 1 && SIZES[i] <= size_min(max_leaf, b->x->rows / 5);
-         i++) {
+    for (size_t i = 0; i < COUNT_OF(SIZES) && SIZES[i] <= max_leaf; i++) {
         struct arena arena = {0};
         struct forest forest;
-        trial.min_leaf = SIZES[i];
-        scast_status status = forest_fit_values(&forest, &arena, b->x, &b->parts, width,
-                                                b->held_out_parts, trial, err);
+        options.min_leaf = SIZES[i];
+        scast_status status = forest_fit_values(&forest, &arena, b->x, &b->parts, b->blend->width,
+                                                b->trial_parts, options, err);
+        double error = shape_error(b, b->trial_parts);
+        min_error = smaller(min_error, error);
+        if (status == SCAST_OK && (i == 0 || error <= 1.1 * min_error)) {
+            arena_free(&b->kept_forest);
+            arena_adopt(&b->kept_forest, &arena);
+            b->blend->forest = forest;
+            memcpy(b->held_out_parts, b->trial_parts,
+                   b->x->rows * b->parts.columns * sizeof *b->trial_parts);
+        }
         arena_free(&arena);
         TRY(status);
-        double error = 0;
-        for (size_t row = 0; row < b->x->rows; row++)
-            for (size_t k = 0; k < width; k++) {
-                double miss = b->held_out_parts[row * (width + 1) + k] -
-                              (double)matrix_row(&b->parts, row)[k];
-                error += isnan(miss) ? 0 : miss * miss;
-            }
-        min_error = smaller(min_error, error);
-        if (error <= 1.1 * min_error)
-            options->min_leaf = SIZES[i];
     }
     return SCAST_OK;
 }
@@ -128,9 +136,7 @@ static scast_status fit(struct blend_training *b, struct arena *arena, const dou
         matrix_row(&b->parts, row)[width] = (float)level;
         b->scores[row * MAX_SCORES] = level;
     }
-    TRY(choose_leaf_size(&options, b, err));
-    TRY(forest_fit_values(&blend->forest, arena, b->x, &b->parts, width, b->held_out_parts, options,
-                          err));
+    TRY(fit_forest(b, options, err));
     TRY(pca_fit(&blend->shapes, arena, &b->parts, width, MAX_PRINCIPAL_COMPONENTS, err));
     for (size_t row = 0; row < rows; row++)
         pca_project(&blend->shapes, matrix_row(&b->parts, row), b->scores + row * MAX_SCORES + 1);
@@ -157,11 +163,13 @@ scast_status blend_fit(struct blend *out, struct arena *arena, const struct matr
         .scores = ARENA_NEW(&scratch, double, (x->rows * MAX_SCORES)),
         .held_out_scores = ARENA_NEW(&scratch, double, (x->rows * MAX_SCORES)),
         .held_out_parts = ARENA_NEW(&scratch, double, (x->rows * (width + 1))),
+        .trial_parts = ARENA_NEW(&scratch, double, (x->rows * (width + 1))),
     };
     scast_status status =
         scratch.failed ? FAIL_MEMORY(err) : fit(&b, arena, y, held_out, options, err);
     for (size_t p = 0; p < BLEND_PROCESSES; p++)
         arena_adopt(arena, &b.kept[p]);
+    arena_adopt(arena, &b.kept_forest);
     arena_free(&scratch);
     return status;
 }

@@ -1,91 +1,96 @@
 #include "learn/boost.h"
 
 #include <math.h>
+#include <sched.h>
+#include <stdatomic.h>
 
 #include "base/parallel.h"
-#include "learn/grow.h"
+#include "learn/boost_tree.h"
+#include "learn/vector.h"
 
-static const double LEARNING_RATE = 0.3;
-static const struct tree_params PARAMS = {
-    .max_depth = 6, .min_child_weight = 1, .min_gain = 1e-6, .ridge = 1};
+static const float MIN_PROBABILITY = 1e-20F; /* so that no product underflows */
 
 struct boosting {
+    struct boost *boost;
     struct binned data;
-    struct grower *growers;
-    struct tree *round_trees;
-    float *scores, *probabilities; /* classes × rows, so that each thread has its own stretch */
+    struct boost_grower *growers;
+    struct arena *kept; /* for each thread */
+    /* Classes × rows, in proportion to each row's probabilities; and 1 over a row's sum. */
+    float *odds, *scales;
+    atomic_size_t trees_done, rounds_done;
 };
 
-static void update_probabilities(struct boosting *b, size_t classes)
+ALSO_FOR_AVX2 static void find_scales(const struct boosting *b)
 {
     size_t rows = b->data.rows;
-    for (size_t row = 0; row < rows; row++) {
-        float highest = b->scores[row];
-        for (size_t at = row; at < classes * rows; at += rows)
-            highest = b->scores[at] > highest ? b->scores[at] : highest;
-        float sum = 0;
-        for (size_t at = row; at < classes * rows; at += rows) {
-            b->probabilities[at] = expf(b->scores[at] - highest);
-            sum += b->probabilities[at];
-        }
-        for (size_t at = row; at < classes * rows; at += rows)
-            b->probabilities[at] /= sum;
+    float *restrict scales = b->scales;
+    for (size_t row = 0; row < rows; row++)
+        scales[row] = b->odds[row];
+    for (size_t label = 1; label < b->boost->classes; label++)
+        for (size_t row = 0; row < rows; row++)
+            scales[row] += b->odds[label * rows + row];
+    for (size_t row = 0; row < rows; row++)
+        scales[row] = 1 / scales[row];
+}
+
+/* Also turns the odds into probabilities. Adding and taking away `large` rounds to a multiple of
+ * `unit`, and those are so coarse that their sums are exact. */
+ALSO_FOR_AVX2 static void find_derivatives(double *restrict out, float *restrict odds,
+                                           const struct boosting *b, uint32_t label)
+{
+    const struct binned data = b->data;
+    const float *scales = b->scales;
+    double large = ldexp(6, ilogb((double)data.source_rows));
+    double unit = nextafter(large, HUGE_VAL) - large;
+    for (size_t row = 0; row < data.rows; row++) {
+        float p = odds[row] * scales[row];
+        odds[row] = p = p < MIN_PROBABILITY ? MIN_PROBABILITY : p;
+        float gradient = data.copies[row] * (p - (data.labels[row] == label ? 1.0F : 0.0F));
+        float hessian = data.copies[row] * (2 * p * (1 - p));
+        out[2 * row + GRADIENT] = ((double)gradient + large) - large;
+        out[2 * row + HESSIAN] = (larger((double)hessian, unit) + large) - large;
     }
 }
 
-static scast_status boost_class(void *context, size_t label, size_t worker, scast_error *err)
+/* A round is too short to start threads for it, so one loop has all trees, and each waits for the
+ * round before its own. Steps begin in order, so all of those are under way. */
+static scast_status add_tree(void *context, size_t index, size_t worker, scast_error *err)
 {
-    const struct boosting *b = context;
-    const struct binned *data = &b->data;
-    struct grower *g = &b->growers[worker];
-    for (size_t row = 0; row < data->rows; row++) {
-        float p = b->probabilities[label * data->rows + row];
-        float hessian = 2 * p * (1 - p);
-        g->sums[row] = data->copies[row] * (p - (float)(data->labels[row] == label));
-        g->weights[row] = data->copies[row] * (hessian > 1e-16F ? hessian : 1e-16F);
+    struct boosting *b = context;
+    size_t classes = b->boost->classes;
+    struct boost_grower *g = &b->growers[worker];
+    while (atomic_load(&b->rounds_done) < index / classes)
+        sched_yield();
+    float *odds = b->odds + index % classes * b->data.rows;
+    find_derivatives((double *)g->of_row, odds, b, (uint32_t)(index % classes));
+    boost_grow(g, odds);
+    if ((atomic_fetch_add(&b->trees_done, 1) + 1) % classes == 0) {
+        find_scales(b);
+        atomic_fetch_add(&b->rounds_done, 1);
     }
-    struct random unused = {0};
-    grow_tree(g, &unused);
-
-    for (size_t node = 0; node < g->tree.node_count; node++) {
-        if (node_column(g->tree.nodes[node]) != LEAF_COLUMN)
-            continue;
-        struct node_rows span = g->spans[node];
-        double gradient = 0;
-        double hessian = 0;
-        for (size_t i = span.begin; i < span.end; i++) {
-            gradient += (double)g->sums[g->order[i]];
-            hessian += (double)g->weights[g->order[i]];
-        }
-        float step = hessian < PARAMS.min_child_weight
-                         ? 0
-                         : (float)(-LEARNING_RATE * gradient / (hessian + PARAMS.ridge));
-        g->tree.nodes[node].value = step;
-        for (size_t i = span.begin; i < span.end; i++)
-            b->scores[label * data->rows + g->order[i]] += step;
-    }
-    return grower_keep(&b->round_trees[label], g, err);
+    struct tree *tree = &b->boost->trees[index];
+    tree->node_count = g->node_count;
+    tree->nodes = arena_copy(&b->kept[worker], g->nodes, g->node_count, sizeof *g->nodes);
+    return tree->nodes ? SCAST_OK : FAIL_MEMORY(err);
 }
 
 static scast_status fit(struct boost *out, struct arena *arena, struct arena *scratch,
                         const struct matrix *x, const struct labels *labels, size_t threads,
                         scast_error *err)
 {
-    struct boosting b;
+    struct boosting b = {.boost = out, .kept = ARENA_NEW(scratch, struct arena, threads)};
     TRY(binned_build(&b.data, scratch, x, labels, err));
     out->trees = ARENA_NEW(arena, struct tree, (out->rounds * out->classes));
-    b.scores = ARENA_NEW(scratch, float, (out->classes * b.data.rows));
-    b.probabilities = ARENA_NEW(scratch, float, (out->classes * b.data.rows));
+    b.odds = ARENA_NEW(scratch, float, (out->classes * b.data.rows));
+    b.scales = ARENA_NEW(scratch, float, b.data.rows);
     TRY_MEMORY(!arena->failed && !scratch->failed, err);
-    TRY(growers_new(&b.growers, scratch, threads, &b.data, PARAMS, 1, false, err));
-
-    scast_status status = SCAST_OK;
-    for (size_t round = 0; round < out->rounds && status == SCAST_OK; round++) {
-        update_probabilities(&b, out->classes);
-        b.round_trees = out->trees + round * out->classes;
-        status = parallel_for(out->classes, threads, boost_class, &b, err);
-    }
-    growers_finish(b.growers, threads, arena);
+    TRY(boost_growers_new(&b.growers, scratch, threads, &b.data, err));
+    for (size_t i = 0; i < out->classes * b.data.rows; i++)
+        b.odds[i] = 1;
+    find_scales(&b);
+    scast_status status = parallel_for(out->rounds * out->classes, threads, add_tree, &b, err);
+    for (size_t i = 0; i < threads; i++)
+        arena_adopt(arena, &b.kept[i]);
     return status;
 }
 
@@ -94,7 +99,8 @@ scast_status boost_fit(struct boost *out, struct arena *arena, const struct matr
 {
     *out = (struct boost){.classes = labels->classes, .rounds = rounds};
     struct arena scratch = {0};
-    scast_status status = fit(out, arena, &scratch, x, labels, threads, err);
+    scast_status status =
+        fit(out, arena, &scratch, x, labels, size_min(threads, labels->classes), err);
     arena_free(&scratch);
     return status;
 }

@@ -14,6 +14,7 @@ struct forest_fit {
     struct arena scratch;
     struct binned data;
     struct grower *growers;
+    size_t split_outputs;
     uint32_t *ranks; /* or NULL: a shuffle of the rows for each HELD_OUT_PARTS trees */
 };
 
@@ -39,8 +40,8 @@ static void set_row_weights(struct grower *g, const struct forest_fit *fit, size
         if (is_held_out(fit, tree, row))
             g->weights[row] = 0;
         const float *target = fit->forest->prototypes + row * fit->forest->outputs;
-        for (size_t k = 0; k < g->outputs; k++)
-            g->sums[row * g->outputs + k] = g->weights[row] * target[k];
+        for (size_t k = 0; k < fit->split_outputs; k++)
+            g->sums[row * g->vectors * VECTOR_LENGTH + k] = (double)(g->weights[row] * target[k]);
     }
 }
 
@@ -48,14 +49,6 @@ static uint32_t prototype_at(const struct grower *g, size_t position)
 {
     uint32_t row = g->order[position];
     return g->data->labels ? g->data->labels[row] : row;
-}
-
-static bool is_pure(const struct grower *g, struct node_rows span)
-{
-    for (size_t i = span.begin + 1; i < span.end; i++)
-        if (prototype_at(g, i) != prototype_at(g, span.begin))
-            return false;
-    return span.end > span.begin;
 }
 
 static void average_leaf(float *mixture, const struct forest *forest, const struct grower *g,
@@ -81,25 +74,19 @@ static scast_status fit_tree(void *context, size_t index, size_t worker, scast_e
     set_row_weights(g, fit, index, &random);
     grow_tree(g, &random);
 
-    uint32_t *mixed_nodes = g->spare;
-    size_t mixtures = 0;
-    for (uint32_t node = 0; node < g->tree.node_count; node++) {
-        if (node_column(g->tree.nodes[node]) != LEAF_COLUMN)
-            continue;
-        size_t link = forest->prototype_count + mixtures;
-        if (is_pure(g, g->spans[node]))
-            link = prototype_at(g, g->spans[node].begin);
-        else
-            mixed_nodes[mixtures++] = node;
-        g->tree.nodes[node] = node_make(LEAF_COLUMN, link, 0);
+    out->mixture_count = g->mixed_count;
+    out->mixtures = ARENA_NEW(&g->kept, float, (g->mixed_count * forest->outputs));
+    TRY_MEMORY(out->mixtures, err);
+    for (size_t m = 0; m < g->mixed_count; m++) {
+        uint32_t node = g->mixed_leaves[m];
+        g->tree.nodes[node] = node_make(LEAF_COLUMN, forest->prototype_count + m, 0);
+        average_leaf(out->mixtures + m * forest->outputs, forest, g, g->spans[node]);
     }
-    out->mixture_count = mixtures;
-    out->mixtures = ARENA_NEW(&g->kept, float, (mixtures * forest->outputs));
     out->gains = arena_copy(&g->kept, g->gains, fit->data.columns, sizeof *g->gains);
-    TRY_MEMORY(!g->kept.failed, err);
-    for (size_t m = 0; m < mixtures; m++)
-        average_leaf(out->mixtures + m * forest->outputs, forest, g, g->spans[mixed_nodes[m]]);
-    return grower_keep(&out->tree, g, err);
+    out->tree.node_count = g->tree.node_count;
+    out->tree.nodes =
+        arena_copy(&g->kept, g->tree.nodes, g->tree.node_count, sizeof *g->tree.nodes);
+    return g->kept.failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
 static const float *leaf_values(const struct forest *forest, size_t index, struct tree_node node)
@@ -138,7 +125,7 @@ static void predict_held_out(double *held_out, const struct forest_fit *fit, con
 
 /* Bins the rows and grows the trees. `labels` is NULL for a forest of values. */
 static scast_status fit_trees(struct forest_fit *fit, struct arena *arena, const struct matrix *x,
-                              const struct labels *labels, size_t split_outputs, scast_error *err)
+                              const struct labels *labels, scast_error *err)
 {
     struct forest_options options = fit->options;
     fit->forest->tree_count = options.trees;
@@ -149,12 +136,14 @@ static scast_status fit_trees(struct forest_fit *fit, struct arena *arena, const
     struct tree_params params = {.columns_tried =
                                      labels ? (size_t)sqrt((double)x->columns) : x->columns,
                                  .max_depth = options.max_depth,
+                                 .needs_gains = options.needs_importances,
                                  .random_cuts = options.kind == EXTRA_TREES,
                                  .min_child_weight = (double)options.min_leaf};
     TRY(growers_new(&fit->growers, &fit->scratch, options.threads, &fit->data, params,
-                    split_outputs, labels != NULL, err));
+                    fit->split_outputs, err));
     scast_status status = parallel_for(options.trees, options.threads, fit_tree, fit, err);
-    growers_finish(fit->growers, options.threads, arena);
+    for (size_t i = 0; i < options.threads; i++)
+        arena_adopt(arena, &fit->growers[i].kept);
     return status;
 }
 
@@ -169,8 +158,8 @@ scast_status forest_fit_classes(struct forest *out, struct arena *arena, const s
     for (size_t k = 0; k < classes; k++)
         out->prototypes[k * classes + k] = 1;
 
-    struct forest_fit fit = {.forest = out, .options = options};
-    scast_status status = fit_trees(&fit, arena, x, labels, classes, err);
+    struct forest_fit fit = {.forest = out, .options = options, .split_outputs = classes};
+    scast_status status = fit_trees(&fit, arena, x, labels, err);
     arena_free(&fit.scratch);
     return status;
 }
@@ -183,7 +172,7 @@ scast_status forest_fit_values(struct forest *out, struct arena *arena, const st
     out->prototypes = arena_copy(arena, y->values, y->rows * y->columns, sizeof *y->values);
     TRY_MEMORY(out->prototypes, err);
 
-    struct forest_fit fit = {.forest = out, .options = options};
+    struct forest_fit fit = {.forest = out, .options = options, .split_outputs = split_outputs};
     if (held_out) {
         size_t shuffles = (options.trees + HELD_OUT_PARTS - 1) / HELD_OUT_PARTS;
         fit.ranks = ARENA_NEW(&fit.scratch, uint32_t, (shuffles * x->rows));
@@ -192,7 +181,7 @@ scast_status forest_fit_values(struct forest *out, struct arena *arena, const st
         for (size_t s = 0; s < shuffles; s++)
             random_order(&random, fit.ranks + s * x->rows, x->rows);
     }
-    scast_status status = fit_trees(&fit, arena, x, NULL, split_outputs, err);
+    scast_status status = fit_trees(&fit, arena, x, NULL, err);
     if (status == SCAST_OK && held_out)
         predict_held_out(held_out, &fit, x);
     arena_free(&fit.scratch);
@@ -200,27 +189,31 @@ scast_status forest_fit_values(struct forest *out, struct arena *arena, const st
 }
 
 /* A level of all trees at a time, so that their cache misses overlap. */
-static void find_leaves(struct tree_node *nodes, const struct forest_tree *trees, size_t count,
+static void find_leaves(struct tree_node *leaves, const struct forest_tree *trees, size_t count,
                         const float *x)
 {
+    const struct tree_node *next[TREES_AT_ONCE];
     size_t walking[TREES_AT_ONCE];
     for (size_t t = 0; t < count; t++) {
-        nodes[t] = trees[t].tree.nodes[0];
+        next[t] = trees[t].tree.nodes;
         walking[t] = t;
     }
-    while (count > 0) {
-        size_t left = 0;
+    for (size_t left; count > 0; count = left) {
+        left = 0;
         for (size_t i = 0; i < count; i++) {
-            walking[left] = walking[i];
-            left += node_column(nodes[walking[i]]) != LEAF_COLUMN;
+            size_t t = walking[left] = walking[i];
+            leaves[t] = *next[t];
+            left += node_column(leaves[t]) != LEAF_COLUMN;
         }
-        for (size_t i = 0; i < left; i++)
-            nodes[walking[i]] = tree_child(&trees[walking[i]].tree, nodes[walking[i]], x);
-        count = left;
+        for (size_t i = 0; i < left; i++) {
+            size_t t = walking[i];
+            next[t] = tree_child(&trees[t].tree, leaves[t], x);
+            __builtin_prefetch(next[t]);
+        }
     }
 }
 
-void forest_predict(const struct forest *forest, const float *x, double *outputs)
+ALSO_FOR_AVX2 void forest_predict(const struct forest *forest, const float *x, double *outputs)
 {
     memset(outputs, 0, forest->outputs * sizeof *outputs);
     for (size_t first = 0; first < forest->tree_count; first += TREES_AT_ONCE) {

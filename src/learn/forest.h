@@ -14,8 +14,9 @@ struct forest_options {
     enum forest_kind kind;
     size_t trees, threads;
     uint64_t seed;
-    size_t min_leaf;  /* rows; 0 grows the trees in full */
-    size_t max_depth; /* 0 for no limit */
+    size_t min_leaf;        /* rows; 0 grows the trees in full */
+    size_t max_depth;       /* 0 for no limit */
+    bool needs_importances; /* it changes no tree, but takes longer */
 };
 
 struct forest_tree {
@@ -54,7 +55,7 @@ void forest_predict(const struct forest *forest, const float *x, double *outputs
 void forest_leaves(const struct forest *forest, const float *x, const float **values);
 
 /* The mean decrease in impurity (MDI) by each column. They add up to 1, or are all 0 if no tree has
- * a split. Not for a forest that was loaded. */
+ * a split. Only for a forest just grown with `needs_importances`. */
 void forest_importances(const struct forest *forest, size_t columns, double *importances);
 
 void forest_codec(struct codec *codec, struct forest *forest, size_t columns, size_t outputs);

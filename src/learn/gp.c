@@ -3,14 +3,17 @@
 #include <math.h>
 
 #include "base/random.h"
+#include "learn/inverse.h"
 #include "learn/linalg.h"
 #include "learn/minimize.h"
+#include "learn/vector.h"
 
 /* The search for lengths solves the system many times, so it takes fewer points. */
 enum { MAX_SEARCH_POINTS = 160, MAX_SEARCH_STEPS = 25 };
 
 static const double ROOT_3 = 1.7320508075688772;
-static const double MIN_NOISE = 1e-4; /* keeps the system well conditioned */
+static const double MIN_NOISE = 1e-4;   /* keeps the system well conditioned */
+static const double MAX_DISTANCE = 300; /* at which a point has long had no influence */
 static const double PRIOR_NOISE = 0.1;
 static const double PRIOR_WIDTH = 1.5; /* of each logarithm; it matters only for a few rows */
 
@@ -21,9 +24,16 @@ struct gp_solver {
     const uint32_t *sample; /* the row of each point */
     size_t n;               /* the points in use */
     double *y;              /* outputs × gp->points, centred */
-    double *inverse, *work; /* n × n */
-    double *decay;          /* n × n: exp(-distance) */
+    double *factor;         /* n × n */
+    double *inverse;        /* during the search its lower triangle, and in the end its diagonal */
+    double *decay;          /* during the search, n × n: exp(-distance) */
+    double *work;
 };
+
+static double squared(double x)
+{
+    return x * x;
+}
 
 /* The distances from a scaled position to the first n points, times √3. */
 static void find_distances(double *restrict distances, const struct gp *gp, const double *position,
@@ -31,14 +41,17 @@ static void find_distances(double *restrict distances, const struct gp *gp, cons
 {
     for (size_t p = 0; p < n; p++)
         distances[p] = 0;
-    for (size_t c = 0; c < gp->columns; c++) {
+    size_t c = 0;
+    for (; c + 2 <= gp->columns; c += 2) { /* two at a time, which halves the stores */
         const double *restrict others = gp->positions + c * gp->points;
-        double here = position[c];
+        const double *restrict next = others + gp->points;
         for (size_t p = 0; p < n; p++)
-            distances[p] += (others[p] - here) * (others[p] - here);
+            distances[p] += squared(others[p] - position[c]) + squared(next[p] - position[c + 1]);
     }
+    for (size_t p = 0; p < n && c < gp->columns; p++)
+        distances[p] += squared(gp->positions[c * gp->points + p] - position[c]);
     for (size_t p = 0; p < n; p++)
-        distances[p] = ROOT_3 * sqrt(distances[p]);
+        distances[p] = smaller(ROOT_3 * sqrt(distances[p]), MAX_DISTANCE);
 }
 
 static double kernel(double distance, double decay)
@@ -47,7 +60,7 @@ static double kernel(double distance, double decay)
 }
 
 /* Sets the process up for these variables and solves it. Returns half the log determinant. */
-static double solve(struct gp_solver *f, const double *variables)
+ALSO_FOR_AVX2 static double solve(struct gp_solver *f, const double *variables)
 {
     struct gp *gp = f->gp;
     size_t n = f->n;
@@ -62,24 +75,25 @@ static double solve(struct gp_solver *f, const double *variables)
         double position[MAX_COLUMNS];
         for (size_t c = 0; c < gp->columns; c++)
             position[c] = gp->positions[c * gp->points + i];
-        double *row = f->inverse + i * n;
+        double *restrict row = f->factor + i * n;
+        double *restrict decay = f->decay + (n <= MAX_SEARCH_POINTS ? i * n : 0);
         find_distances(row, gp, position, i + 1);
         for (size_t j = 0; j <= i; j++) {
-            f->decay[i * n + j] = exp(-row[j]);
-            row[j] = kernel(row[j], f->decay[i * n + j]);
+            decay[j] = rough_exp(-row[j]);
+            row[j] = kernel(row[j], decay[j]);
         }
         row[i] += gp->noise;
     }
-    if (!cholesky(f->inverse, n))
+    if (!cholesky_blocked(f->factor, f->work, n))
         return HUGE_VAL;
     double half_log_determinant = 0;
     for (size_t i = 0; i < n; i++)
-        half_log_determinant += log(f->inverse[i * n + i]);
-    cholesky_invert(f->inverse, f->work, n);
-    for (size_t k = 0; k < gp->outputs; k++)
-        for (size_t i = 0; i < n; i++)
-            gp->coefficients[k * gp->points + i] =
-                dot(f->inverse + i * n, f->y + k * gp->points, n);
+        half_log_determinant += log(f->factor[i * n + i]);
+    for (size_t k = 0; k < gp->outputs; k++) {
+        double *coefficients = gp->coefficients + k * gp->points;
+        memcpy(coefficients, f->y + k * gp->points, n * sizeof *coefficients);
+        cholesky_solve(f->factor, coefficients, n);
+    }
     return half_log_determinant;
 }
 
@@ -89,7 +103,8 @@ static double prior_centre(const struct gp *gp, size_t variable)
 }
 
 /* Adds the likelihood's derivatives. `scales` are the outputs' variances. */
-static void add_gradient(double *gradient, const struct gp_solver *f, const double *scales)
+ALSO_FOR_AVX2 static void add_gradient(double *gradient, const struct gp_solver *f,
+                                       const double *scales)
 {
     const struct gp *gp = f->gp;
     size_t n = f->n;
@@ -136,6 +151,7 @@ static double negative_log_posterior(void *context, const double *variables, dou
         value += offset * offset / 2;
         gradient[v] = offset / PRIOR_WIDTH;
     }
+    cholesky_inverse(f->inverse, f->factor, f->work, f->n);
     add_gradient(gradient, f, scales);
     return value;
 }
@@ -162,8 +178,8 @@ static void predict_held_out(const struct gp_solver *f, struct gp_targets target
         }
         /* Leaving one point out has a closed form (Rasmussen and Williams, equation 5.12). */
         for (size_t k = 0; k < gp->outputs; k++)
-            targets.held_out[at + k] = targets.y[at + k] - gp->coefficients[k * gp->points + p] /
-                                                               f->inverse[p * gp->points + p];
+            targets.held_out[at + k] =
+                targets.y[at + k] - gp->coefficients[k * gp->points + p] / f->inverse[p];
     }
 }
 
@@ -172,6 +188,7 @@ static scast_status fit(struct gp *gp, struct arena *arena, struct arena *scratc
                         scast_error *err)
 {
     size_t n = gp->points;
+    size_t searched = size_min(n, MAX_SEARCH_POINTS);
     gp->inverse_lengths = ARENA_NEW(arena, double, gp->columns);
     gp->positions = ARENA_NEW(arena, double, (gp->columns * n));
     gp->coefficients = ARENA_NEW(arena, double, (gp->outputs * n));
@@ -181,11 +198,12 @@ static scast_status fit(struct gp *gp, struct arena *arena, struct arena *scratc
         .gp = gp,
         .x = x,
         .sample = sample,
-        .n = size_min(n, MAX_SEARCH_POINTS),
+        .n = searched,
         .y = ARENA_NEW(scratch, double, (gp->outputs * n)),
-        .inverse = ARENA_NEW(scratch, double, (n * n)),
-        .work = ARENA_NEW(scratch, double, (n * n)),
-        .decay = ARENA_NEW(scratch, double, (n * n)),
+        .factor = ARENA_NEW(scratch, double, (n * n)),
+        .inverse = ARENA_NEW(scratch, double, (searched * searched)),
+        .decay = ARENA_NEW(scratch, double, (searched * searched)),
+        .work = ARENA_NEW(scratch, double, (n * INVERSE_BLOCK)),
     };
     TRY_MEMORY(!arena->failed && !scratch->failed, err);
     struct random random = random_stream(seed, 0);
@@ -199,6 +217,7 @@ static scast_status fit(struct gp *gp, struct arena *arena, struct arena *scratc
     f.n = n;
     if (!isfinite(solve(&f, variables)))
         return FAIL(err, SCAST_EINPUT, "the Gaussian process has no solution for these values");
+    cholesky_inverse_diagonal(f.inverse, f.factor, f.work, n);
     predict_held_out(&f, targets);
     return SCAST_OK;
 }
@@ -215,7 +234,7 @@ scast_status gp_fit(struct gp *out, struct arena *arena, const struct matrix *x,
     return status;
 }
 
-void gp_predict(const struct gp *gp, const float *x, double *outputs)
+ALSO_FOR_AVX2 void gp_predict(const struct gp *gp, const float *x, double *outputs)
 {
     double position[MAX_COLUMNS];
     double similarity[MAX_GP_POINTS];
@@ -223,7 +242,7 @@ void gp_predict(const struct gp *gp, const float *x, double *outputs)
         position[c] = gp->inverse_lengths[c] * (double)x[c];
     find_distances(similarity, gp, position, gp->points);
     for (size_t p = 0; p < gp->points; p++)
-        similarity[p] = kernel(similarity[p], exp(-similarity[p]));
+        similarity[p] = kernel(similarity[p], rough_exp(-similarity[p]));
     for (size_t k = 0; k < gp->outputs; k++)
         outputs[k] = gp->mean[k] + dot(similarity, gp->coefficients + k * gp->points, gp->points);
 }

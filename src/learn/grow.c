@@ -1,316 +1,367 @@
 #include "learn/grow.h"
 
-#include <math.h>
 #include <string.h>
+
+enum { BYTES_AT_ONCE = 16, CACHE_LINE = 64, NODES_AT_ONCE = 32 };
+
+_Static_assert(MAX_CLASSES <= UINT8_MAX + 1, "a label must fit beside the bins");
+
+typedef uint8_t bytes __attribute__((vector_size(BYTES_AT_ONCE)));
 
 struct tree_split {
     double score;
     size_t column;
-    unsigned last_left_bin;
-    float threshold;
+    unsigned last_left_bin, first_right_bin;
+    double cut; /* where the threshold should lie */
 };
 
-struct bin_range {
-    unsigned first, last;
+/* A node that is being split. */
+struct search {
+    uint32_t node, *rows;
+    size_t count;
+    uint8_t *first, *last; /* the range of its rows in `row_bins` */
+    struct tree_split *cuts;
+    size_t cut_count;
+    double weight, unsplit_score;
+    struct tree_split best;
 };
 
-/* With few values a column, consecutive rows mostly add to the same bin and must wait for each
- * other. So where every column is tried and all fit one histogram, they are filled together. */
-static uint8_t *number_cells(struct arena *scratch, const struct binned *data,
-                             struct tree_params params, size_t outputs)
+static const uint8_t *transpose_bins(struct arena *scratch, const struct binned *data, size_t size)
 {
-    if (params.columns_tried || params.random_cuts || outputs != 1 ||
-        data->columns * data->max_bins > MAX_BINS)
-        return NULL;
-    uint8_t *cells = ARENA_NEW(scratch, uint8_t, (data->rows * data->columns));
-    for (size_t row = 0; cells && row < data->rows; row++)
+    uint8_t *bins = ARENA_NEW(scratch, uint8_t, (data->rows * size));
+    for (size_t row = 0; bins && row < data->rows; row++) {
         for (size_t c = 0; c < data->columns; c++)
-            cells[row * data->columns + c] =
-                (uint8_t)(c * data->max_bins + data->column[c].bin_of_row[row]);
-    return cells;
+            bins[row * size + c] = data->column[c].bin_of_row[row];
+        bins[row * size + data->columns] = data->labels ? (uint8_t)data->labels[row] : 0;
+    }
+    return bins;
+}
+
+/* The padding keeps two threads off one cache line. */
+static void *own_array(struct arena *scratch, size_t count, size_t size)
+{
+    return arena_array(scratch, count + CACHE_LINE / size, size);
 }
 
 scast_status growers_new(struct grower **out, struct arena *scratch, size_t count,
                          const struct binned *data, struct tree_params params, size_t outputs,
-                         bool by_label, scast_error *err)
+                         scast_error *err)
 {
     if (2 * data->rows + outputs > MAX_TREE_NODES)
         return FAIL(err, SCAST_ELIMIT, "%zu different rows are too many for a tree", data->rows);
     struct grower *growers = ARENA_NEW(scratch, struct grower, count);
-    uint8_t *cells = by_label ? NULL : number_cells(scratch, data, params, outputs);
-    size_t padded = outputs + 1 + 16; /* keeps two threads off one cache line */
+    size_t row_size = (data->columns / BYTES_AT_ONCE + 1) * BYTES_AT_ONCE;
+    const uint8_t *row_bins = transpose_bins(scratch, data, row_size);
+    size_t vectors = (outputs + VECTOR_LENGTH - 1) / VECTOR_LENGTH;
     for (size_t i = 0; i < count && !scratch->failed; i++)
         growers[i] = (struct grower){
             .data = data,
             .params = params,
-            .outputs = outputs,
+            .vectors = vectors,
             .weights = ARENA_NEW(scratch, float, data->rows),
-            .sums = by_label ? NULL : ARENA_NEW(scratch, float, (data->rows * outputs)),
+            .sums = data->labels
+                        ? NULL
+                        : arena_array(scratch, data->rows * vectors, sizeof(double_vector)),
             .tree.nodes = ARENA_NEW(scratch, struct tree_node, 2 * data->rows),
+            .mixed_leaves = ARENA_NEW(scratch, uint32_t, data->rows),
             .spans = ARENA_NEW(scratch, struct node_rows, 2 * data->rows),
             .order = ARENA_NEW(scratch, uint32_t, data->rows),
-            .spare = ARENA_NEW(scratch, uint32_t, data->rows),
-            .histogram = ARENA_NEW(scratch, double, (MAX_BINS * (outputs + 1))),
-            .total = ARENA_NEW(scratch, double, padded),
-            .left = ARENA_NEW(scratch, double, padded),
-            .cells = cells,
-            .gains = ARENA_NEW(scratch, double, data->columns),
-            .columns = ARENA_NEW(scratch, uint16_t, data->columns),
+            .gains = own_array(scratch, data->columns, sizeof(double)),
+            .columns = own_array(scratch, data->columns, sizeof(uint16_t)),
+            .histogram = ARENA_NEW(scratch, double_vector, (MAX_BINS * vectors)),
+            .total = own_array(scratch, vectors, sizeof(double_vector)),
+            .left = own_array(scratch, vectors, sizeof(double_vector)),
+            .bin_weights = ARENA_NEW(scratch, double, MAX_BINS),
+            .row_size = row_size,
+            .row_bins = row_bins,
+            .ranges = own_array(scratch, row_size * 2 * NODES_AT_ONCE, 1),
+            .cuts = ARENA_NEW(scratch, struct tree_split, (NODES_AT_ONCE * data->columns)),
         };
     *out = growers;
     return scratch->failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
-void growers_finish(struct grower *growers, size_t count, struct arena *arena)
+/* One pass shows which columns vary and how far, and whether the labels do. */
+static void find_ranges(const struct grower *g, const struct search *s)
 {
-    for (size_t i = 0; i < count; i++)
-        arena_adopt(arena, &growers[i].kept);
-}
-
-scast_status grower_keep(struct tree *out, struct grower *grower, scast_error *err)
-{
-    out->node_count = grower->tree.node_count;
-    out->nodes = arena_copy(&grower->kept, grower->tree.nodes, out->node_count, sizeof *out->nodes);
-    return out->nodes ? SCAST_OK : FAIL_MEMORY(err);
-}
-
-/* A bin of the histogram, like `total` and `left`, holds the weight and then the sums. */
-static inline struct bin_range fill_histogram(struct grower *g, const uint8_t *bin_of_row,
-                                              struct node_rows span, size_t outputs)
-{
-    struct bin_range range = {MAX_BINS, 0};
-    const uint32_t *labels = g->data->labels;
-    for (size_t i = span.begin; i < span.end; i++) {
-        uint32_t row = g->order[i];
-        unsigned bin = bin_of_row[row];
-        range.first = bin < range.first ? bin : range.first;
-        range.last = bin > range.last ? bin : range.last;
-        double *cell = g->histogram + bin * (outputs + 1);
-        cell[0] += (double)g->weights[row];
-        if (!g->sums)
-            cell[1 + labels[row]] += (double)g->weights[row];
-        else
-            for (size_t k = 0; k < outputs; k++)
-                cell[1 + k] += (double)g->sums[row * outputs + k];
-    }
-    return range;
-}
-
-static void fill_all_columns(struct grower *g, struct node_rows span)
-{
-    size_t columns = g->data->columns;
-    double *restrict histogram = g->histogram;
-    for (size_t i = span.begin; i < span.end; i++) {
-        uint32_t row = g->order[i];
-        const uint8_t *restrict cells = g->cells + row * columns;
-        double weight = (double)g->weights[row];
-        double sum = (double)g->sums[row];
-        for (size_t c = 0; c < columns; c++) {
-            double *cell = histogram + 2 * (size_t)cells[c];
-            cell[0] += weight;
-            cell[1] += sum;
-        }
-    }
-}
-
-static struct bin_range filled_range(const double *histogram, size_t bins)
-{
-    struct bin_range range = {0, (unsigned)bins - 1};
-    while (range.first < range.last && histogram[2 * (size_t)range.first] == 0)
-        range.first++;
-    while (range.first < range.last && histogram[2 * (size_t)range.last] == 0)
-        range.last--;
-    return range;
-}
-
-static void add_bins(double *restrict sum, const double *restrict histogram, size_t width,
-                     unsigned first, unsigned last)
-{
-    for (size_t bin = first; bin <= last; bin++)
-        for (size_t k = 0; k < width; k++)
-            sum[k] += histogram[bin * width + k];
-}
-
-/* Scores the split that `left` describes, and keeps it if it is the best so far. */
-static void keep_if_better(struct tree_split *best, const struct grower *g, struct tree_split split)
-{
-    double left_weight = g->left[0];
-    double right_weight = g->total[0] - left_weight;
-    if (left_weight < g->params.min_child_weight || right_weight < g->params.min_child_weight)
-        return;
-    double left = 0;
-    double right = 0;
-    for (size_t k = 1; k <= g->outputs; k++) {
-        left += g->left[k] * g->left[k];
-        right += (g->total[k] - g->left[k]) * (g->total[k] - g->left[k]);
-    }
-    split.score = left / (left_weight + g->params.ridge) + right / (right_weight + g->params.ridge);
-    /* As in XGBoost, a tie goes to the first column and, within it, to the highest threshold. */
-    double rounding = 1e-12 * fabs(best->score);
-    if (split.score > best->score + (split.column == best->column ? -rounding : rounding))
-        *best = split;
-}
-
-/* A threshold from `wanted` that separates `below` from `above` whatever the rounding. */
-static float threshold_between(double wanted, float below, float above)
-{
-    float threshold = (float)wanted;
-    return threshold >= below && threshold < above ? threshold : below;
-}
-
-static void try_every_cut(struct tree_split *best, struct grower *g, const double *histogram,
-                          size_t c, struct bin_range range)
-{
-    const struct binned_column *column = &g->data->column[c];
-    size_t width = g->outputs + 1;
-    for (unsigned bin = range.first, next; bin < range.last; bin = next) {
-        add_bins(g->left, histogram, width, bin, bin);
-        for (next = bin + 1; histogram[next * width] == 0;)
-            next++;
-        float below = column->high[bin];
-        float above = column->low[next];
-        float middle = threshold_between(((double)below + (double)above) / 2, below, above);
-        keep_if_better(best, g,
-                       (struct tree_split){.column = c, .last_left_bin = bin, .threshold = middle});
-    }
-}
-
-static void try_random_cut(struct tree_split *best, struct grower *g, size_t c,
-                           struct bin_range range, struct random *random)
-{
-    const struct binned_column *column = &g->data->column[c];
-    double low = (double)column->low[range.first];
-    double cut = low + random_unit(random) * ((double)column->high[range.last] - low);
-    unsigned bin = range.first;
-    while (bin + 1 < range.last && (double)column->low[bin + 1] <= cut)
-        bin++;
-    add_bins(g->left, g->histogram, g->outputs + 1, range.first, bin);
-    float threshold = threshold_between(cut, column->high[bin], column->low[bin + 1]);
-    keep_if_better(best, g,
-                   (struct tree_split){.column = c, .last_left_bin = bin, .threshold = threshold});
-}
-
-static double gain_of(const struct grower *g, const struct tree_split *split)
-{
-    double squares = 0;
-    for (size_t k = 1; k <= g->outputs; k++)
-        squares += g->total[k] * g->total[k];
-    return split->score - squares / (g->total[0] + g->params.ridge);
-}
-
-static bool gains_enough(const struct grower *g, const struct tree_split *split)
-{
-    return g->params.min_gain == 0 ? split->score >= 0 : gain_of(g, split) > g->params.min_gain;
-}
-
-static bool find_split(struct tree_split *best, struct grower *g, struct node_rows span,
-                       struct random *random)
-{
-    size_t width = g->outputs + 1;
-    size_t count = g->data->columns;
-    uint16_t *columns = g->columns;
-    size_t wanted = g->params.columns_tried ? g->params.columns_tried : count;
-    bool any_varies = false;
-    *best = (struct tree_split){.score = -1};
-    if (g->cells)
-        fill_all_columns(g, span);
-    /* As in scikit-learn, constant columns count as tried, but one that varies must be found. */
-    for (size_t tried = 0; tried < count && (tried < wanted || !any_varies); tried++) {
-        size_t drawn =
-            g->params.columns_tried ? tried + random_below(random, count - tried) : tried;
-        uint16_t c = columns[drawn];
-        columns[drawn] = columns[tried];
-        columns[tried] = c;
-
-        const uint8_t *bins = g->data->column[c].bin_of_row;
-        double *histogram = g->histogram + (g->cells ? 2 * g->data->max_bins * c : 0);
-        struct bin_range range = g->cells ? filled_range(histogram, g->data->column[c].bins)
-                                 : g->outputs == 1 /* the constant unrolls boosting's inner loop */
-                                     ? fill_histogram(g, bins, span, 1)
-                                     : fill_histogram(g, bins, span, g->outputs);
-        if (range.first < range.last) {
-            if (!any_varies) {
-                memset(g->total, 0, width * sizeof *g->total);
-                add_bins(g->total, histogram, width, range.first, range.last);
-                any_varies = true;
+    for (size_t c = 0; c < g->row_size; c += BYTES_AT_ONCE) {
+        bytes last = {0};
+        bytes first = ~last;
+        for (size_t i = 0; i < s->count; i++) {
+            bytes bins;
+            memcpy(&bins, g->row_bins + s->rows[i] * g->row_size + c, sizeof bins);
+            bytes lower;
+            bytes higher;
+            for (size_t j = 0; j < BYTES_AT_ONCE; j++) {
+                lower[j] = bins[j] < first[j] ? bins[j] : first[j];
+                higher[j] = bins[j] > last[j] ? bins[j] : last[j];
             }
-            memset(g->left, 0, width * sizeof *g->left);
-            if (g->params.random_cuts)
-                try_random_cut(best, g, c, range, random);
-            else
-                try_every_cut(best, g, histogram, c, range);
+            first = lower;
+            last = higher;
         }
-        memset(histogram + range.first * width, 0,
-               (range.last - range.first + 1) * width * sizeof *g->histogram);
+        memcpy(s->first + c, &first, sizeof first);
+        memcpy(s->last + c, &last, sizeof last);
     }
-    return any_varies && gains_enough(g, best);
 }
 
-static bool must_be_leaf(const struct grower *g, struct node_rows span)
+static void add_row(const struct grower *g, size_t vectors, size_t bin, size_t row)
 {
-    if (span.end - span.begin < 2 || (g->params.max_depth && span.depth == g->params.max_depth))
-        return true;
-    if (g->sums) {
-        double weight = 0;
-        for (size_t i = span.begin; i < span.end && weight < 2 * g->params.min_child_weight; i++)
-            weight += (double)g->weights[g->order[i]];
-        return weight < 2 * g->params.min_child_weight;
-    }
-    const uint32_t *labels = g->data->labels;
-    for (size_t i = span.begin + 1; i < span.end; i++)
-        if (labels[g->order[i]] != labels[g->order[span.begin]])
-            return false;
-    return true;
+    double_vector *cell = g->histogram + bin * vectors;
+    double weight = (double)g->weights[row];
+    g->bin_weights[bin] += weight;
+    if (!g->sums)
+        ((double *)cell)[g->data->labels[row]] += weight;
+    else
+        for (size_t v = 0; v < vectors; v++)
+            cell[v] += ((const double_vector *)g->sums)[row * vectors + v];
 }
 
-/* Keeps rows in order, for the cache, and has no branch to mispredict. Returns the middle. */
-static uint32_t partition(struct grower *g, struct node_rows span, const struct tree_split *split)
+/* Of the split that `left` describes; -1 if a child would be too light. */
+static double score_of(const struct grower *g, size_t vectors, double left_weight, double weight)
 {
-    const uint8_t *bins = g->data->column[split->column].bin_of_row;
-    uint32_t *order = g->order;
-    uint32_t *spare = g->spare;
-    unsigned last_left_bin = split->last_left_bin;
-    uint32_t left = span.begin;
-    uint32_t right = 0;
-    for (size_t i = span.begin; i < span.end; i++) {
-        uint32_t row = order[i];
-        uint32_t goes_left = bins[row] <= last_left_bin;
-        order[left] = spare[right] = row;
-        left += goes_left;
-        right += 1 - goes_left;
+    double_vector left = {0};
+    double_vector right = {0};
+    for (size_t v = 0; v < vectors; v++) {
+        left += g->left[v] * g->left[v];
+        right += (g->total[v] - g->left[v]) * (g->total[v] - g->left[v]);
     }
-    memcpy(order + left, spare, right * sizeof *spare);
-    return left;
+    double right_weight = weight - left_weight;
+    double score = VECTOR_SUM(left) / left_weight + VECTOR_SUM(right) / right_weight;
+    return smaller(left_weight, right_weight) < g->params.min_child_weight ? -1 : score;
 }
 
-void grow_tree(struct grower *grower, struct random *random)
+/* Scores this close are a tie. It goes to the first column and, within it, to the highest cut. */
+static const double ROUNDING = 1e-12;
+
+static void keep_if_better(struct search *s, struct tree_split split)
 {
-    for (size_t c = 0; c < grower->data->columns; c++) {
-        grower->columns[c] = (uint16_t)c;
-        grower->gains[c] = 0;
+    if (split.score >= 0 && split.score > s->best.score * (1 + ROUNDING))
+        s->best = split;
+}
+
+/* Like try_two_cuts, it leaves the histogram empty, and the node's sums in `total`. */
+static void try_every_cut(struct search *s, const struct grower *g, size_t vectors, size_t c)
+{
+    const struct binned_column *column = &g->data->column[c];
+    for (size_t i = 0; i < s->count; i++)
+        add_row(g, vectors, column->bin_of_row[s->rows[i]], s->rows[i]);
+    uint8_t filled[MAX_BINS + 1];
+    size_t count = 0;
+    s->weight = 0;
+    for (size_t v = 0; v < vectors; v++)
+        g->total[v] = g->left[v] = (double_vector){0};
+    for (size_t bin = s->first[c]; bin <= s->last[c]; bin++) {
+        filled[count] = (uint8_t)bin;
+        count += g->bin_weights[bin] > 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        s->weight += g->bin_weights[filled[i]];
+        for (size_t v = 0; v < vectors; v++)
+            g->total[v] += g->histogram[filled[i] * vectors + v];
+    }
+    double left_weight = 0;
+    double highest = -1;
+    size_t best = 0;
+    for (size_t i = 0; i < count; i++) {
+        double_vector *cell = g->histogram + filled[i] * vectors;
+        left_weight += g->bin_weights[filled[i]];
+        g->bin_weights[filled[i]] = 0;
+        for (size_t v = 0; v < vectors; v++) {
+            g->left[v] += cell[v];
+            cell[v] = (double_vector){0};
+        }
+        if (i + 1 == count)
+            break;
+        double score = score_of(g, vectors, left_weight, s->weight);
+        best = score >= highest * (1 - ROUNDING) ? i : best;
+        highest = larger(score, highest);
+    }
+    double middle = ((double)column->high[filled[best]] + column->low[filled[best + 1]]) / 2;
+    keep_if_better(s, (struct tree_split){highest, c, filled[best], filled[best + 1], middle});
+}
+
+/* Turns the share of the way through the column's range, in `cut`, into a threshold. */
+static void place_cut(struct tree_split *split, const struct search *s, const struct grower *g)
+{
+    const struct binned_column *column = &g->data->column[split->column];
+    unsigned bin = s->first[split->column];
+    unsigned last = s->last[split->column];
+    double low = (double)column->low[bin];
+    split->cut = low + split->cut * ((double)column->high[last] - low);
+    for (unsigned length = last - bin; length > 1; length -= length / 2)
+        bin += (double)column->low[bin + length / 2] <= split->cut ? length / 2 : 0;
+    split->last_left_bin = bin;
+    split->first_right_bin = bin + 1;
+}
+
+/* Two cuts make four bins, so one pass over the rows scores both. */
+static void try_two_cuts(struct search *s, const struct grower *g, size_t vectors,
+                         const struct tree_split *a, const struct tree_split *b)
+{
+    const struct tree_split cuts[2] = {*a, *b};
+    const uint8_t *one = g->data->column[cuts[0].column].bin_of_row;
+    const uint8_t *other = g->data->column[cuts[1].column].bin_of_row;
+    for (size_t i = 0; i < s->count; i++) {
+        size_t row = s->rows[i];
+        size_t bin = 2U * (one[row] > cuts[0].last_left_bin) + (other[row] > cuts[1].last_left_bin);
+        add_row(g, vectors, bin, row);
+    }
+    double_vector *h = g->histogram;
+    double *w = g->bin_weights;
+    s->weight = (w[0] + w[1]) + (w[2] + w[3]);
+    for (size_t v = 0; v < vectors; v++)
+        g->total[v] = (h[v] + h[vectors + v]) + (h[2 * vectors + v] + h[3 * vectors + v]);
+    for (size_t i = 0; i < 2; i++) {
+        for (size_t v = 0; v < vectors; v++)
+            g->left[v] = h[v] + h[(1 + i) * vectors + v];
+        struct tree_split split = cuts[i];
+        split.score = score_of(g, vectors, w[0] + w[1 + i], s->weight);
+        keep_if_better(s, split);
+    }
+    for (size_t v = 0; v < vectors; v++)
+        h[v] = h[vectors + v] = h[2 * vectors + v] = h[3 * vectors + v] = (double_vector){0};
+    memset(w, 0, 4 * sizeof *w);
+}
+
+/* As in scikit-learn, constant columns count as tried, but one that varies must be found. */
+static void draw_cuts(struct search *s, const struct grower *g, struct random *random)
+{
+    size_t count = g->data->columns;
+    size_t found = 0;
+    for (size_t tried = 0; (tried < count) & ((tried < g->params.columns_tried) | !found);
+         tried++) {
+        size_t drawn = tried + random_below(random, count - tried);
+        uint16_t c = g->columns[drawn];
+        g->columns[drawn] = g->columns[tried];
+        g->columns[tried] = c;
+        size_t varies = s->first[c] < s->last[c];
+        struct random after = *random;
+        s->cuts[found].column = c;
+        s->cuts[found].cut = random_unit(&after);
+        random->state += (after.state - random->state) * (varies & g->params.random_cuts);
+        found += varies;
+    }
+    s->cut_count = found;
+}
+
+static void find_split(struct search *s, const struct grower *g, size_t vectors)
+{
+    s->best.score = -1;
+    /* A random cut has a row on each side, so without a rival it needs no score. */
+    if (s->cut_count == 1 && g->params.random_cuts && g->params.min_child_weight <= 1 &&
+        !g->params.needs_gains) {
+        s->best = *s->cuts;
+        s->best.score = s->unsplit_score = 0;
+        return;
+    }
+    for (size_t i = 0; i < s->cut_count; i += 1U + g->params.random_cuts)
+        if (g->params.random_cuts)
+            try_two_cuts(s, g, vectors, &s->cuts[i], &s->cuts[size_min(i + 1, s->cut_count - 1)]);
+        else
+            try_every_cut(s, g, vectors, s->cuts[i].column);
+    double_vector squares = {0};
+    for (size_t v = 0; v < vectors; v++)
+        squares += g->total[v] * g->total[v];
+    s->unsplit_score = VECTOR_SUM(squares) / s->weight;
+}
+
+static bool is_too_light(const struct search *s, const struct grower *g)
+{
+    double weight = 0;
+    for (size_t i = 0; i < s->count && weight < 2 * g->params.min_child_weight; i++)
+        weight += (double)g->weights[s->rows[i]];
+    return weight < 2 * g->params.min_child_weight;
+}
+
+/* Makes leaves of the pure nodes from `begin` to `end`, and lists the others. */
+static size_t start_searches(struct search *out, struct grower *g, uint32_t begin, uint32_t end)
+{
+    const struct binned *data = g->data;
+    uint32_t nodes[NODES_AT_ONCE];
+    size_t count = 0;
+    for (uint32_t node = begin; node < end; node++) {
+        uint32_t row = g->order[g->spans[node].begin];
+        g->tree.nodes[node] = node_make(LEAF_COLUMN, data->labels ? data->labels[row] : row, 0);
+        nodes[count] = node;
+        count += g->spans[node].end - g->spans[node].begin != 1;
+    }
+    size_t impure = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct node_rows span = g->spans[nodes[i]];
+        struct search *s = &out[impure];
+        s->node = nodes[i];
+        s->rows = g->order + span.begin;
+        s->count = span.end - span.begin;
+        s->first = g->ranges + 2 * i * g->row_size;
+        s->last = s->first + g->row_size;
+        s->cuts = g->cuts + i * data->columns;
+        s->cut_count = 0;
+        s->weight = 1;
+        find_ranges(g, s);
+        impure += !data->labels || s->first[data->columns] != s->last[data->columns];
+    }
+    return impure;
+}
+
+static void split_node(struct grower *g, const struct search *s)
+{
+    if (s->best.score < 0) {
+        g->mixed_leaves[g->mixed_count++] = s->node;
+        return;
+    }
+    const struct binned_column *column = &g->data->column[s->best.column];
+    struct node_rows span = g->spans[s->node];
+    g->gains[s->best.column] += s->best.score - s->unsplit_score;
+    g->tree.nodes[s->node] = node_make(
+        s->best.column, g->tree.node_count,
+        binned_threshold(column, s->best.cut, s->best.last_left_bin, s->best.first_right_bin));
+    uint32_t middle =
+        span.begin + binned_partition(s->rows, s->count, column, s->best.last_left_bin);
+    g->spans[g->tree.node_count++] = (struct node_rows){span.begin, middle, span.depth + 1};
+    g->spans[g->tree.node_count++] = (struct node_rows){middle, span.end, span.depth + 1};
+}
+
+/* Most nodes have a few rows, and each step for a node waits for the step before. So several nodes
+ * take each step together, and the processor overlaps them. */
+static void grow_nodes(struct grower *g, size_t vectors, struct random *random)
+{
+    size_t max_depth = g->params.max_depth ? g->params.max_depth : SIZE_MAX;
+    for (uint32_t begin = 0, end; begin < g->tree.node_count; begin = end) {
+        struct search list[NODES_AT_ONCE];
+        end = (uint32_t)size_min(begin + NODES_AT_ONCE, g->tree.node_count);
+        struct search *after = list + start_searches(list, g, begin, end);
+        for (struct search *s = list; s < after; s++)
+            if (g->spans[s->node].depth < max_depth && !is_too_light(s, g))
+                draw_cuts(s, g, random);
+        for (struct search *s = list; s < after && g->params.random_cuts; s++)
+            for (size_t i = 0; i < s->cut_count; i++)
+                place_cut(&s->cuts[i], s, g);
+        for (struct search *s = list; s < after; s++)
+            find_split(s, g, vectors);
+        for (struct search *s = list; s < after; s++)
+            split_node(g, s);
+    }
+}
+
+ALSO_FOR_AVX2 void grow_tree(struct grower *grower, struct random *random)
+{
+    struct grower g = *grower; /* a copy that no store can change, so it stays in registers */
+    for (size_t c = 0; c < g.data->columns; c++) {
+        g.columns[c] = (uint16_t)c;
+        g.gains[c] = 0;
     }
     uint32_t rows = 0;
-    for (uint32_t row = 0; row < grower->data->rows; row++) {
-        grower->order[rows] = row;
-        rows += grower->weights[row] > 0;
+    for (uint32_t row = 0; row < g.data->rows; row++) {
+        g.order[rows] = row;
+        rows += g.weights[row] > 0;
     }
-
-    size_t count = 1;
-    grower->spans[0] = (struct node_rows){.end = rows};
-    for (size_t node = 0; node < count; node++) {
-        struct node_rows span = grower->spans[node];
-        struct tree_split split;
-        if (must_be_leaf(grower, span) || !find_split(&split, grower, span, random)) {
-            grower->tree.nodes[node] = node_make(LEAF_COLUMN, 0, 0);
-            continue;
-        }
-        grower->gains[split.column] += gain_of(grower, &split);
-        uint32_t middle = partition(grower, span, &split);
-        grower->tree.nodes[node] = node_make(split.column, count, split.threshold);
-        grower->spans[count++] =
-            (struct node_rows){.begin = span.begin, .end = middle, .depth = span.depth + 1};
-        grower->spans[count++] =
-            (struct node_rows){.begin = middle, .end = span.end, .depth = span.depth + 1};
-    }
-    grower->tree.node_count = count;
+    g.spans[0] = (struct node_rows){.end = rows};
+    g.mixed_count = 0;
+    g.tree.node_count = 1;
+    struct random own = *random;
+    if (g.vectors == 2) /* the constant unrolls every loop over five to eight outputs */
+        grow_nodes(&g, 2, &own);
+    else
+        grow_nodes(&g, g.vectors, &own);
+    *grower = g;
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "learn/vector.h"
+
 bool cholesky(double *a, size_t n)
 {
     /* Column by column, so that the entries of one pass do not wait for each other. */
@@ -24,28 +26,14 @@ void solve_lower(const double *factor, double *b, size_t n)
         b[i] = (b[i] - dot(factor + i * n, b, i)) / factor[i * n + i];
 }
 
-void cholesky_solve(const double *factor, double *b, size_t n)
+ALSO_FOR_AVX2 void cholesky_solve(const double *factor, double *b, size_t n)
 {
     solve_lower(factor, b, n);
     for (size_t i = n; i-- > 0;) {
-        b[i] /= factor[i * n + i];
+        double solved = b[i] /= factor[i * n + i];
         for (size_t j = 0; j < i; j++)
-            b[j] -= factor[i * n + j] * b[i];
+            b[j] -= factor[i * n + j] * solved;
     }
-}
-
-void cholesky_invert(double *factor, double *work, size_t n)
-{
-    /* Row i of `work` is column i of L⁻¹, from the diagonal on. */
-    for (size_t j = 0; j < n; j++) {
-        double inverse = 1 / factor[j * n + j];
-        work[j * n + j] = inverse;
-        for (size_t i = 0; i < j; i++)
-            work[i * n + j] = -dot(factor + j * n + i, work + i * n + i, j - i) * inverse;
-    }
-    for (size_t j = 0; j < n; j++)
-        for (size_t i = 0; i <= j; i++)
-            factor[i * n + j] = factor[j * n + i] = dot(work + i * n + j, work + j * n + j, n - j);
 }
 
 static void rotate(double *p, double *q, size_t n, size_t stride, double cosine, double sine)

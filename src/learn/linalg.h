@@ -28,8 +28,5 @@ void solve_lower(const double *factor, double *b, size_t n);
 /* Replaces b with A⁻¹ b. */
 void cholesky_solve(const double *factor, double *b, size_t n);
 
-/* Replaces the factor with the whole of A⁻¹. `work` is n × n. */
-void cholesky_invert(double *factor, double *work, size_t n);
-
 /* Eigenvalues, largest first, and their vectors as rows. Destroys `a`. */
 void symmetric_eigen(double *values, double *vectors, double *a, size_t n);

@@ -33,17 +33,17 @@ static inline uint32_t node_link(struct tree_node node)
     return node.packed & (MAX_TREE_NODES - 1);
 }
 
-static inline struct tree_node tree_child(const struct tree *tree, struct tree_node node,
-                                          const float *x)
+static inline const struct tree_node *tree_child(const struct tree *tree, struct tree_node node,
+                                                 const float *x)
 {
-    return tree->nodes[node_link(node) + (x[node_column(node)] > node.value)];
+    return &tree->nodes[node_link(node) + (x[node_column(node)] > node.value)];
 }
 
 static inline struct tree_node tree_leaf(const struct tree *tree, const float *x)
 {
     struct tree_node node = tree->nodes[0];
     while (node_column(node) != LEAF_COLUMN)
-        node = tree_child(tree, node, x);
+        node = *tree_child(tree, node, x);
     return node;
 }
 

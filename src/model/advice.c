@@ -200,7 +200,7 @@ static void find_nearest(struct advice *advice, const struct model *model)
     float x[MAX_COLUMNS];
     struct neighbour nearest[NEAREST_SHOWN];
     encode_known_features(x, &model->encoder, &advice->pattern);
-    advice->nearest_count = neighbours_find(nearest, NEAREST_SHOWN, &model->evidence.x, x);
+    advice->nearest_count = neighbours_find(nearest, NEAREST_SHOWN, &model->evidence.patterns, x);
     for (size_t i = 0; i < advice->nearest_count; i++)
         advice->nearest[i] = &model->evidence.curves[nearest[i].row];
 }

@@ -287,7 +287,7 @@ static scast_status collect_errors(struct curve_model *out, struct arena *arena,
     size_t of_patterns =
         out->scenarios - out->scenarios / (size_min(patterns, count_informative(fit)) + 1);
     size_t columns = fit->all.columns;
-    out->sources = matrix_new(arena, of_patterns, columns);
+    struct matrix sources = matrix_new(arena, of_patterns, columns);
     out->errors = ARENA_NEW(arena, float, (fit->knots * out->scenarios));
     out->margins = ARENA_NEW(arena, double, fit->knots);
     out->error_scales = ARENA_NEW(arena, float, out->scenarios);
@@ -302,8 +302,7 @@ static scast_status collect_errors(struct curve_model *out, struct arena *arena,
         if (patterns > 0 && s < of_patterns) {
             size_t curve = order[s % patterns];
             draw_error(error, fit, curve, &random);
-            memcpy(matrix_row(&out->sources, s), matrix_row(&fit->all, curve),
-                   columns * sizeof(float));
+            memcpy(matrix_row(&sources, s), matrix_row(&fit->all, curve), columns * sizeof(float));
         } else {
             fill_prior(covariance, fit->grid);
             draw_gaussian(error, covariance, fit->knots, &random);
@@ -312,7 +311,7 @@ static scast_status collect_errors(struct curve_model *out, struct arena *arena,
             out->errors[k * out->scenarios + s] = (float)error[k];
     }
     summarize_errors(out, fit->knots);
-    return SCAST_OK;
+    return point_set_make(&out->sources, arena, &sources, err);
 }
 
 scast_status curve_model_fit(struct curve_model *out, struct arena *arena, struct arena *scratch,
@@ -343,9 +342,9 @@ void curve_model_codec(struct codec *codec, struct curve_model *model, size_t co
     codec_floats(codec, &model->errors, knots * model->scenarios);
     codec_doubles(codec, &model->margins, knots);
     codec_floats(codec, &model->error_scales, model->scenarios);
-    model->sources.columns = columns;
-    codec_size(codec, &model->sources.rows, model->scenarios);
-    codec_floats(codec, &model->sources.values, model->sources.rows * columns);
+    size_t sources = model->sources.x.rows;
+    codec_size(codec, &sources, model->scenarios);
+    point_set_codec(codec, &model->sources, sources, columns);
     if (codec->version >= 2)
         fallback_codec(codec, &model->fallback);
 }

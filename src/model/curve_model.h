@@ -3,6 +3,7 @@
 #pragma once
 
 #include "learn/blend.h"
+#include "learn/neighbours.h"
 #include "model/backbone.h"
 #include "model/encoder.h"
 #include "model/fallback.h"
@@ -23,7 +24,7 @@ struct curve_model {
     float *errors;   /* knots × scenarios */
     double *margins; /* for each knot, the size that RANGE_COVERAGE of the errors stay within */
     /* The encoded pattern of each scenario. The last few have none: they are draws of the prior. */
-    struct matrix sources;
+    struct point_set sources;
     float *error_scales; /* for each scenario, the size of its errors relative to the mean */
     struct fallback fallback;
 };

@@ -2,7 +2,6 @@
 
 #include "base/random.h"
 #include "base/stats.h"
-#include "learn/neighbours.h"
 
 enum { DISTANCES_SAMPLED = 256 };
 
@@ -56,19 +55,21 @@ scast_status evidence_build(struct evidence *out, struct arena *arena, struct ar
     TRY_MEMORY(!arena->failed, err);
     out->smallest_file = find_smallest_file(out);
     out->usual_spread = find_usual_spread(out);
-    return encode_curves(&out->x, arena, encoder, out->curves, out->count, err);
+    struct matrix x;
+    TRY(encode_curves(&x, arena, encoder, out->curves, out->count, err));
+    return point_set_make(&out->patterns, arena, &x, err);
 }
 
 double evidence_usual_distance(const struct evidence *evidence)
 {
-    const struct matrix *x = &evidence->x;
+    const struct matrix *x = &evidence->patterns.x;
     if (x->rows < 2)
         return 0;
     double distances[DISTANCES_SAMPLED];
     size_t count = size_min(x->rows, DISTANCES_SAMPLED);
     for (size_t i = 0; i < count; i++) {
         struct neighbour nearest[2] = {{0}}; /* the first is the row itself */
-        neighbours_find(nearest, 2, x, matrix_row(x, i * x->rows / count));
+        neighbours_find(nearest, 2, &evidence->patterns, matrix_row(x, i * x->rows / count));
         distances[i] = sqrt((double)nearest[1].squared_distance);
     }
     sort_doubles(distances, count);
@@ -104,9 +105,7 @@ void evidence_codec(struct codec *codec, struct evidence *evidence, const struct
     codec_items(codec, &evidence->curves, evidence->count, sizeof *evidence->curves);
     for (size_t i = 0; i < evidence->count && codec_ok(codec); i++)
         curve_codec(codec, schema, &evidence->curves[i]);
-    evidence->x.rows = evidence->count;
-    evidence->x.columns = columns;
-    codec_floats(codec, &evidence->x.values, evidence->count * columns);
+    point_set_codec(codec, &evidence->patterns, evidence->count, columns);
     codec_double(codec, &evidence->usual_distance);
     codec_double(codec, &evidence->usual_spread);
     if (codec_reading(codec) && codec_ok(codec))

@@ -1,6 +1,7 @@
 /* The measured curves that a model keeps, to show beside its advice and to answer from. */
 #pragma once
 
+#include "learn/neighbours.h"
 #include "model/encoder.h"
 
 /* Past these a random sample is kept, so that a model stays quick to load. */
@@ -8,8 +9,8 @@ enum { MAX_EVIDENCE_CURVES = 1024, MAX_EVIDENCE_POINTS = MAX_CURVE_POINTS };
 
 struct evidence {
     size_t count;
-    struct curve *curves;  /* in the order of pattern_compare */
-    struct matrix x;       /* their patterns, encoded */
+    struct curve *curves;      /* in the order of pattern_compare */
+    struct point_set patterns; /* encoded */
     double usual_distance; /* to the nearest other pattern (90th percentile); 0 in a classifier */
     double usual_spread;   /* of the logarithm of repeated runs */
     double smallest_file;  /* bytes; NAN if not known. It is not stored, but found again */

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/stats.h"
 #include "learn/linalg.h"
+#include "learn/vector.h"
 
 static const double MAX_WIDENING = 4;
 static const double ANCHOR_REACH = 0.5;  /* doublings */
@@ -12,33 +14,28 @@ static const double MAX_LOG = 50;        /* keeps every result finite and above 
 
 static double clamp_log(double logarithm)
 {
-    return logarithm > MAX_LOG ? MAX_LOG : logarithm > -MAX_LOG ? logarithm : -MAX_LOG;
+    return smaller(larger(logarithm, -MAX_LOG), MAX_LOG);
 }
 
 /* Some kinds of pattern are harder to predict than others, so the errors made on patterns near this
  * one count more: by the inverse square of their distance. Returns the errors' relative size. */
-static double set_scenario_weights(double *weight, const struct model *model, const float *x)
+ALSO_FOR_AVX2 static double set_scenario_weights(double *weight, const struct model *model,
+                                                 const float *x)
 {
     const struct curve_model *curve = &model->curve;
-    const struct matrix *sources = &curve->sources;
+    size_t sources = curve->sources.x.rows;
     double softening = model->evidence.usual_distance * model->evidence.usual_distance + 1e-6;
-    double total = 0;
-    for (size_t s = 0; s < sources->rows; s++) {
-        double distance = softening;
-        for (size_t c = 0; c < sources->columns; c++) {
-            double gap = (double)x[c] - (double)matrix_row(sources, s)[c];
-            distance += gap * gap;
-        }
-        weight[s] = 1 / distance;
-        total += weight[s];
-    }
-    double error_scale = 0;
+    float distances[MAX_SCENARIOS];
+    double scales[MAX_SCENARIOS];
+    squared_distances(distances, &curve->sources, 0, sources, x);
+    for (size_t s = 0; s < sources; s++)
+        weight[s] = 1 / (softening + (double)distances[s]);
+    double to_mean = sources > 0 ? 1 / mean_of(weight, sources) : 0;
     for (size_t s = 0; s < curve->scenarios; s++) {
-        weight[s] = (s < sources->rows ? weight[s] / total * (double)sources->rows : 1) /
-                    (double)curve->scenarios;
-        error_scale += weight[s] * (double)curve->error_scales[s];
+        weight[s] = (s < sources ? weight[s] * to_mean : 1) / (double)curve->scenarios;
+        scales[s] = (double)curve->error_scales[s];
     }
-    return error_scale;
+    return dot(weight, scales, curve->scenarios);
 }
 
 static double interpolate(const struct stencil *stencil, const double *at_knot)
@@ -116,7 +113,7 @@ static void choose_anchors(struct curve_prediction *out, const struct evidence *
 {
     const struct schema *schema = &out->model->platform.schema;
     struct neighbour nearest[2] = {{0}};
-    size_t found = neighbours_find(nearest, 2, &evidence->x, x);
+    size_t found = neighbours_find(nearest, 2, &evidence->patterns, x);
     /* The errors were measured at the usual distance from a neighbour, and grow beyond it. */
     double gap = sqrt((double)nearest->squared_distance);
     if (gap > evidence->usual_distance && evidence->usual_distance > 0)
@@ -244,8 +241,9 @@ void prediction_at(struct point_prediction *out, const struct curve_prediction *
 void scenario_errors(double *errors, const struct point_prediction *point,
                      const struct curve_model *model)
 {
-    for (size_t s = 0; s < model->scenarios; s++)
-        errors[s] = point->drift[s % BACKBONE_DRAWS];
+    for (size_t s = 0; s < model->scenarios; s += BACKBONE_DRAWS)
+        memcpy(errors + s, point->drift,
+               size_min(BACKBONE_DRAWS, model->scenarios - s) * sizeof *errors);
     for (size_t t = 0; t < point->error.terms; t++) {
         const float *at_knot = model->errors + point->error.term[t].knot * model->scenarios;
         double weight = point->error.term[t].weight;
@@ -319,9 +317,10 @@ static void favour_fallback(double *regret, const struct point_prediction *point
             regret[j] += prediction->fallback_margin;
 }
 
-void prediction_regrets(double *regret, double *chance, const struct point_prediction *points,
-                        size_t count, const struct curve_prediction *prediction, double tolerance,
-                        double *work)
+ALSO_FOR_AVX2 void prediction_regrets(double *regret, double *chance,
+                                      const struct point_prediction *points, size_t count,
+                                      const struct curve_prediction *prediction, double tolerance,
+                                      double *work)
 {
     const struct curve_model *model = &prediction->model->curve;
     size_t scenarios = model->scenarios;
@@ -330,7 +329,7 @@ void prediction_regrets(double *regret, double *chance, const struct point_predi
         scenario_errors(mib_s, &points[j], model);
         double centre = expected_mib_s(&points[j], prediction);
         for (size_t s = 0; s < scenarios; s++)
-            mib_s[s] = centre * (double)expf((float)clamp_log(mib_s[s]));
+            mib_s[s] = centre * rough_exp(clamp_log(mib_s[s]));
     }
     struct scenario_optima optima;
     find_optima(&optima, points, count, scenarios, tolerance, work);

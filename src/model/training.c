@@ -13,8 +13,11 @@ struct train_options train_defaults(void)
 struct forest_options train_forest_options(const struct train_options *options)
 {
     enum forest_kind kind = options->algorithm == ALGORITHM_RF ? RANDOM_FOREST : EXTRA_TREES;
-    return (struct forest_options){
-        .kind = kind, .trees = options->trees, .threads = options->threads, .seed = options->seed};
+    return (struct forest_options){.kind = kind,
+                                   .trees = options->trees,
+                                   .threads = options->threads,
+                                   .seed = options->seed,
+                                   .needs_importances = options->needs_importances};
 }
 
 const char *algorithm_name(enum algorithm algorithm)

@@ -20,6 +20,7 @@ struct train_options {
     size_t neighbours;
     size_t threads; /* changes no result */
     uint64_t seed;
+    bool needs_importances; /* of a classifying forest */
 };
 
 /* The defaults of scikit-learn and XGBoost, which the paper used, on one thread. */

@@ -63,7 +63,7 @@ static struct count_accuracy accuracy_at(const struct study *s, const struct stu
     struct count_accuracy out = {.of = result, .count = count};
     double shares[MAX_STUDY_SPLITS];
     size_t share_count = 0;
-    for (size_t split = 0; split < splits_tried(&result->choices); split++) {
+    for (size_t split = 0; split < result->choices.tried; split++) {
         size_t choices = 0;
         double hits = 0;
         for (size_t i = 0; i < s->splits.scored_count; i++) {
@@ -113,7 +113,7 @@ scast_status study_scenarios(struct study *s, scast_error *err)
                       (struct training_variant){.excluded = excluded,
                                                 .is_by_behaviour = scenario >= NO_NEUTRAL});
     }
-    TRY(results_add_base(&s->scenarios, s, s->model_count, s->brief_repeats, "AllData", err));
+    TRY(results_add_base(&s->scenarios, s, s->model_count, s->brief_splits, "AllData", err));
     TRY(results_add_batch(&s->scenarios, s, &batch, err));
     return split_by_count(s, err);
 }
@@ -145,7 +145,7 @@ scast_status study_features(struct study *s, scast_error *err)
     else
         omit_part(s, PART_FEATURES, "nodes+procs", "they do not both vary");
     batch.is_compared = true;
-    TRY(results_add_base(&s->features, s, s->model_count, s->brief_repeats, "nothing", err));
+    TRY(results_add_base(&s->features, s, s->model_count, s->brief_splits, "nothing", err));
     return results_add_batch(&s->features, s, &batch, err);
 }
 
@@ -182,8 +182,9 @@ static scast_status try_shuffled(struct importance *out, struct arena *scratch,
     uint32_t *donors = ARENA_NEW(scratch, uint32_t, splits->scored_count);
     TRY_MEMORY(donors, err);
     TRY(choices_new(&shuffled, scratch, splits, s->brief_repeats, e->choices.tolerance, err));
+    shuffled = choices_of_first(shuffled, s->brief_splits);
     struct random random = random_stream(splits->seed, out->feature);
-    for (size_t split = 0; split < splits_tried(&shuffled); split++) {
+    for (size_t split = 0; split < shuffled.tried; split++) {
         if (split % splits->folds == 0)
             random_order(&random, donors, splits->scored_count);
         for (size_t i = 0; i < splits->scored_count && e->models[split]; i++) {

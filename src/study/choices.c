@@ -56,8 +56,16 @@ scast_status choices_new(struct choice_table *out, struct arena *arena, const st
         .splits = splits,
         .tolerance = tolerance,
         .repeats = repeats,
+        .tried = repeats * splits->folds,
         .of = ARENA_NEW(arena, struct test_choice, (repeats * splits->scored_count))};
     return out->of ? SCAST_OK : FAIL_MEMORY(err);
+}
+
+struct choice_table choices_of_first(struct choice_table choices, size_t splits)
+{
+    choices.tried = size_min(choices.tried, splits);
+    choices.repeats = (choices.tried + choices.splits->folds - 1) / choices.splits->folds;
+    return choices;
 }
 
 bool choices_keep_predictions(struct choice_table *choices, struct arena *arena, size_t repeats)
@@ -157,6 +165,14 @@ static size_t table_size(const struct choice_table *choices)
     return choices->repeats * choices->splits->scored_count;
 }
 
+static bool is_made_at(const struct choice_table *choices, size_t at)
+{
+    const struct splits *s = choices->splits;
+    return choices->of[at].is_made &&
+           (choices->tried == choices->repeats * s->folds ||
+            at / s->scored_count * s->folds + s->fold_of[at] < choices->tried);
+}
+
 static struct metric_values metrics_at(const struct choice_table *choices, size_t at)
 {
     const struct splits *s = choices->splits;
@@ -194,7 +210,7 @@ static size_t collect_samples(struct metric_values *samples, double *scratch,
         struct metric_values sum = {{0}};
         double made = 0;
         for (size_t at = unit; at < end; at += units) {
-            if (!choices->of[at].is_made || (other && !other->of[at].is_made))
+            if (!is_made_at(choices, at) || (other && !is_made_at(other, at)))
                 continue;
             struct metric_values own = metrics_at(choices, at);
             struct metric_values added = other ? metrics_at(other, at) : own;
@@ -222,7 +238,7 @@ static size_t count_patterns(const struct choice_table *choices)
     for (size_t i = 0; i < scored; i++) {
         bool is_made = false;
         for (size_t at = i; at < table_size(choices); at += scored)
-            is_made |= choices->of[at].is_made;
+            is_made |= is_made_at(choices, at);
         patterns += is_made;
     }
     return patterns;
@@ -234,7 +250,7 @@ static void sum_shares(struct score_summary *out, double *losses,
     double points = 0;
     for (size_t at = 0; at < table_size(choices); at++) {
         const struct test_choice *choice = &choices->of[at];
-        if (!choice->is_made)
+        if (!is_made_at(choices, at))
             continue;
         losses[out->choices++] = metrics_at(choices, at).of[METRIC_BDW_LOST];
         points += choice->points;

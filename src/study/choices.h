@@ -48,7 +48,7 @@ struct test_choice {
 struct choice_table {
     const struct splits *splits;
     double tolerance;
-    size_t repeats;         /* of the splits' repeats, the first this many are used */
+    size_t repeats, tried;  /* of the splits' repeats and of the splits, the first so many count */
     struct test_choice *of; /* repeats × scored */
     const double *weights;  /* of each curve of the set; NULL if all weigh the same */
 };
@@ -80,10 +80,8 @@ static inline struct test_choice *choice_at(const struct choice_table *choices, 
     return &choices->of[split / choices->splits->folds * choices->splits->scored_count + scored];
 }
 
-static inline size_t splits_tried(const struct choice_table *choices)
-{
-    return choices->repeats * choices->splits->folds;
-}
+/* The same table, in which at most the first `splits` splits count. */
+struct choice_table choices_of_first(struct choice_table choices, size_t splits);
 
 /* The model's advice for `pattern`, among the layouts at which `curve` was measured. */
 scast_status choice_of_model(struct test_choice *out, const struct model *model,

@@ -97,10 +97,11 @@ static scast_status run_split(void *context, size_t split, size_t worker, scast_
     (void)worker;
     struct fit_queue *r = context;
     const struct cross_validation *e = r->list;
-    for (; split >= splits_tried(&e->choices); e++)
-        split -= splits_tried(&e->choices);
+    for (; split >= e->choices.tried; e++)
+        split -= e->choices.tried;
     struct fold_fit fit = {.validation = e, .split = split, .options = *r->options};
     fit.options.algorithm = e->algorithm;
+    fit.options.needs_importances = split < e->kept && e->algorithm != ALGORITHM_CURVE;
     fit.options.threads = r->threads_per_fit;
     fit.options.seed = mix_bits(fit.options.seed) + split;
     measurements_init(&fit.merged);
@@ -123,7 +124,7 @@ scast_status cross_validate(struct cross_validation *list, size_t count,
 {
     struct fit_queue r = {.list = list, .options = options, .progress = progress, .stage = stage};
     for (size_t i = 0; i < count; i++)
-        r.fits += splits_tried(&list[i].choices);
+        r.fits += list[i].choices.tried;
     r.threads_per_fit = size_max(options->threads / size_max(r.fits, 1), 1);
     return parallel_for(r.fits, options->threads, run_split, &r, err);
 }

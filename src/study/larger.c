@@ -1,5 +1,6 @@
 #include "study/larger.h"
 
+#include "base/random.h"
 #include "study/parts.h"
 #include "study/scorecard.h"
 
@@ -47,15 +48,13 @@ static double usual_cut(const struct curve_set *set, size_t feature)
 /* The best count of the smaller sweep that is most like the job, times the ratio of their sizes.
  * Like a model, it chooses among the counts at which the job was measured. */
 static struct test_choice choice_of_scaling(const struct study *s, const struct size_cut *cut,
-                                            const struct curve *job)
+                                            const struct curve_set *small, const struct curve *job)
 {
     double size = job->pattern.value[cut->feature];
     struct pattern shrunk = pattern_scaled(&job->pattern, cut->up_to / size);
     const struct curve *like = NULL;
     double least = HUGE_VAL;
-    for (const struct curve *c = s->set->curves; c < s->set->curves + s->set->count; c++) {
-        if (!(c->pattern.value[cut->feature] <= cut->up_to) || !curve_is_sweep(c))
-            continue;
+    for (const struct curve *c = small->curves; c < small->curves + small->count; c++) {
         double distance = job_distance(&s->set->platform->schema, &shrunk, &c->pattern);
         if (distance < least) {
             least = distance;
@@ -75,9 +74,26 @@ static scast_status add_scaled(struct larger_jobs *jobs, struct study *s,
 {
     struct study_result rule = {.name = {"scaled"}, .kind = RESULT_SCALED};
     TRY(choices_new(&rule.choices, &s->arena, splits, 1, s->options.training.tolerance, err));
+    struct curve_set small = {.curves = ARENA_NEW(&s->arena, struct curve, jobs->trained_patterns)};
+    TRY_MEMORY(small.curves, err);
+    for (const struct curve *c = s->set->curves; c < s->set->curves + s->set->count; c++)
+        if (c->pattern.value[jobs->cut.feature] <= jobs->cut.up_to && curve_is_sweep(c))
+            small.curves[small.count++] = *c;
     for (size_t i = 0; i < splits->scored_count; i++)
-        choices_set(&rule.choices, i, choice_of_scaling(s, &jobs->cut, scored_curve(splits, i)));
+        choices_set(&rule.choices, i,
+                    choice_of_scaling(s, &jobs->cut, &small, scored_curve(splits, i)));
     return results_add(&jobs->results, s, rule, NULL, err);
+}
+
+/* Leaves at most MAX_SCORED_PATTERNS of the marked sweeps marked, each with the same chance. */
+static void sample_sweeps(bool *marked, const struct curve_set *set, struct random *random)
+{
+    size_t left = 0;
+    for (size_t i = 0; i < set->count; i++)
+        left += marked[i] = marked[i] && curve_is_sweep(&set->curves[i]);
+    for (size_t i = 0, wanted = MAX_SCORED_PATTERNS; i < set->count; i++)
+        if (marked[i])
+            wanted -= marked[i] = random_below(random, left--) < wanted;
 }
 
 static scast_status ask_about_larger(struct larger_jobs *jobs, struct study *s, scast_error *err)
@@ -93,6 +109,8 @@ static scast_status ask_about_larger(struct larger_jobs *jobs, struct study *s, 
         withheld[i] = !(size <= cut->up_to);
         jobs->trained_patterns += !withheld[i];
     }
+    struct random random = random_stream(s->options.training.seed, 0);
+    sample_sweeps(asked, s->set, &random);
     TRY(splits_single(splits, &s->arena, s->set, s->options.training.seed, asked, err));
     struct variant_batch batch = batch_new(s, "Larger than measured");
     batch.splits = splits;

@@ -2,10 +2,8 @@
 
 struct variant_batch batch_new(const struct study *s, const char *stage)
 {
-    return (struct variant_batch){.stage = stage,
-                                  .splits = &s->splits,
-                                  .repeats = s->brief_repeats,
-                                  .models = s->model_count};
+    return (struct variant_batch){
+        .stage = stage, .splits = &s->splits, .tried = s->brief_splits, .models = s->model_count};
 }
 
 void batch_add(struct variant_batch *batch, const char *name, struct training_variant variant)
@@ -29,7 +27,7 @@ scast_status results_add(struct study_results *results, struct study *s, struct 
     return choices_score(&added->scores, &added->choices, err);
 }
 
-struct study_result result_of_model(const struct cross_validation *e, size_t repeats,
+struct study_result result_of_model(const struct cross_validation *e, size_t tried,
                                     const char *group)
 {
     struct study_result result = {.name = phrase_of("%s", algorithm_name(e->algorithm)),
@@ -37,16 +35,15 @@ struct study_result result_of_model(const struct cross_validation *e, size_t rep
                                   .algorithm = e->algorithm,
                                   .group = phrase_of("%s", group),
                                   .variant = e->variant,
-                                  .choices = e->choices};
-    result.choices.repeats = size_min(e->choices.repeats, repeats);
+                                  .choices = choices_of_first(e->choices, tried)};
     return result;
 }
 
 scast_status results_add_base(struct study_results *results, struct study *s, size_t models,
-                              size_t repeats, const char *group, scast_error *err)
+                              size_t tried, const char *group, scast_error *err)
 {
     for (size_t m = 0; m < models; m++)
-        TRY(results_add(results, s, result_of_model(&s->base[m], repeats, group), NULL, err));
+        TRY(results_add(results, s, result_of_model(&s->base[m], tried, group), NULL, err));
     return SCAST_OK;
 }
 
@@ -54,18 +51,20 @@ scast_status results_add_batch(struct study_results *results, struct study *s,
                                const struct variant_batch *b, scast_error *err)
 {
     size_t count = b->count * b->models;
+    size_t repeats = (b->tried + b->splits->folds - 1) / b->splits->folds;
     struct cross_validation *list = ARENA_NEW(&s->arena, struct cross_validation, count);
     TRY_MEMORY(list, err);
     for (size_t i = 0; i < count; i++) {
         list[i].algorithm = s->base[i % b->models].algorithm;
         list[i].variant = b->variants[i / b->models];
-        TRY(choices_new(&list[i].choices, &s->arena, b->splits, b->repeats,
+        TRY(choices_new(&list[i].choices, &s->arena, b->splits, repeats,
                         s->options.training.tolerance, err));
+        list[i].choices = choices_of_first(list[i].choices, b->tried);
     }
     TRY(cross_validate(list, count, &s->options.training, &s->options.progress, b->stage, err));
     for (size_t i = 0; i < count; i++)
         TRY(results_add(results, s,
-                        result_of_model(&list[i], b->repeats, b->names[i / b->models].text),
+                        result_of_model(&list[i], b->tried, b->names[i / b->models].text),
                         b->is_compared ? &s->base[i % b->models].choices : NULL, err));
     return SCAST_OK;
 }

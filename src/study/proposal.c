@@ -68,7 +68,7 @@ static scast_status add_scores(struct study *s, const struct default_scoring *sc
         result.steps = kind == PROGRESSIVE ? &p->defaults.progressive : NULL;
         TRY(results_add(&p->scores, s, result, &s->base->choices, err));
     }
-    struct study_result model = result_of_model(s->base, scoring->choices->repeats, "");
+    struct study_result model = result_of_model(s->base, scoring->choices->tried, "");
     model.choices.weights = scoring->choices->weights;
     return results_add(&p->scores, s, model, NULL, err);
 }

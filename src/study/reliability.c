@@ -13,7 +13,7 @@ scast_status study_protocols(struct study *s, scast_error *err)
                       o->training.seed, o->folds, is_paper ? 1 : PAPER_REPEATS, err));
     struct variant_batch batch = batch_new(s, "The other protocol");
     batch.splits = other;
-    batch.repeats = other->repeats;
+    batch.tried = splits_for_enough_tests(other);
     batch_add(&batch, protocol_name(other->protocol), (struct training_variant){0});
     TRY(results_add_base(&s->protocols, s, s->model_count, SIZE_MAX, protocol_name(o->protocol),
                          err));
@@ -109,10 +109,6 @@ scast_status study_noise(struct study *s, scast_error *err)
     return SCAST_OK;
 }
 
-/* The learning curve repeats until it has about this many choices: a small table needs every repeat
- * for a steady curve, and a large one cannot afford them. */
-enum { LEARNING_CHOICES = 600 };
-
 static double patterns_trained(const struct study *s, const struct study_result *point)
 {
     const struct splits *splits = &s->splits;
@@ -125,7 +121,10 @@ static double patterns_trained(const struct study *s, const struct study_result 
 scast_status study_learning(struct study *s, scast_error *err)
 {
     struct variant_batch batch = batch_new(s, "The learning curve");
-    batch.repeats = size_max(batch.repeats, 1 + LEARNING_CHOICES / s->splits.scored_count);
+    /* A small table needs whole further shuffles for a steady curve. */
+    if (s->splits.scored_count < ENOUGH_TESTS)
+        batch.tried =
+            size_max(batch.tried, (1 + ENOUGH_TESTS / s->splits.scored_count) * s->splits.folds);
     batch.models = 1;
     batch.is_compared = true;
     for (size_t parts = 8; parts > 1; parts /= 2)
@@ -139,7 +138,7 @@ scast_status study_learning(struct study *s, scast_error *err)
     }
     struct study_results *results = &s->learning;
     TRY(results_add_batch(results, s, &batch, err));
-    TRY(results_add_base(results, s, 1, batch.repeats, "all", err));
+    TRY(results_add_base(results, s, 1, batch.tried, "all", err));
     for (size_t i = 0; i < results->count; i++)
         results->of[i].trained_patterns = patterns_trained(s, &results->of[i]);
     return SCAST_OK;

@@ -65,6 +65,15 @@ scast_status splits_single(struct splits *s, struct arena *arena, const struct c
     return SCAST_OK;
 }
 
+size_t splits_for_enough_tests(const struct splits *s)
+{
+    size_t split = 0;
+    for (size_t tests = 0; split < s->repeats * s->folds && tests < ENOUGH_TESTS; split++)
+        for (size_t i = 0; i < s->scored_count; i++)
+            tests += split_tests(s, split, i);
+    return split;
+}
+
 static uint32_t counts_measured(const struct curve *curve)
 {
     uint32_t counts = 1;

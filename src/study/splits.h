@@ -6,6 +6,9 @@
 /* Of a larger table, a random sample of this many patterns is scored. */
 enum { MAX_SCORED_PATTERNS = 2000 };
 
+/* The parts of a study that train many models stop once they have made this many tests. */
+enum { ENOUGH_TESTS = 600 };
+
 enum protocol {
     PROTOCOL_HELD_OUT, /* a tested pattern is never trained on */
     PROTOCOL_PAPER,    /* section II-C of Bandet et al.: a tested pattern is often trained on */
@@ -38,6 +41,9 @@ scast_status splits_assign(struct splits *s, struct arena *arena, const struct c
 /* One split that tests the sweeps marked in `held`, or all sweeps if it is NULL. */
 scast_status splits_single(struct splits *s, struct arena *arena, const struct curve_set *set,
                            uint64_t seed, const bool *held, scast_error *err);
+
+/* How many of the first splits make ENOUGH_TESTS; or all of them. */
+size_t splits_for_enough_tests(const struct splits *s);
 
 static inline const struct curve *scored_curve(const struct splits *splits, size_t scored)
 {

@@ -33,6 +33,9 @@ static scast_status try_whole_table(struct study *s, scast_error *err)
     TRY(splits_assign(&s->splits, &s->arena, s->set, o->protocol, o->training.seed, o->folds,
                       o->repeats, err));
     s->brief_repeats = o->protocol == PROTOCOL_PAPER ? o->repeats : 1;
+    s->brief_splits = o->protocol == PROTOCOL_PAPER
+                          ? o->repeats
+                          : size_min(splits_for_enough_tests(&s->splits), s->splits.folds);
 
     if (o->parts & ~(1U << PART_EXTRAPOLATION) &&
         s->brief_repeats * s->splits.folds > MAX_STUDY_SPLITS)
@@ -73,6 +76,15 @@ static scast_status study_survey(struct study *s, scast_error *err)
     return SCAST_OK;
 }
 
+/* Shuffles steady the scores of a few patterns, and add next to nothing to those of many. */
+static size_t usual_repeats(const struct study *s)
+{
+    size_t sweeps = size_max(curves_count_sweeps(s->set), 1);
+    return s->options.protocol == PROTOCOL_PAPER
+               ? PAPER_REPEATS
+               : size_min((MAX_SCORED_PATTERNS + sweeps - 1) / sweeps, HELD_OUT_REPEATS);
+}
+
 scast_status study_run(struct study *s, scast_error *err)
 {
     static scast_status (*const parts[PART_COUNT])(struct study *, scast_error *) = {
@@ -88,8 +100,7 @@ scast_status study_run(struct study *s, scast_error *err)
     if (study_has(s, PART_LEARNING)) /* its verdict needs the noise floor */
         s->options.parts |= 1U << PART_NOISE;
     if (s->options.repeats == 0)
-        s->options.repeats =
-            s->options.protocol == PROTOCOL_PAPER ? PAPER_REPEATS : HELD_OUT_REPEATS;
+        s->options.repeats = usual_repeats(s);
     TRY(study_survey(s, err));
     TRY(try_whole_table(s, err));
     TRY(study_scorecard(s, err));

@@ -163,7 +163,7 @@ struct study {
     struct splits splits;
     size_t model_count;
     struct cross_validation base[ALGORITHM_COUNT]; /* on the whole table */
-    size_t brief_repeats; /* the repeats used by the parts that train many models */
+    size_t brief_repeats, brief_splits; /* those that the parts use which train many models */
 
     struct study_results scorecard; /* the models, the rules of thumb, and last the oracle */
     struct rivals rivals;           /* of the first model */

@@ -53,7 +53,10 @@ static scast_status classify(struct problem *p, scast_error *err)
     printf("%.9f", clock_steady() - start);
     if (learner.algorithm == ALGORITHM_RF || learner.algorithm == ALGORITHM_ET) {
         double importances[MAX_COLUMNS];
-        forest_importances(&learner.forest, p->train.columns, importances);
+        struct learner measured;
+        p->options.needs_importances = true;
+        TRY(learner_fit(&measured, &p->arena, &p->train, &labels, &p->options, err));
+        forest_importances(&measured.forest, p->train.columns, importances);
         for (size_t c = 0; c < p->train.columns; c++)
             printf(" %.17g", importances[c]);
     }

@@ -3,8 +3,10 @@
 
 #include "learn/cluster.h"
 #include "learn/complete.h"
+#include "learn/inverse.h"
 #include "learn/linalg.h"
 #include "learn/minimize.h"
+#include "learn/vector.h"
 #include "support/support.h"
 
 enum { N = 19 };
@@ -20,16 +22,33 @@ static void a_matrix_times_its_inverse_is_the_identity(void **state)
 {
     (void)state;
     double a[N * N];
+    double factor[N * N];
     double inverse[N * N];
-    double work[N * N];
+    double diagonal[N];
+    double work[N * INVERSE_BLOCK];
     fill_positive_definite(a);
-    fill_positive_definite(inverse);
-    REQUIRE(cholesky(inverse, N));
-    cholesky_invert(inverse, work, N);
+    fill_positive_definite(factor);
+    REQUIRE(cholesky_blocked(factor, work, N));
+    cholesky_inverse(inverse, factor, work, N);
+    cholesky_inverse_diagonal(diagonal, factor, work, N);
+    for (size_t i = 0; i < N; i++) {
+        ASSERT_NEAR(diagonal[i], inverse[i * N + i], 1e-12);
+        for (size_t j = 0; j < i; j++)
+            inverse[j * N + i] = inverse[i * N + j];
+    }
     for (size_t i = 0; i < N; i++)
         for (size_t j = 0; j < N; j++)
             ASSERT_NEAR(dot(a + i * N, inverse + j * N, N), i == j, 1e-12);
     assert_false(cholesky((double[]){1, 2, 2, 1}, 2));
+    assert_false(cholesky_blocked((double[]){1, 2, 2, 1}, work, 2));
+}
+
+static void the_rough_exponential_is_close(void **state)
+{
+    (void)state;
+    assert_true(rough_exp(0) == 1);
+    for (int i = -7000; i <= 7000; i++)
+        ASSERT_NEAR(rough_exp(i / 10.0) / exp(i / 10.0), 1, 1e-11);
 }
 
 static void eigenvectors_are_only_stretched(void **state)
@@ -132,6 +151,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_matrix_times_its_inverse_is_the_identity),
+        cmocka_unit_test(the_rough_exponential_is_close),
         cmocka_unit_test(eigenvectors_are_only_stretched),
         cmocka_unit_test(the_minimizer_follows_a_curved_valley),
         cmocka_unit_test(gaps_take_the_level_of_their_row),
