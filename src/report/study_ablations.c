@@ -7,6 +7,9 @@ static void say_splits(struct doc_section *section, const struct study *s)
     if (s->splits.protocol == PROTOCOL_PAPER)
         section_say(section, REMARK_AFTER,
                     "By the paper's protocol: many test patterns were in training.");
+    else if (s->brief_splits < s->splits.folds)
+        section_say(section, REMARK_AFTER, "Whole patterns held out, in %zu of %zu folds.",
+                    s->brief_splits, s->splits.folds);
     else
         section_say(section, REMARK_AFTER, "Whole patterns held out, in one shuffle of %zu fold%s.",
                     s->splits.folds, plural(s->splits.folds));

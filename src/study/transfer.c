@@ -161,9 +161,9 @@ static scast_status try_model(struct transfer_study *t, struct study *s, enum al
     model_free(model);
     TRY(status);
 
-    struct study_result result =
-        result_of_model(&(struct cross_validation){.algorithm = algorithm}, 1, "");
-    TRY(choices_new(&result.choices, &s->arena, &t->splits, 1, options.tolerance, err));
+    struct cross_validation trial = {.algorithm = algorithm};
+    TRY(choices_new(&trial.choices, &s->arena, &t->splits, 1, options.tolerance, err));
+    struct study_result result = result_of_model(&trial, 1, "");
     for (size_t i = 0; i < t->splits.scored_count; i++) {
         const struct transfer_case *c = &t->cases[t->splits.scored[i]];
         struct test_choice choice = choice_of_striping(c->measured, c->advised[slot]);
