@@ -26,15 +26,14 @@ static double undo_logarithm(const struct column *column, double logarithm, cons
     return value;
 }
 
-/* The count that ends a folder's name, as in "/scratch/dir_4"; else "". */
-static struct phrase count_at_end(const char *text)
+/* The last number in the last two names of a path, as in "/scratch/dir_4/file"; else "". */
+static struct phrase count_in_path(const char *text)
 {
     const char *end = text + strlen(text);
-    while (end > text && !is_digit(end[-1]) && end[-1] != '/')
-        end--;
-    end -= end > text && end[-1] == '/' && !*end;
+    for (int slashes = 0; end > text && !is_digit(end[-1]) && slashes < 2; end--)
+        slashes += end[-1] == '/';
     const char *start = end;
-    while (start > text && is_digit(start[-1]))
+    while (start > text && is_digit(start[-1]) && (*end != '/' || !strchr(end + 1, '/')))
         start--;
     start += strspn(start, "0");
     return phrase_of("%.*s", start < end && end - start <= 4 ? (int)(end - start) : 0, start);
@@ -54,7 +53,7 @@ struct phrase cell_suggest_meaning(const struct table_reader *r, const struct co
                 meaning = phrase_of("%s", named++ ? "" : type->levels[i]);
         remedy = (struct remedy){remedy.text, "MEANING", type->levels[0]};
     } else if (!cell_is_number(text)) {
-        meaning = count_at_end(text);
+        meaning = count_in_path(text);
     }
     if (*meaning.text)
         remedy = (struct remedy){.text = phrase_of("%s%s", remedy.text.text, meaning.text)};

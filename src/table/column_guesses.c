@@ -68,6 +68,16 @@ static const struct column *sole_count(const struct table_reader *r)
     return candidates == 1 ? found : NULL;
 }
 
+/* Sweeps on BeeGFS tend to run in a folder that was prepared for each count. */
+static const struct column *column_of_folders(const struct table_reader *r)
+{
+    for (const struct column *c = r->columns; c < r->columns + r->sheet.width; c++)
+        if (c->role == NO_ROLE && !c->dismissed && c->stats.has_text && !c->stats.many &&
+            c->stats.texts.count > 1 && text_has_word(c->title, "path dir directory folder"))
+            return c;
+    return NULL;
+}
+
 void columns_suggest_missing(struct table_reader *r)
 {
     struct remedies *remedies = r->options->remedies;
@@ -77,6 +87,7 @@ void columns_suggest_missing(struct table_reader *r)
     if (!count && (remedy_add_path_pattern(remedies, r->path) ||
                    remedy_add_path_pattern(remedies, r->tested)))
         return;
+    count = count ? count : column_of_folders(r);
     count = count ? count : sole_count(r);
     if (count)
         table_suggest_column(r, ROLE_TARGETS, count, "");

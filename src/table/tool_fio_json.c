@@ -65,9 +65,8 @@ static double size_of(const struct job *job, const char *text)
 static void take_options(struct fio_group *group, const struct job *job)
 {
     json_t *sets[] = {job->global, job->own};
-    for (size_t i = 0; i < COUNT_OF(sets); i++)
-        for (void *at = json_object_iter(sets[i]); at;
-             at = json_object_iter_next(sets[i], at)) {
+    for (size_t i = 0; i < 2; i++)
+        for (void *at = json_object_iter(sets[i]); at; at = json_object_iter_next(sets[i], at)) {
             const char *name = json_object_iter_key(at);
             if (i > 0 || !json_object_get(job->own, name))
                 fio_add_option(group, name, json_text_at(sets[i], name));
@@ -118,7 +117,8 @@ static void take_job(struct fio_group *group, struct tally *tally, const struct 
     if (group->line == 0)
         take_first_job(group, tally, job);
     const char *rw = option(job, "rw,readwrite");
-    if (*group->rw.text && strcmp(rw ? rw : "read", group->rw.text) != 0 && !strstr(group->rw.text, "mixed"))
+    if (*group->rw.text && strcmp(rw ? rw : "read", group->rw.text) != 0 &&
+        !strstr(group->rw.text, "mixed"))
         text_append(group->rw.text, sizeof group->rw.text, " mixed");
     tally->shares_file &= strcmp(path_of(job).text, group->tested.text) == 0;
     double bytes[2];

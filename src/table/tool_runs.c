@@ -73,13 +73,19 @@ scast_status each_json_object(const char *text, json_taker *take, void *context,
     const char *end = text + strlen(text);
     const char *parsed = text; /* so that no byte is parsed twice, also after a failure */
     for (struct csv_cursor c = {text, 1}; *c.at; csv_skip_line(&c)) {
-        if (*c.at != '{' || c.at < parsed)
+        const char *at = c.at + strspn(c.at, " \t");
+        bool is_list = *at == '[' && at[1 + strspn(at + 1, " \t\n")] == '{';
+        if ((*at != '{' && !is_list) || at < parsed)
             continue;
+        /* fio prints 2^64 - 1 for a minimum of no values, which is too large for an integer. */
         json_error_t outcome;
-        json_t *object = json_loadb(c.at, (size_t)(end - c.at), JSON_DISABLE_EOF_CHECK, &outcome);
-        parsed = c.at + (outcome.position > 1 ? outcome.position - 1 : 0);
-        scast_status status = take(context, object, c.line, err);
-        json_decref(object);
+        json_t *value = json_loadb(at, (size_t)(end - at),
+                                   JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &outcome);
+        parsed = at + (outcome.position > 1 ? outcome.position - 1 : 0);
+        scast_status status = json_is_array(value) ? SCAST_OK : take(context, value, c.line, err);
+        for (size_t i = 0; i < json_array_size(value) && status == SCAST_OK; i++)
+            status = take(context, json_array_get(value, i), c.line, err);
+        json_decref(value);
         TRY(status);
     }
     return SCAST_OK;

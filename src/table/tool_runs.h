@@ -64,7 +64,7 @@ struct text_line line_take(struct csv_cursor *cursor);
 /* The number that follows `label` in `text`, with its unit as a size; or NAN. */
 double number_after(const char *text, const char *label);
 
-/* Calls `take` for each JSON object that begins a line, among any other text. One that is cut
- * short or garbled is NULL. */
+/* Calls `take` for each JSON object that begins a line, or is in a list that does, among any other
+ * text. One that is cut short or garbled is NULL. */
 typedef scast_status json_taker(void *context, const json_t *object, size_t line, scast_error *err);
 scast_status each_json_object(const char *text, json_taker *take, void *context, scast_error *err);

@@ -6,7 +6,7 @@
 #include "output/buffer.h"
 #include "table/tool_runs.h"
 
-static const struct tool *const TOOLS[] = {&ELBENCHO_TOOL, &FIO_TOOL, &H5BENCH_TOOL};
+static const struct tool *const TOOLS[] = {&ELBENCHO_TOOL, &FIO_TOOL, &H5BENCH_TOOL, NULL};
 
 /* The forms of output, as `struct tool_runs` names them. */
 static const char FORMS[] = "cjt";
@@ -18,7 +18,7 @@ enum { START_BYTES = 64 << 10 };
 
 const struct tool *tool_recognize(const char *text)
 {
-    for (size_t i = 0; i < COUNT_OF(TOOLS); i++)
+    for (size_t i = 0; TOOLS[i]; i++)
         if (TOOLS[i]->recognizes(text))
             return TOOLS[i];
     return NULL;

@@ -3,6 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+static const char RESCALING[] =
+    "norm normed normalized normalised standardized standardised scaled "
+    "rescaled z zscore minmax relative rel ratio percent pct perc sqrt "
+    "boxcox";
+
 /* Folded, so that "log_10" and "z-score" are found too. The longest match counts. */
 static const char *const WORDS[] = {
     [TRANSFORM_LOG10] = "log10",
@@ -10,9 +15,7 @@ static const char *const WORDS[] = {
     [TRANSFORM_LN] = "ln loge",
     [TRANSFORM_LOG1P] = "log1p",
     [TRANSFORM_SOME_LOG] = "log lg logarithm logarithmic",
-    [TRANSFORM_RESCALED] = "norm normed normalized normalised standardized standardised scaled "
-                           "rescaled z zscore minmax relative rel ratio percent pct perc sqrt "
-                           "boxcox",
+    [TRANSFORM_RESCALED] = RESCALING,
 };
 
 enum { LONGEST_WORD = 13 };

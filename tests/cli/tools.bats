@@ -157,6 +157,22 @@ database() {
     refused 1 "cut or garbled" summarize cut.txt --set ost_number=1
 }
 
+@test "fio: JSON with a number past 64 bits, and reports that jq joined into a list" {
+    sed 's/"error" : 0/"min" : 18446744073709551615, &/' "$TOOLS/fio/verify.json" >large.json
+    runs_are .bandwidth '[[8.11]]' large.json
+    jq -s . "$TOOLS"/fio/{verify,mixed}.json >list.json
+    runs_are .bandwidth '[[8.11]]' list.json
+}
+
+@test "IOPS 1: its CSV has the tested path in place of a count" {
+    printf '%s\n' access,bw,iops,latency,block,xfer,open,wr/rd,close,total,iter,Path,nodes,tasks,clients_per_node,blocksize,aggregate_filesize \
+        write,{1000.5,2000.5},1000,0.01,1048576,1024.00,0.01,8.1,0.01,8.2,0,/beegfs2/ior_N/test.ior,2,8,4,1073741824,8589934592 |
+        sed '2s/_N/_1/; 3s/_N/_4/' >old.csv
+    refused 1 "--value ost_number:/beegfs2/ior_4/test.ior=4" summarize old.csv
+    run eval "${output##*$'\n'}"
+    has "2 nodes, 8 procs, 1 MiB requests, 8 GiB in all, write 1:1000, 4:2000*"
+}
+
 @test "fio 2 counts KiB in io_bytes, and writes MB for MiB" {
     echo '{"fio version": "fio-2.2.10", "jobs": [{"groupid": 0, "write": {"io_bytes": 1048576, "runtime": 2000}}]}' >old.json
     runs_are '.procs, .reqsize, .totaldata, .bandwidth' '[[null,null,1073741824,512]]' old.json
