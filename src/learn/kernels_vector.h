@@ -167,12 +167,12 @@ INLINE vector power_of_rest(vector rest)
 /* 2 to the power x, as a whole power times that of the rest. NaN stays NaN. */
 INLINE vector power_of_two(vector x)
 {
-#if LANES == 16 /* AVX-512 has an instruction for each step */
+    const float rounder = 12582912; /* adding it leaves a whole number in the lowest bits */
+#if LANES == 16                     /* AVX-512 has instructions that save half of the steps */
     x = _mm512_min_ps(all(60), _mm512_max_ps(all(-60), x));
-    vector whole = _mm512_roundscale_ps(x, _MM_FROUND_TO_NEAREST_INT);
+    vector whole = x + rounder - rounder;
     return _mm512_scalef_ps(power_of_rest(x - whole), whole);
 #else
-    const float rounder = 12582912; /* adding it leaves a whole number in the lowest bits */
     x = choose(x > all(60), all(60), choose(x < all(-60), all(-60), x));
     vector shifted = x + rounder;
     return power_of_rest(x - (shifted - rounder)) * (vector)((((mask)shifted + 127) & 0xFF) << 23);
