@@ -15,7 +15,9 @@ static bool could_be(const struct table_reader *r, const struct column *c, size_
         !(s->most[0] > 0))
         return false;
     bool is_whole = !s->proves_point && !s->proves_comma && !s->doubtful_mark;
-    return role != ROLE_TARGETS || (is_whole && s->least[0] != 0 && s->most[0] <= LIKELY_COUNT);
+    if (role == ROLE_TARGETS)
+        return is_whole && s->least[0] != 0 && s->most[0] <= LIKELY_COUNT;
+    return s->many || 2 * s->texts.count > r->rows; /* a setting's values come up again and again */
 }
 
 /* The last column that could have the role, and has the first of the hints that any has in its

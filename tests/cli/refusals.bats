@@ -69,6 +69,9 @@ follow() {
     output=${output//MEANING/shared}
     output=${output//N/8}
     follow
+    printf 'osts,chunk\n1,64\n2,64\n4,64\n' >a.csv
+    refused 1 "no column gives the result" summarize a.csv
+    [[ $output != *bandwidth=chunk* ]]
 }
 
 @test "wrong cells are named for each column, with how many more there are" {
