@@ -97,8 +97,6 @@ static scast_status set_text(char text[SETTING_SIZE], enum value_kind kind, cons
         return FAIL(err, SCAST_EINPUT, "it is empty");
     if (kind == VALUE_URL)
         TRY(check_url(value, err));
-    if (kind == VALUE_PATH && *text && strcmp(text, value) != 0)
-        return FAIL(err, SCAST_EINPUT, "it is given twice, and only one can be read");
     return text_copy(text, SETTING_SIZE, value)
                ? SCAST_OK
                : FAIL(err, SCAST_ELIMIT, "longer than the limit of %d bytes", SETTING_SIZE - 1);
@@ -126,6 +124,8 @@ scast_status monitor_settings_set(struct monitor_settings *settings, const char 
     if (!found)
         return FAIL(err, SCAST_EINPUT, "unknown key");
     void *field = (char *)settings + found->offset;
+    if (found->offset == AT(sacct) && !*config_path && *settings->sacct)
+        return FAIL(err, SCAST_EINPUT, "it is given twice, and only one can be read");
     return found->offset == AT(sources) ? add_source(settings, found, config_path, value, err)
            : found->kind == VALUE_TIME  ? set_time(field, value, err)
                                         : set_text(field, found->kind, config_path, value, err);
