@@ -63,6 +63,8 @@ probe() {
     run probe --reuse
     [[ $status != 0 && $(<f) == precious ]]
     has "f exists"
+    run probe --trace f
+    has "--trace would overwrite f"
     run probe --collective 1
     [[ $status == 2 ]]
     has "need --api mpiio"

@@ -205,7 +205,11 @@ speed_at_one() {
     awk 'BEGIN { print "nodes,ost_number,bandwidth"; for (n = 1; n <= 4; n++) for (c = 1; c <= 8; c *= 2) print n "," c "," 100 * c }' >runs.csv
     refused 1 "absent.csv" monitor retrain absent.csv
     cmp site.model "$SIMULATED"
+    for year in {2001..2011}; do cp site.model "site.model.$year-01-01T00:00:00Z"; done
+    cp site.model site.model.mine
     stripecast monitor retrain runs.csv --format json | holds .replaced
+    kept=(site.model.*)
+    [[ ${#kept[@]} == 11 && ${kept[0]} == site.model.2003-* && -e site.model.mine ]]
     stripecast advise --nodes 2 --format json | holds '.advice[0] | .count == 8 and 47 < .curve[0].mib_s and .curve[0].mib_s < 53'
 }
 
