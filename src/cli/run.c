@@ -163,7 +163,11 @@ static scast_status decide_on_job(struct preparation *out, scast_error *err)
     const char *log = options.flags.like;
     setup.wants_hints = !options.no_hints;
     setup.is_dry_run = options.dry_run;
-    TRY(check_usage(err));
+    if (check_usage(err) != SCAST_OK) {
+        /* The flags may fall short only because a broken configuration hides the history. */
+        TRY(site_open(&plan->site, &options.site, NULL, err));
+        return SCAST_EINVAL;
+    }
     if (goes_by_history(&plan->site))
         TRY(recall_job(err));
     setup.typed_directory = options.directory;

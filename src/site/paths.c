@@ -55,7 +55,9 @@ scast_status config_path_parse(char *out, size_t size, const char *config_path, 
 /* Moves `*text` past the path, which is taken without its quotes. */
 static scast_status take_path(char out[PATH_MAX], const char **text, scast_error *err)
 {
-    char quote = **text == '"' || **text == '\'' ? *(*text)++ : '\0';
+    char quote = '\0';
+    if (**text == '"' || **text == '\'')
+        quote = *(*text)++;
     out[0] = '\0';
     TRY(start_at_home(out, PATH_MAX, text, err));
     const char *at = *text;

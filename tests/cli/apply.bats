@@ -196,7 +196,7 @@ layout() {
 
 @test "a new directory with the old one's inode number has a history of its own" {
     [[ $(stat -c %W dir) != 0 ]] || skip "this file system tells no time of birth"
-    export STRIPECAST_STATE=$PWD/state
+    ln -s .local/state/stripecast state
     stripecast "${APPLY[@]}" --count 4
     record=$(echo state/layout-*.json)
     rm -r dir && mkdir dir
@@ -212,7 +212,7 @@ layout() {
 }
 
 @test "saved layouts go only after their directory has been missing for long" {
-    export STRIPECAST_STATE=$PWD/state
+    ln -s .local/state/stripecast state
     mkdir kept removed moved unmounted
     for name in kept removed moved unmounted; do
         stripecast apply $name "${LUSTRE[@]}" --count 4

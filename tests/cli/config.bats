@@ -65,6 +65,8 @@ excluded() {
     run stripecast run --dir b --targets 8 --nodes 4 --filestrategy shared-file --totaldata 1T --timeout 30s -- echo started
     [[ $status == 0 && ! -e stand-in/calls ]]
     has "line 4: MODE: line 3 gives it another value" started
+    run stripecast run --timeout 30s -- echo started
+    has "line 4: MODE" started
     site '[other]' 'path = /nowhere' '[site]' 'max_count = 2'
     refused 1 "[site] is given twice, on lines 1 and 5" apply b --count 2
     site 'type = lustre'
