@@ -120,7 +120,7 @@ bool exclusion_holds(const char *pattern, const char *directory, bool follows_li
 {
     /* Links are followed up to the first wildcard. Beyond it, whole trees would have to be read. */
     const char *rest = pattern + strcspn(pattern, WILDCARDS);
-    while (*rest && rest[-1] != '/')
+    while (*rest && rest > pattern && rest[-1] != '/')
         rest--;
     char folder[PATH_MAX] = "";
     char resolved[PATH_MAX];
