@@ -52,8 +52,7 @@ static size_t choose_alone(const struct allocation *all, const struct simulated_
 }
 
 /* Each choice lowers the expected sum of all slowdowns, so the rounds converge. The online
- * allocator has one round, because a running job keeps its layout. It also gives no job more than
- * the advised count, which leaves targets for the jobs that come later. */
+ * allocator has one round, because a running job keeps its layout. */
 static void choose_together(struct allocation *all, enum allocator allocator)
 {
     bool is_online = allocator == ALLOCATOR_AWARE_ONLINE;
@@ -62,11 +61,7 @@ static void choose_together(struct allocation *all, enum allocator allocator)
         for (struct simulated_app *a = all->apps; a < all->apps + all->count; a++) {
             if (round > 0)
                 sharing_account(&all->sharing, &a->usage, -1);
-            struct candidate_list candidates = a->candidates;
-            if (is_online)
-                candidates.count = a->app_profile->advised[ALGORITHM_CURVE] + 1;
-            candidates.preferred = candidates.count - 1;
-            a->point = sharing_choose(&a->usage, &all->sharing, &candidates,
+            a->point = sharing_choose(&a->usage, &all->sharing, &a->candidates,
                                       allocator == ALLOCATOR_AWARE_COUNTS ? NULL : a->targets);
             sharing_account(&all->sharing, &a->usage, 1);
         }

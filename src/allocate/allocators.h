@@ -41,7 +41,8 @@ struct simulated_app {
     const struct app_profile *app_profile;
     size_t phases;
     double io_share; /* the share of its time in I/O, when alone on its smallest count */
-    struct candidate_list candidates; /* as the allocator knows them, for each point of the curve */
+    struct candidate_list
+        candidates; /* as the allocator knows them, from the curve's first point */
 
     size_t point;      /* the point of the curve that allocate_targets chose */
     uint32_t *targets; /* the targets that it chose; the array fits the largest count */

@@ -10,10 +10,17 @@ static const double LONG_QUEUE = 2;
 
 /* Jobs that started together meet more often than their loads say, so a target with many is worse
  * than it looks. This steers the choice of targets, and not that of the count. */
-static const double COINCIDENCE_PENALTY = 0.01;
+static const double COINCIDENCE_PENALTY = 0.005;
 
 /* The model is too rough to tell a smaller saving from none. */
 static const double LEAST_SAVING = 0.05;
+
+/* A job's bursts are taken to last in proportion to its duty. Jobs also differ in their periods,
+ * which makes the mean ratio of two jobs' bursts this many times that of their duties. */
+static const double PERIOD_SPREAD = 1.5;
+
+/* However brief its bursts, a job is never stopped altogether. This bounds what it suffers. */
+static const double LEAST_DUTY = 0.02;
 
 /* A smaller load is only the rounding error left by jobs that were removed. */
 static const double NO_LOAD = 1e-7;
@@ -46,35 +53,37 @@ double demand_of(double mib_s, uint32_t count, double target_mib_s)
 
 struct candidate_count candidate_of(const struct advice_point *p, double target_mib_s)
 {
-    double deviation = p->low > 0 ? log(p->high / p->low) / (2 * NORMAL_80) : 0;
-    return (struct candidate_count){
-        .count = p->striping.count,
-        .time = is_known(p->mib_s) ? exp(deviation * deviation / 2) / p->mib_s : 1,
-        .demand = demand_of(p->mib_s, p->striping.count, target_mib_s)};
+    return (struct candidate_count){.count = p->striping.count,
+                                    .time = is_known(p->mib_s) ? 1 / p->mib_s : 1,
+                                    .demand = demand_of(p->mib_s, p->striping.count, target_mib_s),
+                                    .doubt = p->doubt};
 }
 
 void candidates_normalize(struct candidate_list *candidates, size_t known, double io_share)
 {
     double fastest = INFINITY;
     for (size_t k = 0; k < candidates->count; k++)
-        fastest = smaller(fastest, candidates->items[k].time);
+        fastest = smaller(fastest, candidates->items[k].time * (1 + candidates->items[k].doubt));
     double known_time = candidates->items[known].time;
     for (struct candidate_count *o = candidates->items; o < candidates->items + candidates->count;
          o++) {
         double busy = io_share * o->time / known_time;
         o->duty = busy / (1 - io_share + busy);
-        o->time /= fastest;
+        o->time *= (1 + o->doubt) / fastest;
     }
 }
 
 /* A job that cannot fill its targets has few requests in flight. It then delays others little, and
- * suffers up to twice as much from them, as it stands still until they are done. */
-struct target_usage usage_of_candidate(const struct candidate_count *candidate, uint32_t *targets)
+ * all but stands still until their bursts end. The shorter its own, the more that slows it. */
+struct target_usage usage_of_candidate(const struct candidate_count *c, uint32_t *targets)
 {
-    return (struct target_usage){.count = candidate->count,
-                                 .load = candidate->duty * candidate->demand,
-                                 .sensitivity =
-                                     candidate->time * (2 - candidate->demand) / candidate->count,
+    double sensitivity = c->time / c->count;
+    double standstill = 1 - c->demand * c->demand;
+    return (struct target_usage){.count = c->count,
+                                 .load = c->duty * c->demand,
+                                 .sensitivity = sensitivity,
+                                 .burst_sensitivity = sensitivity * standstill * PERIOD_SPREAD /
+                                                      (c->duty + LEAST_DUTY),
                                  .targets = targets};
 }
 
@@ -160,6 +169,7 @@ static void add_contention(struct contention *c, struct contention more, double 
     c->load += share * more.load;
     c->squared_load += share * more.squared_load;
     c->sensitivity += share * more.sensitivity;
+    c->burst_sensitivity += share * more.burst_sensitivity;
     c->load_per_count += share * more.load_per_count;
     c->sensitivity_times_count += share * more.sensitivity_times_count;
     if (c->load < NO_LOAD || c->squared_load < NO_LOAD * NO_LOAD) {
@@ -174,18 +184,19 @@ static void add_contention(struct contention *c, struct contention more, double 
     c->pressure = c->sensitivity * (jobs > 1 ? (c->queue - queue_of(jobs - 1, duty)) / duty : 1);
 }
 
-static struct contention contention_of(double load, double sensitivity, double count)
+static struct contention contention_of(const struct target_usage *u)
 {
-    return (struct contention){.load = load,
-                               .squared_load = load * load,
-                               .sensitivity = sensitivity,
-                               .load_per_count = load / count,
-                               .sensitivity_times_count = sensitivity * count};
+    return (struct contention){.load = u->load,
+                               .squared_load = u->load * u->load,
+                               .sensitivity = u->sensitivity,
+                               .burst_sensitivity = u->burst_sensitivity,
+                               .load_per_count = u->load / u->count,
+                               .sensitivity_times_count = u->sensitivity * u->count};
 }
 
 void sharing_account(struct sharing *s, const struct target_usage *usage, double sign)
 {
-    struct contention alone = contention_of(usage->load, usage->sensitivity, usage->count);
+    struct contention alone = contention_of(usage);
     if (!usage->targets) {
         add_contention(&s->unplaced, alone,
                        sign * usage->count / (double)size_max(s->open_count, 1));
@@ -199,7 +210,8 @@ void sharing_account(struct sharing *s, const struct target_usage *usage, double
 /* It counts as one job on four targets, which suffers only while it is active. */
 void sharing_add_measured(struct sharing *s, uint32_t target, double load)
 {
-    add_contention(&s->targets[target], contention_of(load, load / 4, 4), 1);
+    struct target_usage usage = {.count = 4, .load = load, .sensitivity = load / 4};
+    add_contention(&s->targets[target], contention_of(&usage), 1);
 }
 
 /* A phase waits for its slowest target. If it meets `root` squared separate groups of jobs, short
@@ -216,7 +228,8 @@ static inline double cost_on(const struct contention *c, const struct target_usa
 {
     double suffered = straggler_factor(root_count * c->root_narrowness, c->queue);
     double caused = straggler_factor(c->root_width * (1 / root_count), c->queue + usage->load);
-    return usage->sensitivity * c->queue * suffered + usage->load * c->pressure * caused;
+    return (usage->sensitivity * c->queue + usage->burst_sensitivity * c->squared_load) * suffered +
+           usage->load * (c->pressure + usage->load * c->burst_sensitivity) * caused;
 }
 
 void sharing_take_range(const struct sharing *s, const struct target_usage *usage, size_t first)

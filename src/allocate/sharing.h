@@ -15,6 +15,7 @@ struct candidate_count {
     double time;   /* its time in I/O, relative to that of the fastest candidate */
     double duty;   /* the share of its run time that it spends in I/O */
     double demand; /* the share of its time in I/O in which it keeps each target busy */
+    double doubt;  /* as in an advice_point */
 };
 
 /* What one target gives to a job that can fill it, or 0 if the curves do not tell, as for I/O nodes
@@ -24,7 +25,7 @@ bool find_target_mib_s(double *out, struct arena *arena, const struct curve_set 
 /* With a `target_mib_s` of 0, every job is taken to fill its targets. */
 double demand_of(double mib_s, uint32_t count, double target_mib_s);
 
-/* Its time is the mean under the predicted range, and is yet to be normalized. */
+/* Its time is the median, and is yet to be normalized. */
 struct candidate_count candidate_of(const struct advice_point *point, double target_mib_s);
 
 struct candidate_list {
@@ -33,24 +34,25 @@ struct candidate_list {
     struct candidate_count *items; /* by rising count; at least one */
 };
 
-/* Makes times in any unit relative, and derives each duty from `io_share`, which is the duty of the
- * candidate with index `known`. */
+/* Derives each duty from `io_share`, which is the duty of the candidate with index `known`. Then
+ * lengthens the times, which may be in any unit, by their doubt, and makes them relative. */
 void candidates_normalize(struct candidate_list *candidates, size_t known, double io_share);
 
 /* How a job uses each of its targets. */
 struct target_usage {
     uint32_t count;
-    double load;        /* the share of the time in which it keeps the target busy */
-    double sensitivity; /* how fast its slowdown grows with the others' load there */
-    uint32_t *targets;  /* indexes into sharing.targets; NULL if the file system chooses */
+    double load;              /* the share of the time in which it keeps the target busy */
+    double sensitivity;       /* how fast its slowdown grows with the others' load there */
+    double burst_sensitivity; /* the same for the squares of their loads, which long bursts raise */
+    uint32_t *targets;        /* indexes into sharing.targets; NULL if the file system chooses */
 };
 
 struct target_usage usage_of_candidate(const struct candidate_count *candidate, uint32_t *targets);
 
 /* The usage of one target by all its jobs. */
 struct contention {
-    double load, squared_load, sensitivity;         /* sums over the jobs */
-    double load_per_count, sensitivity_times_count; /* further sums, which give these: */
+    double load, squared_load, sensitivity, burst_sensitivity; /* sums over the jobs */
+    double load_per_count, sensitivity_times_count;            /* further sums, which give these: */
     double root_narrowness, root_width; /* the roots of the means of 1 / count, and of the count */
     double queue;    /* the mean number of active jobs, as each delays the others */
     double pressure; /* how fast the sum of their slowdowns grows with further load */

@@ -121,12 +121,16 @@ static void draw_app(struct simulated_app *a, struct trial_run *t, struct random
         &app_profiles->list[random_below(random, app_profiles->count)];
     size_t phases = MIN_PHASES + random_below(random, MAX_PHASES - MIN_PHASES + 1);
     double most = 2 * t->result->load * (double)o->targets / (double)o->applications;
-    size_t length = profile->curve.length;
+    /* No job gets more than its advice from the service, which leaves targets for later ones. */
+    size_t length = t->result->strategy.allocator == ALLOCATOR_AWARE_ONLINE
+                        ? profile->advised[ALGORITHM_CURVE] + 1
+                        : profile->curve.length;
     *a = (struct simulated_app){
         .app_profile = profile,
         .phases = o->phases ? o->phases : phases,
         .io_share = smaller((1 - random_unit(random)) * most, MAX_IO_SHARE),
         .candidates = {.count = length,
+                       .preferred = length - 1,
                        .items = ARENA_NEW(&t->arena, struct candidate_count, length)}};
     a->targets = ARENA_NEW(&t->arena, uint32_t, profile->curve.points[length - 1].striping.count);
     if (t->arena.failed)

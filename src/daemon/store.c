@@ -4,7 +4,7 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
-enum { STORE_VERSION = 2 };
+enum { STORE_VERSION = 3 };
 
 /* A commit reaches the kernel, and so survives a crash of the process. It is not synced, which
  * would delay every job, so a loss of power may cost the last few. */
@@ -18,7 +18,9 @@ static const char *const MIGRATIONS[STORE_VERSION] = {
     " load REAL NOT NULL, stake REAL NOT NULL, targets TEXT NOT NULL, directory TEXT NOT NULL,"
     " job TEXT NOT NULL); PRAGMA user_version = 1; COMMIT",
     "BEGIN; ALTER TABLE leases ADD COLUMN asked_count INTEGER NOT NULL DEFAULT 0;"
-    " UPDATE leases SET asked_count = count; PRAGMA user_version = 2; COMMIT"};
+    " UPDATE leases SET asked_count = count; PRAGMA user_version = 2; COMMIT",
+    "BEGIN; ALTER TABLE leases ADD COLUMN burst_sensitivity REAL NOT NULL DEFAULT 0;"
+    " PRAGMA user_version = 3; COMMIT"};
 
 static scast_status check(const struct lease_store *store, int result, scast_error *err)
 {
@@ -52,12 +54,14 @@ static scast_status take_row(struct lease_table *lease_table, sqlite3_stmt *row,
                                       .count = (uint32_t)sqlite3_column_int64(row, 3)},
                           .load = sqlite3_column_double(row, 5),
                           .sensitivity = sqlite3_column_double(row, 6),
+                          .burst_sensitivity = sqlite3_column_double(row, 11),
                           .directory = text_at(row, 8),
                           .job = text_at(row, 9)};
     if (lease.id <= lease_table->last_id || lease.id >= 1ULL << 53 ||
         lease.booking.count > MAX_COUNT || lease.booking.asked.count > MAX_COUNT ||
         !(lease.load >= 0 && lease.load <= 1) ||
-        !(lease.sensitivity >= 0 && lease.sensitivity < 1e18))
+        !(lease.sensitivity >= 0 && lease.sensitivity < 1e18) ||
+        !(lease.burst_sensitivity >= 0 && lease.burst_sensitivity < 1e20))
         return FAIL(err, SCAST_EINPUT, "lease %llu is damaged", (unsigned long long)lease.id);
     struct arena arena = {0};
     json_t *targets = json_loads(text_at(row, 7), JSON_DECODE_ANY, NULL);
@@ -85,7 +89,8 @@ static scast_status start(struct lease_store *s, const char *path, struct lease_
         return FAIL(err, SCAST_EINPUT, "its version is damaged");
     for (; version < STORE_VERSION; version++)
         TRY(check(s, sqlite3_exec(s->database, MIGRATIONS[version], NULL, NULL, NULL), err));
-    TRY(prepare(s, &s->add, "REPLACE INTO leases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", err));
+    TRY(prepare(s, &s->add, "REPLACE INTO leases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                err));
     TRY(prepare(s, &s->remove, "DELETE FROM leases WHERE id = ?", err));
     TRY(prepare(s, &s->query, "SELECT * FROM leases ORDER BY id", err));
     int result;
@@ -128,7 +133,8 @@ scast_status lease_store_put(struct lease_store *store, const struct lease *l, s
         sqlite3_bind_text(s, 8, targets, -1, SQLITE_STATIC) ||
         sqlite3_bind_text(s, 9, l->directory, -1, SQLITE_STATIC) ||
         sqlite3_bind_text(s, 10, l->job, -1, SQLITE_STATIC) ||
-        sqlite3_bind_int64(s, 11, l->booking.asked.count);
+        sqlite3_bind_int64(s, 11, l->booking.asked.count) ||
+        sqlite3_bind_double(s, 12, l->burst_sensitivity);
     scast_status status = execute(store, s, has_bind_failed, err);
     free(targets);
     json_decref(list);

@@ -54,14 +54,20 @@ static void offer_add(struct offer *offer, const struct advice_point *p, double 
     offer->candidates.items[offer->candidates.count++] = candidate_of(p, target_mib_s);
 }
 
-/* The point that is nearest by ratio to the count of the job's earlier run, or else the advice. */
-static const struct advice_point *point_of_last_run(const struct advice *advice,
-                                                    const struct lease_request *r)
+static const struct advice_point *nearest_by_ratio(const struct advice *advice, uint32_t count)
 {
     const struct advice_point *p = advice->points;
     while (p + 1 < advice->points + advice->point_count &&
-           (double)r->last_count * r->last_count > (double)p->striping.count * p[1].striping.count)
+           (double)count * count > (double)p->striping.count * p[1].striping.count)
         p++;
+    return p;
+}
+
+/* The point that is nearest to the count of the job's earlier run, or else the advice. */
+static const struct advice_point *point_of_last_run(const struct advice *advice,
+                                                    const struct lease_request *r)
+{
+    const struct advice_point *p = nearest_by_ratio(advice, r->last_count);
     return r->last_count > 0 && is_known(p->mib_s) ? p : advice->chosen;
 }
 
@@ -103,8 +109,12 @@ static scast_status list_candidates(struct offer *offer, struct arena *arena,
             offer_add(offer, p, target_mib_s);
     }
     offer->candidates.preferred = offer->candidates.count - 1;
-    if (further)
+    if (further) {
+        /* It was predicted alone, and so was compared with no other count. */
         offer_add(offer, further, target_mib_s);
+        offer->candidates.items[offer->candidates.count - 1].doubt =
+            nearest_by_ratio(advice, further->striping.count)->doubt;
+    }
     double share = r->io_share > 0 ? advised_io_share(r->io_share, last, advice->chosen)
                                    : smaller(config->policy.io_share, MAX_IO_SHARE);
     candidates_normalize(&offer->candidates, offer->candidates.preferred, share);
@@ -118,6 +128,7 @@ static void set_prediction(struct lease *lease, struct grant *grant,
     struct target_usage usage = usage_of_candidate(&offer->candidates.items[chosen], NULL);
     lease->load = usage.load;
     lease->sensitivity = usage.sensitivity;
+    lease->burst_sensitivity = usage.burst_sensitivity;
     grant->mib_s = config->model->platform.runtime_only ? NAN : offer->points[chosen]->mib_s;
     enum basis basis = offer->points[chosen]->basis;
     grant->basis = basis > BASIS_INTERPOLATED ? basis : BASIS_PREDICTED;
@@ -139,7 +150,7 @@ static struct question question_at_service(const struct lease_request *r,
                       .striping.count
                 : 1,
             1);
-    question.has_current = true;
+    question.has_current = question.weighs_doubt = true;
     return question;
 }
 

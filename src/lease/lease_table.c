@@ -14,7 +14,8 @@ static void account_load(struct lease_table *table, const struct lease *lease, d
     struct target_usage usage = {.count = lease->booking.targets ? 0 : lease->booking.count,
                                  .targets = lease->booking.targets ? table->indices : NULL,
                                  .load = lease->load,
-                                 .sensitivity = lease->sensitivity};
+                                 .sensitivity = lease->sensitivity,
+                                 .burst_sensitivity = lease->burst_sensitivity};
     for (size_t i = 0; lease->booking.targets && i < lease->booking.count; i++) {
         size_t index = policy_find_target(&table->config->policy, lease->booking.targets[i]);
         if (index != SIZE_MAX && usage.count < COUNT_OF(table->indices))
@@ -136,6 +137,7 @@ scast_status lease_table_correct(struct lease_table *table, struct lease *lease,
     copy.booking = corrected->booking;
     copy.load = corrected->load;
     copy.sensitivity = corrected->sensitivity;
+    copy.burst_sensitivity = corrected->burst_sensitivity;
     TRY(take_copies(&copy, err));
     account_load(table, lease, -1);
     free(lease->memory);

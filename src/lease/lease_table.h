@@ -9,12 +9,12 @@ struct lease {
     uint32_t user;
     double granted, ended; /* since 1970; 0 while it is out */
     struct booking booking;
-    double load, sensitivity;
-    const char *directory, *job; /* "" if not given */
-    double expires;              /* on the steady clock */
-    uint64_t directory_hash;     /* in the table, for a quick search */
-    struct tie *tie;             /* the service's, if the lease ends with a connection; or NULL */
-    void *memory;                /* in the table, the block that holds the targets and the texts */
+    double load, sensitivity, burst_sensitivity; /* as in a target_usage */
+    const char *directory, *job;                 /* "" if not given */
+    double expires;                              /* on the steady clock */
+    uint64_t directory_hash;                     /* in the table, for a quick search */
+    struct tie *tie; /* the service's, if the lease ends with a connection; or NULL */
+    void *memory;    /* in the table, the block that holds the targets and the texts */
 };
 
 /* Starts as {0}, and needs lease_table_configure before all else. */

@@ -60,6 +60,15 @@ static scast_status list_points(struct advice *advice, struct arena *arena,
     return SCAST_OK;
 }
 
+static void weigh_doubt(struct advice *advice, const struct regret_table *table)
+{
+    const struct advice_point *widest = &advice->points[advice->point_count - 1];
+    while (widest > advice->chosen && widest->basis >= BASIS_EXTRAPOLATED)
+        widest--;
+    for (struct advice_point *p = advice->points; p < advice->points + advice->point_count; p++)
+        p->doubt = p == widest ? 0 : regret_table_ratio_doubt(table, p, widest);
+}
+
 static struct advice_point point_at_best_size(const struct regret_table *table,
                                               const struct model *model, struct striping wanted)
 {
@@ -387,6 +396,8 @@ scast_status advise(struct advice *out, struct arena *arena, const struct model 
     struct regret_table table;
     TRY(regret_table_make(&table, arena, model, question, out->tolerance, err));
     TRY(list_points(out, arena, &table, err));
+    if (question->weighs_doubt && table.predictions)
+        weigh_doubt(out, &table);
     if (table.imputation_count == 1) {
         struct pattern recorded =
             domain_nearest(model->domain.all, question->schema, &table.imputations->pattern);

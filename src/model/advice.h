@@ -10,6 +10,9 @@ struct advice_point {
     double mib_s, low, high; /* the median and its 80% range; NAN from a classifier */
     double chance;           /* of being near the peak; from a classifier, its share of the votes */
     enum basis basis;
+    /* The share by which its expected time, relative to that at the largest count in the measured
+     * range, exceeds the ratio of their medians. 0 unless the question asks for it. */
+    double doubt;
 };
 
 /* A feature that the question left out, and what each of its values would lead to. */

@@ -18,7 +18,8 @@ struct question {
     uint64_t stripe_size;       /* 0 for any */
     const struct curve *within; /* instead of the above, the layouts of this curve */
 
-    bool explains; /* an explanation takes some hundred times as long */
+    bool explains;     /* an explanation takes some hundred times as long */
+    bool weighs_doubt; /* to fill in the doubt of each point of the advice */
     bool has_current;
     struct striping current; /* to compare with; a stripe size of 0 is the best one */
 };

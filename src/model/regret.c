@@ -321,3 +321,29 @@ double regret_table_ratio_spread(const struct regret_table *table, struct stripi
     }
     return spread_of(moments);
 }
+
+double regret_table_ratio_doubt(const struct regret_table *table, const struct advice_point *a,
+                                const struct advice_point *b)
+{
+    static const double MAX_LOG_ERROR = 10; /* keeps the result finite */
+    double mean = 0;
+    for (size_t g = 0; g < table->imputation_count; g++) {
+        const struct curve_prediction *prediction = &table->predictions[g];
+        const struct curve_model *model = &prediction->model->curve;
+        struct point_prediction at[] = {point_of(table, g, a->striping),
+                                        point_of(table, g, b->striping)};
+        double errors[2][MAX_SCENARIOS];
+        scenario_errors(errors[0], &at[0], model);
+        scenario_errors(errors[1], &at[1], model);
+        double shift = log(at[0].mib_s / a->mib_s * b->mib_s / at[1].mib_s);
+        double sum = 0;
+        for (size_t s = 0; s < model->scenarios; s++) {
+            double error = smaller(fabs(shift + errors[0][s] - errors[1][s]), MAX_LOG_ERROR);
+            double factor = (double)expf((float)error);
+            sum += prediction->weight[s] * (factor + 1 / factor) / 2;
+        }
+        double noise = hypot(at[0].own_margin, at[1].own_margin) / NORMAL_80;
+        mean += table->imputations[g].weight * sum * exp(smaller(noise * noise / 2, MAX_LOG_ERROR));
+    }
+    return larger(mean - 1, 0);
+}

@@ -38,3 +38,8 @@ struct advice_point regret_table_point(const struct regret_table *table, struct 
 /* The factor by which an 80% range of the ratio of two layouts' bandwidths reaches to each side. */
 double regret_table_ratio_spread(const struct regret_table *table, struct striping a,
                                  struct striping b);
+
+/* The share by which the mean of that ratio exceeds its median. Each held-out error counts in both
+ * directions, so it is the same whichever point is divided by the other. */
+double regret_table_ratio_doubt(const struct regret_table *table, const struct advice_point *a,
+                                const struct advice_point *b);

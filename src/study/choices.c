@@ -85,6 +85,7 @@ scast_status choice_of_model(struct test_choice *out, const struct model *model,
     struct question question = question_for(model);
     question.pattern = *pattern;
     question.within = curve;
+    question.weighs_doubt = out->predicted != NULL;
     struct arena arena = {0};
     struct advice advice = {0};
     scast_status status = advise(&advice, &arena, model, &question, err);

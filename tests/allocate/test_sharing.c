@@ -168,14 +168,14 @@ static void a_small_gain_is_given_up_where_others_would_pay(void **state)
 
 static size_t choose_beside(double demand, double narrow_time)
 {
-    struct candidate_count items[] = {{1, narrow_time, 0.5, 1}, {2, 1, 0.5, 1}};
+    struct candidate_count items[] = {{1, narrow_time, 0.5, 1, 0}, {2, 1, 0.5, 1, 0}};
     struct arena arena = {0};
     struct sharing sharing;
     REQUIRE(sharing_new(&sharing, &arena, TARGETS, 2));
     uint32_t room[2] = {0};
     struct target_usage usage =
-        usage_of_candidate(&(struct candidate_count){1, 1, 0.1, demand}, room);
-    usage.sensitivity = 0;
+        usage_of_candidate(&(struct candidate_count){1, 1, 0.1, demand, 0}, room);
+    usage.sensitivity = usage.burst_sensitivity = 0;
     sharing_account(&sharing, &usage, 1);
     size_t chosen =
         sharing_choose(&usage, &sharing,
@@ -192,17 +192,45 @@ static void targets_are_given_up_only_for_a_clear_saving(void **state)
     assert_int_equal(choose_beside(0.1, 1), 1);  /* the other job hardly loads its target */
 }
 
-static void doubt_lengthens_the_expected_time(void **state)
+static void doubt_lengthens_the_expected_time_but_not_the_duty(void **state)
 {
     (void)state;
-    double spread = exp(NORMAL_80);
-    struct advice_point point = {.striping.count = 4, .mib_s = 100, .low = NAN, .high = NAN};
-    ASSERT_NEAR(candidate_of(&point, 50).time, 0.01, 1e-12);
-    ASSERT_NEAR(candidate_of(&point, 50).demand, 0.5, 1e-12);
-    ASSERT_NEAR(candidate_of(&point, 0).demand, 1, 0);
-    point.low = 100 / spread;
-    point.high = 100 * spread;
-    ASSERT_NEAR(candidate_of(&point, 50).time, 0.01 * exp(0.5), 1e-12);
+    struct advice_point narrow = {.striping.count = 4, .mib_s = 100, .doubt = 0.5};
+    struct advice_point wide = {.striping.count = 8, .mib_s = 100};
+    struct candidate_count items[] = {candidate_of(&narrow, 50), candidate_of(&wide, 0)};
+    candidates_normalize(&(struct candidate_list){.count = 2, .items = items}, 1, 0.2);
+    ASSERT_NEAR(items[0].time, 1.5, 1e-12);
+    ASSERT_NEAR(items[0].duty, 0.2, 1e-12);
+    ASSERT_NEAR(items[0].demand, 0.5, 1e-12);
+    ASSERT_NEAR(items[1].time, 1, 1e-12);
+    ASSERT_NEAR(items[1].demand, 1, 0);
+}
+
+/* Target 0 has one job with long bursts, and target 1 a little more load from ten with short ones.
+ */
+static uint32_t target_chosen(double demand)
+{
+    struct arena arena = {0};
+    struct sharing sharing;
+    REQUIRE(sharing_new(&sharing, &arena, TARGETS, 2));
+    uint32_t target;
+    for (size_t job = 0; job <= 10; job++) {
+        target = job > 0;
+        sharing_account(&sharing, &(struct target_usage){1, job > 0 ? 0.021 : 0.2, 0, 0, &target},
+                        1);
+    }
+    struct target_usage usage =
+        usage_of_candidate(&(struct candidate_count){1, 1, 0.02, demand, 0}, &target);
+    (void)sharing_place(&sharing, &usage);
+    arena_free(&arena);
+    return target;
+}
+
+static void a_job_that_cannot_fill_a_target_avoids_long_bursts(void **state)
+{
+    (void)state;
+    assert_int_equal(target_chosen(1), 0);
+    assert_int_equal(target_chosen(0.2), 1);
 }
 
 int main(void)
@@ -216,7 +244,8 @@ int main(void)
         cmocka_unit_test(a_job_is_spread_over_servers_and_avoids_closed_targets),
         cmocka_unit_test(a_small_gain_is_given_up_where_others_would_pay),
         cmocka_unit_test(targets_are_given_up_only_for_a_clear_saving),
-        cmocka_unit_test(doubt_lengthens_the_expected_time),
+        cmocka_unit_test(doubt_lengthens_the_expected_time_but_not_the_duty),
+        cmocka_unit_test(a_job_that_cannot_fill_a_target_avoids_long_bursts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

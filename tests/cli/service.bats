@@ -96,7 +96,7 @@ ask() {
     start_service
     call GET /v1/status | holds '.lease_count == 2 and (.targets | map(.load) | add) > 0.79'
     stop_service
-    python3 -c 'import sqlite3; sqlite3.connect("state/leases.sqlite").execute("PRAGMA user_version = 3")'
+    python3 -c 'import sqlite3; sqlite3.connect("state/leases.sqlite").execute("PRAGMA user_version = 4")'
     run stripecastd --config stripecast.conf --state state --socket "$SOCKET"
     has "from a newer release"
 }
