@@ -73,7 +73,8 @@ def trial(folder: Path, kind: str, writers: int, draw: random.Random) -> list[fl
 def main() -> None:
     print("| other job | writers | s at once | s at random | s as advised | % told to wait |")
     print("|---|---|---|---|---|---|")
-    cases = [("periodic", 1), ("10% jitter", 1), ("no rhythm", 1), ("periodic", 4)]
+    kinds = "periodic", "10% jitter", "no rhythm"
+    cases = [*((kind, writers) for writers in (1, 4) for kind in kinds), ("periodic", 12)]
     with tempfile.TemporaryDirectory() as folder:
         for kind, writers in cases:
             draw = random.Random(1)

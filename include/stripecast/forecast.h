@@ -103,14 +103,16 @@ typedef struct scast_seconds {
     double expected, low, high;
 } scast_seconds;
 
-/* All but the first say why the write should start now. */
+/* All but the first say why a later start is not expected to be faster. */
 enum { SCAST_WAIT = 0, SCAST_QUIET = 1, SCAST_NO_RHYTHM = 2, SCAST_IN_DOUBT = 3, SCAST_STALE = 4 };
 
 /* Start from SCAST_START_INIT. */
 typedef struct scast_start {
     uint32_t size; /* of this structure */
     uint32_t verdict;
-    double wait_s;                 /* 0 unless the verdict is SCAST_WAIT */
+    /* Until the advised start. With any verdict but SCAST_WAIT it only keeps the write apart from
+     * those of jobs that ask at the same moment, and is 0 if no others use the targets. */
+    double wait_s;
     scast_seconds now, then, gain; /* the write's time if it starts now, or after the wait */
 } scast_start;
 

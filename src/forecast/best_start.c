@@ -26,6 +26,7 @@ static const double CLOCK_SKEW = 60;
 
 struct timing {
     double step, alone, delay; /* the last from the load's time to now */
+    double demand;             /* the share of a target that the write takes alone */
     /* For the mean, the low and the high load, in each step and then for all time beyond. */
     double slowdown[3][OUTLOOK_AHEAD + 1];
 };
@@ -54,11 +55,12 @@ static void set_slowdowns(struct timing *t, const struct load_ahead *ahead, doub
 {
     double own = mib / t->alone / (double)ahead->count;
     double capacity = larger(ahead->target_mib_s, own);
+    t->demand = own / capacity;
     for (size_t k = 0; k < OUTLOOK_AHEAD; k++) {
         double loads[] = {ahead->mib_s[k].mean, ahead->mib_s[k].low, ahead->mib_s[k].high};
         for (size_t i = 0; i < COUNT_OF(loads); i++) {
             struct estimate load = {.mean = loads[i] / capacity};
-            t->slowdown[i][k] = slowdown_under(load, own / capacity).mean;
+            t->slowdown[i][k] = slowdown_under(load, t->demand).mean;
             t->slowdown[i][OUTLOOK_AHEAD] += t->slowdown[i][k] / OUTLOOK_AHEAD;
         }
     }
@@ -83,16 +85,35 @@ static struct estimate gain_of(struct estimate now, struct estimate then)
                              gain + hypot(now.high - now.mean, then.mean - then.low)};
 }
 
+/* Jobs that ask at the same moment cannot see each other. There may be such jobs if others use the
+ * targets at all. That matters if two like writes slow each other, and the window can part them. */
+static bool may_meet_others(const struct timing *t, double within)
+{
+    double worst = 1;
+    for (size_t k = 0; k < OUTLOOK_AHEAD; k++)
+        worst = larger(worst, t->slowdown[2][k]);
+    double beside_twin = slowdown_under((struct estimate){.mean = t->demand}, t->demand).mean;
+    return smaller(worst, beside_twin) > 1 + LEAST_GAIN && within > t->alone;
+}
+
+/* Whether a start is neither clearly slower than now, nor than one at a random time. */
+static bool is_no_worse(struct estimate gain, double mean_gain, double least)
+{
+    return (gain.high >= 0 || gain.mean > -least) && gain.mean > mean_gain - least;
+}
+
 static void choose(struct best_start *out, const struct timing *t, uint64_t seed)
 {
     struct estimate now = seconds_after(t, 0);
     struct estimate gains[STARTS + 1];
     double best = 0;
     double best_sure = 0;
+    double mean = 0;
     for (size_t i = 0; i <= STARTS; i++) {
         gains[i] = gain_of(now, seconds_after(t, out->within * (double)i / STARTS));
         best = larger(best, gains[i].mean);
         best_sure = larger(best_sure, gains[i].low > 0 ? gains[i].mean : 0);
+        mean += gains[i].mean / (STARTS + 1);
     }
     double least = LEAST_GAIN * now.mean;
     out->verdict = now.mean - t->alone < least ? START_IS_QUIET
@@ -101,18 +122,23 @@ static void choose(struct best_start *out, const struct timing *t, uint64_t seed
                                                : START_LATER;
     out->now = out->then = with_all_doubts(now, out->alone);
     out->gain = (struct estimate){0};
-    if (out->verdict != START_LATER)
+    bool gains_surely = out->verdict == START_LATER;
+    if (!gains_surely && !may_meet_others(t, out->within))
         return;
     struct random random = random_stream(seed, 0);
     size_t chosen = 0;
-    for (size_t i = 0, seen = 0; i <= STARTS; i++)
-        if (gains[i].low > 0 && gains[i].mean >= larger(NEARLY_BEST * best_sure, least) &&
-            random_below(&random, ++seen) == 0)
+    for (size_t i = 0, seen = 0; i <= STARTS; i++) {
+        bool suits = gains_surely ? gains[i].low > 0 &&
+                                        gains[i].mean >= larger(NEARLY_BEST * best_sure, least)
+                                  : is_no_worse(gains[i], mean, least);
+        if (suits && random_below(&random, ++seen) == 0)
             chosen = i;
+    }
     out->wait = out->within * (double)chosen / STARTS;
     out->then = with_all_doubts(seconds_after(t, out->wait), out->alone);
     struct estimate scale = {1, out->now.low / out->now.mean, out->now.high / out->now.mean};
-    out->gain = estimate_product(gains[chosen], scale);
+    if (gains_surely)
+        out->gain = estimate_product(gains[chosen], scale);
 }
 
 struct best_start best_start_of(const struct load_ahead *ahead, const struct start_question *q)

@@ -20,10 +20,17 @@ static const struct {
 static void write_text(struct buffer *buffer, const struct when_report *r)
 {
     const struct best_start *s = &r->start;
+    struct phrase moment =
+        r->is_traced ? phrase_of("%.1f s", r->now + s->wait) : time_shown(r->now + s->wait);
     if (s->verdict == START_LATER)
         buffer_paragraph(buffer, 0, "Start in %s s, at %s.", figure_shown(s->wait).text,
-                         r->is_traced ? phrase_of("%.1f s", r->now + s->wait).text
-                                      : time_shown(r->now + s->wait).text);
+                         moment.text);
+    else if (s->wait > 0)
+        buffer_paragraph(buffer, 0,
+                         "Waiting is not worth it: %s. But other jobs use these targets, and may "
+                         "be asking now too. If the job can compute meanwhile, it keeps out of "
+                         "their way by starting in %s s, at %s.",
+                         VERDICTS[s->verdict].reason, figure_shown(s->wait).text, moment.text);
     else
         buffer_paragraph(buffer, 0, "Start now. Waiting is not worth it: %s.",
                          VERDICTS[s->verdict].reason);
@@ -37,9 +44,10 @@ static void write_text(struct buffer *buffer, const struct when_report *r)
                         : predicted_seconds_shown(s->alone).text);
     if (is_known(s->now.mean))
         buffer_add(buffer, "  Now\t%s\n", predicted_seconds_shown(s->now).text);
+    if (s->wait > 0)
+        buffer_add(buffer, "  Then\t%s\n", predicted_seconds_shown(s->then).text);
     if (s->verdict == START_LATER)
-        buffer_add(buffer, "  Then\t%s\n  Gain\t%s\n", predicted_seconds_shown(s->then).text,
-                   predicted_seconds_shown(s->gain).text);
+        buffer_add(buffer, "  Gain\t%s\n", predicted_seconds_shown(s->gain).text);
     buffer_align(buffer, start, "l");
     if (s->verdict == START_LATER && s->wait > s->gain.mean)
         buffer_paragraph(buffer, 0,

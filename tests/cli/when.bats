@@ -90,13 +90,13 @@ record() {
     exec {load}>&- {outlook}>&-
 }
 
-@test "when waits out a burst, and starts at once in a pause" {
+@test "when waits out a burst, and sees no gain in a pause" {
     traces 't % 100 < 40'
     when "${WRITE[@]}" --at 1005 | holds '.verdict == "wait" and .start_s > 1038 and .start_s < 1093 and
         .now.expected > 18 and .now.expected < 21 and .then.expected < 11.5 and .gain.low > 0 and .gain.high > 10'
-    when "${WRITE[@]}" --at 1050 | holds '.verdict == "quiet" and .wait_s == 0 and .worth_waiting == false'
-    when "${WRITE[@]}" --at 1005 --on 2+3 | holds '.verdict == "quiet"'
-    when "${WRITE[@]}" --at 1005 --job a | holds '.verdict == "quiet"'
+    when "${WRITE[@]}" --at 1050 | holds '.verdict == "quiet" and .worth_waiting == false and .then.expected < 11.5'
+    when "${WRITE[@]}" --at 1005 --on 2+3 | holds '.verdict == "quiet" and .wait_s == 0'
+    when "${WRITE[@]}" --at 1005 --job a | holds '.verdict == "quiet" and .wait_s == 0'
     when "${WRITE[@]}" --at 1005 --within 10s --step 3 | holds '.verdict == "no_rhythm"'
     when --totaldata 2000M --count 2 --within 100s --at 1005 | holds '.verdict == "wait" and .alone_basis == "peak"'
 }
@@ -125,13 +125,24 @@ record() {
     traces 1
     when "${WRITE[@]}" --at 1005 | holds '.verdict == "no_rhythm" and (.now.expected | round) == 20'
     run stripecast forecast when . "${WRITE[@]}" --at 1005
-    has "Start now. Waiting is not worth it: the load shows no rhythm"
+    has "Waiting is not worth it: the load shows no rhythm" "may be asking now too"
+    run stripecast forecast when . "${WRITE[@]}" --at 1005 --within 5s
+    has "Start now. Waiting is not worth it"
 }
 
 @test "jobs that ask together are spread over the pause" {
     traces 't % 100 < 40'
     for job in {1..12}; do when "${WRITE[@]}" --at 1005 --job "$job"; done | jq -s 'map(.start_s)' |
         holds 'min > 1038 and max < 1093 and max - min > 20'
+}
+
+@test "jobs that ask together in a pause are spread too, and none is sent into a burst" {
+    traces 't % 100 < 40'
+    for job in {1..12}; do when "${WRITE[@]}" --at 1045 --job "$job"; done | jq -s . |
+        holds 'all(.verdict == "quiet" and .gain.expected == 0) and (map(.start_s) |
+            all(. < 1093 or . > 1137) and (map(. / 10 | floor) | unique | length) >= 4)'
+    # Writes that take little of a target cannot be in each other's way.
+    when "${WRITE[@]}" --totaldata 200M --at 1045 | holds '.verdict == "quiet" and .wait_s == 0'
 }
 
 @test "when refuses a write or a source that it does not know" {
