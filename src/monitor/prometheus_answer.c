@@ -12,11 +12,23 @@ bool shows_prometheus_answer(const char *line)
            after_prefix(text, "\"resultType\"");
 }
 
+enum { REMEMBERED_TEXTS = 64, MAX_REMEMBERED_BYTES = 128 };
+
+/* A series repeats most texts of the one before, at the same places. Decoding them again would take
+ * most of the time. */
+struct remembered_text {
+    json_t *value;
+    size_t size;
+    char encoded[MAX_REMEMBERED_BYTES]; /* with its quotes */
+};
+
 struct answer {
     struct dump_reader *reader;
     struct exporter_points points;
     json_t *others; /* the members but for the result */
     bool has_result, has_other_series;
+    struct remembered_text texts[REMEMBERED_TEXTS];
+    size_t place; /* the texts that the present series had so far */
 };
 
 static scast_status fail_garbled(const struct answer *answer, scast_error *err)
@@ -29,10 +41,12 @@ static scast_status fail_garbled(const struct answer *answer, scast_error *err)
 static scast_status pass_mark(bool *is_found, struct answer *answer, char mark, scast_error *err)
 {
     struct dump_reader *reader = answer->reader;
-    do {
+    while ((unsigned char)*reader->at <= ' ') {
         TRY(dump_fill(reader, 1, err));
         reader->at += strspn(reader->at, " \t\r\n");
-    } while (reader->at == reader->end && !reader->file.has_ended);
+        if (reader->at < reader->end || reader->file.has_ended)
+            break;
+    }
     *is_found = *reader->at == mark;
     reader->at += *is_found;
     return SCAST_OK;
@@ -66,10 +80,100 @@ static scast_status next_value(json_t **out, struct answer *answer, scast_error 
     }
 }
 
-static scast_status take_series(struct answer *answer, const json_t *object, scast_error *err)
+/* The same as next_value, for what is likely the text that the last series had at this place. */
+static scast_status next_text(json_t **out, struct answer *answer, scast_error *err)
 {
-    const json_t *given = json_object_get(object, "metric");
-    const char *name = json_text_at(given, "__name__");
+    struct dump_reader *reader = answer->reader;
+    struct remembered_text *last = &answer->texts[answer->place++ % REMEMBERED_TEXTS];
+    if (last->value && last->size <= (size_t)(reader->end - reader->at) &&
+        memcmp(reader->at, last->encoded, last->size) == 0) {
+        reader->at += last->size;
+        *out = json_incref(last->value);
+        return SCAST_OK;
+    }
+    uint64_t start = dump_position(reader);
+    TRY(next_value(out, answer, err));
+    uint64_t size = dump_position(reader) - start;
+    if (json_is_string(*out) && size <= sizeof last->encoded) {
+        json_decref(last->value);
+        last->value = json_incref(*out);
+        last->size = (size_t)size;
+        memcpy(last->encoded, reader->at - size, last->size);
+    }
+    return SCAST_OK;
+}
+
+/* The members of a series that matter. Any may be NULL. */
+struct series {
+    json_t *name, *labels[LABELS], *values, *value;
+};
+
+typedef scast_status member_reader(struct series *series, const char *key, struct answer *answer,
+                                   scast_error *err);
+
+/* Any other value than an object counts as an empty one. */
+static scast_status read_object(struct series *series, member_reader *read_one,
+                                struct answer *answer, scast_error *err)
+{
+    bool is_found;
+    json_t *json;
+    TRY(pass_mark(&is_found, answer, '{', err));
+    if (!is_found) {
+        TRY(next_value(&json, answer, err));
+        json_decref(json);
+        return SCAST_OK;
+    }
+    TRY(pass_mark(&is_found, answer, '}', err));
+    for (bool has_more = !is_found; has_more;) {
+        TRY(next_text(&json, answer, err));
+        const char *key = json_string_value(json);
+        scast_status status = key ? need_mark(answer, ':', err) : fail_garbled(answer, err);
+        if (key && status == SCAST_OK)
+            status = read_one(series, key, answer, err);
+        json_decref(json);
+        TRY(status);
+        TRY(pass_mark(&has_more, answer, ',', err));
+    }
+    return is_found ? SCAST_OK : need_mark(answer, '}', err);
+}
+
+/* Takes over the value, and drops it if `member` is NULL. */
+static void keep(json_t **member, json_t *value)
+{
+    json_decref(member ? *member : value);
+    if (member)
+        *member = value;
+}
+
+static scast_status read_label(struct series *series, const char *key, struct answer *answer,
+                               scast_error *err)
+{
+    json_t *value;
+    TRY(next_text(&value, answer, err));
+    json_t **member = strcmp(key, "__name__") == 0 ? &series->name : NULL;
+    for (size_t i = 0; i < LABELS && !member; i++)
+        member = strcmp(key, LABEL_NAMES[i]) == 0 ? &series->labels[i] : NULL;
+    keep(member, value);
+    return SCAST_OK;
+}
+
+static scast_status read_series_member(struct series *series, const char *key,
+                                       struct answer *answer, scast_error *err)
+{
+    if (strcmp(key, "metric") == 0)
+        return read_object(series, read_label, answer, err);
+    json_t *value;
+    TRY(next_value(&value, answer, err));
+    keep(strcmp(key, "values") == 0  ? &series->values
+         : strcmp(key, "value") == 0 ? &series->value
+                                     : NULL,
+         value);
+    return SCAST_OK;
+}
+
+static scast_status take_series(struct answer *answer, const struct series *given, scast_error *err)
+{
+    const char *name = json_is_string(given->name) ? json_string_value(given->name) : "";
     if (!*name)
         return FAIL(err, SCAST_EINPUT,
                     "a series has no metric's name; ask for the counters themselves, without rate, "
@@ -80,12 +184,12 @@ static scast_status take_series(struct answer *answer, const json_t *object, sca
         return SCAST_OK;
     const char *labels[LABELS];
     for (size_t i = 0; i < LABELS; i++)
-        labels[i] = json_string_value(json_object_get(given, LABEL_NAMES[i]));
+        labels[i] = json_string_value(given->labels[i]);
     struct exporter_point series;
     TRY(exporter_series(&series, &answer->points, answer->reader, metric, labels, err));
-    const json_t *pairs = json_object_get(object, "values");
+    const json_t *pairs = given->values;
     for (size_t i = 0; series.metric && i < (pairs ? json_array_size(pairs) : 1); i++) {
-        const json_t *pair = pairs ? json_array_get(pairs, i) : json_object_get(object, "value");
+        const json_t *pair = pairs ? json_array_get(pairs, i) : given->value;
         const char *value = json_string_value(json_array_get(pair, 1));
         double time = json_number_value(json_array_get(pair, 0));
         if (!value || time > 1e11)
@@ -95,6 +199,21 @@ static scast_status take_series(struct answer *answer, const json_t *object, sca
     return SCAST_OK;
 }
 
+static scast_status read_series(struct answer *answer, scast_error *err)
+{
+    struct series series = {0};
+    answer->place = 0;
+    scast_status status = read_object(&series, read_series_member, answer, err);
+    if (status == SCAST_OK)
+        status = take_series(answer, &series, err);
+    for (size_t i = 0; i < LABELS; i++)
+        json_decref(series.labels[i]);
+    json_decref(series.name);
+    json_decref(series.values);
+    json_decref(series.value);
+    return status;
+}
+
 static scast_status read_result(struct answer *answer, scast_error *err)
 {
     bool is_empty;
@@ -102,11 +221,7 @@ static scast_status read_result(struct answer *answer, scast_error *err)
     TRY(need_mark(answer, '[', err));
     TRY(pass_mark(&is_empty, answer, ']', err));
     for (bool has_more = !is_empty; has_more;) {
-        json_t *series;
-        TRY(next_value(&series, answer, err));
-        scast_status status = take_series(answer, series, err);
-        json_decref(series);
-        TRY(status);
+        TRY(read_series(answer, err));
         TRY(pass_mark(&has_more, answer, ',', err));
     }
     return is_empty ? SCAST_OK : need_mark(answer, ']', err);
@@ -167,5 +282,7 @@ scast_status read_prometheus_answer(struct dump_reader *reader, scast_error *err
     bool is_whole = json_array_size(json_object_get(answer.others, "warnings")) == 0 &&
                     !json_is_true(json_object_get(answer.others, "isPartial"));
     json_decref(answer.others);
+    for (size_t i = 0; i < REMEMBERED_TEXTS; i++)
+        json_decref(answer.texts[i].value);
     return exporter_finish(&answer.points, reader, is_whole, status, err);
 }
