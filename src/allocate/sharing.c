@@ -2,15 +2,16 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/stats.h"
 
 /* With this many jobs waiting, a target is next to never idle. */
-static const double LONG_QUEUE = 2;
+static const float LONG_QUEUE = 2;
 
 /* Jobs that started together meet more often than their loads say, so a target with many is worse
  * than it looks. This steers the choice of targets, and not that of the count. */
-static const double COINCIDENCE_PENALTY = 0.005;
+static const float COINCIDENCE_PENALTY = 0.005F;
 
 /* The model is too rough to tell a smaller saving from none. */
 static const double LEAST_SAVING = 0.05;
@@ -24,6 +25,19 @@ static const double LEAST_DUTY = 0.02;
 
 /* A smaller load is only the rounding error left by jobs that were removed. */
 static const double NO_LOAD = 1e-7;
+
+enum { LANES = 8 };
+
+/* What a job's cost on a target depends on. Every choice works it out for all targets, so these
+ * are laid out for vector instructions. The entry after the last target is that of `unplaced`. */
+struct cost_terms {
+    float queue[LANES];    /* the mean number of active jobs, as each delays the others */
+    float pressure[LANES]; /* how fast the sum of their slowdowns grows with further load */
+    float squared_load[LANES], sensitivity[LANES], burst_sensitivity[LANES];
+    /* The roots of the means of 1 / count, and of the count. */
+    float root_narrowness[LANES], root_width[LANES];
+    float cost[LANES]; /* for the job that is being placed */
+};
 
 /* The upper quartile over the patterns: many cannot fill a target, and a cache served the best. A
  * file for each process reaches more targets than its count, so it counts only if all are such. */
@@ -104,7 +118,8 @@ bool sharing_new(struct sharing *out, struct arena *arena, const uint32_t *serve
 {
     *out = (struct sharing){.target_count = count,
                             .targets = ARENA_NEW(arena, struct contention, count),
-                            .ring = ARENA_NEW(arena, uint32_t, count)};
+                            .ring = ARENA_NEW(arena, uint32_t, count),
+                            .terms = ARENA_NEW(arena, struct cost_terms, count / LANES + 1)};
     struct ring_place *places = ARENA_NEW(arena, struct ring_place, count);
     double *sizes = ARENA_NEW(arena, double, count);
     if (arena->failed)
@@ -126,6 +141,8 @@ void sharing_clear(struct sharing *s)
     for (size_t t = 0; t < s->target_count; t++)
         s->targets[t] = (struct contention){0};
     s->unplaced = (struct contention){0};
+    s->has_placed = false;
+    memset(s->terms, 0, (s->target_count / LANES + 1) * sizeof *s->terms);
 }
 
 bool sharing_narrow(struct sharing *out, struct arena *arena, const struct sharing *s,
@@ -164,72 +181,87 @@ static double queue_of(double jobs, double duty)
 }
 
 /* The jobs are treated as identical ones that have the same sum of loads and of squared loads. */
-static void add_contention(struct contention *c, struct contention more, double share)
+static void derive_terms(struct cost_terms *terms, size_t i, const struct contention *c)
 {
-    c->load += share * more.load;
-    c->squared_load += share * more.squared_load;
-    c->sensitivity += share * more.sensitivity;
-    c->burst_sensitivity += share * more.burst_sensitivity;
-    c->load_per_count += share * more.load_per_count;
-    c->sensitivity_times_count += share * more.sensitivity_times_count;
-    if (c->load < NO_LOAD || c->squared_load < NO_LOAD * NO_LOAD) {
-        c->queue = c->pressure = 0;
+    bool is_idle = c->load < NO_LOAD || c->squared_load < NO_LOAD * NO_LOAD;
+    terms->sensitivity[i] = (float)c->sensitivity;
+    if (is_idle) {
+        terms->queue[i] = terms->pressure[i] = 0;
+        terms->squared_load[i] = terms->burst_sensitivity[i] = 0;
         return;
     }
-    c->root_narrowness = sqrt(larger(c->load_per_count, 0) / c->load);
-    c->root_width = sqrt(larger(c->sensitivity_times_count, 0) / larger(c->sensitivity, NO_LOAD));
     double duty = c->squared_load / c->load;
     double jobs = c->load / duty;
-    c->queue = queue_of(jobs, duty);
-    c->pressure = c->sensitivity * (jobs > 1 ? (c->queue - queue_of(jobs - 1, duty)) / duty : 1);
+    double queue = queue_of(jobs, duty);
+    terms->queue[i] = (float)queue;
+    terms->pressure[i] =
+        (float)(c->sensitivity * (jobs > 1 ? (queue - queue_of(jobs - 1, duty)) / duty : 1));
+    terms->squared_load[i] = (float)c->squared_load;
+    terms->burst_sensitivity[i] = (float)c->burst_sensitivity;
+    terms->root_narrowness[i] = (float)sqrt(larger(c->load_per_count, 0) / c->load);
+    terms->root_width[i] =
+        (float)sqrt(larger(c->sensitivity_times_count, 0) / larger(c->sensitivity, NO_LOAD));
 }
 
-static struct contention contention_of(const struct target_usage *u)
+/* A `target` of target_count stands for `unplaced`. */
+static void add_usage(struct sharing *s, size_t target, const struct target_usage *u, double share)
 {
-    return (struct contention){.load = u->load,
-                               .squared_load = u->load * u->load,
-                               .sensitivity = u->sensitivity,
-                               .burst_sensitivity = u->burst_sensitivity,
-                               .load_per_count = u->load / u->count,
-                               .sensitivity_times_count = u->sensitivity * u->count};
+    struct contention *c = target < s->target_count ? &s->targets[target] : &s->unplaced;
+    s->has_placed |= target < s->target_count;
+    c->load += share * u->load;
+    c->squared_load += share * u->load * u->load;
+    c->sensitivity += share * u->sensitivity;
+    c->burst_sensitivity += share * u->burst_sensitivity;
+    c->load_per_count += share * u->load / u->count;
+    c->sensitivity_times_count += share * u->sensitivity * u->count;
+    derive_terms(&s->terms[target / LANES], target % LANES, c);
 }
 
 void sharing_account(struct sharing *s, const struct target_usage *usage, double sign)
 {
-    struct contention alone = contention_of(usage);
     if (!usage->targets) {
-        add_contention(&s->unplaced, alone,
-                       sign * usage->count / (double)size_max(s->open_count, 1));
+        add_usage(s, s->target_count, usage,
+                  sign * usage->count / (double)size_max(s->open_count, 1));
         return;
     }
     for (uint32_t i = 0; i < usage->count; i++)
-        add_contention(&s->targets[usage->targets[i]], alone, sign);
+        add_usage(s, usage->targets[i], usage, sign);
     s->turn += sign > 0;
 }
 
 /* It counts as one job on four targets, which suffers only while it is active. */
 void sharing_add_measured(struct sharing *s, uint32_t target, double load)
 {
-    struct target_usage usage = {.count = 4, .load = load, .sensitivity = load / 4};
-    add_contention(&s->targets[target], contention_of(&usage), 1);
+    add_usage(s, target, &(struct target_usage){.count = 4, .load = load, .sensitivity = load / 4},
+              1);
 }
 
 /* A phase waits for its slowest target. If it meets `root` squared separate groups of jobs, short
  * queues seldom coincide and so add up, while the longest of long ones grows only as `root`. */
-static inline double straggler_factor(double root, double queue)
+static inline float straggler_factor(float root, float queue)
 {
-    root = larger(root, 1);
-    return root * (root - (root - 1) * smaller(queue / LONG_QUEUE, 1));
+    root = root > 1 ? root : 1;
+    queue = queue < LONG_QUEUE ? queue : LONG_QUEUE;
+    return root * (root - (root - 1) * (queue / LONG_QUEUE));
 }
 
-/* The slowdown that the jobs on a target cause the new job, plus that which it causes them. */
-static inline double cost_on(const struct contention *c, const struct target_usage *usage,
-                             double root_count)
+/* For each target from `first` on, the slowdown that its jobs cause the new job, plus that which it
+ * causes them. */
+static void find_costs(const struct sharing *s, const struct target_usage *usage, size_t first)
 {
-    double suffered = straggler_factor(root_count * c->root_narrowness, c->queue);
-    double caused = straggler_factor(c->root_width * (1 / root_count), c->queue + usage->load);
-    return (usage->sensitivity * c->queue + usage->burst_sensitivity * c->squared_load) * suffered +
-           usage->load * (c->pressure + usage->load * c->burst_sensitivity) * caused;
+    float root_count = sqrtf((float)usage->count);
+    float load = (float)usage->load;
+    float sensitivity = (float)usage->sensitivity;
+    float burst_sensitivity = (float)usage->burst_sensitivity;
+    struct cost_terms *last = &s->terms[s->target_count / LANES];
+    for (struct cost_terms *t = &s->terms[first / LANES]; t <= last; t++)
+        for (size_t i = 0; i < LANES; i++) {
+            float suffered = sensitivity * t->queue[i] + burst_sensitivity * t->squared_load[i];
+            float caused = load * (t->pressure[i] + load * t->burst_sensitivity[i]);
+            t->cost[i] =
+                suffered * straggler_factor(root_count * t->root_narrowness[i], t->queue[i]) +
+                caused * straggler_factor(t->root_width[i] * (1 / root_count), t->queue[i] + load);
+        }
 }
 
 void sharing_take_range(const struct sharing *s, const struct target_usage *usage, size_t first)
@@ -238,15 +270,14 @@ void sharing_take_range(const struct sharing *s, const struct target_usage *usag
         usage->targets[i] = s->ring[(first + i) % s->open_count];
 }
 
-static double cost_of_range(const struct sharing *s, const struct target_usage *usage, size_t first,
-                            size_t count, double coincidence)
+static inline double cost_of_range(const struct sharing *s, size_t first, size_t count,
+                                   float coincidence)
 {
     double cost = 0;
-    double root_count = sqrt(usage->count);
     for (size_t at = first; at < first + count; at++) {
-        const struct contention *c =
-            &s->targets[s->ring[at < s->open_count ? at : at - s->open_count]];
-        cost += cost_on(c, usage, root_count) + coincidence * c->sensitivity;
+        uint32_t target = s->ring[at < s->open_count ? at : at - s->open_count];
+        const struct cost_terms *t = &s->terms[target / LANES];
+        cost += (double)(t->cost[target % LANES] + coincidence * t->sensitivity[target % LANES]);
     }
     return cost;
 }
@@ -255,23 +286,26 @@ static double cost_of_range(const struct sharing *s, const struct target_usage *
  * phase then waits for fewer other jobs than if each took the cheapest targets anywhere. */
 double sharing_place(const struct sharing *s, const struct target_usage *usage)
 {
-    double cost = cost_on(&s->unplaced, usage, sqrt(usage->count)) * usage->count;
+    size_t unplaced = s->target_count;
+    bool needs_targets = usage->targets || s->has_placed;
+    find_costs(s, usage, needs_targets ? 0 : unplaced);
+    double cost = (double)s->terms[unplaced / LANES].cost[unplaced % LANES] * usage->count;
+    if (!needs_targets)
+        return cost;
     if (!usage->targets)
-        return cost +
-               cost_of_range(s, usage, 0, s->open_count, 0) * usage->count / (double)s->open_count;
+        return cost + cost_of_range(s, 0, s->open_count, 0) * usage->count / (double)s->open_count;
     size_t ranges = (s->open_count + usage->count - 1) / usage->count;
     size_t best = 0;
     double least = INFINITY;
     for (size_t i = 0, at = s->turn % ranges; i < ranges; i++, at = at + 1 < ranges ? at + 1 : 0) {
-        double there =
-            cost_of_range(s, usage, at * usage->count, usage->count, COINCIDENCE_PENALTY);
+        double there = cost_of_range(s, at * usage->count, usage->count, COINCIDENCE_PENALTY);
         if (there < least) {
             least = there;
             best = at;
         }
     }
     sharing_take_range(s, usage, best * usage->count);
-    return cost + cost_of_range(s, usage, best * usage->count, usage->count, 0);
+    return cost + cost_of_range(s, best * usage->count, usage->count, 0);
 }
 
 size_t sharing_choose(struct target_usage *out, const struct sharing *s,

@@ -49,13 +49,10 @@ struct target_usage {
 
 struct target_usage usage_of_candidate(const struct candidate_count *candidate, uint32_t *targets);
 
-/* The usage of one target by all its jobs. */
+/* The usage of one target by all its jobs, as sums over them. */
 struct contention {
-    double load, squared_load, sensitivity, burst_sensitivity; /* sums over the jobs */
-    double load_per_count, sensitivity_times_count;            /* further sums, which give these: */
-    double root_narrowness, root_width; /* the roots of the means of 1 / count, and of the count */
-    double queue;    /* the mean number of active jobs, as each delays the others */
-    double pressure; /* how fast the sum of their slowdowns grows with further load */
+    double load, squared_load, sensitivity, burst_sensitivity;
+    double load_per_count, sensitivity_times_count;
 };
 
 struct sharing {
@@ -65,6 +62,8 @@ struct sharing {
     uint32_t *ring; /* the open targets, ordered so that any range alternates between servers */
     struct contention unplaced; /* each open target's part of the jobs whose targets are unknown */
     size_t turn;                /* where a search starts, so that ties are broken in round robin */
+    bool has_placed;            /* whether anything was added to a single target */
+    struct cost_terms *terms;   /* derived from the contentions */
 };
 
 #define CLOSED_TARGET UINT32_MAX

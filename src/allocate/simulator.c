@@ -17,8 +17,13 @@ double backlog_of(double demand)
 struct event_queue {
     size_t count;
     struct queued_event {
-        double time;
-        size_t owner;
+        /* Times are never negative, so their bits are in the same order. Comparing those needs no
+         * branch, which would be mispredicted half of the time. */
+        union {
+            double time;
+            uint64_t bits;
+        };
+        size_t slot;
     } * tree; /* the earliest event is at 1, and the slots start at `count` */
 };
 
@@ -44,7 +49,7 @@ struct simulator {
     struct job_progress *states;
     struct busy_target *targets;
     size_t target_count;
-    struct event_queue events; /* a slot for each target, and then one for each job */
+    struct event_queue ends, starts; /* of the next work on each target, and of each job's I/O */
     double now, busy;
 };
 
@@ -55,20 +60,26 @@ static void queue_new(struct event_queue *out, struct arena *arena, size_t count
         out->tree[i].time = INFINITY;
 }
 
-static void queue_set(struct event_queue *queue, size_t slot, double time, size_t owner)
+static void queue_set(struct event_queue *queue, size_t slot, double time)
 {
     struct queued_event *tree = queue->tree;
     size_t at = queue->count + slot;
-    tree[at] = (struct queued_event){time, owner};
-    for (at /= 2; at > 0; at /= 2)
-        tree[at] = tree[2 * at + (tree[2 * at + 1].time < tree[2 * at].time)];
+    tree[at] = (struct queued_event){.time = time, .slot = slot};
+    for (uint64_t bits = tree[at].bits; at > 1; at /= 2) {
+        struct queued_event other = tree[at ^ 1];
+        bool is_earlier = other.bits < bits + at % 2; /* the left one wins a tie */
+        slot ^= (slot ^ other.slot) & -(size_t)is_earlier;
+        bits = is_earlier ? other.bits : bits;
+        tree[at / 2] = (struct queued_event){.bits = bits, .slot = slot};
+    }
 }
 
 static bool build(struct simulator *w, size_t job_count)
 {
     w->states = ARENA_NEW(&w->arena, struct job_progress, job_count);
     w->targets = ARENA_NEW(&w->arena, struct busy_target, w->target_count);
-    queue_new(&w->events, &w->arena, w->target_count + job_count);
+    queue_new(&w->ends, &w->arena, w->target_count);
+    queue_new(&w->starts, &w->arena, job_count);
     for (size_t j = 0; j < job_count && !w->arena.failed; j++) {
         const struct simulated_job *job = &w->jobs[j];
         size_t *slots = w->states[j].slots = ARENA_NEW(&w->arena, size_t, job->count);
@@ -93,20 +104,15 @@ static void set_work(struct simulator *w, size_t t, size_t slot, double work)
     double own = w->jobs[target->jobs[slot]].backlog;
     target->active = isinf(work) ? target->active - 1 : target->active + 1;
     target->backlog = target->active > 0 ? target->backlog + (isinf(work) ? -own : own) : 0;
-    queue_set(&target->ends, slot, target->served + work / (1 + own), slot);
+    queue_set(&target->ends, slot, target->served + work / (1 + own));
     double left = larger(target->ends.tree[1].time - target->served, 0);
-    queue_set(&w->events, t, w->now + left * (1 + target->backlog), t);
-}
-
-static void schedule_io(struct simulator *w, size_t j, double time)
-{
-    queue_set(&w->events, w->target_count + j, time, w->target_count + j);
+    queue_set(&w->ends, t, w->now + left * (1 + target->backlog));
 }
 
 static void begin_io(struct simulator *w, size_t j)
 {
     const struct simulated_job *job = &w->jobs[j];
-    schedule_io(w, j, INFINITY);
+    queue_set(&w->starts, j, INFINITY);
     w->states[j].phase_start = w->now;
     w->states[j].targets_left = job->count;
     for (size_t i = 0; i < job->count; i++) {
@@ -117,7 +123,7 @@ static void begin_io(struct simulator *w, size_t j)
 
 static void end_work(struct simulator *w, size_t t)
 {
-    size_t slot = w->targets[t].ends.tree[1].owner;
+    size_t slot = w->targets[t].ends.tree[1].slot;
     size_t j = w->targets[t].jobs[slot];
     set_work(w, t, slot, INFINITY);
     struct job_progress *state = &w->states[j];
@@ -125,7 +131,7 @@ static void end_work(struct simulator *w, size_t t)
         return;
     w->jobs[j].waited += w->now - state->phase_start;
     if (++state->phases_done < w->jobs[j].phases)
-        schedule_io(w, j, w->now + w->jobs[j].compute);
+        queue_set(&w->starts, j, w->now + w->jobs[j].compute);
 }
 
 scast_status simulate_jobs(struct simulated_totals *out, struct simulated_job *jobs, size_t count,
@@ -138,14 +144,16 @@ scast_status simulate_jobs(struct simulated_totals *out, struct simulated_job *j
     }
     for (size_t j = 0; j < count; j++) {
         jobs[j].waited = 0;
-        schedule_io(&w, j, jobs[j].compute);
+        queue_set(&w.starts, j, jobs[j].compute);
     }
-    for (const struct queued_event *next = &w.events.tree[1]; isfinite(next->time);) {
-        w.now = next->time;
-        if (next->owner < targets)
-            end_work(&w, next->owner);
+    const struct queued_event *end = &w.ends.tree[1];
+    const struct queued_event *start = &w.starts.tree[1];
+    while (isfinite(end->time) || isfinite(start->time)) {
+        w.now = smaller(end->time, start->time);
+        if (end->time <= start->time)
+            end_work(&w, end->slot);
         else
-            begin_io(&w, next->owner - targets);
+            begin_io(&w, start->slot);
     }
     *out = (struct simulated_totals){w.now, w.busy / w.now / (double)targets};
     arena_free(&w.arena);

@@ -82,11 +82,9 @@ static json_t *refuse_lease(enum reply_code *code, struct service *s,
     /* A job that runs without a lease tries again and again, which would flood the log. */
     if (!request->booking.count)
         audit_log_refusal(s, user, request->job, request->directory, cause);
-    size_t held;
     const struct lease *sibling =
-        *code == REPLY_OVER_QUOTA
-            ? lease_table_sibling(&held, &s->lease_table, request->directory, user)
-            : NULL;
+        *code == REPLY_OVER_QUOTA ? lease_table_sibling(&s->lease_table, request->directory, user)
+                                  : NULL;
     json_t *answer = refusal(code, *code, cause);
     return sibling ? refusal_with_striping(answer, sibling->booking.asked) : answer;
 }

@@ -31,10 +31,10 @@ static scast_status check_directory(enum reply_code *code, const struct service_
     return config->sharing.open_count > 0 ? SCAST_OK : FAIL(err, SCAST_EIO, "no target is up");
 }
 
-static scast_status check_quota(const struct lease_table *table, size_t held, uint32_t user,
-                                scast_error *err)
+static scast_status check_quota(const struct lease_table *table, uint32_t user, scast_error *err)
 {
-    if (held >= table->config->policy.quota)
+    size_t held;
+    if (lease_table_is_at_quota(&held, table, user))
         return FAIL(err, SCAST_ELIMIT, "user %u holds %zu lease%s, which is the quota", user, held,
                     plural(held));
     return table->count < MAX_LEASES
@@ -336,11 +336,10 @@ scast_status lease_decide(struct lease *lease, struct grant *grant, enum reply_c
                           const struct lease_request *r, uint32_t user, scast_error *err)
 {
     const struct service_config *config = table->config;
-    size_t held;
-    const struct lease *sibling = lease_table_sibling(&held, table, r->directory, user);
+    const struct lease *sibling = lease_table_sibling(table, r->directory, user);
     TRY(check_directory(code, config, r, err));
     *code = REPLY_OVER_QUOTA;
-    TRY(check_quota(table, held, user, err));
+    TRY(check_quota(table, user, err));
 
     /* Ids follow the clock, so that none is reused after a restart. */
     double now = clock_wall();

@@ -108,6 +108,8 @@ static scast_status take_copies(struct lease *lease, scast_error *err)
 static void release(struct lease_table *table, struct lease *lease)
 {
     account_load(table, lease, -1);
+    table->by_user[lease->user % USER_BUCKETS]--;
+    table->by_directory[lease->directory_hash % DIRECTORY_BUCKETS]--;
     lease->ended = clock_wall();
     if (table->is_load_fresh && table->ended_count < MAX_ENDED_LEASES &&
         array_reserve(&table->ended, &table->ended_capacity, table->ended_count + 1, sizeof *lease))
@@ -124,6 +126,8 @@ scast_status lease_table_add(struct lease_table *table, const struct lease *leas
     *copy = *lease;
     TRY(take_copies(copy, err));
     table->count++;
+    table->by_user[copy->user % USER_BUCKETS]++;
+    table->by_directory[copy->directory_hash % DIRECTORY_BUCKETS]++;
     table->last_id = lease->id;
     lease_table_renew(table, copy);
     account_load(table, copy, 1);
@@ -186,20 +190,28 @@ void lease_table_sweep(struct lease_table *table,
         account_anew(table);
 }
 
-const struct lease *lease_table_sibling(size_t *held, const struct lease_table *table,
-                                        const char *directory, uint32_t user)
+bool lease_table_is_at_quota(size_t *held, const struct lease_table *table, uint32_t user)
 {
-    const struct lease *sibling = NULL;
-    uint64_t hash = directory ? hash_bytes(directory, strlen(directory) + 1) : 0;
     *held = 0;
+    if (table->by_user[user % USER_BUCKETS] < table->config->policy.quota)
+        return false;
+    for (size_t i = 0; i < table->count; i++)
+        *held += table->leases[i].user == user;
+    return *held >= table->config->policy.quota;
+}
+
+const struct lease *lease_table_sibling(const struct lease_table *table, const char *directory,
+                                        uint32_t user)
+{
+    uint64_t hash = directory ? hash_bytes(directory, strlen(directory) + 1) : 0;
+    if (!directory || table->by_directory[hash % DIRECTORY_BUCKETS] == 0)
+        return NULL;
     for (size_t i = 0; i < table->count; i++) {
         const struct lease *l = &table->leases[i];
-        *held += l->user == user;
-        if (l->directory_hash == hash && l->user == user && directory && !sibling &&
-            strcmp(l->directory, directory) == 0)
-            sibling = l;
+        if (l->directory_hash == hash && l->user == user && strcmp(l->directory, directory) == 0)
+            return l;
     }
-    return sibling;
+    return NULL;
 }
 
 json_t *lease_json(const struct lease *l)

@@ -17,6 +17,8 @@ struct lease {
     void *memory;    /* in the table, the block that holds the targets and the texts */
 };
 
+enum { USER_BUCKETS = 1 << 10, DIRECTORY_BUCKETS = 1 << 15 };
+
 /* Starts as {0}, and needs lease_table_configure before all else. */
 struct lease_table {
     struct service_config *config;
@@ -27,6 +29,8 @@ struct lease_table {
     bool is_load_fresh;
     struct lease *ended; /* those whose jobs may still show in a load */
     size_t ended_count, ended_capacity;
+    /* The leases by a hash of their user, and of their directory. These spare most searches. */
+    uint32_t by_user[USER_BUCKETS], by_directory[DIRECTORY_BUCKETS];
     uint32_t indices[MAX_POLICY_TARGETS]; /* scratch space for a lease's targets in the policy */
 };
 
@@ -53,9 +57,12 @@ void lease_table_renew(const struct lease_table *table, struct lease *lease);
 /* NULL if there is none. A pointer lasts until the table changes. */
 struct lease *lease_table_find(const struct lease_table *table, uint64_t id);
 
-/* The user's oldest lease on the directory, or NULL. `*held` is the number of all their leases. */
-const struct lease *lease_table_sibling(size_t *held, const struct lease_table *table,
-                                        const char *directory, uint32_t user);
+/* Sets `*held` to the number of the user's leases, if that is the quota or more. */
+bool lease_table_is_at_quota(size_t *held, const struct lease_table *table, uint32_t user);
+
+/* The user's oldest lease on the directory, or NULL. */
+const struct lease *lease_table_sibling(const struct lease_table *table, const char *directory,
+                                        uint32_t user);
 
 /* Ends every lease whose time is up. `on_expiry` is called for each before it is removed. */
 void lease_table_sweep(struct lease_table *table,

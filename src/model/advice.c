@@ -65,8 +65,8 @@ static void weigh_doubt(struct advice *advice, const struct regret_table *table)
     const struct advice_point *widest = &advice->points[advice->point_count - 1];
     while (widest > advice->chosen && widest->basis >= BASIS_EXTRAPOLATED)
         widest--;
-    for (struct advice_point *p = advice->points; p < advice->points + advice->point_count; p++)
-        p->doubt = p == widest ? 0 : regret_table_ratio_doubt(table, p, widest);
+    for (struct advice_point *p = advice->points; p < widest; p++)
+        p->doubt = regret_table_ratio_doubt(table, p, widest);
 }
 
 static struct advice_point point_at_best_size(const struct regret_table *table,

@@ -11,7 +11,8 @@ struct advice_point {
     double chance;           /* of being near the peak; from a classifier, its share of the votes */
     enum basis basis;
     /* The share by which its expected time, relative to that at the largest count in the measured
-     * range, exceeds the ratio of their medians. 0 unless the question asks for it. */
+     * range, exceeds the ratio of their medians. 0 from there on, and unless the question asks for
+     * it. */
     double doubt;
 };
 

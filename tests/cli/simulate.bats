@@ -56,12 +56,19 @@ SLOWDOWN='def slowdown($name): map(select(.allocator == $name) | .mean_slowdown)
             | .[2] <= 0.78 and max <= 1'
 }
 
-@test "on the example aware beats all that do not know the curves, and with few jobs is as all" {
+@test "on the example aware and the service beat all that do not know the curves, and with few jobs are as all" {
     example=$BATS_TEST_DIRNAME/../../examples/cephfs-sweep.csv
-    stripecast simulate "$example" --trials 30 --allocator one,all,static,curve,aware --format json |
-        holds '.results | min_by(.mean_slowdown).allocator == "aware"'
+    stripecast simulate "$example" --trials 30 --allocator one,all,static,rf,knn,curve,aware,aware-online --format json |
+        holds '.results | sort_by(.mean_slowdown)[:2] | map(.allocator) == ["aware", "aware-online"]'
     stripecast simulate "$example" --trials 30 --apps 5 --targets 8 --allocator all,aware-online --format json |
         holds "$SLOWDOWN"'.results | slowdown("aware-online") / slowdown("all") < 1.02'
+}
+
+@test "where curves cannot be predicted, aware and the service are at least level with all" {
+    stripecast simulate "$ERRATIC" --trials 100 --placement greedy,load --format json \
+        --allocator one,all,static,rf,knn,curve,aware,aware-online |
+        holds "$SLOWDOWN"'.results | (map(select(.placement != "aware").mean_slowdown) | min) as $rival
+            | slowdown("aware") < $rival and slowdown("aware-online") < 1.03 * $rival'
 }
 
 @test "jobs that cannot fill a target share it at little cost, but not an I/O node" {
