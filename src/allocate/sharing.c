@@ -16,17 +16,22 @@ static const float COINCIDENCE_PENALTY = 0.005F;
 /* The model is too rough to tell a smaller saving from none. */
 static const double LEAST_SAVING = 0.05;
 
-/* A job's bursts are taken to last in proportion to its duty. Jobs also differ in their periods,
- * which makes the mean ratio of two jobs' bursts this many times that of their duties. */
-static const double PERIOD_SPREAD = 1.5;
+/* A job's bursts are taken to last in proportion to its duty. Waiting for another's costs this many
+ * times what that gives, because periods differ, and because bursts run into each other. */
+static const double BURST_WEIGHT = 2.5;
 
 /* However brief its bursts, a job is never stopped altogether. This bounds what it suffers. */
 static const double LEAST_DUTY = 0.02;
+
+/* A job that fills fewer targets suffers less from bursts, but mostly passes its waiting on to
+ * others. So only this share of their cost counts in the choice of the count. */
+static const float BURSTS_IN_COUNT = 0.2F;
 
 /* A smaller load is only the rounding error left by jobs that were removed. */
 static const double NO_LOAD = 1e-7;
 
 enum { LANES = 8 };
+enum choice { OF_TARGETS, OF_COUNT, CHOICES };
 
 /* What a job's cost on a target depends on. Every choice works it out for all targets, so these
  * are laid out for vector instructions. The entry after the last target is that of `unplaced`. */
@@ -36,7 +41,7 @@ struct cost_terms {
     float squared_load[LANES], sensitivity[LANES], burst_sensitivity[LANES];
     /* The roots of the means of 1 / count, and of the count. */
     float root_narrowness[LANES], root_width[LANES];
-    float cost[LANES]; /* for the job that is being placed */
+    float cost[CHOICES][LANES]; /* for the job that is being placed */
 };
 
 /* The upper quartile over the patterns: many cannot fill a target, and a cache served the best. A
@@ -96,7 +101,7 @@ struct target_usage usage_of_candidate(const struct candidate_count *c, uint32_t
     return (struct target_usage){.count = c->count,
                                  .load = c->duty * c->demand,
                                  .sensitivity = sensitivity,
-                                 .burst_sensitivity = sensitivity * standstill * PERIOD_SPREAD /
+                                 .burst_sensitivity = sensitivity * standstill * BURST_WEIGHT /
                                                       (c->duty + LEAST_DUTY),
                                  .targets = targets};
 }
@@ -256,11 +261,16 @@ static void find_costs(const struct sharing *s, const struct target_usage *usage
     struct cost_terms *last = &s->terms[s->target_count / LANES];
     for (struct cost_terms *t = &s->terms[first / LANES]; t <= last; t++)
         for (size_t i = 0; i < LANES; i++) {
-            float suffered = sensitivity * t->queue[i] + burst_sensitivity * t->squared_load[i];
-            float caused = load * (t->pressure[i] + load * t->burst_sensitivity[i]);
-            t->cost[i] =
-                suffered * straggler_factor(root_count * t->root_narrowness[i], t->queue[i]) +
-                caused * straggler_factor(t->root_width[i] * (1 / root_count), t->queue[i] + load);
+            float met = root_count * t->root_narrowness[i];
+            float meeting = t->root_width[i] * (1 / root_count);
+            float suffered = straggler_factor(met, t->queue[i]);
+            float queueing = sensitivity * t->queue[i] * suffered +
+                             load * t->pressure[i] * straggler_factor(meeting, t->queue[i] + load);
+            /* A burst on any of its targets stops a job, however long the queues are. */
+            float bursts = burst_sensitivity * t->squared_load[i] * suffered +
+                           load * load * t->burst_sensitivity[i] * straggler_factor(meeting, 0);
+            t->cost[OF_TARGETS][i] = queueing + bursts + COINCIDENCE_PENALTY * t->sensitivity[i];
+            t->cost[OF_COUNT][i] = queueing + BURSTS_IN_COUNT * bursts;
         }
 }
 
@@ -271,13 +281,12 @@ void sharing_take_range(const struct sharing *s, const struct target_usage *usag
 }
 
 static inline double cost_of_range(const struct sharing *s, size_t first, size_t count,
-                                   float coincidence)
+                                   enum choice choice)
 {
     double cost = 0;
     for (size_t at = first; at < first + count; at++) {
         uint32_t target = s->ring[at < s->open_count ? at : at - s->open_count];
-        const struct cost_terms *t = &s->terms[target / LANES];
-        cost += (double)(t->cost[target % LANES] + coincidence * t->sensitivity[target % LANES]);
+        cost += (double)s->terms[target / LANES].cost[choice][target % LANES];
     }
     return cost;
 }
@@ -289,23 +298,25 @@ double sharing_place(const struct sharing *s, const struct target_usage *usage)
     size_t unplaced = s->target_count;
     bool needs_targets = usage->targets || s->has_placed;
     find_costs(s, usage, needs_targets ? 0 : unplaced);
-    double cost = (double)s->terms[unplaced / LANES].cost[unplaced % LANES] * usage->count;
+    double cost =
+        (double)s->terms[unplaced / LANES].cost[OF_COUNT][unplaced % LANES] * usage->count;
     if (!needs_targets)
         return cost;
     if (!usage->targets)
-        return cost + cost_of_range(s, 0, s->open_count, 0) * usage->count / (double)s->open_count;
+        return cost +
+               cost_of_range(s, 0, s->open_count, OF_COUNT) * usage->count / (double)s->open_count;
     size_t ranges = (s->open_count + usage->count - 1) / usage->count;
     size_t best = 0;
     double least = INFINITY;
     for (size_t i = 0, at = s->turn % ranges; i < ranges; i++, at = at + 1 < ranges ? at + 1 : 0) {
-        double there = cost_of_range(s, at * usage->count, usage->count, COINCIDENCE_PENALTY);
+        double there = cost_of_range(s, at * usage->count, usage->count, OF_TARGETS);
         if (there < least) {
             least = there;
             best = at;
         }
     }
     sharing_take_range(s, usage, best * usage->count);
-    return cost + cost_of_range(s, best * usage->count, usage->count, 0);
+    return cost + cost_of_range(s, best * usage->count, usage->count, OF_COUNT);
 }
 
 size_t sharing_choose(struct target_usage *out, const struct sharing *s,

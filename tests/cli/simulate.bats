@@ -60,7 +60,7 @@ SLOWDOWN='def slowdown($name): map(select(.allocator == $name) | .mean_slowdown)
     example=$BATS_TEST_DIRNAME/../../examples/cephfs-sweep.csv
     stripecast simulate "$example" --trials 30 --allocator one,all,static,rf,knn,curve,aware,aware-online --format json |
         holds '.results | sort_by(.mean_slowdown)[:2] | map(.allocator) == ["aware", "aware-online"]'
-    stripecast simulate "$example" --trials 30 --apps 5 --targets 8 --allocator all,aware-online --format json |
+    stripecast simulate "$example" --trials 200 --apps 5 --targets 8 --allocator all,aware-online --format json |
         holds "$SLOWDOWN"'.results | slowdown("aware-online") / slowdown("all") < 1.02'
 }
 
