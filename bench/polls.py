@@ -74,7 +74,7 @@ def report(_threads: int) -> None:
     print("| Poll | Targets, of 1,000 entries | Dump, MB | Seconds | Memory, MB |")
     print("|---|---|---|---|---|")
     is_within = measure("`job_stats` through `clush`", through_clush, 500)
-    measure("Prometheus's answer", answer, 500)
+    is_within &= measure("Prometheus's answer", answer, 500)
     measure("`job_stats`", job_stats, 5000)
     if not is_within:
         raise SystemExit(f"a poll took more than {MOST_SECONDS} s or {MOST_MEGABYTES} MB")

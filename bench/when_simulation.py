@@ -13,7 +13,7 @@ from on_testbed import Row, stripecast, write_table
 
 PERIOD, BURST, ALONE, WINDOW, TICK = 300.0, 120.0, 15.0, 300.0, 0.25
 TARGET_MIB_S = 100
-TRIALS = 60
+TRIALS = 200
 
 Bursts = list[tuple[float, float]]
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/stats.h"
+#include "learn/vector.h"
 
 /* With this many jobs waiting, a target is next to never idle. */
 static const float LONG_QUEUE = 2;
@@ -252,7 +253,8 @@ static inline float straggler_factor(float root, float queue)
 
 /* For each target from `first` on, the slowdown that its jobs cause the new job, plus that which it
  * causes them. */
-static void find_costs(const struct sharing *s, const struct target_usage *usage, size_t first)
+ALSO_FOR_AVX2 static void find_costs(const struct sharing *s, const struct target_usage *usage,
+                                     size_t first)
 {
     float root_count = sqrtf((float)usage->count);
     float load = (float)usage->load;
@@ -283,11 +285,12 @@ void sharing_take_range(const struct sharing *s, const struct target_usage *usag
 static inline double cost_of_range(const struct sharing *s, size_t first, size_t count,
                                    enum choice choice)
 {
+    size_t end = size_min(first + count, s->open_count);
     double cost = 0;
-    for (size_t at = first; at < first + count; at++) {
-        uint32_t target = s->ring[at < s->open_count ? at : at - s->open_count];
-        cost += (double)s->terms[target / LANES].cost[choice][target % LANES];
-    }
+    for (const uint32_t *t = s->ring + first; t < s->ring + end; t++)
+        cost += (double)s->terms[*t / LANES].cost[choice][*t % LANES];
+    for (const uint32_t *t = s->ring; t < s->ring + (first + count - end); t++)
+        cost += (double)s->terms[*t / LANES].cost[choice][*t % LANES];
     return cost;
 }
 

@@ -4,6 +4,8 @@
 
 #include "base/random.h"
 #include "base/stats.h"
+#include "learn/linalg.h"
+#include "learn/vector.h"
 
 static struct pattern fill_from(const struct pattern *known, const struct pattern *donor)
 {
@@ -322,8 +324,9 @@ double regret_table_ratio_spread(const struct regret_table *table, struct stripi
     return spread_of(moments);
 }
 
-double regret_table_ratio_doubt(const struct regret_table *table, const struct advice_point *a,
-                                const struct advice_point *b)
+ALSO_FOR_AVX2 double regret_table_ratio_doubt(const struct regret_table *table,
+                                              const struct advice_point *a,
+                                              const struct advice_point *b)
 {
     static const double MAX_LOG_ERROR = 10; /* keeps the result finite */
     double mean = 0;
@@ -336,12 +339,12 @@ double regret_table_ratio_doubt(const struct regret_table *table, const struct a
         scenario_errors(errors[0], &at[0], model);
         scenario_errors(errors[1], &at[1], model);
         double shift = log(at[0].mib_s / a->mib_s * b->mib_s / at[1].mib_s);
-        double sum = 0;
         for (size_t s = 0; s < model->scenarios; s++) {
-            double error = smaller(fabs(shift + errors[0][s] - errors[1][s]), MAX_LOG_ERROR);
-            double factor = (double)expf((float)error);
-            sum += prediction->weight[s] * (factor + 1 / factor) / 2;
+            double factor =
+                rough_exp(smaller(fabs(shift + errors[0][s] - errors[1][s]), MAX_LOG_ERROR));
+            errors[0][s] = (factor + 1 / factor) / 2;
         }
+        double sum = dot(prediction->weight, errors[0], model->scenarios);
         double noise = hypot(at[0].own_margin, at[1].own_margin) / NORMAL_80;
         mean += table->imputations[g].weight * sum * exp(smaller(noise * noise / 2, MAX_LOG_ERROR));
     }

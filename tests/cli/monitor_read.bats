@@ -94,6 +94,18 @@ END
         json - | holds '[.entries[].target] == ["osd.3", "osd.4"]'
 }
 
+@test "a series of Prometheus's answer takes nothing from the one before but what it repeats" {
+    name='"__name__":"lustre_job_write_bytes_total"' target='"target":"fs-OST0000"'
+    answer() { printf '{"data":{"result":[{"metric":{%s,"jobid":"a",%s},"value":[1,"1"]}%s]}}' "$name" "$target" "$1"; }
+    answer ',{"metric":{'"$name"',"jobid":"a\u0062",'"$target"'},"value":[1,"2"]}
+        ,{"value":[1,"3"],"more":{"a":[]},"metric":{ '"$target"' , "x":1,"jobid":"c",'"$name"'}}' >answer.json
+    json answer.json | holds '.entries | map([.job_id, .write_bytes]) == [["a", 1], ["ab", 2], ["c", 3]]'
+    for series in '{"metric":{'"$name"',}}' '{"metric":{'"$name $target"'}}' '{"metric":{1:2}}' '{"metric"}'; do
+        answer ",$series" >answer.json
+        refused 1 "garbled" monitor read answer.json
+    done
+}
+
 @test "LDMS's calls count at one layer, whatever a path holds" {
     json "$DUMPS/ldms.jsonl" | holds "$SUMS == [5, 1212, 4106]"
     sed 's/.*/Fri Feb 18 11:35:23 2022: INFO  : stream_type: JSON, msg: "&", msg_len: 401/; 2i started' \
