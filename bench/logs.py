@@ -1,7 +1,6 @@
-"""`inspect` beside bare inflation, and the time and memory of `audit` as the logs multiply."""
+"""The time and memory of `audit` as the logs multiply."""
 
 import os
-import statistics
 import struct
 import subprocess
 import tempfile
@@ -15,32 +14,6 @@ from workload import simulate
 ROOT = Path(__file__).resolve().parent.parent
 PUBLIC = Path(os.environ.get("STRIPECAST_PUBLIC_DATA", ROOT.parent / "shared/data/public"))
 PROGRAM = str(BUILD / "stripecast")
-
-
-def regions(log: Path) -> list[str]:
-    """The job, the names, and POSIX, Lustre and STDIO, in a little-endian log of format 3.10."""
-    header = log.read_bytes()[:360]
-    names = struct.unpack_from("<QQ", header, 24)
-    modules = [struct.unpack_from("<QQ", header, 40 + 16 * slot) for slot in (1, 6, 7)]
-    return [str(number) for pair in [(360, names[0] - 360), names, *modules] for number in pair]
-
-
-def report_inspect() -> None:
-    log = PUBLIC / "darshan/sample-badost.darshan"
-    if not log.exists():
-        print("inspect: skipped, since the public data is not here.\n")
-        return
-    ours = [PROGRAM, "inspect", str(log), "--format", "json"]
-    print("| peer | inspect, ms | bare inflation, ms | ratio |\n|---|---|---|---|")
-    for peer, program in (("zlib", "bare-inflate"), ("libdeflate", "bare-libdeflate")):
-        if not (BUILD / program).exists():
-            continue
-        bare = [str(BUILD / program), str(log), *regions(log)]
-        pairs = [(seconds(ours), seconds(bare)) for _ in range(301)]
-        medians = [1e3 * statistics.median(times) for times in zip(*pairs, strict=True)]
-        ratio = statistics.median(a / b for a, b in pairs)
-        print(f"| {peer} | {medians[0]:.1f} | {medians[1]:.1f} | {ratio:.2f} |")
-    print()
 
 
 def samples(folder: Path) -> list[Path]:
@@ -98,6 +71,5 @@ def report_audit(threads: int, folder: Path) -> None:
 
 
 def report(threads: int) -> None:
-    report_inspect()
     with tempfile.TemporaryDirectory() as folder:
         report_audit(threads, Path(folder))

@@ -5,9 +5,11 @@ import argparse
 import campaigns
 import commands
 import forecast
+import inspect_log
 import learners
 import limits
 import logs
+import many_patterns
 import polls
 import replay
 import sharing
@@ -17,6 +19,8 @@ import study
 PARTS = (
     learners,
     commands,
+    many_patterns,
+    inspect_log,
     logs,
     campaigns,
     study,

@@ -8,6 +8,7 @@ import numpy as np
 
 from driver import Array
 
+FEATURES = "nodes,procs,filestrategy,spatiality,reqsize,totaldata"
 COUNTS = np.arange(1, 9)
 REPEATS = 10
 RUNS_PER_PATTERN = len(COUNTS) * REPEATS
@@ -29,22 +30,25 @@ class Workload:
         best = np.argmax(medians >= 0.9 * medians.max(axis=1, keepdims=True), axis=1)
         return np.unique(best, return_inverse=True)[1]
 
-    def write(self, path: Path) -> None:
+    def rows(self) -> list[str]:
         strategy = ("file-per-process", "shared-file")
         spatiality = ("contiguous", "strided")
-        starts = [
+        return [
             f"{nodes},{procs},{strategy[shared]},{spatiality[strided]},{request},{total}"
             for nodes, procs, shared, strided, request, total in self.patterns.tolist()
         ]
-        order = np.random.default_rng(2).permutation(self.bandwidth.size)
-        values = self.bandwidth.ravel().tolist()
+
+    def write_patterns(self, path: Path) -> None:
+        path.write_text("\n".join([FEATURES, *self.rows(), ""]))
+
+    def write(self, path: Path, repeats: int = REPEATS) -> None:
+        starts = self.rows()
+        values = self.bandwidth[:, :, :repeats].ravel().tolist()
         with path.open("w") as out:
-            out.write(
-                "nodes,procs,filestrategy,spatiality,reqsize,totaldata,ost_number,bandwidth\n"
-            )
-            for run in order.tolist():
-                count = run // REPEATS % len(COUNTS) + 1
-                out.write(f"{starts[run // RUNS_PER_PATTERN]},{count},{values[run]:.2f}\n")
+            out.write(f"{FEATURES},ost_number,bandwidth\n")
+            for run in np.random.default_rng(2).permutation(len(values)).tolist():
+                pattern, count = divmod(run // repeats, len(COUNTS))
+                out.write(f"{starts[pattern]},{count + 1},{values[run]:.2f}\n")
 
 
 def grid(size: int, random: np.random.Generator) -> Array:

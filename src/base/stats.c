@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 
 static const double NORMAL_95 = 1.959964;
 
@@ -14,9 +15,51 @@ static int compare_doubles(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* Moves the values below `limit` to the front, without a branch, and returns their number. */
+static size_t partition_below(double *values, size_t count, double limit)
+{
+    size_t below = 0;
+    for (size_t i = 0; i < count; i++) {
+        double value = values[i];
+        values[i] = values[below];
+        values[below] = value;
+        below += value < limit;
+    }
+    return below;
+}
+
+/* Several times as fast as qsort, which takes over after so many bad pivots. */
+/* NOLINTNEXTLINE(misc-no-recursion): it is at most `pivots` deep. */
+static void quicksort(double *values, size_t count, unsigned pivots)
+{
+    for (; count > 12 && pivots > 0; pivots--) {
+        double a = values[count / 4];
+        double b = values[count / 2];
+        double pivot = larger(smaller(a, b), smaller(larger(a, b), values[count - count / 4]));
+        size_t done = partition_below(values, count, pivot);
+        if (done > 0)
+            quicksort(values, done, pivots - 1);
+        else
+            done = partition_below(values, count, nextafter(pivot, HUGE_VAL));
+        values += done;
+        count -= done;
+    }
+    if (pivots == 0) {
+        qsort(values, count, sizeof *values, compare_doubles);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        double value = values[i];
+        size_t at = i;
+        for (; at > 0 && values[at - 1] > value; at--)
+            values[at] = values[at - 1];
+        values[at] = value;
+    }
+}
+
 void sort_doubles(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, compare_doubles);
+    quicksort(values, count, 48);
 }
 
 double quantile_of_sorted(const double *sorted, size_t count, double share)
