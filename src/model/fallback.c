@@ -57,25 +57,35 @@ static double rule_regret(const struct fallback *rule, const struct curve *curve
                : NAN;
 }
 
+/* Every count of the grid, and then each published rule. */
+static struct fallback candidate(size_t index, const struct axis *counts)
+{
+    bool is_formula = index >= counts->length;
+    return (struct fallback){.count = (uint32_t)counts->value[size_min(index, counts->length - 1)],
+                             .is_formula = is_formula,
+                             .rule = is_formula ? index - counts->length : 0};
+}
+
+static struct fallback best_rule(const struct curve_set *set, const struct axis *counts,
+                                 double tolerance)
+{
+    size_t candidates = counts->length + PUBLISHED_RULES;
+    double sums[MAX_GRID_COUNTS + PUBLISHED_RULES] = {0};
+    for (const struct curve *curve = set->curves; curve < set->curves + set->count; curve++)
+        for (size_t r = 0; r < candidates && curve_is_sweep(curve); r++) {
+            struct fallback rule = candidate(r, counts);
+            sums[r] += rule_regret(&rule, curve, tolerance);
+        }
+    size_t best = 0;
+    for (size_t r = 1; r < candidates; r++)
+        best = sums[r] < sums[best] ? r : best;
+    return candidate(best, counts);
+}
+
 void fallback_choose(struct fallback *out, const struct curve_set *set, const struct grid *grid,
                      const double *const *held_out, double tolerance)
 {
-    const struct axis *counts = &grid->counts;
-    double least = HUGE_VAL;
-    *out = (struct fallback){0};
-    for (size_t r = 0; r < counts->length + PUBLISHED_RULES; r++) {
-        struct fallback rule = {.count = (uint32_t)counts->value[size_min(r, counts->length - 1)],
-                                .is_formula = r >= counts->length};
-        rule.rule = rule.is_formula ? r - counts->length : 0;
-        double sum = 0;
-        for (size_t i = 0; i < set->count; i++)
-            sum += curve_is_sweep(&set->curves[i]) ? rule_regret(&rule, &set->curves[i], tolerance)
-                                                   : 0;
-        if (sum < least) {
-            least = sum;
-            *out = rule;
-        }
-    }
+    *out = best_rule(set, &grid->counts, tolerance);
     double sweeps = 0;
     double sum = 0;
     double squares = 0;

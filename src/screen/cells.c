@@ -16,14 +16,32 @@ static int compare_cells(const void *left, const void *right)
     return striping_compare(&a->striping, &b->striping);
 }
 
-static scast_status group_runs(struct cells *out, struct keyset *keys, struct arena *arena,
-                               const struct measurements *runs, scast_error *err)
+/* The numbers of the runs, a pattern at a time. `starts` has a zero for each pattern, and one more.
+ */
+static void order_by_pattern(uint32_t *order, size_t *starts, const struct measurements *runs)
 {
-    uint32_t *cell_of = ARENA_NEW(arena, uint32_t, runs->run_count);
+    for (size_t i = 0; i < runs->run_count; i++)
+        starts[runs->runs[i].pattern + 1]++;
+    for (size_t p = 0; p < runs->patterns.count; p++)
+        starts[p + 1] += starts[p];
+    for (uint32_t i = 0; i < runs->run_count; i++)
+        order[starts[runs->runs[i].pattern]++] = i;
+}
+
+/* Taking a pattern at a time keeps its cells in the cache, however the rows are shuffled. */
+static scast_status group_runs(struct cells *out, struct keyset *keys, struct arena *arena,
+                               struct arena *scratch, const struct measurements *runs,
+                               scast_error *err)
+{
+    enum { FETCHED_AHEAD = 16 };
+    uint32_t *order = ARENA_NEW(scratch, uint32_t, runs->run_count + FETCHED_AHEAD);
+    uint32_t *cell_of = ARENA_NEW(scratch, uint32_t, runs->run_count);
     uint32_t *numbers = ARENA_NEW(arena, uint32_t, runs->run_count);
-    TRY_MEMORY(!arena->failed, err);
+    TRY_MEMORY(!arena->failed && !scratch->failed, err);
+    order_by_pattern(order, out->starts, runs);
     for (size_t i = 0; i < runs->run_count; i++) {
-        const struct run *run = &runs->runs[i];
+        const struct run *run = &runs->runs[order[i]];
+        __builtin_prefetch(&runs->runs[order[i + FETCHED_AHEAD]]);
         uint64_t key[2] = {(uint64_t)run->pattern << 32 | run->striping.count,
                            run->striping.stripe_size};
         TRY_MEMORY(keyset_add(keys, key, &cell_of[i]), err);
@@ -38,11 +56,13 @@ static scast_status group_runs(struct cells *out, struct keyset *keys, struct ar
         numbers += cell->size;
         cell->size = 0;
     }
-    for (uint32_t i = 0; i < runs->run_count; i++) {
+    for (size_t i = 0; i < runs->run_count; i++) {
         struct cell *cell = &out->list[cell_of[i]];
-        cell->pattern = runs->runs[i].pattern;
-        cell->striping = runs->runs[i].striping;
-        cell->runs[cell->size++] = i;
+        cell->runs[cell->size++] = order[i];
+    }
+    for (struct cell *cell = out->list; cell < out->list + out->count; cell++) {
+        cell->pattern = runs->runs[*cell->runs].pattern;
+        cell->striping = runs->runs[*cell->runs].striping;
     }
     qsort(out->list, out->count, sizeof *out->list, compare_cells);
     return SCAST_OK;
@@ -54,7 +74,9 @@ scast_status cells_build(struct cells *out, struct arena *arena, const struct sc
     *out = (struct cells){.pattern_count = s->runs->patterns.count};
     out->starts = ARENA_NEW(arena, size_t, out->pattern_count + 1);
     struct keyset keys = {.key_size = 2 * sizeof(uint64_t)};
-    scast_status status = group_runs(out, &keys, arena, s->runs, err);
+    struct arena scratch = {0};
+    scast_status status = group_runs(out, &keys, arena, &scratch, s->runs, err);
+    arena_free(&scratch);
     keyset_free(&keys);
     if (status == SCAST_OK)
         cells_refresh(out, s);

@@ -212,6 +212,31 @@ static void intervals_match_the_tables(void **state)
     ASSERT_NEAR(quantile_of_sorted(values, COUNT_OF(values), 0.8), 8.2, 1e-12);
 }
 
+static void numbers_are_sorted_whatever_their_order(void **state)
+{
+    (void)state;
+    enum { COUNT = 1000 };
+    struct random random = random_stream(1, 0);
+    for (size_t kinds = 1; kinds <= COUNT; kinds *= 10) {
+        uint32_t order[COUNT];
+        double values[COUNT];
+        random_order(&random, order, COUNT);
+        for (size_t i = 0; i < COUNT; i++)
+            values[i] = floor((double)(order[i] * kinds) / COUNT);
+        for (int again = 0; again < 2; again++) {
+            sort_doubles(values, COUNT);
+            for (size_t i = 0; i < COUNT; i++)
+                ASSERT_NEAR(values[i], floor((double)(i * kinds) / COUNT), 0);
+        }
+    }
+    double unbounded[COUNT] = {[3] = 1};
+    for (size_t i = 4; i < COUNT; i++)
+        unbounded[i] = i % 100 ? HUGE_VAL : -1; /* no pivot parts equal infinities */
+    sort_doubles(unbounded, COUNT);
+    for (size_t i = 1; i < COUNT; i++)
+        assert_true(unbounded[i - 1] <= unbounded[i]);
+}
+
 static void a_keyset_numbers_keys_in_order(void **state)
 {
     (void)state;
@@ -278,6 +303,7 @@ int main(void)
         cmocka_unit_test(characters_and_line_ends_survive_the_ends_of_blocks),
         cmocka_unit_test(an_ini_file_must_be_utf8),
         cmocka_unit_test(intervals_match_the_tables),
+        cmocka_unit_test(numbers_are_sorted_whatever_their_order),
         cmocka_unit_test(a_keyset_numbers_keys_in_order),
         cmocka_unit_test(a_random_order_is_an_even_shuffle),
         cmocka_unit_test(a_parallel_loop_does_each_step_and_reports_a_failure),

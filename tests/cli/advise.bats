@@ -56,6 +56,18 @@ setup_file() {
     has "nodes,count,in_range 8,8,1 1,1,1 8,1,1 8,8,1 64,8,0"
 }
 
+@test "thousands of patterns keep their order with any number of threads" {
+    { echo nodes,procs,filestrategy,spatiality,reqsize,totaldata &&
+        seq -f '4,8,shared,strided,1M,%gM' 4200; } >jobs.csv
+    stripecast train "$ERRATIC" --algorithm knn -o knn.model
+    stripecast advise -q -m knn.model --patterns jobs.csv --format csv --threads 1 >one.csv
+    stripecast advise -q -m knn.model --patterns jobs.csv --format csv --threads 3 | cmp - one.csv
+    head -n 200 jobs.csv >few.csv
+    stripecast advise -q -m "$MODEL" --patterns few.csv --format json --threads 3 |
+        jq -e '[.advice[].line] == [range(2; 201)]'
+    diff <(tail -n +2 one.csv | awk -F, '{ print $6 / 1048576 }') <(seq 4200)
+}
+
 @test "a table of runs serves as patterns, and gets the best count of each" {
     stripecast summarize "$ERRATIC" --format csv | awk -F, 'NR == 1 || $NF == 1' >best.csv
     stripecast advise -q -m "$MODEL" --patterns best.csv --format csv >advice.csv

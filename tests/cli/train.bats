@@ -12,9 +12,11 @@ source "$BATS_TEST_DIRNAME/common.bash"
     mkdir a b
     cp "$ERRATIC" a/runs.csv
     { head -n 1 "$ERRATIC" && tail -n +2 "$ERRATIC" | sort; } >b/runs.csv
-    stripecast train a/runs.csv -o a/m --threads 1
-    stripecast train b/runs.csv -o b/m --threads 3
-    cmp a/m b/m
+    for algorithm in curve rf gb; do
+        stripecast train a/runs.csv -o a/m --threads 1 --algorithm $algorithm
+        stripecast train b/runs.csv -o b/m --threads 3 --algorithm $algorithm
+        cmp a/m b/m
+    done
 }
 
 @test "a table with one count, or too few patterns to hold out, is refused" {

@@ -84,13 +84,13 @@ static void models_stand_beside_rules_and_the_oracle(void **state)
 }
 
 /* Best counts drawn by lot cannot be predicted, so a good score could only come from a leak. */
-static void draw_lots(struct simulation *s)
+static void draw_lots(struct simulation *s, unsigned patterns)
 {
     scast_error error;
     struct random random = random_stream(5, 0);
     *s = (struct simulation){0};
     measurements_init(&s->runs);
-    for (unsigned nodes = 1; nodes <= 80; nodes++) {
+    for (unsigned nodes = 1; nodes <= patterns; nodes++) {
         struct pattern pattern = pattern_of(nodes, MIB);
         uint32_t best = 1 + random_below(&random, 4);
         for (uint32_t run = 0; run < 12; run++)
@@ -104,7 +104,7 @@ static void a_held_out_pattern_is_really_unseen(void **state)
 {
     (void)state;
     struct simulation s;
-    draw_lots(&s);
+    draw_lots(&s, 80);
     struct study *study =
         run_study(&s, 2, PROTOCOL_HELD_OUT, 1U << PART_DEFAULTS | 1U << PART_FEATURES);
     for (size_t model = 0; model < ALGORITHM_COUNT; model++) {
@@ -123,7 +123,7 @@ static void the_papers_protocol_rewards_learning_by_heart(void **state)
 {
     (void)state;
     struct simulation s;
-    draw_lots(&s);
+    draw_lots(&s, 80);
     struct study *study = run_study(&s, 2, PROTOCOL_PAPER, 0);
     const struct study_result *trees = &study->scorecard.of[ALGORITHM_ET];
     double seen = 1 - pow(0.8, 4); /* that one of its four pairs is among the fifth */
@@ -138,6 +138,28 @@ static void the_papers_protocol_rewards_learning_by_heart(void **state)
         total += rows[i];
     assert_int_equal(total, 80 * 4 / 5);
     study_free(study);
+    simulation_free(&s);
+}
+
+static void a_large_study_stops_at_enough_tests(void **state)
+{
+    (void)state;
+    scast_error error;
+    struct simulation s;
+    draw_lots(&s, 1250);
+    struct study study = {.set = &s.curves,
+                          .runs = &s.runs,
+                          .options = {.training = train_defaults(),
+                                      .wanted[ALGORITHM_KNN] = true,
+                                      .folds = 10,
+                                      .parts = 1U << PART_FEATURES | 1U << PART_PROTOCOLS}};
+    REQUIRE_OK(study_run(&study, &error));
+    assert_int_equal(study.scorecard.of->scores.choices, 2 * 1250);
+    assert_true(study.features.count > 1);
+    for (size_t i = 0; i < study.features.count; i++) /* the baseline too */
+        assert_int_equal(study.features.of[i].scores.patterns, 5 * 125);
+    assert_int_equal(study.protocols.of[1].scores.choices, 5 * 125);
+    study_free(&study);
     simulation_free(&s);
 }
 
@@ -379,6 +401,7 @@ int main(void)
         cmocka_unit_test(models_stand_beside_rules_and_the_oracle),
         cmocka_unit_test(a_held_out_pattern_is_really_unseen),
         cmocka_unit_test(the_papers_protocol_rewards_learning_by_heart),
+        cmocka_unit_test(a_large_study_stops_at_enough_tests),
         cmocka_unit_test(behaviours_go_by_the_ends_of_a_curve),
         cmocka_unit_test(the_standing_follows_the_paired_intervals),
         cmocka_unit_test(a_count_is_scored_as_itself_or_not_at_all),
