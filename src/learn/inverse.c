@@ -22,6 +22,40 @@ static void eliminate(double *work, size_t j, const double *factors, size_t begi
         rows[j * VECTORS + v] = sums[v] * scale;
 }
 
+/* The same for rows j and `next` at once, which halves the loads. The latter also loses row j. */
+static void eliminate_two(double *work, const double *factor, size_t n, size_t j, size_t next,
+                          size_t begin, size_t end)
+{
+    double_vector *rows = (double_vector *)work;
+    double_vector sums[VECTORS];
+    double_vector next_sums[VECTORS];
+    for (size_t v = 0; v < VECTORS; v++) {
+        sums[v] = rows[j * VECTORS + v];
+        next_sums[v] = rows[next * VECTORS + v];
+    }
+    for (size_t k = begin; k < end; k++)
+        for (size_t v = 0; v < VECTORS; v++) {
+            sums[v] -= factor[j * n + k] * rows[k * VECTORS + v];
+            next_sums[v] -= factor[next * n + k] * rows[k * VECTORS + v];
+        }
+    double scale = 1 / factor[j * n + j];
+    double next_scale = 1 / factor[next * n + next];
+    double link = factor[next * n + j];
+    for (size_t v = 0; v < VECTORS; v++) {
+        sums[v] = rows[j * VECTORS + v] = sums[v] * scale;
+        rows[next * VECTORS + v] = (next_sums[v] - link * sums[v]) * next_scale;
+    }
+}
+
+static void solve_forward(double *work, const double *factor, size_t n, size_t begin, size_t end)
+{
+    size_t j = begin;
+    for (; j + 1 < end; j += 2)
+        eliminate_two(work, factor, n, j, j + 1, begin, j);
+    if (j < end)
+        eliminate(work, j, factor + j * n, begin, j, 1 / factor[j * n + j]);
+}
+
 ALSO_FOR_AVX2 bool cholesky_blocked(double *a, double *work, size_t n)
 {
     for (size_t first = 0; first < n; first += INVERSE_BLOCK) {
@@ -30,8 +64,7 @@ ALSO_FOR_AVX2 bool cholesky_blocked(double *a, double *work, size_t n)
         for (size_t i = first; i < end; i++)
             for (size_t j = 0; j <= i; j++)
                 work[j * INVERSE_BLOCK + i - first] = a[i * n + j];
-        for (size_t j = 0; j < first; j++)
-            eliminate(work, j, a + j * n, 0, j, 1 / a[j * n + j]);
+        solve_forward(work, a, n, 0, first);
         for (size_t j = first; j < end; j++) {
             double *row = a + j * n;
             for (size_t k = 0; k < j; k++)
@@ -56,19 +89,21 @@ static void invert_lower(double *work, const double *factor, size_t first, size_
     memset(work, 0, n * INVERSE_BLOCK * sizeof *work);
     for (size_t j = first; j < size_min(first + INVERSE_BLOCK, n); j++)
         work[j * INVERSE_BLOCK + j - first] = 1;
-    for (size_t j = first; j < n; j++)
-        eliminate(work, j, factor + j * n, first, j, 1 / factor[j * n + j]);
+    solve_forward(work, factor, n, first, n);
 }
 
 ALSO_FOR_AVX2 void cholesky_inverse(double *out, const double *factor, double *work, size_t n)
 {
     for (size_t first = 0; first < n; first += INVERSE_BLOCK) {
         invert_lower(work, factor, first, n);
-        for (size_t j = n; j-- > first;) {
-            eliminate(work, j, factor + j * n, j + 1, n, 1 / factor[j * n + j]);
+        size_t j = n;
+        for (; j >= first + 2; j -= 2)
+            eliminate_two(work, factor, n, j - 1, j - 2, j, n);
+        if (j > first)
+            eliminate(work, first, factor + first * n, j, n, 1 / factor[first * n + first]);
+        for (j = first; j < n; j++)
             memcpy(out + j * n + first, work + j * INVERSE_BLOCK,
                    size_min(INVERSE_BLOCK, n - first) * sizeof *out);
-        }
     }
 }
 

@@ -13,10 +13,10 @@ typedef double double_vector
 
 #define VECTOR_SUM(v) (((v)[0] + (v)[2]) + ((v)[1] + (v)[3]))
 
-/* Compiles a function a second time for AVX2, with all that it calls in its file, and the loader
+/* Compiles a function for AVX2 as well, with all that it calls in its file, and the loader
  * picks the copy that the processor can run. Both do the same operations in the same order.
  * ThreadSanitizer cannot run code as early as that choice is made. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
+#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 8 && !defined(__clang__) &&           \
     !defined(__SANITIZE_THREAD__)
 #define ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default"), flatten))
 #else

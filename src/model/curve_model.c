@@ -5,6 +5,7 @@
 #include "base/stats.h"
 #include "learn/cluster.h"
 #include "learn/complete.h"
+#include "learn/vector.h"
 
 _Static_assert((int)MAX_KNOTS <= (int)MAX_WIDTH, "a curve must fit the learners");
 
@@ -243,6 +244,16 @@ static void draw_error(double *error, struct curve_fit *fit, size_t curve, struc
     completion_draw(&fit->completion, error, random);
 }
 
+static scast_status find_factors(struct curve_model *model, struct arena *arena, size_t knots,
+                                 scast_error *err)
+{
+    model->factors = ARENA_NEW(arena, double, (knots * model->scenarios));
+    TRY_MEMORY(model->factors, err);
+    for (size_t i = 0; i < knots * model->scenarios; i++)
+        model->factors[i] = rough_exp(clamp_log((double)model->errors[i]));
+    return SCAST_OK;
+}
+
 static void summarize_errors(struct curve_model *model, size_t knots)
 {
     size_t scenarios = model->scenarios;
@@ -311,6 +322,7 @@ static scast_status collect_errors(struct curve_model *out, struct arena *arena,
             out->errors[k * out->scenarios + s] = (float)error[k];
     }
     summarize_errors(out, fit->knots);
+    TRY(find_factors(out, arena, fit->knots, err));
     return point_set_make(&out->sources, arena, &sources, err);
 }
 
@@ -340,6 +352,8 @@ void curve_model_codec(struct codec *codec, struct curve_model *model, size_t co
     codec_size(codec, &model->scenarios, MAX_SCENARIOS);
     codec_require(codec, model->scenarios > 0);
     codec_floats(codec, &model->errors, knots * model->scenarios);
+    if (codec_reading(codec) && codec_ok(codec))
+        codec->status = find_factors(model, codec->arena, knots, NULL);
     codec_doubles(codec, &model->margins, knots);
     codec_floats(codec, &model->error_scales, model->scenarios);
     size_t sources = model->sources.x.rows;

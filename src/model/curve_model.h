@@ -16,12 +16,20 @@ enum { MAX_POOLS = 1024, MAX_SCENARIOS = 256 };
 /* Half of an 80% range of a normal distribution, in standard deviations. */
 #define NORMAL_80 1.2815516
 
+#define MAX_LOG 50.0 /* keeps every result finite and above zero */
+
+static inline double clamp_log(double logarithm)
+{
+    return smaller(larger(logarithm, -MAX_LOG), MAX_LOG);
+}
+
 struct curve_model {
     struct blend blend;
     /* Errors made on training patterns while each was held out. Added to a prediction, each is a
      * scenario of what the real curve may be. */
     size_t scenarios;
     float *errors;   /* knots × scenarios */
+    double *factors; /* their exponentials, which are not stored; NULL for the rule */
     double *margins; /* for each knot, the size that RANGE_COVERAGE of the errors stay within */
     /* The encoded pattern of each scenario. The last few have none: they are draws of the prior. */
     struct point_set sources;

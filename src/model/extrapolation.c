@@ -66,7 +66,10 @@ void extrapolation_start(struct extrapolation *out, const struct model *model,
     out->is_outside = model_is_rule(model) || pattern_compare(&asked, &measured) != 0;
     out->trust = !model_is_rule(model);
     out->doublings = pattern_distance(&model->platform.schema, job, nearest);
-    backbone_curves_of(&out->job, backbone, true, job, resource, targets);
+    /* Within the measurements only a count beyond them needs the draws. */
+    bool with_draws = out->is_outside || targets > counts->value[counts->length - 1];
+    out->pattern = *job;
+    backbone_curves_of(&out->job, backbone, with_draws, job, resource, targets);
     if (out->is_outside && !model_is_rule(model)) {
         backbone_curves_of(&out->nearest, backbone, true, nearest, resource, targets);
         compare_with_nearest(out, learned);
@@ -121,10 +124,15 @@ void extrapolate(struct extrapolated *out, const struct extrapolation *e, uint32
     *out = (struct extrapolated){.centre = learned};
     if (!e->is_outside && within == count)
         return;
-    const struct backbone_curves *of_nearest = e->is_outside ? &e->nearest : &e->job;
+    struct backbone_curves drawn;
+    const struct backbone_curves *of_job = e->job.count > 1 ? &e->job : &drawn;
+    if (of_job == &drawn)
+        backbone_curves_of(&drawn, &e->model->backbone, true, &e->pattern,
+                           e->model->platform.resource, e->job.targets);
+    const struct backbone_curves *of_nearest = e->is_outside ? &e->nearest : of_job;
     double job[1 + BACKBONE_DRAWS];
     double nearest[1 + BACKBONE_DRAWS] = {0};
-    backbone_draws_at(job, &e->job, count);
+    backbone_draws_at(job, of_job, count);
     if (e->trust > 0)
         backbone_draws_at(nearest, of_nearest, within);
     size_t sizes = grid->sizes.length;

@@ -9,7 +9,8 @@
 
 struct extrapolation {
     const struct model *model;
-    bool is_outside;  /* the job is not the pattern that the learners are asked about */
+    struct pattern pattern; /* the job's */
+    bool is_outside;        /* the job is not the pattern that the learners are asked about */
     double trust;     /* in the learners' shape, from 1 down to 0 where only the backbone counts */
     double doublings; /* from that pattern to the job */
     struct backbone_curves job, nearest; /* the latter only if the job is outside */

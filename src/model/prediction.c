@@ -10,12 +10,6 @@ static const double MAX_WIDENING = 4;
 static const double ANCHOR_REACH = 0.5;  /* doublings */
 static const double SAME_PATTERN = 0.01; /* doublings within which a figure counts as measured */
 static const double OTHER_SHAPE = 0.25;  /* a correction of this size makes a curve another */
-static const double MAX_LOG = 50;        /* keeps every result finite and above zero */
-
-static double clamp_log(double logarithm)
-{
-    return smaller(larger(logarithm, -MAX_LOG), MAX_LOG);
-}
 
 /* Some kinds of pattern are harder to predict than others, so the errors made on patterns near this
  * one count more: by the inverse square of their distance. Returns the errors' relative size. */
@@ -317,6 +311,26 @@ static void favour_fallback(double *regret, const struct point_prediction *point
             regret[j] += prediction->fallback_margin;
 }
 
+static void scenario_bandwidths(double *mib_s, const struct point_prediction *point,
+                                const struct curve_prediction *prediction)
+{
+    const struct curve_model *model = &prediction->model->curve;
+    double centre = expected_mib_s(point, prediction);
+    /* Most points lie at a knot and within the measurements, so their errors are the knot's. */
+    bool is_plain = model->factors && point->error.terms == 1 && point->error.term->weight == 1;
+    for (size_t d = 0; d < BACKBONE_DRAWS; d++)
+        is_plain &= point->drift[d] == 0;
+    if (is_plain) {
+        const double *factors = model->factors + point->error.term->knot * model->scenarios;
+        for (size_t s = 0; s < model->scenarios; s++)
+            mib_s[s] = centre * factors[s];
+        return;
+    }
+    scenario_errors(mib_s, point, model);
+    for (size_t s = 0; s < model->scenarios; s++)
+        mib_s[s] = centre * rough_exp(clamp_log(mib_s[s]));
+}
+
 ALSO_FOR_AVX2 void prediction_regrets(double *regret, double *chance,
                                       const struct point_prediction *points, size_t count,
                                       const struct curve_prediction *prediction, double tolerance,
@@ -324,15 +338,13 @@ ALSO_FOR_AVX2 void prediction_regrets(double *regret, double *chance,
 {
     const struct curve_model *model = &prediction->model->curve;
     size_t scenarios = model->scenarios;
-    for (size_t j = 0; j < count; j++) {
-        double *mib_s = work + j * scenarios;
-        scenario_errors(mib_s, &points[j], model);
-        double centre = expected_mib_s(&points[j], prediction);
-        for (size_t s = 0; s < scenarios; s++)
-            mib_s[s] = centre * rough_exp(clamp_log(mib_s[s]));
-    }
+    for (size_t j = 0; j < count; j++)
+        scenario_bandwidths(work + j * scenarios, &points[j], prediction);
     struct scenario_optima optima;
     find_optima(&optima, points, count, scenarios, tolerance, work);
+    double per_best[MAX_SCENARIOS];
+    for (size_t s = 0; s < scenarios; s++)
+        per_best[s] = 1 / optima.best_mib_s[s];
     for (size_t j = 0; j < count; j++) {
         const double *mib_s = work + j * scenarios;
         double position = count_position(points[j].striping.count);
@@ -340,7 +352,7 @@ ALSO_FOR_AVX2 void prediction_regrets(double *regret, double *chance,
         double is_near[MAX_SCENARIOS];
         for (size_t s = 0; s < scenarios; s++) {
             /* (x + |x|) / 2 is x or 0, without a branch that would often be mispredicted. */
-            double lost = 1 - mib_s[s] / optima.best_mib_s[s];
+            double lost = (optima.best_mib_s[s] - mib_s[s]) * per_best[s];
             double excess = excess_doublings(position, optima.best_position[s]);
             costs[s] = lost + fabs(lost) + tolerance * (excess + fabs(excess));
             is_near[s] = is_near_peak(mib_s[s], optima.peak[s], tolerance) ? 1.0 : 0.0;

@@ -82,7 +82,7 @@ static size_t usual_repeats(const struct study *s)
     size_t sweeps = size_max(curves_count_sweeps(s->set), 1);
     return s->options.protocol == PROTOCOL_PAPER
                ? PAPER_REPEATS
-               : size_min((MAX_SCORED_PATTERNS + sweeps - 1) / sweeps, HELD_OUT_REPEATS);
+               : size_min(size_max(MAX_SCORED_PATTERNS / sweeps, 1), HELD_OUT_REPEATS);
 }
 
 scast_status study_run(struct study *s, scast_error *err)

@@ -154,7 +154,7 @@ static void a_large_study_stops_at_enough_tests(void **state)
                                       .folds = 10,
                                       .parts = 1U << PART_FEATURES | 1U << PART_PROTOCOLS}};
     REQUIRE_OK(study_run(&study, &error));
-    assert_int_equal(study.scorecard.of->scores.choices, 2 * 1250);
+    assert_int_equal(study.scorecard.of->scores.choices, 1250);
     assert_true(study.features.count > 1);
     for (size_t i = 0; i < study.features.count; i++) /* the baseline too */
         assert_int_equal(study.features.of[i].scores.patterns, 5 * 125);
