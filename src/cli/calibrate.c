@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "cli/campaign_flags.h"
 #include "cli/commands.h"
+#include "cli/editable_output.h"
 #include "cli/job_flags.h"
 #include "cli/site_flags.h"
 #include "cli/table_flags.h"
@@ -192,6 +193,24 @@ static scast_status measure(struct campaign *c, scast_error *err)
     return campaign_outcome(c, err);
 }
 
+/* A table of drawn runs looks like any table of measurements, but has only rows of the recording.
+ */
+static scast_status save_drawn_runs(const struct replay *replay, scast_error *err)
+{
+    struct replay all = {.runs =
+                             ARENA_NEW(&context->arena, const struct run *, work.runs.run_count)};
+    TRY_MEMORY(all.runs, err);
+    for (; all.count < work.runs.run_count; all.count++)
+        all.runs[all.count] = &work.runs.runs[all.count];
+    struct buffer recording = {0};
+    struct buffer table = {0};
+    write_drawn_runs(&recording, &all, &work.runs);
+    write_drawn_runs(&table, replay, &work.runs);
+    scast_status status = save_editable(&table, &recording, options.output, err);
+    buffer_free(&recording);
+    return status;
+}
+
 static scast_status replay_runs(scast_error *err)
 {
     const char *live_flag = NULL;
@@ -217,11 +236,8 @@ static scast_status replay_runs(scast_error *err)
     struct replay replay;
     TRY(replay_campaign(&replay, &context->arena, &work.runs, &work.curves, plan,
                         budget_requested(&options.request), err));
-    if (options.output) {
-        struct buffer table = {0};
-        write_drawn_runs(&table, &replay, &work.runs);
-        TRY(save_buffer(&table, options.output, err));
-    }
+    if (options.output)
+        TRY(save_drawn_runs(&replay, err));
     report_replay(&context->output, context->format, &replay, &work.runs);
     return SCAST_OK;
 }

@@ -1,6 +1,7 @@
 /* stripecast forecast tune: settings for a new job beside the running ones. */
 #include "base/units.h"
 #include "cli/commands.h"
+#include "cli/editable_output.h"
 #include "cli/forecast_flags.h"
 #include "cli/job_flags.h"
 #include "cli/site_flags.h"
@@ -106,7 +107,7 @@ static scast_status run(scast_error *err)
     if (options.output) {
         struct buffer hints = {0};
         write_hint_file(&hints, &tuning.chosen->job);
-        TRY(save_buffer(&hints, options.output, err));
+        TRY(save_editable(&hints, &hints, options.output, err));
     }
     report_tuning(&context->output, context->format, &tuning,
                   options.directory ? options.directory : "DIR",

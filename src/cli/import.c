@@ -1,5 +1,6 @@
 /* stripecast import: from the output of benchmarks to a table of runs. */
 #include "cli/commands.h"
+#include "cli/editable_output.h"
 #include "cli/table_flags.h"
 #include "report/import_report.h"
 #include "table/import_table.h"
@@ -49,7 +50,7 @@ static scast_status import_into(struct ior_table *table, scast_error *err)
     struct buffer file = {0};
     if (options.output)
         report_import(&file, FORMAT_CSV, table);
-    return options.output ? save_buffer(&file, options.output, err) : SCAST_OK;
+    return options.output ? save_editable(&file, &file, options.output, err) : SCAST_OK;
 }
 
 static scast_status run(scast_error *err)

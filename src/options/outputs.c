@@ -1,5 +1,6 @@
 #include "options/outputs.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -22,6 +23,12 @@ static bool is_drawn_header(const char *line)
                    "ost_number,bandwidth ost_number,runtime io_nodes,bandwidth io_nodes,runtime");
 }
 
+/* The columns between these depend on the patterns. */
+static bool is_applications_header(const char *line)
+{
+    return fnmatch("load,allocator,placement,trial,*,simulated_slowdown", line, 0) == 0;
+}
+
 /* A kind is known by one of the last three. They must go on matching what earlier releases wrote.
  */
 static const struct known_kind {
@@ -36,8 +43,7 @@ static const struct known_kind {
     [OUTPUT_PAGE] = {"page of stripecast's", .opening = HTML_OPENING},
     [OUTPUT_IMPORTED_RUNS] = {"table that import wrote", .is_header = is_imported_header},
     [OUTPUT_DRAWN_RUNS] = {"table of drawn runs", .is_header = is_drawn_header},
-    [OUTPUT_APPLICATIONS] = {"list of simulated applications",
-                             .opening = "load,allocator,placement,trial,"},
+    [OUTPUT_APPLICATIONS] = {"list of simulated applications", .is_header = is_applications_header},
     [OUTPUT_HINTS] = {"hints file that tune wrote",
                       .opening = "# Written by stripecast forecast tune.\n"},
     [OUTPUT_METRICS] = {"file of stripecast's metrics", .opening = "# HELP stripecast_"},

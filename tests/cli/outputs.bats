@@ -34,6 +34,10 @@ writes() {
     writes page advise "$LOGS/run-01.darshan" -o
     writes forecaster forecast train "$TRACE" --step 0.5 --algorithm linear -o
     writes hints forecast tune -m kinds/forecaster --idle -o
+    echo 'romio_no_indep_rw true' >>kinds/hints
+    refused 1 "would be lost" forecast tune -m kinds/forecaster --idle -o kinds/hints
+    sed -i 's/$/,note/' kinds/list
+    refused 1 "would overwrite" simulate runs.csv --list kinds/list
     [[ -x $BUILD/stripecast-monitor ]] || skip "stripecast-monitor is not built"
     mkdir logs
     writes metrics monitor collect --once --state monitor --logs logs --metrics
@@ -60,6 +64,30 @@ writes() {
         # shellcheck disable=SC2094 # that is the mistake
         refused 1 "would overwrite the input" calibrate --replay $input --max-runs 2 -o folder/drawn.csv <folder/drawn.csv
     done
+}
+
+@test "a user's table is not taken for drawn runs, nor an edited output for an untouched one" {
+    printf '%s\n' nodes,ost_number,bandwidth 2,1,100 2,2,190 >mine.csv
+    replay=(calibrate --replay "$SMALL" --max-runs 8 -o)
+    refused 1 "its line 1 would be lost" "${replay[@]}" mine.csv
+    # With the very headings of the recording, and one run that it lacks.
+    stripecast "${replay[@]}" drawn.csv
+    sed '3s/,[^,]*$/,12345/' drawn.csv | tee edited.csv >before
+    refused 1 "its line 3 would be lost" "${replay[@]}" edited.csv
+    cmp before edited.csv
+    # One that 1.0.0 or another user drew from the recording, and one of ours from another.
+    stripecast calibrate --replay "$SMALL" --max-runs 9 --seed 5 --format csv >printed.csv
+    stripecast "${replay[@]}" printed.csv
+    stripecast calibrate --replay mine.csv --max-runs 2 -o drawn.csv
+
+    stripecast import "$IOR" -o runs.csv
+    stripecast import "$IOR" --set pool=flash -o runs.csv
+    for edit in "\$a 1,2,3" 's/$/,note/' '2s/flash/disk/'; do
+        sed "$edit" runs.csv | tee edited.csv >before
+        refused 1 "would be lost" import "$IOR" --set pool=flash -o edited.csv
+        cmp before edited.csv
+    done
+    HOME=/dev/null stripecast import "$IOR" --set pool=flash -o runs.csv
 }
 
 @test "a model of an earlier release is replaced" {
