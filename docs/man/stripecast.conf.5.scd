@@ -93,8 +93,8 @@ These keys also bind a job that cannot reach the service.
 	\*, ? and [...] match within one name, as in /scratch/\*/db. A backslash makes
 	the next character plain, such as a comma.
 
-	Jobs follow symbolic links in a path up to its first wildcard. The service
-	follows none, so name the real path for jobs that do not read this file.
+	Symbolic links in a path are followed up to its first wildcard. The service
+	does so when it starts or reloads.
 
 # SERVICE
 

@@ -96,6 +96,11 @@ _audit.jsonl_
 	that is found to be larger gets a dated name, and stays. To keep more, move
 	the log away and send SIGHUP.
 
+_overflow.jsonl_
+	The lines of any user beyond 4 MiB in a day, which is about 6,000 leases, so
+	that they cannot push out the records of others. It is rotated in the same
+	way, and one older file is kept.
+
 # NOTES
 
 While munged hangs or is down, TCP requests fail, and jobs use the model alone.

@@ -13,12 +13,13 @@
 #include "base/units.h"
 #include "fs/job_layout.h"
 #include "fs/target_count.h"
+#include "site/paths.h"
 
 static scast_status check_allowed(struct job_plan *plan, const char *path, bool by_hand,
                                   scast_error *err)
 {
     scast_error why;
-    if (site_allows_jobs(&plan->site.section, path, true, &why) == SCAST_OK)
+    if (site_allows_jobs(&plan->site.section, path, &why) == SCAST_OK)
         return SCAST_OK;
     return by_hand ? guard_refuse(&plan->guards, GUARD_EXCLUDED, err, "%s", why.text)
                    : FAIL(err, SCAST_EINPUT, "%s", why.text);
@@ -45,10 +46,10 @@ scast_status job_plan_open(struct job_plan *plan, const struct site_request *req
     if (!plan->guards.is_forced || !by_hand) /* before any call to the file system's tools */
         TRY(check_allowed(plan, NULL, by_hand, err));
     TRY(directory_open(&plan->directory, path, site_fs_choice(&plan->site), err));
+    TRY(exclusions_follow_links(plan->site.section.excluded, EXCLUDED_SIZE, err));
     char typed[PATH_MAX];
-    bool is_excluded_as_typed =
-        make_absolute(typed, path) &&
-        site_allows_jobs(&plan->site.section, typed, true, NULL) != SCAST_OK;
+    bool is_excluded_as_typed = make_absolute(typed, path) &&
+                                site_allows_jobs(&plan->site.section, typed, NULL) != SCAST_OK;
     TRY(check_allowed(plan, is_excluded_as_typed ? typed : plan->directory.path, by_hand, err));
     bool is_shadow = access == ACCESS_JOB && plan->site.section.mode == MODE_SHADOW;
     TRY(directory_enter(&plan->directory, is_shadow ? ACCESS_DRY : access, err));

@@ -23,7 +23,8 @@ void errand_leave(struct errand *errand)
 {
     if (!errand || atomic_fetch_sub(&errand->users, 1) > 1)
         return;
-    errand->release(errand->task);
+    if (errand->release)
+        errand->release(errand->task);
     close(errand->wakeup);
     free(errand);
 }

@@ -7,7 +7,7 @@
 struct errand;
 
 /* Has a thread call `work` on a copy of the `size` bytes at `task`. `release` frees what the work
- * left in that copy. NULL if memory or threads ran out. */
+ * left in that copy, and may be NULL. The result is NULL if memory or threads ran out. */
 struct errand *errand_start(void (*work)(void *task), void (*release)(void *task), const void *task,
                             size_t size);
 

@@ -15,17 +15,22 @@
 #include "daemon/service.h"
 #include "output/json.h"
 
-enum { MAX_FILE_BYTES = 32 << 20, OLDER_FILES = 3, REFUSALS_IN_FULL = 64 };
+enum { MAX_FILE_BYTES = 32 << 20, REFUSALS_IN_FULL = 64, USER_BYTES_PER_DAY = 4 << 20 };
+
+static const struct log_form {
+    const char *name;
+    int older_files;
+} FORMS[LOG_KINDS] = {[LOG_MAIN] = {"audit", 3}, [LOG_OVERFLOW] = {"overflow", 1}};
 
 struct log_path {
     char text[PATH_MAX];
 };
 
 /* Not audit.jsonl.1, which a site's logrotate may have made. */
-static struct log_path log_path(const char *folder, int age)
+static struct log_path log_path(const char *folder, enum log_kind kind, int age)
 {
     struct log_path path = {""};
-    text_append(path.text, sizeof path.text, "%s/audit%s.jsonl", folder,
+    text_append(path.text, sizeof path.text, "%s/%s%s.jsonl", folder, FORMS[kind].name,
                 age ? phrase_of(".%d", age).text : "");
     return path;
 }
@@ -47,57 +52,105 @@ static int drop_torn_line(int fd)
     return end == size || ftruncate(fd, end) == 0 ? 0 : errno;
 }
 
+static void close_file(struct open_log *file)
+{
+    if (file->is_open)
+        close(file->fd);
+    file->is_open = false;
+}
+
+/* Returns 0 or an errno. */
+static int open_file(struct audit_log *log, const char *folder, enum log_kind kind)
+{
+    int fd = open(log_path(folder, kind, 0).text, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    int failure = fd < 0 ? errno : drop_torn_line(fd);
+    struct open_log file = {.fd = fd, .is_open = fd >= 0};
+    close_file(failure ? &file : &log->files[kind]);
+    if (!failure)
+        log->files[kind] = file;
+    return failure;
+}
+
 scast_status audit_log_open(struct audit_log *log, const char *folder, scast_error *err)
 {
-    struct log_path path = log_path(folder, 0);
-    int fd = open(path.text, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-    int failure = fd < 0 ? errno : drop_torn_line(fd);
-    int unused = failure ? fd : log->fd;
-    if (unused >= 0)
-        close(unused);
-    if (failure)
-        return FAIL_ERRNO(err, failure, "cannot write %s", shown(path.text).text);
-    log->fd = fd;
-    return SCAST_OK;
+    close_file(&log->files[LOG_OVERFLOW]); /* it is opened when it is needed */
+    int failure = open_file(log, folder, LOG_MAIN);
+    return failure ? FAIL_ERRNO(err, failure, "cannot write %s",
+                                shown(log_path(folder, LOG_MAIN, 0).text).text)
+                   : SCAST_OK;
 }
 
 void audit_log_close(struct audit_log *log)
 {
-    if (log->fd >= 0)
-        close(log->fd);
+    for (size_t kind = 0; kind < LOG_KINDS; kind++)
+        close_file(&log->files[kind]);
     keyset_free(&log->users);
-    free(log->refusals);
+    free(log->uses);
 }
 
 /* A file beyond the limit was written without one, and may hold years. It gets a dated name, under
  * which it is never dropped. */
-static int move_away(const char *folder, off_t size)
+static int move_away(const char *folder, enum log_kind kind, off_t size)
 {
     struct log_path to = {""};
-    text_append(to.text, sizeof to.text, "%s/audit.%s.jsonl", folder,
+    text_append(to.text, sizeof to.text, "%s/%s.%s.jsonl", folder, FORMS[kind].name,
                 time_shown(clock_wall()).text);
-    for (int age = OLDER_FILES; size <= MAX_FILE_BYTES && age > 0; age--) {
-        to = log_path(folder, age);
-        if (age > 1 && rename(log_path(folder, age - 1).text, to.text) != 0 && errno != ENOENT)
+    for (int age = FORMS[kind].older_files; size <= MAX_FILE_BYTES && age > 0; age--) {
+        to = log_path(folder, kind, age);
+        if (age > 1 && rename(log_path(folder, kind, age - 1).text, to.text) != 0 &&
+            errno != ENOENT)
             return errno;
     }
-    return rename(log_path(folder, 0).text, to.text) == 0 ? 0 : errno;
+    return rename(log_path(folder, kind, 0).text, to.text) == 0 ? 0 : errno;
 }
 
-static int append(struct audit_log *log, const char *folder, const char *line, size_t length)
+static int append(struct audit_log *log, const char *folder, enum log_kind kind, const char *line,
+                  size_t length)
 {
+    const struct open_log *file = &log->files[kind];
     struct stat ours;
     struct stat named;
-    if (fstat(log->fd, &ours) != 0)
-        return errno;
+    int failure = file->is_open ? 0 : open_file(log, folder, kind);
+    if (failure || fstat(file->fd, &ours) != 0)
+        return failure ? failure : errno;
     if ((size_t)ours.st_size + length > MAX_FILE_BYTES) {
         /* It has been moved already if the site did so, or if a new one could not be made. */
-        bool is_there = stat(log_path(folder, 0).text, &named) == 0 && named.st_ino == ours.st_ino;
-        int failure = is_there ? move_away(folder, ours.st_size) : 0;
-        if (failure || audit_log_open(log, folder, NULL) != SCAST_OK)
-            return failure ? failure : EIO;
+        bool is_there =
+            stat(log_path(folder, kind, 0).text, &named) == 0 && named.st_ino == ours.st_ino;
+        failure = is_there ? move_away(folder, kind, ours.st_size) : 0;
+        failure = failure ? failure : open_file(log, folder, kind);
     }
-    return file_append(log->fd, line, length, false);
+    return failure ? failure : file_append(file->fd, line, length, false);
+}
+
+/* NULL if memory ran out. */
+static struct log_use *use_today(struct audit_log *log, uint32_t user)
+{
+    double day = floor(clock_wall() / (24 * 3600));
+    if (day != log->day) {
+        keyset_free(&log->users);
+        log->users = (struct keyset){.key_size = sizeof user};
+        log->day = day;
+    }
+    size_t known = log->users.count;
+    uint32_t at;
+    if (!array_reserve(&log->uses, &log->capacity, known + 1, sizeof *log->uses) ||
+        !keyset_add(&log->users, &user, &at))
+        return NULL;
+    if (at == known)
+        log->uses[at] = (struct log_use){0};
+    return &log->uses[at];
+}
+
+/* Counts the line against its user's share. */
+static enum log_kind choose_log(struct audit_log *log, const json_t *record, size_t length)
+{
+    const json_t *user = json_object_get(record, "user");
+    struct log_use *use = user ? use_today(log, (uint32_t)json_integer_value(user)) : NULL;
+    if (!use)
+        return LOG_MAIN;
+    use->bytes += length;
+    return use->bytes > USER_BYTES_PER_DAY ? LOG_OVERFLOW : LOG_MAIN;
 }
 
 void audit_log_write(struct service *service, const char *event, json_t *details)
@@ -110,9 +163,10 @@ void audit_log_write(struct service *service, const char *event, json_t *details
                      : NULL;
     int failure = ENOMEM;
     if (line) {
-        size_t length = strlen(line);
-        line[length] = '\n';
-        failure = append(log, service->options.state, line, length + 1);
+        size_t length = strlen(line) + 1;
+        line[length - 1] = '\n';
+        failure =
+            append(log, service->options.state, choose_log(log, record, length), line, length);
     }
     if (failure && !log->is_failing)
         service_log("warning: cannot write the audit log: %s", strerror(failure));
@@ -123,24 +177,6 @@ void audit_log_write(struct service *service, const char *event, json_t *details
     json_decref(details);
 }
 
-/* With this one; 0 if memory ran out. */
-static uint64_t count_refusal(struct audit_log *log, uint32_t user)
-{
-    double day = floor(clock_wall() / (24 * 3600));
-    if (day != log->day) {
-        keyset_free(&log->users);
-        log->users = (struct keyset){.key_size = sizeof user};
-        log->day = day;
-    }
-    size_t known = log->users.count;
-    uint32_t at;
-    if (!array_reserve(&log->refusals, &log->capacity, known + 1, sizeof *log->refusals) ||
-        !keyset_add(&log->users, &user, &at))
-        return 0;
-    log->refusals[at] = at == known ? 1 : log->refusals[at] + 1;
-    return log->refusals[at];
-}
-
 static json_t *shortened(const char *text)
 {
     return json_text(phrase_of("%s", text ? text : "").text);
@@ -149,7 +185,8 @@ static json_t *shortened(const char *text)
 void audit_log_refusal(struct service *service, uint32_t user, const char *job,
                        const char *directory, const char *cause)
 {
-    uint64_t count = count_refusal(&service->log, user);
+    struct log_use *use = use_today(&service->log, user);
+    uint64_t count = use ? ++use->refusals : 0;
     bool has_doubled = (count & (count - 1)) == 0;
     if (count > 0 && (count <= REFUSALS_IN_FULL || has_doubled))
         audit_log_write(service, "refuse",

@@ -8,13 +8,22 @@
 
 struct service;
 
-/* Starts as {.fd = -1}. */
+/* What one user's requests add beyond a daily share goes to a log of its own, where it cannot push
+ * out the records of the others. */
+enum log_kind { LOG_MAIN, LOG_OVERFLOW, LOG_KINDS };
+
+/* Starts as {0}. */
 struct audit_log {
-    int fd;
+    struct open_log {
+        int fd;
+        bool is_open;
+    } files[LOG_KINDS];
     bool is_failing;
-    double day;          /* of the refusals that are counted */
-    struct keyset users; /* who were refused on that day */
-    uint64_t *refusals;  /* of each of them */
+    double day;          /* that is being counted */
+    struct keyset users; /* of that day */
+    struct log_use {
+        uint64_t refusals, bytes;
+    } * uses; /* by each of them */
     size_t capacity;
 };
 

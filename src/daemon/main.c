@@ -61,7 +61,7 @@ int main(int argc, char **argv)
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
     const char *named = getenv("STRIPECAST_CONF");
-    static struct service service = {.log.fd = -1};
+    static struct service service;
     struct service_options *options = &service.options;
     options->config = named && *named ? named : "/etc/stripecast.conf";
     struct command_line line;

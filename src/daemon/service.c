@@ -3,17 +3,22 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/errand.h"
 #include "daemon/listeners.h"
 #include "daemon/routes.h"
 #include "daemon/tie.h"
 #include "output/json.h"
+#include "site/paths.h"
 
 /* How long a start waits for the load, so that the first jobs are decided on it. */
 static const double FIRST_LOAD_SECONDS = 1;
+
+static const double LINK_SECONDS = 2;
 
 void service_log(const char *format, ...)
 {
@@ -25,6 +30,33 @@ void service_log(const char *format, ...)
     (void)fprintf(stderr, "stripecastd: %s\n", line); /* there is nowhere else to say so */
 }
 
+struct link_following {
+    char excluded[EXCLUDED_SIZE];
+    scast_error error;
+};
+
+static void follow_links(void *task)
+{
+    struct link_following *f = task;
+    (void)exclusions_follow_links(f->excluded, sizeof f->excluded, &f->error);
+}
+
+/* In a thread, since a mount that hangs must not stop the service. */
+static void follow_excluded_links(struct site_section *site)
+{
+    struct link_following task = {0};
+    memcpy(task.excluded, site->excluded, EXCLUDED_SIZE);
+    struct errand *errand = errand_start(follow_links, NULL, &task, sizeof task);
+    const struct link_following *done =
+        errand && errand_await(errand, LINK_SECONDS) ? errand_task(errand) : NULL;
+    if (done)
+        memcpy(site->excluded, done->excluded, EXCLUDED_SIZE);
+    if (!done || *done->error.text)
+        service_log("warning: not all links in the excluded paths are followed: %s",
+                    done ? done->error.text : "a file system does not answer");
+    errand_leave(errand);
+}
+
 scast_status service_load(struct service *s, scast_error *err)
 {
     /* A reload keeps to the same section, even if the file has gained others. */
@@ -34,7 +66,9 @@ scast_status service_load(struct service *s, scast_error *err)
         return FAIL(err, SCAST_EIO, "there is no %s; name the configuration with --config",
                     shown(s->options.config).text);
     TRY(lease_table_configure(&s->lease_table, s->options.config, name, err));
-    const struct service_config *config = s->lease_table.config;
+    struct service_config *config = s->lease_table.config;
+    if (*config->policy.site.excluded)
+        follow_excluded_links(&config->policy.site);
     struct phrase targets = config->policy.target_count > 0
                                 ? phrase_of("%zu of %zu targets open", config->sharing.open_count,
                                             config->policy.target_count)

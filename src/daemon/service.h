@@ -26,7 +26,7 @@ struct service_counters {
     double decision_seconds;
 };
 
-/* Starts as {.log.fd = -1}, with its options. */
+/* Starts as {0}, with its options. */
 struct service {
     struct service_options options;
     struct event_base *events;

@@ -21,7 +21,7 @@ static scast_status check_directory(enum reply_code *code, const struct service_
     if (!r->directory && *site->excluded)
         return FAIL(err, SCAST_EINPUT, "it needs the \"directory\", as some are excluded");
     *code = REPLY_FORBIDDEN;
-    TRY(site_allows_jobs(site, r->directory, false, err));
+    TRY(site_allows_jobs(site, r->directory, err));
     if (*pool && r->pool && strcmp(pool, r->pool) != 0)
         return FAIL(err, SCAST_EINPUT, "it hands out pool '%s', and the directory is in '%s'", pool,
                     shown(r->pool).text);

@@ -163,17 +163,14 @@ static size_t holds(const char *path, const char *directory)
 }
 
 scast_status site_allows_jobs(const struct site_section *section, const char *directory,
-                              bool follows_links, scast_error *err)
+                              scast_error *err)
 {
     if (section->mode == MODE_OFF)
         return FAIL(err, SCAST_EINPUT, "the site has switched [%s] off", shown(section->name).text);
-    for (const char *line = section->excluded; directory && *line; line = strchr(line, '\n') + 1) {
-        char path[PATH_MAX] = "";
-        text_append(path, sizeof path, "%.*s", (int)strcspn(line, "\n"), line);
-        if (exclusion_holds(path, directory, follows_links))
-            return FAIL(err, SCAST_EINPUT, "the site excludes %s", shown(path).text);
-    }
-    return SCAST_OK;
+    char pattern[PATH_MAX];
+    return directory && exclusions_hold(pattern, section->excluded, directory)
+               ? FAIL(err, SCAST_EINPUT, "the site excludes %s", shown(pattern).text)
+               : SCAST_OK;
 }
 
 static scast_status choose(struct site_section *out, const struct config *config, const char *name,

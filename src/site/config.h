@@ -36,11 +36,10 @@ struct site_section {
 
 const char *mode_name(enum site_mode mode);
 
-/* Refuses if the mode is off, or `directory` is excluded. That may be NULL. Links in the
- * section's paths are followed only if it `follows_links`, which the service never does, as a mount
- * may hang. */
+/* Refuses if the mode is off, or `directory` is excluded. That may be NULL. Links count only after
+ * exclusions_follow_links. */
 scast_status site_allows_jobs(const struct site_section *section, const char *directory,
-                              bool follows_links, scast_error *err);
+                              scast_error *err);
 
 /* The section called `name`; without a name, the one whose path holds `directory`; without that
  * either, the only one. It never falls back on another. `name` and `directory` may be NULL. Unless

@@ -108,24 +108,68 @@ scast_status exclusions_add(char *list, size_t size, const char *value, scast_er
     return SCAST_OK;
 }
 
-/* `rest` is a pattern for what follows `folder`. */
-static bool matches_below(const char *folder, const char *rest, const char *directory)
+static bool matches(const char *pattern, const char *directory)
 {
-    const char *below = directory + path_prefix_length(folder, directory);
-    return below != directory &&
-           (!*rest || fnmatch(rest, below + (*below == '/'), FNM_PATHNAME | FNM_LEADING_DIR) == 0);
+    return path_prefix_length(pattern, directory) ||
+           fnmatch(pattern, directory, FNM_PATHNAME | FNM_LEADING_DIR) == 0;
 }
 
-bool exclusion_holds(const char *pattern, const char *directory, bool follows_links)
+/* Moves `*list` to the next pattern. */
+static void take_pattern(char out[PATH_MAX], const char **list)
 {
-    /* Links are followed up to the first wildcard. Beyond it, whole trees would have to be read. */
-    const char *rest = pattern + strcspn(pattern, WILDCARDS);
-    while (*rest && rest > pattern && rest[-1] != '/')
-        rest--;
+    int length = (int)strcspn(*list, "\n");
+    out[0] = '\0';
+    text_append(out, PATH_MAX, "%.*s", length, *list);
+    *list += length + 1;
+}
+
+bool exclusions_hold(char pattern[PATH_MAX], const char *list, const char *directory)
+{
+    while (*list) {
+        take_pattern(pattern, &list);
+        if (matches(pattern, directory))
+            return true;
+    }
+    return false;
+}
+
+/* Links are followed up to the first wildcard, beyond which whole trees would have to be read, or
+ * up to the first part that does not exist yet. False if there is none to follow. */
+static bool follow_links(char out[PATH_MAX], const char *pattern)
+{
     char folder[PATH_MAX] = "";
     char resolved[PATH_MAX];
-    text_append(folder, sizeof folder, "%.*s", (int)(rest - pattern), pattern);
-    return path_prefix_length(pattern, directory) || matches_below(folder, rest, directory) ||
-           (follows_links && realpath(folder, resolved) &&
-            matches_below(resolved, rest, directory));
+    size_t end = strcspn(pattern, WILDCARDS);
+    for (;; end--) {
+        while (end > 0 && pattern[end] && pattern[end] != '/')
+            end--;
+        folder[0] = '\0';
+        text_append(folder, sizeof folder, "%.*s", (int)end, pattern);
+        if (end == 0 || realpath(folder, resolved))
+            break;
+    }
+    if (end == 0 || strcmp(folder, resolved) == 0 || strchr(resolved, '\n'))
+        return false;
+    out[0] = '\0';
+    for (const char *c = resolved + (!resolved[1] && pattern[end]); *c; c++)
+        text_append(out, PATH_MAX, "%s%c", strchr(WILDCARDS, *c) ? "\\" : "", *c);
+    text_append(out, PATH_MAX, "%s", pattern + end);
+    return true;
+}
+
+scast_status exclusions_follow_links(char *list, size_t size, scast_error *err)
+{
+    for (const char *next = list, *end = strchr(list, '\0'); next < end;) {
+        char pattern[PATH_MAX];
+        char followed[PATH_MAX];
+        take_pattern(pattern, &next);
+        if (!follow_links(followed, pattern))
+            continue;
+        if (strlen(list) + strlen(followed) + 2 > size)
+            return FAIL(err, SCAST_ELIMIT,
+                        "with their links followed, the excluded paths pass the limit of %zu bytes",
+                        size);
+        text_append(list, size, "%s\n", followed);
+    }
+    return SCAST_OK;
 }

@@ -137,6 +137,29 @@ ask() {
         and map(.refused_today // empty) == [range(1; 65), 128, 256]'
 }
 
+@test "what one user logs beyond a daily share cannot push out the other records" {
+    configure 'max_leases_per_user = 100000'
+    start_service
+    long=$(printf '/%0200d' {1..19})
+    curl -sS --noproxy '*' --unix-socket "$SOCKET" -d "{$PATTERN, \"directory\": \"$long\"}" \
+        'http://localhost/v1/leases?[1-1100]' >/dev/null
+    reload
+    (($(stat -c %s state/audit.jsonl) < (4 << 20) + 1000))
+    [[ $(cat state/{audit,overflow}.jsonl | grep -c '"event": "grant"') == 1100 ]]
+    tail -n 1 state/audit.jsonl | holds '.event == "reload"'
+}
+
+@test "the service follows the links in an excluded path" {
+    mkdir -p 'real[1]/db'
+    ln -s 'real[1]' link
+    configure "exclude = $PWD/link/db" "exclude = $PWD/link/later/*/tmp"
+    start_service
+    for path in link/db 'real[1]/db/x' 'real[1]/later/me/tmp'; do
+        ask "\"directory\": \"$PWD/$path\"" | holds '.code == 403'
+    done
+    ask "\"directory\": \"$PWD/real1/db\"" | holds '.code == 201'
+}
+
 @test "the log is rotated, and one from before its limit is kept whole" {
     mkdir state
     fill() {
