@@ -1,6 +1,9 @@
 /* stripecast run: sets the layout and the hints, and runs a job. */
+#include <math.h>
+
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/units.h"
 #include "cli/commands.h"
 #include "cli/job_flags.h"
 #include "cli/job_history.h"
@@ -46,7 +49,7 @@ static const double MARGIN_SHARE = 0.05;
 
 /* Of that time. A log's DXT traces are passed over if they are larger, or no layout would be set.
  */
-static const double TRACE_BYTES_PER_SECOND = 1 << 20;
+static const double TRACE_BYTES_PER_SECOND = 4 << 20;
 
 static scast_status option_placed(void *field, const struct option_row *row, const char *text,
                                   scast_error *err)
@@ -151,6 +154,21 @@ static scast_status recall_job(scast_error *err)
     return SCAST_OK;
 }
 
+static scast_status read_log(scast_error *err)
+{
+    struct job_flags *flags = &options.flags;
+    flags->trace_budget = (uint64_t)ceil(TRACE_BYTES_PER_SECOND * options.timeout);
+    TRY(load_log(&work.profile, context, flags->like, flags, options.encoding, err));
+    double unread = flags->no_traces ? 0 : (double)work.profile.log->unread_trace_bytes;
+    /* The counters show the order of requests nearly as well, but say nothing of the nodes. */
+    bool has_nodes = work.profile.nodes_sureness == SURE_EXACT;
+    if (unread > 0)
+        note(&context->notes, has_nodes ? NOTE_NOTICE : NOTE_WARNING,
+             "%s of DXT traces are too much for --timeout, so it goes by the log's counters%s",
+             size_shown(unread).text, has_nodes ? "" : ", which lack the nodes; give --nodes");
+    return SCAST_OK;
+}
+
 static double last_moment(const struct preparation *out)
 {
     return out->deadline - MARGIN_SHARE * options.timeout;
@@ -177,9 +195,8 @@ static scast_status decide_on_job(struct preparation *out, scast_error *err)
     plan->listing_seconds = LISTING_SHARE * options.timeout;
     plan->log = log ? &work.profile : NULL;
     plan->guards = (struct guards){.is_forced = options.force, .notes = &context->notes};
-    options.flags.trace_budget = (uint64_t)(TRACE_BYTES_PER_SECOND * options.timeout);
     if (log)
-        TRY(load_log(&work.profile, context, log, &options.flags, options.encoding, err));
+        TRY(read_log(err));
     plan->directory.job = out->job;
     plan->directory.stop = &out->is_late;
     if (!preparation_reach(out, STAGE_DECIDING, NULL))

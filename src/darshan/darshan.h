@@ -208,6 +208,7 @@ struct darshan_log {
     struct log_stripe *stripes;
     size_t request_count, request_capacity, stripe_count, stripe_capacity;
 
+    uint64_t unread_trace_bytes; /* beyond the trace_budget */
     size_t warning_count;
     struct phrase warnings[MAX_LOG_WARNINGS];
 };

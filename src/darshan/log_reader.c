@@ -113,6 +113,8 @@ scast_status log_read_modules(struct log_reader *r, scast_error *err)
         r->options.trace_budget -= traces;
         TRY(read_module(r, MODULE_DXT_POSIX, log_read_trace, err));
         TRY(read_module(r, MODULE_DXT_MPIIO, log_read_trace, err));
+    } else {
+        r->log->unread_trace_bytes += traces;
     }
     if (r->options.keeps_heat || (!r->is_joined && needs_heatmap(r->log)))
         TRY(read_module(r, MODULE_HEATMAP, log_read_heatmap, err));

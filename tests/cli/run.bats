@@ -34,6 +34,22 @@ count() {
     [[ $output != *warning* ]]
 }
 
+@test "traces that the timeout has no room for are passed over, and it says so" {
+    make-log job.darshan procs=8 file=/scratch/run/f traced=1
+    like=(stripecast run --dir dir --timeout 30s --like job.darshan --dry-run)
+    run "${like[@]}" --nodes 2
+    has "the log shows 1 node, which is used"
+    # The header now gives the last region 256 MiB, of which a reader would find most to be damaged.
+    printf '\0\0\0\x10' | dd of=job.darshan bs=1 seek=216 conv=notrunc status=none
+    truncate -s $(($(od -An -tu8 -j208 -N8 --endian=little job.darshan) + (256 << 20))) job.darshan
+    run "${like[@]}" --nodes 2
+    has "note: 256 MiB of DXT traces are too much for --timeout" "it would be 4 targets"
+    run "${like[@]}"
+    has "warning: 256 MiB of DXT traces" "give --nodes"
+    run "${like[@]}" --no-traces
+    [[ $output != *DXT* ]]
+}
+
 @test "the job keeps its input, whatever the flags name" {
     ln -s /dev/stdin link
     for input in "--like -" "--like /dev/stdin" "--like link" "--sacct -" "-m -" "--config -"; do
