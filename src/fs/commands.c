@@ -52,6 +52,11 @@ static const char *quoted(const struct words *words, const char *path, scast_err
     return NULL;
 }
 
+static bool ends_in_slash(const char *path)
+{
+    return !*path || strchr(path, '\0')[-1] == '/';
+}
+
 const char *fs_command(struct arena *arena, const struct fs_driver *driver, enum fs_verb verb,
                        const struct layout *layout, const char *path, scast_error *err)
 {
@@ -60,8 +65,9 @@ const char *fs_command(struct arena *arena, const struct fs_driver *driver, enum
         return NULL;
     if (driver->add_path)
         driver->add_path(&words, as_operand(arena, path));
-    else
-        add_path(&words, path);
+    else /* without the slash, lfs makes a file if there is no such directory */
+        words_add(&words, "%s%s", as_operand(arena, path),
+                  driver == &LUSTRE_DRIVER && verb == FS_SET && !ends_in_slash(path) ? "/" : "");
     return quoted(&words, path, err);
 }
 

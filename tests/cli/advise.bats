@@ -12,7 +12,7 @@ setup_file() {
 @test "advice has the count, the curve, the gain, evidence and commands" {
     run stripecast advise -m "$MODEL" "${JOB[@]}" --current 1 --dir "my out"
     has "Use 8 targets with 512 KiB stripes: predicted" "80% range" "Against the current 1 target" "####" \
-        "4 nodes, 8 procs, shared-file, strided, 512 KiB requests" "lfs setstripe -c 8 -S 512K 'my out'" \
+        "4 nodes, 8 procs, shared-file, strided, 512 KiB requests" "lfs setstripe -c 8 -S 512K 'my out/'" \
         "beegfs-ctl --setpattern --numtargets=8" "beegfs entry set --num-targets 8"
 }
 
@@ -150,7 +150,7 @@ END
     job=(--nodes 8 --filestrategy shared --totaldata 1G --fs-type lustre --format json)
     stripecast advise -m "$MODELS/v1-curve.model" "${job[@]}" --current 1M=mdt,64M=2@flash,1@disk >flag.json
     holds '.advice[0] | .current.count == 1 and .count == 8 and
-        .commands.lustre == "lfs setstripe -E 1M -L mdt -E 64M -c 2 -p flash -E -1 -c 8 -S 1M -p disk DIR"' <flag.json
+        .commands.lustre == "lfs setstripe -E 1M -L mdt -E 64M -c 2 -p flash -E -1 -c 8 -S 1M -p disk DIR/"' <flag.json
     printf '%s\n' '[scratch]' "model = $MODELS/v1-curve.model" 'default_layout = 1M=mdt,64M=2@flash,1@disk' >stripecast.conf
     stripecast advise "${job[@]}" | cmp - flag.json
     refused 2 "give their number" advise --current all

@@ -20,7 +20,7 @@ text() {
     first '.verdict == "change" and .count == 8 and .in_range and (.curve | length) == 6 and
         .current_layout.count == 1 and .pattern.nodes == 4'
     first '.seconds_saved | (.expected - 143.36 | fabs) < 0.01 and .low < .expected and .expected < .high'
-    first '.commands == {lustre: "lfs setstripe -c 8 -S 1M -p flash /scratch/run"} and
+    first '.commands == {lustre: "lfs setstripe -c 8 -S 1M -p flash /scratch/run/"} and
         .undo == {} and .undo_command == "stripecast undo /scratch/run" and
         .command == "stripecast apply --count 8 /scratch/run --totaldata 16G --no-hints"'
     text
@@ -98,7 +98,7 @@ text() {
     make-log job.darshan file=/scratch/run/f layout=1M:1:flash,-1:32:disk seconds=20
     first '.verdict == "keep"'
     make-log job.darshan file=/scratch/run/f layout=1M:1:flash,-1:2:disk seconds=80
-    first '.commands.lustre == "lfs setstripe -E 1M -c 1 -S 1M -p flash -E -1 -c 8 -S 1M -p disk /scratch/run" and
+    first '.commands.lustre == "lfs setstripe -E 1M -c 1 -S 1M -p flash -E -1 -c 8 -S 1M -p disk /scratch/run/" and
         .undo == {}'
     make-log job.darshan file=/scratch/run/f layout=1M:1,64G:2 seconds=80
     first '.commands.lustre == .command and .undo.lustre == "stripecast undo /scratch/run"'
@@ -116,7 +116,7 @@ text() {
     first '.commands.lustre == "lfs migrate -c 8 -S 1M /scratch/in/mesh"'
     for file in /scratch/f /scratch/./f /scratch/u/../f /unlisted/mount/f; do
         make-log job.darshan file=$file layout=-1:1
-        first '.commands.lustre == "lfs setstripe -c 8 -S 1M DIR"'
+        first '.commands.lustre == "lfs setstripe -c 8 -S 1M DIR/"'
     done
     make-log job.darshan type=wekafs file=/scratch/run/f
     first '.commands == {}'
@@ -125,15 +125,15 @@ text() {
 @test "groups in one directory do not overwrite each other's layout" {
     make-log job.darshan file=/scratch/run/f layout=-1:1 file=/scratch/run/rank each=1 layout=-1:4 seconds=20
     stripecast advise -m "$SIMULATED" job.darshan --ppn 4 --format json |
-        holds '[.advice[].commands.lustre] == ["lfs setstripe -c 8 -S 1M DIR", "lfs setstripe -c 1 -S 1M DIR"]'
+        holds '[.advice[].commands.lustre] == ["lfs setstripe -c 8 -S 1M DIR/", "lfs setstripe -c 1 -S 1M DIR/"]'
     # Slow little logs must not take the stripes of the checkpoint beside them, or below them.
     for checkpoint in /scratch/run/f /scratch/run/step1/f; do
         make-log job.darshan layout=-1:8 file=$checkpoint seconds=20 file=/scratch/run/log each=1 bytes=8M request=64K
         stripecast advise -m "$SIMULATED" job.darshan --ppn 4 --format json |
-            holds '[.advice[].commands.lustre] == [null, "lfs setstripe -c 1 -S 1M DIR"]'
+            holds '[.advice[].commands.lustre] == [null, "lfs setstripe -c 1 -S 1M DIR/"]'
     done
     make-log job.darshan layout=-1:1 file=/scratch/run/f file=/scratch/run/log each=1 bytes=8M request=64K
-    first '.commands.lustre == "lfs setstripe -c 8 -S 1M /scratch/run"'
+    first '.commands.lustre == "lfs setstripe -c 8 -S 1M /scratch/run/"'
 }
 
 @test "without a layout in the log, the current count comes from a flag" {
@@ -157,10 +157,10 @@ text() {
     lfs() { printf '%s\n' "${@: -2}"; }
     local command
     command=$(stripecast advise -m "$SIMULATED" job.darshan --ppn 4 --format json | jq -r '.advice[0].commands.lustre')
-    [[ $(eval "$command") == "p;touch hit"$'\n'"$directory" && ! -e hit ]]
+    [[ $(eval "$command") == "p;touch hit"$'\n'"$directory/" && ! -e hit ]]
 
     make-log job.darshan command=$'=cmd\e[2J' file=$'/scratch/\e[31m\n\xff\xe2\x80\xae/f' layout=-1:1 file='=1+1' bytes=8G
-    first '.commands.lustre == "lfs setstripe -c 8 -S 1M DIR"'
+    first '.commands.lustre == "lfs setstripe -c 8 -S 1M DIR/"'
     for format in text json csv; do
         { stripecast advise -m "$SIMULATED" job.darshan --format $format; stripecast inspect job.darshan --format $format
             stripecast audit . --format $format; } >>all.txt

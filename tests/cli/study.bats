@@ -139,7 +139,7 @@ study() {
 @test "the defaults are those that can be worked out on paper" {
     study "$STEPS" defaults --algorithm curve >study.json
     holds '[.progressive_layout[] | [.end, .count]] == [[67108864, 1], [null, 8]]' <study.json
-    holds '.default_commands | map(.command) | .[0] == "lfs setstripe -E 64M -c 1 -E -1 -c 8 DIR" and
+    holds '.default_commands | map(.command) | .[0] == "lfs setstripe -E 64M -c 1 -E -1 -c 8 DIR/" and
         (.[1] | contains("--numtargets=8"))' <study.json
     holds '[.guide[] | [.condition, .count]] == [["totaldata up to 64 MiB", 1], ["totaldata over 64 MiB", 8]]' <study.json
     holds '[.defaults[] | [.name, .mean_count]] == [["single", 8], ["progressive", 4.5], ["guide", 4.5], ["curve", 4.5]]' <study.json

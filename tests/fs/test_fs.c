@@ -12,7 +12,7 @@ static void commands_follow_each_tool_s_syntax(void **state)
 {
     (void)state;
     static const char *const expected[FS_TYPE_COUNT][2] = {
-        {"lfs setstripe -c 4 -S 512K out", "lfs setstripe -c 8 -S 4M './-my dir; x'"},
+        {"lfs setstripe -c 4 -S 512K out/", "lfs setstripe -c 8 -S 4M './-my dir; x/'"},
         {"beegfs-ctl --setpattern --numtargets=4 --chunksize=512k --mount=out out",
          "beegfs-ctl --setpattern --numtargets=8 --chunksize=4m '--mount=./-my dir; x' './-my dir; "
          "x'"},
