@@ -1,6 +1,7 @@
 /* stripecast undo: brings back the layout that the last apply replaced, or that a job left. */
 #include "cli/commands.h"
 #include "cli/site_flags.h"
+#include "fs/archive.h"
 #include "fs/job_layout.h"
 #include "fs/run_count.h"
 #include "report/apply_report.h"
@@ -66,6 +67,7 @@ static scast_status run(scast_error *err)
     struct layout_change change = {0};
     struct change_report report = {.directory = directory, .change = &change, .guards = &guards};
     size_t runs;
+    TRY(archive_restore(path, err));
     TRY(take_run(&runs, path, err));
     scast_status status = open_directory(path, err);
     if (status != SCAST_OK) {

@@ -14,13 +14,20 @@ static json_t *changes_of(const struct layout_history *history)
     return json_object_get(history->record, "changes");
 }
 
+struct state_file history_aside(const char *folder, const char *directory)
+{
+    struct state_file file = state_file(folder, "layout", directory);
+    text_append(file.path, PATH_MAX, ".%s", identity_of(directory).inode);
+    return file;
+}
+
 scast_status history_open(struct layout_history *out, const char *folder, const char *directory,
                           scast_error *err)
 {
-    struct state_file file = state_file(folder, "layout", directory);
-    text_append(out->path, PATH_MAX, "%s.%s", file.path, identity_of(directory).inode);
-    if (access(out->path, F_OK) != 0) /* it was not set aside */
-        memcpy(out->path, file.path, PATH_MAX);
+    struct state_file file = history_aside(folder, directory);
+    if (access(file.path, F_OK) != 0) /* it was not set aside */
+        file = state_file(folder, "layout", directory);
+    memcpy(out->path, file.path, PATH_MAX);
     TRY(state_load(&out->record, out->path, err));
     const char *recorded = json_string_value(json_object_get(out->record, "directory"));
     if (out->record &&
@@ -28,6 +35,7 @@ scast_status history_open(struct layout_history *out, const char *folder, const 
         return FAIL(err, SCAST_EINPUT,
                     "the saved layouts in %s cannot be read (fields are missing)",
                     shown(out->path).text);
+    TRY_MEMORY(record_infer_birth(out->record, out->path, directory), err);
     return SCAST_OK;
 }
 

@@ -45,6 +45,9 @@ struct fs_choice history_choice(const struct layout_history *history);
 /* Whether the directory at that path is still the one that was changed. */
 bool history_is_of(const struct layout_history *history, const char *directory);
 
+/* Where the directory's history is if it was set aside. history_open looks there first. */
+struct state_file history_aside(const char *folder, const char *directory);
+
 /* Makes way for a new directory of the same name. The old one may have been moved, and finds its
  * history again if it is moved back. */
 scast_status history_set_aside(struct layout_history *history, const char *directory,

@@ -7,6 +7,14 @@
 
 #include "output/json.h"
 
+/* Two file systems may have different clocks. */
+enum { CLOCK_DOUBT_SECONDS = 300 };
+
+static void write_time(char *out, size_t size, long long seconds, long nanoseconds)
+{
+    text_append(out, size, "%lld%09ld", seconds, nanoseconds);
+}
+
 struct identity identity_of(const char *directory)
 {
     struct identity identity = {"", ""};
@@ -17,8 +25,8 @@ struct identity identity_of(const char *directory)
     struct statx more;
     if (statx(AT_FDCWD, directory, 0, STATX_BTIME, &more) == 0 && (more.stx_mask & STATX_BTIME) &&
         more.stx_btime.tv_sec > 0)
-        text_append(identity.birth, sizeof identity.birth, "%lld%09u",
-                    (long long)more.stx_btime.tv_sec, more.stx_btime.tv_nsec);
+        write_time(identity.birth, sizeof identity.birth, more.stx_btime.tv_sec,
+                   more.stx_btime.tv_nsec);
 #endif
     return identity;
 }
@@ -37,6 +45,24 @@ bool record_is_of(const json_t *record, const char *directory)
     const char *birth = json_string_value(json_object_get(record, "birth"));
     return inode && strcmp(inode, now.inode) == 0 &&
            (!birth || !*now.birth || strcmp(birth, now.birth) == 0);
+}
+
+bool record_infer_birth(json_t *record, const char *file, const char *directory)
+{
+    struct stat saved;
+    struct stat own;
+    if (!record || json_object_get(record, "birth") || stat(file, &saved) != 0 ||
+        stat(directory, &own) != 0)
+        return true;
+    struct identity now = identity_of(directory);
+    char latest[sizeof now.birth] = "";
+    write_time(latest, sizeof latest,
+               saved.st_mtim.tv_sec + (saved.st_dev == own.st_dev ? 0 : CLOCK_DOUBT_SECONDS),
+               saved.st_mtim.tv_nsec);
+    /* Where the time has whole seconds only, a later birth within that second proves nothing. */
+    bool is_later = strverscmp(now.birth, latest) > 0 &&
+                    (saved.st_mtim.tv_nsec || strncmp(now.birth, latest, strlen(latest) - 9) != 0);
+    return !is_later || json_object_set_new(record, "birth", json_string(latest)) == 0;
 }
 
 json_t *anchor_json(const char *directory)

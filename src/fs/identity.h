@@ -23,6 +23,11 @@ json_t *json_with_identity(json_t *record, const char *directory);
 /* The birth counts only if both tell it, which not every client of a file system does. */
 bool record_is_of(const json_t *record, const char *directory);
 
+/* A record that tells no birth cannot be of a directory that was born after its file was written.
+ * It then gets that time as its birth, so that record_is_of tells them apart. False if memory ran
+ * out. */
+bool record_infer_birth(json_t *record, const char *file, const char *directory);
+
 /* The path and identity of the highest directory above this one, short of the mount's root unless
  * there is no other. Where that is found again, the same file system is mounted. NULL on failure.
  */

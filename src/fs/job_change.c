@@ -11,9 +11,13 @@
 /* For so long, a change that was cut off may still be on its way. */
 static const double OVERDUE_SECONDS = 3600;
 
-static const char COPY[] = "job-layout";
 static const char *const STATE_NAMES[] = {
     [JOB_CHANGE_BEGUN] = "begun", [JOB_CHANGE_SET] = "set", [JOB_CHANGE_OVERDUE] = "overdue"};
+
+struct state_file job_change_copy(const char *state_folder, const char *directory)
+{
+    return state_file(state_folder, "job-layout", directory);
+}
 
 static enum job_change_state state_of(const json_t *record)
 {
@@ -51,7 +55,7 @@ scast_status job_change_get(struct job_change *out, const struct directory *dir,
     if (out->state)
         return SCAST_OK;
     json_t *copy;
-    TRY(state_load(&copy, state_file(dir->state_folder, COPY, dir->path).path, err));
+    TRY(state_load(&copy, job_change_copy(dir->state_folder, dir->path).path, err));
     /* A record without a change says that someone has dealt with it. */
     scast_status status = !dir->job_record || state_of(copy) == JOB_CHANGE_OVERDUE
                               ? parse(out, copy, dir, err)
@@ -93,7 +97,7 @@ scast_status job_change_put(struct directory *dir, const struct job_change *chan
     record = json_with(record, "change", saved_change_json(&change->saved));
     scast_status status = state_folder_make(dir->state_folder, err);
     if (status == SCAST_OK)
-        status = state_save(state_file(dir->state_folder, COPY, dir->path).path, record, err);
+        status = state_save(job_change_copy(dir->state_folder, dir->path).path, record, err);
     if (status == SCAST_OK)
         status = put_record(dir, is_overdue ? NULL : record, err);
     json_decref(record);
@@ -103,7 +107,7 @@ scast_status job_change_put(struct directory *dir, const struct job_change *chan
 void job_change_drop_copy(const struct directory *dir)
 {
     if (!dir->fs.is_dry) /* it need not be there */
-        (void)unlink(state_file(dir->state_folder, COPY, dir->path).path);
+        (void)unlink(job_change_copy(dir->state_folder, dir->path).path);
 }
 
 scast_status job_change_drop(struct directory *dir, scast_error *err)
@@ -118,7 +122,7 @@ bool job_change_is_recorded(const char *state_folder, const char *directory)
     text_append(folder, sizeof folder, "%s/%s", directory, HOLDS_FOLDER);
     return access(directory, F_OK) == 0 &&
            (access(folder, F_OK) == 0 ||
-            access(state_file(state_folder, COPY, directory).path, F_OK) == 0);
+            access(job_change_copy(state_folder, directory).path, F_OK) == 0);
 }
 
 bool job_change_stands(const struct job_change *change, const struct directory *dir)

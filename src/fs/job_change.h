@@ -49,3 +49,6 @@ bool job_change_shows(const struct job_change *change, const struct directory *d
 
 /* What new files get when no job's layout is in the way. */
 struct layout lasting_layout(const struct directory *directory);
+
+/* The file in the state folder that has a copy of the directory's record. */
+struct state_file job_change_copy(const char *state_folder, const char *directory);

@@ -12,6 +12,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "fs/archive.h"
 #include "fs/identity.h"
 #include "fs/state.h"
 
@@ -30,19 +31,6 @@ static bool is_missing(const json_t *record, const char *directory)
     return access(directory, F_OK) == 0 ? !record_is_of(record, directory) : errno == ENOENT;
 }
 
-/* A directory that is missing may have been moved, and may come back. So its record is marked
- * first, which makes the file young again, and goes only when that is old. */
-static void prune_layouts(const char *path, json_t *record, const char *directory)
-{
-    bool was_missing = json_is_true(json_object_get(record, "missing"));
-    bool is_now = is_missing(record, directory);
-    if (is_now && was_missing)
-        (void)unlink(path);
-    else if (is_now != was_missing &&
-             json_object_set_new(record, "missing", json_boolean(is_now)) == 0)
-        (void)state_save(path, record, NULL);
-}
-
 static void prune_file(const char *folder, const char *path, const json_t *anchor)
 {
     const char *name = file_base_name(path);
@@ -58,15 +46,13 @@ static void prune_file(const char *folder, const char *path, const json_t *ancho
     bool is_here = top && json_equal(json_object_get(saved, "directory"),
                                      json_object_get(anchor, "directory"));
     struct state_lock lock = {0};
-    if (json_object_get(record, "targets")) {
+    bool is_due =
+        directory &&
+        (is_idle_count || (is_here && record_is_of(saved, top) && is_missing(record, directory)));
+    if (json_object_get(record, "targets") ||
+        (is_due && state_lock(&lock, folder, directory, NULL) == SCAST_OK && is_old(path) &&
+         (is_idle_count || archive_add(folder, directory, record))))
         (void)unlink(path);
-    } else if (directory && (is_idle_count || (is_here && record_is_of(saved, top))) &&
-               state_lock(&lock, folder, directory, NULL) == SCAST_OK && is_old(path)) {
-        if (is_idle_count)
-            (void)unlink(path);
-        else
-            prune_layouts(path, record, directory);
-    }
     state_unlock(&lock);
     json_decref(record);
 }

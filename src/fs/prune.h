@@ -1,4 +1,5 @@
-/* Removes from the user's state folder what no undo can need any more. */
+/* Removes from the user's state folder the files of directories that have long been missing.
+ * Their layouts go to the archive. */
 #pragma once
 
 /* Looks at a few of the files, which is more than a command adds. It touches no file system but

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2030,SC2031 # each test exports variables for its own subshell
 # shellcheck source=tests/cli/common.bash
 source "$BATS_TEST_DIRNAME/common.bash"
 
@@ -211,7 +212,21 @@ layout() {
     refused 1 "nothing to undo" undo dir "${LUSTRE[@]}"
 }
 
-@test "saved layouts go only after their directory has been missing for long" {
+@test "a record of 1.0.0 is not that of a directory that was born later" {
+    [[ $(stat -c %W dir) != 0 ]] || skip "this file system tells no time of birth"
+    export STRIPECAST_STATE=$PWD/state
+    stripecast "${APPLY[@]}" --count 4
+    record=$(echo state/layout-*.json)
+    jq 'del(.birth, .anchor)' "$record" >edited
+    mv edited "$record"
+    touch -d '1 minute ago' "$record"
+    refused 1 "a new one of that name" undo dir
+    stripecast "${APPLY[@]}" --count 2 --format json | holds '.undos_left == 1'
+    stripecast undo dir
+    refused 1 "nothing to undo" undo dir "${LUSTRE[@]}"
+}
+
+@test "the saved layouts of a missing directory are archived, and undo finds them there" {
     ln -s .local/state/stripecast state
     mkdir kept removed moved unmounted
     for name in kept removed moved unmounted; do
@@ -230,12 +245,31 @@ layout() {
         jq -r '.directory // empty' state/*.json | sed 's,.*/,,' | sort | xargs
     }
     [[ $(after 89) == "dir kept moved never removed unmounted" ]]
-    [[ $(after 91) == "dir kept moved removed unmounted" ]]
-    [[ $(after 89) == "dir kept moved removed unmounted" ]]
-    mv away moved
-    [[ $(after 91) == "dir kept moved unmounted" ]]
+    [[ $(after 91) == "dir kept unmounted" ]]
+    [[ $(after 9999) == "dir kept unmounted" ]]
     stripecast undo kept
-    stripecast undo moved
+    mkdir removed
+    [[ $(stat -c %W removed) == 0 ]] || refused 1 "nothing to undo" undo removed "${LUSTRE[@]}"
+    mv away moved
+    stripecast apply moved "${LUSTRE[@]}" --count 8
+    stripecast undo moved --format json | holds '.after.count == 4'
+    stripecast undo moved --format json | holds '.after.inherited'
+    refused 1 "nothing to undo" undo moved "${LUSTRE[@]}"
+}
+
+@test "the record that a killed job left is archived too" {
+    export STRIPECAST_STATE=$PWD/state
+    mkdir out kept
+    stripecast run --dir out "${LUSTRE[@]}" --timeout 30s -m "$SIMULATED" "${JOB[@]}" -- \
+        sh -c 'cp state/job-layout-* kept'
+    cp kept/job-layout-* state
+    mv out away
+    touch -d '91 days ago' state/*
+    stripecast "${APPLY[@]}" --count 2
+    [[ -z $(find state -name 'job-layout-*') ]]
+    mv away out
+    lfs setstripe -c 8 "$PWD/out"
+    stripecast undo out "${LUSTRE[@]}" --format json | holds '.before.count == 8 and .after.inherited'
 }
 
 @test "the former layout is on disk before anything changes" {
@@ -309,7 +343,7 @@ layout() {
     make-log job.darshan file="$PWD/dir/f" layout=-1:8 seconds=20
     for model in --quiet "--model=$SIMULATED"; do
         stripecast advise --dir dir "$model" "${JOB[@]}" --format json |
-            holds '.advice[0] | .count == 16 and .commands.lustre == "lfs setstripe -c 16 dir"'
+            holds '.advice[0] | .count == 16 and .commands.lustre == "lfs setstripe -c 16 dir/"'
         stripecast apply dir "$model" "${JOB[@]}" --dry-run --format json | holds '.after.count == 16'
     done
     run stripecast advise job.darshan --ppn 4
