@@ -64,7 +64,7 @@ def trial(folder: Path, kind: str, writers: int, draw: random.Random) -> list[fl
     save(folder, bursts)
     moment = draw.uniform(8, 12) * PERIOD
     answers = [ask(folder, moment, draw.randrange(1 << 30)) for _ in range(writers)]
-    advised = [answer["start_s"] for answer in answers]
+    advised = [a["start_s"] + (a["stagger_s"] if writers > 1 else 0) for a in answers]
     at_random = [moment + draw.uniform(0, WINDOW) for _ in answers]
     seconds = [mean_seconds(starts, bursts) for starts in ([moment] * writers, at_random, advised)]
     return [*seconds, 100 * answers[0]["worth_waiting"]]

@@ -20,8 +20,6 @@ int main(int argc, char **argv)
     if (start.verdict == SCAST_WAIT)
         printf("compute for %.0f s more, to save about %.0f s\n", start.wait_s,
                start.gain.expected);
-    else if (start.wait_s > 0)
-        printf("compute for %.0f s more, in case other jobs write now\n", start.wait_s);
     else
         printf("write now\n");
     return 0;

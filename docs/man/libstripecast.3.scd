@@ -65,10 +65,9 @@ those in STRIPECAST_MONITOR_STATE and STRIPECAST_SERVICE. Initialize the write
 with SCAST_WRITE_INIT, and the answer with SCAST_START_INIT.
 
 If the *verdict* is SCAST_WAIT, starting after *wait_s* seconds is expected to
-save *gain*. Any other verdict says why waiting is not worth it. Where other
-jobs use the targets, *wait_s* is then still a start drawn from the window, which
-keeps apart jobs that ask at the same moment. Follow it if the job can compute
-meanwhile. After a failure *wait_s* is 0. Ask once for each write, from one
+save *gain*. Any other verdict says why waiting is not worth it. *wait_s* is then
+0, as it is after a failure. Jobs that tend to ask at the same moment, such as the
+tasks of an array, should also add *stagger_s*. Ask once for each write, from one
 rank, and pass the answer on.
 
 The call returns within *timeout_s*, by default half a second. It does its work

@@ -110,15 +110,16 @@ enum { SCAST_WAIT = 0, SCAST_QUIET = 1, SCAST_NO_RHYTHM = 2, SCAST_IN_DOUBT = 3,
 typedef struct scast_start {
     uint32_t size; /* of this structure */
     uint32_t verdict;
-    /* Until the advised start. With any verdict but SCAST_WAIT it only keeps the write apart from
-     * those of jobs that ask at the same moment, and is 0 if no others use the targets. */
-    double wait_s;
+    double wait_s; /* 0 unless the verdict is SCAST_WAIT */
+    /* With the other verdicts, a drawn delay that keeps apart jobs which ask at the same moment. It
+     * gains a lone job nothing, and is 0 if no others use the targets. */
+    double stagger_s;
     scast_seconds now, then, gain; /* the write's time if it starts now, or after the wait */
 } scast_start;
 
 #define SCAST_START_INIT                                                                           \
     {                                                                                              \
-        sizeof(scast_start), SCAST_STALE, 0.0, {0, 0, 0}, {0, 0, 0},                               \
+        sizeof(scast_start), SCAST_STALE, 0.0, 0.0, {0, 0, 0}, {0, 0, 0},                          \
         {                                                                                          \
             0, 0, 0                                                                                \
         }                                                                                          \

@@ -87,6 +87,7 @@ static void answer(scast_start *out, const struct lookup *l, const scast_write *
     *out = (scast_start){sizeof *out,
                          best.verdict,
                          best.wait,
+                         best.stagger,
                          public_seconds(best.now),
                          public_seconds(best.then),
                          public_seconds(best.gain)};
@@ -97,7 +98,7 @@ scast_status scast_when(scast_start *out, const scast_write *write, scast_error 
     static const scast_seconds UNKNOWN = {NAN, NAN, NAN};
     if (!out || out->size != sizeof *out)
         return FAIL(err, SCAST_EINVAL, "scast_when needs a start from SCAST_START_INIT");
-    *out = (scast_start){sizeof *out, SCAST_STALE, 0, UNKNOWN, UNKNOWN, UNKNOWN};
+    *out = (scast_start){sizeof *out, SCAST_STALE, 0, 0, UNKNOWN, UNKNOWN, UNKNOWN};
     if (!write)
         return FAIL(err, SCAST_EINVAL, "scast_when needs a write");
     TRY(check_write(write, err));

@@ -134,17 +134,21 @@ static void choose(struct best_start *out, const struct timing *t, uint64_t seed
         if (suits && random_below(&random, ++seen) == 0)
             chosen = i;
     }
-    out->wait = out->within * (double)chosen / STARTS;
-    out->then = with_all_doubts(seconds_after(t, out->wait), out->alone);
+    double drawn = out->within * (double)chosen / STARTS;
+    if (!gains_surely) {
+        out->stagger = drawn;
+        return;
+    }
+    out->wait = drawn;
+    out->then = with_all_doubts(seconds_after(t, drawn), out->alone);
     struct estimate scale = {1, out->now.low / out->now.mean, out->now.high / out->now.mean};
-    if (gains_surely)
-        out->gain = estimate_product(gains[chosen], scale);
+    out->gain = estimate_product(gains[chosen], scale);
 }
 
 struct best_start best_start_of(const struct load_ahead *ahead, const struct start_question *q)
 {
     static const struct estimate UNKNOWN = {NAN, NAN, NAN};
-    struct best_start out = {START_STALE_LOAD, 0, 0, q->alone, UNKNOWN, UNKNOWN, UNKNOWN};
+    struct best_start out = {START_STALE_LOAD, 0, 0, 0, q->alone, UNKNOWN, UNKNOWN, UNKNOWN};
     double at_peak = q->mib / (double)ahead->count / ahead->target_mib_s;
     if (!is_known(q->alone.mean) && ahead->target_mib_s > 0)
         out.alone = estimate_product((struct estimate){at_peak, at_peak, at_peak}, PEAK_TIMES);

@@ -22,8 +22,9 @@ struct start_question {
 /* Seconds, each with an 80% range; NAN where they cannot be told. */
 struct best_start {
     enum start_verdict verdict;
-    double wait;   /* with any verdict but START_LATER, only to keep apart jobs that ask together */
-    double within; /* the part of the window that the outlook covers */
+    double wait;    /* 0 unless the verdict is START_LATER */
+    double stagger; /* with the other verdicts, a delay that keeps apart jobs that ask together */
+    double within;  /* the part of the window that the outlook covers */
     struct estimate alone, now, then, gain;
 };
 

@@ -25,15 +25,14 @@ static void write_text(struct buffer *buffer, const struct when_report *r)
     if (s->verdict == START_LATER)
         buffer_paragraph(buffer, 0, "Start in %s s, at %s.", figure_shown(s->wait).text,
                          moment.text);
-    else if (s->wait > 0)
-        buffer_paragraph(buffer, 0,
-                         "Waiting is not worth it: %s. But other jobs use these targets, and may "
-                         "be asking now too. If the job can compute meanwhile, it keeps out of "
-                         "their way by starting in %s s, at %s.",
-                         VERDICTS[s->verdict].reason, figure_shown(s->wait).text, moment.text);
     else
         buffer_paragraph(buffer, 0, "Start now. Waiting is not worth it: %s.",
                          VERDICTS[s->verdict].reason);
+    if (s->stagger > 0)
+        buffer_paragraph(buffer, 0,
+                         "If several jobs ask at this moment, they keep out of each other's way by "
+                         "staggering their starts. This one would then start in %s s.",
+                         figure_shown(s->stagger).text);
     if (!is_known(s->alone.mean))
         return;
     buffer_add(buffer, "\nPredicted time of the write:\n");
@@ -44,10 +43,9 @@ static void write_text(struct buffer *buffer, const struct when_report *r)
                         : predicted_seconds_shown(s->alone).text);
     if (is_known(s->now.mean))
         buffer_add(buffer, "  Now\t%s\n", predicted_seconds_shown(s->now).text);
-    if (s->wait > 0)
-        buffer_add(buffer, "  Then\t%s\n", predicted_seconds_shown(s->then).text);
     if (s->verdict == START_LATER)
-        buffer_add(buffer, "  Gain\t%s\n", predicted_seconds_shown(s->gain).text);
+        buffer_add(buffer, "  Then\t%s\n  Gain\t%s\n", predicted_seconds_shown(s->then).text,
+                   predicted_seconds_shown(s->gain).text);
     buffer_align(buffer, start, "l");
     if (s->verdict == START_LATER && s->wait > s->gain.mean)
         buffer_paragraph(buffer, 0,
@@ -73,14 +71,16 @@ void report_when(struct buffer *buffer, enum format format, const struct when_re
     result_columns(&writer, "verdict worth_waiting wait_s start_s within_s alone_s=alone.expected "
                             "now_s=now.expected now_low_s=now.low now_high_s=now.high "
                             "then_s=then.expected then_low_s=then.low then_high_s=then.high "
-                            "gain_s=gain.expected gain_low_s=gain.low gain_high_s=gain.high");
+                            "gain_s=gain.expected gain_low_s=gain.low gain_high_s=gain.high "
+                            "stagger_s");
     result_write(&writer,
-                 json_pack("{s:s, s:s, s:b, s:o, s:o, s:o, s:o, s:o, s:s, s:o, s:o, s:o}", "basis",
-                           "predicted", "verdict", VERDICTS[s->verdict].key, "worth_waiting",
-                           s->verdict == START_LATER, "reason",
+                 json_pack("{s:s, s:s, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:s, s:o, s:o, s:o}",
+                           "basis", "predicted", "verdict", VERDICTS[s->verdict].key,
+                           "worth_waiting", s->verdict == START_LATER, "reason",
                            json_text(VERDICTS[s->verdict].reason), "wait_s", json_figure(s->wait),
-                           "start_s", json_exact(r->now + s->wait), "within_s",
-                           json_figure(s->within), "alone", json_seconds_range(s->alone),
-                           "alone_basis", r->alone_basis, "now", json_seconds_range(s->now), "then",
-                           json_seconds_range(s->then), "gain", json_seconds_range(s->gain)));
+                           "stagger_s", json_figure(s->stagger), "start_s",
+                           json_exact(r->now + s->wait), "within_s", json_figure(s->within),
+                           "alone", json_seconds_range(s->alone), "alone_basis", r->alone_basis,
+                           "now", json_seconds_range(s->now), "then", json_seconds_range(s->then),
+                           "gain", json_seconds_range(s->gain)));
 }

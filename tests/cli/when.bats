@@ -125,7 +125,7 @@ record() {
     traces 1
     when "${WRITE[@]}" --at 1005 | holds '.verdict == "no_rhythm" and (.now.expected | round) == 20'
     run stripecast forecast when . "${WRITE[@]}" --at 1005
-    has "Waiting is not worth it: the load shows no rhythm" "may be asking now too"
+    has "Start now. Waiting is not worth it: the load shows no rhythm" "If several jobs ask"
     run stripecast forecast when . "${WRITE[@]}" --at 1005 --within 5s
     has "Start now. Waiting is not worth it"
 }
@@ -139,10 +139,10 @@ record() {
 @test "jobs that ask together in a pause are spread too, and none is sent into a burst" {
     traces 't % 100 < 40'
     for job in {1..12}; do when "${WRITE[@]}" --at 1045 --job "$job"; done | jq -s . |
-        holds 'all(.verdict == "quiet" and .gain.expected == 0) and (map(.start_s) |
+        holds 'all(.verdict == "quiet" and .wait_s == 0) and (map(.start_s + .stagger_s) |
             all(. < 1093 or . > 1137) and (map(. / 10 | floor) | unique | length) >= 4)'
     # Writes that take little of a target cannot be in each other's way.
-    when "${WRITE[@]}" --totaldata 200M --at 1045 | holds '.verdict == "quiet" and .wait_s == 0'
+    when "${WRITE[@]}" --totaldata 200M --at 1045 | holds '.verdict == "quiet" and .stagger_s == 0'
 }
 
 @test "when refuses a write or a source that it does not know" {
