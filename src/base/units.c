@@ -211,7 +211,8 @@ bool quantity_read(double *out, enum quantity quantity, const char *text, enum d
 
 bool quantity_parse(double *out, enum quantity quantity, const char *text)
 {
-    return quantity_read(out, quantity, text, MARK_POINT, 1);
+    bool is_whole = !text[strspn(text, "0123456789")]; /* and so to the byte, if it is a size */
+    return quantity_read(out, is_whole ? QUANTITY_NONE : quantity, text, MARK_POINT, 1);
 }
 
 bool whole_parse(double *out, const char *text, double least, double most)

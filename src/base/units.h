@@ -26,7 +26,7 @@ const char *unit_examples(enum quantity quantity);
 bool quantity_read(double *out, enum quantity quantity, const char *text, enum decimal_mark mark,
                    double factor);
 
-/* The same as typed in a flag, where the decimal mark is the point. */
+/* The same as typed in a flag, where the decimal mark is the point and 33600000 is exact. */
 bool quantity_parse(double *out, enum quantity quantity, const char *text);
 
 /* A whole number from `least` to `most`. */

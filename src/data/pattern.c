@@ -26,7 +26,7 @@ static const struct {
                            "nton unique individual"}}},
     {"spatiality",
      KIND_CATEGORY,
-     {{"contiguous", "contiguous contig sequential seq segmented consecutive"},
+     {{"contiguous", "contiguous contig cont sequential seq segmented consecutive"},
       {"strided", "strided stride 1dstrided strided1d interleaved noncontiguous noncontig"},
       {"random", "random rand rnd"}}},
     {"reqsize", KIND_SIZE, {{0}}},

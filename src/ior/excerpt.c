@@ -72,12 +72,27 @@ size_t ior_grep_prefix(const char *line)
     return length > 1 && begins_row(line + length) ? length : 0;
 }
 
+size_t ior_label_length(const char *line)
+{
+    const char *at = line + strspn(line, " \t>");
+    size_t digits = strspn(at, "0123456789");
+    size_t inside = *at == '[' ? strspn(at + 1, "0123456789,") : 0;
+    if (digits > 0 && at[digits] == ':' && !is_digit(at[digits + 1])) {
+        at += digits + 1;
+    } else if (inside > 0 && at[inside + 1] == ']') {
+        at += inside + 2;
+        const char *end = at + strcspn(at, ">\n");
+        at = *at == '<' && strncmp(end, ">:", 2) == 0 ? end + 2 : at;
+    }
+    return (size_t)(at - line) + strspn(at, " \t");
+}
+
 /* A text with no such row near its top is taken for a table, and is not searched to its end. */
 bool ior_has_rows(const char *text)
 {
     const char *line = text;
     for (size_t i = 0; *line && i < LINES_SEARCHED_FOR_ROWS; i++) {
-        line += strspn(line, " \t>");
+        line += ior_label_length(line);
         if (ior_line_kind(line + ior_grep_prefix(line)).kind != IOR_NO_ROW)
             return true;
         line = strchrnul(line, '\n');

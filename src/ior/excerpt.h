@@ -19,4 +19,7 @@ struct ior_line ior_line_kind(const char *line);
 /* The length of the "FILE:" that grep puts before a row; else 0. */
 size_t ior_grep_prefix(const char *line);
 
+/* Launchers label lines with the rank, as "0: " or "[1,0]<stream>:", and mail quotes them. */
+size_t ior_label_length(const char *line);
+
 bool ior_has_rows(const char *text);

@@ -41,7 +41,7 @@ static const struct {
  * pattern, the layout, the length of the test or the form of its output. */
 static const char WITHOUT_EFFECT[] =
     "api blocksize transfersize segmentcount fileperproc collective randomoffset numtasks nodes "
-    "numnodes numtasksonnode0 readfile writefile testfile stripecount stripesize startost pool "
+    "numnodes numtasksonnode0 readfile writefile testfile stripecount stripesize startost "
     "numtargets cont repetitions multifile intertestdelay deadlineforstonewalling maxtimeduration "
     "stonewallingstatusfile stonewallingwearoutiterations taskpernodeoffset reordertasksrandomseed "
     "randomoffsetseed settimestampsignature checkwrite keepfile keepfilewitherror quitonerror "
@@ -107,6 +107,8 @@ static void take_option(struct ior_options *options, const char *name, const cha
     if (strcmp(key, "hintsfilename") == 0) {
         ior_options_add(options, "hints", '=', "");
         ior_options_add_file(options, key, file_base_name(value));
+    } else if (strcmp(key, "pool") == 0) {
+        ior_options_add(options, key, ':', value);
     } else if (is_number) {
         ior_options_add(options, key, '=', number == 1 ? "" : phrase_of("%.15g", number).text);
     } else {

@@ -92,21 +92,6 @@ static char *without_colours(char *line)
     return line;
 }
 
-/* Launchers label lines with the rank, as "0: " or "[1,0]<stream>:", and mail quotes them. */
-static char *without_label(char *line)
-{
-    line += strspn(line, " \t>");
-    size_t digits = strspn(line, "0123456789");
-    if (digits > 0 && line[digits] == ':' && !is_digit(line[digits + 1]))
-        return line + digits + 1;
-    size_t inside = *line == '[' ? strspn(line + 1, "0123456789,") : 0;
-    if (inside == 0 || line[inside + 1] != ']')
-        return line;
-    line += inside + 2;
-    char *end = *line == '<' ? strstr(line, ">:") : NULL;
-    return end ? end + 2 : line;
-}
-
 /* Any other label, such as a host or a time, has the same number of words on each line. They are
  * counted in front of the first lines that IOR prints. */
 static char *without_words_in_front(struct ior_scan *s, char *line)
@@ -442,7 +427,8 @@ scast_status ior_scan(struct ior_scan *out, char *text, scast_error *err)
         next = end + is_whole;
         *end = '\0';
         out->line++;
-        line = without_words_in_front(out, trimmed(without_label(without_colours(line))));
+        line += ior_label_length(without_colours(line));
+        line = without_words_in_front(out, trimmed(line));
         TRY(take_line(out, line, is_whole, err));
     }
     return SCAST_OK;

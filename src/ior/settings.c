@@ -177,6 +177,8 @@ void ior_take_command(struct ior_facts *facts, const struct ior_test *test)
                              : word_in("-c", test->command) ? 1
                              : is_scripted                  ? NAN
                                                             : 0;
+    if (!is_known(of[IOR_RANDOM]) && word_in("-z", test->command))
+        of[IOR_RANDOM] = 1;
     /* From 4.0 on IOR prints no layout. These options act on its POSIX backend alone. */
     static const char *const options[][2] = {{".lustre.stripecount", ".lustre.stripesize"},
                                              {".beegfs.numtargets", ".beegfs.chunksize"}};

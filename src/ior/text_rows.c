@@ -16,8 +16,11 @@ struct ior_test *ior_test_of_summary(const struct ior_scan *s)
 static scast_status begin_excerpt(struct ior_scan *s, scast_error *err)
 {
     enum ior_section section = s->section;
-    s->version = s->began = "";
-    ior_begin_launch(s, "");
+    /* A command line that no test has followed yet is the excerpt's. */
+    if (ior_current_test(s)) {
+        s->version = s->began = "";
+        ior_begin_launch(s, "");
+    }
     TRY(ior_begin_test(s, section == IOR_IN_CSV ? IOR_ELSEWHERE : section, err));
     struct ior_test *test = ior_current_test(s);
     test->is_excerpt = true;

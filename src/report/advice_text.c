@@ -199,6 +199,25 @@ static void write_rules_assumptions(struct buffer *buffer, const struct advice_r
         buffer_paragraph(buffer, 0, "Assumed: %s.", text.text);
 }
 
+/* More targets are often likelier to be near the peak, so the table needs the reason for fewer. */
+static void write_close_call(struct buffer *buffer, const struct model *model,
+                             const struct advice *advice)
+{
+    const struct advice_point *chosen = advice->chosen;
+    const struct advice_point *surest = chosen;
+    for (size_t i = 0; i < advice->point_count; i++)
+        surest = advice->points[i].chance > surest->chance ? &advice->points[i] : surest;
+    bool gains_little = surest->striping.count > chosen->striping.count && !model_is_rule(model) &&
+                        chosen->mib_s >= (1 - advice->tolerance) * surest->mib_s;
+    buffer_paragraph(buffer, 0, "This is a close call: other counts could well be better.%s",
+                     gains_little
+                         ? phrase_of(" %s would be likelier to be near the peak, but the predicted "
+                                     "gain is within the tolerance.",
+                                     striping_shown(&model->platform, surest->striping).text)
+                               .text
+                         : "");
+}
+
 static void write_caveats(struct buffer *buffer, const struct advice_report *report,
                           const struct advice *advice)
 {
@@ -249,7 +268,7 @@ static void write_caveats(struct buffer *buffer, const struct advice_report *rep
                          "Weighed by rule at most, as the measurements do not record it: %s.",
                          unmeasured);
     if (advice->chosen->chance < FAIRLY_SURE)
-        buffer_paragraph(buffer, 0, "This is a close call: other counts could well be better.");
+        write_close_call(buffer, model, advice);
     if (advice->more_may_help)
         buffer_paragraph(buffer, 0,
                          "No larger count was measured, so more might be faster still.%s",

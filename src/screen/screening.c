@@ -29,17 +29,35 @@ scast_status screening_begin_part(struct screening *s, const char *file, scast_e
     return SCAST_OK;
 }
 
-scast_status screening_add(struct screening *s, struct run_record record, const char *options,
-                           scast_error *err)
+static scast_status number_options(uint32_t *number, struct screening *s, const char *options,
+                                   scast_error *err)
 {
     uint64_t hash = hash_bytes(options, strlen(options));
     size_t known = s->option_hashes.count;
     s->option_hashes.key_size = sizeof hash;
-    TRY_MEMORY(keyset_add(&s->option_hashes, &hash, &record.options), err);
-    if (record.options == known) {
+    TRY_MEMORY(keyset_add(&s->option_hashes, &hash, number), err);
+    if (*number == known) {
         TRY_MEMORY(array_reserve(&s->options, &s->option_capacity, known + 1, sizeof options), err);
         TRY_MEMORY(s->options[known] = arena_text(&s->texts, options), err);
     }
+    return SCAST_OK;
+}
+
+scast_status screening_add_failure(struct screening *s, const struct pattern *pattern,
+                                   uint32_t count, const char *options, scast_error *err)
+{
+    uint32_t number;
+    TRY(number_options(&number, s, options, err));
+    struct failure_record record = {{*pattern, count}, number};
+    s->failures.key_size = sizeof record;
+    TRY_MEMORY(keyset_add(&s->failures, &record, &number), err);
+    return measurements_add_failure(s->runs, pattern, count, err);
+}
+
+scast_status screening_add(struct screening *s, struct run_record record, const char *options,
+                           scast_error *err)
+{
+    TRY(number_options(&record.options, s, options, err));
     TRY_MEMORY(array_reserve(&s->records, &s->record_capacity, s->runs->run_count, sizeof record),
                err);
     record.part = (uint32_t)s->part_count - 1;
@@ -53,6 +71,7 @@ void screening_free(struct screening *s)
     free(s->parts);
     free(s->options);
     keyset_free(&s->option_hashes);
+    keyset_free(&s->failures);
     arena_free(&s->texts);
 }
 

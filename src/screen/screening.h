@@ -18,11 +18,19 @@ struct run_record {
     bool is_count_given; /* by a flag, the path or -1, so that no row can have mistyped it */
 };
 
-/* The caller sets the first three, and calls screening_free in any case. */
+/* A failed run, with the number of its options in `options`. */
+struct failure_record {
+    struct failed_run run;
+    uint64_t options;
+};
+
+/* The caller sets the first five, and calls screening_free in any case. */
 struct screening {
     struct measurements *runs;
     unsigned kept; /* a bit for each flaw that the user wants left in */
     const struct notes *notes;
+    const char *const *wanted_variants; /* if there are any, the runs of others are dropped */
+    size_t wanted_count;
 
     struct run_record *records; /* one for each run */
     size_t record_capacity;
@@ -31,6 +39,7 @@ struct screening {
     const char **options; /* each different text of them, as variants.h describes it */
     size_t option_capacity;
     struct keyset option_hashes;
+    struct keyset failures; /* of struct failure_record */
     struct arena texts;
     struct phrase causes[FLAW_KINDS]; /* for the user */
 };
@@ -41,6 +50,10 @@ scast_status screening_begin_part(struct screening *s, const char *file, scast_e
 /* Goes with the run that was last added to `runs`. `options` may be "". */
 scast_status screening_add(struct screening *s, struct run_record record, const char *options,
                            scast_error *err);
+
+/* Adds a failed run to `runs`. */
+scast_status screening_add_failure(struct screening *s, const struct pattern *pattern,
+                                   uint32_t count, const char *options, scast_error *err);
 
 /* For a run that its reader knows to repeat the one in that place. */
 void screening_mark_copy(struct screening *s, struct run_record *record, const char *file,

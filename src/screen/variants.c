@@ -22,6 +22,8 @@ struct item {
 struct splitter {
     struct screening *s;
     struct keyset keys, labels;
+    struct keyset
+        used;        /* of a new pattern's number and a hash of options that one of its runs has */
     uint32_t *label; /* of each run */
     struct item *items;
 };
@@ -184,7 +186,44 @@ static scast_status list_keys(struct splitter *p, scast_error *err)
     return SCAST_OK;
 }
 
-/* A failed run has no record of its options, so its count has failed for every variant. */
+static const char *variant_of(const struct splitter *p, size_t run)
+{
+    const char *label = (const char *)p->labels.keys + (size_t)p->label[run] * NAME_SIZE;
+    bool is_unknown = word_in("unknown", p->s->options[p->s->records[run].options]);
+    return *label ? label : is_unknown ? "unknown" : "plain";
+}
+
+/* Without the names, which may be those of one run alone. */
+static uint64_t hash_options(const char *options)
+{
+    uint64_t hash = 0;
+    for (const char *word = options; *word; word = next_word(word))
+        if (word[strcspn(word, " =:")] != ':')
+            hash += hash_bytes(word, strcspn(word, " "));
+    return hash;
+}
+
+/* A count has failed for the variants that have the run's options, or for all if it shows none. */
+static scast_status assign_failures(struct splitter *p, scast_error *err)
+{
+    struct measurements *runs = p->s->runs;
+    const struct schema *schema = &runs->platform.schema;
+    size_t feature = schema->count - 1;
+    const struct failure_record *failures = p->s->failures.keys;
+    for (size_t i = 0; i < p->s->failures.count; i++)
+        for (size_t level = 0; level < schema->features[feature].level_count; level++) {
+            struct pattern pattern = failures[i].run.pattern;
+            const char *options = p->s->options[failures[i].options];
+            uint32_t number;
+            pattern.value[feature] = (double)level;
+            if (keyset_find(&runs->patterns, &pattern, &number) &&
+                (word_in("unknown", options) ||
+                 keyset_find(&p->used, (uint64_t[]){number, hash_options(options)}, &number)))
+                TRY(measurements_add_failure(runs, &pattern, (uint32_t)failures[i].run.count, err));
+        }
+    return SCAST_OK;
+}
+
 static scast_status renumber_patterns(struct splitter *p, const struct measurements *before,
                                       scast_error *err)
 {
@@ -193,19 +232,42 @@ static scast_status renumber_patterns(struct splitter *p, const struct measureme
     size_t feature = schema->count - 1;
     for (size_t i = 0; i < runs->run_count; i++) {
         struct pattern pattern = *measurements_pattern(before, runs->runs[i].pattern);
-        const char *label = (const char *)p->labels.keys + (size_t)p->label[i] * NAME_SIZE;
-        if (!*label)
-            label =
-                word_in("unknown", p->s->options[p->s->records[i].options]) ? "unknown" : "plain";
-        TRY(level_parse(&pattern.value[feature], schema, feature, label, err));
+        TRY(level_parse(&pattern.value[feature], schema, feature, variant_of(p, i), err));
         TRY_MEMORY(keyset_add(&runs->patterns, &pattern, &runs->runs[i].pattern), err);
+        uint64_t use[] = {runs->runs[i].pattern,
+                          hash_options(p->s->options[p->s->records[i].options])};
+        uint32_t number;
+        TRY_MEMORY(keyset_add(&p->used, use, &number), err);
     }
-    for (size_t i = 0; i < before->failures.count; i++)
-        for (size_t level = 0; level < schema->features[feature].level_count; level++) {
-            struct failed_run failure = ((const struct failed_run *)before->failures.keys)[i];
-            failure.pattern.value[feature] = (double)level;
-            TRY(measurements_add_failure(runs, &failure.pattern, (uint32_t)failure.count, err));
-        }
+    return assign_failures(p, err);
+}
+
+static scast_status keep_wanted(struct splitter *p, scast_error *err)
+{
+    struct screening *s = p->s;
+    for (size_t w = 0; w < s->wanted_count; w++) {
+        char known[1024] = "";
+        bool is_found = false;
+        for (size_t i = 0; i < s->runs->run_count && !is_found; i++)
+            is_found = strcmp(variant_of(p, i), s->wanted_variants[w]) == 0;
+        for (size_t i = 0; i < s->runs->run_count && !is_found; i++)
+            if (!word_in(variant_of(p, i), known))
+                text_append(known, sizeof known, " %s", variant_of(p, i));
+        if (!is_found)
+            return FAIL(err, SCAST_EINPUT, "--only names the variant '%s', but the runs have:%s",
+                        shown(s->wanted_variants[w]).text, known);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < s->runs->run_count; i++) {
+        bool is_wanted = s->wanted_count == 0;
+        for (size_t w = 0; w < s->wanted_count; w++)
+            is_wanted |= strcmp(variant_of(p, i), s->wanted_variants[w]) == 0;
+        s->runs->runs[kept] = s->runs->runs[i];
+        s->records[kept] = s->records[i];
+        p->label[kept] = p->label[i];
+        kept += is_wanted;
+    }
+    s->runs->run_count = kept;
     return SCAST_OK;
 }
 
@@ -213,7 +275,8 @@ static scast_status add_feature(struct splitter *p, struct arena *arena, scast_e
 {
     struct measurements *runs = p->s->runs;
     struct schema *schema = &runs->platform.schema;
-    const char *name = schema_find(schema, "variant") < 0 ? "variant" : "variant_of_options";
+    const char *name =
+        schema_find(schema, VARIANT_FEATURE) < 0 ? VARIANT_FEATURE : "variant_of_options";
     TRY(schema_add(schema, name, KIND_CATEGORY, err));
     struct measurements *before = arena_copy(arena, runs, 1, sizeof *runs);
     TRY_MEMORY(before, err);
@@ -223,10 +286,11 @@ static scast_status add_feature(struct splitter *p, struct arena *arena, scast_e
     keyset_free(&before->patterns);
     keyset_free(&before->failures);
     TRY(status);
-    note(p->s->notes, NOTE_NOTICE,
-         "runs with different options are kept apart by the feature '%s': %s. To pool them, use "
-         "--ignore options",
-         name, levels_shown(&schema->features[schema->count - 1]).text);
+    if (p->s->wanted_count == 0)
+        note(p->s->notes, NOTE_NOTICE,
+             "runs with different options are kept apart by the feature '%s': %s. Choose one with "
+             "--only variant=NAME, or pool them with --ignore options",
+             name, levels_shown(&schema->features[schema->count - 1]).text);
     return SCAST_OK;
 }
 
@@ -243,17 +307,22 @@ static scast_status split(struct splitter *p, struct arena *arena, scast_error *
             if ((strchr(key, ':') != NULL) == of_names && strcmp(key, "unknown") != 0)
                 TRY(split_by(p, key, words, err));
         }
+    TRY(keep_wanted(p, err));
     return p->labels.count > 1 ? add_feature(p, arena, err) : SCAST_OK;
 }
 
 scast_status split_variants(struct screening *s, struct arena *arena, scast_error *err)
 {
-    if (s->option_hashes.count < 2)
+    if (s->option_hashes.count < 2 && s->wanted_count == 0)
         return SCAST_OK;
-    struct splitter p = {.s = s, .keys.key_size = KEY_SIZE, .labels.key_size = NAME_SIZE};
+    struct splitter p = {.s = s,
+                         .keys.key_size = KEY_SIZE,
+                         .labels.key_size = NAME_SIZE,
+                         .used.key_size = 2 * sizeof(uint64_t)};
     scast_status status = split(&p, arena, err);
     keyset_free(&p.keys);
     keyset_free(&p.labels);
+    keyset_free(&p.used);
     if (status == SCAST_ELIMIT)
         error_prefix(err, "runs with different options cannot be kept apart; give fewer of them, "
                           "or pool them with --ignore options: ");

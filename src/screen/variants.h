@@ -11,5 +11,7 @@
 
 #include "screen/screening.h"
 
-/* Adds the feature "variant" to the runs' schema, if any pattern needs it. */
+#define VARIANT_FEATURE "variant"
+
+/* Adds that feature to the runs' schema, if any pattern needs it, and drops unwanted variants. */
 scast_status split_variants(struct screening *s, struct arena *arena, scast_error *err);

@@ -75,7 +75,8 @@ static scast_status read_number(double *out, size_t role, const struct column *c
         *out = undo_logarithm(column, *out, text) * factor;
         return SCAST_OK;
     }
-    if (quantity_read(out, quantity, text, mark, factor))
+    if (!column || column->is_exact ? quantity_parse(out, quantity, text)
+                                    : quantity_read(out, quantity, text, mark, factor))
         return SCAST_OK;
     if (quantity == QUANTITY_NONE || !cell_is_number(text))
         return FAIL(err, SCAST_EINPUT, "'%s' is not a number", shown(text).text);

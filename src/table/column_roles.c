@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "data/finished_run.h"
+#include "screen/variants.h"
 
 static void read_headings(struct table_reader *r)
 {
@@ -72,6 +73,8 @@ static void apply_rule(struct table_reader *r, size_t index)
         r->filter_column[index] = found;
         if (found >= 0)
             r->columns[found].dismissed = true;
+        else if (r->names_variant && strcmp(rule->name.text, VARIANT_FEATURE) == 0)
+            r->names_variant[index] = true;
         else
             table_problem(r, "--only names '%s', but there is no such column%s",
                           shown(rule->name.text).text, table_columns_shown(r));
@@ -168,6 +171,22 @@ static void bind_status(struct table_reader *r)
     }
 }
 
+/* Each option has a name, as in "fsync align=1m". Text such as "-c 4" or "stripe4" is someone's own
+ * note, whose words would set each count apart. */
+static bool lists_options(struct table_reader *r, const struct column *column)
+{
+    bool are_named = true;
+    while (r->path && !r->tool && are_named && sheet_next(&r->sheet, NULL) == SCAST_OK &&
+           r->sheet.row->used > 0)
+        for (const char *word = r->sheet.row->cells[column - r->columns]; *word && are_named;) {
+            are_named = is_letter(*word) && !is_digit(word[strcspn(word, " =:") - 1]);
+            word += strcspn(word, " ");
+            word += strspn(word, " ");
+        }
+    sheet_rewind(&r->sheet);
+    return are_named;
+}
+
 /* The columns by which flawed runs are found. --only may name one too, and --ignore hides it. */
 static void bind_records(struct table_reader *r)
 {
@@ -183,7 +202,8 @@ static void bind_records(struct table_reader *r)
             r->cached = column;
         else if (strcmp(name.text, "planned") == 0)
             r->planned = column;
-        else if (strcmp(name.text, "options") == 0 && !r->is_of_production)
+        else if (strcmp(name.text, "options") == 0 && !r->is_of_production &&
+                 lists_options(r, column))
             r->run_options = column;
         else if (column->heading.role == ROLE_TIME && r->time_count < MAX_STAMP_COLUMNS)
             r->times[r->time_count++] = column;
@@ -316,7 +336,9 @@ static void check_rule_was_met(struct table_reader *r, const struct rule *rule)
 {
     const struct column *column = rule->role < ROLE_COUNT ? r->of_role[rule->role] : NULL;
     bool names_column = rule->kind == RULE_COLUMN || rule->kind == RULE_FEATURE;
-    bool missed = names_column && sheet_find(&r->sheet, rule->name.text) < 0;
+    bool missed = names_column && sheet_find(&r->sheet, rule->name.text) < 0 &&
+                  !(r->used_headings && is_supplied(r, rule->role) &&
+                    word_in(folded(rule->name.text).text, r->used_headings));
     bool may_be_elsewhere = r->met_rules && rule->kind == RULE_COLUMN && rule->role < ROLE_TARGETS;
     if (r->met_rules && (!missed || is_supplied(r, rule->role)))
         r->met_rules[rule - r->rules->list] = true;

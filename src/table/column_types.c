@@ -255,6 +255,7 @@ static void decide_numbers(struct table_reader *r, struct column *column)
     const char *unit = column->heading.unit;
     size_t problems = r->problem_count;
     column->factor = unit_factor(quantity, unit);
+    column->is_exact = (!r->path || r->tool) && quantity == QUANTITY_SIZE && column->factor <= 1;
     bool matters = column->role < STANDARD_FEATURES || column->role >= MAX_FEATURES;
     if (!matters)
         column->heading.transform = NOT_TRANSFORMED;

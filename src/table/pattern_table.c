@@ -64,15 +64,13 @@ static void find_totals(const struct pattern_loader *g)
         rows->is_total |= job_sums_match(&below_first, listed(g, 0), schema);
 }
 
-static void leave_out_totals(struct pattern_list *list, const struct table_reader *r)
+static void report_totals(const struct pattern_list *list, const struct table_reader *r)
 {
     size_t totals = 0;
     size_t first_line = 0;
     for (size_t i = 0; i < list->count; i++)
         if (list->rows[i].is_total && totals++ == 0)
             first_line = list->rows[i].line;
-    while (list->count > 0 && list->rows[list->count - 1].is_total)
-        list->count--;
     if (totals > 0)
         note(r->notes, NOTE_WARNING, "%s: %zu row%s of totals got no advice (first on line %zu)",
              r->name.text, totals, plural(totals), first_line);
@@ -128,7 +126,7 @@ scast_status table_load_patterns(struct pattern_list *out, const char *path,
     scast_status status = table_read_file(&r, take_pattern, &g, err);
     if (status == SCAST_OK && g.signs) {
         find_totals(&g);
-        leave_out_totals(out, &r);
+        report_totals(out, &r);
     }
     free(g.signs);
     if (status == SCAST_OK && out->count == 0)

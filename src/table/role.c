@@ -113,18 +113,24 @@ static bool remove_word(char *text, const char *word)
  * says what they tell. It stops at a name that has a role. */
 static struct heading remove_qualifiers(struct phrase *word, const struct schema *schema)
 {
-    static const char *const qualifiers[] = {"write",   "read", "mean", "median", "average", "avg",
-                                             "maximum", "max",  "last", "agg",    "total"};
-    enum { OPERATIONS = 2, AVERAGES = 6 };
+    static const char *const qualifiers[] = {"write",  "read",    "wr",   "rd",      "mean",
+                                             "median", "average", "avg",  "maximum", "max",
+                                             "last",   "agg",     "total"};
+    enum { OPERATIONS = 4, AVERAGES = 8 };
     struct heading heading = {.role = NO_ROLE, .certainty = LOOSE_NAME};
     for (size_t i = 0; i < COUNT_OF(qualifiers) && heading.role == NO_ROLE; i++) {
         bool is_all = strcmp(word->text, qualifiers[i]) == 0;
         if (!is_all && !remove_word(word->text, qualifiers[i]))
             continue;
         word->text[is_all ? 0 : strlen(word->text)] = '\0';
-        heading.operation = i < OPERATIONS ? qualifiers[i] : heading.operation;
+        if (i < OPERATIONS && heading.operation && *heading.operation != *qualifiers[i])
+            return (struct heading){.role = NO_ROLE}; /* IOR's "wr/rd" is of either */
+        heading.operation = i < OPERATIONS ? qualifiers[i % 2] : heading.operation;
         heading.certainty = i < AVERAGES ? heading.certainty : DERIVED_NAME;
         size_t role = by_name(word->text, schema).role;
+        /* "write_time" and "time_avg" say how long, while "max_time" may be a limit. */
+        if (strcmp(word->text, "time") == 0 && (heading.operation || i < AVERAGES))
+            role = ROLE_RUNTIME;
         heading.role = role_is_result(role) ? role : NO_ROLE;
         i = SIZE_MAX; /* the next may be one that was hidden behind this one */
     }
@@ -171,6 +177,8 @@ static struct heading by_name_and_unit(const char *text, const struct schema *sc
         struct heading heading = by_qualified_name(name.text, schema);
         if (heading.role == NO_ROLE && remove_word(name.text, "in"))
             heading = by_qualified_name(name.text, schema);
+        if (strcmp(name.text, "requests") == 0) /* without a unit, it is their number */
+            heading = (struct heading){.role = FEATURE_REQSIZE, .certainty = LOOSE_NAME};
         if (unit == text && unit_factor(QUANTITY_SIZE, unit) == 0 && strlen(unit) > 3)
             heading = (struct heading){.role = ROLE_BANDWIDTH, .certainty = LOOSE_NAME};
         if (unit_factor(role_quantity(heading.role), unit) > 0)
@@ -194,6 +202,16 @@ static struct heading by_operation_and_unit(const char *text, const struct schem
     return (struct heading){.role = NO_ROLE};
 }
 
+/* "bwMiB_write", and JUBE's "bw_MiB_avg": the unit is not last. */
+static struct heading by_unit_and_qualifier(const char *text, const struct schema *schema)
+{
+    const char *last = strrchr(text, '_');
+    struct phrase turned =
+        phrase_of("%s_%.*s", last ? last + 1 : "", last ? (int)(last - text) : 0, text);
+    struct heading heading = by_name_and_unit(turned.text, schema);
+    return role_is_result(heading.role) ? heading : (struct heading){.role = NO_ROLE};
+}
+
 static struct heading by_plain_name(const char *text, const struct schema *schema)
 {
     if (strlen(text) >= NAME_SIZE)
@@ -207,7 +225,9 @@ static struct heading by_plain_name(const char *text, const struct schema *schem
     }
     if (heading.role == NO_ROLE)
         heading = by_name_and_unit(text, schema);
-    return heading.role == NO_ROLE ? by_operation_and_unit(text, schema) : heading;
+    if (heading.role == NO_ROLE)
+        heading = by_operation_and_unit(text, schema);
+    return heading.role == NO_ROLE ? by_unit_and_qualifier(text, schema) : heading;
 }
 
 /* A feature of the site's own keeps its values as they are, whatever its name says. */
@@ -232,9 +252,9 @@ static struct heading by_transformed_name(const char *text, const struct schema 
 
 const char *heading_operation(const char *text)
 {
-    if (text_has_word(text, "read reads") || strstr(text, "Read"))
-        return "read";
-    return text_has_word(text, "write writes") || strstr(text, "Write") ? "write" : NULL;
+    bool reads = text_has_word(text, "read reads rd") || strstr(text, "Read");
+    bool writes = text_has_word(text, "write writes wr") || strstr(text, "Write");
+    return reads == writes ? NULL : reads ? "read" : "write";
 }
 
 const char *heading_leaf(const char *text)

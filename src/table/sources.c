@@ -35,6 +35,28 @@ struct source_list {
     struct skipped_files not_ior, not_text;
 };
 
+/* Tickets and mail keep IOR's columns in line with no-break spaces. In a table these stand between
+ * thousands, and stay. */
+static scast_status restore_blanks_of_ior(struct content *content, scast_error *err)
+{
+    static const char NO_BREAK[] = "\xC2\xA0";
+    if (!strstr(content->bytes, NO_BREAK))
+        return SCAST_OK;
+    char *copy = strdup(content->bytes);
+    TRY_MEMORY(copy, err);
+    char *end = copy;
+    for (const char *at = content->bytes; *at; at++, end++) {
+        bool is_blank = at[0] == NO_BREAK[0] && at[1] == NO_BREAK[1];
+        *end = (char)(is_blank ? ' ' : *at);
+        at += is_blank;
+    }
+    *end = '\0';
+    if (ior_recognizes(copy))
+        content->size = (size_t)(stpcpy(content->bytes, copy) - content->bytes);
+    free(copy);
+    return SCAST_OK;
+}
+
 scast_status source_load(struct source *out, const char *path, const char *encoding,
                          scast_error *err)
 {
@@ -47,6 +69,8 @@ scast_status source_load(struct source *out, const char *path, const char *encod
         text_append(err->text, sizeof err->text, ". %s", DECODING_HINT);
     if (status == SCAST_EINVAL)
         error_prefix(err, "--encoding: ");
+    if (status == SCAST_OK)
+        status = restore_blanks_of_ior(&out->content, err);
     out->is_ior = status == SCAST_OK && ior_recognizes(out->content.bytes);
     out->tool = status == SCAST_OK && !out->is_ior ? tool_recognize(out->content.bytes) : NULL;
     return status;
@@ -190,7 +214,8 @@ static scast_status read_folder(struct source_list *list, const char *top, scast
         TRY(read_if_ior(list, list->paths[i], err));
     bool has_ior = list->taken > 0;
     if (has_ior)
-        report_skipped(list, top, list->not_ior, list->has_other_tool ? "results" : "IOR output", "");
+        report_skipped(list, top, list->not_ior, list->has_other_tool ? "results" : "IOR output",
+                       "");
     for (size_t i = 0; i < list->count && !has_ior; i++) {
         const char *extension = strrchr(list->paths[i], '.');
         if (extension && word_in(folded(extension).text, "csv tsv")) {

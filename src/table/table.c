@@ -89,6 +89,11 @@ static scast_status check_platform(struct run_loader *g, const struct table_read
     return SCAST_OK;
 }
 
+static const char *options_of_row(const struct table_reader *r)
+{
+    return r->run_options ? cell_text(r, r->run_options) : "unknown";
+}
+
 /* A failed run's other cells may be garbage too. It is then counted, but not recorded. */
 static scast_status take_failure(struct run_loader *g, struct table_reader *r, scast_error *err)
 {
@@ -100,7 +105,7 @@ static scast_status take_failure(struct run_loader *g, struct table_reader *r, s
         return SCAST_OK;
     totals_add_row(&g->totals, (struct row_numbers){.count = count, .result = NAN});
     (void)run_record_read(&pattern, NAN, r); /* for the size that was planned */
-    return measurements_add_failure(g->runs, &pattern, (uint32_t)count, err);
+    return screening_add_failure(&g->screening, &pattern, (uint32_t)count, options_of_row(r), err);
 }
 
 /* The run behind the current row of the table that was made of IOR output. */
@@ -197,8 +202,7 @@ static scast_status take_run(void *context, struct table_reader *r, scast_error 
     record.is_count_given |= !r->path;
     struct striping striping = {(uint32_t)count, is_known(stripe_size) ? (uint64_t)stripe_size : 0};
     TRY(measurements_add(g->runs, &pattern, striping, result, err));
-    TRY(screening_add(&g->screening, record,
-                      r->run_options ? cell_text(r, r->run_options) : "unknown", err));
+    TRY(screening_add(&g->screening, record, options_of_row(r), err));
     return table_watch_run(r, g->runs->runs[g->runs->run_count - 1].pattern, striping, err);
 }
 
@@ -216,7 +220,7 @@ static scast_status load_table(struct run_loader *g, struct table_reader *r,
                             ? "--path-pattern does not match it, so its runs have no count"
                         : r->failed_rows   ? "every run in it failed"
                         : r->filtered_rows ? "--only leaves none of its rows"
-                        : r->tool          ? "it has no whole run that only wrote or only read"
+                        : r->tool          ? "it has no whole run that wrote or read"
                                            : "there is a header, but no rows below it";
     g->why_empty = g->runs->run_count > before || r->is_repeated
                        ? (struct phrase){""}
@@ -323,6 +327,8 @@ static scast_status load_runs(struct measurements *out, const char *const *paths
                                     .kind_is_known = g.kind_is_known};
     bool met_rules[MAX_TABLE_RULES] = {false};
     g.blank.met_rules = path_count != 1 || is_folder(*paths) ? met_rules : NULL;
+    bool names_variant[MAX_TABLE_RULES] = {false};
+    g.blank.names_variant = names_variant;
     g.ior = (struct ior_table){.rules = &rules, .schema = &out->platform.schema, .notes = notes};
     scast_status status = rules_parse(&rules, &arena, options, &out->platform.schema, err);
     if (status == SCAST_OK)
@@ -333,14 +339,19 @@ static scast_status load_runs(struct measurements *out, const char *const *paths
         if (!met_rules[i] && out->run_count > 0)
             status = FAIL(err, SCAST_EINPUT, "there is no column '%s' in any of the files",
                           shown(rules.list[i].name.text).text);
+    const char *variants[MAX_TABLE_RULES];
+    g.screening.wanted_variants = variants;
+    for (size_t i = 0; status == SCAST_OK && i < rules.count; i++)
+        if (names_variant[i])
+            variants[g.screening.wanted_count++] = rules.list[i].value.text;
     ior_table_free(&g.ior);
     keyset_free(&g.seen.runs);
-    arena_free(&arena);
     if (status == SCAST_OK)
         status = check_all_runs(&g, notes, err);
     if (status == SCAST_OK)
         status = screening_finish(&g.screening, err);
     screening_free(&g.screening);
+    arena_free(&arena);
     return status;
 }
 

@@ -36,7 +36,7 @@ struct pattern_list {
     bool has_results; /* the file has a column of them, which was passed over */
 };
 
-/* Reads one pattern a row, in order, and leaves out totals below the last. `platform` is a copy of
+/* Reads one pattern a row, in order, and marks the rows of totals. `platform` is a copy of
  * a model's: its schema gains any levels that it lacks, and a row that names another file system or
  * pool is refused. */
 scast_status table_load_patterns(struct pattern_list *out, const char *path,

@@ -36,7 +36,8 @@ struct column {
     bool has_value_rules;
     bool begins_with_word; /* in the first row */
     bool is_unsettled;     /* a problem names it, so its cells need not be named one by one */
-    double factor;         /* from its unit to the program's; 0 if it states none */
+    bool is_exact; /* it has bytes that a benchmark printed, and no spreadsheet has rounded */
+    double factor; /* from its unit to the program's; 0 if it states none */
     enum decimal_mark mark;
     struct column_stats stats;
     bool is_converted[FEW_VALUES + 1]; /* a cache, by the index of a text in `stats` */
@@ -57,14 +58,17 @@ struct table_reader {
     bool *kind_is_known;   /* for each feature; NULL if all are */
     const char *path;      /* NULL for the table that is made of IOR output */
     bool *met_rules; /* with several files: for each rule, whether any has its column; else NULL */
+    bool *
+        names_variant; /* for each rule, set if it is --only of a variant; NULL if there are none */
     bool may_lack_count; /* if it is a tool's output, which import passes on without one */
 
     /* Set for the table that is made of another tool's output. */
     const char *tool;
-    const char *tested;   /* the path that its first run wrote or read */
-    const size_t *lines;  /* in that output, for each row */
-    bool is_path_matched; /* --path-pattern matches a path that it tested */
-    bool is_repeated;     /* runs were passed over, as another file has them */
+    const char *used_headings; /* as in `struct tool_runs` */
+    const char *tested;        /* the path that its first run wrote or read */
+    const size_t *lines;       /* in that output, for each row */
+    bool is_path_matched;      /* --path-pattern matches a path that it tested */
+    bool is_repeated;          /* runs were passed over, as another file has them */
 
     struct arena arena;
     struct sheet sheet;

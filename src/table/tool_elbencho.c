@@ -31,6 +31,8 @@ static const struct {
     [MIB_MOVED] = {"MiB [last]", "", "", ""},
 };
 
+static const char USED_HEADINGS[] = "operation mibslast miblast";
+
 /* Its own headings are those of NAMES, those of a figure, which end in a bracket, and a few more.
  */
 static bool is_users_column(const char *heading, const struct rules *rules)
@@ -38,7 +40,7 @@ static bool is_users_column(const char *heading, const struct rules *rules)
     /* A flag may name one of its own too. Those that a run is made of have their roles already. */
     for (size_t i = 0; i < rules->count; i++)
         if (heading_matches(heading, rules->list[i].name.text) &&
-            !word_in(folded(heading).text, "operation mibslast miblast"))
+            !word_in(folded(heading).text, USED_HEADINGS))
             return true;
     bool is_own = !*heading || strchr(heading, '[') ||
                   word_in(folded(heading).text, "randomaligned randomamount version");
@@ -225,15 +227,16 @@ static scast_status read_text(struct tool_runs *runs, struct phase *p, const cha
         while (length > 0 && line.text[length - 1] == ' ')
             line.text[--length] = '\0';
         const char *last = strrchr(line.text, ' ');
+        const char *start = unquoted(line.text);
         if (!colon || !last)
             continue;
-        if (strncmp(line.text, "ISO DATE: ", 10) == 0) {
+        if (strncmp(start, "ISO DATE: ", 10) == 0) {
             p->field[DATE] = phrase_of("%s", last + 1);
-        } else if (strncmp(line.text, "COMMAND LINE: ", 14) == 0) {
+        } else if (strncmp(start, "COMMAND LINE: ", 14) == 0) {
             take_command(p, colon + 1);
         } else if (strstr(line.text, " Elapsed ")) {
             first_line = c.line - 1;
-            p->field[PHASE] = phrase_of("%.*s", (int)strcspn(line.text, " "), line.text);
+            p->field[PHASE] = phrase_of("%.*s", (int)strcspn(start, " "), start);
             p->field[PATH_TYPE] = phrase_of("file");
             p->field[MIB_S] = (struct phrase){""};
         } else if (strstr(line.text, " Files/s")) {
@@ -271,6 +274,7 @@ static scast_status read_elbencho(struct tool_runs *out, const char *text, scast
 {
     struct phase *phase = ARENA_NEW(out->arena, struct phase, 1);
     TRY_MEMORY(phase, err);
+    out->used_headings = USED_HEADINGS;
     out->form = form_of(text);
     if (out->form == 'j')
         return each_json_object(text, take_json, &(struct json_reading){out, phase}, err);

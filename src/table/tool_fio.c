@@ -6,7 +6,8 @@
 static const char OPTIONS[] =
     "direct sync fsync fdatasync end_fsync fsync_on_close ioengine iodepth fallocate nrfiles "
     "overwrite bsrange bssplit blockalign ba rate rate_iops thinktime verify zonemode zonesize "
-    "zoneskip random_distribution file_service_type fadvise_hint lockfile create_on_open loops";
+    "zoneskip random_distribution file_service_type fadvise_hint lockfile create_on_open loops "
+    "rwmixread rwmixwrite";
 static const char DEFAULTS[] = "ioengine=psync iodepth=1 nrfiles=1 loops=1 fallocate=native";
 static const char POSIX_ENGINES[] = "sync psync vsync pvsync pvsync2 libaio aio posixaio io_uring "
                                     "mmap splice";
@@ -46,26 +47,19 @@ void fio_add_option(struct fio_group *group, const char *name, const char *value
         tool_option_add(group->options, word.text, "");
 }
 
-static scast_status add_group(struct tool_runs *runs, const struct fio_group *group,
-                              scast_error *err)
+void fio_add_other_job(struct fio_group *group, const char *rw, const double request[2])
 {
-    const char *rw = group->rw.text;
-    bool both = group->bytes[OPERATION_WRITE] > 0 && group->bytes[OPERATION_READ] > 0;
-    bool only_writes = strstr(rw, "write") && !strstr(rw, "read") && !strstr(rw, "mixed");
-    /* The reads of a job that only writes come afterwards, to verify. */
-    if (both && !only_writes) {
-        runs->mixed++;
-        return SCAST_OK;
-    }
-    size_t operation =
-        group->bytes[OPERATION_WRITE] > 0 || (only_writes && !(group->bytes[OPERATION_READ] > 0))
-            ? OPERATION_WRITE
-            : OPERATION_READ;
-    double bytes = group->bytes[operation];
-    if (!(bytes > 0) && !(group->has_failed && *rw)) {
-        runs->broken += !strstr(rw, "trim");
-        return SCAST_OK;
-    }
+    group->jobs_differ |= strcmp(rw, group->rw.text) != 0;
+    for (size_t operation = 0; operation < 2; operation++)
+        if (islessgreater(request[operation], group->request[operation]))
+            group->request[operation] = NAN;
+}
+
+/* `bytes` are those of the pattern, which include both operations if the group mixes them. */
+static scast_status add_run(struct tool_runs *runs, const struct fio_group *group, size_t operation,
+                            double bytes, scast_error *err)
+{
+    const char *rw = group->jobs_differ ? "" : group->rw.text;
     struct tool_run run = tool_run_unknown(group->line);
     double *value = run.pattern.value;
     value[FEATURE_OPERATION] = (double)operation;
@@ -91,6 +85,27 @@ static scast_status add_group(struct tool_runs *runs, const struct fio_group *gr
     run.tested = group->tested.text;
     run.options = group->options;
     return tool_runs_add(runs, run, err);
+}
+
+static scast_status add_group(struct tool_runs *runs, struct fio_group *group, scast_error *err)
+{
+    const char *rw = group->rw.text;
+    double written = group->bytes[OPERATION_WRITE];
+    double read = group->bytes[OPERATION_READ];
+    /* The reads of a job that only writes come afterwards, to verify. */
+    bool only_writes = strstr(rw, "write") && !strstr(rw, "read") && !group->jobs_differ;
+    if (written > 0 && read > 0 && !only_writes) {
+        runs->remark = "a run that wrote and read counts once for each, with the option 'mixed'";
+        tool_option_add(group->options, "mixed", "");
+        TRY(add_run(runs, group, OPERATION_WRITE, written + read, err));
+        return add_run(runs, group, OPERATION_READ, written + read, err);
+    }
+    size_t operation =
+        written > 0 || (only_writes && !(read > 0)) ? OPERATION_WRITE : OPERATION_READ;
+    if (group->bytes[operation] > 0 || (group->has_failed && *rw))
+        return add_run(runs, group, operation, group->bytes[operation], err);
+    runs->broken += !strstr(rw, "trim");
+    return SCAST_OK;
 }
 
 scast_status fio_finish(struct fio_start *start, scast_error *err)

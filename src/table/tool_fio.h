@@ -16,6 +16,7 @@ struct fio_group {
     bool is_timed; /* a limit on time may have ended it; also if that is not known */
     bool repeats;  /* it went over its files until that limit */
     bool has_failed;
+    bool jobs_differ; /* in their `rw` */
     struct phrase rw, engine, time, tested;
     char options[MAX_TOOL_OPTION_BYTES];
 };
@@ -32,6 +33,9 @@ struct fio_group *fio_group(struct fio_start *start, double number);
 
 void fio_add_job(struct fio_group *group, size_t line, const double bytes[2],
                  const double milliseconds[2]);
+
+/* A group has the settings of its first job, as far as the others share them. */
+void fio_add_other_job(struct fio_group *group, const char *rw, const double request[2]);
 
 /* Keeps an option if it changes the speed, and is not at its default. */
 void fio_add_option(struct fio_group *group, const char *name, const char *value);

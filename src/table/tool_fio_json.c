@@ -83,25 +83,34 @@ static struct phrase path_of(const struct job *job)
                      file ? file : json_text_at(job->entry, "jobname"));
 }
 
+static const char *rw_of(const struct job *job)
+{
+    const char *rw = option(job, "rw,readwrite");
+    return rw ? rw : "read";
+}
+
+static void find_requests(double request[2], const struct job *job)
+{
+    const char *text = option(job, "bs,blocksize");
+    const char *comma = text ? strchr(text, ',') : NULL; /* before the size of writes */
+    request[OPERATION_READ] = text && text != comma ? size_of(job, text) : 4 * KIB;
+    request[OPERATION_WRITE] =
+        comma && comma[1] ? size_of(job, comma + 1) : request[OPERATION_READ];
+    if (option(job, "bsrange,blocksize_range,bssplit"))
+        request[OPERATION_READ] = request[OPERATION_WRITE] = NAN;
+}
+
 static void take_first_job(struct fio_group *group, struct tally *tally, const struct job *job)
 {
     *tally = (struct tally){.numjobs = NAN, .size_each = NAN, .names_files = true};
     if (!job->own && !job->global)
         return; /* fio 2.2 printed no options */
-    const char *rw = option(job, "rw,readwrite");
     const char *engine = option(job, "ioengine");
-    const char *request = option(job, "bs,blocksize");
     const char *file = option(job, "filename,filename_format");
-    group->rw = phrase_of("%s", rw ? rw : "read");
+    group->rw = phrase_of("%s", rw_of(job));
     group->engine = phrase_of("%s", engine ? engine : "psync");
     group->tested = path_of(job);
-    if (!option(job, "bsrange,blocksize_range,bssplit")) {
-        const char *comma = request ? strchr(request, ',') : NULL; /* before the size of writes */
-        group->request[OPERATION_READ] =
-            request && request != comma ? size_of(job, request) : 4 * KIB;
-        group->request[OPERATION_WRITE] =
-            comma && comma[1] ? size_of(job, comma + 1) : group->request[OPERATION_READ];
-    }
+    find_requests(group->request, job);
     group->is_timed = is_on(job, "runtime,timeout");
     group->repeats = is_on(job, "time_based");
     *tally = (struct tally){
@@ -114,12 +123,12 @@ static void take_first_job(struct fio_group *group, struct tally *tally, const s
 
 static void take_job(struct fio_group *group, struct tally *tally, const struct job *job)
 {
+    double request[2];
+    find_requests(request, job);
     if (group->line == 0)
         take_first_job(group, tally, job);
-    const char *rw = option(job, "rw,readwrite");
-    if (*group->rw.text && strcmp(rw ? rw : "read", group->rw.text) != 0 &&
-        !strstr(group->rw.text, "mixed"))
-        text_append(group->rw.text, sizeof group->rw.text, " mixed");
+    else if (*group->rw.text)
+        fio_add_other_job(group, rw_of(job), request);
     tally->shares_file &= strcmp(path_of(job).text, group->tested.text) == 0;
     double bytes[2];
     double milliseconds[2];

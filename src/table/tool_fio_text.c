@@ -41,17 +41,18 @@ static double request_after(const char *line, const char *label)
 static void take_settings(struct fio_group *group, const char *line)
 {
     struct phrase rw = word_after(line, " rw=");
-    if (*group->rw.text) {
-        if (strcmp(rw.text, group->rw.text) != 0 && !strstr(group->rw.text, "mixed"))
-            text_append(group->rw.text, sizeof group->rw.text, " mixed");
-        return;
-    }
     bool is_old = !strstr(line, "(R) ");
     const char *sizes = strstr(line, " bs=");
+    double request[] = {[OPERATION_READ] = request_after(line, is_old ? " bs=" : "(R) "),
+                        [OPERATION_WRITE] =
+                            request_after(sizes ? sizes : "", is_old ? "/" : "(W) ")};
+    if (*group->rw.text) {
+        fio_add_other_job(group, rw.text, request);
+        return;
+    }
     group->rw = rw;
     group->engine = word_after(line, "ioengine=");
-    group->request[OPERATION_READ] = request_after(line, is_old ? " bs=" : "(R) ");
-    group->request[OPERATION_WRITE] = request_after(sizes ? sizes : "", is_old ? "/" : "(W) ");
+    memcpy(group->request, request, sizeof request);
     fio_add_option(group, "ioengine", group->engine.text);
     fio_add_option(group, "iodepth", word_after(line, "iodepth=").text);
 }
@@ -126,7 +127,7 @@ scast_status fio_read_normal(struct fio_start *start, const char *text, scast_er
     struct normal_reading g = {.start = start, .first_pid = NAN};
     for (struct csv_cursor c = {text, 1}; *c.at;) {
         struct text_line whole = line_take(&c);
-        const char *line = whole.text + strspn(whole.text, " ");
+        const char *line = unquoted(whole.text);
         bool is_client = strncmp(line, "hostname=", 9) == 0 && strstr(line, " fio=");
         bool has_settings = strstr(line, ": (g=");
         if (is_client || has_settings || strstr(line, ": (groupid=") ||
@@ -173,7 +174,11 @@ enum {
     IOPS,
     RUNTIME,
     PERCENTILES = 12,
-    SHARE = 38,
+    LEAST_LATENCY = 32,
+    MOST_LATENCY,
+    LEAST_KIB_S = 36,
+    MOST_KIB_S,
+    SHARE,
     MEAN_KIB_S,
     OPERATION_FIELDS = 41
 };
@@ -184,6 +189,7 @@ struct terse_job {
     struct phrase name;
     double group, bytes[2], milliseconds[2], request[2];
     double group_kib_s; /* as its share of that shows; 0 for a job alone, and NAN if unknown */
+    double extremes[4]; /* the least and the most of its latency, and then of its bandwidth */
     bool has_failed;
 };
 
@@ -215,6 +221,9 @@ static bool read_terse_job(struct terse_job *out, const struct csv_row *row)
         out->milliseconds[operation] = number_after(cells[RUNTIME], "");
         out->request[operation] =
             request_of(number_after(cells[KIB_S], ""), number_after(cells[IOPS], ""));
+        static const size_t EXTREMES[] = {LEAST_LATENCY, MOST_LATENCY, LEAST_KIB_S, MOST_KIB_S};
+        for (size_t i = 0; i < COUNT_OF(EXTREMES) && out->bytes[operation] > 0; i++)
+            out->extremes[i] = number_after(cells[EXTREMES[i]], "");
         if (share > 0)
             out->group_kib_s = share < 1 ? number_after(cells[MEAN_KIB_S], "") / share : 0;
     }
@@ -230,6 +239,27 @@ static bool is_of_same_start(const struct terse_job *job, const struct terse_job
     if (!is_known(job->group_kib_s) || !is_known(last->group_kib_s))
         return true;
     return fabs(job->group_kib_s - last->group_kib_s) < 1e-5 * job->group_kib_s;
+}
+
+/* With --status-interval, each report covers the run so far. Nothing marks that, but the extremes
+ * of a job can then only widen; and one of them stays, or the reports are whole seconds apart. */
+static bool is_later_report(const struct terse_job *job, const struct terse_job *before)
+{
+    enum { SLACK_MILLISECONDS = 20 };
+    const double *now = job->extremes;
+    const double *then = before->extremes;
+    int operation = job->bytes[OPERATION_WRITE] > 0 ? OPERATION_WRITE : OPERATION_READ;
+    double bytes = job->bytes[operation] - before->bytes[operation];
+    double step = job->milliseconds[operation] - before->milliseconds[operation];
+    if (strcmp(job->name.text, before->name.text) != 0 || now[0] > then[0] || now[1] < then[1] ||
+        now[2] > then[2] || now[3] < then[3] ||
+        islessgreater(job->request[operation], before->request[operation]))
+        return false;
+    if (bytes == 0 && step == 0) /* the job is done, and others go on */
+        return now[1] > 0 && now[1] == then[1];
+    bool one_stays = now[1] == then[1] || now[2] == then[2] || now[3] == then[3];
+    bool is_on_time = step > 500 && fabs(remainder(step, 1000)) <= SLACK_MILLISECONDS;
+    return bytes > 0 && step > 0 && then[3] > 0 && (one_stays || is_on_time);
 }
 
 static scast_status finish_terse(struct fio_start *start, bool has_clients, scast_error *err)
@@ -248,6 +278,8 @@ scast_status fio_read_terse(struct fio_start *start, const char *text, scast_err
     TRY_MEMORY(row, err);
     bool has_clients = strstr(text, ";All clients;");
     struct terse_job last = {.line = 0};
+    struct terse_job first = last; /* of the last report */
+    size_t first_run = 0;          /* that it gave */
     for (struct csv_cursor c = {text, 1}; *c.at; csv_skip_line(&c)) {
         struct terse_job job;
         if (!fio_is_terse_line(c.at))
@@ -260,6 +292,12 @@ scast_status fio_read_terse(struct fio_start *start, const char *text, scast_err
         bool is_sum = strcmp(job.name.text, "All clients") == 0;
         if (has_clients ? is_sum : last.line > 0 && !is_of_same_start(&job, &last))
             TRY(finish_terse(start, has_clients, err));
+        if (start->count == 0 && !has_clients) {
+            if (is_later_report(&job, &first))
+                start->runs->count = first_run;
+            first = job;
+            first_run = start->runs->count;
+        }
         last = job;
         struct fio_group *group = is_sum ? NULL : fio_group(start, job.group);
         if (!group)
@@ -267,7 +305,10 @@ scast_status fio_read_terse(struct fio_start *start, const char *text, scast_err
         if (group->line == 0) {
             memcpy(group->request, job.request, sizeof job.request);
             tool_option_add(group->options, "job:", job.name.text);
-        } else if (!has_clients && !is_known(job.group_kib_s)) {
+        }
+        if (group->line > 0)
+            fio_add_other_job(group, "", job.request);
+        if (group->line > 0 && !has_clients && !is_known(job.group_kib_s)) {
             start->runs->remark = "its jobs were too short to show whether they ran side by side, "
                                   "and those of one group are taken to have";
         }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/encoding.h"
+#include "ior/excerpt.h"
 #include "output/json.h"
 #include "table/tool_runs.h"
 
@@ -49,9 +50,7 @@ struct entry {
 static struct entry take_entry(struct csv_cursor *cursor, struct csv_row *row)
 {
     struct text_line line = line_take(cursor);
-    const char *at = line.text + strspn(line.text, " ");
-    size_t digits = strspn(at, "0123456789");
-    at += digits > 0 && at[digits] == ':' ? digits + 1 : 0; /* the rank, from srun --label */
+    const char *at = line.text + ior_label_length(line.text);
     char separator = at[strcspn(at, ",;\t:=")];
     if (!separator || *at == '#' ||
         csv_read_row(row, &(struct csv_cursor){at, 1}, separator, NULL) != SCAST_OK ||
@@ -202,10 +201,12 @@ static scast_status add_run(const struct reading *g, const struct entry *rate, s
     return tool_runs_add(g->runs, run, err);
 }
 
-static bool is_observed_rate(const char *key)
+/* `kind` is "observed" or "raw". */
+static bool is_rate(const char *key, const char *kind)
 {
     key += strncmp(key, "sync", 4) == 0 ? 4 : strncmp(key, "async", 5) == 0 ? 5 : 0;
-    return word_in(key, "observedrate observedwriterate observedreadrate observedmodifyrate");
+    return strncmp(key, kind, strlen(kind)) == 0 &&
+           word_in(key + strlen(kind), "rate writerate readrate modifyrate");
 }
 
 static bool recognizes(const char *text)
@@ -232,6 +233,9 @@ static scast_status read_h5bench(struct tool_runs *out, const char *text, scast_
     read_configuration(configured);
     find_stripes(configured);
     *g = *configured;
+    const struct rule *named = rules_find(out->rules, RULE_COLUMN, ROLE_BANDWIDTH);
+    bool is_raw = named && is_rate(folded(named->name.text).text, "raw");
+    out->used_headings = is_raw ? "rawrate totalsize ranks" : "observedrate totalsize ranks";
     out->form = strcasestr(text, "Performance results") ? 't' : 'c';
     for (struct csv_cursor c = {text, 1}; *c.at;) {
         struct csv_cursor start = c;
@@ -240,7 +244,7 @@ static scast_status read_h5bench(struct tool_runs *out, const char *text, scast_
             ranks > 0 ? ranks : g->run.pattern.value[FEATURE_PROCS];
         struct entry entry = take_entry(&c, row);
         take_setting(g, &entry);
-        if (is_observed_rate(entry.key.text)) {
+        if (is_rate(entry.key.text, is_raw ? "raw" : "observed")) {
             TRY(add_run(g, &entry, c.line - 1, err));
             *g = *configured;
         }

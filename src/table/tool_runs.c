@@ -50,6 +50,11 @@ struct text_line line_take(struct csv_cursor *cursor)
     return line;
 }
 
+const char *unquoted(const char *line)
+{
+    return line + strspn(line, " \t>");
+}
+
 double number_after(const char *text, const char *label)
 {
     const char *at = strstr(text, label);

@@ -29,10 +29,11 @@ struct tool_runs {
     struct arena *arena;
     struct tool_run *list; /* malloc'ed */
     size_t count, capacity;
-    char form;                /* a letter for the form of output, such as 'j' for JSON */
-    const char *own_headings; /* of the user's own columns, each after a tab */
-    const char *remark;       /* about something that was assumed; or NULL */
-    size_t broken, mixed;     /* results that could not be read; runs that both read and wrote */
+    char form;                 /* a letter for the form of output, such as 'j' for JSON */
+    const char *own_headings;  /* of the user's own columns, each after a tab */
+    const char *used_headings; /* the tool's own that the runs were made of, folded; or NULL */
+    const char *remark;        /* about something that was assumed; or NULL */
+    size_t broken, mixed;      /* results that could not be read; runs that both read and wrote */
 };
 
 struct tool {
@@ -60,6 +61,9 @@ struct text_line {
     char text[4096];
 };
 struct text_line line_take(struct csv_cursor *cursor);
+
+/* Past the indentation and the marks of quoting that mail and tickets add. */
+const char *unquoted(const char *line);
 
 /* The number that follows `label` in `text`, with its unit as a size; or NAN. */
 double number_after(const char *text, const char *label);

@@ -212,6 +212,7 @@ static scast_status read_runs(struct table_reader *r, struct tool_runs *runs, ro
     options.decimal = MARK_POINT;
     r->options = &options;
     r->lines = lines;
+    r->used_headings = runs->used_headings;
     r->tested = runs->list->tested;
     scast_status status = table_read_rows(r, table.text, take, context, err);
     r->options = given;

@@ -118,3 +118,45 @@ summary() {
     run stripecast summarize "$CASES/ior-summary-only.txt" --column ost_number=tPN --column 'bandwidth=Max(MiB)' --set ost_number=1
     has "4:720"
 }
+
+@test "a ticket's excerpt is read with its labels, its no-break spaces and its command" {
+    for edit in 's/^/ 0: /' 's/^/[1,0]<stdout>:/' 's/ /\xc2\xa0/g'; do
+        sed "$edit" "$CASES/ior-summary-only.txt" | stripecast import - --format json |
+            holds '[.runs[] | [.nodes, .bandwidth]] == [[2, 710]]'
+    done
+    echo "Command line        : ior -z -e --posix.lustre.stripecount=8" | cat - "$CASES/ior-summary-only.txt" |
+        sed s/HDF5/POSIX/ >ticket.txt
+    run stripecast summarize ticket.txt
+    has random "8:710"
+}
+
+@test "--only chooses a variant" {
+    run stripecast summarize "$CASES/tee" --path-pattern 'c{ost_number}/*' --only variant=plain
+    has "4 runs of 1 pattern" "1:305, 4:710*"
+    refused 1 "the runs have: setalignment=1048576 plain" summarize "$CASES/tee" --path-pattern 'c{ost_number}/*' --only variant=fsync
+}
+
+@test "a count that failed under one option has not failed under another" {
+    printf '%s\n' nodes,options,ost_number,bandwidth 2,,1,100 2,,4,300 2,direct,1,50 2,direct,4,90 2,direct,8, >runs.csv
+    stripecast train runs.csv -o m
+    run stripecast advise -m m --nodes 2 --feature variant=direct
+    has "failed at a count of 8"
+    run stripecast advise -m m --nodes 2 --feature variant=plain
+    [[ $status == 0 && $output != *"failed at"* ]]
+}
+
+@test "a column of options in someone's own words leaves the curve whole" {
+    for words in '-c N -S 1m' stripeN; do
+        printf '%s\n' ost_number,bandwidth,options "1,100,${words/N/1}" "4,300,${words/N/4}" >runs.csv
+        run stripecast summarize runs.csv
+        has "1:100, 4:300*" "ignored column: options"
+    done
+}
+
+@test "runs on pools of different speed are no repeats" {
+    sweep disk --posix.lustre.pool=disk 20 10
+    sweep flash --posix.lustre.pool=flash 40 20
+    cat c1/{disk,flash} >c1/log && cat c4/{disk,flash} >c4/log && rm c?/{disk,flash}
+    run stripecast summarize c1 c4 --path-pattern 'c{ost_number}/*'
+    has "variant pool:disk" "variant pool:flash"
+}

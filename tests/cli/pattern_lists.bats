@@ -12,12 +12,12 @@ answered() {
         holds "[.advice[] | if .count then .line else null end] == [$1]"
 }
 
-@test "a total below the jobs gets no row, and one among them a row without a count" {
+@test "a total gets a row without a count, wherever it stands" {
     for total in Total,21,168,,3M ',21,168,,' 'Total,,,,' Mean,7,56,,1M Average,5.3,56,,1M ',Total,,,' x,21,168,shared,3M; do
-        answered 2,3,4 "$HEADER" "${JOBS[@]}" "$total"
+        answered 2,3,4,null "$HEADER" "${JOBS[@]}" "$total"
     done
     answered null,3,4,5 "$HEADER" Total,21,168,,3M "${JOBS[@]}"
-    answered 2,3,4,null,6 "$HEADER" "${JOBS[@]}" Subtotal,21,168,,3M d,2,2,fpp,1M Total,23,170,,4M
+    answered 2,3,4,null,6,null "$HEADER" "${JOBS[@]}" Subtotal,21,168,,3M d,2,2,fpp,1M Total,23,170,,4M
     printf '%s\n' "$HEADER" Total,21,168,,3M "${JOBS[@]}" | stripecast advise --targets 48 --patterns - --format csv >out
     [[ $(cut -d, -f10 out | head -n 2 | tr '\n' /) == count// && $(wc -l <out) == 5 ]]
 }
@@ -52,10 +52,20 @@ answered() {
     stripecast advise -m m --nodes 4 --reqsize 3.36E+07 --format json | holds '.advice[0].pattern.reqsize == 33554432'
 }
 
+@test "bytes that were typed in a flag, or that a benchmark printed, stay exact" {
+    stripecast advise --targets 8 --nodes 4 --reqsize 33600000 --format json | holds '.advice[0].pattern.reqsize == 33600000'
+    sed 's/ 1048576 / 1050000 /' "$ROOT/tests/fixtures/cases/ior-summary-only.txt" >ior.txt
+    stripecast summarize ior.txt --set ost_number=1 --format csv | grep -q ,1050000,
+    printf '%s\n' reqsize,ost_number,bandwidth {47008,1000000,4000000,33600000},1,100 >runs.csv
+    [[ $(stripecast summarize runs.csv --format csv | cut -d, -f5 | xargs) == "reqsize 47008 1000000 4000000 33554432" ]]
+}
+
 @test "a pattern that ran at one count follows the only sweep, and is not sure of it" {
     stripecast train -q "$ROOT/tests/fixtures/cases/one-curve.csv" -o m
     stripecast advise -m m --nodes 1 --procs 8 --totaldata 1G --format json |
         holds '.advice[0] | .count == 4 and all(.curve[]; .chance < 0.8)'
+    run stripecast advise -m m --nodes 1 --procs 8 --totaldata 1G
+    has "8 targets would be likelier to be near the peak, but the predicted gain is within the tolerance"
 }
 
 @test "runtimes are read as people type them" {

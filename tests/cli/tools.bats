@@ -147,9 +147,8 @@ database() {
     runs_are '.totaldata, .bandwidth' '[[null,6.02]]' normal
 }
 
-@test "fio: verifying reads, mixed, failed and cut runs give no result" {
+@test "fio: verifying reads, and failed and cut runs give no result" {
     runs_are '.operation, .options' '[["write","verify=crc32c rate=8m"]]' "$TOOLS/fio/verify.json"
-    refused 1 "wrote and read at once" summarize "$TOOLS/fio/mixed.json" --set ost_number=1
     refused 1 "every run in it failed" summarize "$TOOLS/fio/full.json" --set ost_number=1
     head -n 40 "$TOOLS/fio/verify.json" >cut.json
     refused 1 "cut or garbled" summarize cut.json --set ost_number=1
@@ -157,11 +156,54 @@ database() {
     refused 1 "cut or garbled" summarize cut.txt --set ost_number=1
 }
 
+@test "fio: a job that wrote and read is a run of each, apart from those that did one" {
+    runs_are '.operation, .bandwidth, .options' "$(jq -c '.jobs[0] | [("write", "read") as $operation |
+        [$operation, (.[$operation] | .io_bytes / 1048576 / .runtime * 100000 | round / 100), "mixed"]]' "$TOOLS/fio/mixed.json")" "$TOOLS/fio/mixed.json"
+}
+
+@test "fio: jobs with different requests have no one size" {
+    jq '.jobs += [.jobs[0] | .["job options"].bs = "8k"]' "$TOOLS/fio/verify.json" >two.json
+    runs_are .reqsize '[[null]]' two.json
+}
+
+@test "fio: of terse reports on one run, the last counts" {
+    runs_are '.procs, .bandwidth' '[[2,4]]' "$TOOLS/fio/interval.terse"
+    runs_are .totaldata '[[2097152],[4194304],[8388608]]' "$TOOLS/fio/sizes.terse"
+}
+
+@test "output that a ticket quotes or indents gives the same runs" {
+    for file in elbencho/results.txt fio/group.out h5bench/script/storage/3f2a9c1e/stdout; do
+        sed '/^{/,/^}/d; /^3;fio/d' "$TOOLS/$file" >plain.txt
+        stripecast import - --set ost_number=4 <plain.txt >expected
+        for quote in '> ' '    ' $'\t'; do
+            sed "s/^/$quote/" plain.txt | stripecast import - --set ost_number=4 | cmp - expected
+        done
+    done
+}
+
+@test "--column takes the tool's own name for a result" {
+    run stripecast summarize "$CASES/elbencho" --path-pattern 'c{ost_number}.csv' --column 'bandwidth=MiB/s [last]'
+    [[ $status == 0 && $output != *"no column"* ]]
+    printf '%s\n' 'ranks, 16,' 'raw rate, 105.5, MB/s' 'observed rate, 87.5, MB/s' >run.csv
+    runs_are .bandwidth '[[105.5]]' run.csv --column 'bandwidth=raw rate'
+}
+
+@test "results are found under the names that people give them" {
+    for names in 'wr_bw_avg[MiB/s],rd_bw_avg[MiB/s]' metrics.bwMiB_write,metrics.bwMiB_read; do
+        printf '%s\n' "vars.requests_mb,vars.spatiality,vars.ost_number,$names" 8,cont,4,100,200 >runs.csv
+        runs_are '.operation, .reqsize, .bandwidth' '[["write",8388608,100],["read",8388608,200]]' runs.csv
+    done
+    printf '%s\n' totaldata,stripe_count,requests,write_time,read_time 1G,4,77,2,4 >runs.csv
+    runs_are '.operation, .reqsize, .bandwidth' '[["write",null,512],["read",null,256]]' runs.csv
+    printf '%s\n' 'totaldata,stripe_count,time_max[s],time_avg[s]' 1G,4,4,2 >runs.csv
+    runs_are .bandwidth '[[512]]' runs.csv
+}
+
 @test "fio: JSON with a number past 64 bits, and reports that jq joined into a list" {
     sed 's/"error" : 0/"min" : 18446744073709551615, &/' "$TOOLS/fio/verify.json" >large.json
     runs_are .bandwidth '[[8.11]]' large.json
     jq -s . "$TOOLS"/fio/{verify,mixed}.json >list.json
-    runs_are .bandwidth '[[8.11]]' list.json
+    runs_are .operation '[["write"],["write"],["read"]]' list.json
 }
 
 @test "IOPS 1: its CSV has the tested path in place of a count" {
