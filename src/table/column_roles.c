@@ -318,7 +318,7 @@ static void bind_count_and_result(struct table_reader *r)
     else if (!r->preset[FEATURE_OPERATION] && result->heading.operation)
         r->preset[FEATURE_OPERATION] = result->heading.operation;
     if (!is_supplied(r, FEATURE_OPERATION))
-        r->preset[FEATURE_OPERATION] = r->sheet.operation;
+        r->preset[FEATURE_OPERATION] = heading_operation(r->sheet.name.text);
     r->operation_is_assumed = !is_supplied(r, FEATURE_OPERATION);
     if (r->operation_is_assumed)
         r->preset[FEATURE_OPERATION] = "write";

@@ -174,15 +174,11 @@ static bool is_table_name(const char *line)
     return end > line && end[-1] == ':' && *end == '\n' && end[1] == '|';
 }
 
-const char *header_operation(struct csv_cursor c, size_t header_line)
+struct phrase header_table_name(struct csv_cursor c, size_t header_line)
 {
     while (c.line + 1 < header_line)
         csv_skip_line(&c);
-    if (!is_table_name(c.at))
-        return NULL;
-    struct phrase name = phrase_of("%.*s", (int)strcspn(c.at, "\n"), c.at);
-    bool reads = text_has_word(name.text, "read reads");
-    return reads == text_has_word(name.text, "write writes") ? NULL : reads ? "read" : "write";
+    return phrase_of("%.*s", is_table_name(c.at) ? (int)strcspn(c.at, "\n") - 1 : 0, c.at);
 }
 
 bool header_begins_table(const struct sheet *sheet, struct csv_cursor start)

@@ -16,8 +16,8 @@ scast_status header_find(struct csv_place *out, struct csv_cursor text, struct k
 scast_status header_find_body(struct csv_place *out, struct csv_cursor cursor, size_t width,
                               struct csv_row *row, scast_error *err);
 
-/* The operation in the name that JUBE prints above a header, as in "read_results:"; or NULL. */
-const char *header_operation(struct csv_cursor c, size_t header_line);
+/* The name that JUBE prints above a header, as in "read_results:"; or "". */
+struct phrase header_table_name(struct csv_cursor c, size_t header_line);
 
 /* Whether another table begins on the line at `start`, below the sheet's own header, with its name
  * or a header of its own. It overwrites the sheet's row. */

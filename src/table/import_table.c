@@ -93,7 +93,8 @@ static scast_status take_row(void *context, struct table_reader *r, scast_error 
         .file = g->file,
         .time = is_known(record.time) ? arena_text(arena, time_shown(record.time).text) : "",
         .preset = keep_texts(table, r, &run.pattern, run.count),
-        .options = r->run_options ? arena_text(arena, cell_text(r, r->run_options)) : "",
+        .options =
+            r->run_options || *r->sheet.name.text ? arena_text(arena, table_run_options(r)) : "",
         .is_of_table = true,
         .is_marked_cached = record.is_marked_cached};
     TRY_MEMORY(!arena->failed &&

@@ -281,8 +281,12 @@ static struct heading in_group(struct heading heading, const char *text)
     /* Its "size_mb" goes to IOR as "mb", which is binary there. */
     if (is_setting && word_in(folded(heading.unit).text, "kb mb gb tb"))
         heading.unit[1] = '\0';
-    if (word_in(group.text, "read write") && role_is_result(heading.role))
-        heading.operation = *group.text == 'r' ? "read" : "write";
+    if (role_is_result(heading.role) && !heading.operation)
+        heading.operation = heading_operation(text);
+    /* "mem.total" and "latency.count" are of something else. */
+    if (heading.certainty == LOOSE_NAME && !role_is_result(heading.role) && !is_setting &&
+        !word_in(group.text, "params parameters config settings args job ior"))
+        return (struct heading){.role = NO_ROLE};
     return heading;
 }
 

@@ -44,11 +44,13 @@ static bool has_row_names(const struct sheet *sheet)
 {
     struct csv_cursor cursor = sheet->body;
     struct csv_row *row = sheet->row;
-    for (size_t number = 1; number <= 3; number++) {
+    /* R counts from 1. pandas counts from 0, below a header that it indents. */
+    size_t first = *sheet->header == ' ' && *cursor.at == '0' ? 0 : 1;
+    for (size_t number = first; number < first + 3; number++) {
         bool quoted = *cursor.at == '"'; /* as R writes them, also after rows were picked */
         if (csv_read_data_row(row, &cursor, sheet->separator, NULL) != SCAST_OK)
             return false;
-        if (row->used == 0 && number > 1)
+        if (row->used == 0 && number > first)
             break;
         if (row->used != sheet->width + 1 ||
             !(quoted ? cell_is_number(row->cells[0])
@@ -89,7 +91,7 @@ scast_status sheet_open(struct sheet *out, struct arena *arena, struct csv_curso
         TRY(header_find(&place, text, out->names, row, err));
         out->header_line = place.cursor.line;
         out->header = place.cursor.at;
-        out->operation = header_operation(text, out->header_line);
+        out->name = header_table_name(text, out->header_line);
         TRY(csv_read_row(row, &place.cursor, place.separator, err));
         out->width = row->used;
         TRY(keep_cells(&out->headings, out, arena, err));

@@ -28,7 +28,7 @@ struct sheet {
     size_t rows_read;
     size_t headers_passed; /* below the first, where tables were joined */
     const char *header;    /* its line in the text, for the places of padded columns; or NULL */
-    const char *operation; /* that the table's name in JUBE's output gives; or NULL */
+    struct phrase name;    /* of the table in JUBE's output; or "" */
     struct known_names names;
     const size_t *lines; /* to name for each row, instead of its own; set by the caller, or NULL */
     bool is_transposed;  /* so that its "lines" are the columns of the file */

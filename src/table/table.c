@@ -89,11 +89,6 @@ static scast_status check_platform(struct run_loader *g, const struct table_read
     return SCAST_OK;
 }
 
-static const char *options_of_row(const struct table_reader *r)
-{
-    return r->run_options ? cell_text(r, r->run_options) : "unknown";
-}
-
 /* A failed run's other cells may be garbage too. It is then counted, but not recorded. */
 static scast_status take_failure(struct run_loader *g, struct table_reader *r, scast_error *err)
 {
@@ -105,7 +100,8 @@ static scast_status take_failure(struct run_loader *g, struct table_reader *r, s
         return SCAST_OK;
     totals_add_row(&g->totals, (struct row_numbers){.count = count, .result = NAN});
     (void)run_record_read(&pattern, NAN, r); /* for the size that was planned */
-    return screening_add_failure(&g->screening, &pattern, (uint32_t)count, options_of_row(r), err);
+    return screening_add_failure(&g->screening, &pattern, (uint32_t)count, table_run_options(r),
+                                 err);
 }
 
 /* The run behind the current row of the table that was made of IOR output. */
@@ -202,7 +198,7 @@ static scast_status take_run(void *context, struct table_reader *r, scast_error 
     record.is_count_given |= !r->path;
     struct striping striping = {(uint32_t)count, is_known(stripe_size) ? (uint64_t)stripe_size : 0};
     TRY(measurements_add(g->runs, &pattern, striping, result, err));
-    TRY(screening_add(&g->screening, record, options_of_row(r), err));
+    TRY(screening_add(&g->screening, record, table_run_options(r), err));
     return table_watch_run(r, g->runs->runs[g->runs->run_count - 1].pattern, striping, err);
 }
 

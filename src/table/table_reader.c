@@ -82,6 +82,11 @@ const char *cell_text(const struct table_reader *r, const struct column *column)
     return cell;
 }
 
+const char *table_run_options(const struct table_reader *r)
+{
+    return r->run_options ? cell_text(r, r->run_options) : r->unlisted_options.text;
+}
+
 static const char FAILURES[] = "fail failed failure error timeout timedout killed cancelled "
                                "canceled aborted crashed oom outofmemory nodefail";
 

@@ -83,6 +83,7 @@ struct table_reader {
     const struct column *units;       /* has the unit of each result; or NULL */
     const struct column *planned;     /* has the totaldata that was asked for; or NULL */
     const struct column *run_options; /* as screen/variants.h describes them; or NULL */
+    struct phrase unlisted_options;   /* for runs without that column */
     const struct column *application, *user, *target_list; /* of finished runs; or NULL */
     const struct column *held_back, *rounds;        /* as `monitor export` writes them; or NULL */
     const struct column *times[MAX_STAMP_COLUMNS];  /* may say when a run was made */
@@ -122,6 +123,9 @@ struct phrase table_suggest_column(const struct table_reader *r, size_t role,
 
 /* The cell of a column in the current row, after any --value. */
 const char *cell_text(const struct table_reader *r, const struct column *column);
+
+/* Those of the current row, as screen/variants.h describes them. */
+const char *table_run_options(const struct table_reader *r);
 
 /* The index of a text among a column's different ones, or FEW_VALUES if it has too many. */
 uint32_t column_text_index(struct column_stats *stats, const char *text);

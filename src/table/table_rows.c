@@ -167,6 +167,8 @@ static scast_status open_table(struct table_reader *r, struct csv_cursor text, s
     TRY(sheet_open(&r->sheet, &r->arena, text, r->options, r->rules, r->schema, err));
     r->sheet.may_end = r->has_results && r->path && !r->tool;
     r->sheet.lines = r->lines;
+    const char *name = r->sheet.name.text;
+    r->unlisted_options = phrase_of("unknown%s%s", *name ? " table:" : "", shown(name).text);
     r->columns = ARENA_NEW(&r->arena, struct column, r->sheet.width);
     TRY_MEMORY(r->columns, err);
     bool matched;

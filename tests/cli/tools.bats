@@ -188,6 +188,25 @@ database() {
     runs_are .bandwidth '[[105.5]]' run.csv --column 'bandwidth=raw rate'
 }
 
+@test "JUBE: tables with names and speeds of their own are not pooled" {
+    printf '%s:\n| stripes | bw |\n|---|---|\n| 1 | %s |\n| 4 | %s |\n\n' posix 100 300 mpiio 1500 900 >result.txt
+    stripecast import result.txt -o runs.csv
+    for file in result.txt runs.csv; do
+        run stripecast summarize "$file"
+        has "table:posix 1:100, 4:300*" "table:mpiio 1:1500*, 4:900"
+    done
+}
+
+@test "a dotted heading names its operation at any depth, and no setting by a loose name" {
+    printf '%s\n' params.stripe_count,mem.total,cpu.cores,results.write.bw_mib,results.read.bw_mib 4,64G,48,100,200 >runs.csv
+    runs_are '.operation, .totaldata, .procs, .bandwidth' '[["write",null,null,100],["read",null,null,200]]' runs.csv
+}
+
+@test "a table that pandas printed has its index passed over" {
+    printf '%s\n' '   nodes  stripe_count  bandwidth' '0      2             1      100.0' '1      2             4      300.0' >runs.txt
+    runs_are '.nodes, .ost_number, .bandwidth' '[[2,1,100],[2,4,300]]' runs.txt
+}
+
 @test "results are found under the names that people give them" {
     for names in 'wr_bw_avg[MiB/s],rd_bw_avg[MiB/s]' metrics.bwMiB_write,metrics.bwMiB_read; do
         printf '%s\n' "vars.requests_mb,vars.spatiality,vars.ost_number,$names" 8,cont,4,100,200 >runs.csv
