@@ -164,7 +164,7 @@ static scast_status add_runs(struct ior_table *table, const struct source *sourc
         const char *options = with_output_name(&table->arena, run->options, source->path);
         TRY_MEMORY(time && options, err);
         *entry = (struct ior_entry){
-            *run, file, time, given.preset, options, output->runs[output->run_count - 1].test + 1,
+            *run, file,  time, given.preset, options, output->runs[output->run_count - 1].test + 1,
             NULL, false, false};
         fill_gaps(&entry->run, &given);
         table->count++;

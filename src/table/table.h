@@ -5,6 +5,7 @@
  *   sheet           gives rows of cells, from the separator and the place that header finds
  *   table_rows      makes the passes, for runs, patterns (pattern_table) and finished_table
  *   column_roles    gives each role its column, by the flags (table_options) and headings (role)
+ *   column_records  finds those that tell of a run, such as its status, time and options
  *   column_types    makes a first pass, and decides each column's kind, unit and decimal mark
  *   cell_values     turns cells into numbers, in a second pass
  *   remedy          collects the flags that a refusal suggests, and tries them
