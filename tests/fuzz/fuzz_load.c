@@ -35,7 +35,7 @@ static void use(struct load *load, struct arena *arena)
     }
     insist(lease_table_take_load(&table, load, true, NULL) == SCAST_OK);
     for (size_t t = 0; t < table.config->policy.target_count; t++)
-        insist(isfinite(table.config->sharing.targets[t].queue));
+        insist(isfinite(table.config->sharing.targets[t].load));
     for (int variant = 0; variant < 4; variant++) {
         struct top_question question = {.load = load,
                                         .leases = table.leases,
