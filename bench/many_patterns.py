@@ -27,7 +27,9 @@ def report(threads: int) -> None:
     program, common = str(BUILD / "stripecast"), ["-q", f"--threads={threads}"]
     print(f"| {ROWS:,} rows | different patterns | s | processor, s |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        table, jobs, model, page = (Path(folder, n) for n in ("runs.csv", "jobs.csv", "m", "p.html"))
+        table, jobs, model, page = (
+            Path(folder, n) for n in ("runs.csv", "jobs.csv", "m", "p.html")
+        )
         simulate(528).write(table)
         seconds([program, "train", str(table), "-o", str(model), *common])
         simulate(ROWS).write_patterns(jobs)

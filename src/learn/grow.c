@@ -72,6 +72,7 @@ scast_status growers_new(struct grower **out, struct arena *scratch, size_t coun
             .total = own_array(scratch, vectors, sizeof(double_vector)),
             .left = own_array(scratch, vectors, sizeof(double_vector)),
             .bin_weights = ARENA_NEW(scratch, double, MAX_BINS),
+            .filled_bins = ARENA_NEW(scratch, uint8_t, MAX_BINS),
             .row_size = row_size,
             .row_bins = row_bins,
             .ranges = own_array(scratch, row_size * 2 * NODES_AT_ONCE, 1),
@@ -145,7 +146,7 @@ static void try_every_cut(struct search *s, const struct grower *g, size_t vecto
     const struct binned_column *column = &g->data->column[c];
     for (size_t i = 0; i < s->count; i++)
         add_row(g, vectors, column->bin_of_row[s->rows[i]], s->rows[i]);
-    uint8_t filled[MAX_BINS + 1];
+    uint8_t *restrict filled = g->filled_bins;
     size_t count = 0;
     s->weight = 0;
     for (size_t v = 0; v < vectors; v++)
@@ -246,7 +247,7 @@ static void draw_cuts(struct search *s, const struct grower *g, struct random *r
 
 static void find_split(struct search *s, const struct grower *g, size_t vectors)
 {
-    s->best.score = -1;
+    s->best = (struct tree_split){.score = -1};
     /* A random cut has a row on each side, so without a rival it needs no score. */
     if (s->cut_count == 1 && g->params.random_cuts && g->params.min_child_weight <= 1 &&
         !g->params.needs_gains) {
@@ -277,7 +278,7 @@ static bool is_too_light(const struct search *s, const struct grower *g)
 static size_t start_searches(struct search *out, struct grower *g, uint32_t begin, uint32_t end)
 {
     const struct binned *data = g->data;
-    uint32_t nodes[NODES_AT_ONCE];
+    uint32_t nodes[NODES_AT_ONCE] = {0};
     size_t count = 0;
     for (uint32_t node = begin; node < end; node++) {
         uint32_t row = g->order[g->spans[node].begin];

@@ -43,6 +43,7 @@ struct grower {
     uint16_t *columns; /* each once; shuffled as far as needed */
     double_vector *histogram, *total, *left;
     double *bin_weights;
+    uint8_t *filled_bins;
     size_t row_size;
     const uint8_t *row_bins; /* rows × row_size: a row's bin in each column, and then its label */
     uint8_t *ranges;         /* this and `cuts` are for the nodes that are being split */
