@@ -18,7 +18,8 @@ install(FILES ${PROJECT_BINARY_DIR}/modulefile DESTINATION share/modulefiles/str
         RENAME ${PROJECT_VERSION})
 install(FILES contrib/bash/stripecast DESTINATION share/bash-completion/completions)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN demo EXCLUDE)
+install(PROGRAMS examples/monitor/demo DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples/monitor)
 install(DIRECTORY contrib/grafana contrib/prometheus DESTINATION ${CMAKE_INSTALL_DOCDIR}/contrib)
 # The manual links to these notes for developers.
 file(GLOB notes CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*/README.md)

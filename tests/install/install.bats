@@ -17,6 +17,9 @@ main_job() {
     mv first prefix
     main_job prefix
     examples=$PWD/prefix/share/doc/stripecast/examples
+    prefix/bin/stripecast advise "$examples/logs/slow.darshan" | grep MPI_File_write_at_all
+    "$examples/monitor/demo" prefix/bin/stripecast demo
+    [[ -s demo/monitor.html ]]
     read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$PWD/prefix" -name '*.pc')") pkg-config --cflags --libs stripecast)
     cc -Wall -Werror "$examples/advise.c" "${flags[@]}" -o advise
     LD_LIBRARY_PATH=$(dirname "$(find prefix -name libstripecast.so.1)") ./advise site.model | grep "^use 8"
