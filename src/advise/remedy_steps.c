@@ -1,4 +1,4 @@
-/* docs/causes.md lists these steps, and says how to add one. */
+/* docs/causes.md lists these steps, and src/diagnose/README.md says how to add one. */
 #include "advise/remedy_steps.h"
 
 #include "diagnose/rules.h"
