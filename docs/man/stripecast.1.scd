@@ -81,7 +81,7 @@ which a file is spread.
 
 *undo*
 	Restore the layout from before an *apply*, or from before a job that was
-	killed. Each *run* counts as a step, which *--apply* skips.
+	killed. Each *run* counts as a step; *--apply* goes straight to the last *apply*.
 
 *run*
 	Set the layout and MPI-IO hints, then start a job. The layout is taken back
@@ -106,7 +106,7 @@ which a file is spread.
 *monitor read*
 	Show the bytes of each job and target in a dump of a site's monitoring.
 
-*monitor replay* _table_
+*monitor replay*
 	Predict each of a table's finished runs from the earlier ones, score that,
 	and find lasting changes.
 
@@ -119,7 +119,8 @@ which a file is spread.
 	IOPS or JUBE.
 
 *monitor retrain*
-	Replace the model if finished jobs teach a better one, and keep the old one.
+	Replace the model if finished jobs give a better one, and keep a copy of the
+	old one.
 
 ## Forecasting concurrent jobs
 
@@ -237,7 +238,7 @@ _~/.local/state/stripecast/_
 	_$XDG_STATE_HOME/stripecast_, replaces this directory.
 
 _DIR/.stripecast-jobs/_
-	The jobs that hold a directory, and their hints. The last one removes it.
+	The running jobs that use a directory, and their hints. The last one removes it.
 
 # EXIT STATUS
 

@@ -16,18 +16,17 @@ expected load until the job ends. On an idle system a job gets about the count
 that *stripecast advise* recommends, and never more. Under load it gets fewer
 targets (OSTs) if that clearly lowers the total slowdown of all jobs.
 
-A job outside the model's range is booked like any other. If no gain is likely,
-it keeps its layout, and the lease records that. If the section names no model,
-the service goes by rule.
+A job outside the model's range gets a lease like any other. If no gain is
+likely, it keeps its layout. If the section names no model, the service goes by
+rule.
 
 If the section has *monitor_state*, the service also goes by the load that
 *stripecast monitor collect* measures, and avoids targets that are down, full or
 slow. Without that, or while monitoring fails, it knows only the jobs that hold
 leases.
 
-While a user holds a lease on
-a directory, their other jobs in that directory get the same layout, even past
-the quota.
+While a user holds a lease on a directory, their other jobs in that directory get
+the same layout, even beyond *max_leases_per_user*.
 
 A lease records the count and the targets that the job's files really get. It
 ends when the job does, even by SIGKILL. It expires while the job is suspended.
@@ -85,7 +84,8 @@ _leases.sqlite_
 
 _audit.jsonl_
 	One JSON line for each start, grant, shadow, refuse, book, correct, release,
-	expire, reload and monitoring event. A book is a lease for a job that already runs.
+	expire, reload and monitoring event. The event book is a lease for a job that
+	already runs.
 	If the log cannot be written, leases are still granted, no part of the line
 	stays, and the status and metrics count the failures.
 

@@ -1,4 +1,4 @@
-/* Which targets are down, full or slow. docs/monitor.md states the rules. */
+/* Which targets are down, full or slow. docs/monitor.md and README.md state the rules. */
 #pragma once
 
 #include "fs/driver.h"

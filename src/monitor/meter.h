@@ -1,5 +1,5 @@
 /* From polls of counters to the bytes of each job and target, and to their load. A poll is
- * meter_read for each dump, and then meter_end_poll. docs/monitor-sources.md has the rules. */
+ * meter_read for each dump, and then meter_end_poll. README.md has the rules. */
 #pragma once
 
 #include "base/codec.h"
