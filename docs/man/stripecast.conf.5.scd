@@ -176,7 +176,8 @@ after *monitor_state* name sources, and may be repeated up to 32 times in all.
 	The certificates to trust, instead of the system's.
 
 *prometheus_token* = _FILE_, *prometheus_login* = _FILE_
-	A private file with a bearer token, or with _USER_:_PASSWORD_.
+	A file with a bearer token, or with _USER_:_PASSWORD_. It is read at each poll,
+	and refused if every user can open it. Use https, or it travels in the clear.
 
 *prometheus_labels* = _MATCHERS_
 	Labels that every series must have, such as cluster="a".
