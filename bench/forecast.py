@@ -63,9 +63,11 @@ def onnx_window(folder: Path) -> Callable[[], float]:
     return partial(median_seconds, partial(session.run_with_iobinding, binding), 1001)
 
 
-def compare(work: str, peer: Callable[[], float], own: Callable[[], float]) -> None:
+def compare(
+    work: str, peer: Callable[[], float], own: Callable[[], float], rounds: int = ROUNDS
+) -> None:
     """The two take turns, so that a slow spell of the machine hits both."""
-    peers, owns = zip(*((peer(), own()) for _ in range(ROUNDS)), strict=True)
+    peers, owns = zip(*((peer(), own()) for _ in range(rounds)), strict=True)
     theirs, mine = statistics.median(peers), statistics.median(owns)
     print(f"| {work} | {1e3 * theirs:.4g} | {1e3 * mine:.4g} | {theirs / mine:.1f} |", flush=True)
 
@@ -91,7 +93,8 @@ def report(threads: int) -> None:
         for n in sorted({1, threads}):
             own = partial(ours, "network-driver", "batch", n)
             compare(f"a training batch, threads: {n}", partial(torch_batch, n), own)
-        compare("a window", onnx_window(folder), partial(ours, "network-driver", "window"))
+        window = partial(ours, "network-driver", "window")
+        compare("a window", onnx_window(folder), window, 41)  # its rounds are short
         compare(
             f"training to the end, threads: {threads} (peer: its batch × {EPOCHS} epochs)",
             lambda: torch_batch(threads) * EPOCHS * WINDOWS / BATCH,
@@ -99,7 +102,8 @@ def report(threads: int) -> None:
         )
         print("\n| running jobs | one step, ms |\n|---|---|")
         for jobs in (100, 1000, 10000):
-            print(f"| {jobs:,} | {1e3 * ours('forecast-step', model, jobs):.2f} |")
+            step = statistics.median(ours("forecast-step", model, jobs) for _ in range(ROUNDS))
+            print(f"| {jobs:,} | {1e3 * step:.2f} |")
         requests = write_copies(folder, 164)
         taken, peak = seconds_and_megabytes([*train, name, f"--threads={threads}"], folder)
         print(f"\nTraining on {requests:,} requests: {taken:.0f} s, {peak:.0f} MB\n")

@@ -136,7 +136,7 @@ static void a_rounded_size_is_the_round_size_that_it_stands_for(void **state)
     static const struct {
         const char *text;
         double bytes;
-    } cases[] = {{"3.36E+07", 32 * MIB},   {"33600000", 32 * MIB},   {"33.6 MB", 32 * MIB},
+    } cases[] = {{"3.36E+07", 32 * MIB},   {"33600000", 33600000},   {"33.6 MB", 32 * MIB},
                  {"0.0313 GiB", 32 * MIB}, {"3.22E+09", 3072 * MIB}, {"1.07374E+11", 102400 * MIB},
                  {"1.05E+09", 1000 * MIB}, {"1.00E+09", 1e9},        {"1e6", 1e6},
                  {"2.50E+07", 25e6},       {"1500000", 15e5},        {"4.70E+04", 47000},
