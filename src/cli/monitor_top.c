@@ -199,10 +199,7 @@ static scast_status top_of_site(scast_error *err)
     if (*service.where.text)
         return top_of_service(&service, err);
     if (*state && obstacle == ENOENT)
-        return FAIL(err, SCAST_EINPUT,
-                    "%s has no load yet; that takes two polls of a source of counters by "
-                    "stripecast monitor collect",
-                    shown(state).text);
+        return top_of_folder(state, &service, err); /* says what is missing */
     if (*state)
         return FAIL_ERRNO(err, obstacle,
                           "no service is named, and only the collector's user can read %s",

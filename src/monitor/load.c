@@ -1,7 +1,9 @@
 #include "monitor/load.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "data/finished_run.h"
@@ -213,6 +215,11 @@ scast_status load_read(struct load *out, struct arena *arena, const char *state,
 {
     const char *path = arena_format(arena, "%s/load.json", state);
     TRY_MEMORY(path, err);
+    if (access(path, F_OK) != 0 && errno == ENOENT)
+        return FAIL(err, SCAST_EINPUT,
+                    "%s has no load yet; that takes two polls of a source of counters by "
+                    "stripecast monitor collect",
+                    shown(state).text);
     struct content content = {0};
     scast_status status = file_read(&content, path, MAX_LOAD_BYTES, NULL, err);
     if (status == SCAST_OK) {

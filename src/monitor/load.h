@@ -54,7 +54,7 @@ struct load {
 /* Replaces STATE/load.json. It has every target, and the first MAX_LOAD_JOBS of the jobs. */
 scast_status load_save(const struct load *load, const char *state, scast_error *err);
 
-/* Reads STATE/load.json. The error names the file. */
+/* Reads STATE/load.json. The error names the file, or says how to get one. */
 scast_status load_read(struct load *out, struct arena *arena, const char *state, scast_error *err);
 scast_status load_parse(struct load *out, struct arena *arena, const char *text, size_t size,
                         scast_error *err);

@@ -154,7 +154,7 @@ top() {
     goes_by_leases damaged
     recover
     rm monitor/load.json
-    goes_by_leases 'No such file'
+    goes_by_leases 'two polls of a source of counters'
     mkfifo monitor/load.json
     goes_by_leases 'does not end'
     call GET /v1/history/0123456789abcdef | holds '.code == 503'
