@@ -40,5 +40,8 @@ def report(threads: int) -> None:
         for repeats in (1, 4, 10):
             patterns = ROWS // repeats // len(COUNTS)
             simulate(patterns).write(table, repeats)
+            advise = [program, "advise", "-m", str(model), "--patterns", str(table), *common]
+            cells = timed([*advise, "--format", "csv"], 3)
+            print(f"| `advise --patterns`, csv | {patterns:,} | {cells} |")
             cells = timed([program, "report", str(table), "-o", str(page), *common], 1)
             print(f"| `report` | {patterns:,} | {cells} |", flush=True)

@@ -7,10 +7,10 @@
 
 #include "advise/decide.h"
 #include "base/file.h"
-#include "base/parallel.h"
 #include "cli/commands.h"
 #include "cli/job_flags.h"
 #include "cli/job_history.h"
+#include "cli/pattern_answers.h"
 #include "cli/site_flags.h"
 #include "cli/table_flags.h"
 #include "lease/load_client.h"
@@ -36,8 +36,6 @@ static struct {
     struct job_profile profile;
     struct pattern_list patterns;
 } work;
-
-enum { PRINT_AFTER_BYTES = 1 << 16, ROWS_A_BATCH = 64, BATCHES_AT_ONCE = 64 };
 
 static const double SERVICE_SECONDS = 5;
 static const double LOAD_SECONDS = 0.5;
@@ -135,100 +133,6 @@ static scast_status complete_patterns(const struct pattern_list *list,
     return SCAST_OK;
 }
 
-/* Threads answer the rows from `first` on in batches, each into a text of its own. */
-struct answers {
-    const struct pattern_list *list;
-    const struct advice_report *report;
-    size_t first;
-    struct batch {
-        struct buffer text;
-        size_t outside;
-        scast_error error; /* it ends the batch */
-    } batches[BATCHES_AT_ONCE];
-};
-
-static scast_status answer_row(struct batch *batch, struct arena *arena, const struct answers *all,
-                               size_t index, scast_error *err)
-{
-    const struct advisor *advisor = all->report->advisor;
-    const struct pattern_row *row = &all->list->rows[index];
-    struct advice_report report = *all->report;
-    report.line = row->line;
-    report.writer.buffer = &batch->text;
-    report.writer.items = index;
-    if (row->is_total) {
-        advice_report_skip(&batch->text, &report);
-        return SCAST_OK;
-    }
-    struct advice advice;
-    struct question question = advisor_question(advisor, &row->pattern);
-    TRY(decide(&advice, arena, &question, &advisor->site, advisor->model, err));
-    TRY(withhold_gain(&advice, arena, all->report->current, job_file_size(&row->pattern), err));
-    batch->outside += advice.outlier_count > 0;
-    advice_report_add(&batch->text, &report, &advice);
-    return SCAST_OK;
-}
-
-/* A failure is kept for later, so that the same one is told whichever thread is first. */
-static scast_status answer_batch(void *shared, size_t index, size_t worker, scast_error *err)
-{
-    (void)worker;
-    (void)err;
-    struct answers *all = shared;
-    struct batch batch = all->batches[index];
-    size_t first = all->first + index * ROWS_A_BATCH;
-    for (size_t row = first; row < size_min(first + ROWS_A_BATCH, all->list->count); row++) {
-        struct arena arena = {0};
-        batch.error.code = answer_row(&batch, &arena, all, row, &batch.error);
-        arena_free(&arena);
-        if (batch.error.code != SCAST_OK)
-            break;
-    }
-    all->batches[index] = batch;
-    return SCAST_OK;
-}
-
-static scast_status print_answers(struct answers *all, scast_error *err)
-{
-    for (; all->first < all->list->count; all->first += (size_t)BATCHES_AT_ONCE * ROWS_A_BATCH) {
-        size_t count =
-            size_min((all->list->count - all->first - 1) / ROWS_A_BATCH + 1, BATCHES_AT_ONCE);
-        TRY(parallel_for(count, context->threads, answer_batch, all, err));
-        for (struct batch *batch = all->batches; batch < all->batches + count; batch++) {
-            if (batch->text.size > 0)
-                buffer_add_bytes(&context->output, batch->text.text, batch->text.size);
-            batch->text.size = 0;
-            TRY_MEMORY(!batch->text.failed, err);
-            if (batch->error.code != SCAST_OK)
-                return FAIL(err, batch->error.code, "%s", batch->error.text);
-            if (context->output.size > PRINT_AFTER_BYTES)
-                TRY(print_buffer(&context->output, err));
-        }
-    }
-    return SCAST_OK;
-}
-
-static scast_status answer(const struct pattern_list *list, const struct advice_report *report,
-                           scast_error *err)
-{
-    const struct advisor *advisor = report->advisor;
-    struct answers all = {.list = list, .report = report};
-    scast_status status = print_answers(&all, err);
-    size_t outside = 0;
-    for (size_t i = 0; i < BATCHES_AT_ONCE; i++) {
-        outside += all.batches[i].outside;
-        buffer_free(&all.batches[i].text);
-    }
-    TRY(status);
-    if (advisor_is_rule(advisor) && (context->format != FORMAT_TEXT || list->count > 1))
-        note(&context->notes, NOTE_NOTICE, "%s", rule_notice(advisor).text);
-    else if (outside > 0 && context->format != FORMAT_TEXT)
-        note(&context->notes, NOTE_WARNING,
-             "%zu of %zu pattern%s outside what was measured; see in_range", outside, list->count,
-             plural(list->count));
-    return SCAST_OK;
-}
-
 static struct advice_report report_for(const struct advisor *advisor, size_t total)
 {
     return (struct advice_report){
@@ -319,7 +223,7 @@ static scast_status advise_on_patterns(scast_error *err)
     add_present_load(advisor);
     struct advice_report report = report_for(advisor, list.count);
     advice_report_begin(&context->output, &report);
-    scast_status status = answer(&list, &report, err);
+    scast_status status = answer_patterns(context, &list, &report, err);
     advice_report_end(&report);
     return status;
 }

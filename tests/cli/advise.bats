@@ -68,6 +68,13 @@ setup_file() {
     diff <(tail -n +2 one.csv | awk -F, '{ print $6 / 1048576 }') <(seq 4200)
 }
 
+@test "a pattern that is repeated gets the same answer on each of its lines" {
+    { echo nodes,procs,filestrategy,totaldata && printf '4,8,shared,%sM\n' {1..70} {70..1} 3; } >jobs.csv
+    stripecast advise -q -m "$MODEL" --patterns jobs.csv --format json |
+        holds '[.advice[].line] == [range(2; 143)] and (.advice | map(del(.line)) |
+            .[:70] == (.[70:140] | reverse) and .[140] == .[2] and (unique | length) == 70)'
+}
+
 @test "a table of runs serves as patterns, and gets the best count of each" {
     stripecast summarize "$ERRATIC" --format csv | awk -F, 'NR == 1 || $NF == 1' >best.csv
     stripecast advise -q -m "$MODEL" --patterns best.csv --format csv >advice.csv
