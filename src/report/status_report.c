@@ -49,7 +49,8 @@ static void write_summary(struct buffer *buffer, const json_t *status)
                          error);
     if (*text_at(status, "monitor_error").text &&
         text_is_printable(json_text_at(status, "monitor_error")))
-        buffer_paragraph(buffer, 0, "Monitoring fails, so the service goes by its leases: %s",
+        buffer_paragraph(buffer, 0,
+                         "There is no measured load, so the service goes by its leases: %s",
                          json_text_at(status, "monitor_error"));
     if (number_at(status, "failed_writes") > 0)
         buffer_add(buffer, "%.0f writes to its state have failed.\n",

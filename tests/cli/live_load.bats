@@ -147,7 +147,7 @@ top() {
     recover
     publish '.targets[3].health = "down" | .time -= 700'
     goes_by_leases stale
-    stripecast status --config stripecast.conf | grep -q 'Monitoring fails'
+    stripecast status --config stripecast.conf | grep -q 'There is no measured load'
     top 2>&1 | grep -q 'warning: the load is stale'
     recover
     publish '.jobs = [["1", 0, 8, 1, 1]]'
