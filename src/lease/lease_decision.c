@@ -109,14 +109,14 @@ static scast_status list_candidates(struct offer *offer, struct arena *arena,
             offer_add(offer, p, target_mib_s);
     }
     offer->candidates.preferred = offer->candidates.count - 1;
+    double share = r->io_share > 0 ? advised_io_share(r->io_share, last, advice->chosen)
+                                   : smaller(config->policy.io_share, MAX_IO_SHARE);
     if (further) {
         /* It was predicted alone, and so was compared with no other count. */
         offer_add(offer, further, target_mib_s);
         offer->candidates.items[offer->candidates.count - 1].doubt =
             nearest_by_ratio(advice, further->striping.count)->doubt;
     }
-    double share = r->io_share > 0 ? advised_io_share(r->io_share, last, advice->chosen)
-                                   : smaller(config->policy.io_share, MAX_IO_SHARE);
     candidates_normalize(&offer->candidates, offer->candidates.preferred, share);
     return SCAST_OK;
 }
