@@ -198,11 +198,11 @@ static void sum_changes(const struct network_pass *pass, const struct product *w
                     .rows = 1,
                     .columns = whole->columns,
                     .depth = depth,
-                    .a = {changes},
+                    .a = {changes, 0},
                     .a_column = 1,
                     .b = {whole->b.values + first * whole->b.stride, whole->b.stride},
-                    .start = {sums},
-                    .c = {sums}});
+                    .start = {sums, 0},
+                    .c = {sums, 0}});
         }
     }
 }
