@@ -98,7 +98,8 @@ static scast_status apply_presets(struct tool_runs *runs, struct table_reader *r
     bool matched;
     TRY(rules_find_presets(of_file, &matched, runs->arena, r->rules, r->path, r->schema, err));
     r->is_path_matched = matched;
-    for (struct tool_run *run = runs->list; run < runs->list + runs->count; run++) {
+    for (size_t i = 0; i < runs->count; i++) {
+        struct tool_run *run = &runs->list[i];
         const char *preset[ROLE_COUNT] = {NULL};
         bool is_matched = false;
         if (!matched && *run->tested)
@@ -170,7 +171,8 @@ static void write_table(struct buffer *b, const struct tool_runs *runs, const st
                        : column == ROLE_BANDWIDTH ? " (MiB/s)"
                                                   : "");
     buffer_add(b, "%s\n", runs->own_headings);
-    for (const struct tool_run *run = runs->list; run < runs->list + runs->count; run++) {
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct tool_run *run = &runs->list[i];
         buffer_add(b, "%s", cell_of(&space, run, FEATURE_OPERATION, schema));
         for (size_t column = 0; column < COLUMN_END; column++)
             if (is_filled[column])
