@@ -148,7 +148,7 @@ void csv_skip_line(struct csv_cursor *cursor)
     cursor->line++;
 }
 
-static bool is_decoration(const char *line)
+bool csv_is_decoration(const char *line)
 {
     line += strspn(line, " \t");
     if (is_digit(*line) || is_letter(*line))
@@ -165,7 +165,7 @@ scast_status csv_read_data_row(struct csv_row *row, struct csv_cursor *cursor, c
     row->count = row->used = row->rows_passed = 0;
     while (row->used == 0 && *cursor->at) {
         const char *line = cursor->at;
-        if (is_decoration(line))
+        if (csv_is_decoration(line))
             csv_skip_line(cursor);
         else
             TRY(csv_read_row(row, cursor, separator, err));

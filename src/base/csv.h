@@ -28,8 +28,10 @@ struct csv_row {
 scast_status csv_read_row(struct csv_row *row, struct csv_cursor *cursor, char separator,
                           scast_error *err);
 
-/* Reads the next row that is not empty, a comment, a rule or a code fence. `row->used` is 0 at the
- * end of the text. */
+/* Whether the line is empty, a comment, a rule or a code fence. */
+bool csv_is_decoration(const char *line);
+
+/* Reads the next row that is no decoration. `row->used` is 0 at the end of the text. */
 scast_status csv_read_data_row(struct csv_row *row, struct csv_cursor *cursor, char separator,
                                scast_error *err);
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "table/wide_table.h"
+
 /* Lustre allows no more stripes. */
 enum { LIKELY_COUNT = 2000 };
 
@@ -80,9 +82,36 @@ static const struct column *column_of_folders(const struct table_reader *r)
     return NULL;
 }
 
+/* To ignore the headings of a wide table would take all of its columns for repeats. */
+static void ask_for_headings(struct table_reader *r)
+{
+    int at = r->was_wide ? sheet_find(&r->sheet, WIDE_HEADINGS) : -1;
+    struct column *c = at >= 0 ? &r->columns[at] : NULL;
+    if (!c || c->role != NO_ROLE || c->dismissed)
+        return;
+    const struct column_stats *s = &c->stats;
+    if (!r->lacks_count)
+        table_problem(r, "nothing says what the numbers in its headings are. Name their role with "
+                         "--column ROLE=" WIDE_HEADINGS ", or add --ignore " WIDE_HEADINGS
+                         " if they number repeats");
+    if (!r->lacks_count && !s->has_unit && s->most[0] == (double)s->texts.count && s->most[0] > 2)
+        remedy_add_rule(r->options->remedies, RULE_IGNORE,
+                        (struct remedy){.text = {WIDE_HEADINGS}});
+    else if (r->lacks_count && !s->has_unit)
+        table_suggest_column(r, ROLE_TARGETS, c, "");
+    else
+        remedy_add_rule(
+            r->options->remedies, RULE_COLUMN,
+            (struct remedy){{""},
+                            "ROLE=" WIDE_HEADINGS,
+                            s->has_unit ? "stripe_size=" WIDE_HEADINGS : "nodes=" WIDE_HEADINGS});
+    r->lacks_count &= s->has_unit;
+}
+
 void columns_suggest_missing(struct table_reader *r)
 {
     struct remedies *remedies = r->options->remedies;
+    ask_for_headings(r);
     if ((r->lacks_result && !suggest_results(r)) || !r->lacks_count)
         return;
     const struct column *count = hinted_column(r, ROLE_TARGETS, "stripe,osts,target");

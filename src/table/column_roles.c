@@ -5,6 +5,19 @@
 #include "screen/variants.h"
 #include "table/column_records.h"
 
+/* Where fio's JSON was flattened into columns, "write.bw" is in KiB/s. Its neighbours show that. */
+static bool is_bandwidth_of_fio(const struct sheet *sheet, const char *title)
+{
+    size_t length = strlen(title);
+    if (length < 2 || strcmp(title + length - 2, "bw") != 0)
+        return false;
+    for (size_t i = 0; i < sheet->width; i++)
+        if (strncmp(sheet->headings[i], title, length - 2) == 0 &&
+            word_in(sheet->headings[i] + length - 2, "bw_bytes bw_agg io_bytes io_kbytes"))
+            return true;
+    return false;
+}
+
 static void read_headings(struct table_reader *r)
 {
     for (size_t i = 0; i < r->sheet.width; i++) {
@@ -18,6 +31,10 @@ static void read_headings(struct table_reader *r)
         /* The options have elbencho's label too, and keep its runs apart where that matters. */
         column->dismissed = r->tool && strcmp(title, "label") == 0;
         const char *unit = r->sheet.units[i];
+        if (column->heading.role == ROLE_BANDWIDTH && is_bandwidth_of_fio(&r->sheet, title)) {
+            column->heading.certainty = OWN_NAME;
+            unit = "KiB/s";
+        }
         if (!cell_is_missing(unit) && !column->heading.unit[0]) {
             unit += strspn(unit, "([");
             if (column->heading.role == ROLE_TIME)
@@ -196,7 +213,7 @@ static void bind_count_and_result(struct table_reader *r)
         r->preset[FEATURE_OPERATION] = heading_operation(r->sheet.name.text);
     r->operation_is_assumed = !is_supplied(r, FEATURE_OPERATION);
     if (r->operation_is_assumed)
-        r->preset[FEATURE_OPERATION] = "write";
+        r->preset[FEATURE_OPERATION] = r->is_titled_reads ? "read" : "write";
     columns_bind_records(r);
     if (r->is_of_production && r->time_count == 0)
         table_problem(r,

@@ -29,6 +29,19 @@ size_t row_count_numbers(const struct csv_row *row)
     return numbers;
 }
 
+bool row_has_units(const struct csv_row *row)
+{
+    bool any_unit = false;
+    bool only_dashes = true;
+    for (size_t i = 0; i < row->used; i++) {
+        const char *cell = row->cells[i];
+        only_dashes &= cell[strspn(cell, "-")] == '\0';
+        any_unit |= *cell == '(' || *cell == '[' || unit_factor(QUANTITY_BANDWIDTH, cell) > 0 ||
+                    unit_factor(QUANTITY_TIME, cell) > 0;
+    }
+    return (any_unit || only_dashes) && row_count_numbers(row) == 0;
+}
+
 static size_t count_roles(const struct csv_row *row, const struct known_names *names)
 {
     const struct rules *rules = names->rules;
@@ -179,6 +192,15 @@ struct phrase header_table_name(struct csv_cursor c, size_t header_line)
     while (c.line + 1 < header_line)
         csv_skip_line(&c);
     return phrase_of("%.*s", is_table_name(c.at) ? (int)strcspn(c.at, "\n") - 1 : 0, c.at);
+}
+
+struct phrase header_title(struct csv_cursor c, size_t header_line)
+{
+    struct phrase title = {""};
+    for (; *c.at && c.line < header_line; csv_skip_line(&c))
+        text_append(title.text, sizeof title.text, "%.*s ",
+                    (int)size_min(strcspn(c.at, "\n"), sizeof title.text), c.at);
+    return title;
 }
 
 bool header_begins_table(const struct sheet *sheet, struct csv_cursor start)

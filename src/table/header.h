@@ -7,6 +7,9 @@ enum { MAX_LINES_ABOVE_HEADER = 200 };
 
 size_t row_count_numbers(const struct csv_row *row);
 
+/* Whether a row below the header has units, or only dashes, and so no data. */
+bool row_has_units(const struct csv_row *row);
+
 /* Finds the separator and the header, below any title. */
 scast_status header_find(struct csv_place *out, struct csv_cursor text, struct known_names names,
                          struct csv_row *row, scast_error *err);
@@ -18,6 +21,9 @@ scast_status header_find_body(struct csv_place *out, struct csv_cursor cursor, s
 
 /* The name that JUBE prints above a header, as in "read_results:"; or "". */
 struct phrase header_table_name(struct csv_cursor c, size_t header_line);
+
+/* As much as fits of the text above a header. */
+struct phrase header_title(struct csv_cursor c, size_t header_line);
 
 /* Whether another table begins on the line at `start`, below the sheet's own header, with its name
  * or a header of its own. It overwrites the sheet's row. */

@@ -14,29 +14,56 @@ static scast_status keep_cells(const char ***out, const struct sheet *sheet, str
     return arena->failed ? FAIL_MEMORY(err) : SCAST_OK;
 }
 
-static bool is_units_row(const struct csv_row *row)
-{
-    bool any_unit = false;
-    bool only_dashes = true;
-    for (size_t i = 0; i < row->used; i++) {
-        const char *cell = row->cells[i];
-        only_dashes &= cell[strspn(cell, "-")] == '\0';
-        any_unit |= *cell == '(' || *cell == '[' || unit_factor(QUANTITY_BANDWIDTH, cell) > 0 ||
-                    unit_factor(QUANTITY_TIME, cell) > 0;
-    }
-    return (any_unit || only_dashes) && row_count_numbers(row) == 0;
-}
-
 static scast_status read_units(struct sheet *sheet, struct arena *arena, scast_error *err)
 {
     struct csv_cursor cursor = sheet->body;
     TRY(csv_read_data_row(sheet->row, &cursor, sheet->separator, err));
     /* With blanks between cells, a missing unit would shift the others. */
-    if (is_units_row(sheet->row) && (sheet->separator != ' ' || sheet->row->count == sheet->width))
+    if (row_has_units(sheet->row) && (sheet->separator != ' ' || sheet->row->count == sheet->width))
         sheet->body = cursor;
     else
         sheet->row->count = 0;
     return keep_cells(&sheet->units, sheet, arena, err);
+}
+
+static bool names_statistics(const struct csv_row *row)
+{
+    bool names_centre = false;
+    for (size_t i = 0; i < row->used; i++)
+        names_centre |= word_in(folded(row->cells[i]).text, "mean median avg average max");
+    return names_centre && !*row->cells[0] && row_count_numbers(row) == 0;
+}
+
+/* pandas writes "mean" and "std" on a second line of the header, and may name the index on a third.
+ * A spreadsheet does the like below merged cells, of which only the first has text. */
+static scast_status read_lower_headings(struct sheet *sheet, struct arena *arena, scast_error *err)
+{
+    struct csv_cursor cursor = sheet->body;
+    struct csv_row *row = sheet->row;
+    TRY(csv_read_data_row(row, &cursor, sheet->separator, err));
+    if (!names_statistics(row))
+        return SCAST_OK;
+    const char **upper = sheet->headings;
+    size_t upper_width = sheet->width;
+    sheet->width = size_max(upper_width, row->used);
+    sheet->body_width = size_max(sheet->body_width, row->count);
+    sheet->body = cursor;
+    TRY(keep_cells(&sheet->headings, sheet, arena, err));
+    const char *merged = "";
+    for (size_t i = 0; i < sheet->width; i++) {
+        const char *above = i < upper_width ? upper[i] : "";
+        const char *own = sheet->headings[i];
+        merged = *above || !*own ? above : merged;
+        sheet->headings[i] = *own ? arena_format(arena, "%s %s", own, merged) : above;
+    }
+    TRY_MEMORY(!arena->failed, err);
+    TRY(csv_read_data_row(row, &cursor, sheet->separator, err));
+    if (*sheet->headings[0] || row->used >= sheet->width || row_count_numbers(row) > 0)
+        return SCAST_OK;
+    for (size_t i = 0; i < row->used && !*sheet->headings[i]; i++)
+        TRY_MEMORY(sheet->headings[i] = arena_text(arena, row->cells[i]), err);
+    sheet->body = cursor;
+    return SCAST_OK;
 }
 
 /* Not with commas, where one cell too many is more likely a decimal comma. */
@@ -99,6 +126,8 @@ scast_status sheet_open(struct sheet *out, struct arena *arena, struct csv_curso
     out->separator = place.separator;
     out->body = place.cursor;
     out->body_width = row->count;
+    if (!options->header)
+        TRY(read_lower_headings(out, arena, err));
     out->has_row_names = !options->header && has_row_names(out);
     TRY(read_units(out, arena, err));
     sheet_rewind(out);

@@ -181,13 +181,14 @@ scast_status table_reader_next(struct table_reader *r, scast_error *err)
             return SCAST_OK;
         bool wanted = passes_filters(r);
         if ((wanted || row->used == 1) && is_remark(r)) {
-            if (r->operation_is_assumed && row->used == 1 &&
-                text_has_word(row->cells[0], "read reads"))
-                return FAIL(
-                    err, SCAST_EINPUT,
-                    "line %zu, '%s', seems to begin a part with reads, but no column gives the "
-                    "operation. Add one, or say what all runs are with --set operation=write",
-                    row->line, shown(row->cells[0]).text);
+            const char *others = r->is_titled_reads ? "write writes" : "read reads";
+            if (r->operation_is_assumed && row->used == 1 && text_has_word(row->cells[0], others))
+                return FAIL(err, SCAST_EINPUT,
+                            "line %zu, '%s', seems to begin a part with %s, but no column gives "
+                            "the operation. Add one, or say what all runs are with --set "
+                            "operation=%s",
+                            row->line, shown(row->cells[0]).text, strchr(others, ' ') + 1,
+                            r->preset[FEATURE_OPERATION]);
             if (r->remark_rows++ == 0)
                 r->first_remark_line = row->line;
         } else if (!wanted) {

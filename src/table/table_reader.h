@@ -90,6 +90,7 @@ struct table_reader {
     const struct column *labels[MAX_STAMP_COLUMNS]; /* number the repetitions or jobs */
     size_t time_count, label_count;
     struct date_order date_order;
+    bool was_wide, is_titled_reads;
     bool status_is_exit_code, has_both_operations, operation_is_assumed, has_summary_labels;
     struct column *watched[MAX_WATCHED]; /* not used, though they look like settings */
     size_t watched_count;

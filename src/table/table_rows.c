@@ -8,6 +8,7 @@
 #include "table/column_types.h"
 #include "table/sources.h"
 #include "table/totals.h"
+#include "table/wide_table.h"
 
 enum { ROWS_WATCHED = 100000 };
 
@@ -80,20 +81,40 @@ static void report_unused(const struct table_reader *r)
         note(r->notes, NOTE_NOTICE, "%s: ignored column%s: %s", r->name.text, plural(count), names);
 }
 
-/* Whether the file's name, or the title above its header, has the word "read". */
-static bool mentions_reads(const struct table_reader *r, struct csv_cursor text)
+enum mention { OF_NEITHER, OF_WRITES, OF_READS, OF_READS_PERHAPS };
+
+/* "Read bandwidth" is about reads, while "read from the logs" need not be. */
+static enum mention mention_in(const char *text)
 {
-    bool found = text_has_word(file_base_name(r->name.text), "read reads");
-    for (struct csv_cursor c = text; c.line < r->sheet.header_line; csv_skip_line(&c))
-        found |=
-            text_has_word(phrase_of("%.*s", (int)strcspn(c.at, "\n"), c.at).text, "read reads");
-    return found;
+    bool has_writes = text_has_word(text, "write writes");
+    if (!text_has_word(text, "read reads"))
+        return has_writes ? OF_WRITES : OF_NEITHER;
+    const char *after = strcasestr(text, "read") + strlen("read");
+    after += strspn(after, " _-");
+    bool is_verb = text_has_word(phrase_of("%.*s", (int)strcspn(after, " _-"), after).text,
+                                 "from the this it me in by with");
+    return has_writes || is_verb ? OF_READS_PERHAPS : OF_READS;
+}
+
+/* What the title above the header says of the operation, or else the file's name. */
+static enum mention find_mention(const struct table_reader *r, struct csv_cursor text)
+{
+    enum mention found = OF_NEITHER;
+    for (struct csv_cursor c = text; c.line < r->sheet.header_line; csv_skip_line(&c)) {
+        enum mention here = mention_in(phrase_of("%.*s", (int)strcspn(c.at, "\n"), c.at).text);
+        if (here != OF_NEITHER)
+            found = found == OF_NEITHER || found == here ? here : OF_READS_PERHAPS;
+    }
+    return found != OF_NEITHER ? found : mention_in(file_base_name(r->name.text));
 }
 
 /* Tells the user what was assumed, renamed or left out in one file. */
 static void report_file(const struct table_reader *r, struct csv_cursor text)
 {
-    if (r->operation_is_assumed && mentions_reads(r, text))
+    if (r->operation_is_assumed && r->is_titled_reads)
+        note(r->notes, NOTE_NOTICE, "%s: its runs count as reads, as its name or title says",
+             r->name.text);
+    else if (r->operation_is_assumed && find_mention(r, text) == OF_READS_PERHAPS)
         note(r->notes, NOTE_WARNING,
              "%s: its name or title speaks of reads, but with no operation column its runs count "
              "as writes; say which with --set operation=read or write",
@@ -162,11 +183,33 @@ static size_t find_leading_total(struct table_reader *r)
     return totals_may_lead(&below, first) && totals_lead(&below, first) ? line : 0;
 }
 
+static scast_status open_sheet(struct table_reader *r, struct csv_cursor text, scast_error *err)
+{
+    struct sheet *sheet = &r->sheet;
+    struct long_table made = {0};
+    bool is_users = r->has_results && r->path && !r->tool;
+    scast_status status = sheet_open(sheet, &r->arena, text, r->options, r->rules, r->schema, err);
+    sheet->may_end = is_users;
+    sheet->lines = r->lines;
+    if ((status == SCAST_OK || status == SCAST_EINPUT) && is_users && !r->is_of_production &&
+        !r->options->header && !sheet->is_transposed)
+        TRY(wide_table_read(&made, &r->arena, text, sheet->names, err));
+    r->was_wide = made.text != NULL;
+    if (!r->was_wide)
+        return status;
+    TRY(sheet_open(sheet, &r->arena, (struct csv_cursor){made.text, 1}, r->options, r->rules,
+                   r->schema, err));
+    sheet->lines = made.lines;
+    sheet->header_line = made.header_line;
+    sheet->next = made.next;
+    sheet->name = folded(made.title.text);
+    return SCAST_OK;
+}
+
 static scast_status open_table(struct table_reader *r, struct csv_cursor text, scast_error *err)
 {
-    TRY(sheet_open(&r->sheet, &r->arena, text, r->options, r->rules, r->schema, err));
-    r->sheet.may_end = r->has_results && r->path && !r->tool;
-    r->sheet.lines = r->lines;
+    TRY(open_sheet(r, text, err));
+    r->is_titled_reads = r->has_results && find_mention(r, text) == OF_READS;
     const char *name = r->sheet.name.text;
     r->unlisted_options = phrase_of("unknown%s%s", *name ? " table:" : "", shown(name).text);
     r->columns = ARENA_NEW(&r->arena, struct column, r->sheet.width);
@@ -204,6 +247,8 @@ static scast_status read_rows(struct table_reader *r, struct csv_cursor text, ro
         report_file(r, text);
     else if (r->sheet.is_transposed)
         error_prefix(err, "with its rows and columns swapped: ");
+    else if (r->was_wide)
+        error_prefix(err, "with a row for each of its results: ");
     return status;
 }
 

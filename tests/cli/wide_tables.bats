@@ -1,0 +1,129 @@
+#!/usr/bin/env bats
+# Tables with their results side by side, and headers of several lines.
+load common
+
+CURVES=("1 node, write 1:500, 2:900*, 4:950" "4 nodes, write 1:520, 2:1000, 4:1900*")
+
+# table LINE...: writes t.csv.
+table() { printf '%s\n' "$@" >t.csv; }
+
+@test "a column for each count, however the headings and the title say so" {
+    local header
+    for header in 'nodes,1 OST,2 OSTs,4 OSTs' 'nodes,ost1,ost2,ost4' 'nodes\stripes,1,2,4' \
+        'nodes,stripe_count=1,stripe_count=2,stripe_count=4' $',Stripe count,,\nnodes,1,2,4' \
+        $'stripe_count,1,2,4\nnodes,,,'; do
+        table 'Bandwidth (MiB/s)' "$header" 1,500,900,950 4,520,1000,1900
+        run stripecast summarize t.csv
+        has "6 runs of 2 patterns" "${CURVES[@]}"
+    done
+    table '1 OST,2 OSTs,4 OSTs,nodes,checked' MiB/s,MiB/s,MiB/s,, 500,900,950,1,yes 520,1000,1900,4,yes
+    run stripecast summarize t.csv
+    has "6 runs of 2 patterns" "${CURVES[@]}"
+    table 'nodes,bw_1_ost,bw_2_ost,bw_4_ost,mean' 1,500,900,950,783 4,520,1000,1900,1140 Mean,510,950,1425,
+    run stripecast summarize t.csv
+    has "6 runs of 2 patterns" "${CURVES[@]}"
+}
+
+@test "a row for each count, in Markdown, with blanks or with semicolons" {
+    table '| stripes | 1 node | 4 nodes |' '|---|---|---|' '| 1 | 500 MiB/s | 520 MiB/s |' \
+        '| 2 | 900 MiB/s | 1000 MiB/s |' '| 4 | 950 MiB/s | 1900 MiB/s |'
+    run stripecast summarize t.csv
+    has "${CURVES[@]}"
+    table '# throughput' 'osts  nodes=1  nodes=4' '1 500 520' '2 900 1000' '4 950 1900'
+    run stripecast summarize t.csv
+    has "${CURVES[@]}"
+    table 'GiB/s;;' 'osts;1M stripes;4M stripes' '1;0,5;0,25' '4;1,5;2,5'
+    stripecast import t.csv --format json |
+        holds '[.runs[] | [.ost_number, .stripe_size, .bandwidth]] | sort ==
+            [[1, 1048576, 512], [1, 4194304, 256], [4, 1048576, 1536], [4, 4194304, 2560]]'
+}
+
+@test "repeats side by side, of times too; a gap is no failure, and an unlabelled total no run" {
+    table 'Time in seconds' 'osts,totaldata,run 1,run 2,run 3' 1,1G,2,2,4 4,1G,1,,failed
+    run stripecast summarize t.csv
+    has "4 runs of 1 pattern, and 1 that failed" "1:512, 4:1024*" "first on line 4"
+    table 'bw' 'osts,1 node,4 nodes' 1,500,520 2,900,1000 4,950,1900 8,940,1950 15,3290,5370
+    run stripecast summarize t.csv
+    has "8 runs of 2 patterns" "totals"
+}
+
+@test "writes and reads, in one table or in two; -1 and all are counts" {
+    table 'osts,write run1 (MiB/s),write run2,read run1,read run2' 1,100,102,200,202 4,400,402,900,902
+    run stripecast summarize t.csv
+    has "write 1:101, 4:401*" "read 1:201, 4:901*"
+    table 'Write bandwidth' 'nodes,1 OST,all OSTs' 2,100,400 '' 'Read bandwidth' 'nodes,1 OST,-1 OSTs' 2,200,900
+    run stripecast summarize t.csv --targets 16
+    has "write 1:100, 16:400*" "read 1:200, 16:900*"
+    table 'Read bandwidth' 'nodes,1 OST,4 OSTs' 2,200,900 Writes 2,100,400
+    refused 1 "line 4, 'Writes', seems to begin a part with writes" summarize t.csv
+}
+
+@test "a long table above or below a wide one is not lost" {
+    table bandwidth 'nodes,1 OST,4 OSTs' 2,110,400 '' nodes,osts,bw 16,1,90 16,4,350
+    run stripecast summarize t.csv
+    has "4 runs of 2 patterns" "2 nodes, write 1:110, 4:400*" "16 nodes, write 1:90"
+    table nodes,osts,bw 8,1,100 8,4,300 '' bandwidth 'nodes,1 OST,4 OSTs' 2,110,400
+    refused 1 "line 6, column 'osts': '1 OST' is not a number" summarize t.csv
+}
+
+@test "what a wide table does not say is asked for, with a command that works" {
+    table nodes,1,2,4 1,500,900,950 4,520,1000,1900
+    refused 1 "summarize t.csv --column ost_number=headings --column bandwidth=cells" summarize t.csv
+    run eval "${output##*$'\n'}"
+    has "${CURVES[@]}"
+    table 'Speedup of the bandwidth' 'nodes,1 OST,2 OSTs' 1,1.0,1.8
+    refused 1 "no column gives the result" summarize t.csv
+    table osts,bw_1,bw_4 1,500,520 2,900,1000 4,950,1900
+    refused 1 "nothing says what the numbers in its headings are" summarize t.csv
+    run stripecast summarize t.csv --column nodes=headings
+    has "${CURVES[@]}"
+    table ,1,4 1,500,520 2,900,1000 4,950,1900
+    run stripecast summarize t.csv --column ost_number=rows --column nodes=headings --column bandwidth=cells
+    has "${CURVES[@]}"
+    table bw 'osts n1 n4' '1 500 520' '2 1000'
+    refused 1 "line 4 has 2 cells, but the header has 3" summarize t.csv
+}
+
+@test "a table with one result, or one that a flag chooses, stays long" {
+    table osts,ost0,ost1,bw 1,100,0,100 2,90,90,180
+    run stripecast summarize t.csv
+    has "2 runs of 1 pattern" "1:100, 2:180*"
+    table note,osts,Tempo ,1,100 ,2,180
+    refused 1 "the columns are: note, osts, Tempo" summarize t.csv
+    table osts,run1,run2 1,100,110 4,400,440
+    for name in run2 3; do
+        run stripecast summarize t.csv --column bandwidth=$name
+        has "2 runs of 1 pattern" "1:110, 4:440*"
+    done
+}
+
+@test "the headers of pandas and of merged cells" {
+    local header
+    for header in $',,bw,bw\n,,mean,std\nnodes,osts,,' $'nodes,osts,bw,bw\n,,mean,std' $'nodes,osts,bw,\n,,avg,stdev'; do
+        table "$header" 1,1,500,3 1,2,900,4 1,4,950,5 4,1,520,5 4,2,1000,6 4,4,1900,7
+        run stripecast summarize t.csv
+        has "6 runs of 2 patterns" "${CURVES[@]}"
+    done
+    table 'osts,Write (GiB/s),,Read (GiB/s),' ,mean,std,mean,std 1,0.5,0.1,1,0.1 4,2,0.1,3,0.1
+    run stripecast summarize t.csv
+    has "write 1:512, 4:2048*" "read 1:1024, 4:3072*"
+}
+
+@test "fio's JSON, flattened into columns, has KiB/s" {
+    table osts,write.io_kbytes,write.bw_bytes,write.bw 1,1048576,524288000,512000 4,1048576,1048576000,1024000
+    run stripecast summarize t.csv
+    has "write 1:500, 4:1000*"
+}
+
+@test "a name or a title that speaks only of reads makes them reads" {
+    printf 'osts,bw\n1,100\n4,400\n' | tee ior_write.csv read-from-logs.csv >write_and_read.csv
+    printf 'osts,bw\n1,200\n4,900\n' >ior_read.csv
+    run stripecast summarize ior_write.csv ior_read.csv
+    has "write 1:100, 4:400*" "read 1:200, 4:900*" "count as reads"
+    for name in read-from-logs write_and_read; do
+        run stripecast summarize $name.csv
+        has "write 1:100, 4:400*" "warning" "--set operation=read"
+    done
+    run stripecast summarize ior_read.csv --set operation=write
+    has "write 1:200, 4:900*"
+}
