@@ -253,8 +253,8 @@ static inline float straggler_factor(float root, float queue)
 
 /* For each target from `first` on, the slowdown that its jobs cause the new job, plus that which it
  * causes them. */
-ALSO_FOR_AVX2 static void find_costs(const struct sharing *s, const struct target_usage *usage,
-                                     size_t first)
+ALSO_FOR_AVX static void find_costs(const struct sharing *s, const struct target_usage *usage,
+                                    size_t first)
 {
     float root_count = sqrtf((float)usage->count);
     float load = (float)usage->load;

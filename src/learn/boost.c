@@ -20,7 +20,7 @@ struct boosting {
     atomic_size_t trees_done, rounds_done;
 };
 
-ALSO_FOR_AVX2 static void find_scales(const struct boosting *b)
+ALSO_FOR_AVX static void find_scales(const struct boosting *b)
 {
     size_t rows = b->data.rows;
     float *restrict scales = b->scales;
@@ -35,8 +35,8 @@ ALSO_FOR_AVX2 static void find_scales(const struct boosting *b)
 
 /* Also turns the odds into probabilities. Adding and taking away `large` rounds to a multiple of
  * `unit`, and those are so coarse that their sums are exact. */
-ALSO_FOR_AVX2 static void find_derivatives(double *restrict out, float *restrict odds,
-                                           const struct boosting *b, uint32_t label)
+ALSO_FOR_AVX static void find_derivatives(double *restrict out, float *restrict odds,
+                                          const struct boosting *b, uint32_t label)
 {
     const struct binned data = b->data;
     const float *scales = b->scales;

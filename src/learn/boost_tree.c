@@ -154,7 +154,7 @@ static struct boost_node split_node(struct boost_grower *g, struct boost_node *n
     return smaller_child;
 }
 
-ALSO_FOR_AVX2 void boost_grow(struct boost_grower *grower, float *odds)
+ALSO_FOR_AVX void boost_grow(struct boost_grower *grower, float *odds)
 {
     struct boost_node stack[BOOST_DEPTH + 1] = {
         {.rows = grower->order, .count = grower->data->rows, .histogram = grower->histograms}};

@@ -213,7 +213,7 @@ static void find_leaves(struct tree_node *leaves, const struct forest_tree *tree
     }
 }
 
-ALSO_FOR_AVX2 void forest_predict(const struct forest *forest, const float *x, double *outputs)
+ALSO_FOR_AVX void forest_predict(const struct forest *forest, const float *x, double *outputs)
 {
     memset(outputs, 0, forest->outputs * sizeof *outputs);
     for (size_t first = 0; first < forest->tree_count; first += TREES_AT_ONCE) {

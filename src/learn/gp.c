@@ -60,7 +60,7 @@ static double kernel(double distance, double decay)
 }
 
 /* Sets the process up for these variables and solves it. Returns half the log determinant. */
-ALSO_FOR_AVX2 static double solve(struct gp_solver *f, const double *variables)
+ALSO_FOR_AVX static double solve(struct gp_solver *f, const double *variables)
 {
     struct gp *gp = f->gp;
     size_t n = f->n;
@@ -103,8 +103,8 @@ static double prior_centre(const struct gp *gp, size_t variable)
 }
 
 /* Adds the likelihood's derivatives. `scales` are the outputs' variances. */
-ALSO_FOR_AVX2 static void add_gradient(double *gradient, const struct gp_solver *f,
-                                       const double *scales)
+ALSO_FOR_AVX static void add_gradient(double *gradient, const struct gp_solver *f,
+                                      const double *scales)
 {
     const struct gp *gp = f->gp;
     size_t n = f->n;
@@ -234,7 +234,7 @@ scast_status gp_fit(struct gp *out, struct arena *arena, const struct matrix *x,
     return status;
 }
 
-ALSO_FOR_AVX2 void gp_predict(const struct gp *gp, const float *x, double *outputs)
+ALSO_FOR_AVX void gp_predict(const struct gp *gp, const float *x, double *outputs)
 {
     double position[MAX_COLUMNS];
     double similarity[MAX_GP_POINTS];

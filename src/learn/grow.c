@@ -344,7 +344,7 @@ static void grow_nodes(struct grower *g, size_t vectors, struct random *random)
     }
 }
 
-ALSO_FOR_AVX2 void grow_tree(struct grower *grower, struct random *random)
+ALSO_FOR_AVX void grow_tree(struct grower *grower, struct random *random)
 {
     struct grower g = *grower; /* a copy that no store can change, so it stays in registers */
     for (size_t c = 0; c < g.data->columns; c++) {

@@ -56,7 +56,7 @@ static void solve_forward(double *work, const double *factor, size_t n, size_t b
         eliminate(work, j, factor + j * n, begin, j, 1 / factor[j * n + j]);
 }
 
-ALSO_FOR_AVX2 bool cholesky_blocked(double *a, double *work, size_t n)
+ALSO_FOR_AVX bool cholesky_blocked(double *a, double *work, size_t n)
 {
     for (size_t first = 0; first < n; first += INVERSE_BLOCK) {
         size_t end = size_min(first + INVERSE_BLOCK, n);
@@ -92,7 +92,7 @@ static void invert_lower(double *work, const double *factor, size_t first, size_
     solve_forward(work, factor, n, first, n);
 }
 
-ALSO_FOR_AVX2 void cholesky_inverse(double *out, const double *factor, double *work, size_t n)
+ALSO_FOR_AVX void cholesky_inverse(double *out, const double *factor, double *work, size_t n)
 {
     for (size_t first = 0; first < n; first += INVERSE_BLOCK) {
         invert_lower(work, factor, first, n);
@@ -107,8 +107,8 @@ ALSO_FOR_AVX2 void cholesky_inverse(double *out, const double *factor, double *w
     }
 }
 
-ALSO_FOR_AVX2 void cholesky_inverse_diagonal(double *out, const double *factor, double *work,
-                                             size_t n)
+ALSO_FOR_AVX void cholesky_inverse_diagonal(double *out, const double *factor, double *work,
+                                            size_t n)
 {
     for (size_t first = 0; first < n; first += INVERSE_BLOCK) {
         double squares[INVERSE_BLOCK] = {0};

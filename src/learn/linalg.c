@@ -26,7 +26,7 @@ void solve_lower(const double *factor, double *b, size_t n)
         b[i] = (b[i] - dot(factor + i * n, b, i)) / factor[i * n + i];
 }
 
-ALSO_FOR_AVX2 void cholesky_solve(const double *factor, double *b, size_t n)
+ALSO_FOR_AVX void cholesky_solve(const double *factor, double *b, size_t n)
 {
     solve_lower(factor, b, n);
     for (size_t i = n; i-- > 0;) {

@@ -27,8 +27,8 @@ void point_set_codec(struct codec *codec, struct point_set *set, size_t rows, si
         codec->status = point_set_make(set, codec->arena, &set->x, NULL);
 }
 
-ALSO_FOR_AVX2 void squared_distances(float *restrict out, const struct point_set *set, size_t first,
-                                     size_t count, const float *x)
+ALSO_FOR_AVX void squared_distances(float *restrict out, const struct point_set *set, size_t first,
+                                    size_t count, const float *x)
 {
     memset(out, 0, count * sizeof *out);
     for (size_t c = 0; c < set->x.columns; c++) {
@@ -51,8 +51,8 @@ static size_t add_if_near(struct neighbour *list, size_t found, size_t wanted, s
     return found;
 }
 
-ALSO_FOR_AVX2 size_t neighbours_find(struct neighbour *out, size_t wanted,
-                                     const struct point_set *set, const float *x)
+ALSO_FOR_AVX size_t neighbours_find(struct neighbour *out, size_t wanted,
+                                    const struct point_set *set, const float *x)
 {
     size_t found = 0;
     for (size_t first = 0; first < set->x.rows && wanted > 0; first += ROWS_AT_ONCE) {

@@ -13,14 +13,14 @@ typedef double double_vector
 
 #define VECTOR_SUM(v) (((v)[0] + (v)[2]) + ((v)[1] + (v)[3]))
 
-/* Compiles a function for AVX2 as well, with all that it calls in its file, and the loader
- * picks the copy that the processor can run. Both do the same operations in the same order.
+/* Compiles a function for AVX2 and AVX-512 as well, with all that it calls in its file, and the
+ * loader picks the copy that the processor can run. All do the same operations in the same order.
  * ThreadSanitizer cannot run code as early as that choice is made. */
 #if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 8 && !defined(__clang__) &&           \
     !defined(__SANITIZE_THREAD__)
-#define ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default"), flatten))
+#define ALSO_FOR_AVX __attribute__((target_clones("avx512f", "avx2", "default"), flatten))
 #else
-#define ALSO_FOR_AVX2
+#define ALSO_FOR_AVX
 #endif
 
 /* The exponential of x from -700 to 700, with a relative error of at most 1e-11. A loop over it can

@@ -204,14 +204,18 @@ static scast_status answer_each_value(struct open_feature *open, struct arena *a
     return SCAST_OK;
 }
 
-static void find_nearest(struct advice *advice, const struct model *model)
+size_t advice_nearest(const struct curve *out[NEAREST_SHOWN], const struct advice *advice,
+                      const struct model *model)
 {
+    if (model_is_rule(model))
+        return 0;
     float x[MAX_COLUMNS];
     struct neighbour nearest[NEAREST_SHOWN];
     encode_known_features(x, &model->encoder, &advice->pattern);
-    advice->nearest_count = neighbours_find(nearest, NEAREST_SHOWN, &model->evidence.patterns, x);
-    for (size_t i = 0; i < advice->nearest_count; i++)
-        advice->nearest[i] = &model->evidence.curves[nearest[i].row];
+    size_t count = neighbours_find(nearest, NEAREST_SHOWN, &model->evidence.patterns, x);
+    for (size_t i = 0; i < count; i++)
+        out[i] = &model->evidence.curves[nearest[i].row];
+    return count;
 }
 
 /* A question with features left out costs many times as much to answer. */
@@ -429,7 +433,6 @@ scast_status advise(struct advice *out, struct arena *arena, const struct model 
         }
     for (size_t i = 0; i < out->open_count && out->open_count > 1; i++)
         out->open[i].answer_count = 0;
-    find_nearest(out, model);
     const struct axis *counts = &model->grid.counts;
     out->more_may_help =
         out->chosen->striping.count == counts->value[counts->length - 1] && !question->targets;

@@ -78,8 +78,6 @@ struct advice {
     struct outlier *outliers;
     size_t open_count;
     struct open_feature open[MAX_FEATURES];
-    size_t nearest_count;
-    const struct curve *nearest[NEAREST_SHOWN];
     struct explanation *explanation; /* if the question asked for one; else NULL */
 };
 
@@ -88,3 +86,7 @@ scast_status advise(struct advice *out, struct arena *arena, const struct model 
                     const struct question *question, scast_error *err);
 
 const char *basis_name(enum basis basis);
+
+/* The measured patterns that are most like the job, the nearest first. Returns how many. */
+size_t advice_nearest(const struct curve *out[NEAREST_SHOWN], const struct advice *advice,
+                      const struct model *model);

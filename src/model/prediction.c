@@ -13,8 +13,8 @@ static const double OTHER_SHAPE = 0.25;  /* a correction of this size makes a cu
 
 /* Some kinds of pattern are harder to predict than others, so the errors made on patterns near this
  * one count more: by the inverse square of their distance. Returns the errors' relative size. */
-ALSO_FOR_AVX2 static double set_scenario_weights(double *weight, const struct model *model,
-                                                 const float *x)
+ALSO_FOR_AVX static double set_scenario_weights(double *weight, const struct model *model,
+                                                const float *x)
 {
     const struct curve_model *curve = &model->curve;
     size_t sources = curve->sources.x.rows;
@@ -331,10 +331,10 @@ static void scenario_bandwidths(double *mib_s, const struct point_prediction *po
         mib_s[s] = centre * rough_exp(clamp_log(mib_s[s]));
 }
 
-ALSO_FOR_AVX2 void prediction_regrets(double *regret, double *chance,
-                                      const struct point_prediction *points, size_t count,
-                                      const struct curve_prediction *prediction, double tolerance,
-                                      double *work)
+ALSO_FOR_AVX void prediction_regrets(double *regret, double *chance,
+                                     const struct point_prediction *points, size_t count,
+                                     const struct curve_prediction *prediction, double tolerance,
+                                     double *work)
 {
     const struct curve_model *model = &prediction->model->curve;
     size_t scenarios = model->scenarios;

@@ -324,9 +324,9 @@ double regret_table_ratio_spread(const struct regret_table *table, struct stripi
     return spread_of(moments);
 }
 
-ALSO_FOR_AVX2 double regret_table_ratio_doubt(const struct regret_table *table,
-                                              const struct advice_point *a,
-                                              const struct advice_point *b)
+ALSO_FOR_AVX double regret_table_ratio_doubt(const struct regret_table *table,
+                                             const struct advice_point *a,
+                                             const struct advice_point *b)
 {
     static const double MAX_LOG_ERROR = 10; /* keeps the result finite */
     double mean = 0;

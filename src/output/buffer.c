@@ -140,16 +140,38 @@ void csv_text(struct buffer *buffer, const char *text)
     buffer_repeat(buffer, "\"", quoted);
 }
 
+/* As "%.15g" prints it, which took a tenth of the time of a long list. */
+static bool add_short_decimal(struct buffer *buffer, double value)
+{
+    enum { DECIMALS = 9 };
+    double size = fabs(value);
+    double units = round(size * 1e9);
+    if (!(size >= 1e-4 && size < 1e6 && units / 1e9 == size))
+        return false;
+    char text[24];
+    char *start = text + sizeof text;
+    uint64_t rest = (uint64_t)units;
+    for (int place = 0; rest > 0 || place <= DECIMALS; place++, rest /= 10) {
+        bool has_digits = start < text + sizeof text;
+        if (place == DECIMALS && has_digits)
+            *--start = '.';
+        if (has_digits || rest % 10 != 0 || place >= DECIMALS)
+            *--start = (char)('0' + rest % 10);
+    }
+    buffer_repeat(buffer, "-", value < 0);
+    buffer_add_bytes(buffer, start, (size_t)(text + sizeof text - start));
+    return true;
+}
+
 void csv_number(struct buffer *buffer, double value)
 {
     begin_cell(buffer);
-    char text[32] = "";
-    if (value == floor(value) && fabs(value) < 1e19) /* as an integer, which prints much faster */
-        (void)snprintf(text, sizeof text, "%s%llu", value < 0 ? "-" : "",
-                       (unsigned long long)fabs(value));
-    else if (isfinite(value))
-        (void)snprintf(text, sizeof text, "%.15g", value);
-    buffer_add_bytes(buffer, text, strlen(text));
+    if (!isfinite(value) || add_short_decimal(buffer, value))
+        return;
+    if (value == floor(value) && fabs(value) < 1e19) /* all digits of a size, and no exponent */
+        buffer_add(buffer, "%s%llu", value < 0 ? "-" : "", (unsigned long long)fabs(value));
+    else
+        buffer_add(buffer, "%.15g", value);
 }
 
 void csv_headings(struct buffer *buffer, const char *headings)

@@ -60,20 +60,34 @@ static json_t *json_with_caveats(json_t *object, const struct advice_report *rep
         if (o->matters)
             decisive = json_then(decisive, json_string(report->schema->features[o->feature].name));
     }
+    object = json_with(object, "in_range", json_boolean(advice->outlier_count == 0));
+    object = json_with(object, "outside", outside);
+    object = json_with(object, "averaged_over", averaged);
+    return json_with(object, "changes_answer", decisive);
+}
+
+/* What the advice rests on and was limited by. CSV has no columns for these. */
+static json_t *json_with_grounds(json_t *object, const struct advice_report *report,
+                                 const struct advice *advice)
+{
+    const struct advisor *advisor = report->advisor;
     json_t *unmeasured = json_array();
     for (size_t f = 0; f < report->schema->count; f++)
         if (feature_is_unrecorded(report->model, advice, f))
             unmeasured = json_then(unmeasured, json_string(report->schema->features[f].name));
-    object = json_with(object, "in_range", json_boolean(advice->outlier_count == 0));
-    object = json_with(object, "outside", outside);
-    object = json_with(object, "averaged_over", averaged);
-    object = json_with(object, "changes_answer", decisive);
+    object = json_with(object, "tolerance", json_figure(advice->tolerance));
+    object =
+        json_with(object, "targets", json_unless_zero(advisor ? advisor->question.targets : 0));
+    object = json_with(object, "targets_from",
+                       json_text(advisor ? targets_source_key(advisor->targets_from) : NULL));
     object = json_with(object, "not_measured", unmeasured);
     object = json_with(object, "compared_by_jobs",
                        advice->most_compared ? json_pack("[i,i]", (int)advice->least_compared,
                                                          (int)advice->most_compared)
                                              : json_null());
-    return json_with(object, "more_may_help", json_boolean(advice->more_may_help));
+    object = json_with(object, "more_may_help", json_boolean(advice->more_may_help));
+    return json_with(object, "not_allowed",
+                     advice->has_barred ? json_point(report->model, &advice->barred) : json_null());
 }
 
 static json_t *json_commands(const struct advice_report *report, const struct advice *advice)
@@ -95,21 +109,13 @@ static json_t *json_commands(const struct advice_report *report, const struct ad
 json_t *json_advice_row(const struct advice_report *report, const struct advice *advice)
 {
     const struct model *model = report->model;
-    const struct advisor *advisor = report->advisor;
     json_t *object = json_point(model, advice->chosen);
     object = json_with(object, "resource", json_string(resource_key(model->platform.resource)));
-    object = json_with(object, "tolerance", json_figure(advice->tolerance));
     object = json_with(object, "pattern", json_pattern(report->schema, &advice->pattern));
-    object =
-        json_with(object, "targets", json_unless_zero(advisor ? advisor->question.targets : 0));
-    object = json_with(object, "targets_from",
-                       json_text(advisor ? targets_source_key(advisor->targets_from) : NULL));
     object = json_with_caveats(object, report, advice);
     struct timed_io io = timed_io_of(report, advice);
     object = json_with(object, "seconds", json_seconds(&io, advice->chosen));
     object = json_with(object, "current", json_current(&io));
-    object = json_with(object, "not_allowed",
-                       advice->has_barred ? json_point(model, &advice->barred) : json_null());
     object = json_with(object, "line", json_unless_zero(report->line));
     return advice->explanation
                ? json_with(object, "explanation", json_explanation(report->schema, advice))
@@ -128,12 +134,13 @@ json_t *json_advice(const struct advice_report *report, const struct advice *adv
         else
             votes = json_then(
                 votes, json_with(json_striping(p->striping), "share", json_figure(p->chance)));
-    json_t *object =
-        json_with(json_with(json_advice_row(report, advice), "curve", curve), "votes", votes);
+    json_t *object = json_with_grounds(json_advice_row(report, advice), report, advice);
+    object = json_with(json_with(object, "curve", curve), "votes", votes);
+    const struct curve *curves[NEAREST_SHOWN];
+    size_t count = advice_nearest(curves, advice, model);
     json_t *nearest = json_array();
-    for (size_t i = 0; i < advice->nearest_count; i++)
-        nearest =
-            json_then(nearest, json_curve(&model->platform, advice->nearest[i], advice->tolerance));
+    for (size_t i = 0; i < count; i++)
+        nearest = json_then(nearest, json_curve(&model->platform, curves[i], advice->tolerance));
     object = json_with(object, "nearest", nearest);
     return json_with(object, "commands", json_commands(report, advice));
 }

@@ -350,8 +350,10 @@ void write_advice(struct buffer *buffer, const struct advice_report *report,
     }
     buffer_add(buffer, "\nNearest measured patterns, as %s:%s with a star at the best:\n",
                resource_word(platform->resource, 2), result_unit(platform));
-    for (size_t i = 0; i < advice->nearest_count; i++)
-        write_curve(buffer, platform, advice->nearest[i], advice->tolerance);
+    const struct curve *nearest[NEAREST_SHOWN];
+    size_t count = advice_nearest(nearest, advice, report->model);
+    for (size_t i = 0; i < count; i++)
+        write_curve(buffer, platform, nearest[i], advice->tolerance);
     write_commands(buffer, report, advice);
     write_model_summary(buffer, model);
 }

@@ -199,9 +199,10 @@ static void a_pattern_outside_names_the_feature_and_widens_the_range(void **stat
     assert_string_equal(f.advice.outliers[0].feature, "reqsize");
     ASSERT_HAS(f.advice.outliers[0].reason.text, "13 B; the measurements cover 32 KiB to 1 MiB");
     assert_true(f.advice.points[3].high / f.advice.points[3].low > width);
+    const struct curve *nearest[NEAREST_SHOWN];
+    assert_int_equal(advice_nearest(nearest, &f.advice, f.model), NEAREST_SHOWN);
     assert_int_equal(
-        pattern_compare(&f.advice.nearest[0]->pattern, (struct pattern[]){pattern_of(4, 32 * KIB)}),
-        0);
+        pattern_compare(&nearest[0]->pattern, (struct pattern[]){pattern_of(4, 32 * KIB)}), 0);
     finish(&f);
 }
 

@@ -148,6 +148,21 @@ static void a_missing_value_fails_the_buffer(void **state)
         }
 }
 
+static void a_number_is_written_as_printf_writes_it(void **state)
+{
+    (void)state;
+    static const double DIGITS[] = {1, -1, 7, 10, 105, 123456, 999999, 1000001, 123456789012345};
+    for (size_t i = 0; i < COUNT_OF(DIGITS); i++)
+        for (int decimals = 0; decimals < 20; decimals++) {
+            double value = DIGITS[i] / pow(10, decimals);
+            struct buffer buffer = {0};
+            csv_number(&buffer, value);
+            assert_false(buffer.failed);
+            assert_string_equal(buffer.text, phrase_of("%.15g", value).text);
+            buffer_free(&buffer);
+        }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -158,6 +173,7 @@ int main(void)
         cmocka_unit_test(cells_are_rounded_only_on_request),
         cmocka_unit_test(a_users_key_may_have_dots_and_blanks),
         cmocka_unit_test(a_streamed_result_equals_a_whole_one),
+        cmocka_unit_test(a_number_is_written_as_printf_writes_it),
         cmocka_unit_test(a_missing_value_fails_the_buffer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
