@@ -77,7 +77,10 @@ static void take_setting(struct reading *g, const struct entry *entry)
     const char *key = entry->key.text;
     const char *text = entry->value.text;
     double *value = g->run.pattern.value;
-    bool is_yes = to_lower(*text) == 'y';
+    bool is_yes = to_lower(*text) == 'y' || text_has_word(text, "on enabled");
+    /* In the printed output, unlike the CSV, these words are about the metadata. */
+    if (strcmp(key, "collectivewrite") == 0 && text_has_word(text, "enabled disabled"))
+        key = "collectivemetadata";
     if (word_in(key, "ranks numranks totalnumberofranks"))
         value[FEATURE_PROCS] = number_after(text, "");
     else if (word_in(key, "collectivedata collectivewrite collectivebufferingfordataoperations"))
@@ -94,8 +97,8 @@ static void take_setting(struct reading *g, const struct entry *entry)
         value[FEATURE_SPATIALITY] = text_has_word(text, "strided") ? STRIDED : CONTIGUOUS;
     for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
         if (word_in(key, OPTIONS[i].names))
-            g->option[i] = strcmp(text, "1") == 0 && word_in("no", OPTIONS[i].usual)
-                               ? phrase_of("yes")
+            g->option[i] = word_in("no", OPTIONS[i].usual)
+                               ? phrase_of(is_yes || strcmp(text, "1") == 0 ? "yes" : "no")
                                : folded(text);
 }
 
@@ -183,9 +186,10 @@ static scast_status add_run(const struct reading *g, const struct entry *rate, s
 {
     struct tool_run run = g->run;
     char options[MAX_TOOL_OPTION_BYTES] = "";
-    const char *operation = strstr(rate->key.text, "read")     ? "read"
-                            : strstr(rate->key.text, "modify") ? "overwrite"
-                                                               : g->operation.text;
+    bool overwrites = strstr(rate->key.text, "modify") && strcmp(g->operation.text, "append") != 0;
+    const char *operation = strstr(rate->key.text, "read") ? "read"
+                            : overwrites                   ? "overwrite"
+                                                           : g->operation.text;
     bool reads = strcmp(operation, "read") == 0;
     if (*operation && !word_in(operation, "read write"))
         tool_option_add(options, operation, "");
@@ -239,7 +243,10 @@ static scast_status read_h5bench(struct tool_runs *out, const char *text, scast_
     out->form = strcasestr(text, "Performance results") ? 't' : 'c';
     for (struct csv_cursor c = {text, 1}; *c.at;) {
         struct csv_cursor start = c;
-        double ranks = number_after(line_take(&start).text, "Performance measured with");
+        struct text_line line = line_take(&start);
+        double ranks = number_after(line.text, "Performance measured with");
+        if (number_after(line.text, "  Append") > 0) /* its results say only "modify" */
+            g->operation = phrase_of("append");
         g->run.pattern.value[FEATURE_PROCS] =
             ranks > 0 ? ranks : g->run.pattern.value[FEATURE_PROCS];
         struct entry entry = take_entry(&c, row);

@@ -62,7 +62,15 @@ bool is_table_of_sweep(const char *path)
     return (is_of_jube || strstr(start, "execution.execution_id")) && names_count_and_result(start);
 }
 
-/* Tools round their figures differently in each form, so the key keeps only what all forms show. */
+/* Tools round their figures differently in each form, so this keeps only what all forms show: whole
+ * MiB/s, or whole KiB/s below that. 0 for a failed run. */
+static uint64_t speed_key(double mib_s)
+{
+    if (!(mib_s > 0 && mib_s < 1e12))
+        return 0;
+    return (uint64_t)((mib_s < 1 ? mib_s : floor(mib_s)) * KIB);
+}
+
 static scast_status pass_over_seen(struct tool_runs *runs, struct seen_runs *seen, size_t *passed,
                                    scast_error *err)
 {
@@ -73,7 +81,7 @@ static scast_status pass_over_seen(struct tool_runs *runs, struct seen_runs *see
         const struct tool_run *run = &runs->list[i];
         bool is_seen = false;
         uint64_t key[] = {folder, run->pattern.value[FEATURE_OPERATION] == OPERATION_READ,
-                          run->mib_s >= 1 && run->mib_s < 1e12 ? (uint64_t)run->mib_s : 0, 0};
+                          speed_key(run->mib_s), 0};
         uint32_t number;
         for (const char *form = FORMS; *form && key[2] > 0; form++) {
             key[3] = (uint64_t)*form;

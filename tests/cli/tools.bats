@@ -103,6 +103,26 @@ database() {
     runs_are .bandwidth '[[1907.35],[3051.76]]' base10.txt
 }
 
+@test "elbencho: what release 3.1 wrote, in each form" {
+    for form in csv json txt; do
+        runs_are '.operation, .procs, .filestrategy, .reqsize, .totaldata, (.bandwidth | floor), .options' \
+            '[["write",2,"file-per-process",262144,134217728,1983,"files=4"],
+              ["read",2,"file-per-process",262144,134217728,18881,"files=4"],
+              ["write",4,"shared-file",1048576,268435456,1057,"direct"],
+              ["read",4,"shared-file",1048576,268435456,1997,"direct"]]' "$TOOLS"/elbencho/3.1/{dir,shared}.$form
+    done
+}
+
+@test "h5bench: what it printed agrees with its CSV, and a slow run counts once too" {
+    for file in output.csv stdout; do
+        runs_are '.collective, .bandwidth, .options' \
+            '[[1,0.57,"append timesteps=2"],[1,437.2,"collective_metadata=yes timesteps=2"]]' \
+            "$TOOLS"/h5bench/1.6/{append,write}/$file
+        runs_are '.collective, .totaldata' '[[1,512000]]' "$TOOLS/h5bench/1.6/unlimited/$file"
+    done
+    runs_are .bandwidth '[[0.57],[0.6],[437.2]]' "$TOOLS/h5bench/1.6"
+}
+
 @test "elbencho: options keep runs apart, a time limit does not, and a label may be the count" {
     run stripecast summarize "$TOOLS/elbencho/timed.csv" --column ost_number=label
     has "4 runs of 2 patterns" "direct 1:1000, 4:3200*" "plain 1:1500*, 4:1550" \
