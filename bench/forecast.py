@@ -108,8 +108,9 @@ def report(threads: int) -> None:
         taken, peak = seconds_and_megabytes([*train, name, f"--threads={threads}"], folder)
         print(f"\nTraining on {requests:,} requests: {taken:.0f} s, {peak:.0f} MB\n")
     print("| product | shape | times as fast as OpenBLAS |\n|---|---|---|", flush=True)
+    settings = {"OPENBLAS_NUM_THREADS": "1"}
+    if "avx512vl" in Path("/proc/cpuinfo").read_text():
+        settings["OPENBLAS_CORETYPE"] = "SkylakeX"  # it takes AVX2 on a model that it does not know
     subprocess.run(
-        [BUILD / "products", os.environ["OPENBLAS_LIBRARY"]],
-        env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
-        check=True,
+        [BUILD / "products", os.environ["OPENBLAS_LIBRARY"]], env=os.environ | settings, check=True
     )
