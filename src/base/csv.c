@@ -112,6 +112,15 @@ static void skip_blanks(struct csv_cursor *cursor, char separator)
         cursor->at++;
 }
 
+/* Jira writes a header as ||nodes||bandwidth||. */
+static bool has_double_bars(const char *line)
+{
+    size_t cells = 0;
+    for (; line[0] == '|' && line[1] == '|' && line[2] != '|'; cells++)
+        line += 2 + strcspn(line + 2, "|\n");
+    return cells > 2 && (*line == '\n' || !*line) && line[-1] == '|';
+}
+
 scast_status csv_read_row(struct csv_row *row, struct csv_cursor *cursor, char separator,
                           scast_error *err)
 {
@@ -119,6 +128,7 @@ scast_status csv_read_row(struct csv_row *row, struct csv_cursor *cursor, char s
     row->count = row->used = 0;
     char *to = row->text;
     const char *limit = row->text + MAX_ROW_BYTES;
+    size_t marks = separator == ' ' ? 0 : separator == '|' && has_double_bars(cursor->at) ? 2 : 1;
     for (bool more = true; more;) {
         char *cell = to;
         skip_blanks(cursor, separator);
@@ -135,7 +145,7 @@ scast_status csv_read_row(struct csv_row *row, struct csv_cursor *cursor, char s
             row->used = row->count;
         skip_blanks(cursor, separator);
         more = *cursor->at != '\n' && *cursor->at != '\0';
-        cursor->at += more && separator != ' ';
+        cursor->at += more ? size_min(marks, 1 + (cursor->at[1] == separator)) : 0;
     }
     csv_skip_line(cursor);
     return SCAST_OK;

@@ -19,6 +19,8 @@ static bool could_be(const struct table_reader *r, const struct column *c, size_
     bool is_whole = !s->proves_point && !s->proves_comma && !s->doubtful_mark;
     if (role == ROLE_TARGETS)
         return is_whole && s->least[0] != 0 && s->most[0] <= LIKELY_COUNT;
+    if (text_has_word(c->title, "std stdev stddev"))
+        return false;
     return s->many || 2 * s->texts.count > r->rows; /* a setting's values come up again and again */
 }
 

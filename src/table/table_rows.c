@@ -83,24 +83,27 @@ static void report_unused(const struct table_reader *r)
 
 enum mention { OF_NEITHER, OF_WRITES, OF_READS, OF_READS_PERHAPS };
 
-/* "Read bandwidth" is about reads, while "read from the logs" need not be. */
+/* "Read bandwidth" and "ior_read.csv" are about reads, while "read cache off" need not be. */
 static enum mention mention_in(const char *text)
 {
     bool has_writes = text_has_word(text, "write writes");
     if (!text_has_word(text, "read reads"))
         return has_writes ? OF_WRITES : OF_NEITHER;
     const char *after = strcasestr(text, "read") + strlen("read");
+    after += strspn(after, "sS");
     after += strspn(after, " _-");
-    bool is_verb = text_has_word(phrase_of("%.*s", (int)strcspn(after, " _-"), after).text,
-                                 "from the this it me in by with");
-    return has_writes || is_verb ? OF_READS_PERHAPS : OF_READS;
+    bool is_plain = (!is_letter(*after) && !is_digit(*after)) ||
+                    text_has_word(phrase_of("%.*s", (int)strcspn(after, " _-."), after).text,
+                                  "bandwidth bw throughput speed performance time times test "
+                                  "tests results benchmark");
+    return is_plain && !has_writes ? OF_READS : OF_READS_PERHAPS;
 }
 
 /* What the title above the header says of the operation, or else the file's name. */
 static enum mention find_mention(const struct table_reader *r, struct csv_cursor text)
 {
     enum mention found = OF_NEITHER;
-    for (struct csv_cursor c = text; c.line < r->sheet.header_line; csv_skip_line(&c)) {
+    for (struct csv_cursor c = text; c.at && c.line < r->sheet.header_line; csv_skip_line(&c)) {
         enum mention here = mention_in(phrase_of("%.*s", (int)strcspn(c.at, "\n"), c.at).text);
         if (here != OF_NEITHER)
             found = found == OF_NEITHER || found == here ? here : OF_READS_PERHAPS;
@@ -211,7 +214,11 @@ static scast_status open_table(struct table_reader *r, struct csv_cursor text, s
     TRY(open_sheet(r, text, err));
     r->is_titled_reads = r->has_results && find_mention(r, text) == OF_READS;
     const char *name = r->sheet.name.text;
-    r->unlisted_options = phrase_of("unknown%s%s", *name ? " table:" : "", shown(name).text);
+    /* A name sets runs apart only if their speeds differ, and the title of a block always. */
+    bool is_block = r->was_wide && (text.line > 1 || r->sheet.next.at);
+    r->unlisted_options =
+        *name ? phrase_of("unknown table%c%s", is_block ? '=' : ':', shown(name).text)
+              : phrase_of("unknown");
     r->columns = ARENA_NEW(&r->arena, struct column, r->sheet.width);
     TRY_MEMORY(r->columns, err);
     bool matched;
@@ -272,7 +279,7 @@ static scast_status read_table(struct table_reader *r, const struct table_reader
 /* Of several tables in a file, as JUBE prints them, some may be about other things. */
 static bool holds_no_runs(struct table_reader *r, struct csv_cursor text)
 {
-    if (!r->lacks_count && !r->lacks_result)
+    if (r->was_wide || (!r->lacks_count && !r->lacks_result))
         return false;
     while (sheet_next(&r->sheet, NULL) == SCAST_OK && r->sheet.row->used > 0)
         continue;

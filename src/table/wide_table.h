@@ -4,9 +4,8 @@
 
 #include "table/sheet.h"
 
-/* The columns of the long table, where the wide one does not say what they are. */
+/* The long table's column for the wide one's headings, if those do not name their setting. */
 #define WIDE_HEADINGS "headings"
-#define WIDE_CELLS "cells"
 
 struct long_table {
     const char *text;       /* NULL if the table is not wide */

@@ -54,8 +54,66 @@ table() { printf '%s\n' "$@" >t.csv; }
     table 'Write bandwidth' 'nodes,1 OST,all OSTs' 2,100,400 '' 'Read bandwidth' 'nodes,1 OST,-1 OSTs' 2,200,900
     run stripecast summarize t.csv --targets 16
     has "write 1:100, 16:400*" "read 1:200, 16:900*"
+    table 'Bandwidth in GiB per second' ,Write,,Read, 'nodes,1 OST,4 OSTs,1 OST,4 OSTs' 2,1,2,3,4
+    run stripecast summarize t.csv
+    has "write 1:1024, 4:2048*" "read 1:3072, 4:4096*"
     table 'Read bandwidth' 'nodes,1 OST,4 OSTs' 2,200,900 Writes 2,100,400
-    refused 1 "line 4, 'Writes', seems to begin a part with writes" summarize t.csv
+    run stripecast summarize t.csv
+    has "write 1:100, 4:400*" "read 1:200, 4:900*"
+}
+
+@test "parts with titles of their own are not pooled, and none is passed over" {
+    table 'Bandwidth, shared' 'nodes,1 OST,4 OSTs' 2,500,1800 'Bandwidth, file per process' 'nodes,1 OST,4 OSTs' 2,520,1900
+    run stripecast summarize t.csv
+    has "4 runs of 2 patterns" "1:500, 4:1800*" "1:520, 4:1900*"
+    table Bandwidth 'nodes,1 OST,4 OSTs' 2,500,1800 '' 'Write time (s)' 2,130,36
+    refused 1 "line 5, 'Write time (s)', seems to begin another part" summarize t.csv
+    table Bandwidth 'nodes,1 OST,4 OSTs' 2,500,1800 '' 'Tuesday' 'nodes,1 OST,4 OSTs' 2,130,36
+    refused 1 "no column gives the result" summarize t.csv
+}
+
+@test "units: of each column, of the headings' setting, and only where a title means them" {
+    local header title
+    for header in 'nodes,1 OST (MiB/s),4 OSTs (GiB/s)' $'nodes,1 OST,4 OSTs\n,MiB/s,GiB/s'; do
+        table "$header" 2,500,2
+        run stripecast summarize t.csv
+        has "1:500, 4:2048*"
+    done
+    for title in 'Time (s)' 'Write time, min of 3 runs (s)' $'They promised GB/s rates.\nIt takes, in seconds:' \
+        $'IOR bandwidth benchmark\nWrite time [s]'; do
+        table "$title" 'totaldata,1 OST,4 OSTs' 1G,2,0.5
+        run stripecast summarize t.csv
+        has "1:512, 4:2048*"
+    done
+    table 'Bandwidth test' 'totaldata,1 OST (ms),4 OSTs (ms)' 1G,2000,500
+    run stripecast summarize t.csv
+    has "1:512, 4:2048*"
+    table 'Bandwidth on Lustre 2.15 (GiB/s)' ',Transfer size (KiB),' 'osts,1024,4096' 1,0.5,1 4,2,3
+    run stripecast summarize t.csv
+    has "1 MiB requests, write 1:512, 4:2048*" "4 MiB requests, write 1:1024, 4:3072*"
+    for title in 'Bandwidth per node (MiB/s)' 'Throughput (IOPS)' 'Bandwidth on 100 Gb/s links' 'log10 bandwidth'; do
+        table "$title" 'nodes,1 OST,4 OSTs' 2,500,1800
+        refused 1 "no column gives the result" summarize t.csv
+    done
+    table 'Write time' 'nodes,1 OST,4 OSTs' 2,130,36
+    refused 1 "--column runtime=timed_cells" summarize t.csv
+}
+
+@test "as Jira, R, pandas and a plain ticket show them" {
+    table bw '||nodes||1 OST||2 OSTs||4 OSTs||' '|1|500|900|950|' '|4|520|1000|1900|'
+    cp t.csv jira
+    table bw '  nodes ost_1 ost_2 ost_4' '1 1 500 900 950' '2 4 520 1000 1900'
+    cp t.csv r
+    table ,bw,bw,bw,bw osts,1,2,4,All nodes,,,, 1,500,900,950,783.33 4,520,1000,1900,1140
+    cp t.csv pandas
+    table bw 'nodes  1 OST  2 OSTs  4 OSTs' '1  500  900  950' '4  520  1000  1900'
+    for file in jira r pandas t.csv; do
+        run stripecast summarize $file
+        has "6 runs of 2 patterns" "${CURVES[@]}"
+    done
+    table '||nodes||osts||bw||' '|2|1|500|' '|2|4|1800|'
+    run stripecast summarize t.csv
+    has "2 nodes, write 1:500, 4:1800*"
 }
 
 @test "a long table above or below a wide one is not lost" {
@@ -90,6 +148,9 @@ table() { printf '%s\n' "$@" >t.csv; }
     has "2 runs of 1 pattern" "1:100, 2:180*"
     table note,osts,Tempo ,1,100 ,2,180
     refused 1 "the columns are: note, osts, Tempo" summarize t.csv
+    table 'stripes 1 2 4' '2 nodes each, 3 repeats' '' osts,bw 1,100 2,180
+    run stripecast summarize t.csv
+    has "2 runs of 1 pattern" "1:100, 2:180*"
     table osts,run1,run2 1,100,110 4,400,440
     for name in run2 3; do
         run stripecast summarize t.csv --column bandwidth=$name
@@ -107,6 +168,8 @@ table() { printf '%s\n' "$@" >t.csv; }
     table 'osts,Write (GiB/s),,Read (GiB/s),' ,mean,std,mean,std 1,0.5,0.1,1,0.1 4,2,0.1,3,0.1
     run stripecast summarize t.csv
     has "write 1:512, 4:2048*" "read 1:1024, 4:3072*"
+    table osts,Write,Write ,mean,std 1,500,10 4,1800,20
+    refused 1 "--column 'bandwidth=mean Write'" summarize t.csv
 }
 
 @test "fio's JSON, flattened into columns, has KiB/s" {
@@ -116,11 +179,11 @@ table() { printf '%s\n' "$@" >t.csv; }
 }
 
 @test "a name or a title that speaks only of reads makes them reads" {
-    printf 'osts,bw\n1,100\n4,400\n' | tee ior_write.csv read-from-logs.csv >write_and_read.csv
+    printf 'osts,bw\n1,100\n4,400\n' | tee ior_write.csv read_ahead_off.csv >write_and_read.csv
     printf 'osts,bw\n1,200\n4,900\n' >ior_read.csv
     run stripecast summarize ior_write.csv ior_read.csv
     has "write 1:100, 4:400*" "read 1:200, 4:900*" "count as reads"
-    for name in read-from-logs write_and_read; do
+    for name in read_ahead_off write_and_read; do
         run stripecast summarize $name.csv
         has "write 1:100, 4:400*" "warning" "--set operation=read"
     done
