@@ -8,6 +8,9 @@ static const char TIMES[] = "time times runtime elapsed duration seconds";
 static const char OTHERS[] = "std stdev stddev deviation variance speedup iops ops latency";
 static const char REPEATS[] = "run rep repeat repetition iter iteration trial try sample";
 
+/* A longer line is a sentence, which may well speak of the bandwidth above a table of times. */
+enum { MAX_WORDS_OF_TITLE = 6 };
+
 /* The next word, which `*text` then moves past; "" at the end. */
 static struct phrase next_word(const char **text)
 {
@@ -47,7 +50,8 @@ struct result_claim claim_in(const char *text)
                                                    : NO_ROLE};
     struct phrase before = {""};
     const char *at = text;
-    for (struct phrase word; *(word = next_word(&at)).text; before = word) {
+    size_t words = 0;
+    for (struct phrase word; *(word = next_word(&at)).text; before = word, words++) {
         struct result_claim unit = {.role = role_of_unit(word.text)};
         bool is_bracketed = (*at == ')' || *at == ']') && at - strlen(word.text) > text &&
                             strchr("([", *(at - strlen(word.text) - 1));
@@ -69,6 +73,8 @@ struct result_claim claim_in(const char *text)
     claim.is_doubtful |= transform_read(&rest, text) || text_has_word(text, OTHERS) ||
                          (is_rate && claim.role == ROLE_RUNTIME) ||
                          (is_rate && is_time && !*claim.unit);
+    if (!*claim.unit && words > MAX_WORDS_OF_TITLE)
+        claim.role = NO_ROLE;
     return claim;
 }
 

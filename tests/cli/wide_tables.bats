@@ -91,7 +91,8 @@ table() { printf '%s\n' "$@" >t.csv; }
     table 'Bandwidth on Lustre 2.15 (GiB/s)' ',Transfer size (KiB),' 'osts,1024,4096' 1,0.5,1 4,2,3
     run stripecast summarize t.csv
     has "1 MiB requests, write 1:512, 4:2048*" "4 MiB requests, write 1:1024, 4:3072*"
-    for title in 'Bandwidth per node (MiB/s)' 'Throughput (IOPS)' 'Bandwidth on 100 Gb/s links' 'log10 bandwidth'; do
+    for title in 'Bandwidth per node (MiB/s)' 'Throughput (IOPS)' 'Bandwidth on 100 Gb/s links' 'log10 bandwidth' \
+        'Our bandwidth is poor. This is how long it takes:'; do
         table "$title" 'nodes,1 OST,4 OSTs' 2,500,1800
         refused 1 "no column gives the result" summarize t.csv
     done
