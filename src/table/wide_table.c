@@ -106,11 +106,6 @@ static scast_status read_rows(struct long_table *out, struct wide_reader *w, str
     struct csv_cursor above = {0};
     for (struct csv_cursor line = h->body; *line.at; above = line, csv_skip_line(&line)) {
         struct csv_cursor next = line;
-        if (w->count > MAX_WIDE_ROWS || line.at - h->body.at > MAX_WIDE_BYTES)
-            return FAIL(err, SCAST_ELIMIT,
-                        "a table with its results side by side is past the limit of %d rows or "
-                        "%s; give each result a row",
-                        MAX_WIDE_ROWS, size_shown(MAX_WIDE_BYTES).text);
         bool is_header = wide_header_at(&w->other, h, line, above, w->names, &w->row);
         if (!is_header && csv_is_decoration(line.at))
             continue;
@@ -129,6 +124,11 @@ static scast_status read_rows(struct long_table *out, struct wide_reader *w, str
             TRY(keep_results(w, arena, err));
             after_data = next;
         }
+        if (w->count > MAX_WIDE_ROWS || next.at - h->body.at > MAX_WIDE_BYTES)
+            return FAIL(err, SCAST_ELIMIT,
+                        "a table with its results side by side is past the limit of %d rows or "
+                        "%s; give each result a row",
+                        MAX_WIDE_ROWS, size_shown(MAX_WIDE_BYTES).text);
     }
     return SCAST_OK;
 }

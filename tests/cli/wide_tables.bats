@@ -191,3 +191,11 @@ table() { printf '%s\n' "$@" >t.csv; }
     run stripecast summarize ior_read.csv --set operation=write
     has "write 1:200, 4:900*"
 }
+
+@test "10,000 rows are read, and one more is refused" {
+    table bw 'nodes,1 OST,4 OSTs'
+    seq -f '%g,500,900' 10000 >>t.csv
+    [[ $(stripecast summarize t.csv) == "20000 runs of 10000 patterns"* ]]
+    echo 10001,500,900 >>t.csv
+    refused 1 "past the limit of 10000 rows" summarize t.csv
+}
