@@ -333,8 +333,12 @@ static void reads_are_never_silently_taken_for_writes(void **state)
     measurements_free(&loaded.runs);
 
     load(&loaded, "Read test\nosts,stripe_size,bw\n1,1MB,90\n", NULL);
-    ASSERT_HAS(loaded.warnings, "--set operation=read");
+    ASSERT_NEAR(measurements_pattern(&loaded.runs, 0)->value[FEATURE_OPERATION], OPERATION_READ, 0);
     ASSERT_HAS(loaded.warnings, "1000000 bytes is no multiple of 64 KiB");
+    measurements_free(&loaded.runs);
+
+    load(&loaded, "Write and read test\nosts,bw\n1,90\n", NULL);
+    ASSERT_HAS(loaded.warnings, "--set operation=read");
     measurements_free(&loaded.runs);
 }
 
